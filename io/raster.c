@@ -1,0 +1,241 @@
+#include "io/raster.h"
+
+#include "automaton/lattice.h"
+#include "base/number.h"
+#include "io/csv.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each format is read twice: once to find the size, and once to fill the cells. */
+struct reading {
+    struct raster *raster;
+    const char *path;
+    uint64_t states;
+    struct error *err;
+};
+
+static int put(const struct reading *reading, int line, uint64_t x, uint64_t y, uint64_t state)
+{
+    struct raster *raster = reading->raster;
+    struct place place = {reading->path, line};
+    if (state >= reading->states)
+        return error_at(reading->err, place, "state %llu in column %llu is not one of this model's, 0 to %llu",
+                        (unsigned long long)state, (unsigned long long)x + 1, (unsigned long long)reading->states - 1);
+    if (x >= MAX_GRID_SIZE || y >= MAX_GRID_SIZE)
+        return error_at(reading->err, place, "the grid has more than %d cells on a side", MAX_GRID_SIZE);
+    if (raster->cells) {
+        raster->cells[y * raster->width + x] = (uint8_t)state;
+    } else {
+        raster->width = (uint32_t)larger(raster->width, x + 1);
+        raster->height = (uint32_t)larger(raster->height, y + 1);
+    }
+    return 0;
+}
+
+static const char *next_line(const char *text)
+{
+    text += strcspn(text, "\n");
+    return text + (*text != 0);
+}
+
+/* Move past blank lines and those that start with one of `marks`. */
+static const char *skip_comments(const char *text, const char *marks, int *line)
+{
+    for (; *text; text = next_line(text), ++*line) {
+        char first = text[strspn(text, " \t")];
+        if (first && first != '\n' && !strchr(marks, first))
+            break;
+    }
+    return text;
+}
+
+static bool is_rle_header(const char *line)
+{
+    line += strspn(line, " \t");
+    return tolower((unsigned char)*line) == 'x' && line[1 + strspn(line + 1, " \t")] == '=';
+}
+
+static bool looks_like_rle(const char *text)
+{
+    int line = 1;
+    text = skip_comments(text, "#", &line);
+    size_t length = strspn(text, "0123456789bo.ABCDEFGHIJKLMNO$ \t\n");
+    bool has_mark = strcspn(text, "$b") < length || (text[length] == '!' && strcspn(text, "o") < length);
+    return is_rle_header(text) || (has_mark && (!text[length] || text[length] == '!'));
+}
+
+static int rle_state(char tag)
+{
+    if (tag == 'b' || tag == '.')
+        return 0;
+    return tag == 'o' ? 1 : tag >= 'A' && tag <= 'X' ? tag - 'A' + 1 : -1;
+}
+
+static int read_rle(const struct reading *reading, const char *text)
+{
+    int line = 1, rc = 0;
+    text = skip_comments(text, "#", &line);
+    if (is_rle_header(text)) {
+        line++;
+        text = skip_comments(next_line(text), "#", &line);
+    }
+    uint64_t x = 0, y = 0, repeat = 0;
+    for (; *text && *text != '!' && rc == 0; text++) {
+        line += *text == '\n';
+        if (isspace((unsigned char)*text))
+            continue;
+        if (isdigit((unsigned char)*text)) {
+            repeat = smaller(repeat * 10 + (uint64_t)(*text - '0'), MAX_GRID_SIZE + 1);
+            continue;
+        }
+        int state = rle_state(*text);
+        uint64_t count = larger(repeat, 1);
+        if (*text != '$' && state < 0)
+            return error_at(reading->err, ((struct place){reading->path, line}),
+                            "an RLE pattern holds only counts, b, o, ., A to X, $ and a final !");
+        for (uint64_t at = 0; state > 0 && at < count && rc == 0; at++)
+            rc = put(reading, line, x + at, y, (uint64_t)state);
+        x = *text == '$' ? 0 : x + count;
+        y += *text == '$' ? count : 0;
+        repeat = 0;
+    }
+    return rc;
+}
+
+static void warn_of_other_rule(const struct input *input, struct text *warnings)
+{
+    int line = 1;
+    const char *header = skip_comments(input->text, "#", &line), *rule = strcasestr(header, "rule");
+    if (!is_rle_header(header) || !rule || rule >= next_line(header))
+        return;
+    rule += 4 + strspn(rule + 4, " =");
+    int length = (int)strcspn(rule, ":, \t\n");
+    if (strncasecmp(rule, "B3/S23", (size_t)length) != 0 && strncmp(rule, "23/3", (size_t)length) != 0 &&
+        strncasecmp(rule, "Life", (size_t)length) != 0)
+        text_printf(warnings, "%s:%d: only the cells are read, not the rule %.*s\n", input->path, line, length, rule);
+}
+
+#define EMPTY_MARKS "._-"
+#define FULL_MARKS "Oo*Xx"
+
+static bool looks_like_characters(const char *text)
+{
+    int line = 1;
+    for (; *(text = skip_comments(text, "#!", &line)); text = next_line(text)) {
+        const char *start = text + strspn(text, " \t"), *end = start + strcspn(start, " \t,;|\"\n");
+        end += strspn(end, " \t");
+        if (*end && *end != '\n')
+            return false;
+    }
+    return true;
+}
+
+static int ragged(const struct reading *reading, int line, uint64_t length, uint64_t expected)
+{
+    return error_at(reading->err, ((struct place){reading->path, line}),
+                    "this row has %llu cells, but the first has %llu", (unsigned long long)length,
+                    (unsigned long long)expected);
+}
+
+/* Digits are a whole grid. Dots and letters are a pattern, as in a .cells file, whose rows may be short or empty. */
+static int read_characters(const struct reading *reading, const char *text)
+{
+    int line = 1, rc = 0;
+    text = skip_comments(text, "#!", &line);
+    bool is_pattern = reading->raster->is_pattern = !isdigit((unsigned char)text[strspn(text, " \t")]);
+    for (uint64_t y = 0, width = 0; *text && rc == 0; text = next_line(text), line++) {
+        text += strspn(text, " \t");
+        uint64_t length = strcspn(text, " \t\n");
+        if (*text == '#' || *text == '!' || (length == 0 && !is_pattern))
+            continue;
+        width = width ? width : length;
+        if (!is_pattern && length != width)
+            return ragged(reading, line, length, width);
+        for (uint64_t x = 0; x < length && rc == 0; x++) {
+            if (is_pattern ? !strchr(EMPTY_MARKS FULL_MARKS "0123456789", text[x]) : !isdigit((unsigned char)text[x]))
+                return error_at(reading->err, ((struct place){reading->path, line}),
+                                "column %llu is not a state; write a digit per cell, or . and O for a pattern",
+                                (unsigned long long)x + 1);
+            int state = isdigit((unsigned char)text[x]) ? text[x] - '0' : !strchr(EMPTY_MARKS, text[x]);
+            rc = put(reading, line, x, y, (uint64_t)state);
+        }
+        y++;
+    }
+    return rc;
+}
+
+static bool parse_state(const char *cell, uint64_t *state)
+{
+    *state = strcasecmp(cell, "true") == 0;
+    return *state || strcasecmp(cell, "false") == 0 || number_parse_count(cell, state);
+}
+
+/* A title, or headings such as V1, V2. Under an empty corner, pandas' and R's headings may be numbers. */
+static bool is_heading(const struct csv *csv)
+{
+    uint64_t state;
+    int states = 0;
+    for (int at = 0; at < csv->count; at++)
+        states += parse_state(csv->cells[at], &state);
+    bool counts_up = !*csv->cells[0];
+    for (int at = 1; counts_up && at < csv->count; at++)
+        counts_up = parse_state(csv->cells[at], &state) && state == (uint64_t)at - 1;
+    return counts_up || states == 0 || (2 * states < csv->count && isalpha((unsigned char)*csv->cells[0]));
+}
+
+static int read_table_row(const struct reading *reading, const struct csv *csv, int skipped, uint64_t y)
+{
+    int rc = 0;
+    for (int at = skipped; at < csv->count && rc == 0; at++) {
+        uint64_t state;
+        if ((rc = csv_mend_number(csv, csv->cells[at], reading->err)))
+            return rc;
+        if (!parse_state(csv->cells[at], &state))
+            return error_at(reading->err, csv->place, "'%.40s' in column %d is not a state; write a whole number",
+                            csv->cells[at], at + 1);
+        rc = put(reading, csv->place.line, (uint64_t)(at - skipped), y, state);
+    }
+    return rc;
+}
+
+static int read_table(const struct reading *reading, const char *text)
+{
+    struct text copy = {0};
+    struct csv csv;
+    int rc, skipped = 0, width = 0;
+    text_puts(&copy, text);
+    csv_open(&csv, copy.chars, (struct place){reading->path, 1});
+    while ((rc = csv_next(&csv, reading->err)) == 0 && csv.count && is_heading(&csv))
+        skipped = !*csv.cells[0];
+    for (uint64_t y = 0; rc == 0 && csv.count; y++) {
+        width = width ? width : csv.count;
+        if (csv.count != width)
+            rc = ragged(reading, csv.place.line, (uint64_t)(csv.count - skipped), (uint64_t)(width - skipped));
+        rc = rc ? rc : read_table_row(reading, &csv, skipped, y);
+        rc = rc ? rc : csv_next(&csv, reading->err);
+    }
+    csv_close(&csv);
+    text_free(&copy);
+    return rc;
+}
+
+int raster_read(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err)
+{
+    struct raster *raster = &input->raster;
+    struct reading reading = {raster, input->path, (uint64_t)states, err};
+    bool is_rle = raster->is_pattern = looks_like_rle(input->text);
+    int (*read)(const struct reading *, const char *) = is_rle                               ? read_rle
+                                                        : looks_like_characters(input->text) ? read_characters
+                                                                                             : read_table;
+    int rc = read(&reading, input->text);
+    if (rc)
+        return rc;
+    if (raster->width == 0 && !is_rle)
+        return error_at(err, ((struct place){input->path, 1}), "there are no cells in this file");
+    if (is_rle)
+        warn_of_other_rule(input, warnings);
+    raster->cells = arena_zeroed(arena, raster->width, raster->height);
+    return read(&reading, input->text);
+}

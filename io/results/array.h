@@ -1,0 +1,61 @@
+/* One dataset of a results file, addressed as a flat run of cells. Run id r is cell r of a (config, replicate) array.
+ */
+#ifndef IO_RESULTS_ARRAY_H
+#define IO_RESULTS_ARRAY_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_AXES = 3 };
+
+/* How many cells array_at() reads at a time. Reads are aligned to it, so a reader of a live file that looks at a
+ * run's status first never pairs it with cells that were read before it. */
+enum { ARRAY_CHUNK = 4096 };
+
+enum cell_type { CELL_U8, CELL_I32, CELL_I64, CELL_U64, CELL_REAL, CELL_CHAR, CELL_STRING };
+
+/* The member follows the array's type; every signed or small integer is widened to `integer`. */
+union cell {
+    double real;
+    int64_t integer;
+    uint64_t bits;
+};
+
+struct array {
+    int64_t id;              /* HDF5's */
+    const char *file;        /* for messages */
+    const char *path, *name; /* with and without the group */
+    const char *labels;      /* what the integers mean, separated by |, or NULL */
+    enum cell_type type;
+    int axes;
+    bool is_scale;
+    uint64_t lengths[MAX_AXES], cells;
+    struct array *next; /* in order of creation */
+    /* For array_at(). */
+    union cell *chunk;
+    uint64_t chunk_first;
+    bool unreadable;
+};
+
+size_t cell_size(enum cell_type type);
+
+/* Each contiguous piece is its own independent transfer, which touches no other bytes of the file. */
+int array_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to,
+               struct error *err);
+int array_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,
+                struct error *err);
+
+/* One cell of a numeric array, through a buffer. A failure gives 0 and sets `unreadable`; see results_check(). */
+union cell array_at(struct array *array, uint64_t index);
+double array_real_at(struct array *array, uint64_t index);
+
+/* Add a cell as text that reads back exactly, or as its label. */
+void array_write_cell(struct array *array, uint64_t index, struct text *out);
+
+/* Add a row of a character array, or the whole of a string. */
+int array_read_text(const struct array *array, uint64_t row, struct text *out, struct error *err);
+
+#endif

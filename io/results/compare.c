@@ -1,0 +1,92 @@
+#include "io/results/compare.h"
+
+#include "io/results/layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static bool is_result(const struct array *array)
+{
+    return !results_in_group(array, "execution/") && !results_in_group(array, "provenance/");
+}
+
+static void write_shape(const struct array *array, struct text *out)
+{
+    for (int axis = 0; axis < array->axes; axis++)
+        text_printf(out, "%s%" PRIu64, axis ? " x " : "", array->lengths[axis]);
+    text_printf(out, "%s in %s", array->axes ? "" : "one value", array->file);
+}
+
+static void compare_shapes(const struct results *one, const struct results *other, struct text *difference)
+{
+    for (const struct array *a = one->first; a && !difference->length; a = a->next) {
+        const struct array *b = results_find(other, a->path);
+        if (!is_result(a))
+            continue;
+        if (!b) {
+            text_printf(difference, "%s is in %s but not in %s", a->path, one->path, other->path);
+        } else if (a->axes != b->axes || memcmp(a->lengths, b->lengths, sizeof a->lengths) != 0) {
+            text_printf(difference, "%s is ", a->path);
+            write_shape(a, difference);
+            text_puts(difference, " and ");
+            write_shape(b, difference);
+        } else if (a->type != b->type || strcmp(a->labels ? a->labels : "", b->labels ? b->labels : "") != 0) {
+            text_printf(difference, "%s has another type or other labels in %s", a->path, other->path);
+        }
+    }
+}
+
+static void describe_cell(const struct results *results, struct array *a, struct array *b, uint64_t index,
+                          struct text *out)
+{
+    struct array *tick = results_find(results, "tick");
+    uint64_t per_run = a->axes == MAX_AXES ? a->lengths[2] : 1, run = index / per_run;
+    text_puts(out, a->path);
+    if (a->axes == 1)
+        text_printf(out, " at %s %" PRIu64, a->is_scale ? "index" : "config", index);
+    if (a->axes > 1)
+        text_printf(out, " at config %" PRIu64 ", replicate %" PRIu64, run / a->lengths[1], run % a->lengths[1]);
+    if (a->axes == MAX_AXES && tick)
+        text_printf(out, ", tick %" PRId64, array_at(tick, index % per_run).integer);
+    text_puts(out, " is ");
+    array_write_cell(a, index, out);
+    text_printf(out, " in %s and ", a->file);
+    array_write_cell(b, index, out);
+    text_printf(out, " in %s", b->file);
+}
+
+static void compare_cells(const struct results *results, struct array *a, struct array *b, struct text *difference)
+{
+    for (uint64_t index = 0; b && a->type < CELL_CHAR && index < a->cells && !difference->length; index++) {
+        union cell first = array_at(a, index), second = array_at(b, index);
+        if (first.bits == second.bits || (a->type == CELL_REAL && isnan(first.real) && isnan(second.real)))
+            continue;
+        bool is_by_run = a->axes >= 2 && a != results->status && a->cells >= results->runs;
+        if (!is_by_run || array_at(results->status, index / (a->cells / results->runs)).bits != STATUS_PENDING)
+            describe_cell(results, a, b, index, difference);
+    }
+}
+
+int results_compare(struct results *a, struct results *b, struct text *difference, struct error *err)
+{
+    compare_shapes(a, b, difference);
+    compare_shapes(b, a, difference);
+    /* Causes come before their effects: the plan, then which runs are done, then the runs, then the summary. */
+    for (struct array *array = a->first; array; array = array->next)
+        if (results_in_group(array, "") && array->axes < 2)
+            compare_cells(a, array, results_find(b, array->path), difference);
+    compare_cells(a, a->status, b->status, difference);
+    for (struct array *array = a->first; array; array = array->next)
+        if (results_in_group(array, "") && array->axes >= 2 && array != a->status)
+            compare_cells(a, array, results_find(b, array->path), difference);
+    bool has_summary = results_summary_is_done(a);
+    if (has_summary != results_summary_is_done(b) && !difference->length)
+        text_printf(difference, "only %s has its summary", has_summary ? a->path : b->path);
+    for (struct array *array = a->first; array; array = array->next)
+        if (is_result(array) && !results_in_group(array, "") &&
+            (has_summary || !results_in_group(array, SUMMARY_GROUP)))
+            compare_cells(a, array, results_find(b, array->path), difference);
+    int rc = results_check(a, err);
+    return rc ? rc : results_check(b, err);
+}

@@ -1,0 +1,221 @@
+#include "io/results/create.h"
+
+#include "base/number.h"
+#include "io/results/disk.h"
+#include "io/results/h5.h"
+#include "plan/value.h"
+
+#include <hdf5_hl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* netCDF's mark for an axis with no values. xarray joins the characters along such an axis into strings. */
+#define BARE_AXIS "This is a netCDF dimension but not a netCDF variable."
+
+enum { CREATION_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
+
+struct creation {
+    const struct layout *layout;
+    const char *path;
+    hid_t file;
+    struct array *arrays; /* by field index */
+    struct text coordinates;
+};
+
+static hid_t ordered_properties(hid_t property_class)
+{
+    hid_t properties = H5Pcreate(property_class);
+    H5Pset_link_creation_order(properties, CREATION_ORDER);
+    H5Pset_attr_creation_order(properties, CREATION_ORDER);
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+static hid_t dataset_properties(const struct field *field)
+{
+    const double blank = NAN;
+    hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_attr_creation_order(properties, CREATION_ORDER);
+    H5Pset_obj_track_times(properties, false);
+    H5Pset_layout(properties, H5D_CONTIGUOUS);
+    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    if (field->type == CELL_REAL && field->content == CONTENT_BLANK)
+        H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
+    if (field->content != CONTENT_TEXT)
+        H5Pset_fill_time(properties, field->content == CONTENT_BLANK ? H5D_FILL_TIME_ALLOC : H5D_FILL_TIME_NEVER);
+    return properties;
+}
+
+/* The CF conventions part labels with blanks, so the exact ones are kept beside them. */
+static bool label(hid_t dataset, const struct field *field)
+{
+    struct param labelled = {.type = PARAM_CHOICE, .labels = field->labels};
+    int count = value_label_count(&labelled);
+    int64_t *values = alloc_zeroed((size_t)count, sizeof *values);
+    struct text meanings = {0};
+    for (int at = 0; at < count; at++)
+        values[at] = at;
+    for (const char *at = field->labels; *at; at++)
+        text_add(&meanings, *at == '|' ? " " : *at == ' ' ? "_" : at, 1);
+    bool well = h5_set_numbers(dataset, "flag_values", field->type, values, count) &&
+                h5_set_text(dataset, "flag_meanings", text_string(&meanings)) &&
+                h5_set_text(dataset, LABELS_ATTRIBUTE, field->labels);
+    text_free(&meanings);
+    free(values);
+    return well;
+}
+
+static bool describe(const struct creation *creation, const struct field *field, hid_t dataset)
+{
+    const char *slash = strrchr(field->path, '/'), *name = slash ? slash + 1 : field->path;
+    bool well = true;
+    if (field->length)
+        well = H5DSset_scale(dataset, field->content == CONTENT_WIDTH ? BARE_AXIS : name) >= 0;
+    for (int axis = 0; well && !field->length && axis < field->axes; axis++)
+        well = H5DSattach_scale(dataset, creation->arrays[field->scales[axis]->index].id, (unsigned)axis) >= 0;
+    return well && (!field->about || h5_set_text(dataset, "description", field->about)) &&
+           (!field->labels || label(dataset, field)) &&
+           (!field->has_coordinates || h5_set_text(dataset, "coordinates", text_string(&creation->coordinates))) &&
+           (field->type != CELL_CHAR || h5_set_text(dataset, "_Encoding", "utf-8"));
+}
+
+static bool create_dataset(struct creation *creation, const struct field *field)
+{
+    struct array *array = &creation->arrays[field->index];
+    hsize_t lengths[MAX_AXES];
+    *array = (struct array){.file = creation->path, .type = field->type, .axes = field->axes, .cells = 1};
+    for (int axis = 0; axis < field->axes; axis++)
+        array->cells *= array->lengths[axis] = lengths[axis] = field->scales[axis]->length;
+    hid_t type = h5_type(field->type, true), space = H5Screate_simple(field->axes, lengths, NULL);
+    hid_t properties = dataset_properties(field), naming = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_char_encoding(naming, H5T_CSET_UTF8);
+    array->id = H5Dcreate2(creation->file, field->path, type, space, naming, properties, H5P_DEFAULT);
+    h5_release(naming);
+    h5_release(properties);
+    h5_release(space);
+    h5_release(type);
+    return array->id >= 0 && describe(creation, field, array->id);
+}
+
+/* The reducers that the spec asked for by name, or else each stat's final value, for `drove show` to lead with. */
+static bool name_featured(const struct measure *measure, hid_t summary)
+{
+    struct text featured = {0};
+    for (int pass = 0; pass < 2 && featured.length == 0; pass++)
+        for (const struct reducer *at = measure->reducers; at < measure->reducers + measure->reducer_count; at++)
+            if (pass ? strcmp(at->kind, "final") == 0 : at->asked_for)
+                text_printf(&featured, "%s%s", featured.length ? "|" : "", at->name);
+    bool well = h5_set_text(summary, FEATURED_ATTRIBUTE, text_string(&featured));
+    text_free(&featured);
+    return well;
+}
+
+static bool create_groups(const struct creation *creation)
+{
+    static const char *const groups[] = {"summary", "execution", "provenance"};
+    const struct layout *layout = creation->layout;
+    const int64_t format = RESULTS_FORMAT, filled = layout->series_filled;
+    hid_t properties = ordered_properties(H5P_GROUP_CREATE);
+    bool well = h5_set_numbers(creation->file, FORMAT_ATTRIBUTE, CELL_I32, &format, 0) &&
+                h5_set_text(creation->file, "model", layout->study->entry->name) &&
+                h5_set_numbers(creation->file, "pending_series_are_nan", CELL_I32, &filled, 0);
+    for (int at = 0; well && at < COUNT_OF(groups); at++) {
+        hid_t group = H5Gcreate2(creation->file, groups[at], H5P_DEFAULT, properties, H5P_DEFAULT);
+        well = group >= 0 && (at != 0 || name_featured(&layout->study->measure, group));
+        h5_release(group);
+    }
+    h5_release(properties);
+    return well;
+}
+
+static int fill_axis(const struct creation *creation, const struct field *field, struct error *err)
+{
+    int rc = 0;
+    for (uint64_t first = 0; first < field->length && rc == 0; first += ARRAY_CHUNK) {
+        int64_t values[ARRAY_CHUNK];
+        uint64_t count = smaller(ARRAY_CHUNK, field->length - first);
+        for (uint64_t at = 0; at < count; at++)
+            values[at] = field->content == CONTENT_INDEX
+                             ? (int64_t)(first + at)
+                             : measure_series_tick(&creation->layout->study->measure, (uint32_t)(first + at));
+        rc = array_write(&creation->arrays[field->index], first, count, CELL_I64, values, err);
+    }
+    return rc;
+}
+
+static int fill_configs(const struct creation *creation, struct error *err)
+{
+    const struct plan *plan = &creation->layout->study->plan;
+    double *table = alloc_zeroed((size_t)(1 + plan_column_count(plan)) * ARRAY_CHUNK, sizeof *table);
+    int rc = 0;
+    for (uint64_t first = 0; first < plan->configs && rc == 0; first += ARRAY_CHUNK) {
+        uint64_t count = smaller(ARRAY_CHUNK, plan->configs - first);
+        for (uint64_t at = 0; at < count; at++) {
+            double values[MAX_COLUMNS];
+            table[at] = plan_config(plan, first + at, values);
+            for (int column = 0; column < plan_column_count(plan); column++)
+                table[(size_t)(1 + column) * ARRAY_CHUNK + at] = values[column];
+        }
+        for (const struct field *field = creation->layout->first; field && rc == 0; field = field->next)
+            if (field->content == CONTENT_COLUMN && (field->axes || first == 0))
+                rc = array_write(&creation->arrays[field->index], first, field->axes ? count : 1, CELL_REAL,
+                                 table + (size_t)(1 + field->column) * ARRAY_CHUNK, err);
+    }
+    free(table);
+    return rc;
+}
+
+static int populate(struct creation *creation, struct error *err)
+{
+    int rc = create_groups(creation) ? 0 : h5_failure(err, "write", creation->path);
+    for (const struct field *field = creation->layout->first; field && rc == 0; field = field->next) {
+        if (!create_dataset(creation, field))
+            rc = h5_failure(err, "write", creation->path);
+        else if (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS)
+            rc = fill_axis(creation, field, err);
+        else if (field->content == CONTENT_TEXT)
+            rc = array_write(&creation->arrays[field->index], 0, 1, CELL_STRING, &field->text, err);
+    }
+    return rc ? rc : fill_configs(creation, err);
+}
+
+/* The library's oldest file format is kept on purpose. Newer superblocks carry an "open for writing" flag, which a
+ * kill would leave set. */
+static int write_draft(const struct layout *layout, const char *draft, const char *path, struct error *err)
+{
+    const struct plan *plan = &layout->study->plan;
+    struct creation creation = {.layout = layout, .path = path};
+    creation.arrays = alloc_zeroed((size_t)layout->count, sizeof *creation.arrays);
+    text_puts(&creation.coordinates, "block");
+    for (int at = 0; at < plan_column_count(plan); at++)
+        text_printf(&creation.coordinates, " %s", plan->columns[at].param.id);
+    hid_t properties = ordered_properties(H5P_FILE_CREATE);
+    creation.file = H5Fcreate(draft, H5F_ACC_EXCL, properties, H5P_DEFAULT);
+    int rc = creation.file < 0 ? h5_failure(err, "create", path) : populate(&creation, err);
+    for (int at = 0; at < layout->count; at++)
+        if (creation.arrays[at].id > 0 && H5Dclose(creation.arrays[at].id) < 0 && rc == 0)
+            rc = h5_failure(err, "write", path);
+    if (creation.file >= 0 && H5Fclose(creation.file) < 0 && rc == 0)
+        rc = h5_failure(err, "write", path);
+    h5_release(properties);
+    text_free(&creation.coordinates);
+    free(creation.arrays);
+    return rc;
+}
+
+int results_create(const struct layout *layout, const char *path, bool replace, struct error *err)
+{
+    struct text draft = {0};
+    text_printf(&draft, "%s.partial", path);
+    unlink(draft.chars); /* left by a job that was killed here */
+    h5_start();
+    int rc = disk_check_room(path, layout->bytes, err);
+    rc = rc ? rc : write_draft(layout, draft.chars, path, err);
+    rc = rc ? rc : disk_publish(draft.chars, path, replace, err);
+    if (rc)
+        unlink(draft.chars);
+    text_free(&draft);
+    return rc;
+}

@@ -1,0 +1,121 @@
+#include "io/results/disk.h"
+
+#include "base/number.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+static const char *folder_of(const char *path, char folder[PATH_MAX])
+{
+    snprintf(folder, PATH_MAX, "%s", path);
+    return dirname(folder);
+}
+
+/* The holder removes the lock file as it leaves, so a lock on a file that has lost its name is worth nothing. */
+static bool still_has_name(int descriptor, const char *path)
+{
+    struct stat opened, named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+int disk_lock(struct disk_lock *lock, const char *path, struct error *err)
+{
+    enum { TRIES = 100 };
+    int cause = EWOULDBLOCK;
+    text_printf(&lock->path, "%s.lock", path);
+    for (int tried = 0; tried < TRIES; tried++) {
+        lock->descriptor = open(lock->path.chars, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (lock->descriptor < 0) {
+            cause = errno;
+            break;
+        }
+        bool locked = flock(lock->descriptor, LOCK_EX | LOCK_NB) == 0;
+        lock->is_void = !locked && errno != EWOULDBLOCK;
+        if (lock->is_void || (locked && still_has_name(lock->descriptor, lock->path.chars)))
+            return 0;
+        close(lock->descriptor);
+        if (!locked)
+            break;
+    }
+    text_free(&lock->path);
+    if (cause == EWOULDBLOCK)
+        return error_at(err, NOWHERE, "another job is writing %s; wait for it, or choose another --out", path);
+    error_describe(err, NOWHERE, "cannot write %s: %s", path,
+                   cause == ENOENT ? "its folder does not exist" : strerror(cause));
+    return cause == ENOSPC || cause == EDQUOT || cause == EIO ? EXIT_MACHINE : EXIT_INPUT;
+}
+
+void disk_unlock(struct disk_lock *lock)
+{
+    if (lock->path.chars) {
+        unlink(lock->path.chars);
+        close(lock->descriptor);
+    }
+    text_free(&lock->path);
+}
+
+int disk_check_room(const char *path, double bytes, struct error *err)
+{
+    char folder[PATH_MAX];
+    struct statvfs disk;
+    if (statvfs(folder_of(path, folder), &disk) != 0 || disk.f_blocks == 0)
+        return 0;
+    double room = (double)disk.f_bavail * (double)disk.f_frsize;
+    if (bytes > room)
+        return error_of_machine(err, "%s needs %s, but its disk has %s free; a larger series_every makes it smaller",
+                                path, number_as_size(bytes).text, number_as_size(room).text);
+    return 0;
+}
+
+/* Returns 0 or an errno. */
+static int reserve_and_sync(const char *path)
+{
+    struct stat facts;
+    int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int cause = fstat(descriptor, &facts) ? errno : posix_fallocate(descriptor, 0, facts.st_size);
+    if (cause == EOPNOTSUPP || cause == EINVAL)
+        cause = 0;
+    if (cause == 0 && fsync(descriptor))
+        cause = errno;
+    return close(descriptor) && cause == 0 ? errno : cause;
+}
+
+static int rename_unless_taken(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return 0;
+    /* NFS and Lustre lack that flag. */
+    if (errno != EINVAL && errno != ENOSYS)
+        return -1;
+    if (access(to, F_OK) != 0)
+        return rename(from, to);
+    errno = EEXIST;
+    return -1;
+}
+
+int disk_publish(const char *draft, const char *path, bool replace, struct error *err)
+{
+    int cause = reserve_and_sync(draft);
+    if (cause == 0 && (replace ? rename(draft, path) : rename_unless_taken(draft, path)))
+        cause = errno;
+    if (cause)
+        return error_of_machine(err, "cannot write %s: %s", path, strerror(cause));
+    /* Not every file system can sync a folder, and the file is whole either way. */
+    char folder[PATH_MAX];
+    int descriptor = open(folder_of(path, folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+    return 0;
+}

@@ -1,0 +1,31 @@
+/* Small helpers over HDF5's own calls, for this folder alone. */
+#ifndef IO_RESULTS_H5_H
+#define IO_RESULTS_H5_H
+
+#include "base/alloc.h"
+#include "io/results/array.h"
+
+#include <hdf5.h>
+
+/* Call before anything else. HDF5 then keeps its failures to itself, for h5_failure() to explain. */
+void h5_start(void);
+
+/* "cannot <verb> <file>: <cause>", from HDF5's latest failure. Returns EXIT_MACHINE. */
+#define h5_failure(err, verb, file) (h5_describe(err, verb, file), EXIT_MACHINE)
+void h5_describe(struct error *err, const char *verb, const char *file);
+
+/* Close any kind of id, or nothing if it is invalid. */
+void h5_release(hid_t id);
+
+/* A new type, which the caller releases. Those in the file are little-endian on every machine. */
+hid_t h5_type(enum cell_type type, bool in_file);
+
+/* These return false on failure. A `count` of 0 makes a scalar. */
+bool h5_set_numbers(hid_t object, const char *name, enum cell_type type, const int64_t *values, int count);
+bool h5_set_text(hid_t object, const char *name, const char *text);
+bool h5_get_number(hid_t object, const char *name, int64_t *value);
+
+/* NULL if there is no such text. */
+const char *h5_get_text(hid_t object, const char *name, struct arena *arena);
+
+#endif

@@ -1,0 +1,231 @@
+#include "io/results/layout.h"
+
+#include "base/number.h"
+#include "io/spec.h"
+#include "measure/summary.h"
+#include "plan/value.h"
+#include "run/outcome.h"
+
+#include <string.h>
+
+enum { MOST_JOBS = 64, LARGEST_KEPT_INPUT = 4 << 20, METADATA_BYTES_PER_FIELD = 1024 };
+
+#define LARGEST_FILLED_SERIES 0x1p30
+
+const struct job_fact_field job_facts[JOB_FACTS] = {
+    [JOB_VERSION] = {"version", "provenance/version", 32},   [JOB_STARTED] = {"started", "provenance/started", 24},
+    [JOB_COMMAND] = {"command", "provenance/command", 1024}, [JOB_HOSTS] = {"hosts", "provenance/hosts", 512},
+    [JOB_DEVICES] = {"devices", "provenance/devices", 512},
+};
+
+#define AXES(...) .scales = {__VA_ARGS__}
+
+static struct field *add(struct layout *layout, struct field described)
+{
+    struct field *field = arena_zeroed(&layout->arena, 1, sizeof *field);
+    *field = described;
+    if (field->length)
+        field->scales[0] = field;
+    double cells = 1;
+    for (; field->axes < MAX_AXES && field->scales[field->axes]; field->axes++)
+        cells *= (double)field->scales[field->axes]->length;
+    layout->bytes += METADATA_BYTES_PER_FIELD + (field->text ? (double)strlen(field->text) : 0);
+    layout->bytes += field->content == CONTENT_WIDTH ? 0 : cells * (double)cell_size(field->type);
+    field->index = layout->count++;
+    *(layout->last ? &layout->last->next : &layout->first) = field;
+    return layout->last = field;
+}
+
+static const struct field *add_axis(struct layout *layout, const char *path, enum content content, uint64_t length)
+{
+    return add(layout, (struct field){.path = path, .type = CELL_I64, .content = content, .length = length});
+}
+
+static const char *joined(struct layout *layout, const char *const *names, int count)
+{
+    const char *labels = names[0];
+    for (int at = 1; at < count; at++)
+        labels = arena_printf(&layout->arena, "%s|%s", labels, names[at]);
+    return labels;
+}
+
+/* The config axis of a group, and the values that label it. */
+static const struct field *add_configs(struct layout *layout, const char *group)
+{
+    const struct plan *plan = &layout->study->plan;
+    struct arena *arena = &layout->arena;
+    const struct field *config = add_axis(layout, arena_printf(arena, "%sconfig", group), CONTENT_INDEX, plan->configs);
+    add(layout, (struct field){.path = arena_printf(arena, "%sblock", group),
+                               .about = "The block of the spec that made this config",
+                               .type = CELL_I64,
+                               .content = CONTENT_COLUMN,
+                               .column = -1,
+                               AXES(config)});
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        const struct column *column = &plan->columns[at];
+        add(layout, (struct field){.path = arena_printf(arena, "%s%s", group, column->param.id),
+                                   .about = column->param.help,
+                                   .labels = value_labels(&column->param),
+                                   .type = column->param.type == PARAM_REAL ? CELL_REAL : CELL_I64,
+                                   .content = CONTENT_COLUMN,
+                                   .column = at,
+                                   AXES(at >= plan->param_count || column_varies(column) ? config : NULL)});
+    }
+    return config;
+}
+
+static void add_runs(struct layout *layout, const struct field *config, const struct field *replicate)
+{
+    const struct {
+        const char *path, *about;
+        enum cell_type type;
+        size_t offset;
+        const char *labels;
+    } columns[] = {
+        {"status", "The only record of which runs are done", CELL_U8, 0, joined(layout, status_names, STATUSES)},
+        {"stop_reason", "Why the run ended", CELL_U8, offsetof(struct outcome, stop_reason),
+         joined(layout, stop_reason_names, STOP_REASONS)},
+        {"ticks", "The tick at which the run ended", CELL_I64, offsetof(struct outcome, ticks), NULL},
+        {"seed", "The key of the run's random numbers", CELL_U64, offsetof(struct outcome, seed), NULL},
+        {"digest", "A hash of the run's final state", CELL_U64, offsetof(struct outcome, digest), NULL},
+        {"execution/rank", "The rank that did the run", CELL_I32, offsetof(struct outcome, rank), NULL},
+        {"execution/backend", "What stepped the run", CELL_U8, offsetof(struct outcome, backend),
+         joined(layout, backend_names, BACKENDS)},
+        {"execution/build_ms", "Milliseconds to make tick 0", CELL_REAL, offsetof(struct outcome, build_ms), NULL},
+        {"execution/wall_ms", "Milliseconds of stepping", CELL_REAL, offsetof(struct outcome, wall_ms), NULL},
+    };
+    for (int at = 0; at < COUNT_OF(columns); at++)
+        add(layout, (struct field){.path = columns[at].path,
+                                   .about = columns[at].about,
+                                   .labels = columns[at].labels,
+                                   .type = columns[at].type,
+                                   .outcome_offset = columns[at].offset,
+                                   .has_coordinates = !strchr(columns[at].path, '/'),
+                                   AXES(config, replicate)});
+}
+
+static size_t offset_of_number(size_t index)
+{
+    return offsetof(struct outcome, numbers) + index * sizeof(double);
+}
+
+static void add_measures(struct layout *layout, const struct field *config, const struct field *replicate)
+{
+    const struct study *study = layout->study;
+    const struct measure *measure = &study->measure;
+    for (int at = 0; at < measure->reducer_count; at++)
+        add(layout, (struct field){.path = measure->reducers[at].name,
+                                   .type = CELL_REAL,
+                                   .outcome_offset = offset_of_number((size_t)at),
+                                   .has_coordinates = true,
+                                   AXES(config, replicate)});
+    uint32_t length = measure_series_length(measure);
+    layout->series_filled =
+        (double)plan_runs(&study->plan) * length * measure->stat_count * sizeof(double) <= LARGEST_FILLED_SERIES;
+    const struct field *tick = length ? add_axis(layout, "tick", CONTENT_TICKS, length) : NULL;
+    for (int stat = 0; tick && stat < measure->stat_count; stat++)
+        add(layout, (struct field){.path = study->model->schema.stats[stat].name,
+                                   .about = study->model->schema.stats[stat].help,
+                                   .type = CELL_REAL,
+                                   .content = layout->series_filled ? CONTENT_BLANK : CONTENT_UNFILLED,
+                                   .outcome_offset = offset_of_number(measure_series_start(measure, stat)),
+                                   .has_coordinates = true,
+                                   AXES(config, replicate, tick)});
+}
+
+/* The group has the configs' values again, since xarray looks for coordinates only in the group that it opens. */
+static void add_summary(struct layout *layout)
+{
+    const struct measure *measure = &layout->study->measure;
+    const struct field *config = add_configs(layout, SUMMARY_GROUP);
+    for (int at = 0; at < measure->reducer_count; at++)
+        for (int part = 0; part < SUMMARY_PARTS; part++)
+            add(layout, (struct field){.path = arena_printf(&layout->arena, SUMMARY_GROUP "%s:%s",
+                                                            measure->reducers[at].name, summary_part_names[part]),
+                                       .type = part == SUMMARY_COUNT ? CELL_I64 : CELL_REAL,
+                                       .has_coordinates = true,
+                                       AXES(config)});
+    add(layout, (struct field){.path = SUMMARY_DONE, .about = "1 once the summary is whole", .type = CELL_U8});
+}
+
+/* Text that is written during a job is an array of characters, since MPI cannot write strings of varying length. */
+static void add_text_rows(struct layout *layout, const char *path, const struct field *rows, uint64_t width)
+{
+    const struct field *chars = add_axis(layout, arena_printf(&layout->arena, "%s_chars", path), CONTENT_WIDTH, width);
+    add(layout, (struct field){.path = path, .type = CELL_CHAR, AXES(rows, chars)});
+}
+
+static void add_notes(struct layout *layout)
+{
+    uint64_t room = smaller(plan_runs(&layout->study->plan), MOST_NOTES);
+    const struct field *note = add_axis(layout, "execution/note", CONTENT_INDEX, room);
+    add(layout, (struct field){.path = NOTE_COUNT, .about = "Notes made; the first ones are kept", .type = CELL_I64});
+    add(layout, (struct field){.path = NOTE_RUN, .about = "The id of the note's run", .type = CELL_I64, AXES(note)});
+    add_text_rows(layout, NOTE_TEXT, note, sizeof(struct note));
+}
+
+static void add_string(struct layout *layout, const char *path, const char *about, const char *text)
+{
+    add(layout,
+        (struct field){.path = path, .about = about, .text = text, .type = CELL_STRING, .content = CONTENT_TEXT});
+}
+
+static void add_provenance(struct layout *layout)
+{
+    const struct study *study = layout->study;
+    add_string(layout, RESOLVED_SPEC, "The spec, with every default spelled out", text_string(&study->resolved));
+    add_string(layout, "provenance/model_source", "The model's C file", study->entry->source);
+    for (int at = 0; at < study->model->schema.input_count; at++) {
+        const struct input *input = &study->inputs[at];
+        if (input->path && strlen(input->text) <= LARGEST_KEPT_INPUT)
+            add_string(
+                layout,
+                arena_printf(&layout->arena, "provenance/" INPUT_PREFIX "%s", study->model->schema.inputs[at].name),
+                "An input file", input->text);
+    }
+    const struct field *job = add_axis(layout, "provenance/job", CONTENT_INDEX, MOST_JOBS);
+    add(layout, (struct field){.path = JOB_COUNT,
+                               .about = "Jobs so far; when the rows run out, the last holds the latest",
+                               .type = CELL_I64});
+    for (int fact = 0; fact < JOB_FACTS; fact++)
+        add_text_rows(layout, job_facts[fact].path, job, job_facts[fact].width);
+}
+
+static int check_names(const struct layout *layout, struct error *err)
+{
+    static const char *const reserved[] = {"tick",       "run",         "summary", "execution",
+                                           "provenance", "sensitivity", "search"};
+    const struct schema *schema = &layout->study->model->schema;
+    for (int at = 0; at < schema->param_count + schema->stat_count; at++) {
+        const char *name =
+            at < schema->param_count ? schema->params[at].id : schema->stats[at - schema->param_count].name;
+        int uses = at >= schema->param_count && !layout->study->measure.series_every;
+        for (const struct field *field = layout->first; field; field = field->next)
+            uses += strcmp(field->path, name) == 0;
+        if (uses > 1 || strchr(name, '/') || names_find(NAMES_OF(reserved), name) >= 0 ||
+            (at < schema->param_count && strcmp(name, "done") == 0))
+            return error_at(err, NOWHERE,
+                            "the model %s cannot use the name '%s': it holds a / or is taken in results "
+                            "files",
+                            schema->name, name);
+    }
+    return 0;
+}
+
+int layout_build(struct layout *layout, const struct study *study, struct error *err)
+{
+    *layout = (struct layout){.study = study};
+    const struct field *config = add_configs(layout, "");
+    const struct field *replicate = add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
+    add_runs(layout, config, replicate);
+    add_measures(layout, config, replicate);
+    add_summary(layout);
+    add_notes(layout);
+    add_provenance(layout);
+    return check_names(layout, err);
+}
+
+void layout_free(struct layout *layout)
+{
+    arena_free(&layout->arena);
+}

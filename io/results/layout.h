@@ -1,0 +1,73 @@
+/* Every dataset of a study's results file, in one table that creating, sizing and writing all follow.
+ * docs/results-file.md describes the same for readers. */
+#ifndef IO_RESULTS_LAYOUT_H
+#define IO_RESULTS_LAYOUT_H
+
+#include "io/results/array.h"
+#include "run/study.h"
+
+enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
+
+/* Attributes. */
+#define FORMAT_ATTRIBUTE "drove_format"
+#define LABELS_ATTRIBUTE "labels"
+#define FEATURED_ATTRIBUTE "featured"
+
+/* Datasets that the program looks for by name. */
+#define SUMMARY_GROUP "summary/"
+#define SUMMARY_DONE "summary/done"
+#define NOTE_COUNT "execution/note_count"
+#define NOTE_RUN "execution/note_run"
+#define NOTE_TEXT "execution/note_text"
+#define JOB_COUNT "provenance/job_count"
+#define RESOLVED_SPEC "provenance/spec"
+
+/* What is recorded of each job that wrote to the file. */
+enum job_fact { JOB_VERSION, JOB_STARTED, JOB_COMMAND, JOB_HOSTS, JOB_DEVICES, JOB_FACTS };
+
+struct job_fact_field {
+    const char *name, *path;
+    uint64_t width;
+};
+
+extern const struct job_fact_field job_facts[JOB_FACTS];
+
+/* What a dataset holds when the file is created. */
+enum content {
+    CONTENT_BLANK,    /* NaN, or zeros */
+    CONTENT_UNFILLED, /* reserved space only */
+    CONTENT_WIDTH,    /* nothing: an axis that only gives text its length */
+    CONTENT_INDEX,    /* an axis: 0, 1, 2, ... */
+    CONTENT_TICKS,    /* an axis */
+    CONTENT_COLUMN,   /* a value of each config, or its block for column -1 */
+    CONTENT_TEXT
+};
+
+struct field {
+    const char *path, *about, *labels, *text;
+    enum cell_type type;
+    enum content content;
+    int column;
+    size_t outcome_offset; /* where an outcome holds this run's cells; 0 for what ranks do not write */
+    int axes;
+    const struct field *scales[MAX_AXES]; /* an axis is its own */
+    uint64_t length;                      /* of an axis */
+    bool has_coordinates;
+    int index;
+    struct field *next;
+};
+
+struct layout {
+    struct arena arena;
+    const struct study *study;
+    struct field *first, *last;
+    int count;
+    bool series_filled;
+    double bytes;
+};
+
+/* Fails if two of the model's names, or one and a fixed name, clash. Free the layout either way. */
+int layout_build(struct layout *layout, const struct study *study, struct error *err);
+void layout_free(struct layout *layout);
+
+#endif

@@ -1,0 +1,98 @@
+#include "io/results/overview.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+enum { MOST_RANKS = 1 << 24 };
+
+static int gather_ranks(struct results *results, struct overview *overview, struct error *err)
+{
+    static const char *const paths[] = {"execution/rank", "execution/backend", "execution/build_ms",
+                                        "execution/wall_ms"};
+    struct array *arrays[COUNT_OF(paths)];
+    for (int at = 0, rc; at < COUNT_OF(paths); at++)
+        if ((rc = results_require(results, paths[at], &arrays[at], err)))
+            return rc;
+    uint64_t room = 0;
+    for (uint64_t run = 0; run < results->runs; run++) {
+        if (array_at(results->status, run).bits == STATUS_PENDING)
+            continue;
+        uint64_t rank = smaller(array_at(arrays[0], run).bits, MOST_RANKS);
+        if (rank >= room) {
+            struct rank_use *wider = arena_zeroed(&results->arena, 2 * rank + 1, sizeof *wider);
+            overview->ranks = room ? memcpy(wider, overview->ranks, room * sizeof *wider) : wider;
+            room = 2 * rank + 1;
+        }
+        struct rank_use *use = &overview->ranks[rank];
+        overview->rank_count = (int)larger((uint64_t)overview->rank_count, rank + 1);
+        use->runs++;
+        use->device_runs += array_at(arrays[1], run).bits == BACKEND_OPENCL;
+        use->busy_s += (array_real_at(arrays[2], run) + array_real_at(arrays[3], run)) / 1e3;
+    }
+    return 0;
+}
+
+static int gather_jobs(struct results *results, struct overview *overview, struct error *err)
+{
+    struct array *count = NULL, *rows = NULL, *array;
+    struct text text = {0};
+    int rc = results_require(results, JOB_COUNT, &count, err);
+    if (rc || (rc = results_require(results, job_facts[0].path, &rows, err)))
+        return rc;
+    overview->job_total = array_at(count, 0).bits;
+    overview->job_count = (int)smaller(overview->job_total, rows->lengths[0]);
+    overview->jobs = arena_zeroed(&results->arena, (size_t)overview->job_count, sizeof *overview->jobs);
+    for (int fact = 0; fact < JOB_FACTS && rc == 0; fact++) {
+        rc = results_require(results, job_facts[fact].path, &array, err);
+        for (int job = 0; job < overview->job_count && rc == 0; job++) {
+            text_clear(&text);
+            rc = array_read_text(array, (uint64_t)job, &text, err);
+            overview->jobs[job].facts[fact] = arena_printf(&results->arena, "%s", text_string(&text));
+        }
+    }
+    text_free(&text);
+    return rc;
+}
+
+static bool differs_between_configs(struct array *array)
+{
+    for (uint64_t config = 1, first = array_at(array, 0).bits; config < array->cells; config++)
+        if (array_at(array, config).bits != first)
+            return true;
+    return false;
+}
+
+static void gather_columns(struct results *results, struct overview *overview)
+{
+    overview->varied = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
+    overview->reducers = arena_zeroed(&results->arena, results->array_count, sizeof *overview->reducers);
+    for (struct array *array = results->first; array; array = array->next) {
+        if (!results_in_group(array, "") || array->is_scale)
+            continue;
+        if (array->axes == 1 && differs_between_configs(array))
+            overview->varied[overview->varied_count++] = array;
+        struct summarised reducer = {.name = array->name};
+        bool is_whole = array->axes == 2;
+        for (int part = 0; is_whole && part < SUMMARY_PARTS; part++) {
+            const char *path =
+                arena_printf(&results->arena, SUMMARY_GROUP "%s:%s", array->name, summary_part_names[part]);
+            reducer.parts[part] = results_find(results, path);
+            is_whole = reducer.parts[part] != NULL;
+        }
+        if (is_whole)
+            overview->reducers[overview->reducer_count++] = reducer;
+    }
+}
+
+int results_overview(struct results *results, struct overview *overview, struct error *err)
+{
+    /* The flag is read first, so that a live file never shows a summary beside pending runs. */
+    *overview = (struct overview){.has_summary = results_summary_is_done(results)};
+    gather_columns(results, overview);
+    int rc = results_count_statuses(results, overview->statuses, err);
+    rc = rc ? rc : results_read_notes(results, &overview->notes, err);
+    rc = rc ? rc : gather_ranks(results, overview, err);
+    rc = rc ? rc : gather_jobs(results, overview, err);
+    return rc ? rc : results_check(results, err);
+}

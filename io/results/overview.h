@@ -1,0 +1,38 @@
+/* What `drove show` tells of a file, gathered in one streaming pass. It lasts as long as the results are open. */
+#ifndef IO_RESULTS_OVERVIEW_H
+#define IO_RESULTS_OVERVIEW_H
+
+#include "io/results/layout.h"
+#include "io/results/notes.h"
+#include "measure/summary.h"
+
+/* What one rank number did, over all the jobs that wrote to the file. */
+struct rank_use {
+    uint64_t runs, device_runs;
+    double busy_s;
+};
+
+struct job_record {
+    const char *facts[JOB_FACTS];
+};
+
+struct summarised {
+    const char *name; /* STAT:KIND */
+    struct array *parts[SUMMARY_PARTS];
+};
+
+struct overview {
+    uint64_t statuses[STATUSES];
+    bool has_summary;
+    struct notes notes;
+    struct rank_use *ranks;
+    struct job_record *jobs;
+    uint64_t job_total;    /* more than job_count once the rows have run out */
+    struct array **varied; /* the parameters and action ticks that differ between configs */
+    struct summarised *reducers;
+    int rank_count, job_count, varied_count, reducer_count;
+};
+
+int results_overview(struct results *results, struct overview *overview, struct error *err);
+
+#endif

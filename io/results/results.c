@@ -1,0 +1,231 @@
+#include "io/results/results.h"
+
+#include "base/number.h"
+#include "io/results/h5.h"
+#include "io/results/layout.h"
+
+#include <errno.h>
+#include <hdf5_hl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct walk {
+    struct results *results;
+    const char *group;
+    bool with_labels;
+};
+
+static enum cell_type type_of(hid_t dataset)
+{
+    hid_t type = H5Dget_type(dataset);
+    H5T_class_t family = H5Tget_class(type);
+    enum cell_type found = CELL_REAL;
+    if (family == H5T_STRING)
+        found = H5Tis_variable_str(type) > 0 ? CELL_STRING : CELL_CHAR;
+    else if (family == H5T_INTEGER && H5Tget_size(type) == 8)
+        found = H5Tget_sign(type) == H5T_SGN_NONE ? CELL_U64 : CELL_I64;
+    else if (family == H5T_INTEGER)
+        found = H5Tget_size(type) == 1 ? CELL_U8 : CELL_I32;
+    h5_release(type);
+    return found;
+}
+
+/* Takes over the dataset's id. */
+static void add_array(const struct walk *walk, hid_t dataset, const char *name)
+{
+    struct results *results = walk->results;
+    hsize_t lengths[H5S_MAX_RANK];
+    hid_t space = H5Dget_space(dataset);
+    int axes = H5Sget_simple_extent_dims(space, lengths, NULL);
+    h5_release(space);
+    if (axes < 0 || axes > MAX_AXES) { /* something that a user added */
+        h5_release(dataset);
+        return;
+    }
+    struct array *array = arena_zeroed(&results->arena, 1, sizeof *array);
+    *array = (struct array){.id = dataset, .file = results->path, .type = type_of(dataset), .axes = axes, .cells = 1};
+    array->path = arena_printf(&results->arena, "%s%s", walk->group, name);
+    array->name = array->path + strlen(walk->group);
+    for (int axis = 0; axis < axes; axis++)
+        array->cells *= array->lengths[axis] = lengths[axis];
+    if (walk->with_labels) {
+        array->is_scale = H5DSis_scale(dataset) > 0;
+        array->labels = h5_get_text(dataset, LABELS_ATTRIBUTE, &results->arena);
+    }
+    *(results->last ? &results->last->next : &results->first) = array;
+    results->last = array;
+    results->array_count++;
+}
+
+static herr_t walk_group(hid_t group, struct walk *walk);
+
+static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void *context)
+{
+    const struct walk *walk = context;
+    if (link->type != H5L_TYPE_HARD)
+        return 0;
+    hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    if (object < 0)
+        return -1;
+    if (H5Iget_type(object) == H5I_DATASET) {
+        add_array(walk, object, name);
+        return 0;
+    }
+    herr_t result = 0;
+    if (H5Iget_type(object) == H5I_GROUP && !*walk->group) {
+        struct results *results = walk->results;
+        struct walk inner = {results, arena_printf(&results->arena, "%s/", name), walk->with_labels};
+        if (walk->with_labels && strcmp(inner.group, SUMMARY_GROUP) == 0)
+            results->featured = h5_get_text(object, FEATURED_ATTRIBUTE, &results->arena);
+        result = walk_group(object, &inner);
+    }
+    h5_release(object);
+    return result;
+}
+
+/* A copy made by another tool may have lost the order of creation. */
+static herr_t walk_group(hid_t group, struct walk *walk)
+{
+    unsigned order = 0;
+    hid_t properties = H5Gget_create_plist(group);
+    H5Pget_link_creation_order(properties, &order);
+    h5_release(properties);
+    return H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL, visit, walk);
+}
+
+static int survey(struct results *results, bool with_labels, struct error *err)
+{
+    int64_t format;
+    if (!h5_get_number(results->file, FORMAT_ATTRIBUTE, &format) || format < 1)
+        return error_at(err, NOWHERE, "%s is an HDF5 file, but not one of Drove's results files", results->path);
+    if (format > RESULTS_FORMAT)
+        return error_at(err, NOWHERE, "%s has format %lld, and this Drove reads up to %d; use a newer one",
+                        results->path, (long long)format, RESULTS_FORMAT);
+    results->format = (int)format;
+    results->model = with_labels ? h5_get_text(results->file, "model", &results->arena) : NULL;
+    struct walk walk = {results, "", with_labels};
+    hid_t root = H5Gopen2(results->file, "/", H5P_DEFAULT);
+    herr_t walked = walk_group(root, &walk);
+    h5_release(root);
+    results->model = results->model ? results->model : "unknown";
+    results->status = results_find(results, "status");
+    if (walked < 0 || !results->status || results->status->axes != 2 || results->status->cells == 0)
+        return error_at(err, NOWHERE, "%s is damaged: its list of datasets cannot be read, or lacks status",
+                        results->path);
+    results->configs = results->status->lengths[0];
+    results->replicates = results->status->lengths[1];
+    results->runs = results->status->cells;
+    return 0;
+}
+
+static struct results *begin_opening(const char *path)
+{
+    struct results *results = alloc_zeroed(1, sizeof *results);
+    results->path = arena_printf(&results->arena, "%s", path);
+    h5_start();
+    return results;
+}
+
+int results_open(const char *path, struct results **out, struct error *err)
+{
+    struct results *results = *out = begin_opening(path);
+    struct stat facts;
+    if (stat(path, &facts) || access(path, R_OK))
+        return error_at(err, NOWHERE, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(facts.st_mode) || H5Fis_hdf5(path) <= 0)
+        return error_at(err, NOWHERE, "%s is not a results file: it is not in HDF5's format", path);
+    /* Reading ahead could pair a new status with old data. */
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_sieve_buf_size(access, 0);
+    results->file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    h5_release(access);
+    if (results->file >= 0)
+        return survey(results, true, err);
+    h5_describe(err, "open", path);
+    return EXIT_INPUT;
+}
+
+int results_open_shared(const char *path, struct results **out, struct error *err)
+{
+    struct results *results = *out = begin_opening(path);
+    /* ROMIO's data sieving would read and write back bytes that belong to other ranks. */
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "romio_ds_write", "disable");
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_mpio(access, MPI_COMM_WORLD, hints);
+    results->file = H5Fopen(path, H5F_ACC_RDWR, access);
+    h5_release(access);
+    MPI_Info_free(&hints);
+    if (results->file < 0)
+        return h5_failure(err, "open, on every rank,", path);
+    return survey(results, false, err) ? EXIT_MACHINE : 0;
+}
+
+int results_flush(struct results *results, struct error *err)
+{
+    return H5Fflush(results->file, H5F_SCOPE_LOCAL) < 0 ? h5_failure(err, "write", results->path) : 0;
+}
+
+void results_close(struct results *results)
+{
+    if (!results)
+        return;
+    for (struct array *array = results->first; array; array = array->next) {
+        h5_release(array->id);
+        free(array->chunk);
+    }
+    if (results->file > 0)
+        H5Fclose(results->file);
+    arena_free(&results->arena);
+    free(results);
+}
+
+struct array *results_find(const struct results *results, const char *path)
+{
+    struct array *array = results->first;
+    while (array && strcmp(array->path, path) != 0)
+        array = array->next;
+    return array;
+}
+
+int results_require(const struct results *results, const char *path, struct array **array, struct error *err)
+{
+    *array = results_find(results, path);
+    return *array ? 0 : error_at(err, NOWHERE, "%s is damaged: it has no dataset %s", results->path, path);
+}
+
+bool results_in_group(const struct array *array, const char *group)
+{
+    size_t length = strlen(group);
+    return array->name == array->path + length && strncmp(array->path, group, length) == 0;
+}
+
+int results_check(const struct results *results, struct error *err)
+{
+    for (const struct array *array = results->first; array; array = array->next)
+        if (array->unreadable)
+            return error_at(err, NOWHERE, "%s is damaged: %s cannot be read", results->path, array->path);
+    return 0;
+}
+
+int results_count_statuses(const struct results *results, uint64_t counts[STATUSES], struct error *err)
+{
+    memset(counts, 0, STATUSES * sizeof *counts);
+    for (uint64_t run = 0; run < results->runs; run++) {
+        uint64_t status = array_at(results->status, run).bits;
+        if (status >= STATUSES)
+            return error_at(err, NOWHERE, "%s is damaged: run %llu has no valid status", results->path,
+                            (unsigned long long)run);
+        counts[status]++;
+    }
+    return results_check(results, err);
+}
+
+bool results_summary_is_done(const struct results *results)
+{
+    struct array *done = results_find(results, SUMMARY_DONE);
+    return done && array_at(done, 0).integer == 1;
+}

@@ -1,0 +1,31 @@
+/* Raw data into a shared results file. None of these is collective, and none flushes: mpi/commit.c gives the order. */
+#ifndef IO_RESULTS_WRITE_H
+#define IO_RESULTS_WRITE_H
+
+#include "base/ranges.h"
+#include "io/results/layout.h"
+#include "io/results/results.h"
+
+/* Everything of these runs but their status and notes. They are in order of id. */
+int results_write_rows(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
+                       size_t count, struct error *err);
+
+int results_write_status(struct results *results, struct range runs, enum status status, struct error *err);
+
+struct run_note {
+    uint64_t run;
+    struct note note;
+};
+
+/* Add notes while there is room, and count `made` in all. */
+int results_write_notes(struct results *results, const struct run_note *notes, size_t count, uint64_t made,
+                        struct error *err);
+
+int results_write_job(struct results *results, const char *const facts[JOB_FACTS], struct error *err);
+
+/* Summarise some configs from the rows in the file, all of which must be committed. */
+int results_write_summary(struct results *results, const struct measure *measure, struct range configs,
+                          struct error *err);
+int results_mark_summary_done(struct results *results, struct error *err);
+
+#endif

@@ -1,0 +1,215 @@
+#include "io/spec.h"
+
+#include "base/number.h"
+#include "io/raster.h"
+#include "io/text_file.h"
+#include "model/automaton.h"
+#include "plan/value.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                   char **text, struct error *err)
+{
+    const char *slash = source->path ? strrchr(source->path, '/') : NULL;
+    struct place place = node ? node->place : NOWHERE;
+    *path = node ? node->text : source->path;
+    if (node && slash && node->text[0] != '/')
+        *path = arena_printf(arena, "%.*s/%s", (int)(slash - source->path), source->path, node->text);
+    if (source->out && *path && same_file(*path, source->out))
+        return error_at(err, place, "--out names %s, which this study reads", *path);
+    return text_file_read(*path, place, arena, text, err);
+}
+
+static int read_model(const struct spec_source *source, struct study *study, struct error *err)
+{
+    const struct node *model;
+    int rc = node_require(source->root, "model", &model, err);
+    if (rc)
+        return rc;
+    if (strchr(model->text, '.') || strcmp(model->text, "command") == 0)
+        return error_at(err, model->place,
+                        "cannot run '%.200s': this version runs only the models that "
+                        "'drove models' lists",
+                        model->text);
+    if ((rc = catalogue_find(model->text, model->place, &study->entry, err)))
+        return rc;
+    study->model = study->entry->builds[source->isa];
+    plan_init(&study->plan, &study->model->schema);
+    return 0;
+}
+
+/* Every input so far is an automaton's initial grid. A whole grid, unlike a pattern, gives the default size. */
+static int read_raster(struct study *study, struct input *input, struct error *err)
+{
+    const struct automaton_driver *driver = study->model->driver;
+    int rc = raster_read(input, (int)driver->states, &study->arena, &study->warnings, err);
+    if (rc == 0 && !input->raster.is_pattern) {
+        study->plan.columns[AUTOMATON_WIDTH].fixed = input->raster.width;
+        study->plan.columns[AUTOMATON_HEIGHT].fixed = input->raster.height;
+    }
+    return rc;
+}
+
+static int read_inputs(const struct spec_source *source, struct study *study, struct error *err)
+{
+    const struct schema *schema = &study->model->schema;
+    const struct node *inputs = node_child(source->root, "inputs");
+    int rc = node_expect(inputs, NODE_TABLE, err), index;
+    for (const struct node *node = inputs ? inputs->first : NULL; node && rc == 0; node = node->next) {
+        if ((rc = names_require(NAMES(schema->inputs, schema->input_count), node->key, "input", node->place, &index,
+                                err)) ||
+            (rc = node_expect(node, NODE_VALUE, err)))
+            return rc;
+        struct input *input = &study->inputs[index];
+        char *text = NULL;
+        *input = (struct input){.path = node->text, .place = node->place};
+        if (!source->input_texts && (rc = spec_read_file(source, node, &study->arena, &input->path, &text, err)))
+            return rc;
+        input->text = source->input_texts ? source->input_texts[index] : text;
+        rc = read_raster(study, input, err);
+    }
+    return rc;
+}
+
+static int read_set(const struct node *set, struct plan *plan, struct error *err)
+{
+    int rc = node_expect(set, NODE_TABLE, err), index;
+    for (const struct node *node = set ? set->first : NULL; node && rc == 0; node = node->next) {
+        rc = names_require(NAMES(plan->columns, plan->param_count), node->key, "parameter", node->place, &index, err);
+        if (rc == 0 && node->kind == NODE_ARRAY)
+            rc = error_at(err, node->place, "[set] gives %s one value; to try several, make it a factor of a [[block]]",
+                          node->key);
+        rc = rc ? rc : node_expect(node, NODE_VALUE, err);
+        if (rc == 0)
+            rc = value_parse(&plan->columns[index].param, node->text, node->place, &plan->columns[index].fixed, err);
+    }
+    return rc;
+}
+
+static int read_run(const struct node *run, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"steps", "warmup", "replicates", "timeout_s", "stop"};
+    const struct node *timeout = node_child(run, "timeout_s");
+    uint64_t steps = 1000, warmup = 0;
+    int rc = node_expect_keys(run, NAMES_OF(keys), err);
+    rc = rc ? rc : node_count(node_child(run, "steps"), 0, MAX_TICK, &steps, err);
+    rc = rc ? rc : node_count(node_child(run, "warmup"), 0, MAX_TICK - steps, &warmup, err);
+    rc = rc ? rc : node_count(node_child(run, "replicates"), 1, MAX_REPLICATES, &study->plan.replicates, err);
+    rc = rc ? rc : node_expect(timeout, NODE_VALUE, err);
+    double *timeout_s = &study->limits.timeout_s;
+    if (rc == 0 && timeout && !(number_parse_time(timeout->text, timeout_s) && *timeout_s > 0))
+        rc = error_at(err, timeout->place, "timeout_s must be a number of seconds above 0, not '%.80s'", timeout->text);
+    study->measure.warmup = (uint32_t)warmup;
+    study->measure.last_tick = (uint32_t)(warmup + steps);
+    return rc;
+}
+
+static int read_seeds(const struct node *seeds, struct plan *plan, struct error *err)
+{
+    static const char *const keys[] = {"root", "scheme"}, *const schemes[] = {"common", "independent"};
+    int scheme = 0, rc = node_expect_keys(seeds, NAMES_OF(keys), err);
+    rc = rc ? rc : node_count(node_child(seeds, "root"), 0, UINT64_MAX, &plan->root_seed, err);
+    rc = rc ? rc : node_choice(node_child(seeds, "scheme"), NAMES_OF(schemes), &scheme, err);
+    plan->independent_seeds = scheme == 1;
+    return rc;
+}
+
+static int read_action(const struct node *action, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"id", "name", "tick"};
+    const struct schema *schema = &study->model->schema;
+    struct plan *plan = &study->plan;
+    const struct node *id = NULL, *tick = NULL, *name = node_child(action, "name");
+    int index = 0, rc = node_expect_keys(action, NAMES_OF(keys), err);
+    rc = rc ? rc : node_require(action, "id", &id, err);
+    rc = rc ? rc
+            : names_require(NAMES(schema->actions, schema->action_count), id->text, "action", id->place, &index, err);
+    rc = rc ? rc : node_require(action, "tick", &tick, err);
+    rc = rc ? rc : node_expect(name, NODE_VALUE, err);
+    if (rc)
+        return rc;
+    name = name ? name : id;
+    /* The name becomes a dataset's, and an entry in a blank-separated list of coordinates. */
+    if (!*name->text || strpbrk(name->text, "/ \t\n\r") || strlen(name->text) > 100)
+        return error_at(err, name->place, "an action's name needs 1 to 100 characters, and no blank or /");
+    const char *column_name = arena_printf(&study->arena, ACTION_PREFIX "%s", name->text);
+    if ((rc = plan_add_firing(plan, index, column_name, name->place, err)))
+        return rc;
+    struct column *column = &plan->columns[plan_column_count(plan) - 1];
+    return value_parse(&column->param, tick->text, tick->place, &column->fixed, err);
+}
+
+static int read_actions(const struct node *actions, struct study *study, struct error *err)
+{
+    int rc = node_expect(actions, NODE_ARRAY, err);
+    for (const struct node *action = actions ? actions->first : NULL; action && rc == 0; action = action->next)
+        rc = read_action(action, study, err);
+    return rc;
+}
+
+static int read_size(const struct node *node, uint64_t *bytes, struct error *err)
+{
+    int rc = node_expect(node, NODE_VALUE, err);
+    if (rc == 0 && node && !(number_parse_size(node->text, bytes) && *bytes > 0))
+        rc = error_at(err, node->place, "%s must be a size such as \"512M\" or \"4G\", not '%.80s'", node->key,
+                      node->text);
+    return rc;
+}
+
+static int read_execution(const struct node *execution, struct limits *limits, struct error *err)
+{
+    static const char *const keys[] = {"concurrent", "memory", "gpu_memory"};
+    const struct node *concurrent = node_child(execution, "concurrent");
+    int rc = node_expect_keys(execution, NAMES_OF(keys), err);
+    if (rc == 0 && concurrent && strcmp(concurrent->text, "auto") != 0)
+        rc = node_count(concurrent, 1, MAX_CONCURRENT, &limits->concurrent, err);
+    rc = rc ? rc : read_size(node_child(execution, "memory"), &limits->memory, err);
+    return rc ? rc : read_size(node_child(execution, "gpu_memory"), &limits->gpu_memory, err);
+}
+
+static void warn_of_idle_settings(const struct node *set, struct study *study)
+{
+    const struct plan *plan = &study->plan;
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        const struct column *column = &plan->columns[at];
+        if (!column->fixed_is_used && node_child(set, column->param.id))
+            text_printf(&study->warnings, "%s is varied, so the value that is set for it is never used\n",
+                        column->param.id);
+        if (at >= plan->param_count && column->high > study->measure.last_tick)
+            text_printf(&study->warnings, "%s at tick %.0f is past the last tick, %u, and will not fire there\n",
+                        column->param.id, column->high, study->measure.last_tick);
+    }
+}
+
+int spec_read(const struct spec_source *source, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"model", "set",    "inputs", "run",      "measure",
+                                       "seeds", "action", "block",  "execution"};
+    const struct node *root = source->root;
+    int rc = node_expect_keys(root, NAMES_OF(keys), err);
+    rc = rc ? rc : read_model(source, study, err);
+    rc = rc ? rc : read_inputs(source, study, err);
+    rc = rc ? rc : read_set(node_child(root, "set"), &study->plan, err);
+    rc = rc ? rc : read_run(node_child(root, "run"), study, err);
+    rc = rc ? rc : spec_read_measure(root, study, err);
+    rc = rc ? rc : read_seeds(node_child(root, "seeds"), &study->plan, err);
+    rc = rc ? rc : read_actions(node_child(root, "action"), study, err);
+    rc = rc ? rc : spec_read_blocks(source, study, err);
+    rc = rc ? rc : read_execution(node_child(root, "execution"), &study->limits, err);
+    rc = rc ? rc : plan_finish(&study->plan, err);
+    rc = rc ? rc : kind_of(study->model)->check(study->model, &study->plan, study->inputs, &study->warnings, err);
+    if (rc)
+        return rc;
+    warn_of_idle_settings(node_child(root, "set"), study);
+    spec_write_resolved(study, &study->resolved);
+    return 0;
+}

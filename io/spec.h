@@ -1,0 +1,32 @@
+/* From a spec to a study, and back. docs/spec.md lists the keys. */
+#ifndef IO_SPEC_H
+#define IO_SPEC_H
+
+#include "base/tree.h"
+#include "run/study.h"
+
+struct spec_source {
+    const struct node *root;
+    const char *path; /* of the spec file, which other paths are relative to; NULL for options */
+    const char *out;  /* a file that is about to be written and so may not be read, or NULL */
+    enum isa isa;
+    /* If set, each of the model's inputs is taken from here and no file is opened. */
+    const char *const *input_texts;
+};
+
+/* Fill a zeroed study, in whose arena the tree lives. Destroy the study whether or not this fails. */
+int spec_read(const struct spec_source *source, struct study *study, struct error *err);
+
+/* Read a file that `node` names, or the spec itself if that is NULL, and give the path that was used. */
+int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                   char **text, struct error *err);
+
+/* The parts of spec_read() that have files of their own. */
+int spec_read_measure(const struct node *root, struct study *study, struct error *err);
+int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
+void spec_write_resolved(const struct study *study, struct text *out);
+
+/* What an input is called in the resolved spec and under provenance/. */
+#define INPUT_PREFIX "input."
+
+#endif

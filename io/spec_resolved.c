@@ -1,0 +1,127 @@
+/* A study as a spec again, with every default spelled out and nothing that cannot change a result.
+ * Other ranks load this text, the results file keeps it, and --resume compares it, so its form must stay as it is. */
+#include "io/spec.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "plan/value.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* TOML's integers are signed. */
+static void write_seed(const char *key, uint64_t seed, struct text *out)
+{
+    const char *quote = seed > INT64_MAX ? "\"" : "";
+    text_printf(out, "%s = %s%" PRIu64 "%s\n", key, quote, seed, quote);
+}
+
+static const char *action_name(const struct param *tick)
+{
+    return tick->id + strlen(ACTION_PREFIX);
+}
+
+static void write_settings(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    text_puts(out, "\n[set]\n");
+    for (const struct column *column = plan->columns; column < plan->columns + plan->param_count; column++) {
+        if (!column->fixed_is_used)
+            continue;
+        text_printf(out, "%s = ", column->param.id);
+        value_write_literal(&column->param, column->fixed, out);
+        text_puts(out, "\n");
+    }
+    text_puts(out, "\n[inputs]\n");
+    for (int at = 0; at < study->model->schema.input_count; at++) {
+        const struct raster *raster = &study->inputs[at].raster;
+        const char *name = study->model->schema.inputs[at].name;
+        if (study->inputs[at].path)
+            text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # %u by %u cells with the hash %016" PRIx64 "\n", name, name,
+                        raster->width, raster->height,
+                        hash_bytes(raster->width, raster->cells, (size_t)raster->width * raster->height));
+    }
+}
+
+static void write_measure(const struct study *study, struct text *out)
+{
+    const struct measure *measure = &study->measure;
+    const struct named *stats = study->model->schema.stats;
+    text_printf(out, "\n[run]\nsteps = %u\nwarmup = %u\nreplicates = %" PRIu64 "\n",
+                measure->last_tick - measure->warmup, measure->warmup, study->plan.replicates);
+    if (measure->stop.set) {
+        struct text condition = {0};
+        text_printf(&condition, "%s %s %s", stats[measure->stop.stat].name, condition_sign(measure->stop.condition),
+                    number_text(measure->stop.condition.threshold).text);
+        text_puts(out, "stop = { condition = ");
+        text_quote(out, condition.chars);
+        text_printf(out, ", min_tick = %u }\n", measure->stop.min_tick);
+        text_free(&condition);
+    }
+    text_printf(out, "\n[measure]\nstats_every = %u\nseries_every = %u\ndefault_reducers = false\nreducers = [\n",
+                measure->stats_every, measure->series_every);
+    for (const struct reducer *at = measure->reducers; at < measure->reducers + measure->reducer_count; at++) {
+        text_puts(out, "  { column = ");
+        text_quote(out, stats[at->stat].name);
+        text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
+    }
+    text_puts(out, "]\n");
+}
+
+static void write_actions(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    for (int at = 0; at < plan->firing_count; at++) {
+        const struct column *tick = &plan->columns[plan->param_count + at];
+        text_printf(out,
+                    "\n[[action]]\nid = \"%s\"\nname = ", study->model->schema.actions[plan->firings[at].action].name);
+        text_quote(out, action_name(&tick->param));
+        text_printf(out, "\ntick = %.0f\n", tick->fixed);
+    }
+}
+
+static void write_factor(const struct plan *plan, const struct factor *factor, struct text *out)
+{
+    bool is_action = factor->column >= plan->param_count;
+    text_printf(out, "  { %s = ", is_action ? "action" : "param");
+    text_quote(out, is_action ? action_name(factor->param) : factor->param->id);
+    if (factor->form == FACTOR_LIST) {
+        for (uint64_t level = 0; level < factor->levels; level++) {
+            text_puts(out, level ? ", " : ", values = [");
+            value_write_literal(factor->param, factor->values[level], out);
+        }
+        text_puts(out, "] },\n");
+        return;
+    }
+    text_printf(out, ", range = { min = %s, max = %s", number_text(factor->min).text, number_text(factor->max).text);
+    if (factor->form != FACTOR_SPAN)
+        text_printf(out, ", step = %s", number_text(factor->step).text);
+    text_printf(out, "%s } },\n", factor->logarithmic ? ", scale = \"log\"" : "");
+}
+
+/* A table's columns are written as the zip that they amount to. */
+static void write_block(const struct plan *plan, const struct block *block, struct text *out)
+{
+    text_printf(out, "\n[[block]]\ndesign = \"%s\"\n", block->design->from_table ? "zip" : block->design->name);
+    if (block->design->sampled) {
+        text_printf(out, "samples = %" PRIu64 "\n", block->samples);
+        write_seed("design_seed", block->seed, out);
+    }
+    text_puts(out, "factors = [\n");
+    for (int at = 0; at < block->factor_count; at++)
+        write_factor(plan, &block->factors[at], out);
+    text_puts(out, "]\n");
+}
+
+void spec_write_resolved(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    text_printf(out, "model = \"%s\"\n", study->entry->name);
+    write_settings(study, out);
+    write_measure(study, out);
+    text_printf(out, "\n[seeds]\nscheme = \"%s\"\n", plan->independent_seeds ? "independent" : "common");
+    write_seed("root", plan->root_seed, out);
+    write_actions(study, out);
+    for (int at = 0; at < plan->block_count; at++)
+        write_block(plan, &plan->blocks[at], out);
+}

@@ -1,0 +1,10 @@
+include(${CMAKE_CURRENT_SOURCE_DIR}/build.cmake)
+
+# Adding a built-in model takes its file and its name here.
+drove_compile_models(built_in models/sir.c models/game_of_life.c models/ising.c models/forest_fire.c)
+drove_catalogue(drove_models built_in)
+
+drove_embed(device_source automaton_device_source
+  drove/portable.h drove/philox.h automaton/lattice.h automaton/word_device.cl automaton/logic.h automaton/driver.cl)
+file(CONFIGURE OUTPUT device_source.c CONTENT "@device_source@" @ONLY)
+add_library(drove_device_source STATIC ${CMAKE_CURRENT_BINARY_DIR}/device_source.c)

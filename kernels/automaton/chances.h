@@ -1,0 +1,45 @@
+/* From a rule's chances to the integer bounds that draws are compared with. Host only. */
+#ifndef AUTOMATON_CHANCES_H
+#define AUTOMATON_CHANCES_H
+
+#include "drove/portable.h"
+
+INLINE bool chance_is_certain(double chance)
+{
+    return chance >= 1;
+}
+
+/* Whether a cell's chances are a distribution, give or take rounding. */
+INLINE bool chances_are_valid(const double *chances, int states)
+{
+    double total = 0;
+    for (int to = 0; to < states; to++) {
+        if (!(chances[to] >= 0))
+            return false;
+        total += chances[to];
+    }
+    return total <= 1 + 1e-9;
+}
+
+/* The state to which a cell in `from` is certain to move, or -1. */
+INLINE int chances_certain_move(const double *chances, int states, int from)
+{
+    int found = -1;
+    UNROLL
+    for (int to = states - 1; to >= 0; to--)
+        if (to != from && chance_is_certain(chances[to]))
+            found = to;
+    return found;
+}
+
+/* A cell in `from` moves to `to`, or to an earlier state, if its draw is below this. */
+INLINE uint64_t chances_bound(const double *chances, int from, int to)
+{
+    double total = 0;
+    for (int state = 0; state <= to; state++)
+        if (state != from)
+            total += chances[state];
+    return total >= 1 ? UINT64_MAX : (uint64_t)(total * 0x1p64);
+}
+
+#endif

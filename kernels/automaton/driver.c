@@ -1,0 +1,96 @@
+/* Joins one model file to the host's automaton driver. It is compiled once for each model and instruction set, with
+ * MODEL_FILE (a path in quotes), MODEL_NAME (a string) and MODEL_SYMBOL (the struct model to export). */
+#include MODEL_FILE
+
+#include "automaton/populate_host.h"
+#include "automaton/step_host.h"
+#include "automaton/tally_host.h"
+
+static void rule_transition(const double *values, int state, int count, double *chances)
+{
+    Params params = params_from(values);
+    Chances next = {{0}};
+    transition(&params, state, count, &next);
+    memcpy(chances, next.to, sizeof next.to);
+}
+
+static void rule_action(const double *values, int action, int state, double *chances)
+{
+#define ACTION(id, help) id,
+    static void (*const rules[])(const Params *, int, Chances *) = {ACTIONS NULL};
+#undef ACTION
+    Params params = params_from(values);
+    Chances next = {{0}};
+    if (rules[action])
+        rules[action](&params, state, &next);
+    memcpy(chances, next.to, sizeof next.to);
+}
+
+/* Counts by state from a tally that leaves state 0 out. */
+INLINE void census_by_state(double *counts, const uint32_t *tally, double cells)
+{
+    counts[0] = cells;
+    for (int state = 1; state < STATES; state++) {
+        counts[state] = tally[state];
+        counts[0] -= tally[state];
+    }
+}
+
+static void rule_stats(const double *values, uint32_t tick, const uint32_t *tally, double *results)
+{
+    Params params = params_from(values);
+    Census census = {.tick = tick, .cells = (double)params.grid_width * params.grid_height};
+    census_by_state(census.in_state, tally, census.cells);
+#if (CENSUS) & BY_NEIGHBOURS
+    for (int state = 0; state < STATES; state++)
+        for (int k = 0; k <= NEIGHBOURS; k++)
+            census.with_neighbours[state][k] = tally[STATES + state * (NEIGHBOURS + 1) + k];
+#endif
+#if (CENSUS) & BY_EDGE
+    for (size_t edge = 0; edge < EDGES; edge++)
+        census_by_state(census.on_edge[edge], tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + edge * STATES,
+                        edge == LEFT_EDGE || edge == RIGHT_EDGE ? params.grid_height : params.grid_width);
+#endif
+    Stats stats = {0};
+    measure(&params, &census, &stats);
+    memcpy(results, &stats, sizeof stats);
+}
+
+static const struct automaton_driver automaton_driver = {
+    .states = STATES,
+    .counted = COUNTED,
+    .neighbours = NEIGHBOURS,
+    .boundary = BOUNDARY,
+    .update = UPDATE,
+    .census = CENSUS,
+    .transition = rule_transition,
+    .action = rule_action,
+    .stats = rule_stats,
+    .populate = host_populate,
+    .adopt = rows_close,
+    .step = host_step,
+    .act = host_act,
+    .tally = host_tally,
+};
+
+static const struct named automaton_inputs[] = {
+    [AUTOMATON_INITIAL] = {"initial", "Starting cells: a text or CSV grid of states, or an RLE pattern"},
+};
+
+const struct model MODEL_SYMBOL = {
+    .schema =
+        {
+            .name = MODEL_NAME,
+            .about = ABOUT,
+            .params = declared_params,
+            .stats = declared_stats,
+            .actions = declared_actions,
+            .inputs = automaton_inputs,
+            .param_count = DECLARED_PARAMS,
+            .stat_count = DECLARED_STATS,
+            .action_count = DECLARED_ACTIONS,
+            .input_count = 1,
+        },
+    .kind = KIND_AUTOMATON,
+    .driver = &automaton_driver,
+};

@@ -1,0 +1,111 @@
+/* How an automaton's cells and rule lie in memory, on host and device alike.
+ *
+ * A plane holds one bit per cell, set where the cell is in that plane's state. The grid's rows are dealt across the
+ * bits of 32-bit words: with r = ceil(height / 32), cell (x, y) is bit y / r of the word in column x of word row y % r.
+ * All eight neighbours of a word are then whole words, and even a small grid fills wide vectors. Bits past the last
+ * row of the grid are zero. Random draws are counted by word, so this dealing is part of every result. */
+#ifndef AUTOMATON_LATTICE_H
+#define AUTOMATON_LATTICE_H
+
+#ifndef __OPENCL_VERSION__
+#include "drove/portable.h"
+#endif
+
+/* Macros, because the preprocessor tests them. */
+#define BOUNDED 1
+#define TORUS 2
+#define SYNCHRONOUS 1
+#define TWO_COLOUR 2
+#define BY_NEIGHBOURS 1
+#define BY_EDGE 2
+
+enum { MAX_STATES = 16, MAX_NEIGHBOURS = 8, MAX_GRID_SIZE = 16384 };
+
+enum edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
+
+/* The words in the widest vector. Rows are aligned to this, and this many spare words lie between them. */
+enum { ROW_MARGIN = 16 };
+
+struct lattice_shape {
+    uint32_t width, height;
+    uint32_t rows;               /* of words */
+    uint32_t last_row, last_bit; /* where the cells with y = height - 1 lie */
+    uint32_t stride;             /* words from one row to the next */
+    uint32_t plane_words;        /* words from one plane to the next */
+};
+
+INLINE struct lattice_shape lattice_shape_of(uint32_t width, uint32_t height)
+{
+    uint32_t rows = (height + 31) / 32;
+    uint32_t stride = (width + ROW_MARGIN - 1) / ROW_MARGIN * ROW_MARGIN + ROW_MARGIN;
+    struct lattice_shape shape = {
+        width, height, rows, (height - 1) % rows, (height - 1) / rows, stride, rows * stride + ROW_MARGIN};
+    return shape;
+}
+
+/* Plane s holds state s. State 0 is wherever no other is, and has a plane only if it is the counted one. Only the
+ * counted state is read by other cells, so it alone needs a second plane; the rest change in place. */
+INLINE uint32_t lattice_spare_plane(uint32_t states, uint32_t counted)
+{
+    return counted == 0 ? states : 0;
+}
+
+INLINE uint32_t lattice_planes(uint32_t states, uint32_t counted)
+{
+    return counted == 0 ? states + 1 : states;
+}
+
+/* The index of the word in column 0. */
+INLINE uint32_t lattice_row_start(struct lattice_shape shape, uint32_t plane, uint32_t row)
+{
+    return plane * shape.plane_words + ROW_MARGIN + row * shape.stride;
+}
+
+/* The bits of a row's words that are cells. */
+INLINE uint32_t lattice_row_cells(struct lattice_shape shape, uint32_t row)
+{
+    uint32_t through_last = 0xFFFFFFFFU >> (31 - shape.last_bit);
+    return row <= shape.last_row ? through_last : through_last >> 1;
+}
+
+/* The bits of a word whose cells have (x + y) % 2 == colour. */
+INLINE uint32_t lattice_colour_bits(struct lattice_shape shape, uint32_t row, uint32_t x, uint32_t colour)
+{
+    uint32_t like_bit_0 = shape.rows % 2 ? 0x55555555U : 0xFFFFFFFFU;
+    return (x + row) % 2 == colour ? like_bit_0 : ~like_bit_0;
+}
+
+/* One uncertain move out of a state. A set of neighbour counts is a mask, with bit k for count k. */
+struct chance_move {
+    uint64_t below[MAX_NEIGHBOURS + 1]; /* by count: taken if the cell's 64-bit draw is below this */
+    uint32_t counts;                    /* where it is possible but not certain */
+    uint32_t to;
+    uint32_t uniform; /* `below` is the same at every count, so entry 0 serves */
+    uint32_t padding;
+};
+
+/* A rule, tabulated for one config. A cell tries its state's chance moves in turn with one draw, against bounds that
+ * accumulate, and takes the first that it falls below. */
+struct move_table {
+    uint32_t certain[MAX_STATES][MAX_STATES];              /* [from][to]: the counts at which that move is certain */
+    uint32_t by_chance[MAX_STATES];                        /* [from]: the counts at which it has any chance move */
+    uint32_t turns;                                        /* the most chance moves that any state has */
+    uint32_t counting;                                     /* bit s: state s behaves differently at different counts */
+    struct chance_move chance[MAX_STATES - 1][MAX_STATES]; /* [turn][from] */
+};
+
+/* A tally is a flat array of counts: by state, then by state and neighbour count, then by edge and state. A part
+ * that the model does not ask for takes no room. Counts by state leave state 0 to be worked out from the rest. */
+enum { MAX_TALLY = MAX_STATES * (1 + MAX_NEIGHBOURS + 1 + EDGES) };
+
+INLINE uint32_t tally_edges_start(uint32_t states, uint32_t neighbours, uint32_t census)
+{
+    return states + (census & BY_NEIGHBOURS ? states * (neighbours + 1) : 0);
+}
+
+INLINE uint32_t tally_length(uint32_t states, uint32_t neighbours, uint32_t census)
+{
+    return tally_edges_start(states, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0);
+}
+
+#endif

@@ -1,0 +1,218 @@
+/* The bit-sliced rule: what happens to the cells of one Word. Host and device both build on exactly this.
+ * Expects STATES, COUNTED, NEIGHBOURS and BOUNDARY, and a Word with its dice. */
+#ifndef AUTOMATON_LOGIC_H
+#define AUTOMATON_LOGIC_H
+
+#ifndef __OPENCL_VERSION__
+#include "automaton/lattice.h"
+#include "automaton/word_host.h"
+#endif
+
+enum { ALL_COUNTS = (1 << (NEIGHBOURS + 1)) - 1 };
+
+/* One Philox block gives four of a draw's 64 bits, for each of a word's 32 cells. */
+enum { BLOCKS_PER_DRAW = 16 };
+
+/* Each bit of a nibble as a mask, lowest first. A load is cheaper than moving a bit into a vector. */
+#define NIBBLE(n) 0U - ((n)&1U), 0U - ((n) >> 1 & 1U), 0U - ((n) >> 2 & 1U), 0U - ((n) >> 3 & 1U)
+CONSTANT uint32_t nibble_masks[16][4] = {
+    {NIBBLE(0)}, {NIBBLE(1)}, {NIBBLE(2)},  {NIBBLE(3)},  {NIBBLE(4)},  {NIBBLE(5)},  {NIBBLE(6)},  {NIBBLE(7)},
+    {NIBBLE(8)}, {NIBBLE(9)}, {NIBBLE(10)}, {NIBBLE(11)}, {NIBBLE(12)}, {NIBBLE(13)}, {NIBBLE(14)}, {NIBBLE(15)}};
+
+/* Each cell's count of neighbours, in binary. */
+struct count {
+    Word ones, twos, fours, eights;
+};
+
+/* The part of a table that every word consults. The host fills it with constants where it can. */
+struct move_outline {
+    uint32_t certain[STATES][STATES];
+    uint32_t by_chance[STATES];
+};
+
+INLINE void outline_from_table(struct move_outline *outline, GLOBAL const struct move_table *table)
+{
+    UNROLL
+    for (int from = 0; from < STATES; from++) {
+        UNROLL
+        for (int to = 0; to < STATES; to++)
+            outline->certain[from][to] = from == to ? 0 : table->certain[from][to];
+        outline->by_chance[from] = table->by_chance[from];
+    }
+}
+
+/* The cells above word row 0: those of the final word row one bit on, and on a torus the grid's bottom row. */
+INLINE Word word_above_first(struct lattice_shape shape, Word final_row, Word last_row)
+{
+    return BOUNDARY == TORUS ? final_row << 1 | (last_row >> shape.last_bit & 1U) : final_row << 1;
+}
+
+/* The cells below a word row, given the word row after it (row 0 after the final one) and row 0. */
+INLINE Word word_below(struct lattice_shape shape, uint32_t row, Word next_row, Word first_row)
+{
+    Word below = row + 1 == shape.rows ? next_row >> 1 : next_row;
+    return BOUNDARY == TORUS && row == shape.last_row ? below | (first_row & 1U) << shape.last_bit : below;
+}
+
+INLINE Word carry_of(Word a, Word b, Word c)
+{
+    return (a & b) | ((a ^ b) & c);
+}
+
+/* `near` is the 3 by 3 block of the counted plane around each cell, by row. */
+INLINE struct count count_neighbours(Word near[3][3])
+{
+    struct count count;
+    Word sides = near[1][0] ^ near[1][2], both_sides = near[1][0] & near[1][2];
+    if (NEIGHBOURS == 4) {
+        Word carry = carry_of(near[0][1], near[2][1], sides);
+        count.ones = near[0][1] ^ near[2][1] ^ sides;
+        count.twos = carry ^ both_sides;
+        count.fours = carry & both_sides;
+        count.eights = word_all(0);
+        return count;
+    }
+    Word top = near[0][0] ^ near[0][1] ^ near[0][2], top_carry = carry_of(near[0][0], near[0][1], near[0][2]);
+    Word bottom = near[2][0] ^ near[2][1] ^ near[2][2], bottom_carry = carry_of(near[2][0], near[2][1], near[2][2]);
+    Word carry = carry_of(top, bottom, sides);
+    Word pairs = top_carry ^ bottom_carry ^ both_sides, pairs_carry = carry_of(top_carry, bottom_carry, both_sides);
+    count.ones = top ^ bottom ^ sides;
+    count.twos = pairs ^ carry;
+    count.fours = pairs_carry ^ (pairs & carry);
+    count.eights = pairs_carry & (pairs & carry);
+    return count;
+}
+
+INLINE struct count count_none(void)
+{
+    struct count none = {word_all(0), word_all(0), word_all(0), word_all(0)};
+    return none;
+}
+
+INLINE Word word_choose(Word where, Word if_set, Word if_clear)
+{
+    return if_clear ^ ((if_clear ^ if_set) & where);
+}
+
+/* The cells whose count, modulo 4, is in the low four bits of `set`. */
+INLINE Word count_among_four(struct count count, uint32_t set)
+{
+    uint32_t nibble = set & 15U;
+    Word low = word_choose(count.ones, word_all(nibble_masks[nibble][1]), word_all(nibble_masks[nibble][0]));
+    Word high = word_choose(count.ones, word_all(nibble_masks[nibble][3]), word_all(nibble_masks[nibble][2]));
+    return word_choose(count.twos, high, low);
+}
+
+/* The cells whose count is in `set`. For a constant set, this folds to a few operations. */
+INLINE Word count_among(struct count count, uint32_t set)
+{
+    if (set == 0)
+        return word_all(0);
+    if (set == ALL_COUNTS)
+        return word_all(0xFFFFFFFFU);
+    /* The highest count has no other bit set, so the lower bits have taken it for 0. */
+    Word highest_differs = word_all(nibble_masks[(set ^ set >> NEIGHBOURS) & 1U][0]);
+    Word low = count_among_four(count, set);
+    if (NEIGHBOURS == 4)
+        return low ^ (count.fours & highest_differs);
+    return word_choose(count.fours, count_among_four(count, set >> 4), low) ^ (count.eights & highest_differs);
+}
+
+INLINE Word count_equals(struct count count, int k)
+{
+    if (k == NEIGHBOURS)
+        return NEIGHBOURS == 4 ? count.fours : count.eights;
+    Word low = (k & 1 ? count.ones : ~count.ones) & (k & 2 ? count.twos : ~count.twos);
+    return k == 0 ? low & ~(count.fours | count.eights) : low & (k & 4 ? count.fours : ~count.fours);
+}
+
+/* Whether a state has a plane of its own. */
+INLINE bool state_is_stored(int state)
+{
+    return state != 0 || COUNTED == 0;
+}
+
+/* Work out state 0 from the rest, within `cells`. */
+INLINE void states_complete(Word in[STATES], Word cells)
+{
+    UNROLL
+    for (int state = 1; state < STATES; state++)
+        cells &= ~in[state];
+    in[0] = cells;
+}
+
+/* Make the certain moves of the `movable` cells, from `in` to `out`. Returns those whose move is left to chance. */
+INLINE Word states_move_certain(const struct move_outline *outline, const Word in[STATES], Word movable,
+                                struct count count, Word out[STATES])
+{
+    Word by_chance = word_all(0);
+    UNROLL
+    for (int state = 0; state < STATES; state++)
+        out[state] = in[state];
+    UNROLL
+    for (int from = 0; from < STATES; from++) {
+        UNROLL
+        for (int to = 0; to < STATES; to++) {
+            if (outline->certain[from][to]) {
+                Word moving = in[from] & movable & count_among(count, outline->certain[from][to]);
+                out[from] ^= moving;
+                out[to] ^= moving;
+            }
+        }
+        by_chance |= in[from] & count_among(count, outline->by_chance[from]);
+    }
+    return by_chance & movable;
+}
+
+/* The cells that have a move to try in this turn. */
+INLINE Word states_in_turn(GLOBAL const struct chance_move moves[STATES], const Word in[STATES], struct count count)
+{
+    Word cells = word_all(0);
+    UNROLL
+    for (int from = 0; from < STATES; from++)
+        cells |= in[from] & count_among(count, moves[from].counts);
+    return cells;
+}
+
+/* Four bits of a bound or a draw for each cell, highest first. */
+struct nibbles {
+    Word plane[4];
+};
+
+/* The part of `bound` that faces Philox block `index`. */
+INLINE struct nibbles nibbles_of(uint64_t bound, uint32_t index)
+{
+    struct nibbles nibbles;
+    uint32_t nibble = (uint32_t)(bound >> (60 - 4 * index)) & 15U;
+    UNROLL
+    for (int plane = 0; plane < 4; plane++)
+        nibbles.plane[plane] = word_all(nibble_masks[nibble][3 - plane]);
+    return nibbles;
+}
+
+INLINE void nibbles_give(struct nibbles *bounds, Word cells, struct nibbles bound)
+{
+    UNROLL
+    for (int plane = 0; plane < 4; plane++)
+        bounds->plane[plane] |= cells & bound.plane[plane];
+}
+
+/* Compare four more bits of each undecided cell's draw with its bound. Returns the cells found to be below.
+ * Each bit decides half of those left, so a draw of 64 bits seldom needs more than three blocks.
+ * `entity` is the word's place in the lattice, row * width + x. */
+INLINE Word nibbles_compare(struct nibbles bounds, const struct dice *dice, uint32_t entity, uint32_t index,
+                            Word *undecided)
+{
+    Word planes[4], below = word_all(0), left = *undecided;
+    dice_draw(dice, entity, index, planes);
+    UNROLL
+    for (int plane = 0; plane < 4; plane++) {
+        Word decided = left & (planes[plane] ^ bounds.plane[plane]);
+        below |= decided & bounds.plane[plane];
+        left ^= decided;
+    }
+    *undecided = left;
+    return below;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* Counting cells on the host, into the tally that lattice.h lays out. */
+#ifndef AUTOMATON_TALLY_HOST_H
+#define AUTOMATON_TALLY_HOST_H
+
+#include "automaton/rows_host.h"
+
+INLINE uint32_t tally_plane(const struct lattice *lattice, uint32_t plane)
+{
+    struct lattice_shape shape = lattice->shape;
+    uint32_t last_x = (shape.width - 1) / LANES * LANES;
+    Word total = word_all(0), inside = row_lanes_inside(shape, last_x);
+    for (uint32_t index = 0; index < shape.rows; index++) {
+        const uint32_t *row = row_start(lattice, plane, index);
+        Word bytes = word_byte_sums(word_load(row + last_x) & inside);
+        uint32_t x = 0;
+        do {
+            uint32_t end = x + (BYTE_SUMS_LIMIT - 1) * LANES < last_x ? x + (BYTE_SUMS_LIMIT - 1) * LANES : last_x;
+            for (; x < end; x += LANES)
+                bytes += word_byte_sums(word_load(row + x));
+            total += word_fold_bytes(bytes);
+            bytes = word_all(0);
+        } while (x < last_x);
+    }
+    return word_sum(total);
+}
+
+INLINE void tally_by_neighbours(const struct lattice *lattice, uint32_t *tally)
+{
+    enum { CLASSES = STATES * (NEIGHBOURS + 1) };
+    struct lattice_shape shape = lattice->shape;
+    Word totals[CLASSES] = {0};
+    for (uint32_t index = 0; index < shape.rows; index++) {
+        const uint32_t *around[3];
+        row_surroundings(lattice, index, around);
+        struct row row = row_of(lattice, index);
+        for (uint32_t x = 0; x < shape.width;) {
+            Word bytes[CLASSES] = {0};
+            for (int added = 0; added < BYTE_SUMS_LIMIT && x < shape.width; added++, x += LANES) {
+                Word in[STATES], inside = row_lanes_inside(shape, x);
+                struct count count = row_count(around, x);
+                row_load(&row, x, in);
+                UNROLL
+                for (int k = 0; k <= NEIGHBOURS; k++) {
+                    Word cells = count_equals(count, k) & inside;
+                    for (int state = 0; state < STATES; state++)
+                        bytes[state * (NEIGHBOURS + 1) + k] += word_byte_sums(cells & in[state]);
+                }
+            }
+            for (int slot = 0; slot < CLASSES; slot++)
+                totals[slot] += word_fold_bytes(bytes[slot]);
+        }
+    }
+    for (int slot = 0; slot < CLASSES; slot++)
+        tally[slot] = word_sum(totals[slot]);
+}
+
+/* The cells of a state in one column. */
+INLINE uint32_t tally_column(const struct lattice *lattice, uint32_t plane, uint32_t x)
+{
+    uint32_t total = 0;
+    for (uint32_t index = 0; index < lattice->shape.rows; index++)
+        total += (uint32_t)__builtin_popcount(row_start(lattice, plane, index)[x]);
+    return total;
+}
+
+/* The cells of a state in one row of the grid, which is one bit of a word row. */
+INLINE uint32_t tally_line(const struct lattice *lattice, uint32_t plane, uint32_t index, uint32_t bit)
+{
+    const uint32_t *row = row_start(lattice, plane, index);
+    uint32_t total = 0;
+    for (uint32_t x = 0; x < lattice->shape.width; x++)
+        total += row[x] >> bit & 1U;
+    return total;
+}
+
+static void host_tally(struct lattice *lattice, uint32_t *tally)
+{
+    struct lattice_shape shape = lattice->shape;
+    for (int state = 1; state < STATES; state++) {
+        uint32_t plane = state == COUNTED ? lattice->front : (uint32_t)state;
+        tally[state] = tally_plane(lattice, plane);
+        if ((CENSUS)&BY_EDGE) {
+            uint32_t *edges = tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state;
+            edges[(size_t)LEFT_EDGE * STATES] = tally_column(lattice, plane, 0);
+            edges[(size_t)RIGHT_EDGE * STATES] = tally_column(lattice, plane, shape.width - 1);
+            edges[(size_t)TOP_EDGE * STATES] = tally_line(lattice, plane, 0, 0);
+            edges[(size_t)BOTTOM_EDGE * STATES] = tally_line(lattice, plane, shape.last_row, shape.last_bit);
+        }
+    }
+    if ((CENSUS)&BY_NEIGHBOURS)
+        tally_by_neighbours(lattice, tally + STATES);
+}
+
+#endif

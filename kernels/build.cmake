@@ -1,0 +1,69 @@
+# How model files become part of a program.
+
+# Set `result` to C that defines the string `symbol` as the given files, joined.
+function(drove_embed result symbol)
+  set(bytes "")
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} hex HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," chars "${hex}")
+    string(APPEND bytes "${chars}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  set(${result} "const char ${symbol}[] = {\n${bytes}0};\n" PARENT_SCOPE)
+endfunction()
+
+# Compile one model with the driver, as the object library NAME_VARIANT. Further arguments are compiler options.
+function(drove_compile_model file variant)
+  get_filename_component(name ${file} NAME_WE)
+  get_filename_component(path ${file} ABSOLUTE)
+  add_library(${name}_${variant} OBJECT ${PROJECT_SOURCE_DIR}/kernels/automaton/driver.c)
+  target_compile_definitions(${name}_${variant} PRIVATE
+    MODEL_FILE="${path}" MODEL_NAME="${name}" MODEL_SYMBOL=model_${name}_${variant})
+  target_compile_options(${name}_${variant} PRIVATE ${ARGN})
+endfunction()
+
+# Compile models for every instruction set, as the static library `group`. src/model/isa.c checks for these features.
+function(drove_compile_models group)
+  set(variants baseline)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND variants avx2 avx512)
+  endif()
+  set(options_avx2 -DISA_AVX2 -mavx2 -mbmi2 -mpopcnt)
+  set(options_avx512 -DISA_AVX512 -mavx512f -mavx512bw -mbmi2 -mpopcnt)
+  add_library(${group} STATIC)
+  foreach(file IN LISTS ARGN)
+    get_filename_component(name ${file} NAME_WE)
+    drove_embed(declarations source_of_${name} ${file})
+    set(builds "")
+    foreach(variant IN LISTS variants)
+      drove_compile_model(${file} ${variant} ${options_${variant}})
+      target_sources(${group} PRIVATE $<TARGET_OBJECTS:${name}_${variant}>)
+      string(APPEND declarations "extern const struct model model_${name}_${variant};\n")
+      string(APPEND builds "&model_${name}_${variant}, ")
+    endforeach()
+    set_property(TARGET ${group} APPEND_STRING PROPERTY DROVE_DECLARATIONS "${declarations}")
+    set_property(TARGET ${group} APPEND_STRING PROPERTY DROVE_ENTRIES "{\"${name}\", source_of_${name}, {${builds}}},\n")
+  endforeach()
+  set_target_properties(${group} PROPERTIES LINKER_LANGUAGE C)
+endfunction()
+
+# Make the object library `target`, which gives a program the catalogue of some groups of models.
+function(drove_catalogue target)
+  set(declarations "")
+  set(entries "")
+  foreach(group IN LISTS ARGN)
+    get_target_property(more ${group} DROVE_DECLARATIONS)
+    string(APPEND declarations "${more}")
+    get_target_property(more ${group} DROVE_ENTRIES)
+    string(APPEND entries "${more}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${target}.c @ONLY CONTENT [[
+#include "model/catalogue.h"
+@declarations@
+const struct catalogue_entry catalogue[] = {
+@entries@};
+const int catalogue_size = sizeof catalogue / sizeof *catalogue;
+]])
+  add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${target}.c)
+  target_link_libraries(${target} PUBLIC ${ARGN})
+endfunction()

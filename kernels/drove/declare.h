@@ -1,0 +1,73 @@
+/* Turns a model's PARAMS, STATS and ACTIONS lists into the types that its rules use and the tables that the engine
+ * reads. A kind's header defines KIND_PARAMS, the parameters that all its models have, and then includes this. */
+#ifndef DROVE_DECLARE_H
+#define DROVE_DECLARE_H
+
+#include "drove/maths.h"
+#include "drove/model.h"
+
+#if !defined(ABOUT) || !defined(STATS)
+#error "define ABOUT and STATS before including the kind's header"
+#endif
+#ifndef PARAMS
+#define PARAMS
+#endif
+#ifndef ACTIONS
+#define ACTIONS
+#endif
+
+/* A rule is a pure function. The engine calls it as often, and in whatever order, it likes. */
+#define RULE INLINE
+
+/* Rules have fixed signatures, and few need every argument. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define REAL(id, preset, min, max, help) DECLARE(double, PARAM_REAL, id, preset, min, max, help, NULL)
+#define INTEGER(id, preset, min, max, help) DECLARE(int, PARAM_INTEGER, id, preset, min, max, help, NULL)
+#define BOOL(id, preset, help) DECLARE(int, PARAM_BOOL, id, preset, 0, 1, help, NULL)
+#define CHOICE(id, preset, labels, help) DECLARE(int, PARAM_CHOICE, id, preset, 0, 0, help, labels)
+
+#define DECLARE(c_type, type, id, preset, min, max, help, labels) c_type id;
+typedef struct {
+    KIND_PARAMS PARAMS
+} Params;
+#undef DECLARE
+
+#define DECLARE(c_type, type, id, preset, min, max, help, labels) {#id, type, preset, min, max, help, labels},
+static const struct param declared_params[] = {KIND_PARAMS PARAMS};
+#undef DECLARE
+
+#define DECLARE(c_type, type, id, preset, min, max, help, labels) params.id = (c_type)values[next++];
+INLINE Params params_from(const double *values)
+{
+    Params params;
+    int next = 0;
+    KIND_PARAMS PARAMS;
+    return params;
+}
+#undef DECLARE
+
+#define STAT(field, name, help) double field;
+typedef struct {
+    STATS
+} Stats;
+#undef STAT
+
+#define STAT(field, name, help) {name, help},
+static const struct named declared_stats[] = {STATS};
+#undef STAT
+
+/* C has no empty arrays, so this one ends in a blank. */
+#define ACTION(id, help) {#id, help},
+static const struct named declared_actions[] = {ACTIONS{NULL, NULL}};
+#undef ACTION
+
+enum {
+    DECLARED_PARAMS = sizeof declared_params / sizeof *declared_params,
+    DECLARED_STATS = sizeof declared_stats / sizeof *declared_stats,
+    DECLARED_ACTIONS = sizeof declared_actions / sizeof *declared_actions - 1
+};
+_Static_assert(+DECLARED_PARAMS <= +MAX_PARAMS, "a model has at most 64 parameters");
+_Static_assert(+DECLARED_STATS <= +MAX_STATS, "a model has at most 32 stats");
+
+#endif

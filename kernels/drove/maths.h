@@ -1,0 +1,85 @@
+/* Maths that gives the same bits on every processor, which libm does not promise.
+ * Only IEEE addition, multiplication and division are used, so contraction must be off. */
+#ifndef DROVE_MATHS_H
+#define DROVE_MATHS_H
+
+#include "drove/portable.h"
+
+/* Marked const and kept out of line, so that a call whose result a driver does not need costs nothing. */
+#define MATHS static __attribute__((const, noinline, unused))
+
+/* ln 2 in two parts. The first ends in zeros, so its product with any exponent is exact. */
+#define MATHS_LN2_HIGH 0x1.62e42feep-1
+#define MATHS_LN2_LOW 0x1.a39ef35793c76p-33
+
+union maths_bits {
+    double real;
+    uint64_t bits;
+};
+
+INLINE double maths_two_to(int exponent)
+{
+    return (union maths_bits){.bits = (uint64_t)(exponent + 1023) << 52}.real;
+}
+
+INLINE double absolute(double x)
+{
+    return __builtin_fabs(x);
+}
+
+/* e^x, within one unit in the last place. */
+MATHS double natural_exp(double x)
+{
+    if (!(x < 710))
+        return x + __builtin_inf();
+    if (x < -746)
+        return 0;
+    int k = (int)(x * 0x1.71547652b82fep0 + (x < 0 ? -0.5 : 0.5));
+    double high = x - k * MATHS_LN2_HIGH, low = k * MATHS_LN2_LOW, r = high - low;
+    double series = 1;
+    for (int n = 14; n > 2; n--)
+        series = 1 + series * r / n;
+    double near_one = 1 + (high + (r * r * series / 2 - low));
+    /* Two factors, since 2^k alone may overflow or underflow where the product does not. */
+    return near_one * maths_two_to(k / 2) * maths_two_to(k - k / 2);
+}
+
+/* ln x, within one unit in the last place. */
+MATHS double natural_log(double x)
+{
+    if (x == 0)
+        return -__builtin_inf();
+    if (!(x > 0))
+        return __builtin_nan("");
+    if (x == __builtin_inf())
+        return x;
+    int k = x < 0x1p-1022 ? -54 : 0;
+    union maths_bits m = {.real = k ? x * 0x1p54 : x};
+    k += (int)(m.bits >> 52) - 1023;
+    m.bits = (m.bits & 0xFFFFFFFFFFFFFU) | (uint64_t)1023 << 52;
+    if (m.real > 0x1.6a09e667f3bcdp0) {
+        m.real /= 2;
+        k++;
+    }
+    /* ln(1 + f) = 2 atanh(s), arranged so that the exact f leads and rounding touches only small terms. */
+    double f = m.real - 1, s = f / (2 + f), half_square = f * f / 2, tail = 0;
+    for (int n = 23; n > 1; n -= 2)
+        tail = (tail + 2.0 / n) * (s * s);
+    return k * MATHS_LN2_HIGH + (f - (half_square - (s * (half_square + tail) + k * MATHS_LN2_LOW)));
+}
+
+/* x^y. A whole y is done by squaring, and allows a negative x. The error grows with |y| and |y ln x|. */
+MATHS double power(double x, double y)
+{
+    if (!(absolute(y) <= 0x1p30) || y != (int)y)
+        return x == 1 ? 1 : natural_exp(y * natural_log(x));
+    double product = 1;
+    for (int bits = (int)absolute(y); bits; bits /= 2) {
+        if (bits % 2)
+            product *= x;
+        x *= x;
+    }
+    return y < 0 ? 1 / product : product;
+}
+
+#endif

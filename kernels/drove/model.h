@@ -1,0 +1,41 @@
+/* What a compiled model hands to the engine. Model authors never see this file. */
+#ifndef DROVE_MODEL_H
+#define DROVE_MODEL_H
+
+#include "drove/portable.h"
+
+enum { MAX_PARAMS = 64, MAX_STATS = 32 };
+
+enum param_type { PARAM_REAL, PARAM_INTEGER, PARAM_BOOL, PARAM_CHOICE };
+
+/* Every value travels as a double: a bool is 0 or 1, and a choice is its place among the labels. */
+struct param {
+    const char *id;
+    enum param_type type;
+    double preset, min, max;
+    const char *help;
+    const char *labels; /* of a choice, separated by | */
+};
+
+struct named {
+    const char *name, *help;
+};
+
+/* All that planning needs to know of a model. */
+struct schema {
+    const char *name, *about;
+    const struct param *params;
+    const struct named *stats, *actions, *inputs;
+    int param_count, stat_count, action_count, input_count;
+};
+
+enum model_kind { KIND_AUTOMATON };
+
+/* One model, compiled with its kind's driver for one instruction set. */
+struct model {
+    struct schema schema;
+    enum model_kind kind;
+    const void *driver; /* for an automaton, a struct automaton_driver */
+};
+
+#endif

@@ -1,0 +1,58 @@
+/* Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), the source of every random number.
+ * A draw is a function of a 64-bit key and the counter (entity, tick, stream, index). Nothing keeps state. */
+#ifndef DROVE_PHILOX_H
+#define DROVE_PHILOX_H
+
+#ifndef __OPENCL_VERSION__
+#include "drove/portable.h"
+#endif
+
+#define PHILOX_ROUNDS 10
+#define PHILOX_MULTIPLIER_0 0xD2511F53U
+#define PHILOX_MULTIPLIER_1 0xCD9E8D57U
+#define PHILOX_KEY_STEP_0 0x9E3779B9U
+#define PHILOX_KEY_STEP_1 0xBB67AE85U
+
+/* The third word of the counter. Changing a value here changes published results. */
+enum stream {
+    STREAM_INITIAL = 0,
+    STREAM_STEP = 1,
+    STREAM_COMMON_SEED = 2,
+    STREAM_INDEPENDENT_SEED = 3,
+    STREAM_DESIGN_SEED = 4,
+    STREAM_DESIGN_POINT = 5,
+    STREAM_DESIGN_ORDER = 6,
+    /* Plus 256 times the action's place in the model, plus how often the spec has listed that action before. */
+    STREAM_ACTIONS = 0x10000
+};
+
+struct philox {
+    uint32_t word[4];
+};
+
+INLINE struct philox philox_draw(uint64_t key, uint32_t entity, uint32_t tick, uint32_t stream, uint32_t index)
+{
+    struct philox block = {{entity, tick, stream, index}};
+    uint32_t key_0 = (uint32_t)key, key_1 = (uint32_t)(key >> 32);
+    UNROLL
+    for (int round = 0; round < PHILOX_ROUNDS; round++) {
+        uint64_t first = (uint64_t)block.word[0] * PHILOX_MULTIPLIER_0;
+        uint64_t second = (uint64_t)block.word[2] * PHILOX_MULTIPLIER_1;
+        block.word[0] = (uint32_t)(second >> 32) ^ block.word[1] ^ key_0;
+        block.word[1] = (uint32_t)second;
+        block.word[2] = (uint32_t)(first >> 32) ^ block.word[3] ^ key_1;
+        block.word[3] = (uint32_t)first;
+        key_0 += PHILOX_KEY_STEP_0;
+        key_1 += PHILOX_KEY_STEP_1;
+    }
+    return block;
+}
+
+/* The first two words of a draw, for an entity whose id may need 64 bits. */
+INLINE uint64_t philox_draw_64(uint64_t key, uint64_t entity, uint32_t stream, uint32_t index)
+{
+    struct philox block = philox_draw(key, (uint32_t)entity, (uint32_t)(entity >> 32), stream, index);
+    return (uint64_t)block.word[1] << 32 | block.word[0];
+}
+
+#endif

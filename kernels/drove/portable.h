@@ -1,0 +1,25 @@
+/* The few words that differ between C11 and OpenCL C 1.2, so that one source serves host and device.
+ * A device program is these headers joined in order, which is why they include nothing on the device. */
+#ifndef DROVE_PORTABLE_H
+#define DROVE_PORTABLE_H
+
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL FP_CONTRACT OFF
+#define uint32_t uint
+#define uint64_t ulong
+#define GLOBAL __global
+#define CONSTANT __constant
+#define UNROLL _Pragma("unroll")
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#define GLOBAL
+#define CONSTANT static const
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* Inlining is what lets a model's constants reach the driver's loops. */
+#define INLINE static inline __attribute__((always_inline, unused))
+
+#endif

@@ -1,0 +1,150 @@
+#include "mpi/cohort.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/number.h"
+#include "mpi/launcher.h"
+
+#include <limits.h>
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SHORTEST_SLEEP_S 20e-6
+#define LONGEST_SLEEP_S 1e-3
+
+/* A test moves a collective on by one round, so a few are made between sleeps. */
+enum { TESTS_PER_SLEEP = 8 };
+
+static void await(MPI_Request *request)
+{
+    double sleep_s = SHORTEST_SLEEP_S;
+    for (int done = 0, tests = 1; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done; tests++) {
+        if (tests % TESTS_PER_SLEEP == 0) {
+            clock_sleep(sleep_s);
+            sleep_s = 1.5 * sleep_s < LONGEST_SLEEP_S ? 1.5 * sleep_s : LONGEST_SLEEP_S;
+        }
+    }
+}
+
+int cohort_start(struct cohort *cohort, struct error *err)
+{
+    int provided, launched_as = launcher_rank();
+    launcher_prepare();
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &cohort->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &cohort->size);
+    if (provided < MPI_THREAD_FUNNELED)
+        return error_of_machine(err, "this MPI library does not allow threads beside it (MPI_THREAD_FUNNELED)");
+    if (launched_as >= cohort->size)
+        return error_of_machine(err, "the ranks cannot see each other; use the mpirun that Drove was built with");
+    return 0;
+}
+
+void cohort_end(void)
+{
+    MPI_Finalize();
+}
+
+static void broadcast_from(int root, void *bytes, int size)
+{
+    MPI_Request request;
+    MPI_Ibcast(bytes, size, MPI_BYTE, root, MPI_COMM_WORLD, &request);
+    await(&request);
+}
+
+int cohort_agree(const struct cohort *cohort, int rc, struct error *err)
+{
+    int mine = rc ? cohort->rank : INT_MAX, lowest;
+    MPI_Request request;
+    MPI_Iallreduce(&mine, &lowest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    await(&request);
+    if (lowest == INT_MAX)
+        return 0;
+    broadcast_from(lowest, &rc, sizeof rc);
+    broadcast_from(lowest, err, sizeof *err);
+    if (lowest > 0) {
+        struct error cause = *err;
+        error_describe(err, NOWHERE, "on rank %d: %s", lowest, cause.text);
+    }
+    return rc;
+}
+
+void cohort_broadcast(void *bytes, int size)
+{
+    broadcast_from(0, bytes, size);
+}
+
+void cohort_broadcast_text(const struct cohort *cohort, struct text *text)
+{
+    uint64_t length = text->length;
+    cohort_broadcast(&length, sizeof length);
+    if (cohort->rank != 0) {
+        text_free(text);
+        *text = (struct text){alloc_zeroed(length + 1, 1), length, length + 1};
+    }
+    /* Everyone has arrived by now, and a long message moves fastest with no sleeps. */
+    for (uint64_t sent = 0; sent < length; sent += INT_MAX)
+        MPI_Bcast(text->chars + sent, (int)smaller(length - sent, INT_MAX), MPI_BYTE, 0, MPI_COMM_WORLD);
+}
+
+void cohort_scatter(const void *all, void *mine, int size_each)
+{
+    MPI_Request request;
+    MPI_Iscatter(all, size_each, MPI_BYTE, mine, size_each, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+    await(&request);
+}
+
+void cohort_gather(const void *mine, void *all, int size_each)
+{
+    MPI_Request request;
+    MPI_Igather(mine, size_each, MPI_BYTE, all, size_each, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+    await(&request);
+}
+
+void cohort_gather_text(const struct cohort *cohort, const struct text *mine, struct text *all)
+{
+    int length = (int)mine->length;
+    size_t ranks = cohort->rank == 0 ? (size_t)cohort->size : 0, total = 0;
+    int *lengths = alloc_zeroed(ranks, sizeof *lengths), *starts = alloc_zeroed(ranks, sizeof *starts);
+    cohort_gather(&length, lengths, sizeof length);
+    for (size_t rank = 0; rank < ranks; total += (size_t)lengths[rank++])
+        starts[rank] = (int)total;
+    if (total > INT_MAX)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_MACHINE);
+    text_free(all);
+    *all = (struct text){alloc_zeroed(total + 1, 1), total, total + 1};
+    MPI_Request request;
+    MPI_Igatherv(text_string(mine), length, MPI_BYTE, all->chars, lengths, starts, MPI_BYTE, 0, MPI_COMM_WORLD,
+                 &request);
+    await(&request);
+    free(lengths);
+    free(starts);
+}
+
+uint64_t cohort_sum(uint64_t mine)
+{
+    uint64_t sum;
+    MPI_Request request;
+    MPI_Iallreduce(&mine, &sum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD, &request);
+    await(&request);
+    return sum;
+}
+
+struct node_standing cohort_node_standing(uint64_t key)
+{
+    struct node_standing standing = {0};
+    MPI_Comm node;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &standing.index);
+    MPI_Comm_size(node, &standing.count);
+    uint64_t *keys = alloc_zeroed((size_t)standing.count, sizeof *keys);
+    MPI_Allgather(&key, 1, MPI_UINT64_T, keys, 1, MPI_UINT64_T, node);
+    for (int at = 0; at < standing.count; at++) {
+        standing.count_alike += keys[at] == key;
+        standing.index_among_alike += keys[at] == key && at < standing.index;
+    }
+    free(keys);
+    MPI_Comm_free(&node);
+    return standing;
+}

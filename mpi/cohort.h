@@ -1,0 +1,41 @@
+/* All the ranks of a job, and the collectives that they meet in. Main thread only.
+ * Every function here is collective. Waiting polls and sleeps, since a blocking call burns a core that
+ * a worker needs. */
+#ifndef MPI_COHORT_H
+#define MPI_COHORT_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdint.h>
+
+struct cohort {
+    int rank, size;
+};
+
+/* Where a rank stands among those on its node: all of them, and those that gave the same key. */
+struct node_standing {
+    int index, count;
+    int index_among_alike, count_alike;
+};
+
+/* End the cohort whether or not starting fails. */
+int cohort_start(struct cohort *cohort, struct error *err);
+void cohort_end(void);
+
+/* Give every rank the code and error of the lowest rank that failed, or 0. */
+int cohort_agree(const struct cohort *cohort, int rc, struct error *err);
+
+/* From rank 0. */
+void cohort_broadcast(void *bytes, int size);
+void cohort_broadcast_text(const struct cohort *cohort, struct text *text);
+void cohort_scatter(const void *all, void *mine, int size_each);
+
+/* To rank 0, in order of rank. */
+void cohort_gather(const void *mine, void *all, int size_each);
+void cohort_gather_text(const struct cohort *cohort, const struct text *mine, struct text *all);
+
+uint64_t cohort_sum(uint64_t mine);
+struct node_standing cohort_node_standing(uint64_t key);
+
+#endif

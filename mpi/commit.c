@@ -1,0 +1,109 @@
+#include "mpi/commit.h"
+
+#include "base/number.h"
+#include "io/results/write.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Consecutive runs with one status. */
+struct stretch {
+    struct range runs;
+    uint64_t status;
+};
+
+static int by_run(const void *a, const void *b)
+{
+    uint64_t first = (*(struct outcome *const *)a)->run, second = (*(struct outcome *const *)b)->run;
+    return (first > second) - (first < second);
+}
+
+static struct outcome **in_order(const struct outcome_list *finished, int rank)
+{
+    struct outcome **outcomes = alloc_zeroed(finished->count, sizeof(struct outcome *)), **next = outcomes;
+    for (struct outcome *outcome = finished->first; outcome; outcome = outcome->next) {
+        outcome->rank = rank;
+        *next++ = outcome;
+    }
+    qsort(outcomes, finished->count, sizeof(struct outcome *), by_run);
+    return outcomes;
+}
+
+/* Collective. A write may have failed on one rank only, and flushing without it would hang. */
+static int make_durable(const struct cohort *cohort, struct results *results, int rc, struct error *err)
+{
+    rc = cohort_agree(cohort, rc, err);
+    return rc ? rc : cohort_agree(cohort, results_flush(results, err), err);
+}
+
+/* Collective, even where `rc` says that this rank has already failed. */
+static int write_notes(const struct cohort *cohort, struct results *results, struct outcome *const *outcomes,
+                       size_t count, int rc, struct error *err)
+{
+    struct text mine = {0}, all = {0};
+    uint64_t made = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (outcomes[at]->note && made++ < MOST_NOTES) {
+            struct run_note note = {.run = outcomes[at]->run};
+            text_fit(note.note.text, sizeof note.note.text, outcomes[at]->note);
+            text_add(&mine, (const char *)&note, sizeof note);
+        }
+    }
+    made = cohort_sum(made);
+    if (made)
+        cohort_gather_text(cohort, &mine, &all);
+    if (made && cohort->rank == 0 && rc == 0)
+        rc = results_write_notes(results, (const void *)all.chars, all.length / sizeof(struct run_note), made, err);
+    text_free(&mine);
+    text_free(&all);
+    return rc;
+}
+
+/* Collective. */
+static int write_statuses(const struct cohort *cohort, struct results *results, struct outcome *const *outcomes,
+                          size_t count, struct error *err)
+{
+    struct text mine = {0}, all = {0};
+    for (size_t at = 0; at < count;) {
+        struct stretch stretch = {{outcomes[at]->run, 0}, outcomes[at]->status};
+        for (; at < count && outcomes[at]->run == stretch.runs.first + stretch.runs.count &&
+               outcomes[at]->status == stretch.status;
+             at++)
+            stretch.runs.count++;
+        text_add(&mine, (const char *)&stretch, sizeof stretch);
+    }
+    cohort_gather_text(cohort, &mine, &all);
+    const struct stretch *stretches = (const void *)all.chars;
+    int rc = 0;
+    for (size_t at = 0; at < all.length / sizeof *stretches && rc == 0; at++)
+        rc = results_write_status(results, stretches[at].runs, (enum status)stretches[at].status, err);
+    text_free(&mine);
+    text_free(&all);
+    return rc;
+}
+
+int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
+                const struct outcome_list *finished, struct error *err)
+{
+    struct outcome **outcomes = in_order(finished, cohort->rank);
+    int rc = results_write_rows(results, layout, outcomes, finished->count, err);
+    rc = write_notes(cohort, results, outcomes, finished->count, rc, err);
+    rc = make_durable(cohort, results, rc, err);
+    if (rc == 0)
+        rc = make_durable(cohort, results, write_statuses(cohort, results, outcomes, finished->count, err), err);
+    free(outcomes);
+    return rc;
+}
+
+int commit_summary(const struct cohort *cohort, struct results *results, const struct measure *measure,
+                   struct error *err)
+{
+    uint64_t each = (results->configs + (uint64_t)cohort->size - 1) / (uint64_t)cohort->size;
+    uint64_t first = smaller(each * (uint64_t)cohort->rank, results->configs);
+    struct range configs = {first, smaller(each, results->configs - first)};
+    /* MPI promises to show one rank another's writes only after sync, barrier, sync. The last commit did the first two.
+     */
+    int rc = make_durable(cohort, results, 0, err);
+    rc = rc ? rc : make_durable(cohort, results, results_write_summary(results, measure, configs, err), err);
+    return rc ? rc : make_durable(cohort, results, cohort->rank ? 0 : results_mark_summary_done(results, err), err);
+}

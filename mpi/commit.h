@@ -1,0 +1,18 @@
+/* The order of writes that keeps a results file true whenever the job is killed. Both functions are collective, and on
+ * failure every rank gets the same code and earlier commits stand. */
+#ifndef MPI_COMMIT_H
+#define MPI_COMMIT_H
+
+#include "io/results/layout.h"
+#include "io/results/results.h"
+#include "mpi/cohort.h"
+
+/* Every rank writes its finished runs; once those are durable, rank 0 marks them done. */
+int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
+                const struct outcome_list *finished, struct error *err);
+
+/* Once no run is pending: every rank summarises some configs, and then rank 0 marks the summary done. */
+int commit_summary(const struct cohort *cohort, struct results *results, const struct measure *measure,
+                   struct error *err);
+
+#endif

@@ -1,0 +1,52 @@
+#include "mpi/launcher.h"
+
+#include "base/alloc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int launcher_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+    for (int at = 0; at < COUNT_OF(variables); at++) {
+        const char *rank = getenv(variables[at]);
+        if (rank)
+            return (int)strtol(rank, NULL, 10);
+    }
+    return -1;
+}
+
+void launcher_prepare(void)
+{
+    /* Drove has no use for shared file pointers. A kill while Open MPI sets them up leaves a semaphore that hangs
+     * every later open of that name, or lock files beside the results. */
+    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
+    /* These plug-ins load every GPU driver just to list devices. */
+    setenv("HWLOC_COMPONENTS", "-opencl,-cuda,-nvml,-rsmi,-levelzero,-gl", 0);
+    /* PoCL's handler would hide a division by zero on the host. */
+    setenv("POCL_SIGFPE_HANDLER", "0", 0);
+    if (launcher_rank() >= 0 || getenv("SLURM_STEP_ID"))
+        return;
+    /* Alone, there is no need for a daemon (which wants ssh) or a search for networks: ten times the rest of start-up.
+     */
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+    setenv("OMPI_MCA_osc", "^ucx", 0);
+}
+
+/* mpirun gives its ranks a pipe, whatever it has itself. On its own node it is their parent, so look at its own. */
+bool launcher_shows_terminal(void)
+{
+    const char *terminal = getenv("TERM");
+    if (terminal && strcmp(terminal, "dumb") == 0)
+        return false;
+    if (isatty(STDERR_FILENO) || !getenv("OMPI_COMM_WORLD_RANK"))
+        return isatty(STDERR_FILENO);
+    char link[64], target[64] = {0};
+    snprintf(link, sizeof link, "/proc/%ld/fd/2", (long)getppid());
+    return readlink(link, target, sizeof target - 1) > 0 &&
+           (strncmp(target, "/dev/pts/", 9) == 0 || strncmp(target, "/dev/tty", 8) == 0);
+}

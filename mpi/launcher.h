@@ -1,0 +1,17 @@
+/* What can be learnt from, and arranged with, mpirun or srun before MPI starts. */
+#ifndef MPI_LAUNCHER_H
+#define MPI_LAUNCHER_H
+
+#include <stdbool.h>
+
+/* This process's rank, or -1 if no launcher started it. */
+int launcher_rank(void);
+
+/* Set the environment for MPI and the libraries beside it. What the user has set is left alone.
+ * Call before any thread starts. */
+void launcher_prepare(void);
+
+/* Whether what goes to standard error ends up on a terminal. */
+bool launcher_shows_terminal(void);
+
+#endif

@@ -1,0 +1,24 @@
+# Planning, measuring and stepping, with no vendor library.
+add_library(drove_core STATIC
+  base/alloc.c base/error.c base/names.c base/number.c base/ranges.c base/text.c base/tree.c
+  plan/design.c plan/factor.c plan/plan.c plan/value.c
+  measure/condition.c measure/reducer.c measure/sampler.c measure/summary.c
+  model/automaton.c model/catalogue.c model/isa.c model/kind.c model/moves.c
+  run/course.c run/depot.c run/outcome.c run/study.c
+  cpu/lane.c)
+target_link_libraries(drove_core PUBLIC Threads::Threads m)
+
+add_library(drove_gpu STATIC gpu/device.c gpu/interleaver.c gpu/replica.c gpu/track.c)
+target_link_libraries(drove_gpu PUBLIC drove_core PRIVATE drove_device_source OpenCL::OpenCL)
+
+add_library(drove_place STATIC place/placement.c)
+target_link_libraries(drove_place PUBLIC drove_core PRIVATE PkgConfig::HWLOC)
+
+add_library(drove_crew STATIC crew/crew.c)
+target_link_libraries(drove_crew PUBLIC drove_gpu drove_place)
+
+add_library(drove_cli STATIC
+  cli/files.c cli/grid.c cli/json.c cli/load.c cli/models.c cli/option_spec.c cli/options.c cli/plan.c cli/progress.c
+  cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c cli/show_json.c cli/show_text.c cli/target.c)
+target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(drove_cli PUBLIC drove_mpi drove_spec)

@@ -1,0 +1,67 @@
+#include "base/alloc.h"
+
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct arena_block {
+    struct arena_block *older;
+    max_align_t bytes[];
+};
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("drove: error: out of memory\n", stderr);
+    _Exit(EXIT_MACHINE);
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    void *block = calloc(count ? count : 1, size ? size : 1);
+    if (!block)
+        out_of_memory();
+    return block;
+}
+
+void *alloc_resize(void *block, size_t count, size_t size)
+{
+    void *resized = reallocarray(block, count ? count : 1, size ? size : 1);
+    if (!resized)
+        out_of_memory();
+    return resized;
+}
+
+void *arena_zeroed(struct arena *arena, size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / 2 / size)
+        out_of_memory();
+    struct arena_block *block = alloc_zeroed(1, sizeof *block + count * size);
+    block->older = arena->newest;
+    arena->newest = block;
+    return block->bytes;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_zeroed(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->newest) {
+        struct arena_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+}

@@ -1,0 +1,23 @@
+/* Memory for bookkeeping. None of these returns NULL: without memory the process says so and exits with 1.
+ * What scales with a run's size is allocated elsewhere, and fails gracefully. */
+#ifndef BASE_ALLOC_H
+#define BASE_ALLOC_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Release with free(). */
+void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+void *alloc_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Blocks that are freed together. A zeroed arena is empty. */
+struct arena {
+    struct arena_block *newest;
+};
+
+void *arena_zeroed(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+char *arena_printf(struct arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3), returns_nonnull));
+void arena_free(struct arena *arena);
+
+#endif

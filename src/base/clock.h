@@ -1,0 +1,27 @@
+/* A clock that never runs backwards. Nothing that it says may reach a result. */
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
+
+#include <time.h>
+
+static inline double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline struct timespec clock_timespec(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
+/* A signal may cut it short. */
+static inline void clock_sleep(double seconds)
+{
+    struct timespec length = clock_timespec(seconds);
+    nanosleep(&length, NULL);
+}
+
+#endif

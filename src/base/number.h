@@ -1,0 +1,39 @@
+/* Numbers to and from text. The program never sets a locale, so the decimal mark is always a point. */
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Returned by value, so that it can be used inside an argument list. */
+struct digits {
+    char text[40];
+};
+
+/* The fewest digits that read back as the same double. */
+struct digits number_text(double value);
+/* Rounded, for people: "1.5 GiB", "3 min 20 s", "12,345". */
+struct digits number_as_size(double bytes);
+struct digits number_as_time(double seconds);
+struct digits number_as_count(uint64_t count);
+
+/* Each takes the whole string or fails. Real numbers are decimal and finite. */
+bool number_parse(const char *text, double *value);
+/* Also takes a whole number written as a real, such as 128.0 or 1e6. */
+bool number_parse_count(const char *text, uint64_t *count);
+/* 512, 64K, 1.5G, 2GiB or 2GB. K, M, G and T alone or with iB are powers of 1024, and with B powers of 1000. */
+bool number_parse_size(const char *text, uint64_t *bytes);
+/* 90, 250ms, 90s, 15m, 2h, 1d, or MM:SS, HH:MM:SS and D-HH:MM:SS as Slurm writes them. */
+bool number_parse_time(const char *text, double *seconds);
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* The commands. Each returns its exit code, and main() prints `err` if that has been given a text. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/options.h"
+#include "mpi/cohort.h"
+
+/* Collective. */
+int command_run(const struct cohort *cohort, struct arguments *arguments, struct error *err);
+
+int command_plan(const struct arguments *arguments, struct error *err);
+int command_models(const struct arguments *arguments, struct error *err);
+int command_show(const struct arguments *arguments, struct error *err);
+int command_export(const struct arguments *arguments, struct error *err);
+int command_diff(const struct arguments *arguments, struct error *err);
+
+#endif

@@ -1,0 +1,43 @@
+/* `drove export` and `drove diff`. */
+#include "cli/commands.h"
+#include "io/results/compare.h"
+#include "io/results/export.h"
+
+#include "base/number.h"
+
+enum { EXIT_DIFFERENT = 1 };
+
+int command_export(const struct arguments *arguments, struct error *err)
+{
+    const struct option_given *option = arguments_find(arguments, OPTION_TABLE);
+    struct results *results = NULL;
+    int table = 0;
+    int rc = option ? names_require(export_table_names(), option->value, "table", option->place, &table, err) : 0;
+    rc = rc ? rc : results_open(arguments->operands[0], &results, err);
+    rc = rc ? rc : results_export(results, table, stdout, err);
+    results_close(results);
+    return rc;
+}
+
+int command_diff(const struct arguments *arguments, struct error *err)
+{
+    struct results *a = NULL, *b = NULL;
+    struct text difference = {0};
+    uint64_t statuses[STATUSES];
+    int rc = results_open(arguments->operands[0], &a, err);
+    rc = rc ? rc : results_open(arguments->operands[1], &b, err);
+    rc = rc ? rc : results_compare(a, b, &difference, err);
+    if (rc == 0 && difference.length) {
+        printf("different: %s\n", difference.chars);
+        rc = EXIT_DIFFERENT;
+    } else if (rc == 0 && (rc = results_count_statuses(a, statuses, err)) == 0) {
+        printf("identical: %s run%s", number_as_count(a->runs).text, text_plural(a->runs));
+        if (statuses[STATUS_PENDING])
+            printf(", of which %s are pending in both", number_as_count(statuses[STATUS_PENDING]).text);
+        putchar('\n');
+    }
+    text_free(&difference);
+    results_close(a);
+    results_close(b);
+    return rc;
+}

@@ -1,0 +1,149 @@
+#include "base/names.h"
+#include "cli/commands.h"
+#include "cli/say.h"
+#include "mpi/launcher.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *usage, *about;
+    int fewest_operands, most_operands;
+    unsigned groups;
+    int (*run)(const struct arguments *arguments, struct error *err); /* NULL for the one that needs MPI */
+    const char *examples;
+} commands[] = {
+    {"run", "SPEC.toml|MODEL --out FILE.h5 [options]", "Run a study, alone or under mpirun or srun", 1, 1,
+     GROUP_OUTPUT | GROUP_STUDY | GROUP_MACHINE, NULL,
+     "  mpirun -np 2 drove run jobs/examples/sir_sweep.toml --out sir.h5\n"
+     "  drove run sir --vary infection_rate=0.1:0.5:0.1 --steps 200 --reps 8 --out rates.h5\n"
+     "  drove run ising --sample lhs:50 --vary temperature=1.5:3.5 --set grid_width=64 --set grid_height=64 \\\n"
+     "      --warmup 1000 --series-every 0 --out ising.h5 --resume\n"},
+    {"plan", "SPEC.toml|MODEL [options]", "Check a study and print its size, writing nothing", 1, 1,
+     GROUP_OUTPUT | GROUP_STUDY | GROUP_MACHINE, command_plan,
+     "  drove plan jobs/examples/sir_sweep.toml\n"
+     "  drove plan forest_fire --vary density=0.5:0.7:0.01 --reps 100 --stop 'Burning <= 0'\n"},
+    {"models", "[MODEL] [--json]", "List the models, or describe one", 0, 1, GROUP_JSON, command_models,
+     "  drove models sir\n"},
+    {"show", "FILE.h5 [options]", "Print progress, failures, the summary and each rank's share", 1, 1,
+     GROUP_JSON | GROUP_SHOW, command_show, "  drove show sir.h5 --column Infected:max\n"},
+    {"export", "FILE.h5 [--table NAME]", "Print a table as CSV", 1, 1, GROUP_EXPORT, command_export,
+     "  drove export sir.h5 --table summary > summary.csv\n"},
+    {"diff", "A.h5 B.h5", "Exit 0 if two files hold identical results, else 1 with the first difference", 2, 2, 0,
+     command_diff, "  drove diff laptop.h5 cluster.h5\n"},
+};
+
+static void print_overview(FILE *out)
+{
+    fputs("Drove runs ensembles of simulations on every core and GPU of an allocation, into one HDF5 file.\n\n"
+          "Usage: drove COMMAND [arguments]\n\nCommands:\n",
+          out);
+    for (int at = 0; at < COUNT_OF(commands); at++)
+        fprintf(out, "  %-8s%s\n", commands[at].name, commands[at].about);
+    fprintf(
+        out,
+        "\nExamples:\n%s%s%s\n"
+        "Exit codes: 0 done; 1 the machine failed; 2 bad input, nothing written; 3 done, but some runs are not ok;\n"
+        "75 stopped early and saved.\n\n"
+        "'drove COMMAND --help' lists a command's options, and 'drove --version' prints the version.\n",
+        commands[0].examples, commands[3].examples, commands[4].examples);
+}
+
+static void print_help(const struct command *command)
+{
+    printf("%s.\n\nUsage: drove %s %s\n", command->about, command->name, command->usage);
+    options_print_help(stdout, command->groups);
+    printf("\nExamples:\n%s", command->examples);
+}
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static bool asks_for_help(char *const *words)
+{
+    while (*words && !is_help(*words))
+        words++;
+    return *words != NULL;
+}
+
+static int parse(const struct command *command, char *const *words, struct arguments *arguments, struct error *err)
+{
+    int rc = arguments_parse(arguments, words, command->groups, err);
+    if (rc == 0 && arguments->operand_count > command->most_operands)
+        return error_at(err, NOWHERE, "'%.200s' is one argument too many; usage: drove %s %s",
+                        arguments->operands[command->most_operands], command->name, command->usage);
+    if (rc == 0 && arguments->operand_count < command->fewest_operands)
+        return error_at(err, NOWHERE, "an argument is missing; usage: drove %s %s", command->name, command->usage);
+    return rc;
+}
+
+/* Rank 0 speaks before MPI ends, since a launcher kills the other ranks once one has left with an error. */
+static int run_on_all_ranks(const struct command *command, char *const *words)
+{
+    struct cohort cohort;
+    struct arguments arguments = {0};
+    struct error err = {{0}};
+    int rc = cohort_start(&cohort, &err);
+    rc = cohort_agree(&cohort, rc ? rc : parse(command, words, &arguments, &err), &err);
+    rc = rc ? rc : command_run(&cohort, &arguments, &err);
+    if (cohort.rank == 0 && (rc == EXIT_INPUT || rc == EXIT_MACHINE))
+        say_error(&err);
+    cohort_agree(&cohort, 0, &err);
+    cohort_end();
+    arguments_free(&arguments);
+    return rc;
+}
+
+static int run_alone(char *const *words, struct error *err)
+{
+    bool is_help_command = strcmp(words[1], "help") == 0;
+    const char *name = is_help_command ? words[2] : words[1];
+    if (!name || is_help(name)) {
+        print_overview(stdout);
+        return 0;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("drove " DROVE_VERSION);
+        return 0;
+    }
+    int index, rc = names_require(NAMES_OF(commands), name, "command", NOWHERE, &index, err);
+    if (rc)
+        return rc;
+    if (is_help_command || asks_for_help(words + 2)) {
+        print_help(&commands[index]);
+        return 0;
+    }
+    struct arguments arguments;
+    rc = parse(&commands[index], words, &arguments, err);
+    rc = rc ? rc : commands[index].run(&arguments, err);
+    arguments_free(&arguments);
+    return rc;
+}
+
+/* Under a launcher every rank would say the same. Commands on files are left alone: each may have its own. */
+static bool is_an_echo(char *const *words)
+{
+    int index = words[1] ? names_find(NAMES_OF(commands), words[1]) : -1;
+    return launcher_rank() > 0 && (index < 0 || (commands[index].groups & GROUP_STUDY));
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], commands[0].name) == 0 && !asks_for_help(argv + 2))
+        return run_on_all_ranks(&commands[0], argv);
+    if (is_an_echo(argv))
+        return 0;
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_INPUT;
+    }
+    struct error err = {{0}};
+    int rc = run_alone(argv, &err);
+    if ((fflush(stdout) || ferror(stdout)) && !*err.text)
+        rc = error_of_machine(&err, "cannot write to standard output: %s", strerror(errno));
+    if (rc && *err.text)
+        say_error(&err);
+    return rc;
+}

@@ -1,0 +1,125 @@
+/* `drove models`. */
+#include "base/number.h"
+#include "cli/commands.h"
+#include "cli/grid.h"
+#include "cli/json.h"
+#include "model/catalogue.h"
+#include "model/kind.h"
+#include "plan/value.h"
+
+static void print_list(void)
+{
+    struct grid grid = {0};
+    for (int at = 0; at < catalogue_size; at++) {
+        const struct model *model = catalogue[at].builds[ISA_LEVEL_BASELINE];
+        grid_row(&grid, (const char *[]){model->schema.name, kind_of(model)->name, model->schema.about, NULL});
+    }
+    grid_print(&grid);
+    puts("\n'drove models MODEL' lists a model's parameters, stats, actions and inputs.");
+}
+
+static void print_named(const char *heading, const struct named *items, int count)
+{
+    struct grid grid = {0};
+    if (count)
+        printf("\n%s:\n", heading);
+    for (int at = 0; at < count; at++)
+        grid_row(&grid, (const char *[]){items[at].name, items[at].help, NULL});
+    grid_print(&grid);
+}
+
+static void print_model(const struct model *model)
+{
+    const struct schema *schema = &model->schema;
+    struct grid grid = {0};
+    printf("%s (%s): %s\n\nParameters:\n", schema->name, kind_of(model)->name, schema->about);
+    grid_row(&grid, (const char *[]){"id", "type", "default", "values", NULL});
+    for (const struct param *param = schema->params; param < schema->params + schema->param_count; param++) {
+        struct text preset = {0}, values = {0};
+        value_write(param, param->preset, &preset);
+        if (value_labels(param))
+            text_puts(&values, value_labels(param));
+        else
+            text_printf(&values, "%s to %s", number_text(param->min).text, number_text(param->max).text);
+        grid_row(&grid,
+                 (const char *[]){param->id, value_type_name(param), preset.chars, values.chars, param->help, NULL});
+        text_free(&preset);
+        text_free(&values);
+    }
+    grid_print(&grid);
+    print_named("Stats", schema->stats, schema->stat_count);
+    print_named("Actions", schema->actions, schema->action_count);
+    print_named("Inputs", schema->inputs, schema->input_count);
+}
+
+static void json_of_param(struct json *json, const struct param *param)
+{
+    json_open(json, NULL, '{');
+    json_string(json, "id", param->id);
+    json_string(json, "type", value_type_name(param));
+    value_write_literal(param, param->preset, json_value(json, "default"));
+    if (param->type == PARAM_CHOICE) {
+        json_open(json, "choices", '[');
+        for (int at = 0; at < value_label_count(param); at++)
+            value_write_literal(param, at, json_value(json, NULL));
+        json_close(json, ']');
+    } else if (param->type != PARAM_BOOL) {
+        json_number(json, "min", param->min);
+        json_number(json, "max", param->max);
+    }
+    json_string(json, "help", param->help);
+    json_close(json, '}');
+}
+
+static void json_of_named(struct json *json, const char *key, const struct named *items, int count)
+{
+    json_open(json, key, '[');
+    for (int at = 0; at < count; at++) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", items[at].name);
+        json_string(json, "help", items[at].help);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void json_of_model(struct json *json, const struct model *model)
+{
+    const struct schema *schema = &model->schema;
+    json_open(json, NULL, '{');
+    json_string(json, "name", schema->name);
+    json_string(json, "kind", kind_of(model)->name);
+    json_string(json, "about", schema->about);
+    json_open(json, "params", '[');
+    for (int at = 0; at < schema->param_count; at++)
+        json_of_param(json, &schema->params[at]);
+    json_close(json, ']');
+    json_of_named(json, "stats", schema->stats, schema->stat_count);
+    json_of_named(json, "actions", schema->actions, schema->action_count);
+    json_of_named(json, "inputs", schema->inputs, schema->input_count);
+    json_close(json, '}');
+}
+
+int command_models(const struct arguments *arguments, struct error *err)
+{
+    const struct catalogue_entry *entry = NULL;
+    int rc = arguments->operand_count ? catalogue_find(arguments->operands[0], NOWHERE, &entry, err) : 0;
+    if (rc)
+        return rc;
+    struct json json = {0};
+    bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
+    if (!as_json && !entry) {
+        print_list();
+    } else if (!as_json) {
+        print_model(entry->builds[ISA_LEVEL_BASELINE]);
+    } else if (entry) {
+        json_of_model(&json, entry->builds[ISA_LEVEL_BASELINE]);
+    } else {
+        json_open(&json, NULL, '[');
+        for (int at = 0; at < catalogue_size; at++)
+            json_of_model(&json, catalogue[at].builds[ISA_LEVEL_BASELINE]);
+        json_close(&json, ']');
+    }
+    json_print(&json);
+    return 0;
+}

@@ -1,0 +1,161 @@
+#include "cli/options.h"
+
+#include "base/names.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static const struct option {
+    const char *name, *form;
+    enum option_group group;
+    const char *help;
+} options[OPTIONS] = {
+    [OPTION_OUT] = {"--out", "FILE.h5", GROUP_OUTPUT, "the results file"},
+    [OPTION_RESUME] = {"--resume", NULL, GROUP_OUTPUT, "run what is pending in it, or start it if it is not there"},
+    [OPTION_OVERWRITE] = {"--overwrite", NULL, GROUP_OUTPUT, "replace it"},
+    [OPTION_SET] = {"--set", "ID=VALUE", GROUP_STUDY, "fix a parameter"},
+    [OPTION_VARY] = {"--vary", "ID=LEVELS", GROUP_STUDY,
+                     "vary one, or action.NAME: a,b,c, min:max:step, min:max or all"},
+    [OPTION_ZIP] = {"--zip", NULL, GROUP_STUDY, "pair the levels off, rather than trying every combination"},
+    [OPTION_SAMPLE] = {"--sample", "lhs:N|random:N", GROUP_STUDY, "draw N configs from the levels and ranges"},
+    [OPTION_DESIGN_SEED] = {"--design-seed", "N", GROUP_STUDY, "seed of that draw (from --seed)"},
+    [OPTION_DESIGN] = {"--design", "FILE.csv", GROUP_STUDY, "take a config from each row of a table"},
+    [OPTION_ACT] = {"--act", "ID@TICK", GROUP_STUDY, "fire one of the model's actions"},
+    [OPTION_INPUT] = {"--input", "NAME=FILE", GROUP_STUDY, "give the model a file"},
+    [OPTION_STEPS] = {"--steps", "N", GROUP_STUDY, "ticks to measure (1000)"},
+    [OPTION_WARMUP] = {"--warmup", "N", GROUP_STUDY, "ticks before those (0)"},
+    [OPTION_REPS] = {"--reps", "N", GROUP_STUDY, "replicates of each config (1)"},
+    [OPTION_SEED] = {"--seed", "N", GROUP_STUDY, "root seed (0)"},
+    [OPTION_INDEPENDENT_SEEDS] = {"--independent-seeds", NULL, GROUP_STUDY, "do not share seeds between configs"},
+    [OPTION_STATS_EVERY] = {"--stats-every", "N", GROUP_STUDY, "ticks between samples (1)"},
+    [OPTION_SERIES_EVERY] = {"--series-every", "N", GROUP_STUDY, "ticks between the samples kept; 0 keeps none"},
+    [OPTION_REDUCE] = {"--reduce", "STAT:KIND", GROUP_STUDY, "add argmax, argmin, 'first>=500' or mean@100..300"},
+    [OPTION_NO_DEFAULT_REDUCERS] = {"--no-default-reducers", NULL, GROUP_STUDY, "drop final, min, max and mean"},
+    [OPTION_STOP] = {"--stop", "'STAT <= 0'", GROUP_STUDY, "end a run at the first sample where this holds"},
+    [OPTION_BACKEND] = {"--backend", "NAME", GROUP_MACHINE, "auto (the cores and any real GPUs), cpu, opencl or both"},
+    [OPTION_DEVICE] = {"--device", "N|NAME", GROUP_MACHINE, "one OpenCL device, by index or part of its name"},
+    [OPTION_THREADS] = {"--threads", "N", GROUP_MACHINE, "workers on each rank (one per core that it was granted)"},
+    [OPTION_CONCURRENT] = {"--concurrent", "N", GROUP_MACHINE, "most runs at once on the CPU, and on each device"},
+    [OPTION_MEMORY] = {"--memory", "SIZE", GROUP_MACHINE, "most memory for a rank's runs, such as 4G"},
+    [OPTION_GPU_MEMORY] = {"--gpu-memory", "SIZE", GROUP_MACHINE, "the same on each device (half of what it has)"},
+    [OPTION_ISA] = {"--isa", "NAME", GROUP_MACHINE, "auto, baseline, avx2 or avx512"},
+    [OPTION_NO_PIN] = {"--no-pin", NULL, GROUP_MACHINE, "leave workers free to move between cores"},
+    [OPTION_SAVE_EVERY] = {"--save-every", "TIME", GROUP_MACHINE, "longest that a finished run stays unsaved (30s)"},
+    [OPTION_TIME_LIMIT] = {"--time-limit", "TIME", GROUP_MACHINE, "save and stop after this long, with exit code 75"},
+    [OPTION_TIMEOUT] = {"--timeout", "TIME", GROUP_MACHINE, "give up on a run after this long"},
+    [OPTION_QUIET] = {"--quiet", NULL, GROUP_MACHINE, "print only warnings and errors"},
+    [OPTION_JSON] = {"--json", NULL, GROUP_JSON, "print JSON, for scripts"},
+    [OPTION_COLUMN] = {"--column", "STAT:KIND", GROUP_SHOW, "a reducer to list in the summary; may be repeated"},
+    [OPTION_ROWS] = {"--rows", "N", GROUP_SHOW, "most configs, notes and ranks to list (24)"},
+    [OPTION_TABLE] = {"--table", "NAME", GROUP_EXPORT,
+                      "runs (the default), series, summary, configs, execution or notes"},
+};
+
+static int find_option(const char *name, const char *command, unsigned groups, int *id, struct error *err)
+{
+    const char *allowed[OPTIONS];
+    int count = 0;
+    for (int at = 0; at < OPTIONS; at++)
+        if (options[at].group & groups)
+            allowed[count++] = options[at].name;
+    if (names_find(NAMES_OF(options), name) >= 0 && names_find(NAMES(allowed, count), name) < 0)
+        return error_at(err, NOWHERE, "'drove %s' does not take %s", command, name);
+    int rc = names_require(NAMES(allowed, count), name, "option", NOWHERE, id, err);
+    *id = names_find(NAMES_OF(options), name);
+    return rc;
+}
+
+/* Parse the option at `*word`, and leave that at the last word that it took. */
+static int parse_option(struct arguments *arguments, char *const **word, unsigned groups, struct error *err)
+{
+    const char *typed = **word, *equals = strchr(typed, '='), *value = equals ? equals + 1 : NULL;
+    const char *name = arena_printf(&arguments->arena, "%.*s", (int)strcspn(typed, "="), typed);
+    int id, rc = find_option(name, arguments->words[1], groups, &id, err);
+    if (rc)
+        return rc;
+    const struct option *option = &options[id];
+    if (option->form && !value && (*word)[1] && strncmp((*word)[1], "--", 2) != 0)
+        value = *++*word;
+    if (option->form && (!value || !*value))
+        return error_at(err, NOWHERE, "%s needs a value: %s %s", name, name, option->form);
+    if (!option->form && value)
+        return error_at(err, NOWHERE, "%s takes no value", name);
+    struct place place = {value ? arena_printf(&arguments->arena, "%s %.120s", name, value) : name, 0};
+    arguments->options[arguments->option_count++] =
+        (struct option_given){(enum option_id)id, option->group, option->name, option->form, value, place};
+    return 0;
+}
+
+int arguments_parse(struct arguments *arguments, char *const *words, unsigned groups, struct error *err)
+{
+    size_t count = 0;
+    while (words[count])
+        count++;
+    *arguments = (struct arguments){.words = words};
+    arguments->options = arena_zeroed(&arguments->arena, count, sizeof *arguments->options);
+    arguments->operands = arena_zeroed(&arguments->arena, count, sizeof *arguments->operands);
+    int rc = 0;
+    for (char *const *word = words + 2; *word && rc == 0; word++) {
+        if (**word == '-')
+            rc = parse_option(arguments, &word, groups, err);
+        else
+            arguments->operands[arguments->operand_count++] = *word;
+    }
+    return rc;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    arena_free(&arguments->arena);
+}
+
+const struct option_given *arguments_find(const struct arguments *arguments, enum option_id id)
+{
+    for (int at = arguments->option_count - 1; at >= 0; at--)
+        if (arguments->options[at].id == id)
+            return &arguments->options[at];
+    return NULL;
+}
+
+static void add_shell_word(struct text *out, const char *word)
+{
+    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+/.,:@%";
+    const char *quote = *word && !word[strspn(word, safe)] ? "" : "'";
+    text_printf(out, "%s%s", out->length ? " " : "", quote);
+    for (; *word; word++)
+        text_add(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    text_puts(out, quote);
+}
+
+const char *arguments_as_command(struct arguments *arguments, enum option_id without)
+{
+    struct text line = {0};
+    for (char *const *word = arguments->words; *word; word++)
+        if (without == OPTIONS || strcmp(*word, options[without].name) != 0)
+            add_shell_word(&line, *word);
+    const char *command = arena_printf(&arguments->arena, "%s", text_string(&line));
+    text_free(&line);
+    return command;
+}
+
+static const char *heading_of(enum option_group group)
+{
+    if (group == GROUP_STUDY)
+        return "Options that shape the results, in place of a spec";
+    return group == GROUP_MACHINE ? "Options that never change the results" : "Options";
+}
+
+void options_print_help(FILE *out, unsigned groups)
+{
+    const char *heading = "";
+    for (const struct option *option = options; option < options + OPTIONS; option++) {
+        if (!(option->group & groups))
+            continue;
+        if (strcmp(heading, heading_of(option->group)) != 0) {
+            heading = heading_of(option->group);
+            fprintf(out, "\n%s:\n", heading);
+        }
+        fprintf(out, "  %s %-*s %s\n", option->name, 23 - (int)strlen(option->name), option->form ? option->form : "",
+                option->help);
+    }
+}

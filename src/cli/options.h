@@ -1,0 +1,90 @@
+/* The command line. One table of options gives both parsing and help. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "base/alloc.h"
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* A command takes whole groups. */
+enum option_group {
+    GROUP_OUTPUT = 1,
+    GROUP_STUDY = 2, /* these shape results, and stand in for a spec */
+    GROUP_MACHINE = 4,
+    GROUP_JSON = 8,
+    GROUP_SHOW = 16,
+    GROUP_EXPORT = 32
+};
+
+enum option_id {
+    OPTION_OUT,
+    OPTION_RESUME,
+    OPTION_OVERWRITE,
+    OPTION_SET,
+    OPTION_VARY,
+    OPTION_ZIP,
+    OPTION_SAMPLE,
+    OPTION_DESIGN_SEED,
+    OPTION_DESIGN,
+    OPTION_ACT,
+    OPTION_INPUT,
+    OPTION_STEPS,
+    OPTION_WARMUP,
+    OPTION_REPS,
+    OPTION_SEED,
+    OPTION_INDEPENDENT_SEEDS,
+    OPTION_STATS_EVERY,
+    OPTION_SERIES_EVERY,
+    OPTION_REDUCE,
+    OPTION_NO_DEFAULT_REDUCERS,
+    OPTION_STOP,
+    OPTION_BACKEND,
+    OPTION_DEVICE,
+    OPTION_THREADS,
+    OPTION_CONCURRENT,
+    OPTION_MEMORY,
+    OPTION_GPU_MEMORY,
+    OPTION_ISA,
+    OPTION_NO_PIN,
+    OPTION_SAVE_EVERY,
+    OPTION_TIME_LIMIT,
+    OPTION_TIMEOUT,
+    OPTION_QUIET,
+    OPTION_JSON,
+    OPTION_COLUMN,
+    OPTION_ROWS,
+    OPTION_TABLE,
+    OPTIONS
+};
+
+struct option_given {
+    enum option_id id;
+    enum option_group group;
+    const char *name, *form; /* such as --set and ID=VALUE */
+    const char *value;       /* NULL for a switch */
+    struct place place;      /* the option as it was typed, for messages */
+};
+
+struct arguments {
+    struct arena arena;
+    char *const *words; /* the whole command line, ending in NULL */
+    struct option_given *options;
+    const char **operands;
+    int option_count, operand_count;
+};
+
+/* Parse what follows the command's name, words[1]. Free the arguments whether or not this fails. */
+int arguments_parse(struct arguments *arguments, char *const *words, unsigned groups, struct error *err);
+void arguments_free(struct arguments *arguments);
+
+/* The last use of an option, or NULL. */
+const struct option_given *arguments_find(const struct arguments *arguments, enum option_id id);
+
+/* The command line as a shell would need it, less one option (OPTIONS for none). Kept in the arguments' arena. */
+const char *arguments_as_command(struct arguments *arguments, enum option_id without);
+
+void options_print_help(FILE *out, unsigned groups);
+
+#endif

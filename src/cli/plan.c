@@ -1,0 +1,102 @@
+/* `drove plan`. */
+#include "base/number.h"
+#include "cli/commands.h"
+#include "cli/grid.h"
+#include "cli/load.h"
+#include "cli/say.h"
+#include "io/results/layout.h"
+#include "plan/value.h"
+
+enum { CONFIGS_LISTED = 8 };
+
+static void print_blocks(const struct plan *plan, struct grid *grid, struct text *line)
+{
+    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        if (block->factor_count == 0 && plan->block_count == 1)
+            return;
+        text_clear(line);
+        text_printf(line, "%s, %s config%s", block->design->name, number_as_count(block->configs).text,
+                    text_plural(block->configs));
+        for (int at = 0; at < block->factor_count; at++)
+            text_printf(line, "%s%s", at ? ", " : ", over ", block->factors[at].param->id);
+        grid_row(grid, (const char *[]){"block", line->chars, NULL});
+    }
+}
+
+static void print_facts(const struct study *study, const struct layout *layout)
+{
+    const struct measure *measure = &study->measure;
+    struct grid grid = {0};
+    struct text line = {0};
+    load_describe(study, &line);
+    puts(line.chars);
+    print_blocks(&study->plan, &grid, &line);
+    text_clear(&line);
+    for (const struct column *at = study->plan.columns; at < study->plan.columns + plan_column_count(&study->plan);
+         at++) {
+        if (!column_varies(at)) {
+            text_printf(&line, "%s%s=", line.length ? ", " : "", at->param.id);
+            value_write(&at->param, at->low, &line);
+        }
+    }
+    grid_row(&grid, (const char *[]){"fixed", line.length ? line.chars : "nothing", NULL});
+    text_clear(&line);
+    text_printf(&line, "%d reducer%s, and ", measure->reducer_count, text_plural((unsigned)measure->reducer_count));
+    if (measure->series_every)
+        text_printf(&line, "series of %s ticks", number_as_count(measure_series_length(measure)).text);
+    else
+        text_puts(&line, "no series");
+    grid_row(&grid, (const char *[]){"keeps", line.chars, NULL});
+    text_clear(&line);
+    text_printf(&line, "%s for each run in progress", number_as_size((double)study_run_memory(study)).text);
+    grid_row(&grid, (const char *[]){"memory", line.chars, NULL});
+    grid_row(&grid, (const char *[]){"file size", number_as_size(layout->bytes).text, NULL});
+    grid_print(&grid);
+    text_free(&line);
+}
+
+static void print_first_configs(const struct plan *plan)
+{
+    struct grid grid = {0};
+    struct text cell = {0};
+    grid_cell(&grid, "config");
+    for (int at = 0; at < plan_column_count(plan); at++)
+        if (column_varies(&plan->columns[at]))
+            grid_cell(&grid, plan->columns[at].param.id);
+    grid_end_row(&grid);
+    for (uint64_t config = 0; config < smaller(plan->configs, CONFIGS_LISTED); config++) {
+        double values[MAX_COLUMNS];
+        plan_config(plan, config, values);
+        grid_cell(&grid, number_as_count(config).text);
+        for (int at = 0; at < plan_column_count(plan); at++) {
+            text_clear(&cell);
+            value_write(&plan->columns[at].param, values[at], &cell);
+            if (column_varies(&plan->columns[at]))
+                grid_cell(&grid, cell.chars);
+        }
+        grid_end_row(&grid);
+    }
+    putchar('\n');
+    grid_print(&grid);
+    if (plan->configs > CONFIGS_LISTED)
+        printf("  and %s more\n", number_as_count(plan->configs - CONFIGS_LISTED).text);
+    text_free(&cell);
+}
+
+int command_plan(const struct arguments *arguments, struct error *err)
+{
+    struct settings settings;
+    struct study *study = NULL;
+    struct layout layout = {0};
+    int rc = settings_read(&settings, arguments, err);
+    rc = rc ? rc : load_study(arguments, &settings, &study, err);
+    if (rc == 0 && (rc = layout_build(&layout, study, err)) == 0) {
+        say_warnings(&study->warnings);
+        print_facts(study, &layout);
+        if (study->plan.configs > 1)
+            print_first_configs(&study->plan);
+    }
+    layout_free(&layout);
+    study_destroy(study);
+    return rc;
+}

@@ -1,0 +1,218 @@
+/* `drove run`. Every function here is collective unless it says that it is rank 0's. */
+#include "base/clock.h"
+#include "base/number.h"
+#include "cli/commands.h"
+#include "cli/load.h"
+#include "cli/progress.h"
+#include "cli/roster.h"
+#include "cli/say.h"
+#include "cli/target.h"
+#include "io/results/create.h"
+#include "io/results/write.h"
+#include "mpi/job.h"
+#include "mpi/launcher.h"
+
+#include <signal.h>
+
+struct run {
+    const struct cohort *cohort;
+    struct arguments *arguments;
+    double began;
+    struct settings settings;
+    struct study *study;
+    struct layout layout;
+    struct target target;
+    struct placement *placement;
+    struct crew *crew;
+    struct roster roster;
+    struct text warnings;
+    struct progress progress;
+};
+
+static atomic_bool stop_asked;
+
+static void ask_to_stop(int signal_number)
+{
+    (void)signal_number;
+    atomic_store(&stop_asked, true);
+}
+
+/* A file-size limit then shows as a failed write, with a message. */
+static void handle_signals(void)
+{
+    static const int stops[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
+    struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
+    for (int at = 0; at < COUNT_OF(stops); at++)
+        sigaction(stops[at], &action, NULL);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static uint64_t count_not_ok(const uint64_t statuses[STATUSES])
+{
+    return statuses[STATUS_NON_FINITE] + statuses[STATUS_FAILED] + statuses[STATUS_GPU_ERROR] +
+           statuses[STATUS_TIMED_OUT];
+}
+
+static int prepare_study(struct run *run, struct error *err)
+{
+    const struct cohort *cohort = run->cohort;
+    int rc = settings_read(&run->settings, run->arguments, err);
+    if (rc == 0 && !run->settings.out)
+        rc = error_at(err, NOWHERE, "say where the results go, with --out FILE.h5");
+    if ((rc = cohort_agree(cohort, rc, err)) ||
+        (rc = load_study_on_all(cohort, run->arguments, &run->settings, &run->study, err)))
+        return rc;
+    settings_defer_to(&run->settings, &run->study->limits);
+    rc = layout_build(&run->layout, run->study, err);
+    if (rc == 0 && cohort->rank == 0)
+        rc = target_claim(&run->target, &run->settings, run->study, &run->warnings, err);
+    if ((rc = cohort_agree(cohort, rc, err)))
+        return rc;
+    cohort_broadcast_text(cohort, &run->target.path);
+    cohort_broadcast(&run->target.is_finished, sizeof run->target.is_finished);
+    return 0;
+}
+
+static int prepare_crew(struct run *run, struct error *err)
+{
+    int rc = cohort_agree(run->cohort, placement_create(&run->placement, err), err);
+    if (rc)
+        return rc;
+    struct node_standing standing = cohort_node_standing(placement_grant_key(run->placement));
+    placement_share(run->placement, standing.index_among_alike, standing.count_alike);
+    run->settings.orders.node_index = standing.index;
+    run->settings.orders.node_ranks = standing.count;
+    rc = crew_prepare(run->study, &run->settings.orders, run->placement, &run->crew, &run->warnings, err);
+    handle_signals(); /* again, since OpenCL drivers install their own */
+    return cohort_agree(run->cohort, rc, err);
+}
+
+static void say_opening(struct run *run)
+{
+    struct text warnings = {0}, study = {0};
+    cohort_gather_text(run->cohort, &run->warnings, &warnings);
+    roster_gather(&run->roster, run->cohort, run->crew);
+    if (run->cohort->rank == 0) {
+        load_describe(run->study, &study);
+        if (run->target.resumes)
+            text_printf(&study, "; resuming with %s to do", number_as_count(run->target.statuses[STATUS_PENDING]).text);
+        if (!run->settings.quiet)
+            fprintf(stderr, "%s\n%s", study.chars, run->roster.crews.chars);
+        say_warnings(&run->study->warnings);
+        say_warnings(&warnings);
+    }
+    text_free(&warnings);
+    text_free(&study);
+}
+
+/* Rank 0's. */
+static int record_job(struct run *run, struct results *results, struct error *err)
+{
+    char started[32];
+    struct tm parts;
+    time_t now = time(NULL);
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    const char *const facts[JOB_FACTS] = {
+        [JOB_VERSION] = DROVE_VERSION,
+        [JOB_STARTED] = started,
+        [JOB_COMMAND] = arguments_as_command(run->arguments, OPTIONS),
+        [JOB_HOSTS] = run->roster.hosts.chars,
+        [JOB_DEVICES] = run->roster.crews.chars,
+    };
+    return results_write_job(results, facts, err);
+}
+
+static void watch(void *progress, uint64_t done, uint64_t not_ok)
+{
+    progress_update(progress, done, not_ok, clock_seconds());
+}
+
+static int work(struct run *run, struct error *err)
+{
+    const struct cohort *cohort = run->cohort;
+    const struct settings *settings = &run->settings;
+    const char *path = run->target.path.chars;
+    int rc = cohort->rank || run->target.resumes ? 0 : results_create(&run->layout, path, settings->overwrite, err);
+    if ((rc = cohort_agree(cohort, rc, err)))
+        return rc;
+    struct job job = {
+        .cohort = cohort,
+        .layout = &run->layout,
+        .crew = run->crew,
+        .save_every_s = settings->save_every_s,
+        .deadline = settings->time_limit_s > 0 ? run->began + settings->time_limit_s : 0,
+        .stop_asked = &stop_asked,
+        .watch = watch,
+        .watcher = &run->progress,
+    };
+    rc = results_open_shared(path, &job.results, err);
+    rc = cohort_agree(cohort, rc || cohort->rank ? rc : record_job(run, job.results, err), err);
+    progress_begin(&run->progress, clock_seconds());
+    rc = rc ? rc : job_run(&job, err);
+    progress_end(&run->progress);
+    results_close(job.results);
+    return rc;
+}
+
+/* Rank 0's. The counts come from the file, so they say what was really saved. */
+static int say_closing(struct run *run, bool stopped, struct error *err)
+{
+    int rc = target_recount(&run->target, err);
+    const uint64_t *statuses = run->target.statuses;
+    uint64_t runs = run->progress.runs, done = runs - statuses[STATUS_PENDING], now = done - run->progress.done_before;
+    const char *out = run->settings.out;
+    if (rc)
+        return rc;
+    if (stopped) {
+        fprintf(stderr, "stopped early with %s of %s runs saved in %s; to carry on:\n  %s%s\n",
+                number_as_count(done).text, number_as_count(runs).text, out,
+                arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
+        return EXIT_STOPPED;
+    }
+    if (!run->settings.quiet && now == 0)
+        fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(runs).text,
+                text_plural(runs));
+    else if (!run->settings.quiet)
+        fprintf(stderr, "finished %s run%s in %s; see 'drove show %s'\n", number_as_count(now).text, text_plural(now),
+                number_as_time(clock_seconds() - run->began).text, out);
+    if (count_not_ok(statuses) == 0)
+        return 0;
+    fprintf(stderr, "drove: warning: %s of %s runs are not ok; 'drove show %s' says why\n",
+            number_as_count(count_not_ok(statuses)).text, number_as_count(runs).text, out);
+    return EXIT_SOME_RUNS;
+}
+
+static int run_study(struct run *run, struct error *err)
+{
+    int rc = prepare_study(run, err);
+    if (rc)
+        return rc;
+    uint64_t runs = plan_runs(&run->study->plan);
+    run->progress = (struct progress){.out = run->settings.quiet ? NULL : stderr,
+                                      .is_terminal = launcher_shows_terminal(),
+                                      .runs = runs,
+                                      .done_before = runs - run->target.statuses[STATUS_PENDING],
+                                      .not_ok_before = count_not_ok(run->target.statuses)};
+    if (!run->target.is_finished && (rc = prepare_crew(run, err)) == 0) {
+        say_opening(run);
+        rc = work(run, err);
+    }
+    if (rc && rc != EXIT_STOPPED)
+        return rc;
+    return cohort_agree(run->cohort, run->cohort->rank ? 0 : say_closing(run, rc == EXIT_STOPPED, err), err);
+}
+
+int command_run(const struct cohort *cohort, struct arguments *arguments, struct error *err)
+{
+    struct run run = {.cohort = cohort, .arguments = arguments, .began = clock_seconds()};
+    handle_signals();
+    int rc = run_study(&run, err);
+    target_release(&run.target);
+    crew_destroy(run.crew);
+    placement_destroy(run.placement);
+    roster_free(&run.roster);
+    text_free(&run.warnings);
+    layout_free(&run.layout);
+    study_destroy(run.study);
+    return rc;
+}

@@ -1,0 +1,164 @@
+#include "cli/show.h"
+
+#include "base/number.h"
+#include "cli/grid.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static void print_rest(uint64_t total, uint64_t rows, const char *where)
+{
+    if (total > rows)
+        printf("  and %s more; see %s\n", number_as_count(total - rows).text, where);
+}
+
+static void print_progress(const struct showing *showing)
+{
+    const struct results *results = showing->results;
+    const struct overview *overview = &showing->overview;
+    printf("%s: %s, %s config%s x %s replicate%s\n%s of %s runs done:", results->path, results->model,
+           number_as_count(results->configs).text, text_plural(results->configs),
+           number_as_count(results->replicates).text, text_plural(results->replicates),
+           number_as_count(results->runs - overview->statuses[STATUS_PENDING]).text,
+           number_as_count(results->runs).text);
+    for (int status = 0, listed = 0; status < STATUSES; status++)
+        if (overview->statuses[status])
+            printf("%s %s %s", listed++ ? "," : "", number_as_count(overview->statuses[status]).text,
+                   status_names[status]);
+    puts(overview->has_summary ? ""
+                               : "\nUnfinished. Unless its job is still going, run the same command with --resume.");
+}
+
+static void print_notes(const struct showing *showing)
+{
+    const struct results *results = showing->results;
+    const struct notes *notes = &showing->overview.notes;
+    struct grid grid = {0};
+    struct text status = {0};
+    if (notes->count == 0)
+        return;
+    puts("\nNotes:");
+    grid_row(&grid, (const char *[]){"config", "replicate", "status", "note", NULL});
+    for (const struct kept_note *note = notes->items; note < notes->items + smaller(notes->count, showing->rows);
+         note++) {
+        text_clear(&status);
+        array_write_cell(results->status, note->run, &status);
+        grid_row(&grid, (const char *[]){number_as_count(note->run / results->replicates).text,
+                                         number_as_count(note->run % results->replicates).text, status.chars,
+                                         note->text, NULL});
+    }
+    grid_print(&grid);
+    print_rest(notes->count, showing->rows, "'drove export --table notes'");
+    if (notes->dropped)
+        printf("  The file had no room for %s more.\n", number_as_count(notes->dropped).text);
+    text_free(&status);
+}
+
+/* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
+static void add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
+                         uint64_t config)
+{
+    double mean = array_real_at(reducer->parts[SUMMARY_MEAN], config);
+    double count = array_real_at(reducer->parts[SUMMARY_COUNT], config);
+    double half_width = array_real_at(reducer->parts[SUMMARY_HIGH], config) - mean;
+    struct text cell = {0};
+    if (isnan(mean)) {
+        text_puts(&cell, "-");
+    } else if (half_width > 1e-9 && fabs(mean) < 1e12) {
+        int decimals = (int)fmax(0, 1 - floor(log10(half_width)));
+        text_printf(&cell, "%.*f ± %.*f", decimals, mean, decimals, half_width);
+    } else {
+        text_printf(&cell, "%.10g", mean);
+        if (half_width > 0)
+            text_printf(&cell, " ± %.2g", half_width);
+    }
+    if (count > 0 && count < (double)showing->results->replicates)
+        text_printf(&cell, " (n=%.0f)", count);
+    grid_cell(grid, cell.chars);
+    text_free(&cell);
+}
+
+static void add_config_rows(struct grid *grid, const struct showing *showing)
+{
+    const struct overview *overview = &showing->overview;
+    struct text cell = {0};
+    grid_cell(grid, "config");
+    for (int at = 0; at < overview->varied_count; at++)
+        grid_cell(grid, overview->varied[at]->name);
+    for (int at = 0; at < showing->reducer_count; at++)
+        grid_cell(grid, showing->reducers[at].name);
+    grid_end_row(grid);
+    for (uint64_t config = 0; config < smaller(showing->results->configs, showing->rows); config++) {
+        grid_cell(grid, number_as_count(config).text);
+        for (int at = 0; at < overview->varied_count; at++) {
+            text_clear(&cell);
+            if (overview->varied[at]->type == CELL_REAL)
+                text_printf(&cell, "%.7g", array_real_at(overview->varied[at], config));
+            else
+                array_write_cell(overview->varied[at], config, &cell);
+            grid_cell(grid, cell.chars);
+        }
+        for (int at = 0; at < showing->reducer_count; at++)
+            add_estimate(grid, showing, &showing->reducers[at], config);
+        grid_end_row(grid);
+    }
+    text_free(&cell);
+}
+
+static void print_summary(const struct showing *showing)
+{
+    struct grid grid = {0};
+    if (!showing->overview.has_summary || showing->reducer_count == 0)
+        return;
+    puts(showing->results->replicates > 1 ? "\nSummary, as the mean of the ok runs ± its 95% interval:" : "\nSummary:");
+    if (showing->results->configs > 1)
+        add_config_rows(&grid, showing);
+    for (int at = 0; showing->results->configs == 1 && at < showing->reducer_count; at++) {
+        grid_cell(&grid, showing->reducers[at].name);
+        add_estimate(&grid, showing, &showing->reducers[at], 0);
+        grid_end_row(&grid);
+    }
+    grid_print(&grid);
+    print_rest(showing->results->configs, larger(showing->rows, 1), "--rows, or 'drove export --table summary'");
+}
+
+static void print_ranks(const struct showing *showing)
+{
+    const struct overview *overview = &showing->overview;
+    uint64_t done = 0;
+    struct grid grid = {0};
+    for (int rank = 0; rank < overview->rank_count; rank++)
+        done += overview->ranks[rank].runs;
+    if (done == 0)
+        return;
+    puts("\nUse:");
+    grid_row(&grid, (const char *[]){"rank", "runs", "share", "on OpenCL", "time in runs", NULL});
+    for (uint64_t rank = 0; rank < smaller((uint64_t)overview->rank_count, showing->rows); rank++) {
+        const struct rank_use *use = &overview->ranks[rank];
+        char share[16];
+        snprintf(share, sizeof share, "%.0f%%", 100 * (double)use->runs / (double)done);
+        grid_row(&grid,
+                 (const char *[]){number_as_count(rank).text, number_as_count(use->runs).text, share,
+                                  number_as_count(use->device_runs).text, number_as_time(use->busy_s).text, NULL});
+    }
+    grid_print(&grid);
+    print_rest((uint64_t)overview->rank_count, showing->rows, "--rows");
+}
+
+static void print_latest_job(const struct overview *overview)
+{
+    if (overview->job_count == 0)
+        return;
+    const char *const *facts = overview->jobs[overview->job_count - 1].facts;
+    printf("\nJob %s started at %s, with Drove %s:\n  %s\n", number_as_count(overview->job_total).text,
+           facts[JOB_STARTED], facts[JOB_VERSION], facts[JOB_COMMAND]);
+}
+
+void show_as_text(const struct showing *showing)
+{
+    print_progress(showing);
+    print_notes(showing);
+    print_summary(showing);
+    print_ranks(showing);
+    print_latest_job(&showing->overview);
+}

@@ -1,0 +1,27 @@
+/* Rank 0's dealings with the file that --out names, before every rank opens it. */
+#ifndef CLI_TARGET_H
+#define CLI_TARGET_H
+
+#include "cli/settings.h"
+#include "io/results/disk.h"
+#include "run/outcome.h"
+
+/* Starts zeroed. */
+struct target {
+    struct text path; /* with links followed, so that two names for one file share a lock */
+    struct disk_lock lock;
+    bool resumes; /* it is there, and holds this study */
+    bool is_finished;
+    uint64_t statuses[STATUSES];
+};
+
+/* Lock the file, and check that it is free to be written or holds this very study. Changes nothing in it. */
+int target_claim(struct target *target, const struct settings *settings, const struct study *study,
+                 struct text *warnings, struct error *err);
+
+/* Count the statuses again, once no rank has the file open. */
+int target_recount(struct target *target, struct error *err);
+
+void target_release(struct target *target);
+
+#endif

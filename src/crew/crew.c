@@ -1,0 +1,190 @@
+#include "crew/crew.h"
+
+#include "base/number.h"
+#include "cpu/lane.h"
+#include "gpu/interleaver.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TRACKS = 4 };
+
+/* A lane, or a device's interleaver. */
+struct hand {
+    struct crew *crew;
+    int lane;
+    struct device *device;
+    struct device_info info;
+    int slots;
+    pthread_t thread;
+    bool started;
+};
+
+struct crew {
+    const struct study *study;
+    struct crew_orders orders;
+    struct placement *placement;
+    struct depot *depot;
+    struct hand *hands; /* devices first */
+    int devices, lanes;
+};
+
+static int find_named_device(const struct device_info *found, int count, const char *wanted, int *index,
+                             struct error *err)
+{
+    uint64_t number;
+    bool is_number = number_parse_count(wanted, &number);
+    for (*index = 0; *index < count; ++*index)
+        if (is_number ? number == (uint64_t)*index : strcasestr(found[*index].name, wanted) != NULL)
+            return 0;
+    struct text all = {0};
+    for (int at = 0; at < count; at++)
+        text_printf(&all, "%s%d is %s", at ? ", " : "", at, found[at].name);
+    error_describe(err, NOWHERE, "--device %.80s: no such OpenCL device; %s", wanted, text_string(&all));
+    text_free(&all);
+    return EXIT_INPUT;
+}
+
+/* A node's ranks are dealt its GPUs in turn, and share them if there are too few. Without a GPU, any device serves. */
+static int choose_devices(const struct crew_orders *orders, struct device_info *chosen, int *count, struct error *err)
+{
+    struct device_info found[MAX_DEVICES];
+    bool is_optional = orders->backend == CREW_AUTO && !orders->device;
+    int listed = orders->backend == CREW_CPU ? 0 : device_list(found, is_optional), usable = 0, index = 0;
+    *count = 0;
+    if (listed == 0 && !is_optional && orders->backend != CREW_CPU)
+        return error_of_machine(err, "no OpenCL device was found; install a driver or PoCL, or use --backend cpu");
+    if (listed == 0)
+        return 0;
+    if (orders->device) {
+        int rc = find_named_device(found, listed, orders->device, &index, err);
+        if (rc == 0)
+            chosen[(*count)++] = found[index];
+        return rc;
+    }
+    while (usable < listed && found[usable].is_gpu)
+        usable++;
+    usable = usable ? usable : 1;
+    for (index = orders->node_index % usable; index < usable; index += orders->node_ranks)
+        chosen[(*count)++] = found[index];
+    return 0;
+}
+
+static int open_devices(struct crew *crew, const struct device_info *chosen, int count, struct text *warnings,
+                        struct error *err)
+{
+    const struct limits *limits = &crew->orders.limits;
+    for (const struct device_info *info = chosen; info < chosen + count; info++) {
+        struct device *device;
+        int rc = device_open(info, crew->study->model, &device, err);
+        if (rc) {
+            device_destroy(device);
+            if (crew->orders.backend != CREW_AUTO || crew->orders.device)
+                return rc;
+            text_printf(warnings, "going on without a device: %.*s\n", (int)strcspn(err->text, "\n"), err->text);
+            continue;
+        }
+        int tracks = interleaver_tracks(crew->study, limits->gpu_memory ? limits->gpu_memory : info->memory / 2,
+                                        limits->concurrent ? (int)limits->concurrent : DEFAULT_TRACKS);
+        crew->hands[crew->devices++] = (struct hand){.crew = crew, .device = device, .info = *info, .slots = tracks};
+    }
+    return 0;
+}
+
+static int count_lanes(const struct crew *crew, struct text *warnings)
+{
+    const struct crew_orders *orders = &crew->orders;
+    uint64_t lanes = (uint64_t)(orders->threads ? orders->threads : placement_cores(crew->placement));
+    uint64_t each = study_run_memory(crew->study), budget = orders->limits.memory;
+    if (orders->backend == CREW_OPENCL)
+        return 0;
+    if (budget && budget < each)
+        text_printf(warnings, "a run needs %s, more than the memory allowed, so they go one at a time\n",
+                    number_as_size((double)each).text);
+    lanes = budget ? smaller(lanes, larger(1, budget / each)) : lanes;
+    return (int)(orders->limits.concurrent ? smaller(lanes, orders->limits.concurrent) : lanes);
+}
+
+int crew_prepare(const struct study *study, const struct crew_orders *orders, struct placement *placement,
+                 struct crew **out, struct text *warnings, struct error *err)
+{
+    struct crew *crew = *out = alloc_zeroed(1, sizeof *crew);
+    *crew = (struct crew){.study = study, .orders = *orders, .placement = placement};
+    struct device_info chosen[MAX_DEVICES];
+    int count, lanes = count_lanes(crew, warnings), rc = choose_devices(orders, chosen, &count, err);
+    crew->hands = alloc_zeroed((size_t)count + (size_t)lanes, sizeof *crew->hands);
+    if (rc || (rc = open_devices(crew, chosen, count, warnings, err)))
+        return rc;
+    placement_divide(placement, lanes);
+    for (; crew->lanes < lanes; crew->lanes++)
+        crew->hands[crew->devices + crew->lanes] = (struct hand){.crew = crew, .lane = crew->lanes, .slots = 1};
+    return 0;
+}
+
+void crew_destroy(struct crew *crew)
+{
+    if (!crew)
+        return;
+    for (int at = 0; at < crew->devices; at++)
+        device_destroy(crew->hands[at].device);
+    free(crew->hands);
+    free(crew);
+}
+
+int crew_slots(const struct crew *crew)
+{
+    int slots = 0;
+    for (int at = 0; at < crew->devices + crew->lanes; at++)
+        slots += crew->hands[at].slots;
+    return slots;
+}
+
+void crew_describe(const struct crew *crew, struct text *out)
+{
+    if (crew->lanes)
+        text_printf(out, "cpu: %d %sthread%s, %s", crew->lanes, crew->orders.no_pin ? "" : "pinned ",
+                    text_plural((unsigned)crew->lanes), isa_names[crew->orders.isa]);
+    for (const struct hand *hand = crew->hands; hand < crew->hands + crew->devices; hand++)
+        text_printf(out, "%sopencl: %d track%s on %s", crew->lanes || hand > crew->hands ? " + " : "", hand->slots,
+                    text_plural((unsigned)hand->slots), hand->info.name);
+}
+
+static void *work(void *argument)
+{
+    const struct hand *hand = argument;
+    const struct crew *crew = hand->crew;
+    double timeout_s = crew->orders.limits.timeout_s;
+    pthread_setname_np(pthread_self(), hand->device ? "drove-device" : "drove-worker");
+    if (hand->device) {
+        interleaver_work(hand->device, crew->study, crew->depot, hand->slots, timeout_s);
+        return NULL;
+    }
+    /* Before the lane allocates anything, so that its memory is on its own NUMA node. */
+    if (!crew->orders.no_pin)
+        placement_pin(crew->placement, hand->lane);
+    lane_work(crew->study, crew->depot, timeout_s);
+    return NULL;
+}
+
+void crew_start(struct crew *crew, struct depot *depot)
+{
+    crew->depot = depot;
+    for (struct hand *hand = crew->hands; hand < crew->hands + crew->devices + crew->lanes; hand++) {
+        int cause = pthread_create(&hand->thread, NULL, work, hand);
+        hand->started = cause == 0;
+        if (cause) {
+            struct error err;
+            error_describe(&err, NOWHERE, "cannot start a thread: %s; lower --threads", strerror(cause));
+            depot_fail(depot, &err);
+            return;
+        }
+    }
+}
+
+void crew_join(struct crew *crew)
+{
+    for (struct hand *hand = crew->hands; hand < crew->hands + crew->devices + crew->lanes; hand++)
+        if (hand->started)
+            pthread_join(hand->thread, NULL);
+}

@@ -1,0 +1,39 @@
+/* A rank's working threads: a pinned worker for each CPU lane, and a thread for each OpenCL device. */
+#ifndef CREW_CREW_H
+#define CREW_CREW_H
+
+#include "place/placement.h"
+#include "run/depot.h"
+#include "run/study.h"
+
+enum crew_backend { CREW_AUTO, CREW_CPU, CREW_OPENCL, CREW_BOTH };
+
+struct crew_orders {
+    enum crew_backend backend;
+    enum isa isa;
+    const char *device; /* an index or part of a name, or NULL for this rank's share of the devices */
+    int threads;        /* 0 for one per core */
+    bool no_pin;
+    struct limits limits;
+    int node_index, node_ranks; /* this rank among those on its node */
+};
+
+struct crew;
+
+/* Choose lanes and devices, and build kernels. The study and the placement must outlive the crew.
+ * Destroy `*crew` whether or not this fails. Doubts go to `warnings`, a line each. */
+int crew_prepare(const struct study *study, const struct crew_orders *orders, struct placement *placement,
+                 struct crew **crew, struct text *warnings, struct error *err);
+void crew_destroy(struct crew *crew);
+
+/* How many runs can be going at once. */
+int crew_slots(const struct crew *crew);
+
+/* Such as "cpu: 2 threads, avx2, pinned". */
+void crew_describe(const struct crew *crew, struct text *out);
+
+/* A thread that cannot start fails the depot. Join after closing it. */
+void crew_start(struct crew *crew, struct depot *depot);
+void crew_join(struct crew *crew);
+
+#endif

@@ -1,0 +1,54 @@
+/* What every run of a study measures, and when. */
+#ifndef MEASURE_MEASURE_H
+#define MEASURE_MEASURE_H
+
+#include "measure/reducer.h"
+
+enum { MAX_REDUCERS = 256 };
+
+struct stop_rule {
+    bool set;
+    int stat;
+    struct condition condition;
+    uint32_t min_tick;
+};
+
+/* Samples fall at warmup, every stats_every ticks after, and at last_tick. */
+struct measure {
+    uint32_t warmup, last_tick, stats_every;
+    uint32_t series_every; /* a multiple of stats_every, or 0 to keep no series */
+    int stat_count, reducer_count;
+    struct reducer reducers[MAX_REDUCERS];
+    struct stop_rule stop;
+};
+
+/* The sampled tick after the sampled tick `tick`, which must not be the last. */
+static inline uint32_t measure_next_sample(const struct measure *measure, uint32_t tick)
+{
+    return measure->last_tick - tick > measure->stats_every ? tick + measure->stats_every : measure->last_tick;
+}
+
+static inline uint32_t measure_series_length(const struct measure *measure)
+{
+    uint32_t every = measure->series_every;
+    return every ? (measure->last_tick - measure->warmup + every - 1) / every + 1 : 0;
+}
+
+static inline uint32_t measure_series_tick(const struct measure *measure, uint32_t index)
+{
+    uint64_t tick = measure->warmup + (uint64_t)index * measure->series_every;
+    return tick < measure->last_tick ? (uint32_t)tick : measure->last_tick;
+}
+
+/* A run's numbers are its reducers, then each stat's series. */
+static inline size_t measure_series_start(const struct measure *measure, int stat)
+{
+    return (size_t)measure->reducer_count + (size_t)stat * measure_series_length(measure);
+}
+
+static inline size_t measure_number_count(const struct measure *measure)
+{
+    return measure_series_start(measure, measure->stat_count);
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "measure/sampler.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Processors disagree on the sign of the NaN that they produce. */
+static double with_one_nan(double value)
+{
+    return isnan(value) ? NAN : value;
+}
+
+void sampler_begin(struct sampler *sampler, const struct measure *measure, double *numbers)
+{
+    sampler->measure = measure;
+    sampler->numbers = numbers;
+    sampler->series_length = measure_series_length(measure);
+    sampler->series_filled = 0;
+    sampler->non_finite_stat = -1;
+    memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
+}
+
+static double *series_of(const struct sampler *sampler, int stat)
+{
+    return sampler->numbers + sampler->measure->reducer_count + (size_t)stat * sampler->series_length;
+}
+
+bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
+{
+    const struct measure *measure = sampler->measure;
+    bool in_series = sampler->series_length && tick == measure_series_tick(measure, sampler->series_filled);
+    for (int stat = 0; stat < measure->stat_count; stat++) {
+        if (in_series)
+            series_of(sampler, stat)[sampler->series_filled] = with_one_nan(stats[stat]);
+        if (!isfinite(stats[stat]) && sampler->non_finite_stat < 0) {
+            sampler->non_finite_stat = stat;
+            sampler->non_finite_tick = tick;
+        }
+    }
+    sampler->series_filled += in_series;
+    for (int at = 0; at < measure->reducer_count; at++) {
+        const struct reducer *reducer = &measure->reducers[at];
+        reducer->push(reducer, &sampler->folds[at], tick, stats[reducer->stat]);
+    }
+    const struct stop_rule *stop = &measure->stop;
+    return stop->set && tick >= stop->min_tick && condition_holds(stop->condition, stats[stop->stat]);
+}
+
+void sampler_end(struct sampler *sampler)
+{
+    const struct measure *measure = sampler->measure;
+    for (int at = 0; at < measure->reducer_count; at++)
+        sampler->numbers[at] = with_one_nan(reducer_result(&measure->reducers[at], &sampler->folds[at]));
+    for (int stat = 0; stat < measure->stat_count; stat++)
+        for (uint32_t index = sampler->series_filled; index < sampler->series_length; index++)
+            series_of(sampler, stat)[index] = NAN;
+}

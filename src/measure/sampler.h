@@ -1,0 +1,24 @@
+/* Turns one run's samples into its reducers and series, and judges the stop condition. Every back end uses it. */
+#ifndef MEASURE_SAMPLER_H
+#define MEASURE_SAMPLER_H
+
+#include "measure/measure.h"
+
+struct sampler {
+    const struct measure *measure;
+    double *numbers;
+    uint32_t series_length, series_filled;
+    int non_finite_stat; /* the first that was not finite, or -1 */
+    uint32_t non_finite_tick;
+    struct fold folds[MAX_REDUCERS];
+};
+
+/* `numbers` has room for measure_number_count(), and is whole only after sampler_end(). */
+void sampler_begin(struct sampler *sampler, const struct measure *measure, double *numbers);
+
+/* Take the next sample. Returns whether the stop condition ends the run here. */
+bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats);
+
+void sampler_end(struct sampler *sampler);
+
+#endif

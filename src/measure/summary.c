@@ -1,0 +1,83 @@
+#include "measure/summary.h"
+
+#include "drove/maths.h"
+
+#include <math.h>
+
+const char *const summary_part_names[SUMMARY_PARTS] = {"mean", "sd", "count", "ci95_low", "ci95_high"};
+
+/* From here on the expansion in 1 / degrees is exact to rounding. */
+enum { MANY_DEGREES = 1000 };
+
+void moments_add(struct moments *moments, double value)
+{
+    if (!isfinite(value))
+        return;
+    double sum = moments->sum + value, distance = value - moments->running_mean;
+    moments->sum_error += fabs(moments->sum) >= fabs(value) ? moments->sum - sum + value : value - sum + moments->sum;
+    moments->sum = sum;
+    moments->running_mean += distance / (double)++moments->count;
+    moments->squares += distance * (value - moments->running_mean);
+}
+
+/* The chance that |T| < t: the incomplete beta function I_x(1/2, n/2), as a hypergeometric series.
+ * `scale` is Gamma((n + 1) / 2) / (sqrt(pi) Gamma(n / 2)). */
+static double central_chance(double t, double n, double scale)
+{
+    double x = t * t / (n + t * t), sum = 0, term = 1;
+    for (int k = 0; sum + term != sum; k++) {
+        sum += term;
+        term *= x * ((n + 1) / 2 + k) / (1.5 + k);
+    }
+    return 2 * scale * sqrt(x) * power(1 - x, n / 2) * sum;
+}
+
+static double t_by_bisection(int degrees)
+{
+    double scale = degrees % 2 ? M_1_PI : 0.5, low = 1.9, high = 13;
+    for (int n = 2 - degrees % 2; n < degrees; n += 2)
+        scale *= (n + 1.0) / n;
+    for (int round = 0; round < 56; round++) {
+        double middle = (low + high) / 2;
+        *(central_chance(middle, degrees, scale) < 0.95 ? &low : &high) = middle;
+    }
+    return high;
+}
+
+/* Fisher's expansion about the normal percentile. */
+static double t_by_expansion(double n)
+{
+    const double z = 1.959963984540054, s = z * z;
+    double first = (s + 1) / 4, second = ((5 * s + 16) * s + 3) / 96, third = (((3 * s + 19) * s + 17) * s - 15) / 384;
+    double fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160;
+    return z * (1 + (first + (second + (third + fourth / n) / n) / n) / n);
+}
+
+double student_t_975(uint64_t degrees)
+{
+    static double known[MANY_DEGREES];
+    if (degrees >= MANY_DEGREES)
+        return t_by_expansion((double)degrees);
+    if (known[degrees] == 0)
+        known[degrees] = t_by_bisection((int)degrees);
+    return known[degrees];
+}
+
+void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS])
+{
+    double count = (double)moments->count;
+    for (int part = 0; part < SUMMARY_PARTS; part++)
+        parts[part] = NAN;
+    parts[SUMMARY_COUNT] = count;
+    if (moments->count == 0)
+        return;
+    /* The sum rounds best, except that equal values must give exactly that value. */
+    double mean = moments->squares == 0 ? moments->running_mean : (moments->sum + moments->sum_error) / count;
+    parts[SUMMARY_MEAN] = mean;
+    if (moments->count == 1)
+        return;
+    parts[SUMMARY_SD] = sqrt(moments->squares / (count - 1));
+    double half_width = student_t_975(moments->count - 1) * parts[SUMMARY_SD] / sqrt(count);
+    parts[SUMMARY_LOW] = mean - half_width;
+    parts[SUMMARY_HIGH] = mean + half_width;
+}

@@ -1,0 +1,28 @@
+/* The mean of a config's replicates, with its spread and 95% interval. Values are added in run order, and only the
+ * engine's maths is used, so every machine gets the same bits. */
+#ifndef MEASURE_SUMMARY_H
+#define MEASURE_SUMMARY_H
+
+#include <stdint.h>
+
+enum summary_part { SUMMARY_MEAN, SUMMARY_SD, SUMMARY_COUNT, SUMMARY_LOW, SUMMARY_HIGH, SUMMARY_PARTS };
+
+extern const char *const summary_part_names[SUMMARY_PARTS];
+
+/* Starts zeroed. */
+struct moments {
+    uint64_t count;
+    double sum, sum_error;
+    double running_mean, squares; /* Welford's */
+};
+
+/* Passes over a value that is not finite, such as that of a reducer with nothing to report. */
+void moments_add(struct moments *moments, double value);
+
+/* The mean needs one value and the rest two; otherwise they are NaN. Not for two threads at once. */
+void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS]);
+
+/* The 97.5th percentile of Student's t. */
+double student_t_975(uint64_t degrees);
+
+#endif

@@ -1,0 +1,243 @@
+#include "model/automaton.h"
+
+#include "base/alloc.h"
+#include "base/hash.h"
+#include "base/number.h"
+#include "model/moves.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BAD_CHANCES "gave chances that are negative, NaN or above 1 in all"
+
+static struct lattice_shape shape_for(const double *values)
+{
+    return lattice_shape_of((uint32_t)values[AUTOMATON_WIDTH], (uint32_t)values[AUTOMATON_HEIGHT]);
+}
+
+static size_t words_in_planes(const struct automaton_driver *driver, struct lattice_shape shape)
+{
+    return (size_t)lattice_planes(driver->states, driver->counted) * shape.plane_words;
+}
+
+static size_t bytes_with_scratch(const struct automaton_driver *driver, struct lattice_shape shape)
+{
+    return sizeof(uint32_t) *
+           (words_in_planes(driver, shape) + ROW_MARGIN + (size_t)LATTICE_SCRATCH_ROWS * shape.stride);
+}
+
+static uint32_t *row_of_state(const struct automaton_world *world, uint32_t state, uint32_t row)
+{
+    const struct lattice *lattice = &world->lattice;
+    uint32_t plane = state == world->driver->counted ? lattice->front : state;
+    return lattice->words + lattice_row_start(lattice->shape, plane, row);
+}
+
+static bool some_side_is_odd(const struct plan *plan)
+{
+    /* A plan may be too long to walk, and a long one that varies a side shows an odd one early. */
+    enum { CONFIGS_TRIED = 4096 };
+    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        uint64_t tried = smaller(block->configs, CONFIGS_TRIED);
+        for (uint64_t at = 0; at < tried; at++) {
+            double values[MAX_COLUMNS];
+            plan_config(plan, block->first_config + at * block->configs / tried, values);
+            if (fmod(values[AUTOMATON_WIDTH], 2) != 0 || fmod(values[AUTOMATON_HEIGHT], 2) != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static int automaton_check(const struct model *model, const struct plan *plan, const struct input *inputs,
+                           struct text *warnings, struct error *err)
+{
+    const struct automaton_driver *driver = model->driver;
+    if (driver->update == TWO_COLOUR && driver->boundary == TORUS && some_side_is_odd(plan))
+        text_printf(warnings,
+                    "%s updates two colours in turn, but on a torus with an odd side cells of one colour "
+                    "meet at the seam; use an even grid_width and grid_height\n",
+                    model->schema.name);
+    const struct input *initial = &inputs[AUTOMATON_INITIAL];
+    const struct raster *raster = &initial->raster;
+    const struct column *width = &plan->columns[AUTOMATON_WIDTH], *height = &plan->columns[AUTOMATON_HEIGHT];
+    if (!initial->path)
+        return 0;
+    if (raster->width > width->low || raster->height > height->low)
+        return error_at(err, initial->place,
+                        "%s is %u by %u cells, which does not fit a grid of %g by %g; raise grid_width and grid_height",
+                        initial->path, raster->width, raster->height, width->low, height->low);
+    if (!raster->is_pattern && (raster->width < width->high || raster->height < height->high))
+        text_printf(warnings, "%s is %u by %u cells, so the rest of the grid starts in state 0\n", initial->path,
+                    raster->width, raster->height);
+    return 0;
+}
+
+static uint64_t automaton_memory(const struct model *model, const double *values)
+{
+    return bytes_with_scratch(model->driver, shape_for(values)) +
+           (uint64_t)(1 + model->schema.action_count) * sizeof(struct move_table);
+}
+
+static uint64_t automaton_effort(const double *values)
+{
+    struct lattice_shape shape = shape_for(values);
+    return (uint64_t)shape.rows * shape.stride * 4;
+}
+
+static struct world *automaton_create(const struct model *model, const struct plan *plan, const struct input *inputs)
+{
+    struct automaton_world *world = alloc_zeroed(1, sizeof *world);
+    world->driver = model->driver;
+    world->plan = plan;
+    world->initial = inputs[AUTOMATON_INITIAL].path ? &inputs[AUTOMATON_INITIAL].raster : NULL;
+    world->table_count = 1 + model->schema.action_count;
+    world->tables = alloc_zeroed((size_t)world->table_count, sizeof *world->tables);
+    return (struct world *)world;
+}
+
+/* Replicates share their tables. Actions that the plan never fires are left out, so they cannot fail a run. */
+static bool tabulate(struct automaton_world *world, const double *values, struct note *note)
+{
+    const struct plan *plan = world->plan;
+    size_t size = (size_t)plan->param_count * sizeof *values;
+    if (world->tabulated && memcmp(world->values, values, size) == 0)
+        return true;
+    memcpy(world->values, values, size);
+    world->tabulated = false;
+    struct moves_fault fault;
+    if (!moves_tabulate(world->tables, world->driver, values, MOVES_OF_STEP, &fault)) {
+        snprintf(note->text, sizeof note->text, "transition " BAD_CHANCES ", for state %d with %d counted neighbours",
+                 fault.state, fault.count);
+        return false;
+    }
+    for (int at = 0; at < plan->firing_count; at++) {
+        int action = plan->firings[at].action;
+        if (!moves_tabulate(&world->tables[1 + action], world->driver, values, action, &fault)) {
+            snprintf(note->text, sizeof note->text, "%.80s " BAD_CHANCES ", for state %d",
+                     plan->columns[plan->param_count + at].param.id, fault.state);
+            return false;
+        }
+    }
+    world->tabulated = true;
+    return true;
+}
+
+static bool clear_lattice(struct automaton_world *world, uint64_t seed)
+{
+    const struct automaton_driver *driver = world->driver;
+    struct lattice *lattice = &world->lattice;
+    struct lattice_shape shape = shape_for(world->values);
+    size_t bytes = bytes_with_scratch(driver, shape);
+    if (bytes > world->capacity) {
+        free(lattice->words);
+        lattice->words = aligned_alloc(ROW_MARGIN * sizeof(uint32_t), bytes);
+        world->capacity = lattice->words ? bytes : 0;
+    }
+    if (!lattice->words)
+        return false;
+    memset(lattice->words, 0, bytes);
+    world->plane_bytes = words_in_planes(driver, shape) * sizeof(uint32_t);
+    lattice->shape = shape;
+    lattice->seed = seed;
+    lattice->front = driver->counted;
+    lattice->back = lattice_spare_plane(driver->states, driver->counted);
+    lattice->scratch = lattice->words + words_in_planes(driver, shape) + ROW_MARGIN;
+    return true;
+}
+
+static void place_raster(struct automaton_world *world)
+{
+    const struct raster *raster = world->initial;
+    struct lattice_shape shape = world->lattice.shape;
+    bool stores_zero = world->driver->counted == 0;
+    for (uint32_t y = 0; y < (stores_zero ? shape.height : raster->height); y++) {
+        uint32_t row = y % shape.rows, bit = 1U << y / shape.rows;
+        for (uint32_t x = 0; x < (stores_zero ? shape.width : raster->width); x++) {
+            uint32_t state = x < raster->width && y < raster->height ? raster->cells[(size_t)y * raster->width + x] : 0;
+            if (state || stores_zero)
+                row_of_state(world, state, row)[x] |= bit;
+        }
+    }
+    world->driver->adopt(&world->lattice);
+}
+
+static enum start automaton_start(struct world *any, const double *values, uint64_t seed, struct note *note)
+{
+    struct automaton_world *world = automaton_of(any);
+    uint32_t bad[2];
+    if (!tabulate(world, values, note))
+        return START_FAILED;
+    if (!clear_lattice(world, seed))
+        return START_NO_MEMORY;
+    if (world->initial) {
+        place_raster(world);
+    } else if (!world->driver->populate(&world->lattice, values, bad)) {
+        snprintf(note->text, sizeof note->text, "initial " BAD_CHANCES ", at x = %u, y = %u", bad[0], bad[1]);
+        return START_FAILED;
+    }
+    return START_OK;
+}
+
+static void automaton_step(struct world *any, uint32_t tick_reached)
+{
+    struct automaton_world *world = automaton_of(any);
+    world->driver->step(&world->lattice, world->values, world->tables, tick_reached);
+}
+
+static void automaton_act(struct world *any, const struct firing *firing, uint32_t tick)
+{
+    struct automaton_world *world = automaton_of(any);
+    world->driver->act(&world->lattice, &world->tables[1 + firing->action], tick, firing->stream);
+}
+
+static void automaton_measure(struct world *any, uint32_t tick, double *stats)
+{
+    struct automaton_world *world = automaton_of(any);
+    uint32_t tally[MAX_TALLY];
+    world->driver->tally(&world->lattice, tally);
+    world->driver->stats(world->values, tick, tally, stats);
+}
+
+/* A sum over words, so that parts of a lattice can be digested apart and in any order. */
+static uint64_t automaton_digest(const struct world *any)
+{
+    const struct automaton_world *world = (const struct automaton_world *)any;
+    struct lattice_shape shape = world->lattice.shape;
+    uint64_t digest = hash_mix((uint64_t)shape.width << 16 | shape.height);
+    for (uint32_t state = 1; state < world->driver->states; state++) {
+        for (uint32_t row = 0; row < shape.rows; row++) {
+            const uint32_t *words = row_of_state(world, state, row);
+            uint64_t first = (uint64_t)state << 28 | (uint64_t)row * shape.width;
+            for (uint32_t x = 0; x < shape.width; x++)
+                digest += hash_mix((first + x) << 32 | words[x]);
+        }
+    }
+    return digest;
+}
+
+static void automaton_destroy(struct world *any)
+{
+    struct automaton_world *world = automaton_of(any);
+    if (!world)
+        return;
+    free(world->lattice.words);
+    free(world->tables);
+    free(world);
+}
+
+const struct kind automaton_kind = {
+    .name = "automaton",
+    .check = automaton_check,
+    .memory = automaton_memory,
+    .effort = automaton_effort,
+    .create = automaton_create,
+    .start = automaton_start,
+    .step = automaton_step,
+    .act = automaton_act,
+    .measure = automaton_measure,
+    .digest = automaton_digest,
+    .destroy = automaton_destroy,
+};

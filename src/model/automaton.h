@@ -1,0 +1,28 @@
+/* The automaton kind: everything about it that is the same for every model and is not a hot loop. */
+#ifndef MODEL_AUTOMATON_H
+#define MODEL_AUTOMATON_H
+
+#include "automaton/driver.h"
+#include "model/kind.h"
+
+extern const struct kind automaton_kind;
+
+/* A device back end copies the lattice and the tables from a started world, and the lattice back for its digest. */
+struct automaton_world {
+    const struct automaton_driver *driver;
+    const struct plan *plan;
+    const struct raster *initial; /* or NULL */
+    struct lattice lattice;
+    size_t plane_bytes, capacity; /* of all the planes, and of what lattice.words can hold */
+    double values[MAX_PARAMS];
+    bool tabulated;
+    int table_count;
+    struct move_table *tables; /* the step's, then one for each action of the model */
+};
+
+static inline struct automaton_world *automaton_of(struct world *world)
+{
+    return (struct automaton_world *)world;
+}
+
+#endif

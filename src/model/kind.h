@@ -1,0 +1,57 @@
+/* What the engine asks of a model kind. A world is one run's state on the host, and is used again for the next run. */
+#ifndef MODEL_KIND_H
+#define MODEL_KIND_H
+
+#include "base/text.h"
+#include "plan/plan.h"
+
+enum { MAX_INPUTS = 8 };
+
+/* A grid of states, row y = 0 first. */
+struct raster {
+    uint32_t width, height;
+    uint8_t *cells;
+    bool is_pattern; /* a shape to place on the grid, rather than the whole grid */
+};
+
+/* A file that the model declares. */
+struct input {
+    const char *path; /* NULL if none was given */
+    const char *text;
+    struct place place;
+    struct raster raster;
+};
+
+struct note {
+    char text[200];
+};
+
+/* START_FAILED fails this run alone, and START_NO_MEMORY the job. */
+enum start { START_OK, START_FAILED, START_NO_MEMORY };
+
+struct world;
+
+struct kind {
+    const char *name;
+    /* Check what the plan asks of the model, and add a line to `warnings` for each doubt. */
+    int (*check)(const struct model *model, const struct plan *plan, const struct input *inputs, struct text *warnings,
+                 struct error *err);
+    /* Bytes of one world. Never falls as a value rises. */
+    uint64_t (*memory)(const struct model *model, const double *values);
+    /* Roughly the nanoseconds of one step. It decides only how often a clock is read. */
+    uint64_t (*effort)(const double *values);
+
+    /* The arguments must outlive the world. */
+    struct world *(*create)(const struct model *model, const struct plan *plan, const struct input *inputs);
+    /* Become tick 0 of a run. Nothing of the run before remains. */
+    enum start (*start)(struct world *world, const double *values, uint64_t seed, struct note *note);
+    void (*step)(struct world *world, uint32_t tick_reached);
+    void (*act)(struct world *world, const struct firing *firing, uint32_t tick);
+    void (*measure)(struct world *world, uint32_t tick, double *stats);
+    uint64_t (*digest)(const struct world *world);
+    void (*destroy)(struct world *world);
+};
+
+const struct kind *kind_of(const struct model *model);
+
+#endif

@@ -1,0 +1,112 @@
+#include "plan/design.h"
+
+#include "base/hash.h"
+#include "drove/philox.h"
+
+#include <inttypes.h>
+
+static int factorial_count(struct block *block, struct error *err)
+{
+    (void)err;
+    block->configs = 1;
+    for (int at = 0; at < block->factor_count && block->configs < UINT64_MAX; at++)
+        if (__builtin_mul_overflow(block->configs, block->factors[at].levels, &block->configs))
+            block->configs = UINT64_MAX;
+    return 0;
+}
+
+static void factorial_place(const struct block *block, uint64_t index, double *values)
+{
+    for (int at = block->factor_count - 1; at >= 0; at--) {
+        const struct factor *factor = &block->factors[at];
+        values[factor->column] = factor_level(factor, index % factor->levels);
+        index /= factor->levels;
+    }
+}
+
+static int zip_count(struct block *block, struct error *err)
+{
+    const struct factor *first = block->factors;
+    block->configs = block->factor_count ? first->levels : 1;
+    for (const struct factor *other = first; other < first + block->factor_count; other++)
+        if (other->levels != first->levels)
+            return error_at(err, other->place,
+                            "a zip needs as many levels of each factor, but %s has %" PRIu64 " and %s has %" PRIu64,
+                            first->param->id, first->levels, other->param->id, other->levels);
+    return 0;
+}
+
+static void zip_place(const struct block *block, uint64_t index, double *values)
+{
+    for (int at = 0; at < block->factor_count; at++)
+        values[block->factors[at].column] = factor_level(&block->factors[at], index);
+}
+
+static int sampled_count(struct block *block, struct error *err)
+{
+    block->configs = block->samples;
+    if (block->factor_count == 0)
+        return error_at(err, block->place, "the design %s needs at least one factor to sample", block->design->name);
+    return 0;
+}
+
+static double uniform_for(const struct block *block, uint64_t index, int factor)
+{
+    return (double)(philox_draw_64(block->seed, index, STREAM_DESIGN_POINT, (uint32_t)factor) >> 11) * 0x1p-53;
+}
+
+static void random_place(const struct block *block, uint64_t index, double *values)
+{
+    for (int at = 0; at < block->factor_count; at++)
+        values[block->factors[at].column] = factor_at(&block->factors[at], uniform_for(block, index, at));
+}
+
+/* Where a keyed shuffle of 0 to count - 1 sends `index`, without storing the shuffle. A Feistel network permutes the
+ * next even power of two, and is applied again until it lands inside. */
+static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t key)
+{
+    int half = 4;
+    while ((count - 1) >> 2 * half)
+        half++;
+    uint64_t mask = ((uint64_t)1 << half) - 1;
+    do {
+        uint64_t left = index >> half, right = index & mask;
+        for (uint64_t round = 0; round < 8; round++) {
+            uint64_t mixed = left ^ (hash_mix(key ^ (round << 32 | right)) & mask);
+            left = right;
+            right = mixed;
+        }
+        index = left << half | right;
+    } while (index >= count);
+    return index;
+}
+
+static void lhs_place(const struct block *block, uint64_t index, double *values)
+{
+    for (int at = 0; at < block->factor_count; at++) {
+        const struct factor *factor = &block->factors[at];
+        uint64_t key = philox_draw_64(block->seed, 0, STREAM_DESIGN_ORDER, (uint32_t)at);
+        double stratum = (double)shuffled(index, block->samples, key);
+        /* With a stratum for each level or more, its middle uses the levels as evenly as can be. */
+        double within = factor->levels && factor->levels <= block->samples ? 0.5 : uniform_for(block, index, at);
+        values[factor->column] = factor_at(factor, (stratum + within) / (double)block->samples);
+    }
+}
+
+static const struct design designs[] = {
+    {"factorial", false, false, factorial_count, factorial_place},
+    {"zip", false, false, zip_count, zip_place},
+    {"random", true, false, sampled_count, random_place},
+    {"lhs", true, false, sampled_count, lhs_place},
+    {"table", false, true, zip_count, zip_place},
+};
+
+struct names design_names(void)
+{
+    return NAMES_OF(designs);
+}
+
+const struct design *design_at(int index)
+{
+    return &designs[index];
+}

@@ -1,0 +1,31 @@
+/* Designs: how a block's factors combine into configs. Each gives any config directly from its index. */
+#ifndef PLAN_DESIGN_H
+#define PLAN_DESIGN_H
+
+#include "base/names.h"
+#include "plan/factor.h"
+
+struct block {
+    const struct design *design;
+    struct place place;
+    struct factor *factors;
+    int factor_count;
+    uint64_t samples, seed; /* of a sampled design */
+    uint64_t first_config, configs;
+};
+
+struct design {
+    const char *name;
+    bool sampled;    /* takes `samples`, `design_seed` and ranges without a step */
+    bool from_table; /* takes `file` or `table_text` in place of factors */
+    /* Set block->configs, saturating at UINT64_MAX. */
+    int (*count)(struct block *block, struct error *err);
+    /* Set each factor's column of `values`. */
+    void (*place)(const struct block *block, uint64_t index, double *values);
+};
+
+/* The first is the default. */
+struct names design_names(void);
+const struct design *design_at(int index);
+
+#endif

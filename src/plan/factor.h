@@ -1,0 +1,42 @@
+/* The values that one varied parameter or action tick can take. A range is a formula, never a list. */
+#ifndef PLAN_FACTOR_H
+#define PLAN_FACTOR_H
+
+#include "base/error.h"
+#include "drove/model.h"
+
+enum factor_form {
+    FACTOR_LIST,
+    FACTOR_STEPS,  /* min, min + step, ... */
+    FACTOR_RATIOS, /* min, min * step, ... */
+    FACTOR_SPAN    /* anything from min to max, for sampled designs */
+};
+
+__extension__ typedef __int128 wide_int;
+
+struct factor {
+    enum factor_form form;
+    int column; /* in the plan */
+    const struct param *param;
+    struct place place;
+    uint64_t levels; /* 0 for a span */
+    const double *values;
+    double min, max, step; /* min and max bound every form; step is 0 for a span */
+    bool logarithmic;
+    /* Level i of a stepped range is exactly (first + i * stride) * 10^exponent, rounded once. */
+    wide_int first, stride;
+    int exponent;
+    bool reaches_max;
+};
+
+/* Each of these completes a factor whose column, param and place are set. `values` must outlive it. */
+void factor_from_list(struct factor *factor, const double *values, uint64_t count);
+int factor_from_steps(struct factor *factor, double min, double max, double step, bool logarithmic, struct error *err);
+int factor_from_span(struct factor *factor, double min, double max, bool logarithmic, struct error *err);
+
+double factor_level(const struct factor *factor, uint64_t level);
+
+/* The value at a fraction in [0, 1) of the way through. Levels and whole numbers each get an equal share. */
+double factor_at(const struct factor *factor, double fraction);
+
+#endif

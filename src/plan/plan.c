@@ -1,0 +1,88 @@
+#include "plan/plan.h"
+
+#include "drove/philox.h"
+
+#include <math.h>
+
+void plan_init(struct plan *plan, const struct schema *schema)
+{
+    *plan = (struct plan){.param_count = schema->param_count, .replicates = 1};
+    for (int at = 0; at < schema->param_count; at++)
+        plan->columns[at] = (struct column){.param = schema->params[at], .fixed = schema->params[at].preset};
+}
+
+int plan_add_firing(struct plan *plan, int action, const char *column_name, struct place place, struct error *err)
+{
+    if (plan->firing_count == MAX_FIRINGS)
+        return error_at(err, place, "a spec may list at most %d actions", MAX_FIRINGS);
+    if (names_find(NAMES(plan->columns, plan_column_count(plan)), column_name) >= 0)
+        return error_at(err, place, "%s is listed twice; give each a name of its own", column_name);
+    uint32_t stream = STREAM_ACTIONS + (uint32_t)action * MAX_FIRINGS;
+    for (int at = 0; at < plan->firing_count; at++)
+        stream += plan->firings[at].action == action;
+    struct param tick = {column_name, PARAM_INTEGER, 0, 0, MAX_TICK, "The tick at which the action fires", NULL};
+    plan->columns[plan_column_count(plan)] = (struct column){.param = tick};
+    plan->firings[plan->firing_count++] = (struct firing){action, stream};
+    return 0;
+}
+
+uint64_t plan_design_seed(const struct plan *plan, int block)
+{
+    return philox_draw_64(plan->root_seed, 0, STREAM_DESIGN_SEED, (uint32_t)block);
+}
+
+static void widen_columns(struct plan *plan, const struct block *block)
+{
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        struct column *column = &plan->columns[at];
+        double low = column->fixed, high = column->fixed;
+        bool is_fixed = true;
+        for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++) {
+            if (factor->column == at) {
+                is_fixed = false;
+                low = factor->min;
+                high = factor->step ? factor_level(factor, factor->levels - 1) : factor->max;
+            }
+        }
+        column->fixed_is_used |= is_fixed;
+        column->low = block == plan->blocks ? low : fmin(column->low, low);
+        column->high = block == plan->blocks ? high : fmax(column->high, high);
+    }
+}
+
+int plan_finish(struct plan *plan, struct error *err)
+{
+    plan->configs = 0;
+    for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        int rc = block->design->count(block, err);
+        if (rc)
+            return rc;
+        if (block->configs > MAX_RUNS / plan->replicates - plan->configs)
+            return error_at(err, block->place, "this makes more than 10^12 runs, which is the limit");
+        block->first_config = plan->configs;
+        plan->configs += block->configs;
+        widen_columns(plan, block);
+    }
+    return 0;
+}
+
+int plan_config(const struct plan *plan, uint64_t config, double *values)
+{
+    int low = 0, high = plan->block_count;
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        *(plan->blocks[middle].first_config <= config ? &low : &high) = middle;
+    }
+    for (int at = 0; at < plan_column_count(plan); at++)
+        values[at] = plan->columns[at].fixed;
+    const struct block *block = &plan->blocks[low];
+    block->design->place(block, config - block->first_config, values);
+    return low;
+}
+
+uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate)
+{
+    if (plan->independent_seeds)
+        return philox_draw_64(plan->root_seed, config, STREAM_INDEPENDENT_SEED, (uint32_t)replicate);
+    return philox_draw_64(plan->root_seed, 0, STREAM_COMMON_SEED, (uint32_t)replicate);
+}

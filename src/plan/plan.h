@@ -1,0 +1,66 @@
+/* Which runs there are. A run is (config, replicate), its id is config * replicates + replicate, and any rank derives
+ * its values and seed from that id alone. */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "plan/design.h"
+
+enum { MAX_FIRINGS = 256, MAX_COLUMNS = MAX_PARAMS + MAX_FIRINGS, MAX_TICK = 2000000000, MAX_REPLICATES = 2000000000 };
+#define MAX_RUNS 1000000000000U
+
+#define ACTION_PREFIX "action."
+
+/* One of a config's values: a parameter, or the tick of a firing. */
+struct column {
+    struct param param; /* a tick's is an integer called action.NAME */
+    double fixed;       /* where no factor varies it */
+    double low, high;   /* over all configs */
+    bool fixed_is_used; /* by some block */
+};
+
+/* One [[action]] of the spec. */
+struct firing {
+    int action; /* in the model */
+    uint32_t stream;
+};
+
+struct plan {
+    struct column columns[MAX_COLUMNS]; /* the model's parameters, then a tick for each firing */
+    struct firing firings[MAX_FIRINGS];
+    int param_count, firing_count;
+    struct block *blocks;
+    int block_count;
+    uint64_t configs, replicates, root_seed;
+    bool independent_seeds;
+};
+
+/* Call order: plan_init, then set fixed values, firings and at least one block, then plan_finish. */
+void plan_init(struct plan *plan, const struct schema *schema);
+/* `column_name` is action.NAME, and must outlive the plan. */
+int plan_add_firing(struct plan *plan, int action, const char *column_name, struct place place, struct error *err);
+/* The seed of a sampled block that names none. */
+uint64_t plan_design_seed(const struct plan *plan, int block);
+int plan_finish(struct plan *plan, struct error *err);
+
+static inline int plan_column_count(const struct plan *plan)
+{
+    return plan->param_count + plan->firing_count;
+}
+
+static inline uint64_t plan_runs(const struct plan *plan)
+{
+    return plan->configs * plan->replicates;
+}
+
+static inline bool column_varies(const struct column *column)
+{
+    return column->low != column->high;
+}
+
+/* Fill one value per column. Returns the config's block. */
+int plan_config(const struct plan *plan, uint64_t config, double *values);
+
+/* Never depends on the number of replicates, so adding more leaves the old runs as they were. */
+uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate);
+
+#endif

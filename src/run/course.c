@@ -1,0 +1,120 @@
+#include "run/course.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct course *course_create(const struct study *study)
+{
+    struct course *course = alloc_zeroed(1, sizeof *course);
+    course->study = study;
+    course->kind = kind_of(study->model);
+    course->world = course->kind->create(study->model, &study->plan, study->inputs);
+    course->config = UINT64_MAX;
+    return course;
+}
+
+void course_destroy(struct course *course)
+{
+    if (!course)
+        return;
+    course->kind->destroy(course->world);
+    free(course->outcome);
+    free(course);
+}
+
+static uint32_t firing_tick(const struct course *course, int firing)
+{
+    return (uint32_t)course->values[course->study->plan.param_count + firing];
+}
+
+/* Firings go by tick, and at one tick in the spec's order. */
+static void load_config(struct course *course, uint64_t config)
+{
+    const struct plan *plan = &course->study->plan;
+    course->config = config;
+    plan_config(plan, config, course->values);
+    for (int firing = 0; firing < plan->firing_count; firing++) {
+        int at = firing;
+        for (; at && firing_tick(course, course->firing_order[at - 1]) > firing_tick(course, firing); at--)
+            course->firing_order[at] = course->firing_order[at - 1];
+        course->firing_order[at] = firing;
+    }
+}
+
+int course_begin(struct course *course, uint64_t run, bool *started, struct error *err)
+{
+    const struct study *study = course->study;
+    double began = clock_seconds();
+    uint64_t config = run / study->plan.replicates;
+    uint64_t seed = plan_seed(&study->plan, config, run % study->plan.replicates);
+    if (config != course->config)
+        load_config(course, config);
+    if (!course->outcome)
+        course->outcome = malloc(outcome_size(&study->measure));
+    course->note.text[0] = 0;
+    enum start start = course->kind->start(course->world, course->values, seed, &course->note);
+    if (!course->outcome || start == START_NO_MEMORY)
+        return error_of_machine(err, "out of memory: a run needs up to %s; use fewer threads or set --memory",
+                                number_as_size((double)study_run_memory(study)).text);
+    *course->outcome = (struct outcome){.run = run, .seed = seed, .build_ms = (clock_seconds() - began) * 1e3};
+    course->cursor = (struct cursor){.next_sample = study->measure.warmup};
+    sampler_begin(&course->sampler, &study->measure, course->outcome->numbers);
+    *started = start == START_OK;
+    return 0;
+}
+
+enum event course_next(const struct course *course, struct cursor *cursor)
+{
+    const struct study *study = course->study;
+    if (cursor->ended)
+        return EVENT_END;
+    if (cursor->fired < study->plan.firing_count &&
+        firing_tick(course, course->firing_order[cursor->fired]) == cursor->tick) {
+        cursor->firing = &study->plan.firings[course->firing_order[cursor->fired++]];
+        return EVENT_ACTION;
+    }
+    if (cursor->tick == cursor->next_sample) {
+        cursor->ended = cursor->tick == study->measure.last_tick;
+        cursor->next_sample = measure_next_sample(&study->measure, cursor->tick);
+        return EVENT_SAMPLE;
+    }
+    cursor->tick++;
+    return EVENT_STEP;
+}
+
+static enum status judge(struct course *course, enum stop_reason reason)
+{
+    const struct sampler *sampler = &course->sampler;
+    struct note *note = &course->note;
+    if (reason == STOP_FAULT)
+        return STATUS_FAILED;
+    if (reason == STOP_TIMEOUT) {
+        snprintf(note->text, sizeof note->text, "timed out at tick %u of %u", course->cursor.tick,
+                 course->study->measure.last_tick);
+        return STATUS_TIMED_OUT;
+    }
+    if (sampler->non_finite_stat < 0)
+        return STATUS_OK;
+    snprintf(note->text, sizeof note->text, "%.100s was not finite at tick %u",
+             course->study->model->schema.stats[sampler->non_finite_stat].name, sampler->non_finite_tick);
+    return STATUS_NON_FINITE;
+}
+
+struct outcome *course_end(struct course *course, enum stop_reason reason, enum backend backend, double wall_s)
+{
+    struct outcome *outcome = course->outcome;
+    course->outcome = NULL;
+    sampler_end(&course->sampler);
+    outcome->status = (uint8_t)judge(course, reason);
+    outcome->stop_reason = (uint8_t)reason;
+    outcome->backend = (uint8_t)backend;
+    outcome->ticks = course->cursor.tick;
+    outcome->digest = reason == STOP_FAULT ? 0 : course->kind->digest(course->world);
+    outcome->wall_ms = wall_s * 1e3;
+    outcome->note = course->note.text[0] ? strdup(course->note.text) : NULL;
+    return outcome;
+}

@@ -1,0 +1,48 @@
+/* The course of one run, whichever back end steps it: its world, the order of its events, and its outcome. */
+#ifndef RUN_COURSE_H
+#define RUN_COURSE_H
+
+#include "measure/sampler.h"
+#include "run/outcome.h"
+#include "run/study.h"
+
+/* At each tick come its actions, then its sample, then the step to the next. */
+enum event { EVENT_ACTION, EVENT_SAMPLE, EVENT_STEP, EVENT_END };
+
+/* How far through its events a run is. Copy it to run ahead or to go back. */
+struct cursor {
+    uint32_t tick, next_sample;
+    int fired;
+    const struct firing *firing; /* of the latest EVENT_ACTION */
+    bool ended;
+};
+
+struct course {
+    const struct study *study;
+    const struct kind *kind;
+    struct world *world;
+    struct outcome *outcome; /* of the run in progress */
+    uint64_t config;
+    double values[MAX_COLUMNS];
+    int firing_order[MAX_FIRINGS];
+    struct cursor cursor;
+    struct sampler sampler;
+    struct note note;
+};
+
+/* One course serves many runs in turn. Create it on the thread that will use it, so that its memory is near. */
+struct course *course_create(const struct study *study);
+void course_destroy(struct course *course);
+
+/* Start a run at tick 0. `*started` is false if the model refused it, and it must then be ended with STOP_FAULT.
+ * Fails only for want of memory. Any run in progress is dropped. */
+int course_begin(struct course *course, uint64_t run, bool *started, struct error *err);
+
+/* Move the cursor past the next event, and say what it is. The cursor's tick is the event's, or the one a step
+ * reaches. */
+enum event course_next(const struct course *course, struct cursor *cursor);
+
+/* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */
+struct outcome *course_end(struct course *course, enum stop_reason reason, enum backend backend, double wall_s);
+
+#endif

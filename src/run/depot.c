@@ -1,0 +1,160 @@
+#include "run/depot.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct depot {
+    pthread_mutex_t lock;
+    pthread_cond_t stocked, wanting;
+    uint64_t slots;
+    struct ranges ready;
+    struct outcome_list unsaved;
+    struct depot_state state;
+    bool wants_attention;
+    struct error failure;
+    atomic_bool closed;
+};
+
+struct depot *depot_create(int slots)
+{
+    struct depot *depot = alloc_zeroed(1, sizeof *depot);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_mutex_init(&depot->lock, NULL);
+    pthread_cond_init(&depot->stocked, NULL);
+    pthread_cond_init(&depot->wanting, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    depot->slots = (uint64_t)slots;
+    return depot;
+}
+
+void depot_destroy(struct depot *depot)
+{
+    if (!depot)
+        return;
+    pthread_mutex_destroy(&depot->lock);
+    pthread_cond_destroy(&depot->stocked);
+    pthread_cond_destroy(&depot->wanting);
+    ranges_free(&depot->ready);
+    outcome_list_free(&depot->unsaved);
+    free(depot);
+}
+
+static void add_ready(struct depot *depot, struct range runs)
+{
+    ranges_add(&depot->ready, runs);
+    if (runs.count)
+        pthread_cond_broadcast(&depot->stocked);
+}
+
+static void call_main_thread(struct depot *depot)
+{
+    depot->wants_attention = true;
+    pthread_cond_signal(&depot->wanting);
+}
+
+void depot_stock(struct depot *depot, struct range runs)
+{
+    pthread_mutex_lock(&depot->lock);
+    add_ready(depot, runs);
+    pthread_mutex_unlock(&depot->lock);
+}
+
+struct range depot_recall(struct depot *depot, uint64_t most)
+{
+    pthread_mutex_lock(&depot->lock);
+    struct range runs = ranges_take_high(&depot->ready, most);
+    pthread_mutex_unlock(&depot->lock);
+    return runs;
+}
+
+void depot_collect(struct depot *depot, struct outcome_list *outcomes)
+{
+    pthread_mutex_lock(&depot->lock);
+    outcome_list_join(outcomes, &depot->unsaved);
+    pthread_mutex_unlock(&depot->lock);
+}
+
+struct depot_state depot_state(struct depot *depot)
+{
+    pthread_mutex_lock(&depot->lock);
+    struct depot_state state = depot->state;
+    state.ready = depot->ready.total;
+    state.unsaved = depot->unsaved.count;
+    pthread_mutex_unlock(&depot->lock);
+    return state;
+}
+
+void depot_watch(struct depot *depot, double seconds)
+{
+    struct timespec deadline = clock_timespec(clock_seconds() + seconds);
+    pthread_mutex_lock(&depot->lock);
+    while (!depot->wants_attention && pthread_cond_timedwait(&depot->wanting, &depot->lock, &deadline) == 0)
+        continue;
+    depot->wants_attention = false;
+    pthread_mutex_unlock(&depot->lock);
+}
+
+void depot_close(struct depot *depot)
+{
+    pthread_mutex_lock(&depot->lock);
+    atomic_store(&depot->closed, true);
+    pthread_cond_broadcast(&depot->stocked);
+    pthread_mutex_unlock(&depot->lock);
+}
+
+int depot_failure(struct depot *depot, struct error *err)
+{
+    if (!depot_state(depot).failed)
+        return 0;
+    *err = depot->failure;
+    return EXIT_MACHINE;
+}
+
+struct range depot_take(struct depot *depot, uint64_t most, bool wait)
+{
+    struct range runs = {0};
+    pthread_mutex_lock(&depot->lock);
+    while (wait && depot->ready.total == 0 && !depot_is_closed(depot))
+        pthread_cond_wait(&depot->stocked, &depot->lock);
+    if (!depot_is_closed(depot))
+        runs = ranges_take_low(&depot->ready, smaller(most, larger(1, depot->ready.total / depot->slots)));
+    depot->state.taken += runs.count;
+    pthread_mutex_unlock(&depot->lock);
+    return runs;
+}
+
+void depot_deliver(struct depot *depot, struct outcome_list *outcomes, struct range unstarted)
+{
+    pthread_mutex_lock(&depot->lock);
+    depot->state.taken -= outcomes->count + unstarted.count;
+    depot->state.done += outcomes->count;
+    depot->state.not_ok += outcomes->not_ok;
+    depot->state.done_seconds += outcomes->seconds;
+    outcome_list_join(&depot->unsaved, outcomes);
+    add_ready(depot, unstarted);
+    if (depot->ready.total == 0)
+        call_main_thread(depot);
+    pthread_mutex_unlock(&depot->lock);
+}
+
+bool depot_is_closed(struct depot *depot)
+{
+    return atomic_load_explicit(&depot->closed, memory_order_relaxed);
+}
+
+void depot_fail(struct depot *depot, const struct error *err)
+{
+    pthread_mutex_lock(&depot->lock);
+    if (!depot->state.failed)
+        depot->failure = *err;
+    depot->state.failed = true;
+    call_main_thread(depot);
+    pthread_mutex_unlock(&depot->lock);
+    depot_close(depot);
+}

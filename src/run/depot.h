@@ -1,0 +1,46 @@
+/* Where a rank's threads meet: the main thread stocks it with leased runs and collects outcomes, and lanes and
+ * tracks take the one and deliver the other. Every call is safe from any thread. */
+#ifndef RUN_DEPOT_H
+#define RUN_DEPOT_H
+
+#include "base/error.h"
+#include "base/ranges.h"
+#include "run/outcome.h"
+
+struct depot;
+
+struct depot_state {
+    uint64_t ready, taken; /* runs waiting here, and runs in the hands of lanes and tracks */
+    uint64_t unsaved;      /* outcomes waiting for a commit */
+    uint64_t done, not_ok; /* since the start */
+    double done_seconds;   /* that those took */
+    bool failed;
+};
+
+/* `slots` is how many runs the rank can have going at once. */
+struct depot *depot_create(int slots);
+void depot_destroy(struct depot *depot);
+
+/* For the main thread. */
+void depot_stock(struct depot *depot, struct range runs);
+/* Take back up to `most` of the highest runs that have not been taken. */
+struct range depot_recall(struct depot *depot, uint64_t most);
+void depot_collect(struct depot *depot, struct outcome_list *outcomes);
+struct depot_state depot_state(struct depot *depot);
+/* Sleep for `seconds`, or less if the stock has run out or a thread has failed since the last call. */
+void depot_watch(struct depot *depot, double seconds);
+/* Ask every lane and track to drop what it has not finished, and return. */
+void depot_close(struct depot *depot);
+/* The first failure that a thread reported, or 0. */
+int depot_failure(struct depot *depot, struct error *err);
+
+/* For lanes and tracks. Takes up to `most` runs, and fewer when that would leave other slots without.
+ * The count is 0 once the depot is closed, or if nothing is ready and `wait` is false. */
+struct range depot_take(struct depot *depot, uint64_t most, bool wait);
+/* Hand over outcomes, emptying the list, and give back runs that were taken but not started. */
+void depot_deliver(struct depot *depot, struct outcome_list *outcomes, struct range unstarted);
+bool depot_is_closed(struct depot *depot);
+/* Report that the machine has failed this thread. Closes the depot. */
+void depot_fail(struct depot *depot, const struct error *err);
+
+#endif

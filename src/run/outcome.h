@@ -1,0 +1,53 @@
+/* What one finished run leaves behind. The enums' values are stored in results files. */
+#ifndef RUN_OUTCOME_H
+#define RUN_OUTCOME_H
+
+#include "measure/measure.h"
+
+enum status {
+    STATUS_PENDING,
+    STATUS_OK,
+    STATUS_NON_FINITE,
+    STATUS_FAILED,
+    STATUS_GPU_ERROR,
+    STATUS_TIMED_OUT,
+    STATUS_NOT_NEEDED,
+    STATUSES
+};
+extern const char *const status_names[STATUSES];
+
+enum stop_reason { STOP_NONE, STOP_STEPS, STOP_CONDITION, STOP_FAULT, STOP_TIMEOUT, STOP_REASONS };
+extern const char *const stop_reason_names[STOP_REASONS];
+
+enum backend { BACKEND_NONE, BACKEND_CPU, BACKEND_OPENCL, BACKENDS };
+extern const char *const backend_names[BACKENDS];
+
+struct outcome {
+    struct outcome *next;
+    char *note; /* owned, or NULL */
+    uint64_t run, seed, digest;
+    int64_t ticks;
+    double build_ms, wall_ms;
+    int32_t rank;
+    uint8_t status, stop_reason, backend;
+    double numbers[]; /* laid out as measure.h says */
+};
+
+static inline size_t outcome_size(const struct measure *measure)
+{
+    return sizeof(struct outcome) + measure_number_count(measure) * sizeof(double);
+}
+
+/* Owns its outcomes. A zeroed one is empty. */
+struct outcome_list {
+    struct outcome *first, *last;
+    uint64_t count, not_ok;
+    double seconds; /* that they took, in all */
+};
+
+void outcome_list_add(struct outcome_list *list, struct outcome *outcome);
+/* Move everything in `from` to the end of `list`. */
+void outcome_list_join(struct outcome_list *list, struct outcome_list *from);
+void outcome_list_free(struct outcome_list *list);
+
+#endif

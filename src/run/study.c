@@ -1,0 +1,23 @@
+#include "run/study.h"
+
+#include "run/outcome.h"
+
+#include <stdlib.h>
+
+uint64_t study_run_memory(const struct study *study)
+{
+    double highest[MAX_PARAMS];
+    for (int at = 0; at < study->plan.param_count; at++)
+        highest[at] = study->plan.columns[at].high;
+    return kind_of(study->model)->memory(study->model, highest) + outcome_size(&study->measure);
+}
+
+void study_destroy(struct study *study)
+{
+    if (!study)
+        return;
+    text_free(&study->resolved);
+    text_free(&study->warnings);
+    arena_free(&study->arena);
+    free(study);
+}

@@ -1,0 +1,34 @@
+/* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded. */
+#ifndef RUN_STUDY_H
+#define RUN_STUDY_H
+
+#include "measure/measure.h"
+#include "model/catalogue.h"
+#include "model/kind.h"
+
+enum { MAX_CONCURRENT = 4096 };
+
+/* What a spec may say about how to run. None of it changes a result, and 0 means that it said nothing. */
+struct limits {
+    double timeout_s;
+    uint64_t concurrent, memory, gpu_memory;
+};
+
+struct study {
+    struct arena arena;
+    const struct catalogue_entry *entry;
+    const struct model *model;
+    struct plan plan;
+    struct measure measure;
+    struct input inputs[MAX_INPUTS];
+    struct limits limits;
+    struct text resolved; /* a spec that spells out every default; equal texts mean equal results */
+    struct text warnings; /* a line each */
+};
+
+/* Bytes that the largest run holds while it goes. */
+uint64_t study_run_memory(const struct study *study);
+
+void study_destroy(struct study *study);
+
+#endif
