@@ -20,9 +20,10 @@ int launcher_rank(void)
 
 void launcher_prepare(void)
 {
-    /* Drove has no use for shared file pointers. A kill while Open MPI sets them up leaves a semaphore that hangs
-     * every later open of that name, or lock files beside the results. */
-    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
+    /* Prefer ROMIO. A kill while OMPIO opens a file can leave a semaphore that hangs every later open of that name;
+     * where it is all there is, its other way of sharing file pointers leaves only a stray file. */
+    setenv("OMPI_MCA_io_ompio_priority", "1", 0);
+    setenv("OMPI_MCA_sharedfp", "^sm", 0);
     /* These plug-ins load every GPU driver just to list devices. */
     setenv("HWLOC_COMPONENTS", "-opencl,-cuda,-nvml,-rsmi,-levelzero,-gl", 0);
     /* PoCL's handler would hide a division by zero on the host. */

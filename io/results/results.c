@@ -5,6 +5,7 @@
 #include "io/results/layout.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,6 +125,7 @@ static struct results *begin_opening(const char *path)
 {
     struct results *results = alloc_zeroed(1, sizeof *results);
     results->path = arena_printf(&results->arena, "%s", path);
+    results->alias = -1;
     h5_start();
     return results;
 }
@@ -147,6 +149,13 @@ int results_open(const char *path, struct results **out, struct error *err)
     return EXIT_INPUT;
 }
 
+/* ROMIO takes whatever precedes a colon for the name of a file system, so such a path is reached by descriptor. */
+static const char *name_for_mpi(struct results *results)
+{
+    results->alias = strchr(results->path, ':') ? open(results->path, O_PATH | O_CLOEXEC) : -1;
+    return results->alias < 0 ? results->path : arena_printf(&results->arena, "/proc/self/fd/%d", results->alias);
+}
+
 int results_open_shared(const char *path, struct results **out, struct error *err)
 {
     struct results *results = *out = begin_opening(path);
@@ -156,7 +165,7 @@ int results_open_shared(const char *path, struct results **out, struct error *er
     MPI_Info_set(hints, "romio_ds_write", "disable");
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_mpio(access, MPI_COMM_WORLD, hints);
-    results->file = H5Fopen(path, H5F_ACC_RDWR, access);
+    results->file = H5Fopen(name_for_mpi(results), H5F_ACC_RDWR, access);
     h5_release(access);
     MPI_Info_free(&hints);
     if (results->file < 0)
@@ -179,6 +188,8 @@ void results_close(struct results *results)
     }
     if (results->file > 0)
         H5Fclose(results->file);
+    if (results->alias >= 0)
+        close(results->alias);
     arena_free(&results->arena);
     free(results);
 }

@@ -12,6 +12,7 @@ struct results {
     const char *featured; /* reducers worth showing first, separated by | */
     int64_t file;         /* HDF5's */
     int format;
+    int alias; /* a descriptor that stands in for an awkward path, or -1 */
     struct array *first, *last, *status;
     size_t array_count;
     uint64_t configs, replicates, runs;
