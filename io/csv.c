@@ -29,22 +29,21 @@ static unsigned separators_in(const char *line, size_t length)
     return found;
 }
 
-/* The first separator that most lines have. A title or a footnote cannot outvote the rows. */
+/* The first separator that half the lines have, or most for blanks. A title cannot outvote the rows. */
 static char sniff(const char *text)
 {
     int lines = 0, votes[sizeof separators] = {0};
-    unsigned in_last = 0;
     for (size_t length; *text && lines < LINES_SNIFFED; text += length + (text[length] != 0)) {
         length = strcspn(text, "\n");
         if (strspn(text, " \t") >= length || text[strspn(text, " \t")] == '#')
             continue;
-        in_last = separators_in(text, length);
+        unsigned found = separators_in(text, length);
         for (int at = 0; separators[at]; at++)
-            votes[at] += (int)(in_last >> at & 1U);
+            votes[at] += (int)(found >> at & 1U);
         lines++;
     }
     for (int at = 0; separators[at]; at++)
-        if (2 * votes[at] + (int)(in_last >> at & 1U) > lines)
+        if (votes[at] && 2 * votes[at] >= lines + (separators[at] == ' '))
             return separators[at];
     return 0;
 }

@@ -10,6 +10,13 @@
 /* Few enough to stay in the first-level cache. */
 enum { DRAWS_CAPACITY = 256 / LANES };
 
+/* With many states, unrolling over them gains little and takes the compiler tens of seconds. */
+#if STATES <= 4
+#define UNROLL_FEW UNROLL
+#else
+#define UNROLL_FEW _Pragma("GCC unroll 1")
+#endif
+
 struct waiting {
     Word in[STATES];
     struct count count;
@@ -43,7 +50,7 @@ struct block_bounds {
 
 INLINE void block_bounds_init(struct block_bounds *block, const struct chance_move *moves, uint32_t index)
 {
-    UNROLL
+    UNROLL_FEW
     for (int from = 0; from < STATES; from++) {
         block->counts[from] = moves[from].uniform ? 0 : moves[from].counts;
         block->at[from][0] = nibbles_of(moves[from].below[0], index);
@@ -55,7 +62,7 @@ INLINE void block_bounds_init(struct block_bounds *block, const struct chance_mo
 INLINE struct nibbles block_bounds_for(const struct block_bounds *block, const struct waiting *vector)
 {
     struct nibbles bounds = {0};
-    UNROLL
+    UNROLL_FEW
     for (int from = 0; from < STATES; from++) {
         Word cells = vector->in[from];
         if (!block->counts[from]) {
@@ -117,6 +124,7 @@ static __attribute__((noinline)) void draws_settle(struct draws *draws)
             vector->moved = word_all(0);
         }
         draws_decide(draws, moves);
+        UNROLL_FEW
         for (int from = 0; from < STATES; from++) {
             if (moves[from].counts) {
                 draws_flip(draws, (uint32_t)from, from);

@@ -1,0 +1,86 @@
+"""Starting the real program, and reading what it wrote."""
+
+import csv
+import io
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import h5py
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("DROVE_BUILD", ROOT / "build"))
+DROVE = BUILD / "drove"
+WITH_TEST_MODELS = BUILD / "drove_with_test_models"
+EXAMPLE = ROOT / "jobs/examples/sir_sweep.toml"
+FULL = os.environ.get("DROVE_FULL") == "1"
+PATIENCE_S = 1800 if FULL else 300
+
+MPIRUN = ["mpirun", "--oversubscribe"]
+os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_odls_base_sigkill_timeout="0")
+# Ranks talk through shared memory alone, which also spares each start a search for networks.
+os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader,sm")
+
+
+def command(line, ranks=0, program=WITH_TEST_MODELS):
+    launcher = [*MPIRUN, "-np", str(ranks)] if ranks else []
+    return [*launcher, str(program), *shlex.split(line)]
+
+
+def execute(words, code=0, env=None):
+    """Run to the end, and check the exit code unless that is None."""
+    done = subprocess.run(
+        words,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_S,
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        check=False,
+    )
+    assert code is None or done.returncode == code, f"{shlex.join(words)}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def drove(line, ranks=0, code=0, env=None, program=WITH_TEST_MODELS):
+    return execute(command(line, ranks, program), code, env)
+
+
+def size(width, height=None):
+    return f"--set grid_width={width} --set grid_height={height or width}"
+
+
+def run(line, out="out.h5", **how):
+    """Run a study, and return every dataset of its file by path."""
+    drove(f"run {line} --out {out} --overwrite", **how)
+    return read(out)
+
+
+def read(path):
+    found = {}
+    with h5py.File(path, "r") as file:
+        file.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
+    return found
+
+
+def show(path):
+    return json.loads(drove(f"show {path} --json").stdout)
+
+
+def export(path, table="runs", **how):
+    return list(csv.DictReader(io.StringIO(drove(f"export {path} --table {table}", **how).stdout)))
+
+
+def errors(done):
+    return [line for line in done.stderr.splitlines() if line.startswith("drove: error: ")]
+
+
+def files_here():
+    return sorted(path.name for path in Path().iterdir())
+
+
+def preload(library, **settings):
+    """The environment that spoils the program with one of tests/support's libraries."""
+    return {"LD_PRELOAD": str(BUILD / "tests" / f"lib{library}.so"), **{key: str(settings[key]) for key in settings}}

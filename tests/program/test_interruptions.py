@@ -1,0 +1,162 @@
+"""A job that is killed, stopped or let down by its machine loses only what it had not committed."""
+
+import os
+import random
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import FULL, MPIRUN, PATIENCE_S, command, drove, errors, execute, export, files_here, preload, read, run, show, size
+
+# Runs of about 10 ms, so that several commits happen.
+STUDY = f"sir {size(512)} --steps 150 --series-every 50 --vary infection_rate=0.2,0.4 --reps 6 --no-default-reducers --reduce Infected:max"
+JOB = f"run {STUDY} --out out.h5 --resume --save-every 0 --threads 1 --backend cpu"
+# Config 20 would take hours, and the rest stop at once.
+STRAGGLER = "probe --steps 2000000000 --series-every 0 --stop 'Clock >= 0' --vary offset=" + ",".join("-1e12" if at == 20 else str(at) for at in range(40))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextmanager
+def running(line, ranks=0):
+    with subprocess.Popen(command(line, ranks), stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as job:
+        try:
+            yield job
+        finally:
+            job.terminate()
+
+
+def done_so_far():
+    return show("out.h5")["done"] if Path("out.h5").exists() else 0
+
+
+def check_committed(reference):
+    """Whatever is marked done is right. Returns how many runs that is."""
+    if not Path("out.h5").exists():
+        return 0
+    found = read("out.h5")
+    done = found["status"] == 1
+    for name in ["digest", "seed", "ticks", "Infected:max", "Infected", "Recovered"]:
+        np.testing.assert_array_equal(found[name][done], reference[name][done])
+    if found["summary/done"]:
+        np.testing.assert_array_equal(found["summary/Infected:max:sd"], reference["summary/Infected:max:sd"])
+    return done.sum()
+
+
+def check_resume(ranks=0):
+    """Only what is pending is run, and the end is that of an unbroken job."""
+    before = read("out.h5") if Path("out.h5").exists() else None
+    drove(JOB, ranks)
+    drove("diff reference.h5 out.h5")
+    if before:
+        done = before["status"] == 1
+        assert (read("out.h5")["execution/wall_ms"][done] == before["execution/wall_ms"][done]).all()
+    assert files_here() == ["out.h5", "reference.h5"]
+    Path("out.h5").unlink()
+
+
+@pytest.mark.parametrize(("kind", "code"), [("kill", -signal.SIGKILL), ("full", 1)])
+def test_any_write_may_be_the_last(kind, code):
+    reference = run(STUDY, out="reference.h5")
+    stride, committed = (1 if FULL else 17), set()
+    for at in range(1, 10_000, stride):
+        done = drove(JOB, code=None, env=preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at))
+        if done.returncode == 0:
+            break
+        assert done.returncode == code, done.stderr
+        assert len(errors(done)) == (kind == "full")
+        committed.add(check_committed(reference))
+        check_resume()
+    assert len(committed) > 3
+
+
+def test_random_kills_on_changing_ranks_end_as_an_unbroken_job():
+    reference = run(STUDY, out="reference.h5")
+    chance = random.Random(1)
+    for _ in range(30 if FULL else 2):
+        committed = 0
+        for ranks in chance.sample([1, 2, 3], 2):
+            fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=chance.randrange(10, 70))
+            victim = ["-np", "1", "env", *(f"{key}={value}" for key, value in fault.items()), *command(JOB)]
+            others = ["-np", str(ranks), *command(JOB), ":"]
+            execute([*MPIRUN, *others, *victim], code=None)
+            assert check_committed(reference) >= committed
+            committed = check_committed(reference)
+        check_resume(ranks=2)
+
+
+def test_a_write_error_on_one_rank_ends_them_all_with_one_message():
+    reference = run(STUDY, out="reference.h5")
+    fault = [f"{key}={value}" for key, value in preload("faulty_writes", FAULT_KIND="full", FAULT_AT=14).items()]
+    done = execute([*MPIRUN, "-np", "1", *command(JOB), ":", "-np", "1", "env", *fault, *command(JOB)], code=1)
+    (message,) = errors(done)
+    assert "on rank 1: cannot write out.h5" in message
+    assert "No space left" in message
+    assert 0 < check_committed(reference) < 12
+    check_resume()
+
+
+def test_a_device_error_saves_what_finished_and_blames_no_run():
+    reference = run(STUDY, out="reference.h5")
+    done = drove(f"run {STUDY} --out out.h5 --backend opencl --concurrent 1", code=1, env=preload("faulty_opencl", FAULT_AT=1000))
+    assert "OpenCL error -5" in errors(done)[0]
+    assert check_committed(reference) == 3
+    assert show("out.h5")["pending"] == 9
+    check_resume()
+
+
+@pytest.mark.parametrize(("ranks", "stop"), [(0, signal.SIGINT), (0, signal.SIGTERM), (2, signal.SIGUSR2)])
+def test_a_straggler_holds_nothing_back_and_a_signal_stops_it(ranks, stop):
+    with running(f"run {STRAGGLER} --out out.h5 --threads 2 --save-every 0.1 --overwrite", ranks) as job:
+        wait_until(lambda: done_so_far() == 39)
+        assert "another job is writing" in drove(f"run {STRAGGLER} --out out.h5 --resume", code=2).stderr
+        assert export("out.h5")[20]["status"] == "pending"
+        assert np.isnan(read("out.h5")["Clock:final"][20, 0])
+        job.send_signal(stop)
+        said = job.communicate(timeout=PATIENCE_S)[1]
+    assert job.returncode == 75
+    assert "39 of 40 runs saved" in said
+    assert "--save-every 0.1 --resume\n" in said
+    assert "no summary yet" in drove("export out.h5 --table summary", code=2).stderr
+    assert "resuming with 1 to do" in drove(f"run {STRAGGLER} --out out.h5 --resume --timeout 0.01", code=3).stderr
+    assert show("out.h5")["job_count"] == 2
+
+
+def test_resuming_a_finished_file_leaves_it_alone():
+    drove(JOB)
+    before = Path("out.h5").read_bytes()
+    assert "already holds all 12 runs" in drove(JOB, ranks=2).stderr
+    assert Path("out.h5").read_bytes() == before
+
+
+def test_resume_notices_a_changed_input_but_not_how_it_was_saved():
+    line = "run game_of_life --input initial=start.txt --steps 1 --out out.h5 --resume"
+    for text, code in [("010\n011\n", 0), ("0,1,0\r\n0,1,1\r\n", 0), ("010\n110\n", 2)]:
+        Path("start.txt").write_text(text)
+        done = drove(line, code=code)
+    assert "holds a different study" in done.stderr
+
+
+def worker_cpus(pid):
+    tasks = [task for task in Path(f"/proc/{pid}/task").iterdir() if (task / "comm").read_text() == "drove-worker\n"]
+    return [os.sched_getaffinity(int(task.name)) for task in tasks]
+
+
+def test_workers_are_pinned_apart():
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is only one CPU")
+    for option, are_apart in [("", True), ("--no-pin", False)]:
+        with running(f"run probe --steps 2000000000 --series-every 0 --reps 99999 --timeout 0.01 --threads 2 --save-every 0.2 --out out.h5 {option}") as job:
+            wait_until(lambda: done_so_far() > 4)
+            first, second = worker_cpus(job.pid)
+        assert first.isdisjoint(second) == are_apart
+        Path("out.h5").unlink()

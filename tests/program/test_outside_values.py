@@ -1,0 +1,107 @@
+"""Back ends can agree on a mistake, so the models are held to values that come from elsewhere.
+
+A mean passes within four standard errors, counting those of the reference as well as ours.
+"""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import DROVE, FULL, execute, run, size
+
+
+def assert_mean(samples, mean, sd=0.0, runs=1):
+    samples = np.ravel(samples)
+    error = np.sqrt(samples.var(ddof=1) / samples.size + sd**2 / runs)
+    assert abs(samples.mean() - mean) < 4 * error, f"{samples.mean()} ± {error}, not {mean}"
+
+
+def digest_of(cells):
+    """The digest of a two-state grid, as docs/reproducibility.md defines it."""
+
+    def mix(z):
+        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+        return z ^ z >> 31
+
+    height, width = cells.shape
+    rows = -(-height // 32)
+    words = [sum(int(cell) << bit for bit, cell in enumerate(cells[row::rows, x])) for row in range(rows) for x in range(width)]
+    return (mix(width << 16 | height) + sum(mix(1 << 60 | at << 32 | word) for at, word in enumerate(words))) % 2**64
+
+
+def bgolly(pattern, ticks):
+    """The living cells after some ticks, cut to their bounding box."""
+    execute(["bgolly", "-q", "-q", "-m", str(ticks), "-o", "after.rle", pattern])
+    header, body = Path("after.rle").read_text().split("\n", 1)
+    width, height = map(int, re.match(r"x = (\d+), y = (\d+)", header).groups())
+    cells = np.zeros((height, width), int)
+    x = y = 0
+    for digits, tag in re.findall(r"(\d*)([bo$])", body.replace("\n", "")):
+        count = int(digits or 1)
+        if tag == "o":
+            cells[y, x : x + count] = 1
+        x, y = (0, y + count) if tag == "$" else (x + count, y)
+    return cells
+
+
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+@pytest.mark.parametrize(("width", "height", "ticks"), [(33, 7, 9), (7, 33, 9), (64, 64, 50), (257, 130, 300)])
+def test_life_matches_bgolly_cell_for_cell(width, height, ticks, backend):
+    soup = np.random.default_rng(width).random((height, width)) < 0.35
+    rows = "$\n".join("".join("bo"[int(cell)] for cell in row) for row in soup)
+    Path("soup.rle").write_text(f"x = {width}, y = {height}, rule = B3/S23:T{width},{height}\n{rows}!\n")
+    ours = run(f"game_of_life {size(width, height)} --input initial=soup.rle --steps {ticks} --backend {backend}", program=DROVE)
+    theirs = bgolly("soup.rle", ticks)
+    # bgolly does not say where the bounding box lies, so each place that it fits is tried.
+    spare_y, spare_x = height - theirs.shape[0], width - theirs.shape[1]
+    places = [((y, spare_y - y), (x, spare_x - x)) for y in range(spare_y + 1) for x in range(spare_x + 1)]
+    assert ours["Alive:final"].item() == theirs.sum() > 10
+    assert ours["digest"].item() in [digest_of(np.pad(theirs, place)) for place in places]
+
+
+def test_the_r_pentomino_and_diehard():
+    Path("r.rle").write_text("b2o$2o$bo")
+    alive = run("game_of_life --input initial=r.rle --steps 1103")["Alive"][0, 0]
+    assert list(alive[:9]) == [5, 6, 7, 9, 8, 9, 12, 11, 18]
+    assert alive[1103] == 116
+    Path("diehard.rle").write_text("6bo$2o$bo3b3o")
+    diehard = run(f"game_of_life {size(200)} --input initial=diehard.rle --stop 'Alive == 0'")
+    assert diehard["ticks"].item() == 130
+    assert diehard["Alive"][0, 0, 129] == 2
+
+
+@pytest.mark.parametrize(
+    ("infection", "recovery", "runs", "peak", "peak_tick", "recovered"),
+    [
+        (0.3, 0.05, 2000, (11810.7, 223.7), (11.342, 0.557), (16244.7, 13.1)),
+        (0.06, 0.2, 12000, (653.1, 74.3), (18.84, 4.04), (6732.9, 621.6)),
+    ],
+)
+def test_sir_matches_henad(infection, recovery, runs, peak, peak_tick, recovered):
+    ours = run(
+        f"sir {size(128)} --set infection_rate={infection} --set recovery_rate={recovery} --steps 100 "
+        f"--reps {40000 if FULL else 2000} --series-every 0 --reduce Infected:argmax"
+    )
+    assert_mean(ours["Infected:max"], *peak, runs)
+    assert_mean(ours["Infected:argmax"], *peak_tick, runs)
+    assert_mean(ours["Recovered:final"], *recovered, runs)
+
+
+def test_ising_matches_onsager():
+    ours = run(f"ising {size(64)} --set temperature=2 --warmup 300 --steps {20000 if FULL else 2000} --reps 64 --series-every 0")
+    assert_mean(ours["Magnetisation:mean"], 0.911319)
+    assert_mean(ours["Energy:mean"], -1.745565)
+
+
+def test_fire_crosses_half_the_time_at_the_percolation_threshold():
+    ours = run(
+        f"forest_fire {size(256 if FULL else 128)} --vary density=0.54,0.592746,0.65 --steps 70000 "
+        f"--reps {20000 if FULL else 3000} --stop 'Burning <= 0' --series-every 0"
+    )
+    below, at, above = ours["Crossed:final"]
+    assert (ours["stop_reason"] == 2).all()
+    assert_mean(at, 0.5)
+    assert below.mean() < 0.01
+    assert above.mean() > 0.99

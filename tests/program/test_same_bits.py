@@ -1,0 +1,120 @@
+"""Results are a function of the spec and the model alone."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import FULL, MPIRUN, command, drove, execute, read, run, size
+
+SIZES = "--zip --vary grid_width=1,33,257,2,64 --vary grid_height=1,7,130,65,64"
+STUDIES = {
+    "sir": f"sir {SIZES} --steps 300 --reps 3 --set initial_infected_pct=0.05 --set recovery_rate=0.2 "
+    "--act seed_outbreak@0 --act seed_outbreak@9 --stats-every 2 --series-every 6 --stop 'Infected <= 0'",
+    "game_of_life": f"game_of_life {SIZES} --warmup 5 --steps 40 --reps 2 --act clear@20 --act randomise@20",
+    "ising": f"ising {SIZES} --steps 25 --reps 2 --set temperature=2.5 --independent-seeds",
+    "forest_fire": f"forest_fire {SIZES} --steps 900 --reps 3 --stop 'Burning <= 0' --reduce 'Crossed:first>0'",
+    "cyclic": f"cyclic {SIZES} --steps 12 --act scatter@3 --act rotate@12",
+    "ladder": f"ladder {SIZES} --steps 12",
+}
+SAMPLE = list(STUDIES) if FULL else ["sir"]
+
+
+def assert_same(study, layout, ranks=0, **how):
+    if not Path("reference.h5").exists():
+        drove(f"run {study} --out reference.h5 --backend cpu --threads 1 --isa baseline")
+    results = run(f"{study} {layout}", ranks=ranks, **how)
+    assert drove("diff reference.h5 out.h5").stdout.startswith("identical")
+    assert (results["status"] == 1).all()
+    return results
+
+
+@pytest.mark.parametrize("model", SAMPLE)
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("ranks", [1, 2, 3, 5])
+def test_ranks_and_threads_change_nothing(model, ranks, threads):
+    results = assert_same(STUDIES[model], f"--backend cpu --threads {threads}", ranks)
+    assert len(np.unique(results["execution/rank"])) >= min(ranks, 3)
+
+
+@pytest.mark.parametrize("isa", ["avx2", "avx512"])
+@pytest.mark.parametrize("model", STUDIES)
+def test_instruction_sets_change_nothing(model, isa):
+    if "lacks" in drove(f"plan sir --isa {isa}", code=None).stderr:
+        pytest.skip(f"this processor lacks {isa}")
+    assert_same(STUDIES[model], f"--backend cpu --isa {isa}")
+
+
+@pytest.mark.parametrize("model", STUDIES if FULL else [model for model in STUDIES if model != "ladder"])
+def test_opencl_changes_nothing(model):
+    assert (assert_same(STUDIES[model], "--backend opencl")["execution/backend"] == 2).all()
+
+
+def test_devices_on_several_ranks_and_beside_lanes_change_nothing():
+    assert_same(STUDIES["sir"], "--backend opencl --concurrent 1", ranks=3)
+    assert_same(STUDIES["sir"], "--backend both")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (33, 7), (257, 130)])
+def test_fewer_runs_than_ranks(width, height):
+    assert_same(f"sir {size(width, height)} --steps 20 --reps 2 --set initial_infected_pct=0.3", "", ranks=5)
+
+
+def test_ranks_may_differ_in_how_they_work():
+    study = f"run {STUDIES['sir']} --out out.h5"
+    drove(f"run {STUDIES['sir']} --out reference.h5")
+    first, second = command(f"{study} --backend opencl"), command(f"{study} --isa baseline --threads 2")
+    done = execute([*MPIRUN, "-np", "1", *first, ":", "-np", "1", *second])
+    assert "rank 0: opencl" in done.stderr
+    assert "rank 1: cpu: 2 pinned threads, baseline" in done.stderr
+    drove("diff reference.h5 out.h5")
+
+
+def test_the_c_library_does_not_matter():
+    study = f"ising {size(8)} --steps 5 --reps 3 --sample lhs:200 --vary temperature=1:4"
+    assert_same(study, "", env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"})
+
+
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+def test_watching_does_not_change_a_run(backend):
+    study = f"sir {size(40)} --reps 2 --act seed_outbreak@7 --backend {backend}"
+    watching = ["--steps 30", "--steps 30 --stats-every 7", "--warmup 29 --steps 1 --series-every 0"]
+    digests = [run(f"{study} {way}")["digest"] for way in watching]
+    assert (digests[0] == digests[1]).all()
+    assert (digests[0] == digests[2]).all()
+    assert digests[0][0, 0] != digests[0][0, 1]
+
+
+def test_a_run_alone_has_the_digest_that_it_had_in_the_sweep():
+    sweep = run("sir --vary grid_width=70,9,33 --vary infection_rate=0.1:0.7:0.1 --set grid_height=40 --reps 2 --steps 9")
+    alone = run(f"sir {size(33, 40)} --set infection_rate=0.5 --reps 2 --steps 9")
+    assert sweep["digest"].flat[37] == alone["digest"][0, 1]
+
+
+@pytest.mark.skipif(not FULL, reason="the largest grid runs under --full")
+@pytest.mark.parametrize("model", ["sir", "forest_fire"])
+def test_the_largest_grid(model):
+    assert_same(f"{model} {size(16384)} --steps 3", "")
+    assert_same(f"{model} {size(16384)} --steps 3", "--backend opencl")
+
+
+@pytest.mark.parametrize("model", ["sir --act seed_outbreak@1", "ising", "cyclic --act scatter@1"])
+def test_a_second_opencl_finds_no_race_or_overrun(model):
+    if not shutil.which("oclgrind"):
+        pytest.skip("Oclgrind is not installed")
+    study = f"{model} --zip --vary grid_width=1,17 --vary grid_height=1,34 --steps 2"
+    drove(f"run {study} --out reference.h5")
+    words = command(f"run {study} --out out.h5 --backend opencl --concurrent 1")
+    done = execute(["oclgrind", "--data-races", "--check-api", "--log", "found.log", *words])
+    assert "Oclgrind" in done.stderr
+    assert Path("found.log").read_text() == ""
+    assert (read("out.h5")["digest"] == read("reference.h5")["digest"]).all()
+
+
+def test_no_opencl_is_an_error_only_when_it_is_asked_for(tmp_path):
+    (tmp_path / "none").mkdir()
+    hidden = {"OCL_ICD_VENDORS": os.fspath(tmp_path / "none")}
+    assert "no OpenCL device" in drove("run sir --out out.h5 --backend opencl", code=1, env=hidden).stderr
+    assert not Path("out.h5").exists()
+    assert "rank 0: cpu:" in drove("run sir --steps 1 --out out.h5", env=hidden).stderr

@@ -1,0 +1,199 @@
+/* The bit-sliced driver against the plain oracle, cell for cell, in every build of it that can run here. */
+#include "tests/unit/unit.h"
+
+#include "tests/oracle/oracle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MODELS X(sir) X(game_of_life) X(ising) X(forest_fire) X(cyclic) X(ladder)
+
+#define X(name) extern const struct oracle oracle_##name;
+MODELS
+#undef X
+
+/* The AVX-512 source on SIMDe's stand-ins, and the source with no intrinsics at all. */
+extern const struct model model_sir_emulated, model_cyclic_emulated, model_cyclic_portable;
+
+static const struct {
+    const char *name;
+    const struct oracle *oracle;
+} oracles[] = {
+#define X(name) {#name, &oracle_##name},
+    MODELS};
+
+enum { MOST_BUILDS = ISA_LEVELS + 2 };
+
+struct trial {
+    struct study *study;
+    const struct kind *kind;
+    const struct oracle *oracle;
+    struct board board;
+    struct world *worlds[MOST_BUILDS];
+    int count;
+};
+
+static void create_worlds(struct trial *trial)
+{
+    const struct model *const extra[] = {&model_sir_emulated, &model_cyclic_emulated, &model_cyclic_portable};
+    const struct study *study = trial->study;
+    for (int isa = 0; isa < ISA_LEVELS; isa++)
+        if (isa_is_usable((enum isa)isa))
+            trial->worlds[trial->count++] = trial->kind->create(study->entry->builds[isa], &study->plan, study->inputs);
+    for (int at = 0; at < COUNT_OF(extra); at++)
+        if (strcmp(extra[at]->schema.name, study->entry->name) == 0)
+            trial->worlds[trial->count++] = trial->kind->create(extra[at], &study->plan, study->inputs);
+}
+
+static bool worlds_match(const struct trial *trial, uint32_t tick)
+{
+    const struct board *board = &trial->board;
+    double expected[MAX_STATS], stats[MAX_STATS];
+    uint64_t digest = trial->oracle->digest(board);
+    bool same = true;
+    trial->oracle->measure(board, tick, expected);
+    for (int at = 0; at < trial->count && same; at++) {
+        trial->kind->measure(trial->worlds[at], tick, stats);
+        for (int stat = 0; stat < trial->study->measure.stat_count; stat++)
+            same &= stats[stat] == expected[stat];
+        for (int cell = 0; cell < board->width * board->height; cell++)
+            same &= unit_cell(trial->worlds[at], (uint32_t)(cell % board->width), (uint32_t)(cell / board->width)) ==
+                    board->cells[cell];
+        same &= trial->kind->digest(trial->worlds[at]) == digest;
+        if (!same)
+            printf("\n%s at %d by %d: build %d differs at tick %u\n", trial->study->entry->name, board->width,
+                   board->height, at, tick);
+    }
+    return same;
+}
+
+/* The worlds are used again from one size to the next, as a lane would. */
+static void check_run(struct trial *trial, const double *values, uint64_t seed, uint32_t ticks)
+{
+    const struct plan *plan = &trial->study->plan;
+    struct note note;
+    trial->board =
+        (struct board){(int)values[0], (int)values[1], seed, values, malloc((size_t)(values[0] * values[1]))};
+    trial->oracle->start(&trial->board);
+    for (int at = 0; at < trial->count; at++)
+        CU_ASSERT_EQUAL(trial->kind->start(trial->worlds[at], values, seed, &note), START_OK);
+    bool same = worlds_match(trial, 0);
+    for (uint32_t tick = 1; tick <= ticks && same; tick++) {
+        const struct firing *firing =
+            tick % 3 == 0 && plan->firing_count ? &plan->firings[(tick / 3 - 1) % (uint32_t)plan->firing_count] : NULL;
+        trial->oracle->step(&trial->board, tick);
+        if (firing)
+            trial->oracle->act(&trial->board, firing->action, firing->stream, tick);
+        for (int at = 0; at < trial->count; at++) {
+            trial->kind->step(trial->worlds[at], tick);
+            if (firing)
+                trial->kind->act(trial->worlds[at], firing, tick);
+        }
+        same = worlds_match(trial, tick);
+    }
+    CU_ASSERT(same);
+    free(trial->board.cells);
+}
+
+static struct trial begin_trial(int model)
+{
+    const struct catalogue_entry *entry = &catalogue[names_find(NAMES(catalogue, catalogue_size), oracles[model].name)];
+    const struct schema *schema = &entry->builds[0]->schema;
+    struct text actions = {0};
+    for (int at = 0; at < schema->action_count; at++)
+        text_printf(&actions, "{id='%s', tick=0},", schema->actions[at].name);
+    struct trial trial = {.study = unit_study("model='%s'\naction=[%s]", entry->name, text_string(&actions))};
+    text_free(&actions);
+    trial.kind = kind_of(trial.study->model);
+    trial.oracle = oracles[model].oracle;
+    create_worlds(&trial);
+    return trial;
+}
+
+static void end_trial(struct trial *trial)
+{
+    for (int at = 0; at < trial->count; at++)
+        trial->kind->destroy(trial->worlds[at]);
+    study_destroy(trial->study);
+}
+
+static void check_sizes(const int (*sizes)[2], int count, uint32_t ticks)
+{
+    for (int model = 0; model < COUNT_OF(oracles); model++) {
+        struct trial trial = begin_trial(model);
+        double values[MAX_COLUMNS];
+        plan_config(&trial.study->plan, 0, values);
+        for (int at = 0; at < count; at++) {
+            values[0] = sizes[at][0];
+            values[1] = sizes[at][1];
+            check_run(&trial, values, plan_seed(&trial.study->plan, 0, (uint64_t)at), ticks);
+        }
+        end_trial(&trial);
+    }
+}
+
+static void awkward_sizes_match_the_oracle(void)
+{
+    static const int sizes[][2] = {{1, 1},   {2, 2},   {33, 7}, {1, 67},  {3, 1},
+                                   {16, 32}, {17, 33}, {8, 64}, {15, 97}, {7, 129}};
+    check_sizes(sizes, COUNT_OF(sizes), 7);
+    check_sizes((const int[][2]){{257, 130}}, 1, unit_is_full() ? 12 : 1);
+}
+
+static void the_longest_sides_match_the_oracle(void)
+{
+    check_sizes((const int[][2]){{16384, 1}, {1, 16384}}, 2, unit_is_full() ? 4 : 1);
+    if (unit_is_full())
+        check_sizes((const int[][2]){{16383, 34}, {18, 16383}}, 2, 1);
+}
+
+/* Chances of exactly 0 and 1 turn drawn moves into certain ones, so they come up often. */
+static double random_value(const struct param *param, uint64_t *random)
+{
+    double top = param->max < 10 ? param->max : 5, pick = (double)unit_random(random, 1400) / 1000 - 0.2;
+    double value = pick < 0 ? 0 : pick > 1 ? top : pick * top;
+    return param->type == PARAM_REAL ? value : (int)value;
+}
+
+static void random_sizes_and_parameters_match_the_oracle(void)
+{
+    uint64_t random = 8;
+    for (int model = 0; model < COUNT_OF(oracles); model++) {
+        struct trial trial = begin_trial(model);
+        for (int round = 0; round < (unit_is_full() ? 150 : 8); round++) {
+            double values[MAX_COLUMNS] = {(double)(1 + unit_random(&random, 40)),
+                                          (double)(1 + unit_random(&random, 140))};
+            for (int at = 2; at < trial.study->plan.param_count; at++)
+                values[at] = random_value(&trial.study->plan.columns[at].param, &random);
+            check_run(&trial, values, unit_random(&random, UINT64_MAX), 4);
+        }
+        end_trial(&trial);
+    }
+}
+
+static void an_initial_grid_is_placed_at_the_origin(void)
+{
+    struct error err;
+    struct note note;
+    double values[MAX_COLUMNS];
+    struct trial trial = {.oracle = &oracle_cyclic};
+    trial.study =
+        unit_try_study("model='cyclic'\nset={grid_width=5, grid_height=40}\ninputs={initial='x'}", "104\n023", &err);
+    CU_ASSERT_PTR_NOT_NULL(trial.study);
+    if (!trial.study)
+        return;
+    trial.kind = kind_of(trial.study->model);
+    plan_config(&trial.study->plan, 0, values);
+    trial.board = (struct board){5, 40, 1, values, (uint8_t[200]){1, 0, 4, 0, 0, 0, 2, 3}};
+    create_worlds(&trial);
+    for (int at = 0; at < trial.count; at++) {
+        trial.kind->start(trial.worlds[at], values, 1, &note);
+        trial.kind->step(trial.worlds[at], 1);
+    }
+    trial.oracle->step(&trial.board, 1);
+    CU_ASSERT(worlds_match(&trial, 1));
+    end_trial(&trial);
+}
+
+SUITE(automaton, TEST(awkward_sizes_match_the_oracle), TEST(the_longest_sides_match_the_oracle),
+      TEST(random_sizes_and_parameters_match_the_oracle), TEST(an_initial_grid_is_placed_at_the_origin));

@@ -1,0 +1,54 @@
+#include "tests/unit/unit.h"
+
+#include "drove/maths.h"
+#include "drove/philox.h"
+
+#include <Random123/philox.h>
+#include <math.h>
+
+static double uniform(uint64_t *random, double low, double high)
+{
+    return low + (high - low) * (double)unit_random(random, 1ULL << 53) * 0x1p-53;
+}
+
+static double ulps_from(double value, long double exact)
+{
+    double nearest = fabs((double)exact);
+    return (double)(fabsl(value - exact) / (nextafter(nearest, INFINITY) - nearest));
+}
+
+static void philox_matches_random123(void)
+{
+    uint64_t random = 3;
+    for (int trial = 0; trial < 100000; trial++) {
+        uint32_t words[6];
+        for (int at = 0; at < 6; at++)
+            words[at] = trial < 2 ? 0U - (uint32_t)trial : (uint32_t)unit_random(&random, 1ULL << 32);
+        philox4x32_ctr_t theirs = philox4x32_R(10, (philox4x32_ctr_t){{words[0], words[1], words[2], words[3]}},
+                                               (philox4x32_key_t){{words[4], words[5]}});
+        struct philox ours = philox_draw((uint64_t)words[5] << 32 | words[4], words[0], words[1], words[2], words[3]);
+        CU_ASSERT(memcmp(ours.word, theirs.v, sizeof ours.word) == 0);
+    }
+}
+
+static void exp_and_log_are_within_one_ulp(void)
+{
+    uint64_t random = 4;
+    double worst = 0;
+    for (int trial = 0; trial < (unit_is_full() ? 5000000 : 100000); trial++) {
+        double x = trial % 2 ? uniform(&random, -745, 709.7) : uniform(&random, -1, 1), y = exp(x);
+        worst = fmax(worst, fmax(ulps_from(natural_exp(x), expl(x)), ulps_from(natural_log(y), logl(y))));
+    }
+    CU_ASSERT(worst > 0.4 && worst < 1);
+}
+
+static void edge_values_follow_ieee(void)
+{
+    CU_ASSERT(natural_exp(0) == 1 && natural_exp(-INFINITY) == 0 && natural_exp(709.9) == INFINITY);
+    CU_ASSERT(natural_log(1) == 0 && natural_log(0) == -INFINITY && natural_log(INFINITY) == INFINITY);
+    CU_ASSERT(isnan(natural_exp(NAN)) && isnan(natural_log(-1)) && isnan(natural_log(NAN)) && isnan(power(-2, 0.5)));
+    CU_ASSERT(power(0, 0) == 1 && power(0, 2.5) == 0 && power(-2, 3) == -8 && power(2, -2) == 0.25);
+    CU_ASSERT_DOUBLE_EQUAL(power(0.7, 2.5), pow(0.7, 2.5), 1e-15);
+}
+
+SUITE(maths, TEST(philox_matches_random123), TEST(exp_and_log_are_within_one_ulp), TEST(edge_values_follow_ieee));

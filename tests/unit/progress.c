@@ -1,0 +1,39 @@
+#include "tests/unit/unit.h"
+
+#include "cli/progress.h"
+
+#include <stdlib.h>
+
+/* A job that does two runs a second for `seconds`, after 100 done by an earlier one. */
+static char *transcript(bool is_terminal, int seconds)
+{
+    char *text = NULL;
+    size_t length;
+    struct progress progress = {open_memstream(&text, &length), is_terminal, 1000, 100, 1, 0, 0, 0};
+    progress_begin(&progress, 50);
+    for (int second = 1; second <= seconds; second++)
+        progress_update(&progress, 2 * (uint64_t)second, 2, 50 + second);
+    progress_end(&progress);
+    fclose(progress.out);
+    return text;
+}
+
+static void a_terminal_gets_one_line_redrawn_and_cleared(void)
+{
+    char *text = transcript(true, 3);
+    CU_ASSERT_PTR_NOT_NULL(strstr(text, "\r106/1,000 runs (10%), 2 runs/s, 7 min 27 s left, 3 failed\r   "));
+    CU_ASSERT_PTR_NULL(strchr(text, '\n'));
+    free(text);
+}
+
+static void a_log_gets_plain_lines_ever_more_rarely(void)
+{
+    char *text = transcript(false, 45);
+    CU_ASSERT_STRING_EQUAL(text, "[10 s] 120/1,000 runs (12%), 2 runs/s, 7 min 20 s left, 3 failed\n"
+                                 "[20 s] 140/1,000 runs (14%), 2 runs/s, 7 min 10 s left, 3 failed\n"
+                                 "[30 s] 160/1,000 runs (16%), 2 runs/s, 7 min 0 s left, 3 failed\n"
+                                 "[45 s] 190/1,000 runs (19%), 2 runs/s, 6 min 45 s left, 3 failed\n");
+    free(text);
+}
+
+SUITE(progress, TEST(a_terminal_gets_one_line_redrawn_and_cleared), TEST(a_log_gets_plain_lines_ever_more_rarely));

@@ -1,0 +1,143 @@
+/* Design tables and grids, as people save them. */
+#include "tests/unit/unit.h"
+
+#include <stdio.h>
+
+static struct study *with_table(const char *table, struct error *err)
+{
+    struct text spec = {0};
+    text_puts(&spec, "model='probe'\n[[block]]\ndesign='table'\ntable_text=");
+    text_quote(&spec, table);
+    struct study *study = unit_try_study(spec.chars, NULL, err);
+    text_free(&spec);
+    return study;
+}
+
+static struct study *with_grid(const char *grid, struct error *err)
+{
+    return unit_try_study("model='sir'\ninputs={initial='grid'}", grid, err);
+}
+
+/* Each text must resolve to the same study as the first. */
+static void check_alike(struct study *(*load)(const char *, struct error *), const char *const *texts, int count)
+{
+    struct error err = {{0}};
+    struct study *clean = load(texts[0], &err);
+    for (int at = 1; at < count; at++) {
+        struct study *study = load(texts[at], &err);
+        bool same = clean && study && strcmp(study->resolved.chars, clean->resolved.chars) == 0;
+        if (!same)
+            printf("\nmisread: %s\n%s\n", texts[at], study ? study->resolved.chars : err.text);
+        CU_ASSERT(same);
+        study_destroy(study);
+    }
+    study_destroy(clean);
+}
+
+static void check_refused(struct study *(*load)(const char *, struct error *), const char *const cases[][2], int count)
+{
+    for (int at = 0; at < count; at++) {
+        struct error err = {{0}};
+        struct study *study = load(cases[at][0], &err);
+        if (study || !strstr(err.text, cases[at][1]))
+            printf("\nexpected '%s', got '%s'\n", cases[at][1], err.text);
+        CU_ASSERT(!study && strstr(err.text, cases[at][1]));
+        study_destroy(study);
+    }
+}
+
+static void design_tables_read_alike_in_every_dress(void)
+{
+    static const char *const tables[] = {
+        "bias,ticket,loaded\n0.25,128,true\n0.5,7,false\n",
+        "bias;ticket;loaded\n0,25;128;TRUE\n0,5;7;FALSE",
+        "sep=;\nbias;ticket;loaded\n0.25;128.0;1\n0.5;7.0;0\n",
+        "Bias\tTICKET\tLoaded\n\n2.5e-1\t128\tTrue\n\t\t\n.5\t7\tFalse\n",
+        "\"bias\", \"ticket\" ,\"loaded\"\n\"0,25\",\"128\",\"true\",,\n\"0.5\",\"7\",\"false\"\n",
+        "My design, second try\n# made by a script\nbias,ticket,loaded\n0.25,128,true\n0.5,7,false\n",
+        ",bias,ticket,loaded\n0,0.25,128,True\n1,0.5,7,False\n",
+        "\"bias\" \"ticket\" \"loaded\"\n\"1\" 0.25 128 TRUE\n\"2\" 0.5 7 FALSE\n",
+        "bias  ticket  loaded\n0.25  128     true\n0.5   7       false\n",
+    };
+    check_alike(with_table, tables, COUNT_OF(tables));
+}
+
+static void doubtful_design_tables_are_refused_with_the_cause(void)
+{
+    static const char *const cases[][2] = {
+        {"bais\n0.5\n", "did you mean 'bias'"},
+        {"bias,tickte\n0.5,1\n", "did you mean 'ticket'"},
+        {"bias,bias\n0.5,0.5\n", "two columns"},
+        {"0.5,1\n0.25,2\n", "needs a first row"},
+        {"bias,ticket\n", "no rows"},
+        {"bias,ticket\n0.5\n", "no value for ticket"},
+        {"bias\n0,5\n0,25\n", "decimal marks"},
+        {"bias,offset\n0.5,\"1,024\"\n", "thousands"},
+        {"bias;ticket\n0,5;1.000\n", "thousands"},
+        {"bias,label\n0.5,\"plain\n", "never closed"},
+        {"bias\n50%\n", "finite number"},
+        {"", "needs a first row"},
+    };
+    check_refused(with_table, cases, COUNT_OF(cases));
+}
+
+static void grids_read_alike_in_every_dress(void)
+{
+    static const char *const grids[] = {
+        "0,1,0\n2,0,0\n",
+        "010\n200",
+        "# a comment\n\n 0 1 0\n 2 0 0 \n",
+        "0;1,0;0\n2,0;0;0\n",
+        "0.000000000000000000e+00 1.000000000000000000e+00 0.0\n2.0 0.0 0.0\n",
+        ",0,1,2\n0,0,1,0\n1,2,0,0\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",2,0,0\n",
+        "V1,V2,V3\n0,1,0\n2,0,0\n",
+    };
+    static const char *const patterns[] = {"bo2$2bo$3o",
+                                           "#N glider\nx = 3, y = 4, rule = B3/S23\nbo$$2bo$\n3o!\nafter the end",
+                                           ".A2$2.A$3A!", "!Name: glider\n.O\n\n..O\nOOO\n"};
+    check_alike(with_grid, grids, COUNT_OF(grids));
+    check_alike(with_grid, patterns, COUNT_OF(patterns));
+    struct error err;
+    struct study *study = with_grid(grids[0], &err);
+    CU_ASSERT(study && memcmp(study->inputs[0].raster.cells, "\0\1\0\2\0\0", 6) == 0);
+    CU_ASSERT(study && study->plan.columns[0].fixed == 3 && study->plan.columns[1].fixed == 2);
+    study_destroy(study);
+}
+
+static void bad_grids_are_refused_with_the_line(void)
+{
+    static const char *const cases[][2] = {
+        {"0,1\n0,3\n", "grid:2: state 3"},       {"0,1\n0,1,0\n", "grid:2: this row has 3"},
+        {"01\n\n0\n", "grid:3: this row has 1"}, {"0,1\n0,x\n", "grid:2: 'x'"},
+        {"0,x,1\n0,1,1\n", "grid:1: 'x'"},       {"x = 1, y = 1\nbo$\nq!", "grid:3: an RLE"},
+        {"99999999999999999999o!", "16384"},     {"2000bo!", "does not fit"},
+        {"\n# nothing\n", "no cells"},
+    };
+    check_refused(with_grid, cases, COUNT_OF(cases));
+}
+
+/* Under the sanitizers this finds any read past an end. */
+static void scrambled_text_is_read_or_refused(void)
+{
+    static const char *const pieces[] = {"bias", "ticket", "0", "1", "0.5", ",", ",", ";", "\t",  " ",    "\n",
+                                         "\n",   "\"",     "#", "$", "b",   "o", "!", ".", "x =", "sep=", "\xC2\xA0"};
+    uint64_t random = 7;
+    int accepted = 0;
+    for (int trial = 0; trial < (unit_is_full() ? 100000 : 4000); trial++) {
+        struct text text = {0};
+        struct error err = {{0}};
+        for (uint64_t count = unit_random(&random, 12); count; count--)
+            text_puts(&text, pieces[unit_random(&random, COUNT_OF(pieces))]);
+        struct study *study = (trial % 2 ? with_table : with_grid)(text_string(&text), &err);
+        CU_ASSERT(study || *err.text);
+        accepted += study != NULL;
+        study_destroy(study);
+        text_free(&text);
+    }
+    CU_ASSERT(accepted > 0);
+}
+
+SUITE(tables, TEST(design_tables_read_alike_in_every_dress), TEST(doubtful_design_tables_are_refused_with_the_cause),
+      TEST(grids_read_alike_in_every_dress), TEST(bad_grids_are_refused_with_the_line),
+      TEST(scrambled_text_is_read_or_refused));

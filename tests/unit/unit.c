@@ -1,0 +1,64 @@
+#include "tests/unit/unit.h"
+
+#include "base/hash.h"
+#include "io/spec.h"
+#include "io/toml_tree.h"
+#include "model/automaton.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool unit_is_full(void)
+{
+    const char *full = getenv("DROVE_FULL");
+    return full && strcmp(full, "1") == 0;
+}
+
+uint64_t unit_random(uint64_t *state, uint64_t bound)
+{
+    *state += 0x9E3779B97F4A7C15U;
+    return hash_mix(*state) % bound;
+}
+
+struct study *unit_try_study(const char *spec, const char *initial, struct error *err)
+{
+    struct study *study = alloc_zeroed(1, sizeof *study);
+    struct node *root;
+    int rc = toml_tree_parse(spec, "spec", &study->arena, &root, err);
+    if (rc == 0)
+        rc = spec_read(&(struct spec_source){.root = root, .isa = isa_best(), .input_texts = initial ? &initial : NULL},
+                       study, err);
+    if (rc == 0)
+        return study;
+    study_destroy(study);
+    return NULL;
+}
+
+struct study *unit_study(const char *format, ...)
+{
+    char spec[4096];
+    struct error err;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(spec, sizeof spec, format, arguments);
+    va_end(arguments);
+    struct study *study = unit_try_study(spec, NULL, &err);
+    if (!study) {
+        fprintf(stderr, "%s\nin:\n%s\n", err.text, spec);
+        abort();
+    }
+    return study;
+}
+
+int unit_cell(struct world *world, uint32_t x, uint32_t y)
+{
+    const struct automaton_driver *driver = automaton_of(world)->driver;
+    const struct lattice *lattice = &automaton_of(world)->lattice;
+    for (uint32_t state = 1; state < driver->states; state++) {
+        uint32_t plane = state == driver->counted ? lattice->front : state, rows = lattice->shape.rows;
+        if (lattice->words[lattice_row_start(lattice->shape, plane, y % rows) + x] >> y / rows & 1U)
+            return (int)state;
+    }
+    return 0;
+}
