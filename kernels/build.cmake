@@ -1,15 +1,11 @@
 # How model files become part of a program.
 
-# Set `result` to C that defines the string `symbol` as the given files, joined.
-function(drove_embed result symbol)
-  set(bytes "")
-  foreach(file IN LISTS ARGN)
-    file(READ ${file} hex HEX)
-    string(REGEX REPLACE "(..)" "'\\\\x\\1'," chars "${hex}")
-    string(APPEND bytes "${chars}\n")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  endforeach()
-  set(${result} "const char ${symbol}[] = {\n${bytes}0};\n" PARENT_SCOPE)
+# Set `result` to C that defines the string `symbol` as a file's text.
+function(drove_embed result symbol file)
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," chars "${hex}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  set(${result} "const char ${symbol}[] = {${chars}0};\n" PARENT_SCOPE)
 endfunction()
 
 # Compile one model with the driver, as the object library NAME_VARIANT. Further arguments are compiler options.

@@ -18,11 +18,12 @@ static void write_shape(const struct array *array, struct text *out)
     text_printf(out, "%s in %s", array->axes ? "" : "one value", array->file);
 }
 
-static void compare_shapes(const struct results *one, const struct results *other, struct text *difference)
+static void compare_shapes(const struct results *one, const struct results *other, bool at_root,
+                           struct text *difference)
 {
     for (const struct array *a = one->first; a && !difference->length; a = a->next) {
         const struct array *b = results_find(other, a->path);
-        if (!is_result(a))
+        if (!is_result(a) || results_in_group(a, "") != at_root)
             continue;
         if (!b) {
             text_printf(difference, "%s is in %s but not in %s", a->path, one->path, other->path);
@@ -70,8 +71,10 @@ static void compare_cells(const struct results *results, struct array *a, struct
 
 int results_compare(struct results *a, struct results *b, struct text *difference, struct error *err)
 {
-    compare_shapes(a, b, difference);
-    compare_shapes(b, a, difference);
+    for (int pass = 0; pass < 2; pass++) {
+        compare_shapes(a, b, pass == 0, difference);
+        compare_shapes(b, a, pass == 0, difference);
+    }
     /* Causes come before their effects: the plan, then which runs are done, then the runs, then the summary. */
     for (struct array *array = a->first; array; array = array->next)
         if (results_in_group(array, "") && array->axes < 2)

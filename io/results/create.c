@@ -210,7 +210,6 @@ int results_create(const struct layout *layout, const char *path, bool replace, 
     struct text draft = {0};
     text_printf(&draft, "%s.partial", path);
     unlink(draft.chars); /* left by a job that was killed here */
-    h5_start();
     int rc = disk_check_room(path, layout->bytes, err);
     rc = rc ? rc : write_draft(layout, draft.chars, path, err);
     rc = rc ? rc : disk_publish(draft.chars, path, replace, err);

@@ -1,5 +1,6 @@
 #include "io/results/h5.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,14 +24,20 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *un
 /* The next HDF5 call clears the stack, even a close, so the cause is kept as each failure happens. */
 static herr_t on_failure(hid_t stack, void *unused)
 {
-    return H5Ewalk2(stack, H5E_WALK_UPWARD, keep_innermost, unused);
+    int cause = errno;
+    herr_t walked = H5Ewalk2(stack, H5E_WALK_UPWARD, keep_innermost, unused);
+    /* MPI calls all of these "input/output error". None is ever left in errno by accident. */
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EROFS || cause == ESTALE)
+        snprintf(latest_cause, sizeof latest_cause, "%s", strerror(cause));
+    return walked;
 }
 
 void h5_start(void)
 {
     /* Drove has its own lock, and HDF5's fails on file systems that have none. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    /* At exit HDF5 would try again to close a file that it could not write, and crash. */
+    /* HDF5 would try again to close a file that it could not write, and crash: at exit, and also inside
+     * MPI_Finalize() if it had started after MPI. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, on_failure, NULL);
 }

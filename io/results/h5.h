@@ -7,7 +7,7 @@
 
 #include <hdf5.h>
 
-/* Call before anything else. HDF5 then keeps its failures to itself, for h5_failure() to explain. */
+/* HDF5 then keeps its failures to itself, for h5_failure() to explain. */
 void h5_start(void);
 
 /* "cannot <verb> <file>: <cause>", from HDF5's latest failure. Returns EXIT_MACHINE. */

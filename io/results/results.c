@@ -121,12 +121,16 @@ static int survey(struct results *results, bool with_labels, struct error *err)
     return 0;
 }
 
+void results_start_library(void)
+{
+    h5_start();
+}
+
 static struct results *begin_opening(const char *path)
 {
     struct results *results = alloc_zeroed(1, sizeof *results);
     results->path = arena_printf(&results->arena, "%s", path);
     results->alias = -1;
-    h5_start();
     return results;
 }
 
@@ -168,8 +172,11 @@ int results_open_shared(const char *path, struct results **out, struct error *er
     results->file = H5Fopen(name_for_mpi(results), H5F_ACC_RDWR, access);
     h5_release(access);
     MPI_Info_free(&hints);
-    if (results->file < 0)
-        return h5_failure(err, "open, on every rank,", path);
+    if (results->file < 0) {
+        struct error cause;
+        h5_describe(&cause, "open", path);
+        return error_of_machine(err, "%.900s; it must be on a file system that every node shares", cause.text);
+    }
     return survey(results, false, err) ? EXIT_MACHINE : 0;
 }
 

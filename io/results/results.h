@@ -18,6 +18,9 @@ struct results {
     uint64_t configs, replicates, runs;
 };
 
+/* Call once, before MPI starts and before any other function of this folder. */
+void results_start_library(void);
+
 /* For reading, by one process and without MPI. A job may be writing the file meanwhile.
  * Close `*results` whether or not opening fails. */
 int results_open(const char *path, struct results **results, struct error *err);

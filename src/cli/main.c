@@ -1,6 +1,7 @@
 #include "base/names.h"
 #include "cli/commands.h"
 #include "cli/say.h"
+#include "io/results/results.h"
 #include "mpi/launcher.h"
 
 #include <errno.h>
@@ -131,6 +132,7 @@ static bool is_an_echo(char *const *words)
 
 int main(int argc, char **argv)
 {
+    results_start_library();
     if (argc > 1 && strcmp(argv[1], commands[0].name) == 0 && !asks_for_help(argv + 2))
         return run_on_all_ranks(&commands[0], argv);
     if (is_an_echo(argv))

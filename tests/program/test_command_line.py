@@ -131,7 +131,7 @@ def test_plan_predicts_the_size_of_the_file():
 
 
 def test_too_little_disk_is_found_before_any_run():
-    assert re.search(r"needs \d+ [PT]iB", drove("run sir --reps 2000000000 --steps 100000 --out x.h5", code=1).stderr)
+    assert "needs 4.3 PiB" in drove("run sir --reps 2000000000 --steps 100000 --out x.h5", code=1).stderr
     assert files_here() == []
 
 

@@ -19,9 +19,10 @@ JOB = f"run {STUDY} --out out.h5 --resume --save-every 0 --threads 1 --backend c
 STRAGGLER = "probe --steps 2000000000 --series-every 0 --stop 'Clock >= 0' --vary offset=" + ",".join("-1e12" if at == 20 else str(at) for at in range(40))
 
 
-def wait_until(condition):
+def wait_until(job, condition):
     deadline = time.monotonic() + PATIENCE_S
     while not condition():
+        assert job.poll() is None, job.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
@@ -117,7 +118,7 @@ def test_a_device_error_saves_what_finished_and_blames_no_run():
 @pytest.mark.parametrize(("ranks", "stop"), [(0, signal.SIGINT), (0, signal.SIGTERM), (2, signal.SIGUSR2)])
 def test_a_straggler_holds_nothing_back_and_a_signal_stops_it(ranks, stop):
     with running(f"run {STRAGGLER} --out out.h5 --threads 2 --save-every 0.1 --overwrite", ranks) as job:
-        wait_until(lambda: done_so_far() == 39)
+        wait_until(job, lambda: done_so_far() == 39)
         assert "another job is writing" in drove(f"run {STRAGGLER} --out out.h5 --resume", code=2).stderr
         assert export("out.h5")[20]["status"] == "pending"
         assert np.isnan(read("out.h5")["Clock:final"][20, 0])
@@ -156,7 +157,7 @@ def test_workers_are_pinned_apart():
         pytest.skip("there is only one CPU")
     for option, are_apart in [("", True), ("--no-pin", False)]:
         with running(f"run probe --steps 2000000000 --series-every 0 --reps 99999 --timeout 0.01 --threads 2 --save-every 0.2 --out out.h5 {option}") as job:
-            wait_until(lambda: done_so_far() > 4)
+            wait_until(job, lambda: done_so_far() > 4)
             first, second = worker_cpus(job.pid)
         assert first.isdisjoint(second) == are_apart
         Path("out.h5").unlink()

@@ -3,10 +3,9 @@
 
 #include <CUnit/Basic.h>
 
-#define SUITES                                                                                               \
-    X(base)                                                                                                  \
-    X(maths) X(plan) X(measure) X(tables) X(spec) X(automaton) X(draws) X(lanes) X(coordinator) X(placement) \
-        X(progress)
+#define SUITES \
+    X(base)    \
+    X(maths) X(plan) X(measure) X(tables) X(spec) X(automaton) X(draws) X(lanes) X(coordinator) X(placement) X(progress)
 
 #define X(name) extern CU_TestInfo name##_suite[];
 SUITES

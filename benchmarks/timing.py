@@ -1,0 +1,32 @@
+"""Running one program and reading what it cost."""
+
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+DEFAULT_DROVE = Path(__file__).resolve().parents[1] / "build" / "drove"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mib: float
+
+
+def cost_of_run(drove: Path, study: list[str]) -> Cost:
+    """A whole `drove run` on the CPU, from start-up to the closed file."""
+    with tempfile.TemporaryDirectory() as folder:
+        words = [str(drove), "run", *study, "--backend", "cpu", "--quiet", "--out", f"{folder}/out.h5"]
+        began = time.perf_counter()
+        # GNU time is small. A child of Python itself would report Python's memory as its own peak.
+        done = subprocess.run(["/usr/bin/time", "-f", "%M", *words], stderr=subprocess.PIPE, text=True, check=False)
+        seconds = time.perf_counter() - began
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return Cost(seconds, int(done.stderr.split()[-1]) / 1024)
+
+
+def square(side: int) -> list[str]:
+    return ["--set", f"grid_width={side}", "--set", f"grid_height={side}"]

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds build/drove and runs the tests.
+#
+#   tests/run.sh [--full] [CTEST OPTION...]
+#
+# Slow checks run a small seeded sample unless --full is given. DROVE_PYTHON names a Python that has the packages below.
+set -euo pipefail
+# shellcheck source=jobs/setup.sh
+source "$(dirname "$0")/../jobs/setup.sh"
+cd "$root"
+
+export DROVE_FULL=0
+if [[ ${1:-} == --full ]]; then
+    DROVE_FULL=1
+    shift
+fi
+python=${DROVE_PYTHON:-/usr/bin/python3}
+
+has_opencl_device() {
+    compgen -G "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd"
+}
+
+need_for_build
+need libcunit1-dev pkg-config --exists cunit
+need libgsl-dev pkg-config --exists gsl
+need librandom123-dev has_header Random123/philox.h
+need libsimde-dev has_header simde/simde-arch.h
+need pocl-opencl-icd has_opencl_device
+need oclgrind command -v oclgrind
+need hdf5-tools command -v h5dump
+need golly command -v bgolly
+need time test -x /usr/bin/time
+for module in pytest h5py scipy xarray h5netcdf netCDF4; do
+    need "python3-${module,,}" "$python" -c "import $module"
+done
+install_missing
+
+build build all -DDROVE_TESTS=ON -DDROVE_WERROR="${DROVE_WERROR:-OFF}" -DPython3_EXECUTABLE="$python"
+cd build
+ctest --output-on-failure --no-tests=error "$@"
+# CTest hides the output of a script that passes, and with it what that script had to skip.
+grep -h '^SKIPPED' Testing/Temporary/LastTest.log || true
