@@ -32,7 +32,7 @@ struct report appetite_report(struct appetite *appetite, const struct depot_stat
     uint64_t slots = appetite->slots, free_slots = slots - smaller(slots, state->taken);
     uint64_t waiting = state->ready - smaller(state->ready, free_slots);
     /* Until a run has finished, they might all be hours long. */
-    uint64_t stock = appetite->run_seconds ? (uint64_t)ceil((double)slots * STOCK_S / appetite->run_seconds) : 0;
+    uint64_t stock = appetite->run_seconds > 0 ? (uint64_t)ceil((double)slots * STOCK_S / appetite->run_seconds) : 0;
     stock = smaller(stock, appetite->most_unsaved / 2 + 1);
     struct report report = {
         .idle = free_slots - smaller(free_slots, state->ready),

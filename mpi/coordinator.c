@@ -59,7 +59,7 @@ static void lease(struct coordinator *coordinator, const struct report *reports,
     uint64_t share = (spare + 2 * (uint64_t)ranks - 1) / (2 * (uint64_t)ranks);
     for (int rank = 0; rank < ranks; rank++) {
         const struct report *report = &reports[rank];
-        uint64_t now = report->idle ? (for_idle * report->idle + idle - 1) / idle : 0;
+        uint64_t now = idle ? (for_idle * report->idle + idle - 1) / idle : 0;
         uint64_t later = smaller(smaller(report->wanted - smaller(report->wanted, report->idle), share), spare);
         idle -= report->idle;
         for_idle -= now;

@@ -23,7 +23,7 @@ static uint64_t select_piece(const struct array *array, hid_t space, uint64_t fi
         uint64_t length = array->lengths[axis];
         start[axis] = first % length;
         first /= length;
-        extent[axis] = whole_so_far ? smaller(length - start[axis], most / cells) : 1;
+        extent[axis] = whole_so_far ? larger(1, smaller(length - start[axis], most / cells)) : 1;
         whole_so_far = whole_so_far && extent[axis] == length;
         cells *= extent[axis];
     }

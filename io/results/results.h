@@ -22,11 +22,11 @@ struct results {
 void results_start_library(void);
 
 /* For reading, by one process and without MPI. A job may be writing the file meanwhile.
- * Close `*results` whether or not opening fails. */
-int results_open(const char *path, struct results **results, struct error *err);
+ * Close `*out` whether or not opening fails. */
+int results_open(const char *path, struct results **out, struct error *err);
 
 /* For writing, through MPI. Collective over all ranks, as results_flush() and results_close() then are. */
-int results_open_shared(const char *path, struct results **results, struct error *err);
+int results_open_shared(const char *path, struct results **out, struct error *err);
 int results_flush(struct results *results, struct error *err);
 void results_close(struct results *results);
 

@@ -25,10 +25,10 @@ struct waiting {
 };
 
 struct draws {
+    struct row target; /* row 0 of the planes being written */
     struct dice dice;
     struct waiting list[DRAWS_CAPACITY];
     const struct move_table *table;
-    struct row target; /* row 0 of the planes being written */
     uint32_t length;
 };
 

@@ -1,6 +1,6 @@
 /* Joins one model file to the host's automaton driver. It is compiled once for each model and instruction set, with
  * MODEL_FILE (a path in quotes), MODEL_NAME (a string) and MODEL_SYMBOL (the struct model to export). */
-#include MODEL_FILE
+#include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
 
 #include "automaton/populate_host.h"
 #include "automaton/step_host.h"

@@ -73,19 +73,23 @@ INLINE uint32_t tally_line(const struct lattice *lattice, uint32_t plane, uint32
     return total;
 }
 
-static void host_tally(struct lattice *lattice, uint32_t *tally)
+/* `edges` is this plane's entry for the first edge. */
+INLINE void tally_edges(const struct lattice *lattice, uint32_t plane, uint32_t *edges)
 {
     struct lattice_shape shape = lattice->shape;
+    edges[(size_t)LEFT_EDGE * STATES] = tally_column(lattice, plane, 0);
+    edges[(size_t)RIGHT_EDGE * STATES] = tally_column(lattice, plane, shape.width - 1);
+    edges[(size_t)TOP_EDGE * STATES] = tally_line(lattice, plane, 0, 0);
+    edges[(size_t)BOTTOM_EDGE * STATES] = tally_line(lattice, plane, shape.last_row, shape.last_bit);
+}
+
+static void host_tally(struct lattice *lattice, uint32_t *tally)
+{
     for (int state = 1; state < STATES; state++) {
         uint32_t plane = state == COUNTED ? lattice->front : (uint32_t)state;
         tally[state] = tally_plane(lattice, plane);
-        if ((CENSUS)&BY_EDGE) {
-            uint32_t *edges = tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state;
-            edges[(size_t)LEFT_EDGE * STATES] = tally_column(lattice, plane, 0);
-            edges[(size_t)RIGHT_EDGE * STATES] = tally_column(lattice, plane, shape.width - 1);
-            edges[(size_t)TOP_EDGE * STATES] = tally_line(lattice, plane, 0, 0);
-            edges[(size_t)BOTTOM_EDGE * STATES] = tally_line(lattice, plane, shape.last_row, shape.last_bit);
-        }
+        if ((CENSUS)&BY_EDGE)
+            tally_edges(lattice, plane, tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state);
     }
     if ((CENSUS)&BY_NEIGHBOURS)
         tally_by_neighbours(lattice, tally + STATES);

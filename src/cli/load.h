@@ -1,4 +1,4 @@
-/* From the command line to a study. Destroy `*study` whether or not these fail. */
+/* From the command line to a study. Destroy `*out` whether or not these fail. */
 #ifndef CLI_LOAD_H
 #define CLI_LOAD_H
 
@@ -6,12 +6,12 @@
 #include "mpi/cohort.h"
 
 /* From a spec file, or from a model's name and options. */
-int load_study(const struct arguments *arguments, const struct settings *settings, struct study **study,
+int load_study(const struct arguments *arguments, const struct settings *settings, struct study **out,
                struct error *err);
 
 /* Collective. Only rank 0 reads files; the others get the resolved spec and the inputs from it. */
 int load_study_on_all(const struct cohort *cohort, const struct arguments *arguments, const struct settings *settings,
-                      struct study **study, struct error *err);
+                      struct study **out, struct error *err);
 
 /* Such as "sir: 10 configs x 16 replicates = 160 runs, to tick 600". */
 void load_describe(const struct study *study, struct text *out);

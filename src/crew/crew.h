@@ -21,9 +21,9 @@ struct crew_orders {
 struct crew;
 
 /* Choose lanes and devices, and build kernels. The study and the placement must outlive the crew.
- * Destroy `*crew` whether or not this fails. Doubts go to `warnings`, a line each. */
+ * Destroy `*out` whether or not this fails. Doubts go to `warnings`, a line each. */
 int crew_prepare(const struct study *study, const struct crew_orders *orders, struct placement *placement,
-                 struct crew **crew, struct text *warnings, struct error *err);
+                 struct crew **out, struct text *warnings, struct error *err);
 void crew_destroy(struct crew *crew);
 
 /* How many runs can be going at once. */

@@ -20,8 +20,8 @@ struct device_info {
 int device_list(struct device_info found[MAX_DEVICES], bool gpus_only);
 
 /* Open a device and build the model's kernels for it. Drivers may install signal handlers meanwhile.
- * Destroy `*device` whether or not this fails. */
-int device_open(const struct device_info *info, const struct model *model, struct device **device, struct error *err);
+ * Destroy `*out` whether or not this fails. */
+int device_open(const struct device_info *info, const struct model *model, struct device **out, struct error *err);
 void device_destroy(struct device *device);
 
 #endif

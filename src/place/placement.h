@@ -10,7 +10,7 @@
 struct placement;
 
 /* Call order: create, share, divide, then pin from any thread. */
-int placement_create(struct placement **placement, struct error *err);
+int placement_create(struct placement **out, struct error *err);
 void placement_destroy(struct placement *placement);
 
 /* Equal for ranks of one node that were granted the same CPUs. */

@@ -41,7 +41,7 @@ static void widen_columns(struct plan *plan, const struct block *block)
             if (factor->column == at) {
                 is_fixed = false;
                 low = factor->min;
-                high = factor->step ? factor_level(factor, factor->levels - 1) : factor->max;
+                high = factor->step > 0 ? factor_level(factor, factor->levels - 1) : factor->max;
             }
         }
         column->fixed_is_used |= is_fixed;

@@ -1,5 +1,5 @@
 /* Compiled once for each model, with MODEL_FILE and ORACLE_SYMBOL. */
-#include MODEL_FILE
+#include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules are static */
 
 #include "tests/oracle/oracle.h"
 

@@ -15,12 +15,15 @@ BUILD = Path(os.environ.get("DROVE_BUILD", ROOT / "build"))
 DROVE = BUILD / "drove"
 WITH_TEST_MODELS = BUILD / "drove_with_test_models"
 EXAMPLE = ROOT / "jobs/examples/sir_sweep.toml"
+ENDLESS = "probe --steps 2000000000 --series-every 0"
 FULL = os.environ.get("DROVE_FULL") == "1"
 PATIENCE_S = 1800 if FULL else 120
 
 # Ranks talk through shared memory alone, which also spares each start a search for networks.
 MPIRUN = ["mpirun", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
-os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_odls_base_sigkill_timeout="0")
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_odls_base_sigkill_timeout="0"
+)
 
 
 def command(line, ranks=0, program=WITH_TEST_MODELS):

@@ -7,17 +7,24 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import MPIRUN, command, drove, errors, execute, files_here, run, size
-
-ENDLESS = "probe --steps 2000000000 --series-every 0"
+from harness import ENDLESS, MPIRUN, command, drove, errors, execute, files_here, run, size
 
 
 @pytest.mark.parametrize("ranks", [0, 1, 3])
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"s.toml": "model = 'sir'\n[set]\ninfection_rat = 0.1\n"}, "s.toml:3: unknown parameter 'infection_rat'; did you mean 'infection_rate'?"),
-        ({"s.toml": "model = 'sir'\n[[block]]\ndesign = 'table'\nfile = 'd.csv'", "d.csv": "recovery_rate\n0.1\n\n1.5\n"}, "d.csv:4: recovery_rate must be from 0 to 1"),
+        (
+            {"s.toml": "model = 'sir'\n[set]\ninfection_rat = 0.1\n"},
+            "s.toml:3: unknown parameter 'infection_rat'; did you mean 'infection_rate'?",
+        ),
+        (
+            {
+                "s.toml": "model = 'sir'\n[[block]]\ndesign = 'table'\nfile = 'd.csv'",
+                "d.csv": "recovery_rate\n0.1\n\n1.5\n",
+            },
+            "d.csv:4: recovery_rate must be from 0 to 1",
+        ),
         ({"s.toml": "model = 'sir'\n[inputs]\ninitial = 'gone.txt'"}, "s.toml:3: cannot read gone.txt: No such file"),
     ],
 )
@@ -76,10 +83,14 @@ def test_bad_usage_is_reported_once_on_many_ranks(line):
     assert len(errors(drove(line, ranks=3, code=2))) == 1
 
 
-@pytest.mark.parametrize(("extra", "message"), [("--threads none", "on rank 1: --threads none"), ("--seed 1", "differs from rank 0's")])
+@pytest.mark.parametrize(
+    ("extra", "message"), [("--threads none", "on rank 1: --threads none"), ("--seed 1", "differs from rank 0's")]
+)
 def test_a_mistake_on_one_rank_ends_them_all(extra, message):
     line = "run sir --out x.h5"
-    (found,) = errors(execute([*MPIRUN, "-np", "1", *command(line), ":", "-np", "1", *command(f"{line} {extra}")], code=2))
+    (found,) = errors(
+        execute([*MPIRUN, "-np", "1", *command(line), ":", "-np", "1", *command(f"{line} {extra}")], code=2)
+    )
     assert message in found
     assert files_here() == []
 
@@ -95,7 +106,10 @@ def test_results_are_replaced_only_with_overwrite(ranks):
     run("probe --steps 1")
     before = Path("out.h5").read_bytes()
     assert "out.h5 exists" in drove("run probe --steps 2 --out out.h5", ranks, code=2).stderr
-    assert "has 'steps = 1', this one has 'steps = 2'" in drove("run probe --steps 2 --out out.h5 --resume", ranks, code=2).stderr
+    assert (
+        "has 'steps = 1', this one has 'steps = 2'"
+        in drove("run probe --steps 2 --out out.h5 --resume", ranks, code=2).stderr
+    )
     drove("run probe --steps x --out out.h5 --overwrite", ranks, code=2)
     assert Path("out.h5").read_bytes() == before
     assert run("probe --steps 2", ranks=ranks)["ticks"].item() == 2
@@ -105,7 +119,9 @@ def test_results_are_replaced_only_with_overwrite(ranks):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_files_saved_on_windows_read_the_same(encoding):
     Path("in").mkdir()
-    Path("in/s.toml").write_text("# café\nmodel = 'probe'\n[[block]]\ndesign = 'table'\nfile = 'd.csv'\n", encoding, newline="\r\n")
+    Path("in/s.toml").write_text(
+        "# café\nmodel = 'probe'\n[[block]]\ndesign = 'table'\nfile = 'd.csv'\n", encoding, newline="\r\n"
+    )
     Path("in/d.csv").write_text("bias;ticket\n0,25;1\n0,5;2\n", encoding, newline="\r\n")
     assert list(run("in/s.toml")["bias"]) == [0.25, 0.5]
 
@@ -155,7 +171,14 @@ def test_limits_cap_the_runs_at_once_and_quiet_is_quiet():
 def test_only_a_terminal_gets_a_redrawn_line(ranks):
     words = command(f"run {ENDLESS} --reps 999 --timeout 20ms --time-limit 2 --out x.h5 --overwrite", ranks)
     screen, terminal = pty.openpty()
-    subprocess.run(words, stdin=subprocess.DEVNULL, stdout=terminal, stderr=terminal, env={**os.environ, "TERM": "xterm"}, check=False)
+    subprocess.run(
+        words,
+        stdin=subprocess.DEVNULL,
+        stdout=terminal,
+        stderr=terminal,
+        env={**os.environ, "TERM": "xterm"},
+        check=False,
+    )
     os.close(terminal)
     shown = os.read(screen, 1 << 16).decode()
     os.close(screen)

@@ -10,13 +10,34 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import FULL, MPIRUN, PATIENCE_S, command, drove, errors, execute, export, files_here, preload, read, run, show, size
+from harness import (
+    ENDLESS,
+    FULL,
+    MPIRUN,
+    PATIENCE_S,
+    command,
+    drove,
+    errors,
+    execute,
+    export,
+    files_here,
+    preload,
+    read,
+    run,
+    show,
+    size,
+)
 
 # Runs of about 10 ms, so that several commits happen.
-STUDY = f"sir {size(512)} --steps 150 --series-every 50 --vary infection_rate=0.2,0.4 --reps 6 --no-default-reducers --reduce Infected:max"
+STUDY = (
+    f"sir {size(512)} --steps 150 --series-every 50 --vary infection_rate=0.2,0.4 --reps 6 "
+    "--no-default-reducers --reduce Infected:max"
+)
 JOB = f"run {STUDY} --out out.h5 --resume --save-every 0 --threads 1 --backend cpu"
 # Config 20 would take hours, and the rest stop at once.
-STRAGGLER = "probe --steps 2000000000 --series-every 0 --stop 'Clock >= 0' --vary offset=" + ",".join("-1e12" if at == 20 else str(at) for at in range(40))
+STRAGGLER = f"{ENDLESS} --stop 'Clock >= 0' --vary offset=" + ",".join(
+    "-1e12" if at == 20 else str(at) for at in range(40)
+)
 
 
 def wait_until(job, condition):
@@ -108,7 +129,9 @@ def test_a_write_error_on_one_rank_ends_them_all_with_one_message():
 
 def test_a_device_error_saves_what_finished_and_blames_no_run():
     reference = run(STUDY, out="reference.h5")
-    done = drove(f"run {STUDY} --out out.h5 --backend opencl --concurrent 1", code=1, env=preload("faulty_opencl", FAULT_AT=1000))
+    done = drove(
+        f"run {STUDY} --out out.h5 --backend opencl --concurrent 1", code=1, env=preload("faulty_opencl", FAULT_AT=1000)
+    )
     assert "OpenCL error -5" in errors(done)[0]
     assert check_committed(reference) == 3
     assert show("out.h5")["pending"] == 9
@@ -156,7 +179,9 @@ def test_workers_are_pinned_apart():
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is only one CPU")
     for option, are_apart in [("", True), ("--no-pin", False)]:
-        with running(f"run probe --steps 2000000000 --series-every 0 --reps 99999 --timeout 0.01 --threads 2 --save-every 0.2 --out out.h5 {option}") as job:
+        with running(
+            f"run {ENDLESS} --reps 99999 --timeout 0.01 --threads 2 --save-every 0.2 --out out.h5 {option}"
+        ) as job:
             wait_until(job, lambda: done_so_far() > 4)
             first, second = worker_cpus(job.pid)
         assert first.isdisjoint(second) == are_apart

@@ -27,7 +27,11 @@ def digest_of(cells):
 
     height, width = cells.shape
     rows = -(-height // 32)
-    words = [sum(int(cell) << bit for bit, cell in enumerate(cells[row::rows, x])) for row in range(rows) for x in range(width)]
+    words = [
+        sum(int(cell) << bit for bit, cell in enumerate(cells[row::rows, x]))
+        for row in range(rows)
+        for x in range(width)
+    ]
     return (mix(width << 16 | height) + sum(mix(1 << 60 | at << 32 | word) for at, word in enumerate(words))) % 2**64
 
 
@@ -52,7 +56,10 @@ def test_life_matches_bgolly_cell_for_cell(width, height, ticks, backend):
     soup = np.random.default_rng(width).random((height, width)) < 0.35
     rows = "$\n".join("".join("bo"[int(cell)] for cell in row) for row in soup)
     Path("soup.rle").write_text(f"x = {width}, y = {height}, rule = B3/S23:T{width},{height}\n{rows}!\n")
-    ours = run(f"game_of_life {size(width, height)} --input initial=soup.rle --steps {ticks} --backend {backend}", program=DROVE)
+    ours = run(
+        f"game_of_life {size(width, height)} --input initial=soup.rle --steps {ticks} --backend {backend}",
+        program=DROVE,
+    )
     theirs = bgolly("soup.rle", ticks)
     # bgolly does not say where the bounding box lies, so each place that it fits is tried.
     spare_y, spare_x = height - theirs.shape[0], width - theirs.shape[1]
@@ -90,7 +97,10 @@ def test_sir_matches_henad(infection, recovery, runs, peak, peak_tick, recovered
 
 
 def test_ising_matches_onsager():
-    ours = run(f"ising {size(64)} --set temperature=2 --warmup 300 --steps {20000 if FULL else 2000} --reps 64 --series-every 0")
+    ours = run(
+        f"ising {size(64)} --set temperature=2 --warmup 300 --steps {20000 if FULL else 2000} "
+        "--reps 64 --series-every 0"
+    )
     assert_mean(ours["Magnetisation:mean"], 0.911319)
     assert_mean(ours["Energy:mean"], -1.745565)
 

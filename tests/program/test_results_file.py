@@ -15,7 +15,11 @@ model = "probe"
 run = { steps = 6, replicates = 2, stop = { condition = "Clock >= 4" } }
 set = { offset = 0.30000000000000004 }
 [[block]]
-factors = [{ param = "label", levels = "all" }, { param = "loaded", levels = "all" }, { param = "ticket", values = [4, 5] }]
+factors = [
+  { param = "label", levels = "all" },
+  { param = "loaded", levels = "all" },
+  { param = "ticket", values = [4, 5] },
+]
 """
 
 
@@ -42,7 +46,9 @@ def test_h5py_finds_the_documented_datasets(example):
     with h5py.File(example) as file:
         assert file.attrs["drove_format"] == 1
         assert file["Infected"].shape == (10, 16, 61)
-        assert file["infection_rate"].shape == file["block"].shape == file["summary/Infected:max:ci95_low"].shape == (10,)
+        assert (
+            file["infection_rate"].shape == file["block"].shape == file["summary/Infected:max:ci95_low"].shape == (10,)
+        )
         assert file["grid_width"].shape == ()
         assert file["seed"].dtype == file["digest"].dtype == np.uint64
         assert list(file["status"].attrs["flag_values"]) == list(range(7))
@@ -85,7 +91,11 @@ def test_export_round_trips_every_number_and_label(awkward):
     rows = export("out.h5", env={"LC_ALL": "de_DE.UTF-8"})
     assert [row["label"] for row in rows[::8]] == ["plain", 'a,"b"', "two words"]
     assert [row["status"] for row in rows[:4]] == ["ok", "ok", "failed", "failed"]
-    assert (rows[4]["loaded"], rows[0]["stop_reason"], rows[0]["offset"]) == ("true", "condition", "0.30000000000000004")
+    assert (rows[4]["loaded"], rows[0]["stop_reason"], rows[0]["offset"]) == (
+        "true",
+        "condition",
+        "0.30000000000000004",
+    )
     assert [int(row["digest"]) for row in rows] == awkward["digest"].ravel().tolist()
     np.testing.assert_array_equal([float(row["Clock:mean"]) for row in rows], awkward["Clock:mean"].ravel())
     series = export("out.h5", "series")
@@ -131,7 +141,11 @@ def test_diff_finds_the_smallest_change(example, dataset, index, where):
 
 def test_diff_finds_other_shapes_seeds_and_columns():
     run("probe --steps 2")
-    for change, found in [("--reps 2", "replicate is 1 in"), ("--seed 1", "seed at"), ("--reduce Heads:argmax", "argmax is in")]:
+    for change, found in [
+        ("--reps 2", "replicate is 1 in"),
+        ("--seed 1", "seed at"),
+        ("--reduce Heads:argmax", "argmax is in"),
+    ]:
         run(f"probe --steps 2 {change}", out="other.h5")
         assert found in drove("diff out.h5 other.h5", code=1).stdout
 
@@ -144,7 +158,12 @@ def test_other_files_get_a_clear_message(example, reader):
     shutil.copy(example, "newer.h5")
     with h5py.File("newer.h5", "r+") as file:
         file.attrs["drove_format"] = 2
-    for name, cause in [("text", "not in HDF5's format"), ("cut", "truncated"), ("foreign", "not one of Drove's"), ("newer", "has format 2")]:
+    for name, cause in [
+        ("text", "not in HDF5's format"),
+        ("cut", "truncated"),
+        ("foreign", "not one of Drove's"),
+        ("newer", "has format 2"),
+    ]:
         before = Path(f"{name}.h5").read_bytes()
         (message,) = errors(drove(reader.replace("{}", f"{name}.h5"), code=2))
         assert cause in message
@@ -171,7 +190,13 @@ def test_models_describes_each_model():
     listed = json.loads(drove("models --json", program=DROVE).stdout)
     assert [model["name"] for model in listed] == ["sir", "game_of_life", "ising", "forest_fire"]
     defaults = {param["id"]: param["default"] for param in listed[0]["params"]}
-    assert defaults == {"grid_width": 1024, "grid_height": 1024, "infection_rate": 0.3, "recovery_rate": 0.05, "initial_infected_pct": 0.01}
+    assert defaults == {
+        "grid_width": 1024,
+        "grid_height": 1024,
+        "infection_rate": 0.3,
+        "recovery_rate": 0.05,
+        "initial_infected_pct": 0.01,
+    }
     assert json.loads(drove("models probe --json").stdout)["params"][-1]["choices"] == ["plain", 'a,"b"', "two words"]
     assert "seed_outbreak" in drove("models gpu_sir").stdout
     assert "forest_fire" in drove("models").stdout

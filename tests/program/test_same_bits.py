@@ -87,7 +87,9 @@ def test_watching_does_not_change_a_run(backend):
 
 
 def test_a_run_alone_has_the_digest_that_it_had_in_the_sweep():
-    sweep = run("sir --vary grid_width=70,9,33 --vary infection_rate=0.1:0.7:0.1 --set grid_height=40 --reps 2 --steps 9")
+    sweep = run(
+        "sir --vary grid_width=70,9,33 --vary infection_rate=0.1:0.7:0.1 --set grid_height=40 --reps 2 --steps 9"
+    )
     alone = run(f"sir {size(33, 40)} --set infection_rate=0.5 --reps 2 --steps 9")
     assert sweep["digest"].flat[37] == alone["digest"][0, 1]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DROVE, EXAMPLE, ROOT, drove, export, read, run, show, size
+from harness import DROVE, ENDLESS, EXAMPLE, ROOT, drove, export, read, run, show, size
 from scipy import stats
 
 BACKENDS = pytest.mark.parametrize("backend", ["cpu", "opencl"])
@@ -94,7 +94,10 @@ def test_samples_fall_on_their_ticks_and_include_the_last(backend):
 
 def test_reducers_and_the_summary_agree_with_numpy():
     kinds = ["argmax", "argmin", "first>=150", "mean@5..9"]
-    out = run("probe --steps 40 --reps 7 --vary bias=0.1,0.52,0.9 " + " ".join(f"--reduce 'Heads:{kind}'" for kind in kinds), ranks=2)
+    out = run(
+        "probe --steps 40 --reps 7 --vary bias=0.1,0.52,0.9 " + " ".join(f"--reduce 'Heads:{kind}'" for kind in kinds),
+        ranks=2,
+    )
     heads = out["Heads"]
     first = np.where((heads >= 150).any(2), (heads >= 150).argmax(2), np.nan)
     expected = {
@@ -112,7 +115,9 @@ def test_reducers_and_the_summary_agree_with_numpy():
             assert out[f"summary/Heads:{kind}:count"][config] == kept.size
             if kept.size > 1:
                 half = stats.t.ppf(0.975, kept.size - 1) * stats.sem(kept)
-                np.testing.assert_allclose(found, [kept.mean(), kept.std(ddof=1), kept.mean() - half, kept.mean() + half], 1e-7)
+                np.testing.assert_allclose(
+                    found, [kept.mean(), kept.std(ddof=1), kept.mean() - half, kept.mean() + half], 1e-7
+                )
     assert np.isnan(out["summary/Heads:first>=150:mean"][0])
 
 
@@ -124,14 +129,18 @@ def test_the_summary_spans_its_chunks():
 
 @BACKENDS
 def test_an_action_shows_in_the_sample_of_its_tick(backend):
-    alive = run(f"game_of_life {size(50)} --steps 6 --act clear@0 --vary action.clear=0,3,6,7 --backend {backend}")["Alive"][:, 0]
+    alive = run(f"game_of_life {size(50)} --steps 6 --act clear@0 --vary action.clear=0,3,6,7 --backend {backend}")[
+        "Alive"
+    ][:, 0]
     assert [int((row > 0).sum()) for row in alive] == [0, 3, 6, 7]
     in_order = run(f"game_of_life {size(50)} --steps 1 --act clear@1 --act randomise@1 --backend {backend}")
     assert 650 < in_order["Alive:final"].item() < 850
 
 
 def test_an_action_listed_twice_draws_twice():
-    infected = run(f"sir {size(200)} --set initial_infected_pct=0.5 --steps 0 --act seed_outbreak@0 --act seed_outbreak@0")["Infected"]
+    infected = run(
+        f"sir {size(200)} --set initial_infected_pct=0.5 --steps 0 --act seed_outbreak@0 --act seed_outbreak@0"
+    )["Infected"]
     assert abs(infected.item() / 200**2 - 7 / 8) < 0.01
 
 
@@ -146,7 +155,7 @@ def test_a_stopped_run_ends_in_the_state_of_its_tick(backend):
 
 @BACKENDS
 def test_a_timeout_ends_its_run_alone(backend):
-    study = "probe --steps 2000000000 --series-every 0 --stop 'Clock >= 0' --vary offset=0,-1e12,1"
+    study = f"{ENDLESS} --stop 'Clock >= 0' --vary offset=0,-1e12,1"
     out = run(f"{study} --timeout 0.3 --backend {backend}", code=3)
     assert list(out["status"].flat) == [1, 5, 1]
     assert export("out.h5", "notes")[0]["note"] == f"timed out at tick {out['ticks'][1, 0]} of 2000000000"
@@ -155,7 +164,8 @@ def test_a_timeout_ends_its_run_alone(backend):
 
 def test_a_specs_timeout_reaches_every_rank():
     Path("slow.toml").write_text(
-        "model = 'probe'\nmeasure = { series_every = 0 }\nrun = { steps = 2000000000, replicates = 4, timeout_s = 0.05 }"
+        "model = 'probe'\nmeasure = { series_every = 0 }\n"
+        "run = { steps = 2000000000, replicates = 4, timeout_s = 0.05 }"
     )
     assert (run("slow.toml", ranks=3, code=3)["status"] == 5).all()
 

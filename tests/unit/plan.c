@@ -1,7 +1,5 @@
 #include "tests/unit/unit.h"
 
-#include "base/number.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +18,7 @@ static void check_levels(const char *range, const double *expected, uint64_t cou
 {
     struct study *study = unit_study("model='probe'\n[[block]]\nfactors=[{param='offset', range={%s}}]", range);
     CU_ASSERT_EQUAL(study->plan.configs, count);
-    for (uint64_t config = 0; config < smaller(count, study->plan.configs); config++)
+    for (uint64_t config = 0; config < count && config < study->plan.configs; config++)
         CU_ASSERT_EQUAL(value_at(study, config, OFFSET), expected[config]);
     study_destroy(study);
 }
@@ -42,7 +40,7 @@ static void random_ranges_equal_their_decimals(void)
     for (int trial = 0; trial < 300; trial++) {
         long first = (long)unit_random(&random, 20000) - 10000, step = 1 + (long)unit_random(&random, 999);
         int count = 1 + (int)unit_random(&random, 30), exponent = (int)unit_random(&random, 60) - 40;
-        double expected[30];
+        double expected[30] = {0};
         char text[100];
         for (int at = 0; at < count; at++) {
             snprintf(text, sizeof text, "%lde%d", first + at * step, exponent);
