@@ -11,7 +11,8 @@ struct site {
 
 INLINE struct site site_of(GLOBAL uint32_t *words, uint32_t width, uint32_t height, uint32_t front, uint32_t entity)
 {
-    struct site site = {words, lattice_shape_of(width, height), front, entity / width, entity % width};
+    struct site site = {0, lattice_shape_of(width, height), front, entity / width, entity % width};
+    site.words = words;
     return site;
 }
 
@@ -143,10 +144,10 @@ INLINE void site_tally(const struct site *site, uint32_t *tally)
         tally[state] += popcount(in[state]);
         if (CENSUS & BY_EDGE) {
             uint32_t *edges = tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state;
-            edges[LEFT_EDGE * STATES] += site->x == 0 ? popcount(in[state]) : 0;
-            edges[RIGHT_EDGE * STATES] += site->x == shape.width - 1 ? popcount(in[state]) : 0;
-            edges[TOP_EDGE * STATES] += site->row == 0 ? in[state] & 1U : 0;
-            edges[BOTTOM_EDGE * STATES] += site->row == shape.last_row ? in[state] >> shape.last_bit & 1U : 0;
+            edges[(size_t)LEFT_EDGE * STATES] += site->x == 0 ? popcount(in[state]) : 0;
+            edges[(size_t)RIGHT_EDGE * STATES] += site->x == shape.width - 1 ? popcount(in[state]) : 0;
+            edges[(size_t)TOP_EDGE * STATES] += site->row == 0 ? in[state] & 1U : 0;
+            edges[(size_t)BOTTOM_EDGE * STATES] += site->row == shape.last_row ? in[state] >> shape.last_bit & 1U : 0;
         }
     }
     if (CENSUS & BY_NEIGHBOURS) {
@@ -165,12 +166,12 @@ INLINE void site_tally(const struct site *site, uint32_t *tally)
 __kernel void automaton_tally(GLOBAL uint32_t *words, uint32_t width, uint32_t height, uint32_t front,
                               GLOBAL uint32_t *tallies, uint32_t sample)
 {
-    __local uint32_t shared[MAX_TALLY];
+    __local uint32_t group_sums[MAX_TALLY];
     uint32_t own[STATES * (1 + NEIGHBOURS + 1 + EDGES)] = {0};
     uint32_t length = tally_length(STATES, NEIGHBOURS, CENSUS), entities = lattice_shape_of(width, height).rows * width;
     uint32_t member = (uint32_t)get_local_id(0), members = (uint32_t)get_local_size(0);
     for (uint32_t slot = member; slot < length; slot += members)
-        shared[slot] = 0;
+        group_sums[slot] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint32_t entity = (uint32_t)get_global_id(0); entity < entities; entity += (uint32_t)get_global_size(0)) {
         struct site site = site_of(words, width, height, front, entity);
@@ -178,9 +179,9 @@ __kernel void automaton_tally(GLOBAL uint32_t *words, uint32_t width, uint32_t h
     }
     for (uint32_t slot = 0; slot < length; slot++)
         if (own[slot])
-            atomic_add(&shared[slot], own[slot]);
+            atomic_add(&group_sums[slot], own[slot]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint32_t slot = member; slot < length; slot += members)
-        if (shared[slot])
-            atomic_add(&tallies[sample * length + slot], shared[slot]);
+        if (group_sums[slot])
+            atomic_add(&tallies[sample * length + slot], group_sums[slot]);
 }

@@ -129,7 +129,7 @@ INLINE Word count_equals(struct count count, int k)
 /* Whether a state has a plane of its own. */
 INLINE bool state_is_stored(int state)
 {
-    return state != 0 || COUNTED == 0;
+    return state != 0 || state == COUNTED;
 }
 
 /* Work out state 0 from the rest, within `cells`. */
