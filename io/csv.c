@@ -4,12 +4,23 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LINES_SNIFFED = 64 };
 
 static const char separators[] = "\t;,| ";
+
+bool csv_is_comment(const char *line)
+{
+    if (*line != '#')
+        return false;
+    size_t length = isupper((unsigned char)line[1]) ? strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0/") : 0;
+    bool is_error_value = length >= 2 && strchr("!?,;|\t\n", line[1 + length]);
+    bool is_picture = strspn(line, "#.") == strcspn(line, "\n") && line[strspn(line, "#")] == '.';
+    return !is_error_value && !is_picture;
+}
 
 /* Which separators stand between cells on this line, as bits. */
 static unsigned separators_in(const char *line, size_t length)
@@ -35,7 +46,7 @@ static char sniff(const char *text)
     int lines = 0, votes[sizeof separators] = {0};
     for (size_t length; *text && lines < LINES_SNIFFED; text += length + (text[length] != 0)) {
         length = strcspn(text, "\n");
-        if (strspn(text, " \t") >= length || text[strspn(text, " \t")] == '#')
+        if (strspn(text, " \t") >= length || csv_is_comment(text + strspn(text, " \t")))
             continue;
         unsigned found = separators_in(text, length);
         for (int at = 0; separators[at]; at++)
@@ -117,7 +128,7 @@ static int read_row(struct csv *csv, struct error *err)
     csv->place.line = csv->next_line++;
     skip_padding(csv);
     csv->starts_quoted = *csv->rest == '"';
-    if (*csv->rest == '#')
+    if (csv_is_comment(csv->rest))
         csv->rest += strcspn(csv->rest, "\n");
     for (bool more = true; more;) {
         skip_padding(csv);

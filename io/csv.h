@@ -1,5 +1,5 @@
 /* The one reader of tables. It finds the separator (tab, semicolon, comma, bar or blanks), undoes quoting, and passes
- * over blank rows and lines that start with #. */
+ * over blank rows and comments. */
 #ifndef IO_CSV_H
 #define IO_CSV_H
 
@@ -17,6 +17,9 @@ struct csv {
     int count, capacity;
     bool starts_quoted;
 };
+
+/* A line that starts with #, unless it is data: a spreadsheet's #DIV/0! or #N/A, or a picture such as #..# */
+bool csv_is_comment(const char *line);
 
 /* The text is cut up in place. `start` is where its first line is. */
 void csv_open(struct csv *csv, char *text, struct place start);

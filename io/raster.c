@@ -40,12 +40,18 @@ static const char *next_line(const char *text)
     return text + (*text != 0);
 }
 
-/* Move past blank lines and those that start with one of `marks`. */
-static const char *skip_comments(const char *text, const char *marks, int *line)
+/* A .cells file marks its comments with !. */
+static bool is_comment(const char *line)
+{
+    return *line == '!' || csv_is_comment(line);
+}
+
+/* Move past blank lines and comments. */
+static const char *skip_comments(const char *text, int *line)
 {
     for (; *text; text = next_line(text), ++*line) {
-        char first = text[strspn(text, " \t")];
-        if (first && first != '\n' && !strchr(marks, first))
+        const char *start = text + strspn(text, " \t");
+        if (*start && *start != '\n' && !is_comment(start))
             break;
     }
     return text;
@@ -60,7 +66,7 @@ static bool is_rle_header(const char *line)
 static bool looks_like_rle(const char *text)
 {
     int line = 1;
-    text = skip_comments(text, "#", &line);
+    text = skip_comments(text, &line);
     size_t length = strspn(text, "0123456789bo.ABCDEFGHIJKLMNO$ \t\n");
     bool has_mark = strcspn(text, "$b") < length || (text[length] == '!' && strcspn(text, "o") < length);
     return is_rle_header(text) || (has_mark && (!text[length] || text[length] == '!'));
@@ -76,10 +82,10 @@ static int rle_state(char tag)
 static int read_rle(const struct reading *reading, const char *text)
 {
     int line = 1, rc = 0;
-    text = skip_comments(text, "#", &line);
+    text = skip_comments(text, &line);
     if (is_rle_header(text)) {
         line++;
-        text = skip_comments(next_line(text), "#", &line);
+        text = skip_comments(next_line(text), &line);
     }
     uint64_t x = 0, y = 0, repeat = 0;
     for (; *text && *text != '!' && rc == 0; text++) {
@@ -107,7 +113,7 @@ static int read_rle(const struct reading *reading, const char *text)
 static void warn_of_other_rule(const struct input *input, struct text *warnings)
 {
     int line = 1;
-    const char *header = skip_comments(input->text, "#", &line), *rule = strcasestr(header, "rule");
+    const char *header = skip_comments(input->text, &line), *rule = strcasestr(header, "rule");
     if (!is_rle_header(header) || !rule || rule >= next_line(header))
         return;
     rule += 4 + strspn(rule + 4, " =");
@@ -123,7 +129,7 @@ static void warn_of_other_rule(const struct input *input, struct text *warnings)
 static bool looks_like_characters(const char *text)
 {
     int line = 1;
-    for (; *(text = skip_comments(text, "#!", &line)); text = next_line(text)) {
+    for (; *(text = skip_comments(text, &line)); text = next_line(text)) {
         const char *start = text + strspn(text, " \t"), *end = start + strcspn(start, " \t,;|\"\n");
         end += strspn(end, " \t");
         if (*end && *end != '\n')
@@ -143,12 +149,12 @@ static int ragged(const struct reading *reading, int line, uint64_t length, uint
 static int read_characters(const struct reading *reading, const char *text)
 {
     int line = 1, rc = 0;
-    text = skip_comments(text, "#!", &line);
+    text = skip_comments(text, &line);
     bool is_pattern = reading->raster->is_pattern = !isdigit((unsigned char)text[strspn(text, " \t")]);
     for (uint64_t y = 0, width = 0; *text && rc == 0; text = next_line(text), line++) {
         text += strspn(text, " \t");
         uint64_t length = strcspn(text, " \t\n");
-        if (*text == '#' || *text == '!' || (length == 0 && !is_pattern))
+        if (is_comment(text) || (length == 0 && !is_pattern))
             continue;
         width = width ? width : length;
         if (!is_pattern && length != width)

@@ -76,6 +76,8 @@ static void doubtful_design_tables_are_refused_with_the_cause(void)
         {"bias;ticket\n0,5;1.000\n", "thousands"},
         {"bias,label\n0.5,\"plain\n", "never closed"},
         {"bias\n50%\n", "finite number"},
+        {"bias,ticket\n0.5,1\n#DIV/0!,2\n", "not '#DIV/0!'"},
+        {"bias\n#N/A\n0.5\n", "not '#N/A'"},
         {"", "needs a first row"},
     };
     check_refused(with_table, cases, COUNT_OF(cases));
@@ -112,7 +114,8 @@ static void bad_grids_are_refused_with_the_line(void)
         {"01\n\n0\n", "grid:3: this row has 1"}, {"0,1\n0,x\n", "grid:2: 'x'"},
         {"0,x,1\n0,1,1\n", "grid:1: 'x'"},       {"x = 1, y = 1\nbo$\nq!", "grid:3: an RLE"},
         {"99999999999999999999o!", "16384"},     {"2000bo!", "does not fit"},
-        {"\n# nothing\n", "no cells"},
+        {"\n# nothing\n", "no cells"},           {"#REF!,1\n0,1\n", "grid:1: '#REF!'"},
+        {"...\n#..\n", "grid:2: column 1"},
     };
     check_refused(with_grid, cases, COUNT_OF(cases));
 }
