@@ -73,8 +73,10 @@ static int read_headings(struct table *table, struct arena *arena, struct error 
     const struct csv *csv = &table->csv;
     const struct plan *plan = table->plan;
     struct block *block = table->block;
-    /* pandas and R number the rows under an empty heading. */
-    table->skipped = !*csv->cells[0] || strcmp(csv->cells[0], "Unnamed: 0") == 0;
+    /* How pandas, R and `drove export` number their rows. */
+    static const char *const indices[] = {"", "Unnamed: 0", "config", "block"};
+    while (table->skipped < csv->count && names_find(NAMES_OF(indices), csv->cells[table->skipped]) >= 0)
+        table->skipped++;
     block->factors = arena_zeroed(arena, (size_t)csv->count, sizeof *block->factors);
     for (int at = table->skipped; at < csv->count; at++) {
         int column = column_for(plan, csv->cells[at]);
@@ -95,8 +97,9 @@ static int read_values(struct table *table, struct error *err)
     const struct csv *csv = &table->csv;
     const struct block *block = table->block;
     /* R's write.table() puts a quoted row name first, under no heading at all. */
-    int skipped = table->skipped || (csv->starts_quoted && csv->count == block->factor_count + 1 &&
-                                     strtoull(csv->cells[0], NULL, 10) == table->rows + 1);
+    bool has_row_name = csv->starts_quoted && csv->count == block->factor_count + 1 &&
+                        strtoull(csv->cells[0], NULL, 10) == table->rows + 1;
+    int skipped = table->skipped ? table->skipped : has_row_name;
     if (csv->count - skipped > block->factor_count)
         return error_at(err, csv->place, "this row has %d values for %d column%s%s", csv->count - skipped,
                         block->factor_count, text_plural((unsigned)block->factor_count),

@@ -83,7 +83,8 @@ static int read_rle(const struct reading *reading, const char *text)
 {
     int line = 1, rc = 0;
     text = skip_comments(text, &line);
-    if (is_rle_header(text)) {
+    bool has_header = is_rle_header(text);
+    if (has_header) {
         line++;
         text = skip_comments(next_line(text), &line);
     }
@@ -107,6 +108,9 @@ static int read_rle(const struct reading *reading, const char *text)
         y += *text == '$' ? count : 0;
         repeat = 0;
     }
+    if (rc == 0 && has_header && !*text)
+        return error_at(reading->err, ((struct place){reading->path, line}),
+                        "the pattern has no final !, so it may be cut short");
     return rc;
 }
 
@@ -178,16 +182,18 @@ static bool parse_state(const char *cell, uint64_t *state)
     return *state || strcasecmp(cell, "false") == 0 || number_parse_count(cell, state);
 }
 
-/* A title, or headings such as V1, V2. Under an empty corner, pandas' and R's headings may be numbers. */
-static bool is_heading(const struct csv *csv)
+/* A title, or headings such as V1, V2. pandas' are 0, 1, 2 and so on, which cannot be cells if they follow an empty
+ * corner or run past the model's states. */
+static bool is_heading(const struct csv *csv, uint64_t model_states)
 {
     uint64_t state;
     int states = 0;
     for (int at = 0; at < csv->count; at++)
         states += parse_state(csv->cells[at], &state);
-    bool counts_up = !*csv->cells[0];
-    for (int at = 1; counts_up && at < csv->count; at++)
-        counts_up = parse_state(csv->cells[at], &state) && state == (uint64_t)at - 1;
+    int corner = !*csv->cells[0];
+    bool counts_up = corner || (uint64_t)csv->count > model_states;
+    for (int at = corner; counts_up && at < csv->count; at++)
+        counts_up = parse_state(csv->cells[at], &state) && state == (uint64_t)(at - corner);
     return counts_up || states == 0 || (2 * states < csv->count && isalpha((unsigned char)*csv->cells[0]));
 }
 
@@ -213,7 +219,7 @@ static int read_table(const struct reading *reading, const char *text)
     int rc, skipped = 0, width = 0;
     text_puts(&copy, text);
     csv_open(&csv, copy.chars, (struct place){reading->path, 1});
-    while ((rc = csv_next(&csv, reading->err)) == 0 && csv.count && is_heading(&csv))
+    while ((rc = csv_next(&csv, reading->err)) == 0 && csv.count && is_heading(&csv, reading->states))
         skipped = !*csv.cells[0];
     for (uint64_t y = 0; rc == 0 && csv.count; y++) {
         width = width ? width : csv.count;
@@ -231,6 +237,8 @@ int raster_read(struct input *input, int states, struct arena *arena, struct tex
 {
     struct raster *raster = &input->raster;
     struct reading reading = {raster, input->path, (uint64_t)states, err};
+    if (strncasecmp(input->text, "#Life 1.0", 9) == 0)
+        return error_at(err, ((struct place){input->path, 1}), "Life 1.05 and 1.06 files are not read; save it as RLE");
     bool is_rle = raster->is_pattern = looks_like_rle(input->text);
     int (*read)(const struct reading *, const char *) = is_rle                               ? read_rle
                                                         : looks_like_characters(input->text) ? read_characters

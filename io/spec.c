@@ -29,6 +29,30 @@ int spec_read_file(const struct spec_source *source, const struct node *node, st
     return text_file_read(*path, place, arena, text, err);
 }
 
+/* A real setting in the wrong table, or under its option's name, is not helped by the nearest spelling. */
+static int check_strays(const struct node *table, struct error *err)
+{
+    static const struct {
+        const char *written, *home, *key;
+    } settings[] = {{"steps", "run", "steps"},
+                    {"warmup", "run", "warmup"},
+                    {"replicates", "run", "replicates"},
+                    {"reps", "run", "replicates"},
+                    {"stop", "run", "stop"},
+                    {"timeout", "run", "timeout_s"},
+                    {"seed", "seeds", "root"},
+                    {"stats_every", "measure", "stats_every"},
+                    {"series_every", "measure", "series_every"},
+                    {"threads", "execution", "concurrent"}};
+    for (int at = 0; table && at < COUNT_OF(settings); at++) {
+        const struct node *node = node_child(table, settings[at].written);
+        if (node && (strcmp(table->key, settings[at].home) != 0 || strcmp(node->key, settings[at].key) != 0))
+            return error_at(err, node->place, "unknown key '%s'; did you mean '%s' under [%s]?", node->key,
+                            settings[at].key, settings[at].home);
+    }
+    return 0;
+}
+
 static int read_model(const struct spec_source *source, struct study *study, struct error *err)
 {
     const struct node *model;
@@ -98,11 +122,13 @@ static int read_set(const struct node *set, struct plan *plan, struct error *err
 static int read_run(const struct node *run, struct study *study, struct error *err)
 {
     static const char *const keys[] = {"steps", "warmup", "replicates", "timeout_s", "stop"};
-    const struct node *timeout = node_child(run, "timeout_s");
+    const struct node *timeout = node_child(run, "timeout_s"), *warmup_node = node_child(run, "warmup");
     uint64_t steps = 1000, warmup = 0;
     int rc = node_expect_keys(run, NAMES_OF(keys), err);
     rc = rc ? rc : node_count(node_child(run, "steps"), 0, MAX_TICK, &steps, err);
-    rc = rc ? rc : node_count(node_child(run, "warmup"), 0, MAX_TICK - steps, &warmup, err);
+    rc = rc ? rc : node_count(warmup_node, 0, MAX_TICK, &warmup, err);
+    if (rc == 0 && warmup_node && warmup + steps > MAX_TICK)
+        rc = error_at(err, warmup_node->place, "warmup plus steps must be at most %d", MAX_TICK);
     rc = rc ? rc : node_count(node_child(run, "replicates"), 1, MAX_REPLICATES, &study->plan.replicates, err);
     rc = rc ? rc : node_expect(timeout, NODE_VALUE, err);
     double *timeout_s = &study->limits.timeout_s;
@@ -195,7 +221,11 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     static const char *const keys[] = {"model", "set",    "inputs", "run",      "measure",
                                        "seeds", "action", "block",  "execution"};
     const struct node *root = source->root;
-    int rc = node_expect_keys(root, NAMES_OF(keys), err);
+    static const char *const sections[] = {"run", "measure", "seeds", "execution"};
+    int rc = check_strays(root, err);
+    for (int at = 0; at < COUNT_OF(sections) && rc == 0; at++)
+        rc = check_strays(node_child(root, sections[at]), err);
+    rc = rc ? rc : node_expect_keys(root, NAMES_OF(keys), err);
     rc = rc ? rc : read_model(source, study, err);
     rc = rc ? rc : read_inputs(source, study, err);
     rc = rc ? rc : read_set(node_child(root, "set"), &study->plan, err);

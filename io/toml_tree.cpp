@@ -58,6 +58,8 @@ int toml_tree_parse(const char *text, const char *source, struct arena *arena, n
         return 0;
     } catch (const toml::parse_error &failure) {
         const place where = {source, static_cast<int>(failure.source().begin.line)};
-        return error_at(err, where, "this is not valid TOML: %s", failure.what());
+        const bool in_value = failure.description().find("value type") != std::string_view::npos;
+        return error_at(err, where, "this is not valid TOML: %s%s", failure.what(),
+                        in_value ? "; text needs straight quotes, as in model = \"sir\"" : "");
     }
 }

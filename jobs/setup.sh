@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 missing=()
+wanted=()
 
 if [[ $EUID == 0 ]]; then
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -12,6 +13,11 @@ fi
 # need PACKAGE PROBE...: note the package as missing unless the probe succeeds.
 need() {
     "${@:2}" >/dev/null 2>&1 || missing+=("$1")
+}
+
+# want PACKAGE PROBE...: the same for a package that not every release has. It is installed only along with others.
+want() {
+    "${@:2}" >/dev/null 2>&1 || wanted+=("$1")
 }
 
 has_header() {
@@ -38,14 +44,19 @@ need_for_build() {
 
 install_missing() {
     ((${#missing[@]})) || return 0
-    local as_root=()
+    local as_root=() package
     [[ $EUID == 0 ]] || as_root=(sudo)
     if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-env}" >/dev/null; then
         echo "Install these, or load modules that supply them (Debian's names): ${missing[*]}" >&2
         return 1
     fi
-    echo "Installing: ${missing[*]}"
     "${as_root[@]}" apt-get update -qq
+    for package in "${wanted[@]}"; do
+        if apt-get install --simulate "$package" >/dev/null 2>&1; then
+            missing+=("$package")
+        fi
+    done
+    echo "Installing: ${missing[*]}"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
         "${missing[@]}" >/dev/null
     missing=()

@@ -26,7 +26,7 @@ need libgsl-dev pkg-config --exists gsl
 need librandom123-dev has_header Random123/philox.h
 need libsimde-dev has_header simde/simde-arch.h
 need pocl-opencl-icd has_opencl_device
-need oclgrind command -v oclgrind
+want oclgrind command -v oclgrind
 need hdf5-tools command -v h5dump
 need golly command -v bgolly
 need time test -x /usr/bin/time

@@ -164,8 +164,9 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
     if (rc)
         return rc;
     if (stopped) {
-        fprintf(stderr, "stopped early with %s of %s runs saved in %s; to carry on:\n  %s%s\n",
+        fprintf(stderr, "stopped early with %s of %s runs saved in %s; to carry on%s:\n  %s%s\n",
                 number_as_count(done).text, number_as_count(runs).text, out,
+                run->cohort->size > 1 ? ", give mpirun or srun" : "",
                 arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
         return EXIT_STOPPED;
     }

@@ -50,8 +50,8 @@ int command_show(const struct arguments *arguments, struct error *err)
     const struct option_given *rows = arguments_find(arguments, OPTION_ROWS);
     bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
     struct showing showing = {.rows = DEFAULT_ROWS};
-    if (rows && !number_parse_count(rows->value, &showing.rows))
-        return error_at(err, rows->place, "this needs a whole number");
+    if (rows && !(number_parse_count(rows->value, &showing.rows) && showing.rows > 0))
+        return error_at(err, rows->place, "this needs a whole number above 0");
     int rc = results_open(arguments->operands[0], &showing.results, err);
     rc = rc ? rc : results_overview(showing.results, &showing.overview, err);
     rc = rc ? rc : choose_reducers(arguments, &showing, as_json, err);

@@ -119,7 +119,7 @@ static void print_summary(const struct showing *showing)
         grid_end_row(&grid);
     }
     grid_print(&grid);
-    print_rest(showing->results->configs, larger(showing->rows, 1), "--rows, or 'drove export --table summary'");
+    print_rest(showing->results->configs, showing->rows, "--rows, or 'drove export --table summary'");
 }
 
 static void print_ranks(const struct showing *showing)

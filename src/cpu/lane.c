@@ -26,8 +26,8 @@ static enum stop_reason run_slice(struct course *course, uint64_t steps)
     const struct kind *kind = course->kind;
     struct cursor *cursor = &course->cursor;
     double stats[MAX_STATS];
-    for (;;) {
-        switch (course_next(course, cursor)) {
+    for (uint64_t until = cursor->tick + steps;;) {
+        switch (course_next(course, cursor, until)) {
         case EVENT_ACTION:
             kind->act(course->world, cursor->firing, cursor->tick);
             break;
@@ -38,9 +38,9 @@ static enum stop_reason run_slice(struct course *course, uint64_t steps)
             break;
         case EVENT_STEP:
             kind->step(course->world, cursor->tick);
-            if (--steps == 0 && cursor->tick < course->study->measure.last_tick)
-                return STOP_NONE;
             break;
+        case EVENT_PAUSE:
+            return STOP_NONE;
         case EVENT_END:
             return STOP_STEPS;
         }

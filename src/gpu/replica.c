@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "gpu/opencl.h"
 #include "model/automaton.h"
+#include "model/moves.h"
 
 #include <stdlib.h>
 
@@ -40,6 +41,27 @@ static bool is_well(const struct replica *replica)
     return replica->status == CL_SUCCESS;
 }
 
+/* Some drivers finish compiling a kernel at its first launch, and that must not count against a run's timeout. */
+static void warm_up(struct replica *replica)
+{
+    struct automaton_world *world = replica->world, one_cell = *world;
+    struct lattice_shape shape = lattice_shape_of(1, 1);
+    struct error reported_later;
+    one_cell.plane_bytes = sizeof(uint32_t) * (MAX_STATES + 1) * shape.plane_words;
+    one_cell.lattice =
+        (struct lattice){.shape = shape, .back = MAX_STATES, .words = alloc_zeroed(one_cell.plane_bytes, 1)};
+    replica->world = &one_cell;
+    replica_upload(replica);
+    replica_step(replica, 0);
+    replica_act(replica, &(struct firing){.action = MOVES_OF_STEP}, 0);
+    replica_sample(replica);
+    replica_read_samples(replica);
+    if (replica_wait(replica, &reported_later) && replica->queue)
+        clFinish(replica->queue);
+    replica->world = world;
+    free(one_cell.lattice.words);
+}
+
 struct replica *replica_create(const struct device *device, struct world *world)
 {
     static const char *const names[KERNELS] = {"automaton_step", "automaton_act", "automaton_tally"};
@@ -58,6 +80,7 @@ struct replica *replica_create(const struct device *device, struct world *world)
                                                        sizeof most, &most, NULL);
         replica->group_sizes[at] = smaller(most, GROUP_SIZE);
     }
+    warm_up(replica);
     return replica;
 }
 
@@ -154,7 +177,7 @@ void replica_step(struct replica *replica, uint32_t tick_reached)
 
 void replica_act(struct replica *replica, const struct firing *firing, uint32_t tick)
 {
-    uint32_t table = 1 + (uint32_t)firing->action;
+    uint32_t table = (uint32_t)(1 + firing->action);
     const struct argument own[] = {BUFFER(replica, BUFFER_TABLES), NUMBER(replica->world->lattice.seed), NUMBER(tick),
                                    NUMBER(table), NUMBER(firing->stream)};
     launch(replica, KERNEL_ACT, own, COUNT_OF(own));

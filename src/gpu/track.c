@@ -52,33 +52,31 @@ void track_charge(struct track *track, double seconds)
     track->wall_s += seconds;
 }
 
-/* Queue the next event, unless it is a sample. */
-static enum event queue_next(struct track *track)
+/* Queue everything up to and including the tick `until`. */
+static void queue_events(struct track *track, uint64_t until, bool with_samples)
 {
     struct cursor *cursor = &track->course->cursor;
-    enum event event = course_next(track->course, cursor);
-    if (event == EVENT_ACTION)
-        replica_act(track->replica, cursor->firing, cursor->tick);
-    if (event == EVENT_STEP)
-        replica_step(track->replica, cursor->tick);
-    return event;
+    for (enum event event; (event = course_next(track->course, cursor, until)) != EVENT_PAUSE && event != EVENT_END;) {
+        if (event == EVENT_ACTION) {
+            replica_act(track->replica, cursor->firing, cursor->tick);
+        } else if (event == EVENT_STEP) {
+            replica_step(track->replica, cursor->tick);
+        } else if (with_samples) {
+            replica_sample(track->replica);
+            track->sample_ticks[track->samples++] = cursor->tick;
+        }
+    }
 }
 
 /* Samples are read back together at the end, so the device runs on past one that will stop the run. */
 static void submit_steps(struct track *track)
 {
     struct course *course = track->course;
-    uint64_t last_tick = course->study->measure.last_tick, until = course->cursor.tick + track->steps;
     if (course->study->measure.stop.set)
         replica_save(track->replica);
     track->before = course->cursor;
     track->samples = 0;
-    while (!course->cursor.ended && (course->cursor.tick < until || course->cursor.tick == last_tick)) {
-        if (queue_next(track) == EVENT_SAMPLE) {
-            replica_sample(track->replica);
-            track->sample_ticks[track->samples++] = course->cursor.tick;
-        }
-    }
+    queue_events(track, course->cursor.tick + track->steps, true);
     replica_read_samples(track->replica);
     replica_flush(track->replica);
     track->submitted_at = clock_seconds();
@@ -89,8 +87,7 @@ static void go_back_to(struct track *track, uint32_t tick)
 {
     track->course->cursor = track->before;
     replica_restore(track->replica);
-    while (queue_next(track) != EVENT_SAMPLE || track->course->cursor.tick != tick)
-        continue;
+    queue_events(track, tick, false);
 }
 
 static enum stop_reason take_samples(struct track *track)

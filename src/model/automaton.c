@@ -57,8 +57,8 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
     const struct automaton_driver *driver = model->driver;
     if (driver->update == TWO_COLOUR && driver->boundary == TORUS && some_side_is_odd(plan))
         text_printf(warnings,
-                    "%s updates two colours in turn, but on a torus with an odd side cells of one colour "
-                    "meet at the seam; use an even grid_width and grid_height\n",
+                    "on a torus with an odd side, neighbours across the seam update together, which can make "
+                    "the results of %s wrong everywhere; use an even grid_width and grid_height\n",
                     model->schema.name);
     const struct input *initial = &inputs[AUTOMATON_INITIAL];
     const struct raster *raster = &initial->raster;

@@ -67,7 +67,7 @@ int course_begin(struct course *course, uint64_t run, bool *started, struct erro
     return 0;
 }
 
-enum event course_next(const struct course *course, struct cursor *cursor)
+enum event course_next(const struct course *course, struct cursor *cursor, uint64_t until)
 {
     const struct study *study = course->study;
     if (cursor->ended)
@@ -82,6 +82,8 @@ enum event course_next(const struct course *course, struct cursor *cursor)
         cursor->next_sample = measure_next_sample(&study->measure, cursor->tick);
         return EVENT_SAMPLE;
     }
+    if (cursor->tick >= until)
+        return EVENT_PAUSE;
     cursor->tick++;
     return EVENT_STEP;
 }

@@ -7,7 +7,7 @@
 #include "run/study.h"
 
 /* At each tick come its actions, then its sample, then the step to the next. */
-enum event { EVENT_ACTION, EVENT_SAMPLE, EVENT_STEP, EVENT_END };
+enum event { EVENT_ACTION, EVENT_SAMPLE, EVENT_STEP, EVENT_PAUSE, EVENT_END };
 
 /* How far through its events a run is. Copy it to run ahead or to go back. */
 struct cursor {
@@ -39,8 +39,8 @@ void course_destroy(struct course *course);
 int course_begin(struct course *course, uint64_t run, bool *started, struct error *err);
 
 /* Move the cursor past the next event, and say what it is. The cursor's tick is the event's, or the one a step
- * reaches. */
-enum event course_next(const struct course *course, struct cursor *cursor);
+ * reaches. In place of a step beyond `until` comes EVENT_PAUSE, so a run only ever rests with its tick complete. */
+enum event course_next(const struct course *course, struct cursor *cursor, uint64_t until);
 
 /* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */
 struct outcome *course_end(struct course *course, enum stop_reason reason, enum backend backend, double wall_s);

@@ -160,6 +160,7 @@ def test_a_timeout_ends_its_run_alone(backend):
     assert list(out["status"].flat) == [1, 5, 1]
     assert export("out.h5", "notes")[0]["note"] == f"timed out at tick {out['ticks'][1, 0]} of 2000000000"
     assert list(out["summary/Clock:final:count"]) == [1, 0, 1]
+    assert out["Clock:final"][1, 0] == out["ticks"][1, 0] - 1e12
 
 
 def test_a_specs_timeout_reaches_every_rank():

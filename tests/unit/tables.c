@@ -55,6 +55,7 @@ static void design_tables_read_alike_in_every_dress(void)
         "Bias\tTICKET\tLoaded\n\n2.5e-1\t128\tTrue\n\t\t\n.5\t7\tFalse\n",
         "\"bias\", \"ticket\" ,\"loaded\"\n\"0,25\",\"128\",\"true\",,\n\"0.5\",\"7\",\"false\"\n",
         "My design, second try\n# made by a script\nbias,ticket,loaded\n0.25,128,true\n0.5,7,false\n",
+        "config,block,bias,ticket,loaded\n0,0,0.25,128,true\n1,0,0.5,7,false\n",
         ",bias,ticket,loaded\n0,0.25,128,True\n1,0.5,7,False\n",
         "\"bias\" \"ticket\" \"loaded\"\n\"1\" 0.25 128 TRUE\n\"2\" 0.5 7 FALSE\n",
         "bias  ticket  loaded\n0.25  128     true\n0.5   7       false\n",
@@ -100,6 +101,7 @@ static void grids_read_alike_in_every_dress(void)
                                            ".A2$2.A$3A!", "!Name: glider\n.O\n\n..O\nOOO\n"};
     check_alike(with_grid, grids, COUNT_OF(grids));
     check_alike(with_grid, patterns, COUNT_OF(patterns));
+    check_alike(with_grid, (const char *[]){"0110", "0,1,2,3\n0,1,1,0"}, 2);
     struct error err;
     struct study *study = with_grid(grids[0], &err);
     CU_ASSERT(study && memcmp(study->inputs[0].raster.cells, "\0\1\0\2\0\0", 6) == 0);
@@ -110,11 +112,18 @@ static void grids_read_alike_in_every_dress(void)
 static void bad_grids_are_refused_with_the_line(void)
 {
     static const char *const cases[][2] = {
-        {"0,1\n0,3\n", "grid:2: state 3"},       {"0,1\n0,1,0\n", "grid:2: this row has 3"},
-        {"01\n\n0\n", "grid:3: this row has 1"}, {"0,1\n0,x\n", "grid:2: 'x'"},
-        {"0,x,1\n0,1,1\n", "grid:1: 'x'"},       {"x = 1, y = 1\nbo$\nq!", "grid:3: an RLE"},
-        {"99999999999999999999o!", "16384"},     {"2000bo!", "does not fit"},
-        {"\n# nothing\n", "no cells"},           {"#REF!,1\n0,1\n", "grid:1: '#REF!'"},
+        {"0,1\n0,3\n", "grid:2: state 3"},
+        {"0,1\n0,1,0\n", "grid:2: this row has 3"},
+        {"01\n\n0\n", "grid:3: this row has 1"},
+        {"0,1\n0,x\n", "grid:2: 'x'"},
+        {"0,x,1\n0,1,1\n", "grid:1: 'x'"},
+        {"x = 1, y = 1\nbo$\nq!", "grid:3: an RLE"},
+        {"99999999999999999999o!", "16384"},
+        {"2000bo!", "does not fit"},
+        {"\n# nothing\n", "no cells"},
+        {"#Life 1.06\n0 1\n1 0\n", "save it as RLE"},
+        {"x = 3, y = 3\nb2o$2o", "grid:2: the pattern has no final !"},
+        {"#REF!,1\n0,1\n", "grid:1: '#REF!'"},
         {"...\n#..\n", "grid:2: column 1"},
     };
     check_refused(with_grid, cases, COUNT_OF(cases));
