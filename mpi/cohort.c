@@ -131,6 +131,15 @@ uint64_t cohort_sum(uint64_t mine)
     return sum;
 }
 
+uint64_t cohort_sum_before(const struct cohort *cohort, uint64_t mine)
+{
+    uint64_t sum = 0;
+    MPI_Request request;
+    MPI_Iexscan(&mine, &sum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD, &request);
+    await(&request);
+    return cohort->rank ? sum : 0;
+}
+
 struct node_standing cohort_node_standing(uint64_t key)
 {
     struct node_standing standing = {0};

@@ -35,7 +35,10 @@ void cohort_scatter(const void *all, void *mine, int size_each);
 void cohort_gather(const void *mine, void *all, int size_each);
 void cohort_gather_text(const struct cohort *cohort, const struct text *mine, struct text *all);
 
+/* Over all ranks, and over those below this one. */
 uint64_t cohort_sum(uint64_t mine);
+uint64_t cohort_sum_before(const struct cohort *cohort, uint64_t mine);
+
 struct node_standing cohort_node_standing(uint64_t key);
 
 #endif

@@ -42,9 +42,13 @@ static int write_notes(const struct cohort *cohort, struct results *results, str
 {
     struct text mine = {0}, all = {0};
     uint64_t made = 0;
+    for (size_t at = 0; at < count; at++)
+        made += outcomes[at]->note != NULL;
+    /* However many ranks there are, no more are sent than a file can hold. */
+    uint64_t place = cohort_sum_before(cohort, made);
     for (size_t at = 0; at < count; at++) {
-        if (outcomes[at]->note && made++ < MOST_NOTES) {
-            struct run_note note = {.run = outcomes[at]->run};
+        if (outcomes[at]->note && place++ < MOST_NOTES) {
+            struct run_note note = {.run = outcomes[at]->run, .status = outcomes[at]->status};
             text_fit(note.note.text, sizeof note.note.text, outcomes[at]->note);
             text_add(&mine, (const char *)&note, sizeof note);
         }

@@ -63,7 +63,7 @@ static struct report make_report(struct loop *loop, uint64_t give_back)
     for (int at = 0; at < RANGES_PER_BEAT; at++)
         report.returned[at] = returned[at];
     report.wants_commit |= now - loop->saved_at >= job->save_every_s;
-    report.wants_stop |= loop->rc || atomic_load(job->stop_asked) || (job->deadline > 0 && now >= job->deadline);
+    report.wants_stop |= loop->rc || job->stop_is_asked() || (job->deadline > 0 && now >= job->deadline);
     return report;
 }
 

@@ -8,16 +8,14 @@
 #include "io/results/results.h"
 #include "mpi/cohort.h"
 
-#include <stdatomic.h>
-
 struct job {
     const struct cohort *cohort;
     const struct layout *layout;
     struct results *results; /* opened shared */
     struct crew *crew;       /* prepared, and not yet started */
     double save_every_s;
-    double deadline;               /* on clock_seconds(), or 0 */
-    const atomic_bool *stop_asked; /* set by a signal handler */
+    double deadline; /* on clock_seconds(), or 0 */
+    bool (*stop_is_asked)(void);
     /* Called on rank 0 after each beat, with this job's counts so far. */
     void (*watch)(void *watcher, uint64_t done, uint64_t not_ok);
     void *watcher;

@@ -19,6 +19,7 @@ target_link_libraries(drove_crew PUBLIC drove_gpu drove_place)
 
 add_library(drove_cli STATIC
   cli/files.c cli/grid.c cli/json.c cli/load.c cli/models.c cli/option_spec.c cli/options.c cli/plan.c cli/progress.c
-  cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c cli/show_json.c cli/show_text.c cli/target.c)
+  cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c cli/show_json.c cli/show_text.c cli/stop.c
+  cli/target.c)
 target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(drove_cli PUBLIC drove_mpi drove_spec)

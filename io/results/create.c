@@ -19,6 +19,7 @@ enum { CREATION_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
 struct creation {
     const struct layout *layout;
     const char *path;
+    bool (*must_stop)(void);
     hid_t file;
     struct array *arrays; /* by field index */
     struct text coordinates;
@@ -152,6 +153,7 @@ static int fill_configs(const struct creation *creation, struct error *err)
     int rc = 0;
     for (uint64_t first = 0; first < plan->configs && rc == 0; first += ARRAY_CHUNK) {
         uint64_t count = smaller(ARRAY_CHUNK, plan->configs - first);
+        rc = creation->must_stop() ? EXIT_STOPPED : 0;
         for (uint64_t at = 0; at < count; at++) {
             double values[MAX_COLUMNS];
             table[at] = plan_config(plan, first + at, values);
@@ -171,7 +173,9 @@ static int populate(struct creation *creation, struct error *err)
 {
     int rc = create_groups(creation) ? 0 : h5_failure(err, "write", creation->path);
     for (const struct field *field = creation->layout->first; field && rc == 0; field = field->next) {
-        if (!create_dataset(creation, field))
+        if (creation->must_stop())
+            rc = EXIT_STOPPED;
+        else if (!create_dataset(creation, field))
             rc = h5_failure(err, "write", creation->path);
         else if (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS)
             rc = fill_axis(creation, field, err);
@@ -183,10 +187,11 @@ static int populate(struct creation *creation, struct error *err)
 
 /* The library's oldest file format is kept on purpose. Newer superblocks carry an "open for writing" flag, which a
  * kill would leave set. */
-static int write_draft(const struct layout *layout, const char *draft, const char *path, struct error *err)
+static int write_draft(const struct layout *layout, const char *draft, const char *path, bool (*must_stop)(void),
+                       struct error *err)
 {
     const struct plan *plan = &layout->study->plan;
-    struct creation creation = {.layout = layout, .path = path};
+    struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop};
     creation.arrays = alloc_zeroed((size_t)layout->count, sizeof *creation.arrays);
     text_puts(&creation.coordinates, "block");
     for (int at = 0; at < plan_column_count(plan); at++)
@@ -205,13 +210,14 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     return rc;
 }
 
-int results_create(const struct layout *layout, const char *path, bool replace, struct error *err)
+int results_create(const struct layout *layout, const char *path, bool replace, bool (*must_stop)(void),
+                   struct error *err)
 {
     struct text draft = {0};
     text_printf(&draft, "%s.partial", path);
     unlink(draft.chars); /* left by a job that was killed here */
     int rc = disk_check_room(path, layout->bytes, err);
-    rc = rc ? rc : write_draft(layout, draft.chars, path, err);
+    rc = rc ? rc : write_draft(layout, draft.chars, path, must_stop, err);
     rc = rc ? rc : disk_publish(draft.chars, path, replace, err);
     if (rc)
         unlink(draft.chars);

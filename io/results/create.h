@@ -5,7 +5,9 @@
 
 #include "io/results/layout.h"
 
-/* For one process, holding the file's lock. On failure whatever was at `path` is untouched. */
-int results_create(const struct layout *layout, const char *path, bool replace, struct error *err);
+/* For one process, holding the file's lock. A large file takes a while, so `must_stop` is asked now and then, and gives
+ * EXIT_STOPPED. Then, or on failure, whatever was at `path` is untouched. */
+int results_create(const struct layout *layout, const char *path, bool replace, bool (*must_stop)(void),
+                   struct error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "io/results/disk.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 
 #include <errno.h>
@@ -11,7 +12,10 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <time.h>
 #include <unistd.h>
+
+#define LOCK_ENDING ".lock"
 
 static const char *folder_of(const char *path, char folder[PATH_MAX])
 {
@@ -26,11 +30,21 @@ static bool still_has_name(int descriptor, const char *path)
     return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
 }
 
+static int write_token(struct disk_lock *lock, const char *path, struct error *err)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    lock->token = hash_bytes((uint64_t)getpid(), &now, sizeof now);
+    if (pwrite(lock->descriptor, &lock->token, sizeof lock->token, 0) < 0 || fsync(lock->descriptor))
+        return error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
+    return 0;
+}
+
 int disk_lock(struct disk_lock *lock, const char *path, struct error *err)
 {
     enum { TRIES = 100 };
     int cause = EWOULDBLOCK;
-    text_printf(&lock->path, "%s.lock", path);
+    text_printf(&lock->path, "%s" LOCK_ENDING, path);
     for (int tried = 0; tried < TRIES; tried++) {
         lock->descriptor = open(lock->path.chars, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (lock->descriptor < 0) {
@@ -40,7 +54,7 @@ int disk_lock(struct disk_lock *lock, const char *path, struct error *err)
         bool locked = flock(lock->descriptor, LOCK_EX | LOCK_NB) == 0;
         lock->is_void = !locked && errno != EWOULDBLOCK;
         if (lock->is_void || (locked && still_has_name(lock->descriptor, lock->path.chars)))
-            return 0;
+            return write_token(lock, path, err);
         close(lock->descriptor);
         if (!locked)
             break;
@@ -60,6 +74,23 @@ void disk_unlock(struct disk_lock *lock)
         close(lock->descriptor);
     }
     text_free(&lock->path);
+}
+
+int disk_check_shared(const char *path, uint64_t token, struct error *err)
+{
+    struct text name = {0};
+    uint64_t found = 0;
+    text_printf(&name, "%s" LOCK_ENDING, path);
+    int descriptor = open(name.chars, O_RDONLY | O_CLOEXEC);
+    bool is_same = descriptor >= 0 && read(descriptor, &found, sizeof found) == sizeof found && found == token;
+    if (descriptor >= 0)
+        close(descriptor);
+    text_free(&name);
+    if (!is_same)
+        return error_at(err, NOWHERE,
+                        "%s is not the file that rank 0 sees; --out must be on a file system that every node shares",
+                        path);
+    return 0;
 }
 
 int disk_check_room(const char *path, double bytes, struct error *err)

@@ -6,17 +6,24 @@
 #include "base/text.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A lock on a file beside the results, since one on the results would shut readers out. It dies with the process.
  * A zeroed one is not held. */
 struct disk_lock {
     struct text path;
     int descriptor;
-    bool is_void; /* the file system has no locks */
+    uint64_t token; /* written in the lock file, and new each time */
+    bool is_void;   /* the file system has no locks */
 };
 
+/* Unlock whether or not this fails. */
 int disk_lock(struct disk_lock *lock, const char *path, struct error *err);
 void disk_unlock(struct disk_lock *lock);
+
+/* Check from another process that `path` is the very file that was locked. On a node's own disk it may be a namesake,
+ * and that rank's rows would go there unnoticed. */
+int disk_check_shared(const char *path, uint64_t token, struct error *err);
 
 int disk_check_room(const char *path, double bytes, struct error *err);
 

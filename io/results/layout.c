@@ -161,6 +161,11 @@ static void add_notes(struct layout *layout)
     const struct field *note = add_axis(layout, "execution/note", CONTENT_INDEX, room);
     add(layout, (struct field){.path = NOTE_COUNT, .about = "Notes made; the first ones are kept", .type = CELL_I64});
     add(layout, (struct field){.path = NOTE_RUN, .about = "The id of the note's run", .type = CELL_I64, AXES(note)});
+    add(layout, (struct field){.path = NOTE_STATUS,
+                               .about = "The note stands if its run still has this status",
+                               .labels = joined(layout, status_names, STATUSES),
+                               .type = CELL_U8,
+                               AXES(note)});
     add_text_rows(layout, NOTE_TEXT, note, sizeof(struct note));
 }
 

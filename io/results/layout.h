@@ -18,6 +18,7 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 #define SUMMARY_DONE "summary/done"
 #define NOTE_COUNT "execution/note_count"
 #define NOTE_RUN "execution/note_run"
+#define NOTE_STATUS "execution/note_status"
 #define NOTE_TEXT "execution/note_text"
 #define JOB_COUNT "provenance/job_count"
 #define RESOLVED_SPEC "provenance/spec"

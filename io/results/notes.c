@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* A job killed between a note and its run's status leaves a note that the rerun replaces. */
+/* A job killed between a note and its run's status leaves the note behind, and the rerun may make another. */
 static void keep(struct notes *notes, struct kept_note note)
 {
     size_t at = notes->count;
@@ -21,9 +21,10 @@ static void keep(struct notes *notes, struct kept_note note)
 
 int results_read_notes(struct results *results, struct notes *notes, struct error *err)
 {
-    struct array *count = NULL, *runs = NULL, *texts = NULL;
+    struct array *count = NULL, *runs = NULL, *statuses = NULL, *texts = NULL;
     int rc = results_require(results, NOTE_COUNT, &count, err);
     rc = rc ? rc : results_require(results, NOTE_RUN, &runs, err);
+    rc = rc ? rc : results_require(results, NOTE_STATUS, &statuses, err);
     if (rc || (rc = results_require(results, NOTE_TEXT, &texts, err)))
         return rc;
     uint64_t made = array_at(count, 0).bits, stored = smaller(made, runs->cells);
@@ -33,7 +34,7 @@ int results_read_notes(struct results *results, struct notes *notes, struct erro
         uint64_t run = array_at(runs, at).bits;
         text_clear(&text);
         rc = array_read_text(texts, at, &text, err);
-        if (rc == 0 && array_at(results->status, run).bits != STATUS_PENDING)
+        if (rc == 0 && array_at(results->status, run).bits == array_at(statuses, at).bits)
             keep(notes, (struct kept_note){run, arena_printf(&results->arena, "%s", text_string(&text))});
     }
     text_free(&text);

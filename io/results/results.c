@@ -172,11 +172,8 @@ int results_open_shared(const char *path, struct results **out, struct error *er
     results->file = H5Fopen(name_for_mpi(results), H5F_ACC_RDWR, access);
     h5_release(access);
     MPI_Info_free(&hints);
-    if (results->file < 0) {
-        struct error cause;
-        h5_describe(&cause, "open", path);
-        return error_of_machine(err, "%.900s; it must be on a file system that every node shares", cause.text);
-    }
+    if (results->file < 0)
+        return h5_failure(err, "open", path);
     return survey(results, false, err) ? EXIT_MACHINE : 0;
 }
 

@@ -82,6 +82,7 @@ int results_write_notes(struct results *results, const struct run_note *notes, s
     for (size_t at = 0; rc == 0 && at < count && before + at < texts->lengths[0]; at++) {
         rc = write_text_row(texts, before + at, notes[at].note.text, err);
         rc = rc ? rc : write_cells(results, NOTE_RUN, before + at, 1, CELL_U64, &notes[at].run, err);
+        rc = rc ? rc : write_cells(results, NOTE_STATUS, before + at, 1, CELL_U64, &notes[at].status, err);
     }
     made += before;
     return rc ? rc : write_cells(results, NOTE_COUNT, 0, 1, CELL_U64, &made, err);

@@ -13,7 +13,7 @@ int results_write_rows(struct results *results, const struct layout *layout, str
 int results_write_status(struct results *results, struct range runs, enum status status, struct error *err);
 
 struct run_note {
-    uint64_t run;
+    uint64_t run, status;
     struct note note;
 };
 

@@ -1,6 +1,7 @@
 #include "base/names.h"
 #include "cli/commands.h"
 #include "cli/say.h"
+#include "cli/stop.h"
 #include "io/results/results.h"
 #include "mpi/launcher.h"
 
@@ -86,6 +87,7 @@ static int run_on_all_ranks(const struct command *command, char *const *words)
     struct cohort cohort;
     struct arguments arguments = {0};
     struct error err = {{0}};
+    stop_listen();
     int rc = cohort_start(&cohort, &err);
     rc = cohort_agree(&cohort, rc ? rc : parse(command, words, &arguments, &err), &err);
     rc = rc ? rc : command_run(&cohort, &arguments, &err);

@@ -6,13 +6,12 @@
 #include "cli/progress.h"
 #include "cli/roster.h"
 #include "cli/say.h"
+#include "cli/stop.h"
 #include "cli/target.h"
 #include "io/results/create.h"
 #include "io/results/write.h"
 #include "mpi/job.h"
 #include "mpi/launcher.h"
-
-#include <signal.h>
 
 struct run {
     const struct cohort *cohort;
@@ -28,24 +27,6 @@ struct run {
     struct text warnings;
     struct progress progress;
 };
-
-static atomic_bool stop_asked;
-
-static void ask_to_stop(int signal_number)
-{
-    (void)signal_number;
-    atomic_store(&stop_asked, true);
-}
-
-/* A file-size limit then shows as a failed write, with a message. */
-static void handle_signals(void)
-{
-    static const int stops[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
-    struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
-    for (int at = 0; at < COUNT_OF(stops); at++)
-        sigaction(stops[at], &action, NULL);
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static uint64_t count_not_ok(const uint64_t statuses[STATUSES])
 {
@@ -68,9 +49,11 @@ static int prepare_study(struct run *run, struct error *err)
         rc = target_claim(&run->target, &run->settings, run->study, &run->warnings, err);
     if ((rc = cohort_agree(cohort, rc, err)))
         return rc;
-    cohort_broadcast_text(cohort, &run->target.path);
-    cohort_broadcast(&run->target.is_finished, sizeof run->target.is_finished);
-    return 0;
+    struct target *target = &run->target;
+    cohort_broadcast_text(cohort, &target->path);
+    cohort_broadcast(&target->is_finished, sizeof target->is_finished);
+    cohort_broadcast(&target->lock.token, sizeof target->lock.token);
+    return cohort_agree(cohort, cohort->rank ? disk_check_shared(target->path.chars, target->lock.token, err) : 0, err);
 }
 
 static int prepare_crew(struct run *run, struct error *err)
@@ -83,7 +66,6 @@ static int prepare_crew(struct run *run, struct error *err)
     run->settings.orders.node_index = standing.index;
     run->settings.orders.node_ranks = standing.count;
     rc = crew_prepare(run->study, &run->settings.orders, run->placement, &run->crew, &run->warnings, err);
-    handle_signals(); /* again, since OpenCL drivers install their own */
     return cohort_agree(run->cohort, rc, err);
 }
 
@@ -127,25 +109,31 @@ static void watch(void *progress, uint64_t done, uint64_t not_ok)
     progress_update(progress, done, not_ok, clock_seconds());
 }
 
+static int create_file(struct run *run, struct error *err)
+{
+    int rc = 0;
+    if (run->cohort->rank == 0 && !run->target.resumes)
+        rc = results_create(&run->layout, run->target.path.chars, run->settings.overwrite, stop_is_asked, err);
+    if (rc == EXIT_STOPPED)
+        fprintf(stderr, "stopped before %s was created; the same command starts again\n", run->settings.out);
+    return cohort_agree(run->cohort, rc, err);
+}
+
 static int work(struct run *run, struct error *err)
 {
     const struct cohort *cohort = run->cohort;
     const struct settings *settings = &run->settings;
-    const char *path = run->target.path.chars;
-    int rc = cohort->rank || run->target.resumes ? 0 : results_create(&run->layout, path, settings->overwrite, err);
-    if ((rc = cohort_agree(cohort, rc, err)))
-        return rc;
     struct job job = {
         .cohort = cohort,
         .layout = &run->layout,
         .crew = run->crew,
         .save_every_s = settings->save_every_s,
         .deadline = settings->time_limit_s > 0 ? run->began + settings->time_limit_s : 0,
-        .stop_asked = &stop_asked,
+        .stop_is_asked = stop_is_asked,
         .watch = watch,
         .watcher = &run->progress,
     };
-    rc = results_open_shared(path, &job.results, err);
+    int rc = results_open_shared(run->target.path.chars, &job.results, err);
     rc = cohort_agree(cohort, rc || cohort->rank ? rc : record_job(run, job.results, err), err);
     progress_begin(&run->progress, clock_seconds());
     rc = rc ? rc : job_run(&job, err);
@@ -196,6 +184,8 @@ static int run_study(struct run *run, struct error *err)
                                       .not_ok_before = count_not_ok(run->target.statuses)};
     if (!run->target.is_finished && (rc = prepare_crew(run, err)) == 0) {
         say_opening(run);
+        if ((rc = create_file(run, err)))
+            return rc;
         rc = work(run, err);
     }
     if (rc && rc != EXIT_STOPPED)
@@ -206,7 +196,6 @@ static int run_study(struct run *run, struct error *err)
 int command_run(const struct cohort *cohort, struct arguments *arguments, struct error *err)
 {
     struct run run = {.cohort = cohort, .arguments = arguments, .began = clock_seconds()};
-    handle_signals();
     int rc = run_study(&run, err);
     target_release(&run.target);
     crew_destroy(run.crew);

@@ -71,6 +71,14 @@ static int choose_devices(const struct crew_orders *orders, struct device_info *
     return 0;
 }
 
+/* Lanes and tracks each hold a run on the host. How many of `wanted` more fit in --memory; one always does. */
+static int fit_in_memory(const struct crew *crew, uint64_t wanted)
+{
+    uint64_t budget = crew->orders.limits.memory, held = (uint64_t)crew_slots(crew);
+    uint64_t room = budget ? budget / study_run_memory(crew->study) : UINT64_MAX;
+    return (int)larger(1, smaller(wanted, room - smaller(room, held)));
+}
+
 static int open_devices(struct crew *crew, const struct device_info *chosen, int count, struct text *warnings,
                         struct error *err)
 {
@@ -86,24 +94,26 @@ static int open_devices(struct crew *crew, const struct device_info *chosen, int
             continue;
         }
         int tracks = interleaver_tracks(crew->study, limits->gpu_memory ? limits->gpu_memory : info->memory / 2,
-                                        limits->concurrent ? (int)limits->concurrent : DEFAULT_TRACKS);
+                                        fit_in_memory(crew, limits->concurrent ? limits->concurrent : DEFAULT_TRACKS));
         crew->hands[crew->devices++] = (struct hand){.crew = crew, .device = device, .info = *info, .slots = tracks};
     }
     return 0;
 }
 
-static int count_lanes(const struct crew *crew, struct text *warnings)
+static void add_lanes(struct crew *crew, uint64_t wanted, struct text *warnings)
 {
-    const struct crew_orders *orders = &crew->orders;
-    uint64_t lanes = (uint64_t)(orders->threads ? orders->threads : placement_cores(crew->placement));
-    uint64_t each = study_run_memory(crew->study), budget = orders->limits.memory;
-    if (orders->backend == CREW_OPENCL)
-        return 0;
-    if (budget && budget < each)
-        text_printf(warnings, "a run needs %s, more than the memory allowed, so they go one at a time\n",
-                    number_as_size((double)each).text);
-    lanes = budget ? smaller(lanes, larger(1, budget / each)) : lanes;
-    return (int)(orders->limits.concurrent ? smaller(lanes, orders->limits.concurrent) : lanes);
+    struct crew_orders *orders = &crew->orders;
+    int lanes = fit_in_memory(crew, orders->limits.concurrent ? smaller(wanted, orders->limits.concurrent) : wanted);
+    placement_divide(crew->placement, lanes);
+    for (; crew->lanes < lanes; crew->lanes++)
+        crew->hands[crew->devices + crew->lanes] = (struct hand){.crew = crew, .lane = crew->lanes, .slots = 1};
+    /* The main thread keeps to the rank's own cores too, which shows whether pinning is allowed at all. */
+    if (!orders->no_pin && !placement_pin(crew->placement, PLACEMENT_SHARE)) {
+        char cpus[128];
+        placement_describe(crew->placement, PLACEMENT_SHARE, cpus, sizeof cpus);
+        text_printf(warnings, "the system forbids pinning to CPUs %s, so threads are left free\n", cpus);
+        orders->no_pin = true;
+    }
 }
 
 int crew_prepare(const struct study *study, const struct crew_orders *orders, struct placement *placement,
@@ -112,13 +122,16 @@ int crew_prepare(const struct study *study, const struct crew_orders *orders, st
     struct crew *crew = *out = alloc_zeroed(1, sizeof *crew);
     *crew = (struct crew){.study = study, .orders = *orders, .placement = placement};
     struct device_info chosen[MAX_DEVICES];
-    int count, lanes = count_lanes(crew, warnings), rc = choose_devices(orders, chosen, &count, err);
-    crew->hands = alloc_zeroed((size_t)count + (size_t)lanes, sizeof *crew->hands);
+    uint64_t threads = (uint64_t)(orders->threads ? orders->threads : placement_cores(placement));
+    int count, rc = choose_devices(orders, chosen, &count, err);
+    crew->hands = alloc_zeroed((size_t)count + threads, sizeof *crew->hands);
     if (rc || (rc = open_devices(crew, chosen, count, warnings, err)))
         return rc;
-    placement_divide(placement, lanes);
-    for (; crew->lanes < lanes; crew->lanes++)
-        crew->hands[crew->devices + crew->lanes] = (struct hand){.crew = crew, .lane = crew->lanes, .slots = 1};
+    if (orders->backend != CREW_OPENCL)
+        add_lanes(crew, threads, warnings);
+    if (orders->limits.memory && orders->limits.memory < study_run_memory(study))
+        text_printf(warnings, "a run needs %s, more than the memory allowed, so they go one at a time\n",
+                    number_as_size((double)study_run_memory(study)).text);
     return 0;
 }
 

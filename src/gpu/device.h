@@ -19,7 +19,7 @@ struct device_info {
 /* List the devices that can be seen: GPUs first, then the rest unless `gpus_only`. No OpenCL at all gives 0. */
 int device_list(struct device_info found[MAX_DEVICES], bool gpus_only);
 
-/* Open a device and build the model's kernels for it. Drivers may install signal handlers meanwhile.
+/* Open a device and build the model's kernels for it.
  * Destroy `*out` whether or not this fails. */
 int device_open(const struct device_info *info, const struct model *model, struct device **out, struct error *err);
 void device_destroy(struct device *device);

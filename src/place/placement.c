@@ -101,12 +101,17 @@ void placement_divide(struct placement *placement, int workers)
         placement->workers[at] = part_of_share(placement, at, workers);
 }
 
+static hwloc_const_cpuset_t cpus_of(const struct placement *placement, int worker)
+{
+    return worker == PLACEMENT_SHARE ? placement->share : placement->workers[worker];
+}
+
 void placement_describe(const struct placement *placement, int worker, char *text, int size)
 {
-    hwloc_bitmap_list_snprintf(text, (size_t)size, worker < 0 ? placement->share : placement->workers[worker]);
+    hwloc_bitmap_list_snprintf(text, (size_t)size, cpus_of(placement, worker));
 }
 
 bool placement_pin(const struct placement *placement, int worker)
 {
-    return hwloc_set_cpubind(placement->topology, placement->workers[worker], HWLOC_CPUBIND_THREAD) == 0;
+    return hwloc_set_cpubind(placement->topology, cpus_of(placement, worker), HWLOC_CPUBIND_THREAD) == 0;
 }

@@ -25,7 +25,10 @@ int placement_cores(const struct placement *placement);
 /* Spread `workers` over the share. With a core each or fewer, no two have a core in common. */
 void placement_divide(struct placement *placement, int workers);
 
-/* The CPUs of a worker, or of the whole share for -1, as a list such as "0-3,8". */
+/* In place of a worker, the whole share. */
+enum { PLACEMENT_SHARE = -1 };
+
+/* The CPUs of a worker, as a list such as "0-3,8". */
 void placement_describe(const struct placement *placement, int worker, char *text, int size);
 
 /* Pin the calling thread. Returns false where the system forbids it. */

@@ -31,6 +31,12 @@ def command(line, ranks=0, program=WITH_TEST_MODELS):
     return [*launcher, str(program), *shlex.split(line)]
 
 
+def each_rank(*commands):
+    """A job whose ranks each have a command of their own. Open MPI 5.0 crashes on its own syntax for this."""
+    cases = " ".join(f"{rank}) exec {shlex.join(words)};;" for rank, words in enumerate(commands))
+    return [*MPIRUN, "-np", str(len(commands)), "sh", "-c", f"case $OMPI_COMM_WORLD_RANK in {cases} esac"]
+
+
 def execute(words, code=0, env=None):
     """Run to the end, and check the exit code unless that is None."""
     done = subprocess.run(

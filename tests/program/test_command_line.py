@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ENDLESS, MPIRUN, command, drove, errors, execute, files_here, run, size
+from harness import ENDLESS, command, drove, each_rank, errors, execute, files_here, run, size
 
 
 @pytest.mark.parametrize("ranks", [0, 1, 3])
@@ -88,11 +88,20 @@ def test_bad_usage_is_reported_once_on_many_ranks(line):
 )
 def test_a_mistake_on_one_rank_ends_them_all(extra, message):
     line = "run sir --out x.h5"
-    (found,) = errors(
-        execute([*MPIRUN, "-np", "1", *command(line), ":", "-np", "1", *command(f"{line} {extra}")], code=2)
-    )
+    (found,) = errors(execute(each_rank(command(line), command(f"{line} {extra}")), code=2))
     assert message in found
     assert files_here() == []
+
+
+def test_a_namesake_on_another_nodes_disk_is_refused():
+    Path("local").mkdir()
+    run("probe --reps 9 --seed 1", out="local/out.h5")
+    before = Path("local/out.h5").read_bytes()
+    words = command("run probe --reps 9 --out out.h5")
+    (found,) = errors(execute(each_rank(words, ["env", "--chdir=local", *words]), code=2))
+    assert "on rank 1: out.h5 is not the file that rank 0 sees" in found
+    assert Path("local/out.h5").read_bytes() == before
+    assert files_here() == ["local"]
 
 
 def test_shaping_options_are_refused_beside_a_spec():
@@ -164,6 +173,7 @@ def test_limits_cap_the_runs_at_once_and_quiet_is_quiet():
     assert "cpu: 3 pinned threads" in drove(f"{line} --concurrent 3").stderr
     assert "cpu: 2 threads" in drove(f"{line} --memory 1M --no-pin").stderr
     assert "opencl: 2 tracks" in drove(f"{line} --backend opencl --gpu-memory 1M").stderr
+    assert "opencl: 2 tracks" in drove(f"{line} --backend opencl --memory 1M").stderr
     assert drove(f"{line} --quiet").stderr == ""
 
 

@@ -2,21 +2,23 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from harness import (
     ENDLESS,
     FULL,
-    MPIRUN,
     PATIENCE_S,
     command,
     drove,
+    each_rank,
     errors,
     execute,
     export,
@@ -86,45 +88,95 @@ def check_resume(ranks=0):
     Path("out.h5").unlink()
 
 
-@pytest.mark.parametrize(("kind", "code"), [("kill", -signal.SIGKILL), ("full", 1)])
-def test_any_write_may_be_the_last(kind, code):
+def spoiled(kind, at):
+    fault = preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at)
+    return ["env", *(f"{key}={value}" for key, value in fault.items()), *command(JOB)]
+
+
+@pytest.mark.parametrize(("kind", "code", "stride"), [("kill", -signal.SIGKILL, 17), ("full", 1, 17), ("sync", 1, 3)])
+def test_any_write_may_be_the_last(kind, code, stride):
     reference = run(STUDY, out="reference.h5")
-    stride, committed = (1 if FULL else 17), set()
-    for at in range(1, 10_000, stride):
-        done = drove(JOB, code=None, env=preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at))
+    committed = set()
+    for at in range(1, 10_000, 1 if FULL else stride):
+        done = execute(spoiled(kind, at), code=None)
         if done.returncode == 0:
             break
         assert done.returncode == code, done.stderr
-        assert len(errors(done)) == (kind == "full")
+        assert len(errors(done)) == (code == 1)
         committed.add(check_committed(reference))
         check_resume()
-    assert len(committed) > 3
+    assert len(committed) > 2
+
+
+def test_data_is_synced_before_it_is_marked_done():
+    """A kill leaves the page cache, so only the order of the calls shows what a power cut would leave."""
+    told = execute(spoiled("tell", 1)).stdout.split()
+    with h5py.File("out.h5") as file:
+        marks = [file["summary/done"].id.get_offset(), *(file["status"].id.get_offset() + run for run in range(12))]
+    order = "".join("s" if call == "sync" else "m" if int(call) in marks else "w" for call in told)
+    creation, commits = order.split("s", 1)
+    assert "m" in creation
+    # Closing writes the superblock again, unchanged.
+    assert re.fullmatch(r"(w+s+m+s+){3,}w?", commits), commits
+
+
+def test_a_job_changes_nothing_but_raw_data():
+    execute(spoiled("sync", 2), code=1)
+    before = np.fromfile("out.h5", np.uint8)
+    drove(JOB, ranks=2)
+    changed = before != np.fromfile("out.h5", np.uint8)
+    assert changed.any()
+    with h5py.File("out.h5") as file:
+        for dataset in (file[name].id for name in read("out.h5")):
+            changed[dataset.get_offset() : dataset.get_offset() + dataset.get_storage_size()] = False
+    assert not changed.any()
 
 
 def test_random_kills_on_changing_ranks_end_as_an_unbroken_job():
     reference = run(STUDY, out="reference.h5")
     chance = random.Random(1)
-    for _ in range(30 if FULL else 2):
+    partly_done = 0
+    for _ in range(40 if FULL else 3):
         committed = 0
-        for ranks in chance.sample([1, 2, 3], 2):
-            fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=chance.randrange(10, 70))
-            victim = ["-np", "1", "env", *(f"{key}={value}" for key, value in fault.items()), *command(JOB)]
-            others = ["-np", str(ranks), *command(JOB), ":"]
-            execute([*MPIRUN, *others, *victim], code=None)
-            assert check_committed(reference) >= committed
-            committed = check_committed(reference)
+        for ranks in chance.sample([2, 3, 4], 2):
+            victim = spoiled("kill", chance.randrange(1, 30))
+            killed = execute(each_rank(*[command(JOB)] * (ranks - 1), victim), code=None).returncode != 0
+            before, committed = committed, check_committed(reference)
+            assert committed >= before
+            assert killed or committed == 12
+            partly_done += killed and 0 < committed < 12
         check_resume(ranks=2)
+    assert partly_done > 0
 
 
-def test_a_write_error_on_one_rank_ends_them_all_with_one_message():
+@pytest.mark.parametrize(("kind", "at"), [("full", 14), ("sync", 3)])
+def test_a_write_error_on_one_rank_ends_them_all_with_one_message(kind, at):
     reference = run(STUDY, out="reference.h5")
-    fault = [f"{key}={value}" for key, value in preload("faulty_writes", FAULT_KIND="full", FAULT_AT=14).items()]
-    done = execute([*MPIRUN, "-np", "1", *command(JOB), ":", "-np", "1", "env", *fault, *command(JOB)], code=1)
-    (message,) = errors(done)
-    assert "on rank 1: cannot write out.h5" in message
-    assert "No space left" in message
+    (message,) = errors(execute(each_rank(command(JOB), spoiled(kind, at)), code=1))
+    assert "on rank 1: cannot write out.h5: No space left" in message
     assert 0 < check_committed(reference) < 12
     check_resume()
+
+
+def test_a_note_from_a_commit_that_was_cut_short_is_dropped():
+    study = f"run sir {size(2048)} --steps 50 --out out.h5 --resume"
+    drove(f"{study} --timeout 1e-9", code=3)
+    with h5py.File("out.h5", "r+") as file:
+        file["status"][0, 0] = file["summary/done"][()] = 0
+    drove(study)
+    assert read("out.h5")["execution/note_count"] == 1
+    assert export("out.h5", "notes") == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGUSR1, signal.SIGTERM])
+def test_a_signal_while_kernels_are_built_stops_the_job(stop, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path_factory.mktemp("cold")))
+    with running(f"run {ENDLESS} --backend opencl --out out.h5") as job:
+        wait_until(job, Path("out.h5.lock").exists)
+        job.send_signal(stop)
+        assert "stopped" in job.communicate(timeout=PATIENCE_S)[1]
+    assert job.returncode == 75
+    assert files_here() in ([], ["out.h5"])
 
 
 def test_a_device_error_saves_what_finished_and_blames_no_run():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import FULL, MPIRUN, command, drove, execute, read, run, size
+from harness import FULL, command, drove, each_rank, execute, read, run, size
 
 SIZES = "--zip --vary grid_width=1,33,257,2,64 --vary grid_height=1,7,130,65,64"
 STUDIES = {
@@ -65,7 +65,7 @@ def test_ranks_may_differ_in_how_they_work():
     study = f"run {STUDIES['sir']} --out out.h5"
     drove(f"run {STUDIES['sir']} --out reference.h5")
     first, second = command(f"{study} --backend opencl"), command(f"{study} --isa baseline --threads 2")
-    done = execute([*MPIRUN, "-np", "1", *first, ":", "-np", "1", *second])
+    done = execute(each_rank(first, second))
     assert "rank 0: opencl" in done.stderr
     assert "rank 1: cpu: 2 pinned threads, baseline" in done.stderr
     drove("diff reference.h5 out.h5")

@@ -1,5 +1,6 @@
-/* Preloaded into the program to spoil one of its writes to the results file.
- * FAULT_AT counts this process's writes from 1, and FAULT_KIND is "kill", or "full" to fail from then on. */
+/* Preloaded into the program to watch or spoil what it does to the results file.
+ * FAULT_AT counts from 1. FAULT_KIND is "kill" at that write, "full" to fail writes from it on, "sync" to fail syncs
+ * from that one on, or "tell" to print each write's offset and each sync on standard output. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
@@ -9,30 +10,46 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_results_file(int descriptor)
+static bool is_kind(int descriptor, const char *kind)
 {
     char link[64], target[4096] = {0};
+    const char *chosen = getenv("FAULT_KIND");
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return readlink(link, target, sizeof target - 1) > 0 && strstr(target, ".h5");
+    return chosen && strcmp(chosen, kind) == 0 && readlink(link, target, sizeof target - 1) > 0 &&
+           strstr(target, ".h5") && !strstr(target, ".lock");
 }
 
-static bool must_fail(int descriptor)
+static bool is_due(int descriptor, const char *kind)
 {
-    static long writes;
-    const char *at = getenv("FAULT_AT"), *kind = getenv("FAULT_KIND");
-    if (!at || !kind || !is_results_file(descriptor) || ++writes < strtol(at, NULL, 10))
-        return false;
-    if (strcmp(kind, "kill") == 0)
-        raise(SIGKILL);
+    static long calls;
+    const char *at = getenv("FAULT_AT");
+    return at && is_kind(descriptor, kind) && ++calls >= strtol(at, NULL, 10);
+}
+
+static int no_space(void)
+{
     errno = ENOSPC;
-    return true;
+    return -1;
+}
+
+int fsync(int fd)
+{
+    int (*real)(int);
+    *(void **)&real = dlsym(RTLD_NEXT, "fsync");
+    if (is_kind(fd, "tell"))
+        puts("sync");
+    return is_due(fd, "sync") ? no_space() : real(fd);
 }
 
 static ssize_t write_at(int descriptor, const void *bytes, size_t length, off_t offset)
 {
     ssize_t (*real)(int, const void *, size_t, off_t);
     *(void **)&real = dlsym(RTLD_NEXT, "pwrite64");
-    return must_fail(descriptor) ? -1 : real(descriptor, bytes, length, offset);
+    if (is_kind(descriptor, "tell"))
+        printf("%lld\n", (long long)offset);
+    if (is_due(descriptor, "kill"))
+        raise(SIGKILL);
+    return is_due(descriptor, "full") ? no_space() : real(descriptor, bytes, length, offset);
 }
 
 ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
