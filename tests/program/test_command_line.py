@@ -179,7 +179,7 @@ def test_limits_cap_the_runs_at_once_and_quiet_is_quiet():
 
 @pytest.mark.parametrize("ranks", [0, 2])
 def test_only_a_terminal_gets_a_redrawn_line(ranks):
-    words = command(f"run {ENDLESS} --reps 999 --timeout 20ms --time-limit 2 --out x.h5 --overwrite", ranks)
+    words = command(f"run {ENDLESS} --reps 999 --threads 1 --timeout 20ms --time-limit 2 --out x.h5 --overwrite", ranks)
     screen, terminal = pty.openpty()
     subprocess.run(
         words,

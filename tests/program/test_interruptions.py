@@ -105,7 +105,7 @@ def test_any_write_may_be_the_last(kind, code, stride):
         assert len(errors(done)) == (code == 1)
         committed.add(check_committed(reference))
         check_resume()
-    assert len(committed) > 2
+    assert min(committed) == 0 < max(committed)
 
 
 def test_data_is_synced_before_it_is_marked_done():
@@ -149,12 +149,12 @@ def test_random_kills_on_changing_ranks_end_as_an_unbroken_job():
     assert partly_done > 0
 
 
-@pytest.mark.parametrize(("kind", "at"), [("full", 14), ("sync", 3)])
-def test_a_write_error_on_one_rank_ends_them_all_with_one_message(kind, at):
+@pytest.mark.parametrize(("kind", "at", "kept"), [("full", 1, 0), ("sync", 3, 1)])
+def test_a_write_error_on_one_rank_ends_them_all_with_one_message(kind, at, kept):
     reference = run(STUDY, out="reference.h5")
     (message,) = errors(execute(each_rank(command(JOB), spoiled(kind, at)), code=1))
     assert "on rank 1: cannot write out.h5: No space left" in message
-    assert 0 < check_committed(reference) < 12
+    assert kept <= check_committed(reference) < 12
     check_resume()
 
 

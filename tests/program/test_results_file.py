@@ -171,6 +171,8 @@ def test_other_files_get_a_clear_message(example, reader):
 
 
 def test_large_series_are_reserved_but_not_filled():
+    if shutil.disk_usage(".").free < 2**31:
+        pytest.skip("this needs 2 GiB of disk")
     drove(f"run probe {size(1)} --steps 999999 --reps 70 --time-limit 1ms --out out.h5", code=75)
     with h5py.File("out.h5") as file:
         assert file.attrs["pending_series_are_nan"] == 0
