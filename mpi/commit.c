@@ -44,6 +44,9 @@ static int write_notes(const struct cohort *cohort, struct results *results, str
     uint64_t made = 0;
     for (size_t at = 0; at < count; at++)
         made += outcomes[at]->note != NULL;
+    uint64_t made_by_all = cohort_sum(made);
+    if (made_by_all == 0)
+        return rc;
     /* However many ranks there are, no more are sent than a file can hold. */
     uint64_t place = cohort_sum_before(cohort, made);
     for (size_t at = 0; at < count; at++) {
@@ -53,11 +56,10 @@ static int write_notes(const struct cohort *cohort, struct results *results, str
             text_add(&mine, (const char *)&note, sizeof note);
         }
     }
-    made = cohort_sum(made);
-    if (made)
-        cohort_gather_text(cohort, &mine, &all);
-    if (made && cohort->rank == 0 && rc == 0)
-        rc = results_write_notes(results, (const void *)all.chars, all.length / sizeof(struct run_note), made, err);
+    cohort_gather_text(cohort, &mine, &all);
+    if (cohort->rank == 0 && rc == 0)
+        rc = results_write_notes(results, (const void *)all.chars, all.length / sizeof(struct run_note), made_by_all,
+                                 err);
     text_free(&mine);
     text_free(&all);
     return rc;

@@ -1,5 +1,7 @@
 #include "io/results/h5.h"
 
+#include "io/results/results.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +34,8 @@ static herr_t on_failure(hid_t stack, void *unused)
     return walked;
 }
 
-void h5_start(void)
+/* HDF5 then keeps its failures to itself, for h5_failure() to explain. */
+void results_start_library(void)
 {
     /* Drove has its own lock, and HDF5's fails on file systems that have none. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);

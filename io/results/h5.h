@@ -7,9 +7,6 @@
 
 #include <hdf5.h>
 
-/* HDF5 then keeps its failures to itself, for h5_failure() to explain. */
-void h5_start(void);
-
 /* "cannot <verb> <file>: <cause>", from HDF5's latest failure. Returns EXIT_MACHINE. */
 #define h5_failure(err, verb, file) (h5_describe(err, verb, file), EXIT_MACHINE)
 void h5_describe(struct error *err, const char *verb, const char *file);

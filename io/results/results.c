@@ -121,11 +121,6 @@ static int survey(struct results *results, bool with_labels, struct error *err)
     return 0;
 }
 
-void results_start_library(void)
-{
-    h5_start();
-}
-
 static struct results *begin_opening(const char *path)
 {
     struct results *results = alloc_zeroed(1, sizeof *results);

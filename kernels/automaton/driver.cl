@@ -25,7 +25,7 @@ INLINE void site_load(const struct site *site, Word in[STATES])
 {
     UNROLL
     for (int state = 1; state < STATES; state++)
-        in[state] = *site_word(site, state == COUNTED ? site->front : (uint32_t)state, site->row, site->x);
+        in[state] = *site_word(site, lattice_plane_of((uint32_t)state, COUNTED, site->front), site->row, site->x);
     states_complete(in, lattice_row_cells(site->shape, site->row));
 }
 
@@ -34,7 +34,8 @@ INLINE void site_store(const struct site *site, uint32_t counted_plane, const Wo
     UNROLL
     for (int state = 0; state < STATES; state++)
         if (state_is_stored(state))
-            *site_word(site, state == COUNTED ? counted_plane : (uint32_t)state, site->row, site->x) = out[state];
+            *site_word(site, lattice_plane_of((uint32_t)state, COUNTED, counted_plane), site->row, site->x) =
+                out[state];
 }
 
 /* The counted cells above, level with and below the site's row, in column x. */

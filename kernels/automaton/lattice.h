@@ -55,6 +55,12 @@ INLINE uint32_t lattice_planes(uint32_t states, uint32_t counted)
     return counted == 0 ? states + 1 : states;
 }
 
+/* The plane of a stored state, while the counted one is in `counted_plane`. */
+INLINE uint32_t lattice_plane_of(uint32_t state, uint32_t counted, uint32_t counted_plane)
+{
+    return state == counted ? counted_plane : state;
+}
+
 /* The index of the word in column 0. */
 INLINE uint32_t lattice_row_start(struct lattice_shape shape, uint32_t plane, uint32_t row)
 {

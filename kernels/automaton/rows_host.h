@@ -20,7 +20,7 @@ INLINE struct row row_of(const struct lattice *lattice, uint32_t index)
     struct row row = {.cells = word_all(lattice_row_cells(lattice->shape, index))};
     UNROLL
     for (int state = 0; state < STATES; state++)
-        row.plane[state] = row_start(lattice, state == COUNTED ? lattice->front : (uint32_t)state, index);
+        row.plane[state] = row_start(lattice, lattice_plane_of((uint32_t)state, COUNTED, lattice->front), index);
     return row;
 }
 

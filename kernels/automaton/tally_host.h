@@ -86,7 +86,7 @@ INLINE void tally_edges(const struct lattice *lattice, uint32_t plane, uint32_t 
 static void host_tally(struct lattice *lattice, uint32_t *tally)
 {
     for (int state = 1; state < STATES; state++) {
-        uint32_t plane = state == COUNTED ? lattice->front : (uint32_t)state;
+        uint32_t plane = lattice_plane_of((uint32_t)state, COUNTED, lattice->front);
         tally[state] = tally_plane(lattice, plane);
         if ((CENSUS)&BY_EDGE)
             tally_edges(lattice, plane, tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state);

@@ -31,7 +31,7 @@ static size_t bytes_with_scratch(const struct automaton_driver *driver, struct l
 static uint32_t *row_of_state(const struct automaton_world *world, uint32_t state, uint32_t row)
 {
     const struct lattice *lattice = &world->lattice;
-    uint32_t plane = state == world->driver->counted ? lattice->front : state;
+    uint32_t plane = lattice_plane_of(state, world->driver->counted, lattice->front);
     return lattice->words + lattice_row_start(lattice->shape, plane, row);
 }
 
