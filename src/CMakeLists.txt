@@ -13,7 +13,7 @@ add_library(drove_core STATIC
   cpu/bundle.c cpu/lane.c cpu/lanes.c cpu/tiling.c)
 target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m)
 
-add_library(drove_gpu STATIC gpu/admission.c gpu/device.c gpu/faults.c gpu/flight.c gpu/interleaver.c
+add_library(drove_gpu STATIC gpu/admission.c gpu/automaton_rig.c gpu/device.c gpu/faults.c gpu/flight.c gpu/interleaver.c
   gpu/listing.c gpu/pack.c gpu/probe.c gpu/program.c gpu/queue.c gpu/rehearsal.c gpu/rig.c
   gpu/source.c gpu/track.c)
 target_link_libraries(drove_gpu PUBLIC drove_core OpenCL::OpenCL)

@@ -35,7 +35,7 @@ int main(int argc, char **argv)
     struct outing core = outing_on_core(study), found[WAYS];
     double rates[WAYS][ROUNDS], ratios[WAYS][ROUNDS];
     bool all_same = true;
-    rig_shun_local_memory(rigs[1]);
+    rig_shun_riding(rigs[1]);
     for (int round = 0; round < ROUNDS; round++) {
         for (int at = 0; at < WAYS; at++) {
             struct interleaver_orders orders = {

@@ -33,15 +33,15 @@ static struct command_world *command_of(struct world *world)
     return (struct command_world *)world;
 }
 
-static uint64_t command_memory(const struct model *model, const double *values)
+static uint64_t command_memory(const struct model *model, const struct input *inputs, const double *values)
 {
-    (void)model, (void)values;
+    (void)inputs, (void)model, (void)values;
     return 0;
 }
 
-static uint64_t command_effort(const double *values)
+static uint64_t command_effort(const struct model *model, const struct input *inputs, const double *values)
 {
-    (void)values;
+    (void)model, (void)inputs, (void)values;
     return EFFORT_NS;
 }
 

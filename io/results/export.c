@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A row is a config, a run or a tick of a run. An array with fewer axes than the row repeats its value. */
-struct sheet {
+struct printout {
     struct results *results;
     FILE *out;
     struct array **columns;
@@ -16,174 +16,175 @@ struct sheet {
     struct text line, cell;
 };
 
-static void add_columns(struct sheet *sheet, const char *group, int fewest_axes, int most_axes)
+static void add_columns(struct printout *printout, const char *group, int fewest_axes, int most_axes)
 {
-    for (struct array *array = sheet->results->first; array; array = array->next)
+    for (struct array *array = printout->results->first; array; array = array->next)
         if (results_in_group(array, group) && !array->is_scale && array->type < CELL_CHAR &&
             array->axes >= fewest_axes && array->axes <= most_axes && strcmp(array->path, SUMMARY_DONE) != 0)
-            sheet->columns[sheet->count++] = array;
+            printout->columns[printout->count++] = array;
 }
 
-static void end_line(struct sheet *sheet)
+static void end_line(struct printout *printout)
 {
-    text_puts(&sheet->line, "\n");
-    fputs(sheet->line.chars, sheet->out);
-    text_clear(&sheet->line);
+    text_puts(&printout->line, "\n");
+    fputs(printout->line.chars, printout->out);
+    text_clear(&printout->line);
 }
 
-static void write_headings(struct sheet *sheet, const char *leading)
+static void write_headings(struct printout *printout, const char *leading)
 {
-    text_puts(&sheet->line, leading);
-    for (int at = 0; at < sheet->count; at++) {
-        text_puts(&sheet->line, ",");
-        text_csv_cell(&sheet->line, sheet->columns[at]->name);
+    text_puts(&printout->line, leading);
+    for (int at = 0; at < printout->count; at++) {
+        text_puts(&printout->line, ",");
+        text_csv_cell(&printout->line, printout->columns[at]->name);
     }
-    end_line(sheet);
+    end_line(printout);
 }
 
 /* `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A pending run has only its status. */
-static void write_row(struct sheet *sheet, const uint64_t cells[MAX_AXES + 1], bool is_pending)
+static void write_row(struct printout *printout, const uint64_t cells[MAX_AXES + 1], bool is_pending)
 {
-    for (int at = 0; at < sheet->count; at++) {
-        struct array *array = sheet->columns[at];
-        text_puts(&sheet->line, ",");
-        if (is_pending && array->axes >= 2 && array != sheet->results->status)
+    for (int at = 0; at < printout->count; at++) {
+        struct array *array = printout->columns[at];
+        text_puts(&printout->line, ",");
+        if (is_pending && array->axes >= 2 && array != printout->results->status)
             continue;
-        text_clear(&sheet->cell);
-        array_write_cell(array, cells[array->axes], &sheet->cell);
-        text_csv_cell(&sheet->line, text_string(&sheet->cell));
+        text_clear(&printout->cell);
+        array_write_cell(array, cells[array->axes], &printout->cell);
+        text_csv_cell(&printout->line, text_string(&printout->cell));
     }
-    end_line(sheet);
+    end_line(printout);
 }
 
-static void begin_run_row(struct sheet *sheet, uint64_t run)
+static void begin_run_row(struct printout *printout, uint64_t run)
 {
-    uint64_t replicates = sheet->results->replicates;
-    text_printf(&sheet->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, run, run / replicates, run % replicates);
+    uint64_t replicates = printout->results->replicates;
+    text_printf(&printout->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, run, run / replicates, run % replicates);
 }
 
-static bool run_is_pending(const struct sheet *sheet, uint64_t run)
+static bool run_is_pending(const struct printout *printout, uint64_t run)
 {
-    return array_at(sheet->results->status, run).bits == STATUS_PENDING;
+    return array_at(printout->results->status, run).bits == STATUS_PENDING;
 }
 
-static int write_by_run(struct sheet *sheet)
+static int write_by_run(struct printout *printout)
 {
-    write_headings(sheet, "run,config,replicate");
-    for (uint64_t run = 0; run < sheet->results->runs && !ferror(sheet->out); run++) {
-        begin_run_row(sheet, run);
-        write_row(sheet, (uint64_t[]){0, run / sheet->results->replicates, run, 0}, run_is_pending(sheet, run));
-    }
-    return 0;
-}
-
-static int write_by_config(struct sheet *sheet)
-{
-    write_headings(sheet, "config");
-    for (uint64_t config = 0; config < sheet->results->configs && !ferror(sheet->out); config++) {
-        text_printf(&sheet->line, "%" PRIu64, config);
-        write_row(sheet, (uint64_t[]){0, config, 0, 0}, false);
+    write_headings(printout, "run,config,replicate");
+    for (uint64_t run = 0; run < printout->results->runs && !ferror(printout->out); run++) {
+        begin_run_row(printout, run);
+        write_row(printout, (uint64_t[]){0, run / printout->results->replicates, run, 0},
+                  run_is_pending(printout, run));
     }
     return 0;
 }
 
-static int export_runs(struct sheet *sheet, struct error *err)
+static int write_by_config(struct printout *printout)
 {
-    (void)err;
-    add_columns(sheet, "", 0, 2);
-    return write_by_run(sheet);
+    write_headings(printout, "config");
+    for (uint64_t config = 0; config < printout->results->configs && !ferror(printout->out); config++) {
+        text_printf(&printout->line, "%" PRIu64, config);
+        write_row(printout, (uint64_t[]){0, config, 0, 0}, false);
+    }
+    return 0;
 }
 
-static int export_execution(struct sheet *sheet, struct error *err)
+static int export_runs(struct printout *printout, struct error *err)
 {
     (void)err;
-    add_columns(sheet, "execution/", 2, 2);
-    return write_by_run(sheet);
+    add_columns(printout, "", 0, 2);
+    return write_by_run(printout);
 }
 
-static int export_configs(struct sheet *sheet, struct error *err)
+static int export_execution(struct printout *printout, struct error *err)
 {
     (void)err;
-    add_columns(sheet, "", 0, 1);
-    return write_by_config(sheet);
+    add_columns(printout, "execution/", 2, 2);
+    return write_by_run(printout);
 }
 
-static int export_summary(struct sheet *sheet, struct error *err)
+static int export_configs(struct printout *printout, struct error *err)
 {
-    if (!results_summary_is_done(sheet->results))
+    (void)err;
+    add_columns(printout, "", 0, 1);
+    return write_by_config(printout);
+}
+
+static int export_summary(struct printout *printout, struct error *err)
+{
+    if (!results_summary_is_done(printout->results))
         return error_at(err, NOWHERE, "%s has no summary yet; finish it with --resume, or export the runs",
-                        sheet->results->path);
-    add_columns(sheet, SUMMARY_GROUP, 0, 1);
-    return write_by_config(sheet);
+                        printout->results->path);
+    add_columns(printout, SUMMARY_GROUP, 0, 1);
+    return write_by_config(printout);
 }
 
 /* A run has a row for each tick that it reached. One that could not start has none. */
-static int export_series(struct sheet *sheet, struct error *err)
+static int export_series(struct printout *printout, struct error *err)
 {
-    struct results *results = sheet->results;
+    struct results *results = printout->results;
     struct array *tick = results_find(results, "tick"), *ticks;
     if (!tick)
         return error_at(err, NOWHERE, "%s keeps no series, since its series_every was 0", results->path);
     int rc = results_require(results, "ticks", &ticks, err);
     if (rc)
         return rc;
-    add_columns(sheet, "", MAX_AXES, MAX_AXES);
-    write_headings(sheet, "run,config,replicate,tick");
-    for (uint64_t run = 0; run < results->runs && !ferror(sheet->out); run++) {
-        if (run_is_pending(sheet, run))
+    add_columns(printout, "", MAX_AXES, MAX_AXES);
+    write_headings(printout, "run,config,replicate,tick");
+    for (uint64_t run = 0; run < results->runs && !ferror(printout->out); run++) {
+        if (run_is_pending(printout, run))
             continue;
         int64_t end = array_at(ticks, run).integer;
         if (end == 0 && array_at(results->status, run).bits == STATUS_FAILED)
             continue;
         for (uint64_t index = 0; index < tick->cells && array_at(tick, index).integer <= end; index++) {
-            begin_run_row(sheet, run);
-            text_printf(&sheet->line, ",%" PRId64, array_at(tick, index).integer);
-            write_row(sheet, (uint64_t[]){0, 0, 0, run * tick->cells + index}, false);
+            begin_run_row(printout, run);
+            text_printf(&printout->line, ",%" PRId64, array_at(tick, index).integer);
+            write_row(printout, (uint64_t[]){0, 0, 0, run * tick->cells + index}, false);
         }
     }
     return 0;
 }
 
-static int export_notes(struct sheet *sheet, struct error *err)
+static int export_notes(struct printout *printout, struct error *err)
 {
     struct notes notes;
-    int rc = results_read_notes(sheet->results, &notes, err);
+    int rc = results_read_notes(printout->results, &notes, err);
     if (rc)
         return rc;
-    write_headings(sheet, "run,config,replicate,status,note");
+    write_headings(printout, "run,config,replicate,status,note");
     for (size_t at = 0; at < notes.count; at++) {
-        begin_run_row(sheet, notes.items[at].run);
-        text_puts(&sheet->line, ",");
-        array_write_cell(sheet->results->status, notes.items[at].run, &sheet->line);
-        text_puts(&sheet->line, ",");
-        text_csv_cell(&sheet->line, notes.items[at].text);
-        end_line(sheet);
+        begin_run_row(printout, notes.items[at].run);
+        text_puts(&printout->line, ",");
+        array_write_cell(printout->results->status, notes.items[at].run, &printout->line);
+        text_puts(&printout->line, ",");
+        text_csv_cell(&printout->line, notes.items[at].text);
+        end_line(printout);
     }
     return 0;
 }
 
-static int export_ledger(struct sheet *sheet, struct error *err)
+static int export_ledger(struct printout *printout, struct error *err)
 {
     uint64_t used = 0;
-    int rc = results_read_counter(sheet->results, LEDGER_USED, &used, err);
-    text_puts(&sheet->line, "row");
+    int rc = results_read_counter(printout->results, LEDGER_USED, &used, err);
+    text_puts(&printout->line, "row");
     for (int at = 0; at < LEDGER_COLUMNS && rc == 0; at++) {
-        rc = results_require(sheet->results, ledger_columns[at].path, &sheet->columns[sheet->count++], err);
-        text_printf(&sheet->line, ",%s", ledger_columns[at].path + strlen(LEDGER_PREFIX));
+        rc = results_require(printout->results, ledger_columns[at].path, &printout->columns[printout->count++], err);
+        text_printf(&printout->line, ",%s", ledger_columns[at].path + strlen(LEDGER_PREFIX));
     }
     if (rc)
         return rc;
-    end_line(sheet);
-    for (uint64_t row = 0; row < used && row < sheet->columns[0]->cells && !ferror(sheet->out); row++) {
-        text_printf(&sheet->line, "%" PRIu64, row);
-        write_row(sheet, (uint64_t[]){0, row, 0, 0}, false);
+    end_line(printout);
+    for (uint64_t row = 0; row < used && row < printout->columns[0]->cells && !ferror(printout->out); row++) {
+        text_printf(&printout->line, "%" PRIu64, row);
+        write_row(printout, (uint64_t[]){0, row, 0, 0}, false);
     }
     return 0;
 }
 
 static const struct {
     const char *name;
-    int (*write)(struct sheet *sheet, struct error *err);
+    int (*write)(struct printout *printout, struct error *err);
 } tables[] = {{"runs", export_runs},       {"series", export_series},       {"summary", export_summary},
               {"configs", export_configs}, {"execution", export_execution}, {"notes", export_notes},
               {"ledger", export_ledger}};
@@ -195,10 +196,10 @@ struct names export_table_names(void)
 
 int results_export(struct results *results, int table, FILE *out, struct error *err)
 {
-    struct sheet sheet = {.results = results, .out = out};
-    sheet.columns = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
-    int rc = tables[table].write(&sheet, err);
-    text_free(&sheet.line);
-    text_free(&sheet.cell);
+    struct printout printout = {.results = results, .out = out};
+    printout.columns = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
+    int rc = tables[table].write(&printout, err);
+    text_free(&printout.line);
+    text_free(&printout.cell);
     return rc ? rc : results_check(results, err);
 }

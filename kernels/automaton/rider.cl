@@ -1,7 +1,7 @@
 /* The parts of a tick, for the run in one seat of a pack. The work-items that share a run take its words in turn, so
  * that consecutive ones touch consecutive memory. */
-#include "automaton/pack.h"
 #include "automaton/site.cl"
+#include "drove/pack.h"
 #if JUDGES
 #include "automaton/census.h"
 #endif
@@ -130,18 +130,14 @@ INLINE bool rider_stops(const struct rider *rider, uint32_t tick)
         double each[sizeof(Stats) / sizeof(double)];
     } found = {{0}};
     census_measure(&params, tick, tally, &found.stats);
-    double stat = found.each[rider->orders.stop_stat], threshold = maths_from_bits(rider->orders.stop_threshold_bits);
-    uint32_t way = (stat < threshold ? STAT_BELOW : 0U) | (stat == threshold ? STAT_LEVEL : 0U) |
-                   (stat > threshold ? STAT_ABOVE : 0U);
-    return tick >= rider->orders.stop_min_tick && (way & rider->orders.stop_ways);
+    return pack_stops(&rider->orders, tick, found.each[rider->orders.stop_stat]);
 #else
     (void)rider, (void)tick;
     return false;
 #endif
 }
 
-/* Say that the run has ended, and add this work-item's words to its digest.
- * 64-bit atomics are an extension, so the carry is passed on by hand. */
+/* Say that the run has ended, and add this work-item's words to its digest. */
 INLINE void rider_sign_off(const struct rider *rider, uint32_t end_tick)
 {
     GLOBAL struct landing *landing = (GLOBAL struct landing *)rider->landing;
@@ -153,8 +149,6 @@ INLINE void rider_sign_off(const struct rider *rider, uint32_t end_tick)
         landing->has_ended = 1;
         landing->end_tick = end_tick;
     }
-    if (digest) {
-        uint32_t low = (uint32_t)digest, carry = atomic_add(&landing->digest_low, low) + low < low;
-        atomic_add(&landing->digest_high, (uint32_t)(digest >> 32) + carry);
-    }
+    if (digest)
+        atomic_add_64(&landing->digest_low, digest);
 }

@@ -4,7 +4,7 @@
 
 #include "drove/portable.h"
 
-enum { MAX_PARAMS = 64, MAX_STATS = 32 };
+enum { MAX_PARAMS = 64, MAX_STATS = 32, MAX_FIELDS = 16, MAX_MEMBERS = 200000000, MAX_EDGES = 1000000000 };
 
 enum param_type { PARAM_REAL, PARAM_INTEGER, PARAM_BOOL, PARAM_CHOICE };
 
@@ -19,6 +19,15 @@ struct param {
 
 struct named {
     const char *name, *help;
+};
+
+enum field_type { FIELD_FLOAT, FIELD_DOUBLE, FIELD_INT, FIELD_BYTE };
+
+/* Of a cell, an agent or a node; or a column of an input table, which alone has a preset. */
+struct state_field {
+    const char *name, *help;
+    enum field_type type;
+    double preset;
 };
 
 /* All that planning needs to know of a model. */

@@ -2,7 +2,8 @@
 #ifndef PROBE_PROBE_H
 #define PROBE_PROBE_H
 
-#include "automaton/pack.h"
+#include "automaton/lattice.h"
+#include "drove/pack.h"
 #include "drove/philox.h"
 #if PROBES_DOUBLES
 #include "drove/maths.h"

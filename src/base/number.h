@@ -41,6 +41,11 @@ static inline uint64_t larger(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static inline uint64_t round_up(uint64_t amount, uint64_t unit)
+{
+    return (amount + unit - 1) / unit * unit;
+}
+
 static inline uint64_t saturating_sum(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;

@@ -76,7 +76,7 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
         return rc;
     lane->has_run = lane->is_fresh = true;
     lane->reason = started ? STOP_NONE : STOP_FAULT;
-    lane->tick_s = lane->latest_tick_s = (double)lane->course->kind->effort(lane->course->values) * 1e-9;
+    lane->tick_s = lane->latest_tick_s = course_step_guess_s(lane->course);
     lane->tiles = lane->wanted_tiles = 1;
     lane->began = clock_seconds();
     return 0;

@@ -5,18 +5,11 @@
 
 #include <limits.h>
 
-static struct size_class class_of_config(const struct rig *rig, uint64_t config)
-{
-    double values[MAX_COLUMNS];
-    plan_config(&rig->study->plan, config, values);
-    return rig_class_of(rig, values);
-}
-
 static struct size_class class_of_run(struct interleaver *interleaver, uint64_t run)
 {
     uint64_t config = run / interleaver->rig->study->plan.replicates;
     if (config != interleaver->config)
-        interleaver->class = class_of_config(interleaver->rig, config);
+        interleaver->class = rig_class_of(interleaver->rig, config);
     interleaver->config = config;
     return interleaver->class;
 }
@@ -56,7 +49,7 @@ static int seats_wanted(const struct interleaver_orders *orders, struct size_cla
 
 struct interleaver_size interleaver_size_for(const struct rig *rig, const struct interleaver_orders *orders)
 {
-    struct size_class class = class_of_config(rig, 0);
+    struct size_class class = rig_class_of(rig, 0);
     struct spare all = all_of(orders);
     int pack = seats_wanted(orders, class, INT_MAX);
     return (struct interleaver_size){

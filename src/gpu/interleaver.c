@@ -17,8 +17,6 @@ struct interleaver *interleaver_create(const struct rig *rig, const struct inter
     const struct study *study = rig->study;
     struct interleaver *interleaver = alloc_zeroed(1, sizeof *interleaver);
     struct interleaver_size size = interleaver_size_for(rig, orders);
-    double values[MAX_COLUMNS];
-    plan_config(&study->plan, 0, values);
     *interleaver =
         (struct interleaver){.rig = rig,
                              .orders = *orders,
@@ -27,7 +25,7 @@ struct interleaver *interleaver_create(const struct rig *rig, const struct inter
                              .berth_count = orders->tracks,
                              .world = kind_of(study->model)->create(study->model, &study->plan, study->inputs),
                              .most_seats = MAX_CONCURRENT,
-                             .class = rig_class_of(rig, values),
+                             .class = rig_class_of(rig, 0),
                              .slots = size.tracks * size.pack};
     return interleaver;
 }

@@ -1,7 +1,6 @@
 #include "gpu/pack.h"
 
 #include "base/number.h"
-#include "model/automaton.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,10 +73,7 @@ void pack_replay(struct pack *pack, int seat, uint32_t tick)
 
 void pack_board(struct pack *pack, int seat, const struct course *course)
 {
-    const struct automaton_world *world = automaton_of(course->world);
-    const struct pack_orders *orders = &pack->rig->orders;
-    const struct plan *plan = world->plan;
-    const struct lattice *lattice = &world->lattice;
+    const struct plan *plan = &course->study->plan;
     if (pack->flight.fault.kind)
         return;
     uint32_t *words = mirror_of(pack, seat);
@@ -88,13 +84,8 @@ void pack_board(struct pack *pack, int seat, const struct course *course)
                                                           .table = (uint32_t)(1 + plan->firings[firing].action),
                                                           .stream = plan->firings[firing].stream};
     }
-    for (size_t at = 0; at < pack->rig->tables; at++)
-        memcpy(words + orders->tables_at + at * orders->table_words, &world->tables[at],
-               orders->table_words * sizeof *words);
-    memcpy(words + orders->planes_at, lattice->words, world->plane_bytes);
-    pack->places[seat].seat =
-        (struct seat){.seed = lattice->seed, .width = lattice->shape.width, .height = lattice->shape.height};
-    pack_replay(pack, seat, orders->last_tick);
+    pack->places[seat].seat = pack->rig->kind->board(pack->rig, course->world, words);
+    pack_replay(pack, seat, pack->rig->orders.last_tick);
     pack->used = seat < pack->used ? pack->used : seat + 1;
 }
 
@@ -141,27 +132,18 @@ static void send_changes(struct pack *pack)
     }
 }
 
-/* Launch only the parts of a turn that some run needs. */
-static void launch_turn(struct pack *pack, const struct launch_target *target, const struct pack_orders *orders)
+static struct due due_in_turn(const struct pack *pack, const struct pack_orders *orders)
 {
-    const struct rig *rig = pack->rig;
-    struct queue *queue = &pack->flight.queue;
-    bool steps = false, acts = false, samples = false;
+    struct due due = {0};
     for (int seat = 0; seat < pack->used; seat++) {
-        uint32_t tick = tick_of(pack, seat, orders->turn);
-        steps |= tick != NO_TICK && tick > 0;
-        samples |= pack_is_sampled(orders, tick);
+        uint32_t tick = tick_of(pack, seat, orders->turn), firings = 0;
+        due.step |= tick != NO_TICK && tick > 0;
+        due.sample |= pack_is_sampled(orders, tick);
         for (uint32_t at = 0; at < orders->firing_count; at++)
-            acts |= firings_of(pack, seat)[at].tick == tick;
+            firings += firings_of(pack, seat)[at].tick == tick;
+        due.firings = (uint32_t)larger(due.firings, firings);
     }
-    for (int pass = 0; pass < automaton_step_passes(rig->driver) && steps; pass++)
-        rig_launch(rig, queue, KERNEL_STEP, target, orders, (uint32_t)pass, NULL);
-    if (acts)
-        rig_launch(rig, queue, KERNEL_ACT, target, orders, 0, NULL);
-    if (samples)
-        rig_launch(rig, queue, KERNEL_TALLY, target, orders, 0, NULL);
-    if (samples && rig->judges)
-        rig_launch(rig, queue, KERNEL_JUDGE, target, orders, 0, NULL);
+    return due;
 }
 
 /* If a launch is refused, the turns before it still make a submission: one of them may have ended a run. */
@@ -170,7 +152,7 @@ static void launch_turns(struct pack *pack, const struct launch_target *target, 
     struct flight *flight = &pack->flight;
     struct pack_orders one = submission->orders;
     for (; one.turn < pack->turn + submission->orders.turns; one.turn++) {
-        launch_turn(pack, target, &one);
+        pack->rig->kind->turn(pack->rig, target, &one, due_in_turn(pack, &one));
         if (flight->queue.status && one.turn > pack->turn) {
             flight_forgive(flight, "queuing steps");
             submission->orders.turns = (uint32_t)(one.turn - pack->turn);
@@ -178,7 +160,7 @@ static void launch_turns(struct pack *pack, const struct launch_target *target, 
         if (flight->queue.status)
             return;
     }
-    rig_launch(pack->rig, &flight->queue, KERNEL_SIGN_OFF, target, &submission->orders, 0, &submission->worked);
+    pack->rig->kind->sign_off(pack->rig, target, &submission->orders, &submission->worked);
 }
 
 static uint32_t most_turns(const struct pack *pack, bool rides)
@@ -197,7 +179,7 @@ static uint32_t most_turns(const struct pack *pack, bool rides)
 bool pack_submit(struct pack *pack, uint32_t turns)
 {
     const struct rig *rig = pack->rig;
-    bool rides = pack->room <= rig->local_room;
+    bool rides = pack->room <= rig->riding_room;
     if (!flight_has_room(&pack->flight) || (turns = (uint32_t)smaller(turns, most_turns(pack, rides))) == 0)
         return false;
     uint64_t samples = (turns + rig->orders.stats_every - 1) / rig->orders.stats_every + 1;
@@ -206,9 +188,9 @@ bool pack_submit(struct pack *pack, uint32_t turns)
     orders.turns = turns;
     send_changes(pack);
     struct submission *submission = flight_begin(&pack->flight, &orders, pack->used);
-    struct launch_target target = {pack->seats, submission->landings, pack->room, pack->used};
+    struct launch_target target = {&pack->flight.queue, pack->seats, submission->landings, pack->room, pack->used};
     if (rides)
-        rig_launch(rig, &pack->flight.queue, KERNEL_RIDE, &target, &orders, 0, &submission->worked);
+        rig->kind->ride(rig, &target, &orders, &submission->worked);
     else
         launch_turns(pack, &target, submission);
     flight_launch(&pack->flight);
@@ -240,7 +222,7 @@ void pack_stats(const struct pack *pack, int seat, const struct course *course, 
 {
     const struct rig *rig = pack->rig;
     uint32_t at = pack_tally_at(&flight_oldest(&pack->flight)->orders, tick, rig->tally_words);
-    rig->driver->stats(course->values, tick, landing_of(pack, seat) + at, stats);
+    rig->kind->stats(rig, course->values, tick, landing_of(pack, seat) + at, stats);
 }
 
 struct flight *pack_flight(struct pack *pack)

@@ -1,5 +1,5 @@
 /* A pack on a device: seats for runs of one size class, and the work that is queued for them.
- * Only pack_destroy() waits for the device. kernels/automaton/pack.h has the layout. */
+ * Only pack_destroy() waits for the device. kernels/drove/pack.h has the layout. */
 #ifndef GPU_PACK_H
 #define GPU_PACK_H
 

@@ -4,16 +4,15 @@
 
 #include <string.h>
 
-/* Two rows of words, of which neither is full, and fewer words than fill a work-group. */
-enum { WIDTH = 19, HEIGHT = 35, LAST_TICK = 3 };
+enum { LAST_TICK = 3 };
 
-/* The study's first config, but small and with every action early. Returns false if the model refuses that. */
-static bool begin(struct course *course)
+/* The study's first config, with every action early. Returns false if the model refuses that. */
+static bool begin(const struct rig *rig, struct course *course)
 {
     const struct plan *plan = &course->study->plan;
     plan_config(plan, 0, course->values);
-    course->values[AUTOMATON_WIDTH] = WIDTH;
-    course->values[AUTOMATON_HEIGHT] = HEIGHT;
+    if (rig->kind->shrink)
+        rig->kind->shrink(course->values);
     for (int at = 0; at < plan->firing_count; at++) {
         course->firing_order[at] = at;
         course->values[plan->param_count + at] = at > 0;
@@ -40,19 +39,18 @@ static bool host_agrees(const struct pack *pack, struct course *course)
     return agrees && news.digest == course->kind->digest(course->world);
 }
 
-static int rehearse_one_way(const struct rig *real, struct course *course, bool is_local, struct error *err)
+static int rehearse_one_way(const struct rig *real, struct course *course, bool rides, struct error *err)
 {
     struct rig rig = *real;
-    uint32_t room =
-        lattice_planes(rig.driver->states, rig.driver->counted) * lattice_shape_of(WIDTH, HEIGHT).plane_words;
-    rig.local_room = is_local ? rig.local_room : 0;
+    rig.riding_room = rides ? UINT32_MAX : 0;
     rig.most_samples = LAST_TICK + 2;
     rig.orders.warmup = rig.orders.stop_ways = 0;
     rig.orders.stats_every = 1;
     rig.orders.last_tick = LAST_TICK;
-    if (!begin(course))
+    if (!begin(&rig, course))
         return 0;
-    struct pack *pack = pack_create(&rig, (struct size_class){.room = room}, 1);
+    struct pack *pack =
+        pack_create(&rig, (struct size_class){.room = (uint32_t)rig.kind->room(&rig, course->values)}, 1);
     struct flight *flight = pack_flight(pack);
     const char *name = rig.device->info.name;
     int rc = 0;
@@ -72,10 +70,10 @@ int rehearse(const struct rig *rig, struct error *err)
     static const struct input no_inputs[MAX_INPUTS];
     const struct study *study = rig->study;
     const struct kind *kind = kind_of(study->model);
-    struct world *world = kind->create(study->model, &study->plan, no_inputs);
+    struct world *world = kind->create(study->model, &study->plan, rig->kind->shrink ? no_inputs : study->inputs);
     struct course *course = course_create_in(study, world);
-    int rc = rig->smallest_room <= rig->local_room ? rehearse_one_way(rig, course, true, err) : 0;
-    if (rc == 0 && rig->largest_room > rig->local_room)
+    int rc = rig->smallest_room <= rig->riding_room ? rehearse_one_way(rig, course, true, err) : 0;
+    if (rc == 0 && rig->largest_room > rig->riding_room)
         rc = rehearse_one_way(rig, course, false, err);
     course_destroy(course);
     kind->destroy(world);

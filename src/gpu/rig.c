@@ -2,80 +2,57 @@
 
 #include "base/number.h"
 #include "drove/maths.h"
-#include "gpu/source.h"
-#include "run/outcome.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LARGEST_GROUP = 256,
     MOST_SEATS = 1024,
     MOST_OUTCOME_BYTES = 64 << 20, /* of a pack's runs, with their series */
-    WORD_TICKS_PER_LAUNCH = 1 << 21,
+    ITEM_TICKS_PER_LAUNCH = 1 << 21,
     MOST_SAMPLES = 256,
     TALLY_WORDS_PER_LANDING = 4096,
-    /* A run that took more would be alone on its compute unit, with nothing to hide its barriers behind. */
-    MOST_LOCAL_BYTES = 64 << 10,
-    LOCAL_SLACK_BYTES = 256,
-    /* Words for a work-item, where it pays for barriers at each tick, and where it ends in global atomics. */
-    WORDS_PER_RIDER = 4,
-    WORDS_PER_SUMMER = 8,
     ALIGNMENT_WORDS = 32
 };
 
-static uint64_t round_up(uint64_t amount, uint64_t unit)
-{
-    return (amount + unit - 1) / unit * unit;
-}
+/* Places in a seat are 32-bit counts of words. */
+#define MOST_SEAT_BYTES 16e9
 
-static struct lattice_shape shape_of(double width, double height)
+static uint64_t room_at_extreme(const struct rig *rig, bool is_high)
 {
-    return lattice_shape_of((uint32_t)width, (uint32_t)height);
-}
-
-static uint32_t planes_of(const struct rig *rig)
-{
-    return lattice_planes(rig->driver->states, rig->driver->counted);
-}
-
-static struct lattice_shape largest_shape(const struct rig *rig)
-{
-    const struct column *columns = rig->study->plan.columns;
-    return shape_of(columns[AUTOMATON_WIDTH].high, columns[AUTOMATON_HEIGHT].high);
+    const struct plan *plan = &rig->study->plan;
+    double values[MAX_PARAMS];
+    for (int at = 0; at < plan->param_count; at++)
+        values[at] = is_high ? plan->columns[at].high : plan->columns[at].low;
+    return rig->kind->room(rig, values);
 }
 
 static void lay_out(struct rig *rig)
 {
     const struct plan *plan = &rig->study->plan;
     const struct measure *measure = &rig->study->measure;
-    const struct automaton_driver *driver = rig->driver;
     struct condition stop = measure->stop.condition;
     struct pack_orders *orders = &rig->orders;
-    const struct column *columns = plan->columns;
-    rig->smallest_room =
-        planes_of(rig) * shape_of(columns[AUTOMATON_WIDTH].low, columns[AUTOMATON_HEIGHT].low).plane_words;
-    rig->largest_room = planes_of(rig) * largest_shape(rig).plane_words;
-    rig->tables = 1 + (plan->firing_count ? (uint32_t)rig->study->model->schema.action_count : 0);
-    rig->tally_words = tally_length(driver->states, driver->neighbours, driver->census);
-    rig->most_samples = (uint32_t)smaller(smaller(TALLY_WORDS_PER_LANDING / rig->tally_words, MOST_SAMPLES),
-                                          (measure->last_tick - measure->warmup) / measure->stats_every + 2);
     *orders = (struct pack_orders){
         .firings_at = WORDS_OF(struct seat) + (uint32_t)plan->param_count * WORDS_OF(double),
-        .table_words = move_table_bytes(driver->states) / (uint32_t)sizeof(uint32_t),
         .firing_count = (uint32_t)plan->firing_count,
         .warmup = measure->warmup,
         .last_tick = measure->last_tick,
         .stats_every = measure->stats_every,
         .stop_threshold_bits = (union maths_bits){.real = stop.threshold}.bits,
         .stop_stat = (uint32_t)measure->stop.stat,
-        .stop_ways = (condition_holds(stop, -INFINITY) ? STAT_BELOW : 0U) |
-                     (condition_holds(stop, stop.threshold) ? STAT_LEVEL : 0U) |
-                     (condition_holds(stop, INFINITY) ? STAT_ABOVE : 0U),
         .stop_min_tick = measure->stop.min_tick,
     };
+    if (measure->stop.set)
+        orders->stop_ways = (condition_holds(stop, -INFINITY) ? STAT_BELOW : 0U) |
+                            (condition_holds(stop, stop.threshold) ? STAT_LEVEL : 0U) |
+                            (condition_holds(stop, INFINITY) ? STAT_ABOVE : 0U);
+    rig->kind->lay_out(rig);
+    rig->smallest_room = (uint32_t)room_at_extreme(rig, false);
+    rig->largest_room = (uint32_t)room_at_extreme(rig, true);
+    rig->most_samples = (uint32_t)smaller(smaller(TALLY_WORDS_PER_LANDING / rig->tally_words, MOST_SAMPLES),
+                                          (measure->last_tick - measure->warmup) / measure->stats_every + 2);
     orders->tables_at = orders->firings_at + orders->firing_count * WORDS_OF(struct seat_firing);
     orders->planes_at = (uint32_t)round_up(orders->tables_at + rig->tables * orders->table_words, ALIGNMENT_WORDS);
 }
@@ -85,7 +62,8 @@ struct pack_orders rig_orders(const struct rig *rig, uint32_t room, uint32_t sam
     struct pack_orders orders = rig->orders;
     orders.seat_words = orders.planes_at + (uint32_t)round_up(room, ALIGNMENT_WORDS);
     orders.samples = samples;
-    orders.landing_words = WORDS_OF(struct landing) + samples * rig->tally_words;
+    orders.trouble_at = WORDS_OF(struct landing) + samples * rig->tally_words;
+    orders.landing_words = orders.trouble_at + rig->trouble_words;
     return orders;
 }
 
@@ -94,19 +72,20 @@ struct pack_orders rig_orders(const struct rig *rig, uint32_t room, uint32_t sam
 static uint64_t seats_to_keep_busy(const struct rig *rig, uint32_t room)
 {
     const struct device_info *info = &rig->device->info;
-    uint64_t words = room / planes_of(rig), ticks = (uint64_t)rig->orders.last_tick + 1;
+    uint64_t items = rig->kind->items(rig, room), ticks = (uint64_t)rig->orders.last_tick + 1;
     uint64_t at_once = info->is_gpu ? info->largest_group : LARGEST_GROUP;
-    uint64_t items = room <= rig->local_room ? smaller(words, rig->group_sizes[KERNEL_RIDE] * WORDS_PER_RIDER) : words;
-    return larger(info->compute_units * at_once / items, WORD_TICKS_PER_LAUNCH / (words * ticks));
+    uint64_t busy = room <= rig->riding_room ? smaller(items, rig->group_sizes[0] * ITEMS_PER_RIDER) : items;
+    return larger(info->compute_units * at_once / busy, ITEM_TICKS_PER_LAUNCH / (items * ticks));
 }
 
-/* Rooms are the largest and its halves, with one more where local memory ends. */
-struct size_class rig_class_of(const struct rig *rig, const double *values)
+/* Rooms are the largest and its halves, with one more where riding ends. */
+struct size_class rig_class_of(const struct rig *rig, uint64_t config)
 {
+    double values[MAX_COLUMNS];
+    plan_config(&rig->study->plan, config, values);
     const struct device_info *info = &rig->device->info;
-    struct lattice_shape shape = shape_of(values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
-    uint32_t needed = planes_of(rig) * shape.plane_words, room = rig->largest_room;
-    room = needed <= rig->local_room && rig->local_room < room ? rig->local_room : room;
+    uint32_t needed = (uint32_t)rig->kind->room(rig, values), room = rig->largest_room;
+    room = needed <= rig->riding_room && rig->riding_room < room ? rig->riding_room : room;
     while (room / 2 >= needed)
         room /= 2;
     struct pack_orders orders = rig_orders(rig, room, rig->most_samples);
@@ -117,97 +96,45 @@ struct size_class rig_class_of(const struct rig *rig, const double *values)
     return (struct size_class){room, bytes, bytes + outcome, (int)larger(seats, 1), (int)larger(most, 1)};
 }
 
-void rig_launch(const struct rig *rig, struct queue *queue, enum kernel kernel, const struct launch_target *target,
-                const struct pack_orders *orders, uint32_t pass, cl_event *event)
+void rig_launch(const struct rig *rig, int kernel, uint64_t items, const struct launch_target *target,
+                const struct pack_orders *orders, struct argument extra, cl_event *event)
 {
-    size_t group = rig->group_sizes[kernel], words = target->room / planes_of(rig);
+    size_t group = rig->group_sizes[kernel];
     struct launch launch = {
         rig->kernels[kernel],
-        group,
+        round_up(larger(items, 1), group),
         (size_t)target->seat_count,
         group,
-        {{sizeof(cl_mem), &target->seats}, {sizeof(cl_mem), &target->landings}, {sizeof *orders, orders}}};
-    if (kernel == KERNEL_RIDE)
-        launch.arguments[3] = (struct argument){target->room * sizeof(uint32_t), NULL};
-    if (kernel == KERNEL_STEP)
-        launch.arguments[3] = (struct argument){sizeof pass, &pass};
-    if (kernel == KERNEL_STEP || kernel == KERNEL_ACT)
-        launch.items = round_up(words, group);
-    if (kernel == KERNEL_TALLY || kernel == KERNEL_SIGN_OFF)
-        launch.items = round_up(words / WORDS_PER_SUMMER + 1, group);
-    queue_launch(queue, &launch, event);
+        {{sizeof(cl_mem), &target->seats}, {sizeof(cl_mem), &target->landings}, {sizeof *orders, orders}, extra}};
+    queue_launch(target->queue, &launch, event);
 }
 
 static void release_kernels(struct rig *rig)
 {
-    for (int at = 0; at < KERNELS; at++)
+    for (int at = 0; at < MOST_KERNELS; at++)
         if (rig->kernels[at])
             clReleaseKernel(rig->kernels[at]);
     memset(rig->kernels, 0, sizeof rig->kernels);
 }
 
-static int build(struct rig *rig, struct error *err)
+int rig_build(struct rig *rig, const struct text *source, const char *const *names, int count, struct error *err)
 {
-    static const char *const names[KERNELS] = {"automaton_ride",  "automaton_step",  "automaton_act",
-                                               "automaton_tally", "automaton_judge", "automaton_sign_off"};
-    const struct automaton_driver *driver = rig->driver;
-    struct text source = {0};
-    text_printf(&source, "#define JUDGES %d\n", rig->judges);
-    char file[128];
-    snprintf(file, sizeof file, "%s.c", rig->study->entry->name);
-    if (rig->judges)
-        source_add(&source, file, rig->study->entry->source);
-    else
-        text_printf(&source,
-                    "#define STATES %u\n#define COUNTED %u\n#define NEIGHBOURS %u\n#define BOUNDARY %u\n"
-                    "#define UPDATE %u\n#define CENSUS %u\n",
-                    driver->states, driver->counted, driver->neighbours, driver->boundary, driver->update,
-                    driver->census);
-    source_add(&source, "driver", "#include \"automaton/driver.cl\"");
     release_kernels(rig);
-    int rc = program_build(rig->device, &source, names, KERNELS, rig->kernels, err);
-    text_free(&source);
-    return rc;
-}
-
-static int build_best(struct rig *rig, struct text *warnings, struct error *err)
-{
-    struct error why;
-    if (!rig->study->measure.stop.set)
-        return build(rig, err);
-    error_describe(&why, NOWHERE, "the device %s has no double precision", rig->device->info.name);
-    rig->judges = rig->device->info.has_doubles;
-    if (rig->judges && build(rig, &why) == 0)
-        return 0;
-    rig->judges = false;
-    int rc = build(rig, err);
-    if (rc == 0)
-        text_printf(warnings, "the host judges the stop condition, so runs that meet it are stepped twice: %.*s\n",
-                    (int)strcspn(why.text, "\n"), why.text);
-    return rc;
+    return program_build(rig->device, source, names, count, rig->kernels, err);
 }
 
 /* A kernel has one size of group for the whole study, since some drivers compile it again for each. */
-static cl_int ask_sizes(struct rig *rig)
+cl_int rig_size_group(struct rig *rig, int kernel, uint64_t items)
 {
-    const struct device *device = rig->device;
-    struct lattice_shape shape = largest_shape(rig);
-    cl_ulong taken = 0;
-    cl_int status = clGetKernelWorkGroupInfo(rig->kernels[KERNEL_RIDE], device->id, CL_KERNEL_LOCAL_MEM_SIZE,
-                                             sizeof taken, &taken, NULL);
-    uint64_t local = smaller(device->info.local_memory, MOST_LOCAL_BYTES);
-    rig->local_room = (uint32_t)((local - smaller(local, taken + LOCAL_SLACK_BYTES)) / sizeof(uint32_t));
-    for (int at = 0; at < KERNELS && status == CL_SUCCESS; at++) {
-        size_t most = 1, unit = 1;
-        status =
-            clGetKernelWorkGroupInfo(rig->kernels[at], device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
-        clGetKernelWorkGroupInfo(rig->kernels[at], device->id, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
-                                 sizeof unit, &unit, NULL);
-        size_t size = larger(unit, 1), words = (size_t)shape.rows * shape.width;
-        while (size < smaller(at == KERNEL_RIDE ? words / WORDS_PER_RIDER : words, LARGEST_GROUP))
-            size *= 2;
-        rig->group_sizes[at] = at == KERNEL_JUDGE ? 1 : smaller(size, most);
-    }
+    size_t most = 1, unit = 1;
+    cl_int status = clGetKernelWorkGroupInfo(rig->kernels[kernel], rig->device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                             sizeof most, &most, NULL);
+    clGetKernelWorkGroupInfo(rig->kernels[kernel], rig->device->id, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+                             sizeof unit, &unit, NULL);
+    size_t size = larger(unit, 1);
+    while (size < smaller(items, LARGEST_GROUP))
+        size *= 2;
+    rig->group_sizes[kernel] = smaller(size, most);
     return status;
 }
 
@@ -215,15 +142,14 @@ int rig_create(struct device *device, const struct study *study, struct rig **ou
                struct error *err)
 {
     struct rig *rig = *out = alloc_zeroed(1, sizeof *rig);
-    *rig = (struct rig){.device = device, .study = study, .driver = study->model->driver};
+    *rig = (struct rig){.device = device, .study = study, .kind = &automaton_rig};
     lay_out(rig);
-    uint64_t bytes = sizeof(uint32_t) * (uint64_t)rig_orders(rig, rig->largest_room, 1).seat_words;
-    if (bytes > device->info.largest_buffer)
+    double bytes = sizeof(uint32_t) * (double)(rig->orders.planes_at + room_at_extreme(rig, true) + ALIGNMENT_WORDS);
+    double most = fmin((double)device->info.largest_buffer, MOST_SEAT_BYTES);
+    if (bytes > most)
         return error_of_machine(err, "the device %s is too small: a run needs %s, and it allows %s in one piece",
-                                device->info.name, number_as_size((double)bytes).text,
-                                number_as_size((double)device->info.largest_buffer).text);
-    int rc = build_best(rig, warnings, err);
-    rc = rc ? rc : device_check(device, ask_sizes(rig), "giving its limits", err);
+                                device->info.name, number_as_size(bytes).text, number_as_size(most).text);
+    int rc = rig->kind->build(rig, warnings, err);
     rc = rc ? rc : rehearse(rig, err);
     /* A build that failed, or a binary that was refused, may have left one. */
     device_take_notice(device);
@@ -237,9 +163,9 @@ void rig_destroy(struct rig *rig)
     free(rig);
 }
 
-void rig_shun_local_memory(struct rig *rig)
+void rig_shun_riding(struct rig *rig)
 {
-    rig->local_room = 0;
+    rig->riding_room = 0;
 }
 
 uint64_t rig_launches(const struct rig *rig)

@@ -12,8 +12,8 @@ int rig_create(struct device *device, const struct study *study, struct rig **ou
                struct error *err);
 void rig_destroy(struct rig *rig);
 
-/* Launch each part of each tick by itself, even for runs that fit in local memory. For tests and benchmarks. */
-void rig_shun_local_memory(struct rig *rig);
+/* Launch each part of each tick by itself, even for small runs. For tests and benchmarks. */
+void rig_shun_riding(struct rig *rig);
 
 /* Kernels launched so far. */
 uint64_t rig_launches(const struct rig *rig);
@@ -25,6 +25,6 @@ struct size_class {
     int seats, most_seats;           /* how many keep the device busy, and how many one pack can have */
 };
 
-struct size_class rig_class_of(const struct rig *rig, const double *values);
+struct size_class rig_class_of(const struct rig *rig, uint64_t config);
 
 #endif

@@ -30,3 +30,10 @@ void source_add(struct text *source, const char *name, const char *text)
         text += length + (text[length] != 0);
     }
 }
+
+void source_add_model(struct text *source, const struct catalogue_entry *model)
+{
+    char file[128];
+    snprintf(file, sizeof file, "%s.c", model->name);
+    source_add(source, file, model->source);
+}

@@ -60,7 +60,7 @@ int track_board(struct track *track, const struct study *study, struct world *wo
     }
     pack_board(track->pack, track->lowest_free, course);
     if (track->tick_s == 0)
-        track->tick_s = UNTIMED_SLOWDOWN * 1e-9 * (double)course->kind->effort(course->values);
+        track->tick_s = UNTIMED_SLOWDOWN * course_step_guess_s(course);
     track->live++;
     return 0;
 }

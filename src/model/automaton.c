@@ -74,14 +74,16 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
     return 0;
 }
 
-static uint64_t automaton_memory(const struct model *model, const double *values)
+static uint64_t automaton_memory(const struct model *model, const struct input *inputs, const double *values)
 {
+    (void)inputs;
     return bytes_with_scratch(model->driver, shape_for(values)) +
            (uint64_t)(1 + model->schema.action_count) * sizeof(struct move_table);
 }
 
-static uint64_t automaton_effort(const double *values)
+static uint64_t automaton_effort(const struct model *model, const struct input *inputs, const double *values)
 {
+    (void)model, (void)inputs;
     struct lattice_shape shape = shape_for(values);
     return (uint64_t)shape.rows * shape.stride * 4;
 }

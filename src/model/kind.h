@@ -3,25 +3,9 @@
 #define MODEL_KIND_H
 
 #include "base/text.h"
+#include "model/input.h"
 #include "model/tiler.h"
 #include "plan/plan.h"
-
-enum { MAX_INPUTS = 8 };
-
-/* A grid of states, row y = 0 first. */
-struct raster {
-    uint32_t width, height;
-    uint8_t *cells;
-    bool is_pattern; /* a shape to place on the grid, rather than the whole grid */
-};
-
-/* A file that the model declares. */
-struct input {
-    const char *path; /* NULL if none was given */
-    const char *text;
-    struct place place;
-    struct raster raster;
-};
 
 struct note {
     char text[200];
@@ -41,9 +25,9 @@ struct kind {
     int (*check)(const struct model *model, const struct plan *plan, const struct input *inputs, struct text *warnings,
                  struct error *err);
     /* Bytes of one world. Never falls as a value rises. */
-    uint64_t (*memory)(const struct model *model, const double *values);
+    uint64_t (*memory)(const struct model *model, const struct input *inputs, const double *values);
     /* Roughly the nanoseconds of one step. It sizes a run's first slice, and weighs the run in the ledger. */
-    uint64_t (*effort)(const double *values);
+    uint64_t (*effort)(const struct model *model, const struct input *inputs, const double *values);
 
     /* The arguments must outlive the world. */
     struct world *(*create)(const struct model *model, const struct plan *plan, const struct input *inputs);

@@ -23,15 +23,15 @@ static struct serial_world *serial_of(struct world *world)
     return (struct serial_world *)world;
 }
 
-static uint64_t serial_memory(const struct model *model, const double *values)
+static uint64_t serial_memory(const struct model *model, const struct input *inputs, const double *values)
 {
-    (void)values;
+    (void)inputs, (void)values;
     return ((const struct serial_driver *)model->driver)->state_size;
 }
 
-static uint64_t serial_effort(const double *values)
+static uint64_t serial_effort(const struct model *model, const struct input *inputs, const double *values)
 {
-    (void)values;
+    (void)model, (void)inputs, (void)values;
     return UNKNOWN_EFFORT_NS;
 }
 

@@ -93,6 +93,16 @@ int course_begin(struct course *course, uint64_t run, bool *started, struct erro
     return 0;
 }
 
+static uint64_t effort_of(const struct course *course)
+{
+    return course->kind->effort(course->study->model, course->study->inputs, course->values);
+}
+
+double course_step_guess_s(const struct course *course)
+{
+    return (double)effort_of(course) * 1e-9;
+}
+
 static void pass_sample(const struct measure *measure, struct cursor *cursor)
 {
     cursor->ended = cursor->tick == measure->last_tick;
@@ -212,7 +222,7 @@ static struct outcome *end(struct course *course, enum stop_reason reason, enum 
     outcome->backend = (uint8_t)backend;
     outcome->ticks = course->cursor.tick;
     outcome->wall_ms = wall_s * 1e3;
-    outcome->weight = (float)course->kind->effort(course->values) * ((float)course->cursor.tick + 1);
+    outcome->weight = (float)effort_of(course) * ((float)course->cursor.tick + 1);
     outcome->note = course->note.text[0] ? strdup(course->note.text) : NULL;
     return outcome;
 }

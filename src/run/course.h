@@ -47,6 +47,9 @@ void course_heed(struct course *course, struct leash leash);
  * Fails only for want of memory or of a process. Any run in progress is dropped. */
 int course_begin(struct course *course, uint64_t run, bool *started, struct error *err);
 
+/* What a step of the run that has begun may cost one core. */
+double course_step_guess_s(const struct course *course);
+
 /* Move the cursor past the next event, and say what it is. The cursor's tick is the event's, or the one a step
  * reaches. In place of a step beyond `until` comes EVENT_PAUSE, so a run only ever rests with its tick complete. */
 enum event course_next(const struct course *course, struct cursor *cursor, uint64_t until);

@@ -9,7 +9,7 @@ uint64_t study_run_memory(const struct study *study)
     double highest[MAX_PARAMS];
     for (int at = 0; at < study->plan.param_count; at++)
         highest[at] = study->plan.columns[at].high;
-    return kind_of(study->model)->memory(study->model, highest) + outcome_size(&study->measure);
+    return kind_of(study->model)->memory(study->model, study->inputs, highest) + outcome_size(&study->measure);
 }
 
 void study_write_dossier(const struct study *study, struct text *dossier)

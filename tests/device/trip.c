@@ -27,7 +27,7 @@ struct trip *trip_begin(const char *study, struct trip_orders orders)
         abort();
     }
     if (orders.by_the_tick)
-        rig_shun_local_memory(trip->rig);
+        rig_shun_riding(trip->rig);
     struct interleaver_orders whole = {orders.tracks,    orders.pack, orders.budget ? orders.budget : 1U << 30,
                                        orders.timeout_s, warn,        orders.host_budget};
     struct interleaver_size size = interleaver_size_for(trip->rig, &whole);

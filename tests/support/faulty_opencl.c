@@ -1,6 +1,6 @@
 #include "tests/support/faulty_opencl.h"
 
-#include "automaton/pack.h"
+#include "drove/pack.h"
 #include "tests/support/next_opencl.h"
 
 #include <stdio.h>

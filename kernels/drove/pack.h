@@ -1,11 +1,11 @@
-/* How a pack of automata lies in a device's memory, and what falls due when. Host and device both build on this.
+/* How a pack of runs lies in a device's memory, and what falls due when. Host and device both build on this.
  *
  * A pack is a row of seats, each with one run. The pack counts turns, and in a turn every run makes one tick of its
  * own: the step that reaches it (but for tick 0), its actions, and its sample. So runs can come and go at any turn. */
-#ifndef AUTOMATON_PACK_H
-#define AUTOMATON_PACK_H
+#ifndef DROVE_PACK_H
+#define DROVE_PACK_H
 
-#include "automaton/lattice.h"
+#include "drove/portable.h"
 
 /* The start of a seat. Its config's values, its firings, its tables and its planes follow. */
 struct seat {
@@ -40,7 +40,7 @@ struct pack_orders {
     uint32_t warmup, last_tick, stats_every;
     uint32_t samples, landing_words; /* that each seat has room for in this submission */
     uint32_t stop_stat, stop_ways, stop_min_tick;
-    uint32_t padding;
+    uint32_t trouble_at; /* in a landing, for the kinds whose rules can fail a run */
 };
 
 #define WORDS_OF(type) ((uint32_t)(sizeof(type) / sizeof(uint32_t)))
@@ -61,11 +61,34 @@ INLINE bool pack_is_sampled(const struct pack_orders *orders, uint32_t tick)
             (tick - orders->warmup) % orders->stats_every == 0);
 }
 
+/* Whether a sample, with this value of the stop condition's stat, ends the run. */
+#if !defined(__OPENCL_VERSION__) || defined(cl_khr_fp64)
+INLINE bool pack_stops(const struct pack_orders *orders, uint32_t tick, double stat)
+{
+    union {
+        uint64_t bits;
+        double real;
+    } threshold = {orders->stop_threshold_bits};
+    uint32_t way = (stat < threshold.real ? STAT_BELOW : 0U) | (stat == threshold.real ? STAT_LEVEL : 0U) |
+                   (stat > threshold.real ? STAT_ABOVE : 0U);
+    return tick >= orders->stop_min_tick && (way & orders->stop_ways);
+}
+#endif
+
 /* Where a sampled tick's tally lies in its seat's landing. Samples go round, and a submission makes at most one lap. */
 INLINE uint32_t pack_tally_at(const struct pack_orders *orders, uint32_t tick, uint32_t tally_words)
 {
     uint32_t sample = (tick - orders->warmup + orders->stats_every - 1) / orders->stats_every;
     return WORDS_OF(struct landing) + sample % orders->samples * tally_words;
 }
+
+#ifdef __OPENCL_VERSION__
+/* 64-bit atomics are an extension, so the carry is passed on by hand. */
+INLINE void atomic_add_64(GLOBAL uint32_t *low_then_high, uint64_t term)
+{
+    uint32_t low = (uint32_t)term, carry = atomic_add(&low_then_high[0], low) + low < low;
+    atomic_add(&low_then_high[1], (uint32_t)(term >> 32) + carry);
+}
+#endif
 
 #endif

@@ -1,0 +1,37 @@
+/* The files that a model takes, once they have been read. */
+#ifndef MODEL_INPUT_H
+#define MODEL_INPUT_H
+
+#include "base/error.h"
+#include "drove/model.h"
+
+/* One for each field of a grid or layer of an agent model, and a few more. */
+enum { MAX_INPUTS = MAX_FIELDS + 4 };
+
+/* A grid of states, row y = 0 first. */
+struct raster {
+    uint32_t width, height;
+    uint8_t *cells;
+    bool is_pattern; /* a shape to place on the grid, rather than the whole grid */
+};
+
+/* Numbers, row by row. io/sheet.h says what the rows and columns are for each form of input. */
+struct sheet {
+    uint32_t width, height;
+    double *numbers;
+    uint32_t given; /* bit k: the file has a column for field k */
+    uint32_t nodes; /* of an edge list: one more than the highest that it names */
+};
+
+enum { EDGE_FROM, EDGE_TO, EDGE_WEIGHT, EDGE_COLUMNS };
+
+/* A file that the model declares. It is read into the raster or the sheet. */
+struct input {
+    const char *path; /* NULL if none was given */
+    const char *text;
+    struct place place;
+    struct raster raster;
+    struct sheet sheet;
+};
+
+#endif
