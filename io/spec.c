@@ -3,10 +3,8 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "io/command/command.h"
-#include "io/raster.h"
 #include "io/text_file.h"
 #include "io/user_model/bundle.h"
-#include "model/automaton.h"
 #include "plan/value.h"
 
 #include <stdlib.h>
@@ -97,39 +95,6 @@ static int read_model(const struct spec_source *source, struct study *study, str
         study->model = study->entry->builds[source->isa];
     if (rc == 0)
         plan_init(&study->plan, &study->model->schema);
-    return rc;
-}
-
-/* Every input so far is an automaton's initial grid. A whole grid, unlike a pattern, gives the default size. */
-static int read_raster(struct study *study, struct input *input, struct error *err)
-{
-    const struct automaton_driver *driver = study->model->driver;
-    int rc = raster_read(input, (int)driver->states, &study->arena, &study->warnings, err);
-    if (rc == 0 && !input->raster.is_pattern) {
-        study->plan.columns[AUTOMATON_WIDTH].fixed = input->raster.width;
-        study->plan.columns[AUTOMATON_HEIGHT].fixed = input->raster.height;
-    }
-    return rc;
-}
-
-static int read_inputs(const struct spec_source *source, struct study *study, struct error *err)
-{
-    const struct schema *schema = &study->model->schema;
-    const struct node *inputs = node_child(source->root, "inputs");
-    int rc = node_expect(inputs, NODE_TABLE, err), index;
-    for (const struct node *node = inputs ? inputs->first : NULL; node && rc == 0; node = node->next) {
-        if ((rc = names_require(NAMES(schema->inputs, schema->input_count), node->key, "input", node->place, &index,
-                                err)) ||
-            (rc = node_expect(node, NODE_VALUE, err)))
-            return rc;
-        struct input *input = &study->inputs[index];
-        char *text = NULL;
-        *input = (struct input){.path = node->text, .place = node->place};
-        if (!source->input_texts && (rc = spec_read_file(source, node, &study->arena, &input->path, &text, err)))
-            return rc;
-        input->text = source->input_texts ? source->input_texts[index] : text;
-        rc = read_raster(study, input, err);
-    }
     return rc;
 }
 
@@ -256,7 +221,7 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         rc = check_strays(node_child(root, sections[at]), err);
     rc = rc ? rc : node_expect_keys(root, NAMES_OF(keys), err);
     rc = rc ? rc : read_model(source, study, err);
-    rc = rc ? rc : read_inputs(source, study, err);
+    rc = rc ? rc : spec_read_inputs(source, study, err);
     rc = rc ? rc : read_set(node_child(root, "set"), &study->plan, err);
     rc = rc ? rc : read_run(node_child(root, "run"), study, err);
     rc = rc ? rc : spec_read_measure(root, study, err);

@@ -11,8 +11,8 @@ struct spec_source {
     const char *out;  /* a file that is about to be written and so may not be read, or NULL */
     enum isa isa;
     unsigned other_isas; /* a bit for each that a user's model must also be compiled for */
-    /* If set, each of the model's inputs is taken from here and no file is opened. The study then has its folder
-     * already, and its bundle if the model is a user's. */
+    /* If set, the inputs are taken from here, in the order of [inputs], and no file is opened. The study then has its
+     * folder already, and its bundle if the model is a user's. */
     const char *const *input_texts;
 };
 
@@ -24,6 +24,7 @@ int spec_read_file(const struct spec_source *source, const struct node *node, st
                    char **text, struct error *err);
 
 /* The parts of spec_read() that have files of their own. */
+int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_measure(const struct node *root, struct study *study, struct error *err);
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
 void spec_write_resolved(const struct study *study, struct text *out);

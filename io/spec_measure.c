@@ -3,15 +3,21 @@
 
 #include "base/number.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* One run's series are held in memory until they are committed. */
 enum { MOST_SERIES_NUMBERS = 1 << 27 };
 
+/* A vector's bare name means its length. */
 static int find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err)
 {
     const struct schema *schema = &study->model->schema;
-    return names_require(NAMES(schema->stats, schema->stat_count), name, "stat", place, stat, err);
+    char length[128];
+    snprintf(length, sizeof length, "%s.magnitude", name);
+    struct names stats = NAMES(schema->stats, schema->stat_count);
+    bool is_a_vector = names_find(stats, name) < 0 && names_find(stats, length) >= 0;
+    return names_require(stats, is_a_vector ? length : name, "stat", place, stat, err);
 }
 
 /* Naming one twice, or naming a default, is harmless. */

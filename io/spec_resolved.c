@@ -22,6 +22,20 @@ static const char *action_name(const struct param *tick)
     return tick->id + strlen(ACTION_PREFIX);
 }
 
+/* The hash is of what was read, so a file that is saved in another way is the same input. */
+static void write_input(const char *name, const struct input *input, struct text *out)
+{
+    const struct raster *raster = &input->raster;
+    const struct sheet *sheet = &input->sheet;
+    text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # ", name, name);
+    if (sheet->numbers)
+        text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", sheet->width, sheet->height,
+                    hash_bytes(sheet->given, sheet->numbers, sizeof(double) * sheet->width * sheet->height));
+    else
+        text_printf(out, "%u by %u cells with the hash %016" PRIx64 "\n", raster->width, raster->height,
+                    hash_bytes(raster->width, raster->cells, (size_t)raster->width * raster->height));
+}
+
 static void write_settings(const struct study *study, struct text *out)
 {
     const struct plan *plan = &study->plan;
@@ -35,12 +49,8 @@ static void write_settings(const struct study *study, struct text *out)
     }
     text_puts(out, "\n[inputs]\n");
     for (int at = 0; at < study->model->schema.input_count; at++) {
-        const struct raster *raster = &study->inputs[at].raster;
-        const char *name = study->model->schema.inputs[at].name;
         if (study->inputs[at].path)
-            text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # %u by %u cells with the hash %016" PRIx64 "\n", name, name,
-                        raster->width, raster->height,
-                        hash_bytes(raster->width, raster->cells, (size_t)raster->width * raster->height));
+            write_input(study->model->schema.inputs[at].name, &study->inputs[at], out);
     }
 }
 

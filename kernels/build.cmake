@@ -8,22 +8,24 @@ function(drove_embed result symbol file)
   set(${result} "const char ${symbol}[] = {${chars}0};\n" PARENT_SCOPE)
 endfunction()
 
-# Set `result` to a model's kind, which is the name of the header that its file includes.
-function(drove_kind_of result file)
-  file(STRINGS ${file} line REGEX "^#include \"drove/(automaton|serial)\\.h\"")
+# Set `result` to the folder of a model's driver, which goes by the header that its file includes.
+function(drove_driver_of result file)
+  file(STRINGS ${file} line REGEX "^#include \"drove/(automaton|grid|agents|network|serial)\\.h\"")
   string(REGEX REPLACE ".*drove/([a-z]+).*" "\\1" kind "${line}")
-  set(${result} ${kind} PARENT_SCOPE)
+  string(REGEX REPLACE "grid|agents|network" "phased" folder "${kind}")
+  set(${result} ${folder} PARENT_SCOPE)
 endfunction()
 
 # Compile one model with its driver, as the object library NAME_VARIANT. Further arguments are compiler options.
 function(drove_compile_model file variant)
   get_filename_component(name ${file} NAME_WE)
   get_filename_component(path ${file} ABSOLUTE)
-  drove_kind_of(kind ${path})
-  add_library(${name}_${variant} OBJECT ${PROJECT_SOURCE_DIR}/kernels/${kind}/driver.c)
+  drove_driver_of(driver ${path})
+  add_library(${name}_${variant} OBJECT ${PROJECT_SOURCE_DIR}/kernels/${driver}/driver.c)
   target_compile_definitions(${name}_${variant} PRIVATE
     MODEL_FILE="${path}" MODEL_NAME="${name}" MODEL_SYMBOL=model_${name}_${variant})
-  target_compile_options(${name}_${variant} PRIVATE ${ARGN})
+  # Neither changes a value, and without them a loop with a comparison or a square root is not vectorised.
+  target_compile_options(${name}_${variant} PRIVATE -fno-trapping-math -fno-math-errno ${ARGN})
 endfunction()
 
 # Compile models for every instruction set, as the static library `group`. src/model/isa.c checks for these features.

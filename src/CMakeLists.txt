@@ -5,7 +5,8 @@ add_library(drove_core STATIC
   plan/design.c plan/factor.c plan/plan.c plan/value.c
   measure/condition.c measure/reducer.c measure/sampler.c measure/summary.c
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
-  model/serial.c
+  model/generators.c model/graph.c model/guard.c model/phased.c model/phased_check.c model/phased_tiles.c
+  model/serial.c model/store.c
   trace/chrome.c trace/trace.c
   executor/executor.c executor/injector.c executor/parking.c executor/slots.c executor/task.c executor/worker.c
   load/breaking.c load/dot.c load/graph.c load/jobs.c load/trial.c
@@ -14,7 +15,7 @@ add_library(drove_core STATIC
 target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m)
 
 add_library(drove_gpu STATIC gpu/admission.c gpu/automaton_rig.c gpu/device.c gpu/faults.c gpu/flight.c gpu/interleaver.c
-  gpu/listing.c gpu/pack.c gpu/probe.c gpu/program.c gpu/queue.c gpu/rehearsal.c gpu/rig.c
+  gpu/listing.c gpu/pack.c gpu/phased_rig.c gpu/probe.c gpu/program.c gpu/queue.c gpu/rehearsal.c gpu/rig.c
   gpu/source.c gpu/track.c)
 target_link_libraries(drove_gpu PUBLIC drove_core OpenCL::OpenCL)
 
@@ -33,7 +34,7 @@ add_library(drove_crew STATIC crew/allotment.c crew/crew.c)
 target_link_libraries(drove_crew PUBLIC drove_gpu drove_place)
 
 add_library(drove_cli STATIC
-  cli/devices.c cli/files.c cli/grid.c cli/intake.c cli/json.c cli/load.c cli/load_report.c cli/load_request.c
+  cli/devices.c cli/files.c cli/frames.c cli/grid.c cli/intake.c cli/json.c cli/load.c cli/load_report.c cli/load_request.c
   cli/model.c cli/model_check.c cli/models.c cli/placing.c cli/plan.c cli/progress.c cli/recorded.c cli/replay.c
   cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c
   cli/show_json.c cli/show_text.c cli/side_file.c cli/stop.c cli/target.c cli/trace_file.c)

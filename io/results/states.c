@@ -11,16 +11,27 @@
 
 enum { CHUNK_CELLS = 1 << 20 };
 
+enum axis { AXIS_TICK, AXIS_Y, AXIS_X, AXIS_AGENT, AXIS_EDGE, AXES };
+
+static const struct {
+    int count;
+    enum axis axes[MAX_AXES];
+} forms[FRAME_FORMS] = {[FRAME_NUMBER] = {1, {AXIS_TICK}},
+                        [FRAME_CELLS] = {3, {AXIS_TICK, AXIS_Y, AXIS_X}},
+                        [FRAME_AGENTS] = {2, {AXIS_TICK, AXIS_AGENT}},
+                        [FRAME_EDGES] = {2, {AXIS_TICK, AXIS_EDGE}}};
+
 struct states {
     const char *path;
     struct text draft;
     struct states_shape shape;
     hid_t file;
-    struct array axes[MAX_AXES], *fields;
-    int axis_count;
+    hid_t groups[FRAME_FORMS]; /* the file itself, or a group that is open */
+    struct array axes[AXES], *fields;
 };
 
-static bool create_array(const struct states *states, struct array *array, const char *name, hid_t properties)
+static bool create_array(const struct states *states, hid_t group, struct array *array, const char *name,
+                         hid_t properties)
 {
     hsize_t lengths[MAX_AXES];
     array->file = states->path;
@@ -28,18 +39,23 @@ static bool create_array(const struct states *states, struct array *array, const
     for (int axis = 0; axis < array->axes; axis++)
         array->cells *= lengths[axis] = array->lengths[axis];
     hid_t type = h5_type(array->type, true), space = H5Screate_simple(array->axes, lengths, NULL);
-    array->id = H5Dcreate2(states->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    array->id = H5Dcreate2(group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
     h5_release(space);
     h5_release(type);
     return array->id >= 0;
 }
 
-static int add_axis(struct states *states, const char *name, uint64_t length, struct error *err)
+static int add_axis(struct states *states, hid_t group, enum axis which, struct error *err)
 {
-    bool is_tick = states->axis_count == 0;
-    struct array *axis = &states->axes[states->axis_count++];
+    static const char *const names[AXES] = {"tick", "y", "x", "agent", "edge"};
+    const struct states_shape *shape = &states->shape;
+    const uint64_t lengths[AXES] = {states_frames(shape), shape->height, shape->width, shape->agents, shape->edges};
+    const char *name = names[which];
+    uint64_t length = lengths[which];
+    bool is_tick = which == AXIS_TICK;
+    struct array *axis = &states->axes[which];
     *axis = (struct array){.type = CELL_I64, .axes = 1, .lengths = {length}};
-    int rc = create_array(states, axis, name, H5P_DEFAULT) && H5DSset_scale(axis->id, name) >= 0
+    int rc = create_array(states, group, axis, name, H5P_DEFAULT) && H5DSset_scale(axis->id, name) >= 0
                  ? 0
                  : h5_failure(err, "write", states->path);
     for (uint64_t first = 0; first < length && rc == 0; first += ARRAY_CHUNK) {
@@ -51,26 +67,46 @@ static int add_axis(struct states *states, const char *name, uint64_t length, st
     return rc;
 }
 
+/* Cells that lie under agents have a group of their own, since both have an x and a y. */
+static int add_form(struct states *states, enum frame_form form, struct error *err)
+{
+    const struct states_shape *shape = &states->shape;
+    bool has_agents = shape->fields[shape->field_count - 1].form == FRAME_AGENTS;
+    const char *name = form == FRAME_EDGES ? "edges" : form == FRAME_CELLS && has_agents ? "layers" : NULL;
+    hid_t group = states->groups[form] =
+        name ? H5Gcreate2(states->file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT) : states->file;
+    int rc = group < 0 ? h5_failure(err, "write", states->path) : 0;
+    for (int axis = 1; axis < forms[form].count && rc == 0; axis++)
+        rc = add_axis(states, group, forms[form].axes[axis], err);
+    return rc;
+}
+
 /* Frames are compressed, which is safe here as nothing reads the file until it is whole. */
 static bool add_field(struct states *states, int index)
 {
-    const struct states_shape *shape = &states->shape;
-    const double blank = NAN;
+    const struct states_field *asked = &states->shape.fields[index];
+    const enum axis *axes = forms[asked->form].axes;
+    const double blank = asked->type == CELL_REAL ? (double)NAN : -1;
     struct array *field = &states->fields[index];
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
-    *field = (struct array){.type = shape->type, .axes = states->axis_count};
-    for (int axis = 0; axis < field->axes; axis++)
-        field->lengths[axis] = states->axes[axis].cells;
-    if (shape->type == CELL_REAL)
+    hsize_t chunk[MAX_AXES] = {1, 1, 1}, room = CHUNK_CELLS;
+    *field = (struct array){.type = asked->type, .axes = forms[asked->form].count};
+    for (int axis = field->axes - 1; axis >= 0; axis--) {
+        field->lengths[axis] = states->axes[axes[axis]].cells;
+        chunk[axis] = axis ? smaller(field->lengths[axis], room) : 1;
+        room /= larger(chunk[axis], 1);
+    }
+    if (asked->type != CELL_U8)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
-    if (shape->width && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
-        H5Pset_chunk(properties, 3, (hsize_t[]){1, smaller(shape->height, CHUNK_CELLS / shape->width), shape->width});
+    if (field->axes > 1 && chunk[1] && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
+        H5Pset_chunk(properties, field->axes, chunk);
+        H5Pset_shuffle(properties);
         H5Pset_deflate(properties, 1);
     }
-    bool well = create_array(states, field, shape->fields[index], properties);
+    bool well = create_array(states, states->groups[asked->form], field, asked->name, properties);
     h5_release(properties);
     for (int axis = 0; well && axis < field->axes; axis++)
-        well = H5DSattach_scale(field->id, states->axes[axis].id, (unsigned)axis) >= 0;
+        well = H5DSattach_scale(field->id, states->axes[axes[axis]].id, (unsigned)axis) >= 0;
     return well;
 }
 
@@ -86,28 +122,31 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
         !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0))
         return h5_failure(err, "create", path);
-    int rc = add_axis(states, "tick", states_frames(shape), err);
-    rc = rc || !shape->width ? rc : add_axis(states, "y", shape->height, err);
-    rc = rc || !shape->width ? rc : add_axis(states, "x", shape->width, err);
-    for (int at = 0; at < shape->field_count && rc == 0; at++)
-        rc = add_field(states, at) ? 0 : h5_failure(err, "write", path);
+    int rc = add_axis(states, states->file, AXIS_TICK, err);
+    for (int at = 0; at < shape->field_count && rc == 0; at++) {
+        rc = states->groups[shape->fields[at].form] ? 0 : add_form(states, shape->fields[at].form, err);
+        rc = rc || add_field(states, at) ? rc : h5_failure(err, "write", path);
+    }
     return rc;
 }
 
-int states_write(struct states *states, int field, uint64_t frame, const void *cells, struct error *err)
+int states_write(struct states *states, int field, uint64_t frame, uint64_t count, enum cell_type as,
+                 const void *numbers, struct error *err)
 {
-    uint64_t count = states->fields[field].cells / states->axes[0].cells;
-    return array_write(&states->fields[field], frame * count, count, states->shape.type, cells, err);
+    uint64_t length = states->fields[field].cells / states->axes[AXIS_TICK].cells;
+    return count ? array_write(&states->fields[field], frame * length, count, as, numbers, err) : 0;
 }
 
 static bool close_file(struct states *states)
 {
     bool well = true;
-    for (int at = 0; at < states->axis_count + states->shape.field_count; at++) {
-        struct array *array = at < states->axis_count ? &states->axes[at] : &states->fields[at - states->axis_count];
+    for (int at = 0; at < AXES + states->shape.field_count; at++) {
+        struct array *array = at < AXES ? &states->axes[at] : &states->fields[at - AXES];
         well &= array->id <= 0 || H5Dclose(array->id) >= 0;
         array->id = 0;
     }
+    for (hid_t *group = states->groups; group < states->groups + FRAME_FORMS; *group++ = 0)
+        well &= *group <= 0 || *group == states->file || H5Gclose(*group) >= 0;
     well &= states->file <= 0 || H5Fclose(states->file) >= 0;
     states->file = 0;
     return well;

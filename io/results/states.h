@@ -5,13 +5,21 @@
 #include "base/alloc.h"
 #include "io/results/array.h"
 
+/* What a field has at each tick: one number, or one for each cell, agent or edge. */
+enum frame_form { FRAME_NUMBER, FRAME_CELLS, FRAME_AGENTS, FRAME_EDGES, FRAME_FORMS };
+
+struct states_field {
+    const char *name;
+    enum cell_type type;
+    enum frame_form form;
+};
+
 struct states_shape {
     const char *model;
     uint64_t config, replicate;
     uint32_t last_tick, every; /* ticks 0, every, ... and the last */
-    uint32_t width, height;    /* of each frame; 0 if a frame is one number */
-    enum cell_type type;
-    const char *const *fields;
+    uint64_t width, height, agents, edges;
+    const struct states_field *fields;
     int field_count;
 };
 
@@ -29,7 +37,10 @@ struct states;
 
 /* Close `*out` whether or not this fails. */
 int states_create(const char *path, const struct states_shape *shape, struct states **out, struct error *err);
-int states_write(struct states *states, int field, uint64_t frame, const void *cells, struct error *err);
+
+/* The first `count` numbers of a frame. Any others read as NaN, or as -1 if the field is a signed integer. */
+int states_write(struct states *states, int field, uint64_t frame, uint64_t count, enum cell_type as,
+                 const void *numbers, struct error *err);
 
 /* Give the file its name. Without this, closing removes it. */
 int states_publish(struct states *states, bool replace, struct error *err);

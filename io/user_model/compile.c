@@ -20,15 +20,19 @@
     "-std=c11 -D_GNU_SOURCE -O3 -fPIC -shared -Werror=implicit-function-declaration -Werror=return-type " \
     "-Werror=incompatible-pointer-types"
 /* Without -Bsymbolic, a model's own `gamma` or `warn` would mean the C library's. */
-#define LAST_FLAGS "-ffp-contract=off -fno-fast-math -Wl,-Bsymbolic -lm"
+#define LAST_FLAGS "-ffp-contract=off -fno-fast-math -fno-trapping-math -fno-math-errno -Wl,-Bsymbolic -lm"
 
 static const char *const isa_flags[ISA_LEVELS] = {"", "-DISA_AVX2 -mavx2 -mbmi2 -mpopcnt",
                                                   "-DISA_AVX512 -mavx512f -mavx512bw -mbmi2 -mpopcnt"};
 
 static const struct compiled_kind {
-    const char *name;
+    const char *name, *driver;
     bool has_vectors;
-} kinds[] = {{"automaton", true}, {"serial", false}};
+} kinds[] = {{"automaton", "automaton", true},
+             {"grid", "phased", true},
+             {"agents", "phased", true},
+             {"network", "phased", true},
+             {"serial", "serial", false}};
 
 /* One library. */
 struct build {
@@ -69,7 +73,7 @@ static int find_kind(const struct compilation *compilation, const struct compile
             break;
     }
     return error_at(err, compilation->place,
-                    "%s includes neither drove/automaton.h nor drove/serial.h; 'drove model new' writes an example",
+                    "%s includes no kind's header, such as drove/agents.h; 'drove model new' writes an example",
                     compilation->path);
 }
 
@@ -192,7 +196,7 @@ int compile_model(const struct compilation *compilation, struct text libraries[I
         plan_build(compilation, isa, &builds[isa]);
         any_is_due |= builds[isa].is_due = isas >> isa & 1U && !is_cached(compilation, &builds[isa], &libraries[isa]);
     }
-    rc = any_is_due ? run_compilers(compilation, kind->name, builds, libraries, err) : 0;
+    rc = any_is_due ? run_compilers(compilation, kind->driver, builds, libraries, err) : 0;
     for (struct build *build = builds; build < builds + ISA_LEVELS; build++) {
         cache_close(&build->entry);
         text_free(&build->flags);

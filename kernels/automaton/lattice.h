@@ -7,17 +7,16 @@
 #ifndef AUTOMATON_LATTICE_H
 #define AUTOMATON_LATTICE_H
 
+#include "drove/limits.h"
 #include "drove/mix.h"
 
 /* Macros, because the preprocessor tests them. */
-#define BOUNDED 1
-#define TORUS 2
 #define SYNCHRONOUS 1
 #define TWO_COLOUR 2
 #define BY_NEIGHBOURS 1
 #define BY_EDGE 2
 
-enum { MAX_STATES = 16, MAX_NEIGHBOURS = 8, MAX_GRID_SIZE = 16384 };
+enum { MAX_STATES = 16, MAX_NEIGHBOURS = 8 };
 
 enum edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
 

@@ -11,6 +11,9 @@
 #ifndef PARAMS
 #define PARAMS
 #endif
+#ifndef KIND_ACTIONS
+#define KIND_ACTIONS
+#endif
 #ifndef ACTIONS
 #define ACTIONS
 #endif
@@ -22,6 +25,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define REAL(id, preset, min, max, help) DECLARE(double, PARAM_REAL, id, preset, min, max, help, NULL)
+#define FLOAT(id, preset, min, max, help) DECLARE(float, PARAM_REAL, id, preset, min, max, help, NULL)
 #define INTEGER(id, preset, min, max, help) DECLARE(int, PARAM_INTEGER, id, preset, min, max, help, NULL)
 #define BOOL(id, preset, help) DECLARE(int, PARAM_BOOL, id, preset, 0, 1, help, NULL)
 #define CHOICE(id, preset, labels, help) DECLARE(int, PARAM_CHOICE, id, preset, 0, 0, help, labels)
@@ -32,15 +36,21 @@ typedef struct {
 } Params;
 #undef DECLARE
 
-#define DECLARE(c_type, type, id, preset, min, max, help, labels) params.id = (c_type)values[next++];
-INLINE Params params_from(GLOBAL const double *values)
+#define DECLARE(c_type, type, id, preset, min, max, help, labels) params->id = (c_type)values[next++];
+INLINE void params_read(GLOBAL const double *values, Params *params)
 {
-    Params params = {0};
     int next = 0;
     KIND_PARAMS PARAMS(void) next;
-    return params;
+    params->never_empty = 0;
 }
 #undef DECLARE
+
+INLINE Params params_from(GLOBAL const double *values)
+{
+    Params params;
+    params_read(values, &params);
+    return params;
+}
 
 #define STAT(field, name, help) double field;
 typedef struct {
@@ -61,7 +71,7 @@ static const struct named declared_stats[] = {STATS};
 #undef STAT
 
 #define ACTION(id, help) {#id, help},
-static const struct named declared_actions[] = {ACTIONS{NULL, NULL}};
+static const struct named declared_actions[] = {KIND_ACTIONS ACTIONS{NULL, NULL}};
 #undef ACTION
 
 enum {

@@ -11,7 +11,7 @@
 /* Between 0 and 1, and never either. */
 INLINE double draw_uniform(Run *run, int name)
 {
-    return ((double)(draw_bits(run, name) >> 12) + 0.5) * 0x1p-52;
+    return maths_from_bits(0x3FF0000000000000U | draw_bits(run, name) >> 12) - (1 - 0x1p-53);
 }
 
 /* From 0 to count - 1, each exactly as likely. */

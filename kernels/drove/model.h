@@ -2,9 +2,8 @@
 #ifndef DROVE_MODEL_H
 #define DROVE_MODEL_H
 
+#include "drove/limits.h"
 #include "drove/portable.h"
-
-enum { MAX_PARAMS = 64, MAX_STATS = 32, MAX_FIELDS = 16, MAX_MEMBERS = 200000000, MAX_EDGES = 1000000000 };
 
 enum param_type { PARAM_REAL, PARAM_INTEGER, PARAM_BOOL, PARAM_CHOICE };
 
@@ -38,7 +37,7 @@ struct schema {
     int param_count, stat_count, action_count, input_count;
 };
 
-enum model_kind { KIND_AUTOMATON, KIND_SERIAL, KIND_COMMAND };
+enum model_kind { KIND_AUTOMATON, KIND_GRID, KIND_AGENTS, KIND_NETWORK, KIND_SERIAL, KIND_COMMAND };
 
 /* How a model that is in a long call learns that its run must end. */
 struct leash {
@@ -53,7 +52,7 @@ enum halt { HALT_NONE, HALT_FAILED, HALT_CUT_SHORT };
 struct model {
     struct schema schema;
     enum model_kind kind;
-    const void *driver; /* a struct automaton_driver, serial_driver or command */
+    const void *driver; /* a struct automaton_driver, phased_driver, serial_driver or command */
 };
 
 #endif

@@ -24,6 +24,9 @@ enum stream {
     STREAM_ACTIONS = 0x10000
 };
 
+/* A draw's name is bits 24 to 28 of its stream. */
+enum { DRAW_NAMES = 32 };
+
 struct philox {
     uint32_t word[4];
 };

@@ -9,6 +9,8 @@
 #endif
 #define uint32_t uint
 #define uint64_t ulong
+#define int64_t long
+#define IS_KNOWN(value) false
 #define GLOBAL __global
 #define CONSTANT __constant
 #define UNROLL _Pragma("unroll")
@@ -18,6 +20,7 @@
 #include <stdint.h>
 #define GLOBAL
 #define CONSTANT static const
+#define IS_KNOWN __builtin_constant_p
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 

@@ -18,6 +18,9 @@ enum probe_topic {
     PROBE_DIVISION,
     PROBE_SUBNORMALS,
     PROBE_MATHS,
+    PROBE_FLOATS, /* the first that only some models need */
+    PROBE_FLOAT_DIVISION,
+    PROBE_FLOAT_SUBNORMALS,
     PROBE_TOPICS
 };
 
@@ -38,11 +41,17 @@ INLINE double probe_real_answer(uint32_t topic, double a, double b, double c)
     case PROBE_CONTRACTION:
         return a * b - c;
     case PROBE_DIVISION:
-        return a / b;
+        return a / b + square_root(c);
     case PROBE_SUBNORMALS:
         return a * 0x1p-1000 * (b * 0x1p-50);
+    case PROBE_MATHS:
+        return natural_exp(40 * (a - b)) * natural_log(c) * power(a, b) * sine(100 * c);
+    case PROBE_FLOATS:
+        return (float)a * (float)b - (float)c;
+    case PROBE_FLOAT_DIVISION:
+        return (float)a / (float)b + (float)square_root((float)c);
     default:
-        return natural_exp(40 * (a - b)) * natural_log(c) * power(a, b);
+        return (float)a * 0x1p-100F * ((float)b * 0x1p-35F);
     }
 }
 #endif

@@ -6,8 +6,6 @@
 #include "drove/model.h"
 #include "drove/philox.h"
 
-enum { DRAW_NAMES = 32 };
-
 /* A model reads `tick`, and leaves the rest to the functions below. */
 typedef struct {
     uint32_t tick; /* that a step reaches, or at which an action fires */

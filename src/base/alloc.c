@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct arena_block {
     struct arena_block *older;
@@ -44,6 +45,17 @@ void *alloc_lines(size_t count, size_t size)
     if (!block)
         out_of_memory();
     return memset(block, 0, bytes);
+}
+
+void *alloc_large(size_t bytes)
+{
+    const size_t huge_page = 2 << 20;
+    void *block;
+    if (posix_memalign(&block, bytes < huge_page ? LINE_BYTES : huge_page, bytes))
+        return NULL;
+    if (bytes >= huge_page)
+        madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
 }
 
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)

@@ -1,5 +1,5 @@
-/* Memory for bookkeeping. None of these returns NULL: without memory the process says so and exits with 1.
- * What scales with a run's size is allocated elsewhere, and fails gracefully. */
+/* Memory for bookkeeping. Without it the process says so and exits with 1.
+ * What scales with a run's size fails gracefully instead. */
 #ifndef BASE_ALLOC_H
 #define BASE_ALLOC_H
 
@@ -16,6 +16,9 @@ void *alloc_resize(void *block, size_t count, size_t size) __attribute__((return
 
 /* Zeroed at once, aligned to LINE_BYTES, and sharing no line with another block. */
 void *alloc_lines(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+
+/* For a run's state: aligned to LINE_BYTES, not zeroed, and in huge pages where that may pay. This one may be NULL. */
+void *alloc_large(size_t bytes) __attribute__((malloc));
 
 /* Blocks that are freed together. A zeroed arena is empty. */
 struct arena {

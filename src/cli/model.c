@@ -10,7 +10,7 @@
 
 static int model_new(const struct arguments *arguments, struct error *err)
 {
-    static const char *const kinds[] = {"automaton", "serial"};
+    static const char *const kinds[] = {"automaton", "grid", "agents", "network", "serial"};
     const char *kind = arguments->operands[1], *name = arguments->operands[2];
     int index, rc = names_require(NAMES_OF(kinds), kind, "kind", NOWHERE, &index, err);
     if (rc)

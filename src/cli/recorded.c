@@ -73,7 +73,6 @@ int recorded_study(struct results *results, const struct arguments *arguments, s
     rc = rc ? rc : node_require(root, "model", &model, err);
     if (rc || (rc = provide_model(results, arguments, model->text, study, err)))
         return rc;
-    /* They are recorded in the model's order, and no model has more than one. */
     const struct node *listed = node_child(root, "inputs");
     for (const struct node *at = listed ? listed->first : NULL; at && count < MAX_INPUTS && rc == 0; at = at->next)
         rc = provide_input(results, arguments, at->key, &study->arena, &inputs[count++], err);

@@ -2,11 +2,9 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "cli/commands.h"
+#include "cli/frames.h"
 #include "cli/option_values.h"
 #include "cli/recorded.h"
-#include "io/results/states.h"
-#include "model/automaton.h"
-#include "run/course.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,8 +16,7 @@ struct replay {
     struct course *course;
     struct states *states;
     struct states_shape shape;
-    const char *fields[MAX_STATS];
-    uint8_t *cells;
+    struct states_field fields[MOST_FRAME_FIELDS];
     /* As recorded. */
     uint64_t run, digest, status;
 };
@@ -75,37 +72,19 @@ static int find_run(struct replay *replay, const struct arguments *arguments, st
     return rc;
 }
 
-/* A serial model's state cannot be seen, so its stats stand for it. A command has nothing to show between its ends. */
-static void choose_fields(struct replay *replay)
-{
-    const struct model *model = replay->study->model;
-    struct states_shape *shape = &replay->shape;
-    shape->fields = replay->fields;
-    shape->type = model->kind == KIND_AUTOMATON ? CELL_U8 : CELL_REAL;
-    for (int at = 0; model->kind == KIND_SERIAL && at < model->schema.stat_count; at++)
-        replay->fields[shape->field_count++] = model->schema.stats[at].name;
-    if (model->kind == KIND_AUTOMATON) {
-        replay->fields[shape->field_count++] = "state";
-        shape->width = (uint32_t)replay->course->values[AUTOMATON_WIDTH];
-        shape->height = (uint32_t)replay->course->values[AUTOMATON_HEIGHT];
-        replay->cells = alloc_zeroed(shape->width, shape->height);
-    }
-}
-
-static int write_frame(struct replay *replay, uint64_t frame, struct error *err)
+/* Where agents come and go, the run is made once more beforehand, to find its largest frame. */
+static int choose_shape(struct replay *replay, struct error *err)
 {
     struct course *course = replay->course;
-    double stats[MAX_STATS];
-    int rc = 0;
-    if (replay->cells) {
-        automaton_read_cells(course->world, replay->cells);
-        return states_write(replay->states, 0, frame, replay->cells, err);
+    bool started;
+    frames_describe(course, replay->fields, &replay->shape);
+    if (!frames_vary(replay->study->model))
+        return 0;
+    for (uint64_t frame = 0; frame < states_frames(&replay->shape); frame++) {
+        course_advance(course, states_tick(&replay->shape, frame) - course->cursor.tick);
+        frames_describe(course, replay->fields, &replay->shape);
     }
-    if (replay->shape.field_count)
-        course->kind->measure(course->world, course->cursor.tick, stats);
-    for (int at = 0; at < replay->shape.field_count && rc == 0; at++)
-        rc = states_write(replay->states, at, frame, &stats[at], err);
-    return rc;
+    return course_begin(course, replay->run, &started, err);
 }
 
 /* As far as the recorded tick. Gives the outcome there. */
@@ -117,7 +96,9 @@ static int step_through(struct replay *replay, struct outcome **outcome, struct 
     for (uint64_t frame = 0; frame < states_frames(&replay->shape) && reason == STOP_NONE && rc == 0; frame++) {
         uint32_t tick = states_tick(&replay->shape, frame);
         reason = course_advance(course, tick - course->cursor.tick);
-        rc = reason == STOP_FAULT || course->cursor.tick != tick ? 0 : write_frame(replay, frame, err);
+        rc = reason == STOP_FAULT || course->cursor.tick != tick
+                 ? 0
+                 : frames_write(course, &replay->shape, replay->states, frame, err);
     }
     /* A step that was in progress when the run crashed is not among its ticks. */
     if (reason == STOP_NONE && replay->status == STATUS_FAILED)
@@ -163,8 +144,8 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
         error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s", replay->course->note.text);
         return EXIT_SOME_RUNS;
     }
-    choose_fields(replay);
-    rc = states_create(out, &replay->shape, &replay->states, err);
+    rc = choose_shape(replay, err);
+    rc = rc ? rc : states_create(out, &replay->shape, &replay->states, err);
     rc = rc ? rc : step_through(replay, &outcome, err);
     rc = rc ? rc : judge(replay, outcome, err);
     rc = rc ? rc : states_publish(replay->states, replace, err);
@@ -191,6 +172,5 @@ int command_replay(const struct arguments *arguments, struct error *err)
     course_destroy(replay.course);
     study_destroy(replay.study);
     results_close(replay.results);
-    free(replay.cells);
     return rc;
 }

@@ -107,8 +107,10 @@ static void review(struct lane *lane, double now)
     if (!tiler || lane->wanted_tiles != lane->tiles || rules->slowdown > 1)
         return;
     uint64_t runs = (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + depot_ready(rules->depot);
+    struct cutting cutting = tiler->cutting(lane->course->world);
+    double between_meetings_s = lane->tick_s / (cutting.all_meet ? cutting.step_passes + cutting.tally_passes : 1);
     lane->wanted_tiles = (rules->choose_tiles ? rules->choose_tiles : tiling_choose)(
-        lane->tiles, tiler->cutting(lane->course->world).most_tiles, lane->tick_s, rules->workers,
+        lane->tiles, cutting.most_tiles, between_meetings_s, rules->workers,
         (int)smaller(runs, (uint64_t)rules->lanes));
 }
 

@@ -31,7 +31,8 @@ struct tile_task {
     struct neighbours neighbours;
     struct cursor cursor;
     enum event event; /* the one that is next; EVENT_PAUSE between ticks */
-    int step_pass, parity;
+    int pass, parity; /* the first is within the event */
+    uint64_t passes_made;
     double seconds; /* on this tick so far */
     char *reports;  /* a ring, by tick */
 };
@@ -44,6 +45,7 @@ struct tiling {
     struct countdown missing[TILING_LEAD]; /* by tick: the tiles that have yet to complete it */
     _Alignas(LINE_BYTES) _Atomic uint32_t horizon;
     atomic_bool holds_a_tile;
+    _Alignas(LINE_BYTES) _Atomic uint64_t passes_made; /* by all the tiles, if all meet */
     _Alignas(LINE_BYTES) struct course *course;
     const struct tiler *tiler;
     struct cutting cutting;
@@ -93,30 +95,48 @@ static bool is_ready(struct tile_task *tile)
 {
     if (tile->event == EVENT_PAUSE && may_step(tile))
         tile->event = course_next(tile->tiling->course, &tile->cursor, UINT64_MAX);
-    return is_a_pass(tile) &&
-           atomic_load_explicit(&tile->arrived[tile->parity], memory_order_acquire) == tile->neighbours.count;
+    const struct tiling *tiling = tile->tiling;
+    if (!is_a_pass(tile))
+        return false;
+    if (tiling->cutting.all_meet)
+        return atomic_load_explicit(&tiling->passes_made, memory_order_acquire) >=
+               tile->passes_made * (uint64_t)tiling->count;
+    return atomic_load_explicit(&tile->arrived[tile->parity], memory_order_acquire) == tile->neighbours.count;
 }
 
 static void do_event(struct tile_task *tile)
 {
     const struct tiling *tiling = tile->tiling;
     struct cursor *cursor = &tile->cursor;
+    int passes = tiling->cutting.tally_passes;
     if (tile->event == EVENT_STEP) {
-        tiling->tiler->step(tile->tile, cursor->tick, tile->step_pass);
-        tile->step_pass = (tile->step_pass + 1) % tiling->cutting.step_passes;
+        tiling->tiler->step(tile->tile, cursor->tick, tile->pass);
+        passes = tiling->cutting.step_passes;
     } else if (tile->event == EVENT_ACTION) {
-        tiling->tiler->act(tile->tile, cursor->firing, cursor->tick);
+        tiling->tiler->act(tile->tile, cursor->firing, cursor->tick, tile->pass);
+        passes = tiling->cutting.act_passes;
     } else {
-        tiling->tiler->tally(tile->tile, report_of(tile, cursor->tick)->tally);
+        tiling->tiler->tally(tile->tile, report_of(tile, cursor->tick)->tally, tile->pass);
     }
-    if (tile->step_pass == 0)
+    tile->pass = (tile->pass + 1) % passes;
+    if (tile->pass == 0)
         tile->event = course_next(tiling->course, cursor, cursor->tick);
 }
 
-static void tell_neighbours(const struct tile_task *tile)
+static void wake_all(const struct tiling *tiling)
 {
+    for (int index = 0; index < tiling->count; index++)
+        task_wake(tiling->tiles[index].task);
+}
+
+static void tell_neighbours(struct tile_task *tile)
+{
+    struct tiling *tiling = tile->tiling;
+    if (tiling->cutting.all_meet && atomic_fetch_add_explicit(&tiling->passes_made, 1, memory_order_acq_rel) + 1 ==
+                                        ++tile->passes_made * (uint64_t)tiling->count)
+        wake_all(tiling);
     for (int at = 0; at < tile->neighbours.count; at++) {
-        struct tile_task *other = &tile->tiling->tiles[tile->neighbours.tiles[at]];
+        struct tile_task *other = &tiling->tiles[tile->neighbours.tiles[at]];
         int arrived = atomic_fetch_add_explicit(&other->arrived[tile->parity], 1, memory_order_acq_rel) + 1;
         if (arrived == other->neighbours.count)
             task_wake(other->task);
@@ -193,13 +213,23 @@ struct tiling *tiling_cut(struct executor *executor, struct course *course, int 
     return tiling;
 }
 
-static bool sample_stops_run(struct tiling *tiling, uint32_t tick)
+/* A run that a rule has ended goes no further, wherever its tiles are. */
+static enum stop_reason heed_halt(struct tiling *tiling)
+{
+    struct course *course = tiling->course;
+    enum halt halt = tiling->tiler->halt_by ? tiling->tiler->halt_by(course->world, course->cursor.tick) : HALT_NONE;
+    course->cursor.ended |= halt != HALT_NONE;
+    return stop_reason_of_halt(halt);
+}
+
+static enum stop_reason take_sample(struct tiling *tiling, uint32_t tick)
 {
     double stats[MAX_STATS];
     for (int index = 0; index < tiling->count; index++)
         tiling->tallies[index] = report_of(&tiling->tiles[index], tick)->tally;
     tiling->tiler->stats(tiling->course->world, tick, tiling->tallies, tiling->count, stats);
-    return sampler_push(&tiling->course->sampler, tick, stats);
+    enum stop_reason reason = heed_halt(tiling);
+    return reason == STOP_NONE && sampler_push(&tiling->course->sampler, tick, stats) ? STOP_CONDITION : reason;
 }
 
 enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
@@ -215,10 +245,11 @@ enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
         for (int index = 0; index < tiling->count; index++)
             *tick_s += report_of(&tiling->tiles[index], tick)->seconds;
         for (enum event event; (event = course_next(course, &course->cursor, tick)) != EVENT_PAUSE;) {
-            if (event == EVENT_END)
-                return STOP_STEPS;
-            if (event == EVENT_SAMPLE && sample_stops_run(tiling, tick))
-                return STOP_CONDITION;
+            enum stop_reason reason = event == EVENT_END      ? STOP_STEPS
+                                      : event == EVENT_SAMPLE ? take_sample(tiling, tick)
+                                                              : heed_halt(tiling);
+            if (reason != STOP_NONE)
+                return reason;
         }
     }
 }
@@ -234,10 +265,8 @@ void tiling_let_go(struct tiling *tiling, double tick_wall_s)
     if (horizon <= atomic_load(&tiling->horizon))
         return;
     atomic_store(&tiling->horizon, horizon);
-    if (!atomic_exchange(&tiling->holds_a_tile, false))
-        return;
-    for (int index = 0; index < tiling->count; index++)
-        task_wake(tiling->tiles[index].task);
+    if (atomic_exchange(&tiling->holds_a_tile, false))
+        wake_all(tiling);
 }
 
 bool tiling_is_at_rest(const struct tiling *tiling)

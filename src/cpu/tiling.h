@@ -1,4 +1,4 @@
-/* One run, stepped by tiles that are tasks. A tile waits for its neighbours alone, so ticks have no barrier.
+/* One run, stepped by tiles that are tasks. A tile waits for its neighbours alone, unless its kind has all meet.
  * The task that cut the run conducts it: it is woken as ticks complete, takes their samples in order, and says how far
  * the tiles may go. All these calls are its own. */
 #ifndef CPU_TILING_H

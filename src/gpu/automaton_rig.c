@@ -150,9 +150,11 @@ static void sign_off(const struct rig *rig, const struct launch_target *target, 
                (struct argument){0}, event);
 }
 
-static void stats_from(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally, double *stats)
+static const char *stats_from(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally,
+                              double *stats)
 {
     driver_of(rig)->stats(values, tick, tally, stats);
+    return NULL;
 }
 
 /* Two rows of words, of which neither is full, and fewer words than fill a work-group. */

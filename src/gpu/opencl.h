@@ -17,6 +17,7 @@ struct device {
     cl_device_id id;
     cl_context context;
     cl_kernel probe;
+    const char *float_flaw; /* which keeps all but automata off it, or NULL */
     /* Kept, so that a device with nothing to spare can still show that it is well. */
     cl_command_queue probe_queue;
     cl_mem probe_sheet;

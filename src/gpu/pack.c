@@ -214,15 +214,19 @@ struct news pack_news(const struct pack *pack, int seat)
     memcpy(&landing, landing_of(pack, seat), sizeof landing);
     uint32_t last = (uint32_t)smaller(first + orders->turns - 1, pack->places[seat].seat.end_tick);
     last = landing.has_ended && landing.end_tick >= first ? (uint32_t)smaller(last, landing.end_tick) : last;
-    return (struct news){last - first + 1, last, landing.has_ended,
-                         (uint64_t)landing.digest_high << 32 | landing.digest_low};
+    struct news news = {.ticks = last - first + 1,
+                        .last_tick = last,
+                        .has_ended = landing.has_ended,
+                        .digest = (uint64_t)landing.digest_high << 32 | landing.digest_low};
+    memcpy(&news.trouble, landing_of(pack, seat) + orders->trouble_at, pack->rig->trouble_words * sizeof(uint32_t));
+    return news;
 }
 
-void pack_stats(const struct pack *pack, int seat, const struct course *course, uint32_t tick, double *stats)
+const char *pack_stats(const struct pack *pack, int seat, const struct course *course, uint32_t tick, double *stats)
 {
     const struct rig *rig = pack->rig;
     uint32_t at = pack_tally_at(&flight_oldest(&pack->flight)->orders, tick, rig->tally_words);
-    rig->kind->stats(rig, course->values, tick, landing_of(pack, seat) + at, stats);
+    return rig->kind->stats(rig, course->values, tick, landing_of(pack, seat) + at, stats);
 }
 
 struct flight *pack_flight(struct pack *pack)

@@ -32,10 +32,11 @@ struct news {
     uint32_t ticks, last_tick; /* that its run made; 0 of them if it was not aboard */
     bool has_ended;
     uint64_t digest;
+    struct trouble trouble; /* of its whole run so far */
 };
 
 struct news pack_news(const struct pack *pack, int seat);
-/* The stats at a sampled tick among those. */
-void pack_stats(const struct pack *pack, int seat, const struct course *course, uint32_t tick, double *stats);
+/* The stats at a sampled tick among those. Returns NULL, or why the run fails. */
+const char *pack_stats(const struct pack *pack, int seat, const struct course *course, uint32_t tick, double *stats);
 
 #endif

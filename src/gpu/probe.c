@@ -17,9 +17,12 @@ static const char *const flaws[PROBE_TOPICS] = {
     [PROBE_DRAWS] = "its random numbers are wrong",
     [PROBE_ROUNDING] = "it does not round sums and products correctly",
     [PROBE_CONTRACTION] = "it fuses a multiplication with an addition, though told not to",
-    [PROBE_DIVISION] = "it does not round quotients correctly",
+    [PROBE_DIVISION] = "it does not round quotients and roots correctly",
     [PROBE_SUBNORMALS] = "it mishandles subnormal numbers",
     [PROBE_MATHS] = "its exponentials and logarithms differ",
+    [PROBE_FLOATS] = "it does not round sums and products of floats correctly",
+    [PROBE_FLOAT_DIVISION] = "it does not round quotients and roots of floats correctly",
+    [PROBE_FLOAT_SUBNORMALS] = "it mishandles subnormal floats",
 };
 
 int probe_prepare(struct device *device, struct error *err)
@@ -42,12 +45,14 @@ static uint64_t question(uint32_t at)
     return hash_mix(at + 1);
 }
 
-static int mark(const struct device *device, const uint64_t *sheet, struct error *err)
+static int mark(struct device *device, const uint64_t *sheet, struct error *err)
 {
     uint32_t topics = device->info.has_doubles ? PROBE_TOPICS : PROBE_ROUNDING;
     for (uint32_t at = 0; at < topics * PROBE_QUESTIONS; at++) {
         uint64_t right = probe_answer(at / PROBE_QUESTIONS, question(at));
-        if (sheet[at] != right)
+        if (sheet[at] != right && at / PROBE_QUESTIONS >= PROBE_FLOATS)
+            device->float_flaw = flaws[at / PROBE_QUESTIONS];
+        else if (sheet[at] != right)
             return error_of_machine(
                 err, "the device %s would change results: %s (it gave %016" PRIx64 " for %016" PRIx64 ")",
                 device->info.name, flaws[at / PROBE_QUESTIONS], sheet[at], right);

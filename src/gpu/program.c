@@ -8,11 +8,19 @@
 
 #define OPTIONS "-cl-std=CL1.2 -w"
 
+/* A device that cannot round floats correctly refuses to be asked. */
+static const char *options_for(const struct device *device)
+{
+    cl_device_fp_config floats = 0;
+    clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    return floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
+}
+
 static void add_identity(struct text *identity, const struct device *device, const struct text *source)
 {
     char version[512] = "";
     clGetDeviceInfo(device->id, CL_DEVICE_VERSION, sizeof version, version, NULL);
-    text_printf(identity, "%s\n%s\n%s\n" OPTIONS "\n%s", device->info.name, device->info.driver, version,
+    text_printf(identity, "%s\n%s\n%s\n%s\n%s", device->info.name, device->info.driver, version, options_for(device),
                 source->chars);
 }
 
@@ -25,7 +33,7 @@ static cl_program load(const struct device *device, const struct cache_entry *en
         program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length, &bytes, NULL, NULL);
     }
     text_free(&binary);
-    if (!program || clBuildProgram(program, 1, &device->id, OPTIONS, NULL, NULL) == CL_SUCCESS)
+    if (!program || clBuildProgram(program, 1, &device->id, options_for(device), NULL, NULL) == CL_SUCCESS)
         return program;
     clReleaseProgram(program);
     return NULL;
@@ -58,7 +66,7 @@ static int compile(const struct device *device, const char *source, cl_program *
 {
     cl_int status;
     *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
-    status = status ? status : clBuildProgram(*program, 1, &device->id, OPTIONS, NULL, NULL);
+    status = status ? status : clBuildProgram(*program, 1, &device->id, options_for(device), NULL, NULL);
     if (status == CL_BUILD_PROGRAM_FAILURE)
         return build_failure(device, *program, err);
     return device_check(device, status, "building the kernels", err);

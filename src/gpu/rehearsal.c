@@ -20,23 +20,38 @@ static bool begin(const struct rig *rig, struct course *course)
     return course->kind->start(course->world, course->values, 1, &course->note) == START_OK;
 }
 
-static bool host_agrees(const struct pack *pack, struct course *course)
+/* What the host makes of the trial. It goes first, as a rule that crashes can be survived only there. */
+struct script {
+    double stats[LAST_TICK + 1][MAX_STATS];
+    uint64_t digest;
+};
+
+static bool play_on_host(struct course *course, struct script *script)
 {
     const struct plan *plan = &course->study->plan;
-    struct news news = pack_news(pack, 0);
-    bool agrees = news.has_ended && news.last_tick == LAST_TICK;
-    for (uint32_t tick = 0; tick <= LAST_TICK && agrees; tick++) {
-        double here[MAX_STATS], there[MAX_STATS];
+    for (uint32_t tick = 0; tick <= LAST_TICK; tick++) {
         if (tick)
             course->kind->step(course->world, tick);
         for (int at = 0; at < plan->firing_count; at++)
             if (course->values[plan->param_count + at] == tick)
                 course->kind->act(course->world, &plan->firings[at], tick);
-        course->kind->measure(course->world, tick, here);
-        pack_stats(pack, 0, course, tick, there);
-        agrees = memcmp(here, there, (size_t)course->study->measure.stat_count * sizeof *here) == 0;
+        course->kind->measure(course->world, tick, script->stats[tick]);
     }
-    return agrees && news.digest == course->kind->digest(course->world);
+    script->digest = course->kind->digest(course->world);
+    return !course->kind->halt || course->kind->halt(course->world) == HALT_NONE;
+}
+
+static bool host_agrees(const struct pack *pack, const struct course *course, const struct script *script)
+{
+    struct news news = pack_news(pack, 0);
+    int count = course->study->measure.stat_count;
+    bool agrees = news.has_ended && news.last_tick == LAST_TICK;
+    for (uint32_t tick = 0; tick <= LAST_TICK && agrees; tick++) {
+        double there[MAX_STATS];
+        agrees = !pack_stats(pack, 0, course, tick, there) &&
+                 kind_digest_stats(there, count) == kind_digest_stats(script->stats[tick], count);
+    }
+    return agrees && news.digest == script->digest;
 }
 
 static int rehearse_one_way(const struct rig *real, struct course *course, bool rides, struct error *err)
@@ -47,7 +62,8 @@ static int rehearse_one_way(const struct rig *real, struct course *course, bool 
     rig.orders.warmup = rig.orders.stop_ways = 0;
     rig.orders.stats_every = 1;
     rig.orders.last_tick = LAST_TICK;
-    if (!begin(&rig, course))
+    struct script script;
+    if (!begin(&rig, course) || !play_on_host(course, &script) || !begin(&rig, course))
         return 0;
     struct pack *pack =
         pack_create(&rig, (struct size_class){.room = (uint32_t)rig.kind->room(&rig, course->values)}, 1);
@@ -59,7 +75,7 @@ static int rehearse_one_way(const struct rig *real, struct course *course, bool 
     flight_drain(flight);
     if (flight->fault.kind || !flight_has_landed(flight))
         rc = error_of_machine(err, "a trial run on %s did not end: %s", name, flight->fault.why.text);
-    else if (!host_agrees(pack, course))
+    else if (!host_agrees(pack, course, &script))
         rc = error_of_machine(err, "the device %s would change results: a trial run differs from the host's", name);
     pack_destroy(pack);
     return rc;

@@ -142,7 +142,8 @@ int rig_create(struct device *device, const struct study *study, struct rig **ou
                struct error *err)
 {
     struct rig *rig = *out = alloc_zeroed(1, sizeof *rig);
-    *rig = (struct rig){.device = device, .study = study, .kind = &automaton_rig};
+    *rig = (struct rig){
+        .device = device, .study = study, .kind = study->model->kind == KIND_AUTOMATON ? &automaton_rig : &phased_rig};
     lay_out(rig);
     double bytes = sizeof(uint32_t) * (double)(rig->orders.planes_at + room_at_extreme(rig, true) + ALIGNMENT_WORDS);
     double most = fmin((double)device->info.largest_buffer, MOST_SEAT_BYTES);

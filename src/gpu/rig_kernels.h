@@ -64,13 +64,15 @@ struct rig_kind {
     void (*sign_off)(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
                      cl_event *event);
 
-    void (*stats)(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally, double *stats);
+    /* Returns NULL, or why the run fails. */
+    const char *(*stats)(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally,
+                         double *stats);
 
     /* Make a config small for the trial run, which then has no inputs. NULL if the trial takes it as it is. */
     void (*shrink)(double *values);
 };
 
-extern const struct rig_kind automaton_rig;
+extern const struct rig_kind automaton_rig, phased_rig;
 
 /* The orders for a pack of some room, with space for `samples`. */
 struct pack_orders rig_orders(const struct rig *rig, uint32_t room, uint32_t samples);

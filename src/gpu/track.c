@@ -81,15 +81,21 @@ static struct outcome *leave(struct track *track, int seat, enum stop_reason rea
     return course_end_on_device(rider->course, reason, digest, track->share_s - rider->boarded_at_s);
 }
 
-/* Returns whether one of them stops the run, whose cursor is then at that tick. */
-static bool take_samples(struct track *track, int seat, uint32_t last_tick)
+/* Returns whether one of them stops the run, whose cursor is then at that tick. None is taken from a failure on. */
+static bool take_samples(struct track *track, int seat, struct news *news)
 {
     struct course *course = track->riders[seat].course;
+    struct complaint *failure = &news->trouble.failure;
     double stats[MAX_STATS];
-    while (!course->cursor.ended && course->cursor.next_sample <= last_tick) {
-        pack_stats(track->pack, seat, course, course->cursor.next_sample, stats);
-        if (course_take_sample(course, stats))
+    for (uint32_t tick; !course->cursor.ended && (tick = course->cursor.next_sample) <= news->last_tick &&
+                        (!failure->after_tick || tick + 1 < failure->after_tick);) {
+        const char *why = pack_stats(track->pack, seat, course, tick, stats);
+        if (why) {
+            failure->after_tick = tick + 1;
+            text_fit(failure->text, sizeof failure->text, why);
+        } else if (course_take_sample(course, stats)) {
             return true;
+        }
     }
     return false;
 }
@@ -100,13 +106,19 @@ static bool hear(struct track *track, int seat, struct news news, struct outcome
 {
     struct rider *rider = &track->riders[seat];
     struct cursor *cursor = &rider->course->cursor;
-    if (rider->ending != STOP_CONDITION && take_samples(track, seat, news.last_tick)) {
+    if (rider->ending != STOP_CONDITION && take_samples(track, seat, &news)) {
         rider->ending = STOP_CONDITION;
         rider->end_tick = cursor->tick;
         if (!news.has_ended || news.last_tick != cursor->tick) {
             pack_replay(track->pack, seat, cursor->tick);
             return true;
         }
+    }
+    kind_describe_trouble(&news.trouble, &rider->course->note);
+    if (news.trouble.failure.after_tick) {
+        cursor->tick = news.trouble.failure.after_tick - 1;
+        outcome_list_add(finished, leave(track, seat, STOP_FAULT, 0));
+        return true;
     }
     if (!news.has_ended)
         return news.last_tick < rider->course->study->measure.last_tick;

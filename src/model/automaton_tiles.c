@@ -21,6 +21,8 @@ static struct cutting band_cutting(const struct world *any)
     return (struct cutting){
         .most_tiles = (int)world->lattice.shape.rows,
         .step_passes = automaton_step_passes(world->driver),
+        .act_passes = 1,
+        .tally_passes = 1,
         .tally_reads_neighbours = (world->driver->census & BY_NEIGHBOURS) != 0,
         .tally_bytes = tally_words(world->driver) * sizeof(uint32_t),
     };
@@ -70,17 +72,19 @@ static void band_step(struct tile *tile, uint32_t tick_reached, int pass)
     world->driver->step(&tile->band, world->values, world->tables, tick_reached, (uint32_t)pass);
 }
 
-static void band_act(struct tile *tile, const struct firing *firing, uint32_t tick)
+static void band_act(struct tile *tile, const struct firing *firing, uint32_t tick, int pass)
 {
+    (void)pass;
     tile->world->driver->act(&tile->band, &tile->world->tables[1 + firing->action], tick, firing->stream);
 }
 
-static void band_tally(struct tile *tile, void *tally)
+static void band_tally(struct tile *tile, void *tally, int pass)
 {
+    (void)pass;
     tile->world->driver->tally(&tile->band, tally);
 }
 
-static void band_stats(const struct world *any, uint32_t tick, const void *const *tallies, int count, double *stats)
+static void band_stats(struct world *any, uint32_t tick, const void *const *tallies, int count, double *stats)
 {
     const struct automaton_world *world = (const struct automaton_world *)any;
     uint32_t total[MAX_TALLY] = {0}, words = tally_words(world->driver);
@@ -97,4 +101,5 @@ static void band_join(struct tile *tile)
     free(tile);
 }
 
-const struct tiler automaton_tiler = {band_cutting, band_cut, band_step, band_act, band_tally, band_stats, band_join};
+const struct tiler automaton_tiler = {band_cutting, band_cut,   band_step, band_act,
+                                      band_tally,   band_stats, band_join, NULL};

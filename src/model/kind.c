@@ -4,11 +4,16 @@
 #include "drove/maths.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The command kind reads files, so it lives above this folder, and its driver starts with a pointer to it. */
 const struct kind *kind_of(const struct model *model)
 {
-    static const struct kind *const kinds[] = {[KIND_AUTOMATON] = &automaton_kind, [KIND_SERIAL] = &serial_kind};
+    static const struct kind *const kinds[] = {[KIND_AUTOMATON] = &automaton_kind,
+                                               [KIND_GRID] = &grid_kind,
+                                               [KIND_AGENTS] = &agents_kind,
+                                               [KIND_NETWORK] = &network_kind,
+                                               [KIND_SERIAL] = &serial_kind};
     return model->kind == KIND_COMMAND ? *(const struct kind *const *)model->driver : kinds[model->kind];
 }
 
@@ -19,4 +24,30 @@ uint64_t kind_digest_stats(const double *stats, int count)
     for (int at = 0; at < count; at++)
         digest = hash_mix(digest + 1 + (isnan(stats[at]) ? UINT64_MAX : (union maths_bits){.real = stats[at]}.bits));
     return digest;
+}
+
+void kind_describe_trouble(const struct trouble *trouble, struct note *note)
+{
+    const struct complaint *failure = &trouble->failure, *refusal = &trouble->refusal;
+    if (failure->after_tick)
+        snprintf(note->text, sizeof note->text, "failed at tick %u: %.*s", failure->after_tick - 1, COMPLAINT_CHARS - 1,
+                 failure->text);
+    else if (refusal->after_tick)
+        snprintf(note->text, sizeof note->text, "an action at tick %u was refused: %.*s", refusal->after_tick - 1,
+                 COMPLAINT_CHARS - 1, refusal->text);
+}
+
+int kind_check_raster(const struct input *input, uint32_t width, uint32_t height, const struct column sides[2],
+                      struct text *warnings, struct error *err)
+{
+    if (!input->path)
+        return 0;
+    if (width > sides[0].low || height > sides[1].low)
+        return error_at(err, input->place,
+                        "%s is %u by %u cells, which does not fit a grid of %g by %g; raise %s and %s", input->path,
+                        width, height, sides[0].low, sides[1].low, sides[0].param.id, sides[1].param.id);
+    if (!input->raster.is_pattern && (width < sides[0].high || height < sides[1].high))
+        text_printf(warnings, "%s is %u by %u cells, so the rest of the grid starts as 0\n", input->path, width,
+                    height);
+    return 0;
 }

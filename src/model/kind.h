@@ -3,6 +3,7 @@
 #define MODEL_KIND_H
 
 #include "base/text.h"
+#include "drove/trouble.h"
 #include "model/input.h"
 #include "model/tiler.h"
 #include "plan/plan.h"
@@ -52,12 +53,19 @@ struct kind {
     bool runs_on_devices;
 };
 
-extern const struct kind automaton_kind, serial_kind;
+extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, serial_kind;
 
 const struct kind *kind_of(const struct model *model);
 
 /* For a kind whose state cannot be seen, so that its final stats stand for it. */
 uint64_t kind_digest_stats(const double *stats, int count);
+
+/* Make a failure the note, or else a refusal. With neither it is left alone. */
+void kind_describe_trouble(const struct trouble *trouble, struct note *note);
+
+/* Whether an input of so many cells, if it was given, fits every grid. `sides` are the columns of width and height. */
+int kind_check_raster(const struct input *input, uint32_t width, uint32_t height, const struct column sides[2],
+                      struct text *warnings, struct error *err);
 
 /* Check what a user has declared. */
 int schema_check(const struct schema *schema, struct place place, struct error *err);

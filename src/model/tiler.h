@@ -1,7 +1,7 @@
 /* What the engine asks of a model kind whose runs can be cut into tiles. No cut changes a result.
  *
- * Every tile goes through the same passes: each part of a step, each action, and a tally that reads neighbours. A tile
- * makes a pass only once its neighbours have made the one before, so a pass may read whatever they wrote then. */
+ * Every tile goes through the same passes: the parts of a step, of an action, and of a tally that reads neighbours. A
+ * tile makes a pass only once its neighbours have made the one before, so a pass may read whatever they wrote then. */
 #ifndef MODEL_TILER_H
 #define MODEL_TILER_H
 
@@ -14,7 +14,8 @@ struct tile;
 
 struct cutting {
     int most_tiles;
-    int step_passes;
+    int step_passes, act_passes, tally_passes;
+    bool all_meet; /* so that every tile is a neighbour, and none is listed */
     bool tally_reads_neighbours;
     size_t tally_bytes;
 };
@@ -29,12 +30,14 @@ struct tiler {
     /* Tile `index` of `count`. Until they are joined, the world may be used only for stats. */
     struct tile *(*cut)(struct world *world, int index, int count, struct neighbours *neighbours);
     void (*step)(struct tile *tile, uint32_t tick_reached, int pass);
-    void (*act)(struct tile *tile, const struct firing *firing, uint32_t tick);
-    void (*tally)(struct tile *tile, void *tally);
+    void (*act)(struct tile *tile, const struct firing *firing, uint32_t tick, int pass);
+    void (*tally)(struct tile *tile, void *tally, int pass);
     /* From the tally of each tile, in order. */
-    void (*stats)(const struct world *world, uint32_t tick, const void *const *tallies, int count, double *stats);
+    void (*stats)(struct world *world, uint32_t tick, const void *const *tallies, int count, double *stats);
     /* Free a tile. If all had made the same passes, the world is then whole, and in their state. */
     void (*join)(struct tile *tile);
+    /* Whether a rule had ended the run by a tick that every tile has completed. */
+    enum halt (*halt_by)(const struct world *world, uint32_t tick);
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "drove/philox.h"
+#include "drove/shuffle.h"
 
 #include <inttypes.h>
 
@@ -59,26 +60,6 @@ static void random_place(const struct block *block, uint64_t index, double *valu
 {
     for (int at = 0; at < block->factor_count; at++)
         values[block->factors[at].column] = factor_at(&block->factors[at], uniform_for(block, index, at));
-}
-
-/* Where a keyed shuffle of 0 to count - 1 sends `index`, without storing the shuffle. A Feistel network permutes the
- * next even power of two, and is applied again until it lands inside. */
-static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t key)
-{
-    int half = 4;
-    while ((count - 1) >> 2 * half)
-        half++;
-    uint64_t mask = ((uint64_t)1 << half) - 1;
-    do {
-        uint64_t left = index >> half, right = index & mask;
-        for (uint64_t round = 0; round < 8; round++) {
-            uint64_t mixed = left ^ (hash_mix(key ^ (round << 32 | right)) & mask);
-            left = right;
-            right = mixed;
-        }
-        index = left << half | right;
-    } while (index >= count);
-    return index;
 }
 
 static void lhs_place(const struct block *block, uint64_t index, double *values)

@@ -34,6 +34,11 @@ struct course {
     struct note note;
 };
 
+static inline enum stop_reason stop_reason_of_halt(enum halt halt)
+{
+    return halt == HALT_NONE ? STOP_NONE : halt == HALT_FAILED ? STOP_FAULT : STOP_TIMEOUT;
+}
+
 /* One course serves many runs in turn. Create it on the thread that will use it, so that its memory is near. */
 struct course *course_create(const struct study *study);
 /* For runs that leave their world once they have begun, so that one serves many courses. It stays the caller's. */

@@ -1,0 +1,111 @@
+/* The API of agents: individuals with typed fields that move in a plane. docs/grids-agents-networks.md is the guide.
+ *
+ * A model defines ABOUT, STATS and the first two of these, includes this header, and then writes its rules:
+ *
+ *   FIELDS       FIELD(type, name, help) entries, of float, double, int or byte; two of them are x and y
+ *   BOUNDARY     TORUS, where a position wraps, or BOUNDED, where it stops at the edge
+ *   NUM_AGENTS   the default of num_agents (1000)
+ *   WORLD_SIZE   the default of world_width and world_height (100)
+ *   SENSES       SENSE(type, name) entries, if agents sense each other
+ *   CLAIMS       if they compete for agents or cells
+ *   MAX_AGENTS   the default of max_agents, if they are born and die
+ *   LAYERS       FIELD entries, if a grid of unit cells lies under them
+ *   REACH        how far an agent's rules may look with NEAR (1)
+ *   LAYER_REACH  how far update_cell may (0)
+ *   DEPOSITS     LARGEST(layer) or ADDED(layer) for each layer that agents lay values on
+ *
+ * PARAMS, ACTIONS, SUMS, TABLE and READS_STATS are optional. An action is a rule of the same form as initial_agent.
+ * ACTION_WITH_CELLS(id, help) names one that also has a rule id_cell, of the same form as update_cell. */
+#ifndef DROVE_AGENTS_H
+#define DROVE_AGENTS_H
+
+#if !defined(FIELDS) || !defined(BOUNDARY)
+#error "define FIELDS and BOUNDARY before including drove/agents.h"
+#endif
+#if defined(DEPOSITS) && !defined(LAYERS)
+#error "DEPOSITS needs LAYERS"
+#endif
+#ifndef NUM_AGENTS
+#define NUM_AGENTS 1000
+#endif
+#ifndef WORLD_SIZE
+#define WORLD_SIZE 100
+#endif
+#ifndef REACH
+#define REACH 1
+#endif
+#ifndef LAYER_REACH
+#define LAYER_REACH 0
+#endif
+
+#define MODEL_KIND KIND_AGENTS
+#define MEMBER_FIELDS FIELDS
+#define HAS_POSITIONS
+#ifdef SENSES
+#define HAS_BINS
+#endif
+
+#ifdef LAYERS
+#define CELL_FIELDS LAYERS
+#define CELL_REACH LAYER_REACH
+#define WORLD_SIDE(id, help) INTEGER(id, WORLD_SIZE, 1, MAX_GRID_SIZE, help)
+#else
+#define WORLD_SIDE(id, help) REAL(id, WORLD_SIZE, 1e-3, 1e6, help)
+#endif
+
+#ifdef MAX_AGENTS
+#define CAPACITY_PARAM INTEGER(max_agents, MAX_AGENTS, 1, MAX_MEMBERS, "Room for agents; a run that needs more fails")
+#else
+#define CAPACITY_PARAM
+#endif
+
+#define KIND_PARAMS                                                        \
+    INTEGER(num_agents, NUM_AGENTS, 0, MAX_MEMBERS, "Agents at the start") \
+    WORLD_SIDE(world_width, "The extent of x") WORLD_SIDE(world_height, "The extent of y") CAPACITY_PARAM
+
+#define ACTION_WITH_CELLS(id, help) ACTION(id, help)
+
+#include "phased/deeds.h"
+
+typedef Member Agent;
+#define initial_member initial_agent
+#define update_member update_agent
+#define tally_member tally_agent
+
+/* `me` starts as zeros, but for its id and the fields that an input file gives, which it cannot change. */
+RULE void initial_agent(const Params *p, Agent *me, Run *run);
+
+#ifdef SENSES
+RULE float radius(const Params *p);
+
+/* Called for each other agent that is strictly inside the radius, in a fixed order. */
+RULE void sense(const Params *p, const Agent *me, const Agent *other, Senses *senses, Run *run);
+#endif
+
+#ifdef CLAIMS
+RULE void claim(const Params *p, const Agent *me, const Senses *senses, Run *run);
+#endif
+
+/* `me` starts as it was, and becomes the next tick's. */
+RULE void update_agent(const Params *p, Agent *me, const Senses *senses, Run *run);
+
+#ifdef MAX_AGENTS
+/* `child` starts as its parent has just become, with an id of its own. */
+RULE void newborn(const Params *p, Agent *child, Run *run);
+#endif
+
+/* `sums` starts as zeros, and becomes this agent's share of each. */
+RULE void tally_agent(const Params *p, const Agent *me, Sums *sums);
+
+#ifdef LAYERS
+/* As in drove/grid.h. */
+RULE void initial_cell(const Params *p, Cell *cell, Run *run);
+RULE void update_cell(const Params *p, Cell *cell, Run *run);
+RULE void tally_cell(const Params *p, const Cell *cell, Sums *sums);
+#endif
+
+#ifdef SUMS
+RULE void measure(const Params *p, const Census *census, Stats *stats);
+#endif
+
+#endif

@@ -1,0 +1,47 @@
+/* The API of a grid: cells with typed fields, each of which takes its next value from those around it.
+ * docs/grids-agents-networks.md is the guide.
+ *
+ * A model defines ABOUT, STATS and these, includes this header, and then writes its rules:
+ *
+ *   FIELDS      FIELD(type, name, help) entries, of float, double, int or byte
+ *   BOUNDARY    TORUS or BOUNDED
+ *   REACH       how far update_cell may look, up to 16 cells (1)
+ *   GRID_SIZE   the default of grid_width and grid_height (1024)
+ *
+ * PARAMS, ACTIONS, SUMS, TABLE and READS_STATS are optional. An action is a rule of the same form as update_cell. */
+#ifndef DROVE_GRID_H
+#define DROVE_GRID_H
+
+#if !defined(FIELDS) || !defined(BOUNDARY)
+#error "define FIELDS and BOUNDARY before including drove/grid.h"
+#endif
+#ifndef REACH
+#define REACH 1
+#endif
+#ifndef GRID_SIZE
+#define GRID_SIZE 1024
+#endif
+
+#define MODEL_KIND KIND_GRID
+#define CELL_FIELDS FIELDS
+#define CELL_REACH REACH
+#define KIND_PARAMS                                                  \
+    INTEGER(grid_width, GRID_SIZE, 1, MAX_GRID_SIZE, "Cells across") \
+    INTEGER(grid_height, GRID_SIZE, 1, MAX_GRID_SIZE, "Cells down")
+
+#include "phased/run.h"
+
+/* `cell` starts as zeros, but for the fields that input files give, which it cannot change. */
+RULE void initial_cell(const Params *p, Cell *cell, Run *run);
+
+/* `cell` starts as it was, and becomes the next tick's. */
+RULE void update_cell(const Params *p, Cell *cell, Run *run);
+
+/* `sums` starts as zeros, and becomes this cell's share of each. */
+RULE void tally_cell(const Params *p, const Cell *cell, Sums *sums);
+
+#ifdef SUMS
+RULE void measure(const Params *p, const Census *census, Stats *stats);
+#endif
+
+#endif

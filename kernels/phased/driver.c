@@ -1,0 +1,92 @@
+/* Joins one model file to the host's driver of grids, agents and networks. It is compiled once for each model and
+ * instruction set, with the macros that automaton/driver.c describes. */
+#include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
+
+#include "phased/driver.h"
+#include "phased/perform.h"
+
+#define TYPE_OF_float FIELD_FLOAT
+#define TYPE_OF_double FIELD_DOUBLE
+#define TYPE_OF_int FIELD_INT
+#define TYPE_OF_byte FIELD_BYTE
+
+#ifndef MEMBER_FIELDS
+#define MEMBER_FIELDS
+#endif
+#ifdef CELL_FIELDS
+_Static_assert(REACH >= 0 && CELL_REACH >= 0 && +HALO <= +MAX_REACH, "a rule may look up to 16 cells away");
+#else
+#define CELL_FIELDS
+#define CELL_REACH 0
+#define HALO 0
+#endif
+#ifndef SENSES
+#define SENSES
+#endif
+#ifdef TABLE
+#define TABLE_INPUT {"table", "Values by tick: a CSV file with the column tick, and any of the model's own"},
+#else
+#define TABLE
+#define TABLE_INPUT
+#endif
+
+/* C has no empty arrays, so each ends in a blank. */
+#define FIELD(type, name, help) {#name, help, TYPE_OF_##type, 0},
+#define SENSE(type, name) {#name, "", TYPE_OF_##type, 0},
+#define COLUMN(name, preset, help) {#name, help, FIELD_DOUBLE, preset},
+static const struct state_field phased_members[] = {MEMBER_FIELDS{0}}, phased_cells[] = {CELL_FIELDS{0}};
+static const struct state_field phased_senses[] = {SENSES{0}}, phased_columns[] = {TABLE{0}};
+#undef FIELD
+
+#define FIELD_COUNT(list) (sizeof(list) / sizeof *(list)-1)
+_Static_assert(FIELD_COUNT(phased_members) <= MAX_FIELDS && FIELD_COUNT(phased_cells) <= MAX_FIELDS &&
+                   FIELD_COUNT(phased_columns) <= MAX_FIELDS,
+               "FIELDS, LAYERS and TABLE each have at most 16 entries");
+
+#define FIELD(type, name, help) {#name, "A raster of this field: " help},
+static const struct named phased_inputs[] = {
+#if defined(HAS_LINKS)
+    {"initial", "Starting nodes: a CSV file with a column for any of the fields"},
+    {"edges", "An edge list, in place of a generated network: from, to, and optionally weight"},
+#elif defined(HAS_POSITIONS)
+    {"initial", "Starting agents: a CSV file with a column for any of the fields"},
+#else
+    {"initial", "A raster of the first field"},
+#endif
+    CELL_FIELDS TABLE_INPUT};
+#undef FIELD
+
+static void phased_perform(struct store *store, enum phase phase, struct cue cue)
+{
+    perform(store, phase, &cue);
+}
+
+static uint64_t phased_digest(struct store *store, struct cue cue)
+{
+    struct scene scene;
+    scene_open(&scene, store, &cue);
+    return digest_share(&scene);
+}
+
+static const struct phased_driver phased_driver = {
+    .members = {phased_members, FIELD_COUNT(phased_members)},
+    .cells = {phased_cells, FIELD_COUNT(phased_cells)},
+    .senses = {phased_senses, FIELD_COUNT(phased_senses)},
+    .columns = {phased_columns, FIELD_COUNT(phased_columns)},
+    .step_phases = STEP_PHASES,
+    .action_phases = ACTION_PHASES,
+    .halo = HALO,
+    .sums = SUM_COUNT,
+    .deposits = DEPOSIT_SORTS,
+    .heaps = HEAP_SORTS,
+    .cells_have_spare = CELL_REACH > 0,
+    .reads_stats = IS_MEASURED_AT_EVERY_TICK,
+    .perform = phased_perform,
+    .digest = phased_digest,
+};
+
+const struct model MODEL_SYMBOL = {
+    .schema = {DECLARED_SCHEMA, .inputs = phased_inputs, .input_count = sizeof phased_inputs / sizeof *phased_inputs},
+    .kind = MODEL_KIND,
+    .driver = &phased_driver,
+};

@@ -1,0 +1,144 @@
+/* Agents sensing those within their radius. Expects the model's rules. */
+#ifndef PHASED_NEIGHBOURS_H
+#define PHASED_NEIGHBOURS_H
+
+#include "phased/bins.h"
+#include "phased/senses.h"
+#ifndef __OPENCL_VERSION__
+#include "phased/lanes_host.h"
+#endif
+
+/* The bins within reach of some others along one axis: from 0 up to `wrapped`, and from `first` up to `end`. */
+struct stretch {
+    int wrapped, first, end;
+};
+
+INLINE void stretch_around(const struct bin_axis *axis, int low, int high, struct stretch *stretch)
+{
+    int first = low - axis->reach, end = high + axis->reach + 1, bins = axis->bins;
+    bool wraps = BOUNDARY == TORUS && end - first < bins && (first < 0 || end > bins);
+    bool is_whole = BOUNDARY == TORUS && end - first >= bins;
+    stretch->wrapped = !wraps ? 0 : first < 0 ? end : end - bins;
+    stretch->first = is_whole ? 0 : first >= 0 ? first : wraps ? first + bins : 0;
+    stretch->end = is_whole || wraps || end > bins ? bins : end;
+}
+
+/* A walk over the sorted agents that may be near those in some bins of one row, in ascending runs of places. */
+struct walk {
+    struct stretch rows, columns;
+    int row;
+    bool is_wrapped_done;
+    size_t first, end;
+};
+
+INLINE void walk_begin(struct walk *walk, const struct bins *bins, size_t first_place, size_t last_place)
+{
+    int row = bin_of(&bins->y, (float)bins->sorted.y[first_place]);
+    stretch_around(&bins->y, row, row, &walk->rows);
+    stretch_around(&bins->x, bin_of(&bins->x, (float)bins->sorted.x[first_place]),
+                   bin_of(&bins->x, (float)bins->sorted.x[last_place]), &walk->columns);
+    walk->row = 0;
+    walk->is_wrapped_done = false;
+}
+
+INLINE bool walk_next(struct walk *walk, const struct bins *bins)
+{
+    walk->row = walk->row == walk->rows.wrapped ? walk->rows.first : walk->row;
+    if (walk->row >= walk->rows.end)
+        return false;
+    GLOBAL const uint32_t *starts = bins->starts + (size_t)walk->row * (size_t)bins->x.bins;
+    bool takes_wrapped = walk->columns.wrapped > 0 && !walk->is_wrapped_done;
+    walk->first = starts[takes_wrapped ? 0 : walk->columns.first];
+    walk->end = starts[takes_wrapped ? walk->columns.wrapped : walk->columns.end];
+    walk->is_wrapped_done = takes_wrapped;
+    walk->row += !takes_wrapped;
+    return true;
+}
+
+INLINE float shortest_offset(float from, float to, float side)
+{
+    float offset = to - from;
+    if (BOUNDARY == BOUNDED)
+        return offset;
+    return offset + ((offset < -side / 2 ? side : 0) - (offset > side / 2 ? side : 0));
+}
+
+INLINE void neighbour_meet(struct scene *scene, const struct bins *bins, const Member *me, uint32_t slot,
+                           const Member *other, Senses *senses)
+{
+    Run run;
+    member_open_run(&run, scene, ROLE_PAIR, me, slot);
+    run.other = (uint32_t)other->id;
+    run.dx = shortest_offset((float)me->x, (float)other->x, bins->x.side);
+    run.dy = shortest_offset((float)me->y, (float)other->y, bins->y.side);
+    run.distance_squared = run.dx * run.dx + run.dy * run.dy;
+    if ((run.distance_squared < bins->radius_squared) & (me->id != other->id))
+        sense(&scene->params, me, other, senses, &run);
+    run_close(&run, scene);
+}
+
+#ifdef __OPENCL_VERSION__
+INLINE void neighbours_sense(struct scene *scene, const struct bins *bins)
+{
+    struct sense_planes planes;
+    senses_find(scene, &planes);
+    EACH_ITEM (place, scene->cue, scene->member_count) {
+        Member me, other;
+        Senses senses = {0};
+        struct walk walk;
+        member_load(&bins->sorted, place, &me);
+        for (walk_begin(&walk, bins, place, place); walk_next(&walk, bins);) {
+            for (size_t at = walk.first; at < walk.end; at++) {
+                member_load(&bins->sorted, at, &other);
+                neighbour_meet(scene, bins, &me, bins->slots[place], &other, &senses);
+            }
+        }
+        senses_store(&planes, bins->slots[place], &senses);
+    }
+}
+#else
+/* Agents that follow each other in one row walk the same candidates. Spare lanes repeat the last. */
+INLINE void neighbours_sense_together(struct scene *scene, const struct bins *bins, const struct sense_planes *planes,
+                                      size_t first, size_t count)
+{
+    struct sense_lanes lanes;
+    struct walk walk;
+    Member me, other;
+    Senses senses;
+    for (int lane = 0; lane < SENSE_LANES; lane++) {
+        size_t place = first + ((size_t)lane < count ? (size_t)lane : count - 1);
+        lane_board(&lanes, lane, &bins->sorted, place, bins->slots[place]);
+    }
+    for (walk_begin(&walk, bins, first, first + count - 1); walk_next(&walk, bins);) {
+        for (size_t at = walk.first; at < walk.end; at++) {
+            member_load(&bins->sorted, at, &other);
+            VECTORISED
+            for (int lane = 0; lane < SENSE_LANES; lane++) {
+                lane_load(&lanes, lane, &me, &senses);
+                neighbour_meet(scene, bins, &me, lanes.slots[lane], &other, &senses);
+                lane_store(&lanes, lane, &senses);
+            }
+        }
+    }
+    for (int lane = 0; (size_t)lane < count; lane++) {
+        lane_load(&lanes, lane, &me, &senses);
+        senses_store(planes, lanes.slots[lane], &senses);
+    }
+}
+
+INLINE void neighbours_sense(struct scene *scene, const struct bins *bins)
+{
+    struct sense_planes planes;
+    senses_find(scene, &planes);
+    size_t end = SHARE_END(scene->cue, scene->member_count);
+    for (size_t first = SHARE_FIRST(scene->cue, scene->member_count), count; first < end; first += count) {
+        size_t row = (size_t)bin_of(&bins->y, (float)bins->sorted.y[first]);
+        size_t row_end = bins->starts[(row + 1) * (size_t)bins->x.bins];
+        count = (row_end < end ? row_end : end) - first;
+        count = count < SENSE_LANES ? count : SENSE_LANES;
+        neighbours_sense_together(scene, bins, &planes, first, count);
+    }
+}
+#endif
+
+#endif

@@ -1,0 +1,95 @@
+/* Turns a model's lists into the types that its rules use. A kind's header defines MEMBER_FIELDS or CELL_FIELDS, the
+ * HAS_ macros that apply to it and KIND_PARAMS, and then includes this. */
+#ifndef PHASED_TYPES_H
+#define PHASED_TYPES_H
+
+#include "drove/declare.h"
+#include "phased/store.h"
+
+#ifndef DEPOSITS
+#define DEPOSITS
+#endif
+
+typedef unsigned char byte;
+
+#define FIELD(type, name, help) type name;
+#ifdef MEMBER_FIELDS
+typedef struct {
+    int id; /* from 0, and for life */
+    MEMBER_FIELDS
+} Member;
+#endif
+#ifdef CELL_FIELDS
+typedef struct {
+    CELL_FIELDS
+} Cell;
+#endif
+#undef FIELD
+
+/* Where each field's plane lies. */
+#define FIELD(type, name, help) GLOBAL type *name;
+#ifdef MEMBER_FIELDS
+struct member_planes {
+    GLOBAL int *id;
+    MEMBER_FIELDS
+};
+#endif
+#ifdef CELL_FIELDS
+struct cell_planes {
+    CELL_FIELDS
+};
+#endif
+#undef FIELD
+
+/* What a member has gathered from its neighbours. It starts each tick as zeros. */
+#define SENSE(type, name) type name;
+typedef struct {
+#ifdef SENSES
+    SENSES
+#else
+    char never_empty;
+#endif
+} Senses;
+#undef SENSE
+
+/* What is added up over all members and cells. Without SUMS there is one for each stat, and it is that stat. */
+#ifdef SUMS
+#define SUM(name) double name;
+typedef struct {
+    SUMS
+} Sums;
+#undef SUM
+#else
+typedef Stats Sums;
+#endif
+
+enum { SUM_COUNT = sizeof(Sums) / sizeof(double), STAT_COUNT = sizeof(Stats) / sizeof(double) };
+
+/* The counts are doubles so that dividing them does what it seems to. */
+typedef struct {
+    double tick, cells, agents;
+    double births, deaths; /* so far */
+    Sums sum;
+} Census;
+
+#ifdef TABLE
+#define COLUMN(name, preset, help) double name;
+typedef struct {
+    TABLE
+} Table;
+#undef COLUMN
+#endif
+
+#define LARGEST(layer) DEPOSIT_ON_##layer,
+#define ADDED(layer) DEPOSIT_ON_##layer,
+enum { DEPOSITS DEPOSIT_SORTS };
+#undef LARGEST
+#undef ADDED
+
+#define LARGEST(layer)
+#define ADDED(layer) HEAP_ON_##layer,
+enum { DEPOSITS HEAP_SORTS };
+#undef LARGEST
+#undef ADDED
+
+#endif

@@ -1,0 +1,121 @@
+#include "cli/frames.h"
+
+#include "base/number.h"
+#include "model/automaton.h"
+#include "model/graph.h"
+#include "model/store.h"
+
+#include <stdlib.h>
+
+bool frames_vary(const struct model *model)
+{
+    return model_is_phased(model) && phased_has_births(model->driver);
+}
+
+static int add_fields(struct states_field *fields, struct field_list list, enum frame_form form)
+{
+    for (int at = 0; at < list.count; at++) {
+        enum field_type type = list.fields[at].type;
+        fields[at] = (struct states_field){list.fields[at].name,
+                                           type == FIELD_INT    ? CELL_I32
+                                           : type == FIELD_BYTE ? CELL_U8
+                                                                : CELL_REAL,
+                                           form};
+    }
+    return list.count;
+}
+
+/* The fields come in the order in which write_store() takes them. */
+static void describe_store(const struct phased_world *world, struct states_field *fields, struct states_shape *shape)
+{
+    int count = add_fields(fields, world->driver->cells, FRAME_CELLS);
+    if (frames_vary(world->model))
+        fields[count++] = (struct states_field){"id", CELL_I32, FRAME_AGENTS};
+    count += add_fields(fields + count, world->driver->members, FRAME_AGENTS);
+    if (world->model->kind == KIND_NETWORK) {
+        fields[count++] = (struct states_field){"from", CELL_I32, FRAME_EDGES};
+        fields[count++] = (struct states_field){"to", CELL_I32, FRAME_EDGES};
+        fields[count++] = (struct states_field){"weight", CELL_REAL, FRAME_EDGES};
+        shape->edges = graph_read(world->store, NULL);
+    }
+    shape->field_count = count;
+    shape->width = world->store->width;
+    shape->height = world->store->height;
+    shape->agents = larger(shape->agents, world->store->members);
+}
+
+/* A serial model's state cannot be seen, so its stats stand for it. A command has nothing to show between its ends. */
+void frames_describe(struct course *course, struct states_field fields[MOST_FRAME_FIELDS], struct states_shape *shape)
+{
+    const struct model *model = course->study->model;
+    shape->fields = fields;
+    shape->field_count = 0;
+    if (model_is_phased(model))
+        describe_store(phased_of(course->world), fields, shape);
+    for (int at = 0; model->kind == KIND_SERIAL && at < model->schema.stat_count; at++)
+        fields[shape->field_count++] = (struct states_field){model->schema.stats[at].name, CELL_REAL, FRAME_NUMBER};
+    if (model->kind == KIND_AUTOMATON) {
+        fields[shape->field_count++] = (struct states_field){"state", CELL_U8, FRAME_CELLS};
+        shape->width = (uint64_t)course->values[AUTOMATON_WIDTH];
+        shape->height = (uint64_t)course->values[AUTOMATON_HEIGHT];
+    }
+}
+
+static int write_edges(struct store *store, struct states *states, int first_field, uint64_t frame, double *numbers,
+                       struct error *err)
+{
+    struct edge *edges = alloc_zeroed(graph_read(store, NULL) + 1, sizeof *edges);
+    size_t count = graph_read(store, edges);
+    int rc = 0;
+    for (int column = 0; column < EDGE_COLUMNS && rc == 0; column++) {
+        for (size_t at = 0; at < count; at++)
+            numbers[at] = column == EDGE_WEIGHT ? (double)edges[at].weight
+                          : column == EDGE_TO   ? edges[at].to
+                                                : edges[at].from;
+        rc = states_write(states, first_field + column, frame, count, CELL_REAL, numbers, err);
+    }
+    free(edges);
+    return rc;
+}
+
+static int write_store(const struct phased_world *world, const struct states_shape *shape, struct states *states,
+                       uint64_t frame, struct error *err)
+{
+    uint64_t cells = shape->width * shape->height;
+    double *numbers = alloc_zeroed(larger(larger(cells, shape->agents), shape->edges) + 1, sizeof *numbers);
+    int rc = 0, field = 0;
+    for (int at = 0; at < world->driver->cells.count && rc == 0; at++) {
+        store_read_cells(world, at, numbers);
+        rc = states_write(states, field++, frame, cells, CELL_REAL, numbers, err);
+    }
+    for (int at = frames_vary(world->model) ? -1 : 0; at < world->driver->members.count && rc == 0; at++) {
+        store_read_members(world, at, numbers);
+        rc = states_write(states, field++, frame, world->store->members, CELL_REAL, numbers, err);
+    }
+    if (rc == 0 && world->model->kind == KIND_NETWORK)
+        rc = write_edges(world->store, states, field, frame, numbers, err);
+    free(numbers);
+    return rc;
+}
+
+int frames_write(struct course *course, const struct states_shape *shape, struct states *states, uint64_t frame,
+                 struct error *err)
+{
+    const struct model *model = course->study->model;
+    double stats[MAX_STATS];
+    int rc = 0;
+    if (model_is_phased(model))
+        return write_store(phased_of(course->world), shape, states, frame, err);
+    if (model->kind == KIND_AUTOMATON) {
+        uint8_t *cells = alloc_zeroed(shape->width, shape->height);
+        automaton_read_cells(course->world, cells);
+        rc = states_write(states, 0, frame, shape->width * shape->height, CELL_U8, cells, err);
+        free(cells);
+        return rc;
+    }
+    if (shape->field_count)
+        course->kind->measure(course->world, course->cursor.tick, stats);
+    for (int at = 0; at < shape->field_count && rc == 0; at++)
+        rc = states_write(states, at, frame, 1, CELL_REAL, &stats[at], err);
+    return rc;
+}

@@ -1,0 +1,127 @@
+/* Whether a plan and its input files suit a grid, agent or network model. */
+#include "model/phased.h"
+
+#include "base/alloc.h"
+#include "base/names.h"
+#include "model/graph.h"
+
+#include <string.h>
+
+struct checking {
+    const struct model *model;
+    const struct column *columns;
+    const struct input *inputs;
+    struct text *warnings;
+    struct error *err;
+};
+
+/* Inputs are named after cells' fields, and a replay has a dataset for every field beside its axes. */
+static int check_names(const struct checking *checking)
+{
+    static const char *const for_cells[] = {"initial", "table", "tick", "x", "y"};
+    static const char *const for_members[] = {"tick", "agent", "layers", "edges"}, *const for_columns[] = {"tick"};
+    const struct phased_driver *driver = checking->model->driver;
+    const struct field_list lists[] = {driver->cells, driver->members, driver->columns};
+    const struct names taken[] = {NAMES_OF(for_cells), NAMES_OF(for_members), NAMES_OF(for_columns)};
+    for (int list = 0; list < COUNT_OF(lists); list++)
+        for (int at = 0; at < lists[list].count; at++)
+            if (names_find(taken[list], lists[list].fields[at].name) >= 0)
+                return error_at(checking->err, NOWHERE, "the model %s cannot call a field %s, as that name is taken",
+                                checking->model->schema.name, lists[list].fields[at].name);
+    return 0;
+}
+
+static int check_rasters(const struct checking *checking)
+{
+    const struct phased_driver *driver = checking->model->driver;
+    const struct input *inputs = checking->inputs;
+    bool is_grid = checking->model->kind == KIND_GRID;
+    int rc = 0;
+    if (is_grid && inputs[INPUT_INITIAL].path && inputs[INPUT_FIRST_RASTER].path)
+        return error_at(checking->err, inputs[INPUT_INITIAL].place, "the inputs initial and %s give the same field",
+                        driver->cells.fields[0].name);
+    for (int at = is_grid ? 0 : INPUT_FIRST_RASTER; at < INPUT_FIRST_RASTER + driver->cells.count && rc == 0; at++)
+        rc = kind_check_raster(&inputs[at], inputs[at].sheet.width, inputs[at].sheet.height,
+                               &checking->columns[phased_width_at(checking->model)], checking->warnings, checking->err);
+    return rc;
+}
+
+static int check_positions(const struct checking *checking, const char *name, const struct column *side)
+{
+    const struct phased_driver *driver = checking->model->driver;
+    const struct input *initial = &checking->inputs[INPUT_INITIAL];
+    int field = names_find(NAMES(driver->members.fields, driver->members.count), name);
+    for (size_t row = 0; row < initial->sheet.height; row++) {
+        double position = initial->sheet.numbers[row * initial->sheet.width + (size_t)field];
+        if (position < 0 || position >= side->low)
+            return error_at(checking->err, initial->place,
+                            "agent %zu of %s has %s = %g, which must be at least 0 and below %s, %g", row,
+                            initial->path, name, position, side->param.id, side->low);
+    }
+    return 0;
+}
+
+static int check_members(const struct checking *checking)
+{
+    const struct input *initial = &checking->inputs[INPUT_INITIAL];
+    const struct column *columns = checking->columns, *count = &columns[VALUE_MEMBERS];
+    if (initial->path && (count->low != initial->sheet.height || column_varies(count)))
+        return error_at(checking->err, initial->place, "%s has %u rows, which sets num_agents; leave that out",
+                        initial->path, initial->sheet.height);
+    if (checking->model->kind != KIND_AGENTS)
+        return 0;
+    if (phased_has_births(checking->model->driver) && count->low > columns[VALUE_MAX_AGENTS].high)
+        return error_at(checking->err, NOWHERE, "num_agents is %.0f, which outgrows max_agents, %.0f; raise that",
+                        count->low, columns[VALUE_MAX_AGENTS].high);
+    int rc = check_positions(checking, "x", &columns[VALUE_WORLD_WIDTH]);
+    return rc ? rc : check_positions(checking, "y", &columns[VALUE_WORLD_HEIGHT]);
+}
+
+static int check_edge_list(const struct checking *checking)
+{
+    const struct input *list = &checking->inputs[INPUT_EDGES];
+    const struct column *columns = checking->columns;
+    if (list->sheet.nodes > columns[VALUE_MEMBERS].low)
+        return error_at(checking->err, list->place, "%s names node %u, but num_agents is %.0f, and nodes count from 0",
+                        list->path, list->sheet.nodes - 1, columns[VALUE_MEMBERS].low);
+    for (size_t at = 0; at < list->sheet.height && list->sheet.given && columns[VALUE_DIRECTED].low == 0; at++) {
+        const double *row = list->sheet.numbers + at * EDGE_COLUMNS;
+        const double *back = graph_find_edge(&list->sheet, row[EDGE_TO], row[EDGE_FROM]);
+        if (back && back[EDGE_WEIGHT] != row[EDGE_WEIGHT])
+            return error_at(checking->err, list->place,
+                            "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true",
+                            list->path, row[EDGE_FROM], row[EDGE_TO]);
+    }
+    for (int at = VALUE_WORLD_WIDTH; at <= VALUE_GENERATOR; at++)
+        if (at != VALUE_DIRECTED && (columns[at].low != columns[at].param.preset || column_varies(&columns[at])))
+            text_printf(checking->warnings, "%s shapes only a generated network, and not that of %s\n",
+                        columns[at].param.id, list->path);
+    return 0;
+}
+
+static int check_generator(const struct checking *checking)
+{
+    const struct column *nodes = &checking->columns[VALUE_MEMBERS], *degree = &checking->columns[VALUE_DEGREE];
+    double highest[] = {[VALUE_MEMBERS] = nodes->high, [VALUE_DEGREE] = degree->high};
+    if (graph_most_edges(&checking->inputs[INPUT_EDGES], highest) > MAX_EDGES)
+        return error_at(checking->err, NOWHERE,
+                        "a network may have at most %d edges; lower num_agents or average_node_degree", MAX_EDGES);
+    if (degree->high > nodes->low - 1)
+        text_printf(checking->warnings,
+                    "%.0f nodes may have too few pairs for an average_node_degree of %g, and are "
+                    "then all joined\n",
+                    nodes->low, degree->high);
+    return 0;
+}
+
+int phased_check(const struct model *model, const struct plan *plan, const struct input *inputs, struct text *warnings,
+                 struct error *err)
+{
+    const struct checking checking = {model, plan->columns, inputs, warnings, err};
+    int rc = check_names(&checking);
+    rc = rc ? rc : check_rasters(&checking);
+    rc = rc || model->kind == KIND_GRID ? rc : check_members(&checking);
+    if (rc || model->kind != KIND_NETWORK)
+        return rc;
+    return inputs[INPUT_EDGES].path ? check_edge_list(&checking) : check_generator(&checking);
+}
