@@ -128,11 +128,15 @@ static int read_row(struct csv *csv, struct error *err)
     csv->place.line = csv->next_line++;
     skip_padding(csv);
     csv->starts_quoted = *csv->rest == '"';
+    csv->quoted_count = 0;
+    if (!csv->separator && strncmp(csv->rest, "\"\"\n", 3) == 0)
+        csv->gap_line = csv->place.line;
     if (csv_is_comment(csv->rest))
         csv->rest += strcspn(csv->rest, "\n");
     for (bool more = true; more;) {
         skip_padding(csv);
         char *cell = csv->rest;
+        csv->quoted_count += *cell == '"';
         int rc = *cell == '"' ? unquote(csv, err) : 0;
         if (rc)
             return rc;

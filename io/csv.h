@@ -16,6 +16,9 @@ struct csv {
     char **cells;
     int count, capacity;
     bool starts_quoted;
+    int quoted_count;
+    /* The latest line that was only "", or 0. It is passed over, but is how pandas writes a gap in a single column. */
+    int gap_line;
 };
 
 /* A line that starts with #, unless it is data: a spreadsheet's #DIV/0! or #N/A, or a picture such as #..# */

@@ -81,8 +81,8 @@ int headings_align(const struct headings *headings, const struct csv *csv, uint6
                    struct error *err)
 {
     /* R's write.table() puts a quoted row name first, under no heading at all. */
-    bool has_row_name = csv->starts_quoted && csv->count == headings->count + 1 &&
-                        strtoull(csv->cells[0], NULL, 10) == rows_before + 1;
+    bool has_row_name =
+        csv->starts_quoted && csv->count == headings->count + 1 && strtoull(csv->cells[0], NULL, 10) == rows_before + 1;
     *first = headings->skipped ? headings->skipped : has_row_name;
     if (csv->count - *first > headings->count)
         return error_at(err, csv->place, "this row has %d values for %d column%s%s", csv->count - *first,

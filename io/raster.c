@@ -142,6 +142,34 @@ static bool looks_like_characters(const char *text)
     return true;
 }
 
+enum likeness raster_likeness(const char *text, size_t most_digits)
+{
+    int line = 1;
+    text = skip_comments(text, &line);
+    /* Without $ or !, the b may be a heading. */
+    if (looks_like_rle(text) && (is_rle_header(text) || strpbrk(text, "$!")))
+        return LIKE_PICTURE;
+    if (!*text || !looks_like_characters(text))
+        return LIKE_NUMBERS;
+    text += strspn(text, " \t");
+    size_t width = strcspn(text, " \t\n");
+    bool is_pattern = strspn(text, EMPTY_MARKS FULL_MARKS "0123456789") == width;
+    bool all_digits = true, is_even = true, has_leading_zero = false;
+    for (; *(text = skip_comments(text, &line)); text = next_line(text)) {
+        text += strspn(text, " \t");
+        size_t length = strcspn(text, " \t\n");
+        char *number_end;
+        strtod(text, &number_end);
+        is_pattern &= number_end != text + length;
+        all_digits &= strspn(text, "0123456789") == length;
+        is_even &= length == width;
+        has_leading_zero |= *text == '0' && length > 1;
+    }
+    if (is_pattern || (all_digits && (has_leading_zero || (is_even && width > most_digits))))
+        return LIKE_PICTURE;
+    return all_digits && is_even && width > 1 ? LIKE_EITHER : LIKE_NUMBERS;
+}
+
 static int ragged(const struct reading *reading, int line, uint64_t length, uint64_t expected)
 {
     return error_at(reading->err, ((struct place){reading->path, line}),

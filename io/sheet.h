@@ -14,14 +14,16 @@ struct sheet_orders {
     struct text *warnings;
 };
 
-/* A value of the one field for each cell, row y = 0 first. */
+/* A value of the one field for each cell, row y = 0 first. An int or byte field may also be given as a picture,
+ * as in io/raster.h. That alone can set input->raster.is_pattern, and a pattern with no live cell has no rows. */
 int sheet_read_raster(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* A row for each agent or node, and a column for each field in the model's order, which is 0 unless `given`. */
 int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* A row of EDGE_COLUMNS for each edge, sorted by its ends, with no loop and no ordered pair twice. A weight fits a
- * float, and is 1 unless the file gives it. No fields are used. */
+ * float, and is 1 unless the file gives it. `given` is 1 if it does. No fields are used. There are no rows if every
+ * edge is a loop. */
 int sheet_read_edges(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* A row for each listed tick, in ascending order: the tick, and then each field in the model's order. A value that the

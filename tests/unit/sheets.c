@@ -1,0 +1,328 @@
+/* Rasters, members, edges and values by tick, as people save them. */
+#include "tests/unit/unit.h"
+
+#include "base/number.h"
+#include "io/sheet.h"
+
+#include <stdio.h>
+
+enum form { FLOATS, INTS, BYTES, MEMBERS, EDGES, TICKS, FORMS };
+
+static const struct state_field fields[] = {
+    {"energy", "", FIELD_FLOAT, 7}, {"age_years", "", FIELD_INT, 8}, {"alive", "", FIELD_BYTE, 9}};
+
+struct reading {
+    struct input input;
+    struct arena arena;
+    struct text warnings;
+    struct error err;
+    int rc;
+};
+
+static struct reading read_as(enum form form, const char *text)
+{
+    struct reading reading = {.input = {.path = "f", .text = text}};
+    struct sheet_orders orders = {form < MEMBERS ? &fields[form] : fields, form < MEMBERS ? 1 : COUNT_OF(fields),
+                                  &reading.arena, &reading.warnings};
+    reading.rc = (form < MEMBERS    ? sheet_read_raster
+                  : form == MEMBERS ? sheet_read_members
+                  : form == EDGES   ? sheet_read_edges
+                                    : sheet_read_table)(&reading.input, &orders, &reading.err);
+    return reading;
+}
+
+static void reading_free(struct reading *reading)
+{
+    arena_free(&reading->arena);
+    text_free(&reading->warnings);
+}
+
+struct example {
+    enum form form;
+    const char *text;
+    const char *numbers; /* with / between rows, or NULL if the text is refused */
+    const char *words;   /* in the error or the warnings, or NULL if there are none */
+};
+
+static void check(const struct example *examples, int count)
+{
+    for (const struct example *example = examples; example < examples + count; example++) {
+        struct reading reading = read_as(example->form, example->text);
+        const struct sheet *sheet = &reading.input.sheet;
+        struct text got = {0};
+        for (uint32_t at = 0; reading.rc == 0 && at < sheet->width * sheet->height; at++)
+            text_printf(&got, "%s%s", !at ? "" : at % sheet->width ? " " : "/", number_text(sheet->numbers[at]).text);
+        const char *said = reading.rc ? reading.err.text : text_string(&reading.warnings);
+        bool right = example->numbers ? reading.rc == 0 && strcmp(text_string(&got), example->numbers) == 0
+                                      : reading.rc == EXIT_INPUT;
+        right &= example->words ? strstr(said, example->words) != NULL : !*said;
+        if (!right)
+            printf("\n%s\ngave '%s' and said '%s'\n", example->text, text_string(&got), said);
+        CU_ASSERT(right);
+        text_free(&got);
+        reading_free(&reading);
+    }
+}
+
+static void rasters_are_read_in_every_dress(void)
+{
+    static const struct example examples[] = {
+        {BYTES, "Land use, 2024\nV1,V2,V3\n128.0,TRUE,0\n255,false,3\n", "128 1 0/255 0 3", NULL},
+        {INTS, "V1 V2\n1 5 6\n2 7 8\n", "5 6/7 8", NULL},
+        {INTS, "\"1\" 5 6\n\"2\" 7 8\n", "5 6/7 8", NULL},
+        {INTS, ",a,b\nnorth,5,6\nsouth,7,8\n", "5 6/7 8", NULL},
+        {INTS, "b\n5\n-6\n", "5/-6", NULL},
+        {FLOATS, "-3.40282347e+38,1\n", "-3.40282347e+38 1", NULL},
+        {INTS, "NCOLS\t2\nnrows\t1\nxllcorner\t0\ncellsize\t30\nNODATA_value\t-9\n 1 2\n", "1 2", NULL},
+        {INTS, "ncols 2\nnrows 1\nNODATA_value -9\n-9 2\n", "-9 2", "f:3: the model will take the NODATA"},
+        {INTS, "0,1,2\n5,6,7\n", "0 1 2/5 6 7", "f:1: this row counts from 0 and is read as cells"},
+        {FLOATS, "0,1\n0.5,2\n", "0 1/0.5 2", "read as cells"},
+        {FLOATS, "0,1\n0.5,2.0\n", "0.5 2", "read as headings"},
+        {INTS, "V1,V2\n0,1\n5,6\n", "0 1/5 6", NULL},
+        {INTS, "0,5\n1,6\n2,7\n", "0 5/1 6/2 7", "first column counts"},
+        {BYTES, "010\n200\n", "0 1 0/2 0 0", NULL},
+        {BYTES, "1101\n2001\n", "1 1 0 1/2 0 0 1", NULL},
+        {BYTES, "110\n200\n", "110/200", "one column"},
+        {INTS, "x = 2, y = 2\nbo$o!", "0 1/1 0", NULL},
+        {BYTES, ".O\nO\n", "0 1/1 0", NULL},
+        {FLOATS, ".5\n.25\n", "0.5/0.25", NULL},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void bad_rasters_are_refused_with_line_and_column(void)
+{
+    static const struct example examples[] = {
+        {FLOATS, "1,2\n3\n", NULL, "f:2: this row has 1 cell, but the first has 2; fill in column 2"},
+        {FLOATS, "1,,2\n", NULL, "f:1: column 2 is empty"},
+        {FLOATS, "1\n\"\"\n2\n", NULL, "f:2: column 1 is empty"},
+        {INTS, ",0,1\n5,6,7\n", NULL, "f:2: column 1 does not count"},
+        {FLOATS, "NA,NA\n1,2\n", NULL, "f:1: 'NA' in column 1"},
+        {FLOATS, "a,b,1\n1,2,3\n", NULL, "f:1: 'a' in column 1"},
+        {FLOATS, "1,2\n3,-inf\n", NULL, "f:2: '-inf' in column 2"},
+        {FLOATS, "1,1e39\n", NULL, "'1e39' in column 2"},
+        {FLOATS, "1;1.200,5\n", NULL, "thousands"},
+        {INTS, "1,2147483648\n", NULL, "to 2147483647"},
+        {INTS, "1,0.5\n", NULL, "whole number"},
+        {BYTES, "1,256\n", NULL, "0 to 255"},
+        {BYTES, "1,-1\n", NULL, "0 to 255"},
+        {INTS, "V1,V2,V3\n5,6\n", NULL, "f:2: this row has 2 cells, but line 1 has headings for 3"},
+        {INTS, "ncols 2\nnrows 2\n1 2\n", NULL, "f:2: nrows is 2"},
+        {INTS, "ncols 3\nnrows 1\n1 2\n", NULL, "f:1: ncols is 3"},
+        {INTS, "x,y,height\n0,0,5\n", NULL, "list of cells"},
+        {FLOATS, "010\n200\n", NULL, "real numbers"},
+        {FLOATS, "Nothing\n", NULL, "no cells"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void rasters_stop_at_the_largest_grid(void)
+{
+    for (int trial = 0; trial < 4; trial++) {
+        struct text text = {0};
+        bool is_over = trial & 1;
+        for (int at = 0; at < 16384 + is_over; at++)
+            text_puts(&text, trial & 2 ? "7\n" : "7 ");
+        struct reading reading = read_as(INTS, text.chars);
+        CU_ASSERT(is_over ? reading.rc && strstr(reading.err.text, "16384") : reading.rc == 0);
+        reading_free(&reading);
+        text_free(&text);
+    }
+}
+
+static void members_are_matched_to_fields_by_heading(void)
+{
+    static const struct example examples[] = {
+        {MEMBERS, "Herd\nALIVE,Age Years\nTRUE,3\n0,4.0\n", "0 3 1/0 4 0", NULL},
+        {MEMBERS, "energy,id\n0.5,0\n2,1\n", "0.5 0 0/2 0 0", NULL},
+        {MEMBERS, "id,energy\n1,0.5\n", NULL, "f:2: the id in column 1 is '1'"},
+        {MEMBERS, "energy,aliev\n1,1\n", NULL, "f:1: unknown column 'aliev'; did you mean 'alive'"},
+        {MEMBERS, "energy,alive\n1\n", NULL, "f:2: column 2 is empty"},
+        {MEMBERS, "energy,alive\n1,1,1\n", NULL, "f:2: this row has 3 values"},
+        {MEMBERS, "id\n0\n", NULL, "no heading names a field"},
+        {MEMBERS, "energy\n", NULL, "no rows"},
+        {MEMBERS, "1,2\n", NULL, "needs a first row"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void edges_are_sorted_and_each_kept_once(void)
+{
+    static const struct example examples[] = {
+        {EDGES, "% sym\n# a, b\n2 0\n0 2 # back\n0 1\n", "0 1 1/0 2 1/2 0 1", NULL},
+        {EDGES, "Weight,Target,Source\n0.5,0,1\n", "1 0 0.5", NULL},
+        {EDGES, "0 1 {}\n1 2 {'weight': 0.5}\n2 3 {'weight': np.float64(2.5)}\n", "0 1 1/1 2 0.5/2 3 2.5", NULL},
+        {EDGES, ",0,1\n0,3,0\n", "3 0 1", NULL},
+        {EDGES, "a,b\n0,1\n", "0 1 1", "f:1: this row is passed over"},
+        {EDGES, "1 2\n", "1 2 1", "counts from 1"},
+        {EDGES, "0 1\n1 1\n2 2\n", "0 1 1", "f:2: edges that join a node to itself are left out: this one and 1 more"},
+        {EDGES, "0 1 2\n0 1 2.0\n", "0 1 2", "f:2: edges that repeat"},
+        {EDGES, "0 1 2\n1 0 5\n0 1 3\n", NULL, "f:3: the edge from 0 to 1 has weight 3 here, but 2 on line 1"},
+        {EDGES, "ann bob\nbob cy\n", NULL, "f:1: 'ann' is not a node"},
+        {EDGES, "from,to\nann,bob\n", NULL, "f:2: 'ann' in column 1 is not a node"},
+        {EDGES, "ann,1\n0,1\n", NULL, "f:1: 'ann' is not a node"},
+        {EDGES, "0 -1\n", NULL, "not a node"},
+        {EDGES, "0 200000000\n", NULL, "not a node"},
+        {EDGES, "0 1\n1 2 3\n", NULL, "f:2: this row has 3 values"},
+        {EDGES, "0 1 3\n1 2\n", NULL, "f:2: column 3 is empty"},
+        {EDGES, "0 1 2 3\n", NULL, "4 values"},
+        {EDGES, "weight,a,b\n1,0,1\n", NULL, "both ends"},
+        {EDGES, "from,source,to\n0,0,1\n", NULL, "two columns mean 'from'"},
+        {EDGES, "0 1 {'weight': 1, 'kind': 2}\n", NULL, "f:1: only a weight"},
+        {EDGES, "%%MatrixMarket matrix coordinate\n2 2 1\n1 2 1\n", NULL, "Matrix Market"},
+        {EDGES, "from,to\n", NULL, "no edges"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void values_carry_on_in_order_of_ticks(void)
+{
+    static const struct example examples[] = {
+        {TICKS, "energy,Tick,alive\n,10,1\n0.5,5,NA\nNA,0,2\n", "0 7 8 2/5 0.5 8 2/10 0.5 8 1", NULL},
+        {TICKS, "tick,energy\n3,1\n0,1\n3,2\n", NULL, "f:4: tick 3 is also on line 2"},
+        {TICKS, "tick,energy\n-1,1\n", NULL, "not a tick"},
+        {TICKS, "tick,energy\n0.5,1\n", NULL, "not a tick"},
+        {TICKS, "tick,energy\n,1\n", NULL, "f:2: column 1 is empty"},
+        {TICKS, "tick,energy\n0,NaN\n", NULL, "finite"},
+        {TICKS, "tick energy alive\n0           1\n", NULL, "write NA"},
+        {TICKS, "energy\n1\n", NULL, "called tick"},
+        {TICKS, "tick\n1\n", NULL, "no heading names a field"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void sheets_say_what_the_file_gave(void)
+{
+    static const struct {
+        const char *text;
+        enum form form;
+        uint32_t given, nodes;
+        bool is_pattern;
+    } cases[] = {
+        {"alive,energy\n1,1\n", MEMBERS, 5, 0, false},
+        {"tick,age_years\n1,1\n", TICKS, 2, 0, false},
+        {"0 1\n6 6\n", EDGES, 0, 7, false},
+        {"0 1 {}\n", EDGES, 0, 2, false},
+        {"4 0 1\n", EDGES, 1, 5, false},
+        {"bo$o!", BYTES, 1, 0, true},
+        {"01\n10\n", BYTES, 1, 0, false},
+    };
+    for (int at = 0; at < COUNT_OF(cases); at++) {
+        struct reading reading = read_as(cases[at].form, cases[at].text);
+        CU_ASSERT(reading.rc == 0 && reading.input.raster.is_pattern == cases[at].is_pattern);
+        CU_ASSERT(reading.input.sheet.given == cases[at].given && reading.input.sheet.nodes == cases[at].nodes);
+        reading_free(&reading);
+    }
+}
+
+/* How a table is written out. */
+struct dress {
+    char separator;
+    bool has_title, has_headings, has_index, quotes, has_decimal_commas;
+};
+
+static void write_cell(struct text *text, const struct dress *dress, const char *cell, bool is_last)
+{
+    const char *quote = dress->quotes || (!*cell && dress->separator == ' ') ? "\"" : "";
+    text_printf(text, "%s%s%s%c", quote, cell, quote, is_last ? '\n' : dress->separator);
+}
+
+static void write_table(struct text *text, const struct dress *dress, const char *const *headings,
+                        const struct sheet *sheet)
+{
+    if (dress->has_title)
+        text_puts(text, "Survey\n\n# by script\n");
+    if (dress->has_index)
+        write_cell(text, dress, "", false);
+    for (uint32_t x = 0; dress->has_headings && x < sheet->width; x++)
+        write_cell(text, dress, headings[x], x + 1 == sheet->width);
+    for (uint32_t y = 0; y < sheet->height; y++) {
+        if (dress->has_index)
+            write_cell(text, dress, number_text(y).text, false);
+        for (uint32_t x = 0; x < sheet->width; x++) {
+            struct digits digits = number_text(sheet->numbers[y * sheet->width + x]);
+            char *point = strchr(digits.text, '.');
+            if (point && dress->has_decimal_commas)
+                *point = ',';
+            write_cell(text, dress, digits.text, x + 1 == sheet->width);
+        }
+    }
+}
+
+static void what_is_written_is_read_back(void)
+{
+    enum { MOST_ROWS = 9, MOST_COLUMNS = 4 };
+    /* Each column is real, whole or ascending. */
+    static const struct {
+        enum form form;
+        const char *kinds, *headings[MOST_COLUMNS];
+    } layouts[] = {
+        {FLOATS, "rrrr", {"V1", "V2", "V3", "V4"}},
+        {BYTES, "ww", {"V1", "V2"}},
+        {MEMBERS, "rww", {"Energy", "age_years", "ALIVE"}},
+        {EDGES, "awr", {"source", "target", "weight"}},
+        {TICKS, "arww", {"tick", "energy", "age_years", "alive"}},
+    };
+    uint64_t random = 11;
+    for (int trial = 0; trial < 3000; trial++) {
+        int layout = trial % COUNT_OF(layouts);
+        enum form form = layouts[layout].form;
+        const char *kinds = layouts[layout].kinds;
+        double numbers[MOST_ROWS * MOST_COLUMNS];
+        struct sheet sheet = {.width = (uint32_t)strlen(kinds),
+                              .height = 2 + (uint32_t)unit_random(&random, MOST_ROWS - 1),
+                              .numbers = numbers};
+        uint32_t cells = sheet.width * sheet.height;
+        for (uint32_t at = 0; at < cells; at++) {
+            double whole = 100 + (double)unit_random(&random, 156);
+            char kind = kinds[at % sheet.width];
+            numbers[at] = kind == 'a' ? at : kind == 'w' ? whole : (whole - 180) / 4;
+        }
+        uint64_t bits = unit_random(&random, 32);
+        struct dress dress = {.separator = ",;\t| "[unit_random(&random, 5)],
+                              .has_title = bits & 1,
+                              .has_headings = bits & 2 || form == MEMBERS || form == TICKS,
+                              .quotes = bits & 4};
+        dress.has_index = dress.has_headings && bits & 8;
+        dress.has_decimal_commas = bits & 16 && (dress.quotes || dress.separator == ';' || dress.separator == '\t');
+        struct text text = {0};
+        write_table(&text, &dress, layouts[layout].headings, &sheet);
+        struct reading reading = read_as(form, text.chars);
+        const struct sheet *got = &reading.input.sheet;
+        bool same = reading.rc == 0 && got->width == sheet.width && got->height == sheet.height;
+        for (uint32_t at = 0; same && at < cells; at++)
+            same = got->numbers[at] == numbers[at];
+        if (!same)
+            printf("\nmisread:\n%s%s\n", text.chars, reading.err.text);
+        CU_ASSERT(same);
+        reading_free(&reading);
+        text_free(&text);
+    }
+}
+
+/* Under the sanitizers this finds any read past an end. */
+static void scrambled_sheets_are_read_or_refused(void)
+{
+    static const char *const pieces[] = {"energy", "tick", "from", "to", "V1", "ncols", "0",  "1",  "0",          "1",
+                                         "2.5",    ",",    ",",    ";",  " ",  " ",     "\n", "\n", "\n",         "\"",
+                                         "#",      "%",    "{}",   "}",  "$",  "o",     ".",  "NA", "{'weight': "};
+    uint64_t random = 5;
+    int accepted = 0;
+    for (int trial = 0; trial < (unit_is_full() ? 1000000 : 30000); trial++) {
+        struct text text = {0};
+        for (uint64_t count = unit_random(&random, 14); count; count--)
+            text_puts(&text, pieces[unit_random(&random, COUNT_OF(pieces))]);
+        struct reading reading = read_as((enum form)(trial % FORMS), text_string(&text));
+        CU_ASSERT(reading.rc == 0 || strncmp(reading.err.text, "f:", 2) == 0);
+        accepted += reading.rc == 0;
+        reading_free(&reading);
+        text_free(&text);
+    }
+    CU_ASSERT(accepted > 0);
+}
+
+SUITE(sheets, TEST(rasters_are_read_in_every_dress), TEST(bad_rasters_are_refused_with_line_and_column),
+      TEST(rasters_stop_at_the_largest_grid), TEST(members_are_matched_to_fields_by_heading),
+      TEST(edges_are_sorted_and_each_kept_once), TEST(values_carry_on_in_order_of_ticks),
+      TEST(sheets_say_what_the_file_gave), TEST(what_is_written_is_read_back),
+      TEST(scrambled_sheets_are_read_or_refused));
