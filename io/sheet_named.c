@@ -20,7 +20,7 @@ struct named_table {
     int first; /* the cell of each row that is under the first name */
 };
 
-/* Read up to and including the headings. Close the rows afterwards, even on failure. */
+/* Read up to and including the headings. Call rows_close() afterwards, even on failure. */
 static int open_table(struct named_table *table, struct input *input, const char *key,
                       const struct sheet_orders *orders, struct error *err)
 {

@@ -130,6 +130,19 @@ static void rasters_stop_at_the_largest_grid(void)
     }
 }
 
+static void a_counting_row_too_long_for_bytes_is_headings(void)
+{
+    for (int width = 256; width <= 257; width++) {
+        struct text text = {0};
+        for (int at = 0; at < 2 * width; at++)
+            text_printf(&text, "%d%c", at < width ? at : 7, (at + 1) % width ? ',' : '\n');
+        struct reading reading = read_as(BYTES, text.chars);
+        CU_ASSERT(reading.rc == 0 && reading.input.sheet.height == (width == 256 ? 2 : 1));
+        reading_free(&reading);
+        text_free(&text);
+    }
+}
+
 static void members_are_matched_to_fields_by_heading(void)
 {
     static const struct example examples[] = {
@@ -268,7 +281,7 @@ static void what_is_written_is_read_back(void)
         int layout = trial % COUNT_OF(layouts);
         enum form form = layouts[layout].form;
         const char *kinds = layouts[layout].kinds;
-        double numbers[MOST_ROWS * MOST_COLUMNS];
+        double numbers[MOST_ROWS * MOST_COLUMNS] = {0};
         struct sheet sheet = {.width = (uint32_t)strlen(kinds),
                               .height = 2 + (uint32_t)unit_random(&random, MOST_ROWS - 1),
                               .numbers = numbers};
@@ -322,7 +335,7 @@ static void scrambled_sheets_are_read_or_refused(void)
 }
 
 SUITE(sheets, TEST(rasters_are_read_in_every_dress), TEST(bad_rasters_are_refused_with_line_and_column),
-      TEST(rasters_stop_at_the_largest_grid), TEST(members_are_matched_to_fields_by_heading),
-      TEST(edges_are_sorted_and_each_kept_once), TEST(values_carry_on_in_order_of_ticks),
-      TEST(sheets_say_what_the_file_gave), TEST(what_is_written_is_read_back),
+      TEST(rasters_stop_at_the_largest_grid), TEST(a_counting_row_too_long_for_bytes_is_headings),
+      TEST(members_are_matched_to_fields_by_heading), TEST(edges_are_sorted_and_each_kept_once),
+      TEST(values_carry_on_in_order_of_ticks), TEST(sheets_say_what_the_file_gave), TEST(what_is_written_is_read_back),
       TEST(scrambled_sheets_are_read_or_refused));
