@@ -58,14 +58,14 @@ static int read_user_model(const struct spec_source *source, const struct node *
 {
     struct compilation how = {.place = model->place, .isas = 1U << source->isa | source->other_isas};
     int rc = 0;
-    if (!source->input_texts && (rc = locate(source, model, &study->arena, &how.path, err)) == 0)
+    if (!source->kept_inputs && (rc = locate(source, model, &study->arena, &how.path, err)) == 0)
         rc = bundle_from_file(how, &study->bundle, err);
     return rc ? rc : bundle_open(study, source->isa, model->place, err);
 }
 
 static int read_command(const struct spec_source *source, struct study *study, struct error *err)
 {
-    if (!source->input_texts) {
+    if (!source->kept_inputs) {
         const char *slash = source->path ? strrchr(source->path, '/') : NULL;
         const char *given =
             slash ? arena_printf(&study->arena, "%.*s/", (int)(slash - source->path), source->path) : ".";
@@ -74,7 +74,7 @@ static int read_command(const struct spec_source *source, struct study *study, s
         free(folder);
     }
     int rc = command_read(source->root, study, err);
-    return rc || source->input_texts
+    return rc || source->kept_inputs
                ? rc
                : command_check_program(study, node_child(node_child(source->root, "command"), "argv")->place, err);
 }

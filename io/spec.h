@@ -5,15 +5,19 @@
 #include "base/tree.h"
 #include "run/study.h"
 
+struct kept_input {
+    const char *name, *text;
+};
+
 struct spec_source {
     const struct node *root;
     const char *path; /* of the spec file, which other paths are relative to; NULL for options */
     const char *out;  /* a file that is about to be written and so may not be read, or NULL */
     enum isa isa;
     unsigned other_isas; /* a bit for each that a user's model must also be compiled for */
-    /* If set, the inputs are taken from here, in the order of [inputs], and no file is opened. The study then has its
+    /* If set, the inputs are taken from this list, which ends in a blank, and no file is opened. The study then has its
      * folder already, and its bundle if the model is a user's. */
-    const char *const *input_texts;
+    const struct kept_input *kept_inputs;
 };
 
 /* Fill a zeroed study, in whose arena the tree lives. Destroy the study whether or not this fails. */

@@ -6,6 +6,8 @@
 #include "model/automaton.h"
 #include "model/phased.h"
 
+#include <string.h>
+
 static int read_states(struct study *study, struct input *input, struct error *err)
 {
     const struct automaton_driver *driver = study->model->driver;
@@ -57,8 +59,7 @@ static void take_defaults_from_sheets(struct study *study)
         columns[VALUE_MEMBERS].fixed = inputs[INPUT_INITIAL].sheet.height;
 }
 
-static int read_input(const struct spec_source *source, const struct node *node, const char *given_text,
-                      struct study *study, struct error *err)
+static int read_input(const struct spec_source *source, const struct node *node, struct study *study, struct error *err)
 {
     const struct schema *schema = &study->model->schema;
     int index,
@@ -68,19 +69,20 @@ static int read_input(const struct spec_source *source, const struct node *node,
     struct input *input = &study->inputs[index];
     char *text = NULL;
     *input = (struct input){.path = node->text, .place = node->place};
-    if (!source->input_texts && (rc = spec_read_file(source, node, &study->arena, &input->path, &text, err)))
+    if (!source->kept_inputs && (rc = spec_read_file(source, node, &study->arena, &input->path, &text, err)))
         return rc;
-    input->text = source->input_texts ? given_text : text;
+    input->text = text ? text : "";
+    for (const struct kept_input *kept = source->kept_inputs; kept && kept->name; kept++)
+        input->text = strcmp(kept->name, node->key) == 0 ? kept->text : input->text;
     return model_is_phased(study->model) ? read_sheet(study, index, err) : read_states(study, input, err);
 }
 
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err)
 {
     const struct node *inputs = node_child(source->root, "inputs");
-    int rc = node_expect(inputs, NODE_TABLE, err), count = 0;
-    for (const struct node *node = inputs ? inputs->first : NULL; node && rc == 0; node = node->next, count++)
-        rc = read_input(source, node, source->input_texts && count < MAX_INPUTS ? source->input_texts[count] : "",
-                        study, err);
+    int rc = node_expect(inputs, NODE_TABLE, err);
+    for (const struct node *node = inputs ? inputs->first : NULL; node && rc == 0; node = node->next)
+        rc = read_input(source, node, study, err);
     if (rc == 0 && model_is_phased(study->model))
         take_defaults_from_sheets(study);
     return rc;

@@ -18,7 +18,7 @@
 
 enum { MAX_STATES = 16, MAX_NEIGHBOURS = 8 };
 
-enum edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
+enum grid_edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
 
 /* The words in the widest vector. Rows are aligned to this, and this many spare words lie between them. */
 enum { ROW_MARGIN = 16 };

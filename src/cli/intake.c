@@ -77,17 +77,18 @@ static int check_same_study(const struct cohort *cohort, const struct arguments 
 int intake_dossier(struct bytes dossier, enum isa isa, struct study *study, struct error *err)
 {
     struct bytes parts[DOSSIER_PARTS];
-    const char *inputs[MAX_INPUTS];
+    struct kept_input inputs[MAX_INPUTS + 1] = {{0}};
     struct node *root;
     for (int at = 0; at < DOSSIER_PARTS; at++)
         if (!parcel_take(&dossier, &parts[at]))
             return error_of_machine(err, "the study arrived damaged; run one version of Drove on every node");
     for (int at = 0; at < MAX_INPUTS; at++)
-        inputs[at] = parts[DOSSIER_INPUTS + at].first;
+        inputs[at] =
+            (struct kept_input){parts[DOSSIER_INPUTS + 2 * at].first, parts[DOSSIER_INPUTS + 2 * at + 1].first};
     study->folder = parts[DOSSIER_FOLDER].first;
     text_add(&study->bundle, parts[DOSSIER_BUNDLE].first, parts[DOSSIER_BUNDLE].length);
     int rc = toml_tree_parse(parts[DOSSIER_SPEC].first, "the spec from rank 0", &study->arena, &root, err);
-    rc = rc ? rc : spec_read(&(struct spec_source){.root = root, .isa = isa, .input_texts = inputs}, study, err);
+    rc = rc ? rc : spec_read(&(struct spec_source){.root = root, .isa = isa, .kept_inputs = inputs}, study, err);
     if (rc == 0 && strcmp(parts[DOSSIER_SPEC].first, text_string(&study->resolved)) != 0)
         return error_of_machine(err, "the spec means something else here; run one version of Drove on every node");
     return rc;

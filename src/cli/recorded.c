@@ -64,7 +64,8 @@ static int provide_input(struct results *results, const struct arguments *argume
 
 int recorded_study(struct results *results, const struct arguments *arguments, struct study *study, struct error *err)
 {
-    const char *spec, *inputs[MAX_INPUTS] = {0};
+    const char *spec;
+    struct kept_input inputs[MAX_INPUTS + 1] = {{0}};
     const struct node *model = NULL;
     struct node *root = NULL;
     char here[4096];
@@ -74,9 +75,11 @@ int recorded_study(struct results *results, const struct arguments *arguments, s
     if (rc || (rc = provide_model(results, arguments, model->text, study, err)))
         return rc;
     const struct node *listed = node_child(root, "inputs");
-    for (const struct node *at = listed ? listed->first : NULL; at && count < MAX_INPUTS && rc == 0; at = at->next)
-        rc = provide_input(results, arguments, at->key, &study->arena, &inputs[count++], err);
+    for (const struct node *at = listed ? listed->first : NULL; at && count < MAX_INPUTS && rc == 0; at = at->next) {
+        inputs[count].name = at->key;
+        rc = provide_input(results, arguments, at->key, &study->arena, &inputs[count++].text, err);
+    }
     study->folder = arena_printf(&study->arena, "%s", getcwd(here, sizeof here) ? here : ".");
     return rc ? rc
-              : spec_read(&(struct spec_source){.root = root, .isa = isa_best(), .input_texts = inputs}, study, err);
+              : spec_read(&(struct spec_source){.root = root, .isa = isa_best(), .kept_inputs = inputs}, study, err);
 }

@@ -17,12 +17,10 @@ void study_write_dossier(const struct study *study, struct text *dossier)
     parcel_add(dossier, bytes_of_text(&study->resolved));
     parcel_add(dossier, bytes_of_string(study->folder));
     parcel_add(dossier, bytes_of_text(&study->bundle));
-    int given = 0;
-    for (const struct input *input = study->inputs; input < study->inputs + MAX_INPUTS; input++)
-        if (input->path && ++given)
-            parcel_add(dossier, bytes_of_string(input->text));
-    for (; given < MAX_INPUTS; given++)
-        parcel_add(dossier, bytes_of_string(""));
+    for (int at = 0; at < MAX_INPUTS; at++) {
+        parcel_add(dossier, bytes_of_string(study->inputs[at].path ? study->model->schema.inputs[at].name : ""));
+        parcel_add(dossier, bytes_of_string(study->inputs[at].text));
+    }
 }
 
 void study_destroy(struct study *study)

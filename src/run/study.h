@@ -33,8 +33,8 @@ struct study {
 /* Bytes that the largest run holds while it goes. */
 uint64_t study_run_memory(const struct study *study);
 
-/* All that another process needs to load the same study, as a parcel of these. */
-enum { DOSSIER_SPEC, DOSSIER_FOLDER, DOSSIER_BUNDLE, DOSSIER_INPUTS, DOSSIER_PARTS = DOSSIER_INPUTS + MAX_INPUTS };
+/* All that another process needs to load the same study, as a parcel of these. An input is a name and a text. */
+enum { DOSSIER_SPEC, DOSSIER_FOLDER, DOSSIER_BUNDLE, DOSSIER_INPUTS, DOSSIER_PARTS = DOSSIER_INPUTS + 2 * MAX_INPUTS };
 void study_write_dossier(const struct study *study, struct text *dossier);
 
 void study_destroy(struct study *study);

@@ -24,10 +24,11 @@ uint64_t unit_random(uint64_t *state, uint64_t bound)
 struct study *unit_try_study(const char *spec, const char *initial, struct error *err)
 {
     struct study *study = alloc_zeroed(1, sizeof *study);
+    const struct kept_input kept[] = {{"initial", initial}, {NULL, NULL}};
     struct node *root;
     int rc = toml_tree_parse(spec, "spec", &study->arena, &root, err);
     if (rc == 0)
-        rc = spec_read(&(struct spec_source){.root = root, .isa = isa_best(), .input_texts = initial ? &initial : NULL},
+        rc = spec_read(&(struct spec_source){.root = root, .isa = isa_best(), .kept_inputs = initial ? kept : NULL},
                        study, err);
     if (rc == 0)
         return study;
