@@ -14,7 +14,7 @@
 #define LAYERS                                       \
     FIELD(float, home, "The trail back to the nest") \
     FIELD(float, food, "The trail to the food")      \
-    FIELD(byte, blocked, "1 where no ant may step")
+    FIELD(int, blocked, "1 where no ant may step")
 #define DEPOSITS LARGEST(home) LARGEST(food)
 
 #define PARAMS                                                                         \
@@ -31,7 +31,7 @@
 
 #include "drove/agents.h"
 
-enum { TIE, WHIM, WAY };
+enum { TIE, WHIM };
 
 #define NEST 0.875
 #define FOOD 0.125
@@ -68,12 +68,14 @@ RULE void initial_agent(const Params *p, Agent *me, Run *run)
 
 RULE float trail(Run *run, bool is_food, int dx, int dy)
 {
-    return is_food ? NEAR(run, food, dx, dy) : NEAR(run, home, dx, dy);
+    float food = NEAR(run, food, dx, dy), home = NEAR(run, home, dx, dy);
+    return is_food ? food : home;
 }
 
+/* Its own cell is no step. */
 RULE bool is_open(Run *run, int dx, int dy)
 {
-    return (dx || dy) && is_inside(run, dx, dy) && !NEAR(run, blocked, dx, dy);
+    return (NEAR(run, blocked, dx, dy) == 0) & is_inside(run, dx, dy) & ((dx | dy) != 0);
 }
 
 /* A laden ant lays the trail to where it has come from, which is the food. */
@@ -101,17 +103,13 @@ RULE float follow_trail(const Agent *me, Run *run, int *step_x, int *step_y)
     UNROLL
     for (int way = 0; way < 9; way++) {
         int dx = way / 3 - 1, dy = way % 3 - 1;
+        float strength = trail(run, !me->is_laden, dx, dy);
         if (!is_open(run, dx, dy))
             continue;
-        float strength = trail(run, !me->is_laden, dx, dy);
-        bool is_better = strength > best;
-        if (strength == best) {
-            luck *= counter;
-            is_better = luck < 1;
-            luck -= (int)luck;
-        }
-        counter = (strength > best ? 2 : counter) + 1;
-        if (is_better)
+        double roll = strength > best ? 0 : strength == best ? luck * counter : 1;
+        luck = strength == best ? roll - (int)roll : luck;
+        counter = strength > best ? 3 : counter + 1;
+        if (roll < 1)
             best = strength, *step_x = dx, *step_y = dy;
     }
     return best;
@@ -121,20 +119,27 @@ RULE void update_agent(const Params *p, Agent *me, const Senses *senses, Run *ru
 {
     int step_x = 0, step_y = 0;
     lay_trail(p, me, run);
-    bool is_lost = follow_trail(me, run, &step_x, &step_y) == 0 && (me->step_x || me->step_y);
-    if (draw_bernoulli(run, WHIM, is_lost ? p->momentum : p->random_action)) {
-        int way = is_lost ? 0 : draw_integer(run, WAY, 9);
-        int dx = is_lost ? me->step_x : way / 3 - 1, dy = is_lost ? me->step_y : way % 3 - 1;
-        if (is_open(run, dx, dy))
-            step_x = dx, step_y = dy;
+    float best = follow_trail(me, run, &step_x, &step_y);
+    double whim = draw_uniform(run, WHIM);
+    int dx = 0, dy = 0;
+    if (best == 0 && (me->step_x | me->step_y)) {
+        if (whim < p->momentum)
+            dx = me->step_x, dy = me->step_y;
+    } else if (whim < p->random_action) {
+        int way = (int)(9 * whim / p->random_action) % 9;
+        dx = way / 3 - 1, dy = way % 3 - 1;
     }
+    if (is_open(run, dx, dy))
+        step_x = dx, step_y = dy;
     me->x += me->step_x = step_x;
     me->y += me->step_y = step_y;
     double goal = me->is_laden ? NEST : FOOD;
-    bool has_arrived = me->x == (int)(goal * p->world_width) && me->y == (int)(goal * p->world_height);
-    me->reward = has_arrived ? p->reward : 0;
-    me->deliveries += has_arrived && me->is_laden;
-    me->is_laden = has_arrived ? !me->is_laden : me->is_laden;
+    me->reward = 0;
+    if (me->x == (int)(goal * p->world_width) && me->y == (int)(goal * p->world_height)) {
+        me->reward = p->reward;
+        me->deliveries += me->is_laden;
+        me->is_laden = 1 - me->is_laden;
+    }
 }
 
 RULE float evaporated(const Params *p, float strength)

@@ -1,5 +1,12 @@
 /* Joins one model file to the host's driver of grids, agents and networks. It is compiled once for each model and
  * instruction set, with the macros that automaton/driver.c describes. */
+#ifndef __clang__
+/* The first two turn a rule's conditions into forms that cannot be vectorised, and the third spills a lane's senses.
+ * Before version 12, GCC forgets the command line's options here, so those that matter are given again. */
+#pragma GCC optimize("no-tree-pre", "no-thread-jumps", "no-loop-unroll-and-jam")
+#pragma GCC optimize("fp-contract=off", "no-trapping-math", "no-math-errno")
+#endif
+
 #include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
 
 #include "phased/driver.h"

@@ -18,10 +18,9 @@ INLINE double position_inside(double position, double side, Run *run)
 {
     if (!(absolute(position) < MATHS_INFINITY))
         run_fail(run, "an agent's x or y is not a finite number");
-    double wrapped = BOUNDARY == TORUS && !(position >= 0 && position < side)
-                         ? position - side * round_down(position / side)
-                         : position;
-    return !(wrapped >= 0) ? 0 : wrapped < side * POSITION_LIMIT ? wrapped : side * POSITION_LIMIT;
+    position -= BOUNDARY == TORUS ? side * round_down(position / side) : 0;
+    position = position > 0 ? position : 0;
+    return position < side * POSITION_LIMIT ? position : side * POSITION_LIMIT;
 }
 #endif
 

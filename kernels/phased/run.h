@@ -108,13 +108,14 @@ INLINE uint32_t run_name_of(Run *run, int name)
     return (uint32_t)name % DRAW_NAMES;
 }
 
-/* Each name's draws are numbered afresh in each call of a rule. In sense(), the other's id is part of the key. */
+/* Each name's draws are numbered afresh in each call of a rule. In sense(), the other's id is part of the key.
+ * Two names share a block, so that the compiler can work it out once for both. */
 INLINE uint64_t draw_bits(Run *run, int name)
 {
     uint32_t at = run_name_of(run, name), count = run->draws[at]++;
     struct philox block = philox_draw(run->scene->seed ^ run->other, run->entity, run->tick,
-                                      run->scene->cue.stream + (at << 24) + run->role, count);
-    return (uint64_t)block.word[1] << 32 | block.word[0];
+                                      run->scene->cue.stream + (at / 2 << 24) + run->role, count);
+    return at % 2 ? (uint64_t)block.word[3] << 32 | block.word[2] : (uint64_t)block.word[1] << 32 | block.word[0];
 }
 
 /* This cell's or member's place, from 0, in a shuffle of them all. Exactly k of them have a place below k. */
@@ -132,12 +133,13 @@ INLINE int draw_place(Run *run, int name)
 /* A field of the cell at an offset, as the step found it. Beyond a BOUNDED edge it is 0. */
 #define NEAR(run, field, dx, dy) (+(run)->scene->cells.field[run_near(run, dx, dy)])
 
-INLINE ptrdiff_t run_near(Run *run, int dx, int dy)
+INLINE int run_near(Run *run, int dx, int dy)
 {
     bool is_near = dx >= -run->reach && dx <= run->reach && dy >= -run->reach && dy <= run->reach;
     if (!is_near)
         run_fail(run, "NEAR looked further than the rule may: see REACH in the manual");
-    return run->y * run->scene->stride + run->x + (is_near ? dy * run->scene->stride + dx : 0);
+    int stride = (int)run->scene->stride;
+    return run->y * stride + run->x + (is_near ? dy * stride + dx : 0);
 }
 
 INLINE bool is_inside(const Run *run, int dx, int dy)

@@ -13,6 +13,9 @@ enum { MOST_RIDING_WORDS = 1 << 17 };
 /* A store has about this many words for each member or cell. A work-item that finds more to do loops. */
 enum { WORDS_PER_MEMBER = 16, WORDS_PER_CELL = 4 };
 
+/* Twice what a compute unit holds at once. */
+enum { ITEMS_PER_GPU_UNIT = 4096 };
+
 /* For a work-item that ends in global atomics. */
 enum { ITEMS_PER_DIGESTER = 16 };
 
@@ -65,10 +68,14 @@ static struct seat board(const struct rig *rig, struct world *any, uint32_t *wor
     return (struct seat){.seed = world->store->seed};
 }
 
+/* Each work-item pays to find its bearings, so there are only enough to fill the device. */
 static void launch(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
                    struct errand errand, uint64_t items, cl_event *event)
 {
-    rig_launch(rig, 0, items, target, orders, (struct argument){sizeof errand, &errand}, event);
+    const struct device_info *info = &rig->device->info;
+    uint64_t enough = info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : rig->group_sizes[0]);
+    rig_launch(rig, 0, smaller(items, enough / (uint64_t)target->seat_count), target, orders,
+               (struct argument){sizeof errand, &errand}, event);
 }
 
 static void ride(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
