@@ -3,7 +3,8 @@ pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The same program with models that exist only to be awkward.
-drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/walker.c)
+drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/walker.c
+  models/moss.c models/herd.c models/gossip.c)
 drove_catalogue(test_models built_in awkward)
 add_executable(drove_with_test_models ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(drove_with_test_models PRIVATE drove_cli test_models)

@@ -24,6 +24,11 @@ static const struct trial {
     {"sir 256", "sir" SQUARE(256) " --steps 200", 64},
     {"sir 1024", "sir" SQUARE(1024) " --steps 200", 4},
     {"game_of_life 1024", "game_of_life" SQUARE(1024) " --steps 200", 4},
+    {"gray_scott 256", "gray_scott --steps 200", 4},
+    {"boids 10,000", "boids --set num_agents=10000 --set world_width=450 --set world_height=450 --steps 10", 2},
+    {"ants 2,000", "ants --steps 200 --act reset_colony@50", 4},
+    {"wolf_sheep", "wolf_sheep --steps 200 --act cull_wolves@50", 4},
+    {"virus_network, rewiring", "virus_network --steps 200 --set keep_rewiring=true --set initial_outbreak_size=99", 4},
 };
 
 static bool check(struct device *device, const struct device_info *info, const struct trial *trial, double scale)
@@ -37,7 +42,7 @@ static bool check(struct device *device, const struct device_info *info, const s
         outing_on_device(study, rig, (struct interleaver_orders){.tracks = DEFAULT_TRACKS, .budget = info->memory / 2});
     bool is_same = found.hash == core.hash && core.not_ok == 0;
     printf("%-27s %8llu  %-9s %10.2e %10.2e %10.3g %13.3g\n", trial->title, (unsigned long long)found.runs,
-           is_same ? "identical" : "DIFFERENT", found.cell_ticks / found.seconds, core.cell_ticks / core.seconds,
+           is_same ? "identical" : "DIFFERENT", found.updates / found.seconds, core.updates / core.seconds,
            core.seconds / found.seconds, (double)found.launches / (double)found.runs);
     fflush(stdout);
     rig_destroy(rig);
@@ -61,7 +66,7 @@ int main(int argc, char **argv)
     scale = scale > 0 ? scale : (info.is_gpu ? 32 : 1);
     printf("%s; %s; %llu compute units; its arithmetic is the host's\n\n", info.name, info.driver,
            (unsigned long long)info.compute_units);
-    printf("%-27s %8s  %-9s %10s %10s %10s %13s\n", "study", "runs", "results", "cells/s", "one core", "ratio",
+    printf("%-27s %8s  %-9s %10s %10s %10s %13s\n", "study", "runs", "results", "updates/s", "one core", "ratio",
            "launches/run");
     for (int at = 0; at < COUNT_OF(trials); at++)
         all_same &= check(device, &info, &trials[at], scale);

@@ -1,10 +1,10 @@
 #include "benchmarks/devices/outing.h"
 
-#include "automaton/driver.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "cli/option_spec.h"
 #include "io/spec.h"
+#include "phased/driver.h"
 #include "run/course.h"
 
 #include <pthread.h>
@@ -67,9 +67,12 @@ static void add_outcomes(struct outing *outing, const struct study *study, struc
     for (const struct outcome *at = outcomes->first; at; at = at->next) {
         double values[MAX_COLUMNS];
         uint64_t hash = hash_mix(hash_mix(at->run) ^ at->digest) + ((uint64_t)at->ticks << 8 | at->status);
+        bool has_members = study->model->kind == KIND_AGENTS || study->model->kind == KIND_NETWORK;
         plan_config(&study->plan, at->run / study->plan.replicates, values);
         outing->hash += hash_bytes(hash, at->numbers, measure_number_count(&study->measure) * sizeof(double));
-        outing->cell_ticks += values[AUTOMATON_WIDTH] * values[AUTOMATON_HEIGHT] * (double)at->ticks;
+        outing->updates +=
+            (has_members ? values[VALUE_MEMBERS] : values[VALUE_GRID_WIDTH] * values[VALUE_GRID_HEIGHT]) *
+            (double)at->ticks;
     }
     outing->runs = outcomes->count;
     outing->not_ok = outcomes->not_ok;

@@ -5,7 +5,7 @@
 #include "gpu/interleaver.h"
 
 struct outing {
-    double seconds, cell_ticks;
+    double seconds, updates;
     uint64_t runs, launches;
     uint64_t not_ok;
     uint64_t hash; /* of every run's digest, status, ticks, reducers and series */

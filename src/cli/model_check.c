@@ -41,8 +41,19 @@ static void add_words(struct check *check, int *count, const char *line)
     check->words[*count] = NULL;
 }
 
-/* A grid that fits a device's local memory, and one large enough for tiles. The stop condition never holds, but makes
- * a device compile the model's own file. Options replace all this. */
+/* One run that a device carries in a single launch, and one large enough for tiles. Agents keep to the model's own
+ * defaults, since a rule may count on their density. */
+static void add_sizes(const struct model *model, struct text *line)
+{
+    if (model->kind == KIND_AUTOMATON)
+        text_puts(line, "\n--zip\n--vary=grid_width=34,2050\n--vary=grid_height=46,1030");
+    if (model->kind == KIND_GRID)
+        text_puts(line, "\n--zip\n--vary=grid_width=34,515\n--vary=grid_height=46,260");
+    if (model->kind == KIND_NETWORK)
+        text_puts(line, "\n--vary=num_agents=101,30000");
+}
+
+/* The stop condition never holds, but makes a device compile an automaton's own file. Options replace all this. */
 static void describe_trial(struct check *check)
 {
     const struct arguments *arguments = check->arguments;
@@ -56,8 +67,7 @@ static void describe_trial(struct check *check)
                     schema->stats[0].name);
         for (int at = 0; at < schema->action_count && at < MOST_ACTIONS_TRIED; at++)
             text_printf(&line, "\n--act=%s@%d", schema->actions[at].name, 5 + at % 10);
-        if (check->study->model->kind == KIND_AUTOMATON)
-            text_puts(&line, "\n--zip\n--vary=grid_width=34,2050\n--vary=grid_height=46,1030");
+        add_sizes(check->study->model, &line);
     }
     add_words(check, &check->word_count, line.chars);
     text_free(&line);

@@ -70,6 +70,10 @@ def size(width, height=None):
     return f"--set grid_width={width} --set grid_height={height or width}"
 
 
+def world(agents, width, height=None):
+    return f"--set num_agents={agents} --set world_width={width} --set world_height={height or width}"
+
+
 def run(line, out="out.h5", **how):
     """Run a study, and return every dataset of its file by path."""
     drove(f"run {line} --out {out} --overwrite", **how)
@@ -81,6 +85,13 @@ def read(path):
     with h5py.File(path, "r") as file:
         file.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
     return found
+
+
+def replayed(line, every=1):
+    """Run a study, and return its datasets and those of its first run's replay."""
+    results = run(line)
+    drove(f"replay out.h5 --config 0 --replicate 0 --every {every} --trust --out states.h5 --overwrite")
+    return results, read("states.h5")
 
 
 def show(path):

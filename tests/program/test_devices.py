@@ -182,6 +182,25 @@ def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):
     assert_as_on_the_cpu(study)
 
 
+@pytest.mark.parametrize(
+    "study",
+    [
+        "herd --vary max_agents=200,20000 --act flood@1",
+        "moss --vary grid_width=3,5000 --set grid_height=1 --act sulk@1 --stop 'Level > 0' --warmup 1",
+        "virus_network --vary num_agents=9,5000 --set keep_rewiring=true --act rewire@1",
+    ][: 3 if FULL else 1],
+)
+def test_a_second_opencl_finds_no_race_or_overrun_in_any_phase(study):
+    """The larger run is launched by the phase."""
+    if not shutil.which("oclgrind"):
+        pytest.skip("Oclgrind is not installed")
+    checks = ["--data-races", "--uniform-writes", "--check-api", "--log", "found.log", "--max-wgsize", "16"]
+    words = command(f"run {study} --steps 2 --out out.h5 --backend opencl --pack 1")
+    assert "Oclgrind" in execute(["oclgrind", *checks, "--compute-units", "2", *words]).stderr
+    assert Path("found.log").read_text() == ""
+    assert_as_on_the_cpu(f"{study} --steps 2")
+
+
 def test_no_opencl_is_an_error_only_when_it_is_asked_for(tmp_path):
     (tmp_path / "none").mkdir()
     hidden = {"OCL_ICD_VENDORS": os.fspath(tmp_path / "none")}

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DROVE, FULL, execute, run, size
+from draws import mix
+from harness import DROVE, FULL, execute, run, size, world
 
 
 def assert_mean(samples, mean, sd=0.0, runs=1):
@@ -19,11 +20,6 @@ def assert_mean(samples, mean, sd=0.0, runs=1):
 
 def digest_of(cells):
     """The digest of a two-state grid, as docs/reproducibility.md defines it."""
-
-    def mix(z):
-        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
-        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
-        return z ^ z >> 31
 
     height, width = cells.shape
     rows = -(-height // 32)
@@ -143,3 +139,25 @@ def test_team_assembly_matches_netlogo():
     assert_mean(found["Giant Component Share"][..., 201:].mean(-1), 0.487, 0.043, 50)
     assert_mean(found["Mean Component Size"][..., 201:].mean(-1), 14.20, 1.28, 50)
     assert_mean(links[..., 201:].mean(-1), 246.93, 1.01, 50)
+
+
+def test_boids_slow_down_as_henads_do():
+    results = run(f"boids {world(200, 300)} --steps 200 --series-every 20 --reps {2000 if FULL else 40}")
+    assert_mean(results["Average Speed"][..., 1], 3.4717, 0.0666, 100)
+    assert_mean(results["Average Speed"][..., 10], 3.2009, 0.0581, 100)
+
+
+def test_ants_forage_as_henads_do():
+    results = run(f"ants {world(500, 64)} --steps 1000 --stats-every 1000 --reps {2000 if FULL else 40}")
+    assert_mean(results["Carrying Food:final"], 252.4, 18.3, 100)
+    assert_mean(results["Deliveries:final"], 1998.8, 97.6, 100)
+    assert_mean(results["Total Pheromone:final"], 1689.4, 100.9, 100)
+
+
+def test_the_virus_spreads_as_netlogos_does():
+    settings = "num_agents=1000 initial_outbreak_size=10 virus_check_frequency=2 gain_resistance_chance=0.3"
+    study = "virus_network --steps 1000 --series-every 0 --reduce Infected:argmax"
+    results = run(f"{study} --set {' --set '.join(settings.split())} --reps {4000 if FULL else 80}")
+    assert_mean(results["Infected:max"], 614.2, 17.9, 400)
+    assert_mean(results["Infected:argmax"], 73.5, 6.9, 400)
+    assert_mean(results["Resistant:final"], 761.4, 13.4, 400)

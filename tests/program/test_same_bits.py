@@ -16,7 +16,25 @@ STUDIES = {
     "cyclic": f"cyclic {SIZES} --steps 12 --act scatter@3 --act rotate@12",
     "ladder": f"ladder {SIZES} --steps 12",
 }
+# The largest of each is too large for a device to carry in one launch.
+CROWDS = "--zip --vary num_agents=1,33,700,{} --vary world_width=1,7,130,{} --vary world_height=2,9,75,{}"
+NETWORKS = (
+    "--zip --vary num_agents=1,40,333,6000 --vary network=Random,Geometric,Random,Geometric --vary directed=0,1,1,0"
+)
+PHASED = {
+    "gray_scott": "gray_scott --zip --vary grid_width=1,33,257 --vary grid_height=2,7,130 --steps 30 --reps 2",
+    "boids": f"boids {CROWDS.format(8000, 900, 999.5)} --steps 8 --reps 2 --act randomise_headings@4",
+    "ants": f"ants {CROWDS.format(3000, 250, 150)} --steps 90 --reps 2 --act reset_colony@9 --stats-every 7",
+    "wolf_sheep": f"wolf_sheep {CROWDS.format(3000, 200, 150)} --steps 40 --reps 2 --act cull_wolves@9",
+    "virus_network": f"virus_network {NETWORKS} --steps 60 --reps 2 --set virus_spread_chance=0.2 --act rewire@0 "
+    "--stop 'Infected > 30'",
+    "moss": "moss --zip --vary grid_width=1,33,100 --vary grid_height=2,7,130 --steps 9 --stats-every 4 --act stir@3",
+    "herd": f"herd {CROWDS.format(1500, 90, 60)} --set crowd=900 --steps 9 --stats-every 4 --act thin@0 --act flood@0",
+    "gossip": f"gossip {NETWORKS} --set keep_rewiring=true --steps 6 --act forget@2 --act rewire@2",
+}
+STUDIES |= PHASED
 SAMPLE = list(STUDIES) if FULL else ["sir"]
+LEFT_TO_FULL = [] if FULL else ["ladder", "gray_scott", "wolf_sheep", "virus_network"]
 
 
 def assert_same(study, layout, ranks=0, **how):
@@ -44,9 +62,14 @@ def test_instruction_sets_change_nothing(model, isa):
     assert_same(STUDIES[model], f"--backend cpu --isa {isa}")
 
 
-@pytest.mark.parametrize("model", STUDIES if FULL else [model for model in STUDIES if model != "ladder"])
+@pytest.mark.parametrize("model", [model for model in STUDIES if model not in LEFT_TO_FULL])
 def test_opencl_changes_nothing(model):
     assert (assert_same(STUDIES[model], "--backend opencl")["execution/backend"] == 2).all()
+
+
+@pytest.mark.parametrize("model", PHASED)
+def test_grids_agents_and_networks_are_the_same_on_several_ranks(model):
+    assert_same(PHASED[model], "--backend cpu --threads 2", ranks=3)
 
 
 def test_devices_on_several_ranks_and_beside_lanes_change_nothing():

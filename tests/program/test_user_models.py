@@ -74,7 +74,11 @@ def counted_compiler():
 
 @pytest.mark.parametrize(
     "study",
-    [f"sir {size(70, 45)} --steps 30 --act seed_outbreak@4 --stop 'Infected > 2000'", "team_assembly --steps 99"],
+    [
+        f"sir {size(70, 45)} --steps 30 --act seed_outbreak@4 --stop 'Infected > 2000'",
+        "team_assembly --steps 99",
+        "boids --set num_agents=900 --steps 9",
+    ],
 )
 def test_a_copy_of_a_built_in_model_gives_its_results(study):
     name, options = study.split(" ", 1)
@@ -253,3 +257,15 @@ def test_the_new_serial_model_passes_its_check_and_runs():
     drove("model new serial fishery")
     assert drove("model check fishery.c").stderr == ""
     assert run("fishery.toml")["summary/Fish:final:mean"][1] == pytest.approx(8000, rel=0.01)
+
+
+@pytest.mark.parametrize("kind", ["grid", "agents", "network"])
+def test_each_template_runs_its_own_spec_and_passes_the_check(kind):
+    drove(f"model new {kind} mine")
+    results = run("mine.toml")
+    assert (results["status"] == 1).all()
+    assert len(np.unique(results["digest"][:, 0])) > 3
+    if FULL or kind == "agents":
+        done = drove("model check mine.c")
+        assert done.stderr == ""
+        assert "ok      the same results through OpenCL" in done.stdout

@@ -77,6 +77,26 @@ static void any_cut_gives_the_results_of_none(void)
     }
 }
 
+#define CROWD(agents, side) "num_agents=" #agents ", world_width=" #side ", world_height=" #side
+
+static void any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none(void)
+{
+    static const char *const studies[] = {
+        "model='moss'\nset={grid_width=300, grid_height=37}\naction=[{id='stir', tick=7}, {id='sulk', tick=7}]\n"
+        "[[block]]\nfactors=[{param='fault', values=['none', 'fail']}, {param='fault_tick', values=[9, 13]}]",
+        "model='herd'\nset={" CROWD(500, 50) ", crowd=500}\naction=[{id='thin', tick=9}, {id='flood', tick=12}]\n"
+                                             "[[block]]\nfactors=[{param='max_agents', values=[700, 5000]}]",
+        "model='boids'\nset={" CROWD(501, 300) "}\naction=[{id='randomise_headings', tick=15}]",
+        "model='gossip'\nset={num_agents=777, keep_rewiring=true}\naction=[{id='rewire', tick=5}, {id='forget', "
+        "tick=8}]",
+    };
+    for (int round = 0; round < (unit_is_full() ? 10 : 1); round++)
+        for (int at = 0; at < COUNT_OF(studies); at++)
+            compare_with_whole(unit_study("run={steps=15, replicates=2}\nmeasure={stats_every=%d}\nseeds={root=%d}\n%s",
+                                          3 - round % 3, round, studies[at]),
+                               2 + (round + at) % 3);
+}
+
 static void actions_fall_between_the_same_steps(void)
 {
     compare_with_whole(unit_study("model='sir'\nrun={steps=60, replicates=4}\n"
@@ -159,6 +179,8 @@ static void tiles_are_for_large_runs_with_workers_to_spare(void)
     CU_ASSERT_EQUAL(tiling_choose(8, 128, 5e-6, 2, 1), 1);
 }
 
-SUITE(tiles, TEST(any_cut_gives_the_results_of_none), TEST(actions_fall_between_the_same_steps),
-      TEST(a_stop_condition_leaves_every_tile_at_its_tick), TEST(a_timeout_ends_all_tiles_at_one_tick),
-      TEST(endless_tiles_hide_no_other_run_and_yield_to_a_stop), TEST(tiles_are_for_large_runs_with_workers_to_spare));
+SUITE(tiles, TEST(any_cut_gives_the_results_of_none),
+      TEST(any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none),
+      TEST(actions_fall_between_the_same_steps), TEST(a_stop_condition_leaves_every_tile_at_its_tick),
+      TEST(a_timeout_ends_all_tiles_at_one_tick), TEST(endless_tiles_hide_no_other_run_and_yield_to_a_stop),
+      TEST(tiles_are_for_large_runs_with_workers_to_spare));

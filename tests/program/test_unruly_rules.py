@@ -1,0 +1,31 @@
+"""Rules of the parallel kinds that crash or hang."""
+
+import signal
+from pathlib import Path
+
+from harness import drove, notes, run, running, size, wait_until
+
+
+def test_a_crash_fails_its_own_run_by_name_and_a_resume_is_past_it():
+    study = "moss --steps 9 --vary fault=divide,none,stray,tally --vary fault_tick=0,4 --reps 2 --backend cpu"
+    results = run(f"{study} --threads 2", code=3, ranks=2)
+    assert list(results["status"][:, 1]) == [3, 3, 1, 1, 3, 3, 3, 3]
+    assert list(results["ticks"][:, 1]) == [0, 4, 9, 9, 0, 4, 0, 4]
+    assert notes()[2] == "failed at tick 4: a rule crashed with SIGFPE, as at an integer division by 0"
+    assert "SIGSEGV" in notes()[8]
+    assert (results["digest"][2] == run("moss --steps 9 --reps 2", out="alone.h5")["digest"][0]).all()
+    assert "already holds" in drove(f"run {study} --out out.h5 --resume", code=3).stderr
+    assert "it failed again" in drove("replay out.h5 --config 1 --replicate 0 --out states.h5").stderr
+
+
+def test_a_hang_times_out_alone():
+    results = run(f"moss {size(40)} --steps 9 --vary fault=hang,none --timeout 1 --threads 1 --backend cpu", code=3)
+    assert list(results["status"].flat) == [5, 1]
+    assert notes()[0] == "timed out at tick 5 of 9"
+
+
+def test_a_hang_does_not_keep_a_job_from_stopping():
+    with running("run moss --vary fault=none,hang --threads 1 --backend cpu --save-every 0.1 --out out.h5") as job:
+        wait_until(job, lambda: Path("out.h5").exists() and "1 ok" in drove("show out.h5").stdout)
+        job.send_signal(signal.SIGUSR2)
+        assert job.wait(60) == 75
