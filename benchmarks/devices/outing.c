@@ -97,7 +97,7 @@ struct outing outing_on_core(const struct study *study)
     return outing;
 }
 
-struct errand {
+struct voyage {
     const struct rig *rig;
     const struct interleaver_orders *orders;
     struct depot *depot;
@@ -105,33 +105,33 @@ struct errand {
 
 static void *serve(void *argument)
 {
-    const struct errand *errand = argument;
-    interleaver_work(errand->rig, errand->orders, errand->depot);
+    const struct voyage *voyage = argument;
+    interleaver_work(voyage->rig, voyage->orders, voyage->depot);
     return NULL;
 }
 
 struct outing outing_on_device(const struct study *study, const struct rig *rig, struct interleaver_orders orders)
 {
     struct interleaver_size size = interleaver_size_for(rig, &orders);
-    struct errand errand = {rig, &orders, depot_create((struct capacity){size.tracks * size.pack, 1})};
+    struct voyage voyage = {rig, &orders, depot_create((struct capacity){size.tracks * size.pack, 1})};
     struct outcome_list outcomes = {0};
     struct error err;
     pthread_t thread;
     uint64_t runs = plan_runs(&study->plan), launches = rig_launches(rig);
     orders.warn = give_up;
     double began = clock_seconds();
-    depot_stock(errand.depot, (struct range){0, runs});
-    if (pthread_create(&thread, NULL, serve, &errand))
+    depot_stock(voyage.depot, (struct range){0, runs});
+    if (pthread_create(&thread, NULL, serve, &voyage))
         give_up("cannot start a thread");
-    while (depot_collect(errand.depot, &outcomes).done < runs && !depot_is_closed(errand.depot))
-        depot_watch(errand.depot, 1);
+    while (depot_collect(voyage.depot, &outcomes).done < runs && !depot_is_closed(voyage.depot))
+        depot_watch(voyage.depot, 1);
     struct outing outing = {.seconds = clock_seconds() - began};
-    depot_close(errand.depot);
+    depot_close(voyage.depot);
     pthread_join(thread, NULL);
-    if (depot_failure(errand.depot, &err))
+    if (depot_failure(voyage.depot, &err))
         give_up(err.text);
     outing.launches = rig_launches(rig) - launches;
     add_outcomes(&outing, study, &outcomes);
-    depot_destroy(errand.depot);
+    depot_destroy(voyage.depot);
     return outing;
 }

@@ -1,12 +1,14 @@
-/* Turning counts into running totals in place, in three phases. Totals stop at the largest number, and never wrap. */
+/* Turning counts into running totals in place, in three phases. Totals stop above any capacity, and never wrap. */
 #ifndef PHASED_SCAN_H
 #define PHASED_SCAN_H
 
 #include "phased/scene.h"
 
+enum { SCAN_CEILING = 1 << 30 };
+
 INLINE uint32_t scan_add(uint32_t total, uint32_t term)
 {
-    return total + term < term ? 0xFFFFFFFFU : total + term;
+    return total + term < SCAN_CEILING ? total + term : SCAN_CEILING;
 }
 
 INLINE size_t scan_blocks(size_t length)

@@ -92,7 +92,7 @@ static void any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none(vo
     };
     for (int round = 0; round < (unit_is_full() ? 10 : 1); round++)
         for (int at = 0; at < COUNT_OF(studies); at++)
-            compare_with_whole(unit_study("run={steps=15, replicates=2}\nmeasure={stats_every=%d}\nseeds={root=%d}\n%s",
+            compare_with_whole(unit_study("run={steps=45, replicates=2}\nmeasure={stats_every=%d}\nseeds={root=%d}\n%s",
                                           3 - round % 3, round, studies[at]),
                                2 + (round + at) % 3);
 }
