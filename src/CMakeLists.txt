@@ -5,7 +5,7 @@ add_library(drove_core STATIC
   plan/design.c plan/factor.c plan/plan.c plan/value.c
   measure/condition.c measure/reducer.c measure/sampler.c measure/summary.c
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
-  model/serial.c
+  model/joint_moves.c model/serial.c
   trace/chrome.c trace/trace.c
   executor/executor.c executor/injector.c executor/parking.c executor/slots.c executor/task.c executor/worker.c
   load/breaking.c load/dot.c load/graph.c load/jobs.c load/trial.c

@@ -3,7 +3,7 @@ pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The same program with models that exist only to be awkward.
-drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/walker.c)
+drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/rivals.c models/walker.c)
 drove_catalogue(test_models built_in awkward)
 add_executable(drove_with_test_models ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(drove_with_test_models PRIVATE drove_cli test_models)
@@ -33,7 +33,8 @@ target_link_libraries(unit_tests PRIVATE drove_cli simulator PkgConfig::GSL)
 
 set(built_in ${PROJECT_SOURCE_DIR}/kernels/models)
 foreach(file ${built_in}/sir.c ${built_in}/game_of_life.c ${built_in}/ising.c ${built_in}/forest_fire.c
-    ${CMAKE_CURRENT_SOURCE_DIR}/models/cyclic.c ${CMAKE_CURRENT_SOURCE_DIR}/models/ladder.c)
+    ${CMAKE_CURRENT_SOURCE_DIR}/models/cyclic.c ${CMAKE_CURRENT_SOURCE_DIR}/models/ladder.c
+    ${CMAKE_CURRENT_SOURCE_DIR}/models/rivals.c)
   get_filename_component(name ${file} NAME_WE)
   add_library(${name}_oracle OBJECT oracle/oracle.c)
   target_compile_definitions(${name}_oracle PRIVATE MODEL_FILE="${file}" ORACLE_SYMBOL=oracle_${name})

@@ -5,6 +5,7 @@
 #ifndef AUTOMATON_DRAWS_HOST_H
 #define AUTOMATON_DRAWS_HOST_H
 
+#include "automaton/joint_logic.h"
 #include "automaton/rows_host.h"
 
 /* Few enough to stay in the first-level cache. */
@@ -19,7 +20,7 @@ enum { DRAWS_CAPACITY = 256 / LANES };
 
 struct waiting {
     Word in[STATES];
-    struct count count;
+    struct count counts[COUNTED_STATES];
     Word unmoved, undecided, moved;
     uint32_t entity, offset;
 };
@@ -32,13 +33,12 @@ struct draws {
     uint32_t length;
 };
 
-INLINE void draws_begin(struct draws *draws, const struct lattice *lattice, uint32_t counted_plane,
+INLINE void draws_begin(struct draws *draws, const struct lattice *lattice, uint32_t side,
                         const struct move_table *table, uint32_t tick, uint32_t stream)
 {
     dice_init(&draws->dice, lattice->seed, tick, stream);
     draws->table = table;
-    draws->target = row_of(lattice, 0);
-    draws->target.plane[COUNTED] = row_start(lattice, counted_plane, 0);
+    draws->target = row_of(lattice, side, 0);
     draws->length = 0;
 }
 
@@ -71,15 +71,16 @@ INLINE struct nibbles block_bounds_for(const struct block_bounds *block, const s
             UNROLL
             for (int k = 0; k <= NEIGHBOURS; k++)
                 if (block->counts[from] >> k & 1U)
-                    nibbles_give(&bounds, cells & count_equals(vector->count, k), block->at[from][k]);
+                    nibbles_give(&bounds, cells & count_equals(vector->counts[0], k), block->at[from][k]);
         }
     }
     return bounds;
 }
 
 /* Decide every undecided cell of the list. */
-INLINE void draws_decide(struct draws *draws, const struct chance_move *moves)
+INLINE void draws_decide(struct draws *draws, uint32_t turn)
 {
+    const struct chance_move *moves = draws->table->chance[turn];
     struct waiting *open[DRAWS_CAPACITY];
     uint32_t length = draws->length;
     for (uint32_t at = 0; at < length; at++)
@@ -90,6 +91,9 @@ INLINE void draws_decide(struct draws *draws, const struct chance_move *moves)
         for (uint32_t at = 0; at < length; at++) {
             struct waiting *vector = open[at];
             struct nibbles bounds = block_bounds_for(&block, vector);
+#if COUNTED_STATES > 1
+            joint_give_bounds(draws->table, turn, vector->in, vector->counts, vector->undecided, index, &bounds);
+#endif
             vector->moved |= nibbles_compare(bounds, &draws->dice, vector->entity, index, &vector->undecided);
         }
         uint32_t kept = 0;
@@ -120,10 +124,10 @@ static __attribute__((noinline)) void draws_settle(struct draws *draws)
         for (uint32_t at = 0; table->turns > 1 && at < draws->length; at++) {
             struct waiting *vector = &draws->list[at];
             vector->unmoved = turn ? vector->unmoved ^ vector->moved : vector->undecided;
-            vector->undecided = vector->unmoved & states_in_turn(moves, vector->in, vector->count);
+            vector->undecided = vector->unmoved & states_in_turn(moves, vector->in, vector->counts[0]);
             vector->moved = word_all(0);
         }
-        draws_decide(draws, moves);
+        draws_decide(draws, turn);
         UNROLL_FEW
         for (int from = 0; from < STATES; from++) {
             if (moves[from].counts) {
@@ -136,14 +140,16 @@ static __attribute__((noinline)) void draws_settle(struct draws *draws)
 }
 
 /* Queue a vector whose certain moves are already stored. `offset` is its distance from the start of row 0. */
-INLINE void draws_add(struct draws *draws, const Word in[STATES], struct count count, Word cells, uint32_t entity,
-                      uint32_t offset)
+INLINE void draws_add(struct draws *draws, const Word in[STATES], const struct count counts[COUNTED_STATES], Word cells,
+                      uint32_t entity, uint32_t offset)
 {
     struct waiting *vector = &draws->list[draws->length];
     UNROLL
     for (int state = 0; state < STATES; state++)
         vector->in[state] = in[state];
-    vector->count = count;
+    UNROLL
+    for (int which = 0; which < COUNTED_STATES; which++)
+        vector->counts[which] = counts[which];
     vector->undecided = cells;
     vector->moved = word_all(0);
     vector->entity = entity;

@@ -7,11 +7,15 @@
 #include "automaton/step_host.h"
 #include "automaton/tally_host.h"
 
-static void rule_transition(const double *values, int state, int count, double *chances)
+static void rule_transition(const double *values, int state, const int *neighbours, double *chances)
 {
     Params params = params_from(values);
     Chances next = {{0}};
-    transition(&params, state, count, &next);
+#if COUNTED_STATES > 1
+    transition(&params, state, neighbours, &next);
+#else
+    transition(&params, state, neighbours[COUNTED], &next);
+#endif
     memcpy(chances, next.to, sizeof next.to);
 }
 
@@ -37,7 +41,7 @@ static void rule_stats(const double *values, uint32_t tick, const uint32_t *tall
 
 static const struct automaton_driver automaton_driver = {
     .states = STATES,
-    .counted = COUNTED,
+    .counted = COUNTED_SET,
     .neighbours = NEIGHBOURS,
     .boundary = BOUNDARY,
     .update = UPDATE,

@@ -1,8 +1,8 @@
 /* The automaton's kernels, each of which serves a whole pack.
  *
  * The host tabulates the rule, so stepping needs no floating point and none of the model's own code. The host defines
- * STATES, COUNTED, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS; or, if JUDGES is 1, it puts the model's file first, so that
- * a run can be frozen at the tick where its stop condition holds. */
+ * COUNTED_STATES and COUNTED_SET. It also defines STATES, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS; or, if JUDGES is 1,
+ * it puts the model's file first, so that a run can be frozen at the tick where its stop condition holds. */
 #include "automaton/rider.cl"
 
 INLINE void sums_clear(__local uint32_t *sums)
@@ -19,7 +19,7 @@ __kernel void automaton_ride(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, 
     struct rider rider;
     rider_init(&rider, seats, landings, orders);
     uint32_t first_tick = seat_tick(rider.seat, orders.turn), is_live = first_tick != NO_TICK;
-    uint32_t words = is_live ? lattice_planes(STATES, COUNTED) * rider.cells.shape.plane_words : 0;
+    uint32_t words = is_live ? lattice_planes(STATES, COUNTED_SET) * rider.cells.shape.plane_words : 0;
     uint32_t tick = is_live ? first_tick : 0, beyond = is_live ? first_tick + orders.turns : 0;
     uint32_t added[TALLY_WORDS] = {0};
     rider.first_row = is_live ? rider.first_row : rider.cells.shape.rows;

@@ -9,16 +9,16 @@ enum { AUTOMATON_WIDTH, AUTOMATON_HEIGHT };
 enum { AUTOMATON_INITIAL };
 
 /* Rows of scratch for the neighbours that are not a whole row of the plane. Each serves one word row, so that bands
- * can share them. */
+ * can share them, and each counted state has its own. */
 enum { SCRATCH_ABOVE_FIRST, SCRATCH_BELOW_FINAL, SCRATCH_BELOW_LAST_ROW, LATTICE_SCRATCH_ROWS };
 
 /* One run's cells on the host, or a band of them. The driver writes and counts only the word rows from `first_row` up
- * to `end_row`, and reads the counted plane of those around them. */
+ * to `end_row`, and reads the counted planes of those around them. */
 struct lattice {
     struct lattice_shape shape;
     uint32_t first_row, end_row;
     uint64_t seed;
-    uint32_t front, back; /* the planes with the counted state now and next */
+    uint32_t front, back; /* the sides, 0 or 1, with the counted states now and next */
     uint32_t *words;      /* every plane, aligned to ROW_MARGIN words */
     uint32_t *scratch;    /* column 0 of the first scratch row */
 };
@@ -31,10 +31,11 @@ INLINE void lattice_turn_over(struct lattice *lattice)
 }
 
 struct automaton_driver {
-    uint32_t states, counted, neighbours, boundary, update, census;
+    uint32_t states, neighbours, boundary, update, census;
+    uint32_t counted; /* a set of states */
 
-    /* The model's rules, each filling one number per state or per stat. */
-    void (*transition)(const double *values, int state, int count, double *chances);
+    /* The model's rules, each filling one number per state or per stat. `neighbours` is by state. */
+    void (*transition)(const double *values, int state, const int *neighbours, double *chances);
     void (*action)(const double *values, int action, int state, double *chances);
     void (*stats)(const double *values, uint32_t tick, const uint32_t *tally, double *stats);
 

@@ -17,7 +17,7 @@
 #define BY_NEIGHBOURS 1
 #define BY_EDGE 2
 
-enum { MAX_STATES = 16, MAX_NEIGHBOURS = 8, MAX_GRID_SIZE = 16384 };
+enum { MAX_STATES = 16, MAX_COUNTED = 4, MAX_NEIGHBOURS = 8, MAX_GRID_SIZE = 16384 };
 
 enum edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
 
@@ -41,22 +41,36 @@ INLINE struct lattice_shape lattice_shape_of(uint32_t width, uint32_t height)
     return shape;
 }
 
-/* Plane s holds state s. State 0 is wherever no other is, and has a plane only if it is the counted one. Only the
- * counted state is read by other cells, so it alone needs a second plane; the rest change in place. */
-INLINE uint32_t lattice_spare_plane(uint32_t states, uint32_t counted)
+/* A set of states is a mask, with bit s for state s. This takes up to 15, with no loop so that constants fold early. */
+INLINE uint32_t state_set_size(uint32_t set)
 {
-    return counted == 0 ? states : 0;
+    set -= set >> 1 & 0x5555U;
+    set = (set & 0x3333U) + (set >> 2 & 0x3333U);
+    return set * 0x1111U >> 12 & 15U;
 }
 
+/* Counts are numbered from 0, in ascending order of the states in the set `counted`. This is the state of one. */
+INLINE uint32_t state_of_count(uint32_t counted, uint32_t which)
+{
+    UNROLL
+    for (uint32_t earlier = 0; earlier < MAX_COUNTED - 1; earlier++)
+        counted &= earlier < which ? counted - 1 : counted;
+    return state_set_size(~counted & (counted - 1));
+}
+
+/* Plane s holds state s. State 0 is wherever no other is, and has a plane only if it is counted. Only counted states
+ * are read by other cells, so they alone need a second plane; the rest change in place. Second planes come last, but
+ * for one that takes plane 0 if that is free. */
 INLINE uint32_t lattice_planes(uint32_t states, uint32_t counted)
 {
-    return counted == 0 ? states + 1 : states;
+    return states - 1 + (counted & 1U) + state_set_size(counted);
 }
 
-/* The plane of a stored state, while the counted one is in `counted_plane`. */
-INLINE uint32_t lattice_plane_of(uint32_t state, uint32_t counted, uint32_t counted_plane)
+/* The plane of a stored state, while the counted ones are on side 0, in their own planes, or on side 1. */
+INLINE uint32_t lattice_plane_of(uint32_t states, uint32_t counted, uint32_t state, uint32_t side)
 {
-    return state == counted ? counted_plane : state;
+    uint32_t second = (counted & 1U) + state_set_size(counted & ((1U << state) - 1));
+    return !(counted >> state & side) ? state : second ? states - 1 + second : 0;
 }
 
 /* The index of the word in column 0. */
@@ -117,18 +131,24 @@ INLINE uint64_t lattice_shape_digest(uint32_t width, uint32_t height)
     return hash_mix((uint64_t)width << 16 | height);
 }
 
-/* A tally is a flat array of counts: by state, then by state and neighbour count, then by edge and state. A part
- * that the model does not ask for takes no room. Counts by state leave state 0 to be worked out from the rest. */
-enum { MAX_TALLY = MAX_STATES * (1 + MAX_NEIGHBOURS + 1 + EDGES) };
+/* A tally is a flat array of counts: by state, then for each counted state by state and neighbour count, then by edge
+ * and state. A part that the model does not ask for takes no room. Counts by state leave state 0 to be worked out from
+ * the rest. */
+enum { MAX_TALLY = MAX_STATES * (1 + MAX_COUNTED * (MAX_NEIGHBOURS + 1) + EDGES) };
 
-INLINE uint32_t tally_edges_start(uint32_t states, uint32_t neighbours, uint32_t census)
+INLINE uint32_t tally_count_start(uint32_t states, uint32_t neighbours, uint32_t which)
 {
-    return states + (census & BY_NEIGHBOURS ? states * (neighbours + 1) : 0);
+    return states + which * states * (neighbours + 1);
 }
 
-INLINE uint32_t tally_length(uint32_t states, uint32_t neighbours, uint32_t census)
+INLINE uint32_t tally_edges_start(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
 {
-    return tally_edges_start(states, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0);
+    return tally_count_start(states, neighbours, census & BY_NEIGHBOURS ? state_set_size(counted) : 0);
+}
+
+INLINE uint32_t tally_length(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
+{
+    return tally_edges_start(states, counted, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* The bit-sliced rule: what happens to the cells of one Word. Host and device both build on exactly this.
- * Expects STATES, COUNTED, NEIGHBOURS and BOUNDARY, and a Word with its dice. */
+ * Expects STATES, COUNTED_STATES, COUNTED_SET, NEIGHBOURS and BOUNDARY, and a Word with its dice. */
 #ifndef AUTOMATON_LOGIC_H
 #define AUTOMATON_LOGIC_H
 
@@ -61,7 +61,7 @@ INLINE Word carry_of(Word a, Word b, Word c)
     return (a & b) | ((a ^ b) & c);
 }
 
-/* `near` is the 3 by 3 block of the counted plane around each cell, by row. */
+/* `near` is the 3 by 3 block of a counted plane around each cell, by row. */
 INLINE struct count count_neighbours(Word near[3][3])
 {
     struct count count;
@@ -85,10 +85,11 @@ INLINE struct count count_neighbours(Word near[3][3])
     return count;
 }
 
-INLINE struct count count_none(void)
+INLINE void counts_clear(struct count counts[COUNTED_STATES])
 {
-    struct count none = {word_all(0), word_all(0), word_all(0), word_all(0)};
-    return none;
+    UNROLL
+    for (int which = 0; which < COUNTED_STATES; which++)
+        counts[which].ones = counts[which].twos = counts[which].fours = counts[which].eights = word_all(0);
 }
 
 INLINE Word word_choose(Word where, Word if_set, Word if_clear)
@@ -131,7 +132,18 @@ INLINE Word count_equals(struct count count, int k)
 /* Whether a state has a plane of its own. */
 INLINE bool state_is_stored(int state)
 {
-    return state != 0 || state == COUNTED;
+    return state != 0 || (COUNTED_SET & 1U);
+}
+
+INLINE uint32_t state_plane(uint32_t state, uint32_t side)
+{
+    return lattice_plane_of(STATES, COUNTED_SET, state, side);
+}
+
+/* The plane that one of the counts is taken from. */
+INLINE uint32_t count_plane(uint32_t which, uint32_t side)
+{
+    return state_plane(state_of_count(COUNTED_SET, which), side);
 }
 
 /* Work out state 0 from the rest, within `cells`. */
@@ -141,6 +153,20 @@ INLINE void states_complete(Word in[STATES], Word cells)
     for (int state = 1; state < STATES; state++)
         cells &= ~in[state];
     in[0] = cells;
+}
+
+/* All but the cells that are sure to stay, because they have no counted neighbour and their state needs one to move. */
+INLINE Word cells_astir(GLOBAL const struct move_table *table, const Word in[STATES],
+                        const struct count counts[COUNTED_STATES])
+{
+    Word astir = word_all(0);
+    UNROLL
+    for (int which = 0; which < COUNTED_STATES; which++)
+        astir |= counts[which].ones | counts[which].twos | counts[which].fours | counts[which].eights;
+    UNROLL
+    for (int state = 0; state < STATES; state++)
+        astir |= table->restless >> state & 1U ? in[state] : word_all(0);
+    return astir;
 }
 
 /* Make the certain moves of the `movable` cells, from `in` to `out`. Returns those whose move is left to chance. */

@@ -95,7 +95,7 @@ static bool host_populate(struct lattice *lattice, const double *values, uint32_
     struct dice dice;
     dice_init(&dice, lattice->seed, 0, STREAM_INITIAL);
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++) {
-        struct row row = row_of(lattice, index);
+        struct row row = row_of(lattice, lattice->front, index);
         for (uint32_t x = 0; x < shape.width; x += LANES) {
             Word out[STATES] = {0};
             if (!populate_vector(shape, &params, &dice, index, x, out, bad))

@@ -8,7 +8,8 @@
 
 enum {
     PASSES = UPDATE == TWO_COLOUR ? 2 : 1,
-    TALLY_WORDS = STATES * (1 + ((CENSUS)&BY_NEIGHBOURS ? NEIGHBOURS + 1 : 0) + ((CENSUS)&BY_EDGE ? EDGES : 0))
+    TALLY_WORDS =
+        STATES * (1 + ((CENSUS)&BY_NEIGHBOURS ? COUNTED_STATES * (NEIGHBOURS + 1) : 0) + ((CENSUS)&BY_EDGE ? EDGES : 0))
 };
 
 /* A work-item's view of its run. The second dimension of a launch is the seat. */
@@ -32,7 +33,7 @@ INLINE void rider_init(struct rider *rider, GLOBAL uint32_t *seats, GLOBAL uint3
     rider->cells.local_words = 0;
     rider->cells.global_words = rider->words + orders.planes_at;
     rider->cells.shape = lattice_shape_of(rider->seat.width, rider->seat.height);
-    rider->cells.front = COUNTED;
+    rider->cells.front = 0;
     rider->first = (uint32_t)get_global_id(0);
     rider->stride = (uint32_t)get_global_size(0);
     rider->first_row = rider->first / rider->seat.width;
@@ -41,16 +42,16 @@ INLINE void rider_init(struct rider *rider, GLOBAL uint32_t *seats, GLOBAL uint3
     rider->x_stride = rider->stride % rider->seat.width;
 }
 
-/* The counted state changes planes at each pass of each step. */
-INLINE uint32_t plane_after(uint32_t passes)
+/* The counted states change sides at each pass of each step. */
+INLINE uint32_t side_after(uint32_t passes)
 {
-    return passes % 2 ? lattice_spare_plane(STATES, COUNTED) : COUNTED;
+    return passes % 2;
 }
 
 INLINE struct site first_site(const struct rider *rider, uint32_t passes)
 {
     struct site site = {rider->cells, rider->first_row, rider->first_x};
-    site.cells.front = plane_after(passes);
+    site.cells.front = side_after(passes);
     return site;
 }
 
@@ -79,7 +80,11 @@ INLINE void rider_step(const struct rider *rider, uint32_t tick, uint32_t pass)
     uint32_t passes = (tick - 1) * PASSES + pass;
     for (struct site site = first_site(rider, passes); is_site(&site) && tick > 0; next_site(rider, &site)) {
         Word movable = PASSES == 2 ? lattice_colour_bits(site.cells.shape, site.row, site.x, pass) : 0xFFFFFFFFU;
-        site_advance(&site, rider_table(rider, 0), movable, site_count(&site), dice, plane_after(passes + 1));
+        struct count counts[COUNTED_STATES];
+        UNROLL
+        for (uint32_t which = 0; which < COUNTED_STATES; which++)
+            counts[which] = site_count(&site, which);
+        site_advance(&site, rider_table(rider, 0), movable, counts, dice, side_after(passes + 1));
     }
 }
 
@@ -88,12 +93,13 @@ INLINE void rider_act(const struct rider *rider, uint32_t tick)
 {
     GLOBAL const struct seat_firing *firings =
         (GLOBAL const struct seat_firing *)(rider->words + rider->orders.firings_at);
+    struct count none[COUNTED_STATES];
+    counts_clear(none);
     for (uint32_t at = 0; at < rider->orders.firing_count && firings[at].tick <= tick; at++) {
         struct dice dice = {rider->seat.seed, tick, firings[at].stream};
         for (struct site site = first_site(rider, tick * PASSES); is_site(&site) && firings[at].tick == tick;
              next_site(rider, &site))
-            site_advance(&site, rider_table(rider, firings[at].table), 0xFFFFFFFFU, count_none(), dice,
-                         site.cells.front);
+            site_advance(&site, rider_table(rider, firings[at].table), 0xFFFFFFFFU, none, dice, site.cells.front);
     }
 }
 

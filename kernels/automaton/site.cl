@@ -1,6 +1,5 @@
-/* What one work-item does with one word of a lattice. Expects STATES, COUNTED, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS.
- */
-#include "automaton/logic.h"
+/* What one work-item does with one word of a lattice. Expects the macros that driver.cl lists. */
+#include "automaton/joint_logic.h"
 
 /* One run's planes. OpenCL C 1.2 has no pointer that can be either local or global, so here is one of each. Every
  * kernel gives `is_local` as a constant, and inlining then removes the other. */
@@ -9,7 +8,7 @@ struct cells {
     __local uint32_t *local_words;
     GLOBAL uint32_t *global_words;
     struct lattice_shape shape;
-    uint32_t front; /* the plane with the counted state */
+    uint32_t front; /* the side with the counted states */
 };
 
 struct site {
@@ -36,93 +35,93 @@ INLINE void site_load(const struct site *site, Word in[STATES])
 {
     UNROLL
     for (int state = 1; state < STATES; state++)
-        in[state] = site_read(site, lattice_plane_of((uint32_t)state, COUNTED, site->cells.front), site->row, site->x);
+        in[state] = site_read(site, state_plane((uint32_t)state, site->cells.front), site->row, site->x);
     states_complete(in, lattice_row_cells(site->cells.shape, site->row));
 }
 
-INLINE void site_store(const struct site *site, uint32_t counted_plane, const Word out[STATES])
+INLINE void site_store(const struct site *site, uint32_t next_side, const Word out[STATES])
 {
     UNROLL
     for (int state = 0; state < STATES; state++)
         if (state_is_stored(state))
-            site_write(site, lattice_plane_of((uint32_t)state, COUNTED, counted_plane), out[state]);
+            site_write(site, state_plane((uint32_t)state, next_side), out[state]);
 }
 
-/* The counted cells above, level with and below the site's row, in column x. */
-INLINE void site_column(const struct site *site, uint32_t x, Word *above, Word *level, Word *below)
+/* A plane's cells above, level with and below the site's row, in column x. */
+INLINE void site_column(const struct site *site, uint32_t plane, uint32_t x, Word *above, Word *level, Word *below)
 {
     struct lattice_shape shape = site->cells.shape;
-    uint32_t row = site->row, front = site->cells.front;
-    *above = site_read(site, front, (row ? row : shape.rows) - 1, x);
+    uint32_t row = site->row;
+    *above = site_read(site, plane, (row ? row : shape.rows) - 1, x);
     if (row == 0)
-        *above = word_above_first(shape, *above, site_read(site, front, shape.last_row, x));
-    *level = site_read(site, front, row, x);
-    *below = word_below(shape, row, site_read(site, front, row + 1 == shape.rows ? 0 : row + 1, x),
-                        row == shape.last_row ? site_read(site, front, 0, x) : 0);
+        *above = word_above_first(shape, *above, site_read(site, plane, shape.last_row, x));
+    *level = site_read(site, plane, row, x);
+    *below = word_below(shape, row, site_read(site, plane, row + 1 == shape.rows ? 0 : row + 1, x),
+                        row == shape.last_row ? site_read(site, plane, 0, x) : 0);
 }
 
-INLINE struct count site_count(const struct site *site)
+INLINE struct count site_count(const struct site *site, uint32_t which)
 {
     Word near[3][3] = {{0}};
-    uint32_t x = site->x, last = site->cells.shape.width - 1;
+    uint32_t x = site->x, last = site->cells.shape.width - 1, plane = count_plane(which, site->cells.front);
     if (BOUNDARY == TORUS || x > 0)
-        site_column(site, x > 0 ? x - 1 : last, &near[0][0], &near[1][0], &near[2][0]);
-    site_column(site, x, &near[0][1], &near[1][1], &near[2][1]);
+        site_column(site, plane, x > 0 ? x - 1 : last, &near[0][0], &near[1][0], &near[2][0]);
+    site_column(site, plane, x, &near[0][1], &near[1][1], &near[2][1]);
     if (BOUNDARY == TORUS || x < last)
-        site_column(site, x < last ? x + 1 : 0, &near[0][2], &near[1][2], &near[2][2]);
+        site_column(site, plane, x < last ? x + 1 : 0, &near[0][2], &near[1][2], &near[2][2]);
     return count_neighbours(near);
 }
 
 /* The cells of `undecided` whose draw falls below the bound of their move in this turn. */
-INLINE Word site_draw(const struct site *site, GLOBAL const struct chance_move moves[STATES], const Word in[STATES],
-                      struct count count, const struct dice *dice, Word undecided)
+INLINE Word site_draw(const struct site *site, GLOBAL const struct move_table *table, uint32_t turn,
+                      const Word in[STATES], const struct count counts[COUNTED_STATES], const struct dice *dice,
+                      Word undecided)
 {
     Word moved = 0;
     for (uint32_t index = 0; undecided && index < BLOCKS_PER_DRAW; index++) {
         struct nibbles bounds = {{0}};
         UNROLL
         for (int from = 0; from < STATES; from++) {
-            GLOBAL const struct chance_move *move = &moves[from];
+            GLOBAL const struct chance_move *move = &table->chance[turn][from];
             if (move->uniform) {
                 nibbles_give(&bounds, in[from], nibbles_of(move->below[0], index));
             } else if (in[from] & undecided) {
                 UNROLL
                 for (int k = 0; k <= NEIGHBOURS; k++)
                     if (move->counts >> k & 1U)
-                        nibbles_give(&bounds, in[from] & count_equals(count, k), nibbles_of(move->below[k], index));
+                        nibbles_give(&bounds, in[from] & count_equals(counts[0], k), nibbles_of(move->below[k], index));
             }
         }
+#if COUNTED_STATES > 1
+        joint_give_bounds(table, turn, in, counts, undecided, index, &bounds);
+#endif
         moved |= nibbles_compare(bounds, dice, site->row * site->cells.shape.width + site->x, index, &undecided);
     }
     return moved;
 }
 
-/* Most of a grid is often at rest, in patches wide enough for neighbouring work-items to skip the rule together. */
-INLINE Word cells_astir(GLOBAL const struct move_table *table, const Word in[STATES], struct count count)
-{
-    Word astir = count.ones | count.twos | count.fours | count.eights;
-    UNROLL
-    for (int state = 0; state < STATES; state++)
-        astir |= table->restless >> state & 1U ? in[state] : 0;
-    return astir;
-}
-
 INLINE void site_advance(const struct site *site, GLOBAL const struct move_table *table, Word movable,
-                         struct count count, struct dice dice, uint32_t counted_plane)
+                         const struct count counts[COUNTED_STATES], struct dice dice, uint32_t next_side)
 {
     struct move_outline outline;
     Word in[STATES], out[STATES];
     site_load(site, in);
-    if (!(movable & cells_astir(table, in, count))) {
-        site_write(site, counted_plane, in[COUNTED]);
+    /* Most of a grid is often at rest, in patches wide enough for neighbouring work-items to skip the rule together. */
+    if (!(movable & cells_astir(table, in, counts))) {
+        UNROLL
+        for (uint32_t which = 0; which < COUNTED_STATES; which++)
+            site_write(site, count_plane(which, next_side), in[state_of_count(COUNTED_SET, which)]);
         return;
     }
     outline_from_table(&outline, table);
-    Word waiting = states_move_certain(&outline, in, movable, count, out);
+    Word waiting = states_move_certain(&outline, in, movable, counts[0], out);
+#if COUNTED_STATES > 1
+    waiting &= joint_move_certain(table, in, movable, counts, out);
+#endif
     for (uint32_t turn = 0; waiting && turn < table->turns; turn++) {
         GLOBAL const struct chance_move *moves = table->chance[turn];
-        Word in_turn = table->turns == 1 ? waiting : waiting & states_in_turn(moves, in, count);
-        Word moved = site_draw(site, moves, in, count, &dice, in_turn);
+        Word in_turn = table->turns == 1 ? waiting : waiting & states_in_turn(moves, in, counts[0]);
+        Word moved = site_draw(site, table, turn, in, counts, &dice, in_turn);
         waiting ^= moved;
         UNROLL
         for (int from = 0; from < STATES; from++) {
@@ -133,7 +132,7 @@ INLINE void site_advance(const struct site *site, GLOBAL const struct move_table
                 out[to] ^= moves[from].to == (uint32_t)to ? moved & in[from] : 0;
         }
     }
-    site_store(site, counted_plane, out);
+    site_store(site, next_side, out);
 }
 
 INLINE void site_tally(const struct site *site, uint32_t *tally)
@@ -145,20 +144,22 @@ INLINE void site_tally(const struct site *site, uint32_t *tally)
     for (int state = 1; state < STATES; state++) {
         tally[state] += popcount(in[state]);
         if (CENSUS & BY_EDGE) {
-            uint32_t *edges = tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state;
+            uint32_t *edges = tally + tally_edges_start(STATES, COUNTED_SET, NEIGHBOURS, CENSUS) + state;
             edges[(size_t)LEFT_EDGE * STATES] += site->x == 0 ? popcount(in[state]) : 0;
             edges[(size_t)RIGHT_EDGE * STATES] += site->x == shape.width - 1 ? popcount(in[state]) : 0;
             edges[(size_t)TOP_EDGE * STATES] += site->row == 0 ? in[state] & 1U : 0;
             edges[(size_t)BOTTOM_EDGE * STATES] += site->row == shape.last_row ? in[state] >> shape.last_bit & 1U : 0;
         }
     }
-    if (CENSUS & BY_NEIGHBOURS) {
-        struct count count = site_count(site);
+    UNROLL
+    for (uint32_t which = 0; which < (CENSUS & BY_NEIGHBOURS ? COUNTED_STATES : 0); which++) {
+        struct count count = site_count(site, which);
+        uint32_t *cells = tally + tally_count_start(STATES, NEIGHBOURS, which);
         UNROLL
         for (int state = 0; state < STATES; state++) {
             UNROLL
             for (int k = 0; k <= NEIGHBOURS; k++)
-                tally[STATES + state * (NEIGHBOURS + 1) + k] += popcount(in[state] & count_equals(count, k));
+                cells[state * (NEIGHBOURS + 1) + k] += popcount(in[state] & count_equals(count, k));
         }
     }
 }

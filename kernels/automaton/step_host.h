@@ -5,6 +5,15 @@
 #include "automaton/chances.h"
 #include "automaton/draws_host.h"
 
+#if COUNTED_STATES > 1
+/* Terms hold all the certain moves. */
+INLINE void outline_from_rule(struct move_outline *outline, const Params *params, const struct move_table *table)
+{
+    (void)params;
+    memset(outline->certain, 0, sizeof outline->certain);
+    memcpy(outline->by_chance, table->by_chance, sizeof outline->by_chance);
+}
+#else
 /* Work the outline out from the rule itself, and keep each part that the compiler can reduce to a constant: those
  * that no parameter affects. They fold count_among() down to the logic one would write by hand for that rule. The
  * rest is read from the table, which holds the same values, so the choice never changes a result. */
@@ -33,6 +42,7 @@ INLINE void outline_from_rule(struct move_outline *outline, const Params *params
         outline->by_chance[from] = __builtin_constant_p(by_chance) ? by_chance : table->by_chance[from];
     }
 }
+#endif
 
 INLINE bool outline_draws(const struct move_outline *outline)
 {
@@ -55,25 +65,32 @@ INLINE Word colour_cells(struct lattice_shape shape, uint32_t row, uint32_t colo
 struct passage {
     struct row now, next;
     Word movable;
+    const struct move_table *table;
     uint32_t entity, offset; /* of column 0: in the lattice, and in a plane */
 };
 
-INLINE struct passage passage_of(const struct lattice *lattice, uint32_t index, uint32_t counted_plane, Word movable)
+INLINE struct passage passage_of(const struct lattice *lattice, const struct move_table *table, uint32_t index,
+                                 uint32_t next_side, Word movable)
 {
-    struct row now = row_of(lattice, index);
-    struct passage passage = {now, now, movable, index * lattice->shape.width, index * lattice->shape.stride};
-    passage.next.plane[COUNTED] = row_start(lattice, counted_plane, index);
-    return passage;
+    return (struct passage){.now = row_of(lattice, lattice->front, index),
+                            .next = row_of(lattice, next_side, index),
+                            .movable = movable,
+                            .table = table,
+                            .entity = index * lattice->shape.width,
+                            .offset = index * lattice->shape.stride};
 }
 
 INLINE void passage_advance(const struct passage *passage, const struct move_outline *outline, size_t x,
-                            const Word in[STATES], struct count count, struct draws *draws)
+                            const Word in[STATES], const struct count counts[COUNTED_STATES], struct draws *draws)
 {
     Word out[STATES];
-    Word by_chance = states_move_certain(outline, in, passage->movable, count, out);
+    Word by_chance = states_move_certain(outline, in, passage->movable, counts[0], out);
+#if COUNTED_STATES > 1
+    by_chance &= joint_move_certain(passage->table, in, passage->movable, counts, out);
+#endif
     row_store(&passage->next, x, out);
     if (outline_draws(outline) && word_any(by_chance))
-        draws_add(draws, in, count, by_chance, passage->entity + (uint32_t)x, passage->offset + (uint32_t)x);
+        draws_add(draws, in, counts, by_chance, passage->entity + (uint32_t)x, passage->offset + (uint32_t)x);
 }
 
 /* Whether any cell here is in a state that cares about its neighbours. */
@@ -99,17 +116,25 @@ static void host_step(struct lattice *lattice, const double *values, const struc
     if (outline_draws(&outline))
         draws_begin(&draws, lattice, lattice->back, table, tick, STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
-        const uint32_t *around[3];
-        row_surroundings(lattice, index, around);
-        struct passage passage = passage_of(lattice, index, lattice->back, colour_cells(shape, index, colour));
+        const uint32_t *around[COUNTED_STATES][3] = {0};
+        UNROLL
+        for (uint32_t which = 0; which < COUNTED_STATES; which++)
+            row_surroundings(lattice, which, index, around[which]);
+        struct passage passage = passage_of(lattice, table, index, lattice->back, colour_cells(shape, index, colour));
         for (size_t x = 0; x < shape.width; x += LANES) {
             Word in[STATES];
+            struct count counts[COUNTED_STATES];
             row_load(&passage.now, x, in);
             /* Without draws the whole step is so short that asking would cost more than it saves. */
-            if (!outline_draws(&outline) || states_need_count(in, counting))
-                passage_advance(&passage, &outline, x, in, row_count(around, x), &draws);
-            else
-                passage_advance(&passage, &outline, x, in, count_none(), &draws);
+            if (!outline_draws(&outline) || states_need_count(in, counting)) {
+                UNROLL
+                for (int which = 0; which < COUNTED_STATES; which++)
+                    counts[which] = row_count(around[which], x);
+                passage_advance(&passage, &outline, x, in, counts, &draws);
+            } else {
+                counts_clear(counts);
+                passage_advance(&passage, &outline, x, in, counts, &draws);
+            }
         }
     }
     if (outline_draws(&outline))
@@ -123,14 +148,16 @@ static void host_act(struct lattice *lattice, const struct move_table *table, ui
 {
     struct move_outline outline;
     struct draws draws;
+    struct count none[COUNTED_STATES];
+    counts_clear(none);
     outline_from_table(&outline, table);
     draws_begin(&draws, lattice, lattice->front, table, tick, stream);
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++) {
-        struct passage passage = passage_of(lattice, index, lattice->front, word_all(0xFFFFFFFFU));
+        struct passage passage = passage_of(lattice, table, index, lattice->front, word_all(0xFFFFFFFFU));
         for (size_t x = 0; x < lattice->shape.width; x += LANES) {
             Word in[STATES];
             row_load(&passage.now, x, in);
-            passage_advance(&passage, &outline, x, in, count_none(), &draws);
+            passage_advance(&passage, &outline, x, in, none, &draws);
         }
     }
     draws_settle(&draws);

@@ -24,15 +24,15 @@ INLINE uint32_t tally_plane(const struct lattice *lattice, uint32_t plane)
     return word_sum(total);
 }
 
-INLINE void tally_by_neighbours(const struct lattice *lattice, uint32_t *tally)
+INLINE void tally_by_neighbours(const struct lattice *lattice, uint32_t which, uint32_t *tally)
 {
     enum { CLASSES = STATES * (NEIGHBOURS + 1) };
     struct lattice_shape shape = lattice->shape;
     Word totals[CLASSES] = {0};
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++) {
         const uint32_t *around[3];
-        row_surroundings(lattice, index, around);
-        struct row row = row_of(lattice, index);
+        row_surroundings(lattice, which, index, around);
+        struct row row = row_of(lattice, lattice->front, index);
         for (uint32_t x = 0; x < shape.width;) {
             Word bytes[CLASSES] = {0};
             for (int added = 0; added < BYTE_SUMS_LIMIT && x < shape.width; added++, x += LANES) {
@@ -88,13 +88,14 @@ INLINE void tally_edges(const struct lattice *lattice, uint32_t plane, uint32_t 
 static void host_tally(struct lattice *lattice, uint32_t *tally)
 {
     for (int state = 1; state < STATES; state++) {
-        uint32_t plane = lattice_plane_of((uint32_t)state, COUNTED, lattice->front);
+        uint32_t plane = state_plane((uint32_t)state, lattice->front);
         tally[state] = tally_plane(lattice, plane);
         if ((CENSUS)&BY_EDGE)
-            tally_edges(lattice, plane, tally + tally_edges_start(STATES, NEIGHBOURS, CENSUS) + state);
+            tally_edges(lattice, plane, tally + tally_edges_start(STATES, COUNTED_SET, NEIGHBOURS, CENSUS) + state);
     }
     if ((CENSUS)&BY_NEIGHBOURS)
-        tally_by_neighbours(lattice, tally + STATES);
+        for (uint32_t which = 0; which < COUNTED_STATES; which++)
+            tally_by_neighbours(lattice, which, tally + tally_count_start(STATES, NEIGHBOURS, which));
 }
 
 #endif

@@ -9,6 +9,11 @@ INLINE Word word_all(uint32_t bits)
     return bits;
 }
 
+INLINE bool word_any(Word word)
+{
+    return word != 0;
+}
+
 struct dice {
     uint64_t seed;
     uint32_t tick, stream;

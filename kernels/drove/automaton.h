@@ -1,11 +1,11 @@
 /* The API of an automaton: a grid of cells, each in one of a few states, that move by chance according to their own
- * state and a count of their neighbours. docs/writing-models.md is the guide.
+ * state and counts of their neighbours. docs/writing-models.md is the guide.
  *
  * A model defines these, includes this header, and then writes its rules:
  *
  *   ABOUT       one line of description
  *   STATES      how many states there are, 2 to 16, numbered from 0
- *   COUNTED     the state that is counted among a cell's neighbours
+ *   COUNTED     the state that is counted among a cell's neighbours, or up to 4 with commas between them
  *   NEIGHBOURS  4 or 8
  *   BOUNDARY    TORUS, or BOUNDED: nothing beyond the edge is counted
  *   UPDATE      SYNCHRONOUS (the default), or TWO_COLOUR: cells with even x + y move first, then the rest
@@ -33,9 +33,21 @@
 #define GRID_SIZE 1024
 #endif
 
+/* COUNTED_STATES is how many are counted, and COUNTED_SET has a bit for each. OpenCL C 1.2 has no variadic macros, so a
+ * device is given both by the host. */
 #ifndef __OPENCL_VERSION__
+#define COUNTED_APPLY(macro, ...) macro(__VA_ARGS__)
+#define COUNTED_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
+#define COUNTED_BITS(a, b, c, d, ...) (1U << (a) | 1U << (b) | 1U << (c) | 1U << (d))
+#define COUNTED_SUM(n, a, b, c, d, ...) ((1U << (a)) + (((n) > 1) << (b)) + (((n) > 2) << (c)) + (((n) > 3) << (d)))
+#define COUNTED_STATES COUNTED_APPLY(COUNTED_17TH, COUNTED, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define COUNTED_SET COUNTED_APPLY(COUNTED_BITS, COUNTED, COUNTED, COUNTED, COUNTED, 0)
+
 _Static_assert(STATES >= 2 && STATES <= MAX_STATES, "an automaton has 2 to 16 states");
-_Static_assert(COUNTED >= 0 && COUNTED < STATES, "COUNTED must be one of the states");
+_Static_assert(COUNTED_STATES <= MAX_COUNTED, "COUNTED may name at most 4 states");
+_Static_assert(COUNTED_SET >> STATES == 0, "COUNTED may name only states from 0 to STATES - 1");
+_Static_assert(COUNTED_SET == COUNTED_APPLY(COUNTED_SUM, COUNTED_STATES, COUNTED, 0, 0, 0, 0),
+               "COUNTED may name a state only once");
 _Static_assert(NEIGHBOURS == 4 || NEIGHBOURS == 8, "NEIGHBOURS must be 4 or 8");
 #endif
 
@@ -55,7 +67,9 @@ typedef struct {
 typedef struct {
     double tick, cells;
     double in_state[STATES];
-#if (CENSUS) & BY_NEIGHBOURS
+#if (CENSUS) & BY_NEIGHBOURS && COUNTED_STATES > 1
+    double with_neighbours[STATES][STATES][NEIGHBOURS + 1]; /* [own state][counted state][neighbours in that state] */
+#elif (CENSUS) & BY_NEIGHBOURS
     double with_neighbours[STATES][NEIGHBOURS + 1]; /* [own state][counted neighbours] */
 #endif
 #if (CENSUS) & BY_EDGE
@@ -66,7 +80,12 @@ typedef struct {
 /* Every cell starts in state 0 and makes this one move. An `initial` input takes its place. */
 RULE void initial(const Params *p, int x, int y, Chances *first);
 
+#if COUNTED_STATES > 1
+/* neighbours[s] is how many are in state s if that is counted, and otherwise 0. */
+RULE void transition(const Params *p, int state, const int neighbours[STATES], Chances *next);
+#else
 RULE void transition(const Params *p, int state, int counted_neighbours, Chances *next);
+#endif
 
 RULE void measure(const Params *p, const Census *census, Stats *stats);
 

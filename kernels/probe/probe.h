@@ -2,7 +2,7 @@
 #ifndef PROBE_PROBE_H
 #define PROBE_PROBE_H
 
-#include "automaton/lattice.h"
+#include "automaton/joint_table.h"
 #include "drove/pack.h"
 #include "drove/philox.h"
 #if PROBES_DOUBLES
@@ -53,7 +53,8 @@ INLINE uint64_t probe_answer(uint32_t topic, uint64_t question)
     uint64_t second = hash_mix(question), third = hash_mix(second);
     uint32_t low = (uint32_t)question, high = (uint32_t)(question >> 32);
     if (topic == PROBE_LAYOUT)
-        return sizeof(struct pack_orders) << 24 | sizeof(struct seat) << 16 | sizeof(struct move_table);
+        return (uint64_t)sizeof(struct joint_table) << 40 | (uint64_t)sizeof(struct joint_term) << 32 |
+               sizeof(struct pack_orders) << 24 | sizeof(struct seat) << 16 | sizeof(struct move_table);
     if (topic == PROBE_INTEGERS)
         return third + (uint64_t)(low / (high % 16384 + 1)) + (uint64_t)(low >> high % 32);
     if (topic == PROBE_DRAWS)

@@ -2,7 +2,8 @@
  * Replace the rumour below with your own idea, and try it with 'drove model check'. */
 #define ABOUT "A rumour that is passed on until people tire of it"
 
-/* Up to 16 states, numbered from 0. Each cell knows how many of its neighbours are in the COUNTED one. */
+/* Up to 16 states, numbered from 0. Each cell knows how many of its neighbours are in the COUNTED one.
+ * COUNTED may list up to 4, as in TELLING, BORED. `transition` then takes `const int neighbours[STATES]`, by state. */
 enum { UNAWARE, TELLING, BORED };
 #define STATES 3
 #define COUNTED TELLING

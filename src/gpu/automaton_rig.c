@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "gpu/source.h"
 #include "model/automaton.h"
+#include "model/moves.h"
 
 #include <string.h>
 
@@ -36,8 +37,8 @@ static void lay_out(struct rig *rig)
 {
     const struct automaton_driver *driver = driver_of(rig);
     rig->tables = 1 + (rig->study->plan.firing_count ? (uint32_t)rig->study->model->schema.action_count : 0);
-    rig->tally_words = tally_length(driver->states, driver->neighbours, driver->census);
-    rig->orders.table_words = move_table_bytes(driver->states) / (uint32_t)sizeof(uint32_t);
+    rig->tally_words = tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
+    rig->orders.table_words = moves_bytes(driver) / (uint32_t)sizeof(uint32_t);
 }
 
 static uint64_t room_for(const struct rig *rig, const double *values)
@@ -56,15 +57,15 @@ static int build(struct rig *rig, struct error *err)
                                                "automaton_tally", "automaton_judge", "automaton_sign_off"};
     const struct automaton_driver *driver = driver_of(rig);
     struct text source = {0};
-    text_printf(&source, "#define JUDGES %d\n", rig->judges);
+    text_printf(&source, "#define JUDGES %d\n#define COUNTED_STATES %u\n#define COUNTED_SET %uU\n", rig->judges,
+                state_set_size(driver->counted), driver->counted);
     if (rig->judges)
         source_add_model(&source, rig->study->entry);
     else
         text_printf(&source,
-                    "#define STATES %u\n#define COUNTED %u\n#define NEIGHBOURS %u\n#define BOUNDARY %u\n"
+                    "#define STATES %u\n#define NEIGHBOURS %u\n#define BOUNDARY %u\n"
                     "#define UPDATE %u\n#define CENSUS %u\n",
-                    driver->states, driver->counted, driver->neighbours, driver->boundary, driver->update,
-                    driver->census);
+                    driver->states, driver->neighbours, driver->boundary, driver->update, driver->census);
     source_add(&source, "driver", "#include \"automaton/driver.cl\"");
     int rc = rig_build(rig, &source, names, KERNELS, err);
     text_free(&source);
@@ -115,9 +116,7 @@ static struct seat board(const struct rig *rig, struct world *any, uint32_t *wor
     const struct automaton_world *world = automaton_of(any);
     const struct pack_orders *orders = &rig->orders;
     const struct lattice *lattice = &world->lattice;
-    for (size_t at = 0; at < rig->tables; at++)
-        memcpy(words + orders->tables_at + at * orders->table_words, &world->tables[at],
-               orders->table_words * sizeof *words);
+    memcpy(words + orders->tables_at, world->tables, rig->tables * world->table_bytes);
     memcpy(words + orders->planes_at, lattice->words, world->plane_bytes);
     return (struct seat){.seed = lattice->seed, .width = lattice->shape.width, .height = lattice->shape.height};
 }

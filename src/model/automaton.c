@@ -23,14 +23,14 @@ static size_t words_in_planes(const struct automaton_driver *driver, struct latt
 
 static size_t bytes_with_scratch(const struct automaton_driver *driver, struct lattice_shape shape)
 {
-    return sizeof(uint32_t) *
-           (words_in_planes(driver, shape) + ROW_MARGIN + (size_t)LATTICE_SCRATCH_ROWS * shape.stride);
+    size_t scratch_rows = (size_t)LATTICE_SCRATCH_ROWS * state_set_size(driver->counted);
+    return sizeof(uint32_t) * (words_in_planes(driver, shape) + ROW_MARGIN + scratch_rows * shape.stride);
 }
 
 static uint32_t *row_of_state(const struct automaton_world *world, uint32_t state, uint32_t row)
 {
     const struct lattice *lattice = &world->lattice;
-    uint32_t plane = lattice_plane_of(state, world->driver->counted, lattice->front);
+    uint32_t plane = lattice_plane_of(world->driver->states, world->driver->counted, state, lattice->front);
     return lattice->words + lattice_row_start(lattice->shape, plane, row);
 }
 
@@ -78,7 +78,7 @@ static uint64_t automaton_memory(const struct model *model, const struct input *
 {
     (void)inputs;
     return bytes_with_scratch(model->driver, shape_for(values)) +
-           (uint64_t)(1 + model->schema.action_count) * sizeof(struct move_table);
+           (uint64_t)(1 + model->schema.action_count) * moves_bytes(model->driver);
 }
 
 static uint64_t automaton_effort(const struct model *model, const struct input *inputs, const double *values)
@@ -94,9 +94,28 @@ static struct world *automaton_create(const struct model *model, const struct pl
     world->driver = model->driver;
     world->plan = plan;
     world->initial = inputs[AUTOMATON_INITIAL].path ? &inputs[AUTOMATON_INITIAL].raster : NULL;
-    world->table_count = 1 + model->schema.action_count;
-    world->tables = alloc_zeroed((size_t)world->table_count, sizeof *world->tables);
+    world->table_bytes = moves_bytes(world->driver);
+    /* A table is cut short where its model's states end, but C wants a whole one behind each pointer. */
+    world->tables =
+        alloc_zeroed(1, (size_t)(1 + model->schema.action_count) * world->table_bytes + sizeof *world->tables);
     return (struct world *)world;
+}
+
+static void describe_bad_transition(const struct automaton_driver *driver, const struct moves_fault *fault,
+                                    struct note *note)
+{
+    struct text counts = {0};
+    for (uint32_t which = 0; which < state_set_size(driver->counted); which++) {
+        uint32_t state = state_of_count(driver->counted, which);
+        if (state_set_size(driver->counted) == 1)
+            text_printf(&counts, "%d counted neighbours", fault->neighbours[state]);
+        else
+            text_printf(&counts, "%s%d%s in state %u", which ? ", " : "", fault->neighbours[state],
+                        which ? "" : " neighbours", state);
+    }
+    snprintf(note->text, sizeof note->text, "transition " BAD_CHANCES ", for state %d with %s", fault->state,
+             text_string(&counts));
+    text_free(&counts);
 }
 
 /* Replicates share their tables. Actions that the plan never fires are left out, so they cannot fail a run. */
@@ -110,13 +129,12 @@ static bool tabulate(struct automaton_world *world, const double *values, struct
     world->tabulated = false;
     struct moves_fault fault;
     if (!moves_tabulate(world->tables, world->driver, values, MOVES_OF_STEP, &fault)) {
-        snprintf(note->text, sizeof note->text, "transition " BAD_CHANCES ", for state %d with %d counted neighbours",
-                 fault.state, fault.count);
+        describe_bad_transition(world->driver, &fault, note);
         return false;
     }
     for (int at = 0; at < plan->firing_count; at++) {
         int action = plan->firings[at].action;
-        if (!moves_tabulate(&world->tables[1 + action], world->driver, values, action, &fault)) {
+        if (!moves_tabulate(automaton_action_table(world, action), world->driver, values, action, &fault)) {
             snprintf(note->text, sizeof note->text, "%.80s " BAD_CHANCES ", for state %d",
                      plan->columns[plan->param_count + at].param.id, fault.state);
             return false;
@@ -145,8 +163,8 @@ static bool clear_lattice(struct automaton_world *world, uint64_t seed)
     lattice->first_row = 0;
     lattice->end_row = shape.rows;
     lattice->seed = seed;
-    lattice->front = driver->counted;
-    lattice->back = lattice_spare_plane(driver->states, driver->counted);
+    lattice->front = 0;
+    lattice->back = 1;
     lattice->scratch = lattice->words + words_in_planes(driver, shape) + ROW_MARGIN;
     return true;
 }
@@ -155,7 +173,7 @@ static void place_raster(struct automaton_world *world)
 {
     const struct raster *raster = world->initial;
     struct lattice_shape shape = world->lattice.shape;
-    bool stores_zero = world->driver->counted == 0;
+    bool stores_zero = world->driver->counted & 1U;
     for (uint32_t y = 0; y < (stores_zero ? shape.height : raster->height); y++) {
         uint32_t row = y % shape.rows, bit = 1U << y / shape.rows;
         for (uint32_t x = 0; x < (stores_zero ? shape.width : raster->width); x++) {
@@ -194,7 +212,7 @@ static void automaton_step(struct world *any, uint32_t tick_reached)
 static void automaton_act(struct world *any, const struct firing *firing, uint32_t tick)
 {
     struct automaton_world *world = automaton_of(any);
-    world->driver->act(&world->lattice, &world->tables[1 + firing->action], tick, firing->stream);
+    world->driver->act(&world->lattice, automaton_action_table(world, firing->action), tick, firing->stream);
 }
 
 static void automaton_measure(struct world *any, uint32_t tick, double *stats)

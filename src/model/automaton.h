@@ -16,7 +16,7 @@ struct automaton_world {
     size_t plane_bytes, capacity; /* of all the planes, and of what lattice.words can hold */
     double values[MAX_PARAMS];
     bool tabulated;
-    int table_count;
+    size_t table_bytes;        /* from one table to the next */
     struct move_table *tables; /* the step's, then one for each action of the model */
 };
 
@@ -26,6 +26,11 @@ void automaton_read_cells(struct world *world, uint8_t *cells);
 static inline struct automaton_world *automaton_of(struct world *world)
 {
     return (struct automaton_world *)world;
+}
+
+static inline struct move_table *automaton_action_table(const struct automaton_world *world, int action)
+{
+    return (struct move_table *)((char *)world->tables + (size_t)(1 + action) * world->table_bytes);
 }
 
 #endif

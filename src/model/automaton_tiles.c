@@ -12,7 +12,7 @@ struct tile {
 
 static uint32_t tally_words(const struct automaton_driver *driver)
 {
-    return tally_length(driver->states, driver->neighbours, driver->census);
+    return tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
 }
 
 static struct cutting band_cutting(const struct world *any)
@@ -72,7 +72,7 @@ static void band_step(struct tile *tile, uint32_t tick_reached, int pass)
 
 static void band_act(struct tile *tile, const struct firing *firing, uint32_t tick)
 {
-    tile->world->driver->act(&tile->band, &tile->world->tables[1 + firing->action], tick, firing->stream);
+    tile->world->driver->act(&tile->band, automaton_action_table(tile->world, firing->action), tick, firing->stream);
 }
 
 static void band_tally(struct tile *tile, void *tally)

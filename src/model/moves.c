@@ -1,6 +1,8 @@
 #include "model/moves.h"
 
 #include "automaton/chances.h"
+#include "automaton/joint_table.h"
+#include "model/joint_moves.h"
 
 #include <string.h>
 
@@ -45,18 +47,26 @@ static void tabulate_state(struct move_table *table, const struct automaton_driv
         table->turns = turn;
 }
 
+uint32_t moves_bytes(const struct automaton_driver *driver)
+{
+    return rule_table_bytes(driver->states, driver->counted, driver->neighbours);
+}
+
 bool moves_tabulate(struct move_table *table, const struct automaton_driver *driver, const double *values, int rule,
                     struct moves_fault *fault)
 {
-    memset(table, 0, move_table_bytes(driver->states));
+    memset(table, 0, moves_bytes(driver));
+    if (rule == MOVES_OF_STEP && state_set_size(driver->counted) > 1)
+        return joint_moves_tabulate(table, driver, values, fault);
     for (int from = 0; from < (int)driver->states; from++) {
         double chances[MAX_NEIGHBOURS + 1][MAX_STATES];
         for (int k = 0; k <= (int)driver->neighbours; k++) {
+            *fault = (struct moves_fault){.state = from};
+            fault->neighbours[state_of_count(driver->counted, 0)] = k;
             if (rule == MOVES_OF_STEP)
-                driver->transition(values, from, k, chances[k]);
+                driver->transition(values, from, fault->neighbours, chances[k]);
             else
                 driver->action(values, rule, from, chances[k]);
-            *fault = (struct moves_fault){from, k};
             if (!chances_are_valid(chances[k], (int)driver->states))
                 return false;
         }

@@ -8,8 +8,12 @@ enum { MOVES_OF_STEP = -1 };
 
 /* Where a rule gave chances that are not a distribution. */
 struct moves_fault {
-    int state, count;
+    int state;
+    int neighbours[MAX_STATES]; /* by state */
 };
+
+/* The room that a table needs, with the terms that may follow it. */
+uint32_t moves_bytes(const struct automaton_driver *driver);
 
 /* Fill `table` from the transition rule (MOVES_OF_STEP) or from the model's action with that index.
  * Returns false, and fills `fault`, if the rule's chances are impossible. */

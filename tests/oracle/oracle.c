@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const int counted_states[] = {COUNTED};
+
 static int word_rows(const struct board *board)
 {
     return (board->height + 31) / 32;
@@ -49,7 +51,7 @@ static uint8_t move(const struct board *board, const Chances *chances, int x, in
     return from;
 }
 
-static int counted_around(const struct board *board, int x, int y)
+static int neighbours_in(const struct board *board, int x, int y, int state)
 {
     int count = 0;
     for (int dy = -1; dy <= 1; dy++) {
@@ -58,10 +60,22 @@ static int counted_around(const struct board *board, int x, int y)
             bool is_outside = nx < 0 || ny < 0 || nx >= board->width || ny >= board->height;
             if (distance == 0 || distance > NEIGHBOURS / 4 || (is_outside && BOUNDARY == BOUNDED))
                 continue;
-            count += *cell(board, (nx + board->width) % board->width, (ny + board->height) % board->height) == COUNTED;
+            count += *cell(board, (nx + board->width) % board->width, (ny + board->height) % board->height) == state;
         }
     }
     return count;
+}
+
+static void ask_transition(const struct board *board, const Params *params, int x, int y, Chances *chances)
+{
+#if COUNTED_STATES > 1
+    int neighbours[STATES] = {0};
+    for (int at = 0; at < COUNTED_STATES; at++)
+        neighbours[counted_states[at]] = neighbours_in(board, x, y, counted_states[at]);
+    transition(params, *cell(board, x, y), neighbours, chances);
+#else
+    transition(params, *cell(board, x, y), neighbours_in(board, x, y, counted_states[0]), chances);
+#endif
 }
 
 static void oracle_start(struct board *board)
@@ -88,7 +102,7 @@ static void oracle_step(struct board *board, uint32_t tick)
         for (int y = 0; y < board->height; y++) {
             for (int x = 0; x < board->width; x++) {
                 Chances chances = {{0}};
-                transition(&params, *cell(&before, x, y), counted_around(&before, x, y), &chances);
+                ask_transition(&before, &params, x, y, &chances);
                 if (UPDATE == SYNCHRONOUS || (x + y) % 2 == half)
                     *cell(board, x, y) = move(&before, &chances, x, y, tick, 1);
             }
@@ -120,8 +134,11 @@ static void oracle_measure(const struct board *board, uint32_t tick, double *res
             int state = *cell(board, x, y);
             census.cells++;
             census.in_state[state]++;
-#if (CENSUS) & BY_NEIGHBOURS
-            census.with_neighbours[state][counted_around(board, x, y)]++;
+#if (CENSUS) & BY_NEIGHBOURS && COUNTED_STATES > 1
+            for (int at = 0; at < COUNTED_STATES; at++)
+                census.with_neighbours[state][counted_states[at]][neighbours_in(board, x, y, counted_states[at])]++;
+#elif (CENSUS) & BY_NEIGHBOURS
+            census.with_neighbours[state][neighbours_in(board, x, y, COUNTED)]++;
 #endif
 #if (CENSUS) & BY_EDGE
             census.on_edge[LEFT_EDGE][state] += x == 0;

@@ -138,6 +138,15 @@ def test_a_mistake_is_reported_where_it_was_made(old, new, message):
     assert files_here() == ["helper.h", "unruly.c"]
 
 
+@pytest.mark.parametrize(
+    ("counted", "message"),
+    [("0, 1, 2, 3, 1", "at most 4 states"), ("FERN, MOSS, FERN", "a state only once"), ("FERN, 4", "only states from")],
+)
+def test_a_list_of_counted_states_is_checked_when_it_is_compiled(counted, message):
+    Path("mine.c").write_text((ROOT / "tests/models/rivals.c").read_text().replace("FERN, GRASS, MOSS", counted))
+    assert f"COUNTED may name {message}" in drove("plan mine.c", code=2).stderr
+
+
 def test_a_crash_or_a_hang_fails_only_its_run(unruly):
     study = "unruly.c --steps 9 --vary fault=none,crash,hang,exit,abort,fail,none --threads 1 --timeout 1"
     found = run(study, code=3)

@@ -1,12 +1,14 @@
 /* The bit-sliced driver against the plain oracle, cell for cell, in every build of it that can run here. */
 #include "tests/unit/unit.h"
 
+#include "model/automaton.h"
+#include "model/moves.h"
 #include "tests/oracle/oracle.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MODELS X(sir) X(game_of_life) X(ising) X(forest_fire) X(cyclic) X(ladder)
+#define MODELS X(sir) X(game_of_life) X(ising) X(forest_fire) X(cyclic) X(ladder) X(rivals)
 
 #define X(name) extern const struct oracle oracle_##name;
 MODELS
@@ -195,5 +197,38 @@ static void an_initial_grid_is_placed_at_the_origin(void)
     end_trial(&trial);
 }
 
+/* A voter on four neighbours, whose chances are 0 / 0 if it is asked about a cell with none. */
+static void copy_a_neighbour(const double *values, int state, const int *neighbours, double *chances)
+{
+    (void)values, (void)state;
+    for (int to = 0; to < 3; to++)
+        chances[to] = (double)neighbours[to] / (neighbours[0] + neighbours[1] + neighbours[2]);
+}
+
+static void a_rule_is_asked_only_about_counts_that_a_cell_can_have(void)
+{
+    struct automaton_driver driver = {
+        .states = 3, .neighbours = 4, .boundary = TORUS, .counted = 7, .transition = copy_a_neighbour};
+    struct move_table *table = alloc_zeroed(1, moves_bytes(&driver) + sizeof *table);
+    struct moves_fault fault;
+    CU_ASSERT(moves_tabulate(table, &driver, NULL, MOVES_OF_STEP, &fault));
+    driver.boundary = BOUNDED;
+    CU_ASSERT_FALSE(moves_tabulate(table, &driver, NULL, MOVES_OF_STEP, &fault));
+    free(table);
+}
+
+static void impossible_chances_are_reported_with_every_count(void)
+{
+    struct study *study = unit_study("model='rivals'");
+    struct world *world = automaton_kind.create(study->model, &study->plan, study->inputs);
+    struct note note;
+    CU_ASSERT_EQUAL(automaton_kind.start(world, (const double[]){4, 4, 1.13, 2}, 1, &note), START_FAILED);
+    CU_ASSERT_PTR_NOT_NULL(strstr(note.text, "for state 0 with 0 neighbours in state 0, 8 in state 2, 0 in state 3"));
+    automaton_kind.destroy(world);
+    study_destroy(study);
+}
+
 SUITE(automaton, TEST(awkward_sizes_match_the_oracle), TEST(the_longest_sides_match_the_oracle),
-      TEST(random_sizes_and_parameters_match_the_oracle), TEST(an_initial_grid_is_placed_at_the_origin));
+      TEST(random_sizes_and_parameters_match_the_oracle), TEST(an_initial_grid_is_placed_at_the_origin),
+      TEST(a_rule_is_asked_only_about_counts_that_a_cell_can_have),
+      TEST(impossible_chances_are_reported_with_every_count));

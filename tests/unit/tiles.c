@@ -63,7 +63,7 @@ static int compare_with_whole(struct study *study, int workers)
 /* Heights put the grid's last row in the first, a middle and the final band. Widths make a tick last a slice or so. */
 static void any_cut_gives_the_results_of_none(void)
 {
-    static const char *const models[] = {"sir", "game_of_life", "ising", "forest_fire", "cyclic", "ladder"};
+    static const char *const models[] = {"sir", "game_of_life", "ising", "forest_fire", "cyclic", "ladder", "rivals"};
     uint64_t seed = 1;
     for (int round = 0; round < (unit_is_full() ? 10 : 1); round++) {
         for (int model = 0; model < COUNT_OF(models); model++) {

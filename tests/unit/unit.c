@@ -56,7 +56,8 @@ int unit_cell(struct world *world, uint32_t x, uint32_t y)
     const struct automaton_driver *driver = automaton_of(world)->driver;
     const struct lattice *lattice = &automaton_of(world)->lattice;
     for (uint32_t state = 1; state < driver->states; state++) {
-        uint32_t plane = lattice_plane_of(state, driver->counted, lattice->front), rows = lattice->shape.rows;
+        uint32_t plane = lattice_plane_of(driver->states, driver->counted, state, lattice->front);
+        uint32_t rows = lattice->shape.rows;
         if (lattice->words[lattice_row_start(lattice->shape, plane, y % rows) + x] >> y / rows & 1U)
             return (int)state;
     }
