@@ -91,9 +91,8 @@ INLINE void draws_decide(struct draws *draws, uint32_t turn)
         for (uint32_t at = 0; at < length; at++) {
             struct waiting *vector = open[at];
             struct nibbles bounds = block_bounds_for(&block, vector);
-#if COUNTED_STATES > 1
-            joint_give_bounds(draws->table, turn, vector->in, vector->counts, vector->undecided, index, &bounds);
-#endif
+            if (STEPS_BY_TERMS)
+                joint_give_bounds(draws->table, turn, vector->in, vector->counts, vector->undecided, index, &bounds);
             vector->moved |= nibbles_compare(bounds, &draws->dice, vector->entity, index, &vector->undecided);
         }
         uint32_t kept = 0;

@@ -6,7 +6,19 @@
 #include "automaton/joint_table.h"
 #include "automaton/logic.h"
 
-#if COUNTED_STATES > 1
+enum { STEPS_BY_TERMS = COUNTED_STATES > 1 };
+
+/* Terms hold all the certain moves. */
+INLINE void joint_outline(struct move_outline *outline, GLOBAL const struct move_table *table)
+{
+    UNROLL
+    for (int from = 0; from < STATES; from++) {
+        UNROLL
+        for (int to = 0; to < STATES; to++)
+            outline->certain[from][to] = 0;
+        outline->by_chance[from] = table->by_chance[from] ? ALL_COUNTS : 0;
+    }
+}
 
 INLINE GLOBAL const struct joint_table *joint_table_of(GLOBAL const struct move_table *table)
 {
@@ -27,7 +39,6 @@ INLINE Word joint_look_up(GLOBAL const struct joint_table *joint, GLOBAL const s
             with_count[which][k] = count_equals(counts[which], k);
         with_count[which][JOINT_ANY] = word_all(0xFFFFFFFFU);
     }
-    UNROLL
     for (int from = 0; from < STATES; from++) {
         Word in_state = in[from] & wanted;
         for (uint32_t at = spans[from].first, end = word_any(in_state) ? spans[from].end : 0; at < end; at++) {
@@ -72,7 +83,5 @@ INLINE void joint_give_bounds(GLOBAL const struct move_table *table, uint32_t tu
     GLOBAL const struct joint_table *joint = joint_table_of(table);
     joint_look_up(joint, joint->chance[turn], in, counts, undecided, index, bounds);
 }
-
-#endif
 
 #endif

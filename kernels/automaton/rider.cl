@@ -84,7 +84,7 @@ INLINE void rider_step(const struct rider *rider, uint32_t tick, uint32_t pass)
         UNROLL
         for (uint32_t which = 0; which < COUNTED_STATES; which++)
             counts[which] = site_count(&site, which);
-        site_advance(&site, rider_table(rider, 0), movable, counts, dice, side_after(passes + 1));
+        site_advance(&site, rider_table(rider, 0), STEPS_BY_TERMS, movable, counts, dice, side_after(passes + 1));
     }
 }
 
@@ -99,7 +99,8 @@ INLINE void rider_act(const struct rider *rider, uint32_t tick)
         struct dice dice = {rider->seat.seed, tick, firings[at].stream};
         for (struct site site = first_site(rider, tick * PASSES); is_site(&site) && firings[at].tick == tick;
              next_site(rider, &site))
-            site_advance(&site, rider_table(rider, firings[at].table), 0xFFFFFFFFU, none, dice, site.cells.front);
+            site_advance(&site, rider_table(rider, firings[at].table), false, 0xFFFFFFFFU, none, dice,
+                         site.cells.front);
     }
 }
 

@@ -73,7 +73,7 @@ INLINE struct count site_count(const struct site *site, uint32_t which)
 }
 
 /* The cells of `undecided` whose draw falls below the bound of their move in this turn. */
-INLINE Word site_draw(const struct site *site, GLOBAL const struct move_table *table, uint32_t turn,
+INLINE Word site_draw(const struct site *site, GLOBAL const struct move_table *table, bool by_terms, uint32_t turn,
                       const Word in[STATES], const struct count counts[COUNTED_STATES], const struct dice *dice,
                       Word undecided)
 {
@@ -81,7 +81,7 @@ INLINE Word site_draw(const struct site *site, GLOBAL const struct move_table *t
     for (uint32_t index = 0; undecided && index < BLOCKS_PER_DRAW; index++) {
         struct nibbles bounds = {{0}};
         UNROLL
-        for (int from = 0; from < STATES; from++) {
+        for (int from = 0; from < (by_terms ? 0 : STATES); from++) {
             GLOBAL const struct chance_move *move = &table->chance[turn][from];
             if (move->uniform) {
                 nibbles_give(&bounds, in[from], nibbles_of(move->below[0], index));
@@ -92,15 +92,15 @@ INLINE Word site_draw(const struct site *site, GLOBAL const struct move_table *t
                         nibbles_give(&bounds, in[from] & count_equals(counts[0], k), nibbles_of(move->below[k], index));
             }
         }
-#if COUNTED_STATES > 1
-        joint_give_bounds(table, turn, in, counts, undecided, index, &bounds);
-#endif
+        if (by_terms)
+            joint_give_bounds(table, turn, in, counts, undecided, index, &bounds);
         moved |= nibbles_compare(bounds, dice, site->row * site->cells.shape.width + site->x, index, &undecided);
     }
     return moved;
 }
 
-INLINE void site_advance(const struct site *site, GLOBAL const struct move_table *table, Word movable,
+/* `by_terms` is a constant, so that a kernel holds only one way of reading a table. */
+INLINE void site_advance(const struct site *site, GLOBAL const struct move_table *table, bool by_terms, Word movable,
                          const struct count counts[COUNTED_STATES], struct dice dice, uint32_t next_side)
 {
     struct move_outline outline;
@@ -113,15 +113,17 @@ INLINE void site_advance(const struct site *site, GLOBAL const struct move_table
             site_write(site, count_plane(which, next_side), in[state_of_count(COUNTED_SET, which)]);
         return;
     }
-    outline_from_table(&outline, table);
+    if (by_terms)
+        joint_outline(&outline, table);
+    else
+        outline_from_table(&outline, table);
     Word waiting = states_move_certain(&outline, in, movable, counts[0], out);
-#if COUNTED_STATES > 1
-    waiting &= joint_move_certain(table, in, movable, counts, out);
-#endif
+    if (by_terms)
+        waiting &= joint_move_certain(table, in, movable, counts, out);
     for (uint32_t turn = 0; waiting && turn < table->turns; turn++) {
         GLOBAL const struct chance_move *moves = table->chance[turn];
         Word in_turn = table->turns == 1 ? waiting : waiting & states_in_turn(moves, in, counts[0]);
-        Word moved = site_draw(site, table, turn, in, counts, &dice, in_turn);
+        Word moved = site_draw(site, table, by_terms, turn, in, counts, &dice, in_turn);
         waiting ^= moved;
         UNROLL
         for (int from = 0; from < STATES; from++) {

@@ -5,15 +5,7 @@
 #include "automaton/chances.h"
 #include "automaton/draws_host.h"
 
-#if COUNTED_STATES > 1
-/* Terms hold all the certain moves. */
-INLINE void outline_from_rule(struct move_outline *outline, const Params *params, const struct move_table *table)
-{
-    (void)params;
-    memset(outline->certain, 0, sizeof outline->certain);
-    memcpy(outline->by_chance, table->by_chance, sizeof outline->by_chance);
-}
-#else
+#if COUNTED_STATES == 1
 /* Work the outline out from the rule itself, and keep each part that the compiler can reduce to a constant: those
  * that no parameter affects. They fold count_among() down to the logic one would write by hand for that rule. The
  * rest is read from the table, which holds the same values, so the choice never changes a result. */
@@ -85,9 +77,8 @@ INLINE void passage_advance(const struct passage *passage, const struct move_out
 {
     Word out[STATES];
     Word by_chance = states_move_certain(outline, in, passage->movable, counts[0], out);
-#if COUNTED_STATES > 1
-    by_chance &= joint_move_certain(passage->table, in, passage->movable, counts, out);
-#endif
+    if (STEPS_BY_TERMS)
+        by_chance &= joint_move_certain(passage->table, in, passage->movable, counts, out);
     row_store(&passage->next, x, out);
     if (outline_draws(outline) && word_any(by_chance))
         draws_add(draws, in, counts, by_chance, passage->entity + (uint32_t)x, passage->offset + (uint32_t)x);
@@ -106,12 +97,16 @@ INLINE bool states_need_count(const Word in[STATES], uint32_t counting)
 static void host_step(struct lattice *lattice, const double *values, const struct move_table *table, uint32_t tick,
                       uint32_t colour)
 {
-    Params params = params_from(values);
     struct lattice_shape shape = lattice->shape;
     struct move_outline outline;
     struct draws draws;
     uint32_t counting = table->counting;
+#if COUNTED_STATES == 1
+    Params params = params_from(values);
     outline_from_rule(&outline, &params, table);
+#else
+    joint_outline(&outline, table);
+#endif
     /* A cell moves in only one half of a two-colour tick, so both halves can read the same draws. */
     if (outline_draws(&outline))
         draws_begin(&draws, lattice, lattice->back, table, tick, STREAM_STEP);

@@ -5,14 +5,14 @@
 enum { GRASS, ASH, MOSS, FERN };
 #define STATES 4
 #define COUNTED FERN, GRASS, MOSS
-#define NEIGHBOURS 8
+#define NEIGHBOURS 4
 #define BOUNDARY TORUS
 #define CENSUS (BY_NEIGHBOURS | BY_EDGE)
 #define GRID_SIZE 40
 
 #define PARAMS                                   \
     REAL(rate, 0.6, 0, 1, "Scales most chances") \
-    INTEGER(quorum, 2, 0, 9, "The lead of one count over another that forces a move")
+    INTEGER(quorum, 1, 0, 5, "The lead of one count over another that forces a move")
 #define STATS                                                                          \
     STAT(ash, "Ash", "Cells in the state that is not counted")                         \
     STAT(by_count, "By count", "A weighted sum of the cells, by each of their counts") \
@@ -30,7 +30,7 @@ RULE void initial(const Params *p, int x, int y, Chances *first)
 RULE void transition(const Params *p, int state, const int neighbours[STATES], Chances *next)
 {
     if (state == GRASS) {
-        next->to[MOSS] = p->rate * neighbours[MOSS] / (9 + neighbours[GRASS]);
+        next->to[MOSS] = p->rate * neighbours[MOSS] / (5 + neighbours[GRASS]);
         next->to[FERN] = p->rate * neighbours[FERN] / NEIGHBOURS;
     } else if (state == ASH) {
         /* These would add up to more than 1 at counts that no cell can have. */

@@ -15,7 +15,7 @@ STUDIES = {
     "forest_fire": f"forest_fire {SIZES} --steps 900 --reps 3 --stop 'Burning <= 0' --reduce 'Crossed:first>0'",
     "cyclic": f"cyclic {SIZES} --steps 12 --act scatter@3 --act rotate@12",
     "ladder": f"ladder {SIZES} --steps 12",
-    "rivals": f"rivals {SIZES} --steps 12 --act burn@5 --stop 'Ash <= 0'",
+    "rivals": f"rivals {SIZES} --steps 12 --act burn@5",
 }
 SAMPLE = list(STUDIES) if FULL else ["sir"]
 

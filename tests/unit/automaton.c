@@ -222,8 +222,8 @@ static void impossible_chances_are_reported_with_every_count(void)
     struct study *study = unit_study("model='rivals'");
     struct world *world = automaton_kind.create(study->model, &study->plan, study->inputs);
     struct note note;
-    CU_ASSERT_EQUAL(automaton_kind.start(world, (const double[]){4, 4, 1.13, 2}, 1, &note), START_FAILED);
-    CU_ASSERT_PTR_NOT_NULL(strstr(note.text, "for state 0 with 0 neighbours in state 0, 8 in state 2, 0 in state 3"));
+    CU_ASSERT_EQUAL(automaton_kind.start(world, (const double[]){4, 4, 1.2, 1}, 1, &note), START_FAILED);
+    CU_ASSERT_PTR_NOT_NULL(strstr(note.text, "for state 0 with 0 neighbours in state 0, 3 in state 2, 1 in state 3"));
     automaton_kind.destroy(world);
     study_destroy(study);
 }
