@@ -15,6 +15,7 @@ STUDIES = {
     "forest_fire": f"forest_fire {SIZES} --steps 900 --reps 3 --stop 'Burning <= 0' --reduce 'Crossed:first>0'",
     "cyclic": f"cyclic {SIZES} --steps 12 --act scatter@3 --act rotate@12",
     "ladder": f"ladder {SIZES} --steps 12",
+    "rivals": f"rivals {SIZES} --steps 12 --act burn@5",
 }
 # The largest of each is too large for a device to carry in one launch.
 CROWDS = "--zip --vary num_agents=1,33,700,{} --vary world_width=1,7,130,{} --vary world_height=2,9,75,{}"
