@@ -127,7 +127,7 @@ static double dawdle(struct lane *lane, double began, double now)
 static double step_whole(struct lane *lane, double began)
 {
     uint64_t steps = larger(!lane->is_fresh, (uint64_t)(SLICE_S / lane->latest_tick_s + 0.5));
-    steps = lane->course->kind->halt ? smaller(steps, MOST_OPAQUE_STEPS) : steps;
+    steps = lane->course->kind->tiler ? steps : smaller(steps, MOST_OPAQUE_STEPS);
     lane->is_fresh = false;
     lane->reason = course_advance(lane->course, steps);
     double now = clock_seconds();

@@ -217,7 +217,7 @@ struct tiling *tiling_cut(struct executor *executor, struct course *course, int 
 static enum stop_reason heed_halt(struct tiling *tiling)
 {
     struct course *course = tiling->course;
-    enum halt halt = tiling->tiler->halt_by ? tiling->tiler->halt_by(course->world, course->cursor.tick) : HALT_NONE;
+    enum halt halt = tiling->tiler->halt_by(course->world, course->cursor.tick);
     course->cursor.ended |= halt != HALT_NONE;
     return stop_reason_of_halt(halt);
 }
@@ -238,7 +238,7 @@ enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
     for (;;) {
         uint32_t tick = course->cursor.tick + 1;
         atomic_int *missing = &tiling->missing[tick % TILING_LEAD].tiles;
-        if (atomic_load_explicit(missing, memory_order_acquire))
+        if (course->cursor.ended || atomic_load_explicit(missing, memory_order_acquire))
             return STOP_NONE;
         atomic_store_explicit(missing, tiling->count, memory_order_relaxed);
         *tick_s = 0;

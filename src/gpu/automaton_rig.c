@@ -152,8 +152,7 @@ static void sign_off(const struct rig *rig, const struct launch_target *target, 
 static const char *stats_from(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally,
                               double *stats)
 {
-    driver_of(rig)->stats(values, tick, tally, stats);
-    return NULL;
+    return automaton_stats(driver_of(rig), values, tick, tally, stats, (struct leash){0}).why;
 }
 
 /* Two rows of words, of which neither is full, and fewer words than fill a work-group. */

@@ -38,7 +38,7 @@ static bool play_on_host(struct course *course, struct script *script)
         course->kind->measure(course->world, tick, script->stats[tick]);
     }
     script->digest = course->kind->digest(course->world);
-    return !course->kind->halt || course->kind->halt(course->world) == HALT_NONE;
+    return course->kind->halt(course->world) == HALT_NONE;
 }
 
 static bool host_agrees(const struct pack *pack, const struct course *course, const struct script *script)

@@ -60,18 +60,8 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
                     "the results of %s wrong everywhere; use an even grid_width and grid_height\n",
                     model->schema.name);
     const struct input *initial = &inputs[AUTOMATON_INITIAL];
-    const struct raster *raster = &initial->raster;
-    const struct column *width = &plan->columns[AUTOMATON_WIDTH], *height = &plan->columns[AUTOMATON_HEIGHT];
-    if (!initial->path)
-        return 0;
-    if (raster->width > width->low || raster->height > height->low)
-        return error_at(err, initial->place,
-                        "%s is %u by %u cells, which does not fit a grid of %g by %g; raise grid_width and grid_height",
-                        initial->path, raster->width, raster->height, width->low, height->low);
-    if (!raster->is_pattern && (raster->width < width->high || raster->height < height->high))
-        text_printf(warnings, "%s is %u by %u cells, so the rest of the grid starts in state 0\n", initial->path,
-                    raster->width, raster->height);
-    return 0;
+    return kind_check_raster(initial, initial->raster.width, initial->raster.height, &plan->columns[AUTOMATON_WIDTH],
+                             warnings, err);
 }
 
 static uint64_t automaton_memory(const struct model *model, const struct input *inputs, const double *values)
@@ -185,21 +175,49 @@ static void place_raster(struct automaton_world *world)
     world->driver->adopt(&world->lattice);
 }
 
+static void heed_verdict(struct automaton_world *world, struct guard_verdict verdict, uint32_t tick)
+{
+    world->halt = verdict.halt ? verdict.halt : world->halt;
+    if (verdict.why)
+        kind_describe_failure(tick, verdict.why, world->note);
+}
+
+struct beginning {
+    struct automaton_world *world;
+    const double *values;
+};
+
+static void make_tables(void *argument)
+{
+    const struct beginning *asked = argument;
+    if (!tabulate(asked->world, asked->values, asked->world->note))
+        asked->world->halt = HALT_FAILED;
+}
+
+static void make_cells(void *argument)
+{
+    struct automaton_world *world = argument;
+    uint32_t bad[2];
+    if (world->driver->populate(&world->lattice, world->values, bad))
+        return;
+    snprintf(world->note->text, sizeof world->note->text, "initial " BAD_CHANCES ", at x = %u, y = %u", bad[0], bad[1]);
+    world->halt = HALT_FAILED;
+}
+
+/* A step calls no rule that tabulating has not called in the same way. */
 static enum start automaton_start(struct world *any, const double *values, uint64_t seed, struct note *note)
 {
     struct automaton_world *world = automaton_of(any);
-    uint32_t bad[2];
-    if (!tabulate(world, values, note))
-        return START_FAILED;
-    if (!clear_lattice(world, seed))
+    world->note = note;
+    world->halt = HALT_NONE;
+    heed_verdict(world, guard_call(make_tables, &(struct beginning){world, values}, world->leash), 0);
+    if (!world->halt && !clear_lattice(world, seed))
         return START_NO_MEMORY;
-    if (world->initial) {
+    if (!world->halt && world->initial)
         place_raster(world);
-    } else if (!world->driver->populate(&world->lattice, values, bad)) {
-        snprintf(note->text, sizeof note->text, "initial " BAD_CHANCES ", at x = %u, y = %u", bad[0], bad[1]);
-        return START_FAILED;
-    }
-    return START_OK;
+    else if (!world->halt)
+        heed_verdict(world, guard_call(make_cells, world, world->leash), 0);
+    return world->halt == HALT_FAILED ? START_FAILED : START_OK;
 }
 
 static void automaton_step(struct world *any, uint32_t tick_reached)
@@ -215,18 +233,47 @@ static void automaton_act(struct world *any, const struct firing *firing, uint32
     world->driver->act(&world->lattice, automaton_action_table(world, firing->action), tick, firing->stream);
 }
 
+struct measuring {
+    const struct automaton_driver *driver;
+    const double *values;
+    uint32_t tick;
+    const uint32_t *tally;
+    double *stats;
+};
+
+static void make_stats(void *argument)
+{
+    const struct measuring *asked = argument;
+    asked->driver->stats(asked->values, asked->tick, asked->tally, asked->stats);
+}
+
+struct guard_verdict automaton_stats(const struct automaton_driver *driver, const double *values, uint32_t tick,
+                                     const uint32_t *tally, double *stats, struct leash leash)
+{
+    struct measuring asked = {driver, values, tick, tally, NULL};
+    asked.stats = stats;
+    return guard_call(make_stats, &asked, leash);
+}
+
+void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const uint32_t *tally, double *stats)
+{
+    heed_verdict(world, automaton_stats(world->driver, world->values, tick, tally, stats, world->leash), tick);
+}
+
 static void automaton_measure(struct world *any, uint32_t tick, double *stats)
 {
     struct automaton_world *world = automaton_of(any);
     uint32_t tally[MAX_TALLY];
     world->driver->tally(&world->lattice, tally);
-    world->driver->stats(world->values, tick, tally, stats);
+    automaton_measure_tally(world, tick, tally, stats);
 }
 
 static uint64_t automaton_digest(const struct world *any)
 {
     const struct automaton_world *world = (const struct automaton_world *)any;
     struct lattice_shape shape = world->lattice.shape;
+    if (world->halt)
+        return 0;
     uint64_t digest = lattice_shape_digest(shape.width, shape.height);
     for (uint32_t state = 1; state < world->driver->states; state++) {
         for (uint32_t row = 0; row < shape.rows; row++) {
@@ -262,6 +309,16 @@ static void automaton_destroy(struct world *any)
     free(world);
 }
 
+static void automaton_heed(struct world *world, struct leash leash)
+{
+    automaton_of(world)->leash = leash;
+}
+
+static enum halt automaton_halt(const struct world *world)
+{
+    return ((const struct automaton_world *)world)->halt;
+}
+
 const struct kind automaton_kind = {
     .name = "automaton",
     .check = automaton_check,
@@ -274,6 +331,8 @@ const struct kind automaton_kind = {
     .measure = automaton_measure,
     .digest = automaton_digest,
     .destroy = automaton_destroy,
+    .heed = automaton_heed,
+    .halt = automaton_halt,
     .tiler = &automaton_tiler,
     .runs_on_devices = true,
 };

@@ -3,6 +3,7 @@
 #define MODEL_AUTOMATON_H
 
 #include "automaton/driver.h"
+#include "model/guard.h"
 #include "model/kind.h"
 
 extern const struct tiler automaton_tiler;
@@ -18,7 +19,16 @@ struct automaton_world {
     bool tabulated;
     size_t table_bytes;        /* from one table to the next */
     struct move_table *tables; /* the step's, then one for each action of the model */
+    struct leash leash;
+    enum halt halt;
+    struct note *note;
 };
+
+/* Call the model's measure(), and survive it. */
+struct guard_verdict automaton_stats(const struct automaton_driver *driver, const double *values, uint32_t tick,
+                                     const uint32_t *tally, double *stats, struct leash leash);
+/* The same for a world, which halts if the rule does not return. */
+void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const uint32_t *tally, double *stats);
 
 /* Give each cell's state, row y = 0 first. */
 void automaton_read_cells(struct world *world, uint8_t *cells);

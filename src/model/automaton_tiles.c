@@ -86,12 +86,12 @@ static void band_tally(struct tile *tile, void *tally, int pass)
 
 static void band_stats(struct world *any, uint32_t tick, const void *const *tallies, int count, double *stats)
 {
-    const struct automaton_world *world = (const struct automaton_world *)any;
+    struct automaton_world *world = automaton_of(any);
     uint32_t total[MAX_TALLY] = {0}, words = tally_words(world->driver);
     for (int tile = 0; tile < count; tile++)
         for (uint32_t at = 0; at < words; at++)
             total[at] += ((const uint32_t *)tallies[tile])[at];
-    world->driver->stats(world->values, tick, total, stats);
+    automaton_measure_tally(world, tick, total, stats);
 }
 
 static void band_join(struct tile *tile)
@@ -101,5 +101,12 @@ static void band_join(struct tile *tile)
     free(tile);
 }
 
+/* Only its stats can halt a run in tiles, and the conductor makes those. */
+static enum halt band_halt_by(const struct world *world, uint32_t tick)
+{
+    (void)tick;
+    return automaton_kind.halt(world);
+}
+
 const struct tiler automaton_tiler = {band_cutting, band_cut,   band_step, band_act,
-                                      band_tally,   band_stats, band_join, NULL};
+                                      band_tally,   band_stats, band_join, band_halt_by};

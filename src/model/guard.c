@@ -34,7 +34,7 @@ static _Thread_local struct post {
     sigjmp_buf *volatile way_out; /* while in a call */
     volatile sig_atomic_t was_seen;
     struct leash leash;
-    bool is_manned, has_watch;
+    bool is_manned, wants_watch, has_watch;
     timer_t watch;
     void *stack;
 } post;
@@ -104,6 +104,7 @@ static void start_watch(void)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = WATCH_SIGNAL};
     event._sigev_un._tid = gettid();
+    post.wants_watch = true;
     post.has_watch = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &post.watch) == 0;
     if (post.has_watch)
         timer_settime(post.watch, 0, &(struct itimerspec){{0, WATCH_NS}, {0, WATCH_NS}}, NULL);
@@ -112,10 +113,10 @@ static void start_watch(void)
 struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct leash leash)
 {
     sigjmp_buf way_out;
-    if (!post.is_manned) {
+    if (!post.is_manned)
         man_post();
+    if (leash.is_pulled && !post.wants_watch)
         start_watch();
-    }
     post.leash = leash;
     post.was_seen = false;
     int jump = sigsetjmp(way_out, 0);

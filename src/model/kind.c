@@ -26,12 +26,16 @@ uint64_t kind_digest_stats(const double *stats, int count)
     return digest;
 }
 
+void kind_describe_failure(uint32_t tick, const char *why, struct note *note)
+{
+    snprintf(note->text, sizeof note->text, "failed at tick %u: %.*s", tick, COMPLAINT_CHARS - 1, why);
+}
+
 void kind_describe_trouble(const struct trouble *trouble, struct note *note)
 {
     const struct complaint *failure = &trouble->failure, *refusal = &trouble->refusal;
     if (failure->after_tick)
-        snprintf(note->text, sizeof note->text, "failed at tick %u: %.*s", failure->after_tick - 1, COMPLAINT_CHARS - 1,
-                 failure->text);
+        kind_describe_failure(failure->after_tick - 1, failure->text, note);
     else if (refusal->after_tick)
         snprintf(note->text, sizeof note->text, "an action at tick %u was refused: %.*s", refusal->after_tick - 1,
                  COMPLAINT_CHARS - 1, refusal->text);

@@ -40,7 +40,7 @@ struct kind {
     uint64_t (*digest)(const struct world *world);
     void (*destroy)(struct world *world);
 
-    /* Both NULL unless a model's own code can end a run from inside any of the calls above. */
+    /* A model's own code can end a run from inside any of the calls above. */
     void (*heed)(struct world *world, struct leash leash);
     enum halt (*halt)(const struct world *world);
 
@@ -59,6 +59,8 @@ const struct kind *kind_of(const struct model *model);
 
 /* For a kind whose state cannot be seen, so that its final stats stand for it. */
 uint64_t kind_digest_stats(const double *stats, int count);
+
+void kind_describe_failure(uint32_t tick, const char *why, struct note *note);
 
 /* Make a failure the note, or else a refusal. With neither it is left alone. */
 void kind_describe_trouble(const struct trouble *trouble, struct note *note);

@@ -41,7 +41,7 @@ void course_destroy(struct course *course)
 void course_heed(struct course *course, struct leash leash)
 {
     course->leash = leash;
-    if (course->world && course->kind->heed)
+    if (course->world)
         course->kind->heed(course->world, leash);
 }
 
@@ -155,11 +155,6 @@ static enum stop_reason take_rows(struct course *course)
     return STOP_STEPS;
 }
 
-static enum halt halt_of(const struct course *course)
-{
-    return course->kind->halt ? course->kind->halt(course->world) : HALT_NONE;
-}
-
 enum stop_reason course_advance(struct course *course, uint64_t steps)
 {
     const struct kind *kind = course->kind;
@@ -168,8 +163,8 @@ enum stop_reason course_advance(struct course *course, uint64_t steps)
     if (!course->world)
         return advance_by_deputy(course);
     for (uint64_t until = cursor->tick + steps;;) {
-        if (halt_of(course))
-            return stop_reason_of_halt(halt_of(course));
+        if (kind->halt(course->world))
+            return stop_reason_of_halt(kind->halt(course->world));
         if (kind->next_row)
             return take_rows(course);
         switch (course_next(course, cursor, until)) {
@@ -178,7 +173,7 @@ enum stop_reason course_advance(struct course *course, uint64_t steps)
             break;
         case EVENT_SAMPLE:
             kind->measure(course->world, cursor->tick, stats);
-            if (!halt_of(course) && sampler_push(&course->sampler, cursor->tick, stats))
+            if (!kind->halt(course->world) && sampler_push(&course->sampler, cursor->tick, stats))
                 return STOP_CONDITION;
             break;
         case EVENT_STEP:

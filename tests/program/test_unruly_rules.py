@@ -3,7 +3,29 @@
 import signal
 from pathlib import Path
 
+import pytest
 from harness import drove, notes, run, running, size, wait_until
+
+BRITTLE = """#define ABOUT "Crashes in one rule, or hangs"
+#define STATES 2
+#define COUNTED 1
+#define NEIGHBOURS 4
+#define BOUNDARY TORUS
+#define PARAMS INTEGER(rule, 0, 0, 4, "Which")
+#define STATS STAT(on, "On", "Cells")
+#include "drove/automaton.h"
+static int ratio(int top, int bottom) { volatile int kept = bottom; return top / kept; }
+RULE void initial(const Params *p, int x, int y, Chances *first) { first->to[1] = 0.1 * !!ratio(99, p->rule - 1); }
+RULE void transition(const Params *p, int state, int count, Chances *next)
+{
+    next->to[1] = 0.1 * !!ratio(99, p->rule - 2);
+}
+RULE void measure(const Params *p, const Census *census, Stats *stats)
+{
+    stats->on = census->in_state[1] + ratio(99, p->rule != 3 || census->tick != 40);
+    for (volatile int spins = p->rule == 4 && census->tick == 7; spins;) {}
+}
+"""
 
 
 def test_a_crash_fails_its_own_run_by_name_and_a_resume_is_past_it():
@@ -29,3 +51,13 @@ def test_a_hang_does_not_keep_a_job_from_stopping():
         wait_until(job, lambda: Path("out.h5").exists() and "1 ok" in drove("show out.h5").stdout)
         job.send_signal(signal.SIGUSR2)
         assert job.wait(60) == 75
+
+
+@pytest.mark.parametrize("layout", ["--backend cpu --threads 2 --concurrent 1", "--backend opencl"])
+def test_an_automatons_rules_are_survived_too(layout):
+    Path("brittle.c").write_text(BRITTLE)
+    rules = "0,1,2,3,4" if "cpu" in layout else "0,1,2,3"
+    results = run(f"brittle.c {size(1500, 700)} --vary rule={rules} --steps 50 --timeout 2 {layout}", code=3)
+    assert list(results["status"].flat) == [1, 3, 3, 3, 5][: rules.count(",") + 1]
+    assert list(results["ticks"].flat) == [50, 0, 0, 40, 7][: rules.count(",") + 1]
+    assert notes()[3].startswith("failed at tick 40: a rule crashed with SIGFPE")
