@@ -107,7 +107,7 @@ RULE float follow_trail(const Agent *me, Run *run, int *step_x, int *step_y)
         if (!is_open(run, dx, dy))
             continue;
         double roll = strength > best ? 0 : strength == best ? luck * counter : 1;
-        luck = strength == best ? roll - (int)roll : luck;
+        luck = strength == best ? roll - round_down(roll) : luck;
         counter = strength > best ? 3 : counter + 1;
         if (roll < 1)
             best = strength, *step_x = dx, *step_y = dy;

@@ -77,13 +77,13 @@ INLINE void cell_live(struct scene *scene, const struct cell_planes *next, bool 
 }
 
 #ifdef __OPENCL_VERSION__
-INLINE void cells_live(struct scene *scene, bool is_step)
+INLINE void cells_live(struct scene *scene)
 {
     struct cell_planes next;
     cells_find(scene->store, scene->cue.tick, &next);
     EACH_ITEM (item, scene->cue, (size_t)scene->width * (size_t)scene->height) {
         int x = (int)item % scene->width, y = (int)item / scene->width;
-        cell_live(scene, &next, is_step, x, y);
+        cell_live(scene, &next, scene->cue.deed == DEED_STEP, x, y);
         if (IMAGE_REACH > 0 && min(min(x, scene->width - 1 - x), min(y, scene->height - 1 - y)) < IMAGE_REACH)
             cell_mirror(scene, &next, x, y);
     }
@@ -98,14 +98,19 @@ INLINE void row_mirror(const struct scene *scene, const struct cell_planes *plan
     }
 }
 
-INLINE void cells_live(struct scene *scene, bool is_step)
+INLINE void cells_live(struct scene *scene)
 {
     struct cell_planes next;
     cells_find(scene->store, scene->cue.tick, &next);
     EACH_ITEM (y, scene->cue, (size_t)scene->height) {
-        VECTORISED
-        for (int x = 0; x < scene->width; x++)
-            cell_live(scene, &next, is_step, x, (int)y);
+        if (scene->cue.deed == DEED_STEP) {
+            VECTORISED
+            for (int x = 0; x < scene->width; x++)
+                cell_live(scene, &next, true, x, (int)y);
+        } else {
+            for (int x = 0; x < scene->width; x++)
+                cell_live(scene, &next, false, x, (int)y);
+        }
         row_mirror(scene, &next, (int)y);
     }
 }

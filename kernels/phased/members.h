@@ -58,50 +58,66 @@ INLINE void member_act(const Params *p, int deed, Member *me, Run *run)
 #endif
 }
 
-INLINE void members_live(struct scene *scene, bool is_step)
+/* What the phase reads and writes beside the members. */
+struct member_parts {
+    struct sense_planes senses;
+    GLOBAL char *deposits;
+    GLOBAL uint32_t *fates, *targets, *holders, *link_starts;
+};
+
+INLINE void member_live(struct scene *scene, const struct member_parts *parts, bool is_step, size_t slot)
 {
-    __attribute__((unused)) GLOBAL char *deposits = store_part(scene->store, PART_DEPOSITS);
-    __attribute__((unused)) GLOBAL uint32_t *fates = store_words(scene->store, PART_FATES),
-                                            *targets = store_words(scene->store, PART_TARGETS),
-                                            *holders = store_words(scene->store, PART_HOLDERS),
-                                            *link_starts = store_words(scene->store, PART_LINKS);
-    struct sense_planes planes;
-    senses_find(scene, &planes);
-    VECTORISED
-    EACH_ITEM (slot, scene->cue, scene->member_count) {
-        Member me;
-        Senses senses;
-        Run run;
-        member_load(&scene->members, slot, &me);
-        member_open_run(&run, scene, ROLE_MEMBER, &me, (uint32_t)slot);
+    Member me;
+    Senses senses;
+    Run run;
+    member_load(&scene->members, slot, &me);
+    member_open_run(&run, scene, ROLE_MEMBER, &me, (uint32_t)slot);
 #ifdef HAS_LINKS
-        run.degree = (int)(link_starts[slot + 1] - link_starts[slot]);
+    run.degree = (int)(parts->link_starts[slot + 1] - parts->link_starts[slot]);
 #endif
 #ifdef CLAIMS
-        if (is_step)
-            claims_tell(scene, targets, holders, &run);
+    if (is_step)
+        claims_tell(scene, parts->targets, parts->holders, &run);
 #endif
-        if (is_step) {
-            senses_load(&planes, slot, &senses);
-            update_member(&scene->params, &me, &senses, &run);
-        } else {
-            member_act(&scene->params, scene->cue.deed, &me, &run);
-        }
-        member_keep_inside(scene, &me, &run);
-        member_store(&scene->members, slot, &me);
+    if (is_step) {
+        senses_load(&parts->senses, slot, &senses);
+        update_member(&scene->params, &me, &senses, &run);
+    } else {
+        member_act(&scene->params, scene->cue.deed, &me, &run);
+    }
+    member_keep_inside(scene, &me, &run);
+    member_store(&scene->members, slot, &me);
 #ifdef CELL_FIELDS
-        UNROLL
-        for (int sort = 0; sort < DEPOSIT_SORTS; sort++) {
-            deposit_cells(deposits, scene->slots, sort)[slot] = run.deposit_cells[sort];
-            deposit_values(deposits, scene->slots, sort)[slot] = run.deposit_values[sort];
-        }
+    UNROLL
+    for (int sort = 0; sort < DEPOSIT_SORTS; sort++) {
+        deposit_cells(parts->deposits, scene->slots, sort)[slot] = run.deposit_cells[sort];
+        deposit_values(parts->deposits, scene->slots, sort)[slot] = run.deposit_values[sort];
+    }
 #endif
 #ifdef MAX_AGENTS
-        fates[slot] = !run.dies;
-        fates[scene->member_count + slot] = run.births;
+    parts->fates[slot] = !run.dies;
+    parts->fates[scene->member_count + slot] = run.births;
 #endif
-        run_close(&run, scene);
+    run_close(&run, scene);
+}
+
+INLINE void members_live(struct scene *scene)
+{
+    GLOBAL struct store *store = scene->store;
+    struct member_parts parts = {.deposits = store_part(store, PART_DEPOSITS),
+                                 .fates = store_words(store, PART_FATES),
+                                 .targets = store_words(store, PART_TARGETS),
+                                 .holders = store_words(store, PART_HOLDERS),
+                                 .link_starts = store_words(store, PART_LINKS)};
+    senses_find(scene, &parts.senses);
+    if (scene->cue.deed != DEED_STEP) {
+        EACH_ITEM (slot, scene->cue, scene->member_count)
+            member_live(scene, &parts, false, slot);
+        return;
     }
+    VECTORISED
+    EACH_ITEM (slot, scene->cue, scene->member_count)
+        member_live(scene, &parts, true, slot);
 }
 
 #endif

@@ -72,7 +72,6 @@ INLINE void perform_with_bins(struct scene *scene, enum phase phase)
 }
 #endif
 
-/* A step's loops are apart from those of the actions, so that they hold nothing but the step's rule. */
 INLINE void perform_in(struct scene *scene, enum phase phase)
 {
     switch (phase) {
@@ -100,10 +99,7 @@ INLINE void perform_in(struct scene *scene, enum phase phase)
 #endif
 #ifdef MEMBER_FIELDS
     case PHASE_MEMBERS:
-        if (scene->cue.deed == DEED_STEP)
-            members_live(scene, true);
-        else
-            members_live(scene, false);
+        members_live(scene);
         break;
 #endif
 #ifdef LAYERS
@@ -116,10 +112,7 @@ INLINE void perform_in(struct scene *scene, enum phase phase)
 #endif
 #ifdef CELL_FIELDS
     case PHASE_CELLS:
-        if (scene->cue.deed == DEED_STEP)
-            cells_live(scene, true);
-        else
-            cells_live(scene, false);
+        cells_live(scene);
         break;
 #ifndef __OPENCL_VERSION__
     case PHASE_MIRROR:
