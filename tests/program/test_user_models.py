@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -278,3 +279,21 @@ def test_each_template_runs_its_own_spec_and_passes_the_check(kind):
         done = drove("model check mine.c")
         assert done.stderr == ""
         assert "ok      the same results through OpenCL" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("model", "files"),
+    [("ants", "members cells"), ("boids", "members neighbours"), ("virus_network", "members links")],
+)
+def test_the_rules_of_built_in_models_are_vectorised(model, files):
+    if (
+        "Free Software" not in execute(["cc", "--version"]).stdout
+        or "lacks" in drove("plan sir --isa avx2", code=None).stderr
+    ):
+        pytest.skip("this reads GCC's report on AVX2")
+    shutil.copy(ROOT / f"kernels/models/{model}.c", ".")
+    said = drove(f"plan {model}.c --isa avx2", env={"DROVE_CFLAGS": "-fopt-info-vec-optimized"}).stderr
+    for file in files.split():
+        text = (ROOT / f"kernels/phased/{file}.h").read_text()
+        line = text[: text.index("VECTORISED")].count("\n") + 2
+        assert re.search(rf"{file}.h:{line}:\d+: optimized: loop vectorized using 32", said)
