@@ -38,7 +38,7 @@ class Workload:
         return per_run * runs / cost_of_run(drove, [*study, "--concurrent=1"]).seconds
 
     def yardstick_rate(self, yardstick: Path) -> float:
-        words = [yardstick.resolve(), self.model, str(self.count), str(self.steps), "2", str(self.side)]
+        words = [str(yardstick.resolve()), self.model, str(self.count), str(self.steps), "2", str(self.side)]
         return float(subprocess.check_output(words).split()[0])
 
     def at_equal_density(self, count: int) -> "Workload":

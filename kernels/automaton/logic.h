@@ -132,7 +132,7 @@ INLINE Word count_equals(struct count count, int k)
 /* Whether a state has a plane of its own. */
 INLINE bool state_is_stored(int state)
 {
-    return (COUNTED_SET | ~1U) >> state & 1U;
+    return state != 0 || (COUNTED_SET & 1U);
 }
 
 INLINE uint32_t state_plane(uint32_t state, uint32_t side)

@@ -75,7 +75,8 @@ RULE float trail(Run *run, bool is_food, int dx, int dy)
 /* Its own cell is no step. */
 RULE bool is_open(Run *run, int dx, int dy)
 {
-    return (NEAR(run, blocked, dx, dy) == 0) & is_inside(run, dx, dy) & ((dx | dy) != 0);
+    bool is_clear = NEAR(run, blocked, dx, dy) == 0, is_there = is_inside(run, dx, dy);
+    return is_clear & is_there & ((dx | dy) != 0);
 }
 
 /* A laden ant lays the trail to where it has come from, which is the food. */

@@ -66,7 +66,7 @@ INLINE void cell_live(struct scene *scene, const struct cell_planes *next, bool 
     run_open(&run, scene, ROLE_CELL, entity, entity, width * (uint32_t)scene->height);
     run.x = x;
     run.y = y;
-    run.reach = is_step ? CELL_REACH : 0;
+    run.reach = is_step * CELL_REACH;
     cell_load(&scene->cells, y * scene->stride + x, &cell);
     if (is_step)
         update_cell(&scene->params, &cell, &run);

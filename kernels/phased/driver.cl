@@ -49,13 +49,13 @@ INLINE uint32_t rider_find_stage(struct rider *rider, const struct pack_orders *
         return IS_MEASURED_AT_EVERY_TICK || pack_is_sampled(orders, rider->cue.tick) ? PHASES_OF_STATS : 0;
     if (rider->stage != STAGE_STEP)
         return rider_find_action(rider, orders);
+    uint32_t phases = STEP_PHASES;
 #ifdef HAS_LINKS
     Params params;
     params_read(rider->store->values, &params);
-    if (params.keep_rewiring && rider->cue.tick > 0)
-        return STEP_PHASES | PHASES_OF_REWIRING;
+    phases |= params.keep_rewiring ? PHASES_OF_REWIRING : 0;
 #endif
-    return rider->cue.tick > 0 ? STEP_PHASES : 0;
+    return rider->cue.tick > 0 ? phases : 0;
 }
 
 /* To the next stage that has something due, if there is one. */

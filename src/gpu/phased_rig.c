@@ -90,7 +90,7 @@ static void launch_stage(const struct rig *rig, const struct launch_target *targ
 {
     for (; phases; phases &= phases - 1) {
         uint32_t phase = phases & -phases;
-        uint64_t items = phase == PHASE_BIT(PHASE_GATHER) ? SUM_ROPES * driver_of(rig)->sums
+        uint64_t items = phase == PHASE_BIT(PHASE_GATHER) ? (uint64_t)SUM_ROPES * driver_of(rig)->sums
                          : phase & PHASES_OF_BLOCKS       ? items_in(rig, target->room) / SUM_STRANDS
                                                           : items_in(rig, target->room);
         launch(rig, target, orders, (struct errand){stage, phase}, phase & PHASES_OF_ONE ? 1 : items, NULL);

@@ -171,7 +171,7 @@ def test_births_less_deaths_is_the_change_and_no_sheep_is_eaten_twice():
     assert (results["Sheep"] + results["Wolves"] - 900 == results["Births"] - results["Deaths"]).all()
     assert (results["Meals"] == results["Kills"]).all()
     # All 360 wolves have a sheep in range at the start, so those that go hungry have lost a claim.
-    assert (200 < results["Meals"][0, :, 1]).all()
+    assert (results["Meals"][0, :, 1] > 200).all()
     assert (results["Meals"][0, :, 1] < 330).all()
 
 
