@@ -12,23 +12,28 @@
 static const struct trial {
     const char *title, *study;
     double replicates;
+    bool fails; /* as it is meant to */
 } trials[] = {
     {"sir, odd sizes, actions",
      "sir" AWKWARD " --steps 120 --set recovery_rate=0.3 --act seed_outbreak@0 --act seed_outbreak@9 --stats-every 2 "
      "--stop Infected<=0",
-     2},
-    {"ising, mixed sizes", "ising --zip --vary grid_width=2,34,700 --vary grid_height=2,66,900 --steps 20", 2},
-    {"game_of_life, odd sizes", "game_of_life" AWKWARD " --warmup 5 --steps 40 --act clear@20 --act randomise@20", 2},
-    {"forest_fire 64, to its end", "forest_fire" SQUARE(64) " --steps 1000 --series-every 0 --stop Burning<=0", 1000},
-    {"sir 64", "sir" SQUARE(64) " --steps 200", 1000},
-    {"sir 256", "sir" SQUARE(256) " --steps 200", 64},
-    {"sir 1024", "sir" SQUARE(1024) " --steps 200", 4},
-    {"game_of_life 1024", "game_of_life" SQUARE(1024) " --steps 200", 4},
-    {"gray_scott 256", "gray_scott --steps 200", 4},
-    {"boids 10,000", "boids --set num_agents=10000 --set world_width=450 --set world_height=450 --steps 10", 2},
-    {"ants 2,000", "ants --steps 200 --act reset_colony@50", 4},
-    {"wolf_sheep", "wolf_sheep --steps 200 --act cull_wolves@50", 4},
-    {"virus_network, rewiring", "virus_network --steps 200 --set keep_rewiring=true --set initial_outbreak_size=99", 4},
+     2, false},
+    {"ising, mixed sizes", "ising --zip --vary grid_width=2,34,700 --vary grid_height=2,66,900 --steps 20", 2, false},
+    {"game_of_life, odd sizes", "game_of_life" AWKWARD " --warmup 5 --steps 40 --act clear@20 --act randomise@20", 2,
+     false},
+    {"forest_fire 64, to its end", "forest_fire" SQUARE(64) " --steps 1000 --series-every 0 --stop Burning<=0", 1000,
+     false},
+    {"sir 64", "sir" SQUARE(64) " --steps 200", 1000, false},
+    {"sir 256", "sir" SQUARE(256) " --steps 200", 64, false},
+    {"sir 1024", "sir" SQUARE(1024) " --steps 200", 4, false},
+    {"game_of_life 1024", "game_of_life" SQUARE(1024) " --steps 200", 4, false},
+    {"gray_scott 256", "gray_scott --steps 200", 4, false},
+    {"boids 10,000", "boids --set num_agents=10000 --set world_width=450 --set world_height=450 --steps 10", 2, false},
+    {"ants 2,000", "ants --steps 200 --act reset_colony@50", 4, false},
+    {"wolf_sheep", "wolf_sheep --steps 200 --act cull_wolves@50", 4, false},
+    {"wolf_sheep, failing", "wolf_sheep --steps 200 --set max_agents=700", 4, true},
+    {"virus_network, rewiring", "virus_network --steps 200 --set keep_rewiring=true --set initial_outbreak_size=99", 4,
+     false},
 };
 
 static bool check(struct device *device, const struct device_info *info, const struct trial *trial, double scale)
@@ -40,7 +45,7 @@ static bool check(struct device *device, const struct device_info *info, const s
     struct outing core = outing_on_core(study);
     struct outing found =
         outing_on_device(study, rig, (struct interleaver_orders){.tracks = DEFAULT_TRACKS, .budget = info->memory / 2});
-    bool is_same = found.hash == core.hash && core.not_ok == 0;
+    bool is_same = found.hash == core.hash && core.not_ok == (trial->fails ? core.runs : 0);
     printf("%-27s %8llu  %-9s %10.2e %10.2e %10.3g %13.3g\n", trial->title, (unsigned long long)found.runs,
            is_same ? "identical" : "DIFFERENT", found.updates / found.seconds, core.updates / core.seconds,
            core.seconds / found.seconds, (double)found.launches / (double)found.runs);

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/process.h"
+#include "io/user_model/lacking.h"
 #include "model/embedded.h"
 
 #include <errno.h>
@@ -197,6 +198,11 @@ int compile_model(const struct compilation *compilation, struct text libraries[I
         any_is_due |= builds[isa].is_due = isas >> isa & 1U && !is_cached(compilation, &builds[isa], &libraries[isa]);
     }
     rc = any_is_due ? run_compilers(compilation, kind->driver, builds, libraries, err) : 0;
+    const char *lacking = rc == EXIT_INPUT ? lacking_rule(kind->name, compilation->source) : NULL;
+    if (lacking)
+        error_describe(err, compilation->place,
+                       "%s does not compile: it must define %s; 'drove model new %s' writes an example",
+                       compilation->path, lacking, kind->name);
     for (struct build *build = builds; build < builds + ISA_LEVELS; build++) {
         cache_close(&build->entry);
         text_free(&build->flags);

@@ -44,4 +44,8 @@ RULE void tally_cell(const Params *p, const Cell *cell, Sums *sums);
 RULE void measure(const Params *p, const Census *census, Stats *stats);
 #endif
 
+#ifndef __OPENCL_VERSION__
+#include "phased/hints_host.h"
+#endif
+
 #endif

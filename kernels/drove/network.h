@@ -54,4 +54,8 @@ RULE void tally_node(const Params *p, const Node *me, Sums *sums);
 RULE void measure(const Params *p, const Census *census, Stats *stats);
 #endif
 
+#ifndef __OPENCL_VERSION__
+#include "phased/hints_host.h"
+#endif
+
 #endif

@@ -37,9 +37,11 @@ INLINE void bin_axis_set(struct bin_axis *axis, int bins, double side, double ra
 }
 
 /* Rows are half a radius high. Columns are finer, as a run of them costs no more to walk than one. */
-INLINE void bins_find(const struct scene *scene, struct bins *bins)
+INLINE void bins_find(struct scene *scene, struct bins *bins)
 {
     float asked = radius(&scene->params), range = asked > 0 ? asked : 0;
+    if (!(asked >= 0))
+        scene->failure = message_number("the radius must be a number of at least 0");
     double width = scene->params.world_width, height = scene->params.world_height;
     int columns = bins_along(width, range, 7.9), rows = bins_along(height, range, 1.97);
     while ((uint32_t)(columns * rows) > 2 * scene->member_count + SPARE_BINS) {

@@ -7,6 +7,12 @@
 /* Around the cells lies a halo, so that no rule's loop has an edge case. On a torus it holds images of the cells. */
 enum { HALO = REACH > +CELL_REACH ? REACH : +CELL_REACH, IMAGE_REACH = BOUNDARY == TORUS ? HALO : 0 };
 
+/* Whether a column or row has no image but itself. */
+INLINE bool is_inner(int place, int side)
+{
+    return place >= IMAGE_REACH && place < side - IMAGE_REACH;
+}
+
 INLINE int first_image(int place, int side)
 {
     while (IMAGE_REACH > 0 && place - side >= -IMAGE_REACH)
@@ -84,33 +90,54 @@ INLINE void cells_live(struct scene *scene)
     EACH_ITEM (item, scene->cue, (size_t)scene->width * (size_t)scene->height) {
         int x = (int)item % scene->width, y = (int)item / scene->width;
         cell_live(scene, &next, scene->cue.deed == DEED_STEP, x, y);
-        if (IMAGE_REACH > 0 && min(min(x, scene->width - 1 - x), min(y, scene->height - 1 - y)) < IMAGE_REACH)
+        if (!is_inner(x, scene->width) || !is_inner(y, scene->height))
             cell_mirror(scene, &next, x, y);
     }
 }
 #else
 INLINE void row_mirror(const struct scene *scene, const struct cell_planes *planes, int y)
 {
-    bool is_inner = y >= IMAGE_REACH && y < scene->height - IMAGE_REACH && scene->width > 2 * IMAGE_REACH;
     for (int x = 0; x < scene->width && IMAGE_REACH > 0; x++) {
-        x = is_inner && x == IMAGE_REACH ? scene->width - IMAGE_REACH : x;
+        x = is_inner(x, scene->width) && is_inner(y, scene->height) ? scene->width - IMAGE_REACH : x;
         cell_mirror(scene, planes, x, y);
     }
+}
+
+/* Only a function's own parameters can be restricted, so each plane that a step writes is one. */
+#define FIELD(type, name, help) , type *restrict plane_##name
+static __attribute__((noinline)) void cells_step(struct store *store, const struct cue *cue CELL_FIELDS)
+#undef FIELD
+{
+#define FIELD(type, name, help) plane_##name,
+    struct cell_planes next = {CELL_FIELDS};
+#undef FIELD
+    struct scene scene;
+    scene_open(&scene, store, cue);
+    if (CELL_REACH == 0)
+        scene.cells = next;
+    EACH_ITEM (y, scene.cue, (size_t)scene.height) {
+        VECTORISED
+        for (int x = 0; x < scene.width; x++)
+            cell_live(&scene, &next, true, x, (int)y);
+        row_mirror(&scene, &next, (int)y);
+    }
+    scene_close(&scene);
 }
 
 INLINE void cells_live(struct scene *scene)
 {
     struct cell_planes next;
-    cells_find(scene->store, scene->cue.tick, &next);
-    EACH_ITEM (y, scene->cue, (size_t)scene->height) {
-        if (scene->cue.deed == DEED_STEP) {
-            VECTORISED
-            for (int x = 0; x < scene->width; x++)
-                cell_live(scene, &next, true, x, (int)y);
-        } else {
-            for (int x = 0; x < scene->width; x++)
-                cell_live(scene, &next, false, x, (int)y);
-        }
+    struct cue cue = scene->cue;
+    cells_find(scene->store, cue.tick, &next);
+    if (cue.deed == DEED_STEP) {
+#define FIELD(type, name, help) , next.name
+        cells_step(scene->store, &cue CELL_FIELDS);
+#undef FIELD
+        return;
+    }
+    EACH_ITEM (y, cue, (size_t)scene->height) {
+        for (int x = 0; x < scene->width; x++)
+            cell_live(scene, &next, false, x, (int)y);
         row_mirror(scene, &next, (int)y);
     }
 }

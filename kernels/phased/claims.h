@@ -10,7 +10,6 @@ INLINE void claims_make(struct scene *scene)
     GLOBAL uint32_t *targets = store_words(scene->store, PART_TARGETS);
     struct sense_planes planes;
     senses_find(scene, &planes);
-    VECTORISED
     EACH_ITEM (slot, scene->cue, scene->member_count) {
         Member me;
         Senses senses;
@@ -51,6 +50,14 @@ INLINE void claims_tell(const struct scene *scene, GLOBAL const uint32_t *target
 {
     uint32_t target = targets[run->slot], taker = holders[run->slot];
     run->has_won = target != NO_PLACE && holders[target] == run->slot + 1;
+    if (target < scene->slots)
+        run->claimed_agent = scene->members.id[target];
+#ifdef CELL_FIELDS
+    if (target >= scene->slots && target != NO_PLACE) {
+        run->claimed_x = (int)(target - scene->slots) % scene->width;
+        run->claimed_y = (int)(target - scene->slots) / scene->width;
+    }
+#endif
     run->taken_by = taker ? scene->members.id[taker - 1] : NOBODY;
 }
 

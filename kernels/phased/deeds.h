@@ -48,8 +48,8 @@ INLINE ptrdiff_t run_at(Run *run, int x, int y)
 INLINE void run_deposit(Run *run, int sort, int dx, int dy, double value)
 {
     bool fits = absolute(value) < 0x1p31;
-    if (!run_may_act(run) || run->deposit_cells[sort] != NO_PLACE)
-        run_fail(run, "DEPOSIT is for update_agent and actions, once for each layer");
+    if (run->role != ROLE_MEMBER || run->deposit_cells[sort] != NO_PLACE)
+        run_fail(run, "DEPOSIT is for initial_agent, update_agent and actions, once for each layer");
     if (!fits)
         run_fail(run, "a deposit must be a number between -2^31 and 2^31");
     run->deposit_cells[sort] = run_cell_at(run, dx, dy);

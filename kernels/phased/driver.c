@@ -12,10 +12,10 @@
 #include "phased/driver.h"
 #include "phased/perform.h"
 
-#define TYPE_OF_float FIELD_FLOAT
-#define TYPE_OF_double FIELD_DOUBLE
-#define TYPE_OF_int FIELD_INT
-#define TYPE_OF_byte FIELD_BYTE
+#define a_field_is_float_double_int_or_byte_not_float FIELD_FLOAT
+#define a_field_is_float_double_int_or_byte_not_double FIELD_DOUBLE
+#define a_field_is_float_double_int_or_byte_not_int FIELD_INT
+#define a_field_is_float_double_int_or_byte_not_byte FIELD_BYTE
 
 #ifndef MEMBER_FIELDS
 #define MEMBER_FIELDS
@@ -38,8 +38,8 @@ _Static_assert(REACH >= 0 && CELL_REACH >= 0 && +HALO <= +MAX_REACH, "a rule may
 #endif
 
 /* C has no empty arrays, so each ends in a blank. */
-#define FIELD(type, name, help) {#name, help, TYPE_OF_##type, 0},
-#define SENSE(type, name) {#name, "", TYPE_OF_##type, 0},
+#define FIELD(type, name, help) {#name, help, a_field_is_float_double_int_or_byte_not_##type, 0},
+#define SENSE(type, name) {#name, "", a_field_is_float_double_int_or_byte_not_##type, 0},
 #define COLUMN(name, preset, help) {#name, help, FIELD_DOUBLE, preset},
 static const struct state_field phased_members[] = {MEMBER_FIELDS{0}}, phased_cells[] = {CELL_FIELDS{0}};
 static const struct state_field phased_senses[] = {SENSES{0}}, phased_columns[] = {TABLE{0}};
@@ -65,7 +65,7 @@ static const struct named phased_inputs[] = {
 
 static void phased_perform(struct store *store, enum phase phase, struct cue cue)
 {
-    perform(store, phase, &cue);
+    phase_perform(store, phase, &cue);
 }
 
 static uint64_t phased_digest(struct store *store, struct cue cue)

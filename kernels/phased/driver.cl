@@ -1,5 +1,6 @@
 /* The one kernel of a grid, agent or network model, whose file comes first. It serves a whole pack. A launch either
  * does one phase of one turn, or has one work-group for each run and does every phase of all its turns. */
+#include "drove/pack.h"
 #include "phased/perform.h"
 
 /* Where a work-item's run is in its turns. The second dimension of a launch is the seat. */
@@ -88,7 +89,7 @@ INLINE void rider_take_sample(const struct rider *rider, const struct pack_order
         rider->seat->end_tick = tick;
 }
 
-INLINE void rider_sign_off(struct rider *rider, const struct pack_orders *orders)
+INLINE void rider_sign_off(struct rider *rider, const struct pack_orders *orders, bool has_failed)
 {
     GLOBAL struct landing *landing = (GLOBAL struct landing *)rider->landing;
     EACH_ITEM (word, rider->cue, WORDS_OF(struct trouble))
@@ -98,7 +99,7 @@ INLINE void rider_sign_off(struct rider *rider, const struct pack_orders *orders
     struct scene scene;
     rider->cue.tick = rider->seat->end_tick;
     scene_open(&scene, rider->store, &rider->cue);
-    uint64_t digest = digest_share(&scene);
+    uint64_t digest = has_failed ? 0 : digest_share(&scene);
     if (digest)
         atomic_add_64(&landing->digest_low, digest);
     if (rider->cue.worker == 0) {
@@ -107,14 +108,15 @@ INLINE void rider_sign_off(struct rider *rider, const struct pack_orders *orders
     }
 }
 
-INLINE void rider_perform(struct rider *rider, const struct pack_orders *orders)
+/* As on the host, no rule is called on the state that a failure has left. */
+INLINE void rider_perform(struct rider *rider, const struct pack_orders *orders, bool has_failed)
 {
     enum phase phase = (enum phase)(31 - clz(rider->phases & -rider->phases));
     rider->phases &= rider->phases - 1;
     if (phase == PHASE_SIGN_OFF)
-        rider_sign_off(rider, orders);
-    else
-        perform(rider->store, phase, &rider->cue);
+        rider_sign_off(rider, orders, has_failed);
+    else if (!has_failed)
+        phase_perform(rider->store, phase, &rider->cue);
     if (phase == PHASE_MEASURE && rider->cue.worker == 0)
         rider_take_sample(rider, orders);
 }
@@ -134,12 +136,12 @@ __kernel void phased_ride(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, str
     rider.cue.workers = (uint32_t)get_global_size(0);
     rider.phases = rider_find_stage(&rider, &orders) & errand.phases;
     /* Even an empty seat goes round once: PoCL 3.1 miscompiles barriers in a loop that may be skipped. The first
-     * barrier lets every work-item read the seat before one of them may freeze it. */
+     * barrier lets every work-item look at its run before one of them may freeze or fail it. */
     do {
-        bool is_due = rider.phases != 0;
+        bool is_due = rider.phases != 0, has_failed = is_due && rider.store->trouble.failure.after_tick;
         barrier(CLK_GLOBAL_MEM_FENCE);
         if (is_due)
-            rider_perform(&rider, &orders);
+            rider_perform(&rider, &orders, has_failed);
         barrier(CLK_GLOBAL_MEM_FENCE);
         if (rides)
             rider_move_on(&rider, &orders, is_due);

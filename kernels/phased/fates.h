@@ -15,9 +15,9 @@ INLINE void fates_settle(struct scene *scene)
     uint32_t parents = scene->member_count, survivors = places[parents], total = places[2 * (size_t)parents];
     store->parents = 0;
     if (total > store->capacity) {
-        scene->failure = (uintptr_t) "the agents outgrew max_agents; raise it";
+        scene->failure = message_number("the agents outgrew max_agents; raise it");
     } else if (total - survivors > LAST_ID - store->next_id) {
-        scene->failure = (uintptr_t) "more than 2^31 agents have been born, and ids have run out";
+        scene->failure = message_number("more than 2^31 agents have been born, and ids have run out");
     } else if (survivors < parents || total > parents) {
         store->parents = parents;
         store->survivors = survivors;
@@ -35,6 +35,9 @@ INLINE void fates_move(struct scene *scene)
     uint32_t parents = scene->store->parents, id_over_slot = scene->store->next_id - scene->member_count;
     struct member_planes old;
     members_find(scene->store, PART_SPARE_MEMBERS, &old);
+#ifdef CELL_FIELDS
+    cells_find(scene->store, scene->cue.tick, &scene->cells);
+#endif
     EACH_ITEM (parent, scene->cue, parents) {
         if (places[parent + 1] > places[parent])
             member_copy(&old, parent, &scene->members, places[parent]);

@@ -65,7 +65,25 @@ struct member_parts {
     GLOBAL uint32_t *fates, *targets, *holders, *link_starts;
 };
 
-INLINE void member_live(struct scene *scene, const struct member_parts *parts, bool is_step, size_t slot)
+/* Members' new state, on its way to the planes. The compiler can see that no rule reads it. */
+#ifdef __OPENCL_VERSION__
+enum { BATCH_MEMBERS = 1 };
+#else
+enum { BATCH_MEMBERS = 128 };
+#endif
+
+#define FIELD(type, name, help) type name[BATCH_MEMBERS];
+struct member_batch {
+    struct {
+        MEMBER_FIELDS
+    } fields;
+    uint32_t deposit_cells[DEPOSIT_SORTS + 1][BATCH_MEMBERS], lives[BATCH_MEMBERS], births[BATCH_MEMBERS];
+    double deposit_values[DEPOSIT_SORTS + 1][BATCH_MEMBERS];
+};
+#undef FIELD
+
+INLINE void member_live(struct scene *scene, const struct member_parts *parts, bool is_step, size_t slot,
+                        struct member_batch *batch, size_t at)
 {
     Member me;
     Senses senses;
@@ -86,19 +104,39 @@ INLINE void member_live(struct scene *scene, const struct member_parts *parts, b
         member_act(&scene->params, scene->cue.deed, &me, &run);
     }
     member_keep_inside(scene, &me, &run);
-    member_store(&scene->members, slot, &me);
-#ifdef CELL_FIELDS
+#define FIELD(type, name, help) batch->fields.name[at] = me.name;
+    MEMBER_FIELDS
+#undef FIELD
     UNROLL
     for (int sort = 0; sort < DEPOSIT_SORTS; sort++) {
-        deposit_cells(parts->deposits, scene->slots, sort)[slot] = run.deposit_cells[sort];
-        deposit_values(parts->deposits, scene->slots, sort)[slot] = run.deposit_values[sort];
+        batch->deposit_cells[sort][at] = run.deposit_cells[sort];
+        batch->deposit_values[sort][at] = run.deposit_values[sort];
+    }
+    batch->lives[at] = !run.dies;
+    batch->births[at] = run.births;
+    run_close(&run, scene);
+}
+
+#define BATCH_COPY(to, from, count)         \
+    for (size_t at = 0; at < (count); at++) \
+        (to)[at] = (from)[at];
+
+INLINE void batch_store(const struct scene *scene, const struct member_parts *parts, const struct member_batch *batch,
+                        size_t first, size_t count)
+{
+#define FIELD(type, name, help) BATCH_COPY(scene->members.name + first, batch->fields.name, count)
+    MEMBER_FIELDS
+#undef FIELD
+#ifdef CELL_FIELDS
+    for (int sort = 0; sort < DEPOSIT_SORTS; sort++) {
+        BATCH_COPY(deposit_cells(parts->deposits, scene->slots, sort) + first, batch->deposit_cells[sort], count)
+        BATCH_COPY(deposit_values(parts->deposits, scene->slots, sort) + first, batch->deposit_values[sort], count)
     }
 #endif
 #ifdef MAX_AGENTS
-    parts->fates[slot] = !run.dies;
-    parts->fates[scene->member_count + slot] = run.births;
+    BATCH_COPY(parts->fates + first, batch->lives, count)
+    BATCH_COPY(parts->fates + scene->member_count + first, batch->births, count)
 #endif
-    run_close(&run, scene);
 }
 
 INLINE void members_live(struct scene *scene)
@@ -110,14 +148,20 @@ INLINE void members_live(struct scene *scene)
                                  .holders = store_words(store, PART_HOLDERS),
                                  .link_starts = store_words(store, PART_LINKS)};
     senses_find(scene, &parts.senses);
-    if (scene->cue.deed != DEED_STEP) {
-        EACH_ITEM (slot, scene->cue, scene->member_count)
-            member_live(scene, &parts, false, slot);
-        return;
+    EACH_ITEM (item, scene->cue, (scene->member_count + BATCH_MEMBERS - 1) / BATCH_MEMBERS) {
+        size_t first = item * BATCH_MEMBERS, left = scene->member_count - first;
+        size_t count = left < BATCH_MEMBERS ? left : BATCH_MEMBERS;
+        struct member_batch batch;
+        if (scene->cue.deed == DEED_STEP) {
+            VECTORISED
+            for (size_t at = 0; at < count; at++)
+                member_live(scene, &parts, true, first + at, &batch, at);
+        } else {
+            for (size_t at = 0; at < count; at++)
+                member_live(scene, &parts, false, first + at, &batch, at);
+        }
+        batch_store(scene, &parts, &batch, first, count);
     }
-    VECTORISED
-    EACH_ITEM (slot, scene->cue, scene->member_count)
-        member_live(scene, &parts, true, slot);
 }
 
 #endif

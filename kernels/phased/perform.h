@@ -53,7 +53,7 @@
 #endif
 
 #ifdef HAS_BINS
-INLINE void perform_with_bins(struct scene *scene, enum phase phase)
+INLINE void phase_perform_with_bins(struct scene *scene, enum phase phase)
 {
     struct bins bins;
     bins_find(scene, &bins);
@@ -72,7 +72,7 @@ INLINE void perform_with_bins(struct scene *scene, enum phase phase)
 }
 #endif
 
-INLINE void perform_in(struct scene *scene, enum phase phase)
+INLINE void phase_perform_in(struct scene *scene, enum phase phase)
 {
     switch (phase) {
 #ifdef HAS_LINKS
@@ -144,19 +144,19 @@ INLINE void perform_in(struct scene *scene, enum phase phase)
         break;
     default:
 #ifdef HAS_BINS
-        perform_with_bins(scene, phase);
+        phase_perform_with_bins(scene, phase);
 #endif
         break;
     }
 }
 
-INLINE void perform(GLOBAL struct store *store, enum phase phase, const struct cue *cue)
+INLINE void phase_perform(GLOBAL struct store *store, enum phase phase, const struct cue *cue)
 {
     if (cue->worker > 0 && (PHASES_OF_ONE & PHASE_BIT(phase)))
         return;
     struct scene scene;
     scene_open(&scene, store, cue);
-    perform_in(&scene, phase);
+    phase_perform_in(&scene, phase);
     scene_close(&scene);
 }
 

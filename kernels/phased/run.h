@@ -11,13 +11,18 @@ enum { NOBODY = -1 };
 
 /* A model reads the first group, and leaves the rest to the functions below. */
 typedef struct {
-    uint32_t tick; /* that a step reaches, or at which an action fires */
-    int x, y;      /* the cell, or the one that the agent was in when the rule began */
+    uint32_t tick;  /* that a step reaches, or at which an action fires */
+    int x, y;       /* the cell, or the one that the agent was in when the rule began */
+    bool is_listed; /* whether a file gives the agents or nodes */
 #ifdef READS_STATS
     const Stats *last; /* of the tick before */
+#else
+    struct this_needs_READS_STATS *last;
 #endif
 #ifdef TABLE
     const Table *table;
+#else
+    struct this_needs_TABLE *table;
 #endif
 #ifdef HAS_BINS
     float dx, dy, distance_squared; /* in sense(): to the other agent, by the shortest way */
@@ -27,8 +32,9 @@ typedef struct {
     float weight; /* in sense(): of the edge */
 #endif
 #ifdef CLAIMS
-    bool has_won; /* in update_agent(): its own claim */
-    int taken_by; /* the id of the agent that won this one, or NOBODY */
+    int claimed_agent, claimed_x, claimed_y; /* in update_agent(): an id or a cell, or else NOBODY */
+    bool has_won;                            /* that claim */
+    int taken_by;                            /* the id of the agent that won this one, or NOBODY */
 #endif
 
     const struct scene *scene;
@@ -47,6 +53,7 @@ INLINE void run_open(Run *run, const struct scene *scene, uint32_t role, uint32_
 {
     run->tick = scene->cue.tick;
     run->x = run->y = run->reach = 0;
+    run->is_listed = scene->is_listed;
 #ifdef READS_STATS
     run->last = &scene->last;
 #endif
@@ -62,7 +69,7 @@ INLINE void run_open(Run *run, const struct scene *scene, uint32_t role, uint32_
 #endif
 #ifdef CLAIMS
     run->has_won = false;
-    run->taken_by = NOBODY;
+    run->taken_by = run->claimed_agent = run->claimed_x = run->claimed_y = NOBODY;
 #endif
     run->scene = scene;
     run->role = role;
@@ -92,13 +99,13 @@ INLINE void run_close(const Run *run, struct scene *scene)
 /* End this run alone as failed, at this tick. The message must be a literal. */
 INLINE void run_fail(Run *run, Message message)
 {
-    run->failure = run->failure ? run->failure : (uintptr_t)message;
+    run->failure = run->failure ? run->failure : message_number(message);
 }
 
 /* From an action: say that it did nothing. The run goes on, and stays ok. */
 INLINE void run_refuse(Run *run, Message message)
 {
-    run->refusal = (uintptr_t)message;
+    run->refusal = message_number(message);
 }
 
 INLINE uint32_t run_name_of(Run *run, int name)

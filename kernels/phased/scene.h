@@ -13,6 +13,7 @@ struct scene {
     uint64_t seed;
     size_t slots;
     uint32_t member_count;
+    bool is_listed;
 #ifdef MEMBER_FIELDS
     struct member_planes members;
 #endif
@@ -27,7 +28,7 @@ struct scene {
 #ifdef TABLE
     Table table;
 #endif
-    uintptr_t failure, refusal; /* the Message that some rule gave, or 0 */
+    uintptr_t failure, refusal; /* the number of a message that some rule gave, or 0 */
 };
 
 #ifdef MEMBER_FIELDS
@@ -117,6 +118,7 @@ INLINE void scene_open(struct scene *scene, GLOBAL struct store *store, const st
     scene->seed = store->seed;
     scene->slots = store->slots;
     scene->member_count = store->members;
+    scene->is_listed = store->is_listed;
     scene->failure = scene->refusal = 0;
 #ifdef MEMBER_FIELDS
     members_find(store, PART_MEMBERS, &scene->members);
@@ -141,12 +143,8 @@ INLINE void scene_open(struct scene *scene, GLOBAL struct store *store, const st
 /* Messages are kept as numbers, since the largest of those is something that a vectorised loop can find. */
 INLINE void scene_close(const struct scene *scene)
 {
-    /* NOLINTBEGIN(performance-no-int-to-ptr) */
-    if (scene->failure)
-        complaint_file(&scene->store->trouble.failure, scene->cue.tick, (Message)scene->failure);
-    if (scene->refusal)
-        complaint_file(&scene->store->trouble.refusal, scene->cue.tick, (Message)scene->refusal);
-    /* NOLINTEND(performance-no-int-to-ptr) */
+    complaint_file(&scene->store->trouble.failure, scene->cue.tick, scene->failure);
+    complaint_file(&scene->store->trouble.refusal, scene->cue.tick, scene->refusal);
 }
 
 #endif

@@ -3,7 +3,6 @@
 #ifndef PHASED_SHARED_H
 #define PHASED_SHARED_H
 
-#include "drove/pack.h"
 #include "drove/trouble.h"
 #include "phased/phases.h"
 
@@ -16,7 +15,6 @@
 #define SHARE_STRIDE(cue) ((cue).workers)
 
 #define shared_add atomic_add
-#define shared_add_64 atomic_add_64
 #define shared_swap atomic_xchg
 #define shared_swap_if atomic_cmpxchg
 
@@ -38,13 +36,10 @@ INLINE void shared_raise(GLOBAL float *place, float value)
 
 #define Message const char *
 
-/* Says that a loop's turns are independent. It is vectorised if the rule in it allows. */
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
-#define VECTORISED _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define VECTORISED _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
-#endif
+/* Marks a loop that is vectorised if the rule in it allows, and keeps it from being unrolled first. It must not tell
+ * the compiler that its turns are independent: all lanes would then share a rule's local arrays. So such a loop writes
+ * only to locals, or through restricted pointers. */
+#define VECTORISED _Pragma("GCC unroll 1")
 
 #define SHARE_FIRST(cue, count) ((size_t)(count) * (cue).worker / (cue).workers)
 #define SHARE_END(cue, count) ((size_t)(count) * ((cue).worker + 1) / (cue).workers)
@@ -60,12 +55,6 @@ INLINE uint32_t shared_swap(uint32_t *place, uint32_t value)
 INLINE uint32_t shared_add(uint32_t *place, uint32_t term)
 {
     return shared_swap(place, *place + term);
-}
-
-INLINE void shared_add_64(uint32_t *low_then_high, uint64_t term)
-{
-    uint32_t low = (uint32_t)term, carry = shared_add(&low_then_high[0], low) + low < low;
-    low_then_high[1] += (uint32_t)(term >> 32) + carry;
 }
 
 INLINE uint32_t shared_swap_if(uint32_t *place, uint32_t expected, uint32_t value)
@@ -93,9 +82,16 @@ INLINE void shared_raise(float *place, float value)
          item += SHARE_STRIDE(cue))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-INLINE void complaint_file(GLOBAL struct complaint *complaint, uint32_t tick, Message text)
+/* A message as a number, which is never 0: on some devices that is the address of the first constant. */
+INLINE uintptr_t message_number(Message text)
 {
-    if (!shared_take(&complaint->after_tick, tick + 1))
+    return (uintptr_t)text + 1;
+}
+
+INLINE void complaint_file(GLOBAL struct complaint *complaint, uint32_t tick, uintptr_t number)
+{
+    Message text = (Message)(number - 1); /* NOLINT(performance-no-int-to-ptr) */
+    if (!number || !shared_take(&complaint->after_tick, tick + 1))
         return;
     for (int at = 0; at < COMPLAINT_CHARS - 1 && text[at]; at++)
         complaint->text[at] = text[at];

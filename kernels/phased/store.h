@@ -21,15 +21,15 @@ enum part {
     PART_TARGETS,    /* of each member's claim */
     PART_HOLDERS,    /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
     PART_DEPOSITS,   /* for each sort of deposit, a plane of values and one of cells */
-    PART_HEAPS,      /* for each sort that is added up, three words a cell */
+    PART_HEAPS,      /* for each sort that is added up, some words for each cell */
     PART_LINKS,      /* where each node's links start, the nodes at their far ends, and their weights */
     PART_SPARE_LINKS,
     PART_PARTIAL_SUMS,
     PART_TABLE, /* rows of a tick and a value for each column */
-    PARTS
+    STORE_PARTS
 };
 
-enum { BIN_KEY_PLANES = 4, HEAP_WORDS = 3, SCAN_BLOCK = 256, SPARE_BINS = 16, MAX_REACH = 16 };
+enum { BIN_KEY_PLANES = 4, HEAP_WORDS = 4, SCAN_BLOCK = 256, SPARE_BINS = 16, MAX_REACH = 16 };
 
 /* The fixed tree of a sum. A unit is so many slots, or whole rows of about so many cells. Each strand of a unit takes
  * every STRANDS-th of its slots or columns. Each rope takes every ROPES-th strand, and the ropes are added last. */
@@ -45,14 +45,14 @@ struct splice {
 
 struct store {
     uint64_t seed;
-    uint64_t parts[PARTS]; /* bytes from the start of this */
+    uint64_t parts[STORE_PARTS]; /* bytes from the start of this */
     double values[MAX_PARAMS];
     double stats[MAX_STATS]; /* as last measured */
     double births, deaths;
     uint32_t slots, capacity, members, next_id;
     uint32_t parents, survivors; /* members before the latest births and deaths, and those of them that live on */
     uint32_t width, height, stride, plane_cells, origin; /* the last is the item of cell (0, 0) */
-    uint32_t links, table_rows, padding;
+    uint32_t links, table_rows, is_listed;
     struct splice splice;
     struct trouble trouble;
 };

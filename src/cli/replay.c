@@ -134,6 +134,10 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
         return error_at(err, NOWHERE, "%s does not have the runs that its spec describes", replay->results->path);
     if (replay->study->model->kind == KIND_COMMAND && replay->status == STATUS_TIMED_OUT)
         return error_at(err, NOWHERE, "that command timed out, so it left nothing to check, and may never end");
+    /* With no digest, it was cut off inside a rule of that tick, which may never return. */
+    if (kind_of(replay->study->model)->tiler && replay->status == STATUS_TIMED_OUT && !replay->digest &&
+        replay->shape.last_tick-- == 0)
+        return error_at(err, NOWHERE, "that run timed out before tick 0 was complete, so it has no state");
     /* A serial model runs in this process, where a debugger can reach it. */
     replay->study->needs_deputy = replay->study->model->kind == KIND_COMMAND;
     replay->course = course_create(replay->study);

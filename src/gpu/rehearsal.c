@@ -2,21 +2,26 @@
  * leaves until a kernel's first launch, which must not count against a run's timeout. */
 #include "gpu/pack.h"
 
-#include <string.h>
+#include "base/number.h"
 
-enum { LAST_TICK = 3 };
+enum { LAST_TICK = 3, CONFIGS_LOOKED_AT = 256, CONFIGS_PLAYED = 4 };
 
-/* The study's first config, with every action early. Returns false if the model refuses that. */
-static bool begin(const struct rig *rig, struct course *course)
+/* Take a config's values, with every action early. Returns its room. */
+static uint64_t choose(const struct rig *rig, struct course *course, uint64_t config)
 {
     const struct plan *plan = &course->study->plan;
-    plan_config(plan, 0, course->values);
+    plan_config(plan, config, course->values);
     if (rig->kind->shrink)
         rig->kind->shrink(course->values);
     for (int at = 0; at < plan->firing_count; at++) {
         course->firing_order[at] = at;
         course->values[plan->param_count + at] = at > 0;
     }
+    return rig->kind->room(rig, course->values);
+}
+
+static bool begin(struct course *course)
+{
     return course->kind->start(course->world, course->values, 1, &course->note) == START_OK;
 }
 
@@ -54,7 +59,23 @@ static bool host_agrees(const struct pack *pack, const struct course *course, co
     return agrees && news.digest == script->digest;
 }
 
-static int rehearse_one_way(const struct rig *real, struct course *course, bool rides, struct error *err)
+/* Begin a config that would go this way, and that the host gets through. Returns false if none is found. */
+static bool find_config(const struct rig *rig, struct course *course, bool rides, struct script *script)
+{
+    uint64_t configs = course->study->plan.configs, looks = smaller(configs, CONFIGS_LOOKED_AT);
+    for (uint64_t look = 0, played = 0; look < looks && played < CONFIGS_PLAYED; look++) {
+        uint64_t room = choose(rig, course, look * configs / looks);
+        if (!rig->kind->shrink && (room <= rig->riding_room) != rides)
+            continue;
+        if (begin(course) && play_on_host(course, script) && begin(course))
+            return true;
+        played++;
+    }
+    return false;
+}
+
+static int rehearse_one_way(const struct rig *real, struct course *course, bool rides, bool *was_tried,
+                            struct error *err)
 {
     struct rig rig = *real;
     rig.riding_room = rides ? UINT32_MAX : 0;
@@ -63,8 +84,9 @@ static int rehearse_one_way(const struct rig *real, struct course *course, bool 
     rig.orders.stats_every = 1;
     rig.orders.last_tick = LAST_TICK;
     struct script script;
-    if (!begin(&rig, course) || !play_on_host(course, &script) || !begin(&rig, course))
+    if (!find_config(real, course, rides, &script))
         return 0;
+    *was_tried = true;
     struct pack *pack =
         pack_create(&rig, (struct size_class){.room = (uint32_t)rig.kind->room(&rig, course->values)}, 1);
     struct flight *flight = pack_flight(pack);
@@ -81,16 +103,20 @@ static int rehearse_one_way(const struct rig *real, struct course *course, bool 
     return rc;
 }
 
-int rehearse(const struct rig *rig, struct error *err)
+int rehearse(const struct rig *rig, struct text *warnings, struct error *err)
 {
     static const struct input no_inputs[MAX_INPUTS];
     const struct study *study = rig->study;
     const struct kind *kind = kind_of(study->model);
     struct world *world = kind->create(study->model, &study->plan, rig->kind->shrink ? no_inputs : study->inputs);
     struct course *course = course_create_in(study, world);
-    int rc = rig->smallest_room <= rig->riding_room ? rehearse_one_way(rig, course, true, err) : 0;
+    bool was_tried = false;
+    int rc = rig->smallest_room <= rig->riding_room ? rehearse_one_way(rig, course, true, &was_tried, err) : 0;
     if (rc == 0 && rig->largest_room > rig->riding_room)
-        rc = rehearse_one_way(rig, course, false, err);
+        rc = rehearse_one_way(rig, course, false, &was_tried, err);
+    if (!was_tried)
+        text_printf(warnings, "%s was not checked with a trial run, as those that were tried fail at once\n",
+                    rig->device->info.name);
     course_destroy(course);
     kind->destroy(world);
     return rc;

@@ -151,7 +151,7 @@ int rig_create(struct device *device, const struct study *study, struct rig **ou
         return error_of_machine(err, "the device %s is too small: a run needs %s, and it allows %s in one piece",
                                 device->info.name, number_as_size(bytes).text, number_as_size(most).text);
     int rc = rig->kind->build(rig, warnings, err);
-    rc = rc ? rc : rehearse(rig, err);
+    rc = rc ? rc : rehearse(rig, warnings, err);
     /* A build that failed, or a binary that was refused, may have left one. */
     device_take_notice(device);
     return rc;

@@ -88,6 +88,6 @@ void rig_launch(const struct rig *rig, int kernel, uint64_t items, const struct 
                 const struct pack_orders *orders, struct argument extra, cl_event *event);
 
 /* Make one short run with the kernels that the study will use, and refuse the device if the host's differs. */
-int rehearse(const struct rig *rig, struct error *err);
+int rehearse(const struct rig *rig, struct text *warnings, struct error *err);
 
 #endif

@@ -85,6 +85,15 @@ static void perform_whole(struct phased_world *world, uint32_t phases, int deed,
     phased_write_note(world);
 }
 
+/* A position may round onto the far edge as a float, so the driver is given the chance to bring it in. */
+static void place_members(struct phased_world *world)
+{
+    if (!world->store->is_listed)
+        return;
+    store_place_members(world);
+    perform_whole(world, PHASE_BIT(PHASE_MEMBERS), DEED_NONE, STREAM_INITIAL);
+}
+
 /* The rules see what the files give, and then the files have the last word. Agents start once the layers are whole. */
 static void populate(struct phased_world *world)
 {
@@ -95,9 +104,10 @@ static void populate(struct phased_world *world)
             perform_whole(world, PHASE_BIT(PHASE_MIRROR), DEED_INITIAL, STREAM_INITIAL);
     }
     if (world->driver->members.count) {
-        store_place_members(world);
-        perform_whole(world, PHASE_BIT(PHASE_MEMBERS), DEED_INITIAL, STREAM_INITIAL);
-        store_place_members(world);
+        place_members(world);
+        perform_whole(world, world->driver->action_phases & PHASES_FROM(PHASE_MEMBERS, PHASE_ABSORB), DEED_INITIAL,
+                      STREAM_INITIAL);
+        place_members(world);
     }
 }
 

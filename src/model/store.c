@@ -44,6 +44,7 @@ static void set_sizes(const struct model *model, const struct input *inputs, con
     if (driver->members.count) {
         head->members = head->next_id = (uint32_t)values[VALUE_MEMBERS];
         head->capacity = phased_has_births(driver) ? (uint32_t)values[VALUE_MAX_AGENTS] : head->members;
+        head->is_listed = inputs[INPUT_INITIAL].path != NULL;
         head->slots = plane_items((uint64_t)head->capacity + 1);
     }
     if (driver->cells.count) {
@@ -71,7 +72,7 @@ uint64_t store_lay_out(const struct model *model, const struct input *inputs, co
     uint64_t units = store_member_units(head->capacity) + smaller(head->height, 2 * cells / SUM_UNIT + 1);
     bool has_bins = driver->step_phases & PHASE_BIT(PHASE_CLEAR_BINS), has_births = phased_has_births(driver);
     bool has_claims = driver->step_phases & PHASE_BIT(PHASE_CLAIM);
-    const uint64_t sizes[PARTS] = {
+    const uint64_t sizes[STORE_PARTS] = {
         [PART_MEMBERS] = members,
         [PART_SPARE_MEMBERS] = has_births ? members : 0,
         [PART_SENSES] = slots * bytes_of(driver->senses),
@@ -92,7 +93,7 @@ uint64_t store_lay_out(const struct model *model, const struct input *inputs, co
         [PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
     };
     uint64_t bytes = round_up(sizeof *head, LINE_BYTES);
-    for (int part = 0; part < PARTS; part++) {
+    for (int part = 0; part < STORE_PARTS; part++) {
         head->parts[part] = bytes;
         bytes += round_up(sizes[part], LINE_BYTES);
     }

@@ -192,3 +192,63 @@ def test_ants_keep_off_obstacles_and_a_reset_recalls_them():
     assert (states["x"][-1] == 43).all()
     assert states["layers/home"][-2].any()
     assert not states["layers/home"][-1].any()
+
+
+LODGERS = """#define ABOUT "Agents that move to empty cells, and count themselves there"
+#define BOUNDARY TORUS
+#define FIELDS FIELD(float, x, "") FIELD(float, y, "")
+#define CLAIMS
+#define LAYERS FIELD(byte, here, "") FIELD(int, left, "") FIELD(double, debt, "")
+#define DEPOSITS ADDED(here) ADDED(left) ADDED(debt)
+#define STATS STAT(shared, "Shared", "Cells with several") STAT(held, "Held", "Agents") STAT(debt, "Debt", "")
+#include "drove/agents.h"
+RULE void initial_cell(const Params *p, Cell *cell, Run *run) {}
+RULE void initial_agent(const Params *p, Agent *me, Run *run)
+{
+    if (!run->is_listed)
+        me->x = me->id % p->world_width, me->y = me->id / p->world_width % p->world_height;
+    DEPOSIT(run, here, (int)me->x - run->x, (int)me->y - run->y, 1);
+    DEPOSIT(run, debt, 0, 0, -2e9 + 0.25);
+}
+RULE void claim(const Params *p, const Agent *me, const Senses *senses, Run *run)
+{
+    int dx = draw_integer(run, 0, 3) - 1, dy = draw_integer(run, 1, 3) - 1;
+    if (!NEAR(run, here, dx, dy))
+        claim_cell(run, dx, dy);
+}
+RULE void update_agent(const Params *p, Agent *me, const Senses *senses, Run *run)
+{
+    if (!run->has_won)
+        return;
+    DEPOSIT(run, left, 0, 0, 0.9);
+    DEPOSIT(run, here, run->claimed_x - run->x, run->claimed_y - run->y, 1);
+    me->x = run->claimed_x, me->y = run->claimed_y;
+}
+RULE void update_cell(const Params *p, Cell *cell, Run *run) { cell->here -= cell->left, cell->left = 0; }
+RULE void tally_agent(const Params *p, const Agent *me, Sums *sums) {}
+RULE void tally_cell(const Params *p, const Cell *cell, Sums *sums)
+{
+    sums->shared = cell->here > 1, sums->held = cell->here, sums->debt = cell->debt;
+}
+"""
+
+
+def test_agents_move_to_the_cells_that_they_win_and_whole_layers_never_wrap():
+    Path("lodgers.c").write_text(LODGERS)
+    results, states = replayed(f"lodgers.c {world(60, 10)} --steps 20")
+    assert (results["Shared"] == 0).all()
+    assert (results["Held"] == 60).all()
+    assert (results["Debt"] == 60 * (-2e9 + 0.25)).all()
+    assert (states["layers/here"][-1][states["y"][-1].astype(int), states["x"][-1].astype(int)] == 1).all()
+    assert (states["y"][-1] >= 6).sum() > 10
+    crowded = run("lodgers.c --set world_width=1 --set world_height=1 --vary num_agents=255,256 --steps 0", code=3)
+    assert list(crowded["status"].flat) == [1, 3]
+    assert "beyond what it can hold" in notes()[1]
+
+
+def test_a_listed_position_that_rounds_onto_the_edge_is_brought_inside():
+    Path("lodgers.c").write_text(LODGERS)
+    Path("edge.csv").write_text("x,y\n3,99.9999999\n")
+    _, states = replayed("lodgers.c --input initial=edge.csv --steps 0")
+    assert states["y"][0, 0] == 0
+    assert states["layers/here"][0, 0, 3] == 1

@@ -1,11 +1,12 @@
 """The grid kind, against the same rules in NumPy."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from draws import ACTIONS, CELL, INITIAL, STEP, Draws, digest_term
-from harness import FULL, ROOT, drove, errors, notes, replayed, run, size
+from harness import ROOT, drove, errors, notes, replayed, run, size
 
 
 def test_gray_scott_is_the_same_scheme_in_numpy():
@@ -84,7 +85,7 @@ def test_inputs_reach_every_rank_and_a_changed_one_is_not_resumed():
     assert "give the same field" in errors(drove(f"plan {study} --input level=first.txt", code=2))[0]
 
 
-@pytest.mark.parametrize("layout", ["--backend cpu", "--backend opencl", f"--backend opencl {size(200)}"][: 2 + FULL])
+@pytest.mark.parametrize("layout", ["--backend cpu", "--backend opencl", f"--backend opencl {size(130)}"])
 def test_a_rule_fails_its_own_run_at_its_tick_and_a_refusal_is_a_note(layout):
     study = "moss --steps 9 --stats-every 2 --act sulk@1 --zip --vary fault=none,fail,overreach,fail,fail"
     results = run(f"{study} --vary fault_tick=5,5,4,0,9 {layout}", code=3)
@@ -96,3 +97,34 @@ def test_a_rule_fails_its_own_run_at_its_tick_and_a_refusal_is_a_note(layout):
     assert said[0] == "an action at tick 1 was refused: not now"
     assert said[1] == "failed at tick 5: the moss has died"
     assert said[2].startswith("failed at tick 4: NEAR looked further")
+
+
+VOTERS = """#define ABOUT "Each cell copies a neighbour, by way of local arrays"
+#define BOUNDARY TORUS
+#define FIELDS FIELD(int, vote, "")
+#define STATS STAT(votes, "Votes", "")
+#include "drove/grid.h"
+RULE int clamp(int local) { return local & 3; }
+RULE void initial_cell(const Params *p, Cell *cell, Run *run) { cell->vote = draw_integer(run, 0, 100); }
+RULE void update_cell(const Params *p, Cell *cell, Run *run)
+{
+    int around[4] = {NEAR(run, vote, -1, 0), NEAR(run, vote, 1, 0), NEAR(run, vote, 0, -1), NEAR(run, vote, 0, 1)};
+    around[clamp(cell->vote)] += 1;
+    cell->vote = around[clamp(cell->vote / 4)];
+}
+RULE void tally_cell(const Params *p, const Cell *cell, Sums *sums) { sums->votes = cell->vote; }
+"""
+
+
+@pytest.mark.parametrize("compiler", ["cc", "clang"])
+def test_lanes_do_not_share_a_rules_local_array(compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    Path("voters.c").write_text(VOTERS)
+    results = run(f"voters.c {size(70, 9)} --steps 1", env={"DROVE_CC": compiler})
+    _, states = replayed(f"voters.c {size(70, 9)} --steps 1 --backend {'opencl' if compiler == 'cc' else 'cpu'}")
+    votes = states["vote"][0]
+    around = [np.roll(votes, shift, axis) for axis in (1, 0) for shift in (1, -1)]
+    expected = np.choose(votes // 4 % 4, around) + (votes // 4 % 4 == votes % 4)
+    assert (states["vote"][1] == expected).all()
+    assert results["Votes:final"] == expected.sum()

@@ -44,6 +44,15 @@ def test_a_hang_times_out_alone():
     results = run(f"moss {size(40)} --steps 9 --vary fault=hang,none --timeout 1 --threads 1 --backend cpu", code=3)
     assert list(results["status"].flat) == [5, 1]
     assert notes()[0] == "timed out at tick 5 of 9"
+    assert "replayed to tick 4" in drove("replay out.h5 --config 0 --replicate 0 --out states.h5").stdout
+
+
+def test_a_crash_or_a_hang_in_one_tile_ends_the_run_at_its_tick():
+    study = f"moss {size(700)} --steps 9 --vary fault=divide,hang,none --timeout 2 --trace trace.json"
+    results = run(f"{study} --threads 2 --concurrent 1 --backend cpu", code=3)
+    assert list(results["status"].flat) == [3, 5, 1]
+    assert list(results["ticks"].flat) == [5, 5, 9]
+    assert "tile" in Path("trace.json").read_text()
 
 
 def test_a_hang_does_not_keep_a_job_from_stopping():

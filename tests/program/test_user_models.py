@@ -295,5 +295,20 @@ def test_the_rules_of_built_in_models_are_vectorised(model, files):
     said = drove(f"plan {model}.c --isa avx2", env={"DROVE_CFLAGS": "-fopt-info-vec-optimized"}).stderr
     for file in files.split():
         text = (ROOT / f"kernels/phased/{file}.h").read_text()
-        line = text[: text.index("VECTORISED")].count("\n") + 2
+        line = text[: text.index("VECTORISED\n")].count("\n") + 2
         assert re.search(rf"{file}.h:{line}:\d+: optimized: loop vectorized using 32", said)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("RULE float radius(", "RULE float reach(", "it must define radius"),
+        ("RULE void vaccinate(", "RULE void measure(const Params *p) {}\nRULE void vaccinate(", "measure needs SUMS"),
+        ("me->health = IMMUNE;", "die(run);", "die needs MAX_AGENTS"),
+        ("#define READS_STATS", "", "this_needs_READS_STATS"),
+    ],
+)
+def test_a_common_slip_is_named(old, new, message):
+    drove("model new agents mine")
+    Path("mine.c").write_text(Path("mine.c").read_text().replace(old, new))
+    assert message in drove("plan mine.c", code=2).stderr
