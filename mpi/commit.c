@@ -93,8 +93,19 @@ int commit_runs(const struct cohort *cohort, struct results *results, const stru
     return rc;
 }
 
-int commit_summary(const struct cohort *cohort, struct results *results, const struct measure *measure,
-                   struct error *err)
+int commit_reopening(const struct cohort *cohort, struct results *results, unsigned statuses, struct error *err)
+{
+    struct ranges runs = {0};
+    bool writes = cohort->rank == 0;
+    int rc = make_durable(cohort, results, writes ? results_mark_summary(results, false, err) : 0, err);
+    rc = rc ? rc : make_durable(cohort, results, writes ? results_reopen_runs(results, statuses, &runs, err) : 0, err);
+    rc = rc ? rc : make_durable(cohort, results, writes ? results_forget_runs(results, &runs, err) : 0, err);
+    ranges_free(&runs);
+    /* The second half of sync, barrier, sync: other ranks are about to write where rank 0 just has. */
+    return rc ? rc : make_durable(cohort, results, 0, err);
+}
+
+int commit_summary(const struct cohort *cohort, struct results *results, struct error *err)
 {
     double began = trace_now();
     uint64_t each = (results->configs + (uint64_t)cohort->size - 1) / (uint64_t)cohort->size;
@@ -103,8 +114,8 @@ int commit_summary(const struct cohort *cohort, struct results *results, const s
     /* MPI promises to show one rank another's writes only after sync, barrier, sync. The last commit did the first two.
      */
     int rc = make_durable(cohort, results, 0, err);
-    rc = rc ? rc : make_durable(cohort, results, results_write_summary(results, measure, configs, err), err);
-    rc = rc ? rc : make_durable(cohort, results, cohort->rank ? 0 : results_mark_summary_done(results, err), err);
+    rc = rc ? rc : make_durable(cohort, results, results_write_summary(results, configs, err), err);
+    rc = rc ? rc : make_durable(cohort, results, cohort->rank ? 0 : results_mark_summary(results, true, err), err);
     trace_span(TRACE_SUMMARY, began, 0, 0);
     return rc;
 }

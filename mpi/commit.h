@@ -1,4 +1,4 @@
-/* The order of writes that keeps a results file true whenever the job is killed. Both functions are collective, and on
+/* The order of writes that keeps a results file true whenever the job is killed. Each function is collective, and on
  * failure every rank gets the same code and earlier commits stand. */
 #ifndef MPI_COMMIT_H
 #define MPI_COMMIT_H
@@ -11,8 +11,10 @@
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
                 const struct outcome_list *finished, struct error *err);
 
+/* Make pending again the runs whose status has its bit in `statuses`, which must be the same on every rank. */
+int commit_reopening(const struct cohort *cohort, struct results *results, unsigned statuses, struct error *err);
+
 /* Once no run is pending: every rank summarises some configs, and then rank 0 marks the summary done. */
-int commit_summary(const struct cohort *cohort, struct results *results, const struct measure *measure,
-                   struct error *err);
+int commit_summary(const struct cohort *cohort, struct results *results, struct error *err);
 
 #endif

@@ -6,16 +6,16 @@ static int scan_chunk(const struct results *results, uint64_t *scanned, struct c
                       struct error *err)
 {
     uint8_t statuses[ARRAY_CHUNK];
-    uint64_t count = smaller(ARRAY_CHUNK, results->runs - *scanned);
-    int rc = array_read(results->status, *scanned, count, CELL_U8, statuses, err);
-    for (uint64_t at = 0, first = 0; at <= count && rc == 0; at++) {
-        if (at == count || statuses[at] != STATUS_PENDING) {
-            coordinator_release(coordinator, (struct range){*scanned + first, at - first});
+    struct range runs = shard_range(results->shard, results->runs, *scanned, ARRAY_CHUNK);
+    int rc = runs.count ? array_read(results->status, runs.first, runs.count, CELL_U8, statuses, err) : 0;
+    for (uint64_t at = 0, first = 0; at <= runs.count && rc == 0; at++) {
+        if (at == runs.count || statuses[at] != STATUS_PENDING) {
+            coordinator_release(coordinator, (struct range){runs.first + first, at - first});
             first = at + 1;
         }
     }
-    *scanned += count;
-    if (rc == 0 && *scanned == results->runs)
+    *scanned += runs.count;
+    if (rc == 0 && *scanned == shard_runs(results->shard, results->runs))
         coordinator_close_pool(coordinator);
     return rc;
 }

@@ -6,7 +6,7 @@
 #include "io/results/results.h"
 #include "mpi/coordinator/coordinator.h"
 
-/* Release some more from `*scanned` on, and close the pool at the end of the file. */
+/* Release some more after the `*scanned` of its shard, and close the pool at the end. */
 int scan_for_pending(const struct results *results, uint64_t *scanned, struct coordinator *coordinator,
                      struct error *err);
 

@@ -1,8 +1,8 @@
 # Planning, measuring and stepping, with no vendor library.
 add_library(drove_core STATIC
   base/alloc.c base/cache.c base/error.c base/files.c base/names.c base/number.c base/process.c base/ranges.c
-  base/text.c base/tree.c
-  plan/design.c plan/factor.c plan/plan.c plan/value.c
+  base/memory.c base/text.c base/tree.c
+  plan/design.c plan/factor.c plan/plan.c plan/shard.c plan/value.c
   measure/condition.c measure/reducer.c measure/sampler.c measure/summary.c
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
   model/generators.c model/graph.c model/guard.c model/joint_moves.c model/phased.c model/phased_check.c
@@ -35,8 +35,8 @@ target_link_libraries(drove_crew PUBLIC drove_gpu drove_place)
 
 add_library(drove_cli STATIC
   cli/devices.c cli/files.c cli/frames.c cli/grid.c cli/intake.c cli/json.c cli/load.c cli/load_report.c cli/load_request.c
-  cli/model.c cli/model_check.c cli/models.c cli/placing.c cli/plan.c cli/progress.c cli/recorded.c cli/replay.c
+  cli/merge.c cli/model.c cli/model_check.c cli/models.c cli/placing.c cli/plan.c cli/progress.c cli/recorded.c cli/replay.c
   cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c
-  cli/show_json.c cli/show_text.c cli/side_file.c cli/stop.c cli/target.c cli/trace_file.c)
+  cli/show_json.c cli/show_text.c cli/side_file.c cli/slurm.c cli/stop.c cli/target.c cli/trace_file.c)
 target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_toml)

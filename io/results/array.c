@@ -5,6 +5,7 @@
 #include "plan/value.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,25 @@ int array_write(const struct array *array, uint64_t first, uint64_t count, enum 
                 struct error *err)
 {
     return transfer(array, first, count, as, NULL, from) ? 0 : h5_failure(err, "write", array->file);
+}
+
+void cells_blank(void *cells, enum cell_type type, size_t count)
+{
+    memset(cells, 0, count * cell_size(type));
+    for (size_t at = 0; type == CELL_REAL && at < count; at++)
+        ((double *)cells)[at] = NAN;
+}
+
+int array_blank(const struct array *array, uint64_t first, uint64_t count, struct error *err)
+{
+    uint64_t most = smaller(count, 1 << 17);
+    void *cells = alloc_resize(NULL, most + 1, cell_size(array->type));
+    int rc = 0;
+    cells_blank(cells, array->type, most);
+    for (uint64_t done = 0; done < count && rc == 0; done += most)
+        rc = array_write(array, first + done, smaller(most, count - done), array->type, cells, err);
+    free(cells);
+    return rc;
 }
 
 union cell array_at(struct array *array, uint64_t index)

@@ -48,6 +48,10 @@ int array_read(const struct array *array, uint64_t first, uint64_t count, enum c
 int array_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,
                 struct error *err);
 
+/* Make cells what they are before a run has been written: NaN, or zeros. */
+void cells_blank(void *cells, enum cell_type type, size_t count);
+int array_blank(const struct array *array, uint64_t first, uint64_t count, struct error *err);
+
 /* One cell of a numeric array, through a buffer. A failure gives 0 and sets `unreadable`; see results_check(). */
 union cell array_at(struct array *array, uint64_t index);
 double array_real_at(struct array *array, uint64_t index);

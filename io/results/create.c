@@ -1,6 +1,7 @@
 #include "io/results/create.h"
 
 #include "base/number.h"
+#include "io/results/carry.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "plan/value.h"
@@ -23,6 +24,7 @@ struct creation {
     hid_t file;
     struct array *arrays; /* by field index */
     struct text coordinates;
+    struct ranges *reserved; /* of a sparse file's bytes */
 };
 
 static hid_t ordered_properties(hid_t property_class)
@@ -45,7 +47,8 @@ static hid_t dataset_properties(const struct field *field)
     if (field->type == CELL_REAL && field->content == CONTENT_BLANK)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
     if (field->content != CONTENT_TEXT)
-        H5Pset_fill_time(properties, field->content == CONTENT_BLANK ? H5D_FILL_TIME_ALLOC : H5D_FILL_TIME_NEVER);
+        H5Pset_fill_time(properties, field->content == CONTENT_BLANK && !field->is_sparse ? H5D_FILL_TIME_ALLOC
+                                                                                          : H5D_FILL_TIME_NEVER);
     return properties;
 }
 
@@ -117,11 +120,11 @@ static bool create_groups(const struct creation *creation)
 {
     static const char *const groups[] = {"summary", "execution", "provenance"};
     const struct layout *layout = creation->layout;
-    const int64_t format = RESULTS_FORMAT, filled = layout->series_filled;
+    const int64_t format = RESULTS_FORMAT, filled = layout->series_filled && layout->shard.count == 1;
     hid_t properties = ordered_properties(H5P_GROUP_CREATE);
     bool well = h5_set_numbers(creation->file, FORMAT_ATTRIBUTE, CELL_I32, &format, 0) &&
                 h5_set_text(creation->file, "model", layout->study->entry->name) &&
-                h5_set_numbers(creation->file, "pending_series_are_nan", CELL_I32, &filled, 0);
+                h5_set_numbers(creation->file, FILLED_ATTRIBUTE, CELL_I32, &filled, 0);
     for (int at = 0; well && at < COUNT_OF(groups); at++) {
         hid_t group = H5Gcreate2(creation->file, groups[at], H5P_DEFAULT, properties, H5P_DEFAULT);
         well = group >= 0 && (at != 0 || name_featured(&layout->study->measure, group));
@@ -169,6 +172,21 @@ static int fill_configs(const struct creation *creation, struct error *err)
     return rc;
 }
 
+static int fill_own_runs(const struct creation *creation, const struct field *field, struct error *err)
+{
+    const struct array *array = &creation->arrays[field->index];
+    uint64_t all = plan_runs(&creation->layout->study->plan), cells = array->cells / all;
+    uint64_t offset = H5Dget_offset(array->id), bytes = cells * cell_size(array->type);
+    struct range runs;
+    int rc = 0;
+    for (uint64_t done = 0; rc == 0 && (runs = shard_range(creation->layout->shard, all, done, all)).count;
+         done += runs.count) {
+        ranges_add(creation->reserved, (struct range){offset + runs.first * bytes, runs.count * bytes});
+        rc = field->content == CONTENT_BLANK ? array_blank(array, runs.first * cells, runs.count * cells, err) : 0;
+    }
+    return rc;
+}
+
 static int populate(struct creation *creation, struct error *err)
 {
     int rc = create_groups(creation) ? 0 : h5_failure(err, "write", creation->path);
@@ -179,6 +197,10 @@ static int populate(struct creation *creation, struct error *err)
             rc = h5_failure(err, "write", creation->path);
         else if (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS)
             rc = fill_axis(creation, field, err);
+        else if (field->is_sparse && field->axes > 1)
+            rc = fill_own_runs(creation, field, err);
+        else if (field->content == CONTENT_NUMBER)
+            rc = array_write(&creation->arrays[field->index], 0, 1, CELL_U64, &field->number, err);
         else if (field->content == CONTENT_TEXT)
             rc = array_write(&creation->arrays[field->index], 0, 1, CELL_STRING, &field->text, err);
     }
@@ -188,10 +210,10 @@ static int populate(struct creation *creation, struct error *err)
 /* The library's oldest file format is kept on purpose. Newer superblocks carry an "open for writing" flag, which a
  * kill would leave set. */
 static int write_draft(const struct layout *layout, const char *draft, const char *path, bool (*must_stop)(void),
-                       struct error *err)
+                       struct ranges *reserved, struct error *err)
 {
     const struct plan *plan = &layout->study->plan;
-    struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop};
+    struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop, .reserved = reserved};
     creation.arrays = alloc_zeroed((size_t)layout->count, sizeof *creation.arrays);
     text_puts(&creation.coordinates, "block");
     for (int at = 0; at < plan_column_count(plan); at++)
@@ -210,17 +232,31 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     return rc;
 }
 
-int results_create(const struct layout *layout, const char *path, bool replace, bool (*must_stop)(void),
+static int take_over(const char *path, const char *draft, struct error *err)
+{
+    struct results *from = NULL, *to = NULL;
+    int rc = results_open(path, &from, err);
+    rc = rc ? rc : results_open_draft(draft, path, &to, err);
+    rc = rc ? rc : carry_runs(from, to, WHOLE_STUDY, false, err);
+    rc = results_close_draft(to, rc ? rc : carry_records(from, to, err), err);
+    results_close(from);
+    return rc;
+}
+
+int results_create(const struct layout *layout, const char *path, enum creation_mode mode, bool (*must_stop)(void),
                    struct error *err)
 {
     struct text draft = {0};
-    text_printf(&draft, "%s.partial", path);
+    struct ranges reserved = {0};
+    text_printf(&draft, "%s" DRAFT_ENDING, path);
     unlink(draft.chars); /* left by a job that was killed here */
     int rc = disk_check_room(path, layout->bytes, err);
-    rc = rc ? rc : write_draft(layout, draft.chars, path, must_stop, err);
-    rc = rc ? rc : disk_publish(draft.chars, path, replace, err);
+    rc = rc ? rc : write_draft(layout, draft.chars, path, must_stop, &reserved, err);
+    rc = rc || mode != CREATE_GROWING ? rc : take_over(path, draft.chars, err);
+    rc = rc ? rc : disk_publish(draft.chars, path, mode != CREATE_NEW, layout->shard.count > 1 ? &reserved : NULL, err);
     if (rc)
         unlink(draft.chars);
+    ranges_free(&reserved);
     text_free(&draft);
     return rc;
 }

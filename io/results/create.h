@@ -5,9 +5,15 @@
 
 #include "io/results/layout.h"
 
+enum creation_mode {
+    CREATE_NEW,
+    CREATE_REPLACING,
+    CREATE_GROWING /* from the file at `path`, whose runs and records it takes over */
+};
+
 /* For one process, holding the file's lock. A large file takes a while, so `must_stop` is asked now and then, and gives
  * EXIT_STOPPED. Then, or on failure, whatever was at `path` is untouched. */
-int results_create(const struct layout *layout, const char *path, bool replace, bool (*must_stop)(void),
+int results_create(const struct layout *layout, const char *path, enum creation_mode mode, bool (*must_stop)(void),
                    struct error *err);
 
 #endif

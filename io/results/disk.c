@@ -106,14 +106,54 @@ int disk_check_room(const char *path, double bytes, struct error *err)
     return 0;
 }
 
+/* Returns 0 or an errno. Where holes cannot be found, all of a file counts as data. */
+static int copy_data(int from, int to, off_t size)
+{
+    char block[1 << 16];
+    for (off_t at = 0, end = 0; at < size;) {
+        if (at >= end) {
+            off_t data = lseek(from, at, SEEK_DATA), hole = data < 0 ? -1 : lseek(from, data, SEEK_HOLE);
+            if (data < 0 && errno == ENXIO)
+                break;
+            at = data < 0 ? at : data;
+            end = hole < 0 ? size : hole;
+        }
+        errno = EIO;
+        ssize_t got = pread(from, block, sizeof block, at), put = got > 0 ? pwrite(to, block, (size_t)got, at) : -1;
+        if (put <= 0)
+            return errno;
+        at += put;
+    }
+    return ftruncate(to, size) ? errno : 0;
+}
+
+int disk_copy(const char *from, const char *draft, const char *path, struct error *err)
+{
+    struct stat facts;
+    int source = open(from, O_RDONLY | O_CLOEXEC), rc = 0;
+    if (source < 0 || fstat(source, &facts))
+        rc = error_at(err, NOWHERE, "cannot read %s: %s", from, strerror(errno));
+    if (rc == 0 && (rc = disk_check_room(path, (double)facts.st_size, err)) == 0) {
+        int target = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int cause = target < 0 ? errno : copy_data(source, target, facts.st_size);
+        cause = target >= 0 && close(target) && !cause ? errno : cause;
+        rc = cause ? error_of_machine(err, "cannot write %s: %s", path, strerror(cause)) : 0;
+    }
+    if (source >= 0)
+        close(source);
+    return rc;
+}
+
 /* Returns 0 or an errno. */
-static int reserve_and_sync(const char *path)
+static int reserve_and_sync(const char *path, const struct ranges *reserved)
 {
     struct stat facts;
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    int cause = fstat(descriptor, &facts) ? errno : posix_fallocate(descriptor, 0, facts.st_size);
+    int cause = fstat(descriptor, &facts) ? errno : reserved ? 0 : posix_fallocate(descriptor, 0, facts.st_size);
+    for (size_t at = reserved ? reserved->start : 0; reserved && at < reserved->end && cause == 0; at++)
+        cause = posix_fallocate(descriptor, (off_t)reserved->items[at].first, (off_t)reserved->items[at].count);
     if (cause == EOPNOTSUPP || cause == EINVAL)
         cause = 0;
     if (cause == 0 && fsync(descriptor))
@@ -134,9 +174,9 @@ static int rename_unless_taken(const char *from, const char *to)
     return -1;
 }
 
-int disk_publish(const char *draft, const char *path, bool replace, struct error *err)
+int disk_publish(const char *draft, const char *path, bool replace, const struct ranges *reserved, struct error *err)
 {
-    int cause = reserve_and_sync(draft);
+    int cause = reserve_and_sync(draft, reserved);
     if (cause == 0 && (replace ? rename(draft, path) : rename_unless_taken(draft, path)))
         cause = errno;
     if (cause)

@@ -3,6 +3,7 @@
 #define IO_RESULTS_DISK_H
 
 #include "base/error.h"
+#include "base/ranges.h"
 #include "base/text.h"
 
 #include <stdbool.h>
@@ -27,7 +28,13 @@ int disk_check_shared(const char *path, uint64_t token, struct error *err);
 
 int disk_check_room(const char *path, double bytes, struct error *err);
 
-/* Reserve the draft's space, make it durable, and give it the name `path`. */
-int disk_publish(const char *draft, const char *path, bool replace, struct error *err);
+/* A file is made under its name with this ending. */
+#define DRAFT_ENDING ".partial"
+
+/* Make a new draft of `path` as a copy, with the same holes. Fails first if there is no room to fill those. */
+int disk_copy(const char *from, const char *draft, const char *path, struct error *err);
+
+/* Reserve the draft's space, or only some ranges of its bytes, make it durable, and give it the name `path`. */
+int disk_publish(const char *draft, const char *path, bool replace, const struct ranges *reserved, struct error *err);
 
 #endif

@@ -11,6 +11,9 @@
 
 enum { MOST_JOBS = 64, LARGEST_KEPT_INPUT = 4 << 20, METADATA_BYTES_PER_FIELD = 1024 };
 
+/* HDF5 may put a small dataset in space that it has used before, which would not read as zeros. */
+enum { SMALLEST_SPARSE_BYTES = 1 << 14 };
+
 #define LARGEST_FILLED_SERIES 0x1p30
 
 const struct job_fact_field job_facts[JOB_FACTS] = {
@@ -31,7 +34,11 @@ static struct field *add(struct layout *layout, struct field described)
     for (; field->axes < MAX_AXES && field->scales[field->axes]; field->axes++)
         cells *= (double)field->scales[field->axes]->length;
     layout->bytes += METADATA_BYTES_PER_FIELD + (field->text ? (double)strlen(field->text) : 0);
-    layout->bytes += field->content == CONTENT_WIDTH ? 0 : cells * (double)cell_size(field->type);
+    double bytes = field->content == CONTENT_WIDTH ? 0 : cells * (double)cell_size(field->type);
+    bool is_by_run = field->axes > 1 && field->type != CELL_CHAR;
+    field->is_sparse =
+        layout->shard.count > 1 && (is_by_run || field->has_coordinates) && bytes >= SMALLEST_SPARSE_BYTES;
+    layout->bytes += !field->is_sparse ? bytes : is_by_run ? bytes / (double)layout->shard.count : 0;
     field->index = layout->count++;
     *(layout->last ? &layout->last->next : &layout->first) = field;
     return layout->last = field;
@@ -122,7 +129,8 @@ static void add_measures(struct layout *layout, const struct field *config, cons
                                    AXES(config, replicate)});
     uint32_t length = measure_series_length(measure);
     layout->series_filled =
-        (double)plan_runs(&study->plan) * length * measure->stat_count * sizeof(double) <= LARGEST_FILLED_SERIES;
+        (double)shard_runs(layout->shard, plan_runs(&study->plan)) * length * measure->stat_count * sizeof(double) <=
+        LARGEST_FILLED_SERIES;
     const struct field *tick = length ? add_axis(layout, "tick", CONTENT_TICKS, length) : NULL;
     for (int stat = 0; tick && stat < measure->stat_count; stat++)
         add(layout, (struct field){.path = study->model->schema.stats[stat].name,
@@ -154,6 +162,14 @@ static void add_text_rows(struct layout *layout, const char *path, const struct 
 {
     const struct field *chars = add_axis(layout, arena_printf(&layout->arena, "%s_chars", path), CONTENT_WIDTH, width);
     add(layout, (struct field){.path = path, .type = CELL_CHAR, AXES(rows, chars)});
+}
+
+static void add_shard(struct layout *layout)
+{
+    const struct field number = {.type = CELL_I64, .content = CONTENT_NUMBER};
+    struct field *index = add(layout, number), *count = add(layout, number);
+    index->path = SHARD_INDEX, index->about = "Which shard this is, from 0", index->number = layout->shard.index;
+    count->path = SHARD_COUNT, count->about = "Of how many; 1 for a whole study", count->number = layout->shard.count;
 }
 
 static void add_notes(struct layout *layout)
@@ -228,14 +244,15 @@ static int check_names(const struct layout *layout, struct error *err)
     return 0;
 }
 
-int layout_build(struct layout *layout, const struct study *study, int ranks, struct error *err)
+int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err)
 {
-    *layout = (struct layout){.study = study};
+    *layout = (struct layout){.study = study, .shard = shard};
     const struct field *config = add_configs(layout, "");
     const struct field *replicate = add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
     add_summary(layout);
+    add_shard(layout);
     add_notes(layout);
     add_ledger(layout, ranks);
     add_provenance(layout);

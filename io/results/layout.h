@@ -4,6 +4,7 @@
 #define IO_RESULTS_LAYOUT_H
 
 #include "io/results/array.h"
+#include "plan/shard.h"
 #include "run/study.h"
 
 enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
@@ -12,6 +13,7 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 #define FORMAT_ATTRIBUTE "drove_format"
 #define LABELS_ATTRIBUTE "labels"
 #define FEATURED_ATTRIBUTE "featured"
+#define FILLED_ATTRIBUTE "pending_series_are_nan"
 
 /* Datasets that the program looks for by name. */
 #define SUMMARY_GROUP "summary/"
@@ -20,6 +22,8 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 #define NOTE_RUN "execution/note_run"
 #define NOTE_STATUS "execution/note_status"
 #define NOTE_TEXT "execution/note_text"
+#define SHARD_INDEX "execution/shard_index"
+#define SHARD_COUNT "execution/shard_count"
 #define JOB_COUNT "provenance/job_count"
 #define RESOLVED_SPEC "provenance/spec"
 #define MODEL_SOURCE "provenance/model_source"
@@ -42,6 +46,7 @@ enum content {
     CONTENT_INDEX,    /* an axis: 0, 1, 2, ... */
     CONTENT_TICKS,    /* an axis */
     CONTENT_COLUMN,   /* a value of each config, or its block for column -1 */
+    CONTENT_NUMBER,
     CONTENT_TEXT
 };
 
@@ -54,7 +59,9 @@ struct field {
     int axes;
     const struct field *scales[MAX_AXES]; /* an axis is its own */
     uint64_t length;                      /* of an axis */
+    uint64_t number;
     bool has_coordinates;
+    bool is_sparse; /* in a shard's file: only the shard's own runs take room */
     int index;
     struct field *next;
 };
@@ -62,6 +69,7 @@ struct field {
 struct layout {
     struct arena arena;
     const struct study *study;
+    struct shard shard;
     struct field *first, *last;
     int count;
     bool series_filled;
@@ -70,7 +78,7 @@ struct layout {
 
 /* Fails if two of the model's names, or one and a fixed name, clash. Free the layout either way.
  * `ranks` sizes only the ledger. */
-int layout_build(struct layout *layout, const struct study *study, int ranks, struct error *err);
+int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err);
 void layout_free(struct layout *layout);
 
 #endif

@@ -52,21 +52,28 @@ static void absorb(struct ledger_row *row, const struct ledger_row *more)
     mean_join(&row->watched, more->watched);
 }
 
-static int write_open_set(const struct ledger_table *table, struct results *results, size_t ranks, struct error *err)
+static int write_rows(struct results *results, uint64_t first, const struct ledger_row *rows, size_t count,
+                      struct error *err)
 {
-    union cell *cells = alloc_zeroed(ranks, sizeof *cells);
+    union cell *cells = alloc_zeroed(count + 1, sizeof *cells);
     int rc = 0;
     for (const struct ledger_column *at = ledger_columns; at < ledger_columns + LEDGER_COLUMNS && rc == 0; at++) {
-        for (size_t rank = 0; rank < ranks; rank++) {
-            struct ledger_row row = table->open[rank];
-            row.job = table->job;
+        for (size_t index = 0; index < count; index++) {
+            struct ledger_row row = rows[index];
             row.watched.value = mean_or_nan(row.watched);
-            memcpy(&cells[rank], (const char *)&row + at->offset, sizeof *cells);
+            memcpy(&cells[index], (const char *)&row + at->offset, sizeof *cells);
         }
-        rc = results_write_cells(results, at->path, table->first, ranks, at->type, cells, err);
+        rc = results_write_cells(results, at->path, first, count, at->type, cells, err);
     }
     free(cells);
     return rc;
+}
+
+static int write_open_set(const struct ledger_table *table, struct results *results, size_t ranks, struct error *err)
+{
+    for (size_t rank = 0; rank < ranks; rank++)
+        table->open[rank].job = table->job;
+    return write_rows(results, table->first, table->open, ranks, err);
 }
 
 static int begin(struct ledger_table *table, struct results *results, size_t ranks, struct error *err)
@@ -127,4 +134,38 @@ int ledger_table_read(struct results *results, void (*visit)(void *context, cons
         visit(context, &row);
     }
     return rc;
+}
+
+struct haul {
+    struct ledger_row *rows;
+    size_t count;
+    uint64_t windows, jobs_before;
+};
+
+static void haul_row(void *context, const struct ledger_row *row)
+{
+    struct haul *haul = context;
+    if ((haul->count & (haul->count - 1)) == 0)
+        haul->rows = alloc_resize(haul->rows, 2 * haul->count + 1, sizeof *row);
+    haul->rows[haul->count] = *row;
+    haul->rows[haul->count++].job += haul->jobs_before;
+    haul->windows += row->rank == 0 ? row->windows : 0;
+}
+
+int ledger_table_carry(struct results *from, struct results *to, uint64_t jobs_before, struct error *err)
+{
+    struct haul haul = {.jobs_before = jobs_before};
+    struct array *axis = NULL;
+    uint64_t used = 0, dropped = 0, dropped_there = 0;
+    int rc = ledger_table_read(from, haul_row, &haul, &dropped_there, err);
+    rc = rc ? rc : results_require(to, LEDGER_AXIS, &axis, err);
+    rc = rc ? rc : results_read_counter(to, LEDGER_USED, &used, err);
+    rc = rc ? rc : results_read_counter(to, LEDGER_DROPPED, &dropped, err);
+    bool fits = rc == 0 && used + haul.count <= axis->cells;
+    rc = fits ? write_rows(to, used, haul.rows, haul.count, err) : rc;
+    used += fits ? haul.count : 0;
+    dropped += dropped_there + (fits ? 0 : haul.windows);
+    rc = rc ? rc : results_write_cells(to, LEDGER_USED, 0, 1, CELL_U64, &used, err);
+    free(haul.rows);
+    return rc ? rc : results_write_cells(to, LEDGER_DROPPED, 0, 1, CELL_U64, &dropped, err);
 }

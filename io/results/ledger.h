@@ -39,4 +39,7 @@ void ledger_table_free(struct ledger_table *table);
 int ledger_table_read(struct results *results, void (*visit)(void *context, const struct ledger_row *row),
                       void *context, uint64_t *dropped, struct error *err);
 
+/* Add one file's rows to another's, whose jobs so far number `jobs_before`. If they do not all fit, none is kept. */
+int ledger_table_carry(struct results *from, struct results *to, uint64_t jobs_before, struct error *err);
+
 #endif

@@ -34,7 +34,8 @@ int results_read_notes(struct results *results, struct notes *notes, struct erro
         uint64_t run = array_at(runs, at).bits;
         text_clear(&text);
         rc = array_read_text(texts, at, &text, err);
-        if (rc == 0 && array_at(results->status, run).bits == array_at(statuses, at).bits)
+        uint64_t status = array_at(statuses, at).bits;
+        if (rc == 0 && status != STATUS_PENDING && array_at(results->status, run).bits == status)
             keep(notes, (struct kept_note){run, arena_printf(&results->arena, "%s", text_string(&text))});
     }
     text_free(&text);

@@ -119,6 +119,8 @@ int results_overview(struct results *results, struct overview *overview, struct 
     *overview = (struct overview){.has_summary = results_summary_is_done(results)};
     gather_columns(results, overview);
     int rc = results_count_statuses(results, overview->statuses, err);
+    overview->is_finished =
+        results->shard.count > 1 ? results_are_finished(results, overview->statuses) : overview->has_summary;
     rc = rc ? rc : results_read_notes(results, &overview->notes, err);
     rc = rc ? rc : gather_ranks(results, overview, err);
     rc = rc ? rc : gather_jobs(results, overview, err);

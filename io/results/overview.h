@@ -32,7 +32,7 @@ struct summarised {
 
 struct overview {
     uint64_t statuses[STATUSES];
-    bool has_summary;
+    bool has_summary, is_finished;
     struct notes notes;
     struct rank_use *ranks;
     struct commit_cost cost;

@@ -118,6 +118,12 @@ static int survey(struct results *results, bool with_labels, struct error *err)
     results->configs = results->status->lengths[0];
     results->replicates = results->status->lengths[1];
     results->runs = results->status->cells;
+    struct shard *shard = &results->shard;
+    int rc = results_read_counter(results, SHARD_INDEX, &shard->index, err);
+    if (rc || (rc = results_read_counter(results, SHARD_COUNT, &shard->count, err)))
+        return rc;
+    if (shard->index >= shard->count || shard->count > MAX_SHARDS)
+        return error_at(err, NOWHERE, "%s is damaged: it names no possible shard", results->path);
     return 0;
 }
 
@@ -146,6 +152,27 @@ int results_open(const char *path, struct results **out, struct error *err)
         return survey(results, true, err);
     h5_describe(err, "open", path);
     return EXIT_INPUT;
+}
+
+int results_open_draft(const char *draft, const char *path, struct results **out, struct error *err)
+{
+    struct results *results = *out = begin_opening(path);
+    results->file = H5Fopen(draft, H5F_ACC_RDWR, H5P_DEFAULT);
+    return results->file < 0 ? h5_failure(err, "write", path) : survey(results, true, err);
+}
+
+int results_close_draft(struct results *results, int rc, struct error *err)
+{
+    for (struct array *array = results ? results->first : NULL; array; array = array->next) {
+        rc = H5Dclose(array->id) < 0 && rc == 0 ? h5_failure(err, "write", results->path) : rc;
+        array->id = H5I_INVALID_HID;
+    }
+    if (results && results->file > 0) {
+        rc = H5Fclose(results->file) < 0 && rc == 0 ? h5_failure(err, "write", results->path) : rc;
+        results->file = 0;
+    }
+    results_close(results);
+    return rc;
 }
 
 /* ROMIO takes whatever precedes a colon for the name of a file system, so such a path is reached by descriptor. */
@@ -228,6 +255,19 @@ bool results_in_group(const struct array *array, const char *group)
     return array->name == array->path + length && strncmp(array->path, group, length) == 0;
 }
 
+bool results_is_by_run(const struct results *results, const struct array *array)
+{
+    return array->axes > 1 && array->type < CELL_CHAR && array->lengths[0] == results->configs &&
+           array->lengths[1] == results->replicates && array->cells > 0;
+}
+
+int results_read_spec(struct results *results, struct text *spec, struct error *err)
+{
+    struct array *array;
+    int rc = results_require(results, RESOLVED_SPEC, &array, err);
+    return rc ? rc : array_read_text(array, 0, spec, err);
+}
+
 int results_check(const struct results *results, struct error *err)
 {
     for (const struct array *array = results->first; array; array = array->next)
@@ -239,12 +279,16 @@ int results_check(const struct results *results, struct error *err)
 int results_count_statuses(const struct results *results, uint64_t counts[STATUSES], struct error *err)
 {
     memset(counts, 0, STATUSES * sizeof *counts);
-    for (uint64_t run = 0; run < results->runs; run++) {
-        uint64_t status = array_at(results->status, run).bits;
-        if (status >= STATUSES)
-            return error_at(err, NOWHERE, "%s is damaged: run %llu has no valid status", results->path,
-                            (unsigned long long)run);
-        counts[status]++;
+    struct range runs;
+    for (uint64_t done = 0; (runs = shard_range(results->shard, results->runs, done, UINT64_MAX)).count;
+         done += runs.count) {
+        for (uint64_t run = runs.first; run < runs.first + runs.count; run++) {
+            uint64_t status = array_at(results->status, run).bits;
+            if (status >= STATUSES)
+                return error_at(err, NOWHERE, "%s is damaged: run %llu has no valid status", results->path,
+                                (unsigned long long)run);
+            counts[status]++;
+        }
     }
     return results_check(results, err);
 }
@@ -253,4 +297,9 @@ bool results_summary_is_done(const struct results *results)
 {
     struct array *done = results_find(results, SUMMARY_DONE);
     return done && array_at(done, 0).integer == 1;
+}
+
+bool results_are_finished(const struct results *results, const uint64_t counts[STATUSES])
+{
+    return counts[STATUS_PENDING] == 0 && (results->shard.count > 1 || results_summary_is_done(results));
 }

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "io/results/array.h"
+#include "plan/shard.h"
 #include "run/outcome.h"
 
 struct results {
@@ -15,7 +16,8 @@ struct results {
     int alias; /* a descriptor that stands in for an awkward path, or -1 */
     struct array *first, *last, *status;
     size_t array_count;
-    uint64_t configs, replicates, runs;
+    uint64_t configs, replicates, runs; /* of the whole study */
+    struct shard shard;
 };
 
 /* Call once, before MPI starts and before any other function of this folder. */
@@ -30,6 +32,11 @@ int results_open_shared(const char *path, struct results **out, struct error *er
 int results_flush(struct results *results, struct error *err);
 void results_close(struct results *results);
 
+/* For one process to write a file that nobody else knows of yet. Messages call it `path`. Closing gives back `rc`, or
+ * else its own failure. */
+int results_open_draft(const char *draft, const char *path, struct results **out, struct error *err);
+int results_close_draft(struct results *results, int rc, struct error *err);
+
 /* NULL if there is none. */
 struct array *results_find(const struct results *results, const char *path);
 int results_require(const struct results *results, const char *path, struct array **array, struct error *err);
@@ -42,10 +49,19 @@ int results_read_counter(struct results *results, const char *path, uint64_t *va
 /* Whether `array` lies directly in `group`, which is "" or ends in a slash. */
 bool results_in_group(const struct array *array, const char *group);
 
+/* Whether it has cells for each run. */
+bool results_is_by_run(const struct results *results, const struct array *array);
+
+int results_read_spec(struct results *results, struct text *spec, struct error *err);
+
 /* Fails if any array_at() has. */
 int results_check(const struct results *results, struct error *err);
 
+/* Of its own shard's runs. */
 int results_count_statuses(const struct results *results, uint64_t counts[STATUSES], struct error *err);
 bool results_summary_is_done(const struct results *results);
+
+/* A shard has no summary, so it is finished once no run of its own is pending. */
+bool results_are_finished(const struct results *results, const uint64_t counts[STATUSES]);
 
 #endif

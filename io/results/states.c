@@ -116,7 +116,7 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
     const int64_t config = (int64_t)shape->config, replicate = (int64_t)shape->replicate;
     *states = (struct states){.path = path, .shape = *shape};
     states->fields = alloc_zeroed((size_t)shape->field_count, sizeof *states->fields);
-    text_printf(&states->draft, "%s.partial", path);
+    text_printf(&states->draft, "%s" DRAFT_ENDING, path);
     states->file = H5Fcreate(states->draft.chars, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
     if (states->file < 0 || !h5_set_text(states->file, "model", shape->model) ||
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
@@ -156,7 +156,7 @@ int states_publish(struct states *states, bool replace, struct error *err)
 {
     if (!close_file(states))
         return h5_failure(err, "write", states->path);
-    return disk_publish(states->draft.chars, states->path, replace, err);
+    return disk_publish(states->draft.chars, states->path, replace, NULL, err);
 }
 
 void states_close(struct states *states)

@@ -86,20 +86,86 @@ static int write_text_row(struct array *array, uint64_t row, const char *text, s
     return rc;
 }
 
+static int write_note(struct results *results, struct array *texts, uint64_t row, const struct run_note *note,
+                      struct error *err)
+{
+    int rc = write_text_row(texts, row, note->note.text, err);
+    rc = rc ? rc : results_write_cells(results, NOTE_RUN, row, 1, CELL_U64, &note->run, err);
+    return rc ? rc : results_write_cells(results, NOTE_STATUS, row, 1, CELL_U64, &note->status, err);
+}
+
+/* The rows of notes that have been made. */
+struct note_rows {
+    uint64_t made, count, runs[MOST_NOTES];
+    uint8_t statuses[MOST_NOTES];
+};
+
+static int read_note_rows(struct results *results, struct note_rows *rows, struct error *err)
+{
+    struct array *runs = NULL, *statuses = NULL;
+    int rc = results_read_counter(results, NOTE_COUNT, &rows->made, err);
+    rc = rc ? rc : results_require(results, NOTE_RUN, &runs, err);
+    if (rc || (rc = results_require(results, NOTE_STATUS, &statuses, err)))
+        return rc;
+    rows->count = smaller(smaller(rows->made, runs->cells), MOST_NOTES);
+    rc = array_read(runs, 0, rows->count, CELL_U64, rows->runs, err);
+    return rc ? rc : array_read(statuses, 0, rows->count, CELL_U8, rows->statuses, err);
+}
+
+/* A row whose status is pending has been freed, and is used first. */
 int results_write_notes(struct results *results, const struct run_note *notes, size_t count, uint64_t made,
                         struct error *err)
 {
     struct array *texts = NULL;
-    uint64_t before = 0;
-    int rc = results_read_counter(results, NOTE_COUNT, &before, err);
+    struct note_rows rows = {0};
+    int rc = read_note_rows(results, &rows, err);
     rc = rc ? rc : results_require(results, NOTE_TEXT, &texts, err);
-    for (size_t at = 0; rc == 0 && at < count && before + at < texts->lengths[0]; at++) {
-        rc = write_text_row(texts, before + at, notes[at].note.text, err);
-        rc = rc ? rc : results_write_cells(results, NOTE_RUN, before + at, 1, CELL_U64, &notes[at].run, err);
-        rc = rc ? rc : results_write_cells(results, NOTE_STATUS, before + at, 1, CELL_U64, &notes[at].status, err);
+    made += rows.made;
+    for (size_t at = 0, row = 0; rc == 0 && at < count && row < texts->lengths[0]; row++) {
+        if (row < rows.count && rows.statuses[row] != STATUS_PENDING)
+            continue;
+        made -= row < rows.count;
+        rc = write_note(results, texts, row, &notes[at++], err);
     }
-    made += before;
     return rc ? rc : results_write_cells(results, NOTE_COUNT, 0, 1, CELL_U64, &made, err);
+}
+
+int results_reopen_runs(struct results *results, unsigned statuses, struct ranges *runs, struct error *err)
+{
+    struct range piece;
+    int rc = 0;
+    for (uint64_t done = 0; rc == 0 && (piece = shard_range(results->shard, results->runs, done, ARRAY_CHUNK)).count;
+         done += piece.count) {
+        uint8_t cells[ARRAY_CHUNK];
+        uint64_t before = runs->total;
+        rc = array_read(results->status, piece.first, piece.count, CELL_U8, cells, err);
+        for (uint64_t at = 0; at < piece.count && rc == 0; at++) {
+            if (cells[at] < STATUSES && (statuses >> cells[at] & 1U)) {
+                cells[at] = STATUS_PENDING;
+                ranges_add(runs, (struct range){piece.first + at, 1});
+            }
+        }
+        if (rc == 0 && runs->total > before)
+            rc = array_write(results->status, piece.first, piece.count, CELL_U8, cells, err);
+    }
+    return rc;
+}
+
+int results_forget_runs(struct results *results, const struct ranges *runs, struct error *err)
+{
+    struct note_rows rows = {0};
+    int rc = read_note_rows(results, &rows, err);
+    for (size_t at = runs->start; at < runs->end && rc == 0; at++) {
+        struct range range = runs->items[at];
+        for (size_t row = 0; row < rows.count; row++)
+            rows.statuses[row] = rows.runs[row] - range.first < range.count ? STATUS_PENDING : rows.statuses[row];
+        for (const struct array *array = results->first; array && rc == 0; array = array->next) {
+            uint64_t cells = array->cells / results->runs;
+            if (array != results->status && results_is_by_run(results, array))
+                rc = array_blank(array, range.first * cells, range.count * cells, err);
+        }
+    }
+    return rc ? rc : results_write_cells(results, NOTE_STATUS, 0, rows.count, CELL_U8, rows.statuses, err);
 }
 
 int results_write_job(struct results *results, const char *const facts[JOB_FACTS], struct error *err)
@@ -139,14 +205,12 @@ static int gather_moments(struct results *results, const struct array *column, s
     return rc;
 }
 
-static int summarise_chunk(struct results *results, const char *reducer, struct range configs, struct error *err)
+static int summarise_chunk(struct results *results, const struct array *column, struct range configs, struct error *err)
 {
     struct arena arena = {0};
     struct moments *moments = arena_zeroed(&arena, configs.count, sizeof *moments);
     double *table = arena_zeroed(&arena, SUMMARY_PARTS * configs.count, sizeof *table);
-    struct array *column;
-    int rc = results_require(results, reducer, &column, err);
-    rc = rc ? rc : gather_moments(results, column, configs, moments, err);
+    int rc = gather_moments(results, column, configs, moments, err);
     for (uint64_t at = 0; at < configs.count && rc == 0; at++) {
         double parts[SUMMARY_PARTS];
         moments_summarise(&moments[at], parts);
@@ -154,26 +218,28 @@ static int summarise_chunk(struct results *results, const char *reducer, struct 
             table[part * configs.count + at] = parts[part];
     }
     for (size_t part = 0; part < SUMMARY_PARTS && rc == 0; part++)
-        rc =
-            results_write_cells(results, arena_printf(&arena, SUMMARY_GROUP "%s:%s", reducer, summary_part_names[part]),
-                                configs.first, configs.count, CELL_REAL, table + part * configs.count, err);
+        rc = results_write_cells(results,
+                                 arena_printf(&arena, SUMMARY_GROUP "%s:%s", column->name, summary_part_names[part]),
+                                 configs.first, configs.count, CELL_REAL, table + part * configs.count, err);
     arena_free(&arena);
     return rc;
 }
 
-int results_write_summary(struct results *results, const struct measure *measure, struct range configs,
-                          struct error *err)
+/* Only a reducer has a colon in its name. */
+int results_write_summary(struct results *results, struct range configs, struct error *err)
 {
     int rc = 0;
-    for (int at = 0; at < measure->reducer_count; at++)
-        for (uint64_t done = 0; done < configs.count && rc == 0; done += ARRAY_CHUNK)
-            rc = summarise_chunk(results, measure->reducers[at].name,
+    for (const struct array *array = results->first; array; array = array->next) {
+        bool is_reducer = results_in_group(array, "") && array->axes == 2 && strchr(array->name, ':');
+        for (uint64_t done = 0; is_reducer && done < configs.count && rc == 0; done += ARRAY_CHUNK)
+            rc = summarise_chunk(results, array,
                                  (struct range){configs.first + done, smaller(ARRAY_CHUNK, configs.count - done)}, err);
+    }
     return rc;
 }
 
-int results_mark_summary_done(struct results *results, struct error *err)
+int results_mark_summary(struct results *results, bool is_done, struct error *err)
 {
-    const uint8_t done = 1;
+    const uint8_t done = is_done;
     return results_write_cells(results, SUMMARY_DONE, 0, 1, CELL_U8, &done, err);
 }

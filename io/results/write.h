@@ -28,11 +28,15 @@ struct run_note {
 int results_write_notes(struct results *results, const struct run_note *notes, size_t count, uint64_t made,
                         struct error *err);
 
+/* To make runs be done again, in two steps. The first makes pending those whose status has its bit in `statuses`, and
+ * adds them to `runs`. Once that is durable, the second blanks their rows and frees their notes. */
+int results_reopen_runs(struct results *results, unsigned statuses, struct ranges *runs, struct error *err);
+int results_forget_runs(struct results *results, const struct ranges *runs, struct error *err);
+
 int results_write_job(struct results *results, const char *const facts[JOB_FACTS], struct error *err);
 
 /* Summarise some configs from the rows in the file, all of which must be committed. */
-int results_write_summary(struct results *results, const struct measure *measure, struct range configs,
-                          struct error *err);
-int results_mark_summary_done(struct results *results, struct error *err);
+int results_write_summary(struct results *results, struct range configs, struct error *err);
+int results_mark_summary(struct results *results, bool is_done, struct error *err);
 
 #endif

@@ -12,7 +12,9 @@ static const struct option {
 } options[OPTIONS] = {
     [OPTION_OUT] = {"--out", "FILE.h5", GROUP_OUTPUT, "the results file"},
     [OPTION_RESUME] = {"--resume", NULL, GROUP_OUTPUT, "run what is pending in it, or start it if it is not there"},
+    [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, GROUP_OUTPUT, "resume, and do the failed runs again too"},
     [OPTION_OVERWRITE] = {"--overwrite", NULL, GROUP_OUTPUT, "replace it"},
+    [OPTION_SHARD] = {"--shard", "I/N", GROUP_OUTPUT, "do only part I, from 0, of N; 'drove merge' joins them"},
     [OPTION_SET] = {"--set", "ID=VALUE", GROUP_STUDY, "fix a parameter"},
     [OPTION_VARY] = {"--vary", "ID=LEVELS", GROUP_STUDY,
                      "vary one, or action.NAME: a,b,c, min:max:step, min:max or all"},
@@ -47,7 +49,8 @@ static const struct option {
                      "for benchmarks, slow some ranks' CPUs, as in 1:3 or 4-7:2"},
     [OPTION_WATCH] = {"--watch", "STAT:KIND", GROUP_MACHINE, "show this reducer's mean in the progress line"},
     [OPTION_SAVE_EVERY] = {"--save-every", "TIME", GROUP_MACHINE, "longest that a finished run stays unsaved (30s)"},
-    [OPTION_TIME_LIMIT] = {"--time-limit", "TIME", GROUP_MACHINE, "save and stop after this long, with exit code 75"},
+    [OPTION_TIME_LIMIT] = {"--time-limit", "TIME", GROUP_MACHINE,
+                           "save and stop after this long, with exit code 75 (ahead of Slurm's limit)"},
     [OPTION_TIMEOUT] = {"--timeout", "TIME", GROUP_MACHINE, "give up on a run after this long"},
     [OPTION_TRACE] = {"--trace", "FILE.json", GROUP_MACHINE,
                       "record what every thread of every rank did, for Perfetto"},
@@ -85,6 +88,8 @@ static const struct option {
     [OPTION_TRUST] = {"--trust", NULL, GROUP_REPLAY,
                       "compile the C, or start the command, that the results file holds"},
     [OPTION_REPLAY_INPUT] = {"--input", "NAME=FILE", GROUP_REPLAY, "an input that was too large to be kept"},
+    [OPTION_MERGE_OUT] = {"--out", "FILE.h5", GROUP_MERGE, "the merged results"},
+    [OPTION_MERGE_OVERWRITE] = {"--overwrite", NULL, GROUP_MERGE, "replace that file"},
 };
 
 /* Commands may give one name different meanings. */

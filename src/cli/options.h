@@ -18,13 +18,16 @@ enum option_group {
     GROUP_EXPORT = 32,
     GROUP_LOAD = 64,
     GROUP_REPLAY = 256,
+    GROUP_MERGE = 512,
     GROUP_PLACE = 128 /* the part of the machine's options that says where ranks work */
 };
 
 enum option_id {
     OPTION_OUT,
     OPTION_RESUME,
+    OPTION_RETRY_FAILED,
     OPTION_OVERWRITE,
+    OPTION_SHARD,
     OPTION_SET,
     OPTION_VARY,
     OPTION_ZIP,
@@ -91,6 +94,8 @@ enum option_id {
     OPTION_MODEL,
     OPTION_TRUST,
     OPTION_REPLAY_INPUT,
+    OPTION_MERGE_OUT,
+    OPTION_MERGE_OVERWRITE,
     OPTIONS
 };
 

@@ -52,6 +52,10 @@ static void print_facts(const struct study *study, const struct layout *layout)
     text_clear(&line);
     text_printf(&line, "%s for each run in progress", number_as_size((double)study_run_memory(study)).text);
     grid_row(&grid, (const char *[]){"memory", line.chars, NULL});
+    text_clear(&line);
+    text_printf(&line, "%s runs", number_as_count(shard_runs(layout->shard, plan_runs(&study->plan))).text);
+    if (layout->shard.count > 1)
+        grid_row(&grid, (const char *[]){"this shard", line.chars, NULL});
     grid_row(&grid, (const char *[]){"file size", number_as_size(layout->bytes).text, NULL});
     grid_print(&grid);
     text_free(&line);
@@ -94,7 +98,7 @@ int command_plan(const struct arguments *arguments, struct error *err)
     rc = rc ? rc : side_file_check(settings.trace, CHROME_OPENING, arguments_find(arguments, OPTION_OUT), err);
     rc = rc ? rc : intake_study(arguments, &settings, &study, err);
     rc = rc ? rc : settings_find_watched(&settings, &study->measure, &watched, err);
-    if (rc == 0 && (rc = layout_build(&layout, study, 1, err)) == 0) {
+    if (rc == 0 && (rc = layout_build(&layout, study, settings.shard, 1, err)) == 0) {
         say_warnings(&study->warnings);
         print_facts(study, &layout);
         if (study->plan.configs > 1)

@@ -8,19 +8,23 @@
 #include "cli/roster.h"
 #include "cli/say.h"
 #include "cli/side_file.h"
+#include "cli/slurm.h"
 #include "cli/stop.h"
 #include "cli/target.h"
 #include "cli/trace_file.h"
 #include "io/results/create.h"
 #include "io/results/write.h"
+#include "mpi/commit.h"
 #include "mpi/job.h"
 #include "mpi/launcher.h"
 #include "trace/chrome.h"
 
+#include <inttypes.h>
+
 struct run {
     const struct cohort *cohort;
     struct arguments *arguments;
-    double began;
+    double began, slurm_deadline; /* the second on rank 0, and if no --time-limit is given */
     struct settings settings;
     struct study *study;
     struct layout layout;
@@ -32,12 +36,6 @@ struct run {
     struct text warnings;
     struct progress progress;
 };
-
-static uint64_t count_not_ok(const uint64_t statuses[STATUSES])
-{
-    return statuses[STATUS_NON_FINITE] + statuses[STATUS_FAILED] + statuses[STATUS_GPU_ERROR] +
-           statuses[STATUS_TIMED_OUT];
-}
 
 static int read_settings(struct run *run, struct error *err)
 {
@@ -61,7 +59,7 @@ static int prepare_study(struct run *run, struct error *err)
     if (rc)
         return rc;
     settings_defer_to(&run->settings, &run->study->limits);
-    rc = layout_build(&run->layout, run->study, cohort->size, err);
+    rc = layout_build(&run->layout, run->study, run->settings.shard, cohort->size, err);
     rc = rc ? rc : settings_find_watched(&run->settings, &run->study->measure, &run->watched, err);
     if (rc == 0 && cohort->rank == 0)
         rc = target_claim(&run->target, &run->settings, run->study, &run->warnings, err);
@@ -71,6 +69,7 @@ static int prepare_study(struct run *run, struct error *err)
     cohort_broadcast(&run->watched, sizeof run->watched);
     cohort_broadcast_text(cohort, &target->path);
     cohort_broadcast(&target->is_finished, sizeof target->is_finished);
+    cohort_broadcast(&target->reopened, sizeof target->reopened);
     cohort_broadcast(&target->lock.token, sizeof target->lock.token);
     return cohort_agree(cohort, cohort->rank ? disk_check_shared(target->path.chars, target->lock.token, err) : 0, err);
 }
@@ -78,6 +77,8 @@ static int prepare_study(struct run *run, struct error *err)
 static int prepare_crew(struct run *run, struct error *err)
 {
     double began = trace_now();
+    double left_s = run->cohort->rank || run->settings.time_limit_s > 0 ? 0 : slurm_time_to_stop_s(&run->warnings);
+    run->slurm_deadline = left_s > 0 ? clock_seconds() + left_s : 0;
     const struct crew_orders *orders = &run->settings.orders;
     enum survey survey = kind_of(run->study->model)->runs_on_devices ? SURVEY_USABLE : SURVEY_NONE;
     int rc = placing_settle(run->cohort, orders, survey, &run->allotment, &run->warnings, err);
@@ -97,6 +98,12 @@ static void say_opening(struct run *run)
         intake_describe(run->study, &study);
         if (run->settings.policy != POLICY_ASYNC)
             text_printf(&study, "; policy %s", policy_names[run->settings.policy]);
+        if (run->settings.shard.count > 1)
+            text_printf(&study, "; shard %" PRIu64 "/%" PRIu64 " has %s", run->settings.shard.index,
+                        run->settings.shard.count, number_as_count(run->progress.runs).text);
+        if (run->slurm_deadline > 0)
+            text_printf(&study, "; stopping in %s, ahead of Slurm's limit",
+                        number_as_time(run->slurm_deadline - clock_seconds()).text);
         if (run->target.resumes)
             text_printf(&study, "; resuming with %s to do", number_as_count(run->target.statuses[STATUS_PENDING]).text);
         if (!run->settings.quiet)
@@ -134,10 +141,14 @@ static int create_file(struct run *run, struct error *err)
 {
     double began = trace_now();
     int rc = 0;
-    if (run->cohort->rank == 0 && !run->target.resumes)
-        rc = results_create(&run->layout, run->target.path.chars, run->settings.overwrite, stop_is_asked, err);
+    enum creation_mode mode = run->target.grows         ? CREATE_GROWING
+                              : run->settings.overwrite ? CREATE_REPLACING
+                                                        : CREATE_NEW;
+    if (run->cohort->rank == 0 && (!run->target.resumes || run->target.grows))
+        rc = results_create(&run->layout, run->target.path.chars, mode, stop_is_asked, err);
     if (rc == EXIT_STOPPED)
-        fprintf(stderr, "stopped before %s was created; the same command starts again\n", run->settings.out);
+        fprintf(stderr, "stopped before %s was %s; the same command starts again\n", run->settings.out,
+                run->target.grows ? "enlarged" : "created");
     rc = cohort_agree(run->cohort, rc, err);
     trace_span(TRACE_PLAN_FILE, began, 0, 0);
     return rc;
@@ -154,7 +165,7 @@ static int work(struct run *run, struct error *err)
         .policy = settings->policy,
         .watched_reducer = run->watched,
         .save_every_s = settings->save_every_s,
-        .deadline = settings->time_limit_s > 0 ? run->began + settings->time_limit_s : 0,
+        .deadline = settings->time_limit_s > 0 ? run->began + settings->time_limit_s : run->slurm_deadline,
         .stop_is_asked = stop_is_asked,
         .warn = say_warning_of_rank,
         .tell = tell,
@@ -162,6 +173,7 @@ static int work(struct run *run, struct error *err)
     };
     int rc = results_open_shared(run->target.path.chars, &job.results, err);
     rc = cohort_agree(cohort, rc || cohort->rank ? rc : record_job(run, job.results, err), err);
+    rc = rc || !run->target.reopened ? rc : commit_reopening(cohort, job.results, run->target.reopened, err);
     progress_begin(&run->progress, clock_seconds());
     rc = rc ? rc : job_run(&job, err);
     progress_end(&run->progress, clock_seconds());
@@ -191,11 +203,8 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
     else if (!run->settings.quiet)
         fprintf(stderr, "finished %s run%s in %s; see 'drove show %s'\n", number_as_count(now).text, text_plural(now),
                 number_as_time(clock_seconds() - run->began).text, out);
-    if (count_not_ok(statuses) == 0)
-        return 0;
-    fprintf(stderr, "drove: warning: %s of %s runs are not ok; 'drove show %s' says why\n",
-            number_as_count(count_not_ok(statuses)).text, number_as_count(runs).text, out);
-    return EXIT_SOME_RUNS;
+    say_not_ok(statuses_not_ok(statuses), runs, out);
+    return statuses_not_ok(statuses) ? EXIT_SOME_RUNS : 0;
 }
 
 static int run_study(struct run *run, struct error *err)
@@ -204,14 +213,14 @@ static int run_study(struct run *run, struct error *err)
     if (rc || (rc = prepare_study(run, err)))
         return rc;
     trace_span(TRACE_PLAN_STUDY, run->began, 0, 0);
-    uint64_t runs = plan_runs(&run->study->plan);
+    uint64_t runs = shard_runs(run->settings.shard, plan_runs(&run->study->plan));
     run->progress =
         (struct progress){.out = run->settings.quiet ? NULL : stderr,
                           .is_terminal = launcher_shows_terminal(),
                           .watched = run->watched < 0 ? NULL : run->study->measure.reducers[run->watched].name,
                           .runs = runs,
                           .done_before = runs - run->target.statuses[STATUS_PENDING],
-                          .not_ok_before = count_not_ok(run->target.statuses)};
+                          .not_ok_before = statuses_not_ok(run->target.statuses)};
     if (!run->target.is_finished && (rc = prepare_crew(run, err)) == 0) {
         say_opening(run);
         if ((rc = create_file(run, err)))

@@ -1,5 +1,7 @@
 #include "cli/say.h"
 
+#include "base/number.h"
+
 #include "mpi/launcher.h"
 
 #include <stdio.h>
@@ -33,4 +35,11 @@ void say_error(const struct error *err)
         if ((unsigned char)*at < ' ')
             *at = ' ';
     fprintf(stderr, "drove: error: %s\n", shown.text);
+}
+
+void say_not_ok(uint64_t not_ok, uint64_t runs, const char *out)
+{
+    if (not_ok)
+        fprintf(stderr, "drove: warning: %s of %s runs are not ok; 'drove show %s' says why\n",
+                number_as_count(not_ok).text, number_as_count(runs).text, out);
 }

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <stdint.h>
+
 /* Each line of `warnings`, unless it repeats the line before. */
 void say_warnings(const struct text *warnings);
 
@@ -13,5 +15,8 @@ void say_warning_of_rank(const char *line);
 
 /* On one line, whatever the user's text in it held. */
 void say_error(const struct error *err);
+
+/* Nothing if there are none. */
+void say_not_ok(uint64_t not_ok, uint64_t runs, const char *out);
 
 #endif

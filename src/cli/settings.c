@@ -45,6 +45,20 @@ static int read_policy(const struct option_given *option, enum policy *policy, s
     return rc;
 }
 
+static int read_shard(const struct option_given *option, struct shard *shard, struct error *err)
+{
+    char copy[64], *count = copy;
+    if (!option)
+        return 0;
+    snprintf(copy, sizeof copy, "%s", option->value);
+    const char *index = strsep(&count, "/");
+    if (!count || !number_parse_count(index, &shard->index) || !number_parse_count(count, &shard->count) ||
+        shard->index >= shard->count || shard->count > MAX_SHARDS)
+        return error_at(err, option->place, "this needs I/N, where I is from 0 to N - 1 and N is at most %d",
+                        MAX_SHARDS);
+    return 0;
+}
+
 /* RANK:FACTOR or FIRST-LAST:FACTOR. */
 static int read_slowdown(const struct option_given *option, int rank, int ranks, double *slowdown, struct error *err)
 {
@@ -73,7 +87,9 @@ int settings_read(struct settings *settings, const struct arguments *arguments, 
         .out = out ? out->value : NULL,
         .trace = arguments_find(arguments, OPTION_TRACE),
         .watch = arguments_find(arguments, OPTION_WATCH),
-        .resume = arguments_find(arguments, OPTION_RESUME) != NULL,
+        .shard = WHOLE_STUDY,
+        .resume = arguments_find(arguments, OPTION_RESUME) || arguments_find(arguments, OPTION_RETRY_FAILED),
+        .retry_failed = arguments_find(arguments, OPTION_RETRY_FAILED) != NULL,
         .overwrite = arguments_find(arguments, OPTION_OVERWRITE) != NULL,
         .quiet = arguments_find(arguments, OPTION_QUIET) != NULL,
         .save_every_s = DEFAULT_SAVE_EVERY_S,
@@ -85,6 +101,7 @@ int settings_read(struct settings *settings, const struct arguments *arguments, 
     struct limits *limits = &settings->orders.limits;
     uint64_t threads = 0, pack = 0;
     int rc = read_backend(arguments, &settings->orders, err);
+    rc = rc ? rc : read_shard(arguments_find(arguments, OPTION_SHARD), &settings->shard, err);
     rc = rc ? rc : read_isa(arguments_find(arguments, OPTION_ISA), &settings->orders.isa, err);
     rc = rc ? rc : option_count_or_auto(arguments_find(arguments, OPTION_THREADS), MAX_CONCURRENT, &threads, err);
     rc = rc ? rc

@@ -5,12 +5,14 @@
 #include "cli/options.h"
 #include "crew/crew.h"
 #include "mpi/coordinator/policy.h"
+#include "plan/shard.h"
 
 struct settings {
     const char *out;                          /* or NULL */
     const struct option_given *trace, *watch; /* or NULL */
     enum policy policy;
-    bool resume, overwrite, quiet;
+    struct shard shard;
+    bool resume, retry_failed, overwrite, quiet;
     double save_every_s, time_limit_s;
     struct crew_orders orders;
     bool concurrent_given; /* so that --concurrent auto can overrule a spec's number */

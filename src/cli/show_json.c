@@ -98,10 +98,13 @@ void show_as_json(const struct showing *showing)
     json_string(&json, "model", results->model);
     json_number(&json, "configs", (double)results->configs);
     json_number(&json, "replicates", (double)results->replicates);
-    json_number(&json, "runs", (double)results->runs);
-    json_number(&json, "done", (double)(results->runs - overview->statuses[STATUS_PENDING]));
+    uint64_t runs = shard_runs(results->shard, results->runs);
+    json_number(&json, "shard_index", (double)results->shard.index);
+    json_number(&json, "shard_count", (double)results->shard.count);
+    json_number(&json, "runs", (double)runs);
+    json_number(&json, "done", (double)(runs - overview->statuses[STATUS_PENDING]));
     json_number(&json, "pending", (double)overview->statuses[STATUS_PENDING]);
-    json_bool(&json, "finished", overview->has_summary);
+    json_bool(&json, "finished", overview->is_finished);
     json_open(&json, "status", '{');
     for (int status = 0; status < STATUSES; status++)
         json_number(&json, status_names[status], (double)overview->statuses[status]);

@@ -16,17 +16,21 @@ static void print_progress(const struct showing *showing)
 {
     const struct results *results = showing->results;
     const struct overview *overview = &showing->overview;
-    printf("%s: %s, %s config%s x %s replicate%s\n%s of %s runs done:", results->path, results->model,
+    uint64_t runs = shard_runs(results->shard, results->runs);
+    printf("%s: %s, %s config%s x %s replicate%s", results->path, results->model,
            number_as_count(results->configs).text, text_plural(results->configs),
-           number_as_count(results->replicates).text, text_plural(results->replicates),
-           number_as_count(results->runs - overview->statuses[STATUS_PENDING]).text,
-           number_as_count(results->runs).text);
+           number_as_count(results->replicates).text, text_plural(results->replicates));
+    if (results->shard.count > 1)
+        printf(", shard %llu/%llu", (unsigned long long)results->shard.index, (unsigned long long)results->shard.count);
+    printf("\n%s of %s runs done:", number_as_count(runs - overview->statuses[STATUS_PENDING]).text,
+           number_as_count(runs).text);
     for (int status = 0, listed = 0; status < STATUSES; status++)
         if (overview->statuses[status])
             printf("%s %s %s", listed++ ? "," : "", number_as_count(overview->statuses[status]).text,
                    status_names[status]);
-    puts(overview->has_summary ? ""
-                               : "\nUnfinished. Unless its job is still going, run the same command with --resume.");
+    puts(overview->has_summary   ? ""
+         : overview->is_finished ? "\nThe summary comes with 'drove merge'."
+                                 : "\nUnfinished. Unless its job is still going, run the same command with --resume.");
 }
 
 static void print_notes(const struct showing *showing)

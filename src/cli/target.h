@@ -11,11 +11,16 @@ struct target {
     struct text path; /* with links followed, so that two names for one file share a lock */
     struct disk_lock lock;
     bool resumes; /* it is there, and holds this study */
+    bool grows;   /* or rather, the start of it */
     bool is_finished;
-    uint64_t statuses[STATUSES];
+    unsigned reopened;           /* a bit for each status whose runs are to be done again */
+    uint64_t statuses[STATUSES]; /* as they will be once that, and any growing, is done */
 };
 
-/* Lock the file, and check that it is free to be written or holds this very study. Changes nothing in it. */
+int target_lock(struct target *target, const char *out, struct text *warnings, struct error *err);
+
+/* Lock the file, and check that it is free to be written or that this study can carry on with it. Changes nothing in
+ * it. */
 int target_claim(struct target *target, const struct settings *settings, const struct study *study,
                  struct text *warnings, struct error *err);
 

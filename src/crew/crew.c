@@ -1,5 +1,6 @@
 #include "crew/crew.h"
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "cpu/lanes.h"
 #include "gpu/interleaver.h"
@@ -29,7 +30,7 @@ struct crew {
     struct hand hands[MAX_DEVICES];
     struct lanes *lanes;
     int devices, workers, lane_count;
-    uint64_t memory_left; /* of --memory */
+    uint64_t memory_left; /* of --memory, or else of this rank's part of what is available */
 };
 
 static int do_without_devices(const struct study *study, const struct crew_orders *orders, struct text *warnings,
@@ -63,7 +64,7 @@ static void budget_hand(struct crew *crew, struct hand *hand, int users, int tak
                                     .host_budget = larger(crew->memory_left / larger((uint64_t)takers, 1), 1),
                                     .timeout_s = limits->timeout_s};
     hand->size = interleaver_size_for(hand->rig, &hand->orders);
-    crew->memory_left -= limits->memory ? smaller(hand->orders.host_budget, crew->memory_left) : 0;
+    crew->memory_left -= smaller(hand->orders.host_budget, crew->memory_left);
 }
 
 static int open_devices(struct crew *crew, const struct allotment *allotment, struct text *warnings, struct error *err)
@@ -106,10 +107,20 @@ int crew_prepare(const struct study *study, const struct crew_orders *orders, co
                  struct crew **out, struct text *warnings, struct error *err)
 {
     struct crew *crew = *out = alloc_zeroed(1, sizeof *crew);
+    struct memory_room room = memory_room();
+    uint64_t needed = study_run_memory(study),
+             available = smaller(room.own, room.shared / (uint64_t)allotment->node_ranks);
     *crew = (struct crew){.study = study,
                           .orders = *orders,
                           .placement = allotment->placement,
-                          .memory_left = orders->limits.memory ? orders->limits.memory : UINT64_MAX};
+                          .memory_left = orders->limits.memory ? orders->limits.memory : available};
+    if (needed > smaller(room.own, room.shared))
+        return error_of_machine(
+            err, "too little memory: a run needs %s, and %s is available; ask for more, or make the runs smaller",
+            number_as_size((double)needed).text, number_as_size((double)smaller(room.own, room.shared)).text);
+    if (needed > available)
+        text_printf(warnings, "a run needs %s, so this node's %d ranks cannot each have one; start fewer\n",
+                    number_as_size((double)needed).text, allotment->node_ranks);
     /* First, so that the threads that a driver starts inherit the share. */
     crew->orders.no_pin = orders->no_pin || !placement_pin_main(crew->placement, warnings);
     int rc = kind_of(study->model)->runs_on_devices ? open_devices(crew, allotment, warnings, err)

@@ -16,6 +16,11 @@ enum status {
 };
 extern const char *const status_names[STATUSES];
 
+static inline uint64_t statuses_not_ok(const uint64_t counts[STATUSES])
+{
+    return counts[STATUS_NON_FINITE] + counts[STATUS_FAILED] + counts[STATUS_GPU_ERROR] + counts[STATUS_TIMED_OUT];
+}
+
 enum stop_reason { STOP_NONE, STOP_STEPS, STOP_CONDITION, STOP_FAULT, STOP_TIMEOUT, STOP_REASONS };
 extern const char *const stop_reason_names[STOP_REASONS];
 

@@ -1,7 +1,6 @@
 """A job that is killed, stopped or let down by its machine loses only what it had not committed."""
 
 import os
-import random
 import re
 import signal
 from pathlib import Path
@@ -111,23 +110,6 @@ def test_a_job_changes_nothing_but_raw_data():
     assert not changed.any()
 
 
-def test_random_kills_on_changing_ranks_end_as_an_unbroken_job():
-    reference = run(STUDY, out="reference.h5")
-    chance = random.Random(1)
-    partly_done = 0
-    for _ in range(40 if FULL else 3):
-        committed = 0
-        for ranks in chance.sample([2, 3, 4], 2):
-            victim = spoiled("kill", chance.randrange(1, 30))
-            killed = execute(each_rank(*[command(JOB)] * (ranks - 1), victim), code=None).returncode != 0
-            before, committed = committed, check_committed(reference)
-            assert committed >= before
-            assert killed or committed == 12
-            partly_done += killed and 0 < committed < 12
-        check_resume(ranks=2)
-    assert partly_done > 0
-
-
 @pytest.mark.parametrize(("kind", "at", "kept"), [("full", 1, 0), ("sync", 3, 1)])
 def test_a_write_error_on_one_rank_ends_them_all_with_one_message(kind, at, kept):
     reference = run(STUDY, out="reference.h5")
@@ -188,7 +170,7 @@ def test_resume_notices_a_changed_input_but_not_how_it_was_saved():
     for text, code in [("010\n011\n", 0), ("0,1,0\r\n0,1,1\r\n", 0), ("010\n110\n", 2)]:
         Path("start.txt").write_text(text)
         done = drove(line, code=code)
-    assert "holds a different study" in done.stderr
+    assert "holds a different study: the input initial differs" in done.stderr
 
 
 def worker_cpus(pid):

@@ -103,7 +103,7 @@ def test_a_model_is_compiled_once_for_a_job_and_again_only_when_it_changes(unrul
     assert read("out.h5")["provenance/model_source"].decode() == UNRULY
     drove("diff out.h5 again.h5")
     Path("unruly.c").write_text(UNRULY.replace("calloc(3", "calloc(4"))
-    assert "holds a different study" in errors(drove(line, code=2, env=env))[0]
+    assert "a different study: the model's file differs" in errors(drove(line, code=2, env=env))[0]
     assert calls() == 2
 
 

@@ -1,5 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "plan/shard.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,6 +141,25 @@ static void seeds_are_shared_only_where_the_scheme_says(void)
             CU_ASSERT_NOT_EQUAL(seeds[a], seeds[b]);
 }
 
-SUITE(plan, TEST(ranges_keep_both_ends_and_their_literals), TEST(random_ranges_equal_their_decimals),
-      TEST(blocks_follow_on_and_the_first_factor_is_slowest), TEST(a_latin_hypercube_fills_every_stratum_once),
-      TEST(sampled_designs_are_even_independent_and_seeded), TEST(seeds_are_shared_only_where_the_scheme_says));
+static void shards_share_out_every_run_once_and_evenly(void)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 300; round++) {
+        uint64_t runs = 1 + unit_random(&seed, 500), count = 1 + unit_random(&seed, 40), wrong = 0;
+        uint8_t owners[500] = {0};
+        for (uint64_t index = 0; index < count; index++) {
+            uint64_t done = 0;
+            for (struct range range; (range = shard_range((struct shard){index, count}, runs, done, 7)).count;
+                 done += range.count)
+                for (uint64_t run = range.first; run < range.first + range.count; run++)
+                    wrong += run >= runs || owners[run]++;
+            wrong += done != shard_runs((struct shard){index, count}, runs) || done - runs / count > 1;
+        }
+        CU_ASSERT(wrong == 0 && !memchr(owners, 0, runs));
+    }
+}
+
+SUITE(plan, TEST(shards_share_out_every_run_once_and_evenly), TEST(ranges_keep_both_ends_and_their_literals),
+      TEST(random_ranges_equal_their_decimals), TEST(blocks_follow_on_and_the_first_factor_is_slowest),
+      TEST(a_latin_hypercube_fills_every_stratum_once), TEST(sampled_designs_are_even_independent_and_seeded),
+      TEST(seeds_are_shared_only_where_the_scheme_says));

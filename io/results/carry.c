@@ -1,0 +1,134 @@
+#include "io/results/carry.h"
+
+#include "base/number.h"
+#include "io/results/ledger.h"
+#include "io/results/notes.h"
+#include "io/results/write.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE_BYTES = 4 << 20 };
+
+struct passage {
+    struct results *from, *to;
+    struct array *source, *target;
+    size_t cells, bytes; /* of one run */
+    char *given, *taken;
+    uint8_t *statuses;
+    bool blanks_rest;
+};
+
+/* How many of the source's runs come before a run of the target. */
+static uint64_t runs_before(const struct passage *passage, uint64_t run)
+{
+    const struct results *from = passage->from;
+    uint64_t config = run / passage->to->replicates, replicate = run % passage->to->replicates;
+    if (!from || config >= from->configs)
+        return from ? from->runs : 0;
+    return config * from->replicates + smaller(replicate, from->replicates);
+}
+
+/* Statuses go first, and the rest follow the copy of them, so a run that ends meanwhile is not taken in part. */
+static int carry_piece(const struct passage *passage, struct range runs, struct error *err)
+{
+    bool is_status = passage->target == passage->to->status, has_any = false;
+    uint64_t first = runs_before(passage, runs.first), count = runs_before(passage, runs.first + runs.count) - first;
+    enum cell_type type = passage->target->type;
+    int rc = is_status ? 0 : array_read(passage->to->status, runs.first, runs.count, CELL_U8, passage->statuses, err);
+    if (rc == 0 && count)
+        rc = array_read(passage->source, first * passage->cells, count * passage->cells, type, passage->given, err);
+    cells_blank(passage->taken, type, runs.count * passage->cells);
+    for (uint64_t at = 0, place = 0, next; at < runs.count && place < count && rc == 0; at++, place = next) {
+        next = runs_before(passage, runs.first + at + 1) - first;
+        if (next == place || (!is_status && passage->statuses[at] == STATUS_PENDING))
+            continue;
+        memcpy(passage->taken + at * passage->bytes, passage->given + place * passage->bytes, passage->bytes);
+        has_any = true;
+    }
+    if (rc || !(has_any || passage->blanks_rest))
+        return rc;
+    return array_write(passage->target, runs.first * passage->cells, runs.count * passage->cells, type, passage->taken,
+                       err);
+}
+
+static int carry_array(struct passage passage, struct shard shard, struct error *err)
+{
+    struct results *from = passage.from, *to = passage.to;
+    int rc = from ? results_require(from, passage.target->path, &passage.source, err) : 0;
+    if (rc)
+        return rc;
+    passage.cells = passage.target->cells / to->runs;
+    passage.bytes = passage.cells * cell_size(passage.target->type);
+    if (from && (passage.source->cells != from->runs * passage.cells || passage.source->type != passage.target->type))
+        return error_at(err, NOWHERE, "%s is damaged: %s has the wrong shape", from->path, passage.source->path);
+    uint64_t most = smaller(larger(PIECE_BYTES / passage.bytes, 1), larger(shard_runs(shard, to->runs), 1));
+    passage.given = alloc_resize(NULL, most, passage.bytes);
+    passage.taken = alloc_resize(NULL, most, passage.bytes);
+    passage.statuses = alloc_zeroed(most, 1);
+    struct range runs;
+    for (uint64_t done = 0; rc == 0 && (runs = shard_range(shard, to->runs, done, most)).count; done += runs.count)
+        rc = carry_piece(&passage, runs, err);
+    free(passage.given);
+    free(passage.taken);
+    free(passage.statuses);
+    return rc;
+}
+
+int carry_runs(struct results *from, struct results *to, struct shard shard, bool blanks_rest, struct error *err)
+{
+    struct passage passage = {.from = from, .to = to, .target = to->status, .blanks_rest = blanks_rest};
+    int rc = carry_array(passage, shard, err);
+    for (passage.target = to->first; passage.target && rc == 0; passage.target = passage.target->next)
+        if (passage.target != to->status && results_is_by_run(to, passage.target))
+            rc = carry_array(passage, shard, err);
+    return rc;
+}
+
+static int carry_notes(struct results *from, struct results *to, struct error *err)
+{
+    struct notes notes = {0};
+    int rc = results_read_notes(from, &notes, err);
+    struct run_note *carried = alloc_zeroed(notes.count + 1, sizeof *carried);
+    for (size_t at = 0; at < notes.count; at++) {
+        uint64_t run = notes.items[at].run;
+        carried[at].run = run / from->replicates * to->replicates + run % from->replicates;
+        carried[at].status = array_at(from->status, run).bits;
+        text_fit(carried[at].note.text, sizeof carried[at].note.text, notes.items[at].text);
+    }
+    rc = rc ? rc : results_write_notes(to, carried, notes.count, notes.count + notes.dropped, err);
+    free(carried);
+    return rc;
+}
+
+static int carry_job(struct results *from, struct results *to, uint64_t job, struct error *err)
+{
+    struct text texts[JOB_FACTS] = {{0}};
+    const char *facts[JOB_FACTS];
+    int rc = 0;
+    for (int fact = 0; fact < JOB_FACTS; fact++) {
+        struct array *array = NULL;
+        rc = rc ? rc : results_require(from, job_facts[fact].path, &array, err);
+        rc = rc ? rc : array_read_text(array, job, &texts[fact], err);
+        facts[fact] = text_string(&texts[fact]);
+    }
+    rc = rc ? rc : results_write_job(to, facts, err);
+    for (int fact = 0; fact < JOB_FACTS; fact++)
+        text_free(&texts[fact]);
+    return rc;
+}
+
+int carry_records(struct results *from, struct results *to, struct error *err)
+{
+    struct array *rows = NULL;
+    uint64_t before = 0, jobs = 0;
+    int rc = results_read_counter(to, JOB_COUNT, &before, err);
+    rc = rc ? rc : results_read_counter(from, JOB_COUNT, &jobs, err);
+    rc = rc ? rc : results_require(from, job_facts[0].path, &rows, err);
+    for (uint64_t job = 0; rc == 0 && job < smaller(jobs, rows->lengths[0]); job++)
+        rc = carry_job(from, to, job, err);
+    jobs += before;
+    rc = rc ? rc : results_write_cells(to, JOB_COUNT, 0, 1, CELL_U64, &jobs, err);
+    rc = rc ? rc : ledger_table_carry(from, to, before, err);
+    return rc ? rc : carry_notes(from, to, err);
+}

@@ -1,0 +1,79 @@
+#include "io/results/kinship.h"
+
+#include "base/number.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REPLICATES "replicates = "
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static size_t line_length(const char *line)
+{
+    return strcspn(line, "\n");
+}
+
+static const char *next_line(const char *line)
+{
+    return line + line_length(line) + (line[line_length(line)] != 0);
+}
+
+/* A new block that leaves a parameter fixed brings its value into [set], where the old blocks had no use for one. */
+static bool is_new_setting(const char *kept_set, const char *line)
+{
+    size_t key = strcspn(line, "=\n") + 1;
+    for (; *kept_set && *kept_set != '\n'; kept_set = next_line(kept_set))
+        if (strncmp(kept_set, line, key) == 0)
+            return false;
+    return line[key - 1] == '=';
+}
+
+/* Show where two lines part, from their start or a little before. */
+static void describe(const char *section, const char *kept, const char *given, const char *whose, char *out,
+                     size_t size)
+{
+    enum { BEFORE = 60, SHOWN = 160 };
+    size_t same = 0, key = strcspn(kept, "=\n");
+    while (kept[same] && kept[same] != '\n' && kept[same] == given[same])
+        same++;
+    if (starts_with(kept, "model = ") && same > strcspn(kept, "#\n")) {
+        snprintf(out, size, "the model's file differs");
+    } else if (starts_with(section, "[inputs]") && same > key) {
+        snprintf(out, size, "the input %.*sdiffers", (int)key, kept);
+    } else {
+        size_t from = same > BEFORE ? same - BEFORE : strspn(kept, " ");
+        from = smaller(from, same);
+        snprintf(out, size, "under %.*s, where it has '%.*s', %s has '%.*s'", (int)line_length(section), section,
+                 (int)smaller(line_length(kept + from), SHOWN), kept + from, whose,
+                 (int)smaller(line_length(given + from), SHOWN), given + from);
+    }
+}
+
+struct kinship kinship_of(const char *kept, const char *given, const char *whose)
+{
+    struct kinship kinship = {KIN_SAME, ""};
+    const char *section = "the top";
+    while (*kept && kinship.degree != KIN_OTHER) {
+        section = *kept == '[' && *given == '[' ? kept : section;
+        bool is_same = strncmp(kept, given, line_length(kept) + 1) == 0;
+        bool is_raised = !is_same && starts_with(section, "[run]") && starts_with(kept, REPLICATES) &&
+                         starts_with(given, REPLICATES) &&
+                         strtoull(given + strlen(REPLICATES), NULL, 10) > strtoull(kept + strlen(REPLICATES), NULL, 10);
+        bool is_added = !is_same && starts_with(section, "[set]") && is_new_setting(next_line(section), given);
+        if (!is_same && (kinship.degree == KIN_SAME || !(is_raised || is_added)))
+            describe(section, kept + (*kept == '\n' && !*given), given, whose, kinship.change, sizeof kinship.change);
+        kinship.degree = is_same ? kinship.degree : is_raised || is_added ? KIN_GROWN : KIN_OTHER;
+        kept = is_added ? kept : next_line(kept);
+        given = next_line(given);
+    }
+    if (kinship.degree == KIN_SAME && *given) {
+        kinship.degree = KIN_GROWN;
+        snprintf(kinship.change, sizeof kinship.change, "%s has more blocks", whose);
+    }
+    return kinship;
+}

@@ -1,0 +1,111 @@
+#include "io/results/merge.h"
+
+#include "io/results/carry.h"
+#include "io/results/disk.h"
+#include "io/results/h5.h"
+#include "io/results/kinship.h"
+#include "io/results/ledger.h"
+#include "io/results/write.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+static int survey_one(struct merge *merge, struct results *results, struct text *first_spec, struct error *err)
+{
+    struct text spec = {0};
+    struct shard shard = results->shard;
+    int rc = results_read_spec(results, merge->by_index ? &spec : first_spec, err);
+    if (rc == 0 && merge->by_index && strcmp(text_string(&spec), text_string(first_spec)) != 0)
+        rc = error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
+                      kinship_of(text_string(&spec), text_string(first_spec), "that").change);
+    text_free(&spec);
+    if (rc)
+        return rc;
+    if (!merge->by_index) {
+        merge->shards = shard.count;
+        merge->by_index = alloc_zeroed(shard.count, sizeof *merge->by_index);
+    }
+    if (shard.count != merge->shards)
+        return error_at(err, NOWHERE, "%s is one of %" PRIu64 " shards, but %s is one of %" PRIu64, results->path,
+                        shard.count, merge->paths[0], merge->shards);
+    if (merge->by_index[shard.index])
+        return error_at(err, NOWHERE, "%s and %s are both shard %" PRIu64 "/%" PRIu64 "; give each once",
+                        merge->by_index[shard.index], results->path, shard.index, shard.count);
+    return 0;
+}
+
+/* One file is open at a time, as there may be thousands. */
+int merge_survey(struct merge *merge, struct error *err)
+{
+    struct text first_spec = {0};
+    int rc = 0;
+    for (int at = 0; at < merge->count && rc == 0; at++) {
+        struct results *results;
+        rc = results_open(merge->paths[at], &results, err);
+        if (rc == 0 && (rc = survey_one(merge, results, &first_spec, err)) == 0)
+            merge->by_index[results->shard.index] = merge->paths[at];
+        results_close(results);
+    }
+    text_free(&first_spec);
+    return rc;
+}
+
+/* The draft is a copy of a shard, and keeps only its shape, its configs and its spec. */
+static int make_whole(struct results *draft, struct error *err)
+{
+    static const char *const counters[] = {SHARD_INDEX, NOTE_COUNT,     JOB_COUNT,
+                                           LEDGER_USED, LEDGER_DROPPED, SUMMARY_DONE};
+    const int64_t zero = 0, one = 1;
+    int rc = results_write_cells(draft, SHARD_COUNT, 0, 1, CELL_I64, &one, err);
+    for (int at = 0; at < COUNT_OF(counters) && rc == 0; at++)
+        rc = results_write_cells(draft, counters[at], 0, 1, CELL_I64, &zero, err);
+    for (const struct array *array = draft->first; array && rc == 0; array = array->next)
+        if (results_in_group(array, SUMMARY_GROUP) && strchr(array->name, ':') &&
+            strncmp(array->name, ACTION_PREFIX, strlen(ACTION_PREFIX)) != 0)
+            rc = array_blank(array, 0, array->cells, err);
+    draft->shard = WHOLE_STUDY;
+    if (rc == 0 && (H5Adelete(draft->file, FILLED_ATTRIBUTE) < 0 ||
+                    !h5_set_numbers(draft->file, FILLED_ATTRIBUTE, CELL_I32, &one, 0)))
+        return h5_failure(err, "write", draft->path);
+    return rc;
+}
+
+static int take_shard(const char *path, struct shard shard, struct results *draft, struct error *err)
+{
+    struct results *from = NULL;
+    int rc = path ? results_open(path, &from, err) : 0;
+    rc = rc ? rc : carry_runs(from, draft, shard, true, err);
+    rc = rc || !from ? rc : carry_records(from, draft, err);
+    results_close(from);
+    return rc;
+}
+
+static int fill(const struct merge *merge, struct results *draft, uint64_t statuses[STATUSES], struct error *err)
+{
+    int rc = make_whole(draft, err);
+    for (uint64_t index = 0; index < merge->shards && rc == 0; index++)
+        rc = take_shard(merge->by_index[index], (struct shard){index, merge->shards}, draft, err);
+    rc = rc ? rc : results_count_statuses(draft, statuses, err);
+    if (rc || statuses[STATUS_PENDING])
+        return rc;
+    rc = results_write_summary(draft, (struct range){0, draft->configs}, err);
+    return rc ? rc : results_mark_summary(draft, true, err);
+}
+
+int merge_write(const struct merge *merge, const char *path, bool replace, uint64_t statuses[STATUSES],
+                struct error *err)
+{
+    struct text name = {0};
+    struct results *draft = NULL;
+    text_printf(&name, "%s" DRAFT_ENDING, path);
+    unlink(name.chars);
+    int rc = disk_copy(merge->paths[0], name.chars, path, err);
+    rc = rc ? rc : results_open_draft(name.chars, path, &draft, err);
+    rc = results_close_draft(draft, rc ? rc : fill(merge, draft, statuses, err), err);
+    rc = rc ? rc : disk_publish(name.chars, path, replace, NULL, err);
+    if (rc)
+        unlink(name.chars);
+    text_free(&name);
+    return rc;
+}

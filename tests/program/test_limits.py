@@ -1,0 +1,39 @@
+"""Time and memory that would run out are seen coming."""
+
+import os
+import time
+from pathlib import Path
+
+from harness import ENDLESS, command, drove, errors, execute, files_here, show, size
+
+JOB = f"run {ENDLESS} --stop 'Clock >= 0' --vary offset=0,-1e12 --out out.h5 --resume"
+
+
+def with_squeue(says):
+    Path("bin").mkdir(exist_ok=True)
+    Path("bin/squeue").write_text(f"#!/bin/sh\nprintf '{says}'\n")
+    Path("bin/squeue").chmod(0o755)
+    return {"SLURM_JOB_ID": "7", "PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}"}
+
+
+def test_a_job_stops_ahead_of_the_end_that_slurm_gives():
+    said = drove(JOB, code=75, env={"SLURM_JOB_ID": "7", "SLURM_JOB_END_TIME": str(int(time.time()) + 4)}).stderr
+    assert "ahead of Slurm's limit" in said
+    assert "to carry on" in said
+    assert show("out.h5")["done"] == 1
+
+
+def test_squeue_is_asked_about_this_task_alone():
+    drove(JOB, code=75, env=with_squeue(r"8 1-00:00:00\n7 0:02\n"))
+    quick = "run probe --steps 1 --out quick.h5 --overwrite"
+    assert "stopping in 1 h 5" in drove(quick, env=with_squeue(r"7 2:00:00\n")).stderr
+    assert "Slurm" not in drove(quick, env=with_squeue(r"7 UNLIMITED\n")).stderr
+    assert "Slurm" not in drove(f"{quick} --time-limit 1h", env=with_squeue(r"7 0:02\n")).stderr
+    assert "cannot learn this Slurm job's time limit" in drove(quick, env=with_squeue("")).stderr
+
+
+def test_too_little_memory_is_found_before_a_file_is_made():
+    limited = ["sh", "-c", 'ulimit -d 1500000; exec "$@"', "sh"]
+    done = execute([*limited, *command(f"run gray_scott {size(16384)} --backend cpu --out out.h5")], code=1)
+    assert "too little memory: a run needs 4.0 GiB" in errors(done)[0]
+    assert files_here() == []

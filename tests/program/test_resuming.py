@@ -1,0 +1,101 @@
+"""What --resume does again, what it adds, and what it refuses."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from harness import ENDLESS, drove, errors, export, files_here, notes, read, run, show
+
+FAULTS = "moss --steps 9 --vary fault=none,fail,none,none --reps 2"
+SMALL = """model = "sir"
+set = {{ grid_width = 24, grid_height = 24, infection_rate = 0.25 }}
+run = {{ steps = 12, replicates = {} }}
+seeds = {{ scheme = "independent" }}
+[[block]]
+design = "lhs"
+samples = 3
+factors = [{{ param = "infection_rate", range = {{ min = 0.1, max = 0.5 }} }}]
+"""
+MORE = '[[block]]\nfactors = [{ param = "recovery_rate", values = [0.1, 0.2] }]\n'
+
+
+def test_timed_out_and_gpu_error_runs_are_done_again_and_failed_ones_when_asked():
+    first = run(FAULTS, out="reference.h5", code=3)
+    drove(f"run {FAULTS} --out out.h5", code=3)
+    with h5py.File("out.h5", "r+") as file:
+        file["status"][2, 0], file["status"][3, 1] = 4, 5
+        file["digest"][2, 0] = file["Level"][3, 1] = 1
+        file["execution/wall_ms"][...] = -1
+    assert "resuming with 2 to do" in drove(f"run {FAULTS} --out out.h5 --resume", code=3, ranks=2).stderr
+    assert list(np.flatnonzero(read("out.h5")["execution/wall_ms"] != -1)) == [4, 7]
+    drove("diff reference.h5 out.h5")
+    assert "already holds" in drove(f"run {FAULTS} --out out.h5 --resume", code=3).stderr
+    for _ in range(6):
+        assert "resuming with 2 to do" in drove(f"run {FAULTS} --out out.h5 --retry-failed", code=3).stderr
+    assert list(np.flatnonzero(read("out.h5")["execution/wall_ms"] != -1)) == [2, 3, 4, 7]
+    assert notes() == notes("reference.h5")
+    assert read("out.h5")["execution/note_count"] == first["execution/note_count"] == 2
+    drove("diff reference.h5 out.h5")
+
+
+def test_a_run_that_is_to_be_done_again_is_pending_and_blank_meanwhile():
+    assert np.isfinite(run(f"{ENDLESS} --timeout 0.01", code=3)["Clock:final"]).all()
+    drove(f"run {ENDLESS} --out out.h5 --resume --time-limit 1", code=75)
+    found = read("out.h5")
+    assert (found["status"], found["ticks"], found["summary/done"]) == (0, 0, 0)
+    assert np.isnan(found["Clock:final"]).all()
+    assert notes() == {}
+
+
+@pytest.mark.parametrize(("replicates", "more", "new"), [(5, "", 9), (2, MORE, 4), (3, MORE + MORE, 15)])
+def test_more_replicates_or_blocks_run_only_what_is_new(replicates, more, new):
+    Path("study.toml").write_text(SMALL.format(2))
+    before = run("study.toml")
+    Path("study.toml").write_text(SMALL.format(replicates) + more)
+    assert f"resuming with {new} to do" in drove("run study.toml --out out.h5 --resume", ranks=2).stderr
+    run("study.toml", out="reference.h5")
+    drove("diff reference.h5 out.h5")
+    assert (read("out.h5")["execution/wall_ms"][:3, :2] == before["execution/wall_ms"]).all()
+    assert show("out.h5")["job_count"] == 2
+    ledger = export("out.h5", "ledger")
+    assert [sum(int(row["mass"]) for row in ledger if row["job"] == job) for job in "01"] == [6, new]
+    assert files_here() == ["out.h5", "reference.h5", "study.toml"]
+
+
+def test_notes_follow_their_runs_into_a_larger_study():
+    run(FAULTS, code=3)
+    drove(f"run {FAULTS.replace('--reps 2', '--reps 3')} --out out.h5 --resume", code=3)
+    assert list(notes()) == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        (
+            "replicates = 2",
+            "replicates = 1",
+            "under [run], where it has 'replicates = 2', this one has 'replicates = 1'",
+        ),
+        ("steps = 12", "steps = 13", "where it has 'steps = 12', this one has 'steps = 13'"),
+        ("grid_height = 24", "grid_height = 25", "under [set], where it has 'grid_height = 24'"),
+        ("0.1, 0.2]", "0.1, 0.2, 0.3]", "under [[block]], where it has"),
+        (MORE, "", "where it has"),
+        ("independent", "common", "under [seeds]"),
+        ('"sir"', '"sir"\naction = [{ id = "seed_outbreak", tick = 2 }]', "this one has '[[action]]'"),
+    ],
+)
+def test_any_other_change_is_named_and_the_file_is_left_alone(old, new, change):
+    Path("study.toml").write_text(SMALL.format(2) + MORE)
+    run("study.toml")
+    before = Path("out.h5").read_bytes()
+    Path("study.toml").write_text((SMALL.format(2) + MORE).replace(old, new))
+    assert change in errors(drove("run study.toml --out out.h5 --resume", code=2))[0]
+    assert Path("out.h5").read_bytes() == before
+
+
+def test_a_lock_and_a_draft_that_a_kill_left_need_no_clearing():
+    Path("out.h5.lock").write_text("stale")
+    Path("out.h5.partial").write_text("half a file")
+    drove(f"run {FAULTS} --out out.h5 --resume", code=3)
+    assert files_here() == ["out.h5"]
