@@ -16,6 +16,15 @@ def with_squeue(says):
     return {"SLURM_JOB_ID": "7", "PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}"}
 
 
+def test_a_time_limit_loses_nothing_and_other_ranks_carry_on():
+    study = "chain_load --set cost_us=1000 --steps 1 --reps 4000"
+    drove(f"run {study} --out out.h5 --time-limit 1.5 --threads 1", code=75)
+    assert 0 < show("out.h5")["done"] < 4000
+    drove(f"run {study} --out out.h5 --resume", ranks=2)
+    drove(f"run {study} --out reference.h5")
+    drove("diff reference.h5 out.h5")
+
+
 def test_a_job_stops_ahead_of_the_end_that_slurm_gives():
     said = drove(JOB, code=75, env={"SLURM_JOB_ID": "7", "SLURM_JOB_END_TIME": str(int(time.time()) + 4)}).stderr
     assert "ahead of Slurm's limit" in said

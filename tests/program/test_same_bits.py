@@ -73,6 +73,11 @@ def test_grids_agents_and_networks_are_the_same_on_several_ranks(model):
     assert_same(PHASED[model], "--backend cpu --threads 2", ranks=3)
 
 
+@pytest.mark.parametrize("ranks", [1, 2, 5])
+def test_boids_meet_their_neighbours_in_one_order_on_any_ranks(ranks):
+    assert_same(PHASED["boids"], "--backend cpu", ranks)
+
+
 def test_devices_on_several_ranks_and_beside_lanes_change_nothing():
     assert_same(STUDIES["sir"], "--backend opencl --concurrent 1", ranks=3)
     assert_same(STUDIES["sir"], "--backend both")
