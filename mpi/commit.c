@@ -93,14 +93,12 @@ int commit_runs(const struct cohort *cohort, struct results *results, const stru
     return rc;
 }
 
-int commit_reopening(const struct cohort *cohort, struct results *results, unsigned statuses, struct error *err)
+int commit_reopening(const struct cohort *cohort, struct results *results, const struct ranges *runs, struct error *err)
 {
-    struct ranges runs = {0};
     bool writes = cohort->rank == 0;
     int rc = make_durable(cohort, results, writes ? results_mark_summary(results, false, err) : 0, err);
-    rc = rc ? rc : make_durable(cohort, results, writes ? results_reopen_runs(results, statuses, &runs, err) : 0, err);
-    rc = rc ? rc : make_durable(cohort, results, writes ? results_forget_runs(results, &runs, err) : 0, err);
-    ranges_free(&runs);
+    rc = rc ? rc : make_durable(cohort, results, writes ? results_reopen_runs(results, runs, err) : 0, err);
+    rc = rc ? rc : make_durable(cohort, results, writes ? results_forget_runs(results, runs, err) : 0, err);
     /* The second half of sync, barrier, sync: other ranks are about to write where rank 0 just has. */
     return rc ? rc : make_durable(cohort, results, 0, err);
 }

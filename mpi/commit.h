@@ -11,8 +11,9 @@
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
                 const struct outcome_list *finished, struct error *err);
 
-/* Make pending again the runs whose status has its bit in `statuses`, which must be the same on every rank. */
-int commit_reopening(const struct cohort *cohort, struct results *results, unsigned statuses, struct error *err);
+/* Make rank 0's `runs` pending again. */
+int commit_reopening(const struct cohort *cohort, struct results *results, const struct ranges *runs,
+                     struct error *err);
 
 /* Once no run is pending: every rank summarises some configs, and then rank 0 marks the summary done. */
 int commit_summary(const struct cohort *cohort, struct results *results, struct error *err);

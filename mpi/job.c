@@ -143,7 +143,7 @@ static int work(struct loop *loop)
     rc = rc ? rc : cohort_agree(job->cohort, loop->rc ? loop->rc : depot_failure(loop->depot, loop->err), loop->err);
     if (rc || last.verdict == VERDICT_STOPPED)
         return rc ? rc : EXIT_STOPPED;
-    return job->results->shard.count > 1 ? 0 : commit_summary(job->cohort, job->results, loop->err);
+    return 0;
 }
 
 int job_run(const struct job *job, struct error *err)

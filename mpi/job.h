@@ -25,7 +25,7 @@ struct job {
     void *listener;
 };
 
-/* Run what is pending, and write the summary if that completes the study. Collective.
+/* Run what is pending. Collective.
  * Returns 0, EXIT_STOPPED or a failure, the same on every rank. Whatever could be saved has been. */
 int job_run(const struct job *job, struct error *err);
 

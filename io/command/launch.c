@@ -149,14 +149,20 @@ static bool await_end(pid_t child, struct capture *capture, struct leash leash)
     return true;
 }
 
-/* Slurm signals every process of a job. A command that dies of that has not failed, and its run must stay pending. */
-static bool job_is_stopping(struct leash leash)
+static bool has_been_signalled(void)
 {
     sigset_t pending;
     sigpending(&pending);
     sigdelset(&pending, SIGCHLD);
+    return !sigisemptyset(&pending);
+}
+
+/* Slurm signals every process of a job. A command that ends of that has neither failed nor finished, whatever its exit
+ * code, and its run must stay pending. */
+static bool job_is_stopping(struct leash leash)
+{
     for (double until = clock_seconds() + STOP_NEWS_S;
-         !sigisemptyset(&pending) && !leash.is_pulled(leash.holder) && clock_seconds() < until;)
+         has_been_signalled() && !leash.is_pulled(leash.holder) && clock_seconds() < until;)
         clock_sleep(GLANCE_S);
     return leash.is_pulled(leash.holder);
 }
@@ -190,7 +196,7 @@ static enum halt run_program(struct process_orders orders, struct capture *captu
     if (cause)
         return fail(capture->report, orders.words[0], strerror(cause));
     if (has_ended && status == 0)
-        return HALT_NONE;
+        return has_been_signalled() && job_is_stopping(leash) ? HALT_CUT_SHORT : HALT_NONE;
     if (job_is_stopping(leash))
         return HALT_CUT_SHORT;
     return fail(capture->report, has_ended ? process_describe(status).text : "it printed over 256 MiB", "");

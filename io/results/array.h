@@ -32,6 +32,8 @@ struct array {
     enum cell_type type;
     int axes;
     bool is_scale;
+    bool has_scales;  /* as every one of Drove's with an axis has, unlike what a user adds */
+    bool is_in_place; /* with its cells at fixed offsets, which a compressed copy's are not */
     uint64_t lengths[MAX_AXES], cells;
     struct array *next; /* in order of creation */
     /* For array_at(). */

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* netCDF's mark for an axis with no values. xarray joins the characters along such an axis into strings. */
@@ -164,7 +165,7 @@ static int fill_configs(const struct creation *creation, struct error *err)
                 table[(size_t)(1 + column) * ARRAY_CHUNK + at] = values[column];
         }
         for (const struct field *field = creation->layout->first; field && rc == 0; field = field->next)
-            if (field->content == CONTENT_COLUMN && (field->axes || first == 0))
+            if (field->content == CONTENT_COLUMN && !field->is_sparse && (field->axes || first == 0))
                 rc = array_write(&creation->arrays[field->index], first, field->axes ? count : 1, CELL_REAL,
                                  table + (size_t)(1 + field->column) * ARRAY_CHUNK, err);
     }
@@ -195,7 +196,7 @@ static int populate(struct creation *creation, struct error *err)
             rc = EXIT_STOPPED;
         else if (!create_dataset(creation, field))
             rc = h5_failure(err, "write", creation->path);
-        else if (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS)
+        else if (!field->is_sparse && (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS))
             rc = fill_axis(creation, field, err);
         else if (field->is_sparse && field->axes > 1)
             rc = fill_own_runs(creation, field, err);
@@ -219,7 +220,12 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     for (int at = 0; at < plan_column_count(plan); at++)
         text_printf(&creation.coordinates, " %s", plan->columns[at].param.id);
     hid_t properties = ordered_properties(H5P_FILE_CREATE);
-    creation.file = H5Fcreate(draft, H5F_ACC_EXCL, properties, H5P_DEFAULT);
+    /* Sieving would write what lies around a shard's runs too. */
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    if (layout->shard.count > 1)
+        H5Pset_sieve_buf_size(access, 0);
+    creation.file = H5Fcreate(draft, H5F_ACC_EXCL, properties, access);
+    h5_release(access);
     int rc = creation.file < 0 ? h5_failure(err, "create", path) : populate(&creation, err);
     for (int at = 0; at < layout->count; at++)
         if (creation.arrays[at].id > 0 && H5Dclose(creation.arrays[at].id) < 0 && rc == 0)
@@ -232,14 +238,27 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     return rc;
 }
 
+static int check_nothing_is_lost(const struct results *from, const struct results *to, struct error *err)
+{
+    for (const struct array *array = from->first; array; array = array->next)
+        if (!results_find(to, array->path))
+            return error_at(err, NOWHERE, "%s holds %.100s, which a larger file would lose; move that to another file",
+                            from->path, array->path);
+    return 0;
+}
+
 static int take_over(const char *path, const char *draft, struct error *err)
 {
     struct results *from = NULL, *to = NULL;
     int rc = results_open(path, &from, err);
     rc = rc ? rc : results_open_draft(draft, path, &to, err);
+    rc = rc ? rc : check_nothing_is_lost(from, to, err);
     rc = rc ? rc : carry_runs(from, to, WHOLE_STUDY, false, err);
     rc = results_close_draft(to, rc ? rc : carry_records(from, to, err), err);
     results_close(from);
+    struct stat facts;
+    if (rc == 0 && stat(path, &facts) == 0)
+        chmod(draft, facts.st_mode & ACCESSPERMS);
     return rc;
 }
 

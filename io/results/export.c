@@ -112,7 +112,8 @@ static int export_configs(struct printout *printout, struct error *err)
 static int export_summary(struct printout *printout, struct error *err)
 {
     if (!results_summary_is_done(printout->results))
-        return error_at(err, NOWHERE, "%s has no summary yet; finish it with --resume, or export the runs",
+        return error_at(err, NOWHERE,
+                        "%s has no summary yet; finish it with --resume, merge it if it is a shard, or export the runs",
                         printout->results->path);
     add_columns(printout, SUMMARY_GROUP, 0, 1);
     return write_by_config(printout);

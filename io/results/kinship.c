@@ -45,6 +45,15 @@ static void describe(const char *section, const char *kept, const char *given, c
         snprintf(out, size, "the model's file differs");
     } else if (starts_with(section, "[inputs]") && same > key) {
         snprintf(out, size, "the input %.*sdiffers", (int)key, kept);
+    } else if (starts_with(section, "[set]") && same <= key && *kept != '\n') {
+        snprintf(out, size,
+                 "it sets '%.*s', which %s varies (to add a block to a spec with none, put an empty [[block]] first)",
+                 (int)smaller(line_length(kept), SHOWN), kept, whose);
+    } else if (!*given || (starts_with(kept, "[[") && starts_with(given, "[["))) {
+        snprintf(out, size, "%s has %s", whose,
+                 !*given                          ? "fewer blocks"
+                 : starts_with(given, "[[action") ? "more actions"
+                                                  : "fewer actions");
     } else {
         size_t from = same > BEFORE ? same - BEFORE : strspn(kept, " ");
         from = smaller(from, same);

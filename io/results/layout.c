@@ -35,9 +35,9 @@ static struct field *add(struct layout *layout, struct field described)
         cells *= (double)field->scales[field->axes]->length;
     layout->bytes += METADATA_BYTES_PER_FIELD + (field->text ? (double)strlen(field->text) : 0);
     double bytes = field->content == CONTENT_WIDTH ? 0 : cells * (double)cell_size(field->type);
+    bool is_of_summary = field->path && strncmp(field->path, SUMMARY_GROUP, strlen(SUMMARY_GROUP)) == 0;
     bool is_by_run = field->axes > 1 && field->type != CELL_CHAR;
-    field->is_sparse =
-        layout->shard.count > 1 && (is_by_run || field->has_coordinates) && bytes >= SMALLEST_SPARSE_BYTES;
+    field->is_sparse = layout->shard.count > 1 && (is_by_run || is_of_summary) && bytes >= SMALLEST_SPARSE_BYTES;
     layout->bytes += !field->is_sparse ? bytes : is_by_run ? bytes / (double)layout->shard.count : 0;
     field->index = layout->count++;
     *(layout->last ? &layout->last->next : &layout->first) = field;

@@ -1,5 +1,6 @@
 #include "io/results/merge.h"
 
+#include "base/number.h"
 #include "io/results/carry.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
@@ -11,17 +12,31 @@
 #include <string.h>
 #include <unistd.h>
 
-static int survey_one(struct merge *merge, struct results *results, struct text *first_spec, struct error *err)
+/* The first file's texts are kept, and the others' are compared with them. */
+static int compare_texts(const struct merge *merge, struct results *results, struct text first[2], struct error *err)
 {
-    struct text spec = {0};
+    static const char *const paths[] = {RESOLVED_SPEC, MODEL_SOURCE};
+    int rc = 0;
+    for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++) {
+        struct text own = {0};
+        rc = results_read_string(results, paths[at], merge->by_index ? &own : &first[at], err);
+        if (rc == 0 && merge->by_index && strcmp(text_string(&own), text_string(&first[at])) != 0)
+            rc = error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
+                          at ? "the model's file differs"
+                             : kinship_of(text_string(&own), text_string(&first[at]), "that").change);
+        text_free(&own);
+    }
+    return rc;
+}
+
+static int survey_one(struct merge *merge, struct results *results, struct text first[2], struct error *err)
+{
     struct shard shard = results->shard;
-    int rc = results_read_spec(results, merge->by_index ? &spec : first_spec, err);
-    if (rc == 0 && merge->by_index && strcmp(text_string(&spec), text_string(first_spec)) != 0)
-        rc = error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
-                      kinship_of(text_string(&spec), text_string(first_spec), "that").change);
-    text_free(&spec);
+    int rc = compare_texts(merge, results, first, err);
     if (rc)
         return rc;
+    if (shard.count == 1 && merge->count > 1)
+        return error_at(err, NOWHERE, "%s holds a whole study, and not a shard", results->path);
     if (!merge->by_index) {
         merge->shards = shard.count;
         merge->by_index = alloc_zeroed(shard.count, sizeof *merge->by_index);
@@ -38,16 +53,31 @@ static int survey_one(struct merge *merge, struct results *results, struct text 
 /* One file is open at a time, as there may be thousands. */
 int merge_survey(struct merge *merge, struct error *err)
 {
-    struct text first_spec = {0};
+    struct text first[2] = {{0}};
     int rc = 0;
     for (int at = 0; at < merge->count && rc == 0; at++) {
         struct results *results;
         rc = results_open(merge->paths[at], &results, err);
-        if (rc == 0 && (rc = survey_one(merge, results, &first_spec, err)) == 0)
+        if (rc == 0 && (rc = survey_one(merge, results, first, err)) == 0)
             merge->by_index[results->shard.index] = merge->paths[at];
         results_close(results);
     }
-    text_free(&first_spec);
+    text_free(&first[0]);
+    text_free(&first[1]);
+    return rc;
+}
+
+/* A shard leaves its summary unwritten, and with it that group's copy of the configs. */
+static int prepare_summary(struct results *draft, const struct array *array, struct error *err)
+{
+    const struct array *column = results_find(draft, array->name);
+    int rc = column ? 0 : array_blank(array, 0, array->cells, err);
+    for (uint64_t first = 0; column && first < array->cells && rc == 0; first += ARRAY_CHUNK) {
+        union cell cells[ARRAY_CHUNK];
+        uint64_t count = smaller(ARRAY_CHUNK, array->cells - first);
+        rc = array_read(column, first, count, array->type, cells, err);
+        rc = rc ? rc : array_write(array, first, count, array->type, cells, err);
+    }
     return rc;
 }
 
@@ -61,9 +91,7 @@ static int make_whole(struct results *draft, struct error *err)
     for (int at = 0; at < COUNT_OF(counters) && rc == 0; at++)
         rc = results_write_cells(draft, counters[at], 0, 1, CELL_I64, &zero, err);
     for (const struct array *array = draft->first; array && rc == 0; array = array->next)
-        if (results_in_group(array, SUMMARY_GROUP) && strchr(array->name, ':') &&
-            strncmp(array->name, ACTION_PREFIX, strlen(ACTION_PREFIX)) != 0)
-            rc = array_blank(array, 0, array->cells, err);
+        rc = results_in_group(array, SUMMARY_GROUP) && array->axes == 1 ? prepare_summary(draft, array, err) : 0;
     draft->shard = WHOLE_STUDY;
     if (rc == 0 && (H5Adelete(draft->file, FILLED_ATTRIBUTE) < 0 ||
                     !h5_set_numbers(draft->file, FILLED_ATTRIBUTE, CELL_I32, &one, 0)))

@@ -51,6 +51,8 @@ static void add_array(const struct walk *walk, hid_t dataset, const char *name)
     array->name = array->path + strlen(walk->group);
     for (int axis = 0; axis < axes; axis++)
         array->cells *= array->lengths[axis] = lengths[axis];
+    array->has_scales = H5Aexists(dataset, "DIMENSION_LIST") > 0;
+    array->is_in_place = H5Dget_offset(dataset) != HADDR_UNDEF;
     if (walk->with_labels) {
         array->is_scale = H5DSis_scale(dataset) > 0;
         array->labels = h5_get_text(dataset, LABELS_ATTRIBUTE, &results->arena);
@@ -257,15 +259,15 @@ bool results_in_group(const struct array *array, const char *group)
 
 bool results_is_by_run(const struct results *results, const struct array *array)
 {
-    return array->axes > 1 && array->type < CELL_CHAR && array->lengths[0] == results->configs &&
+    return array->has_scales && array->axes > 1 && array->type < CELL_CHAR && array->lengths[0] == results->configs &&
            array->lengths[1] == results->replicates && array->cells > 0;
 }
 
-int results_read_spec(struct results *results, struct text *spec, struct error *err)
+int results_read_string(struct results *results, const char *path, struct text *text, struct error *err)
 {
     struct array *array;
-    int rc = results_require(results, RESOLVED_SPEC, &array, err);
-    return rc ? rc : array_read_text(array, 0, spec, err);
+    int rc = results_require(results, path, &array, err);
+    return rc ? rc : array_read_text(array, 0, text, err);
 }
 
 int results_check(const struct results *results, struct error *err)

@@ -52,7 +52,7 @@ bool results_in_group(const struct array *array, const char *group);
 /* Whether it has cells for each run. */
 bool results_is_by_run(const struct results *results, const struct array *array);
 
-int results_read_spec(struct results *results, struct text *spec, struct error *err);
+int results_read_string(struct results *results, const char *path, struct text *text, struct error *err);
 
 /* Fails if any array_at() has. */
 int results_check(const struct results *results, struct error *err);

@@ -130,24 +130,29 @@ int results_write_notes(struct results *results, const struct run_note *notes, s
     return rc ? rc : results_write_cells(results, NOTE_COUNT, 0, 1, CELL_U64, &made, err);
 }
 
-int results_reopen_runs(struct results *results, unsigned statuses, struct ranges *runs, struct error *err)
+int results_find_runs(struct results *results, unsigned statuses, struct ranges *runs, struct error *err)
 {
     struct range piece;
     int rc = 0;
     for (uint64_t done = 0; rc == 0 && (piece = shard_range(results->shard, results->runs, done, ARRAY_CHUNK)).count;
          done += piece.count) {
         uint8_t cells[ARRAY_CHUNK];
-        uint64_t before = runs->total;
         rc = array_read(results->status, piece.first, piece.count, CELL_U8, cells, err);
-        for (uint64_t at = 0; at < piece.count && rc == 0; at++) {
-            if (cells[at] < STATUSES && (statuses >> cells[at] & 1U)) {
-                cells[at] = STATUS_PENDING;
+        for (uint64_t at = 0; at < piece.count && rc == 0; at++)
+            if (cells[at] < STATUSES && (statuses >> cells[at] & 1U))
                 ranges_add(runs, (struct range){piece.first + at, 1});
-            }
-        }
-        if (rc == 0 && runs->total > before)
-            rc = array_write(results->status, piece.first, piece.count, CELL_U8, cells, err);
     }
+    return rc;
+}
+
+int results_reopen_runs(struct results *results, const struct ranges *runs, struct error *err)
+{
+    size_t count = runs->end - runs->start;
+    struct stretch *stretches = alloc_zeroed(count + 1, sizeof *stretches);
+    for (size_t at = 0; at < count; at++)
+        stretches[at] = (struct stretch){runs->items[runs->start + at], STATUS_PENDING};
+    int rc = results_write_statuses(results, stretches, count, err);
+    free(stretches);
     return rc;
 }
 
@@ -230,7 +235,7 @@ int results_write_summary(struct results *results, struct range configs, struct 
 {
     int rc = 0;
     for (const struct array *array = results->first; array; array = array->next) {
-        bool is_reducer = results_in_group(array, "") && array->axes == 2 && strchr(array->name, ':');
+        bool is_reducer = results_in_group(array, "") && results_is_by_run(results, array) && strchr(array->name, ':');
         for (uint64_t done = 0; is_reducer && done < configs.count && rc == 0; done += ARRAY_CHUNK)
             rc = summarise_chunk(results, array,
                                  (struct range){configs.first + done, smaller(ARRAY_CHUNK, configs.count - done)}, err);

@@ -7,6 +7,8 @@
 #include "cli/target.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -54,14 +56,17 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
 static int claim(const struct merge *merge, const char *out, bool replaces, struct target *target, struct error *err)
 {
     struct text warnings = {0};
+    char draft[PATH_MAX];
+    snprintf(draft, sizeof draft, "%s" DRAFT_ENDING, out);
     for (int at = 0; at < merge->count; at++)
-        if (file_is_same(out, merge->paths[at]))
-            return error_at(err, NOWHERE, "--out names %s, which is one of the shards", out);
+        if (file_is_same(out, merge->paths[at]) || file_is_same(draft, merge->paths[at]))
+            return error_at(err, NOWHERE, "this --out would replace %s, which is one of the shards", merge->paths[at]);
     int rc = target_lock(target, out, &warnings, err);
     say_warnings(&warnings);
     text_free(&warnings);
     if (rc == 0 && !replaces && access(target->path.chars, F_OK) == 0)
-        return error_at(err, NOWHERE, "%s exists; use --overwrite to replace it", out);
+        return error_at(err, NOWHERE, "%s exists; use --overwrite to replace it and lose any runs that only it holds",
+                        out);
     return rc;
 }
 
@@ -73,6 +78,7 @@ int command_merge(const struct arguments *arguments, struct error *err)
     bool replaces = arguments_find(arguments, OPTION_MERGE_OVERWRITE);
     struct merge merge = {.paths = arguments->operands, .count = arguments->operand_count};
     struct target target = {0};
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write, with a message */
     int rc = merge_survey(&merge, err);
     rc = rc ? rc : claim(&merge, out->value, replaces, &target, err);
     rc = rc ? rc : merge_write(&merge, target.path.chars, replaces, target.statuses, err);

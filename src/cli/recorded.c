@@ -12,10 +12,8 @@
 static int read_kept(struct results *results, const char *path, struct arena *arena, const char **kept,
                      struct error *err)
 {
-    struct array *array;
     struct text text = {0};
-    int rc = results_require(results, path, &array, err);
-    rc = rc ? rc : array_read_text(array, 0, &text, err);
+    int rc = results_read_string(results, path, &text, err);
     *kept = arena_printf(arena, "%s", text_string(&text));
     text_free(&text);
     return rc;

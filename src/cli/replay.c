@@ -67,8 +67,8 @@ static int find_run(struct replay *replay, const struct arguments *arguments, st
     shape->every = (uint32_t)every;
     shape->model = results->model;
     if ((rc = results_check(results, err)) == 0 && replay->status == STATUS_PENDING)
-        return error_at(err, NOWHERE, "config %" PRIu64 ", replicate %" PRIu64 " has not been run yet", shape->config,
-                        shape->replicate);
+        return error_at(err, NOWHERE, "config %" PRIu64 ", replicate %" PRIu64 " has not been run yet%s", shape->config,
+                        shape->replicate, results->shard.count > 1 ? ", or is another shard's" : "");
     return rc;
 }
 

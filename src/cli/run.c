@@ -24,7 +24,7 @@
 struct run {
     const struct cohort *cohort;
     struct arguments *arguments;
-    double began, slurm_deadline; /* the second on rank 0, and if no --time-limit is given */
+    double began, slurm_deadline; /* the second on rank 0, if it comes before any --time-limit */
     struct settings settings;
     struct study *study;
     struct layout layout;
@@ -77,8 +77,10 @@ static int prepare_study(struct run *run, struct error *err)
 static int prepare_crew(struct run *run, struct error *err)
 {
     double began = trace_now();
-    double left_s = run->cohort->rank || run->settings.time_limit_s > 0 ? 0 : slurm_time_to_stop_s(&run->warnings);
-    run->slurm_deadline = left_s > 0 ? clock_seconds() + left_s : 0;
+    double left_s = run->cohort->rank ? 0 : slurm_time_to_stop_s(&run->warnings);
+    bool comes_first =
+        run->settings.time_limit_s <= 0 || clock_seconds() + left_s < run->began + run->settings.time_limit_s;
+    run->slurm_deadline = left_s > 0 && comes_first ? clock_seconds() + left_s : 0;
     const struct crew_orders *orders = &run->settings.orders;
     enum survey survey = kind_of(run->study->model)->runs_on_devices ? SURVEY_USABLE : SURVEY_NONE;
     int rc = placing_settle(run->cohort, orders, survey, &run->allotment, &run->warnings, err);
@@ -154,6 +156,35 @@ static int create_file(struct run *run, struct error *err)
     return rc;
 }
 
+static int run_pending(struct run *run, const struct job *job, struct error *err)
+{
+    progress_begin(&run->progress, clock_seconds());
+    int rc = job_run(job, err);
+    progress_end(&run->progress, clock_seconds());
+    return rc;
+}
+
+/* Runs that have never been tried go first, or ones that always time out could use up every job. */
+static int run_in_turn(struct run *run, const struct job *job, struct error *err)
+{
+    const struct cohort *cohort = run->cohort;
+    unsigned statuses = run->target.reopened;
+    if (!statuses)
+        return run_pending(run, job, err);
+    struct ranges again = {0};
+    struct progress before = run->progress;
+    int rc = cohort_agree(cohort, cohort->rank ? 0 : results_find_runs(job->results, statuses, &again, err), err);
+    if (rc == 0 && cohort_sum(cohort->rank == 0 && run->target.statuses[STATUS_PENDING] > again.total))
+        rc = run_pending(run, job, err);
+    run->progress.done_before = before.runs - again.total;
+    run->progress.not_ok_before += run->progress.standing.not_ok;
+    rc = rc ? rc : commit_reopening(cohort, job->results, &again, err);
+    rc = rc ? rc : run_pending(run, job, err);
+    run->progress = before;
+    ranges_free(&again);
+    return rc;
+}
+
 static int work(struct run *run, struct error *err)
 {
     const struct cohort *cohort = run->cohort;
@@ -165,7 +196,8 @@ static int work(struct run *run, struct error *err)
         .policy = settings->policy,
         .watched_reducer = run->watched,
         .save_every_s = settings->save_every_s,
-        .deadline = settings->time_limit_s > 0 ? run->began + settings->time_limit_s : run->slurm_deadline,
+        .deadline = settings->time_limit_s > 0 && run->slurm_deadline == 0 ? run->began + settings->time_limit_s
+                                                                           : run->slurm_deadline,
         .stop_is_asked = stop_is_asked,
         .warn = say_warning_of_rank,
         .tell = tell,
@@ -173,10 +205,8 @@ static int work(struct run *run, struct error *err)
     };
     int rc = results_open_shared(run->target.path.chars, &job.results, err);
     rc = cohort_agree(cohort, rc || cohort->rank ? rc : record_job(run, job.results, err), err);
-    rc = rc || !run->target.reopened ? rc : commit_reopening(cohort, job.results, run->target.reopened, err);
-    progress_begin(&run->progress, clock_seconds());
-    rc = rc ? rc : job_run(&job, err);
-    progress_end(&run->progress, clock_seconds());
+    rc = rc ? rc : run_in_turn(run, &job, err);
+    rc = rc || settings->shard.count > 1 ? rc : commit_summary(cohort, job.results, err);
     results_close(job.results);
     return rc;
 }

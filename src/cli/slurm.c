@@ -68,7 +68,7 @@ double slurm_time_to_stop_s(struct text *warnings)
     double left_s = end_text && number_parse_count(end_text, &end) ? (double)end - (double)time(NULL) : 0;
     /* An end that is past belongs to a limit that has since been raised. */
     if (left_s <= 0 && !time_left_from_squeue(job, &left_s)) {
-        text_puts(warnings, "cannot learn this Slurm job's time limit; give --time-limit to stop ahead of it\n");
+        text_puts(warnings, "cannot learn this Slurm job's time limit, so only --time-limit can stop ahead of it\n");
         return 0;
     }
     double margin_s = fmin(fmax(MARGIN_SHARE * left_s, LEAST_MARGIN_S), MOST_MARGIN_S);

@@ -1,6 +1,7 @@
 #include "cli/target.h"
 
 #include "io/results/kinship.h"
+#include "io/results/layout.h"
 #include "io/results/results.h"
 
 #include <errno.h>
@@ -14,22 +15,50 @@ static int check_study(struct target *target, struct results *results, const str
                        struct error *err)
 {
     struct text kept = {0};
-    int rc = results_read_spec(results, &kept, err);
+    int rc = results_read_string(results, RESOLVED_SPEC, &kept, err);
     struct kinship kinship = kinship_of(text_string(&kept), text_string(&study->resolved), "this one");
     text_free(&kept);
     target->grows = kinship.degree == KIN_GROWN;
     if (rc == 0 && kinship.degree == KIN_OTHER)
         return error_at(err, NOWHERE, "%s holds a different study: %s; choose another --out, or use --overwrite",
                         results->path, kinship.change);
+    if (rc == 0 && results->shard.count == 1 && shard.count > 1)
+        return error_at(err, NOWHERE, "%s holds the whole study; leave out --shard, or choose another --out",
+                        results->path);
     if (rc == 0 && (shard.index != results->shard.index || shard.count != results->shard.count))
         return error_at(err, NOWHERE,
-                        "%s holds shard %" PRIu64 "/%" PRIu64 ", and not %" PRIu64 "/%" PRIu64
+                        "%s holds shard %" PRIu64 "/%" PRIu64
                         "; give that --shard or another --out, or make a whole file of it with 'drove merge'",
-                        results->path, results->shard.index, results->shard.count, shard.index, shard.count);
+                        results->path, results->shard.index, results->shard.count);
     if (rc == 0 && target->grows && shard.count > 1)
         return error_at(err, NOWHERE, "%s is a shard, which cannot grow: %s; merge the shards, and resume that file",
                         results->path, kinship.change);
     return rc;
+}
+
+/* A later version must be able to finish an earlier one's file, so a built-in model's text may differ. */
+static int compare_source(struct results *results, const struct study *study, struct text *warnings, struct error *err)
+{
+    struct text kept = {0};
+    int rc = results_read_string(results, MODEL_SOURCE, &kept, err);
+    if (rc == 0 && strcmp(text_string(&kept), study->entry->source) != 0)
+        text_printf(
+            warnings,
+            "%s was begun with another text of the model %s; 'drove replay' shows whether its runs still agree\n",
+            results->path, study->entry->name);
+    text_free(&kept);
+    return rc;
+}
+
+static int check_in_place(const struct results *results, struct error *err)
+{
+    for (const struct array *array = results->first; array; array = array->next)
+        if (array->has_scales && !array->is_in_place)
+            return error_at(
+                err, NOWHERE,
+                "%s has been compressed or chunked, so no job can write it; undo that with 'h5repack -f NONE -l CONTI'",
+                results->path);
+    return 0;
 }
 
 static void plan_work(struct target *target, const struct settings *settings, uint64_t added_runs)
@@ -46,14 +75,17 @@ static void plan_work(struct target *target, const struct settings *settings, ui
     }
 }
 
-static int inspect(struct target *target, const struct settings *settings, const struct study *study, struct error *err)
+static int inspect(struct target *target, const struct settings *settings, const struct study *study,
+                   struct text *warnings, struct error *err)
 {
     struct results *results;
     int rc = results_open(target->path.chars, &results, err);
     rc = rc ? rc : check_study(target, results, study, settings->shard, err);
+    rc = rc ? rc : compare_source(results, study, warnings, err);
     if (rc == 0 && (rc = results_count_statuses(results, target->statuses, err)) == 0) {
         plan_work(target, settings, plan_runs(&study->plan) - results->runs);
         target->is_finished = results_are_finished(results, target->statuses);
+        rc = target->is_finished || target->grows ? 0 : check_in_place(results, err);
     }
     results_close(results);
     return rc;
@@ -87,7 +119,7 @@ int target_claim(struct target *target, const struct settings *settings, const s
     if (!settings->resume)
         return error_at(err, NOWHERE, "%s exists; use --resume to carry on with it, or --overwrite to replace it", out);
     target->resumes = true;
-    rc = inspect(target, settings, study, err);
+    rc = inspect(target, settings, study, warnings, err);
     if (rc == 0 && !target->is_finished && access(path, W_OK) != 0)
         return error_at(err, NOWHERE, "cannot write %s: %s", out, strerror(errno));
     return rc;

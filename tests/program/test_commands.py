@@ -114,6 +114,19 @@ def test_a_program_inherits_nothing_of_the_jobs():
     assert [int(line.split()[1], 16) & 0x7FFFFFFF for line in Path("signals").read_text().splitlines()] == [0, 0]
 
 
+def test_a_program_that_exits_cleanly_at_the_jobs_signal_has_not_finished():
+    case = (
+        'trap "exit 0" TERM; printf "A,B b\\n1,2\\n"; echo $PPID $$ > "$1/new"; mv "$1/new" "$1/pids"; sleep 99 & wait'
+    )
+    with running(f"run {spec([case])} --out out.h5") as job:
+        wait_until(job, Path("pids").exists)
+        for process in Path("pids").read_text().split():
+            os.kill(int(process), signal.SIGTERM)
+        job.send_signal(signal.SIGTERM)
+        assert job.wait() == 75
+    assert read("out.h5")["status"] == 0
+
+
 def test_a_timeout_ends_a_program_and_all_its_children():
     found = run(spec([f"echo stuck >&2; {HANG}", printing("A,B b\\n1,2\\n")]) + " --timeout 2 --threads 1", code=3)
     assert notes() == {0: "timed out at tick 0 of 1000: stuck"}

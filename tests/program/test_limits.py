@@ -37,7 +37,8 @@ def test_squeue_is_asked_about_this_task_alone():
     quick = "run probe --steps 1 --out quick.h5 --overwrite"
     assert "stopping in 1 h 5" in drove(quick, env=with_squeue(r"7 2:00:00\n")).stderr
     assert "Slurm" not in drove(quick, env=with_squeue(r"7 UNLIMITED\n")).stderr
-    assert "Slurm" not in drove(f"{quick} --time-limit 1h", env=with_squeue(r"7 0:02\n")).stderr
+    assert "Slurm" not in drove(f"{quick} --time-limit 1h", env=with_squeue(r"7 2:00:00\n")).stderr
+    assert "Slurm" in drove(f"{quick} --time-limit 3h", env=with_squeue(r"7 2:00:00\n")).stderr
     assert "cannot learn this Slurm job's time limit" in drove(quick, env=with_squeue("")).stderr
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import ENDLESS, drove, errors, export, files_here, notes, read, run, show
+from harness import ENDLESS, drove, errors, execute, export, files_here, notes, read, run, show
 
 FAULTS = "moss --steps 9 --vary fault=none,fail,none,none --reps 2"
 SMALL = """model = "sir"
@@ -80,9 +80,14 @@ def test_notes_follow_their_runs_into_a_larger_study():
         ("steps = 12", "steps = 13", "where it has 'steps = 12', this one has 'steps = 13'"),
         ("grid_height = 24", "grid_height = 25", "under [set], where it has 'grid_height = 24'"),
         ("0.1, 0.2]", "0.1, 0.2, 0.3]", "under [[block]], where it has"),
-        (MORE, "", "where it has"),
+        (MORE, "", "it sets 'infection_rate = 0.25', which this one varies"),
+        (
+            'factors = [{ param = "recovery',
+            'factors = [{ param = "grid_width", values = [4, 5] }, { param = "recovery',
+            "under [[block]]",
+        ),
         ("independent", "common", "under [seeds]"),
-        ('"sir"', '"sir"\naction = [{ id = "seed_outbreak", tick = 2 }]', "this one has '[[action]]'"),
+        ('"sir"', '"sir"\naction = [{ id = "seed_outbreak", tick = 2 }]', "this one has more actions"),
     ],
 )
 def test_any_other_change_is_named_and_the_file_is_left_alone(old, new, change):
@@ -92,6 +97,31 @@ def test_any_other_change_is_named_and_the_file_is_left_alone(old, new, change):
     Path("study.toml").write_text((SMALL.format(2) + MORE).replace(old, new))
     assert change in errors(drove("run study.toml --out out.h5 --resume", code=2))[0]
     assert Path("out.h5").read_bytes() == before
+
+
+def test_runs_that_always_time_out_do_not_keep_the_untried_waiting():
+    study = f"run {ENDLESS} --stop 'Clock >= 0' --vary offset=-1e12,0,0 --out out.h5 --resume --threads 1"
+    drove(f"{study} --timeout 0.01", code=3)
+    with h5py.File("out.h5", "r+") as file:
+        file["status"][1:] = file["summary/done"][()] = 0
+    drove(f"{study} --time-limit 1.5", code=75)
+    assert list(read("out.h5")["status"].flat) == [0, 1, 1]
+
+
+def test_a_file_that_another_tool_has_changed_is_not_harmed():
+    study = "run probe --steps 1 --out out.h5 --resume"
+    drove(study)
+    Path("out.h5").chmod(0o600)
+    drove(f"{study} --reps 2")
+    assert Path("out.h5").stat().st_mode & 0o777 == 0o600
+    with h5py.File("out.h5", "r+") as file:
+        file["mine"], file["status"][0, 0] = [[7.0, 8.0]], 5
+        file["provenance/model_source"][()] = "older"
+    assert "holds mine, which a larger file would lose" in errors(drove(f"{study} --reps 3", code=2))[0]
+    execute(["h5repack", "-f", "GZIP=1", "-m", "1", "out.h5", "small.h5"])
+    assert "h5repack" in errors(drove(f"{study} --reps 2 --out small.h5", code=2))[0]
+    assert "another text of the model" in drove(f"{study} --reps 2").stderr
+    assert read("out.h5")["mine"].tolist() == [[7, 8]]
 
 
 def test_a_lock_and_a_draft_that_a_kill_left_need_no_clearing():

@@ -17,7 +17,15 @@ def run_shards(study, count, code=0):
     return " ".join(f"s{index}.h5" for index in reversed(range(count)))
 
 
-@pytest.mark.parametrize(("study", "count"), [(STUDY, 3), (f"sir {size(8)} --steps 3 --reps 2", 3), (STUDY, 1)])
+@pytest.mark.parametrize(
+    ("study", "count"),
+    [
+        (STUDY, 3),
+        (f"sir {size(8)} --steps 3 --reps 2", 3),
+        (STUDY, 1),
+        ("ishigami --steps 0 --sample lhs:3000 --vary x1=0:1", 2),
+    ],
+)
 def test_merged_shards_are_the_unbroken_study(study, count):
     runs = run(study, out="reference.h5")["status"].size
     drove(f"merge {run_shards(study, count)} --out out.h5")
@@ -78,7 +86,7 @@ def test_what_does_not_belong_together_is_refused_and_nothing_is_written():
         ("merge s0.h5 s1.h5 --out s1.h5 --overwrite", "one of the shards"),
         ("merge s0.h5 s1.h5 --out copy.h5", "use --overwrite"),
         ("merge s0.h5 s7.h5 --out out.h5", "cannot read s7.h5"),
-        (f"run {STUDY} --shard 1/2 --out s0.h5 --resume", "holds shard 0/2, and not 1/2"),
+        (f"run {STUDY} --shard 1/2 --out s0.h5 --resume", "holds shard 0/2; give that --shard"),
         (f"run {STUDY} --out s0.h5 --resume", "holds shard 0/2"),
         (f"run {STUDY.replace('29', '30')} --shard 0/2 --out s0.h5 --resume", "cannot grow"),
         (f"run {STUDY} --shard 2/2 --out out.h5", "I is from 0 to N - 1"),
