@@ -159,10 +159,13 @@ static bool has_been_signalled(void)
 
 /* Slurm signals every process of a job. A command that ends of that has neither failed nor finished, whatever its exit
  * code, and its run must stay pending. */
-static bool job_is_stopping(struct leash leash)
+static bool job_is_stopping(struct leash leash, int status)
 {
+    /* The command may have had its signal first. A shell passes one on as 128 more. */
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+    bool was_stopped = signal == SIGTERM || signal == SIGINT || signal == SIGUSR1 || signal == SIGUSR2;
     for (double until = clock_seconds() + STOP_NEWS_S;
-         has_been_signalled() && !leash.is_pulled(leash.holder) && clock_seconds() < until;)
+         (was_stopped || has_been_signalled()) && !leash.is_pulled(leash.holder) && clock_seconds() < until;)
         clock_sleep(GLANCE_S);
     return leash.is_pulled(leash.holder);
 }
@@ -196,8 +199,8 @@ static enum halt run_program(struct process_orders orders, struct capture *captu
     if (cause)
         return fail(capture->report, orders.words[0], strerror(cause));
     if (has_ended && status == 0)
-        return has_been_signalled() && job_is_stopping(leash) ? HALT_CUT_SHORT : HALT_NONE;
-    if (job_is_stopping(leash))
+        return has_been_signalled() && job_is_stopping(leash, status) ? HALT_CUT_SHORT : HALT_NONE;
+    if (job_is_stopping(leash, status))
         return HALT_CUT_SHORT;
     return fail(capture->report, has_ended ? process_describe(status).text : "it printed over 256 MiB", "");
 }

@@ -104,9 +104,11 @@ INLINE void row_mirror(const struct scene *scene, const struct cell_planes *plan
 }
 
 /* Only a function's own parameters can be restricted, so each plane that a step writes is one. */
+/* NOLINTBEGIN(bugprone-macro-parentheses,readability-non-const-parameter): these are declarations, and are written */
 #define FIELD(type, name, help) , type *restrict plane_##name
 static __attribute__((noinline)) void cells_step(struct store *store, const struct cue *cue CELL_FIELDS)
 #undef FIELD
+/* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
 {
 #define FIELD(type, name, help) plane_##name,
     struct cell_planes next = {CELL_FIELDS};

@@ -45,7 +45,7 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
         fprintf(stderr, "drove: warning: missing shard%s: %s\n", text_plural(missing), list.chars);
     if (statuses[STATUS_PENDING])
         fprintf(stderr,
-                "drove: warning: %s runs are pending; finish the shards and merge again, or run the study with "
+                "drove: warning: that leaves %s pending; finish the shards and merge again, or run the study with "
                 "--resume and this file as its --out\n",
                 number_as_count(statuses[STATUS_PENDING]).text);
     say_not_ok(not_ok, runs, out);

@@ -127,6 +127,17 @@ def test_a_program_that_exits_cleanly_at_the_jobs_signal_has_not_finished():
     assert read("out.h5")["status"] == 0
 
 
+def test_a_program_that_gets_the_jobs_signal_first_has_not_failed():
+    with running(f"run {spec(['echo $$ > $1/new; mv $1/new $1/pid; exec sleep 99'])} --out out.h5") as job:
+        wait_until(job, Path("pid").exists)
+        program = int(Path("pid").read_text())
+        os.kill(program, signal.SIGTERM)
+        wait_until_gone([program])
+        job.send_signal(signal.SIGTERM)
+        assert job.wait() == 75
+    assert read("out.h5")["status"] == 0
+
+
 def test_a_timeout_ends_a_program_and_all_its_children():
     found = run(spec([f"echo stuck >&2; {HANG}", printing("A,B b\\n1,2\\n")]) + " --timeout 2 --threads 1", code=3)
     assert notes() == {0: "timed out at tick 0 of 1000: stuck"}

@@ -63,7 +63,7 @@ def test_unfinished_shards_and_failed_runs_are_reported_with_their_notes():
     drove(f"run {ENDLESS} --reps 2 --shard 0/2 --out a.h5 --time-limit 1", code=75)
     drove(f"run {ENDLESS} --reps 2 --shard 1/2 --out b.h5 --timeout 0.01", code=3)
     assert not show("a.h5")["finished"]
-    assert "1 runs are pending" in drove("merge a.h5 b.h5 --out out.h5 --overwrite", code=3).stderr
+    assert "leaves 1 pending" in drove("merge a.h5 b.h5 --out out.h5 --overwrite", code=3).stderr
 
 
 def test_a_shard_takes_about_its_share_of_the_disk():
