@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Runs a study that is longer than one job may be: each time that Drove saves and stops, the job goes back in the queue.
+# It gives up when a turn commits nothing new, since the next would do no better.
+#
+#   sbatch [SBATCH OPTION...] requeue.sbatch SPEC.toml OUT.h5 [DROVE OPTION...]
+#
+# DROVE names the program if it is not on the PATH. DROVE_LAUNCHER is mpirun (the default) or srun.
+# To end this turn early: scancel --batch --signal=USR2 JOB. To end the job for good: scancel JOB
+#
+#SBATCH --job-name=drove
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+# The length of a turn, which must fit the longest run. Drove learns it from Slurm, and stops ahead of it.
+#SBATCH --time=01:00:00
+# Every turn writes to the same log.
+#SBATCH --open-mode=append
+#SBATCH --requeue
+set -euo pipefail
+
+if (($# < 2)); then
+    echo "usage: sbatch requeue.sbatch SPEC.toml OUT.h5 [DROVE OPTION...]" >&2
+    exit 2
+fi
+spec=$1 out=$2
+shift 2
+drove=${DROVE:-drove}
+
+# Ranks are left unbound: Drove shares out each node's cores among them, and pins its own workers.
+case ${DROVE_LAUNCHER:-mpirun} in
+mpirun) launcher=(mpirun --bind-to none) ;;
+# Without --mpi=pmix the ranks cannot find each other, and without --wait they could outlive one that crashed.
+srun) launcher=(srun --mpi=pmix --cpu-bind=none --wait=60) ;;
+*) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
+esac
+
+# count done|pending: that many runs in the file. It prints nothing if there is no file to read.
+count() {
+    "$drove" show "$out" --json 2>/dev/null | sed -n "s/^  \"$1\": \([0-9]*\),\$/\1/p" || true
+}
+
+done_before=$(count "done")
+echo "Turn $((${SLURM_RESTART_COUNT:-0} + 1)) starts with ${done_before:-0} runs done." >&2
+
+# A shell handles signals only while its command is in the background. USR2 is the one that every launcher passes on.
+"${launcher[@]}" "$drove" run "$spec" --out "$out" --resume "$@" &
+launched=$!
+is_cancelled=false
+trap 'kill -USR2 $launched 2>/dev/null || true' USR1 USR2
+trap 'is_cancelled=true; kill -USR2 $launched 2>/dev/null || true' TERM
+
+# A signal ends a wait early, and it may come twice.
+while kill -0 $launched 2>/dev/null; do
+    wait $launched || true
+done
+status=0
+wait $launched || status=$?
+
+# Finished, with every run ok (0) or not (3), or refused (2): another turn would change nothing.
+case $status in 0 | 2 | 3) exit $status ;; esac
+# Slurm itself is ending the job, and requeues it if that is due, as after preemption.
+if $is_cancelled; then
+    exit $status
+fi
+
+done_after=$(count "done") pending=$(count pending)
+if [[ $pending == 0 ]]; then
+    echo "No run is pending, so the job ends here, although Drove stopped with exit code $status." >&2
+    exit $status
+fi
+if ((${done_after:-0} <= ${done_before:-0})); then
+    why="Drove failed with exit code $status, as told above"
+    if ((status == 75)); then
+        why="Drove stopped before any run finished. If a run needs longer than a turn, raise sbatch's --time"
+    fi
+    echo "Giving up, as this turn committed nothing new: $why." >&2
+    exit 1
+fi
+echo "Requeueing, with $done_after runs done and $pending pending." >&2
+scontrol requeue "$SLURM_JOB_ID"
