@@ -36,7 +36,26 @@ need time test -x /usr/bin/time
 for module in pytest matplotlib h5py scipy xarray h5netcdf netCDF4; do
     need "python3-${module,,}" "$python" -c "import $module"
 done
+# The tests start a private Slurm, which takes root and namespaces, so only CI insists on it.
+if [[ $EUID == 0 ]]; then
+    "${DROVE_SLURM:-want}" munge command -v munged
+    "${DROVE_SLURM:-want}" slurmctld command -v slurmctld
+    "${DROVE_SLURM:-want}" slurmd command -v slurmd
+    "${DROVE_SLURM:-want}" slurm-client command -v sbatch
+    "${DROVE_SLURM:-want}" iproute2 command -v ip
+fi
+new_services=()
+for service in munge slurmctld slurmd; do
+    [[ -e /etc/init.d/$service ]] || new_services+=("$service")
+done
 install_missing
+# Debian starts and enables what it installs, but the tests use no daemon of the system's.
+for service in "${new_services[@]}"; do
+    if [[ -e /etc/init.d/$service ]]; then
+        invoke-rc.d --quiet "$service" stop >/dev/null 2>&1 || true
+        update-rc.d "$service" disable >/dev/null 2>&1
+    fi
+done
 
 build build all -DDROVE_TESTS=ON -DDROVE_WERROR="${DROVE_WERROR:-OFF}" -DPython3_EXECUTABLE="$python"
 cd build

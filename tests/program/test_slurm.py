@@ -1,0 +1,223 @@
+"""The scripts in jobs/slurm, on a real Slurm, end with the results of an unbroken run."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+import slurm_cluster
+from harness import DROVE, FULL, ROOT, done_so_far, drove, show
+
+SCRIPTS = ROOT / "jobs/slurm"
+LAUNCHERS = ["mpirun", "srun"]
+RUNS = 12
+ENDED = {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL"}
+
+GRIDS = f"""
+model = "sir"
+set = {{ grid_width = 32, grid_height = 32 }}
+run = {{ steps = 20, replicates = {RUNS} }}
+"""
+
+# A run waits while the file hold.REPLICATE exists, so that a test decides where a job is cut off.
+HELD = f"""
+model = "command"
+run = {{ steps = 1, replicates = {RUNS} }}
+
+[command]
+argv = ["sh", "-c", '''
+  while [ -e "$0/hold.$1" ]; do sleep 0.1; done
+  echo Seed; echo $2; [ ! -e "$0/fail.$1" ]''', "{{spec_dir}}", "{{replicate}}", "{{seed32}}"]
+stats = ["Seed"]
+"""
+LAST = RUNS - 1
+
+full_only = pytest.mark.skipif(not FULL, reason="Slurm's own waits belong to the full tests")
+
+
+@pytest.fixture(scope="module")
+def _cluster():
+    if why := slurm_cluster.obstacle():
+        assert os.environ.get("DROVE_SLURM") != "need", why
+        pytest.skip(why)
+    with slurm_cluster.started() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def slurm(_cluster):
+    yield _cluster
+    _cluster.cancel_all()
+
+
+def prepare(study):
+    Path("my study.toml").write_text(study)
+    drove("run 'my study.toml' --out reference.h5 --backend cpu")
+
+
+def sbatch(slurm, script, arguments, options=(), **env):
+    return slurm.call("sbatch", "--parsable", *options, SCRIPTS / script, *arguments, env={"DROVE": DROVE, **env})
+
+
+def submit(slurm, script, extra="", launcher="mpirun", options=(), **env):
+    """Both nodes have this machine's cores, so the workers are few and free to move."""
+    arguments = ["my study.toml", "out.h5", *f"--threads 2 --no-pin --save-every 0.05 {extra}".split()]
+    return sbatch(slurm, script, arguments, options, DROVE_LAUNCHER=launcher, **env)
+
+
+def log(job):
+    path = Path(f"slurm-{job}.out")
+    return path.read_text() if path.exists() else ""
+
+
+def expect_end(slurm, job, code, restarts=0):
+    def is_over():
+        facts = slurm.facts(job)
+        assert int(facts["Restarts"]) <= restarts, log(job)
+        return facts["JobState"] in ENDED
+
+    slurm.wait_until(is_over)
+    facts = slurm.facts(job)
+    assert (facts["ExitCode"], int(facts["Restarts"])) == (f"{code}:0", restarts), log(job)
+    return log(job)
+
+
+def hold(replicate):
+    Path(f"hold.{replicate}").touch()
+
+
+def release(replicate):
+    Path(f"hold.{replicate}").unlink()
+
+
+def wait_for_runs(slurm, job, done):
+    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or done_so_far() == done)
+    assert done_so_far() == done, log(job)
+
+
+def stop(slurm, job):
+    slurm.call("scancel", "--batch", "--signal=USR2", job)
+
+
+def check_as_unbroken():
+    assert show("out.h5")["finished"]
+    drove("diff reference.h5 out.h5")
+
+
+@pytest.mark.parametrize(("first", "second"), [LAUNCHERS, LAUNCHERS[::-1]])
+def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(slurm, first, second):
+    prepare(HELD)
+    hold(LAST)
+    job = submit(slurm, "cpu.sbatch", launcher=first)
+    wait_for_runs(slurm, job, RUNS - 1)
+    stop(slurm, job)
+    said = expect_end(slurm, job, 75)
+    assert f"{RUNS - 1} of {RUNS} runs saved" in said
+    assert re.search(f"^{first}: ", said, re.MULTILINE)
+    release(LAST)
+    job = submit(slurm, "cpu.sbatch", launcher=second, DROVE="", PATH=f"{DROVE.parent}:{os.environ['PATH']}")
+    assert "resuming with 1 to do" in expect_end(slurm, job, 0)
+    check_as_unbroken()
+    assert [job["hosts"] for job in show("out.h5")["jobs"]] == ["n1 (1), n2 (1)"] * 2
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS if FULL else ["srun"])
+def test_the_gpu_script_takes_its_gres_and_an_opencl_device_with_pocl_standing_in(slurm, launcher):
+    prepare(GRIDS)
+    job = submit(slurm, "gpu.sbatch", launcher=launcher)
+    expect_end(slurm, job, 0)
+    assert "gpu:4" in slurm.facts(job)["TresPerNode"]
+    assert re.match(r"ranks 0-1, each: cpu: .* \+ opencl: ", show("out.h5")["jobs"][0]["devices"])
+    check_as_unbroken()
+
+
+def test_an_array_that_is_cut_off_merges_in_part_and_then_whole(slurm):
+    prepare(HELD)
+    hold(LAST)
+    array = submit(slurm, "array.sbatch", options=["--array=0-2"])
+    merge = sbatch(slurm, "merge.sbatch", ["out.h5"], [f"--dependency=afterany:{array}"])
+    shards = [Path(f"out.shards/{shard}-of-3.h5") for shard in range(3)]
+    slurm.wait_until(lambda: all(map(Path.exists, shards)) and sum(show(shard)["pending"] for shard in shards) == 1)
+    held = [show(shard)["pending"] for shard in shards].index(1)
+    stop(slurm, f"{array}_{held}")
+    expect_end(slurm, merge, 3)
+    assert done_so_far() == RUNS - 1
+    release(LAST)
+    array = submit(slurm, "array.sbatch", launcher="srun", options=[f"--array={held}"], DROVE_SHARDS=3)
+    merge = sbatch(slurm, "merge.sbatch", ["out.h5", "--overwrite"], [f"--dependency=afterok:{array}"])
+    expect_end(slurm, merge, 0)
+    check_as_unbroken()
+
+
+def test_an_array_that_would_leave_out_a_shard_is_refused(slurm):
+    array = submit(slurm, "array.sbatch", options=["--array=1"])
+    expect_end(slurm, array, 2)
+    assert "Number the tasks from 0" in log(f"{array}_1")
+
+
+def test_a_turn_that_commits_is_requeued_and_one_that_does_not_gives_up(slurm):
+    prepare(HELD)
+    hold(LAST)
+    job = submit(slurm, "requeue.sbatch")
+    wait_for_runs(slurm, job, RUNS - 1)
+    stop(slurm, job)
+    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in {"PENDING", *ENDED})
+    assert slurm.facts(job)["Restarts"] == "1", log(job)
+    assert f"Requeueing, with {RUNS - 1} runs done and 1 pending" in log(job)
+    # A new job stands in for the next turn, which Slurm would hold back for a while.
+    slurm.cancel_all()
+    said = expect_end(slurm, submit(slurm, "requeue.sbatch", "--time-limit 0.3", "srun"), 1)
+    assert "committed nothing new: Drove stopped before any run finished" in said
+    release(LAST)
+    expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 0)
+    check_as_unbroken()
+
+
+def test_neither_failed_runs_nor_a_refused_study_are_requeued(slurm):
+    Path("my study.toml").write_text(HELD)
+    Path("fail.3").touch()
+    expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 3)
+    Path("my study.toml").write_text(GRIDS)
+    assert "different study" in expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 2)
+
+
+def test_a_turn_that_fails_before_it_has_a_file_gives_up(slurm):
+    Path("my study.toml").write_text(GRIDS)
+    Path("no drivers").mkdir()
+    job = submit(slurm, "requeue.sbatch", "--backend opencl", "srun", OCL_ICD_VENDORS=Path("no drivers").resolve())
+    assert "committed nothing new: Drove failed with exit code 1" in expect_end(slurm, job, 1)
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS if FULL else ["srun"])
+def test_a_cancelled_job_stays_cancelled_and_keeps_its_commits(slurm, launcher):
+    prepare(HELD)
+    hold(LAST)
+    job = submit(slurm, "requeue.sbatch", launcher=launcher)
+    wait_for_runs(slurm, job, RUNS - 1)
+    slurm.cancel_all()
+    assert (slurm.facts(job)["JobState"], slurm.facts(job)["Restarts"]) == ("CANCELLED", "0")
+    assert "Requeueing" not in log(job)
+    release(LAST)
+    assert "resuming with 1 to do" in drove("run 'my study.toml' --out out.h5 --resume").stderr
+    check_as_unbroken()
+
+
+@full_only
+def test_a_job_stops_ahead_of_slurms_limit_and_requeues_itself_until_done(slurm):
+    """The first turn ends at the limit, the second on request, and the third with the study."""
+    prepare(HELD)
+    hold(LAST - 1)
+    hold(LAST)
+    job = submit(slurm, "requeue.sbatch", "--threads 3", options=["--time=1"])
+    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or slurm.facts(job)["Restarts"] == "1")
+    assert slurm.facts(job)["Restarts"] == "1", log(job)
+    assert "DUE TO TIME LIMIT" not in log(job)
+    release(LAST - 1)
+    wait_for_runs(slurm, job, RUNS - 1)
+    stop(slurm, job)
+    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or slurm.facts(job)["Restarts"] == "2")
+    release(LAST)
+    said = expect_end(slurm, job, 0, restarts=2)
+    assert "Turn 1 starts with 0 runs done" in said
+    assert f"Turn 3 starts with {RUNS - 1} runs done" in said
+    check_as_unbroken()
