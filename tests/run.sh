@@ -4,6 +4,7 @@
 #   tests/run.sh [--full] [CTEST OPTION...]
 #
 # Slow checks run a small seeded sample unless --full is given. DROVE_PYTHON names a Python that has the packages below.
+# The tests of Oclgrind and Slurm are skipped where those are missing, unless DROVE_OCLGRIND or DROVE_SLURM is "need".
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"

@@ -34,13 +34,22 @@ srun) launcher=(srun --mpi=pmix --cpu-bind=none --wait=60) ;;
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 
-# count done|pending: that many runs in the file. It prints nothing if there is no file to read.
+# count NAME: the number of that name in $shown, or 0 if there was no file to show.
 count() {
-    "$drove" show "$out" --json 2>/dev/null | sed -n "s/^  \"$1\": \([0-9]*\),\$/\1/p" || true
+    local number
+    number=$(sed -n "/^ \{2,4\}\"$1\": [0-9]/ { s/.*: //; s/,//; p; q; }" <<<"$shown")
+    echo "${number:-0}"
 }
 
-done_before=$(count "done")
-echo "Turn $((${SLURM_RESTART_COUNT:-0} + 1)) starts with ${done_before:-0} runs done." >&2
+# --resume takes up timed_out and gpu_error runs again, so those are no progress.
+read_counts() {
+    shown=$("$drove" show "$out" --json 2>/dev/null) || true
+    ok=$(count ok) settled=$(($(count "done") - $(count timed_out) - $(count gpu_error)))
+}
+
+read_counts
+ok_before=$ok settled_before=$settled
+echo "Turn $((${SLURM_RESTART_COUNT:-0} + 1)) starts with $settled runs done." >&2
 
 # A shell handles signals only while its command is in the background. USR2 is the one that every launcher passes on.
 "${launcher[@]}" "$drove" run "$spec" --out "$out" --resume "$@" &
@@ -56,25 +65,22 @@ done
 status=0
 wait $launched || status=$?
 
-# Finished, with every run ok (0) or not (3), or refused (2): another turn would change nothing.
+# No run is pending and all are ok (0) or not (3), or the study was refused (2): another turn would change nothing.
 case $status in 0 | 2 | 3) exit $status ;; esac
 # Slurm itself is ending the job, and requeues it if that is due, as after preemption.
 if $is_cancelled; then
     exit $status
 fi
 
-done_after=$(count "done") pending=$(count pending)
-if [[ $pending == 0 ]]; then
-    echo "No run is pending, so the job ends here, although Drove stopped with exit code $status." >&2
-    exit $status
-fi
-if ((${done_after:-0} <= ${done_before:-0})); then
+read_counts
+# Under --retry-failed, fewer runs may be settled although more are ok.
+if ((settled <= settled_before && ok <= ok_before)); then
     why="Drove failed with exit code $status, as told above"
     if ((status == 75)); then
-        why="Drove stopped before any run finished. If a run needs longer than a turn, raise sbatch's --time"
+        why="Drove stopped before any run finished. If runs need longer, raise sbatch's --time, or --timeout"
     fi
     echo "Giving up, as this turn committed nothing new: $why." >&2
     exit 1
 fi
-echo "Requeueing, with $done_after runs done and $pending pending." >&2
+echo "Requeueing, with $settled runs done and $(count pending) pending." >&2
 scontrol requeue "$SLURM_JOB_ID"

@@ -20,6 +20,7 @@ PROGRAMS = ["mungekey", "munged", "slurmctld", "slurmd", "sbatch", "ip", "unshar
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
 # The nodes claim what the scripts ask for. Their gres are empty files, which only Slurm counts.
+# A requeued job is held back for cred_expire seconds.
 SLURM_CONF = """\
 ClusterName=drove
 SlurmctldHost=localhost(127.0.0.1)
@@ -83,8 +84,8 @@ class Cluster:
         assigned = [f"{name}={value}" for name, value in settings.items()]
         return execute([*inside, *assigned, *map(str, words)], code).stdout.strip()
 
-    def wait_until(self, condition, patience_s=PATIENCE_S):
-        deadline = time.monotonic() + patience_s
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
         while not condition():
             assert self.keeper.poll() is None, self.logs()
             assert time.monotonic() < deadline, self.logs()

@@ -38,8 +38,7 @@ full_only = pytest.mark.skipif(not FULL, reason="Slurm's own waits belong to the
 @pytest.fixture(scope="module")
 def _cluster():
     if why := slurm_cluster.obstacle():
-        assert os.environ.get("DROVE_SLURM") != "need", why
-        pytest.skip(why)
+        (pytest.fail if os.environ.get("DROVE_SLURM") == "need" else pytest.skip)(why)
     with slurm_cluster.started() as cluster:
         yield cluster
 
@@ -82,6 +81,11 @@ def expect_end(slurm, job, code, restarts=0):
     return log(job)
 
 
+def expect_requeue(slurm, job, restarts=1):
+    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or int(slurm.facts(job)["Restarts"]) >= restarts)
+    assert int(slurm.facts(job)["Restarts"]) == restarts, log(job)
+
+
 def hold(replicate):
     Path(f"hold.{replicate}").touch()
 
@@ -90,9 +94,12 @@ def release(replicate):
     Path(f"hold.{replicate}").unlink()
 
 
-def wait_for_runs(slurm, job, done):
-    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or done_so_far() == done)
-    assert done_so_far() == done, log(job)
+def wait_for_runs(slurm, job, ok):
+    def is_reached():
+        return Path("out.h5").exists() and show("out.h5")["status"]["ok"] == ok
+
+    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or is_reached())
+    assert is_reached(), log(job)
 
 
 def stop(slurm, job):
@@ -114,6 +121,7 @@ def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(
     said = expect_end(slurm, job, 75)
     assert f"{RUNS - 1} of {RUNS} runs saved" in said
     assert re.search(f"^{first}: ", said, re.MULTILINE)
+    assert "ahead of Slurm's limit" in said
     release(LAST)
     job = submit(slurm, "cpu.sbatch", launcher=second, DROVE="", PATH=f"{DROVE.parent}:{os.environ['PATH']}")
     assert "resuming with 1 to do" in expect_end(slurm, job, 0)
@@ -161,8 +169,7 @@ def test_a_turn_that_commits_is_requeued_and_one_that_does_not_gives_up(slurm):
     job = submit(slurm, "requeue.sbatch")
     wait_for_runs(slurm, job, RUNS - 1)
     stop(slurm, job)
-    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in {"PENDING", *ENDED})
-    assert slurm.facts(job)["Restarts"] == "1", log(job)
+    expect_requeue(slurm, job)
     assert f"Requeueing, with {RUNS - 1} runs done and 1 pending" in log(job)
     # A new job stands in for the next turn, which Slurm would hold back for a while.
     slurm.cancel_all()
@@ -173,12 +180,24 @@ def test_a_turn_that_commits_is_requeued_and_one_that_does_not_gives_up(slurm):
     check_as_unbroken()
 
 
-def test_neither_failed_runs_nor_a_refused_study_are_requeued(slurm):
+def test_neither_a_refused_study_nor_failed_runs_are_requeued(slurm):
+    assert "my study.toml" in expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 2)
     Path("my study.toml").write_text(HELD)
     Path("fail.3").touch()
-    expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 3)
-    Path("my study.toml").write_text(GRIDS)
-    assert "different study" in expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 2)
+    assert "1 of 12 runs are not ok" in expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 3)
+
+
+def test_a_turn_that_mends_runs_which_timed_out_has_made_progress(slurm):
+    """The file has more runs done before this turn than after it."""
+    Path("my study.toml").write_text(HELD)
+    hold(LAST - 1)
+    hold(LAST)
+    drove("run 'my study.toml' --out out.h5 --timeout 0.2", code=3)
+    release(LAST - 1)
+    job = submit(slurm, "requeue.sbatch", launcher="srun")
+    wait_for_runs(slurm, job, RUNS - 1)
+    stop(slurm, job)
+    expect_requeue(slurm, job)
 
 
 def test_a_turn_that_fails_before_it_has_a_file_gives_up(slurm):
@@ -209,13 +228,12 @@ def test_a_job_stops_ahead_of_slurms_limit_and_requeues_itself_until_done(slurm)
     hold(LAST - 1)
     hold(LAST)
     job = submit(slurm, "requeue.sbatch", "--threads 3", options=["--time=1"])
-    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or slurm.facts(job)["Restarts"] == "1")
-    assert slurm.facts(job)["Restarts"] == "1", log(job)
+    expect_requeue(slurm, job)
     assert "DUE TO TIME LIMIT" not in log(job)
     release(LAST - 1)
     wait_for_runs(slurm, job, RUNS - 1)
     stop(slurm, job)
-    slurm.wait_until(lambda: slurm.facts(job)["JobState"] in ENDED or slurm.facts(job)["Restarts"] == "2")
+    expect_requeue(slurm, job, restarts=2)
     release(LAST)
     said = expect_end(slurm, job, 0, restarts=2)
     assert "Turn 1 starts with 0 runs done" in said
