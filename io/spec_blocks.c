@@ -131,6 +131,8 @@ static int read_table(const struct spec_source *source, const struct node *node,
     const struct node *given = file ? file : inline_text;
     if (!given || (file && inline_text))
         return error_at(err, node->place, "a table design needs either file or table_text");
+    if (file && source->kept_inputs)
+        return error_at(err, file->place, "a resolved spec lists its configs, and cannot name a file of them");
     struct place start = {NULL, 1};
     char *text = arena_printf(&study->arena, "%s", given->text);
     int rc = node_expect(given, NODE_VALUE, err);

@@ -35,6 +35,14 @@ struct command_run {
 int command_fill(const struct command *command, const char *word, const struct command_run *run, struct place place,
                  struct text *out, struct error *err);
 
+struct command_rows {
+    struct row *items; /* to be freed */
+    size_t count, room;
+};
+
+/* Replace the rows with the samples in a program's CSV, which is cut up in place. */
+int command_read_output(const struct command *command, char *output, struct command_rows *rows, struct error *err);
+
 struct command_report {
     char *output; /* which lasts as long as the arena */
     struct error problem;

@@ -19,8 +19,8 @@ struct command_world {
     struct leash leash;
     enum halt halt;
     int stat_count;
-    struct row *rows;
-    size_t row_count, row_room, next;
+    struct command_rows rows;
+    size_t next;
 };
 
 /* Where the header has each stat, and `tick`; -1 if it has none. */
@@ -93,11 +93,10 @@ static int read_number(const struct csv *csv, int column, double *value, struct 
     return rc || number_parse(cell, value) ? rc : error_at(err, csv->place, "'%.40s' is not a number", cell);
 }
 
-static int read_tick(const struct command_world *world, const struct csv *csv, int column, uint32_t *tick,
-                     struct error *err)
+static int read_tick(const struct command_rows *rows, const struct csv *csv, int column, uint32_t last_tick,
+                     uint32_t *tick, struct error *err)
 {
-    uint32_t last_tick = world->command->study->measure.last_tick;
-    double least = world->row_count ? world->rows[world->row_count - 1].tick + 1.0 : 0, found = least;
+    double least = rows->count ? rows->items[rows->count - 1].tick + 1.0 : 0, found = least;
     int rc = column < 0 ? 0 : read_number(csv, column, &found, err);
     if (rc == 0 && !(found >= least && found == floor(found)))
         return error_at(err, csv->place, "ticks must be whole numbers that rise from row to row");
@@ -108,29 +107,30 @@ static int read_tick(const struct command_world *world, const struct csv *csv, i
 }
 
 /* A row that is not sampled is kept only until the next shows that it was not the last. */
-static int read_rows(struct command_world *world, char *output, struct error *err)
+int command_read_output(const struct command *command, char *output, struct command_rows *rows, struct error *err)
 {
-    const struct study *study = world->command->study;
+    const struct study *study = command->study;
     struct csv csv;
     struct columns columns = {0};
-    csv_open(&csv, output, (struct place){world->command->output ? world->command->output : "output", 1});
+    rows->count = 0;
+    csv_open(&csv, output, (struct place){command->output ? command->output : "output", 1});
     int rc = read_header(&study->model->schema, &csv, &columns, err);
     while (rc == 0 && (rc = csv_next(&csv, err)) == 0 && csv.count) {
         struct row row = {0};
         rc = csv.count > columns.count
                  ? error_at(err, csv.place,
                             "this row has more cells than the header; leave out row names and decimal commas")
-                 : read_tick(world, &csv, columns.tick, &row.tick, err);
-        for (int stat = 0; stat < world->stat_count && rc == 0; stat++)
+                 : read_tick(rows, &csv, columns.tick, study->measure.last_tick, &row.tick, err);
+        for (int stat = 0; stat < study->model->schema.stat_count && rc == 0; stat++)
             rc = read_number(&csv, columns.stats[stat], &row.stats[stat], err);
-        if (world->row_count && !measure_is_sampled(&study->measure, world->rows[world->row_count - 1].tick))
-            world->row_count--;
-        if (world->row_count == world->row_room)
-            world->rows = alloc_resize(world->rows, world->row_room = 2 * world->row_room + 16, sizeof row);
-        world->rows[world->row_count++] = row;
+        if (rows->count && !measure_is_sampled(&study->measure, rows->items[rows->count - 1].tick))
+            rows->count--;
+        if (rows->count == rows->room)
+            rows->items = alloc_resize(rows->items, rows->room = 2 * rows->room + 16, sizeof row);
+        rows->items[rows->count++] = row;
     }
     csv_close(&csv);
-    return rc || world->row_count ? rc : error_at(err, NOWHERE, "the program wrote a header, but no row");
+    return rc || rows->count ? rc : error_at(err, NOWHERE, "the program wrote a header, but no row");
 }
 
 /* The problem, and as much of the end of standard error as then fits. */
@@ -159,9 +159,9 @@ static enum start command_start(struct world *any, const double *values, uint64_
     struct command_report report = {0};
     world->run.values = values;
     world->run.seed = seed;
-    world->row_count = world->next = 0;
+    world->rows.count = world->next = 0;
     world->halt = command_launch(world->command, &world->run, world->leash, &arena, &report);
-    if (world->halt == HALT_NONE && read_rows(world, report.output, &report.problem))
+    if (world->halt == HALT_NONE && command_read_output(world->command, report.output, &world->rows, &report.problem))
         world->halt = HALT_FAILED;
     if (world->halt != HALT_NONE)
         write_note(&report, note);
@@ -172,19 +172,19 @@ static enum start command_start(struct world *any, const double *values, uint64_
 static const struct row *command_next_row(struct world *any)
 {
     struct command_world *world = command_of(any);
-    return world->next < world->row_count ? &world->rows[world->next++] : NULL;
+    return world->next < world->rows.count ? &world->rows.items[world->next++] : NULL;
 }
 
 static uint64_t command_digest(const struct world *any)
 {
     const struct command_world *world = (const struct command_world *)any;
-    return world->next ? kind_digest_stats(world->rows[world->next - 1].stats, world->stat_count) : 0;
+    return world->next ? kind_digest_stats(world->rows.items[world->next - 1].stats, world->stat_count) : 0;
 }
 
 static void command_destroy(struct world *world)
 {
     if (world)
-        free(command_of(world)->rows);
+        free(command_of(world)->rows.items);
     free(world);
 }
 

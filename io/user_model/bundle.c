@@ -12,9 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The parts, in a parcel. Those up to the source keep their places in every version. The last is a hash of the rest. */
-enum { PART_MARK, PART_INTERFACE, PART_NAME, PART_SOURCE, PART_LIBRARIES, PARTS = PART_LIBRARIES + ISA_LEVELS };
-
 #define MARK "a Drove model bundle"
 enum { LONGEST_NAME = 64, LARGEST_BUNDLE = 1 << 28 };
 
@@ -46,8 +43,7 @@ int bundle_compile(const struct compilation *how, struct text *bundle, struct er
     return rc;
 }
 
-/* Parts that are missing come out empty. */
-static bool unpack(const struct text *bundle, struct bytes parts[PARTS])
+bool bundle_unpack(const struct text *bundle, struct bytes parts[BUNDLE_PARTS])
 {
     uint64_t seal;
     if (bundle->length < sizeof seal)
@@ -55,30 +51,30 @@ static bool unpack(const struct text *bundle, struct bytes parts[PARTS])
     struct bytes rest = {bundle->chars, bundle->length - sizeof seal};
     memcpy(&seal, rest.first + rest.length, sizeof seal);
     bool is_whole = seal == hash_bytes(0, rest.first, rest.length);
-    for (int at = 0; at < PARTS; at++)
+    for (int at = 0; at < BUNDLE_PARTS; at++)
         if (!parcel_take(&rest, &parts[at]))
             parts[at] = bytes_of_string("");
-    return is_whole && strcmp(parts[PART_MARK].first, MARK) == 0;
+    return is_whole && strcmp(parts[BUNDLE_MARK].first, MARK) == 0;
 }
 
 static int read_bundle(struct compilation how, struct text *bundle, struct error *err)
 {
-    struct bytes parts[PARTS];
+    struct bytes parts[BUNDLE_PARTS];
     struct stat facts;
     uint64_t interface = compile_interface();
     bool is_plausible = stat(how.path, &facts) != 0 || (S_ISREG(facts.st_mode) && facts.st_size < LARGEST_BUNDLE);
     if (is_plausible && !file_load(how.path, bundle))
         return error_at(err, how.place, "cannot read %s: %s", how.path, strerror(errno));
-    if (!unpack(bundle, parts))
+    if (!bundle_unpack(bundle, parts))
         return error_at(err, how.place, "%s is damaged, or is not a bundle; make it again with 'drove model build'",
                         how.path);
-    if (parts[PART_INTERFACE].length == sizeof interface &&
-        memcmp(parts[PART_INTERFACE].first, &interface, sizeof interface) == 0 && !how.is_fussy && !how.more_flags)
+    if (parts[BUNDLE_INTERFACE].length == sizeof interface &&
+        memcmp(parts[BUNDLE_INTERFACE].first, &interface, sizeof interface) == 0 && !how.is_fussy && !how.more_flags)
         return 0;
     struct text old = *bundle;
     *bundle = (struct text){0};
-    how.name = parts[PART_NAME].first;
-    how.source = parts[PART_SOURCE].first;
+    how.name = parts[BUNDLE_NAME].first;
+    how.source = parts[BUNDLE_SOURCE].first;
     int rc = bundle_compile(&how, bundle, err);
     text_free(&old);
     return rc;
@@ -127,15 +123,15 @@ static int load_library(struct bytes library, const char *name, const struct mod
 
 int bundle_open(struct study *study, enum isa isa, struct place place, struct error *err)
 {
-    struct bytes parts[PARTS];
-    if (!unpack(&study->bundle, parts))
+    struct bytes parts[BUNDLE_PARTS];
+    if (!bundle_unpack(&study->bundle, parts))
         return error_at(err, place, "the model's bundle is damaged");
-    while (isa > ISA_LEVEL_BASELINE && parts[PART_LIBRARIES + isa].length == 0)
+    while (isa > ISA_LEVEL_BASELINE && parts[BUNDLE_LIBRARIES + isa].length == 0)
         isa--;
     struct catalogue_entry *entry = arena_zeroed(&study->arena, 1, sizeof *entry);
-    *entry = (struct catalogue_entry){.name = parts[PART_NAME].first, .source = parts[PART_SOURCE].first};
+    *entry = (struct catalogue_entry){.name = parts[BUNDLE_NAME].first, .source = parts[BUNDLE_SOURCE].first};
     study->entry = entry;
-    int rc = load_library(parts[PART_LIBRARIES + isa], entry->name, &study->model, err);
+    int rc = load_library(parts[BUNDLE_LIBRARIES + isa], entry->name, &study->model, err);
     study->needs_deputy = rc == 0 && study->model->kind == KIND_SERIAL;
     return rc ? rc : schema_check(&study->model->schema, place, err);
 }

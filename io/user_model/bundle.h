@@ -8,6 +8,13 @@
 
 #define BUNDLE_ENDING ".bundle"
 
+/* The parts, in a parcel. Those up to the source keep their places in every version. A hash of them all follows. */
+enum { BUNDLE_MARK, BUNDLE_INTERFACE, BUNDLE_NAME, BUNDLE_SOURCE, BUNDLE_LIBRARIES };
+enum { BUNDLE_PARTS = BUNDLE_LIBRARIES + ISA_LEVELS };
+
+/* False if it is damaged, or is no bundle. Parts that are missing come out empty. */
+bool bundle_unpack(const struct text *bundle, struct bytes parts[BUNDLE_PARTS]);
+
 /* Whether a model is given by a path, and not by a built-in's name. */
 bool bundle_is_path(const char *model);
 
