@@ -17,8 +17,8 @@ struct table {
 
 static int read_headings(struct table *table, const struct plan *plan, struct arena *arena, struct error *err)
 {
-    /* How `drove export` numbers its rows. */
-    static const char *const indices[] = {"config", "block"};
+    /* How `drove export` numbers its rows, and what pandas and R call an index once they have read it back. */
+    static const char *const indices[] = {"config", "block", "index", "X", "...1"};
     struct headings *headings = &table->headings;
     struct block *block = table->block;
     *headings = (struct headings){.names = NAMES(plan->columns, plan_column_count(plan)),
@@ -51,7 +51,8 @@ static int read_values(struct table *table, struct error *err)
             table->values[at] = alloc_resize(table->values[at], 2 * table->rows + 1, sizeof(double));
         char *cell = csv->cells[skipped + at];
         rc = value_labels(param) ? 0 : csv_mend_number(csv, cell, err);
-        if (rc || (rc = value_parse(param, cell, csv->place, &table->values[at][table->rows], err)))
+        const char *text = text_of_csv_cell(cell);
+        if (rc || (rc = value_parse(param, text, csv->place, &table->values[at][table->rows], err)))
             return rc;
     }
     table->rows++;

@@ -49,6 +49,10 @@ static void write_row(struct printout *printout, const uint64_t cells[MAX_AXES +
         text_puts(&printout->line, ",");
         if (is_pending && array->axes >= 2 && array != printout->results->status)
             continue;
+        if (!array->labels) {
+            array_write_cell(array, cells[array->axes], &printout->line);
+            continue;
+        }
         text_clear(&printout->cell);
         array_write_cell(array, cells[array->axes], &printout->cell);
         text_csv_cell(&printout->line, text_string(&printout->cell));

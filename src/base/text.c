@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/alloc.h"
+#include "base/number.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +41,35 @@ void text_printf(struct text *text, const char *format, ...)
     va_end(arguments);
 }
 
+size_t text_character_length(const char *string)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint32_t code = (unsigned char)*string;
+    if (code < 0xC0 || code >= 0xF8)
+        return code < 0x80;
+    size_t length = code < 0xE0 ? 2 : code < 0xF0 ? 3 : 4;
+    code &= 0x7FU >> length;
+    for (size_t at = 1; at < length; at++) {
+        if ((string[at] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (string[at] & 0x3F);
+    }
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < least[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
+/* Returns the bytes used. Paths and programs' messages can be in any encoding, and one stray byte would make a reader
+ * of JSON or CSV refuse the whole document. */
+static size_t add_character(struct text *text, const char *string)
+{
+    size_t length = text_character_length(string);
+    if (length)
+        text_add(text, string, length);
+    else
+        text_puts(text, "\xEF\xBF\xBD");
+    return length ? length : 1;
+}
+
 void text_quote(struct text *text, const char *string)
 {
     text_puts(text, "\"");
@@ -49,21 +79,33 @@ void text_quote(struct text *text, const char *string)
         else if ((unsigned char)*at < ' ' || *at == 0x7F)
             text_printf(text, "\\u%04x", (unsigned)*at);
         else
-            text_add(text, at, 1);
+            at += add_character(text, at) - 1;
     }
     text_puts(text, "\"");
 }
 
+/* Apostrophes in front count too, so that text which already has one can be told from text that was given one. */
+static bool is_like_formula(const char *string)
+{
+    double number;
+    string += strspn(string, "' \t\r\n");
+    return *string && strchr("=+-@", *string) && string[1] && !number_parse(string, &number);
+}
+
 void text_csv_cell(struct text *text, const char *string)
 {
-    if (!strpbrk(string, ",\"\r\n")) {
-        text_puts(text, string);
-        return;
-    }
-    text_puts(text, "\"");
-    for (const char *at = string; *at; at++)
-        text_add(text, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-    text_puts(text, "\"");
+    const char *quote = strpbrk(string, ",;\t\"\r\n") ? "\"" : "";
+    text_puts(text, quote);
+    text_puts(text, is_like_formula(string) ? "'" : "");
+    for (const char *at = string; *at; at += add_character(text, at))
+        if (*at == '"')
+            text_puts(text, "\"");
+    text_puts(text, quote);
+}
+
+const char *text_of_csv_cell(const char *cell)
+{
+    return cell + (*cell == '\'' && is_like_formula(cell));
 }
 
 const char *text_string(const struct text *text)
