@@ -16,6 +16,7 @@ struct csv {
     char **cells;
     int count, capacity;
     bool starts_quoted;
+    bool ends_empty; /* in a separator other than blanks, which may or may not stand for a cell */
     int quoted_count;
     /* The latest line that was only "", or 0. It is passed over, but is how pandas writes a gap in a single column. */
     int gap_line;

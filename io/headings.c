@@ -31,6 +31,33 @@ bool headings_is_index(const char *heading)
     return !*heading || strcmp(heading, "Unnamed: 0") == 0;
 }
 
+/* Whether one is part of the other, or they agree at their two ends for half of the longer. */
+static bool resembles(const char *name, const char *heading)
+{
+    size_t lengths[] = {strlen(name), strlen(heading)}, shorter = smaller(lengths[0], lengths[1]), head = 0, tail = 0;
+    while (head < shorter && folded(name[head]) == folded(heading[head]))
+        head++;
+    while (head + tail < shorter && folded(name[lengths[0] - 1 - tail]) == folded(heading[lengths[1] - 1 - tail]))
+        tail++;
+    return 2 * (head + tail) >= larger(lengths[0], lengths[1]) ||
+           (shorter >= 3 && (strcasestr(name, heading) || strcasestr(heading, name)));
+}
+
+/* Tables often have columns that are meant for something else, and for those the nearest name is no help. */
+static int refuse_heading(struct names names, const char *heading, struct place place, struct error *err)
+{
+    int index;
+    for (int at = 0; at < names.count; at++)
+        if (resembles(names_at(names, at), heading))
+            return names_require(names, heading, "column", place, &index, err);
+    struct text all = {0};
+    for (int at = 0; at < names.count; at++)
+        text_printf(&all, "%s%s", at ? ", " : ", or call it one of these: ", names_at(names, at));
+    error_describe(err, place, "unknown column '%.80s'; delete it%s", heading, text_string(&all));
+    text_free(&all);
+    return EXIT_INPUT;
+}
+
 static bool holds_a_name(struct names names, const struct csv *csv)
 {
     for (int at = 0; at < csv->count; at++)
@@ -44,7 +71,7 @@ int headings_find(const struct headings *headings, struct csv *csv, const char *
     struct place title_place = NOWHERE;
     const char *title = NULL;
     double value;
-    int rc, index;
+    int rc;
     while ((rc = csv_next(csv, err)) == 0 && csv->count) {
         if (holds_a_name(headings->names, csv))
             return 0;
@@ -55,20 +82,26 @@ int headings_find(const struct headings *headings, struct csv *csv, const char *
     }
     /* No headings follow the titles, so the last of them was the headings, mistyped. */
     if (rc == 0 && title)
-        return names_require(headings->names, title, "column", title_place, &index, err);
+        return refuse_heading(headings->names, title, title_place, err);
     return rc ? rc : error_at(err, csv->place, "the table needs a first row that names a %s in each column", what);
+}
+
+static bool numbers_the_rows(const struct headings *headings, const char *heading)
+{
+    return headings_is_index(heading) ||
+           (names_find(headings->indices, heading) >= 0 && headings_match(headings->names, heading) < 0);
 }
 
 int headings_read(struct headings *headings, const struct csv *csv, struct error *err)
 {
     int at = 0;
-    while (at < csv->count && (headings_is_index(csv->cells[at]) || names_find(headings->indices, csv->cells[at]) >= 0))
+    while (at < csv->count && numbers_the_rows(headings, csv->cells[at]))
         at++;
     headings->skipped = at;
     for (headings->count = 0; at < csv->count; at++) {
         int meaning = headings_match(headings->names, csv->cells[at]);
         if (meaning < 0)
-            return names_require(headings->names, csv->cells[at], "column", csv->place, &meaning, err);
+            return refuse_heading(headings->names, csv->cells[at], csv->place, err);
         for (int earlier = 0; earlier < headings->count; earlier++)
             if (headings->meanings[earlier] == meaning)
                 return error_at(err, csv->place, "two columns are called %s", csv->cells[at]);

@@ -3,6 +3,7 @@
 #include "automaton/lattice.h"
 #include "base/number.h"
 #include "io/csv.h"
+#include "io/sheet.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -204,63 +205,6 @@ static int read_characters(const struct reading *reading, const char *text)
     return rc;
 }
 
-static bool parse_state(const char *cell, uint64_t *state)
-{
-    *state = strcasecmp(cell, "true") == 0;
-    return *state || strcasecmp(cell, "false") == 0 || number_parse_count(cell, state);
-}
-
-/* A title, or headings such as V1, V2. pandas' are 0, 1, 2 and so on, which cannot be cells if they follow an empty
- * corner or run past the model's states. */
-static bool is_heading(const struct csv *csv, uint64_t model_states)
-{
-    uint64_t state;
-    int states = 0;
-    for (int at = 0; at < csv->count; at++)
-        states += parse_state(csv->cells[at], &state);
-    int corner = !*csv->cells[0];
-    bool counts_up = corner || (uint64_t)csv->count > model_states;
-    for (int at = corner; counts_up && at < csv->count; at++)
-        counts_up = parse_state(csv->cells[at], &state) && state == (uint64_t)(at - corner);
-    return counts_up || states == 0 || (2 * states < csv->count && isalpha((unsigned char)*csv->cells[0]));
-}
-
-static int read_table_row(const struct reading *reading, const struct csv *csv, int skipped, uint64_t y)
-{
-    int rc = 0;
-    for (int at = skipped; at < csv->count && rc == 0; at++) {
-        uint64_t state;
-        if ((rc = csv_mend_number(csv, csv->cells[at], reading->err)))
-            return rc;
-        if (!parse_state(csv->cells[at], &state))
-            return error_at(reading->err, csv->place, "'%.40s' in column %d is not a state; write a whole number",
-                            csv->cells[at], at + 1);
-        rc = put(reading, csv->place.line, (uint64_t)(at - skipped), y, state);
-    }
-    return rc;
-}
-
-static int read_table(const struct reading *reading, const char *text)
-{
-    struct text copy = {0};
-    struct csv csv;
-    int rc, skipped = 0, width = 0;
-    text_puts(&copy, text);
-    csv_open(&csv, copy.chars, (struct place){reading->path, 1});
-    while ((rc = csv_next(&csv, reading->err)) == 0 && csv.count && is_heading(&csv, reading->states))
-        skipped = !*csv.cells[0];
-    for (uint64_t y = 0; rc == 0 && csv.count; y++) {
-        width = width ? width : csv.count;
-        if (csv.count != width)
-            rc = ragged(reading, csv.place.line, (uint64_t)(csv.count - skipped), (uint64_t)(width - skipped));
-        rc = rc ? rc : read_table_row(reading, &csv, skipped, y);
-        rc = rc ? rc : csv_next(&csv, reading->err);
-    }
-    csv_close(&csv);
-    text_free(&copy);
-    return rc;
-}
-
 int raster_read(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err)
 {
     struct raster *raster = &input->raster;
@@ -268,9 +212,9 @@ int raster_read(struct input *input, int states, struct arena *arena, struct tex
     if (strncasecmp(input->text, "#Life 1.0", 9) == 0)
         return error_at(err, ((struct place){input->path, 1}), "Life 1.05 and 1.06 files are not read; save it as RLE");
     bool is_rle = raster->is_pattern = looks_like_rle(input->text);
-    int (*read)(const struct reading *, const char *) = is_rle                               ? read_rle
-                                                        : looks_like_characters(input->text) ? read_characters
-                                                                                             : read_table;
+    if (!is_rle && !looks_like_characters(input->text))
+        return sheet_read_states(input, states, arena, warnings, err);
+    int (*read)(const struct reading *, const char *) = is_rle ? read_rle : read_characters;
     int rc = read(&reading, input->text);
     if (rc)
         return rc;

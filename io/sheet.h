@@ -18,6 +18,9 @@ struct sheet_orders {
  * as in io/raster.h. That alone can set input->raster.is_pattern, and a pattern with no live cell has no rows. */
 int sheet_read_raster(struct input *input, const struct sheet_orders *orders, struct error *err);
 
+/* The same table as an automaton's states, from 0 to below `states`. This one fills input->raster. */
+int sheet_read_states(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err);
+
 /* A row for each agent or node, and a column for each field in the model's order, which is 0 unless `given`. */
 int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err);
 

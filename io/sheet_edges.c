@@ -132,6 +132,20 @@ static int read_headings(struct edge_list *list)
     return rc ? rc : rows_next(rows);
 }
 
+/* pandas heads unnamed columns 0, 1 and 2. Lists that are parted by blanks come from other programs, and often start
+ * with just that edge. */
+static void warn_of_counting_row(const struct sheet_rows *rows)
+{
+    bool counts = rows->csv.separator != ' ';
+    for (int at = 0; at < rows->csv.count; at++)
+        counts &= strcmp(rows->csv.cells[at], number_text(at).text) == 0;
+    if (counts)
+        rows_warn(rows, rows->csv.place.line,
+                  "this row counts from 0 and is read as an edge; delete it if it is headings, or else put from,to%s "
+                  "above it",
+                  rows->csv.count == EDGE_COLUMNS ? ",weight" : "");
+}
+
 /* Without both ends named, the columns are taken in order. `caption` is the row above, and names `roles`. */
 static int take_columns_in_order(struct edge_list *list, const struct caption *caption, unsigned roles)
 {
@@ -147,8 +161,12 @@ static int take_columns_in_order(struct edge_list *list, const struct caption *c
                         text_plural((unsigned)headings->count));
     for (int role = 0; role < EDGE_COLUMNS; role++)
         list->meanings[role] = role;
-    if (rc || caption->is_serial || (caption->count != csv->count && caption->count != headings->count))
+    if (rc || caption->is_serial)
         return rc;
+    if (caption->count != csv->count && caption->count != headings->count) {
+        warn_of_counting_row(rows);
+        return 0;
+    }
     if (roles)
         return error_at(rows->err, above, "these headings do not name both ends; call them from and to");
     if (caption->is_like_data)

@@ -17,6 +17,9 @@ static const char *const esri_keys[] = {"ncols",     "nrows",     "nodata_value"
 struct grid_file {
     struct sheet_rows rows;
     struct sheet *sheet;
+    /* An automaton's states are kept here, in an eighth of the room of the sheet's numbers. */
+    uint8_t *cells;
+    uint32_t states; /* or 0 for a field */
     struct {
         double value;
         int line; /* 0 if the header lacks it */
@@ -24,7 +27,7 @@ struct grid_file {
     bool has_esri_header;
     struct caption caption;
     int skipped, first_line;
-    bool has_headings, needs_index, labels_count_up;
+    bool has_headings, needs_index, labels_count_up, all_end_empty;
     /* A first row of 0, 1, 2 and so on may be pandas' headings. How the rest is written can tell. */
     bool starts_counting, rest_is_unlike;
 };
@@ -67,7 +70,7 @@ static int check_esri_header(const struct grid_file *grid)
     double no_data = grid->esri[ESRI_NO_DATA].value;
     size_t found = 0;
     for (size_t at = 0; grid->esri[ESRI_NO_DATA].line && at < (size_t)sheet->width * sheet->height; at++)
-        found += sheet->numbers[at] == no_data;
+        found += (grid->states ? grid->cells[at] : sheet->numbers[at]) == no_data;
     if (found)
         rows_warn(&grid->rows, grid->esri[ESRI_NO_DATA].line,
                   "the model will take the NODATA value %s, in %zu cell%s, as an ordinary number",
@@ -120,6 +123,21 @@ static bool is_counting_row(const struct csv *csv)
     return true;
 }
 
+static int read_cell(const struct grid_file *grid, int column, size_t index)
+{
+    static const struct state_field any_number = {.name = "the state", .type = FIELD_DOUBLE};
+    const struct sheet_rows *rows = &grid->rows;
+    if (!grid->states)
+        return rows_value(rows, column, rows->orders->fields, &grid->sheet->numbers[index]);
+    double state;
+    if (rows_value(rows, column, &any_number, &state) || !(state >= 0 && state < grid->states && state == trunc(state)))
+        return error_at(rows->err, rows->csv.place,
+                        "'%.40s' in column %d is not a state; write a whole number from 0 to %u",
+                        rows_cell(rows, column), column + 1, grid->states - 1);
+    grid->cells[index] = (uint8_t)state;
+    return 0;
+}
+
 static int read_row(struct grid_file *grid)
 {
     const struct sheet_rows *rows = &grid->rows;
@@ -133,6 +151,7 @@ static int read_row(struct grid_file *grid)
                         width, text_plural((unsigned)width), sheet->width,
                         (int)smaller((uint64_t)width, sheet->width) + grid->skipped + 1,
                         width < (int)sheet->width ? "this row" : "the rows above");
+    grid->all_end_empty &= csv->ends_empty;
     grid->labels_count_up &= rows_holds(rows, 0, sheet->height);
     /* Only an index that counts shows that a first row such as ",0,1" is not cells with a gap. */
     if (grid->needs_index && !grid->labels_count_up && !rows_holds(rows, 0, sheet->height + 1))
@@ -140,12 +159,11 @@ static int read_row(struct grid_file *grid)
                         "column 1 does not count the rows, though line %d starts as if it were an index; "
                         "fill in the first cell there, or delete the column",
                         grid->caption.line);
-    double *row = sheet->numbers + (size_t)sheet->height * sheet->width;
     for (int x = 0; x < width && rc == 0; x++) {
         const char *cell = csv->cells[grid->skipped + x];
         if (grid->rest_is_unlike && sheet->height)
             grid->rest_is_unlike = cell[strspn(cell, "+-0123456789")] != 0;
-        rc = rows_value(rows, grid->skipped + x, rows->orders->fields, &row[x]);
+        rc = read_cell(grid, grid->skipped + x, (size_t)sheet->height * sheet->width + (size_t)x);
     }
     sheet->height++;
     return rc;
@@ -165,7 +183,10 @@ static int settle_counting(struct grid_file *grid)
         rows_warn(rows, grid->first_line,
                   "this row counts from 0 and is read as headings, as no other holds a plain integer; "
                   "start it with 0.0 if it is cells");
-        sheet->numbers += sheet->width;
+        if (grid->states)
+            grid->cells += sheet->width;
+        else
+            sheet->numbers += sheet->width;
         sheet->height--;
     } else if (sheet->width > 1) {
         rows_warn(rows, grid->first_line, "this row counts from 0 and is read as cells; delete it if it is headings");
@@ -182,13 +203,21 @@ static int read_cells(struct grid_file *grid)
     struct sheet *sheet = grid->sheet;
     int rc = 0;
     sheet->width = (uint32_t)(csv->count - grid->skipped);
-    sheet->numbers = arena_zeroed(rows->orders->arena, smaller(rows->most, MAX_GRID_SIZE + 1),
-                                  smaller(sheet->width, MAX_GRID_SIZE) * sizeof *sheet->numbers);
+    size_t most_cells = smaller(rows->most, MAX_GRID_SIZE + 1) * smaller(sheet->width, MAX_GRID_SIZE);
+    if (grid->states)
+        grid->cells = arena_zeroed(rows->orders->arena, most_cells, sizeof *grid->cells);
+    else
+        sheet->numbers = arena_zeroed(rows->orders->arena, most_cells, sizeof *sheet->numbers);
     grid->first_line = csv->place.line;
     grid->labels_count_up = true;
+    /* A header or serial headings vouch for the width. */
+    grid->all_end_empty = !grid->has_esri_header && !grid->caption.is_serial;
     grid->starts_counting = !grid->has_headings && is_counting_row(csv);
-    /* Headings that run past 255 cannot be bytes. */
-    if (grid->starts_counting && rows->orders->fields->type == FIELD_BYTE && sheet->width > UINT8_MAX + 1) {
+    /* Headings that run past the last state, or 255, cannot be cells. */
+    uint32_t values = grid->states                               ? grid->states
+                      : rows->orders->fields->type == FIELD_BYTE ? UINT8_MAX + 1
+                                                                 : UINT32_MAX;
+    if (grid->starts_counting && sheet->width > values) {
         grid->starts_counting = false;
         grid->has_headings = true;
         if ((rc = rows_next(rows)) == 0 && csv->count == 0)
@@ -198,7 +227,33 @@ static int read_cells(struct grid_file *grid)
     grid->rest_is_unlike = grid->starts_counting && sheet->width > 1;
     while (rc == 0 && csv->count && (rc = read_row(grid)) == 0)
         rc = rows_next(rows);
+    if (rc == 0 && grid->all_end_empty)
+        rows_warn(rows, grid->first_line,
+                  "every row ends in an empty cell, which is left out; fill it in if the grid has another column");
     return rc ? rc : settle_counting(grid);
+}
+
+/* Call rows_close() afterwards, even on failure. */
+static int read_table(struct grid_file *grid, const struct input *input, const struct sheet_orders *orders,
+                      struct error *err)
+{
+    rows_init(&grid->rows, input->text, orders, err);
+    int rc = take_esri_header(grid, input->path);
+    csv_open(&grid->rows.csv, grid->rows.copy.chars, (struct place){input->path, 1});
+    rc = rc ? rc : find_cells(grid);
+    rc = rc ? rc : read_cells(grid);
+    return rc ? rc : check_esri_header(grid);
+}
+
+int sheet_read_states(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err)
+{
+    const struct sheet_orders orders = {.arena = arena, .warnings = warnings};
+    struct sheet size = {0};
+    struct grid_file grid = {.sheet = &size, .states = (uint32_t)states};
+    int rc = read_table(&grid, input, &orders, err);
+    input->raster = (struct raster){.width = size.width, .height = size.height, .cells = grid.cells};
+    rows_close(&grid.rows);
+    return rc;
 }
 
 static int read_picture(struct input *input, const struct sheet_orders *orders, struct error *err)
@@ -236,12 +291,7 @@ int sheet_read_raster(struct input *input, const struct sheet_orders *orders, st
                         field->name);
 
     struct grid_file grid = {.sheet = &input->sheet};
-    rows_init(&grid.rows, input->text, orders, err);
-    int rc = take_esri_header(&grid, input->path);
-    csv_open(&grid.rows.csv, grid.rows.copy.chars, (struct place){input->path, 1});
-    rc = rc ? rc : find_cells(&grid);
-    rc = rc ? rc : read_cells(&grid);
-    rc = rc ? rc : check_esri_header(&grid);
+    int rc = read_table(&grid, input, orders, err);
     if (rc == 0 && likeness == LIKE_EITHER)
         rows_warn(&grid.rows, grid.first_line,
                   "this is read as one column of numbers; if each digit is a cell, put blanks between them");

@@ -185,10 +185,10 @@ static int read_block(const struct spec_source *source, const struct node *node,
         rc = rc ? rc : node_count(samples, 1, MAX_RUNS, &block->samples, err);
         rc = rc ? rc : node_count(node_child(node, "design_seed"), 0, UINT64_MAX, &block->seed, err);
     }
-    if (rc || !factors || (rc = node_expect(factors, NODE_ARRAY, err)))
+    if (rc || (rc = node_expect(factors, NODE_ARRAY, err)))
         return rc;
-    block->factors = arena_zeroed(&study->arena, (size_t)factors->count, sizeof *block->factors);
-    for (const struct node *factor = factors->first; factor && rc == 0; factor = factor->next)
+    block->factors = arena_zeroed(&study->arena, factors ? (size_t)factors->count : 0, sizeof *block->factors);
+    for (const struct node *factor = factors ? factors->first : NULL; factor && rc == 0; factor = factor->next)
         rc = read_factor(factor, block, study, err);
     return rc;
 }
@@ -202,6 +202,9 @@ int spec_read_blocks(const struct spec_source *source, struct study *study, stru
     for (const struct node *block = blocks ? blocks->first : NULL; block && rc == 0; block = block->next)
         rc = read_block(source, block, study, err);
     if (plan->block_count == 0)
-        plan->blocks[plan->block_count++] = (struct block){.design = design_at(0), .place = source->root->place};
+        plan->blocks[plan->block_count++] =
+            (struct block){.design = design_at(0),
+                           .place = source->root->place,
+                           .factors = arena_zeroed(&study->arena, 0, sizeof(struct factor))};
     return rc;
 }

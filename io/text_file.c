@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Room for the largest grid as CSV. */
 enum { LARGEST_FILE = 1 << 30 };
@@ -17,19 +18,21 @@ static int read_bytes(const char *path, struct place named_at, struct text *byte
     FILE *file = fopen(path, "rb");
     if (!file)
         return error_at(err, named_at, "cannot read %s: %s", path, strerror(errno));
+    struct stat facts;
+    bool is_too_large = fstat(fileno(file), &facts) == 0 && facts.st_size > LARGEST_FILE, is_binary = false;
     char chunk[1 << 16];
-    size_t length;
-    bool is_binary = false;
-    do {
+    for (size_t length = sizeof chunk; length == sizeof chunk && !is_too_large && !is_binary;) {
         length = fread(chunk, 1, sizeof chunk, file);
         text_add(bytes, chunk, length);
         is_binary = memmem(chunk, length, "\0\0\0\0", 4) != NULL;
-    } while (length == sizeof chunk && bytes->length <= LARGEST_FILE && !is_binary);
+        /* A pipe has no size to go by. */
+        is_too_large = bytes->length > LARGEST_FILE;
+    }
     int cause = ferror(file) ? errno : 0;
     fclose(file);
     if (cause)
         return error_at(err, named_at, "cannot read %s: %s", path, strerror(cause));
-    if (bytes->length > LARGEST_FILE)
+    if (is_too_large)
         return error_at(err, named_at, "%s is larger than 1 GiB, which is the limit", path);
     return 0;
 }
@@ -47,6 +50,15 @@ static char *convert(const struct text *bytes, const char *encoding, struct aren
     return result == SIZE_MAX || text + strlen(text) != out ? NULL : text;
 }
 
+/* iconv lets through codes beyond Unicode's last, which other readers refuse. */
+static bool is_unicode(const char *text)
+{
+    for (size_t length; *text; text += length)
+        if ((length = (unsigned char)*text < 0x80 ? 1 : text_character_length(text)) == 0)
+            return false;
+    return true;
+}
+
 static char *decode(const struct text *bytes, struct arena *arena)
 {
     const unsigned char *start = (const unsigned char *)bytes->chars;
@@ -55,7 +67,7 @@ static char *decode(const struct text *bytes, struct arena *arena)
     if (bytes->length >= 2 && ((start[0] == 0xFE && start[1] == 0xFF) || (!start[0] && start[1])))
         return convert(bytes, "UTF-16BE", arena);
     char *text = convert(bytes, "UTF-8", arena);
-    return text ? text : convert(bytes, "WINDOWS-1252", arena);
+    return text && is_unicode(text) ? text : convert(bytes, "WINDOWS-1252", arena);
 }
 
 static void tidy(char *text)

@@ -112,5 +112,12 @@ static void the_resolved_spec_gives_the_same_study(void)
     }
 }
 
-SUITE(spec, TEST(mistakes_are_named_with_their_line), TEST(doubts_are_warnings),
-      TEST(the_resolved_spec_gives_the_same_study));
+static void a_spec_with_kept_inputs_opens_no_file(void)
+{
+    struct error err = {{0}};
+    CU_ASSERT_PTR_NULL(unit_try_study(SIR "[[block]]\ndesign='table'\nfile='design.csv'", "", &err));
+    CU_ASSERT_PTR_NOT_NULL(strstr(err.text, "spec:4: a resolved spec lists its configs"));
+}
+
+SUITE(spec, TEST(a_spec_with_kept_inputs_opens_no_file), TEST(mistakes_are_named_with_their_line),
+      TEST(doubts_are_warnings), TEST(the_resolved_spec_gives_the_same_study));

@@ -1,6 +1,10 @@
 /* Design tables and grids, as people save them. */
 #include "tests/unit/unit.h"
 
+#include "io/csv.h"
+#include "io/text_file.h"
+
+#include <iconv.h>
 #include <stdio.h>
 
 static struct study *with_table(const char *table, struct error *err)
@@ -56,6 +60,7 @@ static void design_tables_read_alike_in_every_dress(void)
         "\"bias\", \"ticket\" ,\"loaded\"\n\"0,25\",\"128\",\"true\",,\n\"0.5\",\"7\",\"false\"\n",
         "My design, second try\n# made by a script\nbias,ticket,loaded\n0.25,128,true\n0.5,7,false\n",
         "config,block,bias,ticket,loaded\n0,0,0.25,128,true\n1,0,0.5,7,false\n",
+        "X,bias,ticket,loaded\n1,0.25,128,TRUE\n2,0.5,7,FALSE\n",
         ",bias,ticket,loaded\n0,0.25,128,True\n1,0.5,7,False\n",
         "\"bias\" \"ticket\" \"loaded\"\n\"1\" 0.25 128 TRUE\n\"2\" 0.5 7 FALSE\n",
         "bias  ticket  loaded\n0.25  128     true\n0.5   7       false\n",
@@ -95,6 +100,10 @@ static void grids_read_alike_in_every_dress(void)
         ",0,1,2\n0,0,1,0\n1,2,0,0\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",2,0,0\n",
         "V1,V2,V3\n0,1,0\n2,0,0\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 0 1 0\n\"2\" 2 0 0\n",
+        "\"1\" 0 1 0\n\"2\" 2 0 0\n",
+        "Unnamed: 0,0,1,2\n0,0,1,0\n1,2,0,0\n",
+        "ncols 3\nnrows 2\nNODATA_value -9\n0 1 0\n2 0 0\n",
     };
     static const char *const patterns[] = {"bo2$2bo$3o",
                                            "#N glider\nx = 3, y = 4, rule = B3/S23\nbo$$2bo$\n3o!\nafter the end",
@@ -112,7 +121,10 @@ static void grids_read_alike_in_every_dress(void)
 static void bad_grids_are_refused_with_the_line(void)
 {
     static const char *const cases[][2] = {
-        {"0,1\n0,3\n", "grid:2: state 3"},
+        {"0,1\n0,3\n", "grid:2: '3' in column 2 is not a state"},
+        {"o$C!", "grid:1: state 3"},
+        {"NA,NA\n0,1\n", "grid:1: 'NA'"},
+        {"V1,V2,V3\n0,1\n", "line 1 has headings for 3"},
         {"0,1\n0,1,0\n", "grid:2: this row has 3"},
         {"01\n\n0\n", "grid:3: this row has 1"},
         {"0,1\n0,x\n", "grid:2: 'x'"},
@@ -127,6 +139,77 @@ static void bad_grids_are_refused_with_the_line(void)
         {"...\n#..\n", "grid:2: column 1"},
     };
     check_refused(with_grid, cases, COUNT_OF(cases));
+}
+
+static void an_empty_last_column_gets_a_warning(void)
+{
+    struct error err;
+    struct study *study = with_grid("1,0,\n2,0,\n", &err);
+    const char *warning = study ? strstr(text_string(&study->warnings), "grid:1: every row ends in an empty") : NULL;
+    CU_ASSERT(warning && study->inputs[0].raster.width == 2);
+    study_destroy(study);
+}
+
+static void text_is_read_back_from_every_encoding(void)
+{
+    static const char *const pieces[] = {"a", "7", ",", " ", "\n", "\xC3\xA9.", "\xE2\x82\xAC", "\xF0\x9F\x90\x91"};
+    static const char *const encodings[] = {"WINDOWS-1252", "UTF-8", "UTF-16LE", "UTF-16BE"};
+    static const char *const line_ends[] = {"\n", "\r\n", "\r"};
+    uint64_t random = 3;
+    for (int trial = 0; trial < 400; trial++) {
+        int encoding = trial % COUNT_OF(encodings);
+        const char *line_end = line_ends[trial % COUNT_OF(line_ends)];
+        struct text clean = {0}, saved = {0};
+        text_puts(&clean, "x");
+        text_puts(&saved, encoding && unit_random(&random, 2) ? "\xEF\xBB\xBFx" : "x");
+        for (uint64_t count = unit_random(&random, 20); count; count--) {
+            /* The last piece is not in Windows-1252. */
+            const char *piece = pieces[unit_random(&random, COUNT_OF(pieces) - (encoding == 0))];
+            text_puts(&clean, piece);
+            text_puts(&saved, *piece == '\n' ? line_end : piece);
+        }
+        char bytes[256], *in = saved.chars, *out = bytes;
+        size_t in_left = saved.length, out_left = sizeof bytes;
+        iconv_t converter = iconv_open(encodings[encoding], "UTF-8");
+        CU_ASSERT_EQUAL(iconv(converter, &in, &in_left, &out, &out_left), 0);
+        iconv_close(converter);
+        struct arena arena = {0};
+        const char *read = text_file_decode(&(struct text){bytes, sizeof bytes - out_left, 0}, &arena);
+        CU_ASSERT(read && strcmp(read, clean.chars) == 0);
+        arena_free(&arena);
+        text_free(&clean);
+        text_free(&saved);
+    }
+    /* This has the form of UTF-8, but would be past Unicode's last code. */
+    struct arena arena = {0};
+    char bytes[] = "\xF6\xB0\xB0\xB0";
+    const char *read = text_file_decode(&(struct text){bytes, sizeof bytes - 1, 0}, &arena);
+    CU_ASSERT(read && strcmp(read, "\xC3\xB6\xC2\xB0\xC2\xB0\xC2\xB0") == 0);
+    arena_free(&arena);
+}
+
+static void exported_text_is_no_formula_and_is_read_back(void)
+{
+    static const char pieces[] = "=+-@'\",;|\n1a";
+    uint64_t random = 4;
+    for (int trial = 0; trial < 3000; trial++) {
+        char label[8] = {0};
+        for (uint64_t at = 1 + unit_random(&random, 6); at--;)
+            label[at] = pieces[unit_random(&random, sizeof pieces - 1)];
+        struct text table = {0};
+        struct csv csv;
+        struct error err;
+        text_puts(&table, "sep=,\n0,");
+        text_csv_cell(&table, label);
+        csv_open(&csv, table.chars, NOWHERE);
+        CU_ASSERT_FATAL(csv_next(&csv, &err) == 0 && csv.count == 2);
+        const char *cell = csv.cells[1];
+        CU_ASSERT(!strchr("=+-@", *cell) || !cell[1] ||
+                  (*cell != '=' && *cell != '@' && !cell[1 + strspn(cell + 1, "1")]));
+        CU_ASSERT_STRING_EQUAL(text_of_csv_cell(cell), label);
+        csv_close(&csv);
+        text_free(&table);
+    }
 }
 
 /* Under the sanitizers this finds any read past an end. */
@@ -152,4 +235,5 @@ static void scrambled_text_is_read_or_refused(void)
 
 SUITE(tables, TEST(design_tables_read_alike_in_every_dress), TEST(doubtful_design_tables_are_refused_with_the_cause),
       TEST(grids_read_alike_in_every_dress), TEST(bad_grids_are_refused_with_the_line),
-      TEST(scrambled_text_is_read_or_refused));
+      TEST(an_empty_last_column_gets_a_warning), TEST(text_is_read_back_from_every_encoding),
+      TEST(exported_text_is_no_formula_and_is_read_back), TEST(scrambled_text_is_read_or_refused));
