@@ -29,8 +29,18 @@ add_library(unit STATIC unit/team.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 drove_suites(unit base maths plan measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
-  ledger cadence coordinator member simulation placement progress)
-target_link_libraries(unit_tests PRIVATE drove_cli simulator PkgConfig::GSL)
+  ledger cadence coordinator member simulation placement progress fuzz)
+target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
+
+add_library(fuzz_targets STATIC fuzz/bytes.c fuzz/fuzz.c fuzz/studies.c fuzz/tables.c)
+target_link_libraries(fuzz_targets PUBLIC drove_options drove_toml)
+# Every build compiles the entry points, but only that of fuzz/run.sh has libFuzzer to link them with.
+add_library(fuzz_entry OBJECT fuzz/libfuzzer.c)
+if(DROVE_SANITIZE MATCHES "fuzzer")
+  add_executable(fuzzer $<TARGET_OBJECTS:fuzz_entry>)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets sir_baseline probe_baseline moss_baseline herd_baseline gossip_baseline)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
 
 set(built_in ${PROJECT_SOURCE_DIR}/kernels/models)
 foreach(file ${built_in}/sir.c ${built_in}/game_of_life.c ${built_in}/ising.c ${built_in}/forest_fire.c
