@@ -49,10 +49,27 @@ node *add(struct arena *arena, node *parent, const char *key, const toml::node &
     return added;
 }
 
+/* toml++ limits the nesting of values but not that of dotted keys, and would overflow the stack. Gives the line of a
+ * key with too many parts, or 0. A string's dots count too, but no row of a table has this many. */
+int line_of_endless_key(const char *text)
+{
+    constexpr int most_dots = 1000;
+    for (int line = 1, dots = 0; *text; line += *text++ == '\n') {
+        dots = *text == '\n' || *text == ',' || *text == '\\' ? 0 : dots + (*text == '.');
+        if (dots > most_dots)
+            return line;
+    }
+    return 0;
+}
+
 } // namespace
 
 int toml_tree_parse(const char *text, const char *source, struct arena *arena, node **root, error *err)
 {
+    if (const int line = line_of_endless_key(text)) {
+        const place where = {source, line};
+        return error_at(err, where, "this line has over a thousand dots with no comma between them");
+    }
     try {
         *root = add(arena, nullptr, nullptr, toml::parse(text), source);
         return 0;

@@ -36,6 +36,8 @@ void launcher_prepare(void)
     /* Alone, there is no need for a daemon (which wants ssh) or a search for networks: ten times the rest of start-up.
      */
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    /* Every lone process would have the same folder, and one that ends removes it from under one that starts. */
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
     setenv("OMPI_MCA_osc", "^ucx", 0);

@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,9 @@ PATIENCE_S = 1800 if FULL else 120
 
 # Ranks talk through shared memory alone, which also spares each start a search for networks.
 MPIRUN = ["mpirun", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+# Launchers that share a folder can remove it from under each other.
+LAUNCHER_FOLDER = tempfile.TemporaryDirectory(prefix="drove-tests-", ignore_cleanup_errors=True)
+MPIRUN += ["--mca", "orte_tmpdir_base", LAUNCHER_FOLDER.name]
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_odls_base_sigkill_timeout="0"
 )

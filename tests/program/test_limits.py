@@ -47,3 +47,8 @@ def test_too_little_memory_is_found_before_a_file_is_made():
     done = execute([*limited, *command(f"run gray_scott {size(16384)} --backend cpu --out out.h5")], code=1)
     assert "too little memory: a run needs 4.0 GiB" in errors(done)[0]
     assert files_here() == []
+
+
+def test_jobs_without_a_launcher_share_no_folder():
+    Path("blocked").write_text("a file, where a folder could not be made")
+    drove("run probe --steps 1 --out out.h5", env={"OMPI_MCA_orte_tmpdir_base": str(Path("blocked").resolve())})

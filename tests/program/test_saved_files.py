@@ -106,3 +106,8 @@ def test_bytes_that_are_not_utf8_spoil_neither_csv_nor_json():
     assert notes()[0].endswith('"caf\ufffd", \\ é')
     Path("out.h5").rename(name)
     assert json.dumps(notes(name)[0]) in json.dumps(show(name))
+
+
+def test_a_key_of_very_many_parts_is_refused():
+    Path("deep.toml").write_text('model = "sir"\n' + "a." * 200_000 + "b = 1\n")
+    assert "deep.toml:2: this line has over a thousand dots" in drove("plan deep.toml", code=2).stderr
