@@ -221,12 +221,14 @@ def test_check_finds_what_is_wrong(unruly, options, failed):
 def test_check_reports_what_a_device_cannot_compile():
     drove("model new automaton mine")
     source = (
-        Path("mine.c").read_text().replace("stats->telling = ", "double global = 0;\n    stats->telling = global + ")
+        Path("mine.c")
+        .read_text()
+        .replace("stats->telling = ", "double read_only = 0;\n    stats->telling = read_only + ")
     )
     Path("mine.c").write_text(source)
     done = drove("model check mine.c", code=3)
     assert "the file is not OpenCL C" in done.stdout
-    assert f"mine.c:{source[: source.index('double global')].count(chr(10)) + 1}:" in done.stderr
+    assert f"mine.c:{source[: source.index('double read_only')].count(chr(10)) + 1}:" in done.stderr
 
 
 @pytest.mark.parametrize(
