@@ -117,20 +117,26 @@ static bool name_featured(const struct measure *measure, hid_t summary)
     return well;
 }
 
-static bool create_groups(const struct creation *creation)
+static bool describe_file(const struct creation *creation)
 {
-    static const char *const groups[] = {"summary", "execution", "provenance"};
     const struct layout *layout = creation->layout;
     const int64_t format = RESULTS_FORMAT, filled = layout->series_filled && layout->shard.count == 1;
+    return h5_set_numbers(creation->file, FORMAT_ATTRIBUTE, CELL_I32, &format, 0) &&
+           h5_set_text(creation->file, "model", layout->study->entry->name) &&
+           h5_set_numbers(creation->file, FILLED_ATTRIBUTE, CELL_I32, &filled, 0);
+}
+
+static bool provide_group(const struct creation *creation, const struct field *field)
+{
+    char name[32];
+    const char *slash = strchr(field->path, '/');
+    snprintf(name, sizeof name, "%.*s", slash ? (int)(slash - field->path) : 0, field->path);
+    if (!slash || H5Lexists(creation->file, name, H5P_DEFAULT) > 0)
+        return true;
     hid_t properties = ordered_properties(H5P_GROUP_CREATE);
-    bool well = h5_set_numbers(creation->file, FORMAT_ATTRIBUTE, CELL_I32, &format, 0) &&
-                h5_set_text(creation->file, "model", layout->study->entry->name) &&
-                h5_set_numbers(creation->file, FILLED_ATTRIBUTE, CELL_I32, &filled, 0);
-    for (int at = 0; well && at < COUNT_OF(groups); at++) {
-        hid_t group = H5Gcreate2(creation->file, groups[at], H5P_DEFAULT, properties, H5P_DEFAULT);
-        well = group >= 0 && (at != 0 || name_featured(&layout->study->measure, group));
-        h5_release(group);
-    }
+    hid_t group = H5Gcreate2(creation->file, name, H5P_DEFAULT, properties, H5P_DEFAULT);
+    bool well = group >= 0 && (strcmp(name, "summary") != 0 || name_featured(&creation->layout->study->measure, group));
+    h5_release(group);
     h5_release(properties);
     return well;
 }
@@ -190,11 +196,11 @@ static int fill_own_runs(const struct creation *creation, const struct field *fi
 
 static int populate(struct creation *creation, struct error *err)
 {
-    int rc = create_groups(creation) ? 0 : h5_failure(err, "write", creation->path);
+    int rc = describe_file(creation) ? 0 : h5_failure(err, "write", creation->path);
     for (const struct field *field = creation->layout->first; field && rc == 0; field = field->next) {
         if (creation->must_stop())
             rc = EXIT_STOPPED;
-        else if (!create_dataset(creation, field))
+        else if (!provide_group(creation, field) || !create_dataset(creation, field))
             rc = h5_failure(err, "write", creation->path);
         else if (!field->is_sparse && (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS))
             rc = fill_axis(creation, field, err);
@@ -202,6 +208,9 @@ static int populate(struct creation *creation, struct error *err)
             rc = fill_own_runs(creation, field, err);
         else if (field->content == CONTENT_NUMBER)
             rc = array_write(&creation->arrays[field->index], 0, 1, CELL_U64, &field->number, err);
+        else if (field->content == CONTENT_VALUES)
+            rc = array_write(&creation->arrays[field->index], 0, creation->arrays[field->index].cells, CELL_REAL,
+                             field->values, err);
         else if (field->content == CONTENT_TEXT)
             rc = array_write(&creation->arrays[field->index], 0, 1, CELL_STRING, &field->text, err);
     }

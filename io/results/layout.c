@@ -22,9 +22,7 @@ const struct job_fact_field job_facts[JOB_FACTS] = {
     [JOB_DEVICES] = {"devices", "provenance/devices", 512},
 };
 
-#define AXES(...) .scales = {__VA_ARGS__}
-
-static struct field *add(struct layout *layout, struct field described)
+const struct field *layout_add(struct layout *layout, struct field described)
 {
     struct field *field = arena_zeroed(&layout->arena, 1, sizeof *field);
     *field = described;
@@ -35,7 +33,7 @@ static struct field *add(struct layout *layout, struct field described)
         cells *= (double)field->scales[field->axes]->length;
     layout->bytes += METADATA_BYTES_PER_FIELD + (field->text ? (double)strlen(field->text) : 0);
     double bytes = field->content == CONTENT_WIDTH ? 0 : cells * (double)cell_size(field->type);
-    bool is_of_summary = field->path && strncmp(field->path, SUMMARY_GROUP, strlen(SUMMARY_GROUP)) == 0;
+    bool is_of_summary = strncmp(field->path, SUMMARY_GROUP, strlen(SUMMARY_GROUP)) == 0;
     bool is_by_run = field->axes > 1 && field->type != CELL_CHAR;
     field->is_sparse = layout->shard.count > 1 && (is_by_run || is_of_summary) && bytes >= SMALLEST_SPARSE_BYTES;
     layout->bytes += !field->is_sparse ? bytes : is_by_run ? bytes / (double)layout->shard.count : 0;
@@ -44,12 +42,19 @@ static struct field *add(struct layout *layout, struct field described)
     return layout->last = field;
 }
 
-static const struct field *add_axis(struct layout *layout, const char *path, enum content content, uint64_t length)
+const struct field *layout_add_axis(struct layout *layout, const char *path, enum content content, uint64_t length)
 {
-    return add(layout, (struct field){.path = path, .type = CELL_I64, .content = content, .length = length});
+    return layout_add(layout, (struct field){.path = path, .type = CELL_I64, .content = content, .length = length});
 }
 
-static const char *joined(struct layout *layout, const char *const *names, int count)
+void layout_add_number(struct layout *layout, const char *path, const char *about, uint64_t number)
+{
+    layout_add(
+        layout,
+        (struct field){.path = path, .about = about, .type = CELL_I64, .content = CONTENT_NUMBER, .number = number});
+}
+
+const char *layout_labels(struct layout *layout, const char *const *names, int count)
 {
     const char *labels = names[0];
     for (int at = 1; at < count; at++)
@@ -57,27 +62,27 @@ static const char *joined(struct layout *layout, const char *const *names, int c
     return labels;
 }
 
-/* The config axis of a group, and the values that label it. */
-static const struct field *add_configs(struct layout *layout, const char *group)
+const struct field *layout_add_configs(struct layout *layout, const char *group)
 {
     const struct plan *plan = &layout->study->plan;
     struct arena *arena = &layout->arena;
-    const struct field *config = add_axis(layout, arena_printf(arena, "%sconfig", group), CONTENT_INDEX, plan->configs);
-    add(layout, (struct field){.path = arena_printf(arena, "%sblock", group),
-                               .about = "The block of the spec that made this config",
-                               .type = CELL_I64,
-                               .content = CONTENT_COLUMN,
-                               .column = -1,
-                               AXES(config)});
+    const struct field *config =
+        layout_add_axis(layout, arena_printf(arena, "%sconfig", group), CONTENT_INDEX, plan->configs);
+    layout_add(layout, (struct field){.path = arena_printf(arena, "%sblock", group),
+                                      .about = "The block of the spec that made this config",
+                                      .type = CELL_I64,
+                                      .content = CONTENT_COLUMN,
+                                      .column = -1,
+                                      AXES(config)});
     for (int at = 0; at < plan_column_count(plan); at++) {
         const struct column *column = &plan->columns[at];
-        add(layout, (struct field){.path = arena_printf(arena, "%s%s", group, column->param.id),
-                                   .about = column->param.help,
-                                   .labels = value_labels(&column->param),
-                                   .type = column->param.type == PARAM_REAL ? CELL_REAL : CELL_I64,
-                                   .content = CONTENT_COLUMN,
-                                   .column = at,
-                                   AXES(at >= plan->param_count || column_varies(column) ? config : NULL)});
+        layout_add(layout, (struct field){.path = arena_printf(arena, "%s%s", group, column->param.id),
+                                          .about = column->param.help,
+                                          .labels = value_labels(&column->param),
+                                          .type = column->param.type == PARAM_REAL ? CELL_REAL : CELL_I64,
+                                          .content = CONTENT_COLUMN,
+                                          .column = at,
+                                          AXES(at >= plan->param_count || column_varies(column) ? config : NULL)});
     }
     return config;
 }
@@ -90,26 +95,26 @@ static void add_runs(struct layout *layout, const struct field *config, const st
         size_t offset;
         const char *labels;
     } columns[] = {
-        {"status", "The only record of which runs are done", CELL_U8, 0, joined(layout, status_names, STATUSES)},
+        {"status", "The only record of which runs are done", CELL_U8, 0, layout_labels(layout, status_names, STATUSES)},
         {"stop_reason", "Why the run ended", CELL_U8, offsetof(struct outcome, stop_reason),
-         joined(layout, stop_reason_names, STOP_REASONS)},
+         layout_labels(layout, stop_reason_names, STOP_REASONS)},
         {"ticks", "The tick at which the run ended", CELL_I64, offsetof(struct outcome, ticks), NULL},
         {"seed", "The key of the run's random numbers", CELL_U64, offsetof(struct outcome, seed), NULL},
         {"digest", "A hash of the run's final state", CELL_U64, offsetof(struct outcome, digest), NULL},
         {"execution/rank", "The rank that did the run", CELL_I32, offsetof(struct outcome, rank), NULL},
         {"execution/backend", "What stepped the run", CELL_U8, offsetof(struct outcome, backend),
-         joined(layout, backend_names, BACKENDS)},
+         layout_labels(layout, backend_names, BACKENDS)},
         {"execution/build_ms", "Milliseconds to make tick 0", CELL_REAL, offsetof(struct outcome, build_ms), NULL},
         {"execution/wall_ms", "Milliseconds of stepping", CELL_REAL, offsetof(struct outcome, wall_ms), NULL},
     };
     for (int at = 0; at < COUNT_OF(columns); at++)
-        add(layout, (struct field){.path = columns[at].path,
-                                   .about = columns[at].about,
-                                   .labels = columns[at].labels,
-                                   .type = columns[at].type,
-                                   .outcome_offset = columns[at].offset,
-                                   .has_coordinates = !strchr(columns[at].path, '/'),
-                                   AXES(config, replicate)});
+        layout_add(layout, (struct field){.path = columns[at].path,
+                                          .about = columns[at].about,
+                                          .labels = columns[at].labels,
+                                          .type = columns[at].type,
+                                          .outcome_offset = columns[at].offset,
+                                          .has_coordinates = !strchr(columns[at].path, '/'),
+                                          AXES(config, replicate)});
 }
 
 static size_t offset_of_number(size_t index)
@@ -122,84 +127,90 @@ static void add_measures(struct layout *layout, const struct field *config, cons
     const struct study *study = layout->study;
     const struct measure *measure = &study->measure;
     for (int at = 0; at < measure->reducer_count; at++)
-        add(layout, (struct field){.path = measure->reducers[at].name,
-                                   .type = CELL_REAL,
-                                   .outcome_offset = offset_of_number((size_t)at),
-                                   .has_coordinates = true,
-                                   AXES(config, replicate)});
+        layout_add(layout, (struct field){.path = measure->reducers[at].name,
+                                          .type = CELL_REAL,
+                                          .outcome_offset = offset_of_number((size_t)at),
+                                          .has_coordinates = true,
+                                          AXES(config, replicate)});
     uint32_t length = measure_series_length(measure);
     layout->series_filled =
         (double)shard_runs(layout->shard, plan_runs(&study->plan)) * length * measure->stat_count * sizeof(double) <=
         LARGEST_FILLED_SERIES;
-    const struct field *tick = length ? add_axis(layout, "tick", CONTENT_TICKS, length) : NULL;
+    const struct field *tick = length ? layout_add_axis(layout, "tick", CONTENT_TICKS, length) : NULL;
     for (int stat = 0; tick && stat < measure->stat_count; stat++)
-        add(layout, (struct field){.path = study->model->schema.stats[stat].name,
-                                   .about = study->model->schema.stats[stat].help,
-                                   .type = CELL_REAL,
-                                   .content = layout->series_filled ? CONTENT_BLANK : CONTENT_UNFILLED,
-                                   .outcome_offset = offset_of_number(measure_series_start(measure, stat)),
-                                   .has_coordinates = true,
-                                   AXES(config, replicate, tick)});
+        layout_add(layout, (struct field){.path = study->model->schema.stats[stat].name,
+                                          .about = study->model->schema.stats[stat].help,
+                                          .type = CELL_REAL,
+                                          .content = layout->series_filled ? CONTENT_BLANK : CONTENT_UNFILLED,
+                                          .outcome_offset = offset_of_number(measure_series_start(measure, stat)),
+                                          .has_coordinates = true,
+                                          AXES(config, replicate, tick)});
 }
 
 /* The group has the configs' values again, since xarray looks for coordinates only in the group that it opens. */
 static void add_summary(struct layout *layout)
 {
     const struct measure *measure = &layout->study->measure;
-    const struct field *config = add_configs(layout, SUMMARY_GROUP);
+    const struct field *config = layout_add_configs(layout, SUMMARY_GROUP);
     for (int at = 0; at < measure->reducer_count; at++)
         for (int part = 0; part < SUMMARY_PARTS; part++)
-            add(layout, (struct field){.path = arena_printf(&layout->arena, SUMMARY_GROUP "%s:%s",
-                                                            measure->reducers[at].name, summary_part_names[part]),
-                                       .type = part == SUMMARY_COUNT ? CELL_I64 : CELL_REAL,
-                                       .has_coordinates = true,
-                                       AXES(config)});
-    add(layout, (struct field){.path = SUMMARY_DONE, .about = "1 once the summary is whole", .type = CELL_U8});
+            layout_add(layout,
+                       (struct field){.path = arena_printf(&layout->arena, SUMMARY_GROUP "%s:%s",
+                                                           measure->reducers[at].name, summary_part_names[part]),
+                                      .type = part == SUMMARY_COUNT ? CELL_I64 : CELL_REAL,
+                                      .has_coordinates = true,
+                                      AXES(config)});
+    layout_add(layout, (struct field){.path = SUMMARY_DONE, .about = "1 once the summary is whole", .type = CELL_U8});
 }
 
 /* Text that is written during a job is an array of characters, since MPI cannot write strings of varying length. */
 static void add_text_rows(struct layout *layout, const char *path, const struct field *rows, uint64_t width)
 {
-    const struct field *chars = add_axis(layout, arena_printf(&layout->arena, "%s_chars", path), CONTENT_WIDTH, width);
-    add(layout, (struct field){.path = path, .type = CELL_CHAR, AXES(rows, chars)});
+    const struct field *chars =
+        layout_add_axis(layout, arena_printf(&layout->arena, "%s_chars", path), CONTENT_WIDTH, width);
+    layout_add(layout, (struct field){.path = path, .type = CELL_CHAR, AXES(rows, chars)});
 }
 
 static void add_shard(struct layout *layout)
 {
-    const struct field number = {.type = CELL_I64, .content = CONTENT_NUMBER};
-    struct field *index = add(layout, number), *count = add(layout, number);
-    index->path = SHARD_INDEX, index->about = "Which shard this is, from 0", index->number = layout->shard.index;
-    count->path = SHARD_COUNT, count->about = "Of how many; 1 for a whole study", count->number = layout->shard.count;
+    const struct shard *shard = &layout->shard;
+    layout_add_number(layout, SHARD_INDEX, "Which shard this is, from 0", shard->index);
+    layout_add_number(layout, SHARD_COUNT, "Of how many; 1 for a whole study", shard->count);
 }
 
 static void add_notes(struct layout *layout)
 {
     uint64_t room = smaller(plan_runs(&layout->study->plan), MOST_NOTES);
-    const struct field *note = add_axis(layout, "execution/note", CONTENT_INDEX, room);
-    add(layout, (struct field){.path = NOTE_COUNT, .about = "Notes made; the first ones are kept", .type = CELL_I64});
-    add(layout, (struct field){.path = NOTE_RUN, .about = "The id of the note's run", .type = CELL_I64, AXES(note)});
-    add(layout, (struct field){.path = NOTE_STATUS,
-                               .about = "The note stands if its run still has this status",
-                               .labels = joined(layout, status_names, STATUSES),
-                               .type = CELL_U8,
-                               AXES(note)});
+    const struct field *note = layout_add_axis(layout, "execution/note", CONTENT_INDEX, room);
+    layout_add(layout,
+               (struct field){.path = NOTE_COUNT, .about = "Notes made; the first ones are kept", .type = CELL_I64});
+    layout_add(layout,
+               (struct field){.path = NOTE_RUN, .about = "The id of the note's run", .type = CELL_I64, AXES(note)});
+    layout_add(layout, (struct field){.path = NOTE_STATUS,
+                                      .about = "The note stands if its run still has this status",
+                                      .labels = layout_labels(layout, status_names, STATUSES),
+                                      .type = CELL_U8,
+                                      AXES(note)});
     add_text_rows(layout, NOTE_TEXT, note, sizeof(struct note));
 }
 
 static void add_ledger(struct layout *layout, int ranks)
 {
     uint64_t length = ledger_table_length(plan_runs(&layout->study->plan), ranks);
-    const struct field *row = add_axis(layout, LEDGER_AXIS, CONTENT_INDEX, length);
-    add(layout, (struct field){.path = LEDGER_USED, .about = "Rows of the ledger that are in use", .type = CELL_I64});
-    add(layout, (struct field){.path = LEDGER_DROPPED, .about = "Windows that it had no room for", .type = CELL_I64});
+    const struct field *row = layout_add_axis(layout, LEDGER_AXIS, CONTENT_INDEX, length);
+    layout_add(layout,
+               (struct field){.path = LEDGER_USED, .about = "Rows of the ledger that are in use", .type = CELL_I64});
+    layout_add(layout,
+               (struct field){.path = LEDGER_DROPPED, .about = "Windows that it had no room for", .type = CELL_I64});
     for (const struct ledger_column *column = ledger_columns; column < ledger_columns + LEDGER_COLUMNS; column++)
-        add(layout, (struct field){.path = column->path, .about = column->about, .type = column->type, AXES(row)});
+        layout_add(layout,
+                   (struct field){.path = column->path, .about = column->about, .type = column->type, AXES(row)});
 }
 
 static void add_string(struct layout *layout, const char *path, const char *about, const char *text)
 {
-    add(layout,
-        (struct field){.path = path, .about = about, .text = text, .type = CELL_STRING, .content = CONTENT_TEXT});
+    layout_add(layout, (struct field){
+                           .path = path, .about = about, .text = text, .type = CELL_STRING, .content = CONTENT_TEXT});
 }
 
 static void add_provenance(struct layout *layout)
@@ -215,10 +226,10 @@ static void add_provenance(struct layout *layout)
                 arena_printf(&layout->arena, "provenance/" INPUT_PREFIX "%s", study->model->schema.inputs[at].name),
                 "An input file", input->text);
     }
-    const struct field *job = add_axis(layout, "provenance/job", CONTENT_INDEX, MOST_JOBS);
-    add(layout, (struct field){.path = JOB_COUNT,
-                               .about = "Jobs so far; when the rows run out, the last holds the latest",
-                               .type = CELL_I64});
+    const struct field *job = layout_add_axis(layout, "provenance/job", CONTENT_INDEX, MOST_JOBS);
+    layout_add(layout, (struct field){.path = JOB_COUNT,
+                                      .about = "Jobs so far; when the rows run out, the last holds the latest",
+                                      .type = CELL_I64});
     for (int fact = 0; fact < JOB_FACTS; fact++)
         add_text_rows(layout, job_facts[fact].path, job, job_facts[fact].width);
 }
@@ -226,7 +237,7 @@ static void add_provenance(struct layout *layout)
 static int check_names(const struct layout *layout, struct error *err)
 {
     static const char *const reserved[] = {"tick",       "run",         "summary", "execution",
-                                           "provenance", "sensitivity", "search"};
+                                           "provenance", "sensitivity", "search",  "observed"};
     const struct schema *schema = &layout->study->model->schema;
     for (int at = 0; at < schema->param_count + schema->stat_count; at++) {
         const char *name =
@@ -247,8 +258,8 @@ static int check_names(const struct layout *layout, struct error *err)
 int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err)
 {
     *layout = (struct layout){.study = study, .shard = shard};
-    const struct field *config = add_configs(layout, "");
-    const struct field *replicate = add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
+    const struct field *config = layout_add_configs(layout, "");
+    const struct field *replicate = layout_add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
     add_summary(layout);

@@ -47,6 +47,7 @@ enum content {
     CONTENT_TICKS,    /* an axis */
     CONTENT_COLUMN,   /* a value of each config, or its block for column -1 */
     CONTENT_NUMBER,
+    CONTENT_VALUES, /* a double for each cell */
     CONTENT_TEXT
 };
 
@@ -60,6 +61,7 @@ struct field {
     const struct field *scales[MAX_AXES]; /* an axis is its own */
     uint64_t length;                      /* of an axis */
     uint64_t number;
+    const double *values;
     bool has_coordinates;
     bool is_sparse; /* in a shard's file: only the shard's own runs take room */
     int index;
@@ -80,5 +82,14 @@ struct layout {
  * `ranks` sizes only the ledger. */
 int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err);
 void layout_free(struct layout *layout);
+
+/* For the parts of layout_build() that have files of their own. A group is made for the first field in it. */
+#define AXES(...) .scales = {__VA_ARGS__}
+const struct field *layout_add(struct layout *layout, struct field described);
+const struct field *layout_add_axis(struct layout *layout, const char *path, enum content content, uint64_t length);
+void layout_add_number(struct layout *layout, const char *path, const char *about, uint64_t number);
+/* The config axis of a group, and the values that label it. */
+const struct field *layout_add_configs(struct layout *layout, const char *group);
+const char *layout_labels(struct layout *layout, const char *const *names, int count);
 
 #endif

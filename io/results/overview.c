@@ -101,7 +101,7 @@ static void gather_columns(struct results *results, struct overview *overview)
         if (array->axes == 1 && differs_between_configs(array))
             overview->varied[overview->varied_count++] = array;
         struct summarised reducer = {.name = array->name};
-        bool is_whole = array->axes == 2;
+        bool is_whole = results_is_reducer(results, array);
         for (int part = 0; is_whole && part < SUMMARY_PARTS; part++) {
             const char *path =
                 arena_printf(&results->arena, SUMMARY_GROUP "%s:%s", array->name, summary_part_names[part]);

@@ -263,6 +263,16 @@ bool results_is_by_run(const struct results *results, const struct array *array)
            array->lengths[1] == results->replicates && array->cells > 0;
 }
 
+bool results_is_reducer(const struct results *results, const struct array *array)
+{
+    struct text mean = {0};
+    text_printf(&mean, SUMMARY_GROUP "%s:mean", array->name);
+    bool is_reducer = results_in_group(array, "") && array->axes == 2 && results_is_by_run(results, array) &&
+                      results_find(results, mean.chars);
+    text_free(&mean);
+    return is_reducer;
+}
+
 int results_read_string(struct results *results, const char *path, struct text *text, struct error *err)
 {
     struct array *array;

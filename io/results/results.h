@@ -52,6 +52,9 @@ bool results_in_group(const struct array *array, const char *group);
 /* Whether it has cells for each run. */
 bool results_is_by_run(const struct results *results, const struct array *array);
 
+/* Whether it is a reducer: a number of each run that has a summary. */
+bool results_is_reducer(const struct results *results, const struct array *array);
+
 int results_read_string(struct results *results, const char *path, struct text *text, struct error *err);
 
 /* Fails if any array_at() has. */

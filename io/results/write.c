@@ -230,12 +230,11 @@ static int summarise_chunk(struct results *results, const struct array *column, 
     return rc;
 }
 
-/* Only a reducer has a colon in its name. */
 int results_write_summary(struct results *results, struct range configs, struct error *err)
 {
     int rc = 0;
     for (const struct array *array = results->first; array; array = array->next) {
-        bool is_reducer = results_in_group(array, "") && results_is_by_run(results, array) && strchr(array->name, ':');
+        bool is_reducer = results_is_reducer(results, array);
         for (uint64_t done = 0; is_reducer && done < configs.count && rc == 0; done += ARRAY_CHUNK)
             rc = summarise_chunk(results, array,
                                  (struct range){configs.first + done, smaller(ARRAY_CHUNK, configs.count - done)}, err);

@@ -20,6 +20,9 @@ enum stream {
     STREAM_DESIGN_SEED = 4,
     STREAM_DESIGN_POINT = 5,
     STREAM_DESIGN_ORDER = 6,
+    STREAM_DESIGN_SCRAMBLE = 7,
+    STREAM_BOOTSTRAP = 8,
+    STREAM_SEARCH = 9,
     /* Plus 256 times the action's place in the model, plus how often the spec has listed that action before. */
     STREAM_ACTIONS = 0x10000
 };

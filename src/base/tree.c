@@ -59,6 +59,19 @@ int node_count(const struct node *node, uint64_t min, uint64_t max, uint64_t *co
     return 0;
 }
 
+int node_real(const struct node *node, double min, double max, double *real, struct error *err)
+{
+    int rc = node_expect(node, NODE_VALUE, err);
+    if (rc || !node)
+        return rc;
+    if (!number_parse(node->text, real))
+        return error_at(err, node->place, "%s must be a finite number, not '%.80s'", node->key, node->text);
+    if (*real < min || *real > max)
+        return error_at(err, node->place, "%s must be at %s %s, not %.80s", node->key, *real < min ? "least" : "most",
+                        number_text(*real < min ? min : max).text, node->text);
+    return 0;
+}
+
 int node_choice(const struct node *node, struct names choices, int *index, struct error *err)
 {
     int rc = node_expect(node, NODE_VALUE, err);

@@ -32,6 +32,8 @@ int node_expect(const struct node *node, enum node_kind kind, struct error *err)
 /* A table with none but these keys. */
 int node_expect_keys(const struct node *node, struct names keys, struct error *err);
 int node_count(const struct node *node, uint64_t min, uint64_t max, uint64_t *count, struct error *err);
+/* A number from `min` to `max`. */
+int node_real(const struct node *node, double min, double max, double *real, struct error *err);
 int node_choice(const struct node *node, struct names choices, int *index, struct error *err);
 
 /* Find a value that must be there. */
