@@ -66,6 +66,40 @@ static int read_reducer(const struct node *entry, struct study *study, struct er
     return rc;
 }
 
+int spec_read_column(const struct node *table, struct study *study, const struct reducer **reducer, struct error *err)
+{
+    struct measure *measure = &study->measure;
+    const struct node *column;
+    int rc = node_require(table, "column", &column, err), index = 0, stat = 0;
+    if (rc)
+        return rc;
+    char *name = arena_printf(&study->arena, "%s", column->text), *colon = strchr(name, ':');
+    if (colon) {
+        struct reducer named;
+        *colon = 0;
+        rc = find_stat(study, name, column->place, &stat, err);
+        rc = rc ? rc
+                : reducer_parse(&named, stat, study->model->schema.stats[stat].name, colon + 1, column->place,
+                                &study->arena, err);
+        if (rc)
+            return rc;
+        name = (char *)named.name;
+        if (names_find(NAMES(measure->reducers, measure->reducer_count), name) < 0)
+            rc = add_reducer(study, stat, named.kind, column, err);
+    } else if (strcmp(name, "distance") == 0 &&
+               names_find(NAMES(measure->reducers, measure->reducer_count), name) < 0) {
+        return error_at(err, column->place, "the column distance needs [observed] data to measure it from");
+    }
+    rc = rc ? rc
+            : names_require(NAMES(measure->reducers, measure->reducer_count), name, "column", column->place, &index,
+                            err);
+    if (rc == 0) {
+        measure->reducers[index].asked_for = true;
+        *reducer = &measure->reducers[index];
+    }
+    return rc;
+}
+
 /* Either a table, or the condition alone. */
 static int read_stop(const struct node *stop, struct study *study, struct error *err)
 {

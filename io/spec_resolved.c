@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* TOML's integers are signed. */
-static void write_seed(const char *key, uint64_t seed, struct text *out)
+void spec_write_seed(const char *key, uint64_t seed, struct text *out)
 {
     const char *quote = seed > INT64_MAX ? "\"" : "";
     text_printf(out, "%s = %s%" PRIu64 "%s\n", key, quote, seed, quote);
@@ -91,37 +91,15 @@ static void write_actions(const struct study *study, struct text *out)
     }
 }
 
-static void write_factor(const struct plan *plan, const struct factor *factor, struct text *out)
-{
-    bool is_action = factor->column >= plan->param_count;
-    text_printf(out, "  { %s = ", is_action ? "action" : "param");
-    text_quote(out, is_action ? action_name(factor->param) : factor->param->id);
-    if (factor->form == FACTOR_LIST) {
-        for (uint64_t level = 0; level < factor->levels; level++) {
-            text_puts(out, level ? ", " : ", values = [");
-            value_write_literal(factor->param, factor->values[level], out);
-        }
-        text_puts(out, "] },\n");
-        return;
-    }
-    text_printf(out, ", range = { min = %s, max = %s", number_text(factor->min).text, number_text(factor->max).text);
-    if (factor->form != FACTOR_SPAN)
-        text_printf(out, ", step = %s", number_text(factor->step).text);
-    text_printf(out, "%s } },\n", factor->logarithmic ? ", scale = \"log\"" : "");
-}
-
 /* A table's columns are written as the zip that they amount to. */
 static void write_block(const struct plan *plan, const struct block *block, struct text *out)
 {
     text_printf(out, "\n[[block]]\ndesign = \"%s\"\n", block->design->from_table ? "zip" : block->design->name);
     if (block->design->sampled) {
         text_printf(out, "samples = %" PRIu64 "\n", block->samples);
-        write_seed("design_seed", block->seed, out);
+        spec_write_seed("design_seed", block->seed, out);
     }
-    text_puts(out, "factors = [\n");
-    for (int at = 0; at < block->factor_count; at++)
-        write_factor(plan, &block->factors[at], out);
-    text_puts(out, "]\n");
+    spec_write_factors(plan, "factors", block, out);
 }
 
 void spec_write_resolved(const struct study *study, struct text *out)
@@ -138,8 +116,10 @@ void spec_write_resolved(const struct study *study, struct text *out)
     write_settings(study, out);
     write_measure(study, out);
     text_printf(out, "\n[seeds]\nscheme = \"%s\"\n", plan->independent_seeds ? "independent" : "common");
-    write_seed("root", plan->root_seed, out);
+    spec_write_seed("root", plan->root_seed, out);
     write_actions(study, out);
-    for (int at = 0; at < plan->block_count; at++)
+    if (study->search.method)
+        spec_write_search(study, out);
+    for (int at = 0; at < plan->block_count && !study->search.method; at++)
         write_block(plan, &plan->blocks[at], out);
 }

@@ -7,6 +7,7 @@ add_library(drove_core STATIC
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
   model/generators.c model/graph.c model/guard.c model/joint_moves.c model/phased.c model/phased_check.c
   model/phased_tiles.c model/serial.c model/store.c
+  search/history.c search/luck.c search/methods.c search/random.c search/search.c
   trace/chrome.c trace/trace.c
   executor/executor.c executor/injector.c executor/parking.c executor/slots.c executor/task.c executor/worker.c
   load/breaking.c load/dot.c load/graph.c load/jobs.c load/trial.c

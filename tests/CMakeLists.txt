@@ -4,7 +4,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The same program with models that exist only to be awkward.
 drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/rivals.c models/walker.c
-  models/moss.c models/herd.c models/gossip.c)
+  models/moss.c models/herd.c models/gossip.c models/knobs.c)
 drove_catalogue(test_models built_in awkward)
 add_executable(drove_with_test_models ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(drove_with_test_models PRIVATE drove_cli test_models)
@@ -25,11 +25,12 @@ function(drove_suites folder)
   endforeach()
 endfunction()
 
-add_library(unit STATIC unit/team.c unit/unit.c)
+add_library(unit STATIC unit/quest.c unit/team.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 drove_suites(unit base maths plan measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
-  ledger cadence coordinator member simulation placement progress fuzz)
+  ledger cadence coordinator member simulation placement progress fuzz
+  search)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 
 add_library(fuzz_targets STATIC fuzz/bytes.c fuzz/fuzz.c fuzz/studies.c fuzz/tables.c)

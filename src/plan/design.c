@@ -82,6 +82,8 @@ static const struct design designs[] = {
     {"table", false, true, zip_count, zip_place},
 };
 
+const struct design search_design = {.name = "search", .sampled = true, .count = sampled_count, .place = random_place};
+
 struct names design_names(void)
 {
     return NAMES_OF(designs);

@@ -24,6 +24,9 @@ struct design {
     void (*place)(const struct block *block, uint64_t index, double *values);
 };
 
+/* A search's space, whose configs come from the search. Its own are random ones, for checks made beforehand. */
+extern const struct design search_design;
+
 /* The first is the default. */
 struct names design_names(void);
 const struct design *design_at(int index);

@@ -152,3 +152,31 @@ double factor_at(const struct factor *factor, double fraction)
                                        : low + fraction * (high - low);
     return fmin(fmax(whole ? floor(value) : value, factor->min), factor->max);
 }
+
+uint64_t factor_distinct(const struct factor *factor)
+{
+    if (factor->levels)
+        return factor->levels;
+    return factor->param->type == PARAM_INTEGER || factor->min == factor->max
+               ? (uint64_t)(factor->max - factor->min) + 1
+               : 0;
+}
+
+/* The least fraction that gives `value` or more. */
+static double fraction_reaching(const struct factor *factor, double value)
+{
+    double low = 0, high = 1;
+    for (int round = 0; round < 53; round++) {
+        double middle = (low + high) / 2;
+        *(factor_at(factor, middle) < value ? &low : &high) = middle;
+    }
+    return high;
+}
+
+double factor_fraction_of(const struct factor *factor, uint64_t index)
+{
+    if (factor->levels)
+        return ((double)index + 0.5) / (double)factor->levels;
+    double value = factor->min + (double)index;
+    return fmin((fraction_reaching(factor, value) + fraction_reaching(factor, value + 1)) / 2, 1 - 0x1p-53);
+}

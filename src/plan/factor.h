@@ -39,4 +39,9 @@ double factor_level(const struct factor *factor, uint64_t level);
 /* The value at a fraction in [0, 1) of the way through. Levels and whole numbers each get an equal share. */
 double factor_at(const struct factor *factor, double fraction);
 
+/* How many values factor_at() can give, or 0 for a span of reals. A value that is listed twice counts twice. */
+uint64_t factor_distinct(const struct factor *factor);
+/* The middle of the fractions that give one of those. */
+double factor_fraction_of(const struct factor *factor, uint64_t index);
+
 #endif

@@ -6,6 +6,7 @@
 #include "measure/measure.h"
 #include "model/catalogue.h"
 #include "model/kind.h"
+#include "search/orders.h"
 
 enum { MAX_CONCURRENT = 4096 };
 
@@ -24,6 +25,7 @@ struct study {
     bool needs_deputy;  /* as its runs may crash or hang */
     struct plan plan;
     struct measure measure;
+    struct search_orders search;
     struct input inputs[MAX_INPUTS];
     struct limits limits;
     struct text resolved; /* a spec that spells out every default; equal texts mean equal results */

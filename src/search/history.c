@@ -1,0 +1,154 @@
+#include "search/history.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "plan/plan.h"
+#include "search/method.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS_PER_BLOCK = 256 };
+
+const char *const origin_names[ORIGINS] = {"none", "random", "mutation", "crossover", "sample", "reevaluation"};
+
+void history_init(struct history *history, const struct search_orders *orders)
+{
+    *history = (struct history){.orders = orders, .factors = orders->space->factor_count, .slot_count = 64};
+    history->slots = alloc_zeroed(history->slot_count, sizeof *history->slots);
+}
+
+void history_free(struct history *history)
+{
+    for (uint64_t config = 0; config < history->asked; config++)
+        free(history->candidates[config].costs);
+    free(history->candidates);
+    free(history->slots);
+    arena_free(&history->arena);
+}
+
+static void decode(const struct history *history, const double *point, double *values)
+{
+    for (int at = 0; at < history->factors; at++)
+        values[at] = factor_at(&history->orders->space->factors[at], point[at]) + 0.0;
+}
+
+/* The slot that has these values, or else the empty one where they belong. */
+static uint32_t *slot_of(const struct history *history, const double *values)
+{
+    size_t bytes = (size_t)history->factors * sizeof *values;
+    for (uint64_t at = hash_bytes(0, values, bytes);; at++) {
+        uint32_t *slot = &history->slots[at & (history->slot_count - 1)];
+        if (!*slot || memcmp(history->candidates[*slot - 1].values, values, bytes) == 0)
+            return slot;
+    }
+}
+
+bool history_holds(const struct history *history, const double *point)
+{
+    double values[MAX_COLUMNS];
+    decode(history, point, values);
+    return *slot_of(history, values) != 0;
+}
+
+static void widen_slots(struct history *history)
+{
+    uint32_t *old = history->slots;
+    history->slots = alloc_zeroed(history->slot_count *= 2, sizeof *old);
+    for (uint64_t at = 0; at < history->slot_count / 2; at++)
+        if (old[at])
+            *slot_of(history, history->candidates[old[at] - 1].values) = old[at];
+    free(old);
+}
+
+static struct candidate *append(struct history *history, struct candidate candidate)
+{
+    uint64_t config = history->asked++;
+    if ((config & (config - 1)) == 0)
+        history->candidates = alloc_resize(history->candidates, 2 * config + 1, sizeof candidate);
+    if (config % ROWS_PER_BLOCK == 0)
+        history->spare = arena_zeroed(&history->arena, ROWS_PER_BLOCK, 2 * (size_t)history->factors * sizeof(double));
+    if (2 * history->asked > history->slot_count)
+        widen_slots(history);
+    candidate.cost = INFINITY;
+    history->candidates[config] = candidate;
+    return &history->candidates[config];
+}
+
+void history_add(struct history *history, const double *point, enum origin origin, uint32_t batch)
+{
+    struct candidate *added = append(
+        history, (struct candidate){.origin = origin, .batch = batch, .first = history->asked, .times_asked = 1});
+    double *kept = history->spare, *values = kept + history->factors;
+    history->spare = values + history->factors;
+    decode(history, point, values);
+    added->point = memcpy(kept, point, (size_t)history->factors * sizeof *point);
+    added->values = values;
+    *slot_of(history, values) = (uint32_t)history->asked;
+}
+
+void history_repeat(struct history *history, uint64_t first, uint32_t batch)
+{
+    struct candidate *original = &history->candidates[first];
+    append(history, (struct candidate){.point = original->point,
+                                       .values = original->values,
+                                       .origin = ORIGIN_REEVALUATION,
+                                       .batch = batch,
+                                       .first = first,
+                                       .replicate_offset = original->times_asked++ * history->orders->replicates});
+}
+
+/* May sort them. Each part is divided first, so that large values do not add up to the worst. */
+static double aggregate_of(double *values, uint64_t count, enum aggregate aggregate)
+{
+    if (aggregate == AGGREGATE_MEDIAN) {
+        number_sort(values, count);
+        return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
+    }
+    double sum = 0, parts = 0;
+    for (uint64_t at = 0; at < count; at++) {
+        sum += values[at];
+        parts += values[at] / (double)count;
+    }
+    return isfinite(sum) ? sum / (double)count : parts;
+}
+
+static void pool(struct history *history, const struct candidate *told, const double *costs)
+{
+    const struct search_orders *orders = history->orders;
+    struct candidate *first = &history->candidates[told->first];
+    uint64_t before = first->times_told * orders->replicates, count = before + orders->replicates;
+    first->cost = told->outputs[OUTPUT_OBJECTIVE];
+    if (!orders->method->reevaluates)
+        return;
+    first->costs = alloc_resize(first->costs, count, sizeof *costs);
+    memcpy(first->costs + before, costs, orders->replicates * sizeof *costs);
+    first->cost = aggregate_of(first->costs, count, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
+}
+
+void history_tell(struct history *history, const double *const replicates[OUTPUTS])
+{
+    const struct search_orders *orders = history->orders;
+    struct candidate *told = &history->candidates[history->told++];
+    double *values = alloc_resize(NULL, orders->replicates, sizeof *values);
+    for (enum output output = 0; output < OUTPUTS; output++) {
+        told->outputs[output] = INFINITY;
+        if (!orders->outputs[output].reducer)
+            continue;
+        double sign = output == OUTPUT_OBJECTIVE && orders->maximizes ? -1 : 1;
+        for (uint64_t at = 0; at < orders->replicates; at++)
+            values[at] = isfinite(replicates[output][at]) ? sign * replicates[output][at] + 0.0 : INFINITY;
+        told->outputs[output] = aggregate_of(values, orders->replicates, orders->outputs[output].aggregate);
+        if (output == OUTPUT_OBJECTIVE)
+            pool(history, told, values);
+    }
+    history->candidates[told->first].times_told++;
+    free(values);
+}
+
+bool history_is_better(const struct history *history, uint64_t config, uint64_t other)
+{
+    double cost = history->candidates[config].cost, others = history->candidates[other].cost;
+    return cost != others ? cost < others : config < other;
+}

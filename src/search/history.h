@@ -1,0 +1,65 @@
+/* Every candidate of a search so far, by config. Methods only read it. */
+#ifndef SEARCH_HISTORY_H
+#define SEARCH_HISTORY_H
+
+#include "search/orders.h"
+
+/* Stored in results files. */
+enum origin {
+    ORIGIN_NONE,
+    ORIGIN_RANDOM,
+    ORIGIN_MUTATION,
+    ORIGIN_CROSSOVER,
+    ORIGIN_SAMPLE, /* from a distribution that the method has learnt */
+    ORIGIN_REEVALUATION,
+    ORIGINS
+};
+extern const char *const origin_names[ORIGINS];
+
+/* A cost is the objective, negated if that is maximised. A replicate that is not ok, or has no finite value, costs
+ * infinity, and is infinite on an axis too. */
+struct candidate {
+    /* A number in [0, 1) for each factor, and the values that factor_at() makes of them. */
+    const double *point, *values;
+    enum origin origin;
+    uint32_t batch;
+    uint64_t first;            /* the config that it evaluates again, or else its own */
+    uint64_t replicate_offset; /* which makes that config's seeds fresh */
+    /* Once told: the aggregate of its own replicates, which for the objective is a cost. */
+    double outputs[OUTPUTS];
+    /* Of a first evaluation, with those that repeat it: how many have been asked for and told, and the aggregate cost
+     * of all the replicates that have been told. */
+    uint32_t times_asked, times_told;
+    double cost;
+    double *costs; /* those replicates', if the method re-evaluates */
+};
+
+/* Configs are told in order. Adding one may move `candidates`, but not what they point to. */
+struct history {
+    const struct search_orders *orders;
+    int factors;
+    uint64_t asked, told;
+    struct candidate *candidates;
+    /* Private. */
+    struct arena arena;
+    double *spare;
+    uint32_t *slots; /* a hash table of first evaluations, by their values: config + 1 */
+    uint64_t slot_count;
+};
+
+void history_init(struct history *history, const struct search_orders *orders);
+void history_free(struct history *history);
+
+/* Whether some candidate already has the values of this point. */
+bool history_holds(const struct history *history, const double *point);
+
+void history_add(struct history *history, const double *point, enum origin origin, uint32_t batch);
+void history_repeat(struct history *history, uint64_t first, uint32_t batch);
+
+/* Tell the next config. `replicates` has those of each output that is used, and NaN for a run that is not ok. */
+void history_tell(struct history *history, const double *const replicates[OUTPUTS]);
+
+/* Whether one told first evaluation ranks before another: by cost, and then by age. */
+bool history_is_better(const struct history *history, uint64_t config, uint64_t other);
+
+#endif

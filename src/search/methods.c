@@ -1,0 +1,20 @@
+#include "search/method.h"
+
+extern const struct method random_method;
+
+static const struct {
+    const char *name;
+    const struct method *method;
+} methods[] = {
+    {"random", &random_method},
+};
+
+struct names method_names(void)
+{
+    return NAMES_OF(methods);
+}
+
+const struct method *method_at(int index)
+{
+    return methods[index].method;
+}

@@ -1,0 +1,172 @@
+#include "search/search.h"
+
+#include "base/number.h"
+#include "drove/shuffle.h"
+#include "plan/plan.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A blind method is asked this far ahead. */
+enum { BLIND_CONFIGS = 1 << 16 };
+
+/* Looks for a free config at random, before a finite space is walked through or any other is given up. */
+enum { RANDOM_TRIES = 64 };
+
+const char *const ending_names[ENDINGS] = {"none", "budget", "exhausted", "converged"};
+
+static uint64_t lookahead_of(const struct search_orders *orders)
+{
+    return orders->method->is_blind ? larger(BLIND_CONFIGS / orders->batch_size, 1) : orders->lookahead;
+}
+
+uint64_t search_most_in_flight(const struct search_orders *orders)
+{
+    return smaller((lookahead_of(orders) + 1) * orders->batch_size, orders->space->samples);
+}
+
+/* 0 if there are too many for any budget to use up. */
+static uint64_t configs_of(const struct block *space)
+{
+    uint64_t configs = 1;
+    for (int at = 0; at < space->factor_count; at++)
+        if (__builtin_mul_overflow(configs, factor_distinct(&space->factors[at]), &configs))
+            return 0;
+    return configs <= (uint64_t)MAX_EVALUATIONS * RANDOM_TRIES ? configs : 0;
+}
+
+static bool find_free_point(struct search *search, struct proposal *proposal)
+{
+    const struct history *history = &search->history;
+    const struct block *space = history->orders->space;
+    proposal->origin = ORIGIN_RANDOM;
+    for (int tries = 0; tries < RANDOM_TRIES; tries++) {
+        for (int at = 0; at < history->factors; at++)
+            proposal->point[at] = luck_uniform(&proposal->luck);
+        if (!history_holds(history, proposal->point))
+            return true;
+    }
+    for (uint64_t configs = configs_of(space); search->walked < configs;) {
+        uint64_t index = shuffled(search->walked++, configs, space->seed);
+        for (int at = 0; at < history->factors; index /= factor_distinct(&space->factors[at++]))
+            proposal->point[at] = factor_fraction_of(&space->factors[at], index % factor_distinct(&space->factors[at]));
+        if (!history_holds(history, proposal->point))
+            return true;
+    }
+    return false;
+}
+
+static bool is_usable(const struct history *history, struct proposal *proposal)
+{
+    if (proposal->origin == ORIGIN_REEVALUATION)
+        return true;
+    for (int at = 0; at < history->factors; at++)
+        proposal->point[at] = fmin(fmax(proposal->point[at], 0), 1 - 0x1p-53);
+    return history->orders->method->samples_posterior || !history_holds(history, proposal->point);
+}
+
+/* Returns whether there is one more candidate. */
+static bool ask_one(struct search *search)
+{
+    struct history *history = &search->history;
+    const struct method *method = history->orders->method;
+    double point[MAX_COLUMNS];
+    struct proposal proposal = {.luck = {history->orders->space->seed, history->asked, 0}, .point = point};
+    for (; proposal.attempt < MOST_ATTEMPTS; proposal.attempt++) {
+        enum offer offer = method->propose(search->state, history, &proposal);
+        assert(offer != OFFER_LATER || history->told < history->asked);
+        search->ending = offer == OFFER_NEVER ? ENDING_CONVERGED : ENDING_NONE;
+        if (offer != OFFER_MADE)
+            return false;
+        if (is_usable(history, &proposal))
+            break;
+    }
+    if (proposal.attempt == MOST_ATTEMPTS && !find_free_point(search, &proposal)) {
+        search->ending = ENDING_EXHAUSTED;
+        return false;
+    }
+    if (proposal.origin == ORIGIN_REEVALUATION)
+        history_repeat(history, proposal.first, search->batches_asked);
+    else
+        history_add(history, point, proposal.origin, search->batches_asked);
+    if (method->accept)
+        method->accept(search->state, history);
+    search->ending = history->asked == history->orders->space->samples ? ENDING_BUDGET : ENDING_NONE;
+    return true;
+}
+
+static void ask(struct search *search)
+{
+    const struct search_orders *orders = search->history.orders;
+    while (search->batches_asked - search->batches_told <= lookahead_of(orders)) {
+        uint64_t count = 0;
+        while (count < orders->batch_size && !search->ending && ask_one(search))
+            count++;
+        if (count == 0)
+            return;
+        search->batches_asked++;
+    }
+}
+
+struct search *search_create(const struct search_orders *orders)
+{
+    struct search *search = alloc_zeroed(1, sizeof *search);
+    history_init(&search->history, orders);
+    search->state = orders->method->create ? orders->method->create(&search->history) : NULL;
+    ask(search);
+    return search;
+}
+
+void search_destroy(struct search *search)
+{
+    if (!search)
+        return;
+    if (search->state)
+        search->history.orders->method->destroy(search->state);
+    history_free(&search->history);
+    free(search);
+}
+
+struct range search_awaited(const struct search *search)
+{
+    const struct history *history = &search->history;
+    struct range configs = {history->told, 0};
+    while (configs.first + configs.count < history->asked &&
+           history->candidates[configs.first + configs.count].batch == search->batches_told)
+        configs.count++;
+    return configs;
+}
+
+void search_tell(struct search *search, const double *const outputs[OUTPUTS])
+{
+    const struct search_orders *orders = search->history.orders;
+    for (uint64_t at = 0, count = search_awaited(search).count; at < count; at++) {
+        const double *replicates[OUTPUTS];
+        for (enum output output = 0; output < OUTPUTS; output++)
+            replicates[output] = outputs[output] ? outputs[output] + at * orders->replicates : NULL;
+        history_tell(&search->history, replicates);
+        if (orders->method->tell)
+            orders->method->tell(search->state, &search->history);
+    }
+    search->batches_told++;
+    ask(search);
+}
+
+size_t search_best(const struct search *search, uint64_t *configs, size_t most)
+{
+    const struct history *history = &search->history;
+    size_t count = 0;
+    for (uint64_t config = 0; config < history->told; config++) {
+        if (!isfinite(history->candidates[config].cost))
+            continue;
+        size_t at = count;
+        count += count < most;
+        for (; at && history_is_better(history, config, configs[at - 1]); at--)
+            if (at < most)
+                configs[at] = configs[at - 1];
+        if (at < most)
+            configs[at] = config;
+    }
+    return count;
+}

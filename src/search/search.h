@@ -1,0 +1,44 @@
+/* A search, asked and told a batch at a time. It asks as far ahead as it may when it is created and after each batch is
+ * told, and at no other moment, so its course does not depend on when runs end. No MPI, file or clock is involved. */
+#ifndef SEARCH_SEARCH_H
+#define SEARCH_SEARCH_H
+
+#include "base/ranges.h"
+#include "search/method.h"
+
+/* Why no more is asked for. Stored in results files. */
+enum ending { ENDING_NONE, ENDING_BUDGET, ENDING_EXHAUSTED, ENDING_CONVERGED, ENDINGS };
+extern const char *const ending_names[ENDINGS];
+
+struct search {
+    struct history history;
+    enum ending ending;
+    /* Private. */
+    void *state;
+    uint32_t batches_asked, batches_told;
+    uint64_t walked; /* of a finite space, looking for a config that is not taken */
+};
+
+/* The orders must outlive it. */
+struct search *search_create(const struct search_orders *orders);
+void search_destroy(struct search *search);
+
+/* The most configs that have been asked for and not told, at any time. */
+uint64_t search_most_in_flight(const struct search_orders *orders);
+
+/* The configs of the oldest batch that has not been told. There are none once the search is over. */
+struct range search_awaited(const struct search *search);
+
+/* Tell that batch. Each output that is used has a value for each of its runs, and NaN for one that is not ok. */
+void search_tell(struct search *search, const double *const outputs[OUTPUTS]);
+
+/* Up to `most` first evaluations of finite cost, best first. Returns how many. */
+size_t search_best(const struct search *search, uint64_t *configs, size_t most);
+
+/* The objective that a cost stands for. */
+static inline double search_objective_of(const struct search_orders *orders, double cost)
+{
+    return (orders->maximizes ? -cost : cost) + 0.0;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* Searching a function, with no model run. The spec is read as a user's is, on the model `knobs`. */
+#ifndef TESTS_QUEST_H
+#define TESTS_QUEST_H
+
+#include "search/search.h"
+#include "tests/unit/unit.h"
+
+/* Set each output that the search uses from a value for each factor. `seed` is the run's. NaN is a failed run. */
+typedef void quest_function(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS]);
+
+/* Take the study's search to its end. The caller destroys it. */
+struct search *quest_run(const struct study *study, quest_function *function);
+
+#endif
