@@ -9,6 +9,8 @@ if(DROVE_DEVICE_CHECK_ONLY)
   return()
 endif()
 
+add_subdirectory(plot)
+
 add_library(drove_toml STATIC toml_tree.cpp)
 target_link_libraries(drove_toml PUBLIC drove_core PRIVATE tomlplusplus::tomlplusplus)
 

@@ -107,7 +107,7 @@ static bool add_field(struct states *states, int index)
     h5_release(properties);
     for (int axis = 0; well && axis < field->axes; axis++)
         well = H5DSattach_scale(field->id, states->axes[axes[axis]].id, (unsigned)axis) >= 0;
-    return well;
+    return well && (!asked->about || h5_set_text(field->id, "description", asked->about));
 }
 
 int states_create(const char *path, const struct states_shape *shape, struct states **out, struct error *err)

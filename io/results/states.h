@@ -9,7 +9,7 @@
 enum frame_form { FRAME_NUMBER, FRAME_CELLS, FRAME_AGENTS, FRAME_EDGES, FRAME_FORMS };
 
 struct states_field {
-    const char *name;
+    const char *name, *about; /* the second may be NULL */
     enum cell_type type;
     enum frame_form form;
 };

@@ -13,6 +13,7 @@ int command_plan(const struct arguments *arguments, struct error *err);
 int command_models(const struct arguments *arguments, struct error *err);
 int command_show(const struct arguments *arguments, struct error *err);
 int command_export(const struct arguments *arguments, struct error *err);
+int command_plot(const struct arguments *arguments, struct error *err);
 int command_diff(const struct arguments *arguments, struct error *err);
 int command_merge(const struct arguments *arguments, struct error *err);
 int command_replay(const struct arguments *arguments, struct error *err);

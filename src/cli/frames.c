@@ -16,7 +16,7 @@ static int add_fields(struct states_field *fields, struct field_list list, enum 
 {
     for (int at = 0; at < list.count; at++) {
         enum field_type type = list.fields[at].type;
-        fields[at] = (struct states_field){list.fields[at].name,
+        fields[at] = (struct states_field){list.fields[at].name, list.fields[at].help,
                                            type == FIELD_INT    ? CELL_I32
                                            : type == FIELD_BYTE ? CELL_U8
                                                                 : CELL_REAL,
@@ -30,12 +30,12 @@ static void describe_store(const struct phased_world *world, struct states_field
 {
     int count = add_fields(fields, world->driver->cells, FRAME_CELLS);
     if (frames_vary(world->model))
-        fields[count++] = (struct states_field){"id", CELL_I32, FRAME_AGENTS};
+        fields[count++] = (struct states_field){"id", NULL, CELL_I32, FRAME_AGENTS};
     count += add_fields(fields + count, world->driver->members, FRAME_AGENTS);
     if (world->model->kind == KIND_NETWORK) {
-        fields[count++] = (struct states_field){"from", CELL_I32, FRAME_EDGES};
-        fields[count++] = (struct states_field){"to", CELL_I32, FRAME_EDGES};
-        fields[count++] = (struct states_field){"weight", CELL_REAL, FRAME_EDGES};
+        fields[count++] = (struct states_field){"from", NULL, CELL_I32, FRAME_EDGES};
+        fields[count++] = (struct states_field){"to", NULL, CELL_I32, FRAME_EDGES};
+        fields[count++] = (struct states_field){"weight", NULL, CELL_REAL, FRAME_EDGES};
         shape->edges = graph_read(world->store, NULL);
     }
     shape->field_count = count;
@@ -53,9 +53,10 @@ void frames_describe(struct course *course, struct states_field fields[MOST_FRAM
     if (model_is_phased(model))
         describe_store(phased_of(course->world), fields, shape);
     for (int at = 0; model->kind == KIND_SERIAL && at < model->schema.stat_count; at++)
-        fields[shape->field_count++] = (struct states_field){model->schema.stats[at].name, CELL_REAL, FRAME_NUMBER};
+        fields[shape->field_count++] =
+            (struct states_field){model->schema.stats[at].name, model->schema.stats[at].help, CELL_REAL, FRAME_NUMBER};
     if (model->kind == KIND_AUTOMATON) {
-        fields[shape->field_count++] = (struct states_field){"state", CELL_U8, FRAME_CELLS};
+        fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS};
         shape->width = (uint64_t)course->values[AUTOMATON_WIDTH];
         shape->height = (uint64_t)course->values[AUTOMATON_HEIGHT];
     }

@@ -90,6 +90,12 @@ static const struct option {
     [OPTION_REPLAY_INPUT] = {"--input", "NAME=FILE", GROUP_REPLAY, "an input that was too large to be kept"},
     [OPTION_MERGE_OUT] = {"--out", "FILE.h5", GROUP_MERGE, "the merged results"},
     [OPTION_MERGE_OVERWRITE] = {"--overwrite", NULL, GROUP_MERGE, "replace that file"},
+    [OPTION_PLOT_OUT] = {"--out", "REPORT.html", GROUP_PLOT, "the report, which needs no other file"},
+    [OPTION_FIGURES] = {"--figures", "DIR", GROUP_PLOT, "write each figure to a file in this folder"},
+    [OPTION_FORMAT] = {"--format", "png|svg", GROUP_PLOT, "of those files (png); an animation is a GIF"},
+    [OPTION_PLOT_COLUMN] = {"--column", "NAME", GROUP_PLOT,
+                            "a reducer, a stat or a replay's field to draw; may be repeated"},
+    [OPTION_PLOT_OVERWRITE] = {"--overwrite", NULL, GROUP_PLOT, "replace an earlier report and its figures"},
 };
 
 /* Commands may give one name different meanings. */

@@ -19,6 +19,7 @@ enum option_group {
     GROUP_LOAD = 64,
     GROUP_REPLAY = 256,
     GROUP_MERGE = 512,
+    GROUP_PLOT = 1024,
     GROUP_PLACE = 128 /* the part of the machine's options that says where ranks work */
 };
 
@@ -96,6 +97,11 @@ enum option_id {
     OPTION_REPLAY_INPUT,
     OPTION_MERGE_OUT,
     OPTION_MERGE_OVERWRITE,
+    OPTION_PLOT_OUT,
+    OPTION_FIGURES,
+    OPTION_FORMAT,
+    OPTION_PLOT_COLUMN,
+    OPTION_PLOT_OVERWRITE,
     OPTIONS
 };
 

@@ -1,0 +1,1 @@
+"""`drove plot`. The program carries these files as text, and src/cli/plot.c hands them to a Python."""

@@ -1,0 +1,94 @@
+"""The report of a results file: which columns lead it, and which sections it has."""
+
+import os
+
+from . import failures, ranks, sweeps, words
+from .estimates import replicates_used, survey
+from .report import Report, Section, Table
+from .results import NOT_NEEDED, NOT_OK, OK, PENDING, Results
+from .sweeps import MOST_REDUCERS, MOST_STATS, Columns, Part
+
+
+def choose_columns(results: Results, asked: list[str]) -> Columns:
+    """A reducer brings its stat's series. A stat brings a reducer only if none is named."""
+    for name in asked:
+        words.require(name, results.reducers + results.stats(), "reducer or stat")
+    if asked:
+        reducers = [name for name in asked if name in results.reducers]
+        stats = list(dict.fromkeys(results.stat_of(name) if name in reducers else name for name in asked))
+        for stat in [] if reducers else stats:
+            mine = [name for name in results.reducers if results.stat_of(name) == stat]
+            reducers += [name for name in results.featured if name in mine] or mine[:1]
+        return Columns(reducers, [stat for stat in stats if stat in results.series], True)
+    leading = [name for name in ["distance"] if name in results.reducers]
+    reducers = list(dict.fromkeys(leading + (results.featured or results.reducers)))[:MOST_REDUCERS]
+    stats = list(dict.fromkeys([*map(results.stat_of, reducers), *results.series]))
+    return Columns(reducers, [stat for stat in stats if stat in results.series][:MOST_STATS], False)
+
+
+def _warnings(results: Results) -> list[str]:
+    counts, found = results.statuses, []
+    needed, bad = int(counts.sum() - counts[NOT_NEEDED]), int(counts[NOT_OK.start : NOT_OK.stop].sum())
+    if results.shards > 1:
+        found.append(f"This is shard {results.shard} of {results.shards}. 'drove merge' joins the shards of a study.")
+    if counts[PENDING]:
+        found.append(
+            f"Unfinished: {counts[PENDING]:,} of {words.count(needed, 'run')} are pending, and are left out. "
+            "'drove run --resume' carries on."
+        )
+    if bad:
+        found.append(
+            f"{bad:,} of {words.count(needed, 'run')} are not ok, and the results leave them out. See Failures."
+        )
+    return found
+
+
+def _replicates(results: Results, parts: list[Part]) -> Section:
+    spared, most = int(results.statuses[NOT_NEEDED]), int(results.statuses.sum())
+    section = Section("Replicates", [f"{spared:,} of at most {words.count(most, 'run')} were not needed."])
+    for part in parts:
+        used = survey(results, part.spans, replicates_used(results))
+        for figure in [] if used.is_flat else sweeps.figures_of(part, used, in_full=False):
+            figure.name = "replicates"
+            figure.notes[:0] = [part.title] * bool(part.title)
+            section.pictures.append(figure)
+    return section
+
+
+def _study(results: Results, columns: Columns) -> Section:
+    file, section = results.file, Section("The study")
+    if others := [name for name in results.reducers + results.series if name not in columns.reducers + columns.stats]:
+        section.remarks.append(f"--column draws the others: {words.listing(others, 40)}.")
+    if not results.series:
+        section.remarks.append("The file keeps no series.")
+    rows = [
+        [one.name, "by config" if one in results.factors else one.show(file.number(one.name), 15), one.about]
+        for one in results.parameters
+    ]
+    section.tables += [Table("Parameters", ["name", "value", "meaning"], rows, is_folded=True)] * bool(rows)
+    facts = ["started", "version", "hosts", "devices", "command"]
+    jobs = range(min(file.whole("provenance/job_count"), file.shape("provenance/started")[0]))
+    rows = [[file.text(f"provenance/{fact}", job) for fact in facts] for job in jobs]
+    section.tables += [Table("Jobs", facts, rows, is_folded=True)] * bool(rows)
+    spec, most = results.spec.text, 100_000
+    section.listings["Spec"] = spec[:most] + "\n… and more, in provenance/spec" * (len(spec) > most)
+    return section
+
+
+def report(results: Results, asked: list[str]) -> Report:
+    columns, warnings = choose_columns(results, asked), _warnings(results)
+    parts = sweeps.parts_of(results)
+    sections = []
+    for part in parts if results.statuses[OK:NOT_NEEDED].any() else []:
+        made = sweeps.sections_of(results, part, columns)
+        for picture in made[0].pictures if len(parts) > 1 else []:
+            picture.name = f"{part.title.partition(' (')[0]}-{picture.name}"
+        sections += made
+    if results.statuses[NOT_NEEDED]:
+        sections.append(_replicates(results, parts))
+    trouble = failures.section(results, parts)
+    sections.insert(len(sections) if results.statuses[OK] else 0, trouble)
+    sections += [ranks.section(results), _study(results, columns)]
+    size = f"{words.count(results.configs, 'config')} × {words.count(results.replicates, 'replicate')}"  # noqa: RUF001
+    subtitle = f"{results.model}, {size}: {words.count(int(results.statuses[OK]), 'run')} ok"
+    return Report(os.path.basename(results.file.path), subtitle, warnings, sections)

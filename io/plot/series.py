@@ -1,0 +1,155 @@
+"""Stats over time, as a line and a band for each of a few configs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from . import chart, words
+from .chart import GREY, Chart
+from .estimates import drawable
+from .hdf import Floats, Integers, pieces
+from .results import NON_FINITE, OK, Results
+
+MOST_TICKS = 1500
+MOST_RUNS = 200  # of one config
+BAND = (5, 95)
+
+
+@dataclass(frozen=True)
+class Line:
+    config: int
+    label: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The first replicates of a config that have a series to show."""
+
+    replicates: Integers
+    total: int
+    are_ok: bool
+
+
+def runs_of(results: Results, config: int, most: int = MOST_RUNS) -> Runs:
+    """A config with no ok run shows those that went on to their end with a value that is not finite."""
+    for status in (OK, NON_FINITE):
+        chosen, total = np.zeros(0, np.int64), 0
+        for piece in pieces(range(results.replicates)):
+            found = piece.start + np.flatnonzero(results.file.integers("status", config, piece) == status)
+            chosen, total = np.concatenate([chosen, found[: most - len(chosen)]]), total + len(found)
+        if total:
+            break
+    return Runs(chosen, total, status == OK)
+
+
+@dataclass(frozen=True)
+class Window:
+    """The samples of a series that are drawn."""
+
+    ticks: Floats
+    places: slice
+    last: int  # the last place, which is drawn even where the steps pass over it
+
+    def read(self, results: Results, stat: str, config: int, replicates: Integers) -> Floats:
+        """By run and tick."""
+        rows = np.empty((len(replicates), len(self.ticks)))
+        breaks = np.flatnonzero(np.diff(replicates) != 1) + 1
+        for run in np.split(np.arange(len(replicates)), breaks) if len(replicates) else []:
+            together = slice(int(replicates[run[0]]), int(replicates[run[-1]]) + 1)
+            rows[run, :-1] = results.file.floats(stat, config, together, self.places)
+            rows[run, -1] = results.file.floats(stat, config, together, self.last)
+        return drawable(rows)
+
+    def note(self, figure: Chart) -> None:
+        if self.places.step > 1:
+            figure.notes.append(f"One sample in {self.places.step:,} is drawn")
+
+
+def window(results: Results, runs: dict[int, Runs]) -> Window:
+    """As far as the longest of the runs went."""
+    file, end = results.file, 0
+    for config, mine in runs.items():
+        end = max([end, *(file.whole("ticks", config, int(replicate)) for replicate in mine.replicates)])
+    low, high = 0, file.shape("tick")[0] - 1
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if file.whole("tick", middle) <= end else (low, middle - 1)
+    places = slice(0, low, max(math.ceil(low / MOST_TICKS), 1))
+    return Window(np.append(file.floats("tick", places), file.number("tick", low)), places, low)
+
+
+def percentiles(rows: Floats, shares: tuple[float, ...]) -> Floats:
+    """Of the finite values of each column. numpy's own takes the columns one at a time."""
+    ordered, last = np.sort(rows, axis=0), np.maximum(np.isfinite(rows).sum(axis=0) - 1, 0)
+    places = np.array(shares)[:, None] / 100 * last
+    below, above = (np.take_along_axis(ordered, f(places).astype(np.int64), 0) for f in (np.floor, np.ceil))
+    return np.asarray(below + (above - below) * (places % 1), np.float64)
+
+
+def draw_runs(panel: Axes, ticks: Floats, rows: Floats, colour: str) -> bool:
+    """Their mean and band. Returns whether some ended before others, from where the line is dotted."""
+    going = np.isfinite(rows).sum(axis=0)
+    mean = np.nansum(rows, axis=0) / going
+    is_all = going == len(rows)
+    marker = "o" if is_all.sum() == 1 else ""
+    panel.plot(ticks, np.where(is_all, mean, np.nan), color=colour, linewidth=1.7, marker=marker, markersize=4)
+    if len(rows) > 1:
+        low, high = percentiles(rows, BAND)
+        panel.fill_between(ticks, low, high, color=colour, alpha=0.22, linewidth=0)
+    is_thinned = bool((~is_all & (going > 0)).any())
+    if is_thinned:
+        near = np.convolve(~is_all, np.ones(3))[1:-1] > 0
+        panel.plot(ticks, np.where(near, mean, np.nan), color=colour, linewidth=1.4, linestyle=":")
+    return is_thinned
+
+
+def mark_actions(results: Results, figure: Chart, lines: list[Line], last_tick: float) -> None:
+    ids = np.array([line.config for line in lines])
+    names = []
+    for action in (factor for factor in results.factors if factor.is_action):
+        ticks = results.file.take(action.name, ids)
+        is_shared = ticks.min() == ticks.max()
+        for line, tick in zip(lines[:1] if is_shared else lines, ticks, strict=False):
+            if tick <= last_tick:
+                figure.panels[0].axvline(tick, color=GREY if is_shared else line.colour, lw=0.9, ls="--", zorder=1)
+        names += [action.name] * bool(ticks.min() <= last_tick)
+    if names:
+        figure.notes.append(f"Dashed: {words.listing(names, 3)}")
+
+
+def over_time(results: Results, stats: list[str], lines: list[Line], key_title: str, note: str) -> list[Chart]:
+    runs = {line.config: runs_of(results, line.config) for line in lines}
+    lines = [line for line in lines if runs[line.config].total]
+    shown = window(results, runs) if lines and stats else None
+    if not shown or len(shown.ticks) < 2:
+        return []
+    figures = []
+    most = max(mine.total for mine in runs.values())
+    for stat in stats:
+        figure = Chart(f"series-{stat}", f"{stat} over time")
+        panel, is_thinned, means = figure.panels[0], False, set()
+        for line in lines:
+            rows = shown.read(results, stat, line.config, runs[line.config].replicates)
+            is_thinned |= draw_runs(panel, shown.ticks, rows, line.colour)
+            means.add(np.nanmean(rows, axis=0).tobytes())
+        figure.notes += [note] * bool(note) + ["Some lines coincide"] * (len(means) < len(lines))
+        mark_actions(results, figure, lines, shown.ticks[-1])
+        figure.note_sample(min(most, MOST_RUNS), most, "replicates")
+        shown.note(figure)
+        if not all(runs[line.config].are_ok for line in lines):
+            figure.notes.append("A config with no ok run shows its non_finite ones")
+        figure.key_title = key_title
+        figure.keys = [(chart.swatch(line.colour), line.label) for line in lines if line.label]
+        about = results.file.attribute(stat, "description").rstrip(".")
+        figure.caption = f"{about}. " * bool(about)
+        figure.caption += "The mean of the ok runs, in a band that holds 90% of them. " * (most > 1)
+        figure.caption += "Dotted where some have ended, and the rest are drawn." * is_thinned
+        chart.number_axis(panel.xaxis, is_integer=True, ticks=6)
+        panel.set_xlabel("tick")
+        panel.margins(x=0.01)
+        figure.label_y(stat)
+        figures.append(figure)
+    return figures

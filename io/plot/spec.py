@@ -1,0 +1,26 @@
+"""The few things that only the spec can tell. Drove writes it in one fixed form (io/spec_resolved.c)."""
+
+import json
+import re
+from dataclasses import dataclass
+
+_STRING = r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+
+
+def _name(kind: str, quoted: str) -> str:
+    return ("action." if kind == "action" else "") + str(json.loads(quoted, strict=False))
+
+
+@dataclass(frozen=True)
+class Spec:
+    text: str
+
+    def designs(self) -> list[str]:
+        """Of each block."""
+        return re.findall(r'^\[\[block\]\]\ndesign = "(\w+)"$', self.text, re.MULTILINE)
+
+    def logarithmic(self) -> set[str]:
+        """The factors that are spaced by ratio wherever they have a range."""
+        lines = re.findall(rf"^  {{ (param|action) = ({_STRING}), range = (.*)$", self.text, re.MULTILINE)
+        linear = {_name(kind, name) for kind, name, rest in lines if 'scale = "log"' not in rest}
+        return {_name(kind, name) for kind, name, _ in lines} - linear
