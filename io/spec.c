@@ -213,7 +213,7 @@ static void warn_of_idle_settings(const struct node *set, struct study *study)
 int spec_read(const struct spec_source *source, struct study *study, struct error *err)
 {
     static const char *const keys[] = {"model",  "set",   "inputs",    "run",     "measure", "seeds",
-                                       "action", "block", "execution", "command", "search"};
+                                       "action", "block", "execution", "command", "search",  "adaptive"};
     const struct node *root = source->root;
     static const char *const sections[] = {"run", "measure", "seeds", "execution"};
     int rc = check_strays(root, err);
@@ -229,6 +229,7 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     rc = rc ? rc : read_actions(node_child(root, "action"), study, err);
     if (rc == 0)
         rc = node_child(root, "search") ? spec_read_search(root, study, err) : spec_read_blocks(source, study, err);
+    rc = rc ? rc : spec_read_adaptive(root, study, err);
     rc = rc ? rc : read_execution(node_child(root, "execution"), &study->limits, err);
     rc = rc ? rc : plan_finish(&study->plan, err);
     if (rc == 0 && kind_of(study->model)->check)

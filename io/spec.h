@@ -33,12 +33,14 @@ int spec_read_measure(const struct node *root, struct study *study, struct error
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_factors(const struct node *factors, struct block *block, struct study *study, struct error *err);
 int spec_read_search(const struct node *root, struct study *study, struct error *err);
+int spec_read_adaptive(const struct node *root, struct study *study, struct error *err);
 /* The reducer that a table's `column` names. It is added to the study's if it is not among them. */
 int spec_read_column(const struct node *table, struct study *study, const struct reducer **reducer, struct error *err);
 
 void spec_write_seed(const char *key, uint64_t seed, struct text *out);
 void spec_write_factors(const struct plan *plan, const char *key, const struct block *block, struct text *out);
 void spec_write_search(const struct study *study, struct text *out);
+void spec_write_adaptive(const struct precision *precision, struct text *out);
 void spec_write_resolved(const struct study *study, struct text *out);
 
 /* What an input is called in the resolved spec and under provenance/. */

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "plan/value.h"
-#include "search/method.h"
+#include "search/search.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -153,7 +153,13 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
     rc = node_count(node_child(search, "batch_size"), 1, MAX_EVALUATIONS, &orders->batch_size, err);
     rc = rc ? rc : node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &orders->lookahead, err);
     rc = rc ? rc : read_objective(search, study, err);
-    return rc ? rc : read_settings(search, study, err);
+    if (rc || (rc = read_settings(search, study, err)))
+        return rc;
+    struct slate *slate = &study->plan.slate;
+    *slate = (struct slate){.length = search_most_in_flight(orders),
+                            .entry_bytes = slate_entry_bytes(orders->space->factor_count)};
+    slate->entries = arena_zeroed(&study->arena, slate->length, slate->entry_bytes);
+    return 0;
 }
 
 static void write_axis(const struct output_orders *axis, const char *key, struct text *out)

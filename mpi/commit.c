@@ -24,8 +24,8 @@ static struct outcome **in_order(const struct outcome_list *finished, int rank)
     return outcomes;
 }
 
-/* Collective. A write may have failed on one rank only, and flushing without it would hang. */
-static int make_durable(const struct cohort *cohort, struct results *results, int rc, struct error *err)
+/* A write may have failed on one rank only, and flushing without it would hang. */
+int commit_flush(const struct cohort *cohort, struct results *results, int rc, struct error *err)
 {
     rc = cohort_agree(cohort, rc, err);
     return rc ? rc : cohort_agree(cohort, results_flush(results, err), err);
@@ -62,9 +62,9 @@ static int write_notes(const struct cohort *cohort, struct results *results, str
 
 /* Collective. */
 static int write_statuses(const struct cohort *cohort, struct results *results, struct outcome *const *outcomes,
-                          size_t count, struct error *err)
+                          size_t count, struct text *all, struct error *err)
 {
-    struct text mine = {0}, all = {0};
+    struct text mine = {0};
     for (size_t at = 0; at < count;) {
         struct stretch stretch = {{outcomes[at]->run, 0}, outcomes[at]->status};
         for (; at < count && outcomes[at]->run == stretch.runs.first + stretch.runs.count &&
@@ -73,22 +73,21 @@ static int write_statuses(const struct cohort *cohort, struct results *results, 
             stretch.runs.count++;
         text_add(&mine, (const char *)&stretch, sizeof stretch);
     }
-    cohort_gather_text(cohort, &mine, &all);
-    int rc = results_write_statuses(results, (void *)all.chars, all.length / sizeof(struct stretch), err);
+    cohort_gather_text(cohort, &mine, all);
     text_free(&mine);
-    text_free(&all);
-    return rc;
+    return results_write_statuses(results, (void *)all->chars, all->length / sizeof(struct stretch), err);
 }
 
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct error *err)
+                const struct outcome_list *finished, struct text *stretches, struct error *err)
 {
     struct outcome **outcomes = in_order(finished, cohort->rank);
     int rc = results_write_rows(results, layout, outcomes, finished->count, err);
     rc = write_notes(cohort, results, outcomes, finished->count, rc, err);
-    rc = make_durable(cohort, results, rc, err);
+    rc = commit_flush(cohort, results, rc, err);
     if (rc == 0)
-        rc = make_durable(cohort, results, write_statuses(cohort, results, outcomes, finished->count, err), err);
+        rc = commit_flush(cohort, results, write_statuses(cohort, results, outcomes, finished->count, stretches, err),
+                          err);
     free(outcomes);
     return rc;
 }
@@ -96,11 +95,12 @@ int commit_runs(const struct cohort *cohort, struct results *results, const stru
 int commit_reopening(const struct cohort *cohort, struct results *results, const struct ranges *runs, struct error *err)
 {
     bool writes = cohort->rank == 0;
-    int rc = make_durable(cohort, results, writes ? results_mark_summary(results, false, err) : 0, err);
-    rc = rc ? rc : make_durable(cohort, results, writes ? results_reopen_runs(results, runs, err) : 0, err);
-    rc = rc ? rc : make_durable(cohort, results, writes ? results_forget_runs(results, runs, err) : 0, err);
+    int rc = commit_flush(cohort, results, writes ? results_mark_summary(results, false, err) : 0, err);
+    rc = rc ? rc
+            : commit_flush(cohort, results, writes ? results_set_status(results, runs, STATUS_PENDING, err) : 0, err);
+    rc = rc ? rc : commit_flush(cohort, results, writes ? results_forget_runs(results, runs, err) : 0, err);
     /* The second half of sync, barrier, sync: other ranks are about to write where rank 0 just has. */
-    return rc ? rc : make_durable(cohort, results, 0, err);
+    return rc ? rc : commit_flush(cohort, results, 0, err);
 }
 
 int commit_summary(const struct cohort *cohort, struct results *results, struct error *err)
@@ -111,9 +111,9 @@ int commit_summary(const struct cohort *cohort, struct results *results, struct 
     struct range configs = {first, smaller(each, results->configs - first)};
     /* MPI promises to show one rank another's writes only after sync, barrier, sync. The last commit did the first two.
      */
-    int rc = make_durable(cohort, results, 0, err);
-    rc = rc ? rc : make_durable(cohort, results, results_write_summary(results, configs, err), err);
-    rc = rc ? rc : make_durable(cohort, results, cohort->rank ? 0 : results_mark_summary(results, true, err), err);
+    int rc = commit_flush(cohort, results, 0, err);
+    rc = rc ? rc : commit_flush(cohort, results, results_write_summary(results, configs, err), err);
+    rc = rc ? rc : commit_flush(cohort, results, cohort->rank ? 0 : results_mark_summary(results, true, err), err);
     trace_span(TRACE_SUMMARY, began, 0, 0);
     return rc;
 }

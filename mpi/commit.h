@@ -7,9 +7,13 @@
 #include "io/results/results.h"
 #include "mpi/cohort.h"
 
-/* Every rank writes its finished runs; once those are durable, rank 0 marks them done. */
+/* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,
+ * in order. */
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct error *err);
+                const struct outcome_list *finished, struct text *stretches, struct error *err);
+
+/* Make what has been written durable, unless `rc` says that some rank has failed. */
+int commit_flush(const struct cohort *cohort, struct results *results, int rc, struct error *err);
 
 /* Make rank 0's `runs` pending again. */
 int commit_reopening(const struct cohort *cohort, struct results *results, const struct ranges *runs,

@@ -3,13 +3,14 @@
 #include "io/results/ledger.h"
 #include "mpi/commit.h"
 #include "mpi/coordinator/member.h"
-#include "mpi/scan.h"
+#include "mpi/feed.h"
 #include "trace/trace.h"
 
 #include <stdlib.h>
 
 struct loop {
     const struct job *job;
+    const struct feed_kind *feed_kind;
     struct depot *depot;
     struct member member;
     int rc; /* a failure of this rank alone, not yet agreed */
@@ -21,7 +22,7 @@ struct loop {
     struct carried *carried;
     struct ledger_row *rows;
     struct ledger_table table;
-    uint64_t scanned;
+    void *feed;
 };
 
 static struct report make_report(struct loop *loop)
@@ -48,8 +49,8 @@ static struct reply beat(struct loop *loop)
 {
     const struct job *job = loop->job;
     double began = trace_now();
-    if (job->cohort->rank == 0 && loop->rc == 0)
-        loop->rc = scan_for_pending(job->results, &loop->scanned, &loop->coordinator, loop->err);
+    if (loop->feed && loop->rc == 0 && loop->feed_kind->before_beat)
+        loop->rc = loop->feed_kind->before_beat(loop->feed, loop->err);
     struct report report = make_report(loop);
     struct reply reply;
     cohort_gather(&report, loop->reports, sizeof report);
@@ -90,15 +91,49 @@ static void close_window(struct loop *loop, const struct carried *carried)
     job->tell(job->listener, &loop->coordinator.standing);
 }
 
+/* Collective. A failure stops the job at the next beat, before any more is leased. */
+static void review(struct loop *loop, const struct text *stretches)
+{
+    const struct job *job = loop->job;
+    struct bulletin bulletin = {0};
+    if (!loop->feed_kind->review)
+        return;
+    if (loop->feed && loop->rc == 0)
+        loop->rc = loop->feed_kind->review(loop->feed, (const void *)stretches->chars,
+                                           stretches->length / sizeof(struct stretch), &bulletin, loop->err);
+    cohort_broadcast(&bulletin.horizon, sizeof bulletin.horizon);
+    cohort_broadcast_text(job->cohort, &bulletin.entries);
+    slate_enter(&job->layout->study->plan.slate, bulletin.entries.chars, bulletin.entries.length);
+    depot_set_horizon(loop->depot, bulletin.horizon);
+    text_free(&bulletin.entries);
+}
+
+/* Collective. */
+static int wind_up(struct loop *loop)
+{
+    int rc = 0;
+    for (bool is_done = !loop->feed_kind->wind_up; !is_done && rc == 0; cohort_broadcast(&is_done, sizeof is_done)) {
+        rc = commit_flush(loop->job->cohort, loop->job->results, 0, loop->err);
+        rc =
+            cohort_agree(loop->job->cohort,
+                         rc || !loop->feed ? rc : loop->feed_kind->wind_up(loop->feed, &is_done, loop->err), loop->err);
+    }
+    return rc;
+}
+
 /* Collective. Workers carry on meanwhile. */
 static int commit(struct loop *loop)
 {
     const struct job *job = loop->job;
     struct outcome_list finished = {0};
+    struct text stretches = {0};
     double began = clock_seconds(), cpu_began = clock_thread_seconds();
     struct depot_state state = depot_collect(loop->depot, &finished);
     member_begin_commit(&loop->member, &state, began);
-    int rc = commit_runs(job->cohort, job->results, job->layout, &finished, loop->err);
+    int rc = commit_runs(job->cohort, job->results, job->layout, &finished, &stretches, loop->err);
+    if (rc == 0)
+        review(loop, &stretches);
+    text_free(&stretches);
     uint64_t mass = finished.count;
     struct mean watched = watched_mean(&finished, job->watched_reducer);
     outcome_list_free(&finished);
@@ -131,6 +166,7 @@ static int work(struct loop *loop)
 {
     const struct job *job = loop->job;
     struct reply last;
+    review(loop, &(struct text){0});
     crew_start(job->crew, loop->depot, job->warn);
     int rc = beat_until_verdict(loop, &last);
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
@@ -141,6 +177,7 @@ static int work(struct loop *loop)
     if (rc == 0 && cohort_sum(depot_state(loop->depot).unsaved) > 0)
         rc = commit(loop);
     rc = rc ? rc : cohort_agree(job->cohort, loop->rc ? loop->rc : depot_failure(loop->depot, loop->err), loop->err);
+    rc = rc ? rc : wind_up(loop);
     if (rc || last.verdict == VERDICT_STOPPED)
         return rc ? rc : EXIT_STOPPED;
     return 0;
@@ -152,6 +189,7 @@ int job_run(const struct job *job, struct error *err)
     size_t ranks = job->cohort->rank == 0 ? (size_t)job->cohort->size : 0;
     struct loop loop = {
         .job = job,
+        .feed_kind = feed_kind_of(job->layout->study),
         .member = member_for(capacity, outcome_size(&job->layout->study->measure), job->save_every_s, clock_seconds()),
         .err = err,
         .reports = alloc_zeroed(ranks, sizeof(struct report)),
@@ -161,7 +199,12 @@ int job_run(const struct job *job, struct error *err)
     };
     loop.depot = depot_create(capacity);
     coordinator_init(&loop.coordinator, (int)ranks, job->policy, job->save_every_s);
+    struct feed_orders orders = {job->results, job->layout, &loop.coordinator, cohort_sum((uint64_t)capacity.slots),
+                                 job->file_is_new};
+    loop.feed = ranks ? loop.feed_kind->create(&orders) : NULL;
     int rc = work(&loop);
+    if (loop.feed)
+        loop.feed_kind->destroy(loop.feed);
     depot_destroy(loop.depot);
     coordinator_free(&loop.coordinator);
     ledger_table_free(&loop.table);

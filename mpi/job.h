@@ -16,6 +16,7 @@ struct job {
     struct crew *crew;       /* prepared, and not yet started */
     enum policy policy;      /* rank 0's counts */
     int watched_reducer;     /* or -1; the same on every rank */
+    bool file_is_new;        /* on rank 0 */
     double save_every_s;
     double deadline; /* on clock_seconds(), or 0 */
     bool (*stop_is_asked)(void);

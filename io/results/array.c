@@ -65,6 +65,18 @@ int array_write(const struct array *array, uint64_t first, uint64_t count, enum 
     return transfer(array, first, count, as, NULL, from) ? 0 : h5_failure(err, "write", array->file);
 }
 
+int array_copy(const struct array *from, const struct array *to, struct error *err)
+{
+    int rc = 0;
+    for (uint64_t first = 0; first < from->cells && rc == 0; first += ARRAY_CHUNK) {
+        union cell cells[ARRAY_CHUNK];
+        uint64_t count = smaller(ARRAY_CHUNK, from->cells - first);
+        rc = array_read(from, first, count, to->type, cells, err);
+        rc = rc ? rc : array_write(to, first, count, to->type, cells, err);
+    }
+    return rc;
+}
+
 void cells_blank(void *cells, enum cell_type type, size_t count)
 {
     memset(cells, 0, count * cell_size(type));

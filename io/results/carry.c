@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
+#include "io/results/search.h"
 #include "io/results/write.h"
 
 #include <stdlib.h>
@@ -82,6 +83,20 @@ int carry_runs(struct results *from, struct results *to, struct shard shard, boo
     for (passage.target = to->first; passage.target && rc == 0; passage.target = passage.target->next)
         if (passage.target != to->status && results_is_by_run(to, passage.target))
             rc = carry_array(passage, shard, err);
+    return rc;
+}
+
+int carry_candidates(struct results *from, struct results *to, struct error *err)
+{
+    int rc = 0;
+    for (struct array *target = results_find(to, SEARCH_ALGORITHM) ? to->first : NULL; target && rc == 0;
+         target = target->next) {
+        const struct array *source = results_find(from, target->path);
+        bool is_of_search = results_in_group(target, "") || results_in_group(target, SEARCH_GROUP);
+        if (is_of_search && !target->is_scale && source && source->axes == 1 && source->cells == from->configs &&
+            target->cells == to->configs)
+            rc = array_copy(source, target, err);
+    }
     return rc;
 }
 

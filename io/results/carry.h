@@ -8,6 +8,9 @@
  * runs are made pending. `from` may be NULL, or a file that a job is still writing. */
 int carry_runs(struct results *from, struct results *to, struct shard shard, bool blanks_rest, struct error *err);
 
+/* The configs that a search has proposed, if the study is one. */
+int carry_candidates(struct results *from, struct results *to, struct error *err);
+
 /* Add its notes, ledger and jobs to those that `to` has, as far as there is room. */
 int carry_records(struct results *from, struct results *to, struct error *err);
 

@@ -47,7 +47,7 @@ static hid_t dataset_properties(const struct field *field)
     H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
     if (field->type == CELL_REAL && field->content == CONTENT_BLANK)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
-    if (field->content != CONTENT_TEXT)
+    if (field->type != CELL_STRING)
         H5Pset_fill_time(properties, field->content == CONTENT_BLANK && !field->is_sparse ? H5D_FILL_TIME_ALLOC
                                                                                           : H5D_FILL_TIME_NEVER);
     return properties;
@@ -156,6 +156,16 @@ static int fill_axis(const struct creation *creation, const struct field *field,
     return rc;
 }
 
+/* Like plan_config(), for a search that has yet to choose. */
+static int unproposed_config(const struct plan *plan, double *values)
+{
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        const struct column *column = &plan->columns[at];
+        values[at] = !column_varies(column) ? column->low : column->param.type == PARAM_REAL ? NAN : 0;
+    }
+    return -1;
+}
+
 static int fill_configs(const struct creation *creation, struct error *err)
 {
     const struct plan *plan = &creation->layout->study->plan;
@@ -166,7 +176,7 @@ static int fill_configs(const struct creation *creation, struct error *err)
         rc = creation->must_stop() ? EXIT_STOPPED : 0;
         for (uint64_t at = 0; at < count; at++) {
             double values[MAX_COLUMNS];
-            table[at] = plan_config(plan, first + at, values);
+            table[at] = plan->slate.entries ? unproposed_config(plan, values) : plan_config(plan, first + at, values);
             for (int column = 0; column < plan_column_count(plan); column++)
                 table[(size_t)(1 + column) * ARRAY_CHUNK + at] = values[column];
         }
@@ -211,6 +221,8 @@ static int populate(struct creation *creation, struct error *err)
         else if (field->content == CONTENT_VALUES)
             rc = array_write(&creation->arrays[field->index], 0, creation->arrays[field->index].cells, CELL_REAL,
                              field->values, err);
+        else if (field->content == CONTENT_NAMES)
+            rc = array_write(&creation->arrays[field->index], 0, field->length, CELL_STRING, field->names, err);
         else if (field->content == CONTENT_TEXT)
             rc = array_write(&creation->arrays[field->index], 0, 1, CELL_STRING, &field->text, err);
     }
@@ -263,6 +275,7 @@ static int take_over(const char *path, const char *draft, struct error *err)
     rc = rc ? rc : results_open_draft(draft, path, &to, err);
     rc = rc ? rc : check_nothing_is_lost(from, to, err);
     rc = rc ? rc : carry_runs(from, to, WHOLE_STUDY, false, err);
+    rc = rc ? rc : carry_candidates(from, to, err);
     rc = results_close_draft(to, rc ? rc : carry_records(from, to, err), err);
     results_close(from);
     struct stat facts;

@@ -41,13 +41,13 @@ static void write_headings(struct printout *printout, const char *leading)
     end_line(printout);
 }
 
-/* `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A pending run has only its status. */
-static void write_row(struct printout *printout, const uint64_t cells[MAX_AXES + 1], bool is_pending)
+/* `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A run that was not made has only its status. */
+static void write_row(struct printout *printout, const uint64_t cells[MAX_AXES + 1], bool is_blank)
 {
     for (int at = 0; at < printout->count; at++) {
         struct array *array = printout->columns[at];
         text_puts(&printout->line, ",");
-        if (is_pending && array->axes >= 2 && array != printout->results->status)
+        if (is_blank && array->axes >= 2 && array != printout->results->status)
             continue;
         if (!array->labels) {
             array_write_cell(array, cells[array->axes], &printout->line);
@@ -66,9 +66,9 @@ static void begin_run_row(struct printout *printout, uint64_t run)
     text_printf(&printout->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, run, run / replicates, run % replicates);
 }
 
-static bool run_is_pending(const struct printout *printout, uint64_t run)
+static bool run_is_blank(const struct printout *printout, uint64_t run)
 {
-    return array_at(printout->results->status, run).bits == STATUS_PENDING;
+    return !status_is_of_a_run(array_at(printout->results->status, run).bits);
 }
 
 static int write_by_run(struct printout *printout)
@@ -76,8 +76,7 @@ static int write_by_run(struct printout *printout)
     write_headings(printout, "run,config,replicate");
     for (uint64_t run = 0; run < printout->results->runs && !ferror(printout->out); run++) {
         begin_run_row(printout, run);
-        write_row(printout, (uint64_t[]){0, run / printout->results->replicates, run, 0},
-                  run_is_pending(printout, run));
+        write_row(printout, (uint64_t[]){0, run / printout->results->replicates, run, 0}, run_is_blank(printout, run));
     }
     return 0;
 }
@@ -136,7 +135,7 @@ static int export_series(struct printout *printout, struct error *err)
     add_columns(printout, "", MAX_AXES, MAX_AXES);
     write_headings(printout, "run,config,replicate,tick");
     for (uint64_t run = 0; run < results->runs && !ferror(printout->out); run++) {
-        if (run_is_pending(printout, run))
+        if (run_is_blank(printout, run))
             continue;
         int64_t end = array_at(ticks, run).integer;
         if (end == 0 && array_at(results->status, run).bits == STATUS_FAILED)

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REPLICATES "replicates = "
-
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -21,6 +19,12 @@ static size_t line_length(const char *line)
 static const char *next_line(const char *line)
 {
     return line + line_length(line) + (line[line_length(line)] != 0);
+}
+
+static bool is_larger(const char *key, const char *kept, const char *given)
+{
+    return starts_with(kept, key) && starts_with(given, key) &&
+           strtoull(given + strlen(key), NULL, 10) > strtoull(kept + strlen(key), NULL, 10);
 }
 
 /* A new block that leaves a parameter fixed brings its value into [set], where the old blocks had no use for one. */
@@ -67,12 +71,12 @@ struct kinship kinship_of(const char *kept, const char *given, const char *whose
 {
     struct kinship kinship = {KIN_SAME, ""};
     const char *section = "the top";
+    bool is_search = strstr(kept, "\n[search]\n");
     while (*kept && kinship.degree != KIN_OTHER) {
         section = *kept == '[' && *given == '[' ? kept : section;
         bool is_same = strncmp(kept, given, line_length(kept) + 1) == 0;
-        bool is_raised = !is_same && starts_with(section, "[run]") && starts_with(kept, REPLICATES) &&
-                         starts_with(given, REPLICATES) &&
-                         strtoull(given + strlen(REPLICATES), NULL, 10) > strtoull(kept + strlen(REPLICATES), NULL, 10);
+        bool is_raised = is_search ? starts_with(section, "[search]") && is_larger("max_evaluations = ", kept, given)
+                                   : starts_with(section, "[run]") && is_larger("replicates = ", kept, given);
         bool is_added = !is_same && starts_with(section, "[set]") && is_new_setting(next_line(section), given);
         if (!is_same && (kinship.degree == KIN_SAME || !(is_raised || is_added)))
             describe(section, kept + (*kept == '\n' && !*given), given, whose, kinship.change, sizeof kinship.change);

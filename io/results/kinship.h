@@ -5,7 +5,7 @@
 struct kinship {
     enum {
         KIN_SAME,
-        KIN_GROWN, /* it has every run of the file's, and more replicates or blocks */
+        KIN_GROWN, /* it has every run of the file's, and more replicates, blocks or evaluations */
         KIN_OTHER
     } degree;
     char change[500]; /* the first, unless they are the same */

@@ -1,7 +1,9 @@
 #include "io/results/layout.h"
 
 #include "base/number.h"
+#include "io/results/adaptive.h"
 #include "io/results/ledger.h"
+#include "io/results/search.h"
 #include "io/spec.h"
 #include "measure/summary.h"
 #include "plan/value.h"
@@ -62,18 +64,21 @@ const char *layout_labels(struct layout *layout, const char *const *names, int c
     return labels;
 }
 
-const struct field *layout_add_configs(struct layout *layout, const char *group)
+/* The config axis of a group, and the values that label it. */
+static const struct field *add_configs(struct layout *layout, const char *group)
 {
     const struct plan *plan = &layout->study->plan;
     struct arena *arena = &layout->arena;
     const struct field *config =
         layout_add_axis(layout, arena_printf(arena, "%sconfig", group), CONTENT_INDEX, plan->configs);
-    layout_add(layout, (struct field){.path = arena_printf(arena, "%sblock", group),
-                                      .about = "The block of the spec that made this config",
-                                      .type = CELL_I64,
-                                      .content = CONTENT_COLUMN,
-                                      .column = -1,
-                                      AXES(config)});
+    layout_add(layout,
+               (struct field){.path = arena_printf(arena, "%sblock", group),
+                              .about = plan->slate.entries ? "0, or -1 if the search has not proposed this config"
+                                                           : "The block of the spec that made this config",
+                              .type = CELL_I64,
+                              .content = CONTENT_COLUMN,
+                              .column = -1,
+                              AXES(config)});
     for (int at = 0; at < plan_column_count(plan); at++) {
         const struct column *column = &plan->columns[at];
         layout_add(layout, (struct field){.path = arena_printf(arena, "%s%s", group, column->param.id),
@@ -151,7 +156,7 @@ static void add_measures(struct layout *layout, const struct field *config, cons
 static void add_summary(struct layout *layout)
 {
     const struct measure *measure = &layout->study->measure;
-    const struct field *config = layout_add_configs(layout, SUMMARY_GROUP);
+    const struct field *config = add_configs(layout, SUMMARY_GROUP);
     for (int at = 0; at < measure->reducer_count; at++)
         for (int part = 0; part < SUMMARY_PARTS; part++)
             layout_add(layout,
@@ -176,6 +181,7 @@ static void add_shard(struct layout *layout)
     const struct shard *shard = &layout->shard;
     layout_add_number(layout, SHARD_INDEX, "Which shard this is, from 0", shard->index);
     layout_add_number(layout, SHARD_COUNT, "Of how many; 1 for a whole study", shard->count);
+    layout_add_number(layout, SHARD_GRAIN, "Runs that stay together in a shard", shard->grain);
 }
 
 static void add_notes(struct layout *layout)
@@ -207,21 +213,33 @@ static void add_ledger(struct layout *layout, int ranks)
                    (struct field){.path = column->path, .about = column->about, .type = column->type, AXES(row)});
 }
 
-static void add_string(struct layout *layout, const char *path, const char *about, const char *text)
+void layout_add_string(struct layout *layout, const char *path, const char *about, const char *text)
 {
     layout_add(layout, (struct field){
                            .path = path, .about = about, .text = text, .type = CELL_STRING, .content = CONTENT_TEXT});
 }
 
+const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block)
+{
+    const char **names = arena_zeroed(&layout->arena, (size_t)block->factor_count, sizeof *names);
+    for (int at = 0; at < block->factor_count; at++)
+        names[at] = block->factors[at].param->id;
+    return layout_add(layout, (struct field){.path = path,
+                                             .type = CELL_STRING,
+                                             .content = CONTENT_NAMES,
+                                             .names = names,
+                                             .length = (uint64_t)block->factor_count});
+}
+
 static void add_provenance(struct layout *layout)
 {
     const struct study *study = layout->study;
-    add_string(layout, RESOLVED_SPEC, "The spec, with every default spelled out", text_string(&study->resolved));
-    add_string(layout, MODEL_SOURCE, "The model's C file", study->entry->source);
+    layout_add_string(layout, RESOLVED_SPEC, "The spec, with every default spelled out", text_string(&study->resolved));
+    layout_add_string(layout, MODEL_SOURCE, "The model's C file", study->entry->source);
     for (int at = 0; at < study->model->schema.input_count; at++) {
         const struct input *input = &study->inputs[at];
         if (input->path && strlen(input->text) <= LARGEST_KEPT_INPUT)
-            add_string(
+            layout_add_string(
                 layout,
                 arena_printf(&layout->arena, "provenance/" INPUT_PREFIX "%s", study->model->schema.inputs[at].name),
                 "An input file", input->text);
@@ -236,8 +254,8 @@ static void add_provenance(struct layout *layout)
 
 static int check_names(const struct layout *layout, struct error *err)
 {
-    static const char *const reserved[] = {"tick",       "run",         "summary", "execution",
-                                           "provenance", "sensitivity", "search",  "observed"};
+    static const char *const reserved[] = {"tick",        "run",    "summary",  "execution", "provenance",
+                                           "sensitivity", "search", "observed", "adaptive"};
     const struct schema *schema = &layout->study->model->schema;
     for (int at = 0; at < schema->param_count + schema->stat_count; at++) {
         const char *name =
@@ -258,11 +276,13 @@ static int check_names(const struct layout *layout, struct error *err)
 int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err)
 {
     *layout = (struct layout){.study = study, .shard = shard};
-    const struct field *config = layout_add_configs(layout, "");
+    const struct field *config = add_configs(layout, "");
     const struct field *replicate = layout_add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
     add_summary(layout);
+    search_lay_out(layout);
+    adaptive_lay_out(layout);
     add_shard(layout);
     add_notes(layout);
     add_ledger(layout, ranks);

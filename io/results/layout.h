@@ -24,6 +24,7 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 #define NOTE_TEXT "execution/note_text"
 #define SHARD_INDEX "execution/shard_index"
 #define SHARD_COUNT "execution/shard_count"
+#define SHARD_GRAIN "execution/shard_grain"
 #define JOB_COUNT "provenance/job_count"
 #define RESOLVED_SPEC "provenance/spec"
 #define MODEL_SOURCE "provenance/model_source"
@@ -48,7 +49,8 @@ enum content {
     CONTENT_COLUMN,   /* a value of each config, or its block for column -1 */
     CONTENT_NUMBER,
     CONTENT_VALUES, /* a double for each cell */
-    CONTENT_TEXT
+    CONTENT_TEXT,
+    CONTENT_NAMES /* an axis */
 };
 
 struct field {
@@ -62,6 +64,7 @@ struct field {
     uint64_t length;                      /* of an axis */
     uint64_t number;
     const double *values;
+    const char *const *names;
     bool has_coordinates;
     bool is_sparse; /* in a shard's file: only the shard's own runs take room */
     int index;
@@ -88,8 +91,9 @@ void layout_free(struct layout *layout);
 const struct field *layout_add(struct layout *layout, struct field described);
 const struct field *layout_add_axis(struct layout *layout, const char *path, enum content content, uint64_t length);
 void layout_add_number(struct layout *layout, const char *path, const char *about, uint64_t number);
-/* The config axis of a group, and the values that label it. */
-const struct field *layout_add_configs(struct layout *layout, const char *group);
+void layout_add_string(struct layout *layout, const char *path, const char *about, const char *text);
+/* An axis of a block's factors, by name. */
+const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block);
 const char *layout_labels(struct layout *layout, const char *const *names, int count);
 
 #endif

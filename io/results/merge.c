@@ -1,6 +1,7 @@
 #include "io/results/merge.h"
 
 #include "base/number.h"
+#include "io/results/adaptive.h"
 #include "io/results/carry.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
@@ -71,14 +72,7 @@ int merge_survey(struct merge *merge, struct error *err)
 static int prepare_summary(struct results *draft, const struct array *array, struct error *err)
 {
     const struct array *column = results_find(draft, array->name);
-    int rc = column ? 0 : array_blank(array, 0, array->cells, err);
-    for (uint64_t first = 0; column && first < array->cells && rc == 0; first += ARRAY_CHUNK) {
-        union cell cells[ARRAY_CHUNK];
-        uint64_t count = smaller(ARRAY_CHUNK, array->cells - first);
-        rc = array_read(column, first, count, array->type, cells, err);
-        rc = rc ? rc : array_write(array, first, count, array->type, cells, err);
-    }
-    return rc;
+    return column ? array_copy(column, array, err) : array_blank(array, 0, array->cells, err);
 }
 
 /* The draft is a copy of a shard, and keeps only its shape, its configs and its spec. */
@@ -92,37 +86,43 @@ static int make_whole(struct results *draft, struct error *err)
         rc = results_write_cells(draft, counters[at], 0, 1, CELL_I64, &zero, err);
     for (const struct array *array = draft->first; array && rc == 0; array = array->next)
         rc = results_in_group(array, SUMMARY_GROUP) && array->axes == 1 ? prepare_summary(draft, array, err) : 0;
-    draft->shard = WHOLE_STUDY;
+    draft->shard = (struct shard){0, 1, draft->shard.grain};
     if (rc == 0 && (H5Adelete(draft->file, FILLED_ATTRIBUTE) < 0 ||
                     !h5_set_numbers(draft->file, FILLED_ATTRIBUTE, CELL_I32, &one, 0)))
         return h5_failure(err, "write", draft->path);
     return rc;
 }
 
-static int take_shard(const char *path, struct shard shard, struct results *draft, struct error *err)
+static int take_shard(const char *path, struct shard shard, struct results *draft, uint8_t *is_settled,
+                      struct error *err)
 {
     struct results *from = NULL;
     int rc = path ? results_open(path, &from, err) : 0;
+    *is_settled &= rc || !from || adaptive_is_settled(from);
     rc = rc ? rc : carry_runs(from, draft, shard, true, err);
     rc = rc || !from ? rc : carry_records(from, draft, err);
     results_close(from);
     return rc;
 }
 
-static int fill(const struct merge *merge, struct results *draft, uint64_t statuses[STATUSES], struct error *err)
+static int fill(struct merge *merge, struct results *draft, uint64_t statuses[STATUSES], struct error *err)
 {
+    uint8_t is_settled = true;
     int rc = make_whole(draft, err);
     for (uint64_t index = 0; index < merge->shards && rc == 0; index++)
-        rc = take_shard(merge->by_index[index], (struct shard){index, merge->shards}, draft, err);
+        rc = take_shard(merge->by_index[index], (struct shard){index, merge->shards, draft->shard.grain}, draft,
+                        &is_settled, err);
     rc = rc ? rc : results_count_statuses(draft, statuses, err);
-    if (rc || statuses[STATUS_PENDING])
+    merge->is_finished = is_settled &= statuses[STATUS_PENDING] == 0;
+    if (rc == 0 && results_find(draft, ADAPTIVE_SETTLED))
+        rc = results_write_cells(draft, ADAPTIVE_SETTLED, 0, 1, CELL_U8, &is_settled, err);
+    if (rc || !merge->is_finished)
         return rc;
     rc = results_write_summary(draft, (struct range){0, draft->configs}, err);
     return rc ? rc : results_mark_summary(draft, true, err);
 }
 
-int merge_write(const struct merge *merge, const char *path, bool replace, uint64_t statuses[STATUSES],
-                struct error *err)
+int merge_write(struct merge *merge, const char *path, bool replace, uint64_t statuses[STATUSES], struct error *err)
 {
     struct text name = {0};
     struct results *draft = NULL;

@@ -51,7 +51,7 @@ static int gather_ranks(struct results *results, struct overview *overview, stru
         if ((rc = results_require(results, paths[at], &arrays[at], err)))
             return rc;
     for (uint64_t run = 0; run < results->runs; run++) {
-        if (array_at(results->status, run).bits == STATUS_PENDING)
+        if (!status_is_of_a_run(array_at(results->status, run).bits))
             continue;
         struct rank_use *use = use_of(&gathering, array_at(arrays[0], run).bits);
         use->runs++;

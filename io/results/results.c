@@ -1,6 +1,7 @@
 #include "io/results/results.h"
 
 #include "base/number.h"
+#include "io/results/adaptive.h"
 #include "io/results/h5.h"
 #include "io/results/layout.h"
 
@@ -122,9 +123,11 @@ static int survey(struct results *results, bool with_labels, struct error *err)
     results->runs = results->status->cells;
     struct shard *shard = &results->shard;
     int rc = results_read_counter(results, SHARD_INDEX, &shard->index, err);
+    rc = rc ? rc : results_read_counter(results, SHARD_GRAIN, &shard->grain, err);
     if (rc || (rc = results_read_counter(results, SHARD_COUNT, &shard->count, err)))
         return rc;
-    if (shard->index >= shard->count || shard->count > MAX_SHARDS)
+    if (shard->index >= shard->count || shard->count > MAX_SHARDS ||
+        (shard->grain != 1 && shard->grain != results->replicates))
         return error_at(err, NOWHERE, "%s is damaged: it names no possible shard", results->path);
     return 0;
 }
@@ -259,7 +262,8 @@ bool results_in_group(const struct array *array, const char *group)
 
 bool results_is_by_run(const struct results *results, const struct array *array)
 {
-    return array->has_scales && array->axes > 1 && array->type < CELL_CHAR && array->lengths[0] == results->configs &&
+    return (results_in_group(array, "") || results_in_group(array, "execution/")) && array->has_scales &&
+           array->axes > 1 && array->type < CELL_CHAR && array->lengths[0] == results->configs &&
            array->lengths[1] == results->replicates && array->cells > 0;
 }
 
@@ -278,6 +282,21 @@ int results_read_string(struct results *results, const char *path, struct text *
     struct array *array;
     int rc = results_require(results, path, &array, err);
     return rc ? rc : array_read_text(array, 0, text, err);
+}
+
+int results_keep_string(struct results *results, const char *path, const char **kept, struct error *err)
+{
+    struct text text = {0};
+    int rc = results_read_string(results, path, &text, err);
+    *kept = arena_printf(&results->arena, "%s", text_string(&text));
+    text_free(&text);
+    return rc;
+}
+
+void results_refresh(struct results *results)
+{
+    for (struct array *array = results->first; array; array = array->next)
+        array->chunk_first = UINT64_MAX;
 }
 
 int results_check(const struct results *results, struct error *err)
@@ -313,5 +332,6 @@ bool results_summary_is_done(const struct results *results)
 
 bool results_are_finished(const struct results *results, const uint64_t counts[STATUSES])
 {
-    return counts[STATUS_PENDING] == 0 && (results->shard.count > 1 || results_summary_is_done(results));
+    return counts[STATUS_PENDING] == 0 &&
+           (results->shard.count > 1 ? adaptive_is_settled(results) : results_summary_is_done(results));
 }

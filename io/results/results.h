@@ -57,6 +57,12 @@ bool results_is_reducer(const struct results *results, const struct array *array
 
 int results_read_string(struct results *results, const char *path, struct text *text, struct error *err);
 
+/* The same, to last as long as the results are open. */
+int results_keep_string(struct results *results, const char *path, const char **kept, struct error *err);
+
+/* Have array_at() read afresh. */
+void results_refresh(struct results *results);
+
 /* Fails if any array_at() has. */
 int results_check(const struct results *results, struct error *err);
 
@@ -64,7 +70,7 @@ int results_check(const struct results *results, struct error *err);
 int results_count_statuses(const struct results *results, uint64_t counts[STATUSES], struct error *err);
 bool results_summary_is_done(const struct results *results);
 
-/* A shard has no summary, so it is finished once no run of its own is pending. */
+/* A shard has no summary, so it is finished once no run of its own is pending or unsettled. */
 bool results_are_finished(const struct results *results, const uint64_t counts[STATUSES]);
 
 #endif

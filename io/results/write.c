@@ -145,12 +145,12 @@ int results_find_runs(struct results *results, unsigned statuses, struct ranges 
     return rc;
 }
 
-int results_reopen_runs(struct results *results, const struct ranges *runs, struct error *err)
+int results_set_status(struct results *results, const struct ranges *runs, enum status status, struct error *err)
 {
     size_t count = runs->end - runs->start;
     struct stretch *stretches = alloc_zeroed(count + 1, sizeof *stretches);
     for (size_t at = 0; at < count; at++)
-        stretches[at] = (struct stretch){runs->items[runs->start + at], STATUS_PENDING};
+        stretches[at] = (struct stretch){runs->items[runs->start + at], status};
     int rc = results_write_statuses(results, stretches, count, err);
     free(stretches);
     return rc;

@@ -31,9 +31,9 @@ int results_write_notes(struct results *results, const struct run_note *notes, s
 /* Add the runs whose status has its bit in `statuses`. */
 int results_find_runs(struct results *results, unsigned statuses, struct ranges *runs, struct error *err);
 
-/* To make runs be done again, in two steps. The first makes them pending. Once that is durable, the second blanks their
- * rows and frees their notes. */
-int results_reopen_runs(struct results *results, const struct ranges *runs, struct error *err);
+int results_set_status(struct results *results, const struct ranges *runs, enum status status, struct error *err);
+
+/* Blank the rows of runs, and free their notes. They must be pending already, and durably. */
 int results_forget_runs(struct results *results, const struct ranges *runs, struct error *err);
 
 int results_write_job(struct results *results, const char *const facts[JOB_FACTS], struct error *err);

@@ -30,6 +30,11 @@ void coordinator_close_pool(struct coordinator *coordinator)
     coordinator->pool_closed = true;
 }
 
+void coordinator_await(struct coordinator *coordinator, uint64_t runs)
+{
+    coordinator->awaited = runs;
+}
+
 /* Take back what was returned, enter the steps, and add the reports up. */
 static struct report absorb(struct coordinator *coordinator, const struct report *reports)
 {
@@ -50,6 +55,7 @@ static struct report absorb(struct coordinator *coordinator, const struct report
         total.ready += report->ready;
         total.running += report->running;
         total.unsaved += report->unsaved;
+        total.arrived += report->arrived;
         total.done += report->done;
         total.not_ok += report->not_ok;
         total.wants_commit |= report->wants_commit;
@@ -94,7 +100,8 @@ void coordinator_beat(struct coordinator *coordinator, const struct report *repo
     struct gate *gate = &coordinator->gate;
     enum verdict verdict = judge(coordinator, &total);
     bool fires = gate_fires(gate, coordinator->cadence.policy, count_ranks(coordinator, reports));
-    bool is_forced = total.wants_commit && total.unsaved && !gate->commit_is_in_flight;
+    bool is_awaited = coordinator->awaited && total.arrived >= coordinator->awaited;
+    bool is_forced = (total.wants_commit || is_awaited) && total.unsaved && !gate->commit_is_in_flight;
     /* Whether anything is left to save is for the ranks to say, and not the ledger. Runs may still end during a stop.
      */
     bool commit = verdict == VERDICT_CARRY_ON ? fires || is_forced : verdict == VERDICT_STOPPED || total.unsaved;

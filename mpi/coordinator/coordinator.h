@@ -12,12 +12,14 @@
 struct standing {
     uint64_t done, not_ok; /* as of the latest beat */
     uint64_t saved, windows;
+    uint64_t spared;                     /* pending runs that turned out not to be needed */
     struct mean watched, watched_lately; /* over all that is saved, and over the latest window that had any */
 };
 
 struct coordinator {
     int ranks;
     struct ranges pool;
+    uint64_t awaited;
     bool pool_closed, has_begun, window_was_forced;
     struct ledger ledger;
     struct cadence cadence;
@@ -33,6 +35,9 @@ void coordinator_free(struct coordinator *coordinator);
 /* Runs may be released at any time until the pool is closed. Only a closed, empty pool can finish the job. */
 void coordinator_release(struct coordinator *coordinator, struct range runs);
 void coordinator_close_pool(struct coordinator *coordinator);
+
+/* Force a commit once the ranks report that this many awaited runs have arrived; 0 for never. */
+void coordinator_await(struct coordinator *coordinator, uint64_t runs);
 
 /* Take a report from every rank, and give each a reply. A verdict that ends the job comes with a commit if any run
  * might be unsaved. The job stops if a rank asks, or if all have retired. */

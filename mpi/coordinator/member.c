@@ -106,6 +106,7 @@ struct report member_report(struct member *member, const struct depot_state *sta
         .running = state->taken + state->ready - waiting,
         .ready = waiting,
         .unsaved = state->unsaved,
+        .arrived = state->arrived,
         .done = state->done,
         .not_ok = state->not_ok,
         .stock = stock,

@@ -26,6 +26,7 @@ struct report {
     uint64_t slots; /* 0 once it has retired */
     uint64_t idle;  /* slots with nothing to do */
     uint64_t running, ready, unsaved;
+    uint64_t arrived;            /* of the unsaved, those that rank 0 awaits */
     uint64_t done, not_ok;       /* since the job began */
     uint64_t stock, least_stock; /* ready runs that it would like to hold, and that would last it to the next beat */
     uint64_t room;               /* for unsaved runs */

@@ -43,14 +43,14 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
             number_as_count(runs).text);
     if (missing)
         fprintf(stderr, "drove: warning: missing shard%s: %s\n", text_plural(missing), list.chars);
-    if (statuses[STATUS_PENDING])
+    if (!merge->is_finished)
         fprintf(stderr,
                 "drove: warning: that leaves %s pending; finish the shards and merge again, or run the study with "
                 "--resume and this file as its --out\n",
-                number_as_count(statuses[STATUS_PENDING]).text);
+                statuses[STATUS_PENDING] ? number_as_count(statuses[STATUS_PENDING]).text : "some configs' verdicts");
     say_not_ok(not_ok, runs, out);
     text_free(&list);
-    return missing || statuses[STATUS_PENDING] || not_ok ? EXIT_SOME_RUNS : 0;
+    return missing || !merge->is_finished || not_ok ? EXIT_SOME_RUNS : 0;
 }
 
 static int claim(const struct merge *merge, const char *out, bool replaces, struct target *target, struct error *err)

@@ -72,7 +72,7 @@ static void print_first_configs(const struct plan *plan)
     grid_end_row(&grid);
     for (uint64_t config = 0; config < smaller(plan->configs, CONFIGS_LISTED); config++) {
         double values[MAX_COLUMNS];
-        plan_config(plan, config, values);
+        plan_example(plan, config, values);
         grid_cell(&grid, number_as_count(config).text);
         for (int at = 0; at < plan_column_count(plan); at++) {
             text_clear(&cell);
@@ -97,6 +97,7 @@ int command_plan(const struct arguments *arguments, struct error *err)
     int rc = settings_read(&settings, arguments, 0, 0, err), watched;
     rc = rc ? rc : side_file_check(settings.trace, CHROME_OPENING, arguments_find(arguments, OPTION_OUT), err);
     rc = rc ? rc : intake_study(arguments, &settings, &study, err);
+    rc = rc ? rc : settings_fit(&settings, study, err);
     rc = rc ? rc : settings_find_watched(&settings, &study->measure, &watched, err);
     if (rc == 0 && (rc = layout_build(&layout, study, settings.shard, 1, err)) == 0) {
         say_warnings(&study->warnings);

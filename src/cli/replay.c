@@ -5,6 +5,7 @@
 #include "cli/frames.h"
 #include "cli/option_values.h"
 #include "cli/recorded.h"
+#include "io/results/search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -66,9 +67,10 @@ static int find_run(struct replay *replay, const struct arguments *arguments, st
     shape->last_tick = (uint32_t)smaller(array_at(ticks, replay->run).bits, MAX_TICK);
     shape->every = (uint32_t)every;
     shape->model = results->model;
-    if ((rc = results_check(results, err)) == 0 && replay->status == STATUS_PENDING)
-        return error_at(err, NOWHERE, "config %" PRIu64 ", replicate %" PRIu64 " has not been run yet%s", shape->config,
-                        shape->replicate, results->shard.count > 1 ? ", or is another shard's" : "");
+    if ((rc = results_check(results, err)) == 0 && !status_is_of_a_run(replay->status))
+        return error_at(err, NOWHERE, "config %" PRIu64 ", replicate %" PRIu64 " %s%s", shape->config, shape->replicate,
+                        replay->status == STATUS_PENDING ? "has not been run yet" : "was not needed, so it has no run",
+                        replay->status == STATUS_PENDING && results->shard.count > 1 ? ", or is another shard's" : "");
     return rc;
 }
 
@@ -141,8 +143,12 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
     /* A serial model runs in this process, where a debugger can reach it. */
     replay->study->needs_deputy = replay->study->model->kind == KIND_COMMAND;
     replay->course = course_create(replay->study);
-    int rc = course_begin(replay->course, replay->run, &started, err);
-    if (rc)
+    const struct plan *plan = &replay->study->plan;
+    uint64_t config = replay->shape.config;
+    int rc = plan->slate.entries
+                 ? search_read_entry(replay->results, plan, config, slate_entry(&plan->slate, config), err)
+                 : 0;
+    if (rc || (rc = course_begin(replay->course, replay->run, &started, err)))
         return rc;
     if (!started) {
         error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s", replay->course->note.text);

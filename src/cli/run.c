@@ -58,8 +58,8 @@ static int prepare_study(struct run *run, struct error *err)
     int rc = intake_study_on_all(cohort, run->arguments, &run->settings, &run->study, err);
     if (rc)
         return rc;
-    settings_defer_to(&run->settings, &run->study->limits);
-    rc = layout_build(&run->layout, run->study, run->settings.shard, cohort->size, err);
+    rc = settings_fit(&run->settings, run->study, err);
+    rc = rc ? rc : layout_build(&run->layout, run->study, run->settings.shard, cohort->size, err);
     rc = rc ? rc : settings_find_watched(&run->settings, &run->study->measure, &run->watched, err);
     if (rc == 0 && cohort->rank == 0)
         rc = target_claim(&run->target, &run->settings, run->study, &run->warnings, err);
@@ -91,9 +91,23 @@ static int prepare_crew(struct run *run, struct error *err)
     return cohort_agree(run->cohort, rc, err);
 }
 
+static void warn_of_small_batches(struct run *run)
+{
+    const struct search_orders *search = &run->study->search;
+    uint64_t slots = cohort_sum((uint64_t)crew_capacity(run->crew).slots),
+             runs = search->batch_size * search->replicates;
+    if (run->cohort->rank == 0 && search->method && !search->method->is_blind && runs < slots)
+        text_printf(&run->warnings,
+                    "a batch is %s run%s, but this job has room for %s at once; raise batch_size to %s, or ask for "
+                    "less of the machine\n",
+                    number_as_count(runs).text, text_plural(runs), number_as_count(slots).text,
+                    number_text((double)((slots - 1) / search->replicates + 1)).text);
+}
+
 static void say_opening(struct run *run)
 {
     struct text warnings = {0}, study = {0};
+    warn_of_small_batches(run);
     cohort_gather_text(run->cohort, &run->warnings, &warnings);
     roster_gather(&run->roster, run->cohort, run->crew);
     if (run->cohort->rank == 0) {
@@ -195,6 +209,7 @@ static int work(struct run *run, struct error *err)
         .crew = run->crew,
         .policy = settings->policy,
         .watched_reducer = run->watched,
+        .file_is_new = !run->target.resumes,
         .save_every_s = settings->save_every_s,
         .deadline = settings->time_limit_s > 0 && run->slurm_deadline == 0 ? run->began + settings->time_limit_s
                                                                            : run->slurm_deadline,

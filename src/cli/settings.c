@@ -137,11 +137,22 @@ int settings_find_watched(const struct settings *settings, const struct measure 
     return *reducer >= 0 ? 0 : names_require(names, option->value, "reducer", option->place, reducer, err);
 }
 
-void settings_defer_to(struct settings *settings, const struct limits *spec)
+int settings_fit(struct settings *settings, const struct study *study, struct error *err)
 {
+    const struct limits *spec = &study->limits;
+    if (study->search.method && settings->shard.count > 1)
+        return error_at(
+            err, NOWHERE,
+            "a search cannot have --shard, since each batch depends on all before it; give one job more ranks");
+    if (study->search.method && settings->retry_failed)
+        return error_at(
+            err, NOWHERE,
+            "a search has already acted on its failed runs, so it cannot have --retry-failed; use --resume");
+    settings->shard.grain = study->precision.reducer ? study->plan.replicates : 1;
     struct limits *own = &settings->orders.limits;
     own->timeout_s = own->timeout_s > 0 ? own->timeout_s : spec->timeout_s;
     own->concurrent = settings->concurrent_given ? own->concurrent : spec->concurrent;
     own->memory = own->memory ? own->memory : spec->memory;
     own->gpu_memory = own->gpu_memory ? own->gpu_memory : spec->gpu_memory;
+    return 0;
 }

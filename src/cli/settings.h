@@ -25,7 +25,7 @@ int settings_read(struct settings *settings, const struct arguments *arguments, 
 int settings_find_watched(const struct settings *settings, const struct measure *measure, int *reducer,
                           struct error *err);
 
-/* Take from the spec what the options left unsaid. */
-void settings_defer_to(struct settings *settings, const struct limits *spec);
+/* Take from the spec what the options left unsaid, and refuse those that the study cannot have. */
+int settings_fit(struct settings *settings, const struct study *study, struct error *err);
 
 #endif

@@ -61,10 +61,13 @@ static int check_in_place(const struct results *results, struct error *err)
     return 0;
 }
 
-static void plan_work(struct target *target, const struct settings *settings, uint64_t added_runs)
+/* A search's later configs rest on its outcomes, so those are final. */
+static void plan_work(struct target *target, const struct settings *settings, const struct study *study,
+                      uint64_t added_runs)
 {
-    unsigned again =
-        1U << STATUS_TIMED_OUT | 1U << STATUS_GPU_ERROR | (unsigned)settings->retry_failed << STATUS_FAILED;
+    unsigned again = study->search.method ? 0
+                                          : 1U << STATUS_TIMED_OUT | 1U << STATUS_GPU_ERROR |
+                                                (unsigned)settings->retry_failed << STATUS_FAILED;
     target->statuses[STATUS_PENDING] += added_runs;
     for (int status = 0; status < STATUSES; status++) {
         if ((again >> status & 1U) && target->statuses[status]) {
@@ -83,7 +86,7 @@ static int inspect(struct target *target, const struct settings *settings, const
     rc = rc ? rc : check_study(target, results, study, settings->shard, err);
     rc = rc ? rc : compare_source(results, study, warnings, err);
     if (rc == 0 && (rc = results_count_statuses(results, target->statuses, err)) == 0) {
-        plan_work(target, settings, plan_runs(&study->plan) - results->runs);
+        plan_work(target, settings, study, plan_runs(&study->plan) - results->runs);
         target->is_finished = results_are_finished(results, target->statuses);
         rc = target->is_finished || target->grows ? 0 : check_in_place(results, err);
     }

@@ -10,7 +10,7 @@ enum { LAST_TICK = 3, CONFIGS_LOOKED_AT = 256, CONFIGS_PLAYED = 4 };
 static uint64_t choose(const struct rig *rig, struct course *course, uint64_t config)
 {
     const struct plan *plan = &course->study->plan;
-    plan_config(plan, config, course->values);
+    plan_example(plan, config, course->values);
     if (rig->kind->shrink)
         rig->kind->shrink(course->values);
     for (int at = 0; at < plan->firing_count; at++) {

@@ -42,7 +42,7 @@ static bool some_side_is_odd(const struct plan *plan)
         uint64_t tried = smaller(block->configs, CONFIGS_TRIED);
         for (uint64_t at = 0; at < tried; at++) {
             double values[MAX_COLUMNS];
-            plan_config(plan, block->first_config + at * block->configs / tried, values);
+            plan_example(plan, block->first_config + at * block->configs / tried, values);
             if (fmod(values[AUTOMATON_WIDTH], 2) != 0 || fmod(values[AUTOMATON_HEIGHT], 2) != 0)
                 return true;
         }

@@ -2,6 +2,7 @@
 
 #include "drove/philox.h"
 
+#include <assert.h>
 #include <math.h>
 
 void plan_init(struct plan *plan, const struct schema *schema)
@@ -66,7 +67,7 @@ int plan_finish(struct plan *plan, struct error *err)
     return 0;
 }
 
-int plan_config(const struct plan *plan, uint64_t config, double *values)
+int plan_example(const struct plan *plan, uint64_t config, double *values)
 {
     int low = 0, high = plan->block_count;
     while (high - low > 1) {
@@ -78,6 +79,25 @@ int plan_config(const struct plan *plan, uint64_t config, double *values)
     const struct block *block = &plan->blocks[low];
     block->design->place(block, config - block->first_config, values);
     return low;
+}
+
+int plan_config(const struct plan *plan, uint64_t config, double *values)
+{
+    if (!plan->slate.entries)
+        return plan_example(plan, config, values);
+    const struct slate_entry *entry = slate_entry(&plan->slate, config);
+    assert(entry->config == config);
+    for (int at = 0; at < plan_column_count(plan); at++)
+        values[at] = plan->columns[at].fixed;
+    for (int at = 0; at < plan->blocks->factor_count; at++)
+        values[plan->blocks->factors[at].column] = entry->values[at];
+    return 0;
+}
+
+uint64_t plan_replicate(const struct plan *plan, uint64_t run)
+{
+    return run % plan->replicates +
+           (plan->slate.entries ? slate_entry(&plan->slate, run / plan->replicates)->replicate_offset : 0);
 }
 
 uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate)

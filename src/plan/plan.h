@@ -1,9 +1,10 @@
 /* Which runs there are. A run is (config, replicate), its id is config * replicates + replicate, and any rank derives
- * its values and seed from that id alone. */
+ * its values and seed from that id alone, or in a search from that and the slate. */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
 #include "plan/design.h"
+#include "plan/slate.h"
 
 enum { MAX_FIRINGS = 256, MAX_COLUMNS = MAX_PARAMS + MAX_FIRINGS, MAX_TICK = 2000000000, MAX_REPLICATES = 2000000000 };
 #define MAX_RUNS 1000000000000U
@@ -32,6 +33,7 @@ struct plan {
     int block_count;
     uint64_t configs, replicates, root_seed;
     bool independent_seeds;
+    struct slate slate;
 };
 
 /* Call order: plan_init, then set fixed values, firings and at least one block, then plan_finish. */
@@ -57,8 +59,13 @@ static inline bool column_varies(const struct column *column)
     return column->low != column->high;
 }
 
-/* Fill one value per column. Returns the config's block. */
+/* Fill one value per column. Returns the config's block. A search's config must be on the slate. */
 int plan_config(const struct plan *plan, uint64_t config, double *values);
+/* The same for checks that come before any run. A search gives a random config of its space. */
+int plan_example(const struct plan *plan, uint64_t config, double *values);
+
+/* A run's replicate, counted on from those of the config that it evaluates again. */
+uint64_t plan_replicate(const struct plan *plan, uint64_t run);
 
 /* Never depends on the number of replicates, so adding more leaves the old runs as they were. */
 uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate);

@@ -69,7 +69,7 @@ int course_begin(struct course *course, uint64_t run, bool *started, struct erro
     const struct study *study = course->study;
     double began = clock_seconds();
     uint64_t config = run / study->plan.replicates;
-    uint64_t seed = plan_seed(&study->plan, config, run % study->plan.replicates);
+    uint64_t replicate = plan_replicate(&study->plan, run), seed = plan_seed(&study->plan, config, replicate);
     if (config != course->config)
         load_config(course, config);
     if (!course->outcome)
@@ -80,7 +80,7 @@ int course_begin(struct course *course, uint64_t run, bool *started, struct erro
     if (rc)
         return rc;
     if (course->world && course->kind->introduce)
-        course->kind->introduce(course->world, config, run % study->plan.replicates);
+        course->kind->introduce(course->world, config, replicate);
     enum start start =
         course->world ? course->kind->start(course->world, course->values, seed, &course->note) : START_OK;
     if (!course->outcome || start == START_NO_MEMORY)

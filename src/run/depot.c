@@ -14,6 +14,7 @@ struct depot {
     double idle_counted_at;
     struct ranges ready;
     struct outcome_list unsaved;
+    uint64_t horizon;
     struct depot_state state;
     bool wants_attention;
     struct error failure;
@@ -110,12 +111,32 @@ void depot_occupy(struct depot *depot, int change)
     pthread_mutex_unlock(&depot->lock);
 }
 
+static uint64_t count_arrived(const struct depot *depot, const struct outcome_list *outcomes)
+{
+    if (depot->horizon == 0 || depot->horizon == UINT64_MAX)
+        return depot->horizon ? outcomes->count : 0;
+    uint64_t count = 0;
+    for (const struct outcome *outcome = outcomes->first; outcome; outcome = outcome->next)
+        count += outcome->run < depot->horizon;
+    return count;
+}
+
+void depot_set_horizon(struct depot *depot, uint64_t horizon)
+{
+    pthread_mutex_lock(&depot->lock);
+    depot->horizon = horizon;
+    depot->state.arrived = count_arrived(depot, &depot->unsaved);
+    pthread_mutex_unlock(&depot->lock);
+}
+
 struct depot_state depot_collect(struct depot *depot, struct outcome_list *outcomes)
 {
     pthread_mutex_lock(&depot->lock);
     count_idle_time(depot);
-    if (outcomes)
+    if (outcomes) {
         outcome_list_join(outcomes, &depot->unsaved);
+        depot->state.arrived = 0;
+    }
     struct depot_state state = depot->state;
     state.ready = depot->ready.total;
     state.unsaved = depot->unsaved.count;
@@ -204,6 +225,7 @@ void depot_deliver(struct depot *depot, struct outcome_list *outcomes, struct ra
     pthread_mutex_lock(&depot->lock);
     depot->state.taken -= outcomes->count + unstarted.count;
     depot->state.done += outcomes->count;
+    depot->state.arrived += count_arrived(depot, outcomes);
     depot->state.not_ok += outcomes->not_ok;
     depot->state.done_seconds += outcomes->seconds;
     depot->state.done_weight += outcomes->weight;

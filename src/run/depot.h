@@ -17,6 +17,7 @@ struct capacity {
 struct depot_state {
     uint64_t ready, taken;            /* runs waiting here, and runs in the hands of lanes and tracks */
     uint64_t unsaved;                 /* outcomes waiting for a commit */
+    uint64_t arrived;                 /* those of them below the horizon */
     uint64_t done, not_ok;            /* since the start */
     double done_seconds, done_weight; /* of those */
     double idle_seconds;              /* since the start, as a mean over the engines */
@@ -34,6 +35,8 @@ void depot_listen(struct depot *depot, void (*on_stock)(void *listener), void *l
 void depot_stock(struct depot *depot, struct range runs);
 /* Take back up to `most` of the highest runs that have not been taken. */
 struct range depot_recall(struct depot *depot, uint64_t most);
+/* Count unsaved runs below this id as arrived. */
+void depot_set_horizon(struct depot *depot, uint64_t horizon);
 /* Returns the state at that moment. */
 struct depot_state depot_collect(struct depot *depot, struct outcome_list *outcomes);
 struct depot_state depot_state(struct depot *depot);

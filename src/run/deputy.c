@@ -137,12 +137,20 @@ static bool await_answer(struct deputy *deputy, struct leash leash)
     return true;
 }
 
+static bool send_run(const struct deputy *deputy, uint64_t run)
+{
+    const struct plan *plan = &deputy->study->plan;
+    return line_send(deputy->socket, &run, sizeof run) &&
+           (!plan->slate.entries ||
+            line_send(deputy->socket, slate_entry(&plan->slate, run / plan->replicates), plan->slate.entry_bytes));
+}
+
 bool deputy_run(struct deputy *deputy, struct leash leash, struct outcome *outcome, struct note *note)
 {
     size_t size = outcome_size(&deputy->study->measure);
     atomic_store(&deputy->board->must_end, false);
     atomic_store(&deputy->board->tick, 0);
-    if (line_send(deputy->socket, &outcome->run, sizeof outcome->run) && await_answer(deputy, leash) &&
+    if (send_run(deputy, outcome->run) && await_answer(deputy, leash) &&
         line_receive(deputy->socket, deputy->answer, sizeof *note + size)) {
         memcpy(note, deputy->answer, sizeof *note);
         memcpy(outcome, deputy->answer + sizeof *note, size);

@@ -59,6 +59,13 @@ static struct outcome *do_run(struct course *course, uint64_t run, struct servic
     return outcome;
 }
 
+static bool receive_run(const struct plan *plan, uint64_t *run)
+{
+    return line_receive(LINE_SOCKET, run, sizeof *run) &&
+           (!plan->slate.entries ||
+            line_receive(LINE_SOCKET, slate_entry(&plan->slate, *run / plan->replicates), plan->slate.entry_bytes));
+}
+
 static int serve_runs(const struct study *study, struct service *service)
 {
     struct course *course = course_create(study);
@@ -66,7 +73,7 @@ static int serve_runs(const struct study *study, struct service *service)
     char *answer = alloc_zeroed(sizeof(struct note) + size, 1);
     bool is_well = true;
     course_heed(course, (struct leash){must_end, service});
-    for (uint64_t run; is_well && line_receive(LINE_SOCKET, &run, sizeof run);) {
+    for (uint64_t run; is_well && receive_run(&study->plan, &run);) {
         struct outcome *outcome = do_run(course, run, service);
         is_well = outcome != NULL;
         if (!is_well)

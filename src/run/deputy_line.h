@@ -1,5 +1,6 @@
 /* What passes between a lane and its deputy. The lane sends the study's dossier, and gets back a struct error, which is
- * empty if all is well. Then it sends run ids, and for each gets back a struct note and an outcome. */
+ * empty if all is well. Then it sends run ids, each with its slate entry in a search, and for each gets back a struct
+ * note and an outcome. */
 #ifndef RUN_DEPUTY_LINE_H
 #define RUN_DEPUTY_LINE_H
 

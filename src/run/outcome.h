@@ -16,6 +16,12 @@ enum status {
 };
 extern const char *const status_names[STATUSES];
 
+/* Whether the run was made, so that its row means something. */
+static inline bool status_is_of_a_run(uint64_t status)
+{
+    return status != STATUS_PENDING && status != STATUS_NOT_NEEDED;
+}
+
 static inline uint64_t statuses_not_ok(const uint64_t counts[STATUSES])
 {
     return counts[STATUS_NON_FINITE] + counts[STATUS_FAILED] + counts[STATUS_GPU_ERROR] + counts[STATUS_TIMED_OUT];

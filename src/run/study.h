@@ -1,9 +1,11 @@
-/* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded. */
+/* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded, but for a
+ * search's slate. */
 #ifndef RUN_STUDY_H
 #define RUN_STUDY_H
 
 #include "base/parcel.h"
 #include "measure/measure.h"
+#include "measure/precision.h"
 #include "model/catalogue.h"
 #include "model/kind.h"
 #include "search/orders.h"
@@ -26,6 +28,7 @@ struct study {
     struct plan plan;
     struct measure measure;
     struct search_orders search;
+    struct precision precision;
     struct input inputs[MAX_INPUTS];
     struct limits limits;
     struct text resolved; /* a spec that spells out every default; equal texts mean equal results */

@@ -39,7 +39,7 @@ static struct study *load_spec(const char *spec, const char *input, struct arena
 static void check_config(const struct plan *plan, const struct plan *again, uint64_t config)
 {
     double values[MAX_COLUMNS], values_again[MAX_COLUMNS];
-    REQUIRE(plan_config(plan, config, values) == plan_config(again, config, values_again));
+    REQUIRE(plan_example(plan, config, values) == plan_example(again, config, values_again));
     for (int at = 0; at < plan_column_count(plan); at++) {
         const struct column *column = &plan->columns[at];
         REQUIRE(values[at] == values_again[at] && values[at] >= column->low && values[at] <= column->high);

@@ -145,15 +145,20 @@ static void shards_share_out_every_run_once_and_evenly(void)
 {
     uint64_t seed = 1;
     for (int round = 0; round < 300; round++) {
-        uint64_t runs = 1 + unit_random(&seed, 500), count = 1 + unit_random(&seed, 40), wrong = 0;
+        uint64_t grain = round % 2 ? 1 : 1 + unit_random(&seed, 9),
+                 runs = grain * (1 + unit_random(&seed, 500 / grain));
+        uint64_t count = 1 + unit_random(&seed, 40), wrong = 0;
         uint8_t owners[500] = {0};
-        for (uint64_t index = 0; index < count; index++) {
+        for (struct shard shard = {0, count, grain}; shard.index < count; shard.index++) {
             uint64_t done = 0;
-            for (struct range range; (range = shard_range((struct shard){index, count}, runs, done, 7)).count;
-                 done += range.count)
-                for (uint64_t run = range.first; run < range.first + range.count; run++)
-                    wrong += run >= runs || owners[run]++;
-            wrong += done != shard_runs((struct shard){index, count}, runs) || done - runs / count > 1;
+            for (struct range range; (range = shard_range(shard, runs, done, 7)).count; done += range.count) {
+                for (uint64_t run = range.first; run < range.first + range.count; run++) {
+                    wrong += run >= runs || owners[run];
+                    owners[run] = (uint8_t)(1 + shard.index);
+                    wrong += owners[run] != owners[run / grain * grain];
+                }
+            }
+            wrong += done != shard_runs(shard, runs) || done / grain - runs / grain / count > 1;
         }
         CU_ASSERT(wrong == 0 && !memchr(owners, 0, runs));
     }

@@ -103,7 +103,7 @@ static void the_resolved_spec_gives_the_same_study(void)
         CU_ASSERT_EQUAL_FATAL(study->plan.configs, again->plan.configs);
         for (uint64_t config = 0; config < study->plan.configs; config++) {
             double first[MAX_COLUMNS], second[MAX_COLUMNS];
-            CU_ASSERT_EQUAL(plan_config(&study->plan, config, first), plan_config(&again->plan, config, second));
+            CU_ASSERT_EQUAL(plan_example(&study->plan, config, first), plan_example(&again->plan, config, second));
             for (int column = 0; column < plan_column_count(&study->plan); column++)
                 CU_ASSERT_EQUAL(first[column], second[column]);
         }

@@ -1,0 +1,240 @@
+#include "io/results/search.h"
+
+#include "base/number.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_RANKED = 100 };
+
+enum fact { FACT_BATCH, FACT_ORIGIN, FACT_FIRST, FACT_OFFSET, FACTS };
+
+static const struct {
+    const char *path, *about;
+} facts[FACTS] = {
+    [FACT_BATCH] = {SEARCH_GROUP "batch", "The batch that it was asked for in"},
+    [FACT_ORIGIN] = {SEARCH_GROUP "origin", "How it was made"},
+    [FACT_FIRST] = {SEARCH_GROUP "first_config", "The config that it evaluates again, or else itself"},
+    [FACT_OFFSET] = {SEARCH_GROUP "replicate_offset", "Added to its replicates' numbers to give their seeds"},
+};
+
+#define OBJECTIVE SEARCH_GROUP "objective"
+
+static const char *path_of(struct arena *arena, const char *name)
+{
+    return arena_printf(arena, SEARCH_GROUP "%s", name);
+}
+
+/* The parameters are not repeated here, where a model's names could clash with a method's. */
+static void add_candidates(struct layout *layout)
+{
+    const struct field *config =
+        layout_add_axis(layout, SEARCH_GROUP "config", CONTENT_INDEX, layout->study->plan.configs);
+    for (enum fact fact = 0; fact < FACTS; fact++)
+        layout_add(layout,
+                   (struct field){.path = facts[fact].path,
+                                  .about = facts[fact].about,
+                                  .labels = fact == FACT_ORIGIN ? layout_labels(layout, origin_names, ORIGINS) : NULL,
+                                  .type = fact == FACT_ORIGIN ? CELL_U8 : CELL_I64,
+
+                                  AXES(config)});
+    layout_add(layout, (struct field){.path = OBJECTIVE,
+                                      .about = "Over its own replicates, with a failed one as the worst value",
+                                      .type = CELL_REAL,
+
+                                      AXES(config)});
+}
+
+static void add_ranking(struct layout *layout)
+{
+    const struct field *place = layout_add_axis(layout, SEARCH_GROUP "place", CONTENT_INDEX, MOST_RANKED);
+    layout_add(layout,
+               (struct field){
+                   .path = SEARCH_BEST, .about = "Configs, best first, and then -1", .type = CELL_I64, AXES(place)});
+    layout_add(layout, (struct field){.path = SEARCH_BEST_OBJECTIVE,
+                                      .about = "Over the config's replicates and those of its re-evaluations",
+                                      .type = CELL_REAL,
+                                      AXES(place)});
+    layout_add(
+        layout,
+        (struct field){.path = SEARCH_BEST_REPLICATES, .about = "How many those are", .type = CELL_I64, AXES(place)});
+    layout_add(layout, (struct field){.path = SEARCH_TOLD,
+                                      .about = "Configs that the ranking and the method's tables cover",
+                                      .type = CELL_I64});
+    layout_add(layout, (struct field){.path = SEARCH_ENDING,
+                                      .about = "Why the search is over",
+                                      .labels = layout_labels(layout, ending_names, ENDINGS),
+                                      .type = CELL_U8});
+}
+
+static int tables_of(const struct search_orders *orders, struct search_table tables[MOST_TABLES])
+{
+    memset(tables, 0, MOST_TABLES * sizeof *tables);
+    return orders->method->describe ? orders->method->describe(orders, tables) : 0;
+}
+
+static const struct field *find_axis(struct layout *layout, const char *name)
+{
+    const char *path = path_of(&layout->arena, name);
+    const struct field *axis = layout->first;
+    while (axis && strcmp(axis->path, path) != 0)
+        axis = axis->next;
+    assert(axis);
+    return axis;
+}
+
+static void add_tables(struct layout *layout)
+{
+    struct search_table tables[MOST_TABLES];
+    for (int at = 0, count = tables_of(&layout->study->search, tables); at < count; at++) {
+        const struct search_table *table = &tables[at];
+        struct field field = {.path = path_of(&layout->arena, table->name),
+                              .about = table->about,
+                              .type = table->is_whole || table->length ? CELL_I64 : CELL_REAL,
+                              .content = table->length ? CONTENT_INDEX : CONTENT_BLANK,
+                              .length = table->length};
+        for (int axis = 0; axis < COUNT_OF(table->axes) && table->axes[axis]; axis++)
+            field.scales[axis] = find_axis(layout, table->axes[axis]);
+        layout_add(layout, field);
+    }
+}
+
+void search_lay_out(struct layout *layout)
+{
+    const struct search_orders *orders = &layout->study->search;
+    const struct output_orders *outputs = orders->outputs;
+    if (!orders->method)
+        return;
+    layout_add_string(layout, SEARCH_ALGORITHM, NULL, orders->method->name);
+    layout_add_string(layout, SEARCH_OBJECTIVE_COLUMN, NULL,
+                      outputs[OUTPUT_OBJECTIVE].reducer ? outputs[OUTPUT_OBJECTIVE].reducer->name : "");
+    layout_add_string(layout, SEARCH_GOAL, NULL, orders->maximizes ? "maximize" : "minimize");
+    if (orders->method->has_axes) {
+        layout_add_string(layout, SEARCH_GROUP "x_column", NULL, outputs[OUTPUT_X].reducer->name);
+        layout_add_string(layout, SEARCH_GROUP "y_column", NULL, outputs[OUTPUT_Y].reducer->name);
+    }
+    layout_add_factors(layout, SEARCH_FACTOR, orders->space);
+    add_candidates(layout);
+    add_ranking(layout);
+    add_tables(layout);
+}
+
+/* Which factor gives a field of the layout its values: -1 for the block, and -2 if none does. */
+static int factor_of(const struct field *field, const struct block *space)
+{
+    if (field->content != CONTENT_COLUMN || field->axes == 0)
+        return -2;
+    for (int at = 0; at < space->factor_count; at++)
+        if (space->factors[at].column == field->column)
+            return at;
+    return field->column < 0 ? -1 : -2;
+}
+
+static double fact_of(const struct candidate *candidate, enum fact fact)
+{
+    const uint64_t each[FACTS] = {candidate->batch, candidate->origin, candidate->first, candidate->replicate_offset};
+    return (double)each[fact];
+}
+
+int search_write_candidates(struct results *results, const struct layout *layout, const struct history *history,
+                            struct range configs, struct error *err)
+{
+    const struct candidate *candidates = history->candidates + configs.first;
+    double *cells = alloc_zeroed(configs.count, sizeof *cells);
+    int rc = 0;
+    for (const struct field *field = layout->first; field && rc == 0; field = field->next) {
+        int factor = factor_of(field, history->orders->space);
+        if (factor < -1)
+            continue;
+        for (uint64_t at = 0; at < configs.count; at++)
+            cells[at] = factor < 0 ? 0 : candidates[at].values[factor];
+        rc = results_write_cells(results, field->path, configs.first, configs.count, CELL_REAL, cells, err);
+    }
+    for (enum fact fact = 0; fact < FACTS && rc == 0; fact++) {
+        for (uint64_t at = 0; at < configs.count; at++)
+            cells[at] = fact_of(&candidates[at], fact);
+        rc = results_write_cells(results, facts[fact].path, configs.first, configs.count, CELL_REAL, cells, err);
+    }
+    free(cells);
+    return rc;
+}
+
+int search_write_objectives(struct results *results, const struct history *history, struct range configs,
+                            struct error *err)
+{
+    if (!history->orders->outputs[OUTPUT_OBJECTIVE].reducer)
+        return 0;
+    double *cells = alloc_zeroed(configs.count, sizeof *cells);
+    for (uint64_t at = 0; at < configs.count; at++)
+        cells[at] =
+            search_objective_of(history->orders, history->candidates[configs.first + at].outputs[OUTPUT_OBJECTIVE]);
+    int rc = results_write_cells(results, OBJECTIVE, configs.first, configs.count, CELL_REAL, cells, err);
+    free(cells);
+    return rc;
+}
+
+static int write_ranking(struct results *results, const struct search *search, struct error *err)
+{
+    const struct search_orders *orders = search->history.orders;
+    uint64_t best[MOST_RANKED], replicates[MOST_RANKED];
+    double objectives[MOST_RANKED];
+    size_t count = search_best(search, best, MOST_RANKED);
+    for (size_t at = 0; at < MOST_RANKED; at++) {
+        const struct candidate *candidate = at < count ? &search->history.candidates[best[at]] : NULL;
+        best[at] = candidate ? best[at] : UINT64_MAX;
+        objectives[at] = candidate ? search_objective_of(orders, candidate->cost) : NAN;
+        replicates[at] = candidate ? candidate->times_told * orders->replicates : 0;
+    }
+    int rc = results_write_cells(results, SEARCH_BEST, 0, MOST_RANKED, CELL_I64, best, err);
+    rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MOST_RANKED, CELL_REAL, objectives, err);
+    return rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MOST_RANKED, CELL_I64, replicates, err);
+}
+
+static int write_table(const struct array *array, const struct search *search, int table, struct error *err)
+{
+    double *cells = alloc_resize(NULL, array->cells, sizeof *cells);
+    for (uint64_t at = 0; at < array->cells; at++)
+        cells[at] = array->type == CELL_REAL ? NAN : -1;
+    search->history.orders->method->fill(search->state, &search->history, table, cells);
+    int rc = array_write(array, 0, array->cells, CELL_REAL, cells, err);
+    free(cells);
+    return rc;
+}
+
+int search_write_tables(struct results *results, const struct search *search, struct error *err)
+{
+    const struct history *history = &search->history;
+    struct search_table tables[MOST_TABLES];
+    struct arena arena = {0};
+    int rc = write_ranking(results, search, err);
+    for (int at = 0, count = tables_of(history->orders, tables); at < count && rc == 0; at++) {
+        struct array *array;
+        if (!tables[at].length && (rc = results_require(results, path_of(&arena, tables[at].name), &array, err)) == 0)
+            rc = write_table(array, search, at, err);
+    }
+    arena_free(&arena);
+    const uint64_t ending = history->told == history->asked ? search->ending : ENDING_NONE;
+    rc = rc ? rc : results_write_cells(results, SEARCH_ENDING, 0, 1, CELL_U64, &ending, err);
+    return rc ? rc : results_write_cells(results, SEARCH_TOLD, 0, 1, CELL_U64, &history->told, err);
+}
+
+int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,
+                      struct error *err)
+{
+    const struct block *space = plan->blocks;
+    struct array *array;
+    int rc = results_require(results, facts[FACT_OFFSET].path, &array, err);
+    *entry = (struct slate_entry){config, rc ? 0 : array_at(array, config).bits};
+    for (int at = 0; at < space->factor_count && rc == 0; at++) {
+        const struct factor *factor = &space->factors[at];
+        if ((rc = results_require(results, factor->param->id, &array, err)))
+            break;
+        double value = entry->values[at] = array_real_at(array, array->axes ? config : 0);
+        if (!(value >= factor->min && value <= factor->max))
+            rc = error_at(err, NOWHERE, "%s is damaged: %s at config %llu is outside the search's space", results->path,
+                          factor->param->id, (unsigned long long)config);
+    }
+    return rc;
+}

@@ -1,0 +1,36 @@
+/* What a results file keeps of a search. Only rank 0 writes it, and nothing here flushes. */
+#ifndef IO_RESULTS_SEARCH_H
+#define IO_RESULTS_SEARCH_H
+
+#include "io/results/layout.h"
+#include "io/results/results.h"
+#include "search/search.h"
+
+#define SEARCH_GROUP "search/"
+#define SEARCH_ALGORITHM "search/algorithm"
+#define SEARCH_OBJECTIVE_COLUMN "search/objective_column"
+#define SEARCH_GOAL "search/goal"
+#define SEARCH_FACTOR "search/factor"
+#define SEARCH_TOLD "search/told"
+#define SEARCH_ENDING "search/ending"
+#define SEARCH_BEST "search/best"
+#define SEARCH_BEST_OBJECTIVE "search/best_objective"
+#define SEARCH_BEST_REPLICATES "search/best_replicates"
+
+void search_lay_out(struct layout *layout);
+
+/* Some configs' values and origins. The flush that opens a commit makes them durable before any of their runs is done.
+ */
+int search_write_candidates(struct results *results, const struct layout *layout, const struct history *history,
+                            struct range configs, struct error *err);
+int search_write_objectives(struct results *results, const struct history *history, struct range configs,
+                            struct error *err);
+
+/* The ranking and the method's tables, as things stand. They are derived, and a resumed job writes them afresh. */
+int search_write_tables(struct results *results, const struct search *search, struct error *err);
+
+/* The slate's entry for a config, as the file has it. */
+int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,
+                      struct error *err);
+
+#endif

@@ -1,0 +1,171 @@
+/* A search's batches. One is told only once all its runs are committed, so a resumed job that tells them again from the
+ * file takes the same course. */
+#include "mpi/feed.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "io/results/search.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* While the search goes on, its tables are written no oftener than this, and for no more than this share of the time.
+ */
+#define TABLES_EVERY_S 1
+#define TABLES_SHARE 0.01
+
+struct feeder {
+    struct feed_orders orders;
+    struct search *search;
+    uint64_t released; /* configs */
+    double tables_due_at;
+};
+
+static void *create(const struct feed_orders *orders)
+{
+    struct feeder *feed = alloc_zeroed(1, sizeof *feed);
+    feed->orders = *orders;
+    feed->search = search_create(&orders->layout->study->search);
+    return feed;
+}
+
+static void destroy(void *state)
+{
+    search_destroy(((struct feeder *)state)->search);
+    free(state);
+}
+
+static uint64_t status_of(const struct feeder *feed, uint64_t run)
+{
+    return array_at(feed->orders.results->status, run).bits;
+}
+
+static int refuse_course(const struct feeder *feed, uint64_t config, struct error *err)
+{
+    return error_at(err, NOWHERE,
+                    "the search in %s went another way at config %" PRIu64
+                    "; finish it with the version of Drove that began it",
+                    feed->orders.results->path, config);
+}
+
+/* Returns how many there are. */
+static uint64_t release_pending(const struct feeder *feed, uint64_t config)
+{
+    uint64_t replicates = feed->orders.results->replicates, pending = 0;
+    for (uint64_t run = config * replicates; run < (config + 1) * replicates; run++) {
+        if (feed->orders.is_new || status_of(feed, run) == STATUS_PENDING) {
+            coordinator_release(feed->orders.coordinator, (struct range){run, 1});
+            pending++;
+        }
+    }
+    return pending;
+}
+
+/* Runs that an earlier job did count only if it gave them the values that the search now asks for. */
+static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, struct error *err)
+{
+    const struct history *history = &feed->search->history;
+    const struct plan *plan = &feed->orders.layout->study->plan;
+    struct range configs = {feed->released, history->asked - feed->released};
+    size_t bytes = plan->slate.entry_bytes;
+    struct slate_entry *entry = alloc_zeroed(1, bytes), *kept = alloc_zeroed(1, bytes);
+    int rc = 0;
+    for (; feed->released < history->asked && rc == 0; feed->released++) {
+        const struct candidate *candidate = &history->candidates[feed->released];
+        *entry = (struct slate_entry){feed->released, candidate->replicate_offset};
+        memcpy(entry->values, candidate->values, bytes - sizeof *entry);
+        uint64_t pending = release_pending(feed, entry->config);
+        if (pending)
+            text_add(&bulletin->entries, (const char *)entry, bytes);
+        if (pending < plan->replicates &&
+            (rc = search_read_entry(feed->orders.results, plan, entry->config, kept, err)) == 0 &&
+            memcmp(entry, kept, bytes) != 0)
+            rc = refuse_course(feed, entry->config, err);
+    }
+    free(entry);
+    free(kept);
+    rc = rc ? rc : results_check(feed->orders.results, err);
+    return rc || !configs.count
+               ? rc
+               : search_write_candidates(feed->orders.results, feed->orders.layout, history, configs, err);
+}
+
+static int tell(struct feeder *feed, struct range configs, struct range runs, struct error *err)
+{
+    const struct search_orders *orders = feed->search->history.orders;
+    struct results *results = feed->orders.results;
+    double *outputs[OUTPUTS] = {0};
+    int rc = 0;
+    for (enum output output = 0; output < OUTPUTS && rc == 0; output++) {
+        struct array *array;
+        if (!orders->outputs[output].reducer ||
+            (rc = results_require(results, orders->outputs[output].reducer->name, &array, err)))
+            continue;
+        outputs[output] = alloc_zeroed(runs.count, sizeof(double));
+        rc = array_read(array, runs.first, runs.count, CELL_REAL, outputs[output], err);
+        for (uint64_t at = 0; at < runs.count; at++)
+            outputs[output][at] = status_of(feed, runs.first + at) == STATUS_OK ? outputs[output][at] : NAN;
+    }
+    if (rc == 0 && (rc = results_check(results, err)) == 0)
+        search_tell(feed->search, (const double *const *)outputs);
+    for (enum output output = 0; output < OUTPUTS; output++)
+        free(outputs[output]);
+    return rc ? rc : search_write_objectives(results, &feed->search->history, configs, err);
+}
+
+/* What is left of the budget is not needed. */
+static int end(struct feeder *feed, struct error *err)
+{
+    struct results *results = feed->orders.results;
+    uint64_t first = feed->released * results->replicates;
+    struct stretch rest = {{first, results->runs - first}, STATUS_NOT_NEEDED};
+    for (uint64_t run = first; run < results->runs; run++) {
+        if (status_is_of_a_run(status_of(feed, run)))
+            return refuse_course(feed, run / results->replicates, err);
+        feed->orders.coordinator->standing.spared += status_of(feed, run) == STATUS_PENDING;
+    }
+    coordinator_close_pool(feed->orders.coordinator);
+    return results_write_statuses(results, &rest, rest.runs.count > 0, err);
+}
+
+static int write_tables(struct feeder *feed, struct error *err)
+{
+    double began = clock_seconds();
+    int rc = search_write_tables(feed->orders.results, feed->search, err);
+    feed->tables_due_at = began + fmax(TABLES_EVERY_S, (clock_seconds() - began) / TABLES_SHARE);
+    return rc;
+}
+
+static int review(void *state, const struct stretch *committed, size_t count, struct bulletin *bulletin,
+                  struct error *err)
+{
+    (void)committed, (void)count;
+    struct feeder *feed = state;
+    struct coordinator *coordinator = feed->orders.coordinator;
+    uint64_t replicates = feed->orders.results->replicates, pending = 0;
+    int rc = 0;
+    results_refresh(feed->orders.results);
+    while (!coordinator->pool_closed && rc == 0 && pending == 0 &&
+           (rc = release_new_configs(feed, bulletin, err)) == 0) {
+        struct range configs = search_awaited(feed->search),
+                     runs = {configs.first * replicates, configs.count * replicates};
+        for (uint64_t at = 0; at < runs.count; at++)
+            pending += status_of(feed, runs.first + at) == STATUS_PENDING;
+        bulletin->horizon = runs.first + runs.count;
+        if (pending == 0)
+            rc = configs.count ? tell(feed, configs, runs, err) : end(feed, err);
+    }
+    /* A blind search is so far ahead that it can wait for commits to come by themselves, until the pool runs low. */
+    bool can_wait = feed->search->history.orders->method->is_blind && coordinator->pool.total > 0;
+    coordinator_await(coordinator, can_wait ? 0 : pending);
+    return rc || clock_seconds() < feed->tables_due_at ? rc : write_tables(feed, err);
+}
+
+static int wind_up(void *state, bool *is_done, struct error *err)
+{
+    *is_done = true;
+    return write_tables(state, err);
+}
+
+const struct feed_kind search_feed = {.create = create, .destroy = destroy, .review = review, .wind_up = wind_up};
