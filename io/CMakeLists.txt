@@ -1,7 +1,7 @@
 add_library(drove_spec STATIC
-  csv.c design_table.c headings.c raster.c
+  csv.c design_table.c headings.c observed_table.c raster.c
   sheet_caption.c sheet_edges.c sheet_named.c sheet_raster.c sheet_rows.c
-  spec.c spec_blocks.c spec_inputs.c spec_measure.c spec_resolved.c text_file.c
+  spec.c spec_blocks.c spec_inputs.c spec_measure.c spec_observed.c spec_resolved.c text_file.c
   command/kind.c command/launch.c command/spec.c user_model/bundle.c user_model/compile.c user_model/lacking.c)
 target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS})
 

@@ -111,7 +111,6 @@ struct listing {
 /* Values that are left out are NaN. */
 static int read_tick(const struct named_table *table, struct listing *listing, double *values)
 {
-    static const char *const gaps[] = {"", "NA", "N/A", "#N/A"};
     const struct sheet_rows *rows = &table->rows;
     const struct csv *csv = &rows->csv;
     if (csv->separator == ' ' && csv->count - table->first < table->headings.count)
@@ -123,7 +122,7 @@ static int read_tick(const struct named_table *table, struct listing *listing, d
         int field = table->meanings[column], at = table->first + column;
         if (field == table->key)
             rc = rows_whole(rows, at, "tick", MAX_TICK, &listing->tick);
-        else if (headings_match(NAMES_OF(gaps), rows_cell(rows, at)) >= 0)
+        else if (rows_is_gap(rows_cell(rows, at)))
             values[field] = NAN;
         else
             rc = rows_value(rows, at, &rows->orders->fields[field], &values[field]);

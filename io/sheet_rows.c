@@ -1,6 +1,7 @@
 #include "io/sheet_rows.h"
 
 #include "base/number.h"
+#include "io/headings.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -34,6 +35,12 @@ int rows_next(struct sheet_rows *rows)
 const char *rows_cell(const struct sheet_rows *rows, int at)
 {
     return at < rows->csv.count ? rows->csv.cells[at] : "";
+}
+
+bool rows_is_gap(const char *cell)
+{
+    static const char *const gaps[] = {"", "NA", "N/A", "#N/A"};
+    return headings_match(NAMES_OF(gaps), cell) >= 0;
 }
 
 bool rows_is_truth(const char *cell)

@@ -34,6 +34,9 @@ bool rows_holds(const struct sheet_rows *rows, int at, uint64_t expected);
 
 void rows_warn(const struct sheet_rows *rows, int line, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+/* Empty, or how R, pandas or a spreadsheet says that a value is missing. */
+bool rows_is_gap(const char *cell);
+
 /* TRUE or FALSE, in any case. */
 bool rows_is_truth(const char *cell);
 

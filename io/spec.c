@@ -29,6 +29,27 @@ int spec_read_file(const struct spec_source *source, const struct node *node, st
     return rc ? rc : text_file_read(*path, node ? node->place : NOWHERE, arena, text, err);
 }
 
+int spec_read_table_text(const struct spec_source *source, const struct node *table, const char *what,
+                         struct arena *arena, char **text, struct place *start, struct error *err)
+{
+    const struct node *file = node_child(table, "file"), *inline_text = node_child(table, "table_text");
+    const struct node *given = file ? file : inline_text;
+    if (!given || (file && inline_text))
+        return error_at(err, table->place, "%s needs either file or table_text", what);
+    if (file && source->kept_inputs)
+        return error_at(err, file->place, "a resolved spec holds its tables, and cannot name a file of one");
+    *start = (struct place){NULL, 1};
+    int rc = node_expect(given, NODE_VALUE, err);
+    if (rc || file)
+        return rc ? rc : spec_read_file(source, file, arena, &start->source, text, err);
+    *text = arena_printf(arena, "%s", given->text);
+    /* Counted back from the end, since TOML drops a line break after the opening quotes. */
+    *start = (struct place){given->place.source, given->last_line};
+    for (const char *at = *text; *at && start->line > given->place.line; at++)
+        start->line -= *at == '\n';
+    return 0;
+}
+
 /* A real setting in the wrong table, or under its option's name, is not helped by the nearest spelling. */
 static int check_strays(const struct node *table, struct error *err)
 {
@@ -212,8 +233,8 @@ static void warn_of_idle_settings(const struct node *set, struct study *study)
 
 int spec_read(const struct spec_source *source, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"model", "set",    "inputs", "run",       "measure",
-                                       "seeds", "action", "block",  "execution", "command"};
+    static const char *const keys[] = {"model",  "set",   "inputs",    "run",     "measure", "seeds",
+                                       "action", "block", "execution", "command", "observed"};
     const struct node *root = source->root;
     static const char *const sections[] = {"run", "measure", "seeds", "execution"};
     int rc = check_strays(root, err);
@@ -225,6 +246,7 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     rc = rc ? rc : read_set(node_child(root, "set"), &study->plan, err);
     rc = rc ? rc : read_run(node_child(root, "run"), study, err);
     rc = rc ? rc : spec_read_measure(root, study, err);
+    rc = rc ? rc : spec_read_observed(source, study, err);
     rc = rc ? rc : read_seeds(node_child(root, "seeds"), &study->plan, err);
     rc = rc ? rc : read_actions(node_child(root, "action"), study, err);
     rc = rc ? rc : spec_read_blocks(source, study, err);

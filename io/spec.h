@@ -27,9 +27,19 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
 int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
                    char **text, struct error *err);
 
+/* The CSV that `table` has under exactly one of the keys file and table_text, and where its first line is. `what` names
+ * the table in errors. */
+int spec_read_table_text(const struct spec_source *source, const struct node *table, const char *what,
+                         struct arena *arena, char **text, struct place *start, struct error *err);
+
+/* A vector's bare name means its length. */
+int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err);
+
 /* The parts of spec_read() that have files of their own. */
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_measure(const struct node *root, struct study *study, struct error *err);
+int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err);
+void spec_write_observed(const struct study *study, struct text *out);
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
 void spec_write_resolved(const struct study *study, struct text *out);
 

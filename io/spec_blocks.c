@@ -127,23 +127,9 @@ static int read_factor(const struct node *node, struct block *block, struct stud
 static int read_table(const struct spec_source *source, const struct node *node, struct block *block,
                       struct study *study, struct error *err)
 {
-    const struct node *file = node_child(node, "file"), *inline_text = node_child(node, "table_text");
-    const struct node *given = file ? file : inline_text;
-    if (!given || (file && inline_text))
-        return error_at(err, node->place, "a table design needs either file or table_text");
-    if (file && source->kept_inputs)
-        return error_at(err, file->place, "a resolved spec lists its configs, and cannot name a file of them");
-    struct place start = {NULL, 1};
-    char *text = arena_printf(&study->arena, "%s", given->text);
-    int rc = node_expect(given, NODE_VALUE, err);
-    if (rc == 0 && file) {
-        rc = spec_read_file(source, file, &study->arena, &start.source, &text, err);
-    } else if (rc == 0) {
-        /* Counted back from the end, since TOML drops a line break after the opening quotes. */
-        start = (struct place){given->place.source, given->last_line};
-        for (const char *at = text; *at && start.line > given->place.line; at++)
-            start.line -= *at == '\n';
-    }
+    struct place start = NOWHERE;
+    char *text = NULL;
+    int rc = spec_read_table_text(source, node, "a table design", &study->arena, &text, &start, err);
     return rc ? rc : design_table_read(block, &study->plan, text, start, &study->arena, err);
 }
 

@@ -9,8 +9,7 @@
 /* One run's series are held in memory until they are committed. */
 enum { MOST_SERIES_NUMBERS = 1 << 27 };
 
-/* A vector's bare name means its length. */
-static int find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err)
+int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err)
 {
     const struct schema *schema = &study->model->schema;
     char length[128];
@@ -55,7 +54,7 @@ static int read_reducer(const struct node *entry, struct study *study, struct er
     const struct node *column = NULL, *kinds = node_child(entry, "kinds");
     int stat = 0, rc = node_expect_keys(entry, NAMES_OF(keys), err);
     rc = rc ? rc : node_require(entry, "column", &column, err);
-    rc = rc ? rc : find_stat(study, column->text, column->place, &stat, err);
+    rc = rc ? rc : spec_find_stat(study, column->text, column->place, &stat, err);
     rc = rc ? rc : node_expect(kinds, NODE_ARRAY, err);
     if (rc == 0 && (!kinds || !kinds->first))
         rc = error_at(err, entry->place, "a reducer needs kinds, such as kinds = [\"argmax\"]");
@@ -92,7 +91,7 @@ static int read_stop(const struct node *stop, struct study *study, struct error 
     text[name_length] = 0;
     rule->set = true;
     rule->min_tick = (uint32_t)min_tick;
-    return find_stat(study, text_trim(text), condition->place, &rule->stat, err);
+    return spec_find_stat(study, text_trim(text), condition->place, &rule->stat, err);
 }
 
 static int read_intervals(const struct node *root, struct measure *measure, struct error *err)

@@ -71,7 +71,8 @@ static void write_measure(const struct study *study, struct text *out)
     }
     text_printf(out, "\n[measure]\nstats_every = %u\nseries_every = %u\ndefault_reducers = false\nreducers = [\n",
                 measure->stats_every, measure->series_every);
-    for (const struct reducer *at = measure->reducers; at < measure->reducers + measure->reducer_count; at++) {
+    for (const struct reducer *at = measure->reducers + measure_first_fold(measure);
+         at < measure->reducers + measure->reducer_count; at++) {
         text_puts(out, "  { column = ");
         text_quote(out, stats[at->stat].name);
         text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
@@ -137,6 +138,7 @@ void spec_write_resolved(const struct study *study, struct text *out)
         command_write(study, out);
     write_settings(study, out);
     write_measure(study, out);
+    spec_write_observed(study, out);
     text_printf(out, "\n[seeds]\nscheme = \"%s\"\n", plan->independent_seeds ? "independent" : "common");
     write_seed("root", plan->root_seed, out);
     write_actions(study, out);

@@ -150,6 +150,21 @@ static int export_series(struct printout *printout, struct error *err)
     return 0;
 }
 
+static int export_observed(struct printout *printout, struct error *err)
+{
+    struct array *tick = results_find(printout->results, OBSERVED_TICK);
+    if (!tick)
+        return error_at(err, NOWHERE, "%s has no observed data, since its spec had no [observed]",
+                        printout->results->path);
+    add_columns(printout, OBSERVED_GROUP, 1, 1);
+    write_headings(printout, "tick");
+    for (uint64_t row = 0; row < tick->cells && !ferror(printout->out); row++) {
+        array_write_cell(tick, row, &printout->line);
+        write_row(printout, (uint64_t[]){0, row, 0, 0}, false);
+    }
+    return 0;
+}
+
 static int export_notes(struct printout *printout, struct error *err)
 {
     struct notes notes;
@@ -192,7 +207,7 @@ static const struct {
     int (*write)(struct printout *printout, struct error *err);
 } tables[] = {{"runs", export_runs},       {"series", export_series},       {"summary", export_summary},
               {"configs", export_configs}, {"execution", export_execution}, {"notes", export_notes},
-              {"ledger", export_ledger}};
+              {"ledger", export_ledger},   {"observed", export_observed}};
 
 struct names export_table_names(void)
 {

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define REPLICATES "replicates = "
+#define OBSERVED "[observed]"
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -33,6 +34,20 @@ static bool is_new_setting(const char *kept_set, const char *line)
     return line[key - 1] == '=';
 }
 
+/* The rows of observed data end at a line of quotes. */
+static void describe_rows(const char *kept, const char *given, const char *whose, char *out, size_t size)
+{
+    enum { SHOWN = 120 };
+    int kept_length = (int)smaller(line_length(kept), SHOWN), given_length = (int)smaller(line_length(given), SHOWN);
+    if (*kept == '"')
+        snprintf(out, size, "the observed data differ: %s adds the row '%.*s'", whose, given_length, given);
+    else if (*given == '"')
+        snprintf(out, size, "the observed data differ: %s lacks the row '%.*s'", whose, kept_length, kept);
+    else
+        snprintf(out, size, "the observed data differ: where it has the row '%.*s', %s has '%.*s'", kept_length, kept,
+                 whose, given_length, given);
+}
+
 /* Show where two lines part, from their start or a little before. */
 static void describe(const char *section, const char *kept, const char *given, const char *whose, char *out,
                      size_t size)
@@ -45,6 +60,10 @@ static void describe(const char *section, const char *kept, const char *given, c
         snprintf(out, size, "the model's file differs");
     } else if (starts_with(section, "[inputs]") && same > key) {
         snprintf(out, size, "the input %.*sdiffers", (int)key, kept);
+    } else if (starts_with(kept, OBSERVED) != starts_with(given, OBSERVED)) {
+        snprintf(out, size, "%s has %s " OBSERVED " table", whose, starts_with(given, OBSERVED) ? "added an" : "no");
+    } else if (starts_with(section, OBSERVED) && kept[key] != '=') {
+        describe_rows(kept, given, whose, out, size);
     } else if (starts_with(section, "[set]") && same <= key && *kept != '\n') {
         snprintf(out, size,
                  "it sets '%.*s', which %s varies (to add a block to a spec with none, put an empty [[block]] first)",

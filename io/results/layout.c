@@ -147,6 +147,29 @@ static void add_measures(struct layout *layout, const struct field *config, cons
                                           AXES(config, replicate, tick)});
 }
 
+static void add_observed(struct layout *layout)
+{
+    const struct observed *observed = &layout->study->measure.observed;
+    if (!observed->form)
+        return;
+    const struct field *tick = layout_add(layout, (struct field){.path = OBSERVED_TICK,
+                                                                 .type = CELL_I64,
+                                                                 .content = CONTENT_VALUES,
+                                                                 .length = observed->rows,
+                                                                 .values = observed->ticks});
+    const char *about =
+        arena_printf(&layout->arena, "Observed, and compared by %s; NaN is a gap", observed->form->name);
+    for (int at = 0; at < observed->column_count; at++) {
+        const char *stat = layout->study->model->schema.stats[observed->columns[at].stat].name;
+        layout_add(layout, (struct field){.path = arena_printf(&layout->arena, OBSERVED_GROUP "%s", stat),
+                                          .about = about,
+                                          .type = CELL_REAL,
+                                          .content = CONTENT_VALUES,
+                                          .values = observed->columns[at].values,
+                                          AXES(tick)});
+    }
+}
+
 /* The group has the configs' values again, since xarray looks for coordinates only in the group that it opens. */
 static void add_summary(struct layout *layout)
 {
@@ -262,6 +285,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     const struct field *replicate = layout_add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
+    add_observed(layout);
     add_summary(layout);
     add_shard(layout);
     add_notes(layout);

@@ -18,6 +18,8 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 /* Datasets that the program looks for by name. */
 #define SUMMARY_GROUP "summary/"
 #define SUMMARY_DONE "summary/done"
+#define OBSERVED_GROUP "observed/"
+#define OBSERVED_TICK "observed/tick"
 #define NOTE_COUNT "execution/note_count"
 #define NOTE_RUN "execution/note_run"
 #define NOTE_STATUS "execution/note_status"

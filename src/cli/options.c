@@ -78,7 +78,7 @@ static const struct option {
     [OPTION_COLUMN] = {"--column", "STAT:KIND", GROUP_SHOW, "a reducer to list in the summary; may be repeated"},
     [OPTION_ROWS] = {"--rows", "N", GROUP_SHOW, "most configs, notes and ranks to list (24)"},
     [OPTION_TABLE] = {"--table", "NAME", GROUP_EXPORT,
-                      "runs (the default), series, summary, configs, execution, notes or ledger"},
+                      "runs (the default), series, summary, configs, execution, notes, ledger or observed"},
     [OPTION_CONFIG] = {"--config", "C", GROUP_REPLAY, "the run's config (0)"},
     [OPTION_REPLICATE] = {"--replicate", "R", GROUP_REPLAY, "and its replicate (0)"},
     [OPTION_EVERY] = {"--every", "N", GROUP_REPLAY, "ticks between states (only the first and the last)"},

@@ -25,6 +25,20 @@ static void print_blocks(const struct plan *plan, struct grid *grid, struct text
     }
 }
 
+static void print_observed(const struct study *study, struct grid *grid, struct text *line)
+{
+    const struct observed *observed = &study->measure.observed;
+    if (!observed->form)
+        return;
+    text_clear(line);
+    for (const struct observed_column *at = observed->columns; at < observed->columns + observed->column_count; at++)
+        text_printf(line, "%s value%s of %s, ", number_as_count(at->given).text, text_plural(at->given),
+                    study->model->schema.stats[at->stat].name);
+    text_printf(line, "from tick %.0f to %.0f; the distance is %s", observed->ticks[0],
+                observed->ticks[observed->rows - 1], observed->form->name);
+    grid_row(grid, (const char *[]){"observed", line->chars, NULL});
+}
+
 static void print_facts(const struct study *study, const struct layout *layout)
 {
     const struct measure *measure = &study->measure;
@@ -49,6 +63,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     else
         text_puts(&line, "no series");
     grid_row(&grid, (const char *[]){"keeps", line.chars, NULL});
+    print_observed(study, &grid, &line);
     text_clear(&line);
     text_printf(&line, "%s for each run in progress", number_as_size((double)study_run_memory(study)).text);
     grid_row(&grid, (const char *[]){"memory", line.chars, NULL});

@@ -2,6 +2,7 @@
 #ifndef MEASURE_MEASURE_H
 #define MEASURE_MEASURE_H
 
+#include "measure/distance.h"
 #include "measure/reducer.h"
 
 enum { MAX_REDUCERS = 256 };
@@ -20,7 +21,15 @@ struct measure {
     int stat_count, reducer_count;
     struct reducer reducers[MAX_REDUCERS];
     struct stop_rule stop;
+    struct observed observed;
 };
+
+/* With observed data the first reducer is the distance, which has a name but no stat and no push. Those from this index
+ * on fold one stat each. */
+static inline int measure_first_fold(const struct measure *measure)
+{
+    return measure->observed.form != NULL;
+}
 
 /* The sampled tick after the sampled tick `tick`, which must not be the last. */
 static inline uint32_t measure_next_sample(const struct measure *measure, uint32_t tick)

@@ -17,6 +17,8 @@ void sampler_begin(struct sampler *sampler, const struct measure *measure, doubl
     sampler->series_filled = 0;
     sampler->non_finite_stat = -1;
     memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
+    if (measure->observed.form)
+        distance_begin(&sampler->distance, &measure->observed);
 }
 
 static double *series_of(const struct sampler *sampler, int stat)
@@ -47,7 +49,9 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
         }
     }
     sampler->series_filled += in_series;
-    for (int at = 0; at < measure->reducer_count; at++) {
+    if (measure->observed.form)
+        distance_push(&sampler->distance, tick, stats);
+    for (int at = measure_first_fold(measure); at < measure->reducer_count; at++) {
         const struct reducer *reducer = &measure->reducers[at];
         reducer->push(reducer, &sampler->folds[at], tick, stats[reducer->stat]);
     }
@@ -55,10 +59,12 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
     return stop->set && tick >= stop->min_tick && condition_holds(stop->condition, stats[stop->stat]);
 }
 
-void sampler_end(struct sampler *sampler)
+void sampler_end(struct sampler *sampler, bool is_cut_short)
 {
     const struct measure *measure = sampler->measure;
-    for (int at = 0; at < measure->reducer_count; at++)
+    if (measure->observed.form)
+        sampler->numbers[0] = is_cut_short ? NAN : with_one_nan(distance_end(&sampler->distance));
+    for (int at = measure_first_fold(measure); at < measure->reducer_count; at++)
         sampler->numbers[at] = with_one_nan(reducer_result(&measure->reducers[at], &sampler->folds[at]));
     sampler_skip_to(sampler, UINT32_MAX);
 }

@@ -11,6 +11,7 @@ struct sampler {
     int non_finite_stat; /* the first that was not finite, or -1 */
     uint32_t non_finite_tick;
     struct fold folds[MAX_REDUCERS];
+    struct distance distance; /* if there are observed data */
 };
 
 /* `numbers` has room for measure_number_count(), and is whole only after sampler_end(). */
@@ -22,6 +23,7 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats);
 /* Say that no more samples will come before `tick`. */
 void sampler_skip_to(struct sampler *sampler, uint32_t tick);
 
-void sampler_end(struct sampler *sampler);
+/* A run that is cut short, by a fault or a timeout, has no distance. */
+void sampler_end(struct sampler *sampler, bool is_cut_short);
 
 #endif

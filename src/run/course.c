@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -187,6 +188,19 @@ enum stop_reason course_advance(struct course *course, uint64_t steps)
     }
 }
 
+/* Summaries pass over what is not finite, so such a run must not look ok. */
+static enum status judge_distance(const struct sampler *sampler, struct note *note)
+{
+    if (!sampler->measure->observed.form || isfinite(sampler->numbers[0]))
+        return STATUS_OK;
+    if (sampler->distance.missed_tick < 0)
+        snprintf(note->text, sizeof note->text, "the distance was too large to be finite");
+    else
+        snprintf(note->text, sizeof note->text, "the program printed no row for tick %u, which [observed] has",
+                 (unsigned)sampler->distance.missed_tick);
+    return STATUS_NON_FINITE;
+}
+
 static enum status judge(struct course *course, enum stop_reason reason)
 {
     const struct sampler *sampler = &course->sampler;
@@ -201,7 +215,7 @@ static enum status judge(struct course *course, enum stop_reason reason)
         return STATUS_TIMED_OUT;
     }
     if (sampler->non_finite_stat < 0)
-        return STATUS_OK;
+        return judge_distance(sampler, note);
     snprintf(note->text, sizeof note->text, "%.100s was not finite at tick %u",
              course->study->model->schema.stats[sampler->non_finite_stat].name, sampler->non_finite_tick);
     return STATUS_NON_FINITE;
@@ -213,7 +227,7 @@ static struct outcome *end(struct course *course, enum stop_reason reason, enum 
     struct outcome *outcome = course->outcome;
     course->outcome = NULL;
     if (!course->is_answered) {
-        sampler_end(&course->sampler);
+        sampler_end(&course->sampler, reason == STOP_FAULT || reason == STOP_TIMEOUT);
         outcome->status = (uint8_t)judge(course, reason);
         outcome->digest = digest;
     }

@@ -7,6 +7,7 @@
 #include "io/spec.h"
 #include "io/toml_tree.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define COMMAND                                                                                  \
@@ -46,6 +47,23 @@ static void check_config(const struct plan *plan, const struct plan *again, uint
     }
 }
 
+static void check_observed(const struct measure *measure, const struct observed *again)
+{
+    const struct observed *observed = &measure->observed;
+    REQUIRE(observed->form == again->form && observed->rows == again->rows);
+    REQUIRE(observed->column_count == again->column_count && !observed->form == !observed->rows);
+    for (uint32_t row = 0; row < observed->rows; row++) {
+        double tick = observed->ticks[row];
+        REQUIRE(tick == again->ticks[row] && (row == 0 || tick >= observed->ticks[row - 1]));
+        REQUIRE(tick <= measure->last_tick && measure_is_sampled(measure, (uint32_t)tick));
+        for (int at = 0; at < observed->column_count; at++) {
+            double value = observed->columns[at].values[row], same = again->columns[at].values[row];
+            REQUIRE(isnan(value) ? isnan(same) : value == same && observed->form->term(value, value) == 0);
+            REQUIRE(isnan(value) || observed->form->term(value, tick - 3) >= 0);
+        }
+    }
+}
+
 /* Other ranks get only the resolved spec, which must give them the same study. Destroys the study, if there is one. */
 static bool check_study(struct study *study, const char *input, struct arena *arena)
 {
@@ -57,6 +75,7 @@ static bool check_study(struct study *study, const char *input, struct arena *ar
     REQUIRE(configs && configs == again->plan.configs && plan_runs(&study->plan) <= MAX_RUNS);
     for (uint64_t third = 0; third <= 3; third++)
         check_config(&study->plan, &again->plan, (configs - 1) * third / 3);
+    check_observed(&study->measure, &again->measure.observed);
     study_destroy(again);
     study_destroy(study);
     return true;
@@ -101,15 +120,27 @@ static bool read_options(struct bytes bytes, struct arena *arena)
     return is_taken;
 }
 
-static bool read_design(struct bytes bytes, struct arena *arena)
+static bool read_table_text(const char *opening, struct bytes bytes, struct arena *arena)
 {
     const char *table = fuzz_text(bytes, arena);
     struct text spec = {0};
-    text_puts(&spec, "model = 'probe'\n[[block]]\ndesign = 'table'\ntable_text = ");
+    text_printf(&spec, "%s\ntable_text = ", opening);
     text_quote(&spec, table ? table : "");
     bool is_taken = check_study(load_spec(spec.chars, "", arena), "", arena);
     text_free(&spec);
     return is_taken;
+}
+
+static bool read_design(struct bytes bytes, struct arena *arena)
+{
+    return read_table_text("model = 'probe'\n[[block]]\ndesign = 'table'", bytes, arena);
+}
+
+static bool read_observed(struct bytes bytes, struct arena *arena)
+{
+    return read_table_text("model = 'probe'\nrun.warmup = 1\nmeasure.stats_every = 2\n[observed]\ntick = 'day'\n"
+                           "match = { Heads = 'in_bed', Clock = 'b' }\ndistance = 'poisson'",
+                           bytes, arena);
 }
 
 static bool read_output(struct bytes bytes, struct arena *arena)
@@ -141,6 +172,7 @@ const struct fuzz_target fuzz_study_targets[] = {
                 "[[block]]\ndesign = 'lhs'\nsamples = 5\nfactors = [{ param = 'loaded', levels = 'all' },\n"
                 "{ param = 'offset', range = { min = 1e-3, max = 9.5 }, scale = 'log' }]\n"
                 "[[block]]\ndesign = 'zip'\nfactors = [{ param = 'bias', values = [0.1, 1] }]\n"),
+           SEED(COMMAND "[observed]\ntick = 't'\nmatch = { Total = 'n' }\ntable_text = \"t,n\\n3,-1.5\"\n"),
            SEED(COMMAND), SEED("model = 'gossip'\ninputs.edges = 'e'\nexecution.memory = '4G'\n\f0 1\n1 2\n"),
            SEED("model = 'herd'\ninputs.initial = 'm'\n\fx,y\n1,2\n"),
            SEED("model = 'moss'\ninputs.wet = 'r'\n\f0.5,1\n2,3\n"),
@@ -153,6 +185,9 @@ const struct fuzz_target fuzz_study_targets[] = {
     {"design", read_design,
      SEEDS(SEED("Title\n,bias,Ticket,label\n0,0.25,128.0,\"a,\"\"b\"\"\"\n1,.5,7,plain\n"),
            SEED("config;offset;loaded\n0;-0,25;TRUE\n"), SEED("\"bias\" \"pole\"\n\"1\" 0.25 3\n"))},
+    {"observed", read_observed,
+     SEEDS(SEED("By day\n,Day,In bed,remark,b\n0,5,2.5,\"a, b\",NA\n1,1,,x,7\n2,5,0,,1e3\n"),
+           SEED("b;day;in_bed;\n#N/A;3;0,25;late\n4;1;NaN\n"), SEED("\"day\" \"b\" \"in_bed\"\n\"1\" 3 0 9\n"))},
     {"output", read_output,
      SEEDS(SEED("# log\ntick,cases,Total,other\n0,1,2,x\n2,NA,-Inf\n7,,1e3\n"), SEED("Cases;Total\n0,5;1\n2;3\n"))},
     {0}};

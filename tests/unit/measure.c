@@ -45,7 +45,7 @@ static void a_stop_off_the_series_feeds_only_the_reducers(void)
     uint32_t tick = measure->warmup;
     while (!sampler_push(&sampler, tick, (double[]){0, tick}))
         tick = measure_next_sample(measure, tick);
-    sampler_end(&sampler);
+    sampler_end(&sampler, false);
     const double *clock = numbers + measure_series_start(measure, 1);
     CU_ASSERT(tick == 7 && numbers[0] == 7);
     CU_ASSERT(clock[0] == 1 && clock[1] == 5 && isnan(clock[2]) && isnan(clock[3]));

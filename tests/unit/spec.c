@@ -116,7 +116,7 @@ static void a_spec_with_kept_inputs_opens_no_file(void)
 {
     struct error err = {{0}};
     CU_ASSERT_PTR_NULL(unit_try_study(SIR "[[block]]\ndesign='table'\nfile='design.csv'", "", &err));
-    CU_ASSERT_PTR_NOT_NULL(strstr(err.text, "spec:4: a resolved spec lists its configs"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(err.text, "spec:4: a resolved spec holds its tables"));
 }
 
 SUITE(spec, TEST(a_spec_with_kept_inputs_opens_no_file), TEST(mistakes_are_named_with_their_line),
