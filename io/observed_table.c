@@ -42,16 +42,26 @@ static int count_wanted(const struct table *table, struct names headings)
     return count;
 }
 
+static int refuse_column(const struct table *table, int column, struct names headings, struct place place)
+{
+    const char **named = alloc_zeroed((size_t)headings.count, sizeof *named);
+    int count = 0, unused;
+    for (int at = 0; at < headings.count; at++)
+        if (*names_at(headings, at))
+            named[count++] = names_at(headings, at);
+    struct error nearest;
+    names_require(NAMES(named, count), table->wanted[column], "column", place, &unused, &nearest);
+    free(named);
+    return error_at(table->rows.err, NOWHERE, "%s%s", nearest.text,
+                    column ? "" : "; the key tick under [observed] names the column of ticks");
+}
+
 static int find_column(struct table *table, int column, struct names headings, struct place place)
 {
     const char *wanted = table->wanted[column];
     int found = table->cells[column] = headings_match(headings, wanted);
-    if (found < 0) {
-        struct error nearest;
-        names_require(headings, wanted, "column", place, &found, &nearest);
-        return error_at(table->rows.err, NOWHERE, "%s%s", nearest.text,
-                        column ? "" : "; the key tick under [observed] names the column of ticks");
-    }
+    if (found < 0)
+        return refuse_column(table, column, headings, place);
     bool is_exact = strcmp(names_at(headings, found), wanted) == 0;
     for (int at = found + 1; at < headings.count; at++) {
         const char *other = names_at(headings, at);

@@ -52,7 +52,8 @@ def test_the_boarding_school_has_its_least_squares_error():
 @pytest.mark.parametrize("form", TERMS)
 def test_distances_follow_from_the_series_with_the_last_sample_held(form):
     found = run(epidemic(observed=f'{MATCH}\ndistance = "{form}"'))
-    assert found["ticks"].min() < 14 and found["ticks"].max() == 40
+    assert found["ticks"].min() < 14
+    assert found["ticks"].max() == 40
     held = np.searchsorted(found["tick"], np.minimum(TICKS, found["ticks"][..., None]))
     terms = [TERMS[form](np.array(VALUES[stat]), np.take_along_axis(found[stat], held, -1)) for stat in VALUES]
     np.testing.assert_allclose(found["distance"], np.nansum(terms, axis=(0, -1)), rtol=1e-13)
@@ -73,6 +74,19 @@ def test_layouts_shards_and_series_change_no_bit():
     drove("diff reference.h5 merged.h5")
     bare = run(epidemic(observed=poisson, measure="series_every = 0\ndefault_reducers = false"))
     assert bare["distance"].tobytes() == expected["distance"].tobytes()
+
+
+def test_tiles_change_no_bit():
+    Path("spec.toml").write_text("""
+        model = "ising"
+        set = { grid_width = 2600, grid_height = 2600 }
+        run.steps = 30
+        observed = { match = { Energy = "n" }, table_text = "tick,n\\n1,0.5\\n29,-1.25" }
+    """)
+    found = run("spec.toml --backend cpu --threads 3 --trace trace.json")
+    assert '"tile"' in Path("trace.json").read_text()
+    first, second = found["Energy"][0, 0, [1, 29]] - [0.5, -1.25]
+    assert found["distance"][0, 0] == first * first + second * second
 
 
 def test_the_file_keeps_the_data_and_needs_no_other():
@@ -136,7 +150,8 @@ def test_a_command_holds_its_last_row_but_may_not_skip_an_observed_one():
     found = run("spec.toml", code=3)
     np.testing.assert_array_equal(found["distance"][:, 0], [0, 4, 2, np.nan, np.nan, 0, np.inf, np.nan])
     assert found["status"][:, 0].tolist() == [1, 1, 1, 2, 2, 2, 2, 3]
-    assert "printed no row for tick 1" in notes()[3] and "too large" in notes()[6]
+    assert "printed no row for tick 1" in notes()[3]
+    assert "too large" in notes()[6]
 
 
 def test_runs_that_fail_or_time_out_have_no_distance():
