@@ -17,6 +17,7 @@
 #include "mpi/commit.h"
 #include "mpi/job.h"
 #include "mpi/launcher.h"
+#include "search/method.h"
 #include "trace/chrome.h"
 
 #include <inttypes.h>
