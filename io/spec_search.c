@@ -11,12 +11,11 @@
 
 enum { MOST_CELLS_ON_AXIS = 1024 };
 
-static const char *const aggregates[AGGREGATES] = {"median", "mean"}, *const goals[] = {"minimize", "maximize"};
 static const char *const axis_keys[OUTPUTS] = {[OUTPUT_X] = "x_axis", [OUTPUT_Y] = "y_axis"};
 
 static int read_aggregate(const struct node *table, struct output_orders *output, struct error *err)
 {
-    int aggregate = 0, rc = node_choice(node_child(table, "aggregate"), NAMES_OF(aggregates), &aggregate, err);
+    int aggregate = 0, rc = node_choice(node_child(table, "aggregate"), NAMES_OF(aggregate_names), &aggregate, err);
     output->aggregate = (enum aggregate)aggregate;
     return rc;
 }
@@ -41,7 +40,7 @@ static int read_objective(const struct node *search, struct study *study, struct
             study->model->schema.stat_count ? study->model->schema.stats[0].name : "STAT");
     int rc = node_expect_keys(objective, NAMES_OF(keys), err);
     rc = rc ? rc : spec_read_column(objective, study, &output->reducer, err);
-    rc = rc ? rc : node_choice(goal, NAMES_OF(goals), &maximizes, err);
+    rc = rc ? rc : node_choice(goal, NAMES_OF(goal_names), &maximizes, err);
     if (rc == 0 && goal && maximizes && orders->method->samples_posterior)
         return error_at(err, goal->place, "%s keeps what lies nearest, so its goal is \"minimize\"",
                         orders->method->name);
@@ -187,8 +186,8 @@ void spec_write_search(const struct study *study, struct text *out)
     if (objective->reducer) {
         text_puts(out, "objective = { column = ");
         text_quote(out, objective->reducer->name);
-        text_printf(out, ", goal = \"%s\", aggregate = \"%s\" }\n", goals[orders->maximizes],
-                    aggregates[objective->aggregate]);
+        text_printf(out, ", goal = \"%s\", aggregate = \"%s\" }\n", goal_names[orders->maximizes],
+                    aggregate_names[objective->aggregate]);
     }
     spec_write_factors(&study->plan, "space", orders->space, out);
     text_printf(out, "\n[search.%s]\n", method->name);
@@ -200,5 +199,5 @@ void spec_write_search(const struct study *study, struct text *out)
     for (enum output axis = OUTPUT_X; axis < OUTPUTS && method->has_axes; axis++)
         write_axis(&orders->outputs[axis], axis_keys[axis], out);
     if (method->has_axes)
-        text_printf(out, "aggregate = \"%s\"\n", aggregates[orders->outputs[OUTPUT_X].aggregate]);
+        text_printf(out, "aggregate = \"%s\"\n", aggregate_names[orders->outputs[OUTPUT_X].aggregate]);
 }

@@ -122,6 +122,8 @@ int results_overview(struct results *results, struct overview *overview, struct 
     overview->is_finished =
         results->shard.count > 1 ? results_are_finished(results, overview->statuses) : overview->has_summary;
     rc = rc ? rc : results_read_notes(results, &overview->notes, err);
+    rc = rc ? rc : results_read_answer(results, &overview->answer, err);
+    rc = rc || !overview->has_summary ? rc : adaptive_read_account(results, &overview->adaptive, err);
     rc = rc ? rc : gather_ranks(results, overview, err);
     rc = rc ? rc : gather_jobs(results, overview, err);
     return rc ? rc : results_check(results, err);

@@ -2,7 +2,8 @@
 #ifndef IO_RESULTS_OVERVIEW_H
 #define IO_RESULTS_OVERVIEW_H
 
-#include "io/results/layout.h"
+#include "io/results/adaptive.h"
+#include "io/results/answer.h"
 #include "io/results/notes.h"
 #include "measure/summary.h"
 
@@ -34,6 +35,8 @@ struct overview {
     uint64_t statuses[STATUSES];
     bool has_summary, is_finished;
     struct notes notes;
+    struct answer answer;
+    struct adaptive_account adaptive;
     struct rank_use *ranks;
     struct commit_cost cost;
     struct job_record *jobs;

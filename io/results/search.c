@@ -110,10 +110,11 @@ void search_lay_out(struct layout *layout)
     layout_add_string(layout, SEARCH_ALGORITHM, NULL, orders->method->name);
     layout_add_string(layout, SEARCH_OBJECTIVE_COLUMN, NULL,
                       outputs[OUTPUT_OBJECTIVE].reducer ? outputs[OUTPUT_OBJECTIVE].reducer->name : "");
-    layout_add_string(layout, SEARCH_GOAL, NULL, orders->maximizes ? "maximize" : "minimize");
+    layout_add_string(layout, SEARCH_GOAL, NULL, goal_names[orders->maximizes]);
+    layout_add_string(layout, SEARCH_AGGREGATE, NULL, aggregate_names[outputs[OUTPUT_OBJECTIVE].aggregate]);
     if (orders->method->has_axes) {
-        layout_add_string(layout, SEARCH_GROUP "x_column", NULL, outputs[OUTPUT_X].reducer->name);
-        layout_add_string(layout, SEARCH_GROUP "y_column", NULL, outputs[OUTPUT_Y].reducer->name);
+        layout_add_string(layout, SEARCH_X_COLUMN, NULL, outputs[OUTPUT_X].reducer->name);
+        layout_add_string(layout, SEARCH_Y_COLUMN, NULL, outputs[OUTPUT_Y].reducer->name);
     }
     layout_add_factors(layout, SEARCH_FACTOR, orders->space);
     add_candidates(layout);

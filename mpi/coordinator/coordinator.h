@@ -12,8 +12,8 @@
 struct standing {
     uint64_t done, not_ok; /* as of the latest beat */
     uint64_t saved, windows;
-    uint64_t spared;                     /* pending runs that turned out not to be needed */
     struct mean watched, watched_lately; /* over all that is saved, and over the latest window that had any */
+    uint64_t spared;                     /* pending runs that turned out not to be needed */
 };
 
 struct coordinator {

@@ -6,6 +6,7 @@
 #include "io/spec.h"
 #include "io/toml_tree.h"
 #include "io/user_model/bundle.h"
+#include "search/method.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -124,8 +125,12 @@ int intake_study_on_all(const struct cohort *cohort, const struct arguments *arg
 void intake_describe(const struct study *study, struct text *out)
 {
     const struct plan *plan = &study->plan;
-    text_printf(out, "%s: %s config%s x %s replicate%s = %s run%s, to tick %u", study->entry->name,
-                number_as_count(plan->configs).text, text_plural(plan->configs), number_as_count(plan->replicates).text,
-                text_plural(plan->replicates), number_as_count(plan_runs(plan)).text, text_plural(plan_runs(plan)),
-                study->measure.last_tick);
+    const struct method *method = study->search.method;
+    text_printf(out, "%s: ", study->entry->name);
+    if (method)
+        text_printf(out, "%s search of up to ", method->name);
+    text_printf(out, "%s config%s x %s%s replicate%s = %s run%s, to tick %u", number_as_count(plan->configs).text,
+                text_plural(plan->configs), study->precision.reducer ? "up to " : "",
+                number_as_count(plan->replicates).text, text_plural(plan->replicates),
+                number_as_count(plan_runs(plan)).text, text_plural(plan_runs(plan)), study->measure.last_tick);
 }

@@ -21,7 +21,7 @@ static void print_blocks(const struct plan *plan, struct grid *grid, struct text
                     text_plural(block->configs));
         for (int at = 0; at < block->factor_count; at++)
             text_printf(line, "%s%s", at ? ", " : ", over ", block->factors[at].param->id);
-        grid_row(grid, (const char *[]){"block", line->chars, NULL});
+        grid_row(grid, (const char *[]){plan->slate.entries ? "space" : "block", line->chars, NULL});
     }
 }
 
@@ -39,6 +39,30 @@ static void print_observed(const struct study *study, struct grid *grid, struct 
     grid_row(grid, (const char *[]){"observed", line->chars, NULL});
 }
 
+static void print_decisions(const struct study *study, struct grid *grid, struct text *line)
+{
+    const struct search_orders *search = &study->search;
+    const struct output_orders *objective = &search->outputs[OUTPUT_OBJECTIVE];
+    text_clear(line);
+    if (study->precision.reducer) {
+        text_printf(line, "at least %s replicates, and more until %s is precise enough",
+                    number_as_count(study->precision.min_replicates).text, study->precision.reducer->name);
+        grid_row(grid, (const char *[]){"adaptive", line->chars, NULL});
+    }
+    if (!search->method)
+        return;
+    if (objective->reducer) {
+        text_printf(line, "%s the %s of %s", goal_names[search->maximizes], aggregate_names[objective->aggregate],
+                    objective->reducer->name);
+        grid_row(grid, (const char *[]){"objective", line->chars, NULL});
+    }
+    text_clear(line);
+    text_printf(line, "%s runs each, and up to %s in flight",
+                number_as_count(smaller(search->batch_size, study->plan.configs) * search->replicates).text,
+                number_as_count(study->plan.slate.length * search->replicates).text);
+    grid_row(grid, (const char *[]){"batches", line->chars, NULL});
+}
+
 static void print_facts(const struct study *study, const struct layout *layout)
 {
     const struct measure *measure = &study->measure;
@@ -47,6 +71,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     intake_describe(study, &line);
     puts(line.chars);
     print_blocks(&study->plan, &grid, &line);
+    print_decisions(study, &grid, &line);
     text_clear(&line);
     for (const struct column *at = study->plan.columns; at < study->plan.columns + plan_column_count(&study->plan);
          at++) {
@@ -117,7 +142,7 @@ int command_plan(const struct arguments *arguments, struct error *err)
     if (rc == 0 && (rc = layout_build(&layout, study, settings.shard, 1, err)) == 0) {
         say_warnings(&study->warnings);
         print_facts(study, &layout);
-        if (study->plan.configs > 1)
+        if (study->plan.configs > 1 && !study->search.method)
             print_first_configs(&study->plan);
     }
     layout_free(&layout);

@@ -28,14 +28,15 @@ void progress_begin(struct progress *progress, double now)
 static void describe(const struct progress *progress, double now, struct text *line)
 {
     const struct standing *standing = &progress->standing;
-    uint64_t all_done = progress->done_before + standing->done;
+    uint64_t all_done = smaller(progress->done_before + standing->done + standing->spared, progress->runs);
     double rate = (double)standing->done / (now - progress->began);
     text_printf(line, "%s/%s runs (%.0f%%)", number_as_count(all_done).text, number_as_count(progress->runs).text,
                 floor(100 * (double)all_done / (double)progress->runs));
     if (standing->done)
         text_printf(line, ", %s runs/s", number_as_rate(rate).text);
     if (standing->done && all_done < progress->runs)
-        text_printf(line, ", %s left", number_as_time((double)(progress->runs - all_done) / rate).text);
+        text_printf(line, ", %s%s left", progress->may_end_early ? "at most " : "",
+                    number_as_time((double)(progress->runs - all_done) / rate).text);
     text_printf(line, ", %s failed", number_as_count(progress->not_ok_before + standing->not_ok).text);
     if (progress->watched && standing->watched.count)
         text_printf(line, ", %s %.6g (lately %.6g)", progress->watched, standing->watched.value,

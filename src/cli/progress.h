@@ -8,6 +8,7 @@
 struct progress {
     FILE *out; /* NULL to say nothing */
     bool is_terminal;
+    bool may_end_early;                        /* as some runs may not be needed */
     uint64_t runs, done_before, not_ok_before; /* in the file when this job began */
     double began, next_at;
     int drawn;                /* the width of what is on the terminal's line */

@@ -230,9 +230,11 @@ static int work(struct run *run, struct error *err)
 /* Rank 0's. The counts come from the file, so they say what was really saved. */
 static int say_closing(struct run *run, bool stopped, struct error *err)
 {
-    int rc = target_recount(&run->target, err);
     const uint64_t *statuses = run->target.statuses;
-    uint64_t runs = run->progress.runs, done = runs - statuses[STATUS_PENDING], now = done - run->progress.done_before;
+    uint64_t before = run->progress.done_before - statuses[STATUS_NOT_NEEDED];
+    int rc = target_recount(&run->target, err);
+    uint64_t spared = statuses[STATUS_NOT_NEEDED], runs = run->progress.runs - spared;
+    uint64_t done = runs - statuses[STATUS_PENDING], now = done - smaller(done, before);
     const char *out = run->settings.out;
     if (rc)
         return rc;
@@ -243,12 +245,13 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
                 arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
         return EXIT_STOPPED;
     }
-    if (!run->settings.quiet && now == 0)
-        fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(runs).text,
-                text_plural(runs));
+    if (!run->settings.quiet && run->target.is_finished)
+        fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(done).text,
+                text_plural(done));
     else if (!run->settings.quiet)
-        fprintf(stderr, "finished %s run%s in %s; see 'drove show %s'\n", number_as_count(now).text, text_plural(now),
-                number_as_time(clock_seconds() - run->began).text, out);
+        fprintf(stderr, "finished %s run%s in %s%s%s%s; see 'drove show %s'\n", number_as_count(now).text,
+                text_plural(now), number_as_time(clock_seconds() - run->began).text, spared ? ", with " : "",
+                spared ? number_as_count(spared).text : "", spared ? " not needed" : "", out);
     say_not_ok(statuses_not_ok(statuses), runs, out);
     return statuses_not_ok(statuses) ? EXIT_SOME_RUNS : 0;
 }
@@ -264,6 +267,7 @@ static int run_study(struct run *run, struct error *err)
         (struct progress){.out = run->settings.quiet ? NULL : stderr,
                           .is_terminal = launcher_shows_terminal(),
                           .watched = run->watched < 0 ? NULL : run->study->measure.reducers[run->watched].name,
+                          .may_end_early = run->study->precision.reducer != NULL,
                           .runs = runs,
                           .done_before = runs - run->target.statuses[STATUS_PENDING],
                           .not_ok_before = statuses_not_ok(run->target.statuses)};

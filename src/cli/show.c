@@ -49,7 +49,8 @@ int command_show(const struct arguments *arguments, struct error *err)
 {
     const struct option_given *rows = arguments_find(arguments, OPTION_ROWS);
     bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
-    struct showing showing = {.rows = DEFAULT_ROWS};
+    struct showing showing = {
+        .rows = DEFAULT_ROWS, .rows_are_given = rows, .columns_are_given = arguments_find(arguments, OPTION_COLUMN)};
     if (rows && !(number_parse_count(rows->value, &showing.rows) && showing.rows > 0))
         return error_at(err, rows->place, "this needs a whole number above 0");
     int rc = results_open(arguments->operands[0], &showing.results, err);

@@ -2,6 +2,8 @@
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
+#include "cli/grid.h"
+#include "cli/json.h"
 #include "io/results/overview.h"
 
 struct showing {
@@ -10,9 +12,19 @@ struct showing {
     uint64_t rows;               /* the most configs, notes and ranks to list */
     struct summarised *reducers; /* those to list */
     int reducer_count;
+    bool rows_are_given, columns_are_given;
 };
 
 void show_as_text(const struct showing *showing);
 void show_as_json(const struct showing *showing);
+
+/* Their parts that have a file of their own, and what those share. */
+void show_search_as_text(const struct showing *showing);
+void show_search_as_json(struct json *json, const struct showing *showing);
+void show_write_value(struct array *array, uint64_t index, struct text *out);
+/* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
+void show_add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
+                       uint64_t config);
+void show_add_cell(struct json *json, struct array *array, uint64_t index);
 
 #endif

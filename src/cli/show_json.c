@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "cli/json.h"
 
-static void add_cell(struct json *json, struct array *array, uint64_t index)
+void show_add_cell(struct json *json, struct array *array, uint64_t index)
 {
     struct text label = {0};
     if (array->labels) {
@@ -28,7 +28,7 @@ static void add_notes(struct json *json, const struct showing *showing)
         json_number(json, "run", (double)note->run);
         json_number(json, "config", (double)config);
         json_number(json, "replicate", (double)(note->run % replicates));
-        add_cell(json, showing->results->status, note->run);
+        show_add_cell(json, showing->results->status, note->run);
         json_string(json, "note", note->text);
         json_close(json, '}');
     }
@@ -44,13 +44,23 @@ static void add_summary(struct json *json, const struct showing *showing)
         json_open(json, NULL, '{');
         json_number(json, "config", (double)config);
         for (int at = 0; at < overview->varied_count; at++)
-            add_cell(json, overview->varied[at], config);
+            show_add_cell(json, overview->varied[at], config);
         for (int at = 0; at < showing->reducer_count; at++)
             for (int part = 0; part < SUMMARY_PARTS; part++)
-                add_cell(json, showing->reducers[at].parts[part], config);
+                show_add_cell(json, showing->reducers[at].parts[part], config);
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+static void add_adaptive(struct json *json, const struct adaptive_account *account)
+{
+    json_open(json, "adaptive", '{');
+    json_string(json, "column", account->column);
+    json_number(json, "configs_met", (double)account->configs_met);
+    json_number(json, "fewest_replicates", (double)account->fewest);
+    json_number(json, "most_replicates", (double)account->most);
+    json_close(json, '}');
 }
 
 static void add_ranks_and_jobs(struct json *json, const struct overview *overview)
@@ -111,6 +121,10 @@ void show_as_json(const struct showing *showing)
     json_close(&json, '}');
     add_notes(&json, showing);
     add_summary(&json, showing);
+    if (overview->answer.algorithm)
+        show_search_as_json(&json, showing);
+    if (overview->adaptive.column)
+        add_adaptive(&json, &overview->adaptive);
     add_ranks_and_jobs(&json, overview);
     json_close(&json, '}');
     json_print(&json);

@@ -58,9 +58,8 @@ static void print_notes(const struct showing *showing)
     text_free(&status);
 }
 
-/* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
-static void add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
-                         uint64_t config)
+void show_add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
+                       uint64_t config)
 {
     double mean = array_real_at(reducer->parts[SUMMARY_MEAN], config);
     double count = array_real_at(reducer->parts[SUMMARY_COUNT], config);
@@ -82,6 +81,14 @@ static void add_estimate(struct grid *grid, const struct showing *showing, const
     text_free(&cell);
 }
 
+void show_write_value(struct array *array, uint64_t index, struct text *out)
+{
+    if (array->type == CELL_REAL)
+        text_printf(out, "%.7g", array_real_at(array, index));
+    else
+        array_write_cell(array, index, out);
+}
+
 static void add_config_rows(struct grid *grid, const struct showing *showing)
 {
     const struct overview *overview = &showing->overview;
@@ -96,14 +103,11 @@ static void add_config_rows(struct grid *grid, const struct showing *showing)
         grid_cell(grid, number_as_count(config).text);
         for (int at = 0; at < overview->varied_count; at++) {
             text_clear(&cell);
-            if (overview->varied[at]->type == CELL_REAL)
-                text_printf(&cell, "%.7g", array_real_at(overview->varied[at], config));
-            else
-                array_write_cell(overview->varied[at], config, &cell);
+            show_write_value(overview->varied[at], config, &cell);
             grid_cell(grid, cell.chars);
         }
         for (int at = 0; at < showing->reducer_count; at++)
-            add_estimate(grid, showing, &showing->reducers[at], config);
+            show_add_estimate(grid, showing, &showing->reducers[at], config);
         grid_end_row(grid);
     }
     text_free(&cell);
@@ -119,11 +123,33 @@ static void print_summary(const struct showing *showing)
         add_config_rows(&grid, showing);
     for (int at = 0; showing->results->configs == 1 && at < showing->reducer_count; at++) {
         grid_cell(&grid, showing->reducers[at].name);
-        add_estimate(&grid, showing, &showing->reducers[at], 0);
+        show_add_estimate(&grid, showing, &showing->reducers[at], 0);
         grid_end_row(&grid);
     }
     grid_print(&grid);
     print_rest(showing->results->configs, showing->rows, "--rows, or 'drove export --table summary'");
+}
+
+static void print_adaptive(const struct showing *showing)
+{
+    const struct adaptive_account *account = &showing->overview.adaptive;
+    const struct precision *precision = &account->precision;
+    uint64_t configs = showing->results->configs, unmet = configs - account->configs_met;
+    if (!account->column)
+        return;
+    printf("\nThe 95%% interval of %s is within", account->column);
+    if (precision->half_width > 0)
+        printf(" ± %.6g%s", precision->half_width, precision->relative_half_width > 0 ? " or" : "");
+    if (precision->relative_half_width > 0)
+        printf(" ± %.6g%%", 100 * precision->relative_half_width);
+    printf(" in %s of %s config%s, after %s", number_as_count(account->configs_met).text, number_as_count(configs).text,
+           text_plural(configs), number_as_count(account->fewest).text);
+    if (account->most > account->fewest)
+        printf(" to %s", number_as_count(account->most).text);
+    puts(" replicates.");
+    if (unmet)
+        printf("  %s ran out of replicates, starting with config %s; raise replicates, and run again with --resume.\n",
+               number_as_count(unmet).text, number_as_count(account->first_unmet).text);
 }
 
 static struct digits percent(double part, double whole)
@@ -184,7 +210,8 @@ void show_as_text(const struct showing *showing)
 {
     print_progress(showing);
     print_notes(showing);
-    print_summary(showing);
+    print_adaptive(showing);
+    (showing->overview.answer.algorithm ? show_search_as_text : print_summary)(showing);
     print_ranks(showing);
     print_latest_job(&showing->overview);
 }

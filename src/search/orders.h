@@ -12,6 +12,8 @@ enum { MAX_EVALUATIONS = 10000000, MAX_SEARCH_RUNS = 100000000, MAX_LOOKAHEAD = 
 enum output { OUTPUT_OBJECTIVE, OUTPUT_X, OUTPUT_Y, OUTPUTS };
 
 enum aggregate { AGGREGATE_MEDIAN, AGGREGATE_MEAN, AGGREGATES };
+static const char *const aggregate_names[AGGREGATES] = {"median", "mean"}, *const goal_names[] = {"minimize",
+                                                                                                  "maximize"};
 
 struct output_orders {
     const struct reducer *reducer; /* or NULL if it is not used */

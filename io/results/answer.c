@@ -1,0 +1,104 @@
+#include "io/results/answer.h"
+
+#include "base/number.h"
+
+struct wanted {
+    const char *name;
+    struct array **array;
+};
+
+static int require_all(struct results *results, const struct wanted *wanted, int count, struct error *err)
+{
+    int rc = 0;
+    for (int at = 0; at < count && rc == 0; at++)
+        rc = results_require(results, arena_printf(&results->arena, SEARCH_GROUP "%s", wanted[at].name),
+                             wanted[at].array, err);
+    return rc;
+}
+
+static uint64_t count_configs(struct array *configs)
+{
+    uint64_t count = 0;
+    for (uint64_t at = 0; at < configs->cells; at++)
+        count += array_at(configs, at).integer >= 0;
+    return count;
+}
+
+static int read_factors(struct results *results, const struct array *names, struct answer *answer, struct error *err)
+{
+    struct text name = {0};
+    int rc = 0;
+    answer->factor_count = (int)smaller(names->cells, MAX_COLUMNS);
+    answer->factors = arena_zeroed(&results->arena, (size_t)answer->factor_count, sizeof(struct array *));
+    for (int at = 0; at < answer->factor_count && rc == 0; at++) {
+        text_clear(&name);
+        rc = array_read_text(names, (uint64_t)at, &name, err);
+        rc = rc ? rc : results_require(results, text_string(&name), &answer->factors[at], err);
+    }
+    text_free(&name);
+    return rc;
+}
+
+static int read_posterior(struct results *results, struct posterior *posterior, struct error *err)
+{
+    struct array *generations = NULL, *ess = NULL, *tolerance = NULL, **parts = posterior->parts;
+    const struct wanted wanted[] = {{"posterior_mean", &parts[POSTERIOR_MEAN]},
+                                    {"posterior_sd", &parts[POSTERIOR_SD]},
+                                    {"posterior_median", &parts[POSTERIOR_MEDIAN]},
+                                    {"posterior_ci95_low", &parts[POSTERIOR_LOW]},
+                                    {"posterior_ci95_high", &parts[POSTERIOR_HIGH]},
+                                    {"particle_config", &posterior->configs},
+                                    {"particle_weight", &posterior->weights},
+                                    {"generations", &generations},
+                                    {"posterior_ess", &ess},
+                                    {"posterior_tolerance", &tolerance}};
+    int rc = require_all(results, wanted, COUNT_OF(wanted), err);
+    if (rc)
+        return rc;
+    posterior->generations = array_at(generations, 0).integer > 0 ? array_at(generations, 0).bits : 0;
+    posterior->particles = count_configs(posterior->configs);
+    posterior->ess = array_real_at(ess, 0);
+    posterior->tolerance = array_real_at(tolerance, 0);
+    return 0;
+}
+
+static int read_archive(struct results *results, struct archive *archive, struct error *err)
+{
+    const struct wanted wanted[] = {{"x_low", &archive->lows[0]}, {"x_high", &archive->highs[0]},
+                                    {"y_low", &archive->lows[1]}, {"y_high", &archive->highs[1]},
+                                    {"hits", &archive->hits},     {"occupant", &archive->occupants}};
+    int rc = require_all(results, wanted, COUNT_OF(wanted), err);
+    rc = rc ? rc : results_keep_string(results, SEARCH_X_COLUMN, &archive->columns[0], err);
+    rc = rc ? rc : results_keep_string(results, SEARCH_Y_COLUMN, &archive->columns[1], err);
+    archive->filled = rc ? 0 : count_configs(archive->occupants);
+    return rc;
+}
+
+int results_read_answer(struct results *results, struct answer *answer, struct error *err)
+{
+    struct array *names = NULL, *told = NULL, *ending = NULL;
+    const struct wanted wanted[] = {{"factor", &names},
+                                    {"told", &told},
+                                    {"ending", &ending},
+                                    {"best", &answer->best},
+                                    {"best_objective", &answer->best_objective},
+                                    {"best_replicates", &answer->best_replicates}};
+    *answer = (struct answer){0};
+    if (!results_find(results, SEARCH_ALGORITHM))
+        return 0;
+    int rc = results_keep_string(results, SEARCH_ALGORITHM, &answer->algorithm, err);
+    rc = rc ? rc : results_keep_string(results, SEARCH_OBJECTIVE_COLUMN, &answer->column, err);
+    rc = rc ? rc : results_keep_string(results, SEARCH_GOAL, &answer->goal, err);
+    rc = rc ? rc : results_keep_string(results, SEARCH_AGGREGATE, &answer->aggregate, err);
+    rc = rc ? rc : require_all(results, wanted, COUNT_OF(wanted), err);
+    if (rc || (rc = read_factors(results, names, answer, err)))
+        return rc;
+    answer->told = array_at(told, 0).bits;
+    answer->ending = array_at(ending, 0).bits < ENDINGS ? (enum ending)array_at(ending, 0).bits : ENDING_NONE;
+    if (answer->told == 0)
+        return 0;
+    answer->ranked = count_configs(answer->best);
+    if (results_find(results, SEARCH_GROUP "particle"))
+        return read_posterior(results, &answer->posterior, err);
+    return results_find(results, SEARCH_X_COLUMN) ? read_archive(results, &answer->archive, err) : 0;
+}

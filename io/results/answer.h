@@ -1,0 +1,44 @@
+/* What a search has found, as far as its tables go. It lasts as long as the results are open. */
+#ifndef IO_RESULTS_ANSWER_H
+#define IO_RESULTS_ANSWER_H
+
+#include "io/results/search.h"
+
+enum posterior_part { POSTERIOR_MEAN, POSTERIOR_SD, POSTERIOR_MEDIAN, POSTERIOR_LOW, POSTERIOR_HIGH, POSTERIOR_PARTS };
+
+struct posterior {
+    struct array *parts[POSTERIOR_PARTS]; /* by factor */
+    struct array *configs, *weights;      /* by particle */
+    uint64_t generations, particles;      /* those in use */
+    double ess, tolerance;
+};
+
+struct archive {
+    const char *columns[2];
+    struct array *lows[2], *highs[2], *hits, *occupants;
+    uint64_t filled;
+};
+
+struct answer {
+    const char *algorithm; /* or NULL if the study is no search */
+    const char *column, *goal, *aggregate;
+    uint64_t told;
+    enum ending ending;
+    struct array **factors; /* their values, by config or as a scalar */
+    int factor_count;
+    struct array *best, *best_objective, *best_replicates;
+    uint64_t ranked;
+    /* The arrays of these are NULL if the method has none. */
+    struct posterior posterior;
+    struct archive archive;
+};
+
+int results_read_answer(struct results *results, struct answer *answer, struct error *err);
+
+/* The cell of a factor's array that holds a config's value. */
+static inline uint64_t answer_cell_of(const struct array *factor, uint64_t config)
+{
+    return factor->axes ? config : 0;
+}
+
+#endif

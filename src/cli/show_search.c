@@ -1,0 +1,289 @@
+/* A search's answer, in `drove show`. */
+#include "cli/show.h"
+
+#include "base/number.h"
+#include "cli/grid.h"
+#include "plan/value.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS = 5, MOST_LABELS_LISTED = 6 };
+
+/* Less than this, and a posterior's tails rest on a handful of particles. */
+enum { SOUND_ESS = 100 };
+
+static struct digits rounded(double value)
+{
+    struct digits digits = {"-"};
+    if (!isnan(value))
+        snprintf(digits.text, sizeof digits.text, "%.6g", value);
+    return digits;
+}
+
+static uint64_t rows_of(const struct showing *showing)
+{
+    return showing->rows_are_given ? showing->rows : ROWS;
+}
+
+static void add_factor_headings(struct grid *grid, const struct answer *answer)
+{
+    grid_cell(grid, "config");
+    for (int at = 0; at < answer->factor_count; at++)
+        grid_cell(grid, answer->factors[at]->name);
+}
+
+static void add_factor_cells(struct grid *grid, const struct answer *answer, uint64_t config)
+{
+    struct text cell = {0};
+    grid_cell(grid, number_as_count(config).text);
+    for (int at = 0; at < answer->factor_count; at++) {
+        text_clear(&cell);
+        show_write_value(answer->factors[at], answer_cell_of(answer->factors[at], config), &cell);
+        grid_cell(grid, cell.chars);
+    }
+    text_free(&cell);
+}
+
+static void print_best(const struct showing *showing)
+{
+    const struct answer *answer = &showing->overview.answer;
+    struct grid grid = {0};
+    struct text line = {0};
+    if (answer->ranked == 0) {
+        printf("No config has a finite %s of %s, so there is no best.\n", answer->aggregate, answer->column);
+        return;
+    }
+    uint64_t best = array_at(answer->best, 0).bits, replicates = array_at(answer->best_replicates, 0).bits;
+    for (int at = 0; at < answer->factor_count; at++) {
+        text_printf(&line, "%s%s = ", at ? ", " : "", answer->factors[at]->name);
+        show_write_value(answer->factors[at], answer_cell_of(answer->factors[at], best), &line);
+    }
+    if (replicates > 1)
+        text_printf(&line, ", as the %s of %s replicates", answer->aggregate, number_as_count(replicates).text);
+    printf("The %s %s is %s, with %s.\n", strcmp(answer->goal, "maximize") == 0 ? "highest" : "lowest", answer->column,
+           rounded(array_real_at(answer->best_objective, 0)).text, text_string(&line));
+    add_factor_headings(&grid, answer);
+    grid_cell(&grid, answer->column);
+    grid_cell(&grid, "replicates");
+    int beside = showing->columns_are_given && showing->overview.has_summary ? showing->reducer_count : 0;
+    for (int at = 0; at < beside; at++)
+        grid_cell(&grid, showing->reducers[at].name);
+    grid_end_row(&grid);
+    for (uint64_t place = 0; place < smaller(answer->ranked, rows_of(showing)); place++) {
+        add_factor_cells(&grid, answer, array_at(answer->best, place).bits);
+        grid_cell(&grid, rounded(array_real_at(answer->best_objective, place)).text);
+        grid_cell(&grid, number_as_count(array_at(answer->best_replicates, place).bits).text);
+        for (int at = 0; at < beside; at++)
+            show_add_estimate(&grid, showing, &showing->reducers[at], array_at(answer->best, place).bits);
+        grid_end_row(&grid);
+    }
+    grid_print(&grid);
+    text_free(&line);
+}
+
+/* The filled cell that follows `after`, going from the rarest to the commonest. UINT64_MAX is before and past them all.
+ */
+static uint64_t next_rarest(const struct archive *archive, uint64_t after)
+{
+    int64_t floor = after == UINT64_MAX ? 0 : array_at(archive->hits, after).integer, least = INT64_MAX;
+    uint64_t found = UINT64_MAX;
+    for (uint64_t cell = 0; cell < archive->hits->cells; cell++) {
+        int64_t hits = array_at(archive->hits, cell).integer;
+        if (hits < least && (hits > floor || (hits == floor && cell > after))) {
+            least = hits;
+            found = cell;
+        }
+    }
+    return found;
+}
+
+static void write_span(const struct archive *archive, int axis, uint64_t first, uint64_t last, struct text *out)
+{
+    text_clear(out);
+    text_printf(out, "%.4g to %.4g", array_real_at(archive->lows[axis], first),
+                array_real_at(archive->highs[axis], last));
+}
+
+static void print_archive(const struct showing *showing)
+{
+    const struct answer *answer = &showing->overview.answer;
+    const struct archive *archive = &answer->archive;
+    struct grid grid = {0};
+    struct text spans[2] = {{0}};
+    uint64_t across = larger(archive->lows[1]->cells, 1), cell = UINT64_MAX;
+    if (archive->filled == 0) {
+        printf("No config has given a pattern of %s and %s within the axes.\n", archive->columns[0],
+               archive->columns[1]);
+        return;
+    }
+    for (int axis = 0; axis < 2; axis++)
+        write_span(archive, axis, 0, archive->highs[axis]->cells - 1, &spans[axis]);
+    printf("The model fills %s of %s cells, over %s from %s and %s from %s. The rarest:\n",
+           number_as_count(archive->filled).text, number_as_count(archive->hits->cells).text, archive->columns[0],
+           spans[0].chars, archive->columns[1], spans[1].chars);
+    add_factor_headings(&grid, answer);
+    grid_row(&grid, (const char *[]){archive->columns[0], archive->columns[1], "hits", NULL});
+    for (uint64_t row = 0; row < rows_of(showing) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
+        add_factor_cells(&grid, answer, array_at(archive->occupants, cell).bits);
+        write_span(archive, 0, cell / across, cell / across, &spans[0]);
+        write_span(archive, 1, cell % across, cell % across, &spans[1]);
+        grid_row(&grid, (const char *[]){spans[0].chars, spans[1].chars,
+                                         number_as_count(array_at(archive->hits, cell).bits).text, NULL});
+    }
+    grid_print(&grid);
+    text_free(&spans[0]);
+    text_free(&spans[1]);
+}
+
+/* The weight on each of a bool's or a choice's `*count` labels, which have no mean. The caller frees them. */
+static double *label_shares(const struct posterior *posterior, struct array *factor, int *count)
+{
+    *count = value_label_count(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels});
+    double *shares = alloc_zeroed((size_t)*count, sizeof *shares);
+    for (uint64_t at = 0; at < posterior->configs->cells; at++) {
+        int64_t config = array_at(posterior->configs, at).integer;
+        uint64_t label = config < 0 ? UINT64_MAX : array_at(factor, answer_cell_of(factor, (uint64_t)config)).bits;
+        if (label < (uint64_t)*count)
+            shares[label] += array_real_at(posterior->weights, at);
+    }
+    return shares;
+}
+
+static void print_shares(const struct posterior *posterior, struct array *factor)
+{
+    struct text line = {0};
+    int count;
+    double *shares = label_shares(posterior, factor, &count);
+    for (int label = 0; label < count; label++) {
+        if (count > MOST_LABELS_LISTED && shares[label] < 0.01)
+            continue;
+        text_puts(&line, line.length ? ", " : "");
+        value_write(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels}, label, &line);
+        text_printf(&line, " %.1f%%", 100 * shares[label]);
+    }
+    printf("  %s: %s\n", factor->name, text_string(&line));
+    text_free(&line);
+    free(shares);
+}
+
+static void print_posterior(const struct showing *showing)
+{
+    const struct answer *answer = &showing->overview.answer;
+    const struct posterior *posterior = &answer->posterior;
+    struct grid grid = {0};
+    if (posterior->particles == 0) {
+        puts("There is no posterior, since no generation is complete.");
+        return;
+    }
+    printf("After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
+           "%.0f.\n",
+           number_as_count(posterior->generations).text, text_plural(posterior->generations),
+           number_as_count(posterior->particles).text, answer->column, rounded(posterior->tolerance).text,
+           posterior->ess);
+    for (int at = 0; at < answer->factor_count; at++) {
+        if (answer->factors[at]->labels)
+            continue;
+        if (grid.cells.length == 0)
+            grid_row(&grid, (const char *[]){"factor", "mean", "sd", "median", "2.5%", "97.5%", NULL});
+        grid_cell(&grid, answer->factors[at]->name);
+        for (int part = 0; part < POSTERIOR_PARTS; part++) {
+            char cell[32];
+            snprintf(cell, sizeof cell, "%.*g", part == POSTERIOR_SD ? 3 : 5,
+                     array_real_at(posterior->parts[part], (uint64_t)at));
+            grid_cell(&grid, cell);
+        }
+        grid_end_row(&grid);
+    }
+    if (grid.cells.length)
+        grid_print(&grid);
+    for (int at = 0; at < answer->factor_count; at++)
+        if (answer->factors[at]->labels)
+            print_shares(posterior, answer->factors[at]);
+    if (posterior->ess < SOUND_ESS)
+        puts("  That is too small a sample to trust its intervals; raise the population.");
+}
+
+void show_search_as_text(const struct showing *showing)
+{
+    static const char *const endings[ENDINGS] = {[ENDING_NONE] = " so far",
+                                                 [ENDING_BUDGET] = ", which is the budget",
+                                                 [ENDING_EXHAUSTED] = ", which tried every config of the space",
+                                                 [ENDING_CONVERGED] = ", when it met its own stopping rule"};
+    const struct answer *answer = &showing->overview.answer;
+    printf("\nSearch by %s, after %s evaluation%s%s:\n", answer->algorithm, number_as_count(answer->told).text,
+           text_plural(answer->told), endings[answer->ending]);
+    if (answer->told == 0) {
+        puts("There is no answer yet.");
+        return;
+    }
+    if (answer->archive.hits)
+        print_archive(showing);
+    if (answer->posterior.configs)
+        print_posterior(showing);
+    else if (*answer->column)
+        print_best(showing);
+}
+
+static void add_posterior(struct json *json, const struct answer *answer)
+{
+    const struct posterior *posterior = &answer->posterior;
+    struct text label = {0};
+    json_number(json, "generations", (double)posterior->generations);
+    json_number(json, "particles", (double)posterior->particles);
+    json_number(json, "ess", posterior->ess);
+    json_number(json, "tolerance", posterior->tolerance);
+    json_open(json, "posterior", '{');
+    for (int at = 0; at < answer->factor_count && posterior->particles; at++) {
+        struct array *factor = answer->factors[at];
+        int count = 0;
+        double *shares = factor->labels ? label_shares(posterior, factor, &count) : NULL;
+        json_open(json, factor->name, '{');
+        for (int part = 0; part < POSTERIOR_PARTS && !shares; part++)
+            json_number(json, posterior->parts[part]->name + strlen("posterior_"),
+                        array_real_at(posterior->parts[part], (uint64_t)at));
+        for (int index = 0; index < count; index++) {
+            text_clear(&label);
+            value_write(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels}, index, &label);
+            json_number(json, text_string(&label), shares[index]);
+        }
+        json_close(json, '}');
+        free(shares);
+    }
+    json_close(json, '}');
+    text_free(&label);
+}
+
+void show_search_as_json(struct json *json, const struct showing *showing)
+{
+    const struct answer *answer = &showing->overview.answer;
+    json_open(json, "search", '{');
+    json_string(json, "algorithm", answer->algorithm);
+    json_string(json, "column", answer->column);
+    json_string(json, "goal", answer->goal);
+    json_number(json, "evaluations", (double)answer->told);
+    json_string(json, "ending", ending_names[answer->ending]);
+    json_open(json, "best", '[');
+    for (uint64_t place = 0; place < smaller(answer->ranked, showing->rows); place++) {
+        uint64_t config = array_at(answer->best, place).bits;
+        json_open(json, NULL, '{');
+        json_number(json, "config", (double)config);
+        json_number(json, "objective", array_real_at(answer->best_objective, place));
+        json_number(json, "replicates", array_real_at(answer->best_replicates, place));
+        json_open(json, "values", '{');
+        for (int at = 0; at < answer->factor_count; at++)
+            show_add_cell(json, answer->factors[at], answer_cell_of(answer->factors[at], config));
+        json_close(json, '}');
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    if (answer->archive.hits) {
+        json_number(json, "cells", (double)answer->archive.hits->cells);
+        json_number(json, "cells_filled", (double)answer->archive.filled);
+    }
+    if (answer->posterior.configs)
+        add_posterior(json, answer);
+    json_close(json, '}');
+}
