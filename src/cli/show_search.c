@@ -38,7 +38,7 @@ static void add_factor_headings(struct grid *grid, const struct answer *answer)
 static void add_factor_cells(struct grid *grid, const struct answer *answer, uint64_t config)
 {
     struct text cell = {0};
-    grid_cell(grid, number_as_count(config).text);
+    grid_cell(grid, number_text((double)config).text);
     for (int at = 0; at < answer->factor_count; at++) {
         text_clear(&cell);
         show_write_value(answer->factors[at], answer_cell_of(answer->factors[at], config), &cell);

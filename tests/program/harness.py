@@ -119,6 +119,11 @@ def preload(library, **settings):
     return {"LD_PRELOAD": str(BUILD / "tests" / f"lib{library}.so"), **{key: str(settings[key]) for key in settings}}
 
 
+def spoiled(line, kind, at):
+    """Run with a fault at a write of the results file; see faulty_writes.c."""
+    return execute(with_environment(preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at), command(line)), code=None)
+
+
 def wait_until(job, condition):
     deadline = time.monotonic() + PATIENCE_S
     while not condition():

@@ -11,7 +11,20 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import FULL, command, drove, each_rank, errors, execute, preload, read, run, size, with_environment
+from harness import (
+    FULL,
+    command,
+    drove,
+    each_rank,
+    errors,
+    execute,
+    preload,
+    read,
+    run,
+    size,
+    spoiled,
+    with_environment,
+)
 
 STUDY = (
     f"sir {size(512)} --steps 150 --series-every 50 --vary infection_rate=0.2,0.4 "
@@ -83,10 +96,6 @@ def test_random_kills_on_changing_ranks_end_as_an_unbroken_job():
         drove("diff reference.h5 out.h5")
     print(moments)
     assert len(moments) == 3
-
-
-def spoiled(line, kind, at):
-    return execute(with_environment(preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at), command(line)), code=None)
 
 
 @pytest.mark.parametrize(("kind", "code"), [("kill", -signal.SIGKILL), ("full", 1)])
