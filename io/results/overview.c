@@ -51,7 +51,7 @@ static int gather_ranks(struct results *results, struct overview *overview, stru
         if ((rc = results_require(results, paths[at], &arrays[at], err)))
             return rc;
     for (uint64_t run = 0; run < results->runs; run++) {
-        if (array_at(results->status, run).bits == STATUS_PENDING)
+        if (!status_is_of_a_run(array_at(results->status, run).bits))
             continue;
         struct rank_use *use = use_of(&gathering, array_at(arrays[0], run).bits);
         use->runs++;
@@ -122,6 +122,8 @@ int results_overview(struct results *results, struct overview *overview, struct 
     overview->is_finished =
         results->shard.count > 1 ? results_are_finished(results, overview->statuses) : overview->has_summary;
     rc = rc ? rc : results_read_notes(results, &overview->notes, err);
+    rc = rc ? rc : results_read_answer(results, &overview->answer, err);
+    rc = rc || !overview->has_summary ? rc : adaptive_read_account(results, &overview->adaptive, err);
     rc = rc ? rc : gather_ranks(results, overview, err);
     rc = rc ? rc : gather_jobs(results, overview, err);
     return rc ? rc : results_check(results, err);
