@@ -159,7 +159,7 @@ def swatch(colour: str, marker: str = "", line: Literal["-", "--", ""] = "-") ->
     return Line2D([], [], color=colour, marker=marker, linestyle=line, markersize=5, linewidth=2)
 
 
-def patch(colour: str, alpha: float = 1) -> Line2D:
+def patch(colour: str | tuple[float, float, float, float], alpha: float = 1) -> Line2D:
     return Line2D([], [], color=colour, marker="s", linestyle="", markersize=9, alpha=alpha, markeredgewidth=0)
 
 

@@ -2,11 +2,14 @@
 
 import os
 
-from . import failures, ranks, sweeps, words
+from . import failures, fit, ranks, searches, sensitivity, sweeps, words
 from .estimates import replicates_used, survey
 from .report import Report, Section, Table
 from .results import NOT_NEEDED, NOT_OK, OK, PENDING, Results
 from .sweeps import MOST_REDUCERS, MOST_STATS, Columns, Part
+
+# Where a study names the reducers that it is about.
+STUDIED = ("search/objective_column", "search/x_column", "search/y_column", "adaptive/column")
 
 
 def choose_columns(results: Results, asked: list[str]) -> Columns:
@@ -20,8 +23,10 @@ def choose_columns(results: Results, asked: list[str]) -> Columns:
             mine = [name for name in results.reducers if results.stat_of(name) == stat]
             reducers += [name for name in results.featured if name in mine] or mine[:1]
         return Columns(reducers, [stat for stat in stats if stat in results.series], True)
-    leading = [name for name in ["distance"] if name in results.reducers]
-    reducers = list(dict.fromkeys(leading + (results.featured or results.reducers)))[:MOST_REDUCERS]
+    file = results.file
+    leading = [file.text(path) for path in STUDIED if file.has(path)] + ["distance"] * file.has("observed")
+    reducers = [name for name in leading if name in results.reducers] + (results.featured or results.reducers)
+    reducers = list(dict.fromkeys(reducers))[:MOST_REDUCERS]
     stats = list(dict.fromkeys([*map(results.stat_of, reducers), *results.series]))
     return Columns(reducers, [stat for stat in stats if stat in results.series][:MOST_STATS], False)
 
@@ -45,7 +50,10 @@ def _warnings(results: Results) -> list[str]:
 
 def _replicates(results: Results, parts: list[Part]) -> Section:
     spared, most = int(results.statuses[NOT_NEEDED]), int(results.statuses.sum())
-    section = Section("Replicates", [f"{spared:,} of at most {words.count(most, 'run')} were not needed."])
+    column = results.file.text("adaptive/column")
+    section = Section(
+        "Replicates", [f"Judged by {column}, {spared:,} of at most {words.count(most, 'run')} were not needed."]
+    )
     for part in parts:
         used = survey(results, part.spans, replicates_used(results))
         for figure in [] if used.is_flat else sweeps.figures_of(part, used, in_full=False):
@@ -75,17 +83,25 @@ def _study(results: Results, columns: Columns) -> Section:
     return section
 
 
-def report(results: Results, asked: list[str]) -> Report:
-    columns, warnings = choose_columns(results, asked), _warnings(results)
-    parts = sweeps.parts_of(results)
-    sections = []
-    for part in parts if results.statuses[OK:NOT_NEEDED].any() else []:
+def _sweep(results: Results, parts: list[Part], columns: Columns) -> list[Section]:
+    sections = [sensitivity.section(results, columns)]
+    for part in parts:
         made = sweeps.sections_of(results, part, columns)
         for picture in made[0].pictures if len(parts) > 1 else []:
             picture.name = f"{part.title.partition(' (')[0]}-{picture.name}"
         sections += made
-    if results.statuses[NOT_NEEDED]:
-        sections.append(_replicates(results, parts))
+    if results.file.has("adaptive/column"):
+        sections.insert(2 if len(parts) == 1 else len(sections), _replicates(results, parts))
+    return sections
+
+
+def report(results: Results, asked: list[str]) -> Report:
+    columns, warnings = choose_columns(results, asked), _warnings(results)
+    parts = [searches.proposed(results)] if results.is_search else sweeps.parts_of(results)
+    sections = []
+    if results.statuses[OK:NOT_NEEDED].any():
+        sections = searches.sections(results, columns) if results.is_search else _sweep(results, parts, columns)
+        sections.insert(1, fit.section(results, columns))
     trouble = failures.section(results, parts)
     sections.insert(len(sections) if results.statuses[OK] else 0, trouble)
     sections += [ranks.section(results), _study(results, columns)]

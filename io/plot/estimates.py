@@ -153,7 +153,9 @@ def replicates_used(results: Results) -> Quantity:
     def read(rows: slice) -> Estimates:
         return bare(np.arange(rows.start, rows.stop), _count_runs(results, rows)[0])
 
-    return Quantity("Replicates run", read, "A config stops once its mean is known well enough.")
+    return Quantity(
+        "Replicates run", read, "A config stops once its interval is narrow enough, or its replicates run out."
+    )
 
 
 @dataclass(frozen=True)

@@ -178,7 +178,7 @@ def _spread_out(factor: Factor, values: Floats, ids: Integers) -> Floats:
     return values + 0.4 * ((ids * 0.6180339887) % 1 - 0.5) if factor.labels else values
 
 
-def _dot_size(count: int) -> float:
+def dot_size(count: int) -> float:
     return float(np.clip(60 / math.sqrt(max(count, 1)), 1.3, 5))
 
 
@@ -196,7 +196,7 @@ def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | No
     for panel, factor in zip(figure.panels, factors, strict=True):
         along = _spread_out(factor, found.values[factor][drawn], part.ids)
         is_dense = len(part) > MOST_VECTOR_POINTS
-        size, alpha = _dot_size(len(part)), 0.45 if is_dense else 0.8
+        size, alpha = dot_size(len(part)), 0.45 if is_dense else 0.8
         panel.plot(along, part.mean, "o", color=BLUE, ms=size, mew=0, alpha=alpha, rasterized=is_dense)
         if len(part) <= MOST_BARS:
             _bars(panel, along, part, BLUE, 0.6)
@@ -227,7 +227,7 @@ def plane(found: Survey, x: Factor, y: Factor, best: dict[Factor, float] | None 
     dots = panel.scatter(
         _spread_out(x, found.values[x][drawn], part.ids),
         _spread_out(y, found.values[y][drawn], part.ids * part.ids),
-        s=(1.8 * _dot_size(len(part))) ** 2,
+        s=(1.8 * dot_size(len(part))) ** 2,
         c=part.mean,
         cmap=SHADES,
         norm=_norm(found, part.mean),

@@ -14,7 +14,7 @@ from .spec import Spec
 STATUSES = ("pending", "ok", "non_finite", "failed", "gpu_error", "timed_out", "not_needed")
 PENDING, OK, NON_FINITE, NOT_NEEDED = 0, 1, 2, 6
 NOT_OK = range(NON_FINITE, NOT_NEEDED)
-SHARD_LAPS = 8
+SHARD_LAPS, SHARD_GRAIN = 8, "execution/shard_grain"
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ class Results:
             )
             for name in file.attribute("status", "coordinates").split()[1:]
         ]
+        self.is_search = file.has("search/algorithm")
         self.factors = [factor for factor in self.parameters if file.shape(factor.name)]
 
     def own_runs(self) -> list[range]:
@@ -87,13 +88,14 @@ class Results:
         runs = self.configs * self.replicates
         if self.shards == 1:
             return [range(runs)]
-        each, own = runs // self.shards, []
+        grain = max(self.file.whole(SHARD_GRAIN), 1) if self.file.has(SHARD_GRAIN) else 1
+        each, own = runs // grain // self.shards, []
         for lap in range(SHARD_LAPS):
-            before, after = each * lap // SHARD_LAPS, each * (lap + 1) // SHARD_LAPS
+            before, after = each * lap // SHARD_LAPS * grain, each * (lap + 1) // SHARD_LAPS * grain
             first = self.shards * before + self.shard * (after - before)
             own.append(range(first, first + after - before))
-        last = self.shards * each + self.shard
-        return [part for part in [*own, range(last, min(last + 1, runs))] if part]
+        last = (self.shards * each + self.shard) * grain
+        return [part for part in [*own, range(last, min(last + grain, runs))] if part]
 
     @cached_property
     def own_configs(self) -> list[range]:
@@ -129,6 +131,11 @@ class Results:
     def describe(self, config: int, factors: list[Factor], most: int = 6) -> str:
         settings = [factor.setting(self.file.number(factor.name, config)) for factor in factors[:most]]
         return ", ".join(settings + ["…"] * (len(factors) > most))
+
+    def factors_named(self, path: str) -> list[Factor]:
+        """Those that a dataset lists, in its order. One with a single level is a constant of the file."""
+        known = {factor.name: factor for factor in self.factors}
+        return [known[name] for name in self.file.texts(path) if name in known]
 
     def stat_of(self, reducer: str) -> str:
         return reducer.rpartition(":")[0]

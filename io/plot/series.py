@@ -1,5 +1,6 @@
 """Stats over time, as a line and a band for each of a few configs."""
 
+import bisect
 import math
 from dataclasses import dataclass
 
@@ -68,17 +69,13 @@ class Window:
             figure.notes.append(f"One sample in {self.places.step:,} is drawn")
 
 
-def window(results: Results, runs: dict[int, Runs]) -> Window:
-    """As far as the longest of the runs went."""
-    file, end = results.file, 0
-    for config, mine in runs.items():
-        end = max([end, *(file.whole("ticks", config, int(replicate)) for replicate in mine.replicates)])
-    low, high = 0, file.shape("tick")[0] - 1
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if file.whole("tick", middle) <= end else (low, middle - 1)
-    places = slice(0, low, max(math.ceil(low / MOST_TICKS), 1))
-    return Window(np.append(file.floats("tick", places), file.number("tick", low)), places, low)
+def window(results: Results, end: int, covering: bool = False) -> Window:
+    """As far as the last sample that is not past a tick, or if `covering`, the first that is not short of it."""
+    file, every = results.file, range(results.file.shape("tick")[0])
+    last = bisect.bisect_left(every, end + (not covering), key=lambda at: file.whole("tick", at)) - (not covering)
+    last = min(max(last, 0), every[-1])
+    places = slice(0, last, max(math.ceil(last / MOST_TICKS), 1))
+    return Window(np.append(file.floats("tick", places), file.number("tick", last)), places, last)
 
 
 def percentiles(rows: Floats, shares: tuple[float, ...]) -> Floats:
@@ -123,7 +120,8 @@ def mark_actions(results: Results, figure: Chart, lines: list[Line], last_tick: 
 def over_time(results: Results, stats: list[str], lines: list[Line], key_title: str, note: str) -> list[Chart]:
     runs = {line.config: runs_of(results, line.config) for line in lines}
     lines = [line for line in lines if runs[line.config].total]
-    shown = window(results, runs) if lines and stats else None
+    ends = [results.file.take("ticks", runs[line.config].replicates, line.config).max() for line in lines]
+    shown = window(results, int(max(ends))) if lines and stats else None
     if not shown or len(shown.ticks) < 2:
         return []
     figures = []

@@ -16,8 +16,6 @@
 /* netCDF's mark for an axis with no values. xarray joins the characters along such an axis into strings. */
 #define BARE_AXIS "This is a netCDF dimension but not a netCDF variable."
 
-enum { CREATION_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
-
 struct creation {
     const struct layout *layout;
     const char *path;
@@ -27,15 +25,6 @@ struct creation {
     struct text coordinates;
     struct ranges *reserved; /* of a sparse file's bytes */
 };
-
-static hid_t ordered_properties(hid_t property_class)
-{
-    hid_t properties = H5Pcreate(property_class);
-    H5Pset_link_creation_order(properties, CREATION_ORDER);
-    H5Pset_attr_creation_order(properties, CREATION_ORDER);
-    H5Pset_obj_track_times(properties, false);
-    return properties;
-}
 
 static hid_t dataset_properties(const struct field *field)
 {
@@ -133,7 +122,7 @@ static bool provide_group(const struct creation *creation, const struct field *f
     snprintf(name, sizeof name, "%.*s", slash ? (int)(slash - field->path) : 0, field->path);
     if (!slash || H5Lexists(creation->file, name, H5P_DEFAULT) > 0)
         return true;
-    hid_t properties = ordered_properties(H5P_GROUP_CREATE);
+    hid_t properties = h5_ordered_properties(H5P_GROUP_CREATE);
     hid_t group = H5Gcreate2(creation->file, name, H5P_DEFAULT, properties, H5P_DEFAULT);
     bool well = group >= 0 && (strcmp(name, "summary") != 0 || name_featured(&creation->layout->study->measure, group));
     h5_release(group);
@@ -240,7 +229,7 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     text_puts(&creation.coordinates, "block");
     for (int at = 0; at < plan_column_count(plan); at++)
         text_printf(&creation.coordinates, " %s", plan->columns[at].param.id);
-    hid_t properties = ordered_properties(H5P_FILE_CREATE);
+    hid_t properties = h5_ordered_properties(H5P_FILE_CREATE);
     /* Sieving would write what lies around a shard's runs too. */
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     if (layout->shard.count > 1)

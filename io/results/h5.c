@@ -56,6 +56,15 @@ void h5_release(hid_t id)
         H5Idec_ref(id);
 }
 
+hid_t h5_ordered_properties(hid_t property_class)
+{
+    hid_t properties = H5Pcreate(property_class);
+    H5Pset_link_creation_order(properties, CREATION_ORDER);
+    H5Pset_attr_creation_order(properties, CREATION_ORDER);
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
 hid_t h5_type(enum cell_type type, bool in_file)
 {
     const hid_t types[][2] = {[CELL_U8] = {H5T_NATIVE_UINT8, H5T_STD_U8LE},

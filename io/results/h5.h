@@ -14,6 +14,11 @@ void h5_describe(struct error *err, const char *verb, const char *file);
 /* Close any kind of id, or nothing if it is invalid. */
 void h5_release(hid_t id);
 
+enum { CREATION_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
+
+/* New properties of a file or a group, whose members readers then list in the order of their making. */
+hid_t h5_ordered_properties(hid_t property_class);
+
 /* A new type, which the caller releases. Those in the file are little-endian on every machine. */
 hid_t h5_type(enum cell_type type, bool in_file);
 

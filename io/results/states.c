@@ -73,8 +73,10 @@ static int add_form(struct states *states, enum frame_form form, struct error *e
     const struct states_shape *shape = &states->shape;
     bool has_agents = shape->fields[shape->field_count - 1].form == FRAME_AGENTS;
     const char *name = form == FRAME_EDGES ? "edges" : form == FRAME_CELLS && has_agents ? "layers" : NULL;
+    hid_t properties = h5_ordered_properties(H5P_GROUP_CREATE);
     hid_t group = states->groups[form] =
-        name ? H5Gcreate2(states->file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT) : states->file;
+        name ? H5Gcreate2(states->file, name, H5P_DEFAULT, properties, H5P_DEFAULT) : states->file;
+    h5_release(properties);
     int rc = group < 0 ? h5_failure(err, "write", states->path) : 0;
     for (int axis = 1; axis < forms[form].count && rc == 0; axis++)
         rc = add_axis(states, group, forms[form].axes[axis], err);
@@ -117,7 +119,9 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
     *states = (struct states){.path = path, .shape = *shape};
     states->fields = alloc_zeroed((size_t)shape->field_count, sizeof *states->fields);
     text_printf(&states->draft, "%s" DRAFT_ENDING, path);
-    states->file = H5Fcreate(states->draft.chars, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t properties = h5_ordered_properties(H5P_FILE_CREATE);
+    states->file = H5Fcreate(states->draft.chars, H5F_ACC_TRUNC, properties, H5P_DEFAULT);
+    h5_release(properties);
     if (states->file < 0 || !h5_set_text(states->file, "model", shape->model) ||
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
         !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0))

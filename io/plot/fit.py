@@ -1,0 +1,94 @@
+"""The model against the observed data: the best config's runs, or those of a posterior's particles."""
+
+import numpy as np
+
+from . import chart, posterior, searches, series
+from .chart import BLUE, INK, MOST_VECTOR_POINTS, Chart
+from .estimates import drawable, of_reducer, sample_of, survey
+from .hdf import Floats, Integers
+from .posterior import Particles
+from .report import Section
+from .responses import MOST_POINTS
+from .results import Results
+from .series import MOST_RUNS, Window
+from .sweeps import MOST_STATS, Columns
+
+
+def _held(results: Results, stat: str, config: int, replicates: Integers, shown: Window) -> Floats:
+    """A run that has ended keeps its last value, as it does in the distance."""
+    rows = shown.read(results, stat, config, replicates)
+    for row, replicate in zip(rows, replicates.tolist(), strict=True):
+        is_over = shown.ticks > results.file.whole("ticks", config, replicate)
+        if f"{stat}:final" in results.reducers:
+            row[is_over] = drawable(results.file.floats(f"{stat}:final", config, replicate))
+        elif not is_over[0]:
+            row[is_over] = row[~is_over][-1]
+    return rows
+
+
+def _draws(results: Results, cloud: Particles) -> dict[int, Integers]:
+    """The replicates to draw of each config, which come up in proportion to its weight."""
+    marks = (np.arange(MOST_RUNS) + 0.5) / MOST_RUNS * cloud.weights.sum()
+    configs, counts = np.unique(cloud.configs[np.searchsorted(np.cumsum(cloud.weights), marks)], return_counts=True)
+    runs = {config: series.runs_of(results, config).replicates for config in configs.tolist()}
+    return {c: np.resize(runs[c], count) for c, count in zip(runs, counts.tolist(), strict=True) if len(runs[c])}
+
+
+def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior: bool) -> Chart:
+    ticks, data = results.file.floats("observed/tick"), drawable(results.file.floats(f"observed/{stat}"))
+    shown = series.window(results, int(ticks.max()), covering=True)
+    rows = np.concatenate([_held(results, stat, config, replicates, shown) for config, replicates in runs.items()])
+    figure = Chart(f"fit-{stat}", f"{stat} against the data")
+    panel = figure.panels[0]
+    series.draw_runs(panel, shown.ticks, rows, BLUE)
+    known = np.flatnonzero(np.isfinite(data))
+    drawn = known[sample_of(known, MOST_POINTS)]
+    is_dense = len(drawn) > MOST_VECTOR_POINTS
+    panel.plot(ticks[drawn], data[drawn], "o", color=INK, markersize=2 if is_dense else 4, rasterized=is_dense)
+    model = "posterior mean" if is_posterior else "the best config"
+    figure.keys = [(chart.swatch(INK, "o", ""), "observed"), (chart.swatch(BLUE), model)]
+    figure.keys += [(chart.patch(BLUE, 0.22), "90% of its runs")] * (len(rows) > 1)
+    if is_posterior:
+        figure.notes.append(f"{len(rows)} runs, drawn from the particles by weight")
+        figure.caption = (
+            "These runs were accepted for lying near the data. New runs at the same values would vary more."
+        )
+    else:
+        config = next(iter(runs))
+        figure.notes.append(f"Config {config}: {results.describe(config, results.factors)}".removesuffix(": "))
+        figure.note_sample(len(rows), series.runs_of(results, config).total, "replicates")
+    figure.note_sample(len(drawn), len(known), "observations")
+    shown.note(figure)
+    chart.number_axis(panel.xaxis, is_integer=True)
+    panel.set_xlabel("tick")
+    figure.label_y(stat)
+    return figure
+
+
+def section(results: Results, columns: Columns) -> Section:
+    found, cloud = Section("The fit"), posterior.particles(results)
+    stats = [name for name in results.file.datasets("observed") if name != "tick"]
+    if not stats:
+        return found
+    if cloud:
+        runs = _draws(results, cloud)
+    else:
+        is_sought = results.is_search and results.file.text("search/objective_column") == "distance"
+        best = searches.ranking(results)[:1].tolist() if is_sought else []
+        if not is_sought:
+            nearest = survey(results, [range(results.configs)], of_reducer(results, "distance")).extremes
+            best = nearest.ids[:1].tolist()
+            where = "".join(
+                f", at {results.describe(config, results.factors, 12)} (config {config})" for config in best
+            )
+            found.findings += (
+                [f"The least distance is {nearest.show(0)}{where * (results.configs > 1)}."] if best else []
+            )
+        runs = {config: series.runs_of(results, config).replicates for config in best}
+        runs = {config: replicates for config, replicates in runs.items() if len(replicates)}
+    if not results.series:
+        found.remarks.append("The file keeps no series, so the fit cannot be drawn; set series_every above 0.")
+    elif runs:
+        asked = [stat for stat in stats if stat in columns.stats] if columns.are_asked else []
+        found.pictures += [_chart(results, stat, runs, bool(cloud)) for stat in asked or stats[:MOST_STATS]]
+    return found

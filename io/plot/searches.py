@@ -1,0 +1,135 @@
+"""A search: its answer, its progress, and where it looked."""
+
+import bisect
+from dataclasses import replace
+
+import numpy as np
+
+from . import archive, chart, posterior, responses, series, words
+from .chart import BLUE, MOST_VECTOR_POINTS, RED, Chart
+from .estimates import Estimates, Quantity, Survey, bare, drawable, of_reducer, sample_of, survey
+from .hdf import Floats, Integers, pieces
+from .report import Section, Table
+from .results import Results
+from .sweeps import MOST_PANELS, Columns, Part
+
+BEST_LISTED = 10
+MOST_STEPS = 2000
+ENDINGS = {
+    1: "spent its budget",
+    2: "tried every config",
+    3: "converged",
+}
+
+
+def proposed(results: Results) -> Part:
+    count = bisect.bisect_left(range(results.configs), True, key=lambda c: results.file.whole("block", c) < 0)
+    return Part("", [range(count)], "random")
+
+
+def ranking(results: Results) -> Integers:
+    """Best first."""
+    best = results.file.integers("search/best")
+    return best[(best >= 0) & np.isfinite(results.file.floats("search/best_objective"))]
+
+
+def _objective(results: Results) -> Quantity:
+    def read(rows: slice) -> Estimates:
+        return bare(np.arange(rows.start, rows.stop), results.file.floats("search/objective", rows))
+
+    about = f"The {results.file.text('search/aggregate')} of each config's replicates." * (results.replicates > 1)
+    return Quantity(results.file.text("search/objective_column"), read, about)
+
+
+def _records(results: Results, told: int, sign: int) -> tuple[Integers, Floats]:
+    """The configs that beat all before them, with their objectives."""
+    ids, values, record = np.zeros(0, np.int64), np.zeros(0), np.inf
+    for rows in pieces(range(told)):
+        so_far = np.fmin.accumulate(np.append(record, sign * drawable(results.file.floats("search/objective", rows))))
+        better = np.flatnonzero(so_far[1:] < so_far[:-1])
+        ids, values, record = np.append(ids, rows.start + better), np.append(values, so_far[1:][better]), so_far[-1]
+        if len(ids) > MOST_STEPS:
+            kept = np.linspace(0, len(ids) - 1, MOST_STEPS).astype(np.int64)
+            ids, values = ids[kept], values[kept]
+    return ids, sign * values
+
+
+def progress(results: Results, found: Survey, told: int, sign: int) -> Chart:
+    name = found.quantity.name
+    figure = Chart("search-progress", f"{name} as the search went on", caption=found.quantity.about)
+    panel, known = figure.panels[0], found.kept.known()
+    part = known.at(sample_of(known.ids, responses.MOST_POINTS))
+    size, is_dense = responses.dot_size(len(part)), len(part) > MOST_VECTOR_POINTS
+    panel.plot(part.ids + 1, part.mean, "o", color=BLUE, ms=size, mew=0, alpha=0.55, rasterized=is_dense)
+    ids, values = _records(results, told, sign)
+    panel.plot(np.append(ids + 1, told), np.append(values, values[-1:]), color=RED, drawstyle="steps-post")
+    figure.keys = [(chart.swatch(BLUE, "o", ""), "a config"), (chart.swatch(RED), "the best so far")]
+    if sign > 0 and chart.spans_decades(found.extremes.mean):
+        chart.make_log(panel, "y", found.extremes.mean)
+    figure.note_sample(len(part), found.known)
+    figure.notes += [f"{told - found.known:,} more have no finite value"] * (found.known < told)
+    chart.number_axis(panel.xaxis, is_integer=True, ticks=5)
+    panel.set_xlabel("evaluations")
+    figure.label_y(name)
+    return figure
+
+
+def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
+    file, best = results.file, ranking(results)
+    found = survey(results, [range(told)], _objective(results))
+    name, section = found.quantity.name, Section("Search")
+    if not (len(best) and found.known):
+        section.findings.append(f"No config has a finite {name} so far.")
+        return [section]
+    factors, sign = results.factors_named("search/factor"), -1 if file.text("search/goal") == "maximize" else 1
+    objectives, runs = file.floats("search/best_objective"), file.integers("search/best_replicates")
+    pooled = f", as the {file.text('search/aggregate')} of {runs[0]:,} replicates" * int(runs[0] > 1)
+    section.findings.append(
+        f"The {'lowest' if sign > 0 else 'highest'} {name} is {words.number(objectives[0], 6)}{pooled}, "
+        f"at {results.describe(int(best[0]), factors, 12)} (config {best[0]})."
+    )
+    section.pictures.append(progress(results, found, told, sign))
+    at_best = {factor: file.number(factor.name, int(best[0])) for factor in found.values}
+    asked = [of_reducer(results, other) for other in columns.reducers if columns.are_asked and other != name]
+    for one in [found, *(survey(results, [range(told)], quantity) for quantity in asked)]:
+        ranked = list(responses.influence(one, is_grid=False)) if one.known else []
+        if len(ranked) > 1 and one is found:
+            section.pictures.append(responses.plane(one, ranked[0], ranked[1], at_best))
+        section.pictures += [responses.scatter(one, ranked[:MOST_PANELS], at_best)] if ranked else []
+    rows = [
+        [
+            str(config),
+            *(factor.show(file.number(factor.name, config), 6) for factor in factors),
+            words.number(objectives[place], 6),
+            f"{runs[place]:,}",
+        ]
+        for place, config in enumerate(best[:BEST_LISTED].tolist())
+    ]
+    section.tables.append(Table("The best configs", ["config", *(f.name for f in factors), name, "replicates"], rows))
+    return [section]
+
+
+def _best_over_time(results: Results, columns: Columns) -> Section:
+    fitted = [] if columns.are_asked else results.file.datasets("observed")
+    stats = [stat for stat in columns.stats if stat not in fitted]
+    lines = [series.Line(config, "", BLUE) for config in ranking(results)[:1].tolist()]
+    note = "".join(f"The best config, {line.config}" for line in lines)
+    return Section("Over time", pictures=[*series.over_time(results, stats, lines, "", note)])
+
+
+def sections(results: Results, columns: Columns) -> list[Section]:
+    """The answer comes first."""
+    file = results.file
+    told, algorithm = min(max(file.whole("search/told"), 0), results.configs), file.text("search/algorithm")
+    if not told:
+        return [Section("Search", [f"{algorithm} has not finished its first batch."])]
+    if file.has("search/particle_config"):
+        made = [posterior.section(results)]
+    elif file.has("search/hits"):
+        made = [archive.section(results, told)]
+    else:
+        made = [*_optimum(results, columns, told), _best_over_time(results, columns)]
+    ending = ENDINGS.get(file.whole("search/ending"))
+    so_far = f"{algorithm} {ending} after" if ending else f"{algorithm} is unfinished, after"
+    made[0] = replace(made[0], findings=[*made[0].findings, f"{so_far} {words.count(told, 'evaluation')}."])
+    return made
