@@ -74,7 +74,8 @@ def _names(factors: list[Factor]) -> str:
 
 
 def _bars(panel: Axes, x: Floats, part: Estimates, colour: str, alpha: float = 1) -> None:
-    panel.vlines(x, part.low, part.high, color=colour, linewidth=1.1, alpha=alpha)
+    has = np.isfinite(part.high - part.low)
+    panel.vlines(x[has], part.low[has], part.high[has], color=colour, linewidth=1.1, alpha=alpha)
 
 
 def _facets(found: Survey, figure: Chart, facet: Factor | None) -> list[Integers]:
