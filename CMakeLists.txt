@@ -41,6 +41,7 @@ if(NOT DROVE_DEVICE_CHECK_ONLY)
       "Install libhdf5-openmpi-dev or load a parallel module, and configure again in an empty folder.")
   endif()
   find_package(tomlplusplus REQUIRED)
+  find_path(BOOST_SOBOL_INCLUDE_DIR boost/random/sobol.hpp HINTS ENV BOOST_ROOT ENV CPATH PATH_SUFFIXES include REQUIRED)
   pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
 endif()
 

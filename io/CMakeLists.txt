@@ -15,6 +15,7 @@ target_link_libraries(drove_toml PUBLIC drove_core PRIVATE tomlplusplus::tomlplu
 add_library(drove_results STATIC
   results/array.c results/carry.c results/compare.c results/create.c results/disk.c results/export.c results/h5.c
   results/kinship.c results/layout.c results/ledger.c results/merge.c results/notes.c results/overview.c
+  results/sensitivity_layout.c results/sensitivity_read.c results/sensitivity_write.c
   results/results.c results/states.c results/write.c)
 target_include_directories(drove_results SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_link_libraries(drove_results PUBLIC drove_core PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} MPI::MPI_C)

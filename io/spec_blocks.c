@@ -3,8 +3,10 @@
 
 #include "base/number.h"
 #include "io/design_table.h"
+#include "plan/probing.h"
 #include "plan/value.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static int read_target(const struct node *node, struct study *study, struct factor *factor, struct error *err)
@@ -90,7 +92,7 @@ static int read_range(const struct node *node, const struct block *block, struct
     if (!step_node && block->design->sampled)
         return factor_from_span(factor, min, max, logarithmic, err);
     if (!step_node && (factor->param->type != PARAM_INTEGER || logarithmic))
-        return error_at(err, range->place, "the range of %s needs a step%s, unless the design is random or lhs", id,
+        return error_at(err, range->place, "the range of %s needs a step%s, unless the design takes samples", id,
                         logarithmic ? " (the ratio between levels)" : "");
     if (step_node && !number_parse(step_node->text, &step))
         return error_at(err, step_node->place, "the step of %s must be a finite number, not '%.80s'", id,
@@ -156,7 +158,8 @@ static int check_keys_fit(const struct node *node, const struct design *design, 
     } uses[] = {{"design", true},
                 {"factors", !design->from_table},
                 {"samples", design->sampled},
-                {"design_seed", design->sampled},
+                {"design_seed", design_is_seeded(design)},
+                {"levels", design->analysis == ANALYSIS_MORRIS},
                 {"file", design->from_table},
                 {"table_text", design->from_table}};
     int rc = node_expect_keys(node, NAMES_OF(uses), err);
@@ -168,23 +171,46 @@ static int check_keys_fit(const struct node *node, const struct design *design, 
     return rc;
 }
 
+static int read_sampling(const struct node *node, struct block *block, struct study *study, struct error *err)
+{
+    const struct design *design = block->design;
+    const struct node *samples = NULL, *levels = node_child(node, "levels");
+    block->grid_levels = DEFAULT_GRID_LEVELS;
+    int rc = node_require(node, "samples", &samples, err);
+    rc = rc ? rc : node_count(samples, design->analysis == ANALYSIS_NONE ? 1 : 2, MAX_RUNS, &block->samples, err);
+    rc = rc ? rc : node_count(node_child(node, "design_seed"), 0, UINT64_MAX, &block->seed, err);
+    rc = rc ? rc : node_count(levels, 2, MAX_GRID_LEVELS, &block->grid_levels, err);
+    if (rc)
+        return rc;
+    if (levels && block->grid_levels % 2)
+        return error_at(err, levels->place, "levels must be even, so that the trajectories visit every level alike");
+    uint64_t below = (uint64_t)1 << (63 - __builtin_clzll(block->samples));
+    if (design->is_dyadic && below != block->samples)
+        text_printf(&study->warnings,
+                    "the design %s spreads its points evenly only if samples is a power of two; try %" PRIu64
+                    " or %" PRIu64 " in place of %" PRIu64 "\n",
+                    design->name, below, 2 * below, block->samples);
+    return 0;
+}
+
 static int read_block(const struct spec_source *source, const struct node *node, struct study *study, struct error *err)
 {
     struct plan *plan = &study->plan;
     struct block *block = &plan->blocks[plan->block_count];
-    const struct node *factors = node_child(node, "factors"), *samples = NULL;
-    int design = 0, rc = node_choice(node_child(node, "design"), design_names(), &design, err);
-    if (rc || (rc = check_keys_fit(node, design_at(design), err)))
+    const struct node *factors = node_child(node, "factors");
+    int index = 0, rc = node_choice(node_child(node, "design"), design_names(), &index, err);
+    const struct design *design = design_at(index);
+    design = design->with_samples && node_child(node, "samples") ? design->with_samples : design;
+    if (rc || (rc = check_keys_fit(node, design, err)))
         return rc;
-    *block = (struct block){.design = design_at(design), .place = node->place};
+    if (design->analysis != ANALYSIS_NONE && plan_analysed_block(plan))
+        return error_at(err, node->place,
+                        "a spec can have only one block of oat, morris or saltelli; give this one a spec of its own");
+    *block = (struct block){.design = design, .place = node->place};
     block->seed = plan_design_seed(plan, plan->block_count++);
     if (block->design->from_table)
         return read_table(source, node, block, study, err);
-    if (block->design->sampled) {
-        rc = node_require(node, "samples", &samples, err);
-        rc = rc ? rc : node_count(samples, 1, MAX_RUNS, &block->samples, err);
-        rc = rc ? rc : node_count(node_child(node, "design_seed"), 0, UINT64_MAX, &block->seed, err);
-    }
+    rc = design->sampled ? read_sampling(node, block, study, err) : 0;
     if (rc || (rc = node_expect(factors, NODE_ARRAY, err)))
         return rc;
     block->factors = arena_zeroed(&study->arena, factors ? (size_t)factors->count : 0, sizeof *block->factors);

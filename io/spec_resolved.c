@@ -114,10 +114,12 @@ static void write_factor(const struct plan *plan, const struct factor *factor, s
 static void write_block(const struct plan *plan, const struct block *block, struct text *out)
 {
     text_printf(out, "\n[[block]]\ndesign = \"%s\"\n", block->design->from_table ? "zip" : block->design->name);
-    if (block->design->sampled) {
+    if (block->design->sampled)
         text_printf(out, "samples = %" PRIu64 "\n", block->samples);
+    if (design_is_seeded(block->design))
         write_seed("design_seed", block->seed, out);
-    }
+    if (block->design->analysis == ANALYSIS_MORRIS)
+        text_printf(out, "levels = %" PRIu64 "\n", block->grid_levels);
     text_puts(out, "factors = [\n");
     for (int at = 0; at < block->factor_count; at++)
         write_factor(plan, &block->factors[at], out);

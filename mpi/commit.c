@@ -1,6 +1,7 @@
 #include "mpi/commit.h"
 
 #include "base/number.h"
+#include "io/results/sensitivity.h"
 #include "io/results/write.h"
 #include "trace/trace.h"
 
@@ -112,7 +113,11 @@ int commit_summary(const struct cohort *cohort, struct results *results, struct 
     /* MPI promises to show one rank another's writes only after sync, barrier, sync. The last commit did the first two.
      */
     int rc = make_durable(cohort, results, 0, err);
-    rc = rc ? rc : make_durable(cohort, results, results_write_summary(results, configs, err), err);
+    if (rc == 0) {
+        rc = results_write_summary(results, configs, err);
+        rc = rc ? rc : results_write_sensitivity(results, cohort->rank, cohort->size, err);
+        rc = make_durable(cohort, results, rc, err);
+    }
     rc = rc ? rc : make_durable(cohort, results, cohort->rank ? 0 : results_mark_summary(results, true, err), err);
     trace_span(TRACE_SUMMARY, began, 0, 0);
     return rc;

@@ -1,8 +1,9 @@
-# Planning, measuring and stepping, with no vendor library.
+# Planning, measuring and stepping, with no vendor library to link.
 add_library(drove_core STATIC
   base/alloc.c base/cache.c base/error.c base/files.c base/names.c base/number.c base/process.c base/ranges.c
   base/memory.c base/text.c base/tree.c
   plan/design.c plan/factor.c plan/plan.c plan/shard.c plan/value.c
+  plan/probing.c plan/sobol.c sensitivity/analysis.c sensitivity/bootstrap.c
   measure/condition.c measure/reducer.c measure/sampler.c measure/summary.c
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
   model/generators.c model/graph.c model/guard.c model/joint_moves.c model/phased.c model/phased_check.c
@@ -13,6 +14,12 @@ add_library(drove_core STATIC
   run/course.c run/depot.c run/deputy.c run/deputy_child.c run/outcome.c run/study.c
   cpu/bundle.c cpu/lane.c cpu/lanes.c cpu/tiling.c)
 target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m)
+if(DROVE_DEVICE_CHECK_ONLY)
+  set_source_files_properties(plan/sobol.c PROPERTIES COMPILE_DEFINITIONS WITHOUT_SOBOL_TABLE)
+else()
+  target_sources(drove_core PRIVATE plan/sobol_table.cpp)
+  target_include_directories(drove_core SYSTEM PRIVATE ${BOOST_SOBOL_INCLUDE_DIR})
+endif()
 
 add_library(drove_gpu STATIC gpu/admission.c gpu/automaton_rig.c gpu/device.c gpu/faults.c gpu/flight.c gpu/interleaver.c
   gpu/listing.c gpu/pack.c gpu/phased_rig.c gpu/probe.c gpu/program.c gpu/queue.c gpu/rehearsal.c gpu/rig.c
@@ -37,6 +44,7 @@ add_library(drove_cli STATIC
   cli/devices.c cli/files.c cli/frames.c cli/grid.c cli/intake.c cli/json.c cli/load.c cli/load_report.c cli/load_request.c
   cli/merge.c cli/model.c cli/model_check.c cli/models.c cli/placing.c cli/plan.c cli/progress.c cli/recorded.c cli/replay.c
   cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c
-  cli/show_json.c cli/show_text.c cli/side_file.c cli/slurm.c cli/stop.c cli/target.c cli/trace_file.c)
+  cli/show_json.c cli/show_text.c cli/side_file.c cli/slurm.c cli/stop.c cli/target.c cli/trace_file.c
+  cli/show_sensitivity.c)
 target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_toml)

@@ -37,6 +37,10 @@ need time test -x /usr/bin/time
 for module in pytest matplotlib h5py scipy xarray h5netcdf netCDF4; do
     need "python3-${module,,}" "$python" -c "import $module"
 done
+# Debian has no SALib, which the sensitivity indices are checked against, but it has all that SALib imports.
+need python3-pandas "$python" -c "import pandas"
+need python3-multiprocess "$python" -c "import multiprocess"
+need python3-pip "$python" -m pip --version
 # The tests start a private Slurm, which takes root and namespaces, so only CI insists on it.
 if [[ $EUID == 0 ]]; then
     "${DROVE_SLURM:-want}" munge command -v munged
@@ -57,6 +61,11 @@ for service in "${new_services[@]}"; do
         update-rc.d "$service" disable >/dev/null 2>&1
     fi
 done
+if ! PYTHONPATH=build/python "$python" -B -c "import SALib" 2>/dev/null; then
+    salib=SALib==$("$python" -c "import numpy; print('1.4.8' if numpy.__version__.startswith('1.') else '1.5.1')")
+    echo "Installing in build/python: $salib"
+    PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --no-deps --upgrade --target build/python "$salib"
+fi
 
 build build all -DDROVE_TESTS=ON -DDROVE_WERROR="${DROVE_WERROR:-OFF}" -DPython3_EXECUTABLE="$python"
 cd build

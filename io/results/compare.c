@@ -1,6 +1,7 @@
 #include "io/results/compare.h"
 
 #include "io/results/layout.h"
+#include "io/results/sensitivity.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -44,7 +45,9 @@ static void describe_cell(const struct results *results, struct array *a, struct
     struct array *tick = results_find(results, "tick");
     uint64_t per_run = a->axes == MAX_AXES ? a->lengths[2] : 1, run = index / per_run;
     text_puts(out, a->path);
-    if (a->axes == 1)
+    if (a->axes == 1 && results_in_group(a, SENSITIVITY_GROUP))
+        sensitivity_describe_cell(results, a, index, out);
+    else if (a->axes == 1)
         text_printf(out, " at %s %" PRIu64, a->is_scale ? "index" : "config", index);
     if (a->axes > 1)
         text_printf(out, " at config %" PRIu64 ", replicate %" PRIu64, run / a->lengths[1], run % a->lengths[1]);
@@ -88,7 +91,7 @@ int results_compare(struct results *a, struct results *b, struct text *differenc
         text_printf(difference, "only %s has its summary", has_summary ? a->path : b->path);
     for (struct array *array = a->first; array; array = array->next)
         if (is_result(array) && !results_in_group(array, "") &&
-            (has_summary || !results_in_group(array, SUMMARY_GROUP)))
+            (has_summary || !(results_in_group(array, SUMMARY_GROUP) || results_in_group(array, SENSITIVITY_GROUP))))
             compare_cells(a, array, results_find(b, array->path), difference);
     int rc = results_check(a, err);
     return rc ? rc : results_check(b, err);

@@ -47,7 +47,7 @@ static hid_t dataset_properties(const struct field *field)
     H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
     if (field->type == CELL_REAL && field->content == CONTENT_BLANK)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
-    if (field->content != CONTENT_TEXT)
+    if (field->type != CELL_STRING)
         H5Pset_fill_time(properties, field->content == CONTENT_BLANK && !field->is_sparse ? H5D_FILL_TIME_ALLOC
                                                                                           : H5D_FILL_TIME_NEVER);
     return properties;
@@ -211,6 +211,8 @@ static int populate(struct creation *creation, struct error *err)
         else if (field->content == CONTENT_VALUES)
             rc = array_write(&creation->arrays[field->index], 0, creation->arrays[field->index].cells, CELL_REAL,
                              field->values, err);
+        else if (field->content == CONTENT_NAMES)
+            rc = array_write(&creation->arrays[field->index], 0, field->length, CELL_STRING, field->names, err);
         else if (field->content == CONTENT_TEXT)
             rc = array_write(&creation->arrays[field->index], 0, 1, CELL_STRING, &field->text, err);
     }

@@ -3,6 +3,7 @@
 #include "io/results/layout.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
+#include "io/results/sensitivity.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -187,12 +188,22 @@ static int export_ledger(struct printout *printout, struct error *err)
     return 0;
 }
 
+static int export_sensitivity(struct printout *printout, struct error *err)
+{
+    return sensitivity_export_indices(printout->results, printout->out, err);
+}
+
+static int export_left_out(struct printout *printout, struct error *err)
+{
+    return sensitivity_export_lacking(printout->results, printout->out, err);
+}
+
 static const struct {
     const char *name;
     int (*write)(struct printout *printout, struct error *err);
-} tables[] = {{"runs", export_runs},       {"series", export_series},       {"summary", export_summary},
-              {"configs", export_configs}, {"execution", export_execution}, {"notes", export_notes},
-              {"ledger", export_ledger}};
+} tables[] = {{"runs", export_runs},       {"series", export_series},           {"summary", export_summary},
+              {"configs", export_configs}, {"execution", export_execution},     {"notes", export_notes},
+              {"ledger", export_ledger},   {"sensitivity", export_sensitivity}, {"left_out", export_left_out}};
 
 struct names export_table_names(void)
 {

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/ledger.h"
+#include "io/results/sensitivity.h"
 #include "io/spec.h"
 #include "measure/summary.h"
 #include "plan/value.h"
@@ -263,6 +264,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
     add_summary(layout);
+    layout_add_sensitivity(layout);
     add_shard(layout);
     add_notes(layout);
     add_ledger(layout, ranks);

@@ -48,6 +48,7 @@ enum content {
     CONTENT_COLUMN,   /* a value of each config, or its block for column -1 */
     CONTENT_NUMBER,
     CONTENT_VALUES, /* a double for each cell */
+    CONTENT_NAMES,  /* a string for each cell */
     CONTENT_TEXT
 };
 
@@ -62,6 +63,7 @@ struct field {
     uint64_t length;                      /* of an axis */
     uint64_t number;
     const double *values;
+    const char *const *names;
     bool has_coordinates;
     bool is_sparse; /* in a shard's file: only the shard's own runs take room */
     int index;

@@ -6,6 +6,7 @@
 #include "io/results/h5.h"
 #include "io/results/kinship.h"
 #include "io/results/ledger.h"
+#include "io/results/sensitivity.h"
 #include "io/results/write.h"
 
 #include <inttypes.h>
@@ -118,6 +119,7 @@ static int fill(const struct merge *merge, struct results *draft, uint64_t statu
     if (rc || statuses[STATUS_PENDING])
         return rc;
     rc = results_write_summary(draft, (struct range){0, draft->configs}, err);
+    rc = rc ? rc : results_write_sensitivity(draft, 0, 1, err);
     return rc ? rc : results_mark_summary(draft, true, err);
 }
 

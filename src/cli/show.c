@@ -55,6 +55,7 @@ int command_show(const struct arguments *arguments, struct error *err)
     int rc = results_open(arguments->operands[0], &showing.results, err);
     rc = rc ? rc : results_overview(showing.results, &showing.overview, err);
     rc = rc ? rc : choose_reducers(arguments, &showing, as_json, err);
+    rc = rc ? rc : show_sensitivity_gather(&showing, err);
     if (rc == 0) {
         (as_json ? show_as_json : show_as_text)(&showing);
         rc = results_check(showing.results, err);

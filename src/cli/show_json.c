@@ -111,6 +111,7 @@ void show_as_json(const struct showing *showing)
     json_close(&json, '}');
     add_notes(&json, showing);
     add_summary(&json, showing);
+    show_sensitivity_as_json(showing, &json);
     add_ranks_and_jobs(&json, overview);
     json_close(&json, '}');
     json_print(&json);

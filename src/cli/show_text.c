@@ -185,6 +185,7 @@ void show_as_text(const struct showing *showing)
     print_progress(showing);
     print_notes(showing);
     print_summary(showing);
+    show_sensitivity_as_text(showing);
     print_ranks(showing);
     print_latest_job(&showing->overview);
 }

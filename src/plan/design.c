@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "drove/philox.h"
 #include "drove/shuffle.h"
+#include "plan/probing.h"
 
 #include <inttypes.h>
 
@@ -74,12 +75,24 @@ static void lhs_place(const struct block *block, uint64_t index, double *values)
     }
 }
 
+static const struct design sampled_oat = {
+    .name = "oat", .sampled = true, .count = oat_count, .place = oat_place, .analysis = ANALYSIS_OAT};
+
 static const struct design designs[] = {
-    {"factorial", false, false, factorial_count, factorial_place},
-    {"zip", false, false, zip_count, zip_place},
-    {"random", true, false, sampled_count, random_place},
-    {"lhs", true, false, sampled_count, lhs_place},
-    {"table", false, true, zip_count, zip_place},
+    {.name = "factorial", .count = factorial_count, .place = factorial_place},
+    {.name = "zip", .count = zip_count, .place = zip_place},
+    {.name = "random", .sampled = true, .count = sampled_count, .place = random_place},
+    {.name = "lhs", .sampled = true, .count = sampled_count, .place = lhs_place},
+    {.name = "table", .from_table = true, .count = zip_count, .place = zip_place},
+    {.name = "sobol", .sampled = true, .count = sobol_count, .place = sobol_place, .is_dyadic = true},
+    {.name = "oat", .count = oat_count, .place = oat_place, .analysis = ANALYSIS_OAT, .with_samples = &sampled_oat},
+    {.name = "morris", .sampled = true, .count = morris_count, .place = morris_place, .analysis = ANALYSIS_MORRIS},
+    {.name = "saltelli",
+     .sampled = true,
+     .count = saltelli_count,
+     .place = saltelli_place,
+     .analysis = ANALYSIS_SALTELLI,
+     .is_dyadic = true},
 };
 
 struct names design_names(void)

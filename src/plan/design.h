@@ -5,12 +5,16 @@
 #include "base/names.h"
 #include "plan/factor.h"
 
+/* How a block's outputs are turned into sensitivity indices. The values are stored in results files. */
+enum analysis_kind { ANALYSIS_NONE, ANALYSIS_OAT, ANALYSIS_MORRIS, ANALYSIS_SALTELLI, ANALYSIS_KINDS };
+
 struct block {
     const struct design *design;
     struct place place;
     struct factor *factors;
     int factor_count;
     uint64_t samples, seed; /* of a sampled design */
+    uint64_t grid_levels;   /* of morris */
     uint64_t first_config, configs;
 };
 
@@ -22,7 +26,15 @@ struct design {
     int (*count)(struct block *block, struct error *err);
     /* Set each factor's column of `values`. */
     void (*place)(const struct block *block, uint64_t index, double *values);
+    enum analysis_kind analysis;
+    bool is_dyadic;                    /* spreads its points evenly only if `samples` is a power of two */
+    const struct design *with_samples; /* takes its place in a block that has `samples` */
 };
+
+static inline bool design_is_seeded(const struct design *design)
+{
+    return design->sampled && design->analysis != ANALYSIS_OAT;
+}
 
 /* The first is the default. */
 struct names design_names(void);

@@ -44,6 +44,11 @@ static void widen_columns(struct plan *plan, const struct block *block)
                 high = factor->step > 0 ? factor_level(factor, factor->levels - 1) : factor->max;
             }
         }
+        if (block->design->analysis == ANALYSIS_OAT) { /* whose base point is the fixed values */
+            is_fixed = true;
+            low = fmin(low, column->fixed);
+            high = fmax(high, column->fixed);
+        }
         column->fixed_is_used |= is_fixed;
         column->low = block == plan->blocks ? low : fmin(column->low, low);
         column->high = block == plan->blocks ? high : fmax(column->high, high);
@@ -64,6 +69,14 @@ int plan_finish(struct plan *plan, struct error *err)
         widen_columns(plan, block);
     }
     return 0;
+}
+
+const struct block *plan_analysed_block(const struct plan *plan)
+{
+    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
+        if (block->design->analysis != ANALYSIS_NONE)
+            return block;
+    return NULL;
 }
 
 int plan_config(const struct plan *plan, uint64_t config, double *values)

@@ -57,6 +57,9 @@ static inline bool column_varies(const struct column *column)
     return column->low != column->high;
 }
 
+/* The block that sensitivity indices come from, or NULL. */
+const struct block *plan_analysed_block(const struct plan *plan);
+
 /* Fill one value per column. Returns the config's block. */
 int plan_config(const struct plan *plan, uint64_t config, double *values);
 
