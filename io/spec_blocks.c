@@ -193,6 +193,15 @@ static int read_sampling(const struct node *node, struct block *block, struct st
     return 0;
 }
 
+static void warn_of_unvisited_values(const struct block *block, struct study *study)
+{
+    for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++)
+        if (factor->form == FACTOR_LIST && factor->levels > block->grid_levels)
+            text_printf(&study->warnings,
+                        "morris visits only %" PRIu64 " of the %" PRIu64 " values of %s; raise the block's levels\n",
+                        block->grid_levels, factor->levels, factor->param->id);
+}
+
 static int read_block(const struct spec_source *source, const struct node *node, struct study *study, struct error *err)
 {
     struct plan *plan = &study->plan;
@@ -216,6 +225,8 @@ static int read_block(const struct spec_source *source, const struct node *node,
     block->factors = arena_zeroed(&study->arena, factors ? (size_t)factors->count : 0, sizeof *block->factors);
     for (const struct node *factor = factors ? factors->first : NULL; factor && rc == 0; factor = factor->next)
         rc = read_factor(factor, block, study, err);
+    if (rc == 0 && design->analysis == ANALYSIS_MORRIS)
+        warn_of_unvisited_values(block, study);
     return rc;
 }
 

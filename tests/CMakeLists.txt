@@ -28,7 +28,7 @@ endfunction()
 add_library(unit STATIC unit/team.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
-drove_suites(unit base maths plan measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
+drove_suites(unit base maths plan sensitivity measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
   ledger cadence coordinator member simulation placement progress fuzz)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 

@@ -1,6 +1,7 @@
 /* The part of `drove show` that tells which factors matter. */
 #include "cli/show.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "cli/grid.h"
 #include "cli/json.h"
@@ -13,7 +14,7 @@ struct verdict {
     const char *reducer;
     struct finding *findings;
     int *ranking; /* factors, the one that matters most first */
-    uint64_t rows_left_out, lacking_count;
+    uint64_t rows_left_out, lacking_count, lacking_hash;
     struct lacking_run *lacking; /* the first few */
     uint64_t listed, room, last_row;
 };
@@ -29,6 +30,7 @@ static void note_lacking(void *context, const struct lacking_run *run)
     struct verdict *verdict = context;
     verdict->rows_left_out += verdict->lacking_count++ == 0 || run->row != verdict->last_row;
     verdict->last_row = run->row;
+    verdict->lacking_hash = hash_bytes(verdict->lacking_hash, &run->run, sizeof run->run);
     if (verdict->listed < verdict->room)
         verdict->lacking[verdict->listed++] = *run;
 }
@@ -96,7 +98,7 @@ static struct digits rounded(const struct verdicts *verdicts, double value)
 static void print_leader(const struct verdicts *verdicts, const struct verdict *verdict)
 {
     const struct analysis *analysis = &verdicts->sensitivity.analysis;
-    const double(*leader)[INDEX_PARTS] = ((const struct finding *)&verdict->findings[verdict->ranking[0]])->indices;
+    double(*leader)[INDEX_PARTS] = verdict->findings[verdict->ranking[0]].indices;
     printf("%s depends most on %s, ", verdict->reducer, verdicts->factors[verdict->ranking[0]]);
     if (analysis->kind == ANALYSIS_SALTELLI)
         printf("which has a part in %.0f%% of its variance and causes %.0f%% alone.\n",
@@ -146,22 +148,13 @@ static void print_indices(const struct showing *showing, const struct verdict *v
     text_free(&cell);
 }
 
-/* False unless all of them are listed. */
-static bool lack_the_same_runs(const struct verdict *one, const struct verdict *other)
-{
-    bool same = one->lacking_count == other->lacking_count && one->listed == one->lacking_count;
-    for (uint64_t at = 0; same && at < one->listed; at++)
-        same = one->lacking[at].run == other->lacking[at].run;
-    return same;
-}
-
 static void print_lacking(const struct verdicts *verdicts, const struct verdict *verdict)
 {
     const struct sensitivity *sensitivity = &verdicts->sensitivity;
     struct grid grid = {0};
     printf("This leaves out %s of %s %s, for want of ", number_as_count(verdict->rows_left_out).text,
            number_as_count(sensitivity->analysis.rows).text, sensitivity->method->rows_noun);
-    if (verdict > verdicts->items && lack_the_same_runs(verdict, verdict - 1)) {
+    if (verdict > verdicts->items && verdict->lacking_hash == verdict[-1].lacking_hash) {
         printf("the same run%s.\n", text_plural(verdict->lacking_count));
         return;
     }

@@ -141,6 +141,8 @@ const struct fuzz_target fuzz_study_targets[] = {
                 "[[block]]\ndesign = 'lhs'\nsamples = 5\nfactors = [{ param = 'loaded', levels = 'all' },\n"
                 "{ param = 'offset', range = { min = 1e-3, max = 9.5 }, scale = 'log' }]\n"
                 "[[block]]\ndesign = 'zip'\nfactors = [{ param = 'bias', values = [0.1, 1] }]\n"),
+           SEED("model = 'probe'\n[[block]]\ndesign = 'morris'\nsamples = 4\nlevels = 6\nfactors = [\n"
+                "{ param = 'ticket', range = { min = 1, max = 90 } }, { param = 'label', levels = 'all' }]\n"),
            SEED(COMMAND), SEED("model = 'gossip'\ninputs.edges = 'e'\nexecution.memory = '4G'\n\f0 1\n1 2\n"),
            SEED("model = 'herd'\ninputs.initial = 'm'\n\fx,y\n1,2\n"),
            SEED("model = 'moss'\ninputs.wet = 'r'\n\f0.5,1\n2,3\n"),
@@ -149,6 +151,8 @@ const struct fuzz_target fuzz_study_targets[] = {
      SEEDS(SEED("sir\n--act\nseed_outbreak@3\n--vary\naction.seed_outbreak=1:9:2\n--reduce\nInfected:first>=5\n"
                 "--stop\nInfected <= 0\n--steps=20\n--warmup\n2\n--input\ninitial=grid\n--timeout\n1:30"),
            SEED("probe\n--vary\noffset=-0.1:0.7:0.1\n--vary\nlabel=all\n--set\nloaded=TRUE\n--reps\n3\n--seed\n9"),
+           SEED("probe\n--sample\noat:3\n--vary\nticket=6:9\n--vary\nbias=0:0.2"),
+           SEED("probe\n--sample\nsaltelli:4\n--vary\nloaded=all\n--vary\noffset=-1:1"),
            SEED("probe\n--sample\nrandom:8\n--design-seed\n1\n--vary\nticket=0:9\n--vary\nbias=0.1,0.2\n--memory=4G"))},
     {"design", read_design,
      SEEDS(SEED("Title\n,bias,Ticket,label\n0,0.25,128.0,\"a,\"\"b\"\"\"\n1,.5,7,plain\n"),

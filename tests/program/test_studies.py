@@ -73,7 +73,7 @@ def test_a_range_keeps_its_end_and_its_literals():
     assert list(rates) == [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
 
 
-@pytest.mark.parametrize("design", ["random", "lhs"])
+@pytest.mark.parametrize("design", ["random", "lhs", "sobol"])
 def test_sampled_designs_follow_their_seed(design):
     def points(seeding):
         return list(run(f"probe --steps 0 --sample {design}:5 --vary bias=0:1 {seeding}")["bias"])

@@ -45,6 +45,13 @@ static void mistakes_are_named_with_their_line(void)
         {SIR
          "[[block]]\ndesign='zip'\nfactors=[{param='grid_width', values=[1]},\n{param='grid_height', values=[1, 2]}]",
          "spec:5: a zip needs"},
+        {SIR "[[block]]\ndesign='morris'\nsamples=4\nlevels=5", "spec:5: levels must be even"},
+        {SIR "[[block]]\ndesign='saltelli'\nsamples=4\nlevels=4", "spec:5: levels does not apply"},
+        {SIR "[[block]]\ndesign='saltelli'\nsamples=1", "spec:4: samples must be"},
+        {SIR "[[block]]\ndesign='oat'\nsamples=4\ndesign_seed=1", "spec:5: design_seed does not apply"},
+        {SIR "[[block]]\ndesign='oat'", "spec:2: the design oat needs at least one factor"},
+        {SIR "[[block]]\ndesign='oat'\n[[block]]\ndesign='morris'", "spec:4: a spec can have only one block of"},
+        {FACTOR("values=[0.1]") "\ndesign='morris'\nsamples=4", "spec:3: infection_rate has only one value"},
         {SIR "[execution]\nmemory='lots'", "spec:3: memory must be a size"},
         {FACTOR("range={min=0, max=1, step=0}"), "spec:3: the step of infection_rate must be above 0"},
         {FACTOR("range={min=0, max=1, step=-0.1}"), "spec:3: the step of infection_rate must be above 0"},
@@ -74,6 +81,9 @@ static void doubts_are_warnings(void)
     static const char *const cases[][2] = {
         {SIR "action=[{id='seed_outbreak', tick=1001}]", "past the last tick"},
         {FACTOR("range={min=0, max=1, step=0.3}"), "end at 0.9"},
+        {FACTOR("range={min=0, max=1}") "\ndesign='saltelli'\nsamples=100", "try 64 or 128"},
+        {FACTOR("range={min=0, max=1}") "\ndesign='sobol'\nsamples=3", "try 2 or 4"},
+        {FACTOR("values=[0, 0.5, 1]") "\ndesign='morris'\nsamples=3\nlevels=2", "only 2 of the 3 values"},
         {"model='ising'\n[[block]]\nfactors=[{param='grid_width', values=[8, 9, 10]}]", "odd side"},
         {SIR "[measure]\nreducers=[{column='Infected', kinds=['mean@2000..3000']}]", "covers no sampled tick"},
     };
@@ -94,6 +104,8 @@ static void the_resolved_spec_gives_the_same_study(void)
         "[[block]]\nfactors=[{param='label', levels='all'}, {param='loaded', levels='all'}]\n"
         "[[block]]\ndesign='lhs'\nsamples=5\nfactors=[{param='offset', range={min=1, max=9}, scale='log'}]\n"
         "[[block]]\ndesign='table'\ntable_text=\"bias,label\\n0.30000000000000004,two words\"",
+        FACTOR("values=[0.1, 0.2]") "\ndesign='oat'\n[set]\ninfection_rate=0.7",
+        FACTOR("range={min=0.1, max=0.2}") "\ndesign='oat'\nsamples=3",
         SIR "[run]\nwarmup=3\nstop={condition='Infected != 1e3', min_tick=4}\n[[action]]\nid='seed_outbreak'\n"
             "name='wave\"2'\ntick=5\n[[block]]\nfactors=[{action='wave\"2', range={min=1, max=9, step=4}}]",
     };
