@@ -95,6 +95,8 @@ static const struct design designs[] = {
      .is_dyadic = true},
 };
 
+const struct design search_design = {.name = "search", .sampled = true, .count = sampled_count, .place = random_place};
+
 struct names design_names(void)
 {
     return NAMES_OF(designs);

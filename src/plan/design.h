@@ -36,6 +36,9 @@ static inline bool design_is_seeded(const struct design *design)
     return design->sampled && design->analysis != ANALYSIS_OAT;
 }
 
+/* A search's space, whose configs come from the search. Its own are random ones, for checks made beforehand. */
+extern const struct design search_design;
+
 /* The first is the default. */
 struct names design_names(void);
 const struct design *design_at(int index);
