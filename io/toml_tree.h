@@ -1,4 +1,4 @@
-/* TOML text to a tree. The only C++ in the program is behind this. */
+/* TOML text to a tree. The parser behind this is C++. */
 #ifndef IO_TOML_TREE_H
 #define IO_TOML_TREE_H
 

@@ -83,13 +83,14 @@ int saltelli_count(struct block *block, struct error *err)
     return rc ? rc : sobol_prepare(block->place, err);
 }
 
-/* A row is A, then A with each factor in turn taken from B, then B. */
+/* A row is A, then A with each factor in turn taken from B, then B. A factor's two dimensions are neighbours: the
+ * estimators lean hardest on that pair, and the table is best for dimensions that are close. */
 void saltelli_place(const struct block *block, uint64_t index, double *values)
 {
     int count = block->factor_count, member = (int)(index % ((uint64_t)count + 2));
     uint64_t row = index / ((uint64_t)count + 2);
     for (int at = 0; at < count; at++) {
-        int dimension = member == at + 1 || member == count + 1 ? count + at : at;
+        int dimension = 2 * at + (member == at + 1 || member == count + 1);
         values[block->factors[at].column] =
             factor_at(&block->factors[at], sobol_scrambled(block->seed, row, dimension));
     }
