@@ -18,12 +18,15 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 /* Datasets that the program looks for by name. */
 #define SUMMARY_GROUP "summary/"
 #define SUMMARY_DONE "summary/done"
+#define OBSERVED_GROUP "observed/"
+#define OBSERVED_TICK "observed/tick"
 #define NOTE_COUNT "execution/note_count"
 #define NOTE_RUN "execution/note_run"
 #define NOTE_STATUS "execution/note_status"
 #define NOTE_TEXT "execution/note_text"
 #define SHARD_INDEX "execution/shard_index"
 #define SHARD_COUNT "execution/shard_count"
+#define SHARD_GRAIN "execution/shard_grain"
 #define JOB_COUNT "provenance/job_count"
 #define RESOLVED_SPEC "provenance/spec"
 #define MODEL_SOURCE "provenance/model_source"
@@ -48,8 +51,8 @@ enum content {
     CONTENT_COLUMN,   /* a value of each config, or its block for column -1 */
     CONTENT_NUMBER,
     CONTENT_VALUES, /* a double for each cell */
-    CONTENT_NAMES,  /* a string for each cell */
-    CONTENT_TEXT
+    CONTENT_TEXT,
+    CONTENT_NAMES /* an axis */
 };
 
 struct field {
@@ -90,8 +93,9 @@ void layout_free(struct layout *layout);
 const struct field *layout_add(struct layout *layout, struct field described);
 const struct field *layout_add_axis(struct layout *layout, const char *path, enum content content, uint64_t length);
 void layout_add_number(struct layout *layout, const char *path, const char *about, uint64_t number);
-/* The config axis of a group, and the values that label it. */
-const struct field *layout_add_configs(struct layout *layout, const char *group);
+void layout_add_string(struct layout *layout, const char *path, const char *about, const char *text);
+/* An axis of a block's factors, by name. */
+const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block);
 const char *layout_labels(struct layout *layout, const char *const *names, int count);
 
 #endif

@@ -25,7 +25,7 @@
 /* What follows an index's name, by enum index_part. */
 extern const char *const index_part_endings[INDEX_PARTS];
 
-static inline int method_part_count(const struct method *method)
+static inline int index_part_count(const struct analysis_method *method)
 {
     return method->has_intervals ? INDEX_PARTS : 1;
 }
@@ -37,7 +37,7 @@ void layout_add_sensitivity(struct layout *layout);
 struct sensitivity {
     struct results *results;
     struct analysis analysis; /* of kind ANALYSIS_NONE if there is no such block */
-    const struct method *method;
+    const struct analysis_method *method;
     uint64_t first_config, row_length;
 };
 

@@ -7,17 +7,10 @@ const char *const index_part_endings[INDEX_PARTS] = {"", "_ci95_low", "_ci95_hig
 static const struct field *add_factors(struct layout *layout, const struct block *block)
 {
     size_t count = (size_t)block->factor_count;
-    const char **names = arena_zeroed(&layout->arena, count, sizeof *names);
     double *levels = arena_zeroed(&layout->arena, count, sizeof *levels);
-    for (size_t at = 0; at < count; at++) {
-        names[at] = block->factors[at].param->id;
+    for (size_t at = 0; at < count; at++)
         levels[at] = (double)probing_levels(block, &block->factors[at]);
-    }
-    const struct field *factor = layout_add(layout, (struct field){.path = SENSITIVITY_FACTOR,
-                                                                   .type = CELL_STRING,
-                                                                   .content = CONTENT_NAMES,
-                                                                   .names = names,
-                                                                   .length = count});
+    const struct field *factor = layout_add_factors(layout, SENSITIVITY_FACTOR, block);
     layout_add(layout, (struct field){.path = SENSITIVITY_LEVELS,
                                       .about = "How many values the factor has; 0 for any in a range",
                                       .type = CELL_I64,
@@ -31,7 +24,7 @@ static void add_design(struct layout *layout, const struct block *block)
 {
     const char *names[ANALYSIS_KINDS];
     for (int kind = 0; kind < ANALYSIS_KINDS; kind++)
-        names[kind] = methods[kind].name;
+        names[kind] = analysis_methods[kind].name;
     layout_add(layout, (struct field){.path = SENSITIVITY_DESIGN,
                                       .about = "The design of the analysed block",
                                       .labels = layout_labels(layout, names, ANALYSIS_KINDS),
@@ -49,13 +42,13 @@ static void add_design(struct layout *layout, const struct block *block)
         layout_add_number(layout, SENSITIVITY_GRID_LEVELS, "The levels of the trajectories' grid", block->grid_levels);
 }
 
-static void add_reducer(struct layout *layout, const struct method *method, const char *reducer,
+static void add_reducer(struct layout *layout, const struct analysis_method *method, const char *reducer,
                         const struct field *factor, const struct field *row)
 {
     struct arena *arena = &layout->arena;
     const char *start = arena_printf(arena, SENSITIVITY_GROUP "%s:", reducer);
     for (int index = 0; index < method->index_count; index++)
-        for (int part = 0; part < method_part_count(method); part++)
+        for (int part = 0; part < index_part_count(method); part++)
             layout_add(layout, (struct field){.path = arena_printf(arena, "%s%s%s", start, method->indices[index].name,
                                                                    index_part_endings[part]),
                                               .about = part == INDEX_VALUE ? method->indices[index].about : NULL,
@@ -83,5 +76,5 @@ void layout_add_sensitivity(struct layout *layout)
                                               block->configs / analysis_row_length(kind, block->factor_count));
     add_design(layout, block);
     for (int at = 0; at < measure->reducer_count; at++)
-        add_reducer(layout, &methods[kind], measure->reducers[at].name, factor, row);
+        add_reducer(layout, &analysis_methods[kind], measure->reducers[at].name, factor, row);
 }

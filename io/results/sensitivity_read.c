@@ -25,7 +25,7 @@ int sensitivity_read_factors(const struct sensitivity *sensitivity, const char *
 int sensitivity_read_findings(const struct sensitivity *sensitivity, const char *reducer, struct finding **findings,
                               struct error *err)
 {
-    const struct method *method = sensitivity->method;
+    const struct analysis_method *method = sensitivity->method;
     uint64_t count = (uint64_t)sensitivity->analysis.factor_count;
     struct array *array = NULL;
     *findings = arena_zeroed(&sensitivity->results->arena, count, sizeof **findings);
@@ -33,7 +33,7 @@ int sensitivity_read_findings(const struct sensitivity *sensitivity, const char 
     for (uint64_t at = 0; at < count && rc == 0; at++)
         (*findings)[at].rows = array_at(array, at).bits;
     for (int index = 0; index < method->index_count; index++) {
-        for (int part = 0; part < method_part_count(method) && rc == 0; part++) {
+        for (int part = 0; part < index_part_count(method) && rc == 0; part++) {
             rc = sensitivity_require(sensitivity, reducer, method->indices[index].name, index_part_endings[part],
                                      &array, err);
             for (uint64_t at = 0; at < count && rc == 0; at++)
@@ -116,7 +116,7 @@ static int export_reducer(struct printout *printout, const char *const *factors,
         text_puts(&printout->line, ",");
         text_csv_cell(&printout->line, factors[at]);
         for (int index = 0; index < sensitivity->method->index_count; index++)
-            for (int part = 0; part < method_part_count(sensitivity->method); part++)
+            for (int part = 0; part < index_part_count(sensitivity->method); part++)
                 text_printf(&printout->line, ",%s", number_text(findings[at].indices[index][part]).text);
         uint64_t planned = analysis->kind == ANALYSIS_OAT ? analysis->levels[at] + 1 : analysis->rows;
         text_printf(&printout->line, ",%" PRIu64 ",%" PRIu64, findings[at].rows, planned - findings[at].rows);
@@ -132,10 +132,10 @@ int sensitivity_export_indices(struct results *results, FILE *out, struct error 
     int rc = open_for_export(results, &printout, err);
     if (rc || (rc = sensitivity_read_factors(&printout.sensitivity, &factors, err)))
         return rc;
-    const struct method *method = printout.sensitivity.method;
+    const struct analysis_method *method = printout.sensitivity.method;
     fputs("reducer,factor", out);
     for (int index = 0; index < method->index_count; index++)
-        for (int part = 0; part < method_part_count(method); part++)
+        for (int part = 0; part < index_part_count(method); part++)
             fprintf(out, ",%s%s", method->indices[index].name, index_part_endings[part]);
     fputs(",rows,rows_left_out\n", out);
     for (const struct array *array = results->first; array && rc == 0; array = array->next) {

@@ -31,7 +31,7 @@ static int refuse(const struct results *results, struct error *err)
 
 int sensitivity_open(struct results *results, struct sensitivity *sensitivity, struct error *err)
 {
-    *sensitivity = (struct sensitivity){.results = results, .method = &methods[ANALYSIS_NONE]};
+    *sensitivity = (struct sensitivity){.results = results, .method = &analysis_methods[ANALYSIS_NONE]};
     struct analysis *analysis = &sensitivity->analysis;
     struct array *levels = NULL, *row = NULL;
     uint64_t kind = 0;
@@ -47,7 +47,7 @@ int sensitivity_open(struct results *results, struct sensitivity *sensitivity, s
     uint64_t *counts = arena_zeroed(&results->arena, levels->cells, sizeof *counts);
     *analysis = (struct analysis){
         .kind = (enum analysis_kind)kind, .factor_count = (int)levels->cells, .rows = row->cells, .levels = counts};
-    sensitivity->method = &methods[kind];
+    sensitivity->method = &analysis_methods[kind];
     sensitivity->row_length = analysis_row_length(analysis->kind, analysis->factor_count);
     rc = array_read(levels, 0, levels->cells, CELL_U64, counts, err);
     if (rc == 0 && kind != ANALYSIS_OAT)
@@ -72,7 +72,7 @@ bool sensitivity_run_is_lacking(uint64_t status, double value)
     return status != STATUS_NOT_NEEDED && (status != STATUS_OK || !isfinite(value));
 }
 
-/* One reducer's runs, a chunk at a time. array_at() is no use here: its buffer may date from before the last commit. */
+/* One reducer's runs, a chunk at a time. The buffer of array_at() may date from before the last commit. */
 struct reader {
     const struct sensitivity *sensitivity;
     const struct array *column;
@@ -140,13 +140,13 @@ static bool read_row(void *context, uint64_t row, double *outputs)
 static int write_findings(const struct sensitivity *sensitivity, const char *reducer, const struct finding *findings,
                           struct error *err)
 {
-    const struct method *method = sensitivity->method;
+    const struct analysis_method *method = sensitivity->method;
     uint64_t count = (uint64_t)sensitivity->analysis.factor_count, rows[MAX_COLUMNS];
     double cells[MAX_COLUMNS];
     struct array *array = NULL;
     int rc = 0;
     for (int index = 0; index < method->index_count; index++) {
-        for (int part = 0; part < method_part_count(method) && rc == 0; part++) {
+        for (int part = 0; part < index_part_count(method) && rc == 0; part++) {
             /* Processors differ in the NaN that they make, and one zero is enough. */
             for (uint64_t at = 0; at < count; at++)
                 cells[at] = isnan(findings[at].indices[index][part]) ? NAN : findings[at].indices[index][part] + 0.0;

@@ -120,7 +120,7 @@ static void print_leader(const struct verdicts *verdicts, const struct verdict *
 static void print_indices(const struct showing *showing, const struct verdict *verdict)
 {
     const struct verdicts *verdicts = showing->verdicts;
-    const struct method *method = verdicts->sensitivity.method;
+    const struct analysis_method *method = verdicts->sensitivity.method;
     uint64_t count = (uint64_t)verdicts->sensitivity.analysis.factor_count;
     struct grid grid = {0};
     struct text cell = {0};
@@ -203,11 +203,11 @@ void show_sensitivity_as_text(const struct showing *showing)
 
 static void add_factor(struct json *json, const struct verdicts *verdicts, const struct verdict *verdict, int factor)
 {
-    const struct method *method = verdicts->sensitivity.method;
+    const struct analysis_method *method = verdicts->sensitivity.method;
     json_open(json, NULL, '{');
     json_string(json, "factor", verdicts->factors[factor]);
     for (int index = 0; index < method->index_count; index++) {
-        for (int part = 0; part < method_part_count(method); part++) {
+        for (int part = 0; part < index_part_count(method); part++) {
             char key[32];
             snprintf(key, sizeof key, "%s%s", method->indices[index].name, index_part_endings[part]);
             json_number(json, key, verdict->findings[factor].indices[index][part]);

@@ -8,7 +8,7 @@
 /* Outputs that differ by no more than this share of their size differ only by rounding. */
 #define ROUNDING 0x1p-50
 
-const struct method methods[ANALYSIS_KINDS] = {
+const struct analysis_method analysis_methods[ANALYSIS_KINDS] = {
     [ANALYSIS_NONE] = {.name = "none"},
     [ANALYSIS_OAT] = {"oat",
                       "configs",
@@ -171,7 +171,7 @@ static void report(const struct estimation *estimation, const double *values, co
     bool is_morris = analysis->kind == ANALYSIS_MORRIS;
     int exponent = is_morris ? estimation->exponent : 0, signed_index = is_morris ? MORRIS_MU : SALTELLI_FIRST;
     for (int factor = 0; factor < analysis->factor_count; factor++) {
-        for (int index = 0; index < methods[analysis->kind].index_count; index++, values++, half_widths++) {
+        for (int index = 0; index < analysis_methods[analysis->kind].index_count; index++, values++, half_widths++) {
             double *parts = findings[factor].indices[index], low = *values - *half_widths;
             parts[INDEX_VALUE] = ldexp(*values, exponent);
             parts[INDEX_LOW] = index != signed_index && low < 0 ? 0 : ldexp(low, exponent);
@@ -203,7 +203,7 @@ static void find_with_intervals(const struct analysis *analysis, struct row_sour
         (is_morris ? morris_add : saltelli_add)(&estimation, row, outputs, sums);
     }
     struct statistics statistics = {is_morris ? morris_estimate : saltelli_estimate, &estimation,
-                                    analysis->factor_count * methods[analysis->kind].index_count};
+                                    analysis->factor_count * analysis_methods[analysis->kind].index_count};
     bootstrap_estimate(bootstrap, statistics, analysis->seed, values, half_widths);
     report(&estimation, values, half_widths, findings);
     bootstrap_destroy(bootstrap);

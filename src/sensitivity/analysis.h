@@ -19,7 +19,7 @@ uint64_t analysis_row_length(enum analysis_kind kind, int factor_count);
 
 enum { MOST_INDICES = 3 };
 
-struct method {
+struct analysis_method {
     const char *name;
     const char *rows_noun;
     bool has_intervals;
@@ -30,7 +30,7 @@ struct method {
 };
 
 /* By enum analysis_kind. */
-extern const struct method methods[ANALYSIS_KINDS];
+extern const struct analysis_method analysis_methods[ANALYSIS_KINDS];
 
 /* Each method's indices, in order. */
 enum { SALTELLI_FIRST, SALTELLI_TOTAL };

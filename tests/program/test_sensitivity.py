@@ -206,6 +206,23 @@ def test_a_grown_study_has_its_indices_made_afresh():
     np.testing.assert_allclose(found["sensitivity/Clock:final:mu"], [0, 8])
 
 
+def test_a_distance_is_analysed_over_the_replicates_that_were_needed():
+    Path("study.toml").write_text(
+        "model = 'probe'\nrun = { steps = 2, replicates = 12 }\n"
+        "adaptive = { column = 'Heads:final', half_width = 8, min_replicates = 3 }\n"
+        'observed = { tick = "t", match = { Heads = "n" }, table_text = "t,n\\n2,100" }\n'
+        "[[block]]\ndesign = 'saltelli'\nsamples = 8\n"
+        "factors = [{ param = 'offset', values = [0, 1] }, { param = 'bias', range = { min = 0, max = 1 } }]\n"
+    )
+    found = run("study.toml", ranks=2)
+    assert set(found["status"].flat) == {1, 6}
+    assert list(found["sensitivity/distance:rows"]) == [8, 8]
+    problem = {"num_vars": 2, "names": ["offset", "bias"]}
+    theirs = salib("sobol")(problem, np.nanmean(found["distance"], axis=1), calc_second_order=False)
+    np.testing.assert_allclose(found["sensitivity/distance:ST"], theirs["ST"], rtol=1e-10)
+    assert "distance depends most on bias" in drove("show out.h5 --column distance").stdout
+
+
 def test_diff_names_the_factor_and_passes_over_unfinished_tables():
     run(f"{OUTBREAK} --sample morris:4")
     shutil.copy("out.h5", "other.h5")
