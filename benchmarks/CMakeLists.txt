@@ -9,3 +9,6 @@ target_link_libraries(simulate_jobs PRIVATE simulator)
 
 add_executable(time_dispatcher time_dispatcher.c)
 target_link_libraries(time_dispatcher PRIVATE drove_core MPI::MPI_C)
+
+add_executable(compare_searches compare_searches.c)
+target_link_libraries(compare_searches PRIVATE unit test_models)

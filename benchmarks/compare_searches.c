@@ -1,0 +1,46 @@
+/* Prints the tables of docs/search-methods.md: how near each method comes to the optimum of the test functions.
+ * Usage: compare_searches [BUDGET [KEYS]], where KEYS is more of [search], such as "lookahead = 0". */
+#include "base/number.h"
+#include "tests/unit/landscapes.h"
+
+#include <stdio.h>
+
+/* The others look for variety or for a posterior. */
+static bool is_optimiser(const struct method *method)
+{
+    return !method->has_axes && !method->samples_posterior;
+}
+
+static void compare_optimisers(int budget, const char *keys)
+{
+    printf("| Function, factors |");
+    for (int index = 0; index < method_names().count; index++)
+        if (is_optimiser(method_at(index)))
+            printf(" `%s` |", method_at(index)->name);
+    for (int at = 0; at < LANDSCAPES; at++) {
+        struct scores blind = landscape_scores(&landscapes[at], (struct contender){"random", budget, NULL});
+        printf("\n| %s |", landscapes[at].name);
+        for (int index = 0; index < method_names().count; index++) {
+            const struct method *method = method_at(index);
+            if (method->is_blind) {
+                printf(" %.2g |", scores_median(blind));
+            } else if (is_optimiser(method)) {
+                struct scores scores =
+                    landscape_scores(&landscapes[at], (struct contender){method->name, budget, keys});
+                printf(" %.2g (%d) |", scores_median(scores), scores_below(scores, blind));
+            }
+        }
+    }
+    printf("\n");
+}
+
+int main(int count, char **arguments)
+{
+    uint64_t budget = 2000;
+    if (count > 3 || (count > 1 && (!number_parse_count(arguments[1], &budget) || budget > MAX_EVALUATIONS))) {
+        fprintf(stderr, "usage: compare_searches [BUDGET [KEYS]]\n");
+        return 2;
+    }
+    compare_optimisers((int)budget, count > 2 ? arguments[2] : NULL);
+    return 0;
+}
