@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_PER_BLOCK = 256 };
+enum { ROWS_PER_BLOCK = 256, WARINESS = 5 };
 
 const char *const origin_names[ORIGINS] = {"none", "random", "mutation", "crossover", "sample", "reevaluation"};
 
@@ -114,11 +114,23 @@ static double aggregate_of(double *values, uint64_t count, enum aggregate aggreg
     return isfinite(sum) ? sum / (double)count : parts;
 }
 
+/* Noise often falls as a search closes in, so only the latest candidates count. */
+static void learn_noise(struct history *history, double gap)
+{
+    history->checks++;
+    if (!isfinite(gap))
+        return;
+    history->gaps[history->checks_passed++ % NOISE_MEMORY] = fabs(gap);
+    history->noise = aggregate_of(history->gaps, smaller(history->checks_passed, NOISE_MEMORY), AGGREGATE_MEAN);
+}
+
 static void pool(struct history *history, const struct candidate *told, const double *costs)
 {
     const struct search_orders *orders = history->orders;
     struct candidate *first = &history->candidates[told->first];
     uint64_t before = first->times_told * orders->replicates, count = before + orders->replicates;
+    if (first->times_told == 1)
+        learn_noise(history, told->outputs[OUTPUT_OBJECTIVE] - first->cost);
     first->cost = told->outputs[OUTPUT_OBJECTIVE];
     if (!orders->method->reevaluates)
         return;
@@ -147,8 +159,14 @@ void history_tell(struct history *history, const double *const replicates[OUTPUT
     free(values);
 }
 
+double history_wary_cost(const struct history *history, uint64_t config, double wariness)
+{
+    const struct candidate *candidate = &history->candidates[config];
+    return candidate->cost + wariness * history->noise / candidate->times_told;
+}
+
 bool history_is_better(const struct history *history, uint64_t config, uint64_t other)
 {
-    double cost = history->candidates[config].cost, others = history->candidates[other].cost;
+    double cost = history_wary_cost(history, config, WARINESS), others = history_wary_cost(history, other, WARINESS);
     return cost != others ? cost < others : config < other;
 }

@@ -34,17 +34,24 @@ struct candidate {
     double *costs; /* those replicates', if the method re-evaluates */
 };
 
+enum { NOISE_MEMORY = 16 };
+
 /* Configs are told in order. Adding one may move `candidates`, but not what they point to. */
 struct history {
     const struct search_orders *orders;
     int factors;
     uint64_t asked, told;
     struct candidate *candidates;
+    /* Of second evaluations: how many have been told, how many did not fail, and how far the latest of those were from
+     * the first evaluations, on average. */
+    uint64_t checks, checks_passed;
+    double noise;
     /* Private. */
     struct arena arena;
     double *spare;
     uint32_t *slots; /* a hash table of first evaluations, by their values: config + 1 */
     uint64_t slot_count;
+    double gaps[NOISE_MEMORY];
 };
 
 void history_init(struct history *history, const struct search_orders *orders);
@@ -59,7 +66,11 @@ void history_repeat(struct history *history, uint64_t first, uint32_t batch);
 /* Tell the next config. `replicates` has those of each output that is used, and NaN for a run that is not ok. */
 void history_tell(struct history *history, const double *const replicates[OUTPUTS]);
 
-/* Whether one told first evaluation ranks before another: by cost, and then by age. */
+/* The cost of a told first evaluation, plus `wariness` times the noise over how often it has been told. */
+double history_wary_cost(const struct history *history, uint64_t config, double wariness);
+
+/* Whether one told first evaluation ranks before another: by a wary cost, and then by age. The luckiest of thousands
+ * is nearly four deviations too good, and the last batches have had no time to be evaluated again. */
 bool history_is_better(const struct history *history, uint64_t config, uint64_t other);
 
 #endif
