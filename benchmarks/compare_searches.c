@@ -1,8 +1,10 @@
-/* Prints the tables of docs/search-methods.md: how near each method comes to the optimum of the test functions.
+/* Prints the tables of docs/search-methods.md: how near each method comes to the optimum of the test functions,
+ * and how many patterns of SIR pse finds.
  * Usage: compare_searches [BUDGET [KEYS]], where KEYS is more of [search], such as "lookahead = 0". */
 #include "base/number.h"
-#include "tests/unit/landscapes.h"
+#include "tests/unit/patterns.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* The others look for variety or for a posterior. */
@@ -34,6 +36,22 @@ static void compare_optimisers(int budget, const char *keys)
     printf("\n");
 }
 
+static void compare_explorers(int budget, const char *keys)
+{
+    printf("\n| Ranges | `random` | `pse` | Ratio | Least ratio |\n");
+    for (int given = 1; given >= 0; given--) {
+        double explored = 0, blind = 0, least = INFINITY;
+        for (int seed = 0; seed < SEEDS; seed++) {
+            struct patterns patterns = patterns_compare(budget, 20, given, keys, seed);
+            explored += patterns.explored;
+            blind += patterns.random;
+            least = fmin(least, (double)patterns.explored / patterns.random);
+        }
+        printf("| %s | %.0f | %.0f | %.1f | %.1f |\n", given ? "Given" : "Automatic", blind / SEEDS, explored / SEEDS,
+               explored / blind, least);
+    }
+}
+
 int main(int count, char **arguments)
 {
     uint64_t budget = 2000;
@@ -42,5 +60,6 @@ int main(int count, char **arguments)
         return 2;
     }
     compare_optimisers((int)budget, count > 2 ? arguments[2] : NULL);
+    compare_explorers((int)budget, count > 2 ? arguments[2] : NULL);
     return 0;
 }

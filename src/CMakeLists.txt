@@ -8,6 +8,7 @@ add_library(drove_core STATIC
   model/generators.c model/graph.c model/guard.c model/joint_moves.c model/phased.c model/phased_check.c
   model/phased_tiles.c model/serial.c model/store.c
   search/history.c search/luck.c search/methods.c search/random.c search/search.c
+  search/genetic.c search/hill_climb.c search/leaders.c search/pattern_grid.c search/pse.c search/variation.c
   trace/chrome.c trace/trace.c
   executor/executor.c executor/injector.c executor/parking.c executor/slots.c executor/task.c executor/worker.c
   load/breaking.c load/dot.c load/graph.c load/jobs.c load/trial.c

@@ -1,12 +1,15 @@
 #include "search/method.h"
 
-extern const struct method random_method;
+extern const struct method random_method, hill_climb_method, genetic_method, pse_method;
 
 static const struct {
     const char *name;
     const struct method *method;
 } methods[] = {
     {"random", &random_method},
+    {"hill_climb", &hill_climb_method},
+    {"genetic", &genetic_method},
+    {"pse", &pse_method},
 };
 
 struct names method_names(void)

@@ -1,0 +1,141 @@
+/* A genetic algorithm whose generations overlap, so that a batch of any size can be bred at any time. */
+#include "base/number.h"
+#include "search/leaders.h"
+#include "search/variation.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { POPULATION, ELITE_COUNT, TOURNAMENT_SIZE, CROSSOVER_RATE, MUTATION_RATE, MUTATION_SCALE, REEVALUATE_FRACTION };
+
+static const struct param settings[] = {
+    {"population", PARAM_INTEGER, 32, 2, 10000, "How many candidates may be parents", NULL},
+    {"elite_count", PARAM_INTEGER, 2, 0, 10000, "How many of the best never retire", NULL},
+    {"tournament_size", PARAM_INTEGER, 3, 1, 100, "A parent is the best of this many members", NULL},
+    {"crossover_rate", PARAM_REAL, 0.9, 0, 1, "The chance that a child has more than one parent", NULL},
+    {"mutation_rate", PARAM_REAL, 0.2, 0, 1, "The chance that each of a child's factors mutates", NULL},
+    {"mutation_scale", PARAM_REAL, 0.1, 1e-9, 1, "The deviation of a long mutation, as a fraction of the range", NULL},
+    {"reevaluate_fraction", PARAM_REAL, 0.25, 0, 0.9, "The most of the budget that evaluates leaders again", NULL},
+};
+
+/* A member retires once this many populations' worth of configs have been told after it. */
+enum { LIFETIME = 8 };
+
+/* Of mutations, those that keep mutation_scale. */
+#define LONG_SHARE 0.25
+
+/* Of luck. With more, newcomers could hardly displace those that have been evaluated often. */
+#define WARINESS 1
+
+struct genetic {
+    struct variation *variation;
+    struct leaders members;
+    uint64_t considered; /* configs that have had their chance to join */
+};
+
+static int check(struct search_orders *orders, struct place place, struct error *err)
+{
+    if (orders->settings[ELITE_COUNT] >= orders->settings[POPULATION])
+        return error_at(err, place, "elite_count (%.0f) must be below population (%.0f), to leave room for children",
+                        orders->settings[ELITE_COUNT], orders->settings[POPULATION]);
+    return 0;
+}
+
+static void *create(const struct history *history)
+{
+    struct genetic *genetic = alloc_zeroed(1, sizeof *genetic);
+    genetic->variation = variation_create(history->orders->space);
+    return genetic;
+}
+
+static void destroy(void *state)
+{
+    struct genetic *genetic = state;
+    variation_destroy(genetic->variation);
+    leaders_free(&genetic->members);
+    free(genetic);
+}
+
+/* The population becomes the best of the elites, the members that are young enough, and the newcomers. */
+static void renew(struct genetic *genetic, const struct history *history)
+{
+    const struct search_orders *orders = history->orders;
+    struct leaders *members = &genetic->members;
+    uint64_t population = (uint64_t)orders->settings[POPULATION], elites = (uint64_t)orders->settings[ELITE_COUNT];
+    uint64_t lifetime = larger(LIFETIME * population, (orders->lookahead + 1) * orders->batch_size);
+    for (; genetic->considered < history->told; genetic->considered++)
+        if (history->candidates[genetic->considered].first == genetic->considered)
+            leaders_add(members, history, genetic->considered);
+    leaders_rank(members, history, WARINESS);
+    /* Where most runs fail there are too few to spare the old. */
+    size_t spare = members->count - smaller(members->count, population), kept = 0;
+    for (size_t at = 0; at < members->count && kept < population; at++)
+        if (spare && at >= elites && history->told - members->list[at].config > lifetime)
+            spare--;
+        else
+            members->list[kept++] = members->list[at];
+    members->count = kept;
+}
+
+/* The point of the best of `size` members. */
+static const double *tournament(const struct genetic *genetic, const struct history *history, int size,
+                                struct luck *luck)
+{
+    uint64_t best = genetic->members.count;
+    for (int round = 0; round < size; round++)
+        best = smaller(best, (uint64_t)luck_below(luck, (int)genetic->members.count));
+    return history->candidates[genetic->members.list[best].config].point;
+}
+
+static void breed(const struct genetic *genetic, const struct history *history, struct proposal *proposal)
+{
+    const double *setting = history->orders->settings;
+    const struct variation *variation = genetic->variation;
+    struct luck *luck = &proposal->luck;
+    const double *mother = tournament(genetic, history, (int)setting[TOURNAMENT_SIZE], luck);
+    const double *father = tournament(genetic, history, (int)setting[TOURNAMENT_SIZE], luck);
+    const double *stranger = tournament(genetic, history, 1, luck);
+    variation_copy(variation, proposal, mother);
+    bool crosses = luck_uniform(luck) < setting[CROSSOVER_RATE];
+    if (crosses) {
+        /* Exchanging factors suits those that act apart. A difference between members has the length and the
+         * direction of the valley that they lie in. */
+        proposal->origin = ORIGIN_CROSSOVER;
+        if (luck_uniform(luck) < 0.5)
+            variation_mix(variation, proposal, father);
+        else
+            variation_shift(variation, proposal, stranger, father, 0.3 + 0.7 * luck_uniform(luck));
+    }
+    /* Most mutations shrink as the population closes in, or they would spoil every child near an optimum. */
+    double step = setting[MUTATION_SCALE], spread = variation_distance(variation, mother, stranger) / 2;
+    if (spread > 0 && luck_uniform(luck) >= LONG_SHARE)
+        step = fmin(step, spread);
+    variation_mutate(variation, proposal, step, setting[MUTATION_RATE], !crosses);
+}
+
+static enum offer propose(void *state, const struct history *history, struct proposal *proposal)
+{
+    struct genetic *genetic = state;
+    const double *setting = history->orders->settings;
+    uint64_t population = (uint64_t)setting[POPULATION];
+    /* Not for each config, or a large population with small batches would be sorted too often. */
+    if (history->told - genetic->considered > population / 8)
+        renew(genetic, history);
+    /* The fewer have survived, the more are drawn afresh. */
+    if (genetic->considered < population || luck_below(&proposal->luck, (int)population) >= (int)genetic->members.count)
+        variation_draw(genetic->variation, proposal);
+    else if (!leaders_reevaluate(&genetic->members, history, setting[REEVALUATE_FRACTION], proposal))
+        breed(genetic, history, proposal);
+    return OFFER_MADE;
+}
+
+const struct method genetic_method = {.name = "genetic",
+                                      .settings = settings,
+                                      .setting_count = COUNT_OF(settings),
+                                      .batch_size = 32,
+                                      .lookahead = 1,
+                                      .reevaluates = true,
+                                      .check = check,
+                                      .create = create,
+                                      .destroy = destroy,
+                                      .propose = propose};

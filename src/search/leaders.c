@@ -1,0 +1,73 @@
+#include "search/leaders.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Beyond this, evaluations of one config teach little. */
+enum { MOST_EVALUATIONS = 64 };
+
+void leaders_free(struct leaders *leaders)
+{
+    free(leaders->list);
+}
+
+void leaders_add(struct leaders *leaders, const struct history *history, uint64_t config)
+{
+    if (!isfinite(history->candidates[config].cost))
+        return;
+    if (leaders->count == leaders->capacity)
+        leaders->list = alloc_resize(leaders->list, leaders->capacity = 2 * leaders->count + 8, sizeof *leaders->list);
+    leaders->list[leaders->count++] = (struct leader){.config = config};
+}
+
+static int compare_leaders(const void *a, const void *b)
+{
+    const struct leader *one = a, *other = b;
+    if (one->standing != other->standing)
+        return one->standing < other->standing ? -1 : 1;
+    return (one->config < other->config) - (one->config > other->config);
+}
+
+void leaders_rank(struct leaders *leaders, const struct history *history, double wariness)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < leaders->count; at++) {
+        uint64_t config = leaders->list[at].config;
+        if (isfinite(history->candidates[config].cost))
+            leaders->list[kept++] = (struct leader){config, history_wary_cost(history, config, wariness)};
+    }
+    leaders->count = kept;
+    if (kept)
+        qsort(leaders->list, kept, sizeof *leaders->list, compare_leaders);
+}
+
+/* Evaluating again is of little use without noise. Where runs often fail, it would leave no leader standing. */
+static bool is_due(const struct history *history, double share, struct luck *luck)
+{
+    if (history->checks_passed >= NOISE_MEMORY && history->noise == 0)
+        share /= 10;
+    double passing = (double)(history->checks_passed + 4) / (double)(history->checks + 4);
+    return floor(share * (double)(history->asked + 1)) > floor(share * (double)history->asked) &&
+           luck_uniform(luck) < passing * passing * passing;
+}
+
+bool leaders_reevaluate(const struct leaders *leaders, const struct history *history, double share,
+                        struct proposal *proposal)
+{
+    if (!is_due(history, share, &proposal->luck))
+        return false;
+    /* Half go to whatever looks best, which finds out luck. The rest make sure of those that have lasted. */
+    double wariness = luck_uniform(&proposal->luck) < 0.5 ? 0 : 3, least = INFINITY;
+    for (size_t at = 0; at < leaders->count; at++) {
+        uint64_t config = leaders->list[at].config;
+        const struct candidate *leader = &history->candidates[config];
+        double standing = history_wary_cost(history, config, wariness);
+        /* Its evaluations at most double before they are known, or one leader would take all of a large batch's. */
+        if (standing < least && leader->times_asked < smaller(2 * (uint64_t)leader->times_told, MOST_EVALUATIONS)) {
+            least = standing;
+            proposal->origin = ORIGIN_REEVALUATION;
+            proposal->first = config;
+        }
+    }
+    return least < INFINITY;
+}

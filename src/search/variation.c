@@ -1,0 +1,211 @@
+#include "search/variation.h"
+
+#include "base/number.h"
+#include "drove/maths.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BELOW_ONE (1 - 0x1p-53)
+
+struct rung {
+    double value;
+    uint64_t level;
+};
+
+struct gene {
+    const struct factor *factor;
+    uint64_t count; /* of different values, or 0 for reals */
+    bool is_label;
+    /* Of a list: its different values by size, and the place among them of each level. */
+    struct rung *rungs;
+    uint64_t *ranks;
+};
+
+struct variation {
+    struct arena arena;
+    struct gene *genes; /* one for each factor */
+    int count, movable, reals;
+};
+
+static int compare_rungs(const void *a, const void *b)
+{
+    const struct rung *one = a, *other = b;
+    if (one->value != other->value)
+        return one->value < other->value ? -1 : 1;
+    return (one->level > other->level) - (one->level < other->level);
+}
+
+static void order_list(struct gene *gene, struct arena *arena)
+{
+    uint64_t levels = gene->factor->levels;
+    gene->rungs = arena_zeroed(arena, levels, sizeof *gene->rungs);
+    gene->ranks = arena_zeroed(arena, levels, sizeof *gene->ranks);
+    for (uint64_t level = 0; level < levels; level++)
+        gene->rungs[level] = (struct rung){gene->factor->values[level], level};
+    qsort(gene->rungs, levels, sizeof *gene->rungs, compare_rungs);
+    gene->count = 0;
+    for (uint64_t at = 0; at < levels; at++) {
+        struct rung rung = gene->rungs[at];
+        if (at == 0 || rung.value != gene->rungs[gene->count - 1].value)
+            gene->rungs[gene->count++] = rung;
+        gene->ranks[rung.level] = gene->count - 1;
+    }
+}
+
+struct variation *variation_create(const struct block *space)
+{
+    struct variation *variation = alloc_zeroed(1, sizeof *variation);
+    variation->count = space->factor_count;
+    variation->genes = arena_zeroed(&variation->arena, (size_t)variation->count, sizeof *variation->genes);
+    for (int at = 0; at < variation->count; at++) {
+        const struct factor *factor = &space->factors[at];
+        struct gene *gene = &variation->genes[at];
+        *gene = (struct gene){.factor = factor,
+                              .count = factor_distinct(factor),
+                              .is_label = factor->param->type == PARAM_BOOL || factor->param->type == PARAM_CHOICE};
+        if (factor->form == FACTOR_LIST)
+            order_list(gene, &variation->arena);
+        variation->movable += gene->count != 1;
+        variation->reals += gene->count == 0;
+    }
+    return variation;
+}
+
+void variation_destroy(struct variation *variation)
+{
+    if (!variation)
+        return;
+    arena_free(&variation->arena);
+    free(variation);
+}
+
+static uint64_t share_at(double fraction, uint64_t count)
+{
+    return smaller((uint64_t)(fraction * (double)count), count - 1);
+}
+
+/* Which of its different values, by size. */
+static uint64_t rank_at(const struct gene *gene, double fraction)
+{
+    const struct factor *factor = gene->factor;
+    if (!factor->levels)
+        return (uint64_t)(factor_at(factor, fraction) - factor->min);
+    return gene->ranks ? gene->ranks[share_at(fraction, factor->levels)] : share_at(fraction, factor->levels);
+}
+
+static double fraction_of_rank(const struct gene *gene, uint64_t rank)
+{
+    return factor_fraction_of(gene->factor, gene->rungs ? gene->rungs[rank].level : rank);
+}
+
+/* A position is like a fraction, but grows with the value, and is the same for all the fractions of one level. */
+static double position_at(const struct gene *gene, double fraction)
+{
+    return gene->factor->levels ? ((double)rank_at(gene, fraction) + 0.5) / (double)gene->count : fraction;
+}
+
+static double moved(const struct gene *gene, double fraction, double by)
+{
+    double position = fabs(position_at(gene, fraction) + by);
+    position -= 2 * floor(position / 2);
+    position = fmin(position > 1 ? 2 - position : position, BELOW_ONE);
+    return gene->factor->levels ? fraction_of_rank(gene, share_at(position, gene->count)) : position;
+}
+
+static double changed(const struct gene *gene, double fraction, double step, struct luck *luck)
+{
+    if (gene->is_label) {
+        uint64_t ahead = 1 + share_at(luck_uniform(luck), gene->count - 1);
+        return fraction_of_rank(gene, (rank_at(gene, fraction) + ahead) % gene->count);
+    }
+    double by = step * luck_normal(luck), landing = moved(gene, fraction, by);
+    if (!gene->count || rank_at(gene, landing) != rank_at(gene, fraction))
+        return landing;
+    uint64_t rank = rank_at(gene, fraction);
+    return fraction_of_rank(gene, rank == 0 || (by > 0 && rank + 1 < gene->count) ? rank + 1 : rank - 1);
+}
+
+/* Half way through the attempts a step is at least a tenth of the range, however short it began. */
+static double widened(double step, int attempt)
+{
+    if (attempt == 0)
+        return step;
+    double least = 0.1 * power(4, attempt - MOST_ATTEMPTS / 2.0);
+    return fmin(fmax(step * power(1.25, attempt), least), 1);
+}
+
+void variation_draw(const struct variation *variation, struct proposal *proposal)
+{
+    proposal->origin = ORIGIN_RANDOM;
+    for (int at = 0; at < variation->count; at++)
+        proposal->point[at] = luck_uniform(&proposal->luck);
+}
+
+void variation_copy(const struct variation *variation, struct proposal *proposal, const double *point)
+{
+    proposal->origin = ORIGIN_MUTATION;
+    memcpy(proposal->point, point, (size_t)variation->count * sizeof *point);
+}
+
+int variation_mutate(const struct variation *variation, struct proposal *proposal, double step, double chance,
+                     bool must)
+{
+    step = widened(step, proposal->attempt);
+    chance += 0.5 * proposal->attempt / MOST_ATTEMPTS;
+    int changes = 0;
+    for (int at = 0; at < variation->count; at++)
+        if (variation->genes[at].count != 1 && chance > 0 && luck_uniform(&proposal->luck) < chance) {
+            proposal->point[at] = changed(&variation->genes[at], proposal->point[at], step, &proposal->luck);
+            changes++;
+        }
+    if (changes || !must || !variation->movable)
+        return changes;
+    int at = 0;
+    for (int skip = luck_below(&proposal->luck, variation->movable); variation->genes[at].count == 1 || skip--;)
+        at++;
+    proposal->point[at] = changed(&variation->genes[at], proposal->point[at], step, &proposal->luck);
+    return 1;
+}
+
+void variation_jitter(const struct variation *variation, struct proposal *proposal, double step)
+{
+    step = widened(step, proposal->attempt);
+    for (int at = 0; at < variation->count; at++)
+        if (!variation->genes[at].is_label)
+            proposal->point[at] =
+                moved(&variation->genes[at], proposal->point[at], step * luck_normal(&proposal->luck));
+}
+
+void variation_shift(const struct variation *variation, struct proposal *proposal, const double *from, const double *to,
+                     double times)
+{
+    for (int at = 0; at < variation->count; at++) {
+        const struct gene *gene = &variation->genes[at];
+        if (!gene->is_label && (!gene->count || rank_at(gene, from[at]) != rank_at(gene, to[at])))
+            proposal->point[at] =
+                moved(gene, proposal->point[at], times * (position_at(gene, to[at]) - position_at(gene, from[at])));
+    }
+}
+
+void variation_mix(const struct variation *variation, struct proposal *proposal, const double *other)
+{
+    for (int at = 0; at < variation->count; at++)
+        if (luck_uniform(&proposal->luck) < 0.5)
+            proposal->point[at] = other[at];
+}
+
+double variation_distance(const struct variation *variation, const double *one, const double *other)
+{
+    double sum = 0;
+    for (int at = 0; at < variation->count; at++)
+        if (!variation->genes[at].count)
+            sum += (one[at] - other[at]) * (one[at] - other[at]);
+    return variation->reals ? sqrt(sum / variation->reals) : 0;
+}
+
+double variation_step_between(struct luck *luck, double least, double most)
+{
+    return least * power(most / least, luck_uniform(luck));
+}
