@@ -27,18 +27,30 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
 int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
                    char **text, struct error *err);
 
+/* The CSV that `table` has under exactly one of the keys file and table_text, and where its first line is. `what` names
+ * the table in errors. */
+int spec_read_table_text(const struct spec_source *source, const struct node *table, const char *what,
+                         struct arena *arena, char **text, struct place *start, struct error *err);
+
+/* A vector's bare name means its length. */
+int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err);
+
 /* The parts of spec_read() that have files of their own. */
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_measure(const struct node *root, struct study *study, struct error *err);
+int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err);
+void spec_write_observed(const struct study *study, struct text *out);
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_factors(const struct node *factors, struct block *block, struct study *study, struct error *err);
 int spec_read_search(const struct node *root, struct study *study, struct error *err);
+int spec_read_adaptive(const struct node *root, struct study *study, struct error *err);
 /* The reducer that a table's `column` names. It is added to the study's if it is not among them. */
 int spec_read_column(const struct node *table, struct study *study, const struct reducer **reducer, struct error *err);
 
 void spec_write_seed(const char *key, uint64_t seed, struct text *out);
 void spec_write_factors(const struct plan *plan, const char *key, const struct block *block, struct text *out);
 void spec_write_search(const struct study *study, struct text *out);
+void spec_write_adaptive(const struct precision *precision, struct text *out);
 void spec_write_resolved(const struct study *study, struct text *out);
 
 /* What an input is called in the resolved spec and under provenance/. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REPLICATES "replicates = "
+#define OBSERVED "[observed]"
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -23,6 +23,12 @@ static const char *next_line(const char *line)
     return line + line_length(line) + (line[line_length(line)] != 0);
 }
 
+static bool is_larger(const char *key, const char *kept, const char *given)
+{
+    return starts_with(kept, key) && starts_with(given, key) &&
+           strtoull(given + strlen(key), NULL, 10) > strtoull(kept + strlen(key), NULL, 10);
+}
+
 /* A new block that leaves a parameter fixed brings its value into [set], where the old blocks had no use for one. */
 static bool is_new_setting(const char *kept_set, const char *line)
 {
@@ -31,6 +37,20 @@ static bool is_new_setting(const char *kept_set, const char *line)
         if (strncmp(kept_set, line, key) == 0)
             return false;
     return line[key - 1] == '=';
+}
+
+/* The rows of observed data end at a line of quotes. */
+static void describe_rows(const char *kept, const char *given, const char *whose, char *out, size_t size)
+{
+    enum { SHOWN = 120 };
+    int kept_length = (int)smaller(line_length(kept), SHOWN), given_length = (int)smaller(line_length(given), SHOWN);
+    if (*kept == '"')
+        snprintf(out, size, "the observed data differ: %s adds the row '%.*s'", whose, given_length, given);
+    else if (*given == '"')
+        snprintf(out, size, "the observed data differ: %s lacks the row '%.*s'", whose, kept_length, kept);
+    else
+        snprintf(out, size, "the observed data differ: where it has the row '%.*s', %s has '%.*s'", kept_length, kept,
+                 whose, given_length, given);
 }
 
 /* Show where two lines part, from their start or a little before. */
@@ -45,6 +65,10 @@ static void describe(const char *section, const char *kept, const char *given, c
         snprintf(out, size, "the model's file differs");
     } else if (starts_with(section, "[inputs]") && same > key) {
         snprintf(out, size, "the input %.*sdiffers", (int)key, kept);
+    } else if (starts_with(kept, OBSERVED) != starts_with(given, OBSERVED)) {
+        snprintf(out, size, "%s has %s " OBSERVED " table", whose, starts_with(given, OBSERVED) ? "added an" : "no");
+    } else if (starts_with(section, OBSERVED) && kept[key] != '=') {
+        describe_rows(kept, given, whose, out, size);
     } else if (starts_with(section, "[set]") && same <= key && *kept != '\n') {
         snprintf(out, size,
                  "it sets '%.*s', which %s varies (to add a block to a spec with none, put an empty [[block]] first)",
@@ -67,12 +91,12 @@ struct kinship kinship_of(const char *kept, const char *given, const char *whose
 {
     struct kinship kinship = {KIN_SAME, ""};
     const char *section = "the top";
+    bool is_search = strstr(kept, "\n[search]\n");
     while (*kept && kinship.degree != KIN_OTHER) {
         section = *kept == '[' && *given == '[' ? kept : section;
         bool is_same = strncmp(kept, given, line_length(kept) + 1) == 0;
-        bool is_raised = !is_same && starts_with(section, "[run]") && starts_with(kept, REPLICATES) &&
-                         starts_with(given, REPLICATES) &&
-                         strtoull(given + strlen(REPLICATES), NULL, 10) > strtoull(kept + strlen(REPLICATES), NULL, 10);
+        bool is_raised = is_search ? starts_with(section, "[search]") && is_larger("max_evaluations = ", kept, given)
+                                   : starts_with(section, "[run]") && is_larger("replicates = ", kept, given);
         bool is_added = !is_same && starts_with(section, "[set]") && is_new_setting(next_line(section), given);
         if (!is_same && (kinship.degree == KIN_SAME || !(is_raised || is_added)))
             describe(section, kept + (*kept == '\n' && !*given), given, whose, kinship.change, sizeof kinship.change);
