@@ -1,5 +1,7 @@
 #include "search/leaders.h"
 
+#include "base/number.h"
+
 #include <math.h>
 #include <stdlib.h>
 
