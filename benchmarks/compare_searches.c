@@ -19,6 +19,9 @@ static void compare_optimisers(int budget, const char *keys)
     for (int index = 0; index < method_names().count; index++)
         if (is_optimiser(method_at(index)))
             printf(" `%s` |", method_at(index)->name);
+    printf("\n|---|");
+    for (int index = 0; index < method_names().count; index++)
+        fputs(is_optimiser(method_at(index)) ? "---|" : "", stdout);
     for (int at = 0; at < LANDSCAPES; at++) {
         struct scores blind = landscape_scores(&landscapes[at], (struct contender){"random", budget, NULL});
         printf("\n| %s |", landscapes[at].name);
@@ -38,7 +41,7 @@ static void compare_optimisers(int budget, const char *keys)
 
 static void compare_explorers(int budget, const char *keys)
 {
-    printf("\n| Ranges | `random` | `pse` | Ratio | Least ratio |\n");
+    printf("\n| Ranges | `random` | `pse` | Ratio | Least of any seed |\n|---|---|---|---|---|\n");
     for (int given = 1; given >= 0; given--) {
         double explored = 0, blind = 0, least = INFINITY;
         for (int seed = 0; seed < SEEDS; seed++) {
@@ -55,7 +58,8 @@ static void compare_explorers(int budget, const char *keys)
 int main(int count, char **arguments)
 {
     uint64_t budget = 2000;
-    if (count > 3 || (count > 1 && (!number_parse_count(arguments[1], &budget) || budget > MAX_EVALUATIONS))) {
+    if (count > 3 ||
+        (count > 1 && (!number_parse_count(arguments[1], &budget) || budget < 2 || budget > MAX_EVALUATIONS))) {
         fprintf(stderr, "usage: compare_searches [BUDGET [KEYS]]\n");
         return 2;
     }

@@ -81,6 +81,13 @@ static void print_best(const struct showing *showing)
         grid_end_row(&grid);
     }
     grid_print(&grid);
+    double sign = strcmp(answer->goal, "maximize") == 0 ? -1 : 1;
+    bool is_out_of_order = false;
+    for (uint64_t place = 1; place < smaller(answer->ranked, rows_of(showing)); place++)
+        is_out_of_order |= sign * array_real_at(answer->best_objective, place) <
+                           sign * array_real_at(answer->best_objective, place - 1);
+    if (is_out_of_order)
+        puts("  A config with fewer replicates ranks lower, since it may have been lucky.");
     text_free(&line);
 }
 
