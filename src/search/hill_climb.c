@@ -109,7 +109,7 @@ static struct stride propose_neighbour(const struct climber *climber, const stru
 static enum offer propose(void *state, const struct history *history, struct proposal *proposal)
 {
     struct climber *climber = state;
-    double share = history->orders->settings[REEVALUATE] ? REEVALUATED_SHARE : 0;
+    double share = history->orders->settings[REEVALUATE] != 0 ? REEVALUATED_SHARE : 0;
     struct stride stride = {0};
     if (!climber->climb.trail_count)
         variation_draw(climber->variation, proposal);
