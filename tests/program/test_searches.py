@@ -93,7 +93,11 @@ def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
     costs, first = np.where(found["status"] == 1, found["Bowl:final"], np.inf), found["search/first_config"]
     np.testing.assert_array_equal(found["search/objective"], np.median(costs, axis=1))
     pooled = {config: np.median(costs[first == config]) for config in set(first)}
-    ranked = sorted((config for config in pooled if np.isfinite(pooled[config])), key=lambda at: (pooled[at], at))[:100]
+    own, times = found["search/objective"], np.bincount(first)
+    seconds = np.flatnonzero((found["search/replicate_offset"] == 3) & np.isfinite(own))
+    noise = np.abs(own[seconds] - own[first[seconds]])[-16:].mean()
+    wary = {at: cost + 5 * noise / times[at] for at, cost in pooled.items() if np.isfinite(cost)}
+    ranked = sorted(wary, key=lambda at: (wary[at], at))[:100]
     assert list(found["search/best"][: len(ranked)]) == ranked
     np.testing.assert_allclose(found["search/best_objective"][: len(ranked)], [pooled[at] for at in ranked])
     repeated = np.bincount(first).argmax()
