@@ -25,12 +25,12 @@ function(drove_suites folder)
   endforeach()
 endfunction()
 
-add_library(unit STATIC unit/quest.c unit/team.c unit/unit.c)
+add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/quest.c unit/team.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 drove_suites(unit base maths plan sensitivity measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
   ledger cadence coordinator member simulation placement progress fuzz
-  search)
+  search evolution exploration)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 
 add_library(fuzz_targets STATIC fuzz/bytes.c fuzz/fuzz.c fuzz/studies.c fuzz/tables.c)
