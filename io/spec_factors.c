@@ -100,9 +100,26 @@ static int read_range(const struct node *node, const struct block *block, struct
     return rc;
 }
 
+static int read_normal(const struct node *normal, struct factor *factor, struct error *err)
+{
+    static const char *const keys[] = {"mean", "sd"};
+    const struct node *mean = NULL, *sd = NULL;
+    const char *id = factor->param->id;
+    if (factor->form != FACTOR_SPAN)
+        return error_at(err, normal->place,
+                        "for %s to be normal it needs a range with no step, in a search or a sampled design", id);
+    if (factor->logarithmic)
+        return error_at(err, normal->place, "%s cannot be both normal and on a log scale; leave one out", id);
+    int rc = node_expect_keys(normal, NAMES_OF(keys), err);
+    rc = rc ? rc : node_require(normal, "mean", &mean, err);
+    rc = rc ? rc : node_require(normal, "sd", &sd, err);
+    rc = rc ? rc : node_real(mean, -1e100, 1e100, &factor->mean, err);
+    return rc ? rc : node_real(sd, 1e-100, 1e100, &factor->sd, err);
+}
+
 static int read_factor(const struct node *node, struct block *block, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"param", "action", "values", "range", "levels", "scale"};
+    static const char *const keys[] = {"param", "action", "values", "range", "levels", "scale", "normal"};
     struct factor *factor = &block->factors[block->factor_count];
     int rc = node_expect_keys(node, NAMES_OF(keys), err);
     if (rc || (rc = read_target(node, study, factor, err)))
@@ -115,8 +132,13 @@ static int read_factor(const struct node *node, struct block *block, struct stud
     bool has_range = node_child(node, "range") != NULL;
     if ((values != NULL) + (levels != NULL) + has_range != 1)
         return error_at(err, node->place, "%s needs exactly one of values, range and levels", factor->param->id);
-    if (has_range)
-        return read_range(node, block, study, factor, err);
+    const struct node *normal = node_child(node, "normal");
+    if (has_range) {
+        rc = read_range(node, block, study, factor, err);
+        return rc || !normal ? rc : read_normal(normal, factor, err);
+    }
+    if (normal)
+        return error_at(err, normal->place, "normal applies only to a range, and %s has none", factor->param->id);
     if (node_child(node, "scale"))
         return error_at(err, node->place, "scale applies only to a range, and %s has none", factor->param->id);
     return values ? read_values(values, &study->arena, factor, err)
@@ -148,7 +170,11 @@ static void write_factor(const struct plan *plan, const struct factor *factor, s
     text_printf(out, ", range = { min = %s, max = %s", number_text(factor->min).text, number_text(factor->max).text);
     if (factor->form != FACTOR_SPAN)
         text_printf(out, ", step = %s", number_text(factor->step).text);
-    text_printf(out, "%s } },\n", factor->logarithmic ? ", scale = \"log\"" : "");
+    text_printf(out, "%s }", factor->logarithmic ? ", scale = \"log\"" : "");
+    if (factor->sd > 0)
+        text_printf(out, ", normal = { mean = %s, sd = %s }", number_text(factor->mean).text,
+                    number_text(factor->sd).text);
+    text_puts(out, " },\n");
 }
 
 void spec_write_factors(const struct plan *plan, const char *key, const struct block *block, struct text *out)

@@ -2,12 +2,13 @@
 add_library(drove_core STATIC
   base/alloc.c base/cache.c base/error.c base/files.c base/names.c base/number.c base/process.c base/ranges.c
   base/memory.c base/text.c base/tree.c
-  plan/design.c plan/factor.c plan/plan.c plan/shard.c plan/value.c
+  plan/design.c plan/factor.c plan/normal.c plan/plan.c plan/shard.c plan/value.c
   measure/condition.c measure/reducer.c measure/sampler.c measure/summary.c
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
   model/generators.c model/graph.c model/guard.c model/joint_moves.c model/phased.c model/phased_check.c
   model/phased_tiles.c model/serial.c model/store.c
   search/history.c search/luck.c search/methods.c search/random.c search/search.c
+  search/abc_smc.c search/cma_es.c search/eigen.c search/mixture.c search/posterior.c search/strategy.c
   trace/chrome.c trace/trace.c
   executor/executor.c executor/injector.c executor/parking.c executor/slots.c executor/task.c executor/worker.c
   load/breaking.c load/dot.c load/graph.c load/jobs.c load/trial.c

@@ -30,6 +30,7 @@ target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 drove_suites(unit base maths plan measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
   ledger cadence coordinator member simulation placement progress fuzz
+  normal eigen cma_es abc_smc
   search)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 

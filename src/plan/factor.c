@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "drove/maths.h"
+#include "plan/normal.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -147,6 +148,11 @@ double factor_at(const struct factor *factor, double fraction)
     if (factor->levels)
         return factor_level(factor, smaller((uint64_t)(fraction * (double)factor->levels), factor->levels - 1));
     bool whole = factor->param->type == PARAM_INTEGER;
+    if (factor->sd > 0) {
+        double half = whole / 2.0;
+        double value = normal_quantile(factor->mean, factor->sd, factor->min - half, factor->max + half, fraction);
+        return whole ? fmin(floor(value + half), factor->max) : value;
+    }
     double low = factor->min, high = factor->max + whole;
     double value = factor->logarithmic ? low * natural_exp(fraction * (natural_log(high) - natural_log(low)))
                                        : low + fraction * (high - low);

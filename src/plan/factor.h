@@ -23,6 +23,7 @@ struct factor {
     const double *values;
     double min, max, step; /* min and max bound every form; step is 0 for a span */
     bool logarithmic;
+    double mean, sd; /* of a span that is a truncated normal; otherwise sd is 0 */
     /* Level i of a stepped range is exactly (first + i * stride) * 10^exponent, rounded once. */
     wide_int first, stride;
     int exponent;
@@ -36,7 +37,8 @@ int factor_from_span(struct factor *factor, double min, double max, bool logarit
 
 double factor_level(const struct factor *factor, uint64_t level);
 
-/* The value at a fraction in [0, 1) of the way through. Levels and whole numbers each get an equal share. */
+/* The value at a fraction in [0, 1) of the way through. Levels and whole numbers each get an equal share.
+ * For a normal span it is the quantile, and a whole number gets the share of the values that round to it. */
 double factor_at(const struct factor *factor, double fraction);
 
 /* How many values factor_at() can give, or 0 for a span of reals. A value that is listed twice counts twice. */

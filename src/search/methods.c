@@ -1,12 +1,14 @@
 #include "search/method.h"
 
-extern const struct method random_method;
+extern const struct method random_method, cma_es_method, abc_smc_method;
 
 static const struct {
     const char *name;
     const struct method *method;
 } methods[] = {
     {"random", &random_method},
+    {"cma_es", &cma_es_method},
+    {"abc_smc", &abc_smc_method},
 };
 
 struct names method_names(void)

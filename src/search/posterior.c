@@ -1,0 +1,85 @@
+#include "search/posterior.h"
+
+#include "drove/maths.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct posterior posterior_within(const struct particle *particles, size_t count, double tolerance, size_t most)
+{
+    struct posterior posterior = {.configs = alloc_zeroed(count + 1, sizeof(uint64_t)),
+                                  .weights = alloc_zeroed(count + 1, sizeof(double))};
+    double *weights = posterior.weights, heaviest = -INFINITY, sum = 0, squares = 0;
+    for (size_t at = 0; at < count && posterior.count < most; at++) {
+        if (particles[at].distance > tolerance)
+            continue;
+        posterior.configs[posterior.count] = particles[at].config;
+        weights[posterior.count++] = particles[at].log_weight;
+        heaviest = fmax(heaviest, particles[at].log_weight);
+    }
+    for (size_t at = 0; at < posterior.count; at++)
+        sum += weights[at] = natural_exp(fmax(weights[at] - heaviest, -600));
+    for (size_t at = 0; at < posterior.count; at++) {
+        squares += weights[at] * weights[at];
+        weights[at] /= sum;
+    }
+    posterior.ess = posterior.count ? sum * sum / squares : 0;
+    return posterior;
+}
+
+void posterior_free(struct posterior *posterior)
+{
+    free(posterior->configs);
+    free(posterior->weights);
+}
+
+static double value_of(const struct posterior *posterior, const struct history *history, size_t particle, int factor)
+{
+    return history->candidates[posterior->configs[particle]].values[factor];
+}
+
+/* Summed from one particle's value, so that particles which agree give exactly that. */
+double posterior_mean(const struct posterior *posterior, const struct history *history, int factor)
+{
+    double origin = value_of(posterior, history, 0, factor), sum = 0;
+    for (size_t at = 0; at < posterior->count; at++)
+        sum += posterior->weights[at] * (value_of(posterior, history, at, factor) - origin);
+    return origin + sum;
+}
+
+double posterior_sd(const struct posterior *posterior, const struct history *history, int factor)
+{
+    double mean = posterior_mean(posterior, history, factor), sum = 0;
+    for (size_t at = 0; at < posterior->count; at++) {
+        double offset = value_of(posterior, history, at, factor) - mean;
+        sum += posterior->weights[at] * offset * offset;
+    }
+    return sqrt(sum);
+}
+
+struct weighted {
+    double value, weight;
+};
+
+static int by_value(const void *a, const void *b)
+{
+    const struct weighted *one = a, *other = b;
+    if (one->value != other->value)
+        return one->value < other->value ? -1 : 1;
+    return (one->weight > other->weight) - (one->weight < other->weight);
+}
+
+double posterior_quantile(const struct posterior *posterior, const struct history *history, int factor, double share)
+{
+    struct weighted *sorted = alloc_zeroed(posterior->count, sizeof *sorted);
+    for (size_t at = 0; at < posterior->count; at++)
+        sorted[at] = (struct weighted){value_of(posterior, history, at, factor), posterior->weights[at]};
+    qsort(sorted, posterior->count, sizeof *sorted, by_value);
+    size_t at = 0;
+    double reached = sorted[0].weight;
+    while (reached < share && at + 1 < posterior->count)
+        reached += sorted[++at].weight;
+    double value = sorted[at].value;
+    free(sorted);
+    return value;
+}
