@@ -21,8 +21,46 @@ static void print_blocks(const struct plan *plan, struct grid *grid, struct text
                     text_plural(block->configs));
         for (int at = 0; at < block->factor_count; at++)
             text_printf(line, "%s%s", at ? ", " : ", over ", block->factors[at].param->id);
-        grid_row(grid, (const char *[]){"block", line->chars, NULL});
+        grid_row(grid, (const char *[]){plan->slate.entries ? "space" : "block", line->chars, NULL});
     }
+}
+
+static void print_observed(const struct study *study, struct grid *grid, struct text *line)
+{
+    const struct observed *observed = &study->measure.observed;
+    if (!observed->form)
+        return;
+    text_clear(line);
+    for (const struct observed_column *at = observed->columns; at < observed->columns + observed->column_count; at++)
+        text_printf(line, "%s value%s of %s, ", number_as_count(at->given).text, text_plural(at->given),
+                    study->model->schema.stats[at->stat].name);
+    text_printf(line, "from tick %.0f to %.0f; the distance is %s", observed->ticks[0],
+                observed->ticks[observed->rows - 1], observed->form->name);
+    grid_row(grid, (const char *[]){"observed", line->chars, NULL});
+}
+
+static void print_decisions(const struct study *study, struct grid *grid, struct text *line)
+{
+    const struct search_orders *search = &study->search;
+    const struct output_orders *objective = &search->outputs[OUTPUT_OBJECTIVE];
+    text_clear(line);
+    if (study->precision.reducer) {
+        text_printf(line, "at least %s replicates, and more until %s is precise enough",
+                    number_as_count(study->precision.min_replicates).text, study->precision.reducer->name);
+        grid_row(grid, (const char *[]){"adaptive", line->chars, NULL});
+    }
+    if (!search->method)
+        return;
+    if (objective->reducer) {
+        text_printf(line, "%s the %s of %s", goal_names[search->maximizes], aggregate_names[objective->aggregate],
+                    objective->reducer->name);
+        grid_row(grid, (const char *[]){"objective", line->chars, NULL});
+    }
+    text_clear(line);
+    text_printf(line, "%s runs each, and up to %s in flight",
+                number_as_count(smaller(search->batch_size, study->plan.configs) * search->replicates).text,
+                number_as_count(study->plan.slate.length * search->replicates).text);
+    grid_row(grid, (const char *[]){"batches", line->chars, NULL});
 }
 
 static void print_facts(const struct study *study, const struct layout *layout)
@@ -33,6 +71,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     intake_describe(study, &line);
     puts(line.chars);
     print_blocks(&study->plan, &grid, &line);
+    print_decisions(study, &grid, &line);
     text_clear(&line);
     for (const struct column *at = study->plan.columns; at < study->plan.columns + plan_column_count(&study->plan);
          at++) {
@@ -49,6 +88,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     else
         text_puts(&line, "no series");
     grid_row(&grid, (const char *[]){"keeps", line.chars, NULL});
+    print_observed(study, &grid, &line);
     text_clear(&line);
     text_printf(&line, "%s for each run in progress", number_as_size((double)study_run_memory(study)).text);
     grid_row(&grid, (const char *[]){"memory", line.chars, NULL});
@@ -72,7 +112,7 @@ static void print_first_configs(const struct plan *plan)
     grid_end_row(&grid);
     for (uint64_t config = 0; config < smaller(plan->configs, CONFIGS_LISTED); config++) {
         double values[MAX_COLUMNS];
-        plan_config(plan, config, values);
+        plan_example(plan, config, values);
         grid_cell(&grid, number_as_count(config).text);
         for (int at = 0; at < plan_column_count(plan); at++) {
             text_clear(&cell);
@@ -97,11 +137,12 @@ int command_plan(const struct arguments *arguments, struct error *err)
     int rc = settings_read(&settings, arguments, 0, 0, err), watched;
     rc = rc ? rc : side_file_check(settings.trace, CHROME_OPENING, arguments_find(arguments, OPTION_OUT), err);
     rc = rc ? rc : intake_study(arguments, &settings, &study, err);
+    rc = rc ? rc : settings_fit(&settings, study, err);
     rc = rc ? rc : settings_find_watched(&settings, &study->measure, &watched, err);
     if (rc == 0 && (rc = layout_build(&layout, study, settings.shard, 1, err)) == 0) {
         say_warnings(&study->warnings);
         print_facts(study, &layout);
-        if (study->plan.configs > 1)
+        if (study->plan.configs > 1 && !study->search.method)
             print_first_configs(&study->plan);
     }
     layout_free(&layout);

@@ -17,6 +17,7 @@
 #include "mpi/commit.h"
 #include "mpi/job.h"
 #include "mpi/launcher.h"
+#include "search/method.h"
 #include "trace/chrome.h"
 
 #include <inttypes.h>
@@ -58,8 +59,8 @@ static int prepare_study(struct run *run, struct error *err)
     int rc = intake_study_on_all(cohort, run->arguments, &run->settings, &run->study, err);
     if (rc)
         return rc;
-    settings_defer_to(&run->settings, &run->study->limits);
-    rc = layout_build(&run->layout, run->study, run->settings.shard, cohort->size, err);
+    rc = settings_fit(&run->settings, run->study, err);
+    rc = rc ? rc : layout_build(&run->layout, run->study, run->settings.shard, cohort->size, err);
     rc = rc ? rc : settings_find_watched(&run->settings, &run->study->measure, &run->watched, err);
     if (rc == 0 && cohort->rank == 0)
         rc = target_claim(&run->target, &run->settings, run->study, &run->warnings, err);
@@ -91,9 +92,23 @@ static int prepare_crew(struct run *run, struct error *err)
     return cohort_agree(run->cohort, rc, err);
 }
 
+static void warn_of_small_batches(struct run *run)
+{
+    const struct search_orders *search = &run->study->search;
+    uint64_t slots = cohort_sum((uint64_t)crew_capacity(run->crew).slots),
+             runs = search->batch_size * search->replicates;
+    if (run->cohort->rank == 0 && search->method && !search->method->is_blind && runs < slots)
+        text_printf(&run->warnings,
+                    "a batch is %s run%s, but this job has room for %s at once; raise batch_size to %s, or ask for "
+                    "less of the machine\n",
+                    number_as_count(runs).text, text_plural(runs), number_as_count(slots).text,
+                    number_text((double)((slots - 1) / search->replicates + 1)).text);
+}
+
 static void say_opening(struct run *run)
 {
     struct text warnings = {0}, study = {0};
+    warn_of_small_batches(run);
     cohort_gather_text(run->cohort, &run->warnings, &warnings);
     roster_gather(&run->roster, run->cohort, run->crew);
     if (run->cohort->rank == 0) {
@@ -195,6 +210,7 @@ static int work(struct run *run, struct error *err)
         .crew = run->crew,
         .policy = settings->policy,
         .watched_reducer = run->watched,
+        .file_is_new = !run->target.resumes,
         .save_every_s = settings->save_every_s,
         .deadline = settings->time_limit_s > 0 && run->slurm_deadline == 0 ? run->began + settings->time_limit_s
                                                                            : run->slurm_deadline,
@@ -214,9 +230,11 @@ static int work(struct run *run, struct error *err)
 /* Rank 0's. The counts come from the file, so they say what was really saved. */
 static int say_closing(struct run *run, bool stopped, struct error *err)
 {
-    int rc = target_recount(&run->target, err);
     const uint64_t *statuses = run->target.statuses;
-    uint64_t runs = run->progress.runs, done = runs - statuses[STATUS_PENDING], now = done - run->progress.done_before;
+    uint64_t before = run->progress.done_before - statuses[STATUS_NOT_NEEDED];
+    int rc = target_recount(&run->target, err);
+    uint64_t spared = statuses[STATUS_NOT_NEEDED], runs = run->progress.runs - spared;
+    uint64_t done = runs - statuses[STATUS_PENDING], now = done - smaller(done, before);
     const char *out = run->settings.out;
     if (rc)
         return rc;
@@ -227,12 +245,13 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
                 arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
         return EXIT_STOPPED;
     }
-    if (!run->settings.quiet && now == 0)
-        fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(runs).text,
-                text_plural(runs));
+    if (!run->settings.quiet && run->target.is_finished)
+        fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(done).text,
+                text_plural(done));
     else if (!run->settings.quiet)
-        fprintf(stderr, "finished %s run%s in %s; see 'drove show %s'\n", number_as_count(now).text, text_plural(now),
-                number_as_time(clock_seconds() - run->began).text, out);
+        fprintf(stderr, "finished %s run%s in %s%s%s%s; see 'drove show %s'\n", number_as_count(now).text,
+                text_plural(now), number_as_time(clock_seconds() - run->began).text, spared ? ", with " : "",
+                spared ? number_as_count(spared).text : "", spared ? " not needed" : "", out);
     say_not_ok(statuses_not_ok(statuses), runs, out);
     return statuses_not_ok(statuses) ? EXIT_SOME_RUNS : 0;
 }
@@ -248,6 +267,7 @@ static int run_study(struct run *run, struct error *err)
         (struct progress){.out = run->settings.quiet ? NULL : stderr,
                           .is_terminal = launcher_shows_terminal(),
                           .watched = run->watched < 0 ? NULL : run->study->measure.reducers[run->watched].name,
+                          .may_end_early = run->study->precision.reducer != NULL,
                           .runs = runs,
                           .done_before = runs - run->target.statuses[STATUS_PENDING],
                           .not_ok_before = statuses_not_ok(run->target.statuses)};

@@ -103,7 +103,7 @@ static void the_resolved_spec_gives_the_same_study(void)
         CU_ASSERT_EQUAL_FATAL(study->plan.configs, again->plan.configs);
         for (uint64_t config = 0; config < study->plan.configs; config++) {
             double first[MAX_COLUMNS], second[MAX_COLUMNS];
-            CU_ASSERT_EQUAL(plan_config(&study->plan, config, first), plan_config(&again->plan, config, second));
+            CU_ASSERT_EQUAL(plan_example(&study->plan, config, first), plan_example(&again->plan, config, second));
             for (int column = 0; column < plan_column_count(&study->plan); column++)
                 CU_ASSERT_EQUAL(first[column], second[column]);
         }
@@ -116,7 +116,7 @@ static void a_spec_with_kept_inputs_opens_no_file(void)
 {
     struct error err = {{0}};
     CU_ASSERT_PTR_NULL(unit_try_study(SIR "[[block]]\ndesign='table'\nfile='design.csv'", "", &err));
-    CU_ASSERT_PTR_NOT_NULL(strstr(err.text, "spec:4: a resolved spec lists its configs"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(err.text, "spec:4: a resolved spec holds its tables"));
 }
 
 SUITE(spec, TEST(a_spec_with_kept_inputs_opens_no_file), TEST(mistakes_are_named_with_their_line),
