@@ -116,11 +116,11 @@ static const struct problem problems[] = {
     {"Ridge", UNIT("x0") "," UNIT("x1") "," UNIT("x2"), "", 3000, read_sum, density_of_sum, 0.0005, 0.9995, 1000},
 };
 
-struct moments {
+struct shape {
     double mean, variance, fourth;
 };
 
-static struct moments exact_moments(const struct problem *problem, double tolerance)
+static struct shape exact_shape(const struct problem *problem, double tolerance)
 {
     double middle = (problem->low + problem->high) / 2, sums[5] = {0};
     for (int cell = 0; cell < problem->cells; cell++) {
@@ -130,10 +130,10 @@ static struct moments exact_moments(const struct problem *problem, double tolera
             sums[order] += term;
     }
     double m1 = sums[1] / sums[0], m2 = sums[2] / sums[0], m3 = sums[3] / sums[0], m4 = sums[4] / sums[0];
-    return (struct moments){middle + m1, m2 - m1 * m1, m4 - 4 * m3 * m1 + 6 * m2 * m1 * m1 - 3 * m1 * m1 * m1 * m1};
+    return (struct shape){middle + m1, m2 - m1 * m1, m4 - 4 * m3 * m1 + 6 * m2 * m1 * m1 - 3 * m1 * m1 * m1 * m1};
 }
 
-static struct moments unweighted_moments(const struct search *search)
+static struct shape unweighted_shape(const struct search *search)
 {
     double *configs = quest_table(search, "particle_config"), count = 0, sum = 0, squares = 0;
     for (size_t at = 0; at < 2 * (size_t)search->history.orders->settings[0] && configs[at] >= 0; at++, count++) {
@@ -142,7 +142,7 @@ static struct moments unweighted_moments(const struct search *search)
         squares += value * value;
     }
     free(configs);
-    return (struct moments){sum / count, squares / count - sum * sum / (count * count), 0};
+    return (struct shape){sum / count, squares / count - sum * sum / (count * count), 0};
 }
 
 /* In standard errors, as the effective sample size gives them, summed over seeds. */
@@ -150,7 +150,7 @@ struct errors {
     double mean, variance, squares;
 };
 
-static void add_errors(struct errors *errors, struct moments found, struct moments exact, double ess)
+static void add_errors(struct errors *errors, struct shape found, struct shape exact, double ess)
 {
     double error = (found.mean - exact.mean) / sqrt(exact.variance / ess);
     errors->mean += error;
@@ -172,10 +172,10 @@ static void check_problem(const struct problem *problem, const char *keys)
     for (int seed = 0; seed < seeds; seed++) {
         struct study *study = study_of(problem, seed, keys);
         struct search *search = quest_run(study, problem->run);
-        struct moments exact = exact_moments(problem, first_of(search, "posterior_tolerance"));
+        struct shape exact = exact_shape(problem, first_of(search, "posterior_tolerance"));
         double sd = first_of(search, "posterior_sd"), ess = first_of(search, "posterior_ess");
-        add_errors(&weighted, (struct moments){first_of(search, "posterior_mean"), sd * sd, 0}, exact, ess);
-        add_errors(&unweighted, unweighted_moments(search), exact, ess);
+        add_errors(&weighted, (struct shape){first_of(search, "posterior_mean"), sd * sd, 0}, exact, ess);
+        add_errors(&unweighted, unweighted_shape(search), exact, ess);
         total_ess += ess;
         search_destroy(search);
         study_destroy(study);

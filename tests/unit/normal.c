@@ -1,7 +1,6 @@
 /* The normal distribution against GSL's, and factors that follow it. */
 #include "tests/unit/unit.h"
 
-#include "io/spec.h"
 #include "plan/normal.h"
 
 #include <gsl/gsl_cdf.h>

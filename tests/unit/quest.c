@@ -1,5 +1,6 @@
 #include "tests/unit/quest.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct search *quest_run(const struct study *study, quest_function *function)
@@ -22,4 +23,31 @@ struct search *quest_run(const struct study *study, quest_function *function)
         free(table);
     }
     return search;
+}
+
+static int table_named(const struct search_table *tables, int count, const char *name)
+{
+    for (int at = 0; at < count; at++)
+        if (strcmp(tables[at].name, name) == 0)
+            return at;
+    abort();
+}
+
+double *quest_table(const struct search *search, const char *name)
+{
+    const struct search_orders *orders = search->history.orders;
+    struct search_table tables[MOST_TABLES];
+    int count = orders->method->describe(orders, tables), table = table_named(tables, count, name);
+    size_t size = 1;
+    for (int at = 0; at < 2 && tables[table].axes[at]; at++) {
+        const char *axis = tables[table].axes[at];
+        size *= strcmp(axis, "config") == 0   ? orders->space->samples
+                : strcmp(axis, "factor") == 0 ? (size_t)search->history.factors
+                                              : tables[table_named(tables, count, axis)].length;
+    }
+    double *cells = alloc_zeroed(size, sizeof *cells);
+    for (size_t at = 0; at < size; at++)
+        cells[at] = tables[table].is_whole ? -1 : NAN;
+    orders->method->fill(search->state, &search->history, table, cells);
+    return cells;
 }

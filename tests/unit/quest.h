@@ -11,4 +11,7 @@ typedef void quest_function(const double *values, int factors, uint64_t seed, do
 /* Take the study's search to its end. The caller destroys it. */
 struct search *quest_run(const struct study *study, quest_function *function);
 
+/* The cells of one of the method's tables, as a results file would have them. The caller frees them. */
+double *quest_table(const struct search *search, const char *name) __attribute__((returns_nonnull));
+
 #endif
