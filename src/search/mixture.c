@@ -13,17 +13,18 @@
 /* A weight costs a term for each centre, so their number does not grow with the population. */
 enum { MOST_CENTRES = 200 };
 
-/* Most draws are near a centre. One broad normal covers the tails, and the prior itself bounds every weight. */
+/* Most draws are near a centre. One broad normal covers the tails, and the prior itself bounds every weight. Widths are
+ * in deviations of the points. Narrower ones accept more, but leave heavy weights in the tails. */
 #define PRIOR_SHARE 0.02
-#define BROAD_SHARE 0.18
+#define BROAD_SHARE 0.28
 #define BROAD_WIDTH 2.0
+#define NEAR_WIDTH 0.8
 
 struct mixture {
     int size, centre_count;
     double *mean;
     struct axes axes; /* of the points' covariance */
     double *centres;  /* from the mean, and whitened */
-    double width;     /* of the normal at each, in those units */
     double log_broad, log_near, log_typical;
 };
 
@@ -93,7 +94,7 @@ static double log_ratio(const struct mixture *mixture, const double *point, bool
         for (int at = 0; at < n; at++)
             square += (white[at] - centre[at]) * (white[at] - centre[at]);
         if (square > 0 || !as_stranger)
-            logs[count++] = mixture->log_near - square / (2 * mixture->width * mixture->width);
+            logs[count++] = mixture->log_near - square / (2 * NEAR_WIDTH * NEAR_WIDTH);
     }
     return log_prior - log_of_sum(logs, count);
 }
@@ -110,13 +111,11 @@ struct mixture *mixture_create(int size, const double *const *points, const doub
     axes_init(&mixture->axes, size);
     double *shares = shares_of(weights, count, size), reached = shares[0], log_volume = 0;
     fit_axes(mixture, points, shares, count);
-    /* Silverman's rule, a little widened since too narrow a proposal costs more than too wide a one. */
-    mixture->width = 1.25 * power(4.0 / ((size + 2) * centres), 1.0 / (size + 4));
     for (int at = 0; at < size; at++)
         log_volume += natural_log(mixture->axes.lengths[at]);
     mixture->log_broad = natural_log(BROAD_SHARE) - log_volume - size * natural_log(BROAD_WIDTH);
     mixture->log_near =
-        natural_log((1 - PRIOR_SHARE - BROAD_SHARE) / centres) - log_volume - size * natural_log(mixture->width);
+        natural_log((1 - PRIOR_SHARE - BROAD_SHARE) / centres) - log_volume - size * natural_log(NEAR_WIDTH);
 
     const double *chosen[MOST_CENTRES];
     size_t point = 0;
@@ -155,8 +154,7 @@ void mixture_draw(const struct mixture *mixture, struct luck *luck, double *poin
         return;
     const double *centre = mixture->centres + (size_t)luck_below(luck, mixture->centre_count) * (size_t)n;
     for (int at = 0; at < n; at++)
-        white[at] =
-            part < PRIOR_SHARE + BROAD_SHARE ? BROAD_WIDTH * point[at] : centre[at] + mixture->width * point[at];
+        white[at] = part < PRIOR_SHARE + BROAD_SHARE ? BROAD_WIDTH * point[at] : centre[at] + NEAR_WIDTH * point[at];
     axes_stretch(&mixture->axes, white, point);
     for (int at = 0; at < n; at++)
         point[at] += mixture->mean[at];

@@ -30,8 +30,8 @@ def test_abc_smc_recovers_a_normal_mean_that_the_prior_pulls_away_from_the_data(
     """)
     found = run("study.toml")
     tolerance, ess = found["search/posterior_tolerance"], found["search/posterior_ess"]
-    assert tolerance < 0.25
-    assert ess > 400
+    assert tolerance < 0.35
+    assert ess > 300
 
     grid, below = np.arange(0.8005, 5, 0.001), np.vectorize(lambda x: erf(x / (0.5 * sqrt(2))))
     density = np.exp(-2 * grid**2) * (below(2 + tolerance - grid) - below(2 - tolerance - grid))

@@ -49,7 +49,7 @@ static double median_to_solve(const struct landscape *landscape, const char *key
     return counts[seeds / 2];
 }
 
-/* The bounds are a third above what is measured, which is near what other implementations need. */
+/* The bounds are about a third above what is measured. With a population of 10, pycma needs 4,970 and 5,760. */
 static void hard_valleys_take_the_usual_number_of_evaluations(void)
 {
     const struct landscape hard[] = {{"Rotated ellipsoid, 10", ellipsoid, NULL, 10, 5, NULL},
