@@ -4,6 +4,7 @@
 #include "io/results/adaptive.h"
 #include "io/results/ledger.h"
 #include "io/results/search.h"
+#include "io/results/sensitivity.h"
 #include "io/spec.h"
 #include "measure/summary.h"
 #include "plan/value.h"
@@ -305,6 +306,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     add_measures(layout, config, replicate);
     add_observed(layout);
     add_summary(layout);
+    layout_add_sensitivity(layout);
     search_lay_out(layout);
     adaptive_lay_out(layout);
     add_shard(layout);

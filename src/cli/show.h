@@ -13,6 +13,7 @@ struct showing {
     struct summarised *reducers; /* those to list */
     int reducer_count;
     bool rows_are_given, columns_are_given;
+    const struct verdicts *verdicts; /* on sensitivity, or NULL */
 };
 
 void show_as_text(const struct showing *showing);
@@ -26,5 +27,10 @@ void show_write_value(struct array *array, uint64_t index, struct text *out);
 void show_add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
                        uint64_t config);
 void show_add_cell(struct json *json, struct array *array, uint64_t index);
+
+/* These do nothing unless the file has sensitivity indices. Gather once the reducers are chosen. */
+int show_sensitivity_gather(struct showing *showing, struct error *err);
+void show_sensitivity_as_text(const struct showing *showing);
+void show_sensitivity_as_json(const struct showing *showing, struct json *json);
 
 #endif

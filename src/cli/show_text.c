@@ -212,6 +212,7 @@ void show_as_text(const struct showing *showing)
     print_notes(showing);
     print_adaptive(showing);
     (showing->overview.answer.algorithm ? show_search_as_text : print_summary)(showing);
+    show_sensitivity_as_text(showing);
     print_ranks(showing);
     print_latest_job(&showing->overview);
 }
