@@ -29,7 +29,7 @@ def _map(results: Results, figure: Chart, cells: Floats, norm: Normalize, factor
     bounds = (extent[0], extent[1], extent[2], extent[3])
     image = panel.imshow(cells.T, SHADES, norm, aspect="auto", interpolation="nearest", origin="lower", extent=bounds)
     panel.grid(False)
-    figure.notes.append("No config landed in the grey cells")
+    figure.notes += ["No config landed in the grey cells"] * bool(np.isnan(cells).any())
     levels = np.unique(cells[np.isfinite(cells)])
     if factor and factor.labels and len(levels) <= MOST_CLASSES:
         colours, classes = shading(Field(factor.name, "", levels, levels))
@@ -69,8 +69,9 @@ def section(results: Results, told: int) -> Section:
         cells[is_filled] = values = drawable(file.take(factor.name, occupants[is_filled]))
         if values.min() < values.max():
             figure = Chart(f"archive-{factor.name}", f"The {factor.name} behind each pattern")
+            is_log = values.min() > 0 and (factor.is_log or chart.spans_decades(values))
             figure.caption = "Of the first config that landed in the cell."
-            _map(results, figure, cells, LogNorm() if factor.is_log and values.min() > 0 else Normalize(), factor)
+            _map(results, figure, cells, LogNorm() if is_log else Normalize(), factor)
             found.pictures.append(figure)
     found.remarks.append("'drove export --table archive' gives a config for each pattern.")
     return found

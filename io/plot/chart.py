@@ -145,10 +145,12 @@ def factor_axis(panel: Axes, side: str, factor: Factor, values: Floats, inches: 
     elif is_by_ratio(factor, values):
         make_log(panel, side, values, ticks)
     else:
-        is_long = side == "x" and len(words.number(np.nanmax(np.abs(values)), 2)) > 6
-        number_axis(axis, factor.is_integer, ticks - 2 * (is_long and ticks > 4))
+        ends = PlainNumbers().format_ticks(list(ticker.MaxNLocator(ticks).tick_values(levels[0], levels[-1])))
+        room = int(inches * 11 / (max(map(len, ends)) + 2)) if side == "x" else ticks
+        number_axis(axis, factor.is_integer, max(min(ticks + 1, room), 2))
     if not factor.labels and 1 < len(levels) <= 8:
-        labels = [factor.show(level) for level in levels]
+        labels = [factor.show(level, 3) for level in levels]
+        labels = labels if len(set(labels)) == len(labels) else [factor.show(level, 15) for level in levels]
         places = np.log(levels) if axis.get_scale() == "log" else levels
         if np.diff(places).min() / np.ptp(places) * inches * 10 >= max(map(len, labels)) + 1:
             axis.set_ticks(levels, labels)
@@ -239,7 +241,7 @@ class Chart:
         self.figure.text(left, 1 - MARGIN_INCHES / height, title, size=11, weight="bold", va="top")
         self.figure.text(left, 1 - note_top / height, note, size=8.5, color=GREY, va="top")
         if labels:
-            keys = [(swatch("none"), key_title)] if key_title and is_one_row else []
+            keys: list[tuple[Artist, str]] = [(swatch("none"), key_title)] if key_title and is_one_row else []
             keys += [(key, label) for (key, _), label in zip(self.keys, labels, strict=True)]
             has_lead = len(keys) > len(labels)
             across += has_lead

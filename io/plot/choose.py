@@ -27,7 +27,7 @@ def choose_columns(results: Results, asked: list[str]) -> Columns:
     leading = [file.text(path) for path in STUDIED if file.has(path)] + ["distance"] * file.has("observed")
     reducers = [name for name in leading if name in results.reducers] + (results.featured or results.reducers)
     reducers = list(dict.fromkeys(reducers))[:MOST_REDUCERS]
-    stats = list(dict.fromkeys([*map(results.stat_of, reducers), *results.series]))
+    stats = list(dict.fromkeys([*file.datasets("observed"), *map(results.stat_of, reducers), *results.series]))
     return Columns(reducers, [stat for stat in stats if stat in results.series][:MOST_STATS], False)
 
 
@@ -83,15 +83,24 @@ def _study(results: Results, columns: Columns) -> Section:
     return section
 
 
+def _search(results: Results, columns: Columns) -> list[Section]:
+    """The fit stands beside the answer."""
+    sections, fitted = searches.sections(results, columns), fit.section(results, columns)
+    sections[0].findings += fitted.findings
+    sections[0].pictures[1:1] = fitted.pictures
+    sections[0].remarks += fitted.remarks
+    return sections
+
+
 def _sweep(results: Results, parts: list[Part], columns: Columns) -> list[Section]:
-    sections = [sensitivity.section(results, columns)]
+    sections = [sensitivity.section(results, columns), fit.section(results, columns)]
     for part in parts:
         made = sweeps.sections_of(results, part, columns)
         for picture in made[0].pictures if len(parts) > 1 else []:
             picture.name = f"{part.title.partition(' (')[0]}-{picture.name}"
         sections += made
     if results.file.has("adaptive/column"):
-        sections.insert(2 if len(parts) == 1 else len(sections), _replicates(results, parts))
+        sections.insert(3 if len(parts) == 1 else len(sections), _replicates(results, parts))
     return sections
 
 
@@ -100,8 +109,7 @@ def report(results: Results, asked: list[str]) -> Report:
     parts = [searches.proposed(results)] if results.is_search else sweeps.parts_of(results)
     sections = []
     if results.statuses[OK:NOT_NEEDED].any():
-        sections = searches.sections(results, columns) if results.is_search else _sweep(results, parts, columns)
-        sections.insert(1, fit.section(results, columns))
+        sections = _search(results, columns) if results.is_search else _sweep(results, parts, columns)
     trouble = failures.section(results, parts)
     sections.insert(len(sections) if results.statuses[OK] else 0, trouble)
     sections += [ranks.section(results), _study(results, columns)]

@@ -69,4 +69,13 @@ def main(arguments: list[str]) -> int:
     except (Failure, MemoryError, OSError) as error:
         print(f"drove: error: {words.printable(str(error)) or 'out of memory'}", file=sys.stderr)
         return error.code if isinstance(error, Failure) else Failure.code
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        cause = words.printable(repr(error))[:300]
+        print(
+            f"drove: error: cannot draw {words.printable(arguments[0])}: {cause}; PYTHONDEVMODE=1 shows where",
+            file=sys.stderr,
+        )
+        return Failure.code
     return 0

@@ -90,6 +90,11 @@ class Quantity:
     read: Callable[[slice], Estimates]
     about: str = ""
 
+    @property
+    def is_distance(self) -> bool:
+        """From observed data. Its least values are the ones that matter."""
+        return self.name == "distance"
+
 
 def ok_values(results: Results, reducer: str, rows: slice) -> Iterator[Floats]:
     """By config and replicate, a piece at a time, with NaN for all but the finite values of ok runs."""

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import re
 from importlib import resources
 
 from . import words
@@ -24,8 +25,11 @@ def _image(content: bytes, sort: str, title: str, attributes: str = "") -> str:
     return f'<img alt="{_text(title)}"{attributes} src="data:image/{sort};base64,{base64.b64encode(content).decode()}">'
 
 
-def _picture(name: str, picture: Chart | Animation) -> str:
-    caption = _tag("figcaption", picture.caption) if picture.caption else ""
+def _picture(name: str, picture: Chart | Animation, said: set[str]) -> str:
+    """A caption leaves out what those before it in the section have said."""
+    sentences = [one for one in re.split(r"(?<=\.) ", picture.caption) if one and one not in said]
+    said.update(sentences)
+    caption = _tag("figcaption", " ".join(sentences)) if sentences else ""
     if isinstance(picture, Chart):
         image = _image(picture.render("svg"), "svg+xml", picture.title)
         return f'<figure id="{name}" class="{"wide" * picture.is_wide}"><div>{image}</div>{caption}</figure>'
@@ -49,10 +53,13 @@ def _section(section: Section, place: int, names: dict[int, str]) -> list[str]:
     if section.findings:
         parts += ["<ul>", *(_tag("li", finding) for finding in section.findings), "</ul>"]
     if section.pictures:
-        parts += ['<div class="figures">', *(_picture(names[id(one)], one) for one in section.pictures), "</div>"]
-    parts += [_tag("p", remark, ' class="remark"') for remark in section.remarks]
+        said: set[str] = set()
+        narrow = sum(isinstance(one, Animation) or not one.is_wide for one in section.pictures)
+        parts.append(f'<div class="figures{" by-three" * (narrow in (3, 5, 6))}">')
+        parts += [*(_picture(names[id(one)], one, said) for one in section.pictures), "</div>"]
     parts += map(_table, section.tables)
     parts += [f"<details>{_tag('summary', t)}{_tag('pre', text)}</details>" for t, text in section.listings.items()]
+    parts += [_tag("p", remark, ' class="remark"') for remark in section.remarks]
     return [*parts, "</section>"]
 
 

@@ -18,7 +18,6 @@ MOST_POINTS = 5000
 MOST_BARS = 60  # more intervals than this would hide their points
 MOST_MARKED = 30
 MOST_CELLS = 400  # along a side of a heat map
-MOST_ROWS = 24
 SHADES = matplotlib.colormaps["viridis"].with_extremes(bad=PALE)
 
 
@@ -128,7 +127,7 @@ def curves(found: Survey, x: Factor, lines: Factor | None = None, facet: Factor 
 
 
 def _norm(found: Survey, values: Floats) -> Normalize:
-    is_log = found.quantity.name == "distance" and chart.spans_decades(values)
+    is_log = found.quantity.is_distance and chart.spans_decades(values)
     return (LogNorm if is_log else Normalize)(np.nanmin(values), np.nanmax(values))
 
 
@@ -207,7 +206,7 @@ def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | No
         if best:
             panel.axvline(best[factor], color=RED, linewidth=1.2, linestyle="--")
         chart.factor_axis(panel, "x", factor, found.values[factor], figure.panel_inches)
-    if (best or found.quantity.name == "distance") and chart.spans_decades(part.mean):
+    if (best or found.quantity.is_distance) and chart.spans_decades(part.mean):
         chart.make_log(figure.panels[0], "y", part.mean)
     if has_trend or best:
         other = (chart.swatch(RED, line="--"), "the best") if best else (chart.swatch(ORANGE), "local mean")
@@ -222,6 +221,9 @@ def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | No
 
 
 def plane(found: Survey, x: Factor, y: Factor, best: dict[Factor, float] | None = None) -> Chart:
+    """Points that would mostly lie on each other become a heat map."""
+    if 2 * level_count(found, x) * level_count(found, y) <= found.known and not best:
+        return heat_map(found, x, y)
     figure = _start("plane", found, f"over {x.name} and {y.name}")
     panel, drawn = figure.panels[0], _drawn(found)
     part = found.kept.at(drawn)
@@ -236,8 +238,8 @@ def plane(found: Survey, x: Factor, y: Factor, best: dict[Factor, float] | None 
         rasterized=len(part) > MOST_VECTOR_POINTS,
     )
     if best:
-        panel.plot(best[x], best[y], "*", color=RED, markersize=14, markeredgecolor="white")
-        figure.keys = [(chart.swatch(RED, "*", ""), "the best")]
+        (star,) = panel.plot(best[x], best[y], "*", color=RED, markersize=14, markeredgecolor="white")
+        figure.keys = [(star, "the best")]
     chart.factor_axis(panel, "x", x, found.values[x], 3.8)
     chart.factor_axis(panel, "y", y, found.values[y], 3)
     figure.colour_bar(dots, found.quantity.name)
@@ -272,12 +274,9 @@ def main_effects(found: Survey, factors: list[Factor]) -> Chart:
 
 
 def one_at_a_time(found: Survey, factors: list[Factor]) -> Chart:
-    """Each factor's own configs, where all the others have their commonest value."""
+    """Each factor's own configs, where all the others stand as in the first, which is the base point."""
     figure = _start("response", found, "with one factor moved at a time", len(factors))
-    is_moved = {}
-    for factor, values in found.values.items():
-        levels, counts = np.unique(values, return_counts=True)
-        is_moved[factor] = values != levels[counts.argmax()]
+    is_moved = {factor: values != values[0] for factor, values in found.values.items()}
     moves = np.sum(list(is_moved.values()), axis=0)
     for panel, factor in zip(figure.panels, factors, strict=True):
         mine = np.flatnonzero(moves == is_moved[factor])

@@ -21,7 +21,7 @@ HEADING = "heading (degrees)"
 CELL_COLOURS = ("#eef0f3", RED, BLUE, *(colour for colour in DISTINCT if colour not in (RED, BLUE)))
 MEMBER_COLOURS = CELL_COLOURS[2:0:-1] + DISTINCT[2:5] + (DISTINCT[1], *DISTINCT[6:])
 COMPASS = LinearSegmentedColormap.from_list("compass", [BLUE, "#000000", RED, ORANGE, "#56b4e9", BLUE])
-UNDERLAY = ListedColormap(matplotlib.colormaps["Greys"](np.linspace(0, 0.45, 64)))
+UNDERLAY = ListedColormap(matplotlib.colormaps["Greys"](np.linspace(0, 0.33, 64)))
 
 
 def class_colours(field: Field) -> list[str]:

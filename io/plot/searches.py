@@ -1,12 +1,11 @@
 """A search: its answer, its progress, and where it looked."""
 
 import bisect
-from dataclasses import replace
 
 import numpy as np
 
 from . import archive, chart, posterior, responses, series, words
-from .chart import BLUE, MOST_VECTOR_POINTS, RED, Chart
+from .chart import BLUE, INK, MOST_VECTOR_POINTS, RED, Chart
 from .estimates import Estimates, Quantity, Survey, bare, drawable, of_reducer, sample_of, survey
 from .hdf import Floats, Integers, pieces
 from .report import Section, Table
@@ -15,11 +14,7 @@ from .sweeps import MOST_PANELS, Columns, Part
 
 BEST_LISTED = 10
 MOST_STEPS = 2000
-ENDINGS = {
-    1: "spent its budget",
-    2: "tried every config",
-    3: "converged",
-}
+ENDINGS = {1: "spent its budget", 2: "tried every config", 3: "converged"}
 
 
 def proposed(results: Results) -> Part:
@@ -64,6 +59,10 @@ def progress(results: Results, found: Survey, told: int, sign: int) -> Chart:
     ids, values = _records(results, told, sign)
     panel.plot(np.append(ids + 1, told), np.append(values, values[-1:]), color=RED, drawstyle="steps-post")
     figure.keys = [(chart.swatch(BLUE, "o", ""), "a config"), (chart.swatch(RED), "the best so far")]
+    if (answer := results.file.number("search/best_objective", 0)) != values[-1]:
+        panel.axhline(answer, color=INK, linewidth=1.2, linestyle="--")
+        figure.keys.append((chart.swatch(INK, line="--"), "the answer"))
+        figure.caption += " Some values are luck, so the answer pools a config's re-evaluations."
     if sign > 0 and chart.spans_decades(found.extremes.mean):
         chart.make_log(panel, "y", found.extremes.mean)
     figure.note_sample(len(part), found.known)
@@ -131,5 +130,5 @@ def sections(results: Results, columns: Columns) -> list[Section]:
         made = [*_optimum(results, columns, told), _best_over_time(results, columns)]
     ending = ENDINGS.get(file.whole("search/ending"))
     so_far = f"{algorithm} {ending} after" if ending else f"{algorithm} is unfinished, after"
-    made[0] = replace(made[0], findings=[*made[0].findings, f"{so_far} {words.count(told, 'evaluation')}."])
+    made[0].findings.append(f"{so_far} {words.count(told, 'evaluation')}.")
     return made

@@ -90,7 +90,7 @@ def figures_of(part: Part, found: Survey, in_full: bool) -> list[Chart]:
     ranked = list(responses.influence(found, grid))
     if grid and ranked:
         return _of_grid(found, ranked, in_full)
-    if part.design == "oat" and ranked:
+    if part.design == "oat" and found.is_whole and ranked:
         return [responses.one_at_a_time(found, ranked[:MOST_PANELS])]
     if len(found.kept) <= MOST_COMPARED and (part.design in ("", "zip", "factorial") or not ranked):
         return [responses.comparison(found)]
@@ -144,14 +144,14 @@ def _evenly(count: int, most: int) -> list[int]:
     return sorted(set(np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()))
 
 
-def _widest_slice(found: Survey, places: Integers, held: list[Factor]) -> Integers:
-    """Of the sets of configs that agree in these factors, the one whose values spread furthest."""
+def _telling_slice(found: Survey, places: Integers, held: list[Factor]) -> Integers:
+    """Of the sets of configs that agree in these factors, the one that fits best, or else that spreads furthest."""
     keys = np.array([np.zeros(len(places)), *(found.values[factor][places] for factor in held)])
     slices = np.unique(keys, axis=1, return_inverse=True)[1].reshape(-1)
     low, high = np.full(slices.max() + 1, np.inf), np.full(slices.max() + 1, -np.inf)
     np.fmin.at(low, slices, found.kept.mean[places])
     np.fmax.at(high, slices, found.kept.mean[places])
-    return places[np.flatnonzero(slices == (high - low).argmax())]
+    return places[np.flatnonzero(slices == (low.argmin() if found.quantity.is_distance else (high - low).argmax()))]
 
 
 def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> list[Chart]:
@@ -162,7 +162,7 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
     if not len(usable):
         return []
     if grid and found.is_whole and (len(ranked) == 1 or len(usable) > MOST_LINES):
-        usable = _widest_slice(found, usable, ranked[1:])
+        usable = _telling_slice(found, usable, ranked[1:])
         usable = usable[np.argsort(found.values[ranked[0]][usable], kind="stable")]
         chosen = usable[_evenly(len(usable), MOST_LINES)]
         labels = [ranked[0].show(value) for value in found.values[ranked[0]][chosen]]

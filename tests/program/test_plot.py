@@ -56,14 +56,12 @@ def test_a_moved_program_writes_a_report_that_needs_nothing_else(small):
 
 def test_text_from_the_file_stays_text():
     nasty = r"_</pre><script>alert(1)</script> $\frac{$ & 'é"
-    Path("fail.sh").write_text(
-        '[ $1 = 2 ] && { printf "<img src=//x>\\033[0m" >&2; exit 1; }; echo "&lt;$\\x$"; echo $1'
-    )
+    Path("fail.sh").write_text('[ $1 = 2 ] && { printf "<img src=//x>\\033[0m" >&2; exit 1; }; echo "&$\\x$"; echo $1')
     Path("s.toml").write_text(f"""model = "command"
         run = {{ steps = 0 }}
         [command]
         argv = ["sh", "{{spec_dir}}/fail.sh", "{{n}}"]
-        stats = ['&lt;$\\x$']
+        stats = ['&$\\x$']
         params.n = {{ type = "int", default = 0, min = 0, max = 9 }}
         params.way = {{ type = "choice", default = "b", choices = ['''{nasty}''', "b"] }}
         [[block]]
@@ -76,8 +74,8 @@ def test_text_from_the_file_stays_text():
     assert page.tags.count("img") == len(page.svgs)
     for text in (nasty, "<b>.h5", "<img src=//x>"):
         assert any(text in piece for piece in page.text)
-    assert {nasty, r"&lt;$\x$:final"} <= set(words_in(page.svgs[0]))
-    assert Path("f/response-lt-x-final.svg").read_bytes() == page.svgs[0]
+    assert {nasty, r"&$\x$:final"} <= set(words_in(page.svgs[0]))
+    assert Path("f/response-x-final.svg").read_bytes() == page.svgs[0]
 
 
 @pytest.mark.parametrize(
