@@ -67,7 +67,7 @@ class PlainNumbers(ticker.Formatter):
         return words.number(x, 12)
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
-        is_linear = len(values) > 1 and min(values) <= 0
+        is_linear = len(values) > 1 and min(values) <= 0 and np.allclose(np.diff(values), values[1] - values[0], atol=0)
         noise = 1e-9 * (max(values) - min(values)) if is_linear else 0
         cleaned = [0 if abs(value) < noise else value for value in values]
         labels = [words.number(value, 3 if abs(value) >= 1e9 else 6) for value in cleaned]
@@ -146,7 +146,7 @@ def factor_axis(panel: Axes, side: str, factor: Factor, values: Floats, inches: 
         make_log(panel, side, values, ticks)
     else:
         ends = PlainNumbers().format_ticks(list(ticker.MaxNLocator(ticks).tick_values(levels[0], levels[-1])))
-        room = int(inches * 11 / (max(map(len, ends)) + 2)) if side == "x" else ticks
+        room = int(inches * 11 / (max(map(len, ends)) + 2)) if side == "x" else ticks + 1
         number_axis(axis, factor.is_integer, max(min(ticks + 1, room), 2))
     if not factor.labels and 1 < len(levels) <= 8:
         labels = [factor.show(level, 3) for level in levels]

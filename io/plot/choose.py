@@ -63,10 +63,10 @@ def _replicates(results: Results, parts: list[Part]) -> Section:
     return section
 
 
-def _study(results: Results, columns: Columns) -> Section:
+def _study(results: Results) -> Section:
     file, section = results.file, Section("The study")
-    if others := [name for name in results.reducers + results.series if name not in columns.reducers + columns.stats]:
-        section.remarks.append(f"--column draws the others: {words.listing(others, 40)}.")
+    if len(names := results.reducers + results.series) > 1:
+        section.remarks.append(f"--column chooses among {words.listing(names, 40)}.")
     if not results.series:
         section.remarks.append("The file keeps no series.")
     rows = [
@@ -112,7 +112,7 @@ def report(results: Results, asked: list[str]) -> Report:
         sections = _search(results, columns) if results.is_search else _sweep(results, parts, columns)
     trouble = failures.section(results, parts)
     sections.insert(len(sections) if results.statuses[OK] else 0, trouble)
-    sections += [ranks.section(results), _study(results, columns)]
+    sections += [ranks.section(results), _study(results)]
     size = f"{words.count(results.configs, 'config')} × {words.count(results.replicates, 'replicate')}"  # noqa: RUF001
     subtitle = f"{results.model}, {size}: {words.count(int(results.statuses[OK]), 'run')} ok"
     return Report(os.path.basename(results.file.path), subtitle, warnings, sections)

@@ -44,7 +44,7 @@ def compose(path: str, columns: list[str]) -> Report:
 
 def plot(request: Request) -> str:
     if request.out:
-        output.check_report(request.out, request.file, request.overwrite)
+        output.check_report(request.out, request.file, request.figures, request.overwrite)
     if request.figures:
         output.check_folder(request.figures)
     report = compose(request.file, request.columns)

@@ -9,7 +9,7 @@ import signal
 import sys
 
 VERDICT = 3
-OLDEST = (("numpy", (1, 21)), ("h5py", (3, 0)), ("matplotlib", (3, 6)), ("matplotlib.figure", ()))
+OLDEST = (("numpy", (1, 21)), ("h5py", (3, 0)), ("matplotlib", (3, 6)), ("matplotlib.figure", ()), ("PIL", (9, 1)))
 
 
 def lack() -> str:
@@ -27,6 +27,7 @@ def lack() -> str:
 
 
 def leave(number: int, _frame: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # Ctrl-C comes twice: from the terminal, and from the program.
     sys.exit(128 + number)
 
 

@@ -34,13 +34,17 @@ def _check_writable(folder: str, path: str) -> None:
         raise BadInput(f"cannot write {path}: Permission denied")
 
 
-def check_report(path: str, source: str, overwrite: bool) -> None:
+def check_report(path: str, source: str, figures: str, overwrite: bool) -> None:
     if path == "-" or path.endswith("/"):
         raise BadInput(f"--out {path}: give the name of a file, such as report.html")
     _check(path, source, overwrite, "report", lambda opening: opening.startswith(page.OPENING.encode()))
     if path.lower().endswith((".png", ".svg", ".pdf", ".gif", ".jpg", ".h5")):
         raise BadInput(f"--out {path}: the report is HTML; for PNG or SVG files use --figures DIR")
-    _check_writable(os.path.dirname(os.path.realpath(path)), path)
+    folder = os.path.dirname(os.path.realpath(path))
+    # The folder of the figures is made with those above it.
+    will_be_made = figures and os.path.commonpath([folder, os.path.realpath(figures)]) == folder
+    if os.path.exists(folder) or not will_be_made:
+        _check_writable(folder, path)
 
 
 def check_folder(folder: str) -> None:

@@ -10,6 +10,7 @@ from .chart import BLUE, MOST_VECTOR_POINTS, RED, Chart
 from .estimates import drawable, sample_of
 from .hdf import Floats, Integers
 from .report import Section, Table
+from .responses import spread_out
 from .results import Factor, Results
 
 MOST_PAIRED = 6
@@ -65,7 +66,8 @@ def pairs(results: Results, cloud: Particles, summary: dict[str, Floats]) -> Cha
             for part in [] if factors[row].labels else PARTS[:3]:
                 panel.axvline(summary[part][row], color=RED, linewidth=1.2, linestyle="-" if part == "median" else "--")
         else:
-            dots = panel.scatter(values[column][drawn], values[row][drawn], areas, BLUE, alpha=0.45, linewidths=0)
+            x, y = (spread_out(factors[one], values[one], cloud.configs)[drawn] for one in (column, row))
+            dots = panel.scatter(x, y, areas, BLUE, alpha=0.45, linewidths=0)
             dots.set_rasterized(len(drawn) > MOST_VECTOR_POINTS)
             chart.factor_axis(panel, "y", factors[row], values[row], 1.7)
         chart.factor_axis(panel, "x", factors[column], values[column], figure.panel_inches)

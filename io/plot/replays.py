@@ -37,7 +37,7 @@ def snapshots(scene: Scene) -> Chart:
     name = f"states-{scene.field.name}"
     figure = Chart(name, _title(scene), len(chosen), height=_height(scene, inches), share_y=True)
     figure.caption = _about(scene.field)
-    figure.notes += ["It is the same at every tick"] * (count < len(scene.states.frames))
+    figure.notes += ["It is the same in every frame"] * (count < len(scene.states.frames))
     scene.prepare(figure)
     for panel, at in zip(figure.panels, chosen, strict=True):
         scene.draw(panel, at, inches)

@@ -8,9 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 
+from matplotlib.ticker import MaxNLocator
+
 from . import chart, words
 from .chart import BLUE, MARKERS, MOST_VECTOR_POINTS, ORANGE, PALE, RED, Chart
-from .estimates import Estimates, Survey, ok_values, sample_of
+from .estimates import Estimates, Survey, ok_values, sample_of, scrambled
 from .hdf import Floats, Integers
 from .results import Factor, Results
 
@@ -146,8 +148,7 @@ def heat_map(found: Survey, x: Factor, y: Factor, facet: Factor | None = None) -
         image = panel.imshow(grid, SHADES, norm, origin="lower", aspect="auto", interpolation="nearest")
         panel.grid(False)
         for side, factor, bins, inches in (("x", x, across, figure.panel_inches * 0.85), ("y", y, up, 2.2)):
-            labels = [factor.show(centre, 5 if bins.are_levels else 3) for centre in bins.centres]
-            chart.label_ticks(panel, side, np.arange(len(labels), dtype=np.float64), labels, inches)
+            _cell_ticks(panel, side, factor, bins.centres, inches)
         panel.set_xlabel(words.fitted(x.title, int(figure.panel_inches * 11), 2))
         _write_cells(panel, grid, norm, figure.panel_inches)
     figure.label_y(y.title)
@@ -163,6 +164,19 @@ def heat_map(found: Survey, x: Factor, y: Factor, facet: Factor | None = None) -
     return figure
 
 
+def _cell_ticks(panel: Axes, side: str, factor: Factor, centres: Floats, inches: float) -> None:
+    """Each level has a cell of one size. Many evenly spaced ones are marked at round numbers."""
+    places, gaps = np.arange(len(centres), dtype=np.float64), np.diff(centres)
+    marked = centres
+    if len(centres) > 20 and not factor.labels and gaps.max() < 2 * gaps.min():
+        rounded = MaxNLocator(6, steps=[1, 2, 5, 10], integer=factor.is_integer).tick_values(centres[0], centres[-1])
+        marked = np.array([value for value in rounded if centres[0] <= value <= centres[-1]])
+    labels = (
+        [factor.show(value) for value in marked] if factor.labels else chart.PlainNumbers().format_ticks(list(marked))
+    )
+    chart.label_ticks(panel, side, np.interp(marked, centres, places), labels, inches)
+
+
 def _write_cells(panel: Axes, grid: Floats, norm: Normalize, inches: float) -> None:
     if max(grid.shape) > 8:
         return
@@ -173,9 +187,10 @@ def _write_cells(panel: Axes, grid: Floats, norm: Normalize, inches: float) -> N
             panel.text(column, row, text, ha="center", va="center", size=8, color=colour)
 
 
-def _spread_out(factor: Factor, values: Floats, ids: Integers) -> Floats:
+def spread_out(factor: Factor, values: Floats, ids: Integers) -> Floats:
     """Points of one label would hide each other."""
-    return values + 0.4 * ((ids * 0.6180339887) % 1 - 0.5) if factor.labels else values
+    shifts = scrambled(scrambled(ids) + sum(factor.name.encode())) / 2.0**63
+    return values + 0.2 * shifts if factor.labels else values
 
 
 def dot_size(count: int) -> float:
@@ -194,7 +209,7 @@ def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | No
     part = found.kept.at(drawn)
     has_trend = best is None and len(part) >= 30
     for panel, factor in zip(figure.panels, factors, strict=True):
-        along = _spread_out(factor, found.values[factor][drawn], part.ids)
+        along = spread_out(factor, found.values[factor][drawn], part.ids)
         is_dense = len(part) > MOST_VECTOR_POINTS
         size, alpha = dot_size(len(part)), 0.45 if is_dense else 0.8
         panel.plot(along, part.mean, "o", color=BLUE, ms=size, mew=0, alpha=alpha, rasterized=is_dense)
@@ -228,8 +243,8 @@ def plane(found: Survey, x: Factor, y: Factor, best: dict[Factor, float] | None 
     panel, drawn = figure.panels[0], _drawn(found)
     part = found.kept.at(drawn)
     dots = panel.scatter(
-        _spread_out(x, found.values[x][drawn], part.ids),
-        _spread_out(y, found.values[y][drawn], part.ids * part.ids),
+        spread_out(x, found.values[x][drawn], part.ids),
+        spread_out(y, found.values[y][drawn], part.ids),
         s=(1.8 * dot_size(len(part))) ** 2,
         c=part.mean,
         cmap=SHADES,

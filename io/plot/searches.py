@@ -4,7 +4,7 @@ import bisect
 
 import numpy as np
 
-from . import archive, chart, posterior, responses, series, words
+from . import archive, chart, posterior, responses, series, sweeps, words
 from .chart import BLUE, INK, MOST_VECTOR_POINTS, RED, Chart
 from .estimates import Estimates, Quantity, Survey, bare, drawable, of_reducer, sample_of, survey
 from .hdf import Floats, Integers, pieces
@@ -12,6 +12,7 @@ from .report import Section, Table
 from .results import Results
 from .sweeps import MOST_PANELS, Columns, Part
 
+SEARCH = "Search"
 BEST_LISTED = 10
 MOST_STEPS = 2000
 ENDINGS = {1: "spent its budget", 2: "tried every config", 3: "converged"}
@@ -76,7 +77,7 @@ def progress(results: Results, found: Survey, told: int, sign: int) -> Chart:
 def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
     file, best = results.file, ranking(results)
     found = survey(results, [range(told)], _objective(results))
-    name, section = found.quantity.name, Section("Search")
+    name, section = found.quantity.name, Section(SEARCH)
     if not (len(best) and found.known):
         section.findings.append(f"No config has a finite {name} so far.")
         return [section]
@@ -121,13 +122,15 @@ def sections(results: Results, columns: Columns) -> list[Section]:
     file = results.file
     told, algorithm = min(max(file.whole("search/told"), 0), results.configs), file.text("search/algorithm")
     if not told:
-        return [Section("Search", [f"{algorithm} has not finished its first batch."])]
+        return [Section(SEARCH, [f"{algorithm} has not finished its first batch."])]
     if file.has("search/particle_config"):
         made = [posterior.section(results)]
     elif file.has("search/hits"):
         made = [archive.section(results, told)]
     else:
         made = [*_optimum(results, columns, told), _best_over_time(results, columns)]
+    if columns.are_asked and made[0].title != SEARCH:
+        made += sweeps.sections_of(results, Part("", [range(told)], "random"), columns)
     ending = ENDINGS.get(file.whole("search/ending"))
     so_far = f"{algorithm} {ending} after" if ending else f"{algorithm} is unfinished, after"
     made[0].findings.append(f"{so_far} {words.count(told, 'evaluation')}.")

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from . import chart, words
-from .chart import GREY, Chart
+from .chart import GREY, MOST_VECTOR_POINTS, Chart
 from .estimates import drawable
 from .hdf import Floats, Integers, pieces
 from .results import NON_FINITE, OK, Results
@@ -95,7 +95,9 @@ def draw_runs(panel: Axes, ticks: Floats, rows: Floats, colour: str) -> bool:
     panel.plot(ticks, np.where(is_all, mean, np.nan), color=colour, linewidth=1.7, marker=marker, markersize=4)
     if len(rows) > 1:
         low, high = percentiles(rows, BAND)
-        panel.fill_between(ticks, low, high, color=colour, alpha=0.22, linewidth=0)
+        panel.fill_between(
+            ticks, low, high, color=colour, alpha=0.22, linewidth=0, rasterized=len(ticks) > MOST_VECTOR_POINTS
+        )
     is_thinned = bool((~is_all & (going > 0)).any())
     if is_thinned:
         near = np.convolve(~is_all, np.ones(3))[1:-1] > 0

@@ -114,7 +114,7 @@ def _finding(results: Results, part: Part, found: Survey) -> str:
     factors = list(found.values) if len(shares) <= 4 else list(shares)
     low, high = (results.describe(config, factors, 4) or f"config {config}" for config in ends.ids.tolist())
     finding = f"{name} goes from {ends.show(0)} (at {low}) to {ends.show(1)} (at {high})."
-    if grid and len(shares) > 1 and found.known == part.size():
+    if grid and len(shares) > 1 and found.is_whole and found.known == part.size():
         factor, share = next(iter(shares.items()))
         finding += f" {factor.name} alone accounts for {words.percent(round(share, 12))} of its variance."
     return finding

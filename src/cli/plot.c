@@ -29,11 +29,15 @@ static void pass_on(int signal_number)
         kill(python_process, signal_number);
 }
 
+/* A signal that is ignored, as under nohup, is blocked instead, which Python inherits. */
 static void handle_stops(void (*handler)(int))
 {
+    sigset_t ignored;
+    sigemptyset(&ignored);
     for (int at = 0; at < COUNT_OF(stop_signals); at++)
         if (signal(stop_signals[at], handler) == SIG_IGN)
-            signal(stop_signals[at], SIG_IGN);
+            sigaddset(&ignored, stop_signals[at]);
+    sigprocmask(SIG_BLOCK, &ignored, NULL);
 }
 
 static int check_options(const struct arguments *arguments, struct error *err)
@@ -95,7 +99,7 @@ static const char **words_for(const struct arguments *arguments, const char *fol
 static const char *try_python(const char *const *words, const char *folder, struct arena *arena, int *status)
 {
     const char *path = arena_printf(arena, "%s/verdict", folder);
-    struct process_orders orders = {.words = words};
+    struct process_orders orders = {.words = words, .keeps_signals_blocked = true};
     struct text verdict = {0};
     pid_t child = 0;
     int descriptor = orders.descriptors[VERDICT_DESCRIPTOR] =
@@ -106,6 +110,8 @@ static const char *try_python(const char *const *words, const char *folder, stru
     if (cause)
         return arena_printf(arena, "cannot be started (%s)", strerror(cause));
     python_process = child;
+    if (stopped_by)
+        pass_on(stopped_by);
     *status = process_wait(child);
     python_process = 0;
     file_load(path, &verdict);

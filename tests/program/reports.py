@@ -10,9 +10,9 @@ import numpy as np
 from harness import ROOT
 
 sys.path.append(str(ROOT / "io"))
-from plot import command, estimates, hdf, page
+from plot import command, estimates, hdf, output, page
 
-__all__ = ["command", "estimates", "hdf", "page"]
+__all__ = ["command", "estimates", "hdf", "output", "page"]
 
 
 class Drawn:

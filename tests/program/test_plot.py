@@ -42,10 +42,10 @@ def test_a_moved_program_writes_a_report_that_needs_nothing_else(small):
         Path(f"{name}.py").write_text("open('imported', 'w')")
     Path("matplotlibrc").write_text("text.usetex: True")
     env = {"PYTHONPATH": f":.:{os.getcwd()}", "TMPDIR": "scratch", "MPLBACKEND": "module://absent"}
-    done = drove(f"plot {small} --out r.html --figures a/b", program=moved, env=env)
+    done = drove(f"plot {small} --out a/r.html --figures a/b", program=moved, env=env)
 
-    page = Page("r.html")
-    assert done.stdout.startswith(f"wrote r.html with {len(page.svgs)} figure")
+    page = Page("a/r.html")
+    assert done.stdout.startswith(f"wrote a/r.html with {len(page.svgs)} figure")
     assert "Infected:max by infection_rate" in words_in(page.svgs[0])
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     assert Image.open(f"a/b/{FIGURE}.png").width == 840
@@ -143,7 +143,8 @@ def test_its_own_files_are_replaced_only_on_request(small, capsys, options):
 
 def test_a_file_too_large_for_the_disk_leaves_nothing(small):
     limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 48; exec "$@"', "sh"]
-    assert ".png: File too large" in errors(execute([*limited, *command(f"plot {small} --figures .")], code=1))[0]
+    done = execute([*limited, *command(f"plot {small} --out r.html --figures . --format svg")], code=1)
+    assert "cannot write r.html: File too large" in errors(done)[0]
     assert files_here() == []
 
 

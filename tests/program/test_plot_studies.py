@@ -80,6 +80,7 @@ def test_the_pattern_archive_shows_each_cells_hits_and_settings():
     assert_array_equal(drawn.image("archive-x1"), np.where(hits > 0, results["x1"][occupant], np.nan).T)
     assert_array_equal(drawn.line("search-progress")[1], results["search/cells_filled"])
     assert drawn.keys("archive-colour") == ["red", "green", "blue"]
+    assert "scatter-reading-max" in Drawn("out.h5", "Reading:max").names
 
 
 def held(results):

@@ -1,6 +1,5 @@
 """Which figures `drove plot` chooses for a sweep or a replay, and that they show the file's numbers."""
 
-import io
 from pathlib import Path
 
 import h5py
@@ -9,7 +8,7 @@ import pytest
 from harness import drove, replayed, run, size, world
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from reports import Drawn, band, estimates, hdf, page, spans
+from reports import Drawn, band, estimates, hdf, output, page, spans
 from scipy.special import stdtrit
 
 SIR = f"sir {size(16)} --steps 12 --reduce Infected:max"
@@ -217,7 +216,9 @@ def test_an_automatons_replay_has_its_states_and_an_animation():
     assert drawn.names == ["animation", "course-state", "states-state"]
     assert_array_equal([drawn.image("states-state", at) for at in range(4)], states["state"])
     assert_array_equal(drawn.line("course-state", 1), [states["tick"], results["Infected"][0, 0, ::2]])
-    assert Image.open(io.BytesIO(drawn.pictures["animation"].as_gif())).n_frames == 4
+    Path("a.gif").write_bytes(drawn.pictures["animation"].as_gif())
+    assert Image.open("a.gif").n_frames == 4
+    output.check_figure("a.gif", "states.h5", "", overwrite=True)
     assert page.render(drawn.report).count(b"data:image/png") == 4
 
 
