@@ -47,9 +47,10 @@ static void describe_cell(const struct results *results, struct array *a, struct
     text_puts(out, a->path);
     if (a->axes == 1 && results_in_group(a, SENSITIVITY_GROUP))
         sensitivity_describe_cell(results, a, index, out);
-    else if (a->axes == 1)
-        text_printf(out, " at %s %" PRIu64, a->is_scale ? "index" : "config", index);
-    if (a->axes > 1)
+    else if (a->axes && !results_is_by_run(results, a))
+        text_printf(out, " at %s %" PRIu64,
+                    !a->is_scale && a->axes == 1 && a->cells == results->configs ? "config" : "index", index);
+    else if (a->axes)
         text_printf(out, " at config %" PRIu64 ", replicate %" PRIu64, run / a->lengths[1], run % a->lengths[1]);
     if (a->axes == MAX_AXES && tick)
         text_printf(out, ", tick %" PRId64, array_at(tick, index % per_run).integer);
@@ -66,7 +67,7 @@ static void compare_cells(const struct results *results, struct array *a, struct
         union cell first = array_at(a, index), second = array_at(b, index);
         if (first.bits == second.bits || (a->type == CELL_REAL && isnan(first.real) && isnan(second.real)))
             continue;
-        bool is_by_run = a->axes >= 2 && a != results->status && a->cells >= results->runs;
+        bool is_by_run = a != results->status && results_is_by_run(results, a);
         if (!is_by_run || array_at(results->status, index / (a->cells / results->runs)).bits != STATUS_PENDING)
             describe_cell(results, a, b, index, difference);
     }

@@ -3,19 +3,10 @@
 #include "io/results/layout.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
-#include "io/results/sensitivity.h"
+#include "io/results/printout.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* A row is a config, a run or a tick of a run. An array with fewer axes than the row repeats its value. */
-struct printout {
-    struct results *results;
-    FILE *out;
-    struct array **columns;
-    int count;
-    struct text line, cell;
-};
 
 static void add_columns(struct printout *printout, const char *group, int fewest_axes, int most_axes)
 {
@@ -25,40 +16,18 @@ static void add_columns(struct printout *printout, const char *group, int fewest
             printout->columns[printout->count++] = array;
 }
 
-static void end_line(struct printout *printout)
-{
-    text_puts(&printout->line, "\n");
-    fputs(printout->line.chars, printout->out);
-    text_clear(&printout->line);
-}
-
-static void write_headings(struct printout *printout, const char *leading)
-{
-    text_puts(&printout->line, leading);
-    for (int at = 0; at < printout->count; at++) {
-        text_puts(&printout->line, ",");
-        text_csv_cell(&printout->line, printout->columns[at]->name);
-    }
-    end_line(printout);
-}
-
-/* `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A run that was not made has only its status. */
+/* A row is a config, a run or a tick of a run, and an array with fewer axes repeats its value.
+ * `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A run that was not made has only its status. */
 static void write_row(struct printout *printout, const uint64_t cells[MAX_AXES + 1], bool is_blank)
 {
     for (int at = 0; at < printout->count; at++) {
         struct array *array = printout->columns[at];
-        text_puts(&printout->line, ",");
         if (is_blank && array->axes >= 2 && array != printout->results->status)
-            continue;
-        if (!array->labels) {
-            array_write_cell(array, cells[array->axes], &printout->line);
-            continue;
-        }
-        text_clear(&printout->cell);
-        array_write_cell(array, cells[array->axes], &printout->cell);
-        text_csv_cell(&printout->line, text_string(&printout->cell));
+            text_puts(&printout->line, ",");
+        else
+            printout_add_cell(printout, array, cells[array->axes]);
     }
-    end_line(printout);
+    printout_end_line(printout);
 }
 
 static void begin_run_row(struct printout *printout, uint64_t run)
@@ -74,7 +43,7 @@ static bool run_is_blank(const struct printout *printout, uint64_t run)
 
 static int write_by_run(struct printout *printout)
 {
-    write_headings(printout, "run,config,replicate");
+    printout_headings(printout, "run,config,replicate");
     for (uint64_t run = 0; run < printout->results->runs && !ferror(printout->out); run++) {
         begin_run_row(printout, run);
         write_row(printout, (uint64_t[]){0, run / printout->results->replicates, run, 0}, run_is_blank(printout, run));
@@ -84,7 +53,7 @@ static int write_by_run(struct printout *printout)
 
 static int write_by_config(struct printout *printout)
 {
-    write_headings(printout, "config");
+    printout_headings(printout, "config");
     for (uint64_t config = 0; config < printout->results->configs && !ferror(printout->out); config++) {
         text_printf(&printout->line, "%" PRIu64, config);
         write_row(printout, (uint64_t[]){0, config, 0, 0}, false);
@@ -134,7 +103,7 @@ static int export_series(struct printout *printout, struct error *err)
     if (rc)
         return rc;
     add_columns(printout, "", MAX_AXES, MAX_AXES);
-    write_headings(printout, "run,config,replicate,tick");
+    printout_headings(printout, "run,config,replicate,tick");
     for (uint64_t run = 0; run < results->runs && !ferror(printout->out); run++) {
         if (run_is_blank(printout, run))
             continue;
@@ -157,7 +126,7 @@ static int export_observed(struct printout *printout, struct error *err)
         return error_at(err, NOWHERE, "%s has no observed data, since its spec had no [observed]",
                         printout->results->path);
     add_columns(printout, OBSERVED_GROUP, 1, 1);
-    write_headings(printout, "tick");
+    printout_headings(printout, "tick");
     for (uint64_t row = 0; row < tick->cells && !ferror(printout->out); row++) {
         array_write_cell(tick, row, &printout->line);
         write_row(printout, (uint64_t[]){0, row, 0, 0}, false);
@@ -171,14 +140,12 @@ static int export_notes(struct printout *printout, struct error *err)
     int rc = results_read_notes(printout->results, &notes, err);
     if (rc)
         return rc;
-    write_headings(printout, "run,config,replicate,status,note");
+    printout_headings(printout, "run,config,replicate,status,note");
     for (size_t at = 0; at < notes.count; at++) {
         begin_run_row(printout, notes.items[at].run);
-        text_puts(&printout->line, ",");
-        array_write_cell(printout->results->status, notes.items[at].run, &printout->line);
-        text_puts(&printout->line, ",");
-        text_csv_cell(&printout->line, notes.items[at].text);
-        end_line(printout);
+        printout_add_cell(printout, printout->results->status, notes.items[at].run);
+        printout_add_name(printout, notes.items[at].text);
+        printout_end_line(printout);
     }
     return 0;
 }
@@ -194,7 +161,7 @@ static int export_ledger(struct printout *printout, struct error *err)
     }
     if (rc)
         return rc;
-    end_line(printout);
+    printout_end_line(printout);
     for (uint64_t row = 0; row < used && row < printout->columns[0]->cells && !ferror(printout->out); row++) {
         text_printf(&printout->line, "%" PRIu64, row);
         write_row(printout, (uint64_t[]){0, row, 0, 0}, false);
@@ -202,23 +169,14 @@ static int export_ledger(struct printout *printout, struct error *err)
     return 0;
 }
 
-static int export_sensitivity(struct printout *printout, struct error *err)
-{
-    return sensitivity_export_indices(printout->results, printout->out, err);
-}
-
-static int export_left_out(struct printout *printout, struct error *err)
-{
-    return sensitivity_export_lacking(printout->results, printout->out, err);
-}
-
 static const struct {
     const char *name;
     int (*write)(struct printout *printout, struct error *err);
-} tables[] = {{"runs", export_runs},        {"series", export_series},       {"summary", export_summary},
-              {"configs", export_configs},  {"execution", export_execution}, {"notes", export_notes},
-              {"ledger", export_ledger},    {"observed", export_observed},   {"sensitivity", export_sensitivity},
-              {"left_out", export_left_out}};
+} tables[] = {{"runs", export_runs},         {"series", export_series},       {"summary", export_summary},
+              {"configs", export_configs},   {"execution", export_execution}, {"notes", export_notes},
+              {"ledger", export_ledger},     {"observed", export_observed},   {"sensitivity", export_sensitivity},
+              {"left_out", export_left_out}, {"search", export_search},       {"best", export_best},
+              {"archive", export_archive},   {"posterior", export_posterior}, {"generations", export_generations}};
 
 struct names export_table_names(void)
 {

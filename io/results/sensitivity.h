@@ -7,8 +7,6 @@
 #include "io/results/results.h"
 #include "sensitivity/analysis.h"
 
-#include <stdio.h>
-
 #define SENSITIVITY_GROUP "sensitivity/"
 #define SENSITIVITY_FACTOR SENSITIVITY_GROUP "factor"
 #define SENSITIVITY_ROW SENSITIVITY_GROUP "row"
@@ -71,9 +69,5 @@ int sensitivity_visit_lacking(const struct sensitivity *sensitivity, const char 
 /* Add where a cell of one of the group's datasets lies: " at factor x1" or " at row 3". */
 void sensitivity_describe_cell(const struct results *results, const struct array *array, uint64_t index,
                                struct text *out);
-
-/* As CSV, the indices or the runs that are lacking. */
-int sensitivity_export_indices(struct results *results, FILE *out, struct error *err);
-int sensitivity_export_lacking(struct results *results, FILE *out, struct error *err);
 
 #endif

@@ -78,9 +78,9 @@ static const struct option {
     [OPTION_JSON] = {"--json", NULL, GROUP_JSON, "print JSON, for scripts"},
     [OPTION_COLUMN] = {"--column", "STAT:KIND", GROUP_SHOW, "a reducer to list in the summary; may be repeated"},
     [OPTION_ROWS] = {"--rows", "N", GROUP_SHOW, "most configs, notes and ranks to list (24)"},
-    [OPTION_TABLE] =
-        {"--table", "NAME", GROUP_EXPORT,
-         "runs (the default), series, summary, configs, execution, notes, ledger, observed, sensitivity or left_out"},
+    [OPTION_TABLE] = {"--table", "NAME", GROUP_EXPORT,
+                      "runs (the default), series, summary, configs, execution, notes, ledger, observed, sensitivity, "
+                      "left_out, search, best, archive, posterior or generations"},
     [OPTION_CONFIG] = {"--config", "C", GROUP_REPLAY, "the run's config (0)"},
     [OPTION_REPLICATE] = {"--replicate", "R", GROUP_REPLAY, "and its replicate (0)"},
     [OPTION_EVERY] = {"--every", "N", GROUP_REPLAY, "ticks between states (only the first and the last)"},

@@ -44,7 +44,7 @@ def test_a_config_stops_at_the_first_narrow_interval_and_the_rest_is_blank(key, 
     found = run(f"study.toml {EAGER}", code=3)
     stops = [stopping_point(row, widest) for row in np.where(every["status"] == 1, every["Reading:final"], np.nan)]
     needed = np.arange(80) < np.array(stops)[:, None]
-    assert min(stops) < 8 and max(stops) == 80
+    assert min(stops) < 8 < 80 == max(stops)
     np.testing.assert_array_equal(found["status"], np.where(needed, every["status"], 6))
     for name, blank in [("Reading:final", np.nan), ("digest", 0), ("seed", 0), ("ticks", 0), ("stop_reason", 0)]:
         np.testing.assert_array_equal(found[name], np.where(needed, every[name], blank))
@@ -54,7 +54,8 @@ def test_a_config_stops_at_the_first_narrow_interval_and_the_rest_is_blank(key, 
     np.testing.assert_array_equal(found["summary/Reading:final:count"], (found["status"] == 1).sum(axis=1))
     assert len({row["run"] for row in export("out.h5", "series")}) == (found["status"] == 1).sum()
     told = show("out.h5")
-    assert told["finished"] and told["adaptive"]["fewest_replicates"] == min(stops)
+    assert told["finished"]
+    assert told["adaptive"]["fewest_replicates"] == min(stops)
     assert told["adaptive"]["configs_met"] == sum(stop < 80 for stop in stops)
     assert "ran out of replicates" in drove("show out.h5").stdout
 
@@ -66,7 +67,8 @@ def test_ranks_shards_and_growing_give_the_same_file():
     drove("diff reference.h5 out.h5")
     for index in range(2):
         owned = run(f"study.toml --shard {index}/2", out=f"s{index}.h5", code=3)["status"] != 0
-        assert (owned.all(axis=1) == owned.any(axis=1)).all() and owned.all(axis=1).sum() == 10 - index
+        assert (owned.all(axis=1) == owned.any(axis=1)).all()
+        assert owned.all(axis=1).sum() == 10 - index
     drove("merge s0.h5 s1.h5 --out out.h5 --overwrite", code=3)
     drove("diff reference.h5 out.h5")
     write(replicates=12)

@@ -187,3 +187,27 @@ def test_a_bad_search_is_refused_before_anything_is_written(old, new, option, sa
     Path("study.toml").write_text(Path("study.toml").read_text().replace(old, new))
     assert said in drove(f"run study.toml --out out.h5 {option}", code=2).stderr
     assert files_here() == ["study.toml"]
+
+
+def test_archives_and_posteriors_are_shown_and_exported():
+    write("pse")
+    found = run("study.toml", code=3)
+    rows = export("out.h5", "archive")
+    assert len(rows) == (found["search/hits"] > 0).sum() == show("out.h5")["search"]["cells_filled"]
+    for row in rows:
+        config = int(row["config"])
+        assert float(row["x_low"]) <= found["search/x"][config] <= float(row["x_high"])
+        assert float(row["y_low"]) <= found["search/y"][config] <= float(row["y_high"])
+        assert float(row["x0"]) == found["x0"][config]
+    assert f"The model fills {len(rows)} of 18 cells" in drove("show out.h5").stdout
+    assert "that comes from abc_smc" in drove("export out.h5 --table posterior", code=2).stderr
+
+    write("abc_smc")
+    found = run("study.toml", code=3)
+    rows, posterior = export("out.h5", "posterior"), show("out.h5")["search"]["posterior"]
+    assert posterior["x0"]["mean"] == pytest.approx(sum(float(row["weight"]) * float(row["x0"]) for row in rows))
+    green = sum(float(row["weight"]) for row in rows if row["colour"] == "green")
+    assert posterior["colour"]["green"] == pytest.approx(green)
+    assert f"green {100 * green:.1f}%" in drove("show out.h5").stdout
+    tolerances = [float(row["tolerance"]) for row in export("out.h5", "generations")]
+    assert tolerances == list(found["search/tolerance"][: found["search/generations"]])
