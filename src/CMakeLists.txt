@@ -47,7 +47,7 @@ add_library(drove_cli STATIC
   cli/devices.c cli/files.c cli/frames.c cli/grid.c cli/intake.c cli/json.c cli/load.c cli/load_report.c cli/load_request.c
   cli/merge.c cli/model.c cli/model_check.c cli/models.c cli/placing.c cli/plan.c cli/progress.c cli/recorded.c cli/replay.c
   cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c
-  cli/show_json.c cli/show_search.c cli/show_text.c cli/side_file.c cli/slurm.c cli/stop.c cli/target.c cli/trace_file.c
+  cli/show_json.c cli/show_search.c cli/show_spec.c cli/show_text.c cli/side_file.c cli/slurm.c cli/stop.c cli/target.c cli/trace_file.c
   cli/show_sensitivity.c)
 target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_toml)

@@ -78,6 +78,9 @@ static const struct option {
     [OPTION_JSON] = {"--json", NULL, GROUP_JSON, "print JSON, for scripts"},
     [OPTION_COLUMN] = {"--column", "STAT:KIND", GROUP_SHOW, "a reducer to list in the summary; may be repeated"},
     [OPTION_ROWS] = {"--rows", "N", GROUP_SHOW, "most configs, notes and ranks to list (24)"},
+    [OPTION_SPEC] = {"--spec", NULL, GROUP_SHOW, "print only a spec that makes the same results again"},
+    [OPTION_UNPACK] = {"--unpack", "FOLDER", GROUP_SHOW,
+                       "write that spec, with its model and inputs, into a new folder"},
     [OPTION_TABLE] = {"--table", "NAME", GROUP_EXPORT,
                       "runs (the default), series, summary, configs, execution, notes, ledger, observed, sensitivity, "
                       "left_out, search, best, archive, posterior or generations"},

@@ -9,16 +9,6 @@
 
 #include <unistd.h>
 
-static int read_kept(struct results *results, const char *path, struct arena *arena, const char **kept,
-                     struct error *err)
-{
-    struct text text = {0};
-    int rc = results_read_string(results, path, &text, err);
-    *kept = arena_printf(arena, "%s", text_string(&text));
-    text_free(&text);
-    return rc;
-}
-
 static int provide_model(struct results *results, const struct arguments *arguments, const char *model,
                          struct study *study, struct error *err)
 {
@@ -41,7 +31,7 @@ static int provide_model(struct results *results, const struct arguments *argume
                         "%s was made by the model %.100s; give your own copy with --model, or add --trust to compile "
                         "and run the C that the file holds",
                         results->path, model);
-    int rc = read_kept(results, MODEL_SOURCE, &study->arena, &how.source, err);
+    int rc = results_keep_string(results, MODEL_SOURCE, &how.source, err);
     return rc ? rc : bundle_compile(&how, &study->bundle, err);
 }
 
@@ -57,7 +47,7 @@ static int provide_input(struct results *results, const struct arguments *argume
     if (!results_find(results, path))
         return error_at(err, NOWHERE, "%s holds only the hash of its input %.100s; give it with --input %.100s=FILE",
                         results->path, name, name);
-    return read_kept(results, path, arena, text, err);
+    return results_keep_string(results, path, text, err);
 }
 
 int recorded_study(struct results *results, const struct arguments *arguments, struct study *study, struct error *err)
@@ -67,7 +57,7 @@ int recorded_study(struct results *results, const struct arguments *arguments, s
     const struct node *model = NULL;
     struct node *root = NULL;
     char here[4096];
-    int rc = read_kept(results, RESOLVED_SPEC, &study->arena, &spec, err), count = 0;
+    int rc = results_keep_string(results, RESOLVED_SPEC, &spec, err), count = 0;
     rc = rc ? rc : toml_tree_parse(spec, RESOLVED_SPEC, &study->arena, &root, err);
     rc = rc ? rc : node_require(root, "model", &model, err);
     if (rc || (rc = provide_model(results, arguments, model->text, study, err)))

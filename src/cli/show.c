@@ -45,8 +45,23 @@ static int choose_reducers(const struct arguments *arguments, struct showing *sh
     return 0;
 }
 
+static int show_study(const struct arguments *arguments, const struct option_given *option, struct error *err)
+{
+    struct results *results;
+    if (arguments->option_count > 1)
+        return error_at(err, option->place, "this goes with no other option");
+    int rc = results_open(arguments->operands[0], &results, err);
+    rc = rc ? rc : option->id == OPTION_SPEC ? show_spec(results, err) : show_unpack(results, option->value, err);
+    results_close(results);
+    return rc;
+}
+
 int command_show(const struct arguments *arguments, struct error *err)
 {
+    const struct option_given *spec = arguments_find(arguments, OPTION_SPEC),
+                              *unpack = arguments_find(arguments, OPTION_UNPACK);
+    if (spec || unpack)
+        return show_study(arguments, spec ? spec : unpack, err);
     const struct option_given *rows = arguments_find(arguments, OPTION_ROWS);
     bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
     struct showing showing = {

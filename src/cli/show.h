@@ -19,6 +19,10 @@ struct showing {
 void show_as_text(const struct showing *showing);
 void show_as_json(const struct showing *showing);
 
+/* In place of those: the spec, or a new folder with it and the files that it names. */
+int show_spec(struct results *results, struct error *err);
+int show_unpack(struct results *results, const char *folder, struct error *err);
+
 /* Their parts that have a file of their own, and what those share. */
 void show_search_as_text(const struct showing *showing);
 void show_search_as_json(struct json *json, const struct showing *showing);

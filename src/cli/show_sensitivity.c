@@ -8,6 +8,7 @@
 #include "io/results/sensitivity.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* What there is to say of one reducer. */
 struct verdict {

@@ -211,8 +211,12 @@ void show_as_text(const struct showing *showing)
     print_progress(showing);
     print_notes(showing);
     print_adaptive(showing);
-    (showing->overview.answer.algorithm ? show_search_as_text : print_summary)(showing);
+    if (showing->overview.answer.algorithm)
+        show_search_as_text(showing);
     show_sensitivity_as_text(showing);
+    /* Beside an answer, the first few configs say nothing. */
+    if (!showing->overview.answer.algorithm && (!showing->verdicts || showing->results->configs <= showing->rows))
+        print_summary(showing);
     print_ranks(showing);
     print_latest_job(&showing->overview);
 }

@@ -1,0 +1,89 @@
+/* `drove show --spec` and `--unpack`: the study that made a file, in a form that makes it again. */
+#include "cli/show.h"
+
+#include "base/files.h"
+#include "io/spec.h"
+#include "io/toml_tree.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define SPEC_NAME "spec.toml"
+
+/* The spec, and the files that it names. */
+struct kit {
+    struct results *results;
+    struct {
+        const char *name, *text; /* no text if the results hold only its hash */
+    } files[MAX_INPUTS + 2];
+    int count;
+};
+
+static int add_file(struct kit *kit, const char *name, const char *path, struct error *err)
+{
+    if (strchr(name, '/') || !*name || kit->count == COUNT_OF(kit->files))
+        return error_at(err, NOWHERE, "%s is damaged: its spec names the file '%.100s'", kit->results->path, name);
+    kit->files[kit->count].name = name;
+    const char **text = &kit->files[kit->count++].text;
+    return results_find(kit->results, path) ? results_keep_string(kit->results, path, text, err) : 0;
+}
+
+static int gather(struct kit *kit, struct error *err)
+{
+    struct arena *arena = &kit->results->arena;
+    struct node *root = NULL;
+    const struct node *model = NULL;
+    kit->files[kit->count++].name = SPEC_NAME;
+    int rc = results_keep_string(kit->results, RESOLVED_SPEC, &kit->files[0].text, err);
+    rc = rc ? rc : toml_tree_parse(kit->files[0].text, RESOLVED_SPEC, arena, &root, err);
+    if (rc || (rc = node_require(root, "model", &model, err)))
+        return rc;
+    rc = strpbrk(model->text, "./") ? add_file(kit, model->text, MODEL_SOURCE, err) : 0;
+    const struct node *inputs = node_child(root, "inputs");
+    for (const struct node *input = inputs ? inputs->first : NULL; input && rc == 0; input = input->next) {
+        const char *name = arena_printf(arena, INPUT_PREFIX "%s", input->key);
+        rc = add_file(kit, name, arena_printf(arena, "provenance/%s", name), err);
+    }
+    if (rc == 0 && strstr(kit->files[0].text, "{spec_dir}"))
+        fputs("drove: warning: the command's own files are not in the results; put the spec beside them\n", stderr);
+    for (int at = 0; at < kit->count && rc == 0; at++)
+        if (!kit->files[at].text)
+            fprintf(stderr,
+                    "drove: warning: %s was too large to keep; save your own copy under that name beside the spec\n",
+                    kit->files[at].name);
+    return rc;
+}
+
+int show_spec(struct results *results, struct error *err)
+{
+    struct kit kit = {.results = results};
+    int rc = gather(&kit, err);
+    if (rc)
+        return rc;
+    fputs(kit.files[0].text, stdout);
+    for (int at = 1; at < kit.count; at++)
+        if (kit.files[at].text)
+            fprintf(stderr, "drove: warning: this spec needs %s beside it; --unpack FOLDER writes both\n",
+                    kit.files[at].name);
+    return 0;
+}
+
+int show_unpack(struct results *results, const char *folder, struct error *err)
+{
+    struct kit kit = {.results = results};
+    int rc = gather(&kit, err);
+    if (rc == 0 && mkdir(folder, ACCESSPERMS) != 0)
+        return error_at(err, NOWHERE, "cannot make the folder %s: %s; --unpack needs a new one", folder,
+                        strerror(errno));
+    for (int at = 0; at < kit.count && rc == 0; at++) {
+        const char *path = arena_printf(&results->arena, "%s/%s", folder, kit.files[at].name),
+                   *text = kit.files[at].text;
+        if (text && !file_save_new(path, text, strlen(text)))
+            return error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
+        if (text)
+            puts(path);
+    }
+    return rc;
+}
