@@ -126,8 +126,8 @@ static struct shape exact_shape(const struct problem *problem, double tolerance)
     for (int cell = 0; cell < problem->cells; cell++) {
         double value = problem->low + (problem->high - problem->low) * cell / (problem->cells - 1);
         double term = problem->density(value, tolerance);
-        for (int order = 0; order < 5; order++, term *= value - middle)
-            sums[order] += term;
+        for (int order = 0; order < 5; order++)
+            sums[order] += term * power(value - middle, order);
     }
     double m1 = sums[1] / sums[0], m2 = sums[2] / sums[0], m3 = sums[3] / sums[0], m4 = sums[4] / sums[0];
     return (struct shape){middle + m1, m2 - m1 * m1, m4 - 4 * m3 * m1 + 6 * m2 * m1 * m1 - 3 * m1 * m1 * m1 * m1};
@@ -136,7 +136,8 @@ static struct shape exact_shape(const struct problem *problem, double tolerance)
 static struct shape unweighted_shape(const struct search *search)
 {
     double *configs = quest_table(search, "particle_config"), count = 0, sum = 0, squares = 0;
-    for (size_t at = 0; at < 2 * (size_t)search->history.orders->settings[0] && configs[at] >= 0; at++, count++) {
+    for (size_t at = 0; at < 2 * (size_t)search->history.orders->settings[0] && configs[at] >= 0; at++) {
+        count++;
         double value = search->history.candidates[(size_t)configs[at]].values[0];
         sum += value;
         squares += value * value;

@@ -10,13 +10,13 @@
 /* Of condition 10^6, and turned off the axes by a reflection. */
 static double ellipsoid(const double *values, int factors)
 {
-    double along = 0, squares = 0, sum = 0, weight = 1, ratio = power(1e6, 1.0 / (factors - 1));
+    double along = 0, squares = 0, sum = 0, ratio = power(1e6, 1.0 / (factors - 1));
     for (int at = 0; at < factors; at++) {
         along += (at + 3) * (values[at] - 1.5);
         squares += (at + 3) * (at + 3);
     }
-    for (int at = 0; at < factors; at++, weight *= ratio)
-        sum += weight * power(values[at] - 1.5 - 2 * along * (at + 3) / squares, 2);
+    for (int at = 0; at < factors; at++)
+        sum += power(ratio, at) * power(values[at] - 1.5 - 2 * along * (at + 3) / squares, 2);
     return sum;
 }
 
