@@ -89,7 +89,7 @@ static int read_range(const struct node *node, const struct block *block, struct
     if (!step_node && block->design->sampled)
         return factor_from_span(factor, min, max, logarithmic, err);
     if (!step_node && (factor->param->type != PARAM_INTEGER || logarithmic))
-        return error_at(err, range->place, "the range of %s needs a step%s, unless the design is random or lhs", id,
+        return error_at(err, range->place, "the range of %s needs a step%s, unless the design takes samples", id,
                         logarithmic ? " (the ratio between levels)" : "");
     if (step_node && !number_parse(step_node->text, &step))
         return error_at(err, step_node->place, "the step of %s must be a finite number, not '%.80s'", id,

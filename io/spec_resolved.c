@@ -96,10 +96,12 @@ static void write_actions(const struct study *study, struct text *out)
 static void write_block(const struct plan *plan, const struct block *block, struct text *out)
 {
     text_printf(out, "\n[[block]]\ndesign = \"%s\"\n", block->design->from_table ? "zip" : block->design->name);
-    if (block->design->sampled) {
+    if (block->design->sampled)
         text_printf(out, "samples = %" PRIu64 "\n", block->samples);
+    if (design_is_seeded(block->design))
         spec_write_seed("design_seed", block->seed, out);
-    }
+    if (block->design->analysis == ANALYSIS_MORRIS)
+        text_printf(out, "levels = %" PRIu64 "\n", block->grid_levels);
     spec_write_factors(plan, "factors", block, out);
 }
 

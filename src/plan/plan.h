@@ -59,6 +59,9 @@ static inline bool column_varies(const struct column *column)
     return column->low != column->high;
 }
 
+/* The block that sensitivity indices come from, or NULL. */
+const struct block *plan_analysed_block(const struct plan *plan);
+
 /* Fill one value per column. Returns the config's block. A search's config must be on the slate. */
 int plan_config(const struct plan *plan, uint64_t config, double *values);
 /* The same for checks that come before any run. A search gives a random config of its space. */
