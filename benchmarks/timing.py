@@ -18,17 +18,23 @@ class Cost:
     peak_mib: float
 
 
-def cost_of_run(drove: Path, study: list[str], out: Path | None = None) -> Cost:
-    """A whole `drove run` on the CPU, from start-up to the closed file."""
-    with tempfile.TemporaryDirectory() as folder:
-        words = [str(drove), "run", *study, "--backend", "cpu", "--quiet", "--out", str(out or Path(folder, "out.h5"))]
-        began = time.perf_counter()
-        # GNU time is small. A child of Python itself would report Python's memory as its own peak.
-        done = subprocess.run(["/usr/bin/time", "-f", "%M", *words], stderr=subprocess.PIPE, text=True, check=False)
-        seconds = time.perf_counter() - began
+def cost_of(words: list[str]) -> Cost:
+    """A whole command, whose standard output is thrown away."""
+    began = time.perf_counter()
+    # GNU time is small. A child of Python itself would report Python's memory as its own peak.
+    timed = ["/usr/bin/time", "-f", "%M", *words]
+    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
+    seconds = time.perf_counter() - began
     if done.returncode:
         raise SystemExit(done.stderr)
     return Cost(seconds, int(done.stderr.split()[-1]) / 1024)
+
+
+def cost_of_run(drove: Path, study: list[str], out: Path | None = None) -> Cost:
+    """A whole `drove run` on the CPU, from start-up to the closed file."""
+    with tempfile.TemporaryDirectory() as folder:
+        how = ["--backend", "cpu", "--quiet", "--out", str(out or Path(folder, "out.h5"))]
+        return cost_of([str(drove), "run", *study, *how])
 
 
 def mpirun(ranks: int) -> list[str]:

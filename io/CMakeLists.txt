@@ -16,7 +16,8 @@ target_link_libraries(drove_toml PUBLIC drove_core PRIVATE tomlplusplus::tomlplu
 add_library(drove_results STATIC
   results/adaptive.c results/answer.c results/array.c results/carry.c results/compare.c results/create.c results/disk.c results/export.c
   results/export_search.c results/export_sensitivity.c results/printout.c results/h5.c
-  results/kinship.c results/layout.c results/ledger.c results/merge.c results/notes.c results/overview.c
+  results/kinship.c results/layout.c results/ledger.c results/merge.c results/notes.c
+  results/numerals.cpp results/overview.c
   results/sensitivity_layout.c results/sensitivity_read.c results/sensitivity_write.c
   results/results.c results/search.c results/states.c results/write.c)
 target_include_directories(drove_results SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})

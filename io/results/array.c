@@ -2,9 +2,9 @@
 
 #include "base/number.h"
 #include "io/results/h5.h"
+#include "io/results/numerals.h"
 #include "plan/value.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,13 +122,13 @@ void array_write_cell(struct array *array, uint64_t index, struct text *out)
     union cell cell = array_at(array, index);
     struct param labelled = {.type = PARAM_CHOICE, .labels = array->labels};
     if (array->type == CELL_REAL)
-        text_puts(out, number_text(cell.real).text);
+        numerals_add_real(out, cell.real);
     else if (array->type == CELL_U64)
-        text_printf(out, "%" PRIu64, cell.bits);
+        numerals_add_unsigned(out, cell.bits);
     else if (cell.integer >= 0 && cell.integer < value_label_count(&labelled))
         value_write(&labelled, (double)cell.integer, out);
     else
-        text_printf(out, "%" PRId64, cell.integer);
+        numerals_add_signed(out, cell.integer);
 }
 
 int array_read_text(const struct array *array, uint64_t row, struct text *out, struct error *err)

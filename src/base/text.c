@@ -32,10 +32,15 @@ void text_puts(struct text *text, const char *string)
 
 void text_printf(struct text *text, const char *format, ...)
 {
+    char brief[128];
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t length = (size_t)vsnprintf(brief, sizeof brief, format, arguments);
     va_end(arguments);
+    if (length < sizeof brief) {
+        text_add(text, brief, length);
+        return;
+    }
     va_start(arguments, format);
     vsnprintf(make_room(text, length), length + 1, format, arguments);
     va_end(arguments);

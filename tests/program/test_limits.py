@@ -1,10 +1,11 @@
 """Time and memory that would run out are seen coming."""
 
 import os
+import subprocess
 import time
 from pathlib import Path
 
-from harness import ENDLESS, command, drove, errors, execute, files_here, show, size
+from harness import ENDLESS, FULL, command, drove, errors, execute, files_here, show, size
 
 JOB = f"run {ENDLESS} --stop 'Clock >= 0' --vary offset=0,-1e12 --out out.h5 --resume"
 
@@ -52,3 +53,21 @@ def test_too_little_memory_is_found_before_a_file_is_made():
 def test_jobs_without_a_launcher_share_no_folder():
     Path("blocked").write_text("a file, where a folder could not be made")
     drove("run probe --steps 1 --out out.h5", env={"OMPI_MCA_orte_tmpdir_base": str(Path("blocked").resolve())})
+
+
+def peak_mib(line):
+    timed = ["/usr/bin/time", "-f", "%M", *command(line)]
+    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def test_the_commands_that_read_a_file_stream_it():
+    peaks = []
+    for configs in [50_000, 5_000_000] if FULL else [50_000, 500_000]:
+        study = f"ishigami --steps 0 --reps 2 --vary x1=-3:3 --sample random:{configs} --no-default-reducers"
+        for index in range(2):
+            drove(f"run {study} --reduce y:final --shard {index}/2 --out s{index}.h5 --overwrite")
+        lines = ["merge s0.h5 s1.h5 --out out.h5 --overwrite", "show out.h5", "export out.h5", "diff out.h5 out.h5"]
+        peaks.append([peak_mib(line) for line in lines])
+    # One column of the larger file is 8 MB or more, and a merge fills two buffers of 4 MiB.
+    assert [large - small < limit for small, large, limit in zip(*peaks, [12, 4, 4, 4], strict=True)] == [True] * 4

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DROVE, ENDLESS, EXAMPLE, ROOT, drove, export, read, run, show, size
+from harness import DROVE, ENDLESS, EXAMPLE, FULL, ROOT, drove, export, read, run, show, size
 from scipy import stats
 
 BACKENDS = pytest.mark.parametrize("backend", ["cpu", "opencl"])
@@ -19,8 +19,16 @@ def test_the_example_sweep_runs_with_and_without_mpirun():
 
 
 @pytest.mark.parametrize("spec", sorted((ROOT / "jobs/examples").glob("*.toml")), ids=lambda path: path.stem)
-def test_every_example_runs_without_a_warning(spec):
-    assert "warning" not in drove(f"run {spec} --out out.h5", program=DROVE).stderr
+def test_every_example_runs_without_a_warning_and_its_file_can_make_it_again(spec):
+    assert "warning" not in drove(f"run {spec} --out out.h5 --threads 2", program=DROVE).stderr
+    drove("show out.h5 --unpack again")
+    shown = drove("show out.h5 --spec")
+    assert shown.stdout == Path("again/spec.toml").read_text()
+    assert ("--unpack" in shown.stderr) == ("[inputs]" in spec.read_text())
+    if FULL or spec.stem in ["r_pentomino", "boarding_school", "oat_outbreak", "adaptive_fire"]:
+        drove("run again/spec.toml --out again.h5", program=DROVE, ranks=3)
+        drove("diff out.h5 again.h5")
+        assert "needs a new one" in drove("show out.h5 --unpack again", code=2).stderr
 
 
 def test_options_and_a_spec_say_the_same():

@@ -269,6 +269,9 @@ def test_the_new_serial_model_passes_its_check_and_runs():
     drove("model new serial fishery")
     assert drove("model check fishery.c").stderr == ""
     assert run("fishery.toml")["summary/Fish:final:mean"][1] == pytest.approx(8000, rel=0.01)
+    assert drove("show out.h5 --unpack kit").stdout == "kit/spec.toml\nkit/fishery.c\n"
+    drove("run kit/spec.toml --out again.h5")
+    drove("diff out.h5 again.h5")
 
 
 @pytest.mark.parametrize("kind", ["grid", "agents", "network"])
