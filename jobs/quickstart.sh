@@ -6,6 +6,9 @@ source "$(dirname "$0")/setup.sh"
 cd "$root"
 
 need_for_build
+# Only `drove plot` uses these, so they are no reason to ask for root.
+want python3-h5py /usr/bin/python3 -c "import h5py"
+want python3-matplotlib /usr/bin/python3 -c "import matplotlib"
 install_missing
 build build drove
 

@@ -33,8 +33,9 @@ need hdf5-tools command -v h5dump
 need spin command -v spin
 need graphviz command -v dot
 need golly command -v bgolly
+need r-cran-ncdf4 Rscript -e "library(ncdf4)"
 need time test -x /usr/bin/time
-for module in pytest matplotlib h5py scipy xarray h5netcdf netCDF4; do
+for module in pytest matplotlib h5py scipy pandas xarray h5netcdf netCDF4; do
     need "python3-${module,,}" "$python" -c "import $module"
 done
 # Debian has no SALib, which the sensitivity indices are checked against, but it has all that SALib imports.

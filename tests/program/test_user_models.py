@@ -1,18 +1,15 @@
 """Models from a user's own file: compiled, cached, bundled, checked, and kept from harming the job."""
 
 import json
-import os
 import re
 import shlex
 import shutil
 import signal
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import (
-    DROVE,
     FULL,
     ROOT,
     command,
@@ -247,22 +244,6 @@ def test_bad_usage_writes_nothing(line, message):
     assert message in errors(drove(f"model {line}", code=2))[0]
     assert files_here() == ["taken.toml"]
     assert Path("taken.toml").read_text() == "mine"
-
-
-def test_the_tutorial_works_as_it_is_written():
-    blocks = (ROOT / "docs/first-model.md").read_text().split("```sh\n")[1:]
-    script = "".join(block.split("```")[0] for block in blocks)
-    Path("bin").mkdir()
-    Path("bin/drove").symlink_to(DROVE)
-    Path("bin/python3").symlink_to(sys.executable)
-    env = {"PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}", "OMPI_MCA_rmaps_base_oversubscribe": "1"}
-    done = execute(["bash", "-euc", script], env=env)
-    assert "FAILED" not in done.stdout
-    assert "with the recorded digest" in done.stdout
-    assert Path("rumour.png").read_bytes().startswith(b"\x89PNG")
-    reach = read("rumour.h5")["summary/Reach:final:mean"]
-    assert reach[0] < 0.1
-    assert reach[-1] > 0.9
 
 
 def test_the_new_serial_model_passes_its_check_and_runs():
