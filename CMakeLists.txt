@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(drove VERSION 0.1.0 LANGUAGES C)
+include(GNUInstallDirs)
 
 option(DROVE_TESTS "Build the tests and benchmarks" OFF)
 option(DROVE_DEVICE_CHECK_ONLY "Build only check_device, which needs nothing but OpenCL" OFF)
@@ -55,6 +56,8 @@ add_subdirectory(mpi)
 
 add_executable(drove src/cli/main.c)
 target_link_libraries(drove PRIVATE drove_cli drove_models)
+include(packaging/install.cmake)
+include(packaging/deb.cmake)
 
 if(DROVE_TESTS)
   enable_testing()

@@ -39,5 +39,8 @@ add_library(drove_cli STATIC
   cli/merge.c cli/model.c cli/model_check.c cli/models.c cli/placing.c cli/plan.c cli/progress.c cli/recorded.c cli/replay.c
   cli/roster.c cli/run.c cli/say.c cli/settings.c cli/show.c
   cli/show_json.c cli/show_search.c cli/show_text.c cli/side_file.c cli/slurm.c cli/stop.c cli/target.c cli/trace_file.c)
+target_sources(drove_cli PRIVATE cli/complete.c cli/manual.c)
+file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/drove)
+set_source_files_properties(cli/manual.c PROPERTIES COMPILE_DEFINITIONS DROVE_DATA_FROM_BIN="${data_from_bin}")
 target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_toml)

@@ -8,7 +8,8 @@
 #
 #   DROVE_SHARDS=16 sbatch --array=3,7 array.sbatch SPEC.toml OUT.h5
 #
-# DROVE names the program if it is not on the PATH. DROVE_LAUNCHER is mpirun (the default) or srun.
+# DROVE names the program, in place of the one on the PATH or beside this script.
+# DROVE_LAUNCHER is mpirun (the default) or srun.
 # To save and stop early: scancel --batch --signal=USR2 JOB
 #
 #SBATCH --job-name=drove
@@ -27,6 +28,14 @@ fi
 spec=$1 out=$2
 shift 2
 
+# Slurm runs a copy of this script, so only it can say which installation or checkout the original is part of.
+drove=${DROVE:-$(command -v drove || true)}
+if [[ -z $drove ]]; then
+    original=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%o)
+    drove=$(PATH=${original%%/jobs/slurm/*}/../../bin:${original%%/jobs/slurm/*}/build command -v drove) ||
+        { echo "Cannot find drove: put it on the PATH, or set DROVE to its path." >&2 && exit 2; }
+fi
+
 shard=$SLURM_ARRAY_TASK_ID shards=${DROVE_SHARDS:-$SLURM_ARRAY_TASK_COUNT}
 if ((SLURM_ARRAY_TASK_MAX >= shards)); then
     echo "Number the tasks from 0 with no gaps, or set DROVE_SHARDS to the number of shards in all." >&2
@@ -44,5 +53,5 @@ srun) launcher=(srun --mpi=pmix --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --wa
 esac
 
 # With exec, a signal to this script reaches the launcher, which passes it on. --resume starts afresh if it must.
-exec "${launcher[@]}" "${DROVE:-drove}" run "$spec" --shard "$shard/$shards" --out "$folder/$shard-of-$shards.h5" \
+exec "${launcher[@]}" "$drove" run "$spec" --shard "$shard/$shards" --out "$folder/$shard-of-$shards.h5" \
     --resume "$@"

@@ -3,7 +3,8 @@
 #
 #   sbatch [SBATCH OPTION...] cpu.sbatch SPEC.toml OUT.h5 [DROVE OPTION...]
 #
-# DROVE names the program if it is not on the PATH. DROVE_LAUNCHER is mpirun (the default) or srun.
+# DROVE names the program, in place of the one on the PATH or beside this script.
+# DROVE_LAUNCHER is mpirun (the default) or srun.
 # To save and stop early: scancel --batch --signal=USR2 JOB
 #
 #SBATCH --job-name=drove
@@ -21,6 +22,14 @@ fi
 spec=$1 out=$2
 shift 2
 
+# Slurm runs a copy of this script, so only it can say which installation or checkout the original is part of.
+drove=${DROVE:-$(command -v drove || true)}
+if [[ -z $drove ]]; then
+    original=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%o)
+    drove=$(PATH=${original%%/jobs/slurm/*}/../../bin:${original%%/jobs/slurm/*}/build command -v drove) ||
+        { echo "Cannot find drove: put it on the PATH, or set DROVE to its path." >&2 && exit 2; }
+fi
+
 # Ranks are left unbound: Drove shares out each node's cores among them, and pins its own workers.
 case ${DROVE_LAUNCHER:-mpirun} in
 mpirun) launcher=(mpirun --bind-to none) ;;
@@ -30,4 +39,4 @@ srun) launcher=(srun --mpi=pmix --cpu-bind=none --wait=60) ;;
 esac
 
 # With exec, a signal to this script reaches the launcher, which passes it on. --resume starts afresh if it must.
-exec "${launcher[@]}" "${DROVE:-drove}" run "$spec" --out "$out" --resume --backend cpu "$@"
+exec "${launcher[@]}" "$drove" run "$spec" --out "$out" --resume --backend cpu "$@"

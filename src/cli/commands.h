@@ -2,8 +2,22 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include "base/names.h"
 #include "cli/options.h"
 #include "mpi/cohort.h"
+
+/* A row of main()'s table, which also gives help, the man page and completion. In `usage`, " | " parts a command's
+ * forms, and each begins with its operands. */
+struct command_row {
+    const char *name, *usage, *about;
+    int fewest_operands, most_operands;
+    unsigned groups;
+    struct {
+        int (*alone)(const struct arguments *arguments, struct error *err);
+        int (*on_all)(const struct cohort *cohort, struct arguments *arguments, struct error *err);
+    } run;
+    const char *examples;
+};
 
 /* Collective. */
 int command_run(const struct cohort *cohort, struct arguments *arguments, struct error *err);
@@ -19,5 +33,8 @@ int command_replay(const struct arguments *arguments, struct error *err);
 int command_model(const struct arguments *arguments, struct error *err);
 int model_check(const struct arguments *arguments, struct error *err);
 int command_load(const struct arguments *arguments, struct error *err);
+
+/* What `drove model new` takes. */
+struct names model_template_names(void);
 
 #endif

@@ -1,6 +1,8 @@
 #include "base/names.h"
 #include "cli/commands.h"
+#include "cli/complete.h"
 #include "cli/intake.h"
+#include "cli/manual.h"
 #include "cli/say.h"
 #include "cli/stop.h"
 #include "io/results/results.h"
@@ -13,16 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct command {
-    const char *name, *usage, *about;
-    int fewest_operands, most_operands;
-    unsigned groups;
-    struct {
-        int (*alone)(const struct arguments *arguments, struct error *err);
-        int (*on_all)(const struct cohort *cohort, struct arguments *arguments, struct error *err);
-    } run;
-    const char *examples;
-} commands[] = {
+static const struct command_row commands[] = {
     {"run",
      "SPEC.toml|MODEL --out FILE.h5 [options]",
      "Run a study, alone or under mpirun or srun",
@@ -126,21 +119,14 @@ static const struct command {
 
 static void print_overview(FILE *out)
 {
-    fputs("Drove runs ensembles of simulations on every core and GPU of an allocation, into one HDF5 file.\n\n"
-          "Usage: drove COMMAND [arguments]\n\nCommands:\n",
-          out);
+    fputs(DROVE_PURPOSE "\n\nUsage: drove COMMAND [arguments]\n\nCommands:\n", out);
     for (int at = 0; at < COUNT_OF(commands); at++)
         fprintf(out, "  %-9s%s\n", commands[at].name, commands[at].about);
-    fprintf(
-        out,
-        "\nExamples:\n%s%s%s\n"
-        "Exit codes: 0 done; 1 the machine failed; 2 bad input, nothing written; 3 done, but some runs are not ok;\n"
-        "75 stopped early and saved.\n\n"
-        "'drove COMMAND --help' lists a command's options, and 'drove --version' prints the version.\n",
-        commands[0].examples, commands[3].examples, commands[4].examples);
+    fprintf(out, "\nExamples:\n%s%s%s", commands[0].examples, commands[3].examples, commands[4].examples);
+    manual_print_ending(out);
 }
 
-static void print_help(const struct command *command)
+static void print_help(const struct command_row *command)
 {
     printf("%s.\n\nUsage: drove %s %s\n", command->about, command->name, command->usage);
     options_print_help(stdout, command->groups);
@@ -159,7 +145,7 @@ static bool asks_for_help(char *const *words)
     return *words != NULL;
 }
 
-static int parse(const struct command *command, char *const *words, struct arguments *arguments, struct error *err)
+static int parse(const struct command_row *command, char *const *words, struct arguments *arguments, struct error *err)
 {
     int rc = arguments_parse(arguments, words, command->groups, err);
     if (rc == 0 && arguments->operand_count > command->most_operands)
@@ -171,7 +157,7 @@ static int parse(const struct command *command, char *const *words, struct argum
 }
 
 /* Rank 0 speaks before MPI ends, since a launcher kills the other ranks once one has left with an error. */
-static int run_on_all_ranks(const struct command *command, char *const *words)
+static int run_on_all_ranks(const struct command_row *command, char *const *words)
 {
     struct cohort cohort;
     struct arguments arguments = {0};
@@ -199,6 +185,14 @@ static int run_alone(char *const *words, struct error *err)
     }
     if (strcmp(name, "--version") == 0) {
         puts("drove " DROVE_VERSION);
+        return 0;
+    }
+    if (strcmp(words[1], "--man") == 0) {
+        manual_print_page(commands, COUNT_OF(commands));
+        return 0;
+    }
+    if (strcmp(words[1], "--complete") == 0) {
+        complete_print(commands, COUNT_OF(commands), words + 2);
         return 0;
     }
     int index, rc = names_require(NAMES_OF(commands), name, "command", NOWHERE, &index, err);

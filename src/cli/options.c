@@ -5,11 +5,7 @@
 
 #include <string.h>
 
-static const struct option {
-    const char *name, *form;
-    enum option_group group;
-    const char *help;
-} options[OPTIONS] = {
+static const struct option_row options[OPTIONS] = {
     [OPTION_OUT] = {"--out", "FILE.h5", GROUP_OUTPUT, "the results file"},
     [OPTION_RESUME] = {"--resume", NULL, GROUP_OUTPUT, "run what is pending in it, or start it if it is not there"},
     [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, GROUP_OUTPUT, "resume, and do the failed runs again too"},
@@ -118,7 +114,7 @@ static int parse_option(struct arguments *arguments, char *const **word, unsigne
     int id, rc = find_option(name, arguments->words[1], groups, &id, err);
     if (rc)
         return rc;
-    const struct option *option = &options[id];
+    const struct option_row *option = &options[id];
     if (option->form && !value && (*word)[1] && strncmp((*word)[1], "--", 2) != 0)
         value = *++*word;
     if (option->form && (!value || !*value))
@@ -183,7 +179,12 @@ const char *arguments_as_command(struct arguments *arguments, enum option_id wit
     return command;
 }
 
-static const char *heading_of(enum option_group group)
+const struct option_row *option_row(enum option_id id)
+{
+    return &options[id];
+}
+
+const char *option_heading(enum option_group group)
 {
     if (group == GROUP_STUDY)
         return "Options that shape the results, in place of a spec";
@@ -193,11 +194,11 @@ static const char *heading_of(enum option_group group)
 void options_print_help(FILE *out, unsigned groups)
 {
     const char *heading = "";
-    for (const struct option *option = options; option < options + OPTIONS; option++) {
+    for (const struct option_row *option = options; option < options + OPTIONS; option++) {
         if (!(option->group & groups))
             continue;
-        if (strcmp(heading, heading_of(option->group)) != 0) {
-            heading = heading_of(option->group);
+        if (strcmp(heading, option_heading(option->group)) != 0) {
+            heading = option_heading(option->group);
             fprintf(out, "\n%s:\n", heading);
         }
         fprintf(out, "  %s %-*s %s\n", option->name, 23 - (int)strlen(option->name), option->form ? option->form : "",

@@ -1,4 +1,4 @@
-/* The command line. One table of options gives both parsing and help. */
+/* The command line. One table of options gives parsing, help, the man page and completion. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
@@ -99,6 +99,13 @@ enum option_id {
     OPTIONS
 };
 
+/* A row of the table. `form` is that of its value, and NULL for a switch. Completion goes by it: see complete.c. */
+struct option_row {
+    const char *name, *form;
+    enum option_group group;
+    const char *help;
+};
+
 struct option_given {
     enum option_id id;
     enum option_group group;
@@ -125,6 +132,9 @@ const struct option_given *arguments_find(const struct arguments *arguments, enu
 /* The command line as a shell would need it, less one option (OPTIONS for none). Kept in the arguments' arena. */
 const char *arguments_as_command(struct arguments *arguments, enum option_id without);
 
+const struct option_row *option_row(enum option_id id);
+/* What a list of options says above those of this group. */
+const char *option_heading(enum option_group group);
 void options_print_help(FILE *out, unsigned groups);
 
 #endif

@@ -23,13 +23,19 @@ static int read_isa(const struct option_given *option, enum isa *isa, struct err
     return 0;
 }
 
-static int read_backend(const struct arguments *arguments, struct crew_orders *orders, struct error *err)
+struct names settings_backend_names(void)
 {
     static const char *const names[] = {"auto", "cpu", "opencl", "both"};
+    return NAMES_OF(names);
+}
+
+static int read_backend(const struct arguments *arguments, struct crew_orders *orders, struct error *err)
+{
     const struct option_given *backend = arguments_find(arguments, OPTION_BACKEND);
     const struct option_given *device = arguments_find(arguments, OPTION_DEVICE);
     int index = CREW_AUTO;
-    int rc = backend ? names_require(NAMES_OF(names), backend->value, "back end", backend->place, &index, err) : 0;
+    int rc =
+        backend ? names_require(settings_backend_names(), backend->value, "back end", backend->place, &index, err) : 0;
     orders->backend = (enum crew_backend)index;
     orders->device = device ? device->value : NULL;
     if (rc == 0 && device && orders->backend == CREW_CPU)

@@ -18,6 +18,9 @@ struct settings {
     bool concurrent_given; /* so that --concurrent auto can overrule a spec's number */
 };
 
+/* What --backend takes, in the order of enum crew_backend. */
+struct names settings_backend_names(void);
+
 /* For one of `ranks` ranks, or with 0 of those for no job in particular. */
 int settings_read(struct settings *settings, const struct arguments *arguments, int rank, int ranks, struct error *err);
 

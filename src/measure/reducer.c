@@ -106,6 +106,11 @@ static const struct {
     {"first", "first>=500, with one of < <= > >= == !=", push_first, parse_comparison},
 };
 
+struct names reducer_kind_names(void)
+{
+    return NAMES_OF(kinds);
+}
+
 int reducer_parse(struct reducer *reducer, int stat, const char *stat_name, const char *kind, struct place place,
                   struct arena *arena, struct error *err)
 {

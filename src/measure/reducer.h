@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/names.h"
 #include "measure/condition.h"
 
 #include <stdint.h>
@@ -25,6 +26,8 @@ struct reducer {
     struct condition condition; /* of `first` */
     uint32_t from, to;          /* the ticks that it looks at */
 };
+
+struct names reducer_kind_names(void);
 
 /* `kind` is final, min, max, mean, argmax, argmin, first>=500 or mean@100..300. Names are kept in the arena. */
 int reducer_parse(struct reducer *reducer, int stat, const char *stat_name, const char *kind, struct place place,
