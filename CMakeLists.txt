@@ -36,10 +36,19 @@ if(NOT DROVE_DEVICE_CHECK_ONLY)
   find_package(PkgConfig REQUIRED)
   find_package(MPI 3.0 REQUIRED COMPONENTS C)
   set(HDF5_PREFER_PARALLEL ON)
-  find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
-  if(NOT HDF5_IS_PARALLEL)
-    message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial, and Drove needs one built with MPI. "
-      "Install libhdf5-openmpi-dev or load a parallel module, and configure again in an empty folder.")
+  find_package(HDF5 1.10 COMPONENTS C HL)
+  if(NOT HDF5_FOUND OR NOT HDF5_IS_PARALLEL)
+    set(fault "No usable HDF5 was found")
+    if(HDF5_FOUND)
+      set(fault "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial")
+    elseif(HDF5_C_COMPILER_EXECUTABLE)
+      set(fault "The HDF5 of ${HDF5_C_COMPILER_EXECUTABLE} cannot be used")
+    endif()
+    message(FATAL_ERROR "${fault}. Drove needs a parallel HDF5, 1.10 or later, built with the same MPI.\n"
+      "  On Debian or Ubuntu: apt install libhdf5-openmpi-dev\n"
+      "  On a cluster:        load its parallel HDF5 module, or give -DHDF5_ROOT=FOLDER\n"
+      "  With conda:          install 'hdf5=*=mpi_openmpi*', or deactivate an environment that has a serial one\n"
+      "Then delete ${PROJECT_BINARY_DIR}/CMakeCache.txt and configure again. docs/installing.md has more.")
   endif()
   find_package(tomlplusplus REQUIRED)
   pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)

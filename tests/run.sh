@@ -33,6 +33,10 @@ need hdf5-tools command -v h5dump
 need spin command -v spin
 need graphviz command -v dot
 need golly command -v bgolly
+need man-db command -v man
+need dpkg-dev command -v dpkg-shlibdeps
+need file command -v file
+need git command -v git
 need time test -x /usr/bin/time
 for module in pytest matplotlib h5py scipy xarray h5netcdf netCDF4; do
     need "python3-${module,,}" "$python" -c "import $module"

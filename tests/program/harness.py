@@ -70,6 +70,12 @@ def drove(line, ranks=0, code=0, env=None, program=WITH_TEST_MODELS):
     return execute(command(line, ranks, program), code, env)
 
 
+def install(prefix, build=BUILD):
+    """Naming the one component keeps the manifest of a real installation from being replaced."""
+    execute(["cmake", "--install", build, "--component", "Unspecified", "--prefix", prefix.resolve()])
+    return prefix.resolve()
+
+
 def size(width, height=None):
     return f"--set grid_width={width} --set grid_height={height or width}"
 

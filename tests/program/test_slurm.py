@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 import slurm_cluster
-from harness import DROVE, FULL, ROOT, done_so_far, drove, show
+from harness import DROVE, FULL, ROOT, done_so_far, drove, install, show
 
 SCRIPTS = ROOT / "jobs/slurm"
 LAUNCHERS = ["mpirun", "srun"]
@@ -32,6 +33,8 @@ stats = ["Seed"]
 """
 LAST = RUNS - 1
 
+OFF_THE_PATH = {"DROVE": "", "PATH": ":".join(path for path in os.get_exec_path() if not Path(path, "drove").exists())}
+
 full_only = pytest.mark.skipif(not FULL, reason="Slurm's own waits belong to the full tests")
 
 
@@ -47,6 +50,12 @@ def _cluster():
 def slurm(_cluster):
     yield _cluster
     _cluster.cancel_all()
+
+
+@pytest.fixture
+def installed():
+    """The scripts of an installation that has been moved."""
+    return install(Path("first place")).rename(Path("second place").resolve()) / "share/drove/jobs/slurm"
 
 
 def prepare(study):
@@ -127,6 +136,23 @@ def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(
     assert "resuming with 1 to do" in expect_end(slurm, job, 0)
     check_as_unbroken()
     assert [job["hosts"] for job in show("out.h5")["jobs"]] == ["n1 (1), n2 (1)"] * 2
+
+
+@pytest.mark.parametrize("script", ["cpu", "gpu", "requeue"] if FULL else ["cpu"])
+def test_an_installed_script_finds_its_drove_off_the_path(slurm, installed, script):
+    prepare(GRIDS)
+    expect_end(slurm, submit(slurm, installed / f"{script}.sbatch", launcher="srun", **OFF_THE_PATH), 0)
+    check_as_unbroken()
+
+
+def test_an_installed_array_and_merge_find_their_drove_and_a_stray_copy_says_how(slurm, installed):
+    prepare(GRIDS)
+    array = submit(slurm, installed / "array.sbatch", launcher="srun", options=["--array=0-1"], **OFF_THE_PATH)
+    merge = sbatch(slurm, installed / "merge.sbatch", ["out.h5"], [f"--dependency=afterok:{array}"], **OFF_THE_PATH)
+    copy = Path(shutil.copy(installed / "merge.sbatch", ".")).resolve()
+    assert "set DROVE" in expect_end(slurm, sbatch(slurm, copy, ["out.h5"], **OFF_THE_PATH), 2)
+    expect_end(slurm, merge, 0)
+    check_as_unbroken()
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS if FULL else ["srun"])

@@ -1,0 +1,19 @@
+# All that building and running Drove needs, from conda-forge. docs/installing.md says how to use it.
+name: drove
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - make
+  - pkg-config
+  - openmpi=5
+  - hdf5=1.14.*=mpi_openmpi*
+  - libhwloc
+  - libxml2-devel # without it, pkg-config does not find hwloc
+  - ocl-icd
+  - opencl-headers
+  - tomlplusplus
+  - libboost-headers
+  - h5py
+  - matplotlib-base
