@@ -30,6 +30,8 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
 
 find_package(Threads REQUIRED)
+# The C library has it, but conda and Spack put the header of their own in front.
+find_package(Iconv REQUIRED)
 find_package(OpenCL 1.2 REQUIRED)
 if(NOT DROVE_DEVICE_CHECK_ONLY)
   enable_language(CXX)
@@ -51,6 +53,7 @@ if(NOT DROVE_DEVICE_CHECK_ONLY)
       "Then delete ${PROJECT_BINARY_DIR}/CMakeCache.txt and configure again. docs/installing.md has more.")
   endif()
   find_package(tomlplusplus REQUIRED)
+  find_path(BOOST_SOBOL_INCLUDE_DIR boost/random/sobol.hpp HINTS ENV BOOST_ROOT ENV CPATH PATH_SUFFIXES include REQUIRED)
   pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
 endif()
 

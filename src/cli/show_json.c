@@ -121,6 +121,7 @@ void show_as_json(const struct showing *showing)
     json_close(&json, '}');
     add_notes(&json, showing);
     add_summary(&json, showing);
+    show_sensitivity_as_json(showing, &json);
     if (overview->answer.algorithm)
         show_search_as_json(&json, showing);
     if (overview->adaptive.column)

@@ -16,7 +16,7 @@ static long seat_bytes(void)
 static void runs_are_admitted_against_the_budget(void)
 {
     long each = seat_bytes();
-    const int fitting[][2] = {{1, 1}, {3, 3}, {7, 4}, {8, 8}};
+    const unsigned fitting[][2] = {{1, 1}, {3, 3}, {7, 4}, {8, 8}};
     for (int at = 0; at < COUNT_OF(fitting); at++) {
         struct trip *trip =
             trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 4, .budget = (uint64_t)(fitting[at][0] * each + 9)});

@@ -93,7 +93,11 @@ def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
     costs, first = np.where(found["status"] == 1, found["Bowl:final"], np.inf), found["search/first_config"]
     np.testing.assert_array_equal(found["search/objective"], np.median(costs, axis=1))
     pooled = {config: np.median(costs[first == config]) for config in set(first)}
-    ranked = sorted((config for config in pooled if np.isfinite(pooled[config])), key=lambda at: (pooled[at], at))[:100]
+    own, times = found["search/objective"], np.bincount(first)
+    seconds = np.flatnonzero((found["search/replicate_offset"] == 3) & np.isfinite(own))
+    noise = np.abs(own[seconds] - own[first[seconds]])[-16:].mean()
+    wary = {at: cost + 5 * noise / times[at] for at, cost in pooled.items() if np.isfinite(cost)}
+    ranked = sorted(wary, key=lambda at: (wary[at], at))[:100]
     assert list(found["search/best"][: len(ranked)]) == ranked
     np.testing.assert_allclose(found["search/best_objective"][: len(ranked)], [pooled[at] for at in ranked])
     repeated = np.bincount(first).argmax()
@@ -183,3 +187,27 @@ def test_a_bad_search_is_refused_before_anything_is_written(old, new, option, sa
     Path("study.toml").write_text(Path("study.toml").read_text().replace(old, new))
     assert said in drove(f"run study.toml --out out.h5 {option}", code=2).stderr
     assert files_here() == ["study.toml"]
+
+
+def test_archives_and_posteriors_are_shown_and_exported():
+    write("pse")
+    found = run("study.toml", code=3)
+    rows = export("out.h5", "archive")
+    assert len(rows) == (found["search/hits"] > 0).sum() == show("out.h5")["search"]["cells_filled"]
+    for row in rows:
+        config = int(row["config"])
+        assert float(row["x_low"]) <= found["search/x"][config] <= float(row["x_high"])
+        assert float(row["y_low"]) <= found["search/y"][config] <= float(row["y_high"])
+        assert float(row["x0"]) == found["x0"][config]
+    assert f"The model fills {len(rows)} of 18 cells" in drove("show out.h5").stdout
+    assert "that comes from abc_smc" in drove("export out.h5 --table posterior", code=2).stderr
+
+    write("abc_smc")
+    found = run("study.toml", code=3)
+    rows, posterior = export("out.h5", "posterior"), show("out.h5")["search"]["posterior"]
+    assert posterior["x0"]["mean"] == pytest.approx(sum(float(row["weight"]) * float(row["x0"]) for row in rows))
+    green = sum(float(row["weight"]) for row in rows if row["colour"] == "green")
+    assert posterior["colour"]["green"] == pytest.approx(green)
+    assert f"green {100 * green:.1f}%" in drove("show out.h5").stdout
+    tolerances = [float(row["tolerance"]) for row in export("out.h5", "generations")]
+    assert tolerances == list(found["search/tolerance"][: found["search/generations"]])
