@@ -16,12 +16,12 @@ static long seat_bytes(void)
 static void runs_are_admitted_against_the_budget(void)
 {
     long each = seat_bytes();
-    const unsigned fitting[][2] = {{1, 1}, {3, 3}, {7, 4}, {8, 8}};
+    const int fitting[][2] = {{1, 1}, {3, 3}, {7, 4}, {8, 8}};
     for (int at = 0; at < COUNT_OF(fitting); at++) {
         struct trip *trip =
             trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 4, .budget = (uint64_t)(fitting[at][0] * each + 9)});
         trip_go(trip, 1);
-        CU_ASSERT_EQUAL(depot_state(trip->depot).taken, fitting[at][1]);
+        CU_ASSERT_EQUAL(depot_state(trip->depot).taken, (uint64_t)fitting[at][1]);
         CU_ASSERT_EQUAL(depot_state(trip->depot).capacity.slots, fitting[at][1]);
         trip_finish(trip);
         CHECK_VERDICTS(trip, ALL_RIGHT);
