@@ -4,7 +4,7 @@ add_library(drove_spec STATIC
   spec.c spec_adaptive.c spec_blocks.c spec_factors.c spec_inputs.c spec_measure.c spec_observed.c spec_resolved.c
   spec_search.c text_file.c
   command/kind.c command/launch.c command/spec.c user_model/bundle.c user_model/compile.c user_model/lacking.c)
-target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS})
+target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS} PRIVATE Iconv::Iconv)
 
 if(DROVE_DEVICE_CHECK_ONLY)
   return()

@@ -34,6 +34,10 @@ need spin command -v spin
 need graphviz command -v dot
 need golly command -v bgolly
 need r-cran-ncdf4 Rscript -e "library(ncdf4)"
+need man-db command -v man
+need dpkg-dev command -v dpkg-shlibdeps
+need file command -v file
+need git command -v git
 need time test -x /usr/bin/time
 for module in pytest matplotlib h5py scipy pandas xarray h5netcdf netCDF4; do
     need "python3-${module,,}" "$python" -c "import $module"

@@ -21,7 +21,7 @@ static void runs_are_admitted_against_the_budget(void)
         struct trip *trip =
             trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 4, .budget = (uint64_t)(fitting[at][0] * each + 9)});
         trip_go(trip, 1);
-        CU_ASSERT_EQUAL(depot_state(trip->depot).taken, fitting[at][1]);
+        CU_ASSERT_EQUAL(depot_state(trip->depot).taken, (uint64_t)fitting[at][1]);
         CU_ASSERT_EQUAL(depot_state(trip->depot).capacity.slots, fitting[at][1]);
         trip_finish(trip);
         CHECK_VERDICTS(trip, ALL_RIGHT);

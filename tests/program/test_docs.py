@@ -42,7 +42,7 @@ def check_transcript(text, env):
         line, *shown = part.splitlines()
         printed = iter(execute([*INTERPRETERS["sh"], line], env=env).stdout.splitlines())
         for expected in shown:
-            assert expected in ["", "..."] or expected in printed, f"{line} does not print: {expected}"
+            assert expected.strip() in ["", "..."] or expected in printed, f"{line} does not print: {expected}"
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if runnable_blocks_of(page)], ids=lambda page: page.stem)
