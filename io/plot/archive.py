@@ -49,7 +49,7 @@ def _growth(results: Results, told: int) -> Chart:
     chart.number_axis(panel.xaxis, is_integer=True, ticks=5)
     chart.number_axis(panel.yaxis, is_integer=True)
     figure.label_y("cells filled")
-    figure.caption = "While this still rises, a larger budget would find more."
+    figure.caption = "While this still rises, a larger budget is likely to find more."
     return figure
 
 

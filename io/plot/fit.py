@@ -50,9 +50,7 @@ def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior:
     figure.keys += [(chart.patch(BLUE, 0.22), "90% of its runs")] * (len(rows) > 1)
     if is_posterior:
         figure.notes.append(f"{len(rows)} runs, drawn from the particles by weight")
-        figure.caption = (
-            "These runs were accepted for lying near the data. New runs at the same values would vary more."
-        )
+        figure.caption = "These runs were accepted for lying near the data. New runs at the same values may vary more."
     else:
         config = next(iter(runs))
         figure.notes.append(f"Config {config}: {results.describe(config, results.factors)}".removesuffix(": "))

@@ -94,7 +94,7 @@ def generations(results: Results) -> list[Chart]:
     panel.set_xlim(left=0)
     panel.set_xlabel("evaluations")
     figure.label_y(f"tolerance of {results.file.text('search/objective_column')}")
-    figure.caption = "While this still falls, a larger budget would narrow the posterior."
+    figure.caption = "While this still falls, a larger budget may narrow the posterior."
     return [figure]
 
 

@@ -123,7 +123,7 @@ def section(results: Results) -> Section:
     found.findings.append(
         f"{words.count(ledger.ranks, 'rank')} saved {words.count(int(ledger.runs.sum()), 'run')} in "
         f"{words.number(total / seconds, 3)} {name}, and had work for {busy} of that. "
-        f"Commits took {words.percent(ledger.commit_s / total)}."
+        f"Commits, during which runs go on, took {words.percent(ledger.commit_s / total)}."
     )
     has_course = len(ledger.edges_s) > 2
     found.pictures += [_use(ledger)] if has_course or ledger.ranks > 1 else []

@@ -16,6 +16,7 @@ from .results import NON_FINITE, OK, Results
 MOST_TICKS = 1500
 MOST_RUNS = 200  # of one config
 BAND = (5, 95)
+STILL = 0.005  # of a figure's height
 
 
 @dataclass(frozen=True)
@@ -119,13 +120,31 @@ def mark_actions(results: Results, figure: Chart, lines: list[Line], last_tick: 
         figure.notes.append(f"Dashed: {words.listing(names, 3)}")
 
 
+def _without_tail(results: Results, stats: list[str], runs: dict[int, Runs], whole: Window) -> Window:
+    """If all that happens is in the first third of the ticks, the rest would squeeze it out of sight."""
+    last_move = -1
+    for stat in stats:
+        curves = []
+        for config, mine in runs.items():
+            rows = whole.read(results, stat, config, mine.replicates)
+            curves += [np.nanmean(rows, axis=0), *percentiles(rows, BAND)] if len(rows) else []
+        reach = STILL * (np.nanmax(curves) - np.nanmin(curves))
+        for curve in curves:
+            known = curve[np.isfinite(curve)]
+            moving = np.flatnonzero(np.abs(curve - known[-1]) > reach) if len(known) else []
+            last_move = max([last_move, *moving[-1:]])
+    cut = max(round(1.5 * (last_move + 1)), 20)
+    return window(results, int(whole.ticks[cut])) if last_move >= 0 and 2 * cut < len(whole.ticks) else whole
+
+
 def over_time(results: Results, stats: list[str], lines: list[Line], key_title: str, note: str) -> list[Chart]:
     runs = {line.config: runs_of(results, line.config) for line in lines}
     lines = [line for line in lines if runs[line.config].total]
     ends = [results.file.take("ticks", runs[line.config].replicates, line.config).max() for line in lines]
-    shown = window(results, int(max(ends))) if lines and stats else None
-    if not shown or len(shown.ticks) < 2:
+    whole = window(results, int(max(ends))) if lines and stats else None
+    if not whole or len(whole.ticks) < 2:
         return []
+    shown = _without_tail(results, stats, runs, whole)
     figures = []
     most = max(mine.total for mine in runs.values())
     for stat in stats:
@@ -139,6 +158,7 @@ def over_time(results: Results, stats: list[str], lines: list[Line], key_title: 
         mark_actions(results, figure, lines, shown.ticks[-1])
         figure.note_sample(min(most, MOST_RUNS), most, "replicates")
         shown.note(figure)
+        figure.notes += [f"It then stays level, up to tick {whole.ticks[-1]:,.0f}"] * (shown is not whole)
         if not all(runs[line.config].are_ok for line in lines):
             figure.notes.append("A config with no ok run shows its non_finite ones")
         figure.key_title = key_title

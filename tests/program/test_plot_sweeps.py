@@ -190,6 +190,16 @@ def test_long_series_are_thinned_and_keep_their_last_tick():
     assert_array_equal(heads, results["Heads"][0, 0, ticks.astype(int)])
 
 
+def test_a_long_level_tail_is_left_off_and_declared():
+    results = run(f"sir {size(16)} --steps 2000 --set recovery_rate=0.5 --set initial_infected_pct=0.1 --reps 3")
+    drawn = Drawn()
+    assert drawn.notes("series-infected") == "It then stays level, up to tick 2,000"
+    ticks, infected = drawn.line("series-infected")
+    assert len(ticks) < 100
+    assert_allclose(infected, results["Infected"][0, :, : len(ticks)].mean(axis=0))
+    assert not results["Infected"][0, :, len(ticks) :].any()
+
+
 @pytest.mark.parametrize("ranks", [2, 12])
 def test_each_ranks_use_comes_from_the_ledger(ranks):
     run("ishigami --steps 0 --reps 30")
