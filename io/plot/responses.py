@@ -7,7 +7,6 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
-
 from matplotlib.ticker import MaxNLocator
 
 from . import chart, words

@@ -131,8 +131,8 @@ def _without_tail(results: Results, stats: list[str], runs: dict[int, Runs], who
         reach = STILL * (np.nanmax(curves) - np.nanmin(curves))
         for curve in curves:
             known = curve[np.isfinite(curve)]
-            moving = np.flatnonzero(np.abs(curve - known[-1]) > reach) if len(known) else []
-            last_move = max([last_move, *moving[-1:]])
+            if len(known):
+                last_move = int(np.flatnonzero(np.abs(curve - known[-1]) > reach).max(initial=last_move))
     cut = max(round(1.5 * (last_move + 1)), 20)
     return window(results, int(whole.ticks[cut])) if last_move >= 0 and 2 * cut < len(whole.ticks) else whole
 
