@@ -100,7 +100,7 @@ static int read_range(const struct node *node, const struct block *block, struct
     return rc;
 }
 
-static int read_normal(const struct node *normal, struct factor *factor, struct error *err)
+static int read_normal(const struct node *normal, const struct design *design, struct factor *factor, struct error *err)
 {
     static const char *const keys[] = {"mean", "sd"};
     const struct node *mean = NULL, *sd = NULL;
@@ -108,6 +108,9 @@ static int read_normal(const struct node *normal, struct factor *factor, struct 
     if (factor->form != FACTOR_SPAN)
         return error_at(err, normal->place,
                         "for %s to be normal it needs a range with no step, in a search or a sampled design", id);
+    if (design->analysis == ANALYSIS_MORRIS || design->analysis == ANALYSIS_OAT)
+        return error_at(err, normal->place, "%s steps evenly through the range of %s, so it cannot be normal",
+                        design->name, id);
     if (factor->logarithmic)
         return error_at(err, normal->place, "%s cannot be both normal and on a log scale; leave one out", id);
     int rc = node_expect_keys(normal, NAMES_OF(keys), err);
@@ -135,7 +138,7 @@ static int read_factor(const struct node *node, struct block *block, struct stud
     const struct node *normal = node_child(node, "normal");
     if (has_range) {
         rc = read_range(node, block, study, factor, err);
-        return rc || !normal ? rc : read_normal(normal, factor, err);
+        return rc || !normal ? rc : read_normal(normal, block->design, factor, err);
     }
     if (normal)
         return error_at(err, normal->place, "normal applies only to a range, and %s has none", factor->param->id);

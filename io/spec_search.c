@@ -39,7 +39,10 @@ static int read_objective(const struct node *search, struct study *study, struct
             "a search needs [observed], or an objective such as { column = \"%s:final\", goal = \"minimize\" }",
             study->model->schema.stat_count ? study->model->schema.stats[0].name : "STAT");
     int rc = node_expect_keys(objective, NAMES_OF(keys), err);
-    rc = rc ? rc : spec_read_column(objective, study, &output->reducer, err);
+    if (distance >= 0 && !node_child(objective, "column"))
+        output->reducer = &measure->reducers[distance];
+    else if (rc == 0)
+        rc = spec_read_column(objective, study, &output->reducer, err);
     rc = rc ? rc : node_choice(goal, NAMES_OF(goal_names), &maximizes, err);
     if (rc == 0 && goal && maximizes && orders->method->samples_posterior)
         return error_at(err, goal->place, "%s keeps what lies nearest, so its goal is \"minimize\"",

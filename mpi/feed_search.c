@@ -91,7 +91,7 @@ static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, s
                : search_write_candidates(feed->orders.results, feed->orders.layout, history, configs, err);
 }
 
-static int tell(struct feeder *feed, struct range configs, struct range runs, struct error *err)
+static int tell(struct feeder *feed, struct range runs, struct error *err)
 {
     const struct search_orders *orders = feed->search->history.orders;
     struct results *results = feed->orders.results;
@@ -103,15 +103,30 @@ static int tell(struct feeder *feed, struct range configs, struct range runs, st
             (rc = results_require(results, orders->outputs[output].reducer->name, &array, err)))
             continue;
         outputs[output] = alloc_zeroed(runs.count, sizeof(double));
-        rc = array_read(array, runs.first, runs.count, CELL_REAL, outputs[output], err);
-        for (uint64_t at = 0; at < runs.count; at++)
-            outputs[output][at] = status_of(feed, runs.first + at) == STATUS_OK ? outputs[output][at] : NAN;
+        for (uint64_t run = runs.first; run < runs.first + runs.count; run++)
+            outputs[output][run - runs.first] = status_of(feed, run) == STATUS_OK ? array_real_at(array, run) : NAN;
     }
     if (rc == 0 && (rc = results_check(results, err)) == 0)
         search_tell(feed->search, (const double *const *)outputs);
     for (enum output output = 0; output < OUTPUTS; output++)
         free(outputs[output]);
-    return rc ? rc : search_write_objectives(results, &feed->search->history, configs, err);
+    return rc;
+}
+
+/* Gives the runs of the first batch that is not complete, if there is one, and how many of them are pending. */
+static int tell_complete_batches(struct feeder *feed, struct range *runs, uint64_t *pending, struct error *err)
+{
+    uint64_t replicates = feed->orders.results->replicates;
+    int rc = 0;
+    for (*pending = 0; rc == 0; rc = tell(feed, *runs, err)) {
+        struct range configs = search_awaited(feed->search);
+        *runs = (struct range){configs.first * replicates, configs.count * replicates};
+        for (uint64_t at = 0; at < runs->count; at++)
+            *pending += status_of(feed, runs->first + at) == STATUS_PENDING;
+        if (*pending || runs->count == 0)
+            break;
+    }
+    return rc;
 }
 
 /* What is left of the budget is not needed. */
@@ -143,21 +158,21 @@ static int review(void *state, const struct stretch *committed, size_t count, st
     (void)committed, (void)count;
     struct feeder *feed = state;
     struct coordinator *coordinator = feed->orders.coordinator;
-    uint64_t replicates = feed->orders.results->replicates, pending = 0;
-    int rc = 0;
+    const struct history *history = &feed->search->history;
+    uint64_t told_before = history->told, pending = 0;
+    struct range awaited = {0};
+    if (coordinator->pool_closed)
+        return 0;
     results_refresh(feed->orders.results);
-    while (!coordinator->pool_closed && rc == 0 && pending == 0 &&
-           (rc = release_new_configs(feed, bulletin, err)) == 0) {
-        struct range configs = search_awaited(feed->search),
-                     runs = {configs.first * replicates, configs.count * replicates};
-        for (uint64_t at = 0; at < runs.count; at++)
-            pending += status_of(feed, runs.first + at) == STATUS_PENDING;
-        bulletin->horizon = runs.first + runs.count;
-        if (pending == 0)
-            rc = configs.count ? tell(feed, configs, runs, err) : end(feed, err);
-    }
+    int rc = tell_complete_batches(feed, &awaited, &pending, err);
+    rc = rc ? rc : release_new_configs(feed, bulletin, err);
+    if (rc == 0 && history->told > told_before)
+        rc = search_write_objectives(feed->orders.results, history,
+                                     (struct range){told_before, history->told - told_before}, err);
+    rc = rc || awaited.count ? rc : end(feed, err);
+    bulletin->horizon = awaited.first + awaited.count;
     /* A blind search is so far ahead that it can wait for commits to come by themselves, until the pool runs low. */
-    bool can_wait = feed->search->history.orders->method->is_blind && coordinator->pool.total > 0;
+    bool can_wait = history->orders->method->is_blind && coordinator->pool.total > 0;
     coordinator_await(coordinator, can_wait ? 0 : pending);
     return rc || clock_seconds() < feed->tables_due_at ? rc : write_tables(feed, err);
 }

@@ -8,7 +8,7 @@ add_library(drove_core STATIC
   model/automaton.c model/automaton_tiles.c model/catalogue.c model/isa.c model/kind.c model/moves.c model/schema.c
   model/generators.c model/graph.c model/guard.c model/joint_moves.c model/phased.c model/phased_check.c
   model/phased_tiles.c model/serial.c model/store.c
-  search/history.c search/luck.c search/methods.c search/random.c search/search.c
+  search/history.c search/luck.c search/methods.c search/random.c search/runoff.c search/search.c
   search/genetic.c search/hill_climb.c search/leaders.c search/pattern_grid.c search/pse.c search/variation.c
   search/abc_smc.c search/cma_es.c search/eigen.c search/mixture.c search/posterior.c search/strategy.c
   trace/chrome.c trace/trace.c

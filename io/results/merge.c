@@ -7,6 +7,7 @@
 #include "io/results/h5.h"
 #include "io/results/kinship.h"
 #include "io/results/ledger.h"
+#include "io/results/search.h"
 #include "io/results/sensitivity.h"
 #include "io/results/write.h"
 
@@ -99,7 +100,9 @@ static int take_shard(const char *path, struct shard shard, struct results *draf
 {
     struct results *from = NULL;
     int rc = path ? results_open(path, &from, err) : 0;
-    *is_settled &= rc || !from || adaptive_is_settled(from);
+    /* Only a job can bring a search's tables up to date. */
+    if (rc == 0 && from)
+        *is_settled &= results_find(from, SEARCH_ALGORITHM) ? results_summary_is_done(from) : adaptive_is_settled(from);
     rc = rc ? rc : carry_runs(from, draft, shard, true, err);
     rc = rc || !from ? rc : carry_records(from, draft, err);
     results_close(from);

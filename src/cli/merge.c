@@ -47,7 +47,7 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
         fprintf(stderr,
                 "drove: warning: that leaves %s pending; finish the shards and merge again, or run the study with "
                 "--resume and this file as its --out\n",
-                statuses[STATUS_PENDING] ? number_as_count(statuses[STATUS_PENDING]).text : "some configs' verdicts");
+                statuses[STATUS_PENDING] ? number_as_count(statuses[STATUS_PENDING]).text : "its last decisions");
     say_not_ok(not_ok, runs, out);
     text_free(&list);
     return missing || !merge->is_finished || not_ok ? EXIT_SOME_RUNS : 0;

@@ -7,6 +7,7 @@
 #include "cli/side_file.h"
 #include "io/results/layout.h"
 #include "plan/value.h"
+#include "search/search.h"
 #include "trace/chrome.h"
 
 enum { CONFIGS_LISTED = 8 };
@@ -57,9 +58,7 @@ static void print_decisions(const struct study *study, struct grid *grid, struct
         grid_row(grid, (const char *[]){"objective", line->chars, NULL});
     }
     text_clear(line);
-    text_printf(line, "%s runs each, and up to %s in flight",
-                number_as_count(smaller(search->batch_size, study->plan.configs) * search->replicates).text,
-                number_as_count(study->plan.slate.length * search->replicates).text);
+    text_printf(line, "%s runs in the first", number_as_count(search_first_batch(search) * search->replicates).text);
     grid_row(grid, (const char *[]){"batches", line->chars, NULL});
 }
 

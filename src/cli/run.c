@@ -17,7 +17,7 @@
 #include "mpi/commit.h"
 #include "mpi/job.h"
 #include "mpi/launcher.h"
-#include "search/method.h"
+#include "search/search.h"
 #include "trace/chrome.h"
 
 #include <inttypes.h>
@@ -95,14 +95,19 @@ static int prepare_crew(struct run *run, struct error *err)
 static void warn_of_small_batches(struct run *run)
 {
     const struct search_orders *search = &run->study->search;
-    uint64_t slots = cohort_sum((uint64_t)crew_capacity(run->crew).slots),
-             runs = search->batch_size * search->replicates;
-    if (run->cohort->rank == 0 && search->method && !search->method->is_blind && runs < slots)
-        text_printf(&run->warnings,
-                    "a batch is %s run%s, but this job has room for %s at once; raise batch_size to %s, or ask for "
-                    "less of the machine\n",
-                    number_as_count(runs).text, text_plural(runs), number_as_count(slots).text,
-                    number_text((double)((slots - 1) / search->replicates + 1)).text);
+    uint64_t slots = cohort_sum((uint64_t)crew_capacity(run->crew).slots);
+    if (run->cohort->rank != 0 || !search->method || search->method->is_blind)
+        return;
+    uint64_t configs = search_first_batch(search), enough = (slots - 1) / search->replicates + 1;
+    if (configs >= enough)
+        return;
+    text_printf(&run->warnings, "a batch is %s run%s, but this job has room for %s at once; ",
+                number_as_count(configs * search->replicates).text, text_plural(configs * search->replicates),
+                number_as_count(slots).text);
+    if (enough < search->space->samples)
+        text_printf(&run->warnings, "raise %s to %" PRIu64 ", or ",
+                    configs < search->batch_size ? "the population" : "batch_size", enough);
+    text_puts(&run->warnings, "ask for less of the machine\n");
 }
 
 static void say_opening(struct run *run)

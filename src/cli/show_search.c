@@ -181,8 +181,10 @@ static void print_posterior(const struct showing *showing)
     const struct answer *answer = &showing->overview.answer;
     const struct posterior *posterior = &answer->posterior;
     struct grid grid = {0};
-    if (posterior->particles == 0) {
-        puts("There is no posterior, since no generation is complete.");
+    if (posterior->generations == 0) {
+        printf("There is no posterior yet: only %s runs have given a distance, and those are from the prior. It takes "
+               "several times the population.\n",
+               number_as_count(posterior->particles).text);
         return;
     }
     printf("After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
@@ -209,6 +211,8 @@ static void print_posterior(const struct showing *showing)
     for (int at = 0; at < answer->factor_count; at++)
         if (answer->factors[at]->labels)
             print_shares(posterior, answer->factors[at]);
+    if (posterior->generations == 1)
+        puts("  The first generation is from the prior, so this is little more than that; raise max_evaluations.");
     if (posterior->ess < SOUND_ESS)
         puts("  That is too small a sample to trust its intervals; raise the population.");
 }
@@ -243,7 +247,7 @@ static void add_posterior(struct json *json, const struct answer *answer)
     json_number(json, "ess", posterior->ess);
     json_number(json, "tolerance", posterior->tolerance);
     json_open(json, "posterior", '{');
-    for (int at = 0; at < answer->factor_count && posterior->particles; at++) {
+    for (int at = 0; at < answer->factor_count && posterior->generations; at++) {
         struct array *factor = answer->factors[at];
         int count = 0;
         double *shares = factor->labels ? label_shares(posterior, factor, &count) : NULL;

@@ -35,6 +35,7 @@ struct genetic {
 
 static int check(struct search_orders *orders, struct place place, struct error *err)
 {
+    orders->reevaluates = orders->settings[REEVALUATE_FRACTION] > 0;
     if (orders->settings[ELITE_COUNT] >= orders->settings[POPULATION])
         return error_at(err, place, "elite_count (%.0f) must be below population (%.0f), to leave room for children",
                         orders->settings[ELITE_COUNT], orders->settings[POPULATION]);
@@ -134,7 +135,6 @@ const struct method genetic_method = {.name = "genetic",
                                       .setting_count = COUNT_OF(settings),
                                       .batch_size = 32,
                                       .lookahead = 1,
-                                      .reevaluates = true,
                                       .check = check,
                                       .create = create,
                                       .destroy = destroy,

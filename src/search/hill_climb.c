@@ -63,6 +63,13 @@ static void start_climb(struct climber *climber, const struct history *history)
     climber->leaders.count = 0;
 }
 
+static int check(struct search_orders *orders, struct place place, struct error *err)
+{
+    (void)place, (void)err;
+    orders->reevaluates = orders->settings[REEVALUATE] != 0;
+    return 0;
+}
+
 static void *create(const struct history *history)
 {
     const struct search_orders *orders = history->orders;
@@ -193,7 +200,7 @@ const struct method hill_climb_method = {.name = "hill_climb",
                                          .setting_count = COUNT_OF(settings),
                                          .batch_size = 16,
                                          .lookahead = 1,
-                                         .reevaluates = true,
+                                         .check = check,
                                          .create = create,
                                          .destroy = destroy,
                                          .propose = propose,

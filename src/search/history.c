@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "plan/plan.h"
-#include "search/method.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -132,7 +131,7 @@ static void pool(struct history *history, const struct candidate *told, const do
     if (first->times_told == 1)
         learn_noise(history, told->outputs[OUTPUT_OBJECTIVE] - first->cost);
     first->cost = told->outputs[OUTPUT_OBJECTIVE];
-    if (!orders->method->reevaluates)
+    if (!orders->reevaluates)
         return;
     first->costs = alloc_resize(first->costs, count, sizeof *costs);
     memcpy(first->costs + before, costs, orders->replicates * sizeof *costs);
@@ -149,9 +148,12 @@ void history_tell(struct history *history, const double *const replicates[OUTPUT
         if (!orders->outputs[output].reducer)
             continue;
         double sign = output == OUTPUT_OBJECTIVE && orders->maximizes ? -1 : 1;
-        for (uint64_t at = 0; at < orders->replicates; at++)
-            values[at] = isfinite(replicates[output][at]) ? sign * replicates[output][at] + 0.0 : INFINITY;
-        told->outputs[output] = aggregate_of(values, orders->replicates, orders->outputs[output].aggregate);
+        uint64_t count = 0;
+        for (const double *value = replicates[output]; value < replicates[output] + orders->replicates; value++)
+            if (isfinite(*value) || output == OUTPUT_OBJECTIVE)
+                values[count++] = isfinite(*value) ? sign * *value + 0.0 : INFINITY;
+        if (count)
+            told->outputs[output] = aggregate_of(values, count, orders->outputs[output].aggregate);
         if (output == OUTPUT_OBJECTIVE)
             pool(history, told, values);
     }

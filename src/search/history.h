@@ -17,7 +17,7 @@ enum origin {
 extern const char *const origin_names[ORIGINS];
 
 /* A cost is the objective, negated if that is maximised. A replicate that is not ok, or has no finite value, costs
- * infinity, and is infinite on an axis too. */
+ * infinity. An axis has no worst end, so it passes over those, and is infinite only if there are no others. */
 struct candidate {
     /* A number in [0, 1) for each factor, and the values that factor_at() makes of them. */
     const double *point, *values;
@@ -31,10 +31,16 @@ struct candidate {
      * of all the replicates that have been told. */
     uint32_t times_asked, times_told;
     double cost;
-    double *costs; /* those replicates', if the method re-evaluates */
+    double *costs; /* those replicates', if the search re-evaluates */
 };
 
-enum { NOISE_MEMORY = 16 };
+enum { NOISE_MEMORY = 16, MOST_REPEATS = 64 };
+
+/* A candidate's evaluations at most double before they are known, or one would take all of a large batch's. */
+static inline bool history_may_repeat(const struct candidate *first)
+{
+    return first->times_asked < 2 * first->times_told && first->times_asked < MOST_REPEATS;
+}
 
 /* Configs are told in order. Adding one may move `candidates`, but not what they point to. */
 struct history {

@@ -1,12 +1,7 @@
 #include "search/leaders.h"
 
-#include "base/number.h"
-
 #include <math.h>
 #include <stdlib.h>
-
-/* Beyond this, evaluations of one config teach little. */
-enum { MOST_EVALUATIONS = 64 };
 
 void leaders_free(struct leaders *leaders)
 {
@@ -62,10 +57,8 @@ bool leaders_reevaluate(const struct leaders *leaders, const struct history *his
     double wariness = luck_uniform(&proposal->luck) < 0.5 ? 0 : 3, least = INFINITY;
     for (size_t at = 0; at < leaders->count; at++) {
         uint64_t config = leaders->list[at].config;
-        const struct candidate *leader = &history->candidates[config];
         double standing = history_wary_cost(history, config, wariness);
-        /* Its evaluations at most double before they are known, or one leader would take all of a large batch's. */
-        if (standing < least && leader->times_asked < smaller(2 * (uint64_t)leader->times_told, MOST_EVALUATIONS)) {
+        if (standing < least && history_may_repeat(&history->candidates[config])) {
             least = standing;
             proposal->origin = ORIGIN_REEVALUATION;
             proposal->first = config;

@@ -40,12 +40,11 @@ struct method {
     int setting_count;
     uint64_t batch_size, lookahead; /* unless the spec says */
     bool is_blind;                  /* to outcomes, so that any lookahead gives the same course */
-    bool reevaluates;
-    bool has_axes;          /* x_axis and y_axis, and then it needs no objective */
+    bool has_axes;                  /* x_axis and y_axis, and then it needs no objective */
     bool samples_posterior; /* so that it minimises, seeds are independent, and two candidates may have one config */
 
-    /* All but propose may be NULL. This one refuses settings that do not fit together, and may fill in those whose
-     * default depends on the rest. */
+    /* All but propose may be NULL. This one refuses settings that do not fit together, fills in those whose
+     * default depends on the rest, and says whether the search re-evaluates. */
     int (*check)(struct search_orders *orders, struct place place, struct error *err);
     /* The history, with its orders, outlives the state. */
     void *(*create)(const struct history *history);

@@ -29,7 +29,7 @@ struct search_orders {
     uint64_t replicates, batch_size;
     uint64_t lookahead; /* batches that are asked for beyond the oldest that has not been told */
     struct output_orders outputs[OUTPUTS];
-    bool maximizes;
+    bool maximizes, reevaluates;
     double settings[MAX_SETTINGS]; /* in the method's order */
 };
 

@@ -66,8 +66,24 @@ static bool is_usable(const struct history *history, struct proposal *proposal)
     return history->orders->method->samples_posterior || !history_holds(history, proposal->point);
 }
 
-/* Returns whether there is one more candidate. */
-static bool ask_one(struct search *search)
+static bool ask_runoff(struct search *search)
+{
+    struct history *history = &search->history;
+    bool all_are_told = history->told == history->asked;
+    uint64_t first;
+    if (!search->is_in_runoff && all_are_told && history->orders->reevaluates) {
+        search->runoff.count = search_best(search, search->runoff.contenders, MOST_CONTENDERS);
+        search->is_in_runoff = true;
+    }
+    if (!runoff_choose(&search->runoff, history, &first)) {
+        search->ending = all_are_told ? ENDING_EXHAUSTED : ENDING_NONE;
+        return false;
+    }
+    history_repeat(history, first, search->batches_asked);
+    return true;
+}
+
+static bool ask_method(struct search *search)
 {
     struct history *history = &search->history;
     const struct method *method = history->orders->method;
@@ -83,8 +99,8 @@ static bool ask_one(struct search *search)
             break;
     }
     if (proposal.attempt == MOST_ATTEMPTS && !find_free_point(search, &proposal)) {
-        search->ending = ENDING_EXHAUSTED;
-        return false;
+        search->is_exhausted = true;
+        return ask_runoff(search);
     }
     if (proposal.origin == ORIGIN_REEVALUATION)
         history_repeat(history, proposal.first, search->batches_asked);
@@ -92,7 +108,15 @@ static bool ask_one(struct search *search)
         history_add(history, point, proposal.origin, search->batches_asked);
     if (method->accept)
         method->accept(search->state, history);
-    search->ending = history->asked == history->orders->space->samples ? ENDING_BUDGET : ENDING_NONE;
+    return true;
+}
+
+/* Returns whether there is one more candidate. */
+static bool ask_one(struct search *search)
+{
+    if (!(search->is_exhausted ? ask_runoff : ask_method)(search))
+        return false;
+    search->ending = search->history.asked == search->history.orders->space->samples ? ENDING_BUDGET : ENDING_NONE;
     return true;
 }
 
@@ -138,6 +162,14 @@ struct range search_awaited(const struct search *search)
     return configs;
 }
 
+uint64_t search_first_batch(const struct search_orders *orders)
+{
+    struct search *search = search_create(orders);
+    uint64_t configs = search_awaited(search).count;
+    search_destroy(search);
+    return configs;
+}
+
 void search_tell(struct search *search, const double *const outputs[OUTPUTS])
 {
     const struct search_orders *orders = search->history.orders;
@@ -146,7 +178,7 @@ void search_tell(struct search *search, const double *const outputs[OUTPUTS])
         for (enum output output = 0; output < OUTPUTS; output++)
             replicates[output] = outputs[output] ? outputs[output] + at * orders->replicates : NULL;
         history_tell(&search->history, replicates);
-        if (orders->method->tell)
+        if (orders->method->tell && !search->is_in_runoff)
             orders->method->tell(search->state, &search->history);
     }
     search->batches_told++;

@@ -5,6 +5,7 @@
 
 #include "base/ranges.h"
 #include "search/method.h"
+#include "search/runoff.h"
 
 /* Why no more is asked for. Stored in results files. */
 enum ending { ENDING_NONE, ENDING_BUDGET, ENDING_EXHAUSTED, ENDING_CONVERGED, ENDINGS };
@@ -16,7 +17,9 @@ struct search {
     /* Private. */
     void *state;
     uint32_t batches_asked, batches_told;
-    uint64_t walked; /* of a finite space, looking for a config that is not taken */
+    uint64_t walked;                 /* of a finite space, looking for a config that is not taken */
+    bool is_exhausted, is_in_runoff; /* after which the method is not asked, and then not told */
+    struct runoff runoff;
 };
 
 /* The orders must outlive it. */
@@ -25,6 +28,9 @@ void search_destroy(struct search *search);
 
 /* The most configs that have been asked for and not told, at any time. */
 uint64_t search_most_in_flight(const struct search_orders *orders);
+
+/* How many configs it starts with in a batch, which a method may keep below batch_size. */
+uint64_t search_first_batch(const struct search_orders *orders);
 
 /* The configs of the oldest batch that has not been told. There are none once the search is over. */
 struct range search_awaited(const struct search *search);

@@ -163,6 +163,9 @@ def test_a_small_batch_gets_a_warning():
     write(batch=1, budget=4, head='model = "knobs"')
     assert "raise batch_size to 2" in drove("run study.toml --out a.h5 --threads 2 --no-pin", ranks=2).stderr
     assert "batch_size" not in drove("run study.toml --out b.h5 --threads 2").stderr
+    write("cma_es", batch=64, head='model = "knobs"')
+    Path("study.toml").write_text(Path("study.toml").read_text() + "population = 4")
+    assert "raise the population to 10" in drove("run study.toml --out c.h5 --threads 30 --no-pin").stderr
 
 
 @pytest.mark.parametrize(
@@ -211,3 +214,21 @@ def test_archives_and_posteriors_are_shown_and_exported():
     assert f"green {100 * green:.1f}%" in drove("show out.h5").stdout
     tolerances = [float(row["tolerance"]) for row in export("out.h5", "generations")]
     assert tolerances == list(found["search/tolerance"][: found["search/generations"]])
+
+
+def test_a_prior_is_not_shown_as_a_posterior():
+    write("abc_smc", budget=8)
+    drove(JOB, code=None)
+    assert "There is no posterior yet" in drove("show out.h5").stdout
+    assert show("out.h5")["search"]["posterior"] == {}
+
+
+def test_a_merge_cannot_finish_a_search_whose_tables_are_behind():
+    write(budget=16)
+    run("study.toml", out="reference.h5", code=3)
+    run("study.toml", out="killed.h5", code=3)
+    with h5py.File("killed.h5", "r+") as file:
+        file["summary/done"][()], file["search/best"][...] = 0, -1
+    drove("merge killed.h5 --out out.h5", code=3)
+    drove(JOB, code=3)
+    drove("diff reference.h5 out.h5")

@@ -89,13 +89,59 @@ static void a_small_space_is_used_up_exactly(void)
     for (int index = 0; index < method_names().count; index++) {
         if (method_at(index)->samples_posterior)
             continue;
-        struct study *study = study_of(method_at(index), 2000, SMALL_SPACE, "");
+        struct study *study = study_of(method_at(index), 5000, SMALL_SPACE, "");
         struct search *search = quest_run(study, bumpy);
         CU_ASSERT_EQUAL(check_candidates(&search->history), 120);
         CU_ASSERT_EQUAL(search->ending, ENDING_EXHAUSTED);
         search_destroy(search);
         study_destroy(study);
     }
+}
+
+static void noisy_slope(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
+{
+    (void)factors;
+    outputs[OUTPUT_OBJECTIVE] = values[0] + 2 * luck_normal(&(struct luck){.seed = seed});
+}
+
+static void plain_slope(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
+{
+    (void)factors, (void)seed;
+    outputs[OUTPUT_OBJECTIVE] = values[0];
+}
+
+/* One evaluation of each would find the best less than half the time. */
+static void the_best_of_a_small_noisy_space_are_told_apart(void)
+{
+    int right = 0;
+    for (int seed = 0; seed < 40; seed++) {
+        struct study *study = unit_study(
+            "model = 'knobs'\nseeds = { scheme = 'independent', root = %d }\n[search]\nalgorithm = 'genetic'\n"
+            "max_evaluations = 500\nobjective = { column = 'Bowl:final' }\nspace = [{ param = 'n0', range = { min = 0, "
+            "max = 20 } }]",
+            seed);
+        struct search *noisy = quest_run(study, noisy_slope), *plain = quest_run(study, plain_slope);
+        uint64_t best = 0;
+        right += search_best(noisy, &best, 1) && noisy->history.candidates[best].values[0] == 0;
+        CU_ASSERT(noisy->ending == ENDING_EXHAUSTED && plain->history.asked == 21 + NOISE_MEMORY);
+        search_destroy(noisy), search_destroy(plain);
+        study_destroy(study);
+    }
+    CU_ASSERT(right >= 35);
+}
+
+static void a_failed_replicate_does_not_move_a_pattern(void)
+{
+    struct study *study = unit_study(
+        "model = 'knobs'\nrun.replicates = 3\n[search]\nalgorithm = 'pse'\nmax_evaluations = 1\nspace = " MIXED_SPACE
+        "\npse = { x_axis = { column = 'Bowl:final', cells = 2 }, y_axis = { column = 'Bowl:max', cells = 2 } }");
+    struct search *search = search_create(&study->search);
+    search_tell(search,
+                (const double *const[OUTPUTS]){NULL, (const double[]){5, NAN, 1}, (const double[]){NAN, NAN, NAN}});
+    CU_ASSERT(search->history.candidates[0].outputs[OUTPUT_X] == 3 &&
+              isinf(search->history.candidates[0].outputs[OUTPUT_Y]));
+    search_destroy(search);
+    study_destroy(study);
 }
 
 static void a_search_in_which_all_fails_has_no_best(void)
@@ -134,4 +180,5 @@ static void a_failed_replicate_is_the_worst_value(void)
 }
 
 SUITE(search, TEST(a_larger_budget_carries_on_the_same_course), TEST(a_small_space_is_used_up_exactly),
+      TEST(the_best_of_a_small_noisy_space_are_told_apart), TEST(a_failed_replicate_does_not_move_a_pattern),
       TEST(a_search_in_which_all_fails_has_no_best), TEST(a_failed_replicate_is_the_worst_value));
