@@ -71,7 +71,7 @@ static void any_cut_gives_the_results_of_none(void)
             compare_with_whole(unit_study("model='%s'\nrun={steps=60, warmup=%d}\nmeasure={stats_every=%d}\n"
                                           "set={grid_width=%d}\n"
                                           "[[block]]\nfactors=[{param='grid_height', values=[33, 64, 226, 320, %d]}]",
-                                          models[model], round, every, 1001 + round, height),
+                                          models[model], round, every, 1001 / UNIT_SHRINKAGE + round, height),
                                1 + (round + model) % 5);
         }
     }
@@ -100,9 +100,10 @@ static void any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none(vo
 static void actions_fall_between_the_same_steps(void)
 {
     compare_with_whole(unit_study("model='sir'\nrun={steps=60, replicates=4}\n"
-                                  "set={grid_width=2000, grid_height=250, infection_rate=0.02}\n"
+                                  "set={grid_width=%d, grid_height=250, infection_rate=0.02}\n"
                                   "action=[{id='seed_outbreak', tick=20}, {id='seed_outbreak', name='b', tick=20},"
-                                  "{id='seed_outbreak', name='c', tick=33}, {id='seed_outbreak', name='d', tick=60}]"),
+                                  "{id='seed_outbreak', name='c', tick=33}, {id='seed_outbreak', name='d', tick=60}]",
+                                  2000 / UNIT_SHRINKAGE),
                        3);
 }
 
@@ -111,9 +112,9 @@ static void a_stop_condition_leaves_every_tile_at_its_tick(void)
     for (int every = 1; every <= 21; every += 10) {
         struct study *study =
             unit_study("model='sir'\nmeasure={stats_every=%d}\n"
-                       "set={grid_width=2000, grid_height=250, infection_rate=0.02}\n"
-                       "run={steps=500, replicates=3, stop={condition='Recovered > 50000', min_tick=%d}}",
-                       every, 5 * every);
+                       "set={grid_width=%d, grid_height=250, infection_rate=0.02}\n"
+                       "run={steps=500, replicates=3, stop={condition='Recovered > %d', min_tick=%d}}",
+                       every, 2000 / UNIT_SHRINKAGE, 50000 / UNIT_SHRINKAGE, 5 * every);
         CU_ASSERT_EQUAL(compare_with_whole(study, 4), 3);
     }
 }
@@ -152,7 +153,8 @@ static void endless_tiles_hide_no_other_run_and_yield_to_a_stop(void)
 {
     struct study *study = unit_study("model='probe'\nrun={steps=2000000000, stop='Clock >= 0'}\n"
                                      "set={grid_width=500, grid_height=200}\nmeasure={series_every=0}\n"
-                                     "[[block]]\nfactors=[{param='offset', values=[-1e12, -3000]}]");
+                                     "[[block]]\nfactors=[{param='offset', values=[-1e12, %d]}]",
+                                     -3000 / UNIT_SHRINKAGE);
     struct depot *depot = depot_create((struct capacity){2, 2});
     struct lanes *lanes = lanes_start(&(struct lane_rules){study, depot, NULL, 1, 2, 0, cut_fully, 0}, NULL, NULL);
     depot_stock(depot, (struct range){0, 2});

@@ -17,6 +17,13 @@
 /* Whether slow checks run in full, as under tests/run.sh --full. */
 bool unit_is_full(void);
 
+/* ThreadSanitizer makes a cell many times slower, so it takes this many times fewer to last as long. */
+#ifdef __SANITIZE_THREAD__
+enum { UNIT_SHRINKAGE = 8 };
+#else
+enum { UNIT_SHRINKAGE = 1 };
+#endif
+
 /* A seeded number below `bound`. */
 uint64_t unit_random(uint64_t *state, uint64_t bound);
 
