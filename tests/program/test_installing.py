@@ -40,7 +40,8 @@ def use_as_a_newcomer(prefix, reference):
     call("drove", "model", "new", "serial", "mine")
     call("drove", "run", "mine.toml", "--out", "mine.h5")
     assert re.search(r"(\d+) of \1 runs done: \1 ok", call("drove", "show", "mine.h5"))
-    # PLOT
+    call("drove", "plot", "sir.h5", "--out", "sir.html")
+    assert "<img" in Path("sir.html").read_text()
 
 
 @pytest.fixture(scope="module")
