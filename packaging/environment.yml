@@ -12,6 +12,7 @@ dependencies:
   - libhwloc
   - libxml2-devel # without it, pkg-config does not find hwloc
   - ocl-icd
+  - ocl-icd-system # without it, the GPU drivers in /etc/OpenCL are not seen
   - opencl-headers
   - tomlplusplus
   - libboost-headers
