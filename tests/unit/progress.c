@@ -9,7 +9,12 @@ static char *transcript(bool is_terminal, int seconds, const char *watched)
 {
     char *text = NULL;
     size_t length;
-    struct progress progress = {open_memstream(&text, &length), is_terminal, 1000, 100, 1, .watched = watched};
+    struct progress progress = {open_memstream(&text, &length),
+                                is_terminal,
+                                .runs = 1000,
+                                .done_before = 100,
+                                .not_ok_before = 1,
+                                .watched = watched};
     progress_begin(&progress, 50);
     for (int second = 1; second <= seconds; second++)
         progress_update(&progress, &(struct standing){2 * (uint64_t)second, 2, .windows = 1, {2.5, second > 1}, {4, 1}},
