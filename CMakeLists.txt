@@ -68,8 +68,8 @@ add_subdirectory(mpi)
 
 add_executable(drove src/cli/main.c)
 target_link_libraries(drove PRIVATE drove_cli drove_models)
-include(packaging/install.cmake)
-include(packaging/deb.cmake)
+include(jobs/packaging/install.cmake)
+include(jobs/packaging/deb.cmake)
 
 if(DROVE_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
-/* `drove --complete WORD...`, which packaging/drove.bash asks at each Tab. It reads no file and compiles nothing. */
+/* `drove --complete WORD...`, which jobs/packaging/drove.bash asks at each Tab. It reads no file and compiles nothing.
+ */
 #ifndef CLI_COMPLETE_H
 #define CLI_COMPLETE_H
 

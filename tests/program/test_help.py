@@ -76,7 +76,7 @@ def test_completion_has_nothing_to_say_of_nonsense():
 def line_after(keys):
     """What is on an interactive bash's line after each of these has been typed."""
     ours, theirs = pty.openpty()
-    Path("rc").write_text(f"""source '{ROOT}/packaging/drove.bash'
+    Path("rc").write_text(f"""source '{ROOT}/jobs/packaging/drove.bash'
         bind -x '"\\C-t": printf "<%s>\\n" "$READLINE_LINE" >>lines; READLINE_LINE='""")
     env = {"PATH": f"{DROVE.parent}:{os.environ['PATH']}", "HOME": os.getcwd(), "TERM": "dumb", "INPUTRC": os.devnull}
     words = ["setsid", "--ctty", "--wait", "bash", "--rcfile", "rc", "-i"]

@@ -9,7 +9,7 @@ install(TARGETS drove)
 
 add_custom_command(TARGET drove POST_BUILD BYPRODUCTS drove.1 COMMAND drove --man > drove.1 VERBATIM)
 install(FILES ${PROJECT_BINARY_DIR}/drove.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES packaging/drove.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME drove)
+install(FILES jobs/packaging/drove.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME drove)
 
 # For reading and for editors: the program compiles models against the copies that it holds.
 install(DIRECTORY kernels/drove kernels/automaton kernels/phased kernels/serial
