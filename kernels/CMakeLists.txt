@@ -10,19 +10,4 @@ drove_catalogue(drove_models built_in)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} 
   automaton/* drove/* phased/* probe/* serial/* templates/*)
 list(FILTER files INCLUDE REGEX "\\.(c|h|cl|toml)$")
-set(texts "")
-set(entries "")
-foreach(file IN LISTS files)
-  string(MAKE_C_IDENTIFIER text_of_${file} symbol)
-  drove_embed(text ${symbol} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-  string(APPEND texts "static ${text}")
-  string(APPEND entries "{\"${file}\", ${symbol}},\n")
-endforeach()
-file(CONFIGURE OUTPUT embedded.c @ONLY CONTENT [[
-#include "model/embedded.h"
-@texts@
-const struct embedded_file embedded_files[] = {
-@entries@};
-const int embedded_file_count = sizeof embedded_files / sizeof *embedded_files;
-]])
-add_library(drove_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+drove_embed_files(drove_embedded model/embedded.h embedded_file ${files})

@@ -8,6 +8,27 @@ function(drove_embed result symbol file)
   set(${result} "const char ${symbol}[] = {${chars}0};\n" PARENT_SCOPE)
 endfunction()
 
+# Make the static library `target`, with the further arguments, which are files of this folder, as text. `header` declares
+# the array `symbol`s of them, and `symbol`_count.
+function(drove_embed_files target header symbol)
+  set(texts "")
+  set(entries "")
+  foreach(file IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER text_of_${file} name)
+    drove_embed(text ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    string(APPEND texts "static ${text}")
+    string(APPEND entries "{\"${file}\", ${name}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${target}.c @ONLY CONTENT [[
+#include "@header@"
+@texts@
+const struct embedded_file @symbol@s[] = {
+@entries@};
+const int @symbol@_count = sizeof @symbol@s / sizeof *@symbol@s;
+]])
+  add_library(${target} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${target}.c)
+endfunction()
+
 # Set `result` to the folder of a model's driver, which goes by the header that its file includes.
 function(drove_driver_of result file)
   file(STRINGS ${file} line REGEX "^#include \"drove/(automaton|grid|agents|network|serial)\\.h\"")

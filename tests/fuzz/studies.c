@@ -6,6 +6,7 @@
 #include "io/command/command.h"
 #include "io/spec.h"
 #include "io/toml_tree.h"
+#include "search/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,12 @@
     "rate = { type = 'real', default = 0.5, min = 0, max = 1, help = 'Of spread' }\n"            \
     "mode = { type = 'choice', default = 'a', choices = ['a', '-O2'] }\n"                        \
     "[run]\nsteps = 20\ntimeout_s = '1:30'\n[measure]\nstats_every = 3\n"
+
+#define SEARCH(algorithm)                                                                                \
+    "model = 'probe'\n[search]\nmax_evaluations = 40\nbatch_size = 4\nlookahead = 2\n"                   \
+    "objective = { column = 'Clock:max', aggregate = 'mean' }\nalgorithm = '" algorithm "'\nspace = [\n" \
+    "{ param = 'ticket', range = { min = 1, max = 9 }, scale = 'log' }, { param = 'loaded', levels = 'all' }"
+#define AND_NORMAL ", { param = 'offset', range = { min = -1, max = 2.5 }, normal = { mean = 3, sd = 0.5 } }]\n"
 
 /* With kept inputs no file is opened, and with no bundle no code is loaded. NULL if the study is refused. */
 static struct study *load_tree(const struct node *root, const char *input)
@@ -64,6 +71,41 @@ static void check_observed(const struct measure *measure, const struct observed 
     }
 }
 
+static void tell_batch(struct search *search, struct range configs)
+{
+    uint64_t runs = configs.count * search->history.orders->replicates;
+    double *outputs = alloc_zeroed(runs, sizeof *outputs);
+    for (uint64_t at = 0; at < runs; at++)
+        outputs[at] = at % 7 == 3 ? NAN : search->history.candidates[configs.first + at % configs.count].values[0];
+    search_tell(search, (const double *const[]){outputs, outputs, outputs});
+    free(outputs);
+}
+
+/* Whatever settings are taken must give a search that stays in its space, and that the resolved spec repeats. */
+static void check_search(const struct study *study, const struct study *again)
+{
+    if (!study->search.method || plan_runs(&study->plan) > 200)
+        return;
+    struct search *search = search_create(&study->search), *twin = search_create(&again->search);
+    for (struct range configs; (configs = search_awaited(search)).count;) {
+        REQUIRE(search_awaited(twin).count == configs.count);
+        for (uint64_t config = configs.first; config < configs.first + configs.count; config++) {
+            for (int at = 0; at < search->history.factors; at++) {
+                double value = search->history.candidates[config].values[at];
+                const struct factor *factor = &study->search.space->factors[at];
+                REQUIRE(value == twin->history.candidates[config].values[at] && value >= factor->min &&
+                        value <= factor->max);
+            }
+        }
+        REQUIRE(search->history.asked - search->history.told <= study->plan.slate.length);
+        tell_batch(search, configs);
+        tell_batch(twin, configs);
+    }
+    REQUIRE(search->ending != ENDING_NONE);
+    search_destroy(search);
+    search_destroy(twin);
+}
+
 /* Other ranks get only the resolved spec, which must give them the same study. Destroys the study, if there is one. */
 static bool check_study(struct study *study, const char *input, struct arena *arena)
 {
@@ -76,6 +118,7 @@ static bool check_study(struct study *study, const char *input, struct arena *ar
     for (uint64_t third = 0; third <= 3; third++)
         check_config(&study->plan, &again->plan, (configs - 1) * third / 3);
     check_observed(&study->measure, &again->measure.observed);
+    check_search(study, again);
     study_destroy(again);
     study_destroy(study);
     return true;
@@ -179,6 +222,15 @@ const struct fuzz_target fuzz_study_targets[] = {
            SEED("model = 'herd'\ninputs.initial = 'm'\n\fx,y\n1,2\n"),
            SEED("model = 'moss'\ninputs.wet = 'r'\n\f0.5,1\n2,3\n"),
            SEED("model = 'moss'\ninputs.table = 't'\n\ftick,rain\n4,1\n"))},
+    {"search", read_spec,
+     SEEDS(SEED(SEARCH("genetic") "]\n[search.genetic]\npopulation = 4\nmutation_rate = 0.5\n"),
+           SEED(SEARCH("hill_climb") AND_NORMAL "hill_climb = { patience = 1, reevaluate = true }\n"),
+           SEED(SEARCH("cma_es") AND_NORMAL "cma_es = { population = 4, sigma = 0.1, restarts = 1 }\n"),
+           SEED(SEARCH("abc_smc") AND_NORMAL "abc_smc = { population = 10, quantile = 0.5 }\n"),
+           SEED(SEARCH("pse") AND_NORMAL
+                "[search.pse]\ninitial_samples = 5\nx_axis = { column = 'Heads:min', cells = 3 }\n"
+                "y_axis = { column = 'Clock:argmax', cells = 2, min = 0, max = 5 }\n"),
+           SEED("model = 'probe'\nrun.replicates = 20\nadaptive = { column = 'Heads:mean', half_width = 0.5 }\n"))},
     {"options", read_options,
      SEEDS(SEED("sir\n--act\nseed_outbreak@3\n--vary\naction.seed_outbreak=1:9:2\n--reduce\nInfected:first>=5\n"
                 "--stop\nInfected <= 0\n--steps=20\n--warmup\n2\n--input\ninitial=grid\n--timeout\n1:30"),

@@ -19,6 +19,7 @@ DROVE = BUILD / "drove"
 WITH_TEST_MODELS = BUILD / "drove_with_test_models"
 EXAMPLE = ROOT / "jobs/examples/sir_sweep.toml"
 ENDLESS = "probe --steps 2000000000 --series-every 0"
+PLAINER_LIBM = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}
 FULL = os.environ.get("DROVE_FULL") == "1"
 PATIENCE_S = 1800 if FULL else 120
 

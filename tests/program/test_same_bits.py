@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import FULL, command, drove, each_rank, execute, run, size
+from harness import FULL, PLAINER_LIBM, command, drove, each_rank, execute, run, size
 
 SIZES = "--zip --vary grid_width=1,33,257,2,64 --vary grid_height=1,7,130,65,64"
 STUDIES = {
@@ -100,7 +100,7 @@ def test_ranks_may_differ_in_how_they_work():
 
 def test_the_c_library_does_not_matter():
     study = f"ising {size(8)} --steps 5 --reps 3 --sample lhs:200 --vary temperature=1:4"
-    assert_same(study, "", env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"})
+    assert_same(study, "", env=PLAINER_LIBM)
 
 
 @pytest.mark.parametrize("backend", ["cpu", "opencl"])

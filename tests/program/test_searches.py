@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from harness import FULL, drove, errors, export, files_here, read, run, show, spoiled
+from harness import FULL, PLAINER_LIBM, drove, errors, export, files_here, read, run, show, spoiled
 
 SETTINGS = {
     "random": "",
@@ -50,7 +50,7 @@ def brand_finished_runs():
 def test_the_course_is_the_same_on_three_ranks_and_across_kills_with_no_run_repeated(method):
     write(method)
     reference = run("study.toml --threads 1", out="reference.h5", code=3)
-    drove("run study.toml --out three.h5 --policy cadence", ranks=3, code=3)
+    drove("run study.toml --out three.h5 --policy cadence", ranks=3, code=3, env=PLAINER_LIBM)
     drove("diff reference.h5 three.h5")
     chance, kills = random.Random(method), 0
     for _ in range(8 if FULL else 1):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DROVE, ENDLESS, EXAMPLE, FULL, ROOT, drove, export, read, run, show, size
+from harness import DROVE, ENDLESS, EXAMPLE, FULL, PLAINER_LIBM, ROOT, drove, export, read, run, show, size
 from scipy import stats
 
 BACKENDS = pytest.mark.parametrize("backend", ["cpu", "opencl"])
@@ -26,7 +26,7 @@ def test_every_example_runs_without_a_warning_and_its_file_can_make_it_again(spe
     assert shown.stdout == Path("again/spec.toml").read_text()
     assert ("--unpack" in shown.stderr) == ("[inputs]" in spec.read_text())
     if FULL or spec.stem in ["r_pentomino", "boarding_school", "oat_outbreak", "adaptive_fire"]:
-        drove("run again/spec.toml --out again.h5", program=DROVE, ranks=3)
+        drove("run again/spec.toml --out again.h5", program=DROVE, ranks=3, env=PLAINER_LIBM)
         drove("diff out.h5 again.h5")
         assert "needs a new one" in drove("show out.h5 --unpack again", code=2).stderr
 
