@@ -1,10 +1,11 @@
-/* check_device [DEVICE [SCALE]]: run studies on an OpenCL device and on one CPU core, compare all their results, and
- * print how fast each was. Exits 0 only if they are identical. It needs nothing but OpenCL. */
+/* check_device [DEVICE [SCALE [STUDY]]]: run studies on an OpenCL device and on one CPU core, compare all their
+ * results, and print how fast each was. Exits 0 only if they are identical. It needs nothing but OpenCL. */
 #include "base/number.h"
 #include "benchmarks/devices/outing.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define SQUARE(side) " --set grid_width=" #side " --set grid_height=" #side
 #define AWKWARD " --zip --vary grid_width=1,33,257,2,700 --vary grid_height=1,7,130,65,600"
@@ -57,11 +58,18 @@ static bool check(struct device *device, const struct device_info *info, const s
 
 int main(int argc, char **argv)
 {
+    const struct trial *chosen[COUNT_OF(trials)];
+    int chosen_count = 0;
+    for (int at = 0; at < COUNT_OF(trials); at++)
+        if (argc <= 3 || strncmp(trials[at].title, argv[3], strlen(argv[3])) == 0)
+            chosen[chosen_count++] = &trials[at];
     double scale = 0;
-    if (argc > 3 || (argc > 1 && *argv[1] == '-') || (argc > 2 && !(number_parse(argv[2], &scale) && scale > 0))) {
+    if (argc > 4 || !chosen_count || (argc > 1 && *argv[1] == '-') ||
+        (argc > 2 && !(number_parse(argv[2], &scale) && scale > 0))) {
         fprintf(stderr,
-                "usage: %s [DEVICE [SCALE]]\nDEVICE is an index, GPUs first, or part of a name. SCALE multiplies the "
-                "runs; it is 32 for a GPU, and otherwise 1.\n",
+                "usage: %s [DEVICE [SCALE [STUDY]]]\nDEVICE is an index, GPUs first, or part of a name. SCALE "
+                "multiplies the "
+                "runs; it is 32 for a GPU, and otherwise 1. STUDY is the start of the titles to run, such as sir.\n",
                 argv[0]);
         return EXIT_INPUT;
     }
@@ -73,8 +81,8 @@ int main(int argc, char **argv)
            (unsigned long long)info.compute_units);
     printf("%-27s %8s  %-9s %10s %10s %10s %13s\n", "study", "runs", "results", "updates/s", "one core", "ratio",
            "launches/run");
-    for (int at = 0; at < COUNT_OF(trials); at++)
-        all_same &= check(device, &info, &trials[at], scale);
+    for (int at = 0; at < chosen_count; at++)
+        all_same &= check(device, &info, chosen[at], scale);
     device_destroy(device);
     return !all_same;
 }

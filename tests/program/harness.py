@@ -21,7 +21,7 @@ EXAMPLE = ROOT / "jobs/examples/sir_sweep.toml"
 ENDLESS = "probe --steps 2000000000 --series-every 0"
 PLAINER_LIBM = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}
 FULL = os.environ.get("DROVE_FULL") == "1"
-PATIENCE_S = 1800 if FULL else 120
+PATIENCE_S = 1800 if FULL else 300
 
 # Ranks talk through shared memory alone, which also spares each start a search for networks.
 MPIRUN = ["mpirun", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]

@@ -211,11 +211,13 @@ def test_no_opencl_is_an_error_only_when_it_is_asked_for(tmp_path):
 
 
 def test_the_device_check_passes_a_good_device_and_fails_a_bad_one():
-    line = [str(BUILD / "check_device"), "0", "1" if FULL else "0.02"]
-    assert execute(line).stdout.count("identical") == 14
+    line = [str(BUILD / "check_device"), "0", *(["1"] if FULL else ["0.02", "sir"])]
+    studies = 14 if FULL else 4
+    assert execute(line).stdout.count("identical") == studies
+    assert "usage" in execute([*line[:3], "no such study"], code=2).stderr
     # The probe and two trial runs come first.
     spoiled = execute(line, code=1, env=faulty(spoiled_read_at=4, spoiled_word=5)).stdout
-    assert (spoiled.count("DIFFERENT"), spoiled.count("identical")) == (1, 13)
+    assert (spoiled.count("DIFFERENT"), spoiled.count("identical")) == (1, studies - 1)
 
 
 def test_the_device_check_builds_with_nothing_but_opencl():

@@ -129,7 +129,7 @@ def test_a_note_from_a_commit_that_was_cut_short_is_dropped():
     assert export("out.h5", "notes") == []
 
 
-@pytest.mark.parametrize("stop", [signal.SIGUSR1, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGUSR1, signal.SIGTERM][: 2 if FULL else 1])
 def test_a_signal_while_kernels_are_built_stops_the_job(stop, monkeypatch, tmp_path_factory):
     monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path_factory.mktemp("cold")))
     monkeypatch.setenv("DROVE_CACHE_DIR", str(tmp_path_factory.mktemp("cold")))

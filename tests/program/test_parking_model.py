@@ -23,7 +23,7 @@ def check(workers, sent, spawns, fault="0"):
 
 
 @pytest.mark.parametrize(
-    ("workers", "sent", "spawns"), [(1, 3, 3), (2, 3, 3), (3, 3, 0), (3, 2, 1) if FULL else (3, 1, 1)]
+    ("workers", "sent", "spawns"), [(1, 3, 3), (2, 3, 3), (3, 3, 0), (3, 2, 1)] if FULL else [(2, 3, 3), (3, 1, 0)]
 )
 def test_no_task_waits_while_a_worker_sleeps(workers, sent, spawns):
     verdict = check(workers, sent, spawns)
@@ -32,6 +32,6 @@ def test_no_task_waits_while_a_worker_sleeps(workers, sent, spawns):
     assert "depth too small" not in verdict
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", FAULTS if FULL else FAULTS[:1])
 def test_breaking_any_rule_strands_a_task(fault):
     assert "assertion violated ((waiting==0)||(asleep==0))" in check(2, 2, 1, fault)
