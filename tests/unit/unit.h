@@ -17,9 +17,11 @@
 /* Whether slow checks run in full, as under tests/run.sh --full. */
 bool unit_is_full(void);
 
-/* ThreadSanitizer makes a cell many times slower, so it takes this many times fewer to last as long. */
-#ifdef __SANITIZE_THREAD__
+/* A sanitizer makes a cell many times slower, so it takes this many times fewer to last as long. */
+#if defined(__SANITIZE_THREAD__)
 enum { UNIT_SHRINKAGE = 8 };
+#elif defined(__SANITIZE_ADDRESS__)
+enum { UNIT_SHRINKAGE = 4 };
 #else
 enum { UNIT_SHRINKAGE = 1 };
 #endif
