@@ -74,9 +74,11 @@ static int read_block(const struct spec_source *source, const struct node *node,
     struct block *block = &plan->blocks[plan->block_count];
     const struct node *factors = node_child(node, "factors");
     int index = 0, rc = node_choice(node_child(node, "design"), design_names(), &index, err);
+    if (rc)
+        return rc;
     const struct design *design = design_at(index);
     design = design->with_samples && node_child(node, "samples") ? design->with_samples : design;
-    if (rc || (rc = check_keys_fit(node, design, err)))
+    if ((rc = check_keys_fit(node, design, err)))
         return rc;
     if (design->analysis != ANALYSIS_NONE && plan_analysed_block(plan))
         return error_at(err, node->place,

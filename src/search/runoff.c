@@ -18,9 +18,11 @@ static bool may_be_best(const struct history *history, const struct candidate *r
 
 bool runoff_choose(const struct runoff *runoff, const struct history *history, uint64_t *first)
 {
-    const struct candidate *candidates = history->candidates, *best = NULL;
-    for (size_t at = 0; at < runoff->count; at++)
-        if (!best || candidates[runoff->contenders[at]].cost < best->cost)
+    if (runoff->count == 0)
+        return false;
+    const struct candidate *candidates = history->candidates, *best = &candidates[runoff->contenders[0]];
+    for (size_t at = 1; at < runoff->count; at++)
+        if (candidates[runoff->contenders[at]].cost < best->cost)
             best = &candidates[runoff->contenders[at]];
     size_t in_doubt = 0;
     for (size_t at = 0; at < runoff->count; at++)
