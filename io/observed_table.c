@@ -146,8 +146,9 @@ static int check_sampled(const struct table *table, uint32_t tick)
     struct error *err = table->rows.err;
     struct place place = table->rows.csv.place;
     if (tick > measure->last_tick)
-        return error_at(err, place, "tick %u is past the last, which is %u; raise steps, or delete the row", tick,
-                        measure->last_tick);
+        return error_at(err, place,
+                        "tick %u is past the last, which is %u; raise steps, delete the row, or number ticks from 0",
+                        tick, measure->last_tick);
     if (tick < measure->warmup)
         return error_at(err, place, "tick %u is within the warmup of %u ticks; lower warmup, or delete the row", tick,
                         measure->warmup);

@@ -157,6 +157,8 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
     rc = rc ? rc : read_objective(search, study, err);
     if (rc || (rc = read_settings(search, study, err)))
         return rc;
+    if (orders->method->warn)
+        orders->method->warn(orders, &study->warnings);
     struct slate *slate = &study->plan.slate;
     *slate = (struct slate){.length = search_most_in_flight(orders),
                             .entry_bytes = slate_entry_bytes(orders->space->factor_count)};

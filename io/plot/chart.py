@@ -70,7 +70,9 @@ class PlainNumbers(ticker.Formatter):
         is_linear = len(values) > 1 and min(values) <= 0 and np.allclose(np.diff(values), values[1] - values[0], atol=0)
         noise = 1e-9 * (max(values) - min(values)) if is_linear else 0
         cleaned = [0 if abs(value) < noise else value for value in values]
-        labels = [words.number(value, 3 if abs(value) >= 1e9 else 6) for value in cleaned]
+        labels = [words.number(value, 6) for value in cleaned]
+        if max(map(abs, cleaned), default=0) >= 1e9:
+            labels = [words.scientific(value, 3) for value in cleaned]
         for digits in (9, 12, 15):
             if len(set(labels)) < len(labels):
                 labels = [words.number(value, digits) for value in cleaned]

@@ -5,25 +5,13 @@ import numpy as np
 from . import chart, posterior, searches, series
 from .chart import BLUE, INK, MOST_VECTOR_POINTS, Chart
 from .estimates import drawable, of_reducer, sample_of, survey
-from .hdf import Floats, Integers
+from .hdf import Integers
 from .posterior import Particles
 from .report import Section
 from .responses import MOST_POINTS
 from .results import Results
-from .series import MOST_RUNS, Window
+from .series import MOST_RUNS
 from .sweeps import MOST_STATS, Columns
-
-
-def _held(results: Results, stat: str, config: int, replicates: Integers, shown: Window) -> Floats:
-    """A run that has ended keeps its last value, as it does in the distance."""
-    rows = shown.read(results, stat, config, replicates)
-    for row, replicate in zip(rows, replicates.tolist(), strict=True):
-        is_over = shown.ticks > results.file.whole("ticks", config, replicate)
-        if f"{stat}:final" in results.reducers:
-            row[is_over] = drawable(results.file.floats(f"{stat}:final", config, replicate))
-        elif not is_over[0]:
-            row[is_over] = row[~is_over][-1]
-    return rows
 
 
 def _draws(results: Results, cloud: Particles) -> dict[int, Integers]:
@@ -37,11 +25,14 @@ def _draws(results: Results, cloud: Particles) -> dict[int, Integers]:
 def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior: bool) -> Chart:
     ticks, data = results.file.floats("observed/tick"), drawable(results.file.floats(f"observed/{stat}"))
     shown = series.window(results, int(ticks.max()), covering=True)
-    rows = np.concatenate([_held(results, stat, config, replicates, shown) for config, replicates in runs.items()])
+    rows = np.concatenate([shown.read(results, stat, config, replicates) for config, replicates in runs.items()])
     figure = Chart(f"fit-{stat}", f"{stat} against the data")
     panel = figure.panels[0]
     series.draw_runs(panel, shown.ticks, rows, BLUE)
     known = np.flatnonzero(np.isfinite(data))
+    if shown.places.step == 1 and not np.isin(ticks[known], shown.ticks).all():
+        panel.lines[0].set(linestyle=":", marker="s" if len(shown.ticks) <= MOST_VECTOR_POINTS else "", markersize=4)
+        figure.notes.append("The series lacks some observed ticks, which the distance does use; lower series_every")
     drawn = known[sample_of(known, MOST_POINTS)]
     is_dense = len(drawn) > MOST_VECTOR_POINTS
     panel.plot(ticks[drawn], data[drawn], "o", color=INK, markersize=2 if is_dense else 4, rasterized=is_dense)

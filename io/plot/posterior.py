@@ -15,6 +15,7 @@ from .results import Factor, Results
 
 MOST_PAIRED = 6
 MOST_DOTS = 2000
+SOUND_ESS = 100  # as in 'drove show'
 PARTS = ("median", "ci95_low", "ci95_high", "mean", "sd")
 
 
@@ -25,7 +26,8 @@ class Particles:
 
 
 def particles(results: Results) -> Particles | None:
-    if not results.file.has("search/particle_config"):
+    """Until a generation is complete, those in the file are only a sample of the prior."""
+    if not results.file.has("search/particle_config") or results.file.whole("search/generations") < 1:
         return None
     configs, weights = results.file.integers("search/particle_config"), results.file.floats("search/particle_weight")
     is_used = (configs >= 0) & (weights > 0)
@@ -101,7 +103,9 @@ def generations(results: Results) -> list[Chart]:
 def section(results: Results) -> Section:
     file, cloud = results.file, particles(results)
     if not cloud:
-        return Section("Posterior", ["There is no posterior so far."])
+        return Section(
+            "Posterior", ["There is no posterior yet. It takes several times the population in evaluations."]
+        )
     factors = results.factors_named("search/factor")
     places = [file.texts("search/factor").index(factor.name) for factor in factors]
     summary = {part: file.floats(f"search/posterior_{part}")[places] for part in PARTS}
@@ -124,6 +128,12 @@ def section(results: Results) -> Section:
         f"{words.number(file.number('search/posterior_tolerance'))}, which count for "
         f"{words.number(file.number('search/posterior_ess'), 3)} independent ones."
     )
+    if file.whole("search/generations") == 1:
+        found.findings.insert(
+            0, "The only generation is from the prior, so this is little more; raise max_evaluations."
+        )
+    if file.number("search/posterior_ess") < SOUND_ESS:
+        found.findings.append("That is too small a sample to trust its intervals; raise the population.")
     found.pictures += ([pairs(results, cloud, summary)] if factors else []) + generations(results)
     headings = ["factor", "median", "2.5%", "97.5%", "mean", "sd"]
     found.tables += [Table("The numbers", headings, rows, is_folded=len(factors) <= MOST_PAIRED)] * bool(rows)

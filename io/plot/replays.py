@@ -70,7 +70,7 @@ def course(states: States, field: Field) -> Chart:
         for value, colour in zip(field.classes, class_colours(field), strict=True):
             colour = GREY if colour == CELL_COLOURS[0] else colour
             panel.plot(states.ticks, (rows == value).sum(axis=1) * (total / rows.shape[1]), color=colour)
-            figure.keys.append((chart.swatch(colour), words.number(value, 10)))
+            figure.keys.append((chart.swatch(colour), field.show(value)))
         figure.key_title = field.name
         figure.label_y(noun)
     else:
@@ -147,6 +147,7 @@ def report(file: File, asked: list[str]) -> Report:
     for name in asked:
         words.require(name, names, "field")
     section = Section("States")
+    section.findings += [f"This config has {settings}."] if (settings := file.attribute("/", "settings")) else []
     has_course = states.total_frames > 2
     for scene in _scenes(states, asked):
         field = scene.field

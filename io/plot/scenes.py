@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm, Colormap, LinearSegmentedColormap, ListedColormap, Normalize, PowerNorm
 
-from . import chart, words
+from . import chart
 from .chart import BLUE, DISTINCT, GREY, ORANGE, RED, Chart
 from .estimates import sample_of
 from .hdf import Floats
@@ -85,7 +85,7 @@ class Scene:
         if len(self.field.classes):
             figure.key_title = self.field.name
             colours = zip(class_colours(self.field), self.field.classes, strict=True)
-            figure.keys = [(chart.patch(colour), words.number(value, 10)) for colour, value in colours]
+            figure.keys = [(chart.patch(colour), self.field.show(value)) for colour, value in colours]
         elif self.field.name:
             figure.colour_bar(ScalarMappable(self._shading[1], self._shading[0]), self.field.name)
         figure.notes += self._notes()

@@ -16,6 +16,7 @@ SEARCH = "Search"
 BEST_LISTED = 10
 MOST_STEPS = 2000
 ENDINGS = {1: "spent its budget", 2: "tried every config", 3: "converged"}
+ENDS = {1: "low", 2: "high"}
 
 
 def proposed(results: Results) -> Part:
@@ -88,6 +89,11 @@ def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
         f"The {'lowest' if sign > 0 else 'highest'} {name} is {words.number(objectives[0], 6)}{pooled}, "
         f"at {results.describe(int(best[0]), factors, 12)} (config {best[0]})."
     )
+    for factor_name, end in zip(file.texts("search/factor"), file.integers("search/best_at_end").tolist(), strict=True):
+        if end in ENDS:
+            section.findings.append(
+                f"{factor_name} is at the {ENDS[end]} end of its range, so a wider one may do better."
+            )
     section.pictures.append(progress(results, found, told, sign))
     at_best = {factor: file.number(factor.name, int(best[0])) for factor in found.values}
     asked = [of_reducer(results, other) for other in columns.reducers if columns.are_asked and other != name]

@@ -56,14 +56,19 @@ class Window:
     last: int  # the last place, which is drawn even where the steps pass over it
 
     def read(self, results: Results, stat: str, config: int, replicates: Integers) -> Floats:
-        """By run and tick."""
+        """By run and tick. A run that has ended keeps its last value, or the rest would stand for all."""
         rows = np.empty((len(replicates), len(self.ticks)))
         breaks = np.flatnonzero(np.diff(replicates) != 1) + 1
         for run in np.split(np.arange(len(replicates)), breaks) if len(replicates) else []:
             together = slice(int(replicates[run[0]]), int(replicates[run[-1]]) + 1)
             rows[run, :-1] = results.file.floats(stat, config, together, self.places)
             rows[run, -1] = results.file.floats(stat, config, together, self.last)
-        return drawable(rows)
+        is_over = self.ticks > results.file.take("ticks", replicates, config)[:, None]
+        if f"{stat}:final" in results.reducers:
+            last_values = results.file.take(f"{stat}:final", replicates, config)
+        else:
+            last_values = rows[np.arange(len(rows)), np.maximum((~is_over).sum(axis=1) - 1, 0)]
+        return drawable(np.where(is_over, last_values[:, None], rows))
 
     def note(self, figure: Chart) -> None:
         if self.places.step > 1:
@@ -87,11 +92,11 @@ def percentiles(rows: Floats, shares: tuple[float, ...]) -> Floats:
     return np.asarray(below + (above - below) * (places % 1), np.float64)
 
 
-def draw_runs(panel: Axes, ticks: Floats, rows: Floats, colour: str) -> bool:
-    """Their mean and band. Returns whether some ended before others, from where the line is dotted."""
+def draw_runs(panel: Axes, ticks: Floats, rows: Floats, colour: str, first_end: float = math.inf) -> bool:
+    """Their mean and band. Returns whether the line turns dotted: past the first end, or where some lack a value."""
     going = np.isfinite(rows).sum(axis=0)
     mean = np.nansum(rows, axis=0) / going
-    is_all = going == len(rows)
+    is_all = (going == len(rows)) & (ticks <= first_end)
     marker = "o" if is_all.sum() == 1 else ""
     panel.plot(ticks, np.where(is_all, mean, np.nan), color=colour, linewidth=1.7, marker=marker, markersize=4)
     if len(rows) > 1:
@@ -140,8 +145,8 @@ def _without_tail(results: Results, stats: list[str], runs: dict[int, Runs], who
 def over_time(results: Results, stats: list[str], lines: list[Line], key_title: str, note: str) -> list[Chart]:
     runs = {line.config: runs_of(results, line.config) for line in lines}
     lines = [line for line in lines if runs[line.config].total]
-    ends = [results.file.take("ticks", runs[line.config].replicates, line.config).max() for line in lines]
-    whole = window(results, int(max(ends))) if lines and stats else None
+    ends = {line.config: results.file.take("ticks", runs[line.config].replicates, line.config) for line in lines}
+    whole = window(results, int(max(ticks.max() for ticks in ends.values()))) if lines and stats else None
     if not whole or len(whole.ticks) < 2:
         return []
     shown = _without_tail(results, stats, runs, whole)
@@ -152,7 +157,7 @@ def over_time(results: Results, stats: list[str], lines: list[Line], key_title: 
         panel, is_thinned, means = figure.panels[0], False, set()
         for line in lines:
             rows = shown.read(results, stat, line.config, runs[line.config].replicates)
-            is_thinned |= draw_runs(panel, shown.ticks, rows, line.colour)
+            is_thinned |= draw_runs(panel, shown.ticks, rows, line.colour, ends[line.config].min())
             means.add(np.nanmean(rows, axis=0).tobytes())
         figure.notes += [note] * bool(note) + ["Some lines coincide"] * (len(means) < len(lines))
         mark_actions(results, figure, lines, shown.ticks[-1])
@@ -164,9 +169,9 @@ def over_time(results: Results, stats: list[str], lines: list[Line], key_title: 
         figure.key_title = key_title
         figure.keys = [(chart.swatch(line.colour), line.label) for line in lines if line.label]
         about = results.file.attribute(stat, "description").rstrip(".")
-        figure.caption = f"{about}. " * bool(about)
-        figure.caption += "The mean of the ok runs, in a band that holds 90% of them. " * (most > 1)
-        figure.caption += "Dotted where some have ended, and the rest are drawn." * is_thinned
+        figure.caption = f"{about}." * bool(about)
+        figure.notes += ["Band: 90% of the ok runs, about their mean"] * (most > 1)
+        figure.notes += ["Dotted: some have ended, and keep their last value"] * is_thinned
         chart.number_axis(panel.xaxis, is_integer=True, ticks=6)
         panel.set_xlabel("tick")
         panel.margins(x=0.01)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import network
+from . import network, words
 from .estimates import drawable
 from .hdf import PIECE, File, Floats, Integers
 
@@ -22,6 +22,10 @@ class Field:
     about: str
     frames: Floats  # by frame and then cell or agent; NaN where there is nobody
     classes: Floats  # its values, if they are a few whole numbers
+    labels: tuple[str, ...] = ()
+
+    def show(self, value: float) -> str:
+        return self.labels[int(value)] if 0 <= value < len(self.labels) else words.number(value, 10)
 
     def limits(self) -> tuple[float, float]:
         known = self.frames[np.isfinite(self.frames)]
@@ -90,4 +94,5 @@ class States:
             if len(classes) > MOST_CLASSES:
                 classes = np.zeros(0)
                 break
-        return Field(path.removeprefix("layers/"), self.file.attribute(path, "description"), frames, classes)
+        about, labels = (self.file.attribute(path, name) for name in ("description", "labels"))
+        return Field(path.removeprefix("layers/"), about, frames, classes, tuple(labels.split("|")) if labels else ())

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import chart, responses, series, words
 from .chart import Chart
-from .estimates import Survey, of_reducer, replicates_used, survey
+from .estimates import Survey, of_reducer, ok_values, replicates_used, survey
 from .hdf import Integers
 from .report import Section, Table
 from .responses import level_count
@@ -102,6 +102,14 @@ def figures_of(part: Part, found: Survey, in_full: bool) -> list[Chart]:
     return figures
 
 
+def _runs_behind(results: Results, reducer: str, config: int) -> str:
+    """Nothing, unless some of the config's runs that were made gave no value."""
+    rows = slice(config, config + 1)
+    used = sum(int(np.isfinite(values).sum()) for values in ok_values(results, reducer, rows))
+    made = replicates_used(results).read(rows).mean[0]
+    return f"; {used:,} of {made:,.0f} runs have a value" if used < made else ""
+
+
 def _finding(results: Results, part: Part, found: Survey) -> str:
     name, ends = found.quantity.name, found.extremes
     if not found.known:
@@ -113,7 +121,10 @@ def _finding(results: Results, part: Part, found: Survey) -> str:
     shares = responses.influence(found, grid)
     factors = list(found.values) if len(shares) <= 4 else list(shares)
     low, high = (results.describe(config, factors, 4) or f"config {config}" for config in ends.ids.tolist())
-    finding = f"{name} goes from {ends.show(0)} (at {low}) to {ends.show(1)} (at {high})."
+    low_runs, high_runs = (_runs_behind(results, name, config) for config in ends.ids.tolist())
+    finding = f"{name} goes from {ends.show(0)} (at {low}{low_runs}) to {ends.show(1)} (at {high}{high_runs})."
+    if found.known < part.size():
+        finding += f" It has no value in {part.size() - found.known:,} of {part.size():,} configs."
     if grid and len(shares) > 1 and found.is_whole and found.known == part.size():
         factor, share = next(iter(shares.items()))
         finding += f" {factor.name} alone accounts for {words.percent(round(share, 12))} of its variance."
@@ -168,7 +179,8 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
         labels = [ranked[0].show(value) for value in found.values[ranked[0]][chosen]]
         colours, key_title = chart.colours_of(ranked[0], len(chosen)), ranked[0].title
         notes = [f"At {results.describe(int(kept.ids[usable[0]]), ranked[1:], 4)}"] * (len(ranked) > 1)
-        notes += [f"{len(chosen)} of {len(usable):,} levels"] * (len(chosen) < len(usable))
+        levels = level_count(found, ranked[0])
+        notes += [f"{len(chosen)} of {levels:,} levels"] * (len(chosen) < levels)
     else:
         chosen, colours, notes = usable, list(chart.DISTINCT), []
         if len(usable) > MOST_LINES:
@@ -176,8 +188,8 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
             colours, notes = chart.ordered_colours(5), [f"5 of {found.known or part.size():,} configs"]
             notes[0] += f", from low {found.quantity.name} to high" * (not found.is_flat)
         named = ranked[:3]
-        labels = [", ".join(factor.show(found.values[factor][place], 3) for factor in named) for place in chosen]
-        key_title = ", ".join(factor.name for factor in named)
+        labels = [" / ".join(factor.show(found.values[factor][place], 3) for factor in named) for place in chosen]
+        key_title = " / ".join(factor.name for factor in named)
         if len(named) < len(ranked) or len(set(labels)) < len(labels):
             labels = [f"{kept.ids[place]}: {label}".strip(": ") for place, label in zip(chosen, labels, strict=True)]
             key_title = f"config: {key_title}".strip(": ")

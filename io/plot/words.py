@@ -19,6 +19,11 @@ def number(value: float, digits: int = 4) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def scientific(value: float, digits: int) -> str:
+    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+    return f"{float(mantissa):g}e{int(exponent)}" if value and exponent else number(value)
+
+
 def estimate(mean: float, low: float, high: float) -> str:
     """A mean and the half width of its interval, to two digits of that."""
     half = (high - low) / 2

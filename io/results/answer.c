@@ -82,7 +82,8 @@ int results_read_answer(struct results *results, struct answer *answer, struct e
                                     {"ending", &ending},
                                     {"best", &answer->best},
                                     {"best_objective", &answer->best_objective},
-                                    {"best_replicates", &answer->best_replicates}};
+                                    {"best_replicates", &answer->best_replicates},
+                                    {"best_at_end", &answer->best_at_end}};
     *answer = (struct answer){0};
     if (!results_find(results, SEARCH_ALGORITHM))
         return 0;

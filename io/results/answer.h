@@ -26,7 +26,7 @@ struct answer {
     enum ending ending;
     struct array **factors; /* their values, by config or as a scalar */
     int factor_count;
-    struct array *best, *best_objective, *best_replicates;
+    struct array *best, *best_objective, *best_replicates, *best_at_end;
     uint64_t ranked;
     /* The arrays of these are NULL if the method has none. */
     struct posterior posterior;

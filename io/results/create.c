@@ -4,7 +4,6 @@
 #include "io/results/carry.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
-#include "plan/value.h"
 
 #include <hdf5_hl.h>
 #include <math.h>
@@ -42,25 +41,6 @@ static hid_t dataset_properties(const struct field *field)
     return properties;
 }
 
-/* The CF conventions part labels with blanks, so the exact ones are kept beside them. */
-static bool label(hid_t dataset, const struct field *field)
-{
-    struct param labelled = {.type = PARAM_CHOICE, .labels = field->labels};
-    int count = value_label_count(&labelled);
-    int64_t *values = alloc_zeroed((size_t)count, sizeof *values);
-    struct text meanings = {0};
-    for (int at = 0; at < count; at++)
-        values[at] = at;
-    for (const char *at = field->labels; *at; at++)
-        text_add(&meanings, *at == '|' ? " " : *at == ' ' ? "_" : at, 1);
-    bool well = h5_set_numbers(dataset, "flag_values", field->type, values, count) &&
-                h5_set_text(dataset, "flag_meanings", text_string(&meanings)) &&
-                h5_set_text(dataset, LABELS_ATTRIBUTE, field->labels);
-    text_free(&meanings);
-    free(values);
-    return well;
-}
-
 static bool describe(const struct creation *creation, const struct field *field, hid_t dataset)
 {
     const char *slash = strrchr(field->path, '/'), *name = slash ? slash + 1 : field->path;
@@ -70,7 +50,7 @@ static bool describe(const struct creation *creation, const struct field *field,
     for (int axis = 0; well && !field->length && axis < field->axes; axis++)
         well = H5DSattach_scale(dataset, creation->arrays[field->scales[axis]->index].id, (unsigned)axis) >= 0;
     return well && (!field->about || h5_set_text(dataset, "description", field->about)) &&
-           (!field->labels || label(dataset, field)) &&
+           (!field->labels || h5_set_labels(dataset, field->type, field->labels)) &&
            (!field->has_coordinates || h5_set_text(dataset, "coordinates", text_string(&creation->coordinates))) &&
            (field->type != CELL_CHAR || h5_set_text(dataset, "_Encoding", "utf-8"));
 }

@@ -1,6 +1,7 @@
 #include "io/results/h5.h"
 
 #include "io/results/results.h"
+#include "plan/value.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -118,6 +119,25 @@ static bool get_scalar(hid_t object, const char *name, enum cell_type as, void *
     h5_release(space);
     h5_release(attribute);
     return done;
+}
+
+/* The CF conventions part labels with blanks, so the exact ones are kept beside them. */
+bool h5_set_labels(hid_t dataset, enum cell_type type, const char *labels)
+{
+    struct param labelled = {.type = PARAM_CHOICE, .labels = labels};
+    int count = value_label_count(&labelled);
+    int64_t *values = alloc_zeroed((size_t)count, sizeof *values);
+    struct text meanings = {0};
+    for (int at = 0; at < count; at++)
+        values[at] = at;
+    for (const char *at = labels; *at; at++)
+        text_add(&meanings, *at == '|' ? " " : *at == ' ' ? "_" : at, 1);
+    bool well = h5_set_numbers(dataset, "flag_values", type, values, count) &&
+                h5_set_text(dataset, "flag_meanings", text_string(&meanings)) &&
+                h5_set_text(dataset, LABELS_ATTRIBUTE, labels);
+    text_free(&meanings);
+    free(values);
+    return well;
 }
 
 bool h5_get_number(hid_t object, const char *name, int64_t *value)

@@ -7,6 +7,8 @@
 
 #include <hdf5.h>
 
+#define LABELS_ATTRIBUTE "labels"
+
 /* "cannot <verb> <file>: <cause>", from HDF5's latest failure. Returns EXIT_MACHINE. */
 #define h5_failure(err, verb, file) (h5_describe(err, verb, file), EXIT_MACHINE)
 void h5_describe(struct error *err, const char *verb, const char *file);
@@ -25,6 +27,7 @@ hid_t h5_type(enum cell_type type, bool in_file);
 /* These return false on failure. A `count` of 0 makes a scalar. */
 bool h5_set_numbers(hid_t object, const char *name, enum cell_type type, const int64_t *values, int count);
 bool h5_set_text(hid_t object, const char *name, const char *text);
+bool h5_set_labels(hid_t dataset, enum cell_type type, const char *labels); /* separated by | */
 bool h5_get_number(hid_t object, const char *name, int64_t *value);
 
 /* NULL if there is no such text. */

@@ -11,7 +11,6 @@ enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
 
 /* Attributes. */
 #define FORMAT_ATTRIBUTE "drove_format"
-#define LABELS_ATTRIBUTE "labels"
 #define FEATURED_ATTRIBUTE "featured"
 #define FILLED_ATTRIBUTE "pending_series_are_nan"
 

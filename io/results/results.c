@@ -103,7 +103,10 @@ static int survey(struct results *results, bool with_labels, struct error *err)
 {
     int64_t format;
     if (!h5_get_number(results->file, FORMAT_ATTRIBUTE, &format) || format < 1)
-        return error_at(err, NOWHERE, "%s is an HDF5 file, but not one of Drove's results files", results->path);
+        return error_at(err, NOWHERE, "%s is %s", results->path,
+                        H5Aexists(results->file, "replicate") > 0
+                            ? "a replay, which only 'drove plot' reads"
+                            : "an HDF5 file, but not one of Drove's results files");
     if (format > RESULTS_FORMAT)
         return error_at(err, NOWHERE, "%s has format %lld, and this Drove reads up to %d; use a newer one",
                         results->path, (long long)format, RESULTS_FORMAT);

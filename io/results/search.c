@@ -21,6 +21,7 @@ static const struct {
 };
 
 #define OBJECTIVE SEARCH_GROUP "objective"
+#define BEST_AT_END SEARCH_GROUP "best_at_end"
 
 static const char *path_of(struct arena *arena, const char *name)
 {
@@ -38,13 +39,21 @@ static void add_candidates(struct layout *layout)
                                   .about = facts[fact].about,
                                   .labels = fact == FACT_ORIGIN ? layout_labels(layout, origin_names, ORIGINS) : NULL,
                                   .type = fact == FACT_ORIGIN ? CELL_U8 : CELL_I64,
-
                                   AXES(config)});
     layout_add(layout, (struct field){.path = OBJECTIVE,
                                       .about = "Over its own replicates, with a failed one as the worst value",
                                       .type = CELL_REAL,
-
                                       AXES(config)});
+}
+
+static const struct field *find_axis(struct layout *layout, const char *name)
+{
+    const char *path = path_of(&layout->arena, name);
+    const struct field *axis = layout->first;
+    while (axis && strcmp(axis->path, path) != 0)
+        axis = axis->next;
+    assert(axis);
+    return axis;
 }
 
 static void add_ranking(struct layout *layout)
@@ -60,6 +69,11 @@ static void add_ranking(struct layout *layout)
     layout_add(
         layout,
         (struct field){.path = SEARCH_BEST_REPLICATES, .about = "How many those are", .type = CELL_I64, AXES(place)});
+    layout_add(layout, (struct field){.path = BEST_AT_END,
+                                      .about = "Whether the best config is at an end of a range that could be wider",
+                                      .labels = layout_labels(layout, range_end_names, RANGE_ENDS),
+                                      .type = CELL_U8,
+                                      AXES(find_axis(layout, "factor"))});
     layout_add(layout, (struct field){.path = SEARCH_TOLD,
                                       .about = "Configs that the ranking and the method's tables cover",
                                       .type = CELL_I64});
@@ -73,16 +87,6 @@ static int tables_of(const struct search_orders *orders, struct search_table tab
 {
     memset(tables, 0, MOST_TABLES * sizeof *tables);
     return orders->method->describe ? orders->method->describe(orders, tables) : 0;
-}
-
-static const struct field *find_axis(struct layout *layout, const char *name)
-{
-    const char *path = path_of(&layout->arena, name);
-    const struct field *axis = layout->first;
-    while (axis && strcmp(axis->path, path) != 0)
-        axis = axis->next;
-    assert(axis);
-    return axis;
 }
 
 static void add_tables(struct layout *layout)
@@ -188,7 +192,12 @@ static int write_ranking(struct results *results, const struct search *search, s
         objectives[at] = candidate ? search_objective_of(orders, candidate->cost) : NAN;
         replicates[at] = candidate ? candidate->times_told * orders->replicates : 0;
     }
+    const struct block *space = orders->space;
+    uint64_t ends[MAX_COLUMNS] = {0};
+    for (int at = 0; at < space->factor_count && count; at++)
+        ends[at] = factor_end_of(&space->factors[at], search->history.candidates[best[0]].values[at]);
     int rc = results_write_cells(results, SEARCH_BEST, 0, MOST_RANKED, CELL_I64, best, err);
+    rc = rc ? rc : results_write_cells(results, BEST_AT_END, 0, (uint64_t)space->factor_count, CELL_U64, ends, err);
     rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MOST_RANKED, CELL_REAL, objectives, err);
     return rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MOST_RANKED, CELL_I64, replicates, err);
 }

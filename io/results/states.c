@@ -109,7 +109,8 @@ static bool add_field(struct states *states, int index)
     h5_release(properties);
     for (int axis = 0; well && axis < field->axes; axis++)
         well = H5DSattach_scale(field->id, states->axes[axes[axis]].id, (unsigned)axis) >= 0;
-    return well && (!asked->about || h5_set_text(field->id, "description", asked->about));
+    return well && (!asked->labels || h5_set_labels(field->id, asked->type, asked->labels)) &&
+           (!asked->about || h5_set_text(field->id, "description", asked->about));
 }
 
 int states_create(const char *path, const struct states_shape *shape, struct states **out, struct error *err)
@@ -123,6 +124,7 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
     states->file = H5Fcreate(states->draft.chars, H5F_ACC_TRUNC, properties, H5P_DEFAULT);
     h5_release(properties);
     if (states->file < 0 || !h5_set_text(states->file, "model", shape->model) ||
+        !h5_set_text(states->file, "settings", shape->settings) ||
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
         !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0))
         return h5_failure(err, "create", path);

@@ -12,10 +12,11 @@ struct states_field {
     const char *name, *about; /* the second may be NULL */
     enum cell_type type;
     enum frame_form form;
+    const char *labels; /* of its values, separated by |, or NULL */
 };
 
 struct states_shape {
-    const char *model;
+    const char *model, *settings;
     uint64_t config, replicate;
     uint32_t last_tick, every; /* ticks 0, every, ... and the last */
     uint64_t width, height, agents, edges;

@@ -42,6 +42,9 @@ static void rule_stats(const double *values, uint32_t tick, const uint32_t *tall
 static const struct automaton_driver automaton_driver = {
     .states = STATES,
     .counted = COUNTED_SET,
+#ifdef STATE_NAMES
+    .state_names = STATE_NAMES,
+#endif
     .neighbours = NEIGHBOURS,
     .boundary = BOUNDARY,
     .update = UPDATE,

@@ -32,7 +32,8 @@ INLINE void lattice_turn_over(struct lattice *lattice)
 
 struct automaton_driver {
     uint32_t states, neighbours, boundary, update, census;
-    uint32_t counted; /* a set of states */
+    uint32_t counted;        /* a set of states */
+    const char *state_names; /* separated by |, or NULL */
 
     /* The model's rules, each filling one number per state or per stat. `neighbours` is by state. */
     void (*transition)(const double *values, int state, const int *neighbours, double *chances);

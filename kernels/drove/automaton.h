@@ -5,6 +5,7 @@
  *
  *   ABOUT       one line of description
  *   STATES      how many states there are, 2 to 16, numbered from 0
+ *   STATE_NAMES what replays call them, as "first|second" (optional)
  *   COUNTED     the state that is counted among a cell's neighbours, or up to 4 with commas between them
  *   NEIGHBOURS  4 or 8
  *   BOUNDARY    TORUS, or BOUNDED: nothing beyond the edge is counted

@@ -2,6 +2,7 @@
 
 enum { EMPTY, TREE, BURNING, BURNT };
 #define STATES 4
+#define STATE_NAMES "empty|tree|burning|burnt"
 #define COUNTED BURNING
 #define NEIGHBOURS 4
 #define BOUNDARY BOUNDED

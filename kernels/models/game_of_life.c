@@ -2,6 +2,7 @@
 
 enum { DEAD, ALIVE };
 #define STATES 2
+#define STATE_NAMES "dead|alive"
 #define COUNTED ALIVE
 #define NEIGHBOURS 8
 #define BOUNDARY TORUS

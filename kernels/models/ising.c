@@ -2,6 +2,7 @@
 
 enum { DOWN, UP };
 #define STATES 2
+#define STATE_NAMES "down|up"
 #define COUNTED UP
 #define NEIGHBOURS 4
 #define BOUNDARY TORUS

@@ -2,6 +2,7 @@
 
 enum { SUSCEPTIBLE, INFECTED, RECOVERED };
 #define STATES 3
+#define STATE_NAMES "susceptible|infected|recovered"
 #define COUNTED INFECTED
 #define NEIGHBOURS 8
 #define BOUNDARY TORUS

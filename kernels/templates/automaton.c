@@ -6,6 +6,7 @@
  * COUNTED may list up to 4, as in TELLING, BORED. `transition` then takes `const int neighbours[STATES]`, by state. */
 enum { UNAWARE, TELLING, BORED };
 #define STATES 3
+#define STATE_NAMES "unaware|telling|bored"
 #define COUNTED TELLING
 #define NEIGHBOURS 8   /* or 4 */
 #define BOUNDARY TORUS /* or BOUNDED */

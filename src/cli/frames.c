@@ -20,7 +20,7 @@ static int add_fields(struct states_field *fields, struct field_list list, enum 
                                            type == FIELD_INT    ? CELL_I32
                                            : type == FIELD_BYTE ? CELL_U8
                                                                 : CELL_REAL,
-                                           form};
+                                           form, NULL};
     }
     return list.count;
 }
@@ -30,12 +30,12 @@ static void describe_store(const struct phased_world *world, struct states_field
 {
     int count = add_fields(fields, world->driver->cells, FRAME_CELLS);
     if (frames_vary(world->model))
-        fields[count++] = (struct states_field){"id", NULL, CELL_I32, FRAME_AGENTS};
+        fields[count++] = (struct states_field){"id", NULL, CELL_I32, FRAME_AGENTS, NULL};
     count += add_fields(fields + count, world->driver->members, FRAME_AGENTS);
     if (world->model->kind == KIND_NETWORK) {
-        fields[count++] = (struct states_field){"from", NULL, CELL_I32, FRAME_EDGES};
-        fields[count++] = (struct states_field){"to", NULL, CELL_I32, FRAME_EDGES};
-        fields[count++] = (struct states_field){"weight", NULL, CELL_REAL, FRAME_EDGES};
+        fields[count++] = (struct states_field){"from", NULL, CELL_I32, FRAME_EDGES, NULL};
+        fields[count++] = (struct states_field){"to", NULL, CELL_I32, FRAME_EDGES, NULL};
+        fields[count++] = (struct states_field){"weight", NULL, CELL_REAL, FRAME_EDGES, NULL};
         shape->edges = graph_read(world->store, NULL);
     }
     shape->field_count = count;
@@ -53,10 +53,11 @@ void frames_describe(struct course *course, struct states_field fields[MOST_FRAM
     if (model_is_phased(model))
         describe_store(phased_of(course->world), fields, shape);
     for (int at = 0; model->kind == KIND_SERIAL && at < model->schema.stat_count; at++)
-        fields[shape->field_count++] =
-            (struct states_field){model->schema.stats[at].name, model->schema.stats[at].help, CELL_REAL, FRAME_NUMBER};
+        fields[shape->field_count++] = (struct states_field){model->schema.stats[at].name, model->schema.stats[at].help,
+                                                             CELL_REAL, FRAME_NUMBER, NULL};
     if (model->kind == KIND_AUTOMATON) {
-        fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS};
+        const struct automaton_driver *driver = model->driver;
+        fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names};
         shape->width = (uint64_t)course->values[AUTOMATON_WIDTH];
         shape->height = (uint64_t)course->values[AUTOMATON_HEIGHT];
     }

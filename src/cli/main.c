@@ -23,7 +23,7 @@ static const struct command_row commands[] = {
      1,
      GROUP_OUTPUT | GROUP_STUDY | GROUP_MACHINE | GROUP_PLACE,
      {.on_all = command_run},
-     "  mpirun -np 2 drove run jobs/examples/sir_sweep.toml --out sir.h5\n"
+     "  mpirun -np 2 --bind-to none drove run jobs/examples/sir_sweep.toml --out sir.h5\n"
      "  drove run sir --vary infection_rate=0.1:0.5:0.1 --steps 200 --reps 8 --out rates.h5\n"
      "  drove run ising --sample lhs:50 --vary temperature=1.5:3.5 --set grid_width=64 --set grid_height=64 \\\n"
      "      --warmup 1000 --series-every 0 --out ising.h5 --resume\n"},

@@ -6,6 +6,7 @@
 #include "cli/option_values.h"
 #include "cli/recorded.h"
 #include "io/results/search.h"
+#include "plan/value.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ struct replay {
     struct states *states;
     struct states_shape shape;
     struct states_field fields[MOST_FRAME_FIELDS];
+    struct text settings;
     /* As recorded. */
     uint64_t run, digest, status;
 };
@@ -74,6 +76,19 @@ static int find_run(struct replay *replay, const struct arguments *arguments, st
     return rc;
 }
 
+/* The values that tell this config from the study's others. */
+static void describe_settings(struct replay *replay)
+{
+    const struct plan *plan = &replay->study->plan;
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        if (!column_varies(&plan->columns[at]))
+            continue;
+        text_printf(&replay->settings, "%s%s = ", replay->settings.length ? ", " : "", plan->columns[at].param.id);
+        value_write(&plan->columns[at].param, replay->course->values[at], &replay->settings);
+    }
+    replay->shape.settings = text_string(&replay->settings);
+}
+
 /* Where agents come and go, the run is made once more beforehand, to find its largest frame. */
 static int choose_shape(struct replay *replay, struct error *err)
 {
@@ -89,38 +104,48 @@ static int choose_shape(struct replay *replay, struct error *err)
     return course_begin(course, replay->run, &started, err);
 }
 
-/* As far as the recorded tick. Gives the outcome there. */
-static int step_through(struct replay *replay, struct outcome **outcome, struct error *err)
+/* As far as the recorded tick. */
+static int step_through(struct replay *replay, enum stop_reason *reason, struct error *err)
 {
     struct course *course = replay->course;
-    enum stop_reason reason = STOP_NONE;
     int rc = 0;
-    for (uint64_t frame = 0; frame < states_frames(&replay->shape) && reason == STOP_NONE && rc == 0; frame++) {
+    for (uint64_t frame = 0; frame < states_frames(&replay->shape) && *reason == STOP_NONE && rc == 0; frame++) {
         uint32_t tick = states_tick(&replay->shape, frame);
-        reason = course_advance(course, tick - course->cursor.tick);
-        rc = reason == STOP_FAULT || course->cursor.tick != tick
+        *reason = course_advance(course, tick - course->cursor.tick);
+        rc = *reason == STOP_FAULT || course->cursor.tick != tick
                  ? 0
                  : frames_write(course, &replay->shape, replay->states, frame, err);
     }
-    /* A step that was in progress when the run crashed is not among its ticks. */
-    if (reason == STOP_NONE && replay->status == STATUS_FAILED)
-        reason = course_advance(course, 1);
-    *outcome = course_end(course, reason == STOP_NONE ? STOP_TIMEOUT : reason, 0);
     return rc;
+}
+
+/* A step that was in progress when the run crashed is not among its ticks, so that is made now. */
+static struct outcome *end_run(const struct replay *replay, enum stop_reason reason)
+{
+    if (reason == STOP_NONE && replay->status == STATUS_FAILED) {
+        if (replay->study->model->kind == KIND_SERIAL)
+            fprintf(stderr, "drove: warning: the run crashed in tick %u, which comes now; a debugger can catch it\n",
+                    replay->shape.last_tick + 1);
+        reason = course_advance(replay->course, 1);
+    }
+    return course_end(replay->course, reason == STOP_NONE ? STOP_TIMEOUT : reason, 0);
+}
+
+static bool can_be_checked(const struct replay *replay)
+{
+    return replay->status == STATUS_OK || replay->status == STATUS_NON_FINITE || replay->digest;
 }
 
 static int judge(const struct replay *replay, const struct outcome *outcome, struct error *err)
 {
-    bool is_whole = replay->status == STATUS_OK || replay->status == STATUS_NON_FINITE;
-    if ((is_whole || replay->digest) &&
-        (outcome->digest != replay->digest || outcome->ticks != replay->shape.last_tick))
+    if (can_be_checked(replay) && (outcome->digest != replay->digest || outcome->ticks != replay->shape.last_tick))
         return error_of_machine(err,
                                 "the replay differs: it has the digest %016" PRIx64 " at tick %" PRId64
                                 ", and the file %016" PRIx64 " at tick %u; the model or an input has changed%s%s",
                                 outcome->digest, outcome->ticks, replay->digest, replay->shape.last_tick,
                                 outcome->status == STATUS_FAILED ? ", and it failed: " : "",
                                 outcome->status == STATUS_FAILED ? outcome->note : "");
-    if (!is_whole && !replay->digest)
+    if (!can_be_checked(replay))
         fprintf(stderr, "drove: warning: the run is recorded as %s, with no digest to check%s%s\n",
                 status_names[replay->status < STATUSES ? replay->status : STATUS_FAILED],
                 outcome->status == STATUS_FAILED ? "; it failed again: " : "",
@@ -128,9 +153,34 @@ static int judge(const struct replay *replay, const struct outcome *outcome, str
     return 0;
 }
 
+static int publish(const struct replay *replay, const char *out, bool replace, struct error *err)
+{
+    int rc = states_publish(replay->states, replace, err);
+    if (rc == 0)
+        printf("replayed to tick %u%s; %s has %s tick%s\n", replay->shape.last_tick,
+               replay->digest ? " with the recorded digest" : "", out,
+               number_as_count(states_frames(&replay->shape)).text, text_plural(states_frames(&replay->shape)));
+    fflush(stdout);
+    return rc;
+}
+
+/* With no digest to wait for, the states are saved before the step that may end this process. */
+static int conclude(const struct replay *replay, enum stop_reason reason, const char *out, bool replace,
+                    struct error *err)
+{
+    int rc = can_be_checked(replay) ? 0 : publish(replay, out, replace, err);
+    if (rc)
+        return rc;
+    struct outcome *outcome = end_run(replay, reason);
+    rc = judge(replay, outcome, err);
+    free(outcome->note);
+    free(outcome);
+    return rc || !can_be_checked(replay) ? rc : publish(replay, out, replace, err);
+}
+
 static int rerun(struct replay *replay, const char *out, bool replace, struct error *err)
 {
-    struct outcome *outcome = NULL;
+    enum stop_reason reason = STOP_NONE;
     bool started;
     if (plan_runs(&replay->study->plan) != replay->results->runs)
         return error_at(err, NOWHERE, "%s does not have the runs that its spec describes", replay->results->path);
@@ -154,18 +204,11 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
         error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s", replay->course->note.text);
         return EXIT_SOME_RUNS;
     }
+    describe_settings(replay);
     rc = choose_shape(replay, err);
     rc = rc ? rc : states_create(out, &replay->shape, &replay->states, err);
-    rc = rc ? rc : step_through(replay, &outcome, err);
-    rc = rc ? rc : judge(replay, outcome, err);
-    rc = rc ? rc : states_publish(replay->states, replace, err);
-    if (rc == 0)
-        printf("replayed to tick %u%s; %s has %s tick%s\n", replay->shape.last_tick,
-               replay->digest ? " with the recorded digest" : "", out,
-               number_as_count(states_frames(&replay->shape)).text, text_plural(states_frames(&replay->shape)));
-    free(outcome ? outcome->note : NULL);
-    free(outcome);
-    return rc;
+    rc = rc ? rc : step_through(replay, &reason, err);
+    return rc ? rc : conclude(replay, reason, out, replace, err);
 }
 
 int command_replay(const struct arguments *arguments, struct error *err)
@@ -179,6 +222,7 @@ int command_replay(const struct arguments *arguments, struct error *err)
             : rerun(&replay, arguments_find(arguments, OPTION_REPLAY_OUT)->value,
                     arguments_find(arguments, OPTION_REPLAY_OVERWRITE), err);
     states_close(replay.states);
+    text_free(&replay.settings);
     course_destroy(replay.course);
     study_destroy(replay.study);
     results_close(replay.results);

@@ -21,6 +21,7 @@
 #include "trace/chrome.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 struct run {
     const struct cohort *cohort;
@@ -244,10 +245,13 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
     if (rc)
         return rc;
     if (stopped) {
-        fprintf(stderr, "stopped early with %s of %s runs saved in %s; to carry on%s:\n  %s%s\n",
-                number_as_count(done).text, number_as_count(runs).text, out,
-                run->cohort->size > 1 ? ", give mpirun or srun" : "",
-                arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
+        fprintf(stderr, "stopped early with %s of %s runs saved in %s; to carry on", number_as_count(done).text,
+                number_as_count(runs).text, out);
+        if (run->settings.resume && getenv("SLURM_JOB_ID"))
+            fputs(", submit the same job again\n", stderr);
+        else
+            fprintf(stderr, "%s:\n  %s%s\n", run->cohort->size > 1 ? ", give mpirun or srun" : "",
+                    arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
         return EXIT_STOPPED;
     }
     if (!run->settings.quiet && run->target.is_finished)

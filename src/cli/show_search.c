@@ -88,6 +88,12 @@ static void print_best(const struct showing *showing)
                            sign * array_real_at(answer->best_objective, place - 1);
     if (is_out_of_order)
         puts("  A config with fewer replicates ranks lower, since it may have been lucky.");
+    for (int at = 0; at < answer->factor_count; at++) {
+        uint64_t end = array_at(answer->best_at_end, (uint64_t)at).bits;
+        if (end == END_LOW || end == END_HIGH)
+            printf("  %s is at the %s end of its range, so a wider one may do better.\n", answer->factors[at]->name,
+                   range_end_names[end]);
+    }
     text_free(&line);
 }
 

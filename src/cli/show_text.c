@@ -30,7 +30,8 @@ static void print_progress(const struct showing *showing)
                    status_names[status]);
     puts(overview->has_summary   ? ""
          : overview->is_finished ? "\nThe summary comes with 'drove merge'."
-                                 : "\nUnfinished. Unless its job is still going, run the same command with --resume.");
+                                 : "\nUnfinished. Unless its job is still going, run the same command with --resume.\n"
+                                   "'drove plot' draws what there is so far.");
 }
 
 static void print_notes(const struct showing *showing)

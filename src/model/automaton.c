@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "model/moves.h"
+#include "plan/value.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -54,6 +55,10 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
                            struct text *warnings, struct error *err)
 {
     const struct automaton_driver *driver = model->driver;
+    const struct param names = {.type = PARAM_CHOICE, .labels = driver->state_names};
+    if (names.labels && value_label_count(&names) != (int)driver->states)
+        return error_at(err, NOWHERE, "the model %s has %u STATES, but %d STATE_NAMES", model->schema.name,
+                        driver->states, value_label_count(&names));
     if (driver->update == TWO_COLOUR && driver->boundary == TORUS && some_side_is_odd(plan))
         text_printf(warnings,
                     "on a torus with an odd side, neighbours across the seam update together, which can make "

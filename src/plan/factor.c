@@ -168,6 +168,18 @@ uint64_t factor_distinct(const struct factor *factor)
                : 0;
 }
 
+const char *const range_end_names[RANGE_ENDS] = {"neither", "low", "high"};
+
+enum range_end factor_end_of(const struct factor *factor, double value)
+{
+    const double fringe = 0.005;
+    if (factor->form == FACTOR_LIST || factor->sd > 0 || factor_distinct(factor) == 1 || factor->min == factor->max)
+        return END_NEITHER;
+    if (factor->min > factor->param->min && value <= factor_at(factor, fringe))
+        return END_LOW;
+    return factor->max < factor->param->max && value >= factor_at(factor, 1 - fringe) ? END_HIGH : END_NEITHER;
+}
+
 /* The least fraction that gives `value` or more. */
 static double fraction_reaching(const struct factor *factor, double value)
 {

@@ -41,6 +41,14 @@ double factor_level(const struct factor *factor, uint64_t level);
  * For a normal span it is the quantile, and a whole number gets the share of the values that round to it. */
 double factor_at(const struct factor *factor, double fraction);
 
+/* Stored in results files. */
+enum range_end { END_NEITHER, END_LOW, END_HIGH, RANGE_ENDS };
+extern const char *const range_end_names[RANGE_ENDS];
+
+/* Whether a value is in the outermost 0.5% of a range, or on its outermost level, where the parameter could go further.
+ */
+enum range_end factor_end_of(const struct factor *factor, double value);
+
 /* How many values factor_at() can give, or 0 for a span of reals. A value that is listed twice counts twice. */
 uint64_t factor_distinct(const struct factor *factor);
 /* The middle of the fractions that give one of those. */

@@ -267,12 +267,22 @@ static void fill(void *state, const struct history *history, int table, double *
     posterior_free(&posterior);
 }
 
+static void warn(const struct search_orders *orders, struct text *warnings)
+{
+    if ((double)orders->space->samples < 2 * orders->settings[POPULATION])
+        text_printf(warnings,
+                    "abc_smc will get little further than the prior; make max_evaluations many times the population, "
+                    "which is %.0f\n",
+                    orders->settings[POPULATION]);
+}
+
 const struct method abc_smc_method = {.name = "abc_smc",
                                       .settings = settings,
                                       .setting_count = COUNT_OF(settings),
                                       .batch_size = 250,
                                       .lookahead = 1,
                                       .samples_posterior = true,
+                                      .warn = warn,
                                       .create = create,
                                       .destroy = destroy,
                                       .propose = propose,

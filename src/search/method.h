@@ -4,6 +4,7 @@
 #ifndef SEARCH_METHOD_H
 #define SEARCH_METHOD_H
 
+#include "base/text.h"
 #include "search/history.h"
 #include "search/luck.h"
 
@@ -46,6 +47,8 @@ struct method {
     /* All but propose may be NULL. This one refuses settings that do not fit together, fills in those whose
      * default depends on the rest, and says whether the search re-evaluates. */
     int (*check)(struct search_orders *orders, struct place place, struct error *err);
+    /* Adds a line for what is allowed, but unlikely to give an answer. */
+    void (*warn)(const struct search_orders *orders, struct text *warnings);
     /* The history, with its orders, outlives the state. */
     void *(*create)(const struct history *history);
     void (*destroy)(void *state);

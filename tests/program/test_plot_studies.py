@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import run
+from harness import drove, run
 from numpy.testing import assert_allclose, assert_array_equal
 from reports import Drawn, band, hdf, page, spans
 
@@ -13,6 +13,7 @@ SPACE = """space = [
   { param = "x0", range = { min = 0.1, max = 10 }, scale = "log" },
   { param = "x1", range = { min = -3, max = 3 } },
   { param = "colour", levels = "all" }]"""
+BETA = 'space = [{{ param = "beta", range = {{ min = {}, max = {} }} }}]'
 OUTBREAK = """model = "compartment_sir"
     set = { population = 200, initial_infected = 3, gamma = 0.5, method = "gillespie" }
     run = { steps = 16, replicates = REPLICATES, stop = "Infected <= 0" }
@@ -114,6 +115,31 @@ def test_a_posterior_is_drawn_by_weight_with_its_fit():
         file["search/particle_weight"][: len(configs)] = [0.75, 0.25, *[0] * (len(configs) - 2)]
     assert_allclose(Drawn().line("fit-infected")[1], [0.75, 0.25] @ held(results)[configs[:2], 0])
     assert page.render(drawn.report).count(b"<figure") == len(drawn.pictures)
+
+
+@pytest.mark.parametrize(("budget", "opening"), [(30, "There is no posterior"), (45, "The only generation is from")])
+def test_the_prior_is_not_passed_off_as_a_posterior(budget, opening):
+    keys = f'algorithm = "abc_smc"\nmax_evaluations = {budget}\nabc_smc.population = 40\n{BETA.format(0.5, 4)}'
+    study(OUTBREAK.replace("REPLICATES", "1") + f"[search]\n{keys}")
+    assert "little further than the prior" in drove("plan s.toml").stderr
+    drawn = Drawn()
+    assert drawn.findings[0].startswith(opening)
+    assert ("posterior" in drawn.names) == ("posterior mean" in drawn.keys("fit-infected")) == (budget > 40)
+
+
+@pytest.mark.parametrize(("low", "high", "end"), [(2, 4, "low"), (0.1, 0.6, "high"), (0.5, 4, "")])
+def test_a_best_fit_at_the_end_of_its_range_is_pointed_out(low, high, end):
+    model = OUTBREAK.replace("REPLICATES", "1").replace("gillespie", "ode")
+    results = study(model + f'[search]\nalgorithm = "cma_es"\nmax_evaluations = 200\n{BETA.format(low, high)}')
+    assert list(results["search/best_at_end"]) == [["", "low", "high"].index(end)]
+    for said in [drove("show out.h5").stdout, " ".join(Drawn().findings)]:
+        assert f"beta is at the {end} end" in said if end else "end of its range" not in said
+
+
+def test_a_fit_says_when_its_series_lacks_observed_ticks():
+    for every, is_coarse in [(2, False), (4, True)]:
+        study(OUTBREAK.replace("REPLICATES", "1") + f"measure = {{ series_every = {every} }}")
+        assert ("lower series_every" in Drawn().notes("fit-infected")) == is_coarse
 
 
 def test_a_sweep_with_data_opens_with_the_fit_of_its_best_config():

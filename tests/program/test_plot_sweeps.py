@@ -95,7 +95,18 @@ def test_one_config_shows_the_spread_of_its_runs_and_where_some_had_ended():
     assert sum(bar.get_height() for bar in bars) == 30
     (ticks, solid), (_, dotted) = (drawn.line("series-recovered", at) for at in (0, 1))
     assert (ticks[np.isfinite(solid)][-1], ticks[-1]) == (results["ticks"].min(), results["ticks"].max())
-    assert dotted[-1] == results["Recovered:final"].flat[results["ticks"].argmax()]
+    assert dotted[-1] == pytest.approx(results["Recovered:final"].mean())
+    assert (np.diff(dotted[np.isfinite(dotted)]) >= 0).all()
+    assert "Dotted: some have ended" in drawn.notes("series-recovered")
+
+
+def test_a_finding_says_how_many_configs_and_runs_have_no_value():
+    values = run(f"sir {size(16)} --steps 30 --reps 9 --vary infection_rate=0,0.03,0.5 --reduce 'Infected:first>=20'")
+    counts = np.isfinite(values["Infected:first>=20"]).sum(axis=1)
+    [finding] = Drawn("out.h5", "Infected:first>=20").findings[:1]
+    assert 0 == counts[0] < counts[1] < 9
+    assert f"; {counts[1]} of 9 runs have a value" in finding
+    assert "no value in 1 of 3 configs" in finding
 
 
 def test_one_run_of_no_steps_is_told_in_words():
@@ -193,7 +204,7 @@ def test_long_series_are_thinned_and_keep_their_last_tick():
 def test_a_long_level_tail_is_left_off_and_declared():
     results = run(f"sir {size(16)} --steps 2000 --set recovery_rate=0.5 --set initial_infected_pct=0.1 --reps 3")
     drawn = Drawn()
-    assert drawn.notes("series-infected") == "It then stays level, up to tick 2,000"
+    assert drawn.notes("series-infected").startswith("It then stays level, up to tick 2,000")
     ticks, infected = drawn.line("series-infected")
     assert len(ticks) < 100
     assert_allclose(infected, results["Infected"][0, :, : len(ticks)].mean(axis=0))
@@ -224,6 +235,7 @@ def test_an_automatons_replay_has_its_states_and_an_animation():
     results, states = replayed(f"sir {size(24, 16)} --steps 6 --set initial_infected_pct=0.1", every=2)
     drawn = Drawn("states.h5")
     assert drawn.names == ["animation", "course-state", "states-state"]
+    assert drawn.keys("course-state") == drawn.keys("states-state") == ["susceptible", "infected", "recovered"]
     assert_array_equal([drawn.image("states-state", at) for at in range(4)], states["state"])
     assert_array_equal(drawn.line("course-state", 1), [states["tick"], results["Infected"][0, 0, ::2]])
     Path("a.gif").write_bytes(drawn.pictures["animation"].as_gif())
@@ -263,9 +275,11 @@ def test_a_network_is_drawn_with_its_edges_and_neighbours_close():
 
 
 def test_a_serial_replay_has_its_stats():
-    run("compartment_sir --steps 40")
+    run("compartment_sir --steps 40 --vary beta=0.5,2")
     drove("replay out.h5 --every 1 --out states.h5")
+    assert "is a replay" in drove("show states.h5", code=2).stderr
     drawn = Drawn("states.h5")
+    assert drawn.findings == ["This config has beta = 0.5."]
     assert drawn.names == ["series-susceptible", "series-infected", "series-recovered"]
     with h5py.File("out.h5") as file:
         assert_array_equal(drawn.line("series-infected")[1], file["Infected"][0, 0])

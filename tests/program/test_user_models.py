@@ -149,6 +149,20 @@ def test_a_list_of_counted_states_is_checked_when_it_is_compiled(counted, messag
     assert f"COUNTED may name {message}" in drove("plan mine.c", code=2).stderr
 
 
+def test_the_replay_of_a_crash_saves_the_ticks_before_it(unruly):
+    found = run("unruly.c --steps 9 --vary fault=none,crash", code=3)
+    done = drove("replay out.h5 --config 1 --every 1 --trust --out states.h5", code=-signal.SIGSEGV)
+    assert "crashed in tick 3" in done.stderr
+    assert list(read("states.h5")["Sum"]) == list(found["Sum"][0, 0, :3])
+    assert not list(Path().glob("*.partial"))
+
+
+def test_states_have_one_name_each():
+    drove("model new automaton mine")
+    Path("mine.c").write_text(Path("mine.c").read_text().replace("|bored", ""))
+    assert "has 3 STATES, but 2 STATE_NAMES" in drove("plan mine.c", code=2).stderr
+
+
 def test_a_crash_or_a_hang_fails_only_its_run(unruly):
     study = "unruly.c --steps 9 --vary fault=none,crash,hang,exit,abort,fail,none --threads 1 --timeout 1"
     found = run(study, code=3)
