@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How busy a search and adaptive replicates keep a job, beside a sweep in which no run waits for another.
 
-Runs are commands that sleep for a lognormal time, so that a small machine can stand in for one with many cores.
+Runs sleep for a lognormal time, so that a small machine can stand in for one with many cores.
 Use is the time slept over the lanes' time, from the first beat to the end of the last commit.
 """
 
@@ -16,15 +16,10 @@ from timing import DEFAULT_DROVE, mpirun, print_table, ratio_of_means
 
 RANKS = 2
 SLEEPER = """
-model = "command"
+model = {model}
 seeds = {{ scheme = "independent", root = {seed} }}
 run = {{ steps = 0, replicates = {replicates} }}
-[command]
-argv = ["perl", "-e", '''srand $ARGV[0]; $z = sqrt(-2 * log(1 - rand)) * cos(6.2832 * rand);
-  $t = {mean_s} * exp({sigma} * ($z - {sigma} / 2)); select undef, undef, undef, $t; print "Slept,Noise\\n$t,$z\\n"''',
-  "{{seed32}}"]
-stats = ["Slept", "Noise"]
-params = {{ x = {{ type = "real", default = 0, min = 0, max = 1 }} }}
+set = {{ mean_s = {mean_s}, sigma = {sigma} }}
 """
 FACTORS = '[{ param = "x", range = { min = 0, max = 1 } }]'
 
@@ -71,9 +66,10 @@ def main() -> None:
     parser.add_argument("--sigma", type=float, default=0.5)
     parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
+    model = json.dumps(str(Path(__file__).resolve().with_name("sleeper.c")))
     rows, baseline = [["study", "use", "of the sweep's"]], None
     for name, (replicates, rest) in studies(options.lanes, options.runs).items():
-        head = {"replicates": replicates, "mean_s": options.mean_s, "sigma": options.sigma}
+        head = {"model": model, "replicates": replicates, "mean_s": options.mean_s, "sigma": options.sigma}
         trials = [
             seconds_of(options.drove, SLEEPER.format(seed=seed, **head) + rest, options.lanes)
             for seed in range(options.seeds)
