@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -42,6 +44,20 @@ int process_start(const struct process_orders *orders, pid_t *child)
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
+}
+
+void process_bring_here(pid_t child)
+{
+    cpu_set_t cpus[8]; /* one holds 1,024, and Linux allows 8,192 */
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", (int)child);
+    DIR *threads = sched_getaffinity(0, sizeof cpus, cpus) ? NULL : opendir(path);
+    if (!threads)
+        return;
+    for (const struct dirent *thread; (thread = readdir(threads));)
+        if (thread->d_name[0] != '.')
+            sched_setaffinity((pid_t)strtol(thread->d_name, NULL, 10), sizeof cpus, cpus);
+    closedir(threads);
 }
 
 int process_wait(pid_t child)

@@ -21,6 +21,9 @@ struct process_orders {
 /* Returns 0 or an errno. */
 int process_start(const struct process_orders *orders, pid_t *child);
 
+/* Put its threads on the calling thread's cores, as if this thread had started it. */
+void process_bring_here(pid_t child);
+
 /* Returns its status, for <sys/wait.h> to read. */
 int process_wait(pid_t child);
 

@@ -60,16 +60,25 @@ static bool must_end(void *state)
     return depot_is_closed(lane->rules->depot) || (lane->rules->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
 }
 
+/* Memory lies on the NUMA node of the thread that first touched it, so a world is made anew. A deputy is too dear to
+ * start again after each wait for runs. */
+static void settle(struct lane *lane)
+{
+    lane->home = task_worker();
+    if (lane->course && lane->course->deputy) {
+        deputy_follow(lane->course->deputy);
+        return;
+    }
+    course_destroy(lane->course);
+    lane->course = course_create(lane->rules->study);
+    course_heed(lane->course, (struct leash){must_end, lane});
+}
+
 static int begin_run(struct lane *lane, uint64_t run, double now, struct error *err)
 {
     bool started;
-    /* Memory lies on the NUMA node of the thread that first touched it. */
-    if (!lane->course || lane->home != task_worker()) {
-        course_destroy(lane->course);
-        lane->course = course_create(lane->rules->study);
-        lane->home = task_worker();
-        course_heed(lane->course, (struct leash){must_end, lane});
-    }
+    if (!lane->course || lane->home != task_worker())
+        settle(lane);
     lane->began = now;
     int rc = course_begin(lane->course, run, &started, err);
     if (rc)

@@ -116,6 +116,12 @@ int deputy_summon(const struct study *study, struct deputy **out, struct error *
     return *err->text ? EXIT_MACHINE : 0;
 }
 
+void deputy_follow(const struct deputy *deputy)
+{
+    if (deputy->child)
+        process_bring_here(deputy->child);
+}
+
 /* A process that the model started may keep the line open after the deputy has died. */
 static bool has_died(const struct deputy *deputy)
 {

@@ -11,10 +11,12 @@
 
 struct deputy;
 
-/* Start one, unless `*out` is still alive. It shares the calling thread's cores, and must not outlive that thread.
- */
+/* Start one, unless `*out` is still alive. It shares the calling thread's cores, and dies with that thread. */
 int deputy_summon(const struct study *study, struct deputy **out, struct error *err);
 void deputy_dismiss(struct deputy *deputy);
+
+/* Have it share the calling thread's cores from now on. */
+void deputy_follow(const struct deputy *deputy);
 
 /* Have it do the run that `outcome` names, and wait. Returns whether it answered, and so filled in the outcome, whose
  * note is then in `note`. If not, it is dead, and only the outcome's stop_reason and ticks have been set. */

@@ -214,6 +214,23 @@ def test_a_lanes_process_serves_run_after_run(unruly):
     assert list(np.floor(sums).ravel()) == list(range(50))
 
 
+def test_a_lanes_process_outlasts_the_waits_between_batches():
+    Path("unruly.c").write_text(UNRULY.replace('"How")', '"How") REAL(x, 0, 0, 1, "Unused")'))
+    Path("search.toml").write_text("""
+        model = "unruly.c"
+        run = { steps = 1 }
+        set = { fault = "static" }
+        [search]
+        algorithm = "genetic"
+        max_evaluations = 80
+        batch_size = 4
+        lookahead = 0
+        objective = { column = "Sum:final" }
+        space = [{ param = "x", range = { min = 0, max = 1 } }]""")
+    is_first_of_its_process = run("search.toml --threads 4")["Sum:final"] < 1
+    assert 1 <= is_first_of_its_process.sum() <= 4
+
+
 @pytest.mark.parametrize(
     ("options", "failed"),
     [

@@ -1,9 +1,12 @@
 #include "tests/unit/unit.h"
 
 #include "base/number.h"
+#include "base/process.h"
 #include "base/ranges.h"
 
 #include <math.h>
+#include <sched.h>
+#include <signal.h>
 
 static void every_double_survives_text(void)
 {
@@ -97,5 +100,27 @@ static void ranges_behave_as_a_set_of_ids(void)
     ranges_free(&ranges);
 }
 
+static void a_child_follows_a_thread_to_each_core(void)
+{
+    cpu_set_t all, one, childs;
+    pid_t child = 0;
+    CU_ASSERT_FATAL(sched_getaffinity(0, sizeof all, &all) == 0);
+    CU_ASSERT_FATAL(process_start(&(struct process_orders){.words = (const char *[]){"sleep", "60", NULL}}, &child) ==
+                    0);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, &all))
+            continue;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        sched_setaffinity(0, sizeof one, &one);
+        process_bring_here(child);
+        CU_ASSERT(sched_getaffinity(child, sizeof childs, &childs) == 0 && CPU_EQUAL(&childs, &one));
+    }
+    sched_setaffinity(0, sizeof all, &all);
+    kill(child, SIGKILL);
+    process_wait(child);
+}
+
 SUITE(base, TEST(every_double_survives_text), TEST(numbers_are_taken_whole_or_refused),
-      TEST(sizes_and_times_have_units), TEST(cut_text_is_still_utf8), TEST(ranges_behave_as_a_set_of_ids));
+      TEST(sizes_and_times_have_units), TEST(cut_text_is_still_utf8), TEST(ranges_behave_as_a_set_of_ids),
+      TEST(a_child_follows_a_thread_to_each_core));
