@@ -162,7 +162,7 @@ def test_too_little_disk_is_found_before_any_run():
 
 def test_help_and_version():
     assert re.fullmatch(r"drove \d+\.\d+\.\d+\n", drove("--version").stdout)
-    assert "mpirun -np 2 drove run" in drove("--help").stdout
+    assert "mpirun -np 2 --bind-to none drove run" in drove("--help").stdout
     assert "Usage" in drove("", code=2).stderr
     for name in ["run", "plan", "models", "show", "export", "plot", "diff"]:
         assert f"drove {name} " in drove(f"{name} --help").stdout.split("Examples:")[1]
