@@ -2,8 +2,9 @@
  * instruction set, with the macros that automaton/driver.c describes. */
 #ifndef __clang__
 /* The first two turn a rule's conditions into forms that cannot be vectorised, and the third spills a lane's senses.
+ * GCC's costs leave out mispredicted branches, so that version 15 would keep the loop over links scalar, and slower.
  * Before version 12, GCC forgets the command line's options here, so those that matter are given again. */
-#pragma GCC optimize("no-tree-pre", "no-thread-jumps", "no-loop-unroll-and-jam")
+#pragma GCC optimize("no-tree-pre", "no-thread-jumps", "no-loop-unroll-and-jam", "vect-cost-model=unlimited")
 #pragma GCC optimize("fp-contract=off", "no-trapping-math", "no-math-errno")
 #endif
 

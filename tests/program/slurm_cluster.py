@@ -67,6 +67,12 @@ def obstacle():
     return f"a private Slurm needs namespaces: {tried.stderr.strip()}" if tried.returncode else None
 
 
+def nodes_within_reach(launcher):
+    """From Open MPI 5 on, the daemons of mpirun refuse loopback, which is all that joins these nodes."""
+    version = re.search(r"\d+", execute(["mpirun", "--version"]).stdout)
+    return NODES[:1] if launcher == "mpirun" and int(version[0]) >= 5 else NODES
+
+
 def without_outer_slurm():
     """The start of a command that drops the settings of any cluster that the tests themselves run on."""
     return ["env", *(f"--unset={name}" for name in os.environ if re.match("SLURM|SBATCH|SRUN|SQUEUE|SCANCEL", name))]

@@ -70,6 +70,8 @@ def sbatch(slurm, script, arguments, options=(), **env):
 def submit(slurm, script, extra="", launcher="mpirun", options=(), **env):
     """Both nodes have this machine's cores, so the workers are few and free to move."""
     arguments = ["my study.toml", "out.h5", *f"--threads 2 --no-pin --save-every 0.05 {extra}".split()]
+    if slurm_cluster.nodes_within_reach(launcher) != slurm_cluster.NODES:
+        options = [*options, "--nodes=1"]
     return sbatch(slurm, script, arguments, options, DROVE_LAUNCHER=launcher, **env)
 
 
@@ -135,7 +137,8 @@ def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(
     job = submit(slurm, "cpu.sbatch", launcher=second, DROVE="", PATH=f"{DROVE.parent}:{os.environ['PATH']}")
     assert "resuming with 1 to do" in expect_end(slurm, job, 0)
     check_as_unbroken()
-    assert [job["hosts"] for job in show("out.h5")["jobs"]] == ["n1 (1), n2 (1)"] * 2
+    for launcher, job in zip([first, second], show("out.h5")["jobs"], strict=True):
+        assert job["hosts"] == ", ".join(f"{node} (1)" for node in slurm_cluster.nodes_within_reach(launcher))
 
 
 @pytest.mark.parametrize("script", ["cpu", "gpu", "requeue"] if FULL else ["cpu"])
