@@ -141,11 +141,13 @@ def test_its_own_files_are_replaced_only_on_request(small, capsys, options):
     assert contents() == first
 
 
-def test_a_file_too_large_for_the_disk_leaves_nothing(small):
+def test_a_file_too_large_for_the_disk_leaves_nothing():
+    """The limit of 24 KiB admits each of the Python sources, which are unpacked first, but not a report with series."""
+    run(SMALL.replace("--series-every 0", "--series-every 1"), "series.h5")
     limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 48; exec "$@"', "sh"]
-    done = execute([*limited, *command(f"plot {small} --out r.html --figures . --format svg")], code=1)
+    done = execute([*limited, *command("plot series.h5 --out r.html --figures . --format svg")], code=1)
     assert "cannot write r.html: File too large" in errors(done)[0]
-    assert files_here() == []
+    assert files_here() == ["series.h5"]
 
 
 def test_missing_packages_are_named_with_ways_to_get_them(small):

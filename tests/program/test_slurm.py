@@ -164,7 +164,8 @@ def test_the_gpu_script_takes_its_gres_and_an_opencl_device_with_pocl_standing_i
     job = submit(slurm, "gpu.sbatch", launcher=launcher)
     expect_end(slurm, job, 0)
     assert "gpu:4" in slurm.facts(job)["TresPerNode"]
-    assert re.match(r"ranks 0-1, each: cpu: .* \+ opencl: ", show("out.h5")["jobs"][0]["devices"])
+    ranks = "ranks 0-1, each" if slurm_cluster.nodes_within_reach(launcher) == slurm_cluster.NODES else "rank 0"
+    assert re.match(rf"{ranks}: cpu: .* \+ opencl: ", show("out.h5")["jobs"][0]["devices"])
     check_as_unbroken()
 
 
