@@ -67,10 +67,13 @@ def obstacle():
     return f"a private Slurm needs namespaces: {tried.stderr.strip()}" if tried.returncode else None
 
 
+def is_open_mpi_5(launcher):
+    return launcher == "mpirun" and int(re.search(r"\d+", execute(["mpirun", "--version"]).stdout)[0]) >= 5
+
+
 def nodes_within_reach(launcher):
     """From Open MPI 5 on, the daemons of mpirun refuse loopback, which is all that joins these nodes."""
-    version = re.search(r"\d+", execute(["mpirun", "--version"]).stdout)
-    return NODES[:1] if launcher == "mpirun" and int(version[0]) >= 5 else NODES
+    return NODES[:1] if is_open_mpi_5(launcher) else NODES
 
 
 def without_outer_slurm():

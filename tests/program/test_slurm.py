@@ -131,7 +131,9 @@ def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(
     stop(slurm, job)
     said = expect_end(slurm, job, 75)
     assert f"{RUNS - 1} of {RUNS} runs saved" in said
-    assert re.search(f"^{first}: ", said, re.MULTILINE)
+    # A launcher speaks up as it passes a signal on, but for the mpirun of Open MPI 5.
+    spoke = set(re.findall("^(mpirun|srun): ", said, re.MULTILINE))
+    assert spoke == (set() if slurm_cluster.is_open_mpi_5(first) else {first})
     assert "ahead of Slurm's limit" in said
     release(LAST)
     job = submit(slurm, "cpu.sbatch", launcher=second, DROVE="", PATH=f"{DROVE.parent}:{os.environ['PATH']}")
