@@ -57,6 +57,13 @@ if(NOT DROVE_DEVICE_CHECK_ONLY)
   pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
 endif()
 
+# Set `result` to the C files in and below some folders, so that a new one needs no line in any list.
+function(drove_sources result)
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
 add_subdirectory(kernels)
 add_subdirectory(src)
 add_subdirectory(io)

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "cli/option_spec.h"
-#include "io/spec.h"
+#include "io/spec/spec.h"
 #include "phased/driver.h"
 #include "run/course.h"
 

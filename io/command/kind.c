@@ -2,7 +2,7 @@
 #include "io/command/command.h"
 
 #include "base/number.h"
-#include "io/csv.h"
+#include "io/text/csv.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "base/process.h"
-#include "io/text_file.h"
+#include "io/text/text_file.h"
 
 #include <dirent.h>
 #include <errno.h>

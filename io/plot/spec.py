@@ -1,4 +1,4 @@
-"""The few things that only the spec can tell. Drove writes it in one fixed form (io/spec_resolved.c)."""
+"""The few things that only the spec can tell. Drove writes it in one fixed form (io/spec/resolved.c)."""
 
 import json
 import re

@@ -5,7 +5,7 @@
 #include "io/results/ledger.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
-#include "io/spec.h"
+#include "io/spec/spec.h"
 #include "measure/summary.h"
 #include "plan/value.h"
 #include "run/outcome.h"

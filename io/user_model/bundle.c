@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "io/text_file.h"
+#include "io/text/text_file.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

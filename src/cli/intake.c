@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "cli/option_spec.h"
-#include "io/spec.h"
-#include "io/toml_tree.h"
+#include "io/spec/spec.h"
+#include "io/text/toml_tree.h"
 #include "io/user_model/bundle.h"
 #include "search/method.h"
 

@@ -2,9 +2,9 @@
 
 #include "io/command/command.h"
 #include "io/results/layout.h"
-#include "io/spec.h"
-#include "io/text_file.h"
-#include "io/toml_tree.h"
+#include "io/spec/spec.h"
+#include "io/text/text_file.h"
+#include "io/text/toml_tree.h"
 #include "io/user_model/bundle.h"
 
 #include <unistd.h>

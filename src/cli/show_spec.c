@@ -2,8 +2,8 @@
 #include "cli/show.h"
 
 #include "base/files.h"
-#include "io/spec.h"
-#include "io/toml_tree.h"
+#include "io/spec/spec.h"
+#include "io/text/toml_tree.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "io/toml_tree.h"
+#include "io/text/toml_tree.h"
 #include "io/user_model/bundle.h"
 
 #include <math.h>

@@ -4,8 +4,8 @@
 #include "cli/option_spec.h"
 #include "cli/option_values.h"
 #include "io/command/command.h"
-#include "io/spec.h"
-#include "io/toml_tree.h"
+#include "io/spec/spec.h"
+#include "io/text/toml_tree.h"
 #include "search/search.h"
 
 #include <math.h>

@@ -2,9 +2,9 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/number.h"
-#include "io/csv.h"
-#include "io/raster.h"
-#include "io/sheet.h"
+#include "io/inputs/raster.h"
+#include "io/inputs/sheet.h"
+#include "io/text/csv.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/number.h"
-#include "io/sheet.h"
+#include "io/inputs/sheet.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Design tables and grids, as people save them. */
 #include "tests/unit/unit.h"
 
-#include "io/csv.h"
-#include "io/text_file.h"
+#include "io/text/csv.h"
+#include "io/text/text_file.h"
 
 #include <iconv.h>
 #include <stdio.h>

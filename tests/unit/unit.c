@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
 #include "base/hash.h"
-#include "io/spec.h"
-#include "io/toml_tree.h"
+#include "io/spec/spec.h"
+#include "io/text/toml_tree.h"
 #include "model/automaton.h"
 
 #include <stdarg.h>

@@ -1,0 +1,36 @@
+/* Reading the inputs of grid, agent and network models. Each function fills input->sheet from input->text, with memory
+ * from `arena`. Doubts go to `warnings`, a line each. Every number is finite, and fits its field's type. */
+#ifndef IO_INPUTS_SHEET_H
+#define IO_INPUTS_SHEET_H
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "model/input.h"
+
+struct sheet_orders {
+    const struct state_field *fields;
+    int field_count;
+    struct arena *arena;
+    struct text *warnings;
+};
+
+/* A value of the one field for each cell, row y = 0 first. An int or byte field may also be given as a picture,
+ * as in io/inputs/raster.h. That alone can set input->raster.is_pattern, and a pattern with no live cell has no rows. */
+int sheet_read_raster(struct input *input, const struct sheet_orders *orders, struct error *err);
+
+/* The same table as an automaton's states, from 0 to below `states`. This one fills input->raster. */
+int sheet_read_states(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err);
+
+/* A row for each agent or node, and a column for each field in the model's order, which is 0 unless `given`. */
+int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err);
+
+/* A row of EDGE_COLUMNS for each edge, sorted by its ends, with no loop and no ordered pair twice. A weight fits a
+ * float, and is 1 unless the file gives it. `given` is 1 if it does. No fields are used. There are no rows if every
+ * edge is a loop. */
+int sheet_read_edges(struct input *input, const struct sheet_orders *orders, struct error *err);
+
+/* A row for each listed tick, in ascending order: the tick, and then each field in the model's order. A value that the
+ * file leaves out is the one in the row before, or else the field's preset. */
+int sheet_read_table(struct input *input, const struct sheet_orders *orders, struct error *err);
+
+#endif

@@ -1,0 +1,79 @@
+#include "io/inputs/sheet_caption.h"
+
+#include "base/number.h"
+#include "io/text/headings.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* What programs write where a number is missing or not finite. */
+static bool is_failed_number(const char *cell)
+{
+    static const char *const words[] = {"NA", "N/A", "<NA>", "NaN", "inf", "infinity", "null", "none", "?", ""};
+    return *cell == '#' || headings_match(NAMES_OF(words), cell + (*cell == '-' || *cell == '+')) >= 0;
+}
+
+static bool is_value(const char *cell)
+{
+    return !cell[strspn(cell, "+-.,0123456789eE")] ? !isalpha((unsigned char)*cell)
+                                                   : rows_is_truth(cell) || is_failed_number(cell);
+}
+
+/* Whether the cells from `first` on are one prefix with numbers that count from 0 or 1. Gives the prefix's length. */
+static bool counts_up(const struct csv *csv, int first, size_t *prefix)
+{
+    uint64_t start, number;
+    if (first >= csv->count)
+        return false;
+    const char *model = csv->cells[first];
+    *prefix = strcspn(model, "0123456789+-., ");
+    if (!number_parse_count(model + *prefix, &start) || start > 1)
+        return false;
+    for (int at = first; at < csv->count; at++)
+        if (strncmp(csv->cells[at], model, *prefix) != 0 || !number_parse_count(csv->cells[at] + *prefix, &number) ||
+            number != start++)
+            return false;
+    return true;
+}
+
+bool caption_take(struct caption *caption, const struct sheet_rows *rows)
+{
+    static const char *const corners[] = {"id", "index", "row", "y"};
+    const struct csv *csv = &rows->csv;
+    int first_filled = 0, numbers = 0;
+    size_t prefix = 0;
+    if (csv->count == 0)
+        return false;
+    while (!*csv->cells[first_filled])
+        first_filled++;
+    bool has_corner = headings_is_index(csv->cells[0]) || headings_match(NAMES_OF(corners), csv->cells[0]) >= 0;
+    bool is_serial = counts_up(csv, 0, &prefix) && prefix;
+    bool is_serial_after_corner = !is_serial && counts_up(csv, 1, &prefix) &&
+                                  (has_corner || (prefix && csv->count > 2 && !is_value(csv->cells[0])));
+    is_serial |= is_serial_after_corner;
+    if (!is_serial && is_value(csv->cells[first_filled]))
+        return false;
+    for (int at = first_filled; at < csv->count; at++)
+        numbers += is_value(csv->cells[at]) || strspn(csv->cells[at], "+-.0123456789");
+    *caption = (struct caption){.line = csv->place.line,
+                                .count = csv->count,
+                                .word = csv->cells[first_filled],
+                                .has_index = is_serial_after_corner || (has_corner && csv->count > 1),
+                                .is_serial = is_serial,
+                                .is_like_data = !is_serial && numbers > 0};
+    return true;
+}
+
+int caption_align(const struct caption *caption, const struct sheet_rows *rows, int *skipped)
+{
+    const struct csv *csv = &rows->csv;
+    /* R's write.table() puts a row name first, under no heading, and unless told otherwise quotes it alone. */
+    bool is_quoted_alone = csv->starts_quoted && csv->quoted_count == 1 && csv->count > 1;
+    bool is_under_nothing = caption->is_serial && !caption->has_index && csv->count == caption->count + 1;
+    bool has_row_name = (is_quoted_alone || is_under_nothing) && strcmp(csv->cells[0], "1") == 0;
+    *skipped = has_row_name || (caption->has_index && csv->count == caption->count);
+    if (caption->is_serial && csv->count != caption->count && !(is_under_nothing && has_row_name))
+        return error_at(rows->err, csv->place, "this row has %d cell%s, but line %d has headings for %d", csv->count,
+                        text_plural((unsigned)csv->count), caption->line, caption->count);
+    return 0;
+}

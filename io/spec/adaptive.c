@@ -1,0 +1,49 @@
+/* The [adaptive] table, read and written. */
+#include "io/spec/spec.h"
+
+#include "base/number.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+enum { DEFAULT_MIN_REPLICATES = 10 };
+
+int spec_read_adaptive(const struct node *root, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"column", "half_width", "relative_half_width", "min_replicates"};
+    const struct node *table = node_child(root, "adaptive");
+    struct precision *precision = &study->precision;
+    if (!table)
+        return 0;
+    if (node_child(root, "search"))
+        return error_at(err, table->place,
+                        "a search gives each candidate all its replicates, so it cannot have [adaptive]");
+    precision->min_replicates = DEFAULT_MIN_REPLICATES;
+    int rc = node_expect_keys(table, NAMES_OF(keys), err);
+    rc = rc ? rc : spec_read_column(table, study, &precision->reducer, err);
+    rc = rc ? rc : node_real(node_child(table, "half_width"), 0, DBL_MAX, &precision->half_width, err);
+    rc = rc ? rc : node_real(node_child(table, "relative_half_width"), 0, 1, &precision->relative_half_width, err);
+    rc = rc ? rc : node_count(node_child(table, "min_replicates"), 2, MAX_REPLICATES, &precision->min_replicates, err);
+    if (rc == 0 && precision->half_width == 0 && precision->relative_half_width == 0)
+        return error_at(
+            err, table->place,
+            "[adaptive] needs a half_width above 0, or a relative_half_width such as 0.05 for 5%% of the mean");
+    if (rc == 0 && study->plan.replicates < precision->min_replicates)
+        return error_at(
+            err, table->place,
+            "replicates under [run] is the most that a config gets, so it must be at least min_replicates, %" PRIu64
+            ", and not %" PRIu64,
+            precision->min_replicates, study->plan.replicates);
+    return rc;
+}
+
+void spec_write_adaptive(const struct precision *precision, struct text *out)
+{
+    if (!precision->reducer)
+        return;
+    text_puts(out, "\n[adaptive]\ncolumn = ");
+    text_quote(out, precision->reducer->name);
+    text_printf(out, "\nhalf_width = %s\nrelative_half_width = %s\nmin_replicates = %" PRIu64 "\n",
+                number_text(precision->half_width).text, number_text(precision->relative_half_width).text,
+                precision->min_replicates);
+}

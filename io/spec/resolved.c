@@ -1,0 +1,130 @@
+/* A study as a spec again, with every default spelled out and nothing that cannot change a result.
+ * Other ranks load this text, the results file keeps it, and --resume compares it, so its form must stay as it is. */
+#include "io/spec/spec.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "io/command/command.h"
+#include "plan/value.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* TOML's integers are signed. */
+void spec_write_seed(const char *key, uint64_t seed, struct text *out)
+{
+    const char *quote = seed > INT64_MAX ? "\"" : "";
+    text_printf(out, "%s = %s%" PRIu64 "%s\n", key, quote, seed, quote);
+}
+
+static const char *action_name(const struct param *tick)
+{
+    return tick->id + strlen(ACTION_PREFIX);
+}
+
+/* The hash is of what was read, so a file that is saved in another way is the same input. */
+static void write_input(const char *name, const struct input *input, struct text *out)
+{
+    const struct raster *raster = &input->raster;
+    const struct sheet *sheet = &input->sheet;
+    text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # ", name, name);
+    if (sheet->numbers)
+        text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", sheet->width, sheet->height,
+                    hash_bytes(sheet->given, sheet->numbers, sizeof(double) * sheet->width * sheet->height));
+    else
+        text_printf(out, "%u by %u cells with the hash %016" PRIx64 "\n", raster->width, raster->height,
+                    hash_bytes(raster->width, raster->cells, (size_t)raster->width * raster->height));
+}
+
+static void write_settings(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    text_puts(out, "\n[set]\n");
+    for (const struct column *column = plan->columns; column < plan->columns + plan->param_count; column++) {
+        if (!column->fixed_is_used)
+            continue;
+        text_printf(out, "%s = ", column->param.id);
+        value_write_literal(&column->param, column->fixed, out);
+        text_puts(out, "\n");
+    }
+    text_puts(out, "\n[inputs]\n");
+    for (int at = 0; at < study->model->schema.input_count; at++) {
+        if (study->inputs[at].path)
+            write_input(study->model->schema.inputs[at].name, &study->inputs[at], out);
+    }
+}
+
+static void write_measure(const struct study *study, struct text *out)
+{
+    const struct measure *measure = &study->measure;
+    const struct named *stats = study->model->schema.stats;
+    text_printf(out, "\n[run]\nsteps = %u\nwarmup = %u\nreplicates = %" PRIu64 "\n",
+                measure->last_tick - measure->warmup, measure->warmup, study->plan.replicates);
+    if (measure->stop.set) {
+        struct text condition = {0};
+        text_printf(&condition, "%s %s %s", stats[measure->stop.stat].name, condition_sign(measure->stop.condition),
+                    number_text(measure->stop.condition.threshold).text);
+        text_puts(out, "stop = { condition = ");
+        text_quote(out, condition.chars);
+        text_printf(out, ", min_tick = %u }\n", measure->stop.min_tick);
+        text_free(&condition);
+    }
+    text_printf(out, "\n[measure]\nstats_every = %u\nseries_every = %u\ndefault_reducers = false\nreducers = [\n",
+                measure->stats_every, measure->series_every);
+    for (const struct reducer *at = measure->reducers + measure_first_fold(measure);
+         at < measure->reducers + measure->reducer_count; at++) {
+        text_puts(out, "  { column = ");
+        text_quote(out, stats[at->stat].name);
+        text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
+    }
+    text_puts(out, "]\n");
+}
+
+static void write_actions(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    for (int at = 0; at < plan->firing_count; at++) {
+        const struct column *tick = &plan->columns[plan->param_count + at];
+        text_printf(out,
+                    "\n[[action]]\nid = \"%s\"\nname = ", study->model->schema.actions[plan->firings[at].action].name);
+        text_quote(out, action_name(&tick->param));
+        text_printf(out, "\ntick = %.0f\n", tick->fixed);
+    }
+}
+
+/* A table's columns are written as the zip that they amount to. */
+static void write_block(const struct plan *plan, const struct block *block, struct text *out)
+{
+    text_printf(out, "\n[[block]]\ndesign = \"%s\"\n", block->design->from_table ? "zip" : block->design->name);
+    if (block->design->sampled)
+        text_printf(out, "samples = %" PRIu64 "\n", block->samples);
+    if (design_is_seeded(block->design))
+        spec_write_seed("design_seed", block->seed, out);
+    if (block->design->analysis == ANALYSIS_MORRIS)
+        text_printf(out, "levels = %" PRIu64 "\n", block->grid_levels);
+    spec_write_factors(plan, "factors", block, out);
+}
+
+void spec_write_resolved(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    const struct catalogue_entry *entry = study->entry;
+    if (study->bundle.length)
+        text_printf(out, "model = \"%s.c\" # with the hash %016" PRIx64 "\n", entry->name,
+                    hash_bytes(0, entry->source, strlen(entry->source)));
+    else
+        text_printf(out, "model = \"%s\"\n", entry->name);
+    if (study->model->kind == KIND_COMMAND)
+        command_write(study, out);
+    write_settings(study, out);
+    write_measure(study, out);
+    spec_write_observed(study, out);
+    text_printf(out, "\n[seeds]\nscheme = \"%s\"\n", plan->independent_seeds ? "independent" : "common");
+    spec_write_seed("root", plan->root_seed, out);
+    spec_write_adaptive(&study->precision, out);
+    write_actions(study, out);
+    if (study->search.method)
+        spec_write_search(study, out);
+    for (int at = 0; at < plan->block_count && !study->search.method; at++)
+        write_block(plan, &plan->blocks[at], out);
+}

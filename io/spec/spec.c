@@ -1,0 +1,264 @@
+#include "io/spec/spec.h"
+
+#include "base/files.h"
+#include "base/number.h"
+#include "io/command/command.h"
+#include "io/text/text_file.h"
+#include "io/user_model/bundle.h"
+#include "plan/value.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int locate(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                  struct error *err)
+{
+    const char *slash = source->path ? strrchr(source->path, '/') : NULL;
+    *path = node ? node->text : source->path;
+    if (node && slash && node->text[0] != '/')
+        *path = arena_printf(arena, "%.*s/%s", (int)(slash - source->path), source->path, node->text);
+    if (source->out && *path && file_is_same(*path, source->out))
+        return error_at(err, node ? node->place : NOWHERE, "--out names %s, which this study reads", *path);
+    return 0;
+}
+
+int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                   char **text, struct error *err)
+{
+    int rc = locate(source, node, arena, path, err);
+    return rc ? rc : text_file_read(*path, node ? node->place : NOWHERE, arena, text, err);
+}
+
+int spec_read_table_text(const struct spec_source *source, const struct node *table, const char *what,
+                         struct arena *arena, char **text, struct place *start, struct error *err)
+{
+    const struct node *file = node_child(table, "file"), *inline_text = node_child(table, "table_text");
+    const struct node *given = file ? file : inline_text;
+    if (!given || (file && inline_text))
+        return error_at(err, table->place, "%s needs either file or table_text", what);
+    if (file && source->kept_inputs)
+        return error_at(err, file->place, "a resolved spec holds its tables, and cannot name a file of one");
+    *start = (struct place){NULL, 1};
+    int rc = node_expect(given, NODE_VALUE, err);
+    if (rc || file)
+        return rc ? rc : spec_read_file(source, file, arena, &start->source, text, err);
+    *text = arena_printf(arena, "%s", given->text);
+    /* Counted back from the end, since TOML drops a line break after the opening quotes. */
+    *start = (struct place){given->place.source, given->last_line};
+    for (const char *at = *text; *at && start->line > given->place.line; at++)
+        start->line -= *at == '\n';
+    return 0;
+}
+
+/* A real setting in the wrong table, or under its option's name, is not helped by the nearest spelling. */
+static int check_strays(const struct node *table, struct error *err)
+{
+    static const struct {
+        const char *written, *home, *key;
+    } settings[] = {{"steps", "run", "steps"},
+                    {"warmup", "run", "warmup"},
+                    {"replicates", "run", "replicates"},
+                    {"reps", "run", "replicates"},
+                    {"stop", "run", "stop"},
+                    {"timeout", "run", "timeout_s"},
+                    {"seed", "seeds", "root"},
+                    {"stats_every", "measure", "stats_every"},
+                    {"series_every", "measure", "series_every"},
+                    {"threads", "execution", "concurrent"}};
+    for (int at = 0; table && at < COUNT_OF(settings); at++) {
+        const struct node *node = node_child(table, settings[at].written);
+        if (node && (strcmp(table->key, settings[at].home) != 0 || strcmp(node->key, settings[at].key) != 0))
+            return error_at(err, node->place, "unknown key '%s'; did you mean '%s' under [%s]?", node->key,
+                            settings[at].key, settings[at].home);
+    }
+    return 0;
+}
+
+static int read_user_model(const struct spec_source *source, const struct node *model, struct study *study,
+                           struct error *err)
+{
+    struct compilation how = {.place = model->place, .isas = 1U << source->isa | source->other_isas};
+    int rc = 0;
+    if (!source->kept_inputs && (rc = locate(source, model, &study->arena, &how.path, err)) == 0)
+        rc = bundle_from_file(how, &study->bundle, err);
+    return rc ? rc : bundle_open(study, source->isa, model->place, err);
+}
+
+static int read_command(const struct spec_source *source, struct study *study, struct error *err)
+{
+    if (!source->kept_inputs) {
+        const char *slash = source->path ? strrchr(source->path, '/') : NULL;
+        const char *given =
+            slash ? arena_printf(&study->arena, "%.*s/", (int)(slash - source->path), source->path) : ".";
+        char *folder = realpath(given, NULL);
+        study->folder = arena_printf(&study->arena, "%s", folder ? folder : given);
+        free(folder);
+    }
+    int rc = command_read(source->root, study, err);
+    return rc || source->kept_inputs
+               ? rc
+               : command_check_program(study, node_child(node_child(source->root, "command"), "argv")->place, err);
+}
+
+static int read_model(const struct spec_source *source, struct study *study, struct error *err)
+{
+    const struct node *model, *command = node_child(source->root, "command");
+    int rc = node_require(source->root, "model", &model, err);
+    if (rc)
+        return rc;
+    if (strcmp(model->text, COMMAND_MODEL) == 0)
+        rc = read_command(source, study, err);
+    else if (command)
+        rc = error_at(err, command->place, "[command] needs model = \"command\"");
+    else if (strpbrk(model->text, "./"))
+        rc = read_user_model(source, model, study, err);
+    else if ((rc = catalogue_find(model->text, model->place, &study->entry, err)) == 0)
+        study->model = study->entry->builds[source->isa];
+    if (rc == 0)
+        plan_init(&study->plan, &study->model->schema);
+    return rc;
+}
+
+static int read_set(const struct node *set, struct plan *plan, struct error *err)
+{
+    int rc = node_expect(set, NODE_TABLE, err), index;
+    for (const struct node *node = set ? set->first : NULL; node && rc == 0; node = node->next) {
+        rc = names_require(NAMES(plan->columns, plan->param_count), node->key, "parameter", node->place, &index, err);
+        if (rc == 0 && node->kind == NODE_ARRAY)
+            rc = error_at(err, node->place, "[set] gives %s one value; to try several, make it a factor of a [[block]]",
+                          node->key);
+        rc = rc ? rc : node_expect(node, NODE_VALUE, err);
+        if (rc == 0)
+            rc = value_parse(&plan->columns[index].param, node->text, node->place, &plan->columns[index].fixed, err);
+    }
+    return rc;
+}
+
+static int read_run(const struct node *run, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"steps", "warmup", "replicates", "timeout_s", "stop"};
+    const struct node *timeout = node_child(run, "timeout_s"), *warmup_node = node_child(run, "warmup");
+    uint64_t steps = 1000, warmup = 0;
+    int rc = node_expect_keys(run, NAMES_OF(keys), err);
+    rc = rc ? rc : node_count(node_child(run, "steps"), 0, MAX_TICK, &steps, err);
+    rc = rc ? rc : node_count(warmup_node, 0, MAX_TICK, &warmup, err);
+    if (rc == 0 && warmup_node && warmup + steps > MAX_TICK)
+        rc = error_at(err, warmup_node->place, "warmup plus steps must be at most %d", MAX_TICK);
+    rc = rc ? rc : node_count(node_child(run, "replicates"), 1, MAX_REPLICATES, &study->plan.replicates, err);
+    rc = rc ? rc : node_expect(timeout, NODE_VALUE, err);
+    double *timeout_s = &study->limits.timeout_s;
+    if (rc == 0 && timeout && !(number_parse_time(timeout->text, timeout_s) && *timeout_s > 0))
+        rc = error_at(err, timeout->place, "timeout_s must be a number of seconds above 0, not '%.80s'", timeout->text);
+    study->measure.warmup = (uint32_t)warmup;
+    study->measure.last_tick = (uint32_t)(warmup + steps);
+    return rc;
+}
+
+static int read_seeds(const struct node *seeds, struct plan *plan, struct error *err)
+{
+    static const char *const keys[] = {"root", "scheme"}, *const schemes[] = {"common", "independent"};
+    int scheme = 0, rc = node_expect_keys(seeds, NAMES_OF(keys), err);
+    rc = rc ? rc : node_count(node_child(seeds, "root"), 0, UINT64_MAX, &plan->root_seed, err);
+    rc = rc ? rc : node_choice(node_child(seeds, "scheme"), NAMES_OF(schemes), &scheme, err);
+    plan->independent_seeds = scheme == 1;
+    return rc;
+}
+
+static int read_action(const struct node *action, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"id", "name", "tick"};
+    const struct schema *schema = &study->model->schema;
+    struct plan *plan = &study->plan;
+    const struct node *id = NULL, *tick = NULL, *name = node_child(action, "name");
+    int index = 0, rc = node_expect_keys(action, NAMES_OF(keys), err);
+    rc = rc ? rc : node_require(action, "id", &id, err);
+    rc = rc ? rc
+            : names_require(NAMES(schema->actions, schema->action_count), id->text, "action", id->place, &index, err);
+    rc = rc ? rc : node_require(action, "tick", &tick, err);
+    rc = rc ? rc : node_expect(name, NODE_VALUE, err);
+    if (rc)
+        return rc;
+    name = name ? name : id;
+    /* The name becomes a dataset's, and an entry in a blank-separated list of coordinates. */
+    if (!*name->text || strpbrk(name->text, "/ \t\n\r") || strlen(name->text) > 100)
+        return error_at(err, name->place, "an action's name needs 1 to 100 characters, and no blank or /");
+    const char *column_name = arena_printf(&study->arena, ACTION_PREFIX "%s", name->text);
+    if ((rc = plan_add_firing(plan, index, column_name, name->place, err)))
+        return rc;
+    struct column *column = &plan->columns[plan_column_count(plan) - 1];
+    return value_parse(&column->param, tick->text, tick->place, &column->fixed, err);
+}
+
+static int read_actions(const struct node *actions, struct study *study, struct error *err)
+{
+    int rc = node_expect(actions, NODE_ARRAY, err);
+    for (const struct node *action = actions ? actions->first : NULL; action && rc == 0; action = action->next)
+        rc = read_action(action, study, err);
+    return rc;
+}
+
+static int read_size(const struct node *node, uint64_t *bytes, struct error *err)
+{
+    int rc = node_expect(node, NODE_VALUE, err);
+    if (rc == 0 && node && !(number_parse_size(node->text, bytes) && *bytes > 0))
+        rc = error_at(err, node->place, "%s must be a size such as \"512M\" or \"4G\", not '%.80s'", node->key,
+                      node->text);
+    return rc;
+}
+
+static int read_execution(const struct node *execution, struct limits *limits, struct error *err)
+{
+    static const char *const keys[] = {"concurrent", "memory", "gpu_memory"};
+    const struct node *concurrent = node_child(execution, "concurrent");
+    int rc = node_expect_keys(execution, NAMES_OF(keys), err);
+    if (rc == 0 && concurrent && strcmp(concurrent->text, "auto") != 0)
+        rc = node_count(concurrent, 1, MAX_CONCURRENT, &limits->concurrent, err);
+    rc = rc ? rc : read_size(node_child(execution, "memory"), &limits->memory, err);
+    return rc ? rc : read_size(node_child(execution, "gpu_memory"), &limits->gpu_memory, err);
+}
+
+static void warn_of_idle_settings(const struct node *set, struct study *study)
+{
+    const struct plan *plan = &study->plan;
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        const struct column *column = &plan->columns[at];
+        if (!column->fixed_is_used && node_child(set, column->param.id))
+            text_printf(&study->warnings, "%s is varied, so the value that is set for it is never used\n",
+                        column->param.id);
+        if (at >= plan->param_count && column->high > study->measure.last_tick)
+            text_printf(&study->warnings, "%s at tick %.0f is past the last tick, %u, and will not fire there\n",
+                        column->param.id, column->high, study->measure.last_tick);
+    }
+}
+
+int spec_read(const struct spec_source *source, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"model", "set",       "inputs",  "run",    "measure",  "seeds",   "action",
+                                       "block", "execution", "command", "search", "observed", "adaptive"};
+    const struct node *root = source->root;
+    static const char *const sections[] = {"run", "measure", "seeds", "execution"};
+    int rc = check_strays(root, err);
+    for (int at = 0; at < COUNT_OF(sections) && rc == 0; at++)
+        rc = check_strays(node_child(root, sections[at]), err);
+    rc = rc ? rc : node_expect_keys(root, NAMES_OF(keys), err);
+    rc = rc ? rc : read_model(source, study, err);
+    rc = rc ? rc : spec_read_inputs(source, study, err);
+    rc = rc ? rc : read_set(node_child(root, "set"), &study->plan, err);
+    rc = rc ? rc : read_run(node_child(root, "run"), study, err);
+    rc = rc ? rc : spec_read_measure(root, study, err);
+    rc = rc ? rc : spec_read_observed(source, study, err);
+    rc = rc ? rc : read_seeds(node_child(root, "seeds"), &study->plan, err);
+    rc = rc ? rc : read_actions(node_child(root, "action"), study, err);
+    if (rc == 0)
+        rc = node_child(root, "search") ? spec_read_search(root, study, err) : spec_read_blocks(source, study, err);
+    rc = rc ? rc : spec_read_adaptive(root, study, err);
+    rc = rc ? rc : read_execution(node_child(root, "execution"), &study->limits, err);
+    rc = rc ? rc : plan_finish(&study->plan, err);
+    if (rc == 0 && kind_of(study->model)->check)
+        rc = kind_of(study->model)->check(study->model, &study->plan, study->inputs, &study->warnings, err);
+    if (rc)
+        return rc;
+    warn_of_idle_settings(node_child(root, "set"), study);
+    spec_write_resolved(study, &study->resolved);
+    return 0;
+}

@@ -1,0 +1,59 @@
+/* From a spec to a study, and back. docs/spec.md lists the keys. */
+#ifndef IO_SPEC_SPEC_H
+#define IO_SPEC_SPEC_H
+
+#include "base/tree.h"
+#include "run/study.h"
+
+struct kept_input {
+    const char *name, *text;
+};
+
+struct spec_source {
+    const struct node *root;
+    const char *path; /* of the spec file, which other paths are relative to; NULL for options */
+    const char *out;  /* a file that is about to be written and so may not be read, or NULL */
+    enum isa isa;
+    unsigned other_isas; /* a bit for each that a user's model must also be compiled for */
+    /* If set, the inputs are taken from this list, which ends in a blank, and no file is opened. The study then has its
+     * folder already, and its bundle if the model is a user's. */
+    const struct kept_input *kept_inputs;
+};
+
+/* Fill a zeroed study, in whose arena the tree lives. Destroy the study whether or not this fails. */
+int spec_read(const struct spec_source *source, struct study *study, struct error *err);
+
+/* Read a file that `node` names, or the spec itself if that is NULL, and give the path that was used. */
+int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                   char **text, struct error *err);
+
+/* The CSV that `table` has under exactly one of the keys file and table_text, and where its first line is. `what` names
+ * the table in errors. */
+int spec_read_table_text(const struct spec_source *source, const struct node *table, const char *what,
+                         struct arena *arena, char **text, struct place *start, struct error *err);
+
+/* A vector's bare name means its length. */
+int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err);
+
+/* The parts of spec_read() that have files of their own. */
+int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
+int spec_read_measure(const struct node *root, struct study *study, struct error *err);
+int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err);
+void spec_write_observed(const struct study *study, struct text *out);
+int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
+int spec_read_factors(const struct node *factors, struct block *block, struct study *study, struct error *err);
+int spec_read_search(const struct node *root, struct study *study, struct error *err);
+int spec_read_adaptive(const struct node *root, struct study *study, struct error *err);
+/* The reducer that a table's `column` names. It is added to the study's if it is not among them. */
+int spec_read_column(const struct node *table, struct study *study, const struct reducer **reducer, struct error *err);
+
+void spec_write_seed(const char *key, uint64_t seed, struct text *out);
+void spec_write_factors(const struct plan *plan, const char *key, const struct block *block, struct text *out);
+void spec_write_search(const struct study *study, struct text *out);
+void spec_write_adaptive(const struct precision *precision, struct text *out);
+void spec_write_resolved(const struct study *study, struct text *out);
+
+/* What an input is called in the resolved spec and under provenance/. */
+#define INPUT_PREFIX "input."
+
+#endif
