@@ -47,7 +47,7 @@ class States:
             raise file.damaged("it has no ticks")
         axes = ("tick", "x", "y", "agent") if file.has("y") and len(file.shape("y")) == 1 else ("tick", "agent")
         paths = [name for name in file.datasets("/") if name not in axes or len(file.shape(name)) > 1]
-        paths += [f"layers/{name}" for name in file.datasets("layers") if name not in ("x", "y")]
+        paths += [f"layers/{name}" for name in file.datasets("layers") if name not in ("tick", "x", "y")]
         shapes = {path: file.shape(path) for path in paths if file.shape(path)[:1] == (self.total_frames,)}
         self.stats, self.members, self.cells = ([p for p in shapes if len(shapes[p]) == n] for n in (1, 2, 3))
         self.is_network = file.has("edges")

@@ -27,7 +27,7 @@ struct states {
     struct states_shape shape;
     hid_t file;
     hid_t groups[FRAME_FORMS]; /* the file itself, or a group that is open */
-    struct array axes[AXES], *fields;
+    struct array axes[FRAME_FORMS][AXES], *fields;
 };
 
 static bool create_array(const struct states *states, hid_t group, struct array *array, const char *name,
@@ -45,7 +45,7 @@ static bool create_array(const struct states *states, hid_t group, struct array 
     return array->id >= 0;
 }
 
-static int add_axis(struct states *states, hid_t group, enum axis which, struct error *err)
+static int add_axis(struct states *states, enum frame_form form, enum axis which, struct error *err)
 {
     static const char *const names[AXES] = {"tick", "y", "x", "agent", "edge"};
     const struct states_shape *shape = &states->shape;
@@ -53,9 +53,9 @@ static int add_axis(struct states *states, hid_t group, enum axis which, struct 
     const char *name = names[which];
     uint64_t length = lengths[which];
     bool is_tick = which == AXIS_TICK;
-    struct array *axis = &states->axes[which];
+    struct array *axis = &states->axes[form][which];
     *axis = (struct array){.type = CELL_I64, .axes = 1, .lengths = {length}};
-    int rc = create_array(states, group, axis, name, H5P_DEFAULT) && H5DSset_scale(axis->id, name) >= 0
+    int rc = create_array(states, states->groups[form], axis, name, H5P_DEFAULT) && H5DSset_scale(axis->id, name) >= 0
                  ? 0
                  : h5_failure(err, "write", states->path);
     for (uint64_t first = 0; first < length && rc == 0; first += ARRAY_CHUNK) {
@@ -67,7 +67,8 @@ static int add_axis(struct states *states, hid_t group, enum axis which, struct 
     return rc;
 }
 
-/* Cells that lie under agents have a group of their own, since both have an x and a y. */
+/* Cells that lie under agents have a group of their own, since both have an x and a y. Each group has the ticks
+ * again, since xarray looks for coordinates only in the group that it opens. */
 static int add_form(struct states *states, enum frame_form form, struct error *err)
 {
     const struct states_shape *shape = &states->shape;
@@ -78,23 +79,29 @@ static int add_form(struct states *states, enum frame_form form, struct error *e
         name ? H5Gcreate2(states->file, name, H5P_DEFAULT, properties, H5P_DEFAULT) : states->file;
     h5_release(properties);
     int rc = group < 0 ? h5_failure(err, "write", states->path) : 0;
-    for (int axis = 1; axis < forms[form].count && rc == 0; axis++)
-        rc = add_axis(states, group, forms[form].axes[axis], err);
+    for (int axis = name ? 0 : 1; axis < forms[form].count && rc == 0; axis++)
+        rc = add_axis(states, form, forms[form].axes[axis], err);
     return rc;
+}
+
+/* The file's own ticks are those of FRAME_NUMBER. */
+static const struct array *axis_of(const struct states *states, enum frame_form form, int axis)
+{
+    const struct array *own = &states->axes[form][forms[form].axes[axis]];
+    return own->id ? own : &states->axes[FRAME_NUMBER][AXIS_TICK];
 }
 
 /* Frames are compressed, which is safe here as nothing reads the file until it is whole. */
 static bool add_field(struct states *states, int index)
 {
     const struct states_field *asked = &states->shape.fields[index];
-    const enum axis *axes = forms[asked->form].axes;
     const double blank = asked->type == CELL_REAL ? (double)NAN : -1;
     struct array *field = &states->fields[index];
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
     hsize_t chunk[MAX_AXES] = {1, 1, 1}, room = CHUNK_CELLS;
     *field = (struct array){.type = asked->type, .axes = forms[asked->form].count};
     for (int axis = field->axes - 1; axis >= 0; axis--) {
-        field->lengths[axis] = states->axes[axes[axis]].cells;
+        field->lengths[axis] = axis_of(states, asked->form, axis)->cells;
         chunk[axis] = axis ? smaller(field->lengths[axis], room) : 1;
         room /= larger(chunk[axis], 1);
     }
@@ -108,7 +115,7 @@ static bool add_field(struct states *states, int index)
     bool well = create_array(states, states->groups[asked->form], field, asked->name, properties);
     h5_release(properties);
     for (int axis = 0; well && axis < field->axes; axis++)
-        well = H5DSattach_scale(field->id, states->axes[axes[axis]].id, (unsigned)axis) >= 0;
+        well = H5DSattach_scale(field->id, axis_of(states, asked->form, axis)->id, (unsigned)axis) >= 0;
     return well && (!asked->labels || h5_set_labels(field->id, asked->type, asked->labels)) &&
            (!asked->about || h5_set_text(field->id, "description", asked->about));
 }
@@ -128,7 +135,8 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
         !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0))
         return h5_failure(err, "create", path);
-    int rc = add_axis(states, states->file, AXIS_TICK, err);
+    states->groups[FRAME_NUMBER] = states->file;
+    int rc = add_axis(states, FRAME_NUMBER, AXIS_TICK, err);
     for (int at = 0; at < shape->field_count && rc == 0; at++) {
         rc = states->groups[shape->fields[at].form] ? 0 : add_form(states, shape->fields[at].form, err);
         rc = rc || add_field(states, at) ? rc : h5_failure(err, "write", path);
@@ -139,18 +147,25 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
 int states_write(struct states *states, int field, uint64_t frame, uint64_t count, enum cell_type as,
                  const void *numbers, struct error *err)
 {
-    uint64_t length = states->fields[field].cells / states->axes[AXIS_TICK].cells;
+    uint64_t length = states->fields[field].cells / states_frames(&states->shape);
     return count ? array_write(&states->fields[field], frame * length, count, as, numbers, err) : 0;
+}
+
+static bool close_arrays(struct array *arrays, int count)
+{
+    bool well = true;
+    for (struct array *array = arrays; array < arrays + count; array++) {
+        well &= array->id <= 0 || H5Dclose(array->id) >= 0;
+        array->id = 0;
+    }
+    return well;
 }
 
 static bool close_file(struct states *states)
 {
-    bool well = true;
-    for (int at = 0; at < AXES + states->shape.field_count; at++) {
-        struct array *array = at < AXES ? &states->axes[at] : &states->fields[at - AXES];
-        well &= array->id <= 0 || H5Dclose(array->id) >= 0;
-        array->id = 0;
-    }
+    bool well = close_arrays(states->fields, states->shape.field_count);
+    for (int form = 0; form < FRAME_FORMS; form++)
+        well &= close_arrays(states->axes[form], AXES);
     for (hid_t *group = states->groups; group < states->groups + FRAME_FORMS; *group++ = 0)
         well &= *group <= 0 || *group == states->file || H5Gclose(*group) >= 0;
     well &= states->file <= 0 || H5Fclose(states->file) >= 0;

@@ -27,6 +27,16 @@ def test_states_are_those_of_the_run_in_the_sweep(engine):
             assert list((states["state"] == state).sum(["y", "x"])) == list(found[name][4, 5, states["tick"]])
 
 
+@pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
+@pytest.mark.parametrize(("model", "group"), [("herd", "layers"), ("gossip", "edges")])
+def test_groups_of_states_have_the_ticks_as_a_coordinate(model, group, engine):
+    run(f"{model} --steps 7")
+    drove("replay out.h5 --every 3 --out states.h5")
+    states = xarray.load_dataset("states.h5", engine=engine, group=group)
+    assert states.coords["tick"].values.tolist() == [0, 3, 6, 7]
+    assert {field.dims[0] for field in states.data_vars.values()} == {"tick"}
+
+
 def test_a_glider_moves_from_its_recorded_input():
     Path("glider.rle").write_text("x = 3, y = 3\nbo$2bo$3o!\n")
     run(f"game_of_life {size(50, 70)} --input initial=glider.rle --steps 160")
