@@ -39,7 +39,7 @@ def check_report(path: str, source: str, figures: str, overwrite: bool) -> None:
         raise BadInput(f"--out {path}: give the name of a file, such as report.html")
     _check(path, source, overwrite, "report", lambda opening: opening.startswith(page.OPENING.encode()))
     if path.lower().endswith((".png", ".svg", ".pdf", ".gif", ".jpg", ".h5")):
-        raise BadInput(f"--out {path}: the report is HTML; for PNG or SVG files use --figures DIR")
+        raise BadInput(f"--out {path}: the report is HTML; for PNG or SVG files use --figures FOLDER")
     folder = os.path.dirname(os.path.realpath(path))
     # The folder of the figures is made with those above it.
     will_be_made = figures and os.path.commonpath([folder, os.path.realpath(figures)]) == folder

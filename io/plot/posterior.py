@@ -90,7 +90,7 @@ def generations(results: Results) -> list[Chart]:
         return []
     figure = Chart("search-progress", "The tolerance of each generation")
     panel = figure.panels[0]
-    panel.plot(np.cumsum(results.file.floats("search/evaluations", done)), tolerances, "o-", color=BLUE, markersize=4)
+    panel.plot(np.cumsum(results.file.floats("search/proposals", done)), tolerances, "o-", color=BLUE, markersize=4)
     if np.nanmin(tolerances) > 0 and np.nanmax(tolerances) > 10 * np.nanmin(tolerances):
         chart.make_log(panel, "y", tolerances)
     panel.set_xlim(left=0)

@@ -126,7 +126,7 @@ def _best_over_time(results: Results, columns: Columns) -> Section:
 def sections(results: Results, columns: Columns) -> list[Section]:
     """The answer comes first."""
     file = results.file
-    told, algorithm = min(max(file.whole("search/told"), 0), results.configs), file.text("search/algorithm")
+    told, algorithm = min(max(file.whole("search/evaluations"), 0), results.configs), file.text("search/algorithm")
     if not told:
         return [Section(SEARCH, [f"{algorithm} has not finished its first batch."])]
     if file.has("search/particle_config"):

@@ -78,7 +78,7 @@ int results_read_answer(struct results *results, struct answer *answer, struct e
 {
     struct array *names = NULL, *told = NULL, *ending = NULL;
     const struct wanted wanted[] = {{"factor", &names},
-                                    {"told", &told},
+                                    {"evaluations", &told},
                                     {"ending", &ending},
                                     {"best", &answer->best},
                                     {"best_objective", &answer->best_objective},

@@ -5,6 +5,7 @@
 #include "io/results/numerals.h"
 #include "plan/value.h"
 
+#include <hdf5_hl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,4 +148,9 @@ int array_read_text(const struct array *array, uint64_t row, struct text *out, s
     text_puts(out, text);
     free(text);
     return rc;
+}
+
+bool array_lies_along(const struct array *array, const struct array *axis)
+{
+    return array->axes == 1 && array->has_scales && H5DSis_attached(array->id, axis->id, 0) > 0;
 }

@@ -44,6 +44,9 @@ struct array {
 
 size_t cell_size(enum cell_type type);
 
+/* Whether `axis` is the scale of its one axis. */
+bool array_lies_along(const struct array *array, const struct array *axis);
+
 /* Each contiguous piece is its own independent transfer, which touches no other bytes of the file. */
 int array_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to,
                struct error *err);

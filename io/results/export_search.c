@@ -12,26 +12,13 @@ static int begin(struct printout *printout, struct answer *answer, struct error 
     return rc;
 }
 
-static int lack(const struct printout *printout, const struct answer *answer, const char *table, const char *makers,
-                struct error *err)
+static int lack(const struct printout *printout, const struct answer *answer, const char *table, struct error *err)
 {
     if (answer->told == 0)
         return error_at(err, NOWHERE, "the search in %s has no answer yet; carry on with --resume",
                         printout->results->path);
-    return error_at(err, NOWHERE, "%s has no %s: that comes from %s, and its algorithm is %s", printout->results->path,
-                    table, makers, answer->algorithm);
-}
-
-/* Those of these that the file has. */
-static void choose_columns(struct printout *printout, struct names names)
-{
-    for (int at = 0; at < names.count; at++) {
-        struct results *results = printout->results;
-        struct array *array =
-            results_find(results, arena_printf(&results->arena, SEARCH_GROUP "%s", names_at(names, at)));
-        if (array)
-            printout->columns[printout->count++] = array;
-    }
+    return error_at(err, NOWHERE, "%s has no %s, since its algorithm, %s, makes none", printout->results->path, table,
+                    answer->algorithm);
 }
 
 static void add_columns(struct printout *printout, uint64_t row)
@@ -59,13 +46,15 @@ static void end_with_factors(struct printout *printout, const struct answer *ans
 
 int export_search(struct printout *printout, struct error *err)
 {
-    static const char *const names[] = {"batch", "origin", "first_config", "replicate_offset", "objective"};
+    static const char *const paths[] = {SEARCH_GROUP "batch", SEARCH_GROUP "origin", SEARCH_GROUP "original_config",
+                                        SEARCH_GROUP "replicate_offset", SEARCH_GROUP "objective"};
     struct answer answer;
     struct array *origin = NULL;
     int rc = begin(printout, &answer, err);
+    for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++)
+        rc = results_require(printout->results, paths[at], &printout->columns[printout->count++], err);
     if (rc || (rc = results_require(printout->results, SEARCH_GROUP "origin", &origin, err)))
         return rc;
-    choose_columns(printout, NAMES_OF(names));
     write_headings(printout, &answer, "config");
     for (uint64_t config = 0;
          config < origin->cells && array_at(origin, config).bits != ORIGIN_NONE && !ferror(printout->out); config++) {
@@ -99,7 +88,7 @@ int export_archive(struct printout *printout, struct error *err)
     const struct archive *archive = &answer.archive;
     int rc = begin(printout, &answer, err);
     if (rc || !archive->hits)
-        return rc ? rc : lack(printout, &answer, "archive", "pse", err);
+        return rc ? rc : lack(printout, &answer, "archive", err);
     write_headings(printout, &answer, "x_cell,y_cell,x_low,x_high,y_low,y_high,hits,config");
     for (uint64_t cell = 0; cell < archive->hits->cells && archive->lows[1]->cells; cell++) {
         const uint64_t along[] = {cell / archive->lows[1]->cells, cell % archive->lows[1]->cells};
@@ -123,7 +112,12 @@ int export_posterior(struct printout *printout, struct error *err)
     const struct posterior *posterior = &answer.posterior;
     int rc = begin(printout, &answer, err);
     if (rc || !posterior->configs)
-        return rc ? rc : lack(printout, &answer, "posterior", "abc_smc", err);
+        return rc ? rc : lack(printout, &answer, "posterior", err);
+    if (posterior->generations == 0)
+        return error_at(err, NOWHERE,
+                        "%s has no posterior yet, since no generation is complete; that takes several times the "
+                        "population in evaluations, so raise max_evaluations if need be, and use --resume",
+                        printout->results->path);
     write_headings(printout, &answer, "particle,config,weight");
     for (uint64_t particle = 0; particle < posterior->configs->cells; particle++) {
         if (array_at(posterior->configs, particle).integer < 0)
@@ -138,14 +132,15 @@ int export_posterior(struct printout *printout, struct error *err)
 
 int export_generations(struct printout *printout, struct error *err)
 {
-    static const char *const names[] = {"tolerance",  "ess",         "acceptance", "evaluations",     "start",
-                                        "population", "last_config", "sigma",      "median_objective"};
     struct answer answer;
     struct array *count = results_find(printout->results, SEARCH_GROUP "generations");
+    const struct array *axis = results_find(printout->results, SEARCH_GROUP "generation");
     int rc = begin(printout, &answer, err);
-    choose_columns(printout, NAMES_OF(names));
+    for (struct array *array = printout->results->first; array && axis; array = array->next)
+        if (results_in_group(array, SEARCH_GROUP) && array_lies_along(array, axis))
+            printout->columns[printout->count++] = array;
     if (rc || !count || !printout->count || answer.told == 0)
-        return rc ? rc : lack(printout, &answer, "generations", "cma_es and abc_smc", err);
+        return rc ? rc : lack(printout, &answer, "generations", err);
     printout_headings(printout, "generation");
     for (uint64_t row = 0; (int64_t)row < array_at(count, 0).integer && row < printout->columns[0]->cells; row++) {
         text_printf(&printout->line, "%" PRIu64, row);

@@ -53,7 +53,7 @@ int export_sensitivity(struct printout *printout, struct error *err)
     if (rc || (rc = sensitivity_read_factors(&exporting.sensitivity, &factors, err)))
         return rc;
     const struct analysis_method *method = exporting.sensitivity.method;
-    text_puts(&printout->line, "reducer,factor");
+    text_puts(&printout->line, "column,factor");
     for (int index = 0; index < method->index_count; index++)
         for (int part = 0; part < index_part_count(method); part++)
             text_printf(&printout->line, ",%s%s", method->indices[index].name, index_part_endings[part]);
@@ -81,7 +81,7 @@ int export_left_out(struct printout *printout, struct error *err)
     int rc = begin(&exporting, err);
     if (rc)
         return rc;
-    printout_headings(printout, "reducer,row,run,config,replicate,cause");
+    printout_headings(printout, "column,row,run,config,replicate,cause");
     for (const struct array *array = printout->results->first; array && rc == 0; array = array->next) {
         exporting.reducer = array->name;
         if (results_is_reducer(printout->results, array))

@@ -16,7 +16,7 @@ static const struct {
 } facts[FACTS] = {
     [FACT_BATCH] = {SEARCH_GROUP "batch", "The batch that it was asked for in"},
     [FACT_ORIGIN] = {SEARCH_GROUP "origin", "How it was made"},
-    [FACT_FIRST] = {SEARCH_GROUP "first_config", "The config that it evaluates again, or else itself"},
+    [FACT_FIRST] = {SEARCH_GROUP "original_config", "The config that it evaluates again, or else itself"},
     [FACT_OFFSET] = {SEARCH_GROUP "replicate_offset", "Added to its replicates' numbers to give their seeds"},
 };
 
@@ -74,7 +74,7 @@ static void add_ranking(struct layout *layout)
                                       .labels = layout_labels(layout, range_end_names, RANGE_ENDS),
                                       .type = CELL_U8,
                                       AXES(find_axis(layout, "factor"))});
-    layout_add(layout, (struct field){.path = SEARCH_TOLD,
+    layout_add(layout, (struct field){.path = SEARCH_EVALUATIONS,
                                       .about = "Configs that the ranking and the method's tables cover",
                                       .type = CELL_I64});
     layout_add(layout, (struct field){.path = SEARCH_ENDING,
@@ -227,7 +227,7 @@ int search_write_tables(struct results *results, const struct search *search, st
     arena_free(&arena);
     const uint64_t ending = history->told == history->asked ? search->ending : ENDING_NONE;
     rc = rc ? rc : results_write_cells(results, SEARCH_ENDING, 0, 1, CELL_U64, &ending, err);
-    return rc ? rc : results_write_cells(results, SEARCH_TOLD, 0, 1, CELL_U64, &history->told, err);
+    return rc ? rc : results_write_cells(results, SEARCH_EVALUATIONS, 0, 1, CELL_U64, &history->told, err);
 }
 
 int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,

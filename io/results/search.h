@@ -14,7 +14,7 @@
 #define SEARCH_X_COLUMN "search/x_column"
 #define SEARCH_Y_COLUMN "search/y_column"
 #define SEARCH_FACTOR "search/factor"
-#define SEARCH_TOLD "search/told"
+#define SEARCH_EVALUATIONS "search/evaluations"
 #define SEARCH_ENDING "search/ending"
 #define SEARCH_BEST "search/best"
 #define SEARCH_BEST_OBJECTIVE "search/best_objective"

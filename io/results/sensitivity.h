@@ -13,8 +13,8 @@
 #define SENSITIVITY_DESIGN SENSITIVITY_GROUP "design"
 #define SENSITIVITY_FIRST_CONFIG SENSITIVITY_GROUP "first_config"
 #define SENSITIVITY_SEED SENSITIVITY_GROUP "design_seed"
-#define SENSITIVITY_GRID_LEVELS SENSITIVITY_GROUP "grid_levels"
-#define SENSITIVITY_LEVELS SENSITIVITY_GROUP "levels"
+#define SENSITIVITY_GRID_LEVELS SENSITIVITY_GROUP "levels"
+#define SENSITIVITY_FACTOR_LEVELS SENSITIVITY_GROUP "factor_levels"
 
 /* What follows a reducer's name and a colon, besides the indices. */
 #define SENSITIVITY_ROWS "rows"

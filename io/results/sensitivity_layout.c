@@ -11,7 +11,7 @@ static const struct field *add_factors(struct layout *layout, const struct block
     for (size_t at = 0; at < count; at++)
         levels[at] = (double)probing_levels(block, &block->factors[at]);
     const struct field *factor = layout_add_factors(layout, SENSITIVITY_FACTOR, block);
-    layout_add(layout, (struct field){.path = SENSITIVITY_LEVELS,
+    layout_add(layout, (struct field){.path = SENSITIVITY_FACTOR_LEVELS,
                                       .about = "How many values the factor has; 0 for any in a range",
                                       .type = CELL_I64,
                                       .content = CONTENT_VALUES,

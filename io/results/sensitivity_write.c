@@ -39,7 +39,7 @@ int sensitivity_open(struct results *results, struct sensitivity *sensitivity, s
         return 0;
     int rc = results_read_counter(results, SENSITIVITY_DESIGN, &kind, err);
     rc = rc ? rc : results_read_counter(results, SENSITIVITY_FIRST_CONFIG, &sensitivity->first_config, err);
-    rc = rc ? rc : results_require(results, SENSITIVITY_LEVELS, &levels, err);
+    rc = rc ? rc : results_require(results, SENSITIVITY_FACTOR_LEVELS, &levels, err);
     if (rc || (rc = results_require(results, SENSITIVITY_ROW, &row, err)))
         return rc;
     if (kind == ANALYSIS_NONE || kind >= ANALYSIS_KINDS || levels->cells == 0 || levels->cells > MAX_COLUMNS)

@@ -75,7 +75,7 @@ static void offer_form(struct query *query, const char *form)
         offer(query, "word", form, "");
     } else if (strchr(form, '.')) {
         printf("file %s\n", strchr(form, '.'));
-    } else if (strcmp(form, "DIR") == 0) {
+    } else if (strcmp(form, "FOLDER") == 0) {
         puts("folder");
     } else if (strcmp(form, "MODEL") == 0) {
         offer_words(query, NAMES(catalogue, catalogue_size));

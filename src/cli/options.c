@@ -92,7 +92,7 @@ static const struct option_row options[OPTIONS] = {
     [OPTION_MERGE_OUT] = {"--out", "FILE.h5", GROUP_MERGE, "the merged results"},
     [OPTION_MERGE_OVERWRITE] = {"--overwrite", NULL, GROUP_MERGE, "replace that file"},
     [OPTION_PLOT_OUT] = {"--out", "REPORT.html", GROUP_PLOT, "the report, which needs no other file"},
-    [OPTION_FIGURES] = {"--figures", "DIR", GROUP_PLOT, "write each figure to a file in this folder"},
+    [OPTION_FIGURES] = {"--figures", "FOLDER", GROUP_PLOT, "write each figure to a file in this folder"},
     [OPTION_FORMAT] = {"--format", "png|svg", GROUP_PLOT, "of those files (png); an animation is a GIF"},
     [OPTION_PLOT_COLUMN] = {"--column", "NAME", GROUP_PLOT,
                             "a reducer, a stat or a replay's field to draw; may be repeated"},

@@ -49,7 +49,7 @@ static int check_options(const struct arguments *arguments, struct error *err)
     if (!has_figures && !arguments_find(arguments, OPTION_PLOT_OUT))
         return error_at(err, NOWHERE, "say where the report goes, with --out REPORT.html");
     if (format && !has_figures)
-        return error_at(err, format->place, "this is the format of the files that --figures DIR writes");
+        return error_at(err, format->place, "this is the format of the files that --figures FOLDER writes");
     if (access(arguments->operands[0], R_OK) != 0)
         return error_at(err, NOWHERE, "cannot read %s: %s", arguments->operands[0], strerror(errno));
     return format ? names_require(NAMES_OF(formats), format->value, "format", format->place, &index, err) : 0;

@@ -188,9 +188,7 @@ static void print_posterior(const struct showing *showing)
     const struct posterior *posterior = &answer->posterior;
     struct grid grid = {0};
     if (posterior->generations == 0) {
-        printf("There is no posterior yet: only %s runs have given a distance, and those are from the prior. It takes "
-               "several times the population.\n",
-               number_as_count(posterior->particles).text);
+        puts("There is no posterior yet, since no generation is complete. It takes several times the population.");
         return;
     }
     printf("After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
@@ -250,8 +248,8 @@ static void add_posterior(struct json *json, const struct answer *answer)
     struct text label = {0};
     json_number(json, "generations", (double)posterior->generations);
     json_number(json, "particles", (double)posterior->particles);
-    json_number(json, "ess", posterior->ess);
-    json_number(json, "tolerance", posterior->tolerance);
+    json_number(json, "posterior_ess", posterior->ess);
+    json_number(json, "posterior_tolerance", posterior->tolerance);
     json_open(json, "posterior", '{');
     for (int at = 0; at < answer->factor_count && posterior->generations; at++) {
         struct array *factor = answer->factors[at];
@@ -278,7 +276,7 @@ void show_search_as_json(struct json *json, const struct showing *showing)
     const struct answer *answer = &showing->overview.answer;
     json_open(json, "search", '{');
     json_string(json, "algorithm", answer->algorithm);
-    json_string(json, "column", answer->column);
+    json_string(json, "objective_column", answer->column);
     json_string(json, "goal", answer->goal);
     json_number(json, "evaluations", (double)answer->told);
     json_string(json, "ending", ending_names[answer->ending]);

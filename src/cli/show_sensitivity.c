@@ -221,14 +221,14 @@ static void add_factor(struct json *json, const struct verdicts *verdicts, const
 static void add_verdict(struct json *json, const struct verdicts *verdicts, const struct verdict *verdict)
 {
     json_open(json, NULL, '{');
-    json_string(json, "reducer", verdict->reducer);
+    json_string(json, "column", verdict->reducer);
     json_open(json, "factors", '[');
     for (int at = 0; at < verdicts->sensitivity.analysis.factor_count; at++)
         add_factor(json, verdicts, verdict, verdict->ranking[at]);
     json_close(json, ']');
     json_number(json, "rows_left_out", (double)verdict->rows_left_out);
-    json_number(json, "lacking_run_count", (double)verdict->lacking_count);
-    json_open(json, "lacking_runs", '[');
+    json_number(json, "left_out_count", (double)verdict->lacking_count);
+    json_open(json, "left_out", '[');
     for (const struct lacking_run *run = verdict->lacking; run < verdict->lacking + verdict->listed; run++) {
         json_open(json, NULL, '{');
         json_number(json, "row", (double)run->row);
@@ -250,7 +250,7 @@ void show_sensitivity_as_json(const struct showing *showing, struct json *json)
     json_open(json, "sensitivity", '{');
     json_string(json, "design", verdicts->sensitivity.method->name);
     json_number(json, "rows", (double)verdicts->sensitivity.analysis.rows);
-    json_open(json, "reducers", '[');
+    json_open(json, "columns", '[');
     for (int at = 0; at < showing->reducer_count; at++)
         add_verdict(json, verdicts, &verdicts->items[at]);
     json_close(json, ']');

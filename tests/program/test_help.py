@@ -127,6 +127,7 @@ def test_tab_completes_in_a_real_bash():
         "drove show --js a.h5\x02\x02\x02\x02\x02\t": "drove show --json a.h5",
         "drove diff a.h5 m\t": "drove diff a.h5 my\\ results.h5 ",
         "drove plot a.h5 --format s\t--figures f\t": "drove plot a.h5 --format svg --figures folder/",
+        "drove show a.h5 --unpack f\t": "drove show a.h5 --unpack folder/",
         "drove model n\tau\t": "drove model new automaton ",
         "drove model check m\t": "drove model check mine.c ",
     }

@@ -63,7 +63,7 @@ def test_a_search_that_ended_early_draws_only_what_it_proposed():
     assert_array_equal(drawn.line("failures"), [results["n0"][:20], 100 * (results["status"][:20, 0] == 3)])
 
     with h5py.File("out.h5", "r+") as file:
-        file["search/told"][()] = file["search/ending"][()] = 0
+        file["search/evaluations"][()] = file["search/ending"][()] = 0
     assert Drawn().findings[0] == "random has not finished its first batch."
 
 

@@ -90,7 +90,7 @@ def test_any_write_may_be_the_last_while_a_search_grows_and_goes_on(kind, code):
 def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
     write(head=KNOBS.replace("independent", "common").replace("0.1", "0.2"), budget=160)
     found = run("study.toml", code=3)
-    costs, first = np.where(found["status"] == 1, found["Bowl:final"], np.inf), found["search/first_config"]
+    costs, first = np.where(found["status"] == 1, found["Bowl:final"], np.inf), found["search/original_config"]
     np.testing.assert_array_equal(found["search/objective"], np.median(costs, axis=1))
     pooled = {config: np.median(costs[first == config]) for config in set(first)}
     own, times = found["search/objective"], np.bincount(first)
@@ -203,7 +203,7 @@ def test_archives_and_posteriors_are_shown_and_exported():
         assert float(row["y_low"]) <= found["search/y"][config] <= float(row["y_high"])
         assert float(row["x0"]) == found["x0"][config]
     assert f"The model fills {len(rows)} of 18 cells" in drove("show out.h5").stdout
-    assert "that comes from abc_smc" in drove("export out.h5 --table posterior", code=2).stderr
+    assert "its algorithm, pse, makes none" in drove("export out.h5 --table posterior", code=2).stderr
 
     write("abc_smc")
     found = run("study.toml", code=3)
@@ -212,7 +212,9 @@ def test_archives_and_posteriors_are_shown_and_exported():
     green = sum(float(row["weight"]) for row in rows if row["colour"] == "green")
     assert posterior["colour"]["green"] == pytest.approx(green)
     assert f"green {100 * green:.1f}%" in drove("show out.h5").stdout
-    tolerances = [float(row["tolerance"]) for row in export("out.h5", "generations")]
+    generations = export("out.h5", "generations")
+    assert list(generations[0]) == ["generation", "tolerance", "ess", "acceptance", "proposals"]
+    tolerances = [float(row["tolerance"]) for row in generations]
     assert tolerances == list(found["search/tolerance"][: found["search/generations"]])
 
 
@@ -221,6 +223,12 @@ def test_a_prior_is_not_shown_as_a_posterior():
     drove(JOB, code=None)
     assert "There is no posterior yet" in drove("show out.h5").stdout
     assert show("out.h5")["search"]["posterior"] == {}
+    refusal = drove("export out.h5 --table posterior", code=2)
+    assert "no posterior yet" in refusal.stderr
+    assert refusal.stdout == ""
+    with h5py.File("out.h5") as file:
+        assert (file["search/particle_config"][:] == -1).all()
+        assert np.isnan(file["search/posterior_mean"][:]).all()
 
 
 def test_a_merge_cannot_finish_a_search_whose_tables_are_behind():

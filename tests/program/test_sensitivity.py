@@ -57,7 +57,7 @@ def test_the_ishigami_example_is_answered_in_the_file_in_words_and_as_csv():
         assert xarray.load_dataset("out.h5", engine=engine)["y:final"].shape == (5 * 4096, 1)
     assert "y:final depends most on x1, which has a part in 56% of its variance" in drove("show out.h5").stdout
     rows = export("out.h5", "sensitivity")
-    assert [(row["reducer"], row["factor"], row["rows"]) for row in rows] == [
+    assert [(row["column"], row["factor"], row["rows"]) for row in rows] == [
         ("y:final", f"x{n}", "4096") for n in "123"
     ]
     assert [float(row["S1_ci95_high"]) for row in rows] == list(found["sensitivity/y:final:S1_ci95_high"])
@@ -71,7 +71,7 @@ def test_indices_and_their_intervals_agree_with_salib(design):
         for index in {"saltelli": ["S1", "ST"], "morris": ["mu_star"]}[design]:
             half_width = found[f"sensitivity/{reducer}:{index}_ci95_high"] - theirs[index]
             np.testing.assert_allclose(half_width, theirs[f"{index}_conf"], rtol=0.12)
-    (shown,) = [item for item in show("out.h5")["sensitivity"]["reducers"] if item["reducer"] == "Recovered:final"]
+    (shown,) = [item for item in show("out.h5")["sensitivity"]["columns"] if item["column"] == "Recovered:final"]
     ranking = np.argsort(-theirs[INDICES[design][1]])
     assert [item["factor"] for item in shown["factors"]] == [FACTORS[at] for at in ranking]
     text = drove("show out.h5 --column Recovered:final").stdout
@@ -123,7 +123,7 @@ def test_a_missing_run_is_named_and_takes_its_whole_row_out(design, length):
         assert list(np.flatnonzero(found[f"sensitivity/{reducer}:left_out"])) == rows
         assert list(found[f"sensitivity/{reducer}:rows"]) == [16 - len(rows)] * 3
         check_against_salib(design, found, reducer, np.setdiff1d(range(16), rows))
-    assert [(row["reducer"], int(row["run"]), row["cause"]) for row in export("out.h5", "left_out")] == [
+    assert [(row["column"], int(row["run"]), row["cause"]) for row in export("out.h5", "left_out")] == [
         ("Infected:max", 2 * failed + 1, "failed"),
         ("Infected:max", 2 * without_value, "no_value"),
         ("Recovered:final", 2 * failed + 1, "failed"),
@@ -132,8 +132,8 @@ def test_a_missing_run_is_named_and_takes_its_whole_row_out(design, length):
     words = " ".join(drove("show out.h5").stdout.split())
     assert "This leaves out 2 of 16" in words
     assert f"cause {failed} 1 failed {without_value} 0 no_value" in words
-    shown = show("out.h5")["sensitivity"]["reducers"][0]
-    assert [item["config"] for item in shown["lacking_runs"]] == [failed, without_value]
+    shown = show("out.h5")["sensitivity"]["columns"][0]
+    assert [item["config"] for item in shown["left_out"]] == [failed, without_value]
 
 
 def test_runs_that_fail_leave_one_factor_of_oat_unjudged():

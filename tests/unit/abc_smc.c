@@ -220,7 +220,7 @@ static void an_unfinished_generation_sharpens_the_posterior(void)
 {
     struct study *study = study_of(&problems[NORMAL], 0, "abc_smc.population = 200");
     struct search *search = quest_run(study, read_two);
-    double *tolerances = quest_table(search, "tolerance"), *evaluations = quest_table(search, "evaluations");
+    double *tolerances = quest_table(search, "tolerance"), *evaluations = quest_table(search, "proposals");
     double *configs = quest_table(search, "particle_config"), *weights = quest_table(search, "particle_weight");
     double tolerance = first_of(search, "posterior_tolerance"), counted = 0, sum = 0;
     int generations = (int)first_of(search, "generations"), particles = 0, wrong = 0;

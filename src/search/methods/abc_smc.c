@@ -33,7 +33,7 @@ enum {
     TOLERANCE,
     ESS,
     ACCEPTANCE,
-    EVALUATIONS,
+    PROPOSALS,
     GENERATIONS,
     PARTICLE,
     PARTICLE_CONFIG,
@@ -51,8 +51,8 @@ static const struct search_table tables[TABLES] = {
     {"generation", "Generations, of which the first is from the prior", 0, {NULL}, true},
     {"tolerance", "The distance that the generation's particles are within", 0, {"generation"}, false},
     {"ess", "The generation's effective sample size", 0, {"generation"}, false},
-    {"acceptance", "The share of the generation's evaluations that it accepted", 0, {"generation"}, false},
-    {"evaluations", "Configs told during the generation", 0, {"generation"}, true},
+    {"acceptance", "The share of the generation's proposals that it accepted", 0, {"generation"}, false},
+    {"proposals", "Configs evaluated during the generation", 0, {"generation"}, true},
     {"generations", "Complete generations", 0, {NULL}, true},
     {"particle", "The particles of the posterior", 0, {NULL}, true},
     {"particle_config", "The particle's config", 0, {"particle"}, true},
@@ -187,7 +187,7 @@ static void end_generation(struct abc *abc)
     row[TOLERANCE] = abc->last_tolerance = tolerance_reached(abc);
     row[ESS] = posterior.ess;
     row[ACCEPTANCE] = (double)abc->accepted / (double)abc->evaluations;
-    row[EVALUATIONS] = (double)abc->evaluations;
+    row[PROPOSALS] = (double)abc->evaluations;
     posterior_free(&posterior);
     abc->is_finished = abc->last_tolerance <= target || (double)abc->generations == abc->settings[MAX_GENERATIONS];
 
@@ -246,7 +246,8 @@ static double summarise(const struct posterior *posterior, const struct history 
     return posterior_quantile(posterior, history, factor, table == MEDIAN ? 0.5 : table == CI95_LOW ? 0.025 : 0.975);
 }
 
-/* The posterior is of the nearest configs so far, so an unfinished generation lowers its tolerance. */
+/* The posterior is of the nearest configs so far, so an unfinished generation lowers its tolerance. Until one is
+ * complete they are only a sample of the prior, and its tables stay blank. */
 static void fill(void *state, const struct history *history, int table, double *cells)
 {
     const struct abc *abc = state;
@@ -254,7 +255,7 @@ static void fill(void *state, const struct history *history, int table, double *
         cells[at] = abc->log[at][table];
     if (table == GENERATIONS)
         *cells = (double)abc->generations;
-    if (table <= GENERATIONS || abc->count == 0)
+    if (table <= GENERATIONS || abc->generations == 0)
         return;
     double tolerance = tolerance_reached(abc);
     struct posterior posterior = posterior_within(abc->particles, abc->count, tolerance, ROOM * abc->population);

@@ -32,7 +32,7 @@ enum { GENERATION, GENERATIONS, START, SIZE, LAST_CONFIG, DEVIATION, MEDIAN_OBJE
 static const struct search_table tables[TABLES] = {
     {"generation", "The first generations", LOGGED_GENERATIONS, {NULL}, true},
     {"generations", "Complete generations, over all starts", 0, {NULL}, true},
-    {"start", "How many restarts came before", 0, {"generation"}, true},
+    {"restarts", "How many restarts came before", 0, {"generation"}, true},
     {"population", "Samples in the generation", 0, {"generation"}, true},
     {"last_config", "The generation's last config", 0, {"generation"}, true},
     {"sigma", "The largest deviation of a factor afterwards, as a part of its range", 0, {"generation"}, false},
