@@ -96,10 +96,12 @@ static int read_settings(const struct node *search, struct study *study, struct 
 /* Another method's table is passed over, so that trying several is a change of one word. */
 static int read_method(const struct node *search, struct study *study, struct error *err)
 {
-    const char *keys[32] = {"algorithm", "max_evaluations", "batch_size", "lookahead",
-                            "objective", "space",           "design_seed"};
+    static const char *const own[] = {"algorithm", "max_evaluations", "batch_size", "lookahead",
+                                      "objective", "space",           "design_seed"};
+    int index = 0, count = COUNT_OF(own);
+    const char **keys = arena_zeroed(&study->arena, (size_t)count + (size_t)method_names().count, sizeof *keys);
+    memcpy(keys, own, sizeof own);
     const struct node *algorithm = NULL;
-    int index = 0, count = 7;
     for (int at = 0; at < method_names().count; at++)
         keys[count++] = names_at(method_names(), at);
     int rc = node_expect_keys(search, NAMES(keys, count), err);

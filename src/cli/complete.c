@@ -126,7 +126,7 @@ static void offer_value(struct query *query, enum option_id id)
         break;
     case OPTION_SAMPLE:
         for (int at = 0; at < design_names().count; at++)
-            if (design_at(at)->sampled || design_at(at)->with_samples)
+            if (design_takes_samples(design_at(at)))
                 offer(query, "stem", design_at(at)->name, ":");
         break;
     default:

@@ -112,6 +112,7 @@ static const struct command_row *first_with_options(const struct command_row *co
 static void print_options(const struct command_row *command, const struct command_row *explainer)
 {
     const char *heading = "";
+    struct text help = {0};
     for (enum option_id id = 0; id < OPTIONS; id++) {
         const struct option_row *option = option_row(id);
         if (!(option->group & command->groups))
@@ -122,11 +123,13 @@ static void print_options(const struct command_row *command, const struct comman
             put(".PP\n", heading, explainer ? "" : ":\n");
         if (is_new_heading && explainer)
             put(", as for \\fBdrove ", explainer->name, "\\fR:\n");
+        option_write_help(id, &help);
         if (explainer)
             put("\\fB", option->name, "\\fR\n");
         else
-            print_item(option->name, option->form, option->help);
+            print_item(option->name, option->form, help.chars);
     }
+    text_free(&help);
 }
 
 static void print_command(const struct command_row *commands, const struct command_row *command)

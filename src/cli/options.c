@@ -1,7 +1,8 @@
 #include "cli/options.h"
 
 #include "base/names.h"
-#include "base/text.h"
+#include "measure/reducer.h"
+#include "plan/design.h"
 
 #include <string.h>
 
@@ -15,8 +16,7 @@ static const struct option_row options[OPTIONS] = {
     [OPTION_VARY] = {"--vary", "ID=LEVELS", GROUP_STUDY,
                      "vary one, or action.NAME: a,b,c, min:max:step, min:max or all"},
     [OPTION_ZIP] = {"--zip", NULL, GROUP_STUDY, "pair the levels off, rather than trying every combination"},
-    [OPTION_SAMPLE] = {"--sample", "DESIGN:N", GROUP_STUDY,
-                       "draw N samples by lhs, random or sobol, or by saltelli, morris or oat for sensitivity"},
+    [OPTION_SAMPLE] = {"--sample", "DESIGN:N", GROUP_STUDY, "draw N samples by"},
     [OPTION_DESIGN_SEED] = {"--design-seed", "N", GROUP_STUDY, "seed of that draw (from --seed)"},
     [OPTION_DESIGN] = {"--design", "FILE.csv", GROUP_STUDY, "take a config from each row of a table"},
     [OPTION_ACT] = {"--act", "ID@TICK", GROUP_STUDY, "fire one of the model's actions"},
@@ -28,7 +28,7 @@ static const struct option_row options[OPTIONS] = {
     [OPTION_INDEPENDENT_SEEDS] = {"--independent-seeds", NULL, GROUP_STUDY, "do not share seeds between configs"},
     [OPTION_STATS_EVERY] = {"--stats-every", "N", GROUP_STUDY, "ticks between samples (1)"},
     [OPTION_SERIES_EVERY] = {"--series-every", "N", GROUP_STUDY, "ticks between the samples kept; 0 keeps none"},
-    [OPTION_REDUCE] = {"--reduce", "STAT:KIND", GROUP_STUDY, "add argmax, argmin, 'first>=500' or mean@100..300"},
+    [OPTION_REDUCE] = {"--reduce", "STAT:KIND", GROUP_STUDY, "add one of"},
     [OPTION_NO_DEFAULT_REDUCERS] = {"--no-default-reducers", NULL, GROUP_STUDY, "drop final, min, max and mean"},
     [OPTION_STOP] = {"--stop", "'STAT <= 0'", GROUP_STUDY, "end a run at the first sample where this holds"},
     [OPTION_BACKEND] = {"--backend", "NAME", GROUP_PLACE, "auto (the cores and any real GPUs), cpu, opencl or both"},
@@ -202,9 +202,36 @@ const char *option_heading(enum option_group group)
     return group & (GROUP_MACHINE | GROUP_PLACE) ? "Options that never change the results" : "Options";
 }
 
+static void list_sampled_designs(struct text *help)
+{
+    for (int at = 0, listed = 0; at < design_names().count; at++)
+        if (design_takes_samples(design_at(at)))
+            text_printf(help, "%s %s", listed++ ? "," : "", design_at(at)->name);
+}
+
+static void list_reducer_kinds(struct text *help)
+{
+    for (int at = 0; at < reducer_kind_names().count; at++) {
+        const struct reducer_suffix *suffix = reducer_kind_at(at)->suffix;
+        const char *example = suffix ? suffix->example : "", *quote = strpbrk(example, "<>") ? "'" : "";
+        text_printf(help, "%s %s%s%s%s", at ? "," : "", quote, names_at(reducer_kind_names(), at), example, quote);
+    }
+}
+
+void option_write_help(enum option_id id, struct text *help)
+{
+    text_clear(help);
+    text_puts(help, options[id].help);
+    if (id == OPTION_SAMPLE)
+        list_sampled_designs(help);
+    if (id == OPTION_REDUCE)
+        list_reducer_kinds(help);
+}
+
 void options_print_help(FILE *out, unsigned groups)
 {
     const char *heading = "";
+    struct text help = {0};
     for (const struct option_row *option = options; option < options + OPTIONS; option++) {
         if (!(option->group & groups))
             continue;
@@ -212,7 +239,9 @@ void options_print_help(FILE *out, unsigned groups)
             heading = option_heading(option->group);
             fprintf(out, "\n%s:\n", heading);
         }
+        option_write_help((enum option_id)(option - options), &help);
         fprintf(out, "  %s %-*s %s\n", option->name, 23 - (int)strlen(option->name), option->form ? option->form : "",
-                option->help);
+                help.chars);
     }
+    text_free(&help);
 }

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -141,6 +142,8 @@ const struct option_given *arguments_find(const struct arguments *arguments, enu
 const char *arguments_as_command(struct arguments *arguments, enum option_id without);
 
 const struct option_row *option_row(enum option_id id);
+/* Replace `help` with the row's, and for --sample and --reduce what their tables have. */
+void option_write_help(enum option_id id, struct text *help);
 /* What a list of options says above those of this group. */
 const char *option_heading(enum option_group group);
 void options_print_help(FILE *out, unsigned groups);

@@ -16,6 +16,12 @@ void sampler_begin(struct sampler *sampler, const struct measure *measure, doubl
     sampler->series_length = measure_series_length(measure);
     sampler->series_filled = 0;
     sampler->non_finite_stat = -1;
+    sampler->pushed_count = 0;
+    for (int at = 0; at < measure->reducer_count; at++)
+        if (measure->reducers[at].push)
+            sampler->pushed[sampler->pushed_count++] = (uint16_t)at;
+    for (int stat = 0; stat < measure->stat_count; stat++)
+        sampler->totals[stat] = (struct totals){.last = NAN, .low = INFINITY, .high = -INFINITY};
     memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
     if (measure->observed.form)
         distance_begin(&sampler->distance, &measure->observed);
@@ -36,14 +42,26 @@ void sampler_skip_to(struct sampler *sampler, uint32_t tick)
             series_of(sampler, stat)[sampler->series_filled] = NAN;
 }
 
+/* A tie keeps the earlier sample, which matters between 0 and -0. */
+static void add_finite(struct totals *totals, double value)
+{
+    totals->low = value < totals->low ? value : totals->low;
+    totals->high = value > totals->high ? value : totals->high;
+    totals->sum += value;
+    totals->finite++;
+}
+
 bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
 {
     const struct measure *measure = sampler->measure;
     bool in_series = sampler->series_length && tick == measure_series_tick(measure, sampler->series_filled);
     for (int stat = 0; stat < measure->stat_count; stat++) {
+        double value = sampler->totals[stat].last = stats[stat];
         if (in_series)
-            series_of(sampler, stat)[sampler->series_filled] = with_one_nan(stats[stat]);
-        if (!isfinite(stats[stat]) && sampler->non_finite_stat < 0) {
+            series_of(sampler, stat)[sampler->series_filled] = with_one_nan(value);
+        if (isfinite(value)) {
+            add_finite(&sampler->totals[stat], value);
+        } else if (sampler->non_finite_stat < 0) {
             sampler->non_finite_stat = stat;
             sampler->non_finite_tick = tick;
         }
@@ -51,9 +69,9 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
     sampler->series_filled += in_series;
     if (measure->observed.form)
         distance_push(&sampler->distance, tick, stats);
-    for (int at = measure_first_fold(measure); at < measure->reducer_count; at++) {
-        const struct reducer *reducer = &measure->reducers[at];
-        reducer->push(reducer, &sampler->folds[at], tick, stats[reducer->stat]);
+    for (const uint16_t *at = sampler->pushed; at < sampler->pushed + sampler->pushed_count; at++) {
+        const struct reducer *reducer = &measure->reducers[*at];
+        reducer->push(reducer, &sampler->folds[*at], tick, stats[reducer->stat]);
     }
     const struct stop_rule *stop = &measure->stop;
     return stop->set && tick >= stop->min_tick && condition_holds(stop->condition, stats[stop->stat]);
@@ -64,7 +82,10 @@ void sampler_end(struct sampler *sampler, bool is_cut_short)
     const struct measure *measure = sampler->measure;
     if (measure->observed.form)
         sampler->numbers[0] = is_cut_short ? NAN : with_one_nan(distance_end(&sampler->distance));
-    for (int at = measure_first_fold(measure); at < measure->reducer_count; at++)
-        sampler->numbers[at] = with_one_nan(reducer_result(&measure->reducers[at], &sampler->folds[at]));
+    for (int at = measure_first_fold(measure); at < measure->reducer_count; at++) {
+        const struct reducer *reducer = &measure->reducers[at];
+        sampler->numbers[at] =
+            with_one_nan(reducer_result(reducer, &sampler->folds[at], &sampler->totals[reducer->stat]));
+    }
     sampler_skip_to(sampler, UINT32_MAX);
 }

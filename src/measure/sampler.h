@@ -2,6 +2,7 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
+#include "drove/limits.h"
 #include "measure/measure.h"
 
 struct sampler {
@@ -10,6 +11,9 @@ struct sampler {
     uint32_t series_length, series_filled;
     int non_finite_stat; /* the first that was not finite, or -1 */
     uint32_t non_finite_tick;
+    int pushed_count;
+    struct totals totals[MAX_STATS];
+    uint16_t pushed[MAX_REDUCERS]; /* the reducers that have a push */
     struct fold folds[MAX_REDUCERS];
     struct distance distance; /* if there are observed data */
 };

@@ -1,4 +1,5 @@
-/* Designs: how a block's factors combine into configs. Each gives any config directly from its index. */
+/* Designs: how a block's factors combine into configs. Each gives any config directly from its index.
+ * Each is a file in designs/, and a row in designs.c. */
 #ifndef PLAN_DESIGN_H
 #define PLAN_DESIGN_H
 
@@ -31,10 +32,21 @@ struct design {
     const struct design *with_samples; /* takes its place in a block that has `samples` */
 };
 
+static inline bool design_takes_samples(const struct design *design)
+{
+    return design->sampled || design->with_samples;
+}
+
 static inline bool design_is_seeded(const struct design *design)
 {
     return design->sampled && design->analysis != ANALYSIS_OAT;
 }
+
+/* For designs to use. The second is the `count` of one that has a config for each sample. */
+int design_require_factors(const struct block *block, struct error *err);
+int design_count_samples(struct block *block, struct error *err);
+/* A number in [0, 1) that the block's seed, the index and the factor fix. */
+double design_uniform(const struct block *block, uint64_t index, int factor);
 
 /* A search's space, whose configs come from the search. Its own are random ones, for checks made beforehand. */
 extern const struct design search_design;

@@ -1,4 +1,5 @@
-/* The designs that probe which factors matter, as entries for design.c. docs/sensitivity.md gives their order. */
+/* What the designs that probe which factors matter share with each other, and with their analyses.
+ * docs/sensitivity.md gives the order of their configs. */
 #ifndef PLAN_PROBING_H
 #define PLAN_PROBING_H
 
@@ -6,14 +7,11 @@
 
 enum { DEFAULT_GRID_LEVELS = 4, MAX_GRID_LEVELS = 1000000 };
 
-int sobol_count(struct block *block, struct error *err);
-void sobol_place(const struct block *block, uint64_t index, double *values);
-int saltelli_count(struct block *block, struct error *err);
-void saltelli_place(const struct block *block, uint64_t index, double *values);
-int morris_count(struct block *block, struct error *err);
-void morris_place(const struct block *block, uint64_t index, double *values);
-int oat_count(struct block *block, struct error *err);
-void oat_place(const struct block *block, uint64_t index, double *values);
+/* At least one factor, and more than one value of each. */
+int probing_require_variation(const struct block *block, struct error *err);
+
+/* The value at one of `points` evenly spaced points, of which the first and last are the factor's ends. */
+double probing_value(const struct factor *factor, uint64_t point, uint64_t points);
 
 /* How many values a factor has in a block. It is 0 for a range of reals or on a log scale, except in `oat`. */
 uint64_t probing_levels(const struct block *block, const struct factor *factor);

@@ -1,6 +1,7 @@
 /* A way of searching. It proposes points of the unit cube, one for each config, and is told of configs in their order.
  * It knows no clock and must not look at the budget, so a larger budget carries on the same course. With a lookahead
- * it is asked for more before all that it proposed has been told. */
+ * it is asked for more before all that it proposed has been told. Each is a file in methods/, and a row in methods.c.
+ */
 #ifndef SEARCH_METHOD_H
 #define SEARCH_METHOD_H
 

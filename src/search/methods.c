@@ -1,14 +1,22 @@
+/* The table of search methods. A row NAME stands for the NAME_method of a file in methods/. */
 #include "search/method.h"
 
-extern const struct method random_method, hill_climb_method, genetic_method, pse_method, cma_es_method, abc_smc_method;
+#define METHODS(ROW) \
+    ROW(random)      \
+    ROW(hill_climb)  \
+    ROW(genetic)     \
+    ROW(pse)         \
+    ROW(cma_es)      \
+    ROW(abc_smc)
 
+#define DECLARE(name) extern const struct method name##_method;
+METHODS(DECLARE)
+
+#define LIST(name) {#name, &name##_method},
 static const struct {
     const char *name;
     const struct method *method;
-} methods[] = {
-    {"random", &random_method}, {"hill_climb", &hill_climb_method}, {"genetic", &genetic_method},
-    {"pse", &pse_method},       {"cma_es", &cma_es_method},         {"abc_smc", &abc_smc_method},
-};
+} methods[] = {METHODS(LIST)};
 
 struct names method_names(void)
 {

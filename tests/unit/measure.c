@@ -7,6 +7,23 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
+/* Of samples that are 10 ticks apart. */
+static double reduce(const char *kind, const double *samples, int count)
+{
+    static struct measure measure = {.last_tick = 1000, .stats_every = 10, .stat_count = 1, .reducer_count = 1};
+    static struct sampler sampler;
+    static double result;
+    struct arena arena = {0};
+    struct error err;
+    CU_ASSERT_EQUAL_FATAL(reducer_parse(measure.reducers, 0, "X", kind, NOWHERE, &arena, &err), 0);
+    sampler_begin(&sampler, &measure, &result);
+    for (int at = 0; at < count; at++)
+        sampler_push(&sampler, 10 * (uint32_t)at, &samples[at]);
+    sampler_end(&sampler, false);
+    arena_free(&arena);
+    return result;
+}
+
 static void every_reducer_folds_as_documented(void)
 {
     static const double samples[] = {3, NAN, 9, 1, 9, 1, 4};
@@ -17,17 +34,25 @@ static void every_reducer_folds_as_documented(void)
                  {"argmin", 30},    {"mean@20..30", 5}, {"mean@11..19", NAN}, {"first>=9", 20}, {"first>9", NAN},
                  {"first < 3", 30}, {"first<=3", 0},    {"first==4", 60},     {"first!=3", 20}};
     for (int at = 0; at < COUNT_OF(cases); at++) {
-        struct arena arena = {0};
-        struct reducer reducer;
-        struct fold fold = {0};
-        struct error err;
-        CU_ASSERT_EQUAL_FATAL(reducer_parse(&reducer, 0, "X", cases[at].kind, NOWHERE, &arena, &err), 0);
-        for (int sample = 0; sample < COUNT_OF(samples); sample++)
-            reducer.push(&reducer, &fold, 10 * (uint32_t)sample, samples[sample]);
-        double result = reducer_result(&reducer, &fold);
+        double result = reduce(cases[at].kind, samples, COUNT_OF(samples));
         CU_ASSERT(isnan(cases[at].expected) ? isnan(result) : result == cases[at].expected);
-        arena_free(&arena);
     }
+}
+
+static void only_final_reports_what_is_not_finite(void)
+{
+    static const double samples[] = {NAN, -INFINITY, INFINITY};
+    static const char *const blank[] = {"min", "max", "mean", "mean@0..100", "argmin", "argmax"};
+    for (int at = 0; at < COUNT_OF(blank); at++)
+        CU_ASSERT(isnan(reduce(blank[at], samples, COUNT_OF(samples))));
+    CU_ASSERT(reduce("final", samples, COUNT_OF(samples)) == INFINITY);
+    CU_ASSERT(isnan(reduce("final", samples, 0)));
+}
+
+static void an_extreme_keeps_the_sign_of_the_first_zero(void)
+{
+    CU_ASSERT(signbit(reduce("max", (double[]){-0.0, 0.0}, 2)) && signbit(reduce("min", (double[]){-0.0, 0.0}, 2)));
+    CU_ASSERT(!signbit(reduce("max", (double[]){0.0, -0.0}, 2)) && !signbit(reduce("min", (double[]){0.0, -0.0}, 2)));
 }
 
 static void a_stop_off_the_series_feeds_only_the_reducers(void)
@@ -90,6 +115,7 @@ static void few_or_equal_values_give_exact_answers(void)
     }
 }
 
-SUITE(measure, TEST(every_reducer_folds_as_documented), TEST(a_stop_off_the_series_feeds_only_the_reducers),
+SUITE(measure, TEST(every_reducer_folds_as_documented), TEST(only_final_reports_what_is_not_finite),
+      TEST(an_extreme_keeps_the_sign_of_the_first_zero), TEST(a_stop_off_the_series_feeds_only_the_reducers),
       TEST(student_t_matches_gsl), TEST(the_summary_matches_gsl_far_from_zero),
       TEST(few_or_equal_values_give_exact_answers));

@@ -1,0 +1,11 @@
+/* Independent uniform points. */
+#include "plan/design.h"
+
+static void place(const struct block *block, uint64_t index, double *values)
+{
+    for (int at = 0; at < block->factor_count; at++)
+        values[block->factors[at].column] = factor_at(&block->factors[at], design_uniform(block, index, at));
+}
+
+const struct design random_design = {.name = "random", .sampled = true, .count = design_count_samples, .place = place};
+const struct design search_design = {.name = "search", .sampled = true, .count = design_count_samples, .place = place};
