@@ -18,7 +18,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Results must not depend on the compiler, so these come after, and overrule, whatever CFLAGS holds.
-add_compile_options(-ffp-contract=off -fno-fast-math)
+set(DROVE_FLAGS_exact -ffp-contract=off -fno-fast-math)
+add_compile_options(${DROVE_FLAGS_exact})
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2
   "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wconversion;-Wstrict-prototypes;-Wmissing-prototypes>"
   $<$<BOOL:${DROVE_WERROR}>:-Werror>)
@@ -28,6 +29,13 @@ if(DROVE_SANITIZE)
   add_link_options(-fsanitize=${DROVE_SANITIZE})
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
+
+# For every model, built in or a user's. Neither changes a value, and without them a loop with a comparison or a square
+# root is not vectorised.
+set(DROVE_FLAGS_model -fno-trapping-math -fno-math-errno)
+# src/model/isa.c checks for these features.
+set(DROVE_FLAGS_avx2 -DISA_AVX2 -mavx2 -mbmi2 -mpopcnt)
+set(DROVE_FLAGS_avx512 -DISA_AVX512 -mavx512f -mavx512bw -mbmi2 -mpopcnt)
 
 find_package(Threads REQUIRED)
 # The C library has it, but conda and Spack put the header of their own in front.

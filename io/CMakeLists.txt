@@ -1,6 +1,11 @@
 drove_sources(spec text inputs user_model command spec)
 add_library(drove_spec STATIC ${spec})
 target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS} PRIVATE Iconv::Iconv)
+string(JOIN " " model ${DROVE_FLAGS_exact} ${DROVE_FLAGS_model})
+string(JOIN " " avx2 ${DROVE_FLAGS_avx2})
+string(JOIN " " avx512 ${DROVE_FLAGS_avx512})
+set_property(SOURCE user_model/compile.c PROPERTY COMPILE_DEFINITIONS
+  MODEL_FLAGS="${model}" AVX2_FLAGS="${avx2}" AVX512_FLAGS="${avx512}")
 
 if(DROVE_DEVICE_CHECK_ONLY)
   return()

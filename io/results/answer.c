@@ -39,7 +39,7 @@ static int read_factors(struct results *results, const struct array *names, stru
     return rc;
 }
 
-static int read_posterior(struct results *results, struct posterior *posterior, struct error *err)
+static int read_posterior(struct results *results, struct kept_posterior *posterior, struct error *err)
 {
     struct array *generations = NULL, *ess = NULL, *tolerance = NULL, **parts = posterior->parts;
     const struct wanted wanted[] = {{"posterior_mean", &parts[POSTERIOR_MEAN]},

@@ -6,7 +6,7 @@
 
 enum posterior_part { POSTERIOR_MEAN, POSTERIOR_SD, POSTERIOR_MEDIAN, POSTERIOR_LOW, POSTERIOR_HIGH, POSTERIOR_PARTS };
 
-struct posterior {
+struct kept_posterior {
     struct array *parts[POSTERIOR_PARTS]; /* by factor */
     struct array *configs, *weights;      /* by particle */
     uint64_t generations, particles;      /* those in use */
@@ -29,7 +29,7 @@ struct answer {
     struct array *best, *best_objective, *best_replicates, *best_at_end;
     uint64_t ranked;
     /* The arrays of these are NULL if the method has none. */
-    struct posterior posterior;
+    struct kept_posterior posterior;
     struct archive archive;
 };
 

@@ -109,7 +109,7 @@ int export_archive(struct printout *printout, struct error *err)
 int export_posterior(struct printout *printout, struct error *err)
 {
     struct answer answer;
-    const struct posterior *posterior = &answer.posterior;
+    const struct kept_posterior *posterior = &answer.posterior;
     int rc = begin(printout, &answer, err);
     if (rc || !posterior->configs)
         return rc ? rc : lack(printout, &answer, "posterior", err);

@@ -306,7 +306,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     add_measures(layout, config, replicate);
     add_observed(layout);
     add_summary(layout);
-    layout_add_sensitivity(layout);
+    sensitivity_lay_out(layout);
     search_lay_out(layout);
     adaptive_lay_out(layout);
     add_shard(layout);

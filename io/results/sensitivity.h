@@ -29,7 +29,7 @@ static inline int index_part_count(const struct analysis_method *method)
 }
 
 /* Adds nothing unless the study has an analysed block. */
-void layout_add_sensitivity(struct layout *layout);
+void sensitivity_lay_out(struct layout *layout);
 
 /* A file's analysed block. It lasts as long as the results are open. */
 struct sensitivity {

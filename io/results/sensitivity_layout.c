@@ -64,7 +64,7 @@ static void add_reducer(struct layout *layout, const struct analysis_method *met
                                       AXES(row)});
 }
 
-void layout_add_sensitivity(struct layout *layout)
+void sensitivity_lay_out(struct layout *layout)
 {
     const struct measure *measure = &layout->study->measure;
     const struct block *block = plan_analysed_block(&layout->study->plan);

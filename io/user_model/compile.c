@@ -16,15 +16,14 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* Built-in models get the same, from CMakeLists.txt and kernels/build.cmake. */
+/* The build defines MODEL_FLAGS and those of each set, as it has them for the built-in models. */
 #define FLAGS                                                                                             \
     "-std=c11 -D_GNU_SOURCE -O3 -fPIC -shared -Werror=implicit-function-declaration -Werror=return-type " \
     "-Werror=incompatible-pointer-types"
 /* Without -Bsymbolic, a model's own `gamma` or `warn` would mean the C library's. */
-#define LAST_FLAGS "-ffp-contract=off -fno-fast-math -fno-trapping-math -fno-math-errno -Wl,-Bsymbolic -lm"
+#define LAST_FLAGS MODEL_FLAGS " -Wl,-Bsymbolic -lm"
 
-static const char *const isa_flags[ISA_LEVELS] = {"", "-DISA_AVX2 -mavx2 -mbmi2 -mpopcnt",
-                                                  "-DISA_AVX512 -mavx512f -mavx512bw -mbmi2 -mpopcnt"};
+static const char *const isa_flags[ISA_LEVELS] = {"", AVX2_FLAGS, AVX512_FLAGS};
 
 static const struct compiled_kind {
     const char *name, *driver;
@@ -43,6 +42,11 @@ struct build {
     pid_t compiler;
 };
 
+struct names compile_kind_names(void)
+{
+    return NAMES_OF(kinds);
+}
+
 const char *compile_compiler(void)
 {
     const char *given = getenv("DROVE_CC");
@@ -51,9 +55,12 @@ const char *compile_compiler(void)
 
 unsigned long long compile_interface(void)
 {
+    static uint64_t hash;
     struct utsname system;
+    if (hash)
+        return hash;
     uname(&system);
-    uint64_t hash = hash_bytes(0, system.machine, strlen(system.machine));
+    hash = hash_bytes(0, system.machine, strlen(system.machine));
     for (int at = 0; at < embedded_file_count; at++)
         hash = hash_bytes(hash, embedded_files[at].text, strlen(embedded_files[at].text));
     return hash;
@@ -176,12 +183,7 @@ static int run_compilers(const struct compilation *compilation, const char *kind
 static bool is_cached(const struct compilation *compilation, struct build *build, struct text *library)
 {
     const char *given = getenv("DROVE_CFLAGS");
-    if (compilation->is_fussy || (given && *given))
-        return false;
-    if (cache_load(&build->entry, library))
-        return true;
-    cache_claim(&build->entry);
-    return cache_load(&build->entry, library);
+    return !compilation->is_fussy && !(given && *given) && cache_fetch(&build->entry, library);
 }
 
 int compile_model(const struct compilation *compilation, struct text libraries[ISA_LEVELS], struct error *err)

@@ -2,7 +2,7 @@
 #ifndef IO_USER_MODEL_COMPILE_H
 #define IO_USER_MODEL_COMPILE_H
 
-#include "base/error.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "model/isa.h"
 
@@ -20,10 +20,13 @@ struct compilation {
 /* Those that are empty were not wanted. A kind that gains nothing from vectors has only the baseline. */
 int compile_model(const struct compilation *compilation, struct text libraries[ISA_LEVELS], struct error *err);
 
+/* The kinds that a model's file can be of. Each has a template. */
+struct names compile_kind_names(void);
+
 /* $DROVE_CC, or else cc. */
 const char *compile_compiler(void);
 
-/* Equal for two copies of Drove if either can load the other's libraries. */
+/* Equal for two copies of Drove if either can load the other's libraries. For one thread at a time. */
 unsigned long long compile_interface(void);
 
 #endif

@@ -50,7 +50,7 @@ static uint64_t seal_of(const struct cache_entry *entry, const struct text *bina
     return hash_bytes(hash_bytes(1, entry->identity->chars, entry->identity->length), binary->chars, binary->length);
 }
 
-bool cache_load(const struct cache_entry *entry, struct text *binary)
+static bool load(const struct cache_entry *entry, struct text *binary)
 {
     struct text kept = {0};
     uint64_t seal = 0;
@@ -64,7 +64,7 @@ bool cache_load(const struct cache_entry *entry, struct text *binary)
     return binary->length > 0;
 }
 
-void cache_claim(struct cache_entry *entry)
+static void claim(struct cache_entry *entry)
 {
     struct text name = {0};
     if (entry->path.length == 0)
@@ -76,6 +76,14 @@ void cache_claim(struct cache_entry *entry)
     for (double until = clock_seconds() + PATIENCE_S;
          entry->lock >= 0 && flock(entry->lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK && clock_seconds() < until;)
         clock_sleep(RETRY_S);
+}
+
+bool cache_fetch(struct cache_entry *entry, struct text *binary)
+{
+    if (load(entry, binary))
+        return true;
+    claim(entry);
+    return load(entry, binary);
 }
 
 void cache_store(const struct cache_entry *entry, const struct text *binary)

@@ -17,11 +17,9 @@ struct cache_entry {
 void cache_open(struct cache_entry *entry, const struct text *identity);
 void cache_close(struct cache_entry *entry);
 
-/* Add the entry's bytes to `binary`, which is empty, and stays so if this returns false. */
-bool cache_load(const struct cache_entry *entry, struct text *binary);
-
-/* Wait a while for anyone who is building the same, and keep others waiting until the entry is closed. */
-void cache_claim(struct cache_entry *entry);
+/* Add the entry's bytes to `binary`, which is empty, and stays so if this returns false. If they are missing, this
+ * first waits a while for anyone who is building the same, and then keeps others waiting until the entry is closed. */
+bool cache_fetch(struct cache_entry *entry, struct text *binary);
 
 void cache_store(const struct cache_entry *entry, const struct text *binary);
 

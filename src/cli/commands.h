@@ -35,7 +35,4 @@ int command_model(const struct arguments *arguments, struct error *err);
 int model_check(const struct arguments *arguments, struct error *err);
 int command_load(const struct arguments *arguments, struct error *err);
 
-/* What `drove model new` takes. */
-struct names model_template_names(void);
-
 #endif

@@ -81,7 +81,7 @@ static void offer_form(struct query *query, const char *form)
         offer_words(query, NAMES(catalogue, catalogue_size));
         puts("file .c\nfile " BUNDLE_ENDING);
     } else if (strcmp(form, "KIND") == 0) {
-        offer_words(query, model_template_names());
+        offer_words(query, compile_kind_names());
     } else if (strncmp(form, "ID=", 3) == 0) {
         offer_setting(query);
     } else if (strcmp(form, "ID@TICK") == 0) {

@@ -1,11 +1,11 @@
 /* `drove devices`. */
 #include "base/number.h"
 #include "cli/commands.h"
-#include "cli/grid.h"
 #include "cli/json.h"
 #include "cli/placing.h"
 #include "cli/say.h"
 #include "cli/settings.h"
+#include "cli/table.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -119,22 +119,23 @@ static void list_used(const struct seen_rank *rank, struct text *out)
 
 static void print_ranks(const struct seen_rank *rank, int ranks)
 {
-    struct grid grid = {0};
+    struct table table = {0};
     puts("Ranks:");
-    grid_row(&grid, (const char *[]){"rank", "host", "CPUs granted", "CPUs used", "workers", "devices", NULL});
+    table_row(&table, (const char *[]){"rank", "host", "CPUs granted", "CPUs used", "workers", "devices", NULL});
     for (int number = 0; number < ranks; number++, rank = next_rank(rank)) {
         struct text used = {0};
         list_used(rank, &used);
-        grid_row(&grid, (const char *[]){number_as_count((uint64_t)number).text, rank->host, rank->granted, rank->cpus,
-                                         number_as_count((uint64_t)rank->workers).text,
-                                         used.length ? used.chars : "none", NULL});
+        table_row(&table, (const char *[]){number_as_count((uint64_t)number).text, rank->host, rank->granted,
+                                           rank->cpus, number_as_count((uint64_t)rank->workers).text,
+                                           used.length ? used.chars : "none", NULL});
         text_free(&used);
     }
-    grid_print(&grid);
+    table_print(&table);
 }
 
 /* Each device once, as the first rank that tried it saw it. Returns how many that was. */
-static int add_device_rows(const struct seen_rank *rank, struct grid *grid, struct text *listed, struct text *refusals)
+static int add_device_rows(const struct seen_rank *rank, struct table *table, struct text *listed,
+                           struct text *refusals)
 {
     int added = 0;
     for (int at = 0; at < rank->device_count; at++) {
@@ -148,10 +149,10 @@ static int add_device_rows(const struct seen_rank *rank, struct grid *grid, stru
         text_puts(listed, key);
         if (!is_ok)
             text_printf(refusals, "on %s, %s\n", rank->host, device->check);
-        grid_row(grid,
-                 (const char *[]){rank->host, number_as_count((uint64_t)at).text, info->name,
-                                  number_as_size((double)info->memory).text, number_as_count(info->compute_units).text,
-                                  pci_text(info->pci).text, info->driver, is_ok ? "ok" : "refused", NULL});
+        table_row(table,
+                  (const char *[]){rank->host, number_as_count((uint64_t)at).text, info->name,
+                                   number_as_size((double)info->memory).text, number_as_count(info->compute_units).text,
+                                   pci_text(info->pci).text, info->driver, is_ok ? "ok" : "refused", NULL});
         added++;
     }
     return added;
@@ -159,21 +160,22 @@ static int add_device_rows(const struct seen_rank *rank, struct grid *grid, stru
 
 static void print_devices(const struct seen_rank *rank, int ranks, bool were_sought)
 {
-    struct grid grid = {0};
+    struct table table = {0};
     struct text listed = {0}, refusals = {0};
     int rows = 0;
-    grid_row(&grid, (const char *[]){"host", "index", "name", "memory", "units", "PCI", "driver", "arithmetic", NULL});
+    table_row(&table,
+              (const char *[]){"host", "index", "name", "memory", "units", "PCI", "driver", "arithmetic", NULL});
     for (int number = 0; number < ranks; number++, rank = next_rank(rank))
-        rows += add_device_rows(rank, &grid, &listed, &refusals);
+        rows += add_device_rows(rank, &table, &listed, &refusals);
     if (rows) {
         puts("\nOpenCL devices:");
-        grid_print(&grid);
+        table_print(&table);
     } else if (were_sought) {
         puts("\nNo OpenCL device was found.");
     }
     fflush(stdout);
     say_warnings(&refusals);
-    text_free(&grid.cells);
+    text_free(&table.cells);
     text_free(&listed);
     text_free(&refusals);
 }

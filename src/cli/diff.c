@@ -1,23 +1,9 @@
-/* `drove export` and `drove diff`. */
+/* `drove diff`. */
+#include "base/number.h"
 #include "cli/commands.h"
 #include "io/results/compare.h"
-#include "io/results/export.h"
-
-#include "base/number.h"
 
 enum { EXIT_DIFFERENT = 1 };
-
-int command_export(const struct arguments *arguments, struct error *err)
-{
-    const struct option_given *option = arguments_find(arguments, OPTION_TABLE);
-    struct results *results = NULL;
-    int table = 0;
-    int rc = option ? names_require(export_table_names(), option->value, "table", option->place, &table, err) : 0;
-    rc = rc ? rc : results_open(arguments->operands[0], &results, err);
-    rc = rc ? rc : results_export(results, table, stdout, err);
-    results_close(results);
-    return rc;
-}
 
 int command_diff(const struct arguments *arguments, struct error *err)
 {

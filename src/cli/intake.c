@@ -75,6 +75,18 @@ static int check_same_study(const struct cohort *cohort, const struct arguments 
     return cohort_agree(cohort, rc, err);
 }
 
+/* Collective. A bit for each instruction set that some rank uses. One sum counts the ranks of each, in its own field.
+ */
+static unsigned isas_of_all(enum isa mine)
+{
+    enum { BITS = 64 / ISA_LEVELS };
+    uint64_t counts = cohort_sum((uint64_t)1 << BITS * mine);
+    unsigned isas = 0;
+    for (enum isa isa = 0; isa < ISA_LEVELS; isa++, counts >>= BITS)
+        isas |= (unsigned)(counts % ((uint64_t)1 << BITS) > 0) << isa;
+    return isas;
+}
+
 int intake_dossier(struct bytes dossier, enum isa isa, struct study *study, struct error *err)
 {
     struct bytes parts[DOSSIER_PARTS];
@@ -98,9 +110,7 @@ int intake_dossier(struct bytes dossier, enum isa isa, struct study *study, stru
 int intake_study_on_all(const struct cohort *cohort, const struct arguments *arguments, const struct settings *settings,
                         struct study **out, struct error *err)
 {
-    unsigned isas = 0;
-    for (enum isa isa = 0; isa < ISA_LEVELS; isa++)
-        isas |= (unsigned)(cohort_sum(isa == settings->orders.isa) > 0) << isa;
+    unsigned isas = isas_of_all(settings->orders.isa);
     int rc = check_same_study(cohort, arguments, err);
     if (rc == 0 && cohort->rank == 0)
         rc = load(arguments, settings, isas, out, err);

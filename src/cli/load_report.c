@@ -1,8 +1,8 @@
 #include "cli/load_report.h"
 
 #include "base/number.h"
-#include "cli/grid.h"
 #include "cli/json.h"
+#include "cli/table.h"
 
 #include <inttypes.h>
 
@@ -22,12 +22,12 @@ static double nominal_load(const struct load_findings *findings)
 
 static void print_probes(const struct breaking_point *point)
 {
-    struct grid grid = {0};
-    grid_row(&grid, (const char *[]){"spacing", "mean lateness", "timetable", NULL});
+    struct table table = {0};
+    table_row(&table, (const char *[]){"spacing", "mean lateness", "timetable", NULL});
     for (const struct probe *probe = point->probes; probe < point->probes + point->probe_count; probe++)
-        grid_row(&grid, (const char *[]){TIME(probe->spacing_s), TIME(probe->lateness_s),
-                                         probe->holds ? "holds" : "breaks", NULL});
-    grid_print(&grid);
+        table_row(&table, (const char *[]){TIME(probe->spacing_s), TIME(probe->lateness_s),
+                                           probe->holds ? "holds" : "breaks", NULL});
+    table_print(&table);
 }
 
 static void print_setting(const struct load_findings *findings)

@@ -1,6 +1,7 @@
 #include "base/names.h"
 #include "cli/commands.h"
 #include "cli/complete.h"
+#include "cli/exit.h"
 #include "cli/intake.h"
 #include "cli/manual.h"
 #include "cli/say.h"
@@ -9,11 +10,8 @@
 #include "mpi/launcher.h"
 #include "run/deputy.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct command_row commands[] = {
     {"run",
@@ -224,17 +222,6 @@ static bool is_an_echo(int index)
     return launcher_rank() > 0 && (index < 0 || (commands[index].groups & (GROUP_STUDY | GROUP_PLACE | GROUP_LOAD)));
 }
 
-/* `drove model check` preloads AddressSanitizer. That starts inside another library's newlocale(), and spoils a lock
- * which the same library waits for at exit. */
-static int leave(int rc)
-{
-    if (getenv("LD_PRELOAD") && dlsym(RTLD_DEFAULT, "__asan_init")) {
-        fflush(NULL);
-        _Exit(rc);
-    }
-    return rc;
-}
-
 static int load_for_deputy(struct bytes dossier, struct study *study, struct error *err)
 {
     return intake_dossier(dossier, ISA_LEVEL_BASELINE, study, err);
@@ -245,7 +232,7 @@ static int dispatch(int argc, char **argv)
     results_start_library();
     int index = argc > 1 ? names_find(NAMES_OF(commands), argv[1]) : -1;
     if (index >= 0 && commands[index].run.on_all && !asks_for_help(argv + 2))
-        return leave(run_on_all_ranks(&commands[index], argv));
+        return run_on_all_ranks(&commands[index], argv);
     if (is_an_echo(index))
         return 0;
     if (argc < 2) {
@@ -261,25 +248,10 @@ static int dispatch(int argc, char **argv)
     return rc;
 }
 
-/* Until main() returns. A library's fork of this process may exit as it likes. */
-static pid_t working;
-
-static void refuse_false_success(int status, void *unused)
-{
-    (void)unused;
-    if (status == 0 && getpid() == working) {
-        fputs("drove: error: the model called exit() before the work was done\n", stderr);
-        _Exit(EXIT_MACHINE);
-    }
-}
-
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], DEPUTY_ARGUMENT) == 0)
         return deputy_serve(load_for_deputy);
-    working = getpid();
-    on_exit(refuse_false_success, NULL);
-    int rc = dispatch(argc, argv);
-    working = 0;
-    return rc;
+    exit_guard();
+    exit_with(dispatch(argc, argv));
 }

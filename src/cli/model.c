@@ -8,16 +8,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct names model_template_names(void)
-{
-    static const char *const kinds[] = {"automaton", "grid", "agents", "network", "serial"};
-    return NAMES_OF(kinds);
-}
-
 static int model_new(const struct arguments *arguments, struct error *err)
 {
     const char *kind = arguments->operands[1], *name = arguments->operands[2];
-    int index, rc = names_require(model_template_names(), kind, "kind", NOWHERE, &index, err);
+    int index, rc = names_require(compile_kind_names(), kind, "kind", NOWHERE, &index, err);
     if (rc)
         return rc;
     if (!*name || strlen(name) > 64 ||

@@ -1,39 +1,39 @@
 /* `drove models`. */
 #include "base/number.h"
 #include "cli/commands.h"
-#include "cli/grid.h"
 #include "cli/json.h"
+#include "cli/table.h"
 #include "io/user_model/bundle.h"
 #include "plan/value.h"
 
 static void print_list(void)
 {
-    struct grid grid = {0};
+    struct table table = {0};
     for (int at = 0; at < catalogue_size; at++) {
         const struct model *model = catalogue[at].builds[ISA_LEVEL_BASELINE];
-        grid_row(&grid, (const char *[]){model->schema.name, kind_of(model)->name, model->schema.about, NULL});
+        table_row(&table, (const char *[]){model->schema.name, kind_of(model)->name, model->schema.about, NULL});
     }
-    grid_print(&grid);
+    table_print(&table);
     puts("\n'drove models MODEL' lists a model's parameters, stats, actions and inputs.\n"
          "'drove model new' starts one of your own.");
 }
 
 static void print_named(const char *heading, const struct named *items, int count)
 {
-    struct grid grid = {0};
+    struct table table = {0};
     if (count)
         printf("\n%s:\n", heading);
     for (int at = 0; at < count; at++)
-        grid_row(&grid, (const char *[]){items[at].name, items[at].help, NULL});
-    grid_print(&grid);
+        table_row(&table, (const char *[]){items[at].name, items[at].help, NULL});
+    table_print(&table);
 }
 
 static void print_model(const struct model *model)
 {
     const struct schema *schema = &model->schema;
-    struct grid grid = {0};
+    struct table table = {0};
     printf("%s (%s): %s\n\nParameters:\n", schema->name, kind_of(model)->name, schema->about);
-    grid_row(&grid, (const char *[]){"id", "type", "default", "values", NULL});
+    table_row(&table, (const char *[]){"id", "type", "default", "values", NULL});
     for (const struct param *param = schema->params; param < schema->params + schema->param_count; param++) {
         struct text preset = {0}, values = {0};
         value_write(param, param->preset, &preset);
@@ -41,12 +41,12 @@ static void print_model(const struct model *model)
             text_puts(&values, value_labels(param));
         else
             text_printf(&values, "%s to %s", number_text(param->min).text, number_text(param->max).text);
-        grid_row(&grid,
-                 (const char *[]){param->id, value_type_name(param), preset.chars, values.chars, param->help, NULL});
+        table_row(&table,
+                  (const char *[]){param->id, value_type_name(param), preset.chars, values.chars, param->help, NULL});
         text_free(&preset);
         text_free(&values);
     }
-    grid_print(&grid);
+    table_print(&table);
     print_named("Stats", schema->stats, schema->stat_count);
     print_named("Actions", schema->actions, schema->action_count);
     print_named("Inputs", schema->inputs, schema->input_count);

@@ -1,10 +1,10 @@
 /* `drove plan`. */
 #include "base/number.h"
 #include "cli/commands.h"
-#include "cli/grid.h"
 #include "cli/intake.h"
 #include "cli/say.h"
 #include "cli/side_file.h"
+#include "cli/table.h"
 #include "io/results/layout.h"
 #include "plan/value.h"
 #include "search/search.h"
@@ -12,7 +12,7 @@
 
 enum { CONFIGS_LISTED = 8 };
 
-static void print_blocks(const struct plan *plan, struct grid *grid, struct text *line)
+static void print_blocks(const struct plan *plan, struct table *table, struct text *line)
 {
     for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
         if (block->factor_count == 0 && plan->block_count == 1)
@@ -22,11 +22,11 @@ static void print_blocks(const struct plan *plan, struct grid *grid, struct text
                     text_plural(block->configs));
         for (int at = 0; at < block->factor_count; at++)
             text_printf(line, "%s%s", at ? ", " : ", over ", block->factors[at].param->id);
-        grid_row(grid, (const char *[]){plan->slate.entries ? "space" : "block", line->chars, NULL});
+        table_row(table, (const char *[]){plan->slate.entries ? "space" : "block", line->chars, NULL});
     }
 }
 
-static void print_observed(const struct study *study, struct grid *grid, struct text *line)
+static void print_observed(const struct study *study, struct table *table, struct text *line)
 {
     const struct observed *observed = &study->measure.observed;
     if (!observed->form)
@@ -37,10 +37,10 @@ static void print_observed(const struct study *study, struct grid *grid, struct 
                     study->model->schema.stats[at->stat].name);
     text_printf(line, "from tick %.0f to %.0f; the distance is %s", observed->ticks[0],
                 observed->ticks[observed->rows - 1], observed->form->name);
-    grid_row(grid, (const char *[]){"observed", line->chars, NULL});
+    table_row(table, (const char *[]){"observed", line->chars, NULL});
 }
 
-static void print_decisions(const struct study *study, struct grid *grid, struct text *line)
+static void print_decisions(const struct study *study, struct table *table, struct text *line)
 {
     const struct search_orders *search = &study->search;
     const struct output_orders *objective = &search->outputs[OUTPUT_OBJECTIVE];
@@ -48,29 +48,29 @@ static void print_decisions(const struct study *study, struct grid *grid, struct
     if (study->precision.reducer) {
         text_printf(line, "at least %s replicates, and more until %s is precise enough",
                     number_as_count(study->precision.min_replicates).text, study->precision.reducer->name);
-        grid_row(grid, (const char *[]){"adaptive", line->chars, NULL});
+        table_row(table, (const char *[]){"adaptive", line->chars, NULL});
     }
     if (!search->method)
         return;
     if (objective->reducer) {
         text_printf(line, "%s the %s of %s", goal_names[search->maximizes], aggregate_names[objective->aggregate],
                     objective->reducer->name);
-        grid_row(grid, (const char *[]){"objective", line->chars, NULL});
+        table_row(table, (const char *[]){"objective", line->chars, NULL});
     }
     text_clear(line);
     text_printf(line, "%s runs in the first", number_as_count(search_first_batch(search) * search->replicates).text);
-    grid_row(grid, (const char *[]){"batches", line->chars, NULL});
+    table_row(table, (const char *[]){"batches", line->chars, NULL});
 }
 
 static void print_facts(const struct study *study, const struct layout *layout)
 {
     const struct measure *measure = &study->measure;
-    struct grid grid = {0};
+    struct table table = {0};
     struct text line = {0};
     intake_describe(study, &line);
     puts(line.chars);
-    print_blocks(&study->plan, &grid, &line);
-    print_decisions(study, &grid, &line);
+    print_blocks(&study->plan, &table, &line);
+    print_decisions(study, &table, &line);
     text_clear(&line);
     for (const struct column *at = study->plan.columns; at < study->plan.columns + plan_column_count(&study->plan);
          at++) {
@@ -79,50 +79,50 @@ static void print_facts(const struct study *study, const struct layout *layout)
             value_write(&at->param, at->low, &line);
         }
     }
-    grid_row(&grid, (const char *[]){"fixed", line.length ? line.chars : "nothing", NULL});
+    table_row(&table, (const char *[]){"fixed", line.length ? line.chars : "nothing", NULL});
     text_clear(&line);
     text_printf(&line, "%d reducer%s, and ", measure->reducer_count, text_plural((unsigned)measure->reducer_count));
     if (measure->series_every)
         text_printf(&line, "series of %s ticks", number_as_count(measure_series_length(measure)).text);
     else
         text_puts(&line, "no series");
-    grid_row(&grid, (const char *[]){"keeps", line.chars, NULL});
-    print_observed(study, &grid, &line);
+    table_row(&table, (const char *[]){"keeps", line.chars, NULL});
+    print_observed(study, &table, &line);
     text_clear(&line);
     text_printf(&line, "%s for each run in progress", number_as_size((double)study_run_memory(study)).text);
-    grid_row(&grid, (const char *[]){"memory", line.chars, NULL});
+    table_row(&table, (const char *[]){"memory", line.chars, NULL});
     text_clear(&line);
     text_printf(&line, "%s runs", number_as_count(shard_runs(layout->shard, plan_runs(&study->plan))).text);
     if (layout->shard.count > 1)
-        grid_row(&grid, (const char *[]){"this shard", line.chars, NULL});
-    grid_row(&grid, (const char *[]){"file size", number_as_size(layout->bytes).text, NULL});
-    grid_print(&grid);
+        table_row(&table, (const char *[]){"this shard", line.chars, NULL});
+    table_row(&table, (const char *[]){"file size", number_as_size(layout->bytes).text, NULL});
+    table_print(&table);
     text_free(&line);
 }
 
 static void print_first_configs(const struct plan *plan)
 {
-    struct grid grid = {0};
+    struct table table = {0};
     struct text cell = {0};
-    grid_cell(&grid, "config");
+    table_cell(&table, "config");
     for (int at = 0; at < plan_column_count(plan); at++)
         if (column_varies(&plan->columns[at]))
-            grid_cell(&grid, plan->columns[at].param.id);
-    grid_end_row(&grid);
+            table_cell(&table, plan->columns[at].param.id);
+    table_end_row(&table);
     for (uint64_t config = 0; config < smaller(plan->configs, CONFIGS_LISTED); config++) {
         double values[MAX_COLUMNS];
         plan_example(plan, config, values);
-        grid_cell(&grid, number_as_count(config).text);
+        table_cell(&table, number_as_count(config).text);
         for (int at = 0; at < plan_column_count(plan); at++) {
             text_clear(&cell);
             value_write(&plan->columns[at].param, values[at], &cell);
             if (column_varies(&plan->columns[at]))
-                grid_cell(&grid, cell.chars);
+                table_cell(&table, cell.chars);
         }
-        grid_end_row(&grid);
+        table_end_row(&table);
     }
     putchar('\n');
-    grid_print(&grid);
+    table_print(&table);
     if (plan->configs > CONFIGS_LISTED)
         printf("  and %s more\n", number_as_count(plan->configs - CONFIGS_LISTED).text);
     text_free(&cell);

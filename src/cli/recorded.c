@@ -9,28 +9,41 @@
 
 #include <unistd.h>
 
-static int provide_model(struct results *results, const struct arguments *arguments, const char *model,
+int recorded_spec(struct results *results, struct arena *arena, struct recorded_spec *spec, struct error *err)
+{
+    const struct node *model = NULL;
+    *spec = (struct recorded_spec){0};
+    int rc = results_keep_string(results, RESOLVED_SPEC, &spec->text, err);
+    rc = rc ? rc : toml_tree_parse(spec->text, RESOLVED_SPEC, arena, &spec->root, err);
+    if (rc || (rc = node_require(spec->root, "model", &model, err)))
+        return rc;
+    spec->model = model->text;
+    spec->has_model_file = strpbrk(model->text, "./");
+    return 0;
+}
+
+static int provide_model(struct results *results, const struct arguments *arguments, const struct recorded_spec *spec,
                          struct study *study, struct error *err)
 {
     const struct option_given *own = arguments_find(arguments, OPTION_MODEL);
-    bool is_trusted = arguments_find(arguments, OPTION_TRUST), is_users = strpbrk(model, "./");
+    bool is_trusted = arguments_find(arguments, OPTION_TRUST);
     struct compilation how = {.name = "recorded", .path = MODEL_SOURCE, .isas = 1U << isa_best()};
-    if (own && !is_users)
+    if (own && !spec->has_model_file)
         return error_at(err, own->place, "%s was not made from a model file", results->path);
-    if (strcmp(model, COMMAND_MODEL) == 0 && !is_trusted)
+    if (strcmp(spec->model, COMMAND_MODEL) == 0 && !is_trusted)
         return error_at(err, NOWHERE,
                         "%s would start the program in its " RESOLVED_SPEC "; if you trust that, add --trust, in the "
                         "folder that the spec was in",
                         results->path);
     if (own)
         return bundle_from_file((struct compilation){.path = own->value, .isas = how.isas}, &study->bundle, err);
-    if (!is_users)
+    if (!spec->has_model_file)
         return 0;
     if (!is_trusted)
         return error_at(err, NOWHERE,
                         "%s was made by the model %.100s; give your own copy with --model, or add --trust to compile "
                         "and run the C that the file holds",
-                        results->path, model);
+                        results->path, spec->model);
     int rc = results_keep_string(results, MODEL_SOURCE, &how.source, err);
     return rc ? rc : bundle_compile(&how, &study->bundle, err);
 }
@@ -52,22 +65,19 @@ static int provide_input(struct results *results, const struct arguments *argume
 
 int recorded_study(struct results *results, const struct arguments *arguments, struct study *study, struct error *err)
 {
-    const char *spec;
+    struct recorded_spec spec;
     struct kept_input inputs[MAX_INPUTS + 1] = {{0}};
-    const struct node *model = NULL;
-    struct node *root = NULL;
     char here[4096];
-    int rc = results_keep_string(results, RESOLVED_SPEC, &spec, err), count = 0;
-    rc = rc ? rc : toml_tree_parse(spec, RESOLVED_SPEC, &study->arena, &root, err);
-    rc = rc ? rc : node_require(root, "model", &model, err);
-    if (rc || (rc = provide_model(results, arguments, model->text, study, err)))
+    int rc = recorded_spec(results, &study->arena, &spec, err), count = 0;
+    if (rc || (rc = provide_model(results, arguments, &spec, study, err)))
         return rc;
-    const struct node *listed = node_child(root, "inputs");
+    const struct node *listed = node_child(spec.root, "inputs");
     for (const struct node *at = listed ? listed->first : NULL; at && count < MAX_INPUTS && rc == 0; at = at->next) {
         inputs[count].name = at->key;
         rc = provide_input(results, arguments, at->key, &study->arena, &inputs[count++].text, err);
     }
     study->folder = arena_printf(&study->arena, "%s", getcwd(here, sizeof here) ? here : ".");
     return rc ? rc
-              : spec_read(&(struct spec_source){.root = root, .isa = isa_best(), .kept_inputs = inputs}, study, err);
+              : spec_read(&(struct spec_source){.root = spec.root, .isa = isa_best(), .kept_inputs = inputs}, study,
+                          err);
 }

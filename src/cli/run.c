@@ -26,7 +26,8 @@
 struct run {
     const struct cohort *cohort;
     struct arguments *arguments;
-    double began, slurm_deadline; /* the second on rank 0, if it comes before any --time-limit */
+    double began, deadline; /* the second is 0 for none */
+    bool deadline_is_slurms;
     struct settings settings;
     struct study *study;
     struct layout layout;
@@ -76,13 +77,19 @@ static int prepare_study(struct run *run, struct error *err)
     return cohort_agree(cohort, cohort->rank ? disk_check_shared(target->path.chars, target->lock.token, err) : 0, err);
 }
 
+/* Not collective. The earlier of --time-limit and Slurm's, which only rank 0 learns. */
+static void choose_deadline(struct run *run)
+{
+    double left_s = run->cohort->rank ? 0 : slurm_time_to_stop_s(&run->warnings), slurms = clock_seconds() + left_s;
+    double own = run->settings.time_limit_s > 0 ? run->began + run->settings.time_limit_s : 0;
+    run->deadline_is_slurms = left_s > 0 && (own == 0 || slurms < own);
+    run->deadline = run->deadline_is_slurms ? slurms : own;
+}
+
 static int prepare_crew(struct run *run, struct error *err)
 {
     double began = trace_now();
-    double left_s = run->cohort->rank ? 0 : slurm_time_to_stop_s(&run->warnings);
-    bool comes_first =
-        run->settings.time_limit_s <= 0 || clock_seconds() + left_s < run->began + run->settings.time_limit_s;
-    run->slurm_deadline = left_s > 0 && comes_first ? clock_seconds() + left_s : 0;
+    choose_deadline(run);
     const struct crew_orders *orders = &run->settings.orders;
     enum survey survey = kind_of(run->study->model)->runs_on_devices ? SURVEY_USABLE : SURVEY_NONE;
     int rc = placing_settle(run->cohort, orders, survey, &run->allotment, &run->warnings, err);
@@ -124,9 +131,9 @@ static void say_opening(struct run *run)
         if (run->settings.shard.count > 1)
             text_printf(&study, "; shard %" PRIu64 "/%" PRIu64 " has %s", run->settings.shard.index,
                         run->settings.shard.count, number_as_count(run->progress.runs).text);
-        if (run->slurm_deadline > 0)
+        if (run->deadline_is_slurms)
             text_printf(&study, "; stopping in %s, ahead of Slurm's limit",
-                        number_as_time(run->slurm_deadline - clock_seconds()).text);
+                        number_as_time(run->deadline - clock_seconds()).text);
         if (run->target.resumes)
             text_printf(&study, "; resuming with %s to do", number_as_count(run->target.statuses[STATUS_PENDING]).text);
         if (!run->settings.quiet)
@@ -218,8 +225,7 @@ static int work(struct run *run, struct error *err)
         .watched_reducer = run->watched,
         .file_is_new = !run->target.resumes,
         .save_every_s = settings->save_every_s,
-        .deadline = settings->time_limit_s > 0 && run->slurm_deadline == 0 ? run->began + settings->time_limit_s
-                                                                           : run->slurm_deadline,
+        .deadline = run->deadline,
         .stop_is_asked = stop_is_asked,
         .warn = say_warning_of_rank,
         .tell = tell,

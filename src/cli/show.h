@@ -2,8 +2,8 @@
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
-#include "cli/grid.h"
 #include "cli/json.h"
+#include "cli/table.h"
 #include "io/results/overview.h"
 
 struct showing {
@@ -28,8 +28,10 @@ void show_search_as_text(const struct showing *showing);
 void show_search_as_json(struct json *json, const struct showing *showing);
 void show_write_value(struct array *array, uint64_t index, struct text *out);
 /* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
-void show_add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
+void show_add_estimate(struct table *table, const struct showing *showing, const struct summarised *reducer,
                        uint64_t config);
+/* Say where the rest are, if only `rows` of `total` were listed. */
+void show_print_rest(uint64_t total, uint64_t rows, const char *where);
 void show_add_cell(struct json *json, struct array *array, uint64_t index);
 
 /* These do nothing unless the file has sensitivity indices. Gather once the reducers are chosen. */

@@ -2,7 +2,7 @@
 #include "cli/show.h"
 
 #include "base/number.h"
-#include "cli/grid.h"
+#include "cli/table.h"
 #include "plan/value.h"
 
 #include <math.h>
@@ -28,21 +28,21 @@ static uint64_t rows_of(const struct showing *showing)
     return showing->rows_are_given ? showing->rows : ROWS;
 }
 
-static void add_factor_headings(struct grid *grid, const struct answer *answer)
+static void add_factor_headings(struct table *table, const struct answer *answer)
 {
-    grid_cell(grid, "config");
+    table_cell(table, "config");
     for (int at = 0; at < answer->factor_count; at++)
-        grid_cell(grid, answer->factors[at]->name);
+        table_cell(table, answer->factors[at]->name);
 }
 
-static void add_factor_cells(struct grid *grid, const struct answer *answer, uint64_t config)
+static void add_factor_cells(struct table *table, const struct answer *answer, uint64_t config)
 {
     struct text cell = {0};
-    grid_cell(grid, number_text((double)config).text);
+    table_cell(table, number_text((double)config).text);
     for (int at = 0; at < answer->factor_count; at++) {
         text_clear(&cell);
         show_write_value(answer->factors[at], answer_cell_of(answer->factors[at], config), &cell);
-        grid_cell(grid, cell.chars);
+        table_cell(table, cell.chars);
     }
     text_free(&cell);
 }
@@ -50,7 +50,7 @@ static void add_factor_cells(struct grid *grid, const struct answer *answer, uin
 static void print_best(const struct showing *showing)
 {
     const struct answer *answer = &showing->overview.answer;
-    struct grid grid = {0};
+    struct table table = {0};
     struct text line = {0};
     if (answer->ranked == 0) {
         printf("No config has a finite %s of %s, so there is no best.\n", answer->aggregate, answer->column);
@@ -65,22 +65,22 @@ static void print_best(const struct showing *showing)
         text_printf(&line, ", as the %s of %s replicates", answer->aggregate, number_as_count(replicates).text);
     printf("The %s %s is %s, with %s.\n", strcmp(answer->goal, "maximize") == 0 ? "highest" : "lowest", answer->column,
            rounded(array_real_at(answer->best_objective, 0)).text, text_string(&line));
-    add_factor_headings(&grid, answer);
-    grid_cell(&grid, answer->column);
-    grid_cell(&grid, "replicates");
+    add_factor_headings(&table, answer);
+    table_cell(&table, answer->column);
+    table_cell(&table, "replicates");
     int beside = showing->columns_are_given && showing->overview.has_summary ? showing->reducer_count : 0;
     for (int at = 0; at < beside; at++)
-        grid_cell(&grid, showing->reducers[at].name);
-    grid_end_row(&grid);
+        table_cell(&table, showing->reducers[at].name);
+    table_end_row(&table);
     for (uint64_t place = 0; place < smaller(answer->ranked, rows_of(showing)); place++) {
-        add_factor_cells(&grid, answer, array_at(answer->best, place).bits);
-        grid_cell(&grid, rounded(array_real_at(answer->best_objective, place)).text);
-        grid_cell(&grid, number_as_count(array_at(answer->best_replicates, place).bits).text);
+        add_factor_cells(&table, answer, array_at(answer->best, place).bits);
+        table_cell(&table, rounded(array_real_at(answer->best_objective, place)).text);
+        table_cell(&table, number_as_count(array_at(answer->best_replicates, place).bits).text);
         for (int at = 0; at < beside; at++)
-            show_add_estimate(&grid, showing, &showing->reducers[at], array_at(answer->best, place).bits);
-        grid_end_row(&grid);
+            show_add_estimate(&table, showing, &showing->reducers[at], array_at(answer->best, place).bits);
+        table_end_row(&table);
     }
-    grid_print(&grid);
+    table_print(&table);
     double sign = strcmp(answer->goal, "maximize") == 0 ? -1 : 1;
     bool is_out_of_order = false;
     for (uint64_t place = 1; place < smaller(answer->ranked, rows_of(showing)); place++)
@@ -124,7 +124,7 @@ static void print_archive(const struct showing *showing)
 {
     const struct answer *answer = &showing->overview.answer;
     const struct archive *archive = &answer->archive;
-    struct grid grid = {0};
+    struct table table = {0};
     struct text spans[2] = {{0}};
     uint64_t across = larger(archive->lows[1]->cells, 1), cell = UINT64_MAX;
     if (archive->filled == 0) {
@@ -137,22 +137,22 @@ static void print_archive(const struct showing *showing)
     printf("The model fills %s of %s cells, over %s from %s and %s from %s. The rarest:\n",
            number_as_count(archive->filled).text, number_as_count(archive->hits->cells).text, archive->columns[0],
            spans[0].chars, archive->columns[1], spans[1].chars);
-    add_factor_headings(&grid, answer);
-    grid_row(&grid, (const char *[]){archive->columns[0], archive->columns[1], "hits", NULL});
+    add_factor_headings(&table, answer);
+    table_row(&table, (const char *[]){archive->columns[0], archive->columns[1], "hits", NULL});
     for (uint64_t row = 0; row < rows_of(showing) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
-        add_factor_cells(&grid, answer, array_at(archive->occupants, cell).bits);
+        add_factor_cells(&table, answer, array_at(archive->occupants, cell).bits);
         write_span(archive, 0, cell / across, cell / across, &spans[0]);
         write_span(archive, 1, cell % across, cell % across, &spans[1]);
-        grid_row(&grid, (const char *[]){spans[0].chars, spans[1].chars,
-                                         number_as_count(array_at(archive->hits, cell).bits).text, NULL});
+        table_row(&table, (const char *[]){spans[0].chars, spans[1].chars,
+                                           number_as_count(array_at(archive->hits, cell).bits).text, NULL});
     }
-    grid_print(&grid);
+    table_print(&table);
     text_free(&spans[0]);
     text_free(&spans[1]);
 }
 
 /* The weight on each of a bool's or a choice's `*count` labels, which have no mean. The caller frees them. */
-static double *label_shares(const struct posterior *posterior, struct array *factor, int *count)
+static double *label_shares(const struct kept_posterior *posterior, struct array *factor, int *count)
 {
     *count = value_label_count(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels});
     double *shares = alloc_zeroed((size_t)*count, sizeof *shares);
@@ -165,7 +165,7 @@ static double *label_shares(const struct posterior *posterior, struct array *fac
     return shares;
 }
 
-static void print_shares(const struct posterior *posterior, struct array *factor)
+static void print_shares(const struct kept_posterior *posterior, struct array *factor)
 {
     struct text line = {0};
     int count;
@@ -185,8 +185,8 @@ static void print_shares(const struct posterior *posterior, struct array *factor
 static void print_posterior(const struct showing *showing)
 {
     const struct answer *answer = &showing->overview.answer;
-    const struct posterior *posterior = &answer->posterior;
-    struct grid grid = {0};
+    const struct kept_posterior *posterior = &answer->posterior;
+    struct table table = {0};
     if (posterior->generations == 0) {
         puts("There is no posterior yet, since no generation is complete. It takes several times the population.");
         return;
@@ -199,19 +199,19 @@ static void print_posterior(const struct showing *showing)
     for (int at = 0; at < answer->factor_count; at++) {
         if (answer->factors[at]->labels)
             continue;
-        if (grid.cells.length == 0)
-            grid_row(&grid, (const char *[]){"factor", "mean", "sd", "median", "2.5%", "97.5%", NULL});
-        grid_cell(&grid, answer->factors[at]->name);
+        if (table.cells.length == 0)
+            table_row(&table, (const char *[]){"factor", "mean", "sd", "median", "2.5%", "97.5%", NULL});
+        table_cell(&table, answer->factors[at]->name);
         for (int part = 0; part < POSTERIOR_PARTS; part++) {
             char cell[32];
             snprintf(cell, sizeof cell, "%.*g", part == POSTERIOR_SD ? 3 : 5,
                      array_real_at(posterior->parts[part], (uint64_t)at));
-            grid_cell(&grid, cell);
+            table_cell(&table, cell);
         }
-        grid_end_row(&grid);
+        table_end_row(&table);
     }
-    if (grid.cells.length)
-        grid_print(&grid);
+    if (table.cells.length)
+        table_print(&table);
     for (int at = 0; at < answer->factor_count; at++)
         if (answer->factors[at]->labels)
             print_shares(posterior, answer->factors[at]);
@@ -244,7 +244,7 @@ void show_search_as_text(const struct showing *showing)
 
 static void add_posterior(struct json *json, const struct answer *answer)
 {
-    const struct posterior *posterior = &answer->posterior;
+    const struct kept_posterior *posterior = &answer->posterior;
     struct text label = {0};
     json_number(json, "generations", (double)posterior->generations);
     json_number(json, "particles", (double)posterior->particles);

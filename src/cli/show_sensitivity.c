@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "cli/grid.h"
 #include "cli/json.h"
+#include "cli/table.h"
 #include "io/results/sensitivity.h"
 
 #include <math.h>
@@ -123,14 +123,14 @@ static void print_indices(const struct showing *showing, const struct verdict *v
     const struct verdicts *verdicts = showing->verdicts;
     const struct analysis_method *method = verdicts->sensitivity.method;
     uint64_t count = (uint64_t)verdicts->sensitivity.analysis.factor_count;
-    struct grid grid = {0};
+    struct table table = {0};
     struct text cell = {0};
-    grid_cell(&grid, "factor");
+    table_cell(&table, "factor");
     for (int index = 0; index < method->index_count; index++)
-        grid_cell(&grid, method->indices[index].name);
-    grid_end_row(&grid);
+        table_cell(&table, method->indices[index].name);
+    table_end_row(&table);
     for (const int *factor = verdict->ranking; factor < verdict->ranking + smaller(count, showing->rows); factor++) {
-        grid_cell(&grid, verdicts->factors[*factor]);
+        table_cell(&table, verdicts->factors[*factor]);
         for (int index = 0; index < method->index_count; index++) {
             const double *parts = verdict->findings[*factor].indices[index];
             text_clear(&cell);
@@ -138,21 +138,19 @@ static void print_indices(const struct showing *showing, const struct verdict *v
             if (method->has_intervals && parts[INDEX_LOW] < parts[INDEX_HIGH])
                 text_printf(&cell, " (%s to %s)", rounded(verdicts, parts[INDEX_LOW]).text,
                             rounded(verdicts, parts[INDEX_HIGH]).text);
-            grid_cell(&grid, cell.chars);
+            table_cell(&table, cell.chars);
         }
-        grid_end_row(&grid);
+        table_end_row(&table);
     }
-    grid_print(&grid);
-    if (count > showing->rows)
-        printf("  and %s more; see --rows, or 'drove export --table sensitivity'\n",
-               number_as_count(count - showing->rows).text);
+    table_print(&table);
+    show_print_rest(count, showing->rows, "--rows, or 'drove export --table sensitivity'");
     text_free(&cell);
 }
 
 static void print_lacking(const struct verdicts *verdicts, const struct verdict *verdict)
 {
     const struct sensitivity *sensitivity = &verdicts->sensitivity;
-    struct grid grid = {0};
+    struct table table = {0};
     printf("This leaves out %s of %s %s, for want of ", number_as_count(verdict->rows_left_out).text,
            number_as_count(sensitivity->analysis.rows).text, sensitivity->method->rows_noun);
     if (verdict > verdicts->items && verdict->lacking_hash == verdict[-1].lacking_hash) {
@@ -160,14 +158,12 @@ static void print_lacking(const struct verdicts *verdicts, const struct verdict 
         return;
     }
     puts(verdict->lacking_count > 1 ? "these runs:" : "this run:");
-    grid_row(&grid, (const char *[]){"config", "replicate", "cause", NULL});
+    table_row(&table, (const char *[]){"config", "replicate", "cause", NULL});
     for (const struct lacking_run *run = verdict->lacking; run < verdict->lacking + verdict->listed; run++)
-        grid_row(&grid, (const char *[]){number_as_count(run->config).text, number_as_count(run->replicate).text,
-                                         run->cause, NULL});
-    grid_print(&grid);
-    if (verdict->lacking_count > verdict->listed)
-        printf("  and %s more; see --rows, or 'drove export --table left_out'\n",
-               number_as_count(verdict->lacking_count - verdict->listed).text);
+        table_row(&table, (const char *[]){number_as_count(run->config).text, number_as_count(run->replicate).text,
+                                           run->cause, NULL});
+    table_print(&table);
+    show_print_rest(verdict->lacking_count, verdict->listed, "--rows, or 'drove export --table left_out'");
 }
 
 static void print_verdict(const struct showing *showing, const struct verdict *verdict)

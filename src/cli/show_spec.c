@@ -2,8 +2,8 @@
 #include "cli/show.h"
 
 #include "base/files.h"
+#include "cli/recorded.h"
 #include "io/spec/spec.h"
-#include "io/text/toml_tree.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,15 +33,14 @@ static int add_file(struct kit *kit, const char *name, const char *path, struct 
 static int gather(struct kit *kit, struct error *err)
 {
     struct arena *arena = &kit->results->arena;
-    struct node *root = NULL;
-    const struct node *model = NULL;
-    kit->files[kit->count++].name = SPEC_NAME;
-    int rc = results_keep_string(kit->results, RESOLVED_SPEC, &kit->files[0].text, err);
-    rc = rc ? rc : toml_tree_parse(kit->files[0].text, RESOLVED_SPEC, arena, &root, err);
-    if (rc || (rc = node_require(root, "model", &model, err)))
+    struct recorded_spec spec;
+    int rc = recorded_spec(kit->results, arena, &spec, err);
+    if (rc)
         return rc;
-    rc = strpbrk(model->text, "./") ? add_file(kit, model->text, MODEL_SOURCE, err) : 0;
-    const struct node *inputs = node_child(root, "inputs");
+    kit->files[0].name = SPEC_NAME;
+    kit->files[kit->count++].text = spec.text;
+    rc = spec.has_model_file ? add_file(kit, spec.model, MODEL_SOURCE, err) : 0;
+    const struct node *inputs = node_child(spec.root, "inputs");
     for (const struct node *input = inputs ? inputs->first : NULL; input && rc == 0; input = input->next) {
         const char *name = arena_printf(arena, INPUT_PREFIX "%s", input->key);
         rc = add_file(kit, name, arena_printf(arena, "provenance/%s", name), err);

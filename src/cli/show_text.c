@@ -1,12 +1,12 @@
 #include "cli/show.h"
 
 #include "base/number.h"
-#include "cli/grid.h"
+#include "cli/table.h"
 
 #include <math.h>
 #include <stdio.h>
 
-static void print_rest(uint64_t total, uint64_t rows, const char *where)
+void show_print_rest(uint64_t total, uint64_t rows, const char *where)
 {
     if (total > rows)
         printf("  and %s more; see %s\n", number_as_count(total - rows).text, where);
@@ -38,28 +38,28 @@ static void print_notes(const struct showing *showing)
 {
     const struct results *results = showing->results;
     const struct notes *notes = &showing->overview.notes;
-    struct grid grid = {0};
+    struct table table = {0};
     struct text status = {0};
     if (notes->count == 0)
         return;
     puts("\nNotes:");
-    grid_row(&grid, (const char *[]){"config", "replicate", "status", "note", NULL});
+    table_row(&table, (const char *[]){"config", "replicate", "status", "note", NULL});
     for (const struct kept_note *note = notes->items; note < notes->items + smaller(notes->count, showing->rows);
          note++) {
         text_clear(&status);
         array_write_cell(results->status, note->run, &status);
-        grid_row(&grid, (const char *[]){number_as_count(note->run / results->replicates).text,
-                                         number_as_count(note->run % results->replicates).text, status.chars,
-                                         note->text, NULL});
+        table_row(&table, (const char *[]){number_as_count(note->run / results->replicates).text,
+                                           number_as_count(note->run % results->replicates).text, status.chars,
+                                           note->text, NULL});
     }
-    grid_print(&grid);
-    print_rest(notes->count, showing->rows, "'drove export --table notes'");
+    table_print(&table);
+    show_print_rest(notes->count, showing->rows, "'drove export --table notes'");
     if (notes->dropped)
         printf("  The file had no room for %s more.\n", number_as_count(notes->dropped).text);
     text_free(&status);
 }
 
-void show_add_estimate(struct grid *grid, const struct showing *showing, const struct summarised *reducer,
+void show_add_estimate(struct table *table, const struct showing *showing, const struct summarised *reducer,
                        uint64_t config)
 {
     double mean = array_real_at(reducer->parts[SUMMARY_MEAN], config);
@@ -78,7 +78,7 @@ void show_add_estimate(struct grid *grid, const struct showing *showing, const s
     }
     if (count > 0 && count < (double)showing->results->replicates)
         text_printf(&cell, " (n=%.0f)", count);
-    grid_cell(grid, cell.chars);
+    table_cell(table, cell.chars);
     text_free(&cell);
 }
 
@@ -90,45 +90,45 @@ void show_write_value(struct array *array, uint64_t index, struct text *out)
         array_write_cell(array, index, out);
 }
 
-static void add_config_rows(struct grid *grid, const struct showing *showing)
+static void add_config_rows(struct table *table, const struct showing *showing)
 {
     const struct overview *overview = &showing->overview;
     struct text cell = {0};
-    grid_cell(grid, "config");
+    table_cell(table, "config");
     for (int at = 0; at < overview->varied_count; at++)
-        grid_cell(grid, overview->varied[at]->name);
+        table_cell(table, overview->varied[at]->name);
     for (int at = 0; at < showing->reducer_count; at++)
-        grid_cell(grid, showing->reducers[at].name);
-    grid_end_row(grid);
+        table_cell(table, showing->reducers[at].name);
+    table_end_row(table);
     for (uint64_t config = 0; config < smaller(showing->results->configs, showing->rows); config++) {
-        grid_cell(grid, number_as_count(config).text);
+        table_cell(table, number_as_count(config).text);
         for (int at = 0; at < overview->varied_count; at++) {
             text_clear(&cell);
             show_write_value(overview->varied[at], config, &cell);
-            grid_cell(grid, cell.chars);
+            table_cell(table, cell.chars);
         }
         for (int at = 0; at < showing->reducer_count; at++)
-            show_add_estimate(grid, showing, &showing->reducers[at], config);
-        grid_end_row(grid);
+            show_add_estimate(table, showing, &showing->reducers[at], config);
+        table_end_row(table);
     }
     text_free(&cell);
 }
 
 static void print_summary(const struct showing *showing)
 {
-    struct grid grid = {0};
+    struct table table = {0};
     if (!showing->overview.has_summary || showing->reducer_count == 0)
         return;
     puts(showing->results->replicates > 1 ? "\nSummary, as the mean of the ok runs ± its 95% interval:" : "\nSummary:");
     if (showing->results->configs > 1)
-        add_config_rows(&grid, showing);
+        add_config_rows(&table, showing);
     for (int at = 0; showing->results->configs == 1 && at < showing->reducer_count; at++) {
-        grid_cell(&grid, showing->reducers[at].name);
-        show_add_estimate(&grid, showing, &showing->reducers[at], 0);
-        grid_end_row(&grid);
+        table_cell(&table, showing->reducers[at].name);
+        show_add_estimate(&table, showing, &showing->reducers[at], 0);
+        table_end_row(&table);
     }
-    grid_print(&grid);
-    print_rest(showing->results->configs, showing->rows, "--rows, or 'drove export --table summary'");
+    table_print(&table);
+    show_print_rest(showing->results->configs, showing->rows, "--rows, or 'drove export --table summary'");
 }
 
 static void print_adaptive(const struct showing *showing)
@@ -161,15 +161,15 @@ static struct digits percent(double part, double whole)
     return digits;
 }
 
-static void add_rank_row(struct grid *grid, uint64_t rank, const struct rank_use *use, uint64_t done)
+static void add_rank_row(struct table *table, uint64_t rank, const struct rank_use *use, uint64_t done)
 {
     bool is_timed = use->wall_s > 0;
-    grid_row(grid, (const char *[]){number_as_count(rank).text, number_as_count(use->runs).text,
-                                    percent((double)use->runs, (double)done).text,
-                                    number_as_count(use->device_runs).text, number_as_time(use->busy_s).text,
-                                    is_timed ? number_as_rate((double)use->mass / use->wall_s).text : "-",
-                                    is_timed ? number_as_time(use->idle_s).text : "-",
-                                    percent(use->idle_s, use->wall_s).text, NULL});
+    table_row(table, (const char *[]){number_as_count(rank).text, number_as_count(use->runs).text,
+                                      percent((double)use->runs, (double)done).text,
+                                      number_as_count(use->device_runs).text, number_as_time(use->busy_s).text,
+                                      is_timed ? number_as_rate((double)use->mass / use->wall_s).text : "-",
+                                      is_timed ? number_as_time(use->idle_s).text : "-",
+                                      percent(use->idle_s, use->wall_s).text, NULL});
 }
 
 static void print_ranks(const struct showing *showing)
@@ -177,18 +177,18 @@ static void print_ranks(const struct showing *showing)
     const struct overview *overview = &showing->overview;
     const struct commit_cost *cost = &overview->cost;
     uint64_t done = 0;
-    struct grid grid = {0};
+    struct table table = {0};
     for (int rank = 0; rank < overview->rank_count; rank++)
         done += overview->ranks[rank].runs;
     if (done == 0)
         return;
     puts("\nUse:");
-    grid_row(&grid, (const char *[]){"rank", "runs", "share", "on OpenCL", "time in runs", "runs/s", "idle",
-                                     "of its time", NULL});
+    table_row(&table, (const char *[]){"rank", "runs", "share", "on OpenCL", "time in runs", "runs/s", "idle",
+                                       "of its time", NULL});
     for (uint64_t rank = 0; rank < smaller((uint64_t)overview->rank_count, showing->rows); rank++)
-        add_rank_row(&grid, rank, &overview->ranks[rank], done);
-    grid_print(&grid);
-    print_rest((uint64_t)overview->rank_count, showing->rows, "--rows");
+        add_rank_row(&table, rank, &overview->ranks[rank], done);
+    table_print(&table);
+    show_print_rest((uint64_t)overview->rank_count, showing->rows, "--rows");
     if (cost->commits)
         printf("  Commit overhead: %s, or %s of %s, in %s commit%s.\n", percent(cost->commit_s, cost->wall_s).text,
                number_as_time(cost->commit_s).text, number_as_time(cost->wall_s).text,

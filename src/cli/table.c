@@ -1,4 +1,4 @@
-#include "cli/grid.h"
+#include "cli/table.h"
 
 #include "base/alloc.h"
 #include "base/number.h"
@@ -7,23 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-void grid_cell(struct grid *grid, const char *text)
+void table_cell(struct table *table, const char *text)
 {
     for (; *text; text++)
-        text_add(&grid->cells, (unsigned char)*text < ' ' ? " " : text, 1);
-    text_puts(&grid->cells, "\t");
+        text_add(&table->cells, (unsigned char)*text < ' ' ? " " : text, 1);
+    text_puts(&table->cells, "\t");
 }
 
-void grid_end_row(struct grid *grid)
+void table_end_row(struct table *table)
 {
-    text_puts(&grid->cells, "\n");
+    text_puts(&table->cells, "\n");
 }
 
-void grid_row(struct grid *grid, const char *const *cells)
+void table_row(struct table *table, const char *const *cells)
 {
     for (; *cells; cells++)
-        grid_cell(grid, *cells);
-    grid_end_row(grid);
+        table_cell(table, *cells);
+    table_end_row(table);
 }
 
 /* In characters, not UTF-8 bytes. */
@@ -35,12 +35,12 @@ static size_t width_of(const char *cell)
     return width;
 }
 
-void grid_print(struct grid *grid)
+void table_print(struct table *table)
 {
-    size_t *widths = alloc_zeroed(grid->cells.length, sizeof *widths);
+    size_t *widths = alloc_zeroed(table->cells.length, sizeof *widths);
     for (int pass = 0; pass < 2; pass++) {
         size_t column = 0, gap = 0;
-        for (const char *at = text_string(&grid->cells); *at; at += strcspn(at, "\t\n") + 1) {
+        for (const char *at = text_string(&table->cells); *at; at += strcspn(at, "\t\n") + 1) {
             if (*at == '\n') {
                 column = gap = 0;
                 fputs(pass ? "\n" : "", stdout);
@@ -53,5 +53,5 @@ void grid_print(struct grid *grid)
         }
     }
     free(widths);
-    text_free(&grid->cells);
+    text_free(&table->cells);
 }

@@ -24,11 +24,11 @@ static void add_identity(struct text *identity, const struct device *device, con
                 source->chars);
 }
 
-static cl_program load(const struct device *device, const struct cache_entry *entry)
+static cl_program load(const struct device *device, struct cache_entry *entry)
 {
     struct text binary = {0};
     cl_program program = NULL;
-    if (cache_load(entry, &binary)) {
+    if (cache_fetch(entry, &binary)) {
         const unsigned char *bytes = (const unsigned char *)binary.chars;
         program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length, &bytes, NULL, NULL);
     }
@@ -81,10 +81,6 @@ int program_build(const struct device *device, const struct text *source, const 
     add_identity(&identity, device, source);
     cache_open(&entry, &identity);
     cl_program program = load(device, &entry);
-    if (!program) {
-        cache_claim(&entry);
-        program = load(device, &entry);
-    }
     if (!program && (rc = compile(device, source->chars, &program, err)) == 0)
         store(program, &entry);
     cache_close(&entry);

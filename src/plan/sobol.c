@@ -56,7 +56,8 @@ int sobol_prepare(struct place place, struct error *err)
     return 0;
 }
 
-uint64_t sobol_plain(uint64_t index, int dimension)
+/* As a fraction of 2^64. */
+static uint64_t sobol_plain(uint64_t index, int dimension)
 {
     uint64_t point = 0;
     for (uint64_t bits = index ^ index >> 1; bits; bits &= bits - 1)

@@ -9,13 +9,11 @@
 /* Two dimensions for every parameter and action that a spec can have, and a point for every run. */
 enum { SOBOL_DIMENSIONS = 640, SOBOL_INDEX_BITS = 40 };
 
-/* Call before the others, as often as you like. Fails if this build lacks the table that published results rest on. */
+/* Call first, as often as you like. Fails if this build lacks the table that published results rest on. */
 int sobol_prepare(struct place place, struct error *err);
 
-/* A coordinate as a fraction of 2^64, in the usual Gray-code order. */
-uint64_t sobol_plain(uint64_t index, int dimension);
-
-/* The same in [0, 1), after Owen's nested scrambling. That makes each point uniform, and keeps the strata. */
+/* A coordinate in [0, 1), in the usual Gray-code order, after Owen's nested scrambling. That makes each point uniform,
+ * and keeps the strata. */
 double sobol_scrambled(uint64_t seed, uint64_t index, int dimension);
 
 #endif

@@ -65,6 +65,13 @@ static void load_config(struct course *course, uint64_t config)
     }
 }
 
+static enum start start_world(struct course *course, uint64_t replicate, uint64_t seed)
+{
+    if (course->kind->introduce)
+        course->kind->introduce(course->world, course->config, replicate);
+    return course->kind->start(course->world, course->values, seed, &course->note);
+}
+
 int course_begin(struct course *course, uint64_t run, bool *started, struct error *err)
 {
     const struct study *study = course->study;
@@ -77,13 +84,10 @@ int course_begin(struct course *course, uint64_t run, bool *started, struct erro
         course->outcome = malloc(outcome_size(&study->measure));
     course->note.text[0] = 0;
     course->is_answered = false;
+    enum start start = course->world ? start_world(course, replicate, seed) : START_OK;
     int rc = course->world ? 0 : deputy_summon(study, &course->deputy, err);
     if (rc)
         return rc;
-    if (course->world && course->kind->introduce)
-        course->kind->introduce(course->world, config, replicate);
-    enum start start =
-        course->world ? course->kind->start(course->world, course->values, seed, &course->note) : START_OK;
     if (!course->outcome || start == START_NO_MEMORY)
         return error_of_machine(err, "out of memory: a run needs up to %s; use fewer threads or set --memory",
                                 number_as_size((double)study_run_memory(study)).text);
