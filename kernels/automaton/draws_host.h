@@ -30,13 +30,18 @@ struct draws {
     struct dice dice;
     struct waiting list[DRAWS_CAPACITY];
     const struct move_table *table;
+    uint64_t seed;
     uint32_t length;
+    bool is_keyed; /* the dice wait for their keys until a draw is needed */
 };
 
 INLINE void draws_begin(struct draws *draws, const struct lattice *lattice, uint32_t side,
                         const struct move_table *table, uint32_t tick, uint32_t stream)
 {
-    dice_init(&draws->dice, lattice->seed, tick, stream);
+    draws->seed = lattice->seed;
+    draws->dice.tick = tick;
+    draws->dice.stream = stream;
+    draws->is_keyed = false;
     draws->table = table;
     draws->target = row_of(lattice, side, 0);
     draws->length = 0;
@@ -114,10 +119,13 @@ INLINE void draws_flip(const struct draws *draws, uint32_t state, int from)
         word_store(plane + vector->offset, word_load(plane + vector->offset) ^ (vector->moved & vector->in[from]));
 }
 
-/* Make the chance moves of everything in the list, and empty it. */
+/* Make the chance moves of everything in the list, which is not empty, and empty it. */
 static __attribute__((noinline)) void draws_settle(struct draws *draws)
 {
     const struct move_table *table = draws->table;
+    if (!draws->is_keyed)
+        dice_init(&draws->dice, draws->seed, draws->dice.tick, draws->dice.stream);
+    draws->is_keyed = true;
     for (uint32_t turn = 0; turn < table->turns; turn++) {
         const struct chance_move *moves = table->chance[turn];
         for (uint32_t at = 0; table->turns > 1 && at < draws->length; at++) {
@@ -136,6 +144,12 @@ static __attribute__((noinline)) void draws_settle(struct draws *draws)
         }
     }
     draws->length = 0;
+}
+
+INLINE void draws_end(struct draws *draws)
+{
+    if (draws->length)
+        draws_settle(draws);
 }
 
 /* Queue a vector whose certain moves are already stored. `offset` is its distance from the start of row 0. */

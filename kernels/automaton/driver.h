@@ -43,7 +43,7 @@ struct automaton_driver {
     /* Draw the initial cells into zeroed planes. Returns false, with the cell in `bad`, at impossible chances. */
     bool (*populate)(struct lattice *lattice, const double *values, uint32_t bad[2]);
     /* Call after writing the planes in any other way. */
-    void (*adopt)(struct lattice *lattice);
+    void (*adopt)(const struct lattice *lattice);
     /* Make the step that reaches `tick`, or one colour's half of it. */
     void (*step)(struct lattice *lattice, const double *values, const struct move_table *table, uint32_t tick,
                  uint32_t colour);

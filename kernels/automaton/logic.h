@@ -56,32 +56,39 @@ INLINE Word word_below(struct lattice_shape shape, uint32_t row, Word next_row, 
     return BOUNDARY == TORUS && row == shape.last_row ? below | (first_row & 1U) << shape.last_bit : below;
 }
 
-INLINE Word carry_of(Word a, Word b, Word c)
+/* A count of up to three cells, in binary. */
+struct subtotal {
+    Word ones, twos;
+};
+
+INLINE struct subtotal subtotal_of_two(Word a, Word b)
 {
-    return (a & b) | ((a ^ b) & c);
+    struct subtotal sum = {a ^ b, a & b};
+    return sum;
 }
 
-/* `near` is the 3 by 3 block of a counted plane around each cell, by row. */
-INLINE struct count count_neighbours(Word near[3][3])
+INLINE struct subtotal subtotal_of_three(Word a, Word b, Word c)
+{
+    struct subtotal sum = {a ^ b ^ c, (a & b) | ((a ^ b) & c)};
+    return sum;
+}
+
+/* What a column of three cells adds to the count of a cell that is beside its middle. */
+INLINE struct subtotal subtotal_beside(Word above, Word level, Word below)
+{
+    return NEIGHBOURS == 4 ? subtotal_of_two(level, word_all(0)) : subtotal_of_three(above, below, level);
+}
+
+/* From the columns on each side, and the two cells above and below. */
+INLINE struct count count_neighbours(struct subtotal left, struct subtotal ends, struct subtotal right)
 {
     struct count count;
-    Word sides = near[1][0] ^ near[1][2], both_sides = near[1][0] & near[1][2];
-    if (NEIGHBOURS == 4) {
-        Word carry = carry_of(near[0][1], near[2][1], sides);
-        count.ones = near[0][1] ^ near[2][1] ^ sides;
-        count.twos = carry ^ both_sides;
-        count.fours = carry & both_sides;
-        count.eights = word_all(0);
-        return count;
-    }
-    Word top = near[0][0] ^ near[0][1] ^ near[0][2], top_carry = carry_of(near[0][0], near[0][1], near[0][2]);
-    Word bottom = near[2][0] ^ near[2][1] ^ near[2][2], bottom_carry = carry_of(near[2][0], near[2][1], near[2][2]);
-    Word carry = carry_of(top, bottom, sides);
-    Word pairs = top_carry ^ bottom_carry ^ both_sides, pairs_carry = carry_of(top_carry, bottom_carry, both_sides);
-    count.ones = top ^ bottom ^ sides;
-    count.twos = pairs ^ carry;
-    count.fours = pairs_carry ^ (pairs & carry);
-    count.eights = pairs_carry & (pairs & carry);
+    struct subtotal low = subtotal_of_three(left.ones, right.ones, ends.ones);
+    struct subtotal high = subtotal_of_three(left.twos, right.twos, ends.twos);
+    count.ones = low.ones;
+    count.twos = high.ones ^ low.twos;
+    count.fours = high.twos ^ (high.ones & low.twos);
+    count.eights = high.twos & (high.ones & low.twos);
     return count;
 }
 

@@ -49,12 +49,12 @@ INLINE void row_store(const struct row *row, size_t x, const Word out[STATES])
 /* Set the word just outside each end of a counted row. */
 INLINE void row_close(struct lattice_shape shape, uint32_t *row)
 {
-    row[-1] = BOUNDARY == TORUS ? row[shape.width - 1] : 0;
+    row[-1] = BOUNDARY == TORUS ? word_just_stored(row, shape.width - 1) : 0;
     row[shape.width] = BOUNDARY == TORUS ? row[0] : 0;
 }
 
 /* Whoever writes the counted planes does this last. */
-static void rows_close(struct lattice *lattice)
+INLINE void rows_close(const struct lattice *lattice)
 {
     struct lattice_shape shape = lattice->shape;
     UNROLL
@@ -91,18 +91,6 @@ INLINE void row_surroundings(const struct lattice *lattice, uint32_t which, uint
         row_close(shape, below);
         around[2] = below;
     }
-}
-
-INLINE struct count row_count(const uint32_t *const around[3], size_t x)
-{
-    Word near[3][3];
-    UNROLL
-    for (int dy = 0; dy < 3; dy++) {
-        UNROLL
-        for (int dx = 0; dx < 3; dx++)
-            near[dy][dx] = word_load(around[dy] + x + dx - 1);
-    }
-    return count_neighbours(near);
 }
 
 #endif

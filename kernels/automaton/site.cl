@@ -69,7 +69,9 @@ INLINE struct count site_count(const struct site *site, uint32_t which)
     site_column(site, plane, x, &near[0][1], &near[1][1], &near[2][1]);
     if (BOUNDARY == TORUS || x < last)
         site_column(site, plane, x < last ? x + 1 : 0, &near[0][2], &near[1][2], &near[2][2]);
-    return count_neighbours(near);
+    return count_neighbours(subtotal_beside(near[0][0], near[1][0], near[2][0]),
+                            subtotal_of_two(near[0][1], near[2][1]),
+                            subtotal_beside(near[0][2], near[1][2], near[2][2]));
 }
 
 /* The cells of `undecided` whose draw falls below the bound of their move in this turn. */

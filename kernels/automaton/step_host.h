@@ -3,6 +3,7 @@
 #define AUTOMATON_STEP_HOST_H
 
 #include "automaton/chances.h"
+#include "automaton/counter_host.h"
 #include "automaton/draws_host.h"
 
 #if COUNTED_STATES == 1
@@ -94,9 +95,11 @@ INLINE bool states_need_count(const Word in[STATES], uint32_t counting)
     return word_any(cells);
 }
 
-static void host_step(struct lattice *lattice, const double *values, const struct move_table *table, uint32_t tick,
+static void host_step(struct lattice *shared, const double *values, const struct move_table *table, uint32_t tick,
                       uint32_t colour)
 {
+    /* A copy, since the compiler must take any store to a plane for one that may change the original. */
+    struct lattice copy = *shared, *lattice = &copy;
     struct lattice_shape shape = lattice->shape;
     struct move_outline outline;
     struct draws draws;
@@ -111,11 +114,12 @@ static void host_step(struct lattice *lattice, const double *values, const struc
     if (outline_draws(&outline))
         draws_begin(&draws, lattice, lattice->back, table, tick, STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
-        const uint32_t *around[COUNTED_STATES][3] = {0};
+        struct counter counters[COUNTED_STATES] = {0};
         UNROLL
         for (uint32_t which = 0; which < COUNTED_STATES; which++)
-            row_surroundings(lattice, which, index, around[which]);
+            row_surroundings(lattice, which, index, counters[which].around);
         struct passage passage = passage_of(lattice, table, index, lattice->back, colour_cells(shape, index, colour));
+        bool is_counting = false;
         for (size_t x = 0; x < shape.width; x += LANES) {
             Word in[STATES];
             struct count counts[COUNTED_STATES];
@@ -123,19 +127,25 @@ static void host_step(struct lattice *lattice, const double *values, const struc
             /* Without draws the whole step is so short that asking would cost more than it saves. */
             if (!outline_draws(&outline) || states_need_count(in, counting)) {
                 UNROLL
-                for (int which = 0; which < COUNTED_STATES; which++)
-                    counts[which] = row_count(around[which], x);
+                for (int which = 0; which < COUNTED_STATES; which++) {
+                    if (!is_counting)
+                        counter_seek(&counters[which], x);
+                    counts[which] = counter_next(&counters[which], x, shape.width);
+                }
+                is_counting = true;
                 passage_advance(&passage, &outline, x, in, counts, &draws);
             } else {
+                is_counting = false;
                 counts_clear(counts);
                 passage_advance(&passage, &outline, x, in, counts, &draws);
             }
         }
     }
     if (outline_draws(&outline))
-        draws_settle(&draws);
+        draws_end(&draws);
     lattice_turn_over(lattice);
     rows_close(lattice);
+    shared->front = copy.front, shared->back = copy.back;
 }
 
 /* An action reads no neighbours, so it works in place. */
@@ -155,7 +165,7 @@ static void host_act(struct lattice *lattice, const struct move_table *table, ui
             passage_advance(&passage, &outline, x, in, none, &draws);
         }
     }
-    draws_settle(&draws);
+    draws_end(&draws);
     rows_close(lattice);
 }
 

@@ -2,7 +2,7 @@
 #ifndef AUTOMATON_TALLY_HOST_H
 #define AUTOMATON_TALLY_HOST_H
 
-#include "automaton/rows_host.h"
+#include "automaton/counter_host.h"
 
 INLINE uint32_t tally_plane(const struct lattice *lattice, uint32_t plane)
 {
@@ -30,14 +30,15 @@ INLINE void tally_by_neighbours(const struct lattice *lattice, uint32_t which, u
     struct lattice_shape shape = lattice->shape;
     Word totals[CLASSES] = {0};
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++) {
-        const uint32_t *around[3];
-        row_surroundings(lattice, which, index, around);
+        struct counter counter = {0};
+        row_surroundings(lattice, which, index, counter.around);
+        counter_seek(&counter, 0);
         struct row row = row_of(lattice, lattice->front, index);
         for (uint32_t x = 0; x < shape.width;) {
             Word bytes[CLASSES] = {0};
             for (int added = 0; added < BYTE_SUMS_LIMIT && x < shape.width; added++, x += LANES) {
                 Word in[STATES], inside = row_lanes_inside(shape, x);
-                struct count count = row_count(around, x);
+                struct count count = counter_next(&counter, x, shape.width);
                 row_load(&row, x, in);
                 UNROLL
                 for (int k = 0; k <= NEIGHBOURS; k++) {

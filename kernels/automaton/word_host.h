@@ -49,6 +49,17 @@ INLINE Word word_counting_from(uint32_t first)
     return word_load(lanes) + first;
 }
 
+/* row[x], where a store of its whole vector may be in flight. Intel's processors cannot pass part of the upper half of
+ * such a store to a load, and stall. */
+INLINE uint32_t word_just_stored(const uint32_t *row, uint32_t x)
+{
+#if defined(ISA_AVX512)
+    return ((Word)_mm512_permutexvar_epi32((__m512i)word_all(x), (__m512i)word_load(row + (x - x % LANES))))[0];
+#else
+    return row[x];
+#endif
+}
+
 INLINE bool word_any(Word word)
 {
 #if defined(ISA_AVX512)
@@ -82,19 +93,32 @@ INLINE Word word_byte_sums(Word word)
 #endif
 }
 
-/* The sum of the four bytes of each lane. */
+/* Lanes whose sum is that of all the bytes. */
 INLINE Word word_fold_bytes(Word bytes)
 {
+#if defined(ISA_AVX512)
+    return (Word)_mm512_sad_epu8((__m512i)bytes, _mm512_setzero_si512());
+#elif defined(ISA_AVX2)
+    return (Word)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
+#else
     Word halves = (bytes & 0x00FF00FFU) + ((bytes >> 8) & 0x00FF00FFU);
     return (halves & 0xFFFFU) + (halves >> 16);
+#endif
 }
 
 INLINE uint32_t word_sum(Word word)
 {
-    uint32_t sum = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        sum += word[lane];
-    return sum;
+    typedef uint32_t Quarter __attribute__((vector_size(16)));
+    union {
+        Word whole;
+        Quarter parts[LANES / 4];
+    } lanes = {word};
+    Quarter sum = lanes.parts[0];
+    UNROLL
+    for (int part = 1; part < LANES / 4; part++)
+        sum += lanes.parts[part];
+    sum += (Quarter){sum[2], sum[3], sum[0], sum[1]};
+    return sum[0] + sum[1];
 }
 
 /* The full product of each pair's low half with `factor`. */
