@@ -26,17 +26,19 @@ INLINE void stretch_around(const struct bin_axis *axis, int low, int high, struc
 /* A walk over the sorted agents that may be near those in some bins of one row, in ascending runs of places. */
 struct walk {
     struct stretch rows, columns;
-    int row;
+    int row, own_row, own_low, own_high;
     bool is_wrapped_done;
     size_t first, end;
+    int at_row, at_low, at_high; /* the bins of those places */
 };
 
 INLINE void walk_begin(struct walk *walk, const struct bins *bins, size_t first_place, size_t last_place)
 {
-    int row = bin_of(&bins->y, (float)bins->sorted.y[first_place]);
-    stretch_around(&bins->y, row, row, &walk->rows);
-    stretch_around(&bins->x, bin_of(&bins->x, (float)bins->sorted.x[first_place]),
-                   bin_of(&bins->x, (float)bins->sorted.x[last_place]), &walk->columns);
+    walk->own_row = bin_of(&bins->y, (float)bins->sorted.y[first_place]);
+    walk->own_low = bin_of(&bins->x, (float)bins->sorted.x[first_place]);
+    walk->own_high = bin_of(&bins->x, (float)bins->sorted.x[last_place]);
+    stretch_around(&bins->y, walk->own_row, walk->own_row, &walk->rows);
+    stretch_around(&bins->x, walk->own_low, walk->own_high, &walk->columns);
     walk->row = 0;
     walk->is_wrapped_done = false;
 }
@@ -48,33 +50,46 @@ INLINE bool walk_next(struct walk *walk, const struct bins *bins)
         return false;
     GLOBAL const uint32_t *starts = bins->starts + (size_t)walk->row * (size_t)bins->x.bins;
     bool takes_wrapped = walk->columns.wrapped > 0 && !walk->is_wrapped_done;
-    walk->first = starts[takes_wrapped ? 0 : walk->columns.first];
-    walk->end = starts[takes_wrapped ? walk->columns.wrapped : walk->columns.end];
+    walk->at_row = walk->row;
+    walk->at_low = takes_wrapped ? 0 : walk->columns.first;
+    walk->at_high = (takes_wrapped ? walk->columns.wrapped : walk->columns.end) - 1;
+    walk->first = starts[walk->at_low];
+    walk->end = starts[walk->at_high + 1];
     walk->is_wrapped_done = takes_wrapped;
     walk->row += !takes_wrapped;
     return true;
 }
 
+/* What makes an offset the shortest one on a torus. */
+INLINE float shift_of(float offset, float side)
+{
+    return (offset < -side / 2 ? side : 0) - (offset > side / 2 ? side : 0);
+}
+
 INLINE float shortest_offset(float from, float to, float side)
 {
-    float offset = to - from;
-    if (BOUNDARY == BOUNDED)
-        return offset;
-    return offset + ((offset < -side / 2 ? side : 0) - (offset > side / 2 ? side : 0));
+    return BOUNDARY == BOUNDED ? to - from : to - from + shift_of(to - from, side);
+}
+
+INLINE void neighbour_meet_at(struct scene *scene, const struct bins *bins, const Member *me, uint32_t slot,
+                              const Member *other, float dx, float dy, bool is_other, Senses *senses)
+{
+    Run run;
+    member_open_run(&run, scene, ROLE_PAIR, me, slot);
+    run.other = (uint32_t)other->id;
+    run.dx = dx;
+    run.dy = dy;
+    run.distance_squared = dx * dx + dy * dy;
+    if ((run.distance_squared < bins->radius_squared) & is_other)
+        sense(&scene->params, me, other, senses, &run);
+    run_close(&run, scene);
 }
 
 INLINE void neighbour_meet(struct scene *scene, const struct bins *bins, const Member *me, uint32_t slot,
                            const Member *other, Senses *senses)
 {
-    Run run;
-    member_open_run(&run, scene, ROLE_PAIR, me, slot);
-    run.other = (uint32_t)other->id;
-    run.dx = shortest_offset((float)me->x, (float)other->x, bins->x.side);
-    run.dy = shortest_offset((float)me->y, (float)other->y, bins->y.side);
-    run.distance_squared = run.dx * run.dx + run.dy * run.dy;
-    if ((run.distance_squared < bins->radius_squared) & (me->id != other->id))
-        sense(&scene->params, me, other, senses, &run);
-    run_close(&run, scene);
+    neighbour_meet_at(scene, bins, me, slot, other, shortest_offset((float)me->x, (float)other->x, bins->x.side),
+                      shortest_offset((float)me->y, (float)other->y, bins->y.side), me->id != other->id, senses);
 }
 
 #ifdef __OPENCL_VERSION__
@@ -97,27 +112,63 @@ INLINE void neighbours_sense(struct scene *scene, const struct bins *bins)
     }
 }
 #else
+/* Whether all offsets between bins that are from `least` to `most` apart have one shift, which is then set. Two bins'
+ * margin covers their width and the rounding. */
+INLINE bool shift_is_shared(const struct bin_axis *axis, int least, int most, float *shift)
+{
+    int low = 2 * (least - 2), high = 2 * (most + 2), bins = axis->bins;
+    *shift = low > bins ? -axis->side : high < -bins ? axis->side : 0;
+    return BOUNDARY == BOUNDED || low > bins || high < -bins || (low > -bins && high < bins);
+}
+
+/* Meet the agents at places from `first` up to `end`. With `shifts`, those serve every pair, and none meets itself. */
+INLINE void lanes_meet(struct scene *scene, const struct bins *bins, struct sense_lanes *lanes, size_t first,
+                       size_t end, const float *shifts)
+{
+    Member me, other;
+    Senses senses;
+    for (size_t at = first; at < end; at++) {
+        member_load(&bins->sorted, at, &other);
+        VECTORISED
+        for (int lane = 0; lane < SENSE_LANES; lane++) {
+            lane_load(lanes, lane, &me, &senses);
+            float dx = (float)other.x - (float)me.x, dy = (float)other.y - (float)me.y;
+            if (shifts)
+                neighbour_meet_at(scene, bins, &me, lanes->slots[lane], &other, BOUNDARY == TORUS ? dx + shifts[0] : dx,
+                                  BOUNDARY == TORUS ? dy + shifts[1] : dy, true, &senses);
+            else
+                neighbour_meet(scene, bins, &me, lanes->slots[lane], &other, &senses);
+            lane_store(lanes, lane, &senses);
+        }
+    }
+}
+
 /* Agents that follow each other in one row walk the same candidates. Spare lanes repeat the last. */
 INLINE void neighbours_sense_together(struct scene *scene, const struct bins *bins, const struct sense_planes *planes,
                                       size_t first, size_t count)
 {
     struct sense_lanes lanes;
     struct walk walk;
-    Member me, other;
+    Member me;
     Senses senses;
     for (int lane = 0; lane < SENSE_LANES; lane++) {
         size_t place = first + ((size_t)lane < count ? (size_t)lane : count - 1);
         lane_board(&lanes, lane, &bins->sorted, place, bins->slots[place]);
     }
     for (walk_begin(&walk, bins, first, first + count - 1); walk_next(&walk, bins);) {
-        for (size_t at = walk.first; at < walk.end; at++) {
-            member_load(&bins->sorted, at, &other);
-            VECTORISED
-            for (int lane = 0; lane < SENSE_LANES; lane++) {
-                lane_load(&lanes, lane, &me, &senses);
-                neighbour_meet(scene, bins, &me, lanes.slots[lane], &other, &senses);
-                lane_store(&lanes, lane, &senses);
-            }
+        float shifts[2] = {0};
+        bool is_plain =
+            shift_is_shared(&bins->x, walk.at_low - walk.own_high, walk.at_high - walk.own_low, &shifts[0]) &&
+            shift_is_shared(&bins->y, walk.at_row - walk.own_row, walk.at_row - walk.own_row, &shifts[1]);
+        /* The plain way serves all but the lanes' own places. */
+        for (size_t at = walk.first, end; at < walk.end; at = end) {
+            bool is_own = at >= first && at < first + count;
+            end = !is_plain ? walk.end : is_own ? first + count : at < first && first < walk.end ? first : walk.end;
+            end = end < walk.end ? end : walk.end;
+            if (is_plain && !is_own)
+                lanes_meet(scene, bins, &lanes, at, end, shifts);
+            else
+                lanes_meet(scene, bins, &lanes, at, end, NULL);
         }
     }
     for (int lane = 0; (size_t)lane < count; lane++) {
