@@ -41,7 +41,10 @@ INLINE void counter_seek(struct counter *counter, size_t x)
 }
 
 /* The vector that starts `lanes` into `first`, and goes on into `second`. */
-#define WORD_SPANNING(first, second, lanes) (Word) _mm512_alignr_epi32((__m512i)(second), (__m512i)(first), lanes)
+INLINE Word word_spanning(Word first, Word second, uint32_t lanes)
+{
+    return (Word)_mm512_permutex2var_epi32((__m512i)first, (__m512i)word_counting_from(lanes), (__m512i)second);
+}
 
 INLINE struct count counter_next(struct counter *counter, size_t x, size_t width)
 {
@@ -50,11 +53,11 @@ INLINE struct count counter_next(struct counter *counter, size_t x, size_t width
         counter_take_vector(counter, x + LANES);
     else
         counter_take_word(counter, (ptrdiff_t)width);
-    struct subtotal left = {WORD_SPANNING(before.ones, here.ones, LANES - 1), word_all(0)};
-    struct subtotal right = {WORD_SPANNING(here.ones, counter->here.ones, 1), word_all(0)};
+    struct subtotal left = {word_spanning(before.ones, here.ones, LANES - 1), word_all(0)};
+    struct subtotal right = {word_spanning(here.ones, counter->here.ones, 1), word_all(0)};
     if (NEIGHBOURS > 4) {
-        left.twos = WORD_SPANNING(before.twos, here.twos, LANES - 1);
-        right.twos = WORD_SPANNING(here.twos, counter->here.twos, 1);
+        left.twos = word_spanning(before.twos, here.twos, LANES - 1);
+        right.twos = word_spanning(here.twos, counter->here.twos, 1);
     }
     return count_neighbours(left, ends, right);
 }

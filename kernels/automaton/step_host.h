@@ -95,57 +95,59 @@ INLINE bool states_need_count(const Word in[STATES], uint32_t counting)
     return word_any(cells);
 }
 
-static void host_step(struct lattice *shared, const double *values, const struct move_table *table, uint32_t tick,
-                      uint32_t colour)
+INLINE void outline_of_step(struct move_outline *outline, const Params *params, const struct move_table *table)
 {
-    /* A copy, since the compiler must take any store to a plane for one that may change the original. */
-    struct lattice copy = *shared, *lattice = &copy;
+#if COUNTED_STATES == 1
+    outline_from_rule(outline, params, table);
+#else
+    joint_outline(outline, table);
+#endif
+}
+
+/* Make the step that reaches `tick`, or one colour's half of it. */
+INLINE void lattice_step(struct lattice *lattice, const struct move_outline *outline, const struct move_table *table,
+                         uint32_t tick, uint32_t colour)
+{
     struct lattice_shape shape = lattice->shape;
-    struct move_outline outline;
     struct draws draws;
     uint32_t counting = table->counting;
-#if COUNTED_STATES == 1
-    Params params = params_from(values);
-    outline_from_rule(&outline, &params, table);
-#else
-    joint_outline(&outline, table);
-#endif
     /* A cell moves in only one half of a two-colour tick, so both halves can read the same draws. */
-    if (outline_draws(&outline))
+    if (outline_draws(outline))
         draws_begin(&draws, lattice, lattice->back, table, tick, STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
         struct counter counters[COUNTED_STATES] = {0};
         UNROLL
-        for (uint32_t which = 0; which < COUNTED_STATES; which++)
+        for (uint32_t which = 0; which < COUNTED_STATES; which++) {
             row_surroundings(lattice, which, index, counters[which].around);
+            counter_seek(&counters[which], 0);
+        }
         struct passage passage = passage_of(lattice, table, index, lattice->back, colour_cells(shape, index, colour));
-        bool is_counting = false;
+        bool has_skipped = false;
         for (size_t x = 0; x < shape.width; x += LANES) {
             Word in[STATES];
             struct count counts[COUNTED_STATES];
             row_load(&passage.now, x, in);
             /* Without draws the whole step is so short that asking would cost more than it saves. */
-            if (!outline_draws(&outline) || states_need_count(in, counting)) {
+            if (!outline_draws(outline) || states_need_count(in, counting)) {
                 UNROLL
                 for (int which = 0; which < COUNTED_STATES; which++) {
-                    if (!is_counting)
+                    if (has_skipped)
                         counter_seek(&counters[which], x);
                     counts[which] = counter_next(&counters[which], x, shape.width);
                 }
-                is_counting = true;
-                passage_advance(&passage, &outline, x, in, counts, &draws);
+                has_skipped = false;
+                passage_advance(&passage, outline, x, in, counts, &draws);
             } else {
-                is_counting = false;
+                has_skipped = true;
                 counts_clear(counts);
-                passage_advance(&passage, &outline, x, in, counts, &draws);
+                passage_advance(&passage, outline, x, in, counts, &draws);
             }
         }
     }
-    if (outline_draws(&outline))
+    if (outline_draws(outline))
         draws_end(&draws);
     lattice_turn_over(lattice);
     rows_close(lattice);
-    shared->front = copy.front, shared->back = copy.back;
 }
 
 /* An action reads no neighbours, so it works in place. */

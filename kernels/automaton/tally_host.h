@@ -86,7 +86,7 @@ INLINE void tally_edges(const struct lattice *lattice, uint32_t plane, uint32_t 
     edges[(size_t)BOTTOM_EDGE * STATES] = tally_line(lattice, plane, shape.last_row, shape.last_bit);
 }
 
-static void host_tally(struct lattice *lattice, uint32_t *tally)
+INLINE void lattice_tally(const struct lattice *lattice, uint32_t *tally)
 {
     for (int state = 1; state < STATES; state++) {
         uint32_t plane = state_plane((uint32_t)state, lattice->front);

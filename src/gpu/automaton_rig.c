@@ -132,7 +132,7 @@ static void turn(const struct rig *rig, const struct launch_target *target, cons
 {
     const struct argument none = {0};
     uint64_t words = words_in(rig, target->room);
-    for (uint32_t pass = 0; pass < (uint32_t)automaton_step_passes(driver_of(rig)) && due.step; pass++)
+    for (uint32_t pass = 0; pass < automaton_step_passes(driver_of(rig)) && due.step; pass++)
         rig_launch(rig, KERNEL_STEP, words, target, orders, (struct argument){sizeof pass, &pass}, NULL);
     if (due.firings)
         rig_launch(rig, KERNEL_ACT, words, target, orders, none, NULL);

@@ -225,11 +225,33 @@ static enum start automaton_start(struct world *any, const double *values, uint6
     return world->halt == HALT_FAILED ? START_FAILED : START_OK;
 }
 
+static void march_whole(struct automaton_world *world, struct march *march)
+{
+    world->driver->march(&world->lattice, world->values, world->tables, march, 0, automaton_step_passes(world->driver));
+}
+
 static void automaton_step(struct world *any, uint32_t tick_reached)
 {
+    struct march march = march_to(tick_reached);
+    march_whole(automaton_of(any), &march);
+}
+
+struct marching {
+    struct automaton_world *world;
+    struct march *march;
+};
+
+static void make_march(void *argument)
+{
+    const struct marching *asked = argument;
+    march_whole(asked->world, asked->march);
+}
+
+static void automaton_march(struct world *any, struct march *march)
+{
     struct automaton_world *world = automaton_of(any);
-    for (int pass = 0; pass < automaton_step_passes(world->driver); pass++)
-        world->driver->step(&world->lattice, world->values, world->tables, tick_reached, (uint32_t)pass);
+    struct guard_verdict verdict = guard_call(make_march, &(struct marching){world, march}, world->leash);
+    heed_verdict(world, verdict, march->tick);
 }
 
 static void automaton_act(struct world *any, const struct firing *firing, uint32_t tick)
@@ -332,6 +354,7 @@ const struct kind automaton_kind = {
     .create = automaton_create,
     .start = automaton_start,
     .step = automaton_step,
+    .march = automaton_march,
     .act = automaton_act,
     .measure = automaton_measure,
     .digest = automaton_digest,

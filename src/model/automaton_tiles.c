@@ -20,7 +20,7 @@ static struct cutting band_cutting(const struct world *any)
     const struct automaton_world *world = (const struct automaton_world *)any;
     return (struct cutting){
         .most_tiles = (int)world->lattice.shape.rows,
-        .step_passes = automaton_step_passes(world->driver),
+        .step_passes = (int)automaton_step_passes(world->driver),
         .act_passes = 1,
         .tally_passes = 1,
         .tally_reads_neighbours = (world->driver->census & BY_NEIGHBOURS) != 0,
@@ -69,7 +69,8 @@ static struct tile *band_cut(struct world *any, int index, int count, struct nei
 static void band_step(struct tile *tile, uint32_t tick_reached, int pass)
 {
     const struct automaton_world *world = tile->world;
-    world->driver->step(&tile->band, world->values, world->tables, tick_reached, (uint32_t)pass);
+    struct march march = march_to(tick_reached);
+    world->driver->march(&tile->band, world->values, world->tables, &march, (uint32_t)pass, (uint32_t)pass + 1);
 }
 
 static void band_act(struct tile *tile, const struct firing *firing, uint32_t tick, int pass)

@@ -3,6 +3,7 @@
 #define MODEL_KIND_H
 
 #include "base/text.h"
+#include "drove/march.h"
 #include "drove/trouble.h"
 #include "model/input.h"
 #include "model/tiler.h"
@@ -37,6 +38,8 @@ struct kind {
     void (*step)(struct world *world, uint32_t tick_reached);
     void (*act)(struct world *world, const struct firing *firing, uint32_t tick);
     void (*measure)(struct world *world, uint32_t tick, double *stats);
+    /* Those steps and measures in one call, until the march ends or the run halts. May be NULL. */
+    void (*march)(struct world *world, struct march *march);
     uint64_t (*digest)(const struct world *world);
     void (*destroy)(struct world *world);
 

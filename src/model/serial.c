@@ -94,6 +94,21 @@ static void serial_measure(struct world *any, uint32_t tick, double *stats)
     world->driver->measure(world->params, world->state, stats);
 }
 
+static void serial_march(struct world *any, struct march *march)
+{
+    const struct serial_world *world = serial_of(any);
+    double stats[MAX_STATS];
+    while (march_goes_on(march) && !world->run.halt) {
+        uint32_t tick = march->tick + 1;
+        march->tick = tick;
+        serial_step(any, tick);
+        if (tick == march->next_sample && !world->run.halt) {
+            serial_measure(any, tick, stats);
+            march_give_sample(march, stats);
+        }
+    }
+}
+
 /* The state may hold pointers and padding, so its stats stand for it. */
 static uint64_t serial_digest(const struct world *any)
 {
@@ -135,6 +150,7 @@ const struct kind serial_kind = {
     .step = serial_step,
     .act = serial_act,
     .measure = serial_measure,
+    .march = serial_march,
     .digest = serial_digest,
     .destroy = serial_destroy,
     .heed = serial_heed,

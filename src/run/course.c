@@ -160,6 +160,36 @@ static enum stop_reason take_rows(struct course *course)
     return STOP_STEPS;
 }
 
+static bool give_to_sampler(void *sampler, uint32_t tick, const double *stats)
+{
+    return sampler_push(sampler, tick, stats);
+}
+
+/* Make the step to the cursor's tick, and where the kind can, all that follow before an action, the last tick or a
+ * step beyond `until`. Returns whether a sample stopped the run. */
+static bool step_on(struct course *course, uint64_t until)
+{
+    const struct measure *measure = &course->study->measure;
+    struct cursor *cursor = &course->cursor;
+    uint64_t end = smaller(until + 1, measure->last_tick);
+    if (cursor->fired < course->study->plan.firing_count)
+        end = smaller(end, firing_tick(course, course->firing_order[cursor->fired]));
+    if (!course->kind->march || cursor->tick >= end) {
+        course->kind->step(course->world, cursor->tick);
+        return false;
+    }
+    struct march march = {.tick = cursor->tick - 1,
+                          .last_tick = (uint32_t)end - 1,
+                          .sample_every = measure->stats_every,
+                          .next_sample = cursor->next_sample,
+                          .take = give_to_sampler,
+                          .taker = &course->sampler};
+    course->kind->march(course->world, &march);
+    cursor->tick = march.tick;
+    cursor->next_sample = (uint32_t)smaller(march.next_sample, measure->last_tick);
+    return march.is_stopped;
+}
+
 enum stop_reason course_advance(struct course *course, uint64_t steps)
 {
     const struct kind *kind = course->kind;
@@ -182,7 +212,8 @@ enum stop_reason course_advance(struct course *course, uint64_t steps)
                 return STOP_CONDITION;
             break;
         case EVENT_STEP:
-            kind->step(course->world, cursor->tick);
+            if (step_on(course, until))
+                return STOP_CONDITION;
             break;
         case EVENT_PAUSE:
             return STOP_NONE;
