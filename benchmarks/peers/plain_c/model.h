@@ -1,0 +1,49 @@
+/* What the plain C baseline asks of a model. It shares no code with Drove. */
+#ifndef PLAIN_C_MODEL_H
+#define PLAIN_C_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { MOST_STATS = 4 };
+
+struct setting {
+    int size; /* the side of a grid, or the number of agents */
+    int world_side;
+    double infection_rate, recovery_rate, initial_infected_pct;
+    FILE *initial; /* a start in place of the random one, or NULL */
+};
+
+struct model {
+    const char *name;
+    bool has_world, takes_initial;
+    void *(*create)(const struct setting *setting, uint64_t seed);
+    void (*step)(void *state);
+    /* The first stat is the one that is reported. */
+    void (*measure)(const void *state, double stats[MOST_STATS]);
+    void (*destroy)(void *state);
+};
+
+extern const struct model ants_model, boids_model, life_model, sir_model;
+
+/* These end the program when they fail. Memory comes zeroed. */
+_Noreturn void fail(const char *message);
+void *allocate(size_t count, size_t size);
+
+/* SplitMix64. */
+static inline uint32_t random_bits(uint64_t *seed)
+{
+    uint64_t z = *seed += 0x9E3779B97F4A7C15U;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
+    return (uint32_t)(z >> 32);
+}
+
+static inline double random_uniform(uint64_t *seed)
+{
+    return random_bits(seed) * 0x1p-32;
+}
+
+#endif
