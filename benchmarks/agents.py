@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""The speed of agents, networks and grids: each figure is a whole `drove run`, with stats on every tick.
+"""Drove against itself: a network at several sizes, a user's copy of a model, and one large run in tiles.
 
-The yardstick is any program that takes `boids|ants AGENTS STEPS RUNS WORLD_SIDE` and prints its own updates per second
-first. What is compared takes turns, so that a noisy machine slows both, and a ratio is the median over the rounds.
+Each figure is a whole `drove run`, with stats on every tick. What is compared takes turns, so that a noisy machine
+slows both, and a ratio is the median over the rounds. compare.py has boids and ants at several sizes.
 """
 
 import argparse
@@ -37,16 +37,12 @@ class Workload:
         study = [self.model, *settings, f"--steps={self.steps}", f"--reps={runs}", f"--threads={threads}"]
         return per_run * runs / cost_of_run(drove, [*study, "--concurrent=1"]).seconds
 
-    def yardstick_rate(self, yardstick: Path) -> float:
-        words = [str(yardstick.resolve()), self.model, str(self.count), str(self.steps), "2", str(self.side)]
-        return float(subprocess.check_output(words).split()[0])
-
     def at_equal_density(self, count: int) -> "Workload":
         return replace(self, count=count, side=round(self.side * math.sqrt(count / self.count)))
 
 
 BOIDS = Workload("boids", 10_000, 450, 10, 1e7)
-ANTS = Workload("ants", 2000, 200, 2000, 6e7)
+ANTS = Workload("ants", 2000, 200, 600, 6e7)
 VIRUS = Workload("virus_network", 10_000, 1000, 200, 2e8)
 GRAY_SCOTT = Workload("gray_scott", 0, 1024, 1000, 3e9)
 SIR = Workload("sir", 0, 1024, 200, 1.5e10)
@@ -59,22 +55,14 @@ def compare(title: str, first: Callable[[], float], second: Callable[[], float],
     return [title, *rates, f"{statistics.median(ratios):.2f}", f"{min(ratios):.2f} to {max(ratios):.2f}"]
 
 
-def against_yardstick(drove: Path, yardstick: Path, rounds: int) -> list[list[str]]:
-    return [
-        compare(work.model, partial(work.rate, drove), partial(work.yardstick_rate, yardstick), rounds)
-        for work in (BOIDS, ANTS)
-    ]
-
-
 def by_size(drove: Path, rounds: int) -> list[list[str]]:
     return [
         compare(
-            f"{work.model}, {count:,} over 10,000",
-            partial(work.at_equal_density(count).rate, drove),
-            partial(work.at_equal_density(10_000).rate, drove),
+            f"{VIRUS.model}, {count:,} over 10,000",
+            partial(VIRUS.at_equal_density(count).rate, drove),
+            partial(VIRUS.rate, drove),
             rounds,
         )
-        for work in (BOIDS, replace(ANTS, steps=100, updates=1e8), VIRUS)
         for count in (100_000, 1_000_000)
     ]
 
@@ -92,7 +80,7 @@ def as_users_files(drove: Path, rounds: int) -> list[list[str]]:
 def in_tiles(drove: Path, rounds: int, threads: int) -> list[list[str]]:
     large = [
         BOIDS.at_equal_density(100_000),
-        replace(ANTS, steps=600).at_equal_density(100_000),
+        ANTS.at_equal_density(100_000),
         replace(VIRUS, steps=2000).at_equal_density(100_000),
         GRAY_SCOTT,
     ]
@@ -103,15 +91,12 @@ def in_tiles(drove: Path, rounds: int, threads: int) -> list[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("yardstick", nargs="?", type=Path, help="without one, that comparison is left out")
     parser.add_argument("--drove", type=Path, default=DEFAULT_DROVE)
     parser.add_argument("--threads", type=int, default=2, help="for one run in tiles")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     drove, rounds = options.drove, options.rounds
     headings = ["updates/s", "against", "ratio", "range"]
-    if options.yardstick:
-        print_table([["Over the yardstick", *headings], *against_yardstick(drove, options.yardstick, rounds)])
     print_table([["At equal density", *headings], *by_size(drove, rounds)])
     print_table([["A user's copy over the built-in", *headings], *as_users_files(drove, rounds)])
     print_table([[f"{options.threads} threads over one", *headings], *in_tiles(drove, rounds, options.threads)])

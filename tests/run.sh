@@ -49,6 +49,10 @@ done
 need python3-pandas "$python" -c "import pandas"
 need python3-multiprocess "$python" -c "import multiprocess"
 need python3-pip "$python" -m pip --version
+if ((DROVE_FULL)); then
+    need parallel parallel --minversion 0
+    need python3-venv "$python" -c "import ensurepip"
+fi
 # The tests start a private Slurm, which takes root and namespaces, so only CI insists on it.
 if [[ $EUID == 0 ]]; then
     "${DROVE_SLURM:-want}" munge command -v munged
@@ -73,6 +77,11 @@ if ! PYTHONPATH=build/python "$python" -B -c "import SALib" 2>/dev/null; then
     salib=SALib==$("$python" -c "import numpy; print('1.4.8' if numpy.__version__.startswith('1.') else '1.5.1')")
     echo "Installing in build/python: $salib"
     PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --no-deps --upgrade --target build/python "$salib"
+fi
+if ((DROVE_FULL)) && ! build/mesa/bin/python -c "import mesa.discrete_space" 2>/dev/null; then
+    echo "Installing in build/mesa: mesa networkx"
+    "$python" -m venv build/mesa
+    build/mesa/bin/pip install --quiet "mesa<4" networkx
 fi
 
 build build all -DDROVE_TESTS=ON -DDROVE_WERROR="${DROVE_WERROR:-OFF}" -DPython3_EXECUTABLE="$python"

@@ -1,0 +1,1 @@
+"""The parts of compare.py, and the models that it runs on the peers."""

@@ -1,0 +1,1 @@
+"""The four models as whole-array NumPy."""
