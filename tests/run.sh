@@ -33,6 +33,7 @@ need pocl-opencl-icd has_opencl_device
 # Debian 13 has no Oclgrind, so only CI insists on it.
 "${DROVE_OCLGRIND:-want}" oclgrind command -v oclgrind
 need hdf5-tools command -v h5dump
+need clang command -v clang
 need spin command -v spin
 need graphviz command -v dot
 need golly command -v bgolly

@@ -57,7 +57,7 @@ INLINE void block_bounds_init(struct block_bounds *block, const struct chance_mo
 {
     UNROLL_FEW
     for (int from = 0; from < STATES; from++) {
-        block->counts[from] = moves[from].uniform ? 0 : moves[from].counts;
+        block->counts[from] = moves[from].is_uniform ? 0 : moves[from].counts;
         block->at[from][0] = nibbles_of(moves[from].below[0], index);
         for (int k = 1; block->counts[from] >> k; k++)
             block->at[from][k] = nibbles_of(moves[from].below[k], index);

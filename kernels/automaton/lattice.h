@@ -97,7 +97,7 @@ struct chance_move {
     uint64_t below[MAX_NEIGHBOURS + 1]; /* by count: taken if the cell's 64-bit draw is below this */
     uint32_t counts;                    /* where it is possible but not certain */
     uint32_t to;
-    uint32_t uniform; /* `below` is the same at every count, so entry 0 serves */
+    uint32_t is_uniform; /* `below` is the same at every count, so entry 0 serves */
     uint32_t padding;
 };
 

@@ -85,7 +85,7 @@ INLINE Word site_draw(const struct site *site, GLOBAL const struct move_table *t
         UNROLL
         for (int from = 0; from < (by_terms ? 0 : STATES); from++) {
             GLOBAL const struct chance_move *move = &table->chance[turn][from];
-            if (move->uniform) {
+            if (move->is_uniform) {
                 nibbles_give(&bounds, in[from], nibbles_of(move->below[0], index));
             } else if (in[from] & undecided) {
                 UNROLL

@@ -86,7 +86,8 @@ INLINE double draw_poisson(Run *run, int name, double mean)
         double chance = natural_exp(-mean), left = draw_uniform(run, name), k = 0;
         while (left > chance && chance > 0x1p-70) {
             left -= chance;
-            chance *= mean / ++k;
+            k += 1;
+            chance *= mean / k;
         }
         return k;
     }
@@ -111,7 +112,7 @@ INLINE double draws_rare_binomial(Run *run, int name, double trials, double chan
         while (left > term && term > 0x1p-70 && k < trials) {
             left -= term;
             term *= (trials - k) / (k + 1) * chance / (1 - chance);
-            k++;
+            k += 1;
         }
         return k;
     }

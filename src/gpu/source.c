@@ -34,10 +34,11 @@ void source_add(struct text *source, const char *name, const char *text)
 void source_add_model(struct text *source, const struct catalogue_entry *model)
 {
     /* Names that a C programmer may take, which OpenCL C has taken too. No driver uses them in its sense. */
-    static const char *const taken[] = {"all",    "any",     "clamp",  "constant",   "cross",   "degrees", "distance",
-                                        "dot",    "fract",   "global", "half",       "kernel",  "length",  "local",
-                                        "max",    "min",     "mix",    "normalize",  "private", "radians", "rotate",
-                                        "select", "shuffle", "sign",   "smoothstep", "step"};
+    static const char *const taken[] = {
+        "all",    "any",     "clamp",     "complex", "constant",   "cross",  "degrees", "distance",  "dot",
+        "fract",  "generic", "global",    "half",    "imaginary",  "kernel", "length",  "local",     "max",
+        "min",    "mix",     "normalize", "pipe",    "private",    "quad",   "radians", "read_only", "read_write",
+        "rotate", "select",  "shuffle",   "sign",    "smoothstep", "step",   "uniform", "write_only"};
     for (size_t at = 0; at < sizeof taken / sizeof *taken; at++)
         text_printf(source, "#undef %s\n#define %s %s_\n", taken[at], taken[at], taken[at]);
     char file[128];

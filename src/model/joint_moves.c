@@ -133,7 +133,7 @@ static void add_chance_moves(struct tabulation *work, int from)
         if (span.first == span.end)
             continue;
         work->joint->chance[turn][from] = span;
-        table->chance[turn++][from] = (struct chance_move){.counts = all_counts, .to = (uint32_t)to, .uniform = 1};
+        table->chance[turn++][from] = (struct chance_move){.counts = all_counts, .to = (uint32_t)to, .is_uniform = 1};
         table->by_chance[from] = all_counts;
     }
     if (turn > table->turns)

@@ -10,13 +10,13 @@
 static struct chance_move move_by_chance(double chances[][MAX_STATES], const struct automaton_driver *driver, int from,
                                          int to)
 {
-    struct chance_move move = {.to = (uint32_t)to, .uniform = 1};
+    struct chance_move move = {.to = (uint32_t)to, .is_uniform = 1};
     for (uint32_t k = 0; k <= driver->neighbours; k++) {
         if (chances[k][to] > 0 && chances_certain_move(chances[k], (int)driver->states, from) < 0) {
             move.counts |= 1U << k;
             move.below[k] = chances_bound(chances[k], from, to);
         }
-        move.uniform &= move.below[k] == move.below[0] && (move.counts >> k & 1U) == (move.counts & 1U);
+        move.is_uniform &= move.below[k] == move.below[0] && (move.counts >> k & 1U) == (move.counts & 1U);
     }
     return move;
 }
@@ -40,7 +40,7 @@ static void tabulate_state(struct move_table *table, const struct automaton_driv
         table->by_chance[from] |= move.counts;
         uint32_t certain = table->certain[from][to];
         table->restless |= ((certain | move.counts) & 1U) << from;
-        if (!move.uniform || (certain != 0 && certain != all_counts))
+        if (!move.is_uniform || (certain != 0 && certain != all_counts))
             table->counting |= 1U << from;
     }
     if (turn > table->turns)

@@ -57,7 +57,8 @@ __attribute__((constructor)) static void read_settings(void)
                                  .spoiled_word = setting("FAULT_SPOILED_WORD"),
                                  .has_no_doubles = setting("FAULT_HAS_NO_DOUBLES"),
                                  .refuses_binaries = setting("FAULT_REFUSES_BINARIES"),
-                                 .tells = setting("FAULT_TELLS")};
+                                 .tells = setting("FAULT_TELLS"),
+                                 .shows_source = setting("FAULT_SHOWS_SOURCE")};
 }
 
 void faulty_opencl_reset(void)
@@ -126,6 +127,10 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     const char *broken = "#error this model is not OpenCL C\n";
     if (mischief.tells)
         fputs(strstr(*strings, "automaton_ride") ? "built the kernels\n" : "built the probe\n", stderr);
+    if (mischief.shows_source && --mischief.shows_source == 0) {
+        fputs(*strings, stdout);
+        _Exit(fflush(stdout));
+    }
     if (mischief.fails_builds_of_models && strstr(*strings, "#define JUDGES 1"))
         strings = &broken;
     return NEXT(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);

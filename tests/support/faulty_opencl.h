@@ -24,6 +24,7 @@ struct mischief {
     long held_for;            /* so many questions about a command are answered "still running" */
     long fake_ns;             /* that each submission seems to take */
     long tells;               /* each build from source, on standard error */
+    long shows_source;        /* of this build, on standard output, and then ends the process */
     uint64_t poison;          /* a seed. Any submission fails once a run with it has been written through that queue */
     bool poison_gives_notice; /* instead */
 };
