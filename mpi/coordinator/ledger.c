@@ -72,15 +72,6 @@ struct ledger_timing ledger_timing(const struct ledger *ledger, int rank)
     return has_rank(ledger, rank) ? ledger->timings[rank] : (struct ledger_timing){0};
 }
 
-struct step_spread ledger_spread(const struct ledger *ledger)
-{
-    struct step_spread spread = {.least = ledger_steps(ledger, 0)};
-    for (const uint64_t *steps = ledger->steps; steps < ledger->steps + ledger->ranks; steps++)
-        spread = (struct step_spread){smaller(spread.least, *steps), larger(spread.most, *steps),
-                                      saturating_sum(spread.total, *steps)};
-    return spread;
-}
-
 static double pace_of(struct stint stint)
 {
     double pace = stint.weight > 0 ? stint.seconds / stint.weight : 0;

@@ -35,12 +35,6 @@ void ledger_exclude(struct ledger *ledger, int rank, double seconds);
 uint64_t ledger_steps(const struct ledger *ledger, int rank);
 struct ledger_timing ledger_timing(const struct ledger *ledger, int rank);
 
-struct step_spread {
-    uint64_t least, most, total;
-};
-
-struct step_spread ledger_spread(const struct ledger *ledger);
-
 /* Seconds for each unit of weight. Infinite with no reading, so that a cold rank sorts after every measured one. */
 double ledger_compute_pace(const struct ledger *ledger, int rank);
 double ledger_delivered_pace(const struct ledger *ledger, int rank);

@@ -96,22 +96,21 @@ static void cold_ranks_sort_last_and_ranks_out_of_range_are_ignored(void)
         CU_ASSERT(ledger_steps(&ledger, rank) == 0 && isinf(ledger_compute_pace(&ledger, rank)));
         CU_ASSERT(ledger_fill_s(&ledger, rank) == 0 && ledger_timing(&ledger, rank).watched.count == 0);
     }
-    CU_ASSERT(ledger_compute_pace(&ledger, 0) < ledger_compute_pace(&ledger, 1) && ledger_spread(&ledger).total == 1);
+    CU_ASSERT(ledger_compute_pace(&ledger, 0) < ledger_compute_pace(&ledger, 1));
+    CU_ASSERT(ledger_steps(&ledger, 0) == 1 && ledger_steps(&ledger, 1) == 0);
 }
 
 static void steps_add_up_saturate_and_survive_wild_times(void)
 {
-    open_ledger(0);
-    CU_ASSERT(ledger_spread(&ledger).least == 0 && ledger_spread(&ledger).most == 0);
     open_ledger(3);
     ledger_record(&ledger, 0, (struct steps){5, 5, 10, 0});
     step(0, NAN, 0);
     step(1, -1, 0);
     ledger_record(&ledger, 2, (struct steps){3, 3, 1, INFINITY});
-    struct step_spread spread = ledger_spread(&ledger);
-    CU_ASSERT(spread.least == 1 && spread.most == 6 && spread.total == 10 && ledger_compute_pace(&ledger, 0) == 2);
+    CU_ASSERT(ledger_steps(&ledger, 0) == 6 && ledger_steps(&ledger, 1) == 1 && ledger_steps(&ledger, 2) == 3);
+    CU_ASSERT(ledger_compute_pace(&ledger, 0) == 2);
     ledger_record(&ledger, 1, (struct steps){UINT64_MAX, 1, 1, 1});
-    CU_ASSERT(ledger_steps(&ledger, 1) == UINT64_MAX && ledger_spread(&ledger).total == UINT64_MAX);
+    CU_ASSERT(ledger_steps(&ledger, 1) == UINT64_MAX);
 }
 
 SUITE(ledger, TEST(the_first_step_is_fill_and_the_rest_give_the_rate), TEST(a_heavy_run_does_not_read_as_a_slow_rank),
