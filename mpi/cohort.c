@@ -13,31 +13,38 @@
 #define SHORTEST_SLEEP_S 20e-6
 #define LONGEST_SLEEP_S 1e-3
 
-/* A test moves a collective on by one round, so a few are made between sleeps. */
-enum { TESTS_PER_SLEEP = 8 };
+/* A test moves a collective on by one round, so a few are made between sleeps. It also takes in only so many messages,
+ * 16 in UCX, and rank 0 hears from every rank. */
+enum { TESTS_PER_SLEEP = 8, MESSAGES_PER_TEST = 16 };
+
+static int tests_per_sleep = TESTS_PER_SLEEP;
 
 static void await(MPI_Request *request)
 {
     double sleep_s = SHORTEST_SLEEP_S;
-    for (int done = 0, tests = 1; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done; tests++) {
-        if (tests % TESTS_PER_SLEEP == 0) {
+    for (int done = 0, tests = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
+        if (++tests == tests_per_sleep) {
             clock_sleep(sleep_s);
             sleep_s = 1.5 * sleep_s < LONGEST_SLEEP_S ? 1.5 * sleep_s : LONGEST_SLEEP_S;
+            tests = 0;
         }
     }
 }
 
 int cohort_start(struct cohort *cohort, struct error *err)
 {
-    int provided, launched_as = launcher_rank();
+    int provided, launched = launcher_size();
     launcher_prepare();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &cohort->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &cohort->size);
+    if (cohort->rank == 0)
+        tests_per_sleep += cohort->size / MESSAGES_PER_TEST;
     if (provided < MPI_THREAD_FUNNELED)
         return error_of_machine(err, "this MPI library does not allow threads beside it (MPI_THREAD_FUNNELED)");
-    if (launched_as >= cohort->size)
-        return error_of_machine(err, "the ranks cannot see each other; use the mpirun that Drove was built with");
+    if (cohort->size == 1 && launched > 1)
+        return error_of_machine(err, "the ranks cannot see each other; use the mpirun that Drove was built with, or "
+                                     "the srun --mpi that its MPI needs");
     return 0;
 }
 
@@ -83,7 +90,7 @@ void cohort_broadcast_text(const struct cohort *cohort, struct text *text)
         text_free(text);
         *text = (struct text){alloc_zeroed(length + 1, 1), length, length + 1};
     }
-    /* Everyone has arrived by now, and a long message moves fastest with no sleeps. */
+    /* Rank 0 has arrived by now, and a long message moves fastest with no sleeps. */
     for (uint64_t sent = 0; sent < length; sent += INT_MAX)
         MPI_Bcast(text->chars + sent, (int)smaller(length - sent, INT_MAX), MPI_BYTE, 0, MPI_COMM_WORLD);
 }
@@ -102,24 +109,27 @@ void cohort_gather(const void *mine, void *all, int size_each)
     await(&request);
 }
 
+/* Not by MPI_Igatherv, whose offsets are ints: thousands of ranks may bring over 2 GiB. */
 void cohort_gather_text(const struct cohort *cohort, const struct text *mine, struct text *all)
 {
-    int length = (int)mine->length;
-    size_t ranks = cohort->rank == 0 ? (size_t)cohort->size : 0, total = 0;
-    int *lengths = alloc_zeroed(ranks, sizeof *lengths), *starts = alloc_zeroed(ranks, sizeof *starts);
+    int length = (int)mine->length, ranks = cohort->rank == 0 ? cohort->size : 0;
+    int *lengths = alloc_zeroed((size_t)ranks, sizeof *lengths);
+    MPI_Request *requests = alloc_zeroed((size_t)ranks + 1, sizeof(MPI_Request)), *next = requests;
+    size_t total = 0;
     cohort_gather(&length, lengths, sizeof length);
-    for (size_t rank = 0; rank < ranks; total += (size_t)lengths[rank++])
-        starts[rank] = (int)total;
-    if (total > INT_MAX)
-        MPI_Abort(MPI_COMM_WORLD, EXIT_MACHINE);
+    for (int rank = 0; rank < ranks; rank++)
+        total += (size_t)lengths[rank];
     text_free(all);
-    *all = (struct text){alloc_zeroed(total + 1, 1), total, total + 1};
-    MPI_Request request;
-    MPI_Igatherv(text_string(mine), length, MPI_BYTE, all->chars, lengths, starts, MPI_BYTE, 0, MPI_COMM_WORLD,
-                 &request);
-    await(&request);
+    *all = (struct text){alloc_zeroed(total + 1, 1), 0, total + 1};
+    for (int rank = 0; rank < ranks; all->length += (size_t)lengths[rank++])
+        if (lengths[rank])
+            MPI_Irecv(all->chars + all->length, lengths[rank], MPI_BYTE, rank, 0, MPI_COMM_WORLD, next++);
+    if (length)
+        MPI_Isend(mine->chars, length, MPI_BYTE, 0, 0, MPI_COMM_WORLD, next++);
+    for (MPI_Request *request = requests; request < next; request++)
+        await(request);
+    free(requests);
     free(lengths);
-    free(starts);
 }
 
 uint64_t cohort_sum(uint64_t mine)

@@ -25,7 +25,7 @@ void cohort_broadcast(void *bytes, int size);
 void cohort_broadcast_text(const struct cohort *cohort, struct text *text);
 void cohort_scatter(const void *all, void *mine, int size_each);
 
-/* To rank 0, in order of rank. */
+/* To rank 0, in order of rank. One rank's text is under 2 GiB. */
 void cohort_gather(const void *mine, void *all, int size_each);
 void cohort_gather_text(const struct cohort *cohort, const struct text *mine, struct text *all);
 

@@ -8,15 +8,47 @@
 #include <string.h>
 #include <unistd.h>
 
+struct launcher {
+    const char *rank, *size; /* its variables */
+};
+
+/* An mpirun may start its daemons with srun, so its own word comes first. */
+static const struct launcher launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"}, {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}};
+
+/* Looked for once, since MPI may set such variables as it starts. */
+static const struct launcher *find_launcher(void)
+{
+    static const struct launcher *found;
+    static int tried;
+    for (; !found && tried < COUNT_OF(launchers); tried++)
+        found = getenv(launchers[tried].rank) ? &launchers[tried] : NULL;
+    return found;
+}
+
+static int number_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? (int)strtol(text, NULL, 10) : 0;
+}
+
 int launcher_rank(void)
 {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
-    for (int at = 0; at < COUNT_OF(variables); at++) {
-        const char *rank = getenv(variables[at]);
-        if (rank)
-            return (int)strtol(rank, NULL, 10);
-    }
-    return -1;
+    const struct launcher *launcher = find_launcher();
+    return launcher ? number_in(launcher->rank) : -1;
+}
+
+int launcher_size(void)
+{
+    const struct launcher *launcher = find_launcher();
+    int size = launcher ? number_in(launcher->size) : 0;
+    return size > launcher_rank() ? size : launcher_rank() + 1;
+}
+
+/* Under --pty, only the first task has a shell to start Drove from. */
+bool launcher_is_plain_srun(void)
+{
+    return !find_launcher() && number_in("SLURM_STEP_NUM_TASKS") > 1 && !getenv("SLURM_PTY_PORT");
 }
 
 void launcher_prepare(void)
@@ -31,8 +63,10 @@ void launcher_prepare(void)
         setenv("HWLOC_COMPONENTS", "-opencl,-cuda,-nvml,-rsmi,-levelzero,-gl", 0);
     /* PoCL's handler would hide a division by zero on the host. */
     setenv("POCL_SIGFPE_HANDLER", "0", 0);
-    if (launcher_rank() >= 0 || getenv("SLURM_STEP_ID"))
+    if (find_launcher() || launcher_is_plain_srun())
         return;
+    /* In a Slurm step, such as an interactive shell, Open MPI 4 would abort for want of srun's PMI. */
+    unsetenv("SLURM_STEP_ID");
     /* Alone, there is no need for a daemon (which wants ssh) or a search for networks: ten times the rest of start-up.
      */
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
@@ -57,9 +91,10 @@ bool launcher_shows_terminal(void)
            (strncmp(target, "/dev/pts/", 9) == 0 || strncmp(target, "/dev/tty", 8) == 0);
 }
 
+/* The mpiruns of Open MPI and MPICH each have a variable of their own. */
 bool launcher_is_srun(void)
 {
-    return getenv("SLURM_STEP_ID") && !getenv("OMPI_COMM_WORLD_RANK");
+    return getenv("SLURM_STEP_ID") && !getenv("OMPI_COMM_WORLD_RANK") && !getenv("MPI_LOCALRANKID");
 }
 
 /* The list is like "72(x2),36". */

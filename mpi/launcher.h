@@ -7,6 +7,12 @@
 /* This process's rank, or -1 if no launcher started it. */
 int launcher_rank(void);
 
+/* At least this many ranks were started, or 0 if no launcher started any. */
+int launcher_size(void);
+
+/* Whether this is one of several tasks that srun started with no --mpi, which few MPI libraries can join. */
+bool launcher_is_plain_srun(void);
+
 /* Set the environment for MPI and the libraries beside it. What the user has set is left alone.
  * Call before any thread starts. */
 void launcher_prepare(void);
