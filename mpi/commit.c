@@ -1,12 +1,24 @@
 #include "mpi/commit.h"
 
 #include "base/number.h"
+#include "io/results/disk.h"
 #include "io/results/sensitivity.h"
 #include "io/results/write.h"
 #include "trace/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A rank summarises at least this many runs. Thousands that each wrote a few numbers would queue for the same blocks.
+ */
+enum { LEAST_RUNS_TO_SUMMARISE = 1 << 18 };
+
+/* MPI and HDF5 may leave the others waiting if one rank alone cannot open the file, so each tries by itself first. */
+int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err)
+{
+    int rc = cohort_agree(cohort, disk_check_writable(path, err), err);
+    return rc ? rc : cohort_agree(cohort, results_open_shared(path, out, err), err);
+}
 
 static int by_run(const void *a, const void *b)
 {
@@ -107,7 +119,8 @@ int commit_reopening(const struct cohort *cohort, struct results *results, const
 int commit_summary(const struct cohort *cohort, struct results *results, struct error *err)
 {
     double began = trace_now();
-    uint64_t each = (results->configs + (uint64_t)cohort->size - 1) / (uint64_t)cohort->size;
+    uint64_t each =
+        larger((results->configs - 1) / (uint64_t)cohort->size + 1, LEAST_RUNS_TO_SUMMARISE / results->replicates);
     uint64_t first = smaller(each * (uint64_t)cohort->rank, results->configs);
     struct range configs = {first, smaller(each, results->configs - first)};
     /* MPI promises to show one rank another's writes only after sync, barrier, sync. The last commit did the first two.

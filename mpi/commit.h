@@ -7,6 +7,9 @@
 #include "io/results/results.h"
 #include "mpi/cohort.h"
 
+/* Open the file on every rank. `*out` starts as NULL, and is closed whether or not this fails. */
+int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err);
+
 /* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,
  * in order. */
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
@@ -19,7 +22,7 @@ int commit_flush(const struct cohort *cohort, struct results *results, int rc, s
 int commit_reopening(const struct cohort *cohort, struct results *results, const struct ranges *runs,
                      struct error *err);
 
-/* Once no run is pending: every rank summarises some configs, and then rank 0 marks the summary done. */
+/* Once no run is pending: the ranks share out the configs to summarise, and then rank 0 marks the summary done. */
 int commit_summary(const struct cohort *cohort, struct results *results, struct error *err);
 
 #endif

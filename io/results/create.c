@@ -198,8 +198,8 @@ static int populate(struct creation *creation, struct error *err)
     return rc ? rc : fill_configs(creation, err);
 }
 
-/* The library's oldest file format is kept on purpose. Newer superblocks carry an "open for writing" flag, which a
- * kill would leave set. */
+/* The library's oldest file format is asked for, as it is not the default from HDF5 2.0 on. The newest superblocks
+ * carry an "open for writing" flag, which a kill would leave set. */
 static int write_draft(const struct layout *layout, const char *draft, const char *path, bool (*must_stop)(void),
                        struct ranges *reserved, struct error *err)
 {
@@ -210,8 +210,9 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     for (int at = 0; at < plan_column_count(plan); at++)
         text_printf(&creation.coordinates, " %s", plan->columns[at].param.id);
     hid_t properties = h5_ordered_properties(H5P_FILE_CREATE);
-    /* Sieving would write what lies around a shard's runs too. */
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
+    /* Sieving would write what lies around a shard's runs too. */
     if (layout->shard.count > 1)
         H5Pset_sieve_buf_size(access, 0);
     creation.file = H5Fcreate(draft, H5F_ACC_EXCL, properties, access);

@@ -7,10 +7,11 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,6 +22,29 @@ static const char *folder_of(const char *path, char folder[PATH_MAX])
 {
     snprintf(folder, PATH_MAX, "%s", path);
     return dirname(folder);
+}
+
+/* Returns a descriptor, or -1. */
+static int open_folder_of(const char *path)
+{
+    char folder[PATH_MAX];
+    return open(folder_of(path, folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* For a name that another node has just given. NFS remembers what a name meant, or that there was none, until it sees
+ * that the folder has changed, and opening the folder makes it look. */
+static int open_afresh(const char *path, int flags)
+{
+    int folder = open_folder_of(path);
+    if (folder >= 0)
+        close(folder);
+    return open(path, flags | O_CLOEXEC);
+}
+
+/* For fcntl(), whose locks reach other nodes on GPFS, where those of flock() do not. */
+static struct flock whole_file(void)
+{
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
 }
 
 /* The holder removes the lock file as it leaves, so a lock on a file that has lost its name is worth nothing. */
@@ -51,8 +75,9 @@ int disk_lock(struct disk_lock *lock, const char *path, struct error *err)
             cause = errno;
             break;
         }
-        bool locked = flock(lock->descriptor, LOCK_EX | LOCK_NB) == 0;
-        lock->is_void = !locked && errno != EWOULDBLOCK;
+        struct flock wanted = whole_file();
+        bool locked = fcntl(lock->descriptor, F_SETLK, &wanted) == 0;
+        lock->is_void = !locked && errno != EWOULDBLOCK && errno != EACCES;
         if (lock->is_void || (locked && still_has_name(lock->descriptor, lock->path.chars)))
             return write_token(lock, path, err);
         close(lock->descriptor);
@@ -76,13 +101,17 @@ void disk_unlock(struct disk_lock *lock)
     text_free(&lock->path);
 }
 
-int disk_check_shared(const char *path, uint64_t token, struct error *err)
+int disk_check_shared(const char *path, uint64_t token, struct text *warnings, struct error *err)
 {
     struct text name = {0};
+    struct flock holder = whole_file();
     uint64_t found = 0;
     text_printf(&name, "%s" LOCK_ENDING, path);
-    int descriptor = open(name.chars, O_RDONLY | O_CLOEXEC);
+    int descriptor = open_afresh(name.chars, O_RDONLY);
     bool is_same = descriptor >= 0 && read(descriptor, &found, sizeof found) == sizeof found && found == token;
+    if (is_same && fcntl(descriptor, F_GETLK, &holder) == 0 && holder.l_type == F_UNLCK)
+        text_printf(warnings, "this file system's locks do not reach other nodes, so a job there could write %s too\n",
+                    path);
     if (descriptor >= 0)
         close(descriptor);
     text_free(&name);
@@ -91,6 +120,26 @@ int disk_check_shared(const char *path, uint64_t token, struct error *err)
                         "%s is not the file that rank 0 sees; --out must be on a file system that every node shares",
                         path);
     return 0;
+}
+
+int disk_check_writable(const char *path, struct error *err)
+{
+    int descriptor = open_afresh(path, O_RDWR);
+    if (descriptor < 0)
+        return error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
+    close(descriptor);
+    return 0;
+}
+
+void disk_check_coherent(const char *path, struct text *warnings)
+{
+    char folder[PATH_MAX];
+    struct statfs disk;
+    if (statfs(folder_of(path, folder), &disk) == 0 && disk.f_type == NFS_SUPER_MAGIC)
+        text_printf(warnings,
+                    "%s is on NFS, where one node's cache can undo another's writes; use a parallel file system, or "
+                    "a --shard on each node\n",
+                    path);
 }
 
 int disk_check_room(const char *path, double bytes, struct error *err)
@@ -144,6 +193,15 @@ int disk_copy(const char *from, const char *draft, const char *path, struct erro
     return rc;
 }
 
+/* Returns 0 or an errno. Where a file system cannot reserve, posix_fallocate() would read and write a byte in every
+ * block, deaf to signals, and it is the file systems across a network that cannot. */
+static int reserve(int descriptor, struct range bytes)
+{
+    if (fallocate(descriptor, 0, (off_t)bytes.first, (off_t)bytes.count) == 0)
+        return 0;
+    return errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL ? 0 : errno;
+}
+
 /* Returns 0 or an errno. */
 static int reserve_and_sync(const char *path, const struct ranges *reserved)
 {
@@ -151,11 +209,11 @@ static int reserve_and_sync(const char *path, const struct ranges *reserved)
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    int cause = fstat(descriptor, &facts) ? errno : reserved ? 0 : posix_fallocate(descriptor, 0, facts.st_size);
+    int cause = fstat(descriptor, &facts) ? errno : 0;
+    if (cause == 0 && !reserved)
+        cause = reserve(descriptor, (struct range){0, (uint64_t)facts.st_size});
     for (size_t at = reserved ? reserved->start : 0; reserved && at < reserved->end && cause == 0; at++)
-        cause = posix_fallocate(descriptor, (off_t)reserved->items[at].first, (off_t)reserved->items[at].count);
-    if (cause == EOPNOTSUPP || cause == EINVAL)
-        cause = 0;
+        cause = reserve(descriptor, reserved->items[at]);
     if (cause == 0 && fsync(descriptor))
         cause = errno;
     return close(descriptor) && cause == 0 ? errno : cause;
@@ -165,9 +223,7 @@ static int rename_unless_taken(const char *from, const char *to)
 {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
         return 0;
-    /* NFS and Lustre lack that flag. */
-    if (errno != EINVAL && errno != ENOSYS)
-        return -1;
+    /* NFS and Lustre lack that flag. Any other failure will come again. */
     if (access(to, F_OK) != 0)
         return rename(from, to);
     errno = EEXIST;
@@ -182,8 +238,7 @@ int disk_publish(const char *draft, const char *path, bool replace, const struct
     if (cause)
         return error_of_machine(err, "cannot write %s: %s", path, strerror(cause));
     /* Not every file system can sync a folder, and the file is whole either way. */
-    char folder[PATH_MAX];
-    int descriptor = open(folder_of(path, folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = open_folder_of(path);
     if (descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);

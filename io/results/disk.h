@@ -9,8 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A lock on a file beside the results, since one on the results would shut readers out. It dies with the process.
- * A zeroed one is not held. */
+/* A lock on a file beside the results, since one on the results would shut readers out. It dies with the process,
+ * or if that opens and closes the lock file again. A zeroed one is not held. */
 struct disk_lock {
     struct text path;
     int descriptor;
@@ -23,8 +23,14 @@ int disk_lock(struct disk_lock *lock, const char *path, struct error *err);
 void disk_unlock(struct disk_lock *lock);
 
 /* Check from another process that `path` is the very file that was locked. On a node's own disk it may be a namesake,
- * and that rank's rows would go there unnoticed. */
-int disk_check_shared(const char *path, uint64_t token, struct error *err);
+ * and that rank's rows would go there unnoticed. Adds a line to `warnings` if the lock cannot be seen from here. */
+int disk_check_shared(const char *path, uint64_t token, struct text *warnings, struct error *err);
+
+/* For a file that another node may only just have named. */
+int disk_check_writable(const char *path, struct error *err);
+
+/* Adds a line to `warnings` if several nodes should not write to it at once. */
+void disk_check_coherent(const char *path, struct text *warnings);
 
 int disk_check_room(const char *path, double bytes, struct error *err);
 
@@ -34,7 +40,8 @@ int disk_check_room(const char *path, double bytes, struct error *err);
 /* Make a new draft of `path` as a copy, with the same holes. Fails first if there is no room to fill those. */
 int disk_copy(const char *from, const char *draft, const char *path, struct error *err);
 
-/* Reserve the draft's space, or only some ranges of its bytes, make it durable, and give it the name `path`. */
+/* Reserve the draft's space, or only some ranges of its bytes, if the file system can. Then make it durable, and give
+ * it the name `path`. */
 int disk_publish(const char *draft, const char *path, bool replace, const struct ranges *reserved, struct error *err);
 
 #endif

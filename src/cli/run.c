@@ -74,7 +74,8 @@ static int prepare_study(struct run *run, struct error *err)
     cohort_broadcast(&target->is_finished, sizeof target->is_finished);
     cohort_broadcast(&target->reopened, sizeof target->reopened);
     cohort_broadcast(&target->lock.token, sizeof target->lock.token);
-    return cohort_agree(cohort, cohort->rank ? disk_check_shared(target->path.chars, target->lock.token, err) : 0, err);
+    rc = cohort->rank ? disk_check_shared(target->path.chars, target->lock.token, &run->warnings, err) : 0;
+    return cohort_agree(cohort, rc, err);
 }
 
 /* Not collective. The earlier of --time-limit and Slurm's, which only rank 0 learns. */
@@ -95,6 +96,8 @@ static int prepare_crew(struct run *run, struct error *err)
     int rc = placing_settle(run->cohort, orders, survey, &run->allotment, &run->warnings, err);
     if (rc)
         return rc;
+    if (run->allotment.node_ranks < run->cohort->size)
+        disk_check_coherent(run->target.path.chars, &run->warnings);
     rc = crew_prepare(run->study, orders, &run->allotment, &run->crew, &run->warnings, err);
     trace_span(TRACE_PLAN_CREW, began, 0, 0);
     return cohort_agree(run->cohort, rc, err);
@@ -122,6 +125,9 @@ static void say_opening(struct run *run)
 {
     struct text warnings = {0}, study = {0};
     warn_of_small_batches(run);
+    if (run->cohort->size == 1 && run->settings.shard.count == 1 && launcher_is_plain_srun())
+        text_puts(&run->warnings, "srun started several tasks, but each is a job by itself; to join them, give srun "
+                                  "--mpi=pmix or --mpi=pmi2\n");
     cohort_gather_text(run->cohort, &run->warnings, &warnings);
     roster_gather(&run->roster, run->cohort, run->crew);
     if (run->cohort->rank == 0) {
@@ -231,8 +237,8 @@ static int work(struct run *run, struct error *err)
         .tell = tell,
         .listener = &run->progress,
     };
-    int rc = results_open_shared(run->target.path.chars, &job.results, err);
-    rc = cohort_agree(cohort, rc || cohort->rank ? rc : record_job(run, job.results, err), err);
+    int rc = commit_open(cohort, run->target.path.chars, &job.results, err);
+    rc = rc ? rc : cohort_agree(cohort, cohort->rank ? 0 : record_job(run, job.results, err), err);
     rc = rc ? rc : run_in_turn(run, &job, err);
     rc = rc || settings->shard.count > 1 ? rc : commit_summary(cohort, job.results, err);
     results_close(job.results);

@@ -10,14 +10,19 @@
 
 void say_warnings(const struct text *warnings)
 {
-    const char *previous = "";
+    struct text said = {0}, framed = {0};
     for (const char *line = text_string(warnings); *line;) {
-        size_t length = strcspn(line, "\n");
-        if (strncmp(line, previous, length + 1) != 0)
-            fprintf(stderr, "drove: warning: %.*s\n", (int)length, line);
-        previous = line;
+        int length = (int)strcspn(line, "\n");
+        text_clear(&framed);
+        text_printf(&framed, "\n%.*s\n", length, line);
+        if (!strstr(text_string(&said), framed.chars)) {
+            fprintf(stderr, "drove: warning: %.*s\n", length, line);
+            text_puts(&said, framed.chars);
+        }
         line += length + (line[length] != 0);
     }
+    text_free(&said);
+    text_free(&framed);
 }
 
 void say_warning_of_rank(const char *line)

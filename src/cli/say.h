@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* Each line of `warnings`, unless it repeats the line before. */
+/* Each line of `warnings`, unless it repeats an earlier one, as those of many ranks do. */
 void say_warnings(const struct text *warnings);
 
 /* One that cannot wait to be gathered. It names the rank and its host. */

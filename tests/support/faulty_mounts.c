@@ -1,0 +1,84 @@
+/* Preloaded into the program to give it the habits of a cluster's file systems. MOUNT lists any of:
+ *   nfs             statfs() names NFS, so MPI-IO also takes its paths for that
+ *   local_flock     flock() keeps no other process out, as between nodes of GPFS
+ *   local_locks     nor does fcntl(), as between nodes under Lustre's localflock
+ *   no_locks        fcntl() has no locks, as under Lustre's noflock
+ *   no_fallocate    space cannot be reserved
+ *   over_quota      it can, but there is none
+ *   plain_rename    renameat2() has no flags
+ *   read_only       a results file cannot be opened for writing */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static bool has(const char *habit)
+{
+    const char *habits = getenv("MOUNT");
+    return habits && strstr(habits, habit);
+}
+
+static int refuse(int cause)
+{
+    errno = cause;
+    return -1;
+}
+
+int statfs(const char *file, struct statfs *buf)
+{
+    int (*real)(const char *, struct statfs *);
+    *(void **)&real = dlsym(RTLD_NEXT, "statfs");
+    int rc = real(file, buf);
+    if (rc == 0 && has("nfs"))
+        buf->f_type = NFS_SUPER_MAGIC;
+    return rc;
+}
+
+int flock(int fd, int operation)
+{
+    return has("local_flock") ? 0 : (int)syscall(SYS_flock, fd, operation);
+}
+
+int fcntl(int fd, int cmd, ...)
+{
+    va_list rest;
+    va_start(rest, cmd);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    if ((cmd == F_SETLK || cmd == F_GETLK) && has("no_locks"))
+        return refuse(ENOSYS);
+    return cmd == F_SETLK && has("local_locks") ? 0 : (int)syscall(SYS_fcntl, fd, cmd, argument);
+}
+
+int fallocate(int fd, int mode, off_t offset, off_t len)
+{
+    if (has("no_fallocate") || has("over_quota"))
+        return refuse(has("over_quota") ? EDQUOT : EOPNOTSUPP);
+    return (int)syscall(SYS_fallocate, fd, mode, offset, len);
+}
+
+int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags)
+{
+    return flags && has("plain_rename") ? refuse(EINVAL) : (int)syscall(SYS_renameat2, oldfd, old, newfd, new, flags);
+}
+
+int open(const char *file, int oflag, ...)
+{
+    va_list rest;
+    va_start(rest, oflag);
+    mode_t mode = (oflag & O_CREAT) || (oflag & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    const char *ending = strrchr(file, '.');
+    if ((oflag & O_ACCMODE) != O_RDONLY && ending && strcmp(ending, ".h5") == 0 && has("read_only"))
+        return refuse(EROFS);
+    return openat(AT_FDCWD, file, oflag, mode);
+}
