@@ -9,8 +9,8 @@
 #   DROVE_SHARDS=16 sbatch --array=3,7 array.sbatch SPEC.toml OUT.h5
 #
 # DROVE names the program, in place of the one on the PATH or beside this script.
-# DROVE_LAUNCHER is mpirun (the default) or srun.
-# To save and stop early: scancel --batch --signal=USR2 JOB
+# DROVE_LAUNCHER is mpirun (the default) or srun, whose --mpi is SLURM_MPI_TYPE or else pmix.
+# To save and stop early: scancel --batch --signal=USR2 JOB, but USR1 under MPICH's mpirun, which USR2 kills.
 #
 #SBATCH --job-name=drove
 #SBATCH --array=0-3
@@ -47,8 +47,8 @@ mkdir -p "$folder"
 # The node is shared, so the rank keeps to the cores that Slurm gave the task, and has a worker on each.
 case ${DROVE_LAUNCHER:-mpirun} in
 mpirun) launcher=(mpirun --bind-to none) ;;
-# Without --mpi=pmix the ranks cannot find each other, and without --wait they could outlive one that crashed.
-srun) launcher=(srun --mpi=pmix --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --wait=60) ;;
+# Without --mpi the ranks cannot find each other, and without --wait they could outlive one that crashed.
+srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --wait=60) ;;
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 

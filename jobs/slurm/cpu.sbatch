@@ -4,15 +4,17 @@
 #   sbatch [SBATCH OPTION...] cpu.sbatch SPEC.toml OUT.h5 [DROVE OPTION...]
 #
 # DROVE names the program, in place of the one on the PATH or beside this script.
-# DROVE_LAUNCHER is mpirun (the default) or srun.
-# To save and stop early: scancel --batch --signal=USR2 JOB
+# DROVE_LAUNCHER is mpirun (the default) or srun, whose --mpi is SLURM_MPI_TYPE or else pmix.
+# To save and stop early: scancel --batch --signal=USR2 JOB, but USR1 under MPICH's mpirun, which USR2 kills.
 #
 #SBATCH --job-name=drove
 #SBATCH --nodes=2
 #SBATCH --time=01:00:00
 # A rank has a worker on each of its cores, so one can fill a node. On large nodes, ask for one for each NUMA node.
 #SBATCH --ntasks-per-node=1
+# Whole nodes, and all their memory, which --exclusive alone does not give.
 #SBATCH --exclusive
+#SBATCH --mem=0
 set -euo pipefail
 
 if (($# < 2)); then
@@ -33,8 +35,8 @@ fi
 # Ranks are left unbound: Drove shares out each node's cores among them, and pins its own workers.
 case ${DROVE_LAUNCHER:-mpirun} in
 mpirun) launcher=(mpirun --bind-to none) ;;
-# Without --mpi=pmix the ranks cannot find each other, and without --wait they could outlive one that crashed.
-srun) launcher=(srun --mpi=pmix --cpu-bind=none --wait=60) ;;
+# Without --mpi the ranks cannot find each other, and without --wait they could outlive one that crashed.
+srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpu-bind=none --wait=60) ;;
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 

@@ -5,13 +5,15 @@
 #   sbatch [SBATCH OPTION...] requeue.sbatch SPEC.toml OUT.h5 [DROVE OPTION...]
 #
 # DROVE names the program, in place of the one on the PATH or beside this script.
-# DROVE_LAUNCHER is mpirun (the default) or srun.
+# DROVE_LAUNCHER is mpirun (the default) or srun, whose --mpi is SLURM_MPI_TYPE or else pmix.
 # To end this turn early: scancel --batch --signal=USR2 JOB. To end the job for good: scancel JOB
 #
 #SBATCH --job-name=drove
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
+# Whole nodes, and all their memory, which --exclusive alone does not give.
 #SBATCH --exclusive
+#SBATCH --mem=0
 # The length of a turn, which must fit the longest run. Drove learns it from Slurm, and stops ahead of it.
 #SBATCH --time=01:00:00
 # Every turn writes to the same log.
@@ -37,8 +39,8 @@ fi
 # Ranks are left unbound: Drove shares out each node's cores among them, and pins its own workers.
 case ${DROVE_LAUNCHER:-mpirun} in
 mpirun) launcher=(mpirun --bind-to none) ;;
-# Without --mpi=pmix the ranks cannot find each other, and without --wait they could outlive one that crashed.
-srun) launcher=(srun --mpi=pmix --cpu-bind=none --wait=60) ;;
+# Without --mpi the ranks cannot find each other, and without --wait they could outlive one that crashed.
+srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpu-bind=none --wait=60) ;;
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 
@@ -59,12 +61,18 @@ read_counts
 ok_before=$ok settled_before=$settled
 echo "Turn $((${SLURM_RESTART_COUNT:-0} + 1)) starts with $settled runs done." >&2
 
-# A shell handles signals only while its command is in the background. USR2 is the one that every launcher passes on.
+# Open MPI's mpirun may swallow USR1, and USR2 kills MPICH's.
+stop=USR2
+if [[ $("${launcher[0]}" --version) == *HYDRA* ]]; then
+    stop=USR1
+fi
+
+# A shell handles signals only while its command is in the background.
 "${launcher[@]}" "$drove" run "$spec" --out "$out" --resume "$@" &
 launched=$!
 is_cancelled=false
-trap 'kill -USR2 $launched 2>/dev/null || true' USR1 USR2
-trap 'is_cancelled=true; kill -USR2 $launched 2>/dev/null || true' TERM
+trap 'kill -$stop $launched 2>/dev/null || true' USR1 USR2
+trap 'is_cancelled=true; kill -$stop $launched 2>/dev/null || true' TERM
 
 # A signal ends a wait early, and it may come twice.
 while kill -0 $launched 2>/dev/null; do

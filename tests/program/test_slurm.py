@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import slurm_cluster
-from harness import DROVE, FULL, ROOT, done_so_far, drove, install, show
+from harness import DROVE, FULL, ROOT, done_so_far, drove, install, preload, show
 
 SCRIPTS = ROOT / "jobs/slurm"
 LAUNCHERS = ["mpirun", "srun"]
@@ -32,6 +32,15 @@ argv = ["sh", "-c", '''
 stats = ["Seed"]
 """
 LAST = RUNS - 1
+
+# A stand-in that starts one rank, passes USR1 on, and dies of USR2.
+MPICHS_MPIRUN = """#!/bin/sh
+[ "$1" = --version ] && exec echo "HYDRA build details:"
+shift 2
+"$@" &
+trap 'kill -USR1 $!' USR1
+wait $! || wait $!
+"""
 
 OFF_THE_PATH = {"DROVE": "", "PATH": ":".join(path for path in os.get_exec_path() if not Path(path, "drove").exists())}
 
@@ -143,6 +152,26 @@ def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(
         assert job["hosts"] == ", ".join(f"{node} (1)" for node in slurm_cluster.nodes_within_reach(launcher))
 
 
+def test_two_nodes_on_nfs_are_warned_once_and_have_all_their_memory(slurm):
+    prepare(GRIDS)
+    job = submit(slurm, "cpu.sbatch", launcher="srun", **preload("faulty_mounts", MOUNT="nfs"))
+    assert expect_end(slurm, job, 0).count("out.h5 is on NFS") == 1
+    assert slurm.facts(job)["MinMemoryNode"] == "0"
+    check_as_unbroken()
+
+
+@pytest.mark.parametrize("step", [["--ntasks=1"], ["--ntasks=2", "env", "SLURM_PTY_PORT=1"]])
+def test_a_shell_that_srun_started_needs_no_mpirun(slurm, step):
+    shell = f'[ "$SLURM_PROCID" != 0 ] || "{DROVE}" run sir --steps 1 --backend cpu --out out.h5'
+    slurm.call("srun", "--mpi=none", *step, "sh", "-c", shell)
+    assert show("out.h5")["finished"]
+
+
+def test_srun_takes_the_sites_kind_of_mpi(slurm):
+    job = submit(slurm, "cpu.sbatch", launcher="srun", SLURM_MPI_TYPE="cray_or_such")
+    assert "cray_or_such" in expect_end(slurm, job, 1)
+
+
 @pytest.mark.parametrize("script", ["cpu", "gpu", "requeue"] if FULL else ["cpu"])
 def test_an_installed_script_finds_its_drove_off_the_path(slurm, installed, script):
     prepare(GRIDS)
@@ -210,6 +239,20 @@ def test_a_turn_that_commits_is_requeued_and_one_that_does_not_gives_up(slurm):
     release(LAST)
     expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 0)
     check_as_unbroken()
+
+
+@full_only
+def test_a_turn_is_ended_with_the_signal_that_mpichs_mpirun_passes_on(slurm):
+    Path("my study.toml").write_text(HELD)
+    hold(LAST)
+    Path("mpirun").write_text(MPICHS_MPIRUN)
+    Path("mpirun").chmod(0o755)
+    arguments = ["my study.toml", "out.h5", "--threads", "2", "--save-every", "0.05"]
+    job = sbatch(slurm, "requeue.sbatch", arguments, PATH=f"{Path.cwd()}:{os.environ['PATH']}")
+    wait_for_runs(slurm, job, RUNS - 1)
+    stop(slurm, job)
+    expect_requeue(slurm, job)
+    assert f"{RUNS - 1} of {RUNS} runs saved" in log(job)
 
 
 def test_neither_a_refused_study_nor_failed_runs_are_requeued(slurm):
