@@ -26,7 +26,7 @@ class Particles:
 
 
 def particles(results: Results) -> Particles | None:
-    """Until a generation is complete, those in the file are only a sample of the prior."""
+    """There are none until a generation is complete."""
     if not results.file.has("search/particle_config") or results.file.whole("search/generations") < 1:
         return None
     configs, weights = results.file.integers("search/particle_config"), results.file.floats("search/particle_weight")

@@ -15,7 +15,7 @@ struct raster {
     bool is_pattern; /* a shape to place on the grid, rather than the whole grid */
 };
 
-/* Numbers, row by row. io/sheet.h says what the rows and columns are for each form of input. */
+/* Numbers, row by row. io/inputs/sheet.h says what the rows and columns are for each form of input. */
 struct sheet {
     uint32_t width, height;
     double *numbers;

@@ -61,6 +61,15 @@ def test_completion_offers_the_values_that_a_refusal_lists(line):
     assert offers(f"{line} ''") == re.findall(r"\w+", refusal.rsplit(":", 1)[1])
 
 
+def test_help_lists_the_designs_and_reducers_that_completion_offers(helps):
+    designs = [offer.rstrip(":") for offer in offers("run sir --sample ''")]
+    kinds = [offer.removeprefix("Infected:") for offer in offers("run sir --reduce Infected:")]
+    assert "lhs" in designs
+    assert "factorial" not in designs
+    assert re.search("draw N samples by (.*)", helps["run"])[1].split(", ") == designs
+    assert re.findall("[a-z]+", re.search("add one of (.*)", helps["run"])[1]) == kinds
+
+
 def test_completion_has_nothing_to_say_of_nonsense():
     for line in [
         "nonsense ''",
