@@ -1,0 +1,1 @@
+"""The parts of benchmarks/scaling.py. docs/scaling.md says what it measures."""
