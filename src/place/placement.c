@@ -12,6 +12,13 @@
  * This is HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED, under the name that hwloc 2.0 knows too. */
 #define WHOLE_MACHINE HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM
 
+/* On x86, hwloc would otherwise run the calling thread on each CPU in turn, granted or not, and busy or not. */
+#if HWLOC_API_VERSION >= 0x20500
+#define STAYING_PUT HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING
+#else
+#define STAYING_PUT 0
+#endif
+
 struct placement {
     hwloc_topology_t topology;
     hwloc_topology_t with_buses; /* slow to read, so only once a device needs it */
@@ -20,12 +27,28 @@ struct placement {
     int worker_count;
 };
 
+/* NULL if it cannot be read. */
+static hwloc_topology_t read_topology(enum hwloc_type_filter_e pci_devices)
+{
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology))
+        return NULL;
+    if (hwloc_topology_set_flags(topology, WHOLE_MACHINE | STAYING_PUT) == 0 &&
+        hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, pci_devices) == 0 &&
+        hwloc_topology_load(topology) == 0)
+        return topology;
+    int cause = errno;
+    hwloc_topology_destroy(topology);
+    errno = cause;
+    return NULL;
+}
+
 int placement_create(struct placement **out, struct error *err)
 {
     struct placement *placement = *out = alloc_zeroed(1, sizeof *placement);
     placement->share = hwloc_bitmap_alloc();
-    if (!placement->share || hwloc_topology_init(&placement->topology) ||
-        hwloc_topology_set_flags(placement->topology, WHOLE_MACHINE) || hwloc_topology_load(placement->topology))
+    placement->topology = read_topology(HWLOC_TYPE_FILTER_KEEP_NONE);
+    if (!placement->share || !placement->topology)
         return error_of_machine(err, "hwloc cannot read this machine's layout: %s", strerror(errno));
     /* The allowed set ignores the launcher's binding, so ask for that too. */
     hwloc_const_cpuset_t allowed = hwloc_topology_get_allowed_cpuset(placement->topology);
@@ -130,23 +153,10 @@ static hwloc_const_cpuset_t cpus_near(const struct placement *placement, struct 
     return device ? hwloc_get_non_io_ancestor_obj(topology, device)->cpuset : NULL;
 }
 
-static hwloc_topology_t read_buses(void)
-{
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology))
-        return NULL;
-    if (hwloc_topology_set_flags(topology, WHOLE_MACHINE) == 0 &&
-        hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL) == 0 &&
-        hwloc_topology_load(topology) == 0)
-        return topology;
-    hwloc_topology_destroy(topology);
-    return NULL;
-}
-
 bool placement_is_near(struct placement *placement, struct pci_address device)
 {
     if (device.is_known && !placement->with_buses)
-        placement->with_buses = read_buses();
+        placement->with_buses = read_topology(HWLOC_TYPE_FILTER_KEEP_ALL);
     hwloc_const_cpuset_t near = cpus_near(placement, device);
     return !near || hwloc_bitmap_intersects(near, placement->share);
 }
