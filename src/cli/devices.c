@@ -46,7 +46,9 @@ static void describe_rank(const struct allotment *allotment, struct text *out)
         struct seen_device seen = {allotment->seen[at], allotment->users[at], allotment->is_near[at], ""};
         struct device *device = NULL;
         struct error err;
-        if (seen.users || allotment->node_index == 0)
+        /* A usable one is left to the rank that has it, as a GPU may allow only one process. */
+        bool is_usable = at >= allotment->first_usable && at < allotment->first_usable + allotment->usable_count;
+        if (seen.users || (allotment->node_index == 0 && !is_usable))
             text_fit(seen.check, sizeof seen.check, device_open(&seen.info, &device, &err) ? err.text : "ok");
         device_destroy(device);
         text_add(out, (const char *)&seen, sizeof seen);

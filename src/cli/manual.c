@@ -17,6 +17,7 @@ static const struct named variables[] = {
     {"DROVE_CC", "the compiler for a model of your own (cc)"},
     {"DROVE_CFLAGS", "more flags for it"},
     {"DROVE_CACHE_DIR", "where compiled models and kernels are kept ($XDG_CACHE_HOME/drove, or ~/.cache/drove)"},
+    {"DROVE_DEVICE_TIMEOUT", "how long an OpenCL device may go without answering before the job ends (10m)"},
     {"DROVE_PYTHON", "a Python with h5py and matplotlib, for 'drove plot' (python3)"},
     {"TMPDIR", "where scratch folders go (/tmp)"}};
 

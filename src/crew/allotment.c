@@ -1,5 +1,6 @@
 #include "crew/allotment.h"
 
+#include "gpu/watchdog.h"
 #include "place/dealing.h"
 
 #include <stdlib.h>
@@ -18,6 +19,8 @@ int allotment_survey(struct allotment *allotment, const struct crew_orders *orde
     placement_grant(allotment->placement, &allotment->grant);
     if (survey == SURVEY_NONE || orders->backend == CREW_CPU)
         return 0;
+    if ((rc = watchdog_start(err)))
+        return rc;
     allotment->seen_count = device_list(allotment->seen, survey == SURVEY_USABLE && !is_needed);
     if (allotment->seen_count == 0 && is_needed)
         return error_of_machine(err, "no OpenCL device was found; install a driver or PoCL, or use --backend cpu");

@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 #include "gpu/opencl.h"
+#include "gpu/watchdog.h"
 
 #include <stdlib.h>
 
@@ -43,10 +44,13 @@ int device_open(const struct device_info *info, struct device **out, struct erro
     cl_int status;
     device->info = *info;
     device->id = info->handle;
+    watchdog_begin(info->name);
     device->context = clCreateContext(NULL, 1, &device->id, on_notice, device, &status);
     int rc = device_check(device, status, "starting", err);
     rc = rc ? rc : probe_prepare(device, err);
-    return rc ? rc : probe_run(device, err);
+    rc = rc ? rc : probe_run(device, err);
+    watchdog_end();
+    return rc;
 }
 
 bool device_is_well(struct device *device)
@@ -59,6 +63,7 @@ void device_destroy(struct device *device)
 {
     if (!device)
         return;
+    watchdog_begin(device->info.name);
     if (device->probe_sheet)
         clReleaseMemObject(device->probe_sheet);
     if (device->probe_queue)
@@ -67,5 +72,6 @@ void device_destroy(struct device *device)
         clReleaseKernel(device->probe);
     if (device->context)
         clReleaseContext(device->context);
+    watchdog_end();
     free(device);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "gpu/watchdog.h"
 #include "trace/trace.h"
 
 #include <math.h>
@@ -111,8 +112,10 @@ static bool visit(struct interleaver *interleaver, struct berth *berth)
         moved |= track_submit(&berth->track);
     }
     tell_depot(interleaver);
-    if (moved)
+    if (moved) {
+        watchdog_feed();
         trace_span(TRACE_TRACK, began, (uint64_t)berth->track.live, (uint32_t)(berth - interleaver->berths));
+    }
     return moved;
 }
 
@@ -134,17 +137,22 @@ static void wait_for_oldest(struct interleaver *interleaver)
         if (flight && !flight_is_empty(flight))
             oldest_at = fmin(oldest_at, flight_oldest(flight)->made_at);
     }
-    if (isfinite(oldest_at))
+    if (isfinite(oldest_at)) {
         clock_sleep(fmin(SHORTEST_SLEEP_S + (clock_seconds() - oldest_at) / 16, LONGEST_SLEEP_S));
-    else if (!interleaver->is_occupied && interleaver->suspects.total == 0)
+    } else if (!interleaver->is_occupied && interleaver->suspects.total == 0) {
+        watchdog_pause();
         depot_await_stock(interleaver->depot);
+        watchdog_feed();
+    }
 }
 
 void interleaver_work(const struct rig *rig, const struct interleaver_orders *orders, struct depot *depot)
 {
     struct interleaver *interleaver = interleaver_create(rig, orders, depot);
+    watchdog_begin(rig->device->info.name);
     while (!depot_is_closed(depot) && !interleaver->is_lost)
         if (!interleaver_round(interleaver))
             wait_for_oldest(interleaver);
     interleaver_destroy(interleaver);
+    watchdog_end();
 }

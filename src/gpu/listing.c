@@ -1,85 +1,20 @@
-/* Finding the devices, and telling them apart. */
-#include "base/alloc.h"
-#include "base/hash.h"
+/* Finding the devices. */
 #include "base/number.h"
 #include "gpu/opencl.h"
+#include "gpu/watchdog.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_PLATFORMS = 16 };
 
-/* Queries from extensions, which older headers lack. */
-enum {
-    UUID_KHR = 0x106A,
-    PCI_BUS_INFO_KHR = 0x410F,
-    PCI_BUS_NV = 0x4008,
-    PCI_SLOT_NV = 0x4009,
-    PCI_DOMAIN_NV = 0x400A,
-    TOPOLOGY_AMD = 0x4037
-};
-
-#define ASK(id, query, answer) (clGetDeviceInfo(id, query, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
-
-static bool offers(cl_device_id id, const char *extension)
-{
-    size_t size = 0;
-    clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
-    char *all = alloc_zeroed(size + 1, 1);
-    bool is_offered =
-        clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, size, all, NULL) == CL_SUCCESS && strstr(all, extension);
-    free(all);
-    return is_offered;
-}
-
-static struct pci_address pci_address_of(cl_device_id id)
-{
-    cl_uint standard[4], bus, slot, domain = 0;
-    struct {
-        cl_uint type;
-        cl_uchar unused[17], bus, device, function;
-    } amd;
-    if (offers(id, "cl_khr_pci_bus_info") && ASK(id, PCI_BUS_INFO_KHR, standard))
-        return (struct pci_address){true, standard[0], standard[1], standard[2], standard[3]};
-    if (offers(id, "cl_nv_device_attribute_query") && ASK(id, PCI_BUS_NV, bus) && ASK(id, PCI_SLOT_NV, slot))
-        return (struct pci_address){true, ASK(id, PCI_DOMAIN_NV, domain) ? domain : 0, bus & 255, slot >> 3, slot & 7};
-    if (offers(id, "cl_amd_device_attribute_query") && ASK(id, TOPOLOGY_AMD, amd) && amd.type == 1)
-        return (struct pci_address){true, 0, amd.bus, amd.device, amd.function};
-    return (struct pci_address){0};
-}
-
-static uint64_t pci_number(struct pci_address pci)
-{
-    return (uint64_t)pci.domain << 16 | pci.bus << 8 | pci.device << 3 | pci.function;
-}
-
-/* An index means nothing to another rank, as a launcher may show each its own devices. Slices of one GPU share an
- * address, and some drivers give several devices one UUID, so both count. */
-static uint64_t identity_of(const struct device_info *info, cl_uint place)
-{
-    static const char *const masks[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-                                        "ZE_AFFINITY_MASK"};
-    cl_uchar uuid[16];
-    uint64_t identity = hash_bytes(pci_number(info->pci), info->name, strlen(info->name));
-    if (offers(info->handle, "cl_khr_device_uuid") && ASK(info->handle, UUID_KHR, uuid))
-        identity = hash_bytes(identity, uuid, sizeof uuid);
-    if (info->pci.is_known)
-        return identity;
-    for (size_t at = 0; at < sizeof masks / sizeof *masks && info->is_gpu; at++) {
-        const char *mask = getenv(masks[at]);
-        identity = hash_bytes(identity, mask, mask ? strlen(mask) : 0);
-    }
-    return hash_mix(identity + place);
-}
-
-static struct device_info describe(cl_platform_id platform, cl_device_id id, bool is_gpu, cl_uint place)
+static struct device_info describe(cl_platform_id platform, cl_device_id id, bool is_gpu, cl_uint index)
 {
     char name[1024] = "unnamed device", platform_name[256] = "", version[256] = "";
     cl_device_fp_config doubles = 0;
     cl_uint units = 1;
     size_t group = 1;
-    struct device_info info = {.handle = id, .is_gpu = is_gpu, .pci = pci_address_of(id)};
+    struct device_info info = {.handle = id, .is_gpu = is_gpu, .pci = identity_address(id)};
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
     (void)ASK(id, CL_DEVICE_NAME, name);
     (void)ASK(id, CL_DRIVER_VERSION, version);
@@ -91,7 +26,7 @@ static struct device_info describe(cl_platform_id platform, cl_device_id id, boo
     info.has_doubles = ASK(id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles) && doubles;
     snprintf(info.name, sizeof info.name, "%.120s%s", name, is_gpu ? "" : " (not a GPU)");
     snprintf(info.driver, sizeof info.driver, "%.70s %.80s", platform_name, version);
-    info.identity = identity_of(&info, place);
+    info.identity = identity_of(&info, index);
     return info;
 }
 
@@ -126,11 +61,13 @@ int device_list(struct device_info found[MAX_DEVICES], bool gpus_only)
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     int count = 0;
+    watchdog_begin("an OpenCL driver");
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
-        return 0;
+        platform_count = 0;
     for (int pass = 0; pass < (gpus_only ? 1 : 2); pass++)
         for (cl_uint at = 0; at < platform_count && at < MAX_PLATFORMS; at++)
             count = add_devices(platforms[at], pass == 0, found, count);
+    watchdog_end();
     return count;
 }
 

@@ -26,6 +26,17 @@ struct device {
     uint64_t launches;
 };
 
+#define ASK(id, query, answer) (clGetDeviceInfo(id, query, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
+
+static inline uint64_t pci_number(struct pci_address pci)
+{
+    return (uint64_t)pci.domain << 16 | pci.bus << 8 | pci.device << 3 | pci.function;
+}
+
+/* The second needs the rest of `info`, and the device's index on its platform. */
+struct pci_address identity_address(cl_device_id id);
+uint64_t identity_of(const struct device_info *info, cl_uint index);
+
 /* 0 for CL_SUCCESS; otherwise a failure of the machine. `doing` completes "failed while ...". */
 int device_check(const struct device *device, cl_int status, const char *doing, struct error *err);
 

@@ -12,14 +12,14 @@
 static const char *options_for(const struct device *device)
 {
     cl_device_fp_config floats = 0;
-    clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    (void)ASK(device->id, CL_DEVICE_SINGLE_FP_CONFIG, floats);
     return floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
 }
 
 static void add_identity(struct text *identity, const struct device *device, const struct text *source)
 {
     char version[512] = "";
-    clGetDeviceInfo(device->id, CL_DEVICE_VERSION, sizeof version, version, NULL);
+    (void)ASK(device->id, CL_DEVICE_VERSION, version);
     text_printf(identity, "%s\n%s\n%s\n%s\n%s", device->info.name, device->info.driver, version, options_for(device),
                 source->chars);
 }

@@ -3,6 +3,7 @@
 #include "gpu/pack.h"
 
 #include "base/number.h"
+#include "gpu/watchdog.h"
 
 enum { LAST_TICK = 3, CONFIGS_LOOKED_AT = 256, CONFIGS_PLAYED = 4 };
 
@@ -86,11 +87,12 @@ static int rehearse_one_way(const struct rig *real, struct course *course, bool 
     struct script script;
     if (!find_config(real, course, rides, &script))
         return 0;
+    const char *name = rig.device->info.name;
     *was_tried = true;
+    watchdog_begin(name);
     struct pack *pack =
         pack_create(&rig, (struct size_class){.room = (uint32_t)rig.kind->room(&rig, course->values)}, 1);
     struct flight *flight = pack_flight(pack);
-    const char *name = rig.device->info.name;
     int rc = 0;
     pack_board(pack, 0, course);
     pack_submit(pack, LAST_TICK + 1);
@@ -100,6 +102,7 @@ static int rehearse_one_way(const struct rig *real, struct course *course, bool 
     else if (!host_agrees(pack, course, &script))
         rc = error_of_machine(err, "the device %s would change results: a trial run differs from the host's", name);
     pack_destroy(pack);
+    watchdog_end();
     return rc;
 }
 

@@ -1,6 +1,7 @@
 #include "gpu/track.h"
 
 #include "base/number.h"
+#include "gpu/watchdog.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,7 +52,9 @@ int track_board(struct track *track, const struct study *study, struct world *wo
     struct rider *rider = &track->riders[track->lowest_free];
     struct course *course = rider->course ? rider->course : course_create_in(study, world);
     *rider = (struct rider){.course = course, .boarded_at_s = track->share_s};
+    watchdog_pause();
     int rc = course_begin(course, run, &rider->is_live, err);
+    watchdog_feed();
     if (rc)
         return rc;
     if (!rider->is_live) {

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from harness import (
     BUILD,
+    ENDLESS,
     FULL,
     PATIENCE_S,
     ROOT,
@@ -80,6 +81,28 @@ def test_with_no_device_left_the_job_stops_and_can_be_resumed():
     assert set(np.unique(read("out.h5")["status"])) == {0, 1}
     drove(line)
     assert_as_on_the_cpu(SWEEP)
+
+
+@pytest.mark.parametrize("at", [1, 12], ids=["in the trial run", "later"])
+def test_a_driver_that_hangs_ends_the_job_and_it_can_be_resumed(at):
+    line = f"run {SWEEP} --out out.h5 --backend opencl --resume --concurrent 1 --pack 10 --save-every 0.1"
+    done = drove(line, code=1, env=faulty(hangs_at=at) | {"DROVE_DEVICE_TIMEOUT": "2"})
+    assert "has not answered for 2" in errors(done)[0]
+    drove(line)
+    assert_as_on_the_cpu(SWEEP)
+
+
+def test_a_kernel_that_never_ends_ends_the_job():
+    env = faulty(stalls_at=2) | {"DROVE_DEVICE_TIMEOUT": "2"}
+    assert "has not answered" in drove(f"run {TINY} --out out.h5 --backend opencl", code=1, env=env).stderr
+    env = {"DROVE_DEVICE_TIMEOUT": "soon"}
+    assert "DROVE_DEVICE_TIMEOUT must be" in drove(f"run {TINY} --out other.h5", code=2, env=env).stderr
+
+
+@pytest.mark.skipif(not FULL, reason="only in the full run")
+def test_neither_a_long_run_nor_an_idle_device_is_taken_for_a_hang():
+    env = preload("pretend_gpus", PRETEND_GPUS="01", DROVE_DEVICE_TIMEOUT=15)
+    drove(f"run {ENDLESS} --out out.h5 --backend opencl --time-limit 35", code=75, env=env)
 
 
 def test_a_faulty_run_is_a_gpu_error_with_a_note():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -92,6 +93,31 @@ def test_gpus_are_shared_only_when_every_rank_must_have_one():
     assert "ranks share a GPU" in launch("devices --backend opencl", *[node("0")] * 2).stderr
 
 
+def test_a_gpu_is_opened_only_by_the_rank_that_has_it():
+    ranks = json.loads(launch("devices --json", *[node("01")] * 2).stdout)
+    assert [["check" in device for device in rank["devices"]] for rank in ranks] == [[True, False], [False, True]]
+
+
+def alike(kind, files, *shown):
+    """The addresses of each rank's GPUs, where the driver gives them all the same one."""
+    for name in files:
+        Path(name).mkdir(parents=True, exist_ok=True)
+    ranks = json.loads(launch("devices --json", *(node(gpus) | {"PRETEND_KIND": kind} for gpus in shown)).stdout)
+    return [[device["pci"] for device in rank["devices"] if device["is_used"]] for rank in ranks]
+
+
+def test_amd_gpus_that_differ_only_in_their_pci_domain_are_all_used():
+    first, second = ([f"sys/bus/pci/drivers/amdgpu/000{gpu}:01:00.0", f"dev/dri/renderD13{gpu}"] for gpu in (2, 3))
+    assert alike("amd", first, "2") == [["0002:01:00.0"]]
+    assert alike("amd", second, "2", "3", "3") == [["unknown"], ["unknown"], []]
+    assert alike("amd", [], "23", "23") == [["unknown"], ["unknown"]]
+
+
+def test_slices_of_one_gpu_are_all_used():
+    files = [f"dev/nvidia-caps/nvidia-cap1{gpu}" for gpu in (0, 1)]
+    assert alike("mig", files, "0", "1", "1") == [["0000:01:00.0"], ["0000:01:00.0"], []]
+
+
 def test_a_job_runs_as_devices_said():
     study = f"run sir {size(64)} --steps 50 --reps 400"
     done = launch(f"{study} --out out.h5", *[node()] * 2)
@@ -146,6 +172,15 @@ def test_a_devices_thread_is_pinned_near_it():
             assert os.sched_getaffinity(job.pid) == {0, 1}
         finally:
             job.kill()
+
+
+def test_reading_the_machine_moves_no_thread_outside_its_grant():
+    allowed = os.sched_getaffinity(0)
+    if len(allowed) < 2 or execute(["sh", "-c", "strace true"], code=None).returncode:
+        pytest.skip("this needs two CPUs, and an strace that is allowed to trace")
+    tracing = ["taskset", "-c", str(min(allowed)), "strace", "-f", "-e", "trace=sched_setaffinity"]
+    calls = execute([*tracing, *command("load --threads 1 --nodes 10")]).stderr
+    assert set(re.findall(r"sched_setaffinity\(\d+, \d+, \[(.*?)\]", calls)) == {str(min(allowed))}
 
 
 def test_under_srun_the_warning_gives_its_option():

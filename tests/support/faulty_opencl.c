@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct mischief mischief;
 struct record record;
@@ -53,6 +54,8 @@ __attribute__((constructor)) static void read_settings(void)
 {
     mischief = (struct mischief){.lost_at = setting("FAULT_LOST_AT"),
                                  .fails_at = setting("FAULT_FAILS_AT"),
+                                 .hangs_at = setting("FAULT_HANGS_AT"),
+                                 .stalls_at = setting("FAULT_STALLS_AT"),
                                  .spoiled_read_at = setting("FAULT_SPOILED_READ_AT"),
                                  .spoiled_word = setting("FAULT_SPOILED_WORD"),
                                  .has_no_doubles = setting("FAULT_HAS_NO_DOUBLES"),
@@ -242,6 +245,8 @@ static cl_int meddle_with_launch(struct call call)
 {
     long number = ++record.launches;
     note(call);
+    while (number == mischief.hangs_at)
+        pause();
     if (number == mischief.lost_at)
         lost_context = context_of(call.queue);
     if (number == mischief.notice_at)
@@ -283,7 +288,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
         return CL_OUT_OF_RESOURCES;
     clWaitForEvents(1, &event);
     cl_int status = NEXT(clGetEventInfo)(event, param_name, param_value_size, param_value, param_value_size_ret);
-    if (++record.questions <= mischief.held_for)
+    if (++record.questions <= mischief.held_for || (mischief.stalls_at && record.launches >= mischief.stalls_at))
         *(cl_int *)param_value = CL_RUNNING;
     else if (find(&failed_events, event))
         *(cl_int *)param_value = CL_INVALID_COMMAND_QUEUE;

@@ -13,6 +13,8 @@ struct mischief {
     long call_at;    /* this call fails, of all that make or queue something */
     long refused_at; /* this launch is refused */
     long fails_at;   /* this one is accepted, but its submission fails */
+    long hangs_at;   /* this one never returns */
+    long stalls_at;  /* from this one on, every command seems to run for ever */
     long notice_at;  /* at this one the driver gives notice of an error */
     long lost_at;    /* from this one on, everything fails on its device */
     long read_fails_at, spoiled_read_at;

@@ -1,13 +1,18 @@
 /* Preloaded into the program, to show it the first real device as several GPUs. PRETEND_GPUS has a digit for each, and
- * GPU n sits on PCI bus n + 1. */
+ * GPU n sits on PCI bus n + 1. With PRETEND_KIND=amd it gives bus 1 by AMD's query, and with mig it is a slice of the
+ * GPU there. /sys and /dev are listed from the working folder, and a cgroup forbids the files of GPUs that are not
+ * shown. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "tests/support/next_opencl.h"
 
 #include <CL/cl.h>
+#include <glob.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { PCI_BUS_INFO = 0x410F };
+enum { PCI_BUS_INFO = 0x410F, TOPOLOGY_AMD = 0x4037 };
 
 static char handles[10];
 static cl_device_id real;
@@ -22,6 +27,28 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
     return NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &real, NULL);
 }
 
+static bool is_kind(const char *kind)
+{
+    const char *given = getenv("PRETEND_KIND");
+    return given && strcmp(given, kind) == 0;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved */
+int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
+{
+    bool is_pretended = strncmp(pattern, "/sys/", 5) == 0 || strncmp(pattern, "/dev/", 5) == 0;
+    return NEXT(glob)(pattern + is_pretended, flags, on_error, found);
+}
+
+int access(const char *path, int mode)
+{
+    const char *visible = getenv("PRETEND_GPUS");
+    if (visible && strncmp(path, "dev/", 4) == 0 && !strchr(visible, path[strlen(path) - 1]))
+        return -1;
+    return NEXT(access)(path, mode);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
 static cl_int answer(const void *bytes, size_t size, void *value, size_t *size_out)
 {
     if (value)
@@ -34,12 +61,19 @@ static cl_int answer(const void *bytes, size_t size, void *value, size_t *size_o
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size, void *param_value,
                        size_t *param_value_size_ret)
 {
-    static const char name[] = "Pretend GPU", extensions[] = "cl_khr_pci_bus_info";
-    const cl_uint address[4] = {0, (cl_uint)((char *)device - handles) + 1, 0, 0};
+    const char *name = is_kind("mig") ? "Pretend GPU MIG 1g.5gb" : "Pretend GPU";
+    const char *extensions = is_kind("amd") ? "cl_amd_device_attribute_query" : "cl_khr_pci_bus_info";
+    const cl_uint address[4] = {0, is_kind("mig") ? 1 : (cl_uint)((char *)device - handles) + 1, 0, 0};
+    const struct {
+        cl_uint type;
+        cl_uchar unused[17], bus, device, function;
+    } topology = {.type = 1, .bus = 1};
     if (param_name == CL_DEVICE_NAME)
-        return answer(name, sizeof name, param_value, param_value_size_ret);
+        return answer(name, strlen(name) + 1, param_value, param_value_size_ret);
     if (param_name == CL_DEVICE_EXTENSIONS)
-        return answer(extensions, sizeof extensions, param_value, param_value_size_ret);
+        return answer(extensions, strlen(extensions) + 1, param_value, param_value_size_ret);
+    if (param_name == TOPOLOGY_AMD)
+        return answer(&topology, sizeof topology, param_value, param_value_size_ret);
     if (param_name == PCI_BUS_INFO)
         return answer(address, sizeof address, param_value, param_value_size_ret);
     return NEXT(clGetDeviceInfo)(real, param_name, param_value_size, param_value, param_value_size_ret);
