@@ -70,7 +70,7 @@ class Case:
         return f"{self.family}, {self.work}"
 
 
-SIDES, COUNTS = (64, 256, 1024, 4096), (10**3, 10**4, 10**5, 10**6)
+SIDES, COUNTS = (64, 1024, 4096), (10**3, 10**4, 10**5, 10**6)
 ANY_SIDE, ANY_COUNT = range(32, 16385), range(500, 10**7 + 1)
 SLOW_EPIDEMIC = (("infection_rate", 0.01), ("recovery_rate", 0.001))
 MANY_SEEDS = (("initial_infected_pct", 0.1),)

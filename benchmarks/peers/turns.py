@@ -69,18 +69,26 @@ class Entry:
         return self.least_s > self.turn_s and sum(reading.busy_s for reading in self.readings) > patience_s / 2
 
     def expected_s(self, work: Workload) -> float:
-        """The shortest turn at another size of the family. NaN if this one never ran."""
-        power = 2 if work.model in self.contender.quadratic_models else 1
-        return self.least_s * math.pow(work.members / self.case.work.members, power)
+        """Its shortest turn at another size or length. NaN if it never ran."""
+        power, known = 2 if work.model in self.contender.quadratic_models else 1, self.case.work
+        return self.least_s * math.pow(work.members / known.members, power) * max(work.steps, 1) / max(known.steps, 1)
 
 
 def enter(case: Case, peer: Contender, budget: Budget, earlier: list[Entry]) -> Entry:
-    """A peer is skipped if its time at a smaller size says that it would outlast the patience."""
-    entry = Entry(case, peer, budget.turn_s)
-    smaller = [other for other in earlier if other.contender is peer and other.case.family == case.family]
-    if smaller and not peer.is_essential and (expected_s := smaller[-1].expected_s(case.work)) > budget.patience_s:
-        entry.skip = f"too slow at this size: a run is expected to take over {budget.patience_s:g} s"
-        entry.least_s = expected_s
+    """A peer is skipped if its time on the nearest smaller case of the same rules says that it is too slow."""
+    entry, work = Entry(case, peer, budget.turn_s), case.work
+    smaller = [
+        other
+        for other in earlier
+        if other.contender is peer
+        and (other.case.work.model, other.case.work.params) == (work.model, work.params)
+        and other.case.work.updates <= work.updates
+    ]
+    if smaller and not peer.is_essential:
+        expected_s = max(smaller, key=lambda other: other.case.work.updates).expected_s(work)
+        if expected_s > budget.patience_s:
+            entry.skip = f"too slow at this size: a run is expected to take over {budget.patience_s:g} s"
+            entry.least_s = expected_s
     return entry
 
 

@@ -100,7 +100,7 @@ def test_outside_programs_that_are_wrong_or_broken_fail_the_command_and_spare_th
 def test_one_epidemic_stays_alive_and_the_other_burns_out_at_every_size():
     sizes = "" if FULL else ":64"
     _, rows = compare(f"--cases sir{sizes} sir-alive{sizes} --peers")
-    assert len(rows) == (8 if FULL else 2)
+    assert len(rows) == (6 if FULL else 2)
     for row in rows:
         infected = float(row["statistic"]) / int(row["size"]) ** 2
         assert infected > 0.7 if row["case"] == "sir-alive" else infected < 0.001
