@@ -46,6 +46,11 @@ def test_kernels_compile_for_nvidia_and_amd_with_nothing_fused(model):
     assert ".amdhsa_kernel" in compiled(source, AMD)
 
 
+def test_nothing_is_fused_before_a_model_includes_its_header():
+    opening, _ = source_of("moss").split('#line 1 "moss.c"')
+    assert INEXACT.findall(compiled(opening + "double early(double a, double b) { return a * b + a; }", NVIDIA)) == []
+
+
 def test_without_the_pragma_the_probe_would_be_fused():
     source = source_of("sir", build=1)
     assert INEXACT.findall(compiled(source, NVIDIA)) == []
