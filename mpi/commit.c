@@ -1,7 +1,6 @@
 #include "mpi/commit.h"
 
 #include "base/number.h"
-#include "io/results/disk.h"
 #include "io/results/sensitivity.h"
 #include "io/results/write.h"
 #include "trace/trace.h"
@@ -16,8 +15,8 @@ enum { LEAST_RUNS_TO_SUMMARISE = 1 << 18 };
 /* MPI and HDF5 may leave the others waiting if one rank alone cannot open the file, so each tries by itself first. */
 int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err)
 {
-    int rc = cohort_agree(cohort, disk_check_writable(path, err), err);
-    return rc ? rc : cohort_agree(cohort, results_open_shared(path, out, err), err);
+    int rc = cohort_agree(cohort, results_reach(path, out, err), err);
+    return rc ? rc : cohort_agree(cohort, results_share(*out, err), err);
 }
 
 static int by_run(const void *a, const void *b)

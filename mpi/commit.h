@@ -7,7 +7,7 @@
 #include "io/results/results.h"
 #include "mpi/cohort.h"
 
-/* Open the file on every rank. `*out` starts as NULL, and is closed whether or not this fails. */
+/* Open the file on every rank. Close `*out` whether or not this fails. */
 int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err);
 
 /* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,

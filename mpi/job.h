@@ -12,7 +12,7 @@
 struct job {
     const struct cohort *cohort;
     const struct layout *layout;
-    struct results *results; /* opened shared */
+    struct results *results; /* from commit_open() */
     struct crew *crew;       /* prepared, and not yet started */
     enum policy policy;      /* rank 0's counts */
     int watched_reducer;     /* or -1; the same on every rank */

@@ -38,7 +38,7 @@ static int open_afresh(const char *path, int flags)
     int folder = open_folder_of(path);
     if (folder >= 0)
         close(folder);
-    return open(path, flags | O_CLOEXEC);
+    return open(path, flags | O_CLOEXEC, 0);
 }
 
 /* For fcntl(), whose locks reach other nodes on GPFS, where those of flock() do not. */
@@ -122,20 +122,30 @@ int disk_check_shared(const char *path, uint64_t token, struct text *warnings, s
     return 0;
 }
 
-int disk_check_writable(const char *path, struct error *err)
+int disk_open(const char *path, int *descriptor, struct error *err)
 {
-    int descriptor = open_afresh(path, O_RDWR);
-    if (descriptor < 0)
-        return error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
-    close(descriptor);
-    return 0;
+    *descriptor = open_afresh(path, O_RDWR);
+    return *descriptor < 0 ? error_of_machine(err, "cannot write %s: %s", path, strerror(errno)) : 0;
+}
+
+/* The magic number of its file system, or 0. */
+static long kind_of_disk(const char *path)
+{
+    char folder[PATH_MAX];
+    struct statfs disk;
+    return statfs(folder_of(path, folder), &disk) ? 0 : (long)disk.f_type;
+}
+
+bool disk_is_remote(const char *path)
+{
+    enum { LUSTRE = 0x0BD00BD0, GPFS = 0x47504653 };
+    long kind = kind_of_disk(path);
+    return kind == NFS_SUPER_MAGIC || kind == LUSTRE || kind == GPFS;
 }
 
 void disk_check_coherent(const char *path, struct text *warnings)
 {
-    char folder[PATH_MAX];
-    struct statfs disk;
-    if (statfs(folder_of(path, folder), &disk) == 0 && disk.f_type == NFS_SUPER_MAGIC)
+    if (kind_of_disk(path) == NFS_SUPER_MAGIC)
         text_printf(warnings,
                     "%s is on NFS, where one node's cache can undo another's writes; use a parallel file system, or "
                     "a --shard on each node\n",

@@ -26,8 +26,11 @@ void disk_unlock(struct disk_lock *lock);
  * and that rank's rows would go there unnoticed. Adds a line to `warnings` if the lock cannot be seen from here. */
 int disk_check_shared(const char *path, uint64_t token, struct text *warnings, struct error *err);
 
-/* For a file that another node may only just have named. */
-int disk_check_writable(const char *path, struct error *err);
+/* For writing, though another node may only just have named it. */
+int disk_open(const char *path, int *descriptor, struct error *err);
+
+/* Whether it is on NFS, Lustre or GPFS. */
+bool disk_is_remote(const char *path);
 
 /* Adds a line to `warnings` if several nodes should not write to it at once. */
 void disk_check_coherent(const char *path, struct text *warnings);

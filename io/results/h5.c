@@ -40,6 +40,9 @@ void results_start_library(void)
 {
     /* Drove has its own lock, and HDF5's fails on file systems that have none. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    /* Where MPICH says that writes need a sync to be seen, as on NFS, HDF5 1.14 refuses independent ones. Commits do
+     * that syncing. */
+    setenv("HDF5_DO_MPI_FILE_SYNC", "FALSE", 1);
     /* HDF5 would try again to close a file that it could not write, and crash: at exit, and also inside
      * MPI_Finalize() if it had started after MPI. */
     H5dont_atexit();

@@ -2,11 +2,11 @@
 
 #include "base/number.h"
 #include "io/results/adaptive.h"
+#include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "io/results/layout.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -139,7 +139,7 @@ static struct results *begin_opening(const char *path)
 {
     struct results *results = alloc_zeroed(1, sizeof *results);
     results->path = arena_printf(&results->arena, "%s", path);
-    results->alias = -1;
+    results->descriptor = -1;
     return results;
 }
 
@@ -183,16 +183,23 @@ int results_close_draft(struct results *results, int rc, struct error *err)
     return rc;
 }
 
+int results_reach(const char *path, struct results **out, struct error *err)
+{
+    struct results *results = *out = begin_opening(path);
+    int rc = disk_open(path, &results->descriptor, err);
+    results->is_remote = disk_is_remote(path);
+    return rc;
+}
+
 /* ROMIO takes whatever precedes a colon for the name of a file system, so such a path is reached by descriptor. */
 static const char *name_for_mpi(struct results *results)
 {
-    results->alias = strchr(results->path, ':') ? open(results->path, O_PATH | O_CLOEXEC) : -1;
-    return results->alias < 0 ? results->path : arena_printf(&results->arena, "/proc/self/fd/%d", results->alias);
+    return strchr(results->path, ':') ? arena_printf(&results->arena, "/proc/self/fd/%d", results->descriptor)
+                                      : results->path;
 }
 
-int results_open_shared(const char *path, struct results **out, struct error *err)
+int results_share(struct results *results, struct error *err)
 {
-    struct results *results = *out = begin_opening(path);
     /* ROMIO's data sieving would read and write back bytes that belong to other ranks. */
     MPI_Info hints;
     MPI_Info_create(&hints);
@@ -203,13 +210,19 @@ int results_open_shared(const char *path, struct results **out, struct error *er
     h5_release(access);
     MPI_Info_free(&hints);
     if (results->file < 0)
-        return h5_failure(err, "open", path);
+        return h5_failure(err, "open", results->path);
     return survey(results, false, err) ? EXIT_MACHINE : 0;
 }
 
+/* MPICH's MPI_File_sync() does nothing after the writes of its drivers for NFS and Lustre, which do not mark the file
+ * as changed. On GPFS it syncs one rank. */
 int results_flush(struct results *results, struct error *err)
 {
-    return H5Fflush(results->file, H5F_SCOPE_LOCAL) < 0 ? h5_failure(err, "write", results->path) : 0;
+    if (H5Fflush(results->file, H5F_SCOPE_LOCAL) < 0)
+        return h5_failure(err, "write", results->path);
+    if (results->is_remote && fsync(results->descriptor))
+        return error_of_machine(err, "cannot write %s: %s", results->path, strerror(errno));
+    return 0;
 }
 
 void results_close(struct results *results)
@@ -222,8 +235,8 @@ void results_close(struct results *results)
     }
     if (results->file > 0)
         H5Fclose(results->file);
-    if (results->alias >= 0)
-        close(results->alias);
+    if (results->descriptor >= 0)
+        close(results->descriptor);
     arena_free(&results->arena);
     free(results);
 }

@@ -13,7 +13,8 @@ struct results {
     const char *featured; /* reducers worth showing first, separated by | */
     int64_t file;         /* HDF5's */
     int format;
-    int alias; /* a descriptor that stands in for an awkward path, or -1 */
+    int descriptor; /* beside MPI's, or -1 */
+    bool is_remote;
     struct array *first, *last, *status;
     size_t array_count;
     uint64_t configs, replicates, runs; /* of the whole study */
@@ -27,8 +28,10 @@ void results_start_library(void);
  * Close `*out` whether or not opening fails. */
 int results_open(const char *path, struct results **out, struct error *err);
 
-/* For writing, through MPI. Collective over all ranks, as results_flush() and results_close() then are. */
-int results_open_shared(const char *path, struct results **out, struct error *err);
+/* For writing, in two steps. Each rank reaches the file by itself, and closes `*out` whether or not that fails. Once
+ * all have, they share it through MPI. That is collective, as results_flush() and results_close() then are. */
+int results_reach(const char *path, struct results **out, struct error *err);
+int results_share(struct results *results, struct error *err);
 int results_flush(struct results *results, struct error *err);
 void results_close(struct results *results);
 

@@ -12,9 +12,8 @@
 #SBATCH --time=01:00:00
 # A rank has a worker on each of its cores, so one can fill a node. On large nodes, ask for one for each NUMA node.
 #SBATCH --ntasks-per-node=1
-# Whole nodes, and all their memory, which --exclusive alone does not give.
+# This gives the site's default memory. For all of it, submit with --mem=0.
 #SBATCH --exclusive
-#SBATCH --mem=0
 set -euo pipefail
 
 if (($# < 2)); then

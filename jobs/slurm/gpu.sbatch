@@ -14,9 +14,8 @@
 # GPUs on each node. A rank drives all that it sees, and several ranks on a node deal them out among themselves.
 #SBATCH --gres=gpu:4
 #SBATCH --ntasks-per-node=1
-# Whole nodes, and all their memory, which --exclusive alone does not give.
+# This gives the site's default memory. For all of it, submit with --mem=0.
 #SBATCH --exclusive
-#SBATCH --mem=0
 set -euo pipefail
 
 if (($# < 2)); then

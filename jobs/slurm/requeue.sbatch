@@ -11,9 +11,8 @@
 #SBATCH --job-name=drove
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
-# Whole nodes, and all their memory, which --exclusive alone does not give.
+# This gives the site's default memory. For all of it, submit with --mem=0.
 #SBATCH --exclusive
-#SBATCH --mem=0
 # The length of a turn, which must fit the longest run. Drove learns it from Slurm, and stops ahead of it.
 #SBATCH --time=01:00:00
 # Every turn writes to the same log.

@@ -51,9 +51,20 @@ def test_a_second_job_is_kept_out_where_flock_is_local_to_a_node():
 )
 def test_a_job_does_without_what_its_file_system_lacks(habits, warning):
     run(STUDY, out="reference.h5")
-    said = warnings(execute([*MPIRUN, "-np", "3", *mounted(habits)]))
+    # HDF5 1.14 takes this variable as it does MPICH's word on NFS, and would refuse every write.
+    said = warnings(execute([*MPIRUN, "-np", "3", *mounted(habits, HDF5_DO_MPI_FILE_SYNC="TRUE")]))
     assert [warning in line for line in said] == ([True] if warning else [])
     drove("diff reference.h5 out.h5")
+
+
+def test_a_remote_file_is_synced_by_drove_as_well_as_by_mpi():
+    def syncs(habits):
+        libraries = ":".join(preload(name)["LD_PRELOAD"] for name in ["faulty_mounts", "faulty_writes"])
+        env = {"LD_PRELOAD": libraries, "MOUNT": habits, "FAULT_KIND": "tell"}
+        told = drove("run probe --steps 1 --backend cpu --out out.h5 --overwrite", env=env).stdout
+        return told.split().count("sync") - 1  # that of the file's creation
+
+    assert syncs("nfs") == 2 * syncs("") > 0
 
 
 def test_space_that_cannot_be_reserved_is_not_written_instead():
