@@ -45,10 +45,10 @@ int launcher_size(void)
     return size > launcher_rank() ? size : launcher_rank() + 1;
 }
 
-/* Under --pty, only the first task has a shell to start Drove from. */
+/* A task has a terminal only under --pty, and is then the only one with a shell to start Drove from. */
 bool launcher_is_plain_srun(void)
 {
-    return !find_launcher() && number_in("SLURM_STEP_NUM_TASKS") > 1 && !getenv("SLURM_PTY_PORT");
+    return !find_launcher() && number_in("SLURM_STEP_NUM_TASKS") > 1 && !isatty(STDIN_FILENO);
 }
 
 void launcher_prepare(void)

@@ -159,10 +159,10 @@ def test_two_nodes_on_nfs_are_warned_once(slurm):
     check_as_unbroken()
 
 
-@pytest.mark.parametrize("step", [["--ntasks=1"], ["--ntasks=2", "env", "SLURM_PTY_PORT=1"]])
+@pytest.mark.parametrize("step", ["--ntasks=1", "--ntasks=2 --pty"])
 def test_a_shell_that_srun_started_needs_no_mpirun(slurm, step):
-    shell = f'[ "$SLURM_PROCID" != 0 ] || "{DROVE}" run sir --steps 1 --backend cpu --out out.h5'
-    slurm.call("srun", "--mpi=none", *step, "sh", "-c", shell)
+    Path("typed").write_text(f'[ "$SLURM_PROCID" != 0 ] || "{DROVE}" run sir --steps 1 --backend cpu --out out.h5')
+    slurm.call("script", "--quiet", "--return", "--command", f"srun --mpi=none {step} sh typed", "/dev/null")
     assert show("out.h5")["finished"]
 
 
