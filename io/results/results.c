@@ -7,6 +7,7 @@
 #include "io/results/layout.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -223,6 +224,13 @@ int results_flush(struct results *results, struct error *err)
     if (results->is_remote && fsync(results->descriptor))
         return error_of_machine(err, "cannot write %s: %s", results->path, strerror(errno));
     return 0;
+}
+
+/* A cluster's file systems write behind by themselves. A failure here shows at the flush. */
+void results_write_behind(struct results *results)
+{
+    if (results->descriptor >= 0 && !results->is_remote)
+        sync_file_range(results->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void results_close(struct results *results)

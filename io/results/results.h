@@ -33,6 +33,8 @@ int results_open(const char *path, struct results **out, struct error *err);
 int results_reach(const char *path, struct results **out, struct error *err);
 int results_share(struct results *results, struct error *err);
 int results_flush(struct results *results, struct error *err);
+/* Have the disk start on what has been written, so that it works while more is. Promises nothing. */
+void results_write_behind(struct results *results);
 void results_close(struct results *results);
 
 /* For one process to write a file that nobody else knows of yet. Messages call it `path`. Closing gives back `rc`, or

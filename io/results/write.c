@@ -7,21 +7,26 @@
 #include <string.h>
 
 /* Rows are turned into columns through a buffer of about this size. */
-enum { STAGE_BYTES = 1 << 20 };
+enum { STAGE_BYTES = 1 << 20, WRITE_BEHIND_BYTES = 4 << 20 };
 
-static int write_column(struct array *array, const struct field *field, struct outcome *const *outcomes, size_t count,
-                        struct error *err)
+static int write_column(struct results *results, const struct field *field, struct outcome *const *outcomes,
+                        size_t count, size_t *written, struct error *err)
 {
+    struct array *array;
+    int rc = results_require(results, field->path, &array, err);
     uint64_t cells = field->axes == MAX_AXES ? field->scales[2]->length : 1;
     size_t bytes = cells * cell_size(field->type), most = smaller(count, larger(1, STAGE_BYTES / bytes));
     char *stage = alloc_resize(NULL, most, bytes);
-    int rc = 0;
     for (size_t done = 0, length; done < count && rc == 0; done += length) {
         uint64_t first = outcomes[done]->run;
         for (length = 0; length < most && done + length < count && outcomes[done + length]->run == first + length;
              length++)
             memcpy(stage + length * bytes, (const char *)outcomes[done + length] + field->outcome_offset, bytes);
         rc = array_write(array, first * cells, length * cells, field->type, stage, err);
+        if ((*written += length * bytes) >= WRITE_BEHIND_BYTES) {
+            *written = 0;
+            results_write_behind(results);
+        }
     }
     free(stage);
     return rc;
@@ -31,11 +36,10 @@ int results_write_rows(struct results *results, const struct layout *layout, str
                        size_t count, struct error *err)
 {
     int rc = 0;
-    for (const struct field *field = layout->first; field && count && rc == 0; field = field->next) {
-        struct array *array;
-        if (field->outcome_offset && (rc = results_require(results, field->path, &array, err)) == 0)
-            rc = write_column(array, field, outcomes, count, err);
-    }
+    size_t written = 0;
+    for (const struct field *field = layout->first; field && count && rc == 0; field = field->next)
+        if (field->outcome_offset)
+            rc = write_column(results, field, outcomes, count, &written, err);
     return rc;
 }
 
