@@ -64,7 +64,7 @@ if [[ $EUID == 0 ]]; then
     "${DROVE_SLURM:-want}" iproute2 command -v ip
 fi
 new_services=()
-for service in munge slurmctld slurmd; do
+for service in munge slurmctld slurmd sysstat; do
     [[ -e /etc/init.d/$service ]] || new_services+=("$service")
 done
 install_missing

@@ -7,19 +7,22 @@
 INLINE uint32_t tally_plane(const struct lattice *lattice, uint32_t plane)
 {
     struct lattice_shape shape = lattice->shape;
-    uint32_t last_x = (shape.width - 1) / LANES * LANES;
-    Word total = word_all(0), inside = row_lanes_inside(shape, last_x);
-    for (uint32_t index = lattice->first_row; index < lattice->end_row; index++) {
-        const uint32_t *row = row_start(lattice, plane, index);
+    size_t last_x = (size_t)(shape.width - 1) / LANES * LANES;
+    Word total = word_all(0), inside = row_lanes_inside(shape, (uint32_t)last_x);
+    const uint32_t *row = row_start(lattice, plane, lattice->first_row);
+    for (uint32_t index = lattice->first_row; index < lattice->end_row; index++, row += shape.stride) {
+        size_t x = 0;
+        /* Adding three vectors bit by bit leaves two to count. */
+        for (; x + 3 * LANES <= last_x; x += 3 * LANES) {
+            struct subtotal sum =
+                subtotal_of_three(word_load(row + x), word_load(row + x + LANES), word_load(row + x + 2 * LANES));
+            Word twos = word_byte_sums(sum.twos);
+            total += word_fold_bytes(word_byte_sums(sum.ones) + twos + twos);
+        }
         Word bytes = word_byte_sums(word_load(row + last_x) & inside);
-        uint32_t x = 0;
-        do {
-            uint32_t end = x + (BYTE_SUMS_LIMIT - 1) * LANES < last_x ? x + (BYTE_SUMS_LIMIT - 1) * LANES : last_x;
-            for (; x < end; x += LANES)
-                bytes += word_byte_sums(word_load(row + x));
-            total += word_fold_bytes(bytes);
-            bytes = word_all(0);
-        } while (x < last_x);
+        for (; x < last_x; x += LANES)
+            bytes += word_byte_sums(word_load(row + x));
+        total += word_fold_bytes(bytes);
     }
     return word_sum(total);
 }

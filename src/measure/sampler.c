@@ -9,12 +9,19 @@ static double with_one_nan(double value)
     return isnan(value) ? NAN : value;
 }
 
+static void seek_series(struct sampler *sampler, uint32_t filled)
+{
+    sampler->series_filled = filled;
+    sampler->series_tick =
+        filled < sampler->series_length ? (int64_t)measure_series_tick(sampler->measure, filled) : -1;
+}
+
 void sampler_begin(struct sampler *sampler, const struct measure *measure, double *numbers)
 {
     sampler->measure = measure;
     sampler->numbers = numbers;
     sampler->series_length = measure_series_length(measure);
-    sampler->series_filled = 0;
+    seek_series(sampler, 0);
     sampler->non_finite_stat = -1;
     sampler->pushed_count = 0;
     for (int at = 0; at < measure->reducer_count; at++)
@@ -22,6 +29,7 @@ void sampler_begin(struct sampler *sampler, const struct measure *measure, doubl
             sampler->pushed[sampler->pushed_count++] = (uint16_t)at;
     for (int stat = 0; stat < measure->stat_count; stat++)
         sampler->totals[stat] = (struct totals){.last = NAN, .low = INFINITY, .high = -INFINITY};
+    sampler->only_totals = !sampler->pushed_count && !measure->observed.form && !measure->stop.set;
     memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
     if (measure->observed.form)
         distance_begin(&sampler->distance, &measure->observed);
@@ -34,11 +42,8 @@ static double *series_of(const struct sampler *sampler, int stat)
 
 void sampler_skip_to(struct sampler *sampler, uint32_t tick)
 {
-    const struct measure *measure = sampler->measure;
-    for (;
-         sampler->series_filled < sampler->series_length && measure_series_tick(measure, sampler->series_filled) < tick;
-         sampler->series_filled++)
-        for (int stat = 0; stat < measure->stat_count; stat++)
+    for (; sampler->series_tick >= 0 && sampler->series_tick < tick; seek_series(sampler, sampler->series_filled + 1))
+        for (int stat = 0; stat < sampler->measure->stat_count; stat++)
             series_of(sampler, stat)[sampler->series_filled] = NAN;
 }
 
@@ -51,22 +56,10 @@ static void add_finite(struct totals *totals, double value)
     totals->finite++;
 }
 
-bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
+/* Kept apart, so that a sample with no need of it saves no registers. */
+static __attribute__((noinline)) bool judge(struct sampler *sampler, uint32_t tick, const double *stats)
 {
     const struct measure *measure = sampler->measure;
-    bool in_series = sampler->series_length && tick == measure_series_tick(measure, sampler->series_filled);
-    for (int stat = 0; stat < measure->stat_count; stat++) {
-        double value = sampler->totals[stat].last = stats[stat];
-        if (in_series)
-            series_of(sampler, stat)[sampler->series_filled] = with_one_nan(value);
-        if (isfinite(value)) {
-            add_finite(&sampler->totals[stat], value);
-        } else if (sampler->non_finite_stat < 0) {
-            sampler->non_finite_stat = stat;
-            sampler->non_finite_tick = tick;
-        }
-    }
-    sampler->series_filled += in_series;
     if (measure->observed.form)
         distance_push(&sampler->distance, tick, stats);
     for (const uint16_t *at = sampler->pushed; at < sampler->pushed + sampler->pushed_count; at++) {
@@ -75,6 +68,29 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
     }
     const struct stop_rule *stop = &measure->stop;
     return stop->set && tick >= stop->min_tick && condition_holds(stop->condition, stats[stop->stat]);
+}
+
+bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
+{
+    double *cell = tick == sampler->series_tick ? series_of(sampler, 0) + sampler->series_filled : NULL;
+    size_t length = sampler->series_length;
+    for (size_t stat = 0, count = (size_t)sampler->measure->stat_count; stat < count; stat++) {
+        double value = sampler->totals[stat].last = stats[stat];
+        if (isfinite(value)) {
+            add_finite(&sampler->totals[stat], value);
+        } else {
+            value = with_one_nan(value);
+            if (sampler->non_finite_stat < 0) {
+                sampler->non_finite_stat = (int)stat;
+                sampler->non_finite_tick = tick;
+            }
+        }
+        if (cell)
+            cell[stat * length] = value;
+    }
+    if (cell)
+        seek_series(sampler, sampler->series_filled + 1);
+    return !sampler->only_totals && judge(sampler, tick, stats);
 }
 
 void sampler_end(struct sampler *sampler, bool is_cut_short)

@@ -9,6 +9,8 @@ struct sampler {
     const struct measure *measure;
     double *numbers;
     uint32_t series_length, series_filled;
+    int64_t series_tick; /* of the next place in the series, or -1 */
+    bool only_totals;    /* nothing but the totals and the series looks at a sample */
     int non_finite_stat; /* the first that was not finite, or -1 */
     uint32_t non_finite_tick;
     int pushed_count;
