@@ -57,7 +57,7 @@ static int write_notes(const struct cohort *cohort, struct results *results, str
     /* However many ranks there are, no more are sent than a file can hold. */
     uint64_t place = cohort_sum_before(cohort, made);
     for (size_t at = 0; at < count; at++) {
-        if (outcomes[at]->note && place++ < MOST_NOTES) {
+        if (outcomes[at]->note && place++ < MAX_NOTES) {
             struct run_note note = {.run = outcomes[at]->run, .status = outcomes[at]->status};
             text_fit(note.note.text, sizeof note.note.text, outcomes[at]->note);
             text_add(&mine, (const char *)&note, sizeof note);

@@ -21,7 +21,7 @@
 #define GLANCE_S 0.01
 /* For the job to notice a stop signal that reached the command first. */
 #define STOP_NEWS_S 2
-enum { MOST_OUTPUT_BYTES = 256 << 20 };
+enum { MAX_OUTPUT_BYTES = 256 << 20 };
 
 /* With these, a program that uses MPI would take itself for one of this job's ranks. */
 static bool is_the_launchers(const char *variable)
@@ -139,7 +139,7 @@ static bool await_end(pid_t child, struct capture *capture, struct leash leash)
     sigaddset(&ended, SIGCHLD);
     sigprocmask(SIG_BLOCK, &ended, NULL);
     while (waitid(P_PID, (id_t)child, &news, WEXITED | WNOHANG | WNOWAIT) == 0 && news.si_pid == 0) {
-        if (leash.is_pulled(leash.holder) || capture->printed.length > MOST_OUTPUT_BYTES)
+        if (leash.is_pulled(leash.holder) || capture->printed.length > MAX_OUTPUT_BYTES)
             return false;
         if (capture->pipes[0].fd < 0 && capture->pipes[1].fd < 0)
             sigtimedwait(&ended, NULL, &glance);

@@ -11,10 +11,10 @@ from .report import Section
 from .responses import SHADES
 from .results import Factor, Results
 from .scenes import shading
-from .states import MOST_CLASSES, Field
+from .states import MAX_CLASSES, Field
 
-MOST_MAPS = 4
-MOST_POINTS = 2000
+MAX_MAPS = 4
+MAX_POINTS = 2000
 
 
 def _map(results: Results, figure: Chart, cells: Floats, norm: Normalize, factor: Factor | None = None) -> None:
@@ -31,7 +31,7 @@ def _map(results: Results, figure: Chart, cells: Floats, norm: Normalize, factor
     panel.grid(False)
     figure.notes += ["No config landed in the grey cells"] * bool(np.isnan(cells).any())
     levels = np.unique(cells[np.isfinite(cells)])
-    if factor and factor.labels and len(levels) <= MOST_CLASSES:
+    if factor and factor.labels and len(levels) <= MAX_CLASSES:
         colours, classes = shading(Field(factor.name, "", levels, levels))
         image.set(cmap=colours.with_extremes(bad=chart.PALE), norm=classes)
         figure.keys = [(chart.patch(colours(classes(level))), factor.show(level)) for level in levels]
@@ -41,7 +41,7 @@ def _map(results: Results, figure: Chart, cells: Floats, norm: Normalize, factor
 
 def _growth(results: Results, told: int) -> Chart:
     figure = Chart("search-progress", "Patterns found as the search went on")
-    ids = np.unique(np.linspace(0, told - 1, MOST_POINTS).astype(np.int64))
+    ids = np.unique(np.linspace(0, told - 1, MAX_POINTS).astype(np.int64))
     panel = figure.panels[0]
     panel.plot(ids + 1, results.file.take("search/cells_filled", ids), color=BLUE)
     panel.set_ylim(bottom=0)
@@ -64,7 +64,7 @@ def section(results: Results, told: int) -> Section:
     figure = Chart("archive", "The patterns found", caption="How many configs gave each pattern.")
     _map(results, figure, np.where(is_filled, hits, np.nan), LogNorm(1, max(hits.max(), 2)))
     found.pictures += [figure, _growth(results, told)]
-    for factor in results.factors_named("search/factor")[:MOST_MAPS]:
+    for factor in results.factors_named("search/factor")[:MAX_MAPS]:
         cells = np.full(hits.shape, np.nan)
         cells[is_filled] = values = drawable(file.take(factor.name, occupants[is_filled]))
         if values.min() < values.max():

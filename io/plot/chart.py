@@ -35,7 +35,7 @@ MARKERS = "osD^vPX*"
 NARROW_INCHES, WIDE_INCHES, MARGIN_INCHES, LINE_INCHES = 5.6, 11.4, 0.1, 0.175
 LETTERS_PER_INCH = 14.5
 PNG_DPI, FRAME_DPI = 150, 110
-MOST_VECTOR_POINTS = 400
+MAX_VECTOR_POINTS = 400
 
 # The user's matplotlibrc is set aside, and with it any LaTeX. A dollar sign in a label stays one.
 matplotlib.rcdefaults()

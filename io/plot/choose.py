@@ -6,7 +6,7 @@ from . import failures, fit, ranks, searches, sensitivity, sweeps, words
 from .estimates import replicates_used, survey
 from .report import Report, Section, Table
 from .results import NOT_NEEDED, NOT_OK, OK, PENDING, Results
-from .sweeps import MOST_REDUCERS, MOST_STATS, Columns, Part
+from .sweeps import MAX_REDUCERS, MAX_STATS, Columns, Part
 
 # Where a study names the reducers that it is about.
 STUDIED = ("search/objective_column", "search/x_column", "search/y_column", "adaptive/column")
@@ -26,9 +26,9 @@ def choose_columns(results: Results, asked: list[str]) -> Columns:
     file = results.file
     leading = [file.text(path) for path in STUDIED if file.has(path)] + ["distance"] * file.has("observed")
     reducers = [name for name in leading if name in results.reducers] + (results.featured or results.reducers)
-    reducers = list(dict.fromkeys(reducers))[:MOST_REDUCERS]
+    reducers = list(dict.fromkeys(reducers))[:MAX_REDUCERS]
     stats = list(dict.fromkeys([*file.datasets("observed"), *map(results.stat_of, reducers), *results.series]))
-    return Columns(reducers, [stat for stat in stats if stat in results.series][:MOST_STATS], False)
+    return Columns(reducers, [stat for stat in stats if stat in results.series][:MAX_STATS], False)
 
 
 def _warnings(results: Results) -> list[str]:

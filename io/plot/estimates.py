@@ -11,7 +11,7 @@ from . import words
 from .hdf import Floats, Integers, pieces
 from .results import NOT_NEEDED, NOT_OK, OK, PENDING, Factor, Results
 
-MOST_CONFIGS = 1 << 17  # that are held at once
+MAX_CONFIGS = 1 << 17  # that are held at once
 LARGEST = 1e300  # beyond which an axis cannot be scaled
 
 
@@ -180,7 +180,7 @@ class Survey:
 
 
 def survey(results: Results, spans: list[range], quantity: Quantity) -> Survey:
-    is_whole = sum(map(len, spans)) <= MOST_CONFIGS
+    is_whole = sum(map(len, spans)) <= MAX_CONFIGS
     if not is_whole:
         spans = [range(max(a.start, b.start), min(a.stop, b.stop)) for a in spans for b in results.own_configs]
     kept = extremes = bare(np.zeros(0, np.int64), np.zeros(0))
@@ -190,7 +190,7 @@ def survey(results: Results, spans: list[range], quantity: Quantity) -> Survey:
         found = piece.known()
         known += len(found)
         kept = kept.joined(piece if is_whole else found)
-        kept = kept.at(sample_of(kept.ids, MOST_CONFIGS))
+        kept = kept.at(sample_of(kept.ids, MAX_CONFIGS))
         if len(found):
             extremes = extremes.joined(found)
             extremes = extremes.at(np.array([extremes.mean.argmin(), extremes.mean.argmax()]))

@@ -8,7 +8,7 @@ from .report import Section, Table
 from .results import NOT_OK, PENDING, STATUSES, Results
 from .sweeps import Part
 
-MOST_NOTE_ROWS = 30
+MAX_NOTE_ROWS = 30
 
 
 def _notes(results: Results, section: Section) -> None:
@@ -25,7 +25,7 @@ def _notes(results: Results, section: Section) -> None:
     for run, (status, text) in sorted(standing.items()):
         groups.setdefault((status, re.sub(r"-?\d[\d.]*(e[-+]?\d+)?", "0", text)), []).append(run)
     rows = []
-    for runs in sorted(groups.values(), key=len, reverse=True)[:MOST_NOTE_ROWS]:
+    for runs in sorted(groups.values(), key=len, reverse=True)[:MAX_NOTE_ROWS]:
         status, text = standing[runs[0]]
         config, replicate = divmod(runs[0], results.replicates)
         where = ", ".join(

@@ -3,20 +3,20 @@
 import numpy as np
 
 from . import chart, posterior, searches, series
-from .chart import BLUE, INK, MOST_VECTOR_POINTS, Chart
+from .chart import BLUE, INK, MAX_VECTOR_POINTS, Chart
 from .estimates import drawable, of_reducer, sample_of, survey
 from .hdf import Integers
 from .posterior import Particles
 from .report import Section
-from .responses import MOST_POINTS
+from .responses import MAX_POINTS
 from .results import Results
-from .series import MOST_RUNS
-from .sweeps import MOST_STATS, Columns
+from .series import MAX_RUNS
+from .sweeps import MAX_STATS, Columns
 
 
 def _draws(results: Results, cloud: Particles) -> dict[int, Integers]:
     """The replicates to draw of each config, which come up in proportion to its weight."""
-    marks = (np.arange(MOST_RUNS) + 0.5) / MOST_RUNS * cloud.weights.sum()
+    marks = (np.arange(MAX_RUNS) + 0.5) / MAX_RUNS * cloud.weights.sum()
     configs, counts = np.unique(cloud.configs[np.searchsorted(np.cumsum(cloud.weights), marks)], return_counts=True)
     runs = {config: series.runs_of(results, config).replicates for config in configs.tolist()}
     return {c: np.resize(runs[c], count) for c, count in zip(runs, counts.tolist(), strict=True) if len(runs[c])}
@@ -31,10 +31,10 @@ def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior:
     series.draw_runs(panel, shown.ticks, rows, BLUE)
     known = np.flatnonzero(np.isfinite(data))
     if shown.places.step == 1 and not np.isin(ticks[known], shown.ticks).all():
-        panel.lines[0].set(linestyle=":", marker="s" if len(shown.ticks) <= MOST_VECTOR_POINTS else "", markersize=4)
+        panel.lines[0].set(linestyle=":", marker="s" if len(shown.ticks) <= MAX_VECTOR_POINTS else "", markersize=4)
         figure.notes.append("The series lacks some observed ticks, which the distance does use; lower series_every")
-    drawn = known[sample_of(known, MOST_POINTS)]
-    is_dense = len(drawn) > MOST_VECTOR_POINTS
+    drawn = known[sample_of(known, MAX_POINTS)]
+    is_dense = len(drawn) > MAX_VECTOR_POINTS
     panel.plot(ticks[drawn], data[drawn], "o", color=INK, markersize=2 if is_dense else 4, rasterized=is_dense)
     model = "posterior mean" if is_posterior else "the best config"
     figure.keys = [(chart.swatch(INK, "o", ""), "observed"), (chart.swatch(BLUE), model)]
@@ -79,5 +79,5 @@ def section(results: Results, columns: Columns) -> Section:
         found.remarks.append("The file keeps no series, so the fit cannot be drawn; set series_every above 0.")
     elif runs:
         asked = [stat for stat in stats if stat in columns.stats] if columns.are_asked else []
-        found.pictures += [_chart(results, stat, runs, bool(cloud)) for stat in asked or stats[:MOST_STATS]]
+        found.pictures += [_chart(results, stat, runs, bool(cloud)) for stat in asked or stats[:MAX_STATS]]
     return found

@@ -6,15 +6,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from . import chart, words
-from .chart import BLUE, MOST_VECTOR_POINTS, RED, Chart
+from .chart import BLUE, MAX_VECTOR_POINTS, RED, Chart
 from .estimates import drawable, sample_of
 from .hdf import Floats, Integers
 from .report import Section, Table
 from .responses import spread_out
 from .results import Factor, Results
 
-MOST_PAIRED = 6
-MOST_DOTS = 2000
+MAX_PAIRED = 6
+MAX_DOTS = 2000
 SOUND_ESS = 100  # as in 'drove show'
 PARTS = ("median", "ci95_low", "ci95_high", "mean", "sd")
 
@@ -52,11 +52,11 @@ def _marginal(panel: Axes, factor: Factor, values: Floats, weights: Floats) -> N
 
 def pairs(results: Results, cloud: Particles, summary: dict[str, Floats]) -> Chart:
     every = results.factors_named("search/factor")
-    factors = every[:MOST_PAIRED]
+    factors = every[:MAX_PAIRED]
     count = len(factors)
     figure = Chart("posterior", "The posterior", count**2, across=count, height={1: 3.2, 2: 1.9}.get(count, 1.8))
     values = [results.file.take(factor.name, cloud.configs) for factor in factors]
-    drawn = sample_of(cloud.configs, MOST_DOTS)
+    drawn = sample_of(cloud.configs, MAX_DOTS)
     areas = np.clip(200 / len(drawn) ** 0.5 * cloud.weights[drawn] / cloud.weights.mean(), 0.5, 120)
     for at, panel in enumerate(figure.panels):
         row, column = divmod(at, count)
@@ -70,7 +70,7 @@ def pairs(results: Results, cloud: Particles, summary: dict[str, Floats]) -> Cha
         else:
             x, y = (spread_out(factors[one], values[one], cloud.configs)[drawn] for one in (column, row))
             dots = panel.scatter(x, y, areas, BLUE, alpha=0.45, linewidths=0)
-            dots.set_rasterized(len(drawn) > MOST_VECTOR_POINTS)
+            dots.set_rasterized(len(drawn) > MAX_VECTOR_POINTS)
             chart.factor_axis(panel, "y", factors[row], values[row], 1.7)
         chart.factor_axis(panel, "x", factors[column], values[column], figure.panel_inches)
         panel.tick_params(labelleft=column == 0, labelbottom=row == count - 1)
@@ -122,7 +122,7 @@ def section(results: Results) -> Section:
         else:
             found.findings.append(f"{factor.name} has the median {median}, and the 95% interval {low} to {high}.")
             rows.append([factor.name, median, low, high, *(words.number(summary[part][at]) for part in PARTS[3:])])
-    found.findings[MOST_PAIRED:] = []
+    found.findings[MAX_PAIRED:] = []
     found.findings.append(
         f"It rests on {words.count(len(cloud.configs), 'particle')} within a distance of "
         f"{words.number(file.number('search/posterior_tolerance'))}, which count for "
@@ -136,5 +136,5 @@ def section(results: Results) -> Section:
         found.findings.append("That is too small a sample to trust its intervals; raise the population.")
     found.pictures += ([pairs(results, cloud, summary)] if factors else []) + generations(results)
     headings = ["factor", "median", "2.5%", "97.5%", "mean", "sd"]
-    found.tables += [Table("The numbers", headings, rows, is_folded=len(factors) <= MOST_PAIRED)] * bool(rows)
+    found.tables += [Table("The numbers", headings, rows, is_folded=len(factors) <= MAX_PAIRED)] * bool(rows)
     return found

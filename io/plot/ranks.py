@@ -13,8 +13,8 @@ from .report import Section
 from .responses import SHADES
 from .results import Results
 
-MOST_LANES = 8  # ranks that each get a lane and a line
-MOST_BANDS = 256  # rows of the map that stands in for more
+MAX_LANES = 8  # ranks that each get a lane and a line
+MAX_BANDS = 256  # rows of the map that stands in for more
 UNITS = (("h", 7200, 3600), ("min", 300, 60), ("s", 0, 1))
 
 
@@ -51,7 +51,7 @@ def read(results: Results) -> Ledger | None:
     jobs, lengths_ms, commits_ms = leads
     if not lengths_ms.sum() > 0:
         return None
-    per_band = math.ceil(ranks / MOST_BANDS)
+    per_band = math.ceil(ranks / MAX_BANDS)
     sums, windows_before = np.zeros((3, math.ceil(ranks / per_band), len(jobs))), 0
     for rows in pieces(used):
         of_rank = column("rank", rows).astype(np.int64)
@@ -83,7 +83,7 @@ def _use(ledger: Ledger) -> Chart:
     )
     panel, edges, busy = figure.panels[0], _time_axis(figure, ledger), ledger.busy()
     panel.grid(False)
-    if ledger.ranks <= MOST_LANES:
+    if ledger.ranks <= MAX_LANES:
         for rank, shares in enumerate(busy):
             floor, level = rank + 0.42, rank + 0.42 - 0.84 * np.append(shares, shares[-1])
             panel.fill_between(edges, floor, level, step="post", color=BLUE, linewidth=0)
@@ -94,7 +94,7 @@ def _use(ledger: Ledger) -> Chart:
         mesh = panel.pcolormesh(edges, bands, 100 * busy, cmap=SHADES, norm=Normalize(0, 100), rasterized=True)
         figure.colour_bar(mesh, "% busy")
         figure.notes += [f"A row is the mean of {ledger.ranks_per_band} ranks"] * (ledger.ranks_per_band > 1)
-    chart.number_axis(panel.yaxis, is_integer=True, ticks=MOST_LANES)
+    chart.number_axis(panel.yaxis, is_integer=True, ticks=MAX_LANES)
     panel.set_ylim(ledger.ranks - 0.5, -0.5)
     figure.label_y("rank")
     return figure
@@ -103,7 +103,7 @@ def _use(ledger: Ledger) -> Chart:
 def _progress(ledger: Ledger) -> Chart:
     figure = Chart("rank-runs", "Runs saved", height=min(1.5 + 0.4 * ledger.ranks, 3.2))
     panel, edges = figure.panels[0], _time_axis(figure, ledger)
-    by_rank = 1 < ledger.ranks <= MOST_LANES
+    by_rank = 1 < ledger.ranks <= MAX_LANES
     for rank, runs in enumerate(ledger.runs if by_rank else [ledger.runs.sum(axis=0)]):
         panel.plot(edges, np.append(0, np.cumsum(runs)), color=chart.DISTINCT[rank])
         figure.keys += [(chart.swatch(chart.DISTINCT[rank]), str(rank))] * by_rank

@@ -14,7 +14,7 @@ from .report import Report, Section
 from .scenes import CELL_COLOURS, HEADING, Scene, class_colours
 from .states import Field, States
 
-MOST_FIELDS, MOST_STATS, SNAPSHOTS = 3, 8, 4  # the first two unless they are asked for
+MAX_FIELDS, MAX_STATS, SNAPSHOTS = 3, 8, 4  # the first two unless they are asked for
 
 
 def _height(scene: Scene, inches: float) -> float:
@@ -87,7 +87,7 @@ def course(states: States, field: Field) -> Chart:
 
 def _stat(states: States, name: str) -> Chart:
     count = states.total_frames
-    step = math.ceil(count / series.MOST_TICKS)
+    step = math.ceil(count / series.MAX_TICKS)
     places = np.unique(np.append(np.arange(0, count, step), count - 1))
     figure = Chart(
         f"series-{name}", f"{name} over time", height=2.6, caption=states.file.attribute(name, "description")
@@ -134,7 +134,7 @@ def _scenes(states: States, asked: list[str]) -> Iterator[Scene]:
     cells = [path for path in states.cells if path.removeprefix("layers/") in asked]
     if not asked:
         members = _telling(states, [path for path in states.members if path not in ("x", "y", "id")])[:1]
-        cells = _telling(states, states.cells)[:MOST_FIELDS]
+        cells = _telling(states, states.cells)[:MAX_FIELDS]
     if states.agents and (members or not asked):
         yield from _member_scenes(states, members, bool(asked))
     for path in cells:
@@ -156,7 +156,7 @@ def report(file: File, asked: list[str]) -> Report:
             if has_course and field.name in names:
                 section.pictures.append(course(states, states.field(field.name, False) if states.is_network else field))
         section.pictures.append(snapshots(scene))
-    stats = [name for name in states.stats if name in asked] if asked else states.stats[:MOST_STATS]
+    stats = [name for name in states.stats if name in asked] if asked else states.stats[:MAX_STATS]
     section.pictures += [_stat(states, name) for name in stats]
     if not section.pictures:
         section.findings.append("This replay has no state to draw.")

@@ -10,15 +10,15 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import MaxNLocator
 
 from . import chart, words
-from .chart import BLUE, MARKERS, MOST_VECTOR_POINTS, ORANGE, PALE, RED, Chart
+from .chart import BLUE, MARKERS, MAX_VECTOR_POINTS, ORANGE, PALE, RED, Chart
 from .estimates import Estimates, Survey, ok_values, sample_of, scrambled
 from .hdf import Floats, Integers
 from .results import Factor, Results
 
-MOST_POINTS = 5000
-MOST_BARS = 60  # more intervals than this would hide their points
-MOST_MARKED = 30
-MOST_CELLS = 400  # along a side of a heat map
+MAX_POINTS = 5000
+MAX_BARS = 60  # more intervals than this would hide their points
+MAX_MARKED = 30
+MAX_CELLS = 400  # along a side of a heat map
 SHADES = matplotlib.colormaps["viridis"].with_extremes(bad=PALE)
 
 
@@ -59,7 +59,7 @@ def influence(found: Survey, is_grid: bool) -> dict[Factor, float]:
     scaled = found.kept.mean / np.abs(found.extremes.mean).max()
     shares = {}
     for factor, values in found.values.items():
-        bins = binned(factor, values, MOST_CELLS) if is_grid else _trend_bins(found, factor)
+        bins = binned(factor, values, MAX_CELLS) if is_grid else _trend_bins(found, factor)
         shares[factor] = float(np.nan_to_num(bins.means(scaled)[bins.of][known].var() / scaled[known].var()))
     return dict(sorted(shares.items(), key=lambda pair: -pair[1]))
 
@@ -106,7 +106,7 @@ def curves(found: Survey, x: Factor, lines: Factor | None = None, facet: Factor 
             if x.labels:
                 along = along + 0.5 * (at - (len(levels) - 1) / 2) / len(levels)
             # A point between two gaps has no line to show it.
-            is_marked = len(mine) <= MOST_MARKED or bool(x.labels)
+            is_marked = len(mine) <= MAX_MARKED or bool(x.labels)
             known = np.pad(np.isfinite(part.mean), 1)
             marked = None if is_marked else np.flatnonzero(known[1:-1] & ~known[:-2] & ~known[2:]).tolist()
             line = "" if x.labels else "-"
@@ -134,7 +134,7 @@ def _norm(found: Survey, values: Floats) -> Normalize:
 
 def heat_map(found: Survey, x: Factor, y: Factor, facet: Factor | None = None) -> Chart:
     figure = _start("heat-map", found, f"by {x.name} and {y.name}", level_count(found, facet))
-    most = MOST_CELLS if found.is_whole else 80
+    most = MAX_CELLS if found.is_whole else 80
     across, up = binned(x, found.values[x], most), binned(y, found.values[y], most)
     shape = (len(up.centres), len(across.centres))
     cells = up.of * shape[1] + across.of
@@ -198,7 +198,7 @@ def dot_size(count: int) -> float:
 
 def _drawn(found: Survey) -> Integers:
     known = np.flatnonzero(np.isfinite(found.kept.mean))
-    return known[sample_of(found.kept.ids[known], MOST_POINTS)]
+    return known[sample_of(found.kept.ids[known], MAX_POINTS)]
 
 
 def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | None = None) -> Chart:
@@ -209,10 +209,10 @@ def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | No
     has_trend = best is None and len(part) >= 30
     for panel, factor in zip(figure.panels, factors, strict=True):
         along = spread_out(factor, found.values[factor][drawn], part.ids)
-        is_dense = len(part) > MOST_VECTOR_POINTS
+        is_dense = len(part) > MAX_VECTOR_POINTS
         size, alpha = dot_size(len(part)), 0.45 if is_dense else 0.8
         panel.plot(along, part.mean, "o", color=BLUE, ms=size, mew=0, alpha=alpha, rasterized=is_dense)
-        if len(part) <= MOST_BARS:
+        if len(part) <= MAX_BARS:
             _bars(panel, along, part, BLUE, 0.6)
         if has_trend:
             bins = _trend_bins(found, factor)
@@ -225,7 +225,7 @@ def scatter(found: Survey, factors: list[Factor], best: dict[Factor, float] | No
     if has_trend or best:
         other = (chart.swatch(RED, line="--"), "the best") if best else (chart.swatch(ORANGE), "local mean")
         figure.keys = [(chart.swatch(BLUE, "o", ""), "a config"), other]
-    if len(part) > MOST_BARS:
+    if len(part) > MAX_BARS:
         figure.caption = figure.caption.replace(", with its 95% interval", "")
     if len(factors) < len(found.values):
         figure.notes.append(f"The {len(factors)} of {len(found.values)} factors that matter most")
@@ -249,7 +249,7 @@ def plane(found: Survey, x: Factor, y: Factor, best: dict[Factor, float] | None 
         cmap=SHADES,
         norm=_norm(found, part.mean),
         linewidths=0,
-        rasterized=len(part) > MOST_VECTOR_POINTS,
+        rasterized=len(part) > MAX_VECTOR_POINTS,
     )
     if best:
         (star,) = panel.plot(best[x], best[y], "*", color=RED, markersize=14, markeredgecolor="white")
@@ -275,7 +275,7 @@ def main_effects(found: Survey, factors: list[Factor]) -> Chart:
             panel.vlines(bins.centres, low, high, color=BLUE, alpha=0.2, linewidth=10)
         else:
             panel.fill_between(bins.centres, low, high, color=BLUE, alpha=0.2, linewidth=0)
-        style = "o" if factor.labels else "o-" if len(low) <= MOST_MARKED else "-"
+        style = "o" if factor.labels else "o-" if len(low) <= MAX_MARKED else "-"
         panel.plot(bins.centres, bins.means(found.kept.mean), style, color=BLUE, markersize=4)
         chart.factor_axis(panel, "x", factor, found.values[factor], figure.panel_inches)
     figure.keys = [(chart.swatch(BLUE), "mean over the other factors"), (chart.patch(BLUE, 0.2), "range over them")]

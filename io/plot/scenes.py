@@ -14,7 +14,7 @@ from . import chart
 from .chart import BLUE, DISTINCT, GREY, ORANGE, RED, Chart
 from .estimates import sample_of
 from .hdf import Floats
-from .states import MOST_EDGES, Field, States
+from .states import MAX_EDGES, Field, States
 
 HEADING = "heading (degrees)"
 # Most cells of an automaton are in state 0, so that is pale.
@@ -98,8 +98,8 @@ class Scene:
             notes.append(f"One cell in {states.cell_step} each way is drawn")
         if states.is_network and len(states.nodes) < states.agents:
             notes.append(f"The {len(states.nodes):,} of {states.agents:,} nodes nearest to node 0")
-        if states.is_network and states.edges(0).shape[1] > MOST_EDGES:
-            notes.append(f"A sample of {MOST_EDGES:,} edges")
+        if states.is_network and states.edges(0).shape[1] > MAX_EDGES:
+            notes.append(f"A sample of {MAX_EDGES:,} edges")
         if self.places is not None and not states.is_network and states.agent_step > 1:
             notes.append(f"One agent in {states.agent_step} is drawn")
         return notes
@@ -120,7 +120,7 @@ class Scene:
             drawn.append(self._cells(panel, self.underlay.frames[at], UNDERLAY, PowerNorm(0.5, *self._underlay_limits)))
         if self.states.is_network:
             edges = self.states.edges(at)
-            ends = places.T[edges[:, sample_of(np.arange(edges.shape[1]), MOST_EDGES)].T]
+            ends = places.T[edges[:, sample_of(np.arange(edges.shape[1]), MAX_EDGES)].T]
             alpha = float(np.clip(20 / np.sqrt(len(ends) + 1), 0.15, 0.7))
             lines = LineCollection(list(ends), colors=GREY, linewidths=0.5, alpha=alpha, zorder=1, rasterized=True)
             drawn.append(panel.add_collection(lines, autolim=False))

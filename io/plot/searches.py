@@ -5,16 +5,16 @@ import bisect
 import numpy as np
 
 from . import archive, chart, posterior, responses, series, sweeps, words
-from .chart import BLUE, INK, MOST_VECTOR_POINTS, RED, Chart
+from .chart import BLUE, INK, MAX_VECTOR_POINTS, RED, Chart
 from .estimates import Estimates, Quantity, Survey, bare, drawable, of_reducer, sample_of, survey
 from .hdf import Floats, Integers, pieces
 from .report import Section, Table
 from .results import Results
-from .sweeps import MOST_PANELS, Columns, Part
+from .sweeps import MAX_PANELS, Columns, Part
 
 SEARCH = "Search"
 BEST_LISTED = 10
-MOST_STEPS = 2000
+MAX_STEPS = 2000
 ENDINGS = {1: "spent its budget", 2: "tried every config", 3: "converged"}
 ENDS = {1: "low", 2: "high"}
 
@@ -45,8 +45,8 @@ def _records(results: Results, told: int, sign: int) -> tuple[Integers, Floats]:
         so_far = np.fmin.accumulate(np.append(record, sign * drawable(results.file.floats("search/objective", rows))))
         better = np.flatnonzero(so_far[1:] < so_far[:-1])
         ids, values, record = np.append(ids, rows.start + better), np.append(values, so_far[1:][better]), so_far[-1]
-        if len(ids) > MOST_STEPS:
-            kept = np.linspace(0, len(ids) - 1, MOST_STEPS).astype(np.int64)
+        if len(ids) > MAX_STEPS:
+            kept = np.linspace(0, len(ids) - 1, MAX_STEPS).astype(np.int64)
             ids, values = ids[kept], values[kept]
     return ids, sign * values
 
@@ -55,8 +55,8 @@ def progress(results: Results, found: Survey, told: int, sign: int) -> Chart:
     name = found.quantity.name
     figure = Chart("search-progress", f"{name} as the search went on", caption=found.quantity.about)
     panel, known = figure.panels[0], found.kept.known()
-    part = known.at(sample_of(known.ids, responses.MOST_POINTS))
-    size, is_dense = responses.dot_size(len(part)), len(part) > MOST_VECTOR_POINTS
+    part = known.at(sample_of(known.ids, responses.MAX_POINTS))
+    size, is_dense = responses.dot_size(len(part)), len(part) > MAX_VECTOR_POINTS
     panel.plot(part.ids + 1, part.mean, "o", color=BLUE, ms=size, mew=0, alpha=0.55, rasterized=is_dense)
     ids, values = _records(results, told, sign)
     panel.plot(np.append(ids + 1, told), np.append(values, values[-1:]), color=RED, drawstyle="steps-post")
@@ -101,7 +101,7 @@ def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
         ranked = list(responses.influence(one, is_grid=False)) if one.known else []
         if len(ranked) > 1 and one is found:
             section.pictures.append(responses.plane(one, ranked[0], ranked[1], at_best))
-        section.pictures += [responses.scatter(one, ranked[:MOST_PANELS], at_best)] if ranked else []
+        section.pictures += [responses.scatter(one, ranked[:MAX_PANELS], at_best)] if ranked else []
     rows = [
         [
             str(config),

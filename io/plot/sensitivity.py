@@ -12,7 +12,7 @@ from .report import Section, Table
 from .results import Results
 from .sweeps import Columns
 
-MOST_BARS = 20  # factors
+MAX_BARS = 20  # factors
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def _read(results: Results, reducer: str, index: str) -> Floats:
 
 
 def _bars(results: Results, reducer: str, analysis: Analysis, names: list[str], order: Integers) -> Chart:
-    shown, rows = order[:MOST_BARS], np.arange(min(len(order), MOST_BARS))
+    shown, rows = order[:MAX_BARS], np.arange(min(len(order), MAX_BARS))
     figure = Chart(f"sensitivity-{reducer}", f"What {reducer} depends on", height=max(0.9 + 0.42 * len(rows), 2))
     panel = figure.panels[0]
     if "swing" in analysis.indices:

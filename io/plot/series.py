@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from . import chart, words
-from .chart import GREY, MOST_VECTOR_POINTS, Chart
+from .chart import GREY, MAX_VECTOR_POINTS, Chart
 from .estimates import drawable
 from .hdf import Floats, Integers, pieces
 from .results import NON_FINITE, OK, Results
 
-MOST_TICKS = 1500
-MOST_RUNS = 200  # of one config
+MAX_TICKS = 1500
+MAX_RUNS = 200  # of one config
 BAND = (5, 95)
 STILL = 0.005  # of a figure's height
 
@@ -35,7 +35,7 @@ class Runs:
     are_ok: bool
 
 
-def runs_of(results: Results, config: int, most: int = MOST_RUNS) -> Runs:
+def runs_of(results: Results, config: int, most: int = MAX_RUNS) -> Runs:
     """A config with no ok run shows those that went on to their end with a value that is not finite."""
     for status in (OK, NON_FINITE):
         chosen, total = np.zeros(0, np.int64), 0
@@ -80,7 +80,7 @@ def window(results: Results, end: int, covering: bool = False) -> Window:
     file, every = results.file, range(results.file.shape("tick")[0])
     last = bisect.bisect_left(every, end + (not covering), key=lambda at: file.whole("tick", at)) - (not covering)
     last = min(max(last, 0), every[-1])
-    places = slice(0, last, max(math.ceil(last / MOST_TICKS), 1))
+    places = slice(0, last, max(math.ceil(last / MAX_TICKS), 1))
     return Window(np.append(file.floats("tick", places), file.number("tick", last)), places, last)
 
 
@@ -102,7 +102,7 @@ def draw_runs(panel: Axes, ticks: Floats, rows: Floats, colour: str, first_end: 
     if len(rows) > 1:
         low, high = percentiles(rows, BAND)
         panel.fill_between(
-            ticks, low, high, color=colour, alpha=0.22, linewidth=0, rasterized=len(ticks) > MOST_VECTOR_POINTS
+            ticks, low, high, color=colour, alpha=0.22, linewidth=0, rasterized=len(ticks) > MAX_VECTOR_POINTS
         )
     is_thinned = bool((~is_all & (going > 0)).any())
     if is_thinned:
@@ -161,7 +161,7 @@ def over_time(results: Results, stats: list[str], lines: list[Line], key_title: 
             means.add(np.nanmean(rows, axis=0).tobytes())
         figure.notes += [note] * bool(note) + ["Some lines coincide"] * (len(means) < len(lines))
         mark_actions(results, figure, lines, shown.ticks[-1])
-        figure.note_sample(min(most, MOST_RUNS), most, "replicates")
+        figure.note_sample(min(most, MAX_RUNS), most, "replicates")
         shown.note(figure)
         figure.notes += [f"It then stays level, up to tick {whole.ticks[-1]:,.0f}"] * (shown is not whole)
         if not all(runs[line.config].are_ok for line in lines):

@@ -9,10 +9,10 @@ from . import network, words
 from .estimates import drawable
 from .hdf import PIECE, File, Floats, Integers
 
-MOST_FRAMES = 60
-MOST_SIDE = 512
-MOST_AGENTS, MOST_NODES, MOST_EDGES = 10_000, 600, 5000
-MOST_CLASSES = 8
+MAX_FRAMES = 60
+MAX_SIDE = 512
+MAX_AGENTS, MAX_NODES, MAX_EDGES = 10_000, 600, 5000
+MAX_CLASSES = 8
 CELLS_READ = 1 << 30  # of one field, since all of a frame is unpacked even for a few of its cells
 
 
@@ -54,15 +54,15 @@ class States:
         self.height, self.width = shapes[self.cells[0]][1:] if self.cells else (0, 0)
         self.agents = shapes[self.members[0]][1] if self.members else 0
 
-        most = int(np.clip(CELLS_READ // max(self.width * self.height, self.agents, 1), 4, MOST_FRAMES))
+        most = int(np.clip(CELLS_READ // max(self.width * self.height, self.agents, 1), 4, MAX_FRAMES))
         every = max(math.ceil((self.total_frames - 1) / most), 1)
         self.frames = [*range(0, self.total_frames - 1, every), self.total_frames - 1]
         self.ticks = file.take("tick", np.array(self.frames))
-        self.cell_step = max(math.ceil(max(self.width, self.height) / MOST_SIDE), 1)
-        self.agent_step = max(math.ceil(self.agents / MOST_AGENTS), 1)
+        self.cell_step = max(math.ceil(max(self.width, self.height) / MAX_SIDE), 1)
+        self.agent_step = max(math.ceil(self.agents / MAX_AGENTS), 1)
         self.nodes = np.zeros(0, np.int64)
         if self.is_network:
-            self.nodes = network.neighbourhood(self._edges(self.frames[0]), self.agents, MOST_NODES)
+            self.nodes = network.neighbourhood(self._edges(self.frames[0]), self.agents, MAX_NODES)
 
     def _edges(self, frame: int) -> Integers:
         """They are in order of their nodes, so the first of very many are those near node 0."""
@@ -91,7 +91,7 @@ class States:
         classes = np.zeros(0)
         for frame in frames if self.file.is_integer(path) else []:
             classes = np.union1d(classes, frame[np.isfinite(frame)])
-            if len(classes) > MOST_CLASSES:
+            if len(classes) > MAX_CLASSES:
                 classes = np.zeros(0)
                 break
         about, labels = (self.file.attribute(path, name) for name in ("description", "labels"))

@@ -14,12 +14,12 @@ from .responses import level_count
 from .results import Factor, Results
 from .series import Line
 
-MOST_BLOCKS = 4  # that each get a section
-MOST_REDUCERS, MOST_STATS = 4, 4  # unless they are asked for
-MOST_LINES, MOST_FACETS, MOST_PANELS = 6, 4, 8
-MOST_CURVE_POINTS = 2000
-MOST_COMPARED = 12
-MOST_TABLE_ROWS = 100
+MAX_BLOCKS = 4  # that each get a section
+MAX_REDUCERS, MAX_STATS = 4, 4  # unless they are asked for
+MAX_LINES, MAX_FACETS, MAX_PANELS = 6, 4, 8
+MAX_CURVE_POINTS = 2000
+MAX_COMPARED = 12
+MAX_TABLE_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def parts_of(results: Results) -> list[Part]:
     if len(blocks) == 1:
         return [Part("", blocks, designs[0])]
     parts = [Part(f"Block {at} ({designs[at]})", [b], designs[at]) for at, b in enumerate(blocks) if len(b) > 1]
-    if len(parts) > MOST_BLOCKS or not parts:
+    if len(parts) > MAX_BLOCKS or not parts:
         return [Part(f"All {len(blocks)} blocks", [range(results.configs)], "")]
     if lone := [at for at, block in enumerate(blocks) if len(block) == 1]:
         title = f"Block{'s' * (len(lone) > 1)} {words.listing([str(at) for at in lone])}"
@@ -58,7 +58,7 @@ def is_grid(part: Part, found: Survey) -> bool:
     """Whether each combination of levels stands once. A table can be a grid, and a list can repeat a level."""
     if not found.is_whole:
         return part.design == "factorial"
-    if not part.design and len(found.kept) <= MOST_COMPARED:
+    if not part.design and len(found.kept) <= MAX_COMPARED:
         return False
     if part.design in ("lhs", "random", "sobol", "saltelli", "morris") or not found.values:
         return False
@@ -70,13 +70,13 @@ def _of_grid(found: Survey, ranked: list[Factor], in_full: bool) -> list[Chart]:
     # Numbers make a better axis than labels, and many levels than few.
     x, *others = sorted(ranked, key=lambda f: (bool(f.labels) and level_count(found, f) <= 6, -level_count(found, f)))
     second, third = [*others, None, None][:2]
-    if len(others) > 2 or level_count(found, third) > MOST_FACETS:
-        effects = responses.main_effects(found, ranked[:MOST_PANELS])
+    if len(others) > 2 or level_count(found, third) > MAX_FACETS:
+        effects = responses.main_effects(found, ranked[:MAX_PANELS])
         return [effects, responses.heat_map(found, ranked[0], ranked[1])] if in_full else [effects]
     lines = level_count(found, second)
-    if second and (lines > MOST_LINES or level_count(found, x) > MOST_CURVE_POINTS or not found.is_whole):
+    if second and (lines > MAX_LINES or level_count(found, x) > MAX_CURVE_POINTS or not found.is_whole):
         return [responses.heat_map(found, x, second, third)]
-    if level_count(found, x) > MOST_CURVE_POINTS or not found.is_whole:
+    if level_count(found, x) > MAX_CURVE_POINTS or not found.is_whole:
         return [responses.scatter(found, [x])]
     figures = [responses.curves(found, x, second, third)]
     if second and in_full and lines >= 4:
@@ -91,12 +91,12 @@ def figures_of(part: Part, found: Survey, in_full: bool) -> list[Chart]:
     if grid and ranked:
         return _of_grid(found, ranked, in_full)
     if part.design == "oat" and found.is_whole and ranked:
-        return [responses.one_at_a_time(found, ranked[:MOST_PANELS])]
-    if len(found.kept) <= MOST_COMPARED and (part.design in ("", "zip", "factorial") or not ranked):
+        return [responses.one_at_a_time(found, ranked[:MAX_PANELS])]
+    if len(found.kept) <= MAX_COMPARED and (part.design in ("", "zip", "factorial") or not ranked):
         return [responses.comparison(found)]
     if not ranked:
         return []
-    figures = [responses.scatter(found, ranked[: MOST_PANELS if in_full else 2])]
+    figures = [responses.scatter(found, ranked[: MAX_PANELS if in_full else 2])]
     if in_full and len(ranked) > 1 and found.known > 2:
         figures.append(responses.plane(found, ranked[0], ranked[1]))
     return figures
@@ -135,7 +135,7 @@ def _table(found: list[Survey], results: Results) -> Table:
     """All the configs if they are few, or else both ends of the first reducer."""
     lead = found[0]
     ids, title = lead.kept.ids, "The numbers"
-    if len(ids) > MOST_TABLE_ROWS or not lead.is_whole:
+    if len(ids) > MAX_TABLE_ROWS or not lead.is_whole:
         known = lead.kept.known()
         order = known.ids[np.argsort(-known.mean, kind="stable")]
         ids = np.concatenate([order[:10], order[10:][-10:]])
@@ -172,10 +172,10 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
     usable = np.flatnonzero(np.isfinite(kept.mean)) if found.known else np.arange(len(kept))
     if not len(usable):
         return []
-    if grid and found.is_whole and (len(ranked) == 1 or len(usable) > MOST_LINES):
+    if grid and found.is_whole and (len(ranked) == 1 or len(usable) > MAX_LINES):
         usable = _telling_slice(found, usable, ranked[1:])
         usable = usable[np.argsort(found.values[ranked[0]][usable], kind="stable")]
-        chosen = usable[_evenly(len(usable), MOST_LINES)]
+        chosen = usable[_evenly(len(usable), MAX_LINES)]
         labels = [ranked[0].show(value) for value in found.values[ranked[0]][chosen]]
         colours, key_title = chart.colours_of(ranked[0], len(chosen)), ranked[0].title
         notes = [f"At {results.describe(int(kept.ids[usable[0]]), ranked[1:], 4)}"] * (len(ranked) > 1)
@@ -183,7 +183,7 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
         notes += [f"{len(chosen)} of {levels:,} levels"] * (len(chosen) < levels)
     else:
         chosen, colours, notes = usable, list(chart.DISTINCT), []
-        if len(usable) > MOST_LINES:
+        if len(usable) > MAX_LINES:
             chosen = usable[np.argsort(kept.mean[usable], kind="stable")][_evenly(len(usable), 5)]
             colours, notes = chart.ordered_colours(5), [f"5 of {found.known or part.size():,} configs"]
             notes[0] += f", from low {found.quantity.name} to high" * (not found.is_flat)
@@ -200,7 +200,7 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
 def _one_config(results: Results, part: Part, columns: Columns) -> list[Section]:
     config = part.spans[0].start
     found = {name: of_reducer(results, name).read(slice(config, config + 1)) for name in results.reducers}
-    shown = columns.reducers if columns.are_asked else columns.reducers[:MOST_REDUCERS]
+    shown = columns.reducers if columns.are_asked else columns.reducers[:MAX_REDUCERS]
     section = Section(part.title or "Results")
     known = [f"{name} is {found[name].show(0)}" for name in shown if len(found[name].known())]
     section.findings = [words.listing(known, len(known)) + "."] * bool(known)

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MOST_JOBS = 64, LARGEST_KEPT_INPUT = 4 << 20, METADATA_BYTES_PER_FIELD = 1024 };
+enum { MAX_JOBS = 64, LARGEST_KEPT_INPUT = 4 << 20, METADATA_BYTES_PER_FIELD = 1024 };
 
 /* HDF5 may put a small dataset in space that it has used before, which would not read as zeros. */
 enum { SMALLEST_SPARSE_BYTES = 1 << 14 };
@@ -210,7 +210,7 @@ static void add_shard(struct layout *layout)
 
 static void add_notes(struct layout *layout)
 {
-    uint64_t room = smaller(plan_runs(&layout->study->plan), MOST_NOTES);
+    uint64_t room = smaller(plan_runs(&layout->study->plan), MAX_NOTES);
     const struct field *note = layout_add_axis(layout, "execution/note", CONTENT_INDEX, room);
     layout_add(layout,
                (struct field){.path = NOTE_COUNT, .about = "Notes made; the first ones are kept", .type = CELL_I64});
@@ -268,7 +268,7 @@ static void add_provenance(struct layout *layout)
                 arena_printf(&layout->arena, "provenance/" INPUT_PREFIX "%s", study->model->schema.inputs[at].name),
                 "An input file", input->text);
     }
-    const struct field *job = layout_add_axis(layout, "provenance/job", CONTENT_INDEX, MOST_JOBS);
+    const struct field *job = layout_add_axis(layout, "provenance/job", CONTENT_INDEX, MAX_JOBS);
     layout_add(layout, (struct field){.path = JOB_COUNT,
                                       .about = "Jobs so far; when the rows run out, the last holds the latest",
                                       .type = CELL_I64});

@@ -7,7 +7,7 @@
 #include "plan/shard.h"
 #include "run/study.h"
 
-enum { RESULTS_FORMAT = 1, MOST_NOTES = 1000 };
+enum { RESULTS_FORMAT = 1, MAX_NOTES = 1000 };
 
 /* Attributes. */
 #define FORMAT_ATTRIBUTE "drove_format"

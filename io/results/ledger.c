@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_ROWS = 2048, LEAST_SETS = 128, SETS_BEYOND_RUNS = 64, MOST_DOUBLINGS = 24 };
+enum { LEAST_ROWS = 2048, LEAST_SETS = 128, SETS_BEYOND_RUNS = 64, MAX_DOUBLINGS = 24 };
 
 #define COLUMN(name, type, member, about)                                    \
     {                                                                        \
@@ -106,7 +106,7 @@ int ledger_table_add(struct ledger_table *table, struct results *results, const 
     memcpy(table->open, rows, count * sizeof *rows);
     table->first = table->used;
     table->used += count;
-    table->span = (uint64_t)exp2(MOST_DOUBLINGS * fmax(2 * (double)table->used / (double)axis->cells - 1, 0));
+    table->span = (uint64_t)exp2(MAX_DOUBLINGS * fmax(2 * (double)table->used / (double)axis->cells - 1, 0));
     rc = write_open_set(table, results, count, err);
     return rc ? rc : results_write_cells(results, LEDGER_USED, 0, 1, CELL_U64, &table->used, err);
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_RANKS = 1 << 24 };
+enum { MAX_RANKS = 1 << 24 };
 
 struct gathering {
     struct arena *arena;
@@ -16,7 +16,7 @@ struct gathering {
 static struct rank_use *use_of(struct gathering *gathering, uint64_t rank)
 {
     struct overview *overview = gathering->overview;
-    rank = smaller(rank, MOST_RANKS);
+    rank = smaller(rank, MAX_RANKS);
     if (rank >= gathering->room) {
         struct rank_use *wider = arena_zeroed(gathering->arena, 2 * rank + 1, sizeof *wider);
         overview->ranks = gathering->room ? memcpy(wider, overview->ranks, gathering->room * sizeof *wider) : wider;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_RANKED = 100 };
+enum { MAX_RANKED = 100 };
 
 enum fact { FACT_BATCH, FACT_ORIGIN, FACT_FIRST, FACT_OFFSET, FACTS };
 
@@ -58,7 +58,7 @@ static const struct field *find_axis(struct layout *layout, const char *name)
 
 static void add_ranking(struct layout *layout)
 {
-    const struct field *place = layout_add_axis(layout, SEARCH_GROUP "place", CONTENT_INDEX, MOST_RANKED);
+    const struct field *place = layout_add_axis(layout, SEARCH_GROUP "place", CONTENT_INDEX, MAX_RANKED);
     layout_add(layout,
                (struct field){
                    .path = SEARCH_BEST, .about = "Configs, best first, and then -1", .type = CELL_I64, AXES(place)});
@@ -83,15 +83,15 @@ static void add_ranking(struct layout *layout)
                                       .type = CELL_U8});
 }
 
-static int tables_of(const struct search_orders *orders, struct search_table tables[MOST_TABLES])
+static int tables_of(const struct search_orders *orders, struct search_table tables[MAX_TABLES])
 {
-    memset(tables, 0, MOST_TABLES * sizeof *tables);
+    memset(tables, 0, MAX_TABLES * sizeof *tables);
     return orders->method->describe ? orders->method->describe(orders, tables) : 0;
 }
 
 static void add_tables(struct layout *layout)
 {
-    struct search_table tables[MOST_TABLES];
+    struct search_table tables[MAX_TABLES];
     for (int at = 0, count = tables_of(&layout->study->search, tables); at < count; at++) {
         const struct search_table *table = &tables[at];
         struct field field = {.path = path_of(&layout->arena, table->name),
@@ -183,10 +183,10 @@ int search_write_objectives(struct results *results, const struct history *histo
 static int write_ranking(struct results *results, const struct search *search, struct error *err)
 {
     const struct search_orders *orders = search->history.orders;
-    uint64_t best[MOST_RANKED], replicates[MOST_RANKED];
-    double objectives[MOST_RANKED];
-    size_t count = search_best(search, best, MOST_RANKED);
-    for (size_t at = 0; at < MOST_RANKED; at++) {
+    uint64_t best[MAX_RANKED], replicates[MAX_RANKED];
+    double objectives[MAX_RANKED];
+    size_t count = search_best(search, best, MAX_RANKED);
+    for (size_t at = 0; at < MAX_RANKED; at++) {
         const struct candidate *candidate = at < count ? &search->history.candidates[best[at]] : NULL;
         best[at] = candidate ? best[at] : UINT64_MAX;
         objectives[at] = candidate ? search_objective_of(orders, candidate->cost) : NAN;
@@ -196,10 +196,10 @@ static int write_ranking(struct results *results, const struct search *search, s
     uint64_t ends[MAX_COLUMNS] = {0};
     for (int at = 0; at < space->factor_count && count; at++)
         ends[at] = factor_end_of(&space->factors[at], search->history.candidates[best[0]].values[at]);
-    int rc = results_write_cells(results, SEARCH_BEST, 0, MOST_RANKED, CELL_I64, best, err);
+    int rc = results_write_cells(results, SEARCH_BEST, 0, MAX_RANKED, CELL_I64, best, err);
     rc = rc ? rc : results_write_cells(results, BEST_AT_END, 0, (uint64_t)space->factor_count, CELL_U64, ends, err);
-    rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MOST_RANKED, CELL_REAL, objectives, err);
-    return rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MOST_RANKED, CELL_I64, replicates, err);
+    rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MAX_RANKED, CELL_REAL, objectives, err);
+    return rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err);
 }
 
 static int write_table(const struct array *array, const struct search *search, int table, struct error *err)
@@ -216,7 +216,7 @@ static int write_table(const struct array *array, const struct search *search, i
 int search_write_tables(struct results *results, const struct search *search, struct error *err)
 {
     const struct history *history = &search->history;
-    struct search_table tables[MOST_TABLES];
+    struct search_table tables[MAX_TABLES];
     struct arena arena = {0};
     int rc = write_ranking(results, search, err);
     for (int at = 0, count = tables_of(history->orders, tables); at < count && rc == 0; at++) {

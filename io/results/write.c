@@ -100,8 +100,8 @@ static int write_note(struct results *results, struct array *texts, uint64_t row
 
 /* The rows of notes that have been made. */
 struct note_rows {
-    uint64_t made, count, runs[MOST_NOTES];
-    uint8_t statuses[MOST_NOTES];
+    uint64_t made, count, runs[MAX_NOTES];
+    uint8_t statuses[MAX_NOTES];
 };
 
 static int read_note_rows(struct results *results, struct note_rows *rows, struct error *err)
@@ -111,7 +111,7 @@ static int read_note_rows(struct results *results, struct note_rows *rows, struc
     rc = rc ? rc : results_require(results, NOTE_RUN, &runs, err);
     if (rc || (rc = results_require(results, NOTE_STATUS, &statuses, err)))
         return rc;
-    rows->count = smaller(smaller(rows->made, runs->cells), MOST_NOTES);
+    rows->count = smaller(smaller(rows->made, runs->cells), MAX_NOTES);
     rc = array_read(runs, 0, rows->count, CELL_U64, rows->runs, err);
     return rc ? rc : array_read(statuses, 0, rows->count, CELL_U8, rows->statuses, err);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* One run's series are held in memory until they are committed. */
-enum { MOST_SERIES_NUMBERS = 1 << 27 };
+enum { MAX_SERIES_NUMBERS = 1 << 27 };
 
 int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err)
 {
@@ -142,7 +142,7 @@ static int read_intervals(const struct node *root, struct measure *measure, stru
         return error_at(err, series->place, "series_every (%u) must be 0 or a multiple of stats_every (%u)",
                         measure->series_every, measure->stats_every);
     const struct node *blamed = series ? series : node_child(node_child(root, "run"), "steps");
-    if (blamed && measure_number_count(measure) > MOST_SERIES_NUMBERS)
+    if (blamed && measure_number_count(measure) > MAX_SERIES_NUMBERS)
         return error_at(err, blamed->place,
                         "one run's series would take %s, and the limit is 1 GiB; raise series_every",
                         number_as_size((double)measure_number_count(measure) * sizeof(double)).text);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Every process holds them, and so does the resolved spec. */
-enum { MOST_ROWS = 1000000 };
+enum { MAX_ROWS = 1000000 };
 
 struct table {
     struct sheet_rows rows;
@@ -180,8 +180,8 @@ static int read_row(struct table *table)
     if ((rc = rows_whole(rows, tick_at, "tick", MAX_TICK, &tick)) || (rc = check_sampled(table, tick)))
         return rc;
     row[0] = tick;
-    if (++table->rows_kept > MOST_ROWS)
-        return error_at(rows->err, rows->csv.place, "the table has more than %d rows; thin it out", MOST_ROWS);
+    if (++table->rows_kept > MAX_ROWS)
+        return error_at(rows->err, rows->csv.place, "the table has more than %d rows; thin it out", MAX_ROWS);
     return 0;
 }
 
@@ -235,7 +235,7 @@ int observed_table_read(struct study *study, const char *const *headings, const 
     struct table table = {.measure = &study->measure, .width = 1 + observed->column_count, .wanted = headings};
     rows_init(&table.rows, text, &orders, err);
     csv_open(&table.rows.csv, table.rows.copy.chars, start);
-    table.numbers = alloc_zeroed(smaller(table.rows.most, MOST_ROWS) + 1, (size_t)table.width * sizeof(double));
+    table.numbers = alloc_zeroed(smaller(table.rows.most, MAX_ROWS) + 1, (size_t)table.width * sizeof(double));
     int rc = read_headings(&table);
     struct place heading_place = table.rows.csv.place;
     while (rc == 0 && (rc = csv_next(&table.rows.csv, err)) == 0 && table.rows.csv.count)

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CELLS_ON_AXIS = 1024 };
+enum { MAX_CELLS_ON_AXIS = 1024 };
 
 static const char *const axis_keys[OUTPUTS] = {[OUTPUT_X] = "x_axis", [OUTPUT_Y] = "y_axis"};
 
@@ -64,7 +64,7 @@ static int read_axis(const struct node *table, enum output which, struct study *
     int rc = node_expect_keys(node, NAMES_OF(keys), err);
     rc = rc ? rc : spec_read_column(node, study, &axis->reducer, err);
     rc = rc ? rc : node_require(node, "cells", &cells, err);
-    rc = rc ? rc : node_count(cells, 1, MOST_CELLS_ON_AXIS, &axis->cells, err);
+    rc = rc ? rc : node_count(cells, 1, MAX_CELLS_ON_AXIS, &axis->cells, err);
     rc = rc ? rc : node_real(node_child(node, "min"), -1e300, 1e300, &axis->min, err);
     rc = rc ? rc : node_real(node_child(node, "max"), -1e300, 1e300, &axis->max, err);
     if (rc == 0 && axis->min >= axis->max)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES_SNIFFED = 64, MOST_CELLS = 1000000 };
+enum { LINES_SNIFFED = 64, MAX_CELLS = 1000000 };
 
 static const char separators[] = "\t;,| ";
 
@@ -144,8 +144,8 @@ static int read_row(struct csv *csv, struct error *err)
         more = *end && *end != '\n';
         csv->rest = end + (*end != 0);
         *end = 0;
-        if (csv->count == MOST_CELLS)
-            return error_at(err, csv->place, "this row has more than %d cells, which is the limit", MOST_CELLS);
+        if (csv->count == MAX_CELLS)
+            return error_at(err, csv->place, "this row has more than %d cells, which is the limit", MAX_CELLS);
         if (csv->count == csv->capacity) {
             csv->capacity = 2 * csv->capacity + 16;
             csv->cells = alloc_resize(csv->cells, (size_t)csv->capacity, sizeof *csv->cells);

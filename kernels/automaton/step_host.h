@@ -115,7 +115,7 @@ INLINE void lattice_step(struct lattice *lattice, const struct move_outline *out
     if (outline_draws(outline))
         draws_begin(&draws, lattice, lattice->back, table, tick, STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
-        struct counter counters[COUNTED_STATES] = {0};
+        struct row_counter counters[COUNTED_STATES] = {0};
         UNROLL
         for (uint32_t which = 0; which < COUNTED_STATES; which++) {
             row_surroundings(lattice, which, index, counters[which].around);

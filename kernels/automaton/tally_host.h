@@ -33,7 +33,7 @@ INLINE void tally_by_neighbours(const struct lattice *lattice, uint32_t which, u
     struct lattice_shape shape = lattice->shape;
     Word totals[CLASSES] = {0};
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++) {
-        struct counter counter = {0};
+        struct row_counter counter = {0};
         row_surroundings(lattice, which, index, counter.around);
         counter_seek(&counter, 0);
         struct row row = row_of(lattice, lattice->front, index);

@@ -5,7 +5,7 @@
 
 #include "phased/scene.h"
 
-enum { MOST_BINS_ON_A_SIDE = 32768 };
+enum { MAX_BINS_ON_A_SIDE = 32768 };
 
 struct bin_axis {
     int bins, reach; /* the second is how many bins apart two neighbours can be */
@@ -23,7 +23,7 @@ struct bins {
 INLINE int bins_along(double side, double range, double per_radius)
 {
     double wanted = side / range * per_radius;
-    return wanted < 1 ? 1 : wanted < MOST_BINS_ON_A_SIDE ? (int)wanted : MOST_BINS_ON_A_SIDE;
+    return wanted < 1 ? 1 : wanted < MAX_BINS_ON_A_SIDE ? (int)wanted : MAX_BINS_ON_A_SIDE;
 }
 
 /* The margins cover the rounding of a position into a bin, and of an offset. */

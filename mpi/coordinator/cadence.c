@@ -55,7 +55,7 @@ static void set_counts(struct cadence *cadence, double anchor)
 
 static double bounded(double ratio)
 {
-    return fmax(fmin(ratio, CADENCE_MOST_RATIO), 1.0 / CADENCE_MOST_RATIO);
+    return fmax(fmin(ratio, CADENCE_MAX_RATIO), 1.0 / CADENCE_MAX_RATIO);
 }
 
 void cadence_begin(struct cadence *cadence)

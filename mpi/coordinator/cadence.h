@@ -6,7 +6,7 @@
 #include "mpi/coordinator/ledger.h"
 #include "mpi/coordinator/policy.h"
 
-enum { CADENCE_READINGS = 5, CADENCE_MOST_RATIO = 64 };
+enum { CADENCE_READINGS = 5, CADENCE_MAX_RATIO = 64 };
 
 enum feed { FEED_COMPUTE, FEED_DELIVERED, FEEDS };
 

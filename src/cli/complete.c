@@ -12,12 +12,12 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_OPERANDS = 8 };
+enum { MAX_OPERANDS = 8 };
 
 struct query {
     struct arena arena;
     const struct command_row *command;
-    const char *operands[MOST_OPERANDS]; /* the first of those before the word */
+    const char *operands[MAX_OPERANDS]; /* the first of those before the word */
     int operand_count;
     const char *word;            /* that is being typed */
     const char *lead;            /* its start, up to the part that offers are for */
@@ -169,7 +169,7 @@ static const char *next_operand(const struct query *query, char *usage)
         form[strcspn(form, "]")] = '\0';
         if (ellipsis)
             *ellipsis = '\0';
-        if (*form == '-' || strcmp(form, "options") == 0 || at == MOST_OPERANDS)
+        if (*form == '-' || strcmp(form, "options") == 0 || at == MAX_OPERANDS)
             return NULL;
         if (ellipsis || at == query->operand_count)
             return form;
@@ -200,7 +200,7 @@ static void complete_arguments(struct query *query, char *const *words)
 {
     enum option_id awaiting = OPTIONS;
     for (; words[1]; words++) {
-        if (awaiting == OPTIONS && **words != '-' && query->operand_count < MOST_OPERANDS)
+        if (awaiting == OPTIONS && **words != '-' && query->operand_count < MAX_OPERANDS)
             query->operands[query->operand_count++] = *words;
         awaiting = find_with_value(query, *words);
     }

@@ -45,7 +45,7 @@ static void describe_store(const struct phased_world *world, struct states_field
 }
 
 /* A serial model's state cannot be seen, so its stats stand for it. A command has nothing to show between its ends. */
-void frames_describe(struct course *course, struct states_field fields[MOST_FRAME_FIELDS], struct states_shape *shape)
+void frames_describe(struct course *course, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape)
 {
     const struct model *model = course->study->model;
     shape->fields = fields;

@@ -5,10 +5,10 @@
 #include "io/results/states.h"
 #include "run/course.h"
 
-enum { MOST_FRAME_FIELDS = 2 * MAX_FIELDS + EDGE_COLUMNS + 1 };
+enum { MAX_FRAME_FIELDS = 2 * MAX_FIELDS + EDGE_COLUMNS + 1 };
 
 /* Set the fields and sizes of a shape from a run that has begun. Called again later, it only ever widens them. */
-void frames_describe(struct course *course, struct states_field fields[MOST_FRAME_FIELDS], struct states_shape *shape);
+void frames_describe(struct course *course, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape);
 
 /* Whether a run's frames can differ in size. */
 bool frames_vary(const struct model *model);

@@ -27,14 +27,14 @@ static int read_rule(const struct option_given *option, struct rule *rule, struc
     uint64_t most = rule->most;
     snprintf(chance, sizeof chance, "%.*s", length < sizeof chance ? (int)length : 0, option->value);
     if (number_parse(chance, &rule->chance) && rule->chance >= 0 && rule->chance <= 1 &&
-        (!colon || (number_parse_count(colon + 1, &most) && most >= 1 && most <= GRAPH_MOST_BY_RULE))) {
+        (!colon || (number_parse_count(colon + 1, &most) && most >= 1 && most <= GRAPH_MAX_BY_RULE))) {
         rule->most = (uint32_t)most;
         return 0;
     }
     if (option->id == OPTION_PRUNING)
         return error_at(err, option->place, "this needs a chance from 0 to 1");
     return error_at(err, option->place, "this needs a chance from 0 to 1 and a count from 1 to %d, such as 0.3:4",
-                    GRAPH_MOST_BY_RULE);
+                    GRAPH_MAX_BY_RULE);
 }
 
 static int read_recipe(struct load_request *request, const struct arguments *arguments, struct error *err)
@@ -50,7 +50,7 @@ static int read_recipe(struct load_request *request, const struct arguments *arg
     request->recipe = graph_presets[index];
     request->is_preset = !width_option;
     uint64_t width = request->recipe.width;
-    rc = option_count(width_option, 1, GRAPH_MOST_WIDTH, &width, err);
+    rc = option_count(width_option, 1, GRAPH_MAX_WIDTH, &width, err);
     request->recipe.width = (uint32_t)width;
     for (int id = 0; id < RULES && rc == 0; id++) {
         const struct option_given *option = arguments_find(arguments, rule_options[id]);
@@ -87,7 +87,7 @@ static int read_schedule(struct load_request *request, const struct arguments *a
     int rc = read_short_time(arguments_find(arguments, OPTION_JOB_TIME), &orders->job_s, err);
     rc = rc ? rc : read_short_time(spacing, &orders->spacing_s, err);
     rc = rc ? rc : read_short_time(pre_roll, &orders->pre_roll_s, err);
-    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_CHUNK), 1, GRAPH_MOST_NODES, &chunk, err);
+    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_CHUNK), 1, GRAPH_MAX_NODES, &chunk, err);
     orders->chunk = (uint32_t)chunk;
     orders->times_jobs = orders->job_s > 0 || orders->has_timetable || request->trace;
     return rc;
@@ -108,7 +108,7 @@ int load_request_read(struct load_request *request, const struct arguments *argu
     const struct option_given *threads = arguments_find(arguments, OPTION_LOAD_THREADS);
     int rc = read_recipe(request, arguments, err);
     rc = rc ? rc : read_schedule(request, arguments, err);
-    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_NODES), 1, GRAPH_MOST_NODES, &request->nodes, err);
+    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_NODES), 1, GRAPH_MAX_NODES, &request->nodes, err);
     rc = rc ? rc : option_count(arguments_find(arguments, OPTION_LOAD_SEED), 0, UINT64_MAX, &request->seed, err);
     rc = rc ? rc : option_count(graphs, 1, UINT32_MAX, &request->graphs, err);
     rc = rc ? rc : option_count_or_auto(threads, MAX_CONCURRENT, &request->threads, err);

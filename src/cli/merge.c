@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_GAPS_LISTED = 40 };
+enum { MAX_GAPS_LISTED = 40 };
 
 /* In the form that sbatch --array takes. Returns how many there are. */
 static uint64_t list_missing(const struct merge *merge, struct text *list)
@@ -22,13 +22,13 @@ static uint64_t list_missing(const struct merge *merge, struct text *list)
         for (end = first; end < merge->shards && !merge->by_index[end];)
             end++;
         missing += end - first;
-        if (end == first || ++gaps > MOST_GAPS_LISTED)
+        if (end == first || ++gaps > MAX_GAPS_LISTED)
             continue;
         text_printf(list, "%s%" PRIu64, gaps > 1 ? "," : "", first);
         if (end - first > 1)
             text_printf(list, "-%" PRIu64, end - 1);
     }
-    text_puts(list, gaps > MOST_GAPS_LISTED ? ",..." : "");
+    text_puts(list, gaps > MAX_GAPS_LISTED ? ",..." : "");
     return missing;
 }
 

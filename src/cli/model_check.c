@@ -17,13 +17,13 @@
 #define SANITIZERS "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 #define HOST_JUDGES "the host judges"
 
-enum { MOST_WORDS = 1024, MOST_ACTIONS_TRIED = 64 };
+enum { MAX_WORDS = 1024, MAX_ACTIONS_TRIED = 64 };
 
 struct check {
     const struct arguments *arguments;
     struct study *study; /* with its model and nothing else */
     struct text scratch;
-    const char *words[MOST_WORDS];
+    const char *words[MAX_WORDS];
     int word_count; /* that every trial has */
     int failures;
 };
@@ -36,7 +36,7 @@ static const char *in_scratch(struct check *check, const char *name)
 static void add_words(struct check *check, int *count, const char *line)
 {
     char *rest = arena_printf(&check->study->arena, "%s", line);
-    while (rest && *count < MOST_WORDS - 1)
+    while (rest && *count < MAX_WORDS - 1)
         check->words[(*count)++] = strsep(&rest, "\n");
     check->words[*count] = NULL;
 }
@@ -65,7 +65,7 @@ static void describe_trial(struct check *check)
     if (arguments->option_count == 0) {
         text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308", check->study->needs_deputy ? 12 : 3,
                     schema->stats[0].name);
-        for (int at = 0; at < schema->action_count && at < MOST_ACTIONS_TRIED; at++)
+        for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
             text_printf(&line, "\n--act=%s@%d", schema->actions[at].name, 5 + at % 10);
         add_sizes(check->study->model, &line);
     }

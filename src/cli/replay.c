@@ -18,7 +18,7 @@ struct replay {
     struct course *course;
     struct states *states;
     struct states_shape shape;
-    struct states_field fields[MOST_FRAME_FIELDS];
+    struct states_field fields[MAX_FRAME_FIELDS];
     struct text settings;
     /* As recorded. */
     uint64_t run, digest, status;

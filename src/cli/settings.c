@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define DEFAULT_SAVE_EVERY_S 30
-enum { MOST_SLOWDOWN = 1000 };
+enum { MAX_SLOWDOWN = 1000 };
 
 static int read_isa(const struct option_given *option, enum isa *isa, struct error *err)
 {
@@ -76,9 +76,9 @@ static int read_slowdown(const struct option_given *option, int rank, int ranks,
     const char *first_text = strsep(&last_text, "-");
     if (!factor_text || !number_parse_count(first_text, &first) ||
         !number_parse_count(last_text ? last_text : first_text, &last) || last < first ||
-        !number_parse(factor_text, &factor) || factor < 1 || factor > MOST_SLOWDOWN)
+        !number_parse(factor_text, &factor) || factor < 1 || factor > MAX_SLOWDOWN)
         return error_at(err, option->place, "this needs ranks and a factor from 1 to %d, such as 1:3 or 4-7:2",
-                        MOST_SLOWDOWN);
+                        MAX_SLOWDOWN);
     if (ranks && last >= (uint64_t)ranks)
         return error_at(err, option->place, "this job's ranks end at %d", ranks - 1);
     if (first <= (uint64_t)rank && (uint64_t)rank <= last)

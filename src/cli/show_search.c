@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS = 5, MOST_LABELS_LISTED = 6 };
+enum { ROWS = 5, MAX_LABELS_LISTED = 6 };
 
 /* Less than this, and a posterior's tails rest on a handful of particles. */
 enum { SOUND_ESS = 100 };
@@ -171,7 +171,7 @@ static void print_shares(const struct kept_posterior *posterior, struct array *f
     int count;
     double *shares = label_shares(posterior, factor, &count);
     for (int label = 0; label < count; label++) {
-        if (count > MOST_LABELS_LISTED && shares[label] < 0.01)
+        if (count > MAX_LABELS_LISTED && shares[label] < 0.01)
             continue;
         text_puts(&line, line.length ? ", " : "");
         value_write(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels}, label, &line);

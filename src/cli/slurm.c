@@ -14,7 +14,7 @@
 
 /* For the last commit and the summary: this share of the time left, within these bounds. */
 #define MARGIN_SHARE 0.02
-enum { LEAST_MARGIN_S = 20, MOST_MARGIN_S = 300 };
+enum { LEAST_MARGIN_S = 20, MAX_MARGIN_S = 300 };
 
 enum { SQUEUE_PATIENCE_MS = 15000 };
 
@@ -44,11 +44,11 @@ static void ask_squeue(const char *job, char *answer, size_t size)
 /* The id of an array's last task is also the array's, and then squeue lists every task. */
 static bool time_left_from_squeue(const char *job, double *left_s)
 {
-    enum { MOST_BYTES = 1 << 20 };
-    char *answer = calloc(MOST_BYTES, 1), *rest = answer;
+    enum { MAX_BYTES = 1 << 20 };
+    char *answer = calloc(MAX_BYTES, 1), *rest = answer;
     bool is_known = false;
     if (answer)
-        ask_squeue(job, answer, MOST_BYTES);
+        ask_squeue(job, answer, MAX_BYTES);
     for (char *line; !is_known && (line = strsep(&rest, "\n"));) {
         const char *id = strsep(&line, " ");
         *left_s = INFINITY;
@@ -71,6 +71,6 @@ double slurm_time_to_stop_s(struct text *warnings)
         text_puts(warnings, "cannot learn this Slurm job's time limit, so only --time-limit can stop ahead of it\n");
         return 0;
     }
-    double margin_s = fmin(fmax(MARGIN_SHARE * left_s, LEAST_MARGIN_S), MOST_MARGIN_S);
+    double margin_s = fmin(fmax(MARGIN_SHARE * left_s, LEAST_MARGIN_S), MAX_MARGIN_S);
     return isinf(left_s) ? 0 : fmax(fmax(left_s - margin_s, left_s / 2), 1e-3);
 }

@@ -42,7 +42,7 @@ int trace_file_write(const struct cohort *cohort, const struct option_given *opt
         rc = side_file_close(option, file, err);
         if (dropped)
             fprintf(stderr, "drove: warning: %s lacks the last %s events, as a thread keeps only %s\n", option->value,
-                    number_as_count(dropped).text, number_as_count(TRACE_MOST_EVENTS).text);
+                    number_as_count(dropped).text, number_as_count(TRACE_MAX_EVENTS).text);
     }
     return cohort ? cohort_agree(cohort, rc, err) : rc;
 }

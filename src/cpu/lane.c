@@ -12,7 +12,7 @@
 #define SLICE_S 250e-6
 
 /* Where a model's own code steps, any step may be far dearer than the last. */
-enum { MOST_OPAQUE_STEPS = 32 };
+enum { MAX_OPAQUE_STEPS = 32 };
 
 struct lane {
     atomic_bool is_hungry;
@@ -136,7 +136,7 @@ static double dawdle(struct lane *lane, double began, double now)
 static double step_whole(struct lane *lane, double began)
 {
     uint64_t steps = larger(!lane->is_fresh, (uint64_t)(SLICE_S / lane->latest_tick_s + 0.5));
-    steps = lane->course->kind->tiler ? steps : smaller(steps, MOST_OPAQUE_STEPS);
+    steps = lane->course->kind->tiler ? steps : smaller(steps, MAX_OPAQUE_STEPS);
     lane->is_fresh = false;
     lane->reason = course_advance(lane->course, steps);
     double now = clock_seconds();

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(+MAX_DEVICES <= +MOST_SIGHTINGS, "an outlook holds every device");
+_Static_assert(+MAX_DEVICES <= +MAX_SIGHTINGS, "an outlook holds every device");
 
 /* GPUs come first in the list. Without one, any device serves if a device was asked for. */
 int allotment_survey(struct allotment *allotment, const struct crew_orders *orders, enum survey survey,

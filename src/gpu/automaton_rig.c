@@ -12,7 +12,7 @@ enum kernel { KERNEL_RIDE, KERNEL_STEP, KERNEL_ACT, KERNEL_TALLY, KERNEL_JUDGE, 
 
 enum {
     /* A run that took more would be alone on its compute unit, with nothing to hide its barriers behind. */
-    MOST_LOCAL_BYTES = 64 << 10,
+    MAX_LOCAL_BYTES = 64 << 10,
     LOCAL_SLACK_BYTES = 256,
     /* For a work-item that ends in global atomics. */
     WORDS_PER_SUMMER = 8
@@ -97,7 +97,7 @@ static cl_int ask_sizes(struct rig *rig)
     cl_ulong taken = 0;
     cl_int status = clGetKernelWorkGroupInfo(rig->kernels[KERNEL_RIDE], rig->device->id, CL_KERNEL_LOCAL_MEM_SIZE,
                                              sizeof taken, &taken, NULL);
-    uint64_t local = smaller(rig->device->info.local_memory, MOST_LOCAL_BYTES);
+    uint64_t local = smaller(rig->device->info.local_memory, MAX_LOCAL_BYTES);
     rig->riding_room = (uint32_t)((local - smaller(local, taken + LOCAL_SLACK_BYTES)) / sizeof(uint32_t));
     for (int at = 0; at < KERNELS && status == CL_SUCCESS; at++)
         status = rig_size_group(rig, at, at == KERNEL_RIDE ? words / ITEMS_PER_RIDER : words);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 /* A device that fails runs does so quickly, and would otherwise take the whole study. */
-enum { MOST_BLAMED_IN_A_ROW = 16 };
+enum { MAX_BLAMED_IN_A_ROW = 16 };
 
 static void lose_device(struct interleaver *interleaver, const char *why)
 {
@@ -52,7 +52,7 @@ static void stop_if_hopeless(struct interleaver *interleaver, const struct note 
     struct error line;
     error_describe(&line, NOWHERE, "it failed %d runs in a row, the last as %s", interleaver->blamed_in_a_row,
                    why->text);
-    if (interleaver->blamed_in_a_row >= MOST_BLAMED_IN_A_ROW)
+    if (interleaver->blamed_in_a_row >= MAX_BLAMED_IN_A_ROW)
         lose_device(interleaver, line.text);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* In a submission: where one launch does them all, and where each takes several. */
-enum { MOST_TURNS = 1024, MOST_LAUNCHED_TURNS = 256 };
+enum { MAX_TURNS = 1024, MAX_LAUNCHED_TURNS = 256 };
 
 enum seat_state { SEAT_VACANT, SEAT_BOARDED, SEAT_CUT_SHORT, SEAT_SENT };
 
@@ -173,7 +173,7 @@ static uint32_t most_turns(const struct pack *pack, bool rides)
     }
     bool all_fit = rig->most_samples > (rig->orders.last_tick - rig->orders.warmup) / rig->orders.stats_every + 1;
     left = all_fit ? left : smaller(left, (uint64_t)(rig->most_samples - 1) * rig->orders.stats_every);
-    return (uint32_t)smaller(left, rides ? MOST_TURNS : MOST_LAUNCHED_TURNS);
+    return (uint32_t)smaller(left, rides ? MAX_TURNS : MAX_LAUNCHED_TURNS);
 }
 
 bool pack_submit(struct pack *pack, uint32_t turns)

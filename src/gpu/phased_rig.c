@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Up to this, a launch for each phase would cost more than one work-group loses by being alone on the run. */
-enum { MOST_RIDING_WORDS = 1 << 17 };
+enum { MAX_RIDING_WORDS = 1 << 17 };
 
 /* A store has about this many words for each member or cell. A work-item that finds more to do loops. */
 enum { WORDS_PER_MEMBER = 16, WORDS_PER_CELL = 4 };
@@ -55,7 +55,7 @@ static int build(struct rig *rig, struct text *warnings, struct error *err)
     int rc = rig_build(rig, &source, (const char *[]){"phased_ride"}, 1, err);
     text_free(&source);
     rig->judges = true;
-    rig->riding_room = MOST_RIDING_WORDS;
+    rig->riding_room = MAX_RIDING_WORDS;
     return rc ? rc
               : device_check(device, rig_size_group(rig, 0, items_in(rig, rig->largest_room) / ITEMS_PER_RIDER),
                              "giving its limits", err);

@@ -8,16 +8,16 @@
 #include <string.h>
 
 enum {
-    MOST_SEATS = 1024,
-    MOST_OUTCOME_BYTES = 64 << 20, /* of a pack's runs, with their series */
+    MAX_SEATS = 1024,
+    MAX_OUTCOME_BYTES = 64 << 20, /* of a pack's runs, with their series */
     ITEM_TICKS_PER_LAUNCH = 1 << 21,
-    MOST_SAMPLES = 256,
+    MAX_SAMPLES = 256,
     TALLY_WORDS_PER_LANDING = 4096,
     ALIGNMENT_WORDS = 32
 };
 
 /* Places in a seat are 32-bit counts of words. */
-#define MOST_SEAT_BYTES 16e9
+#define MAX_SEAT_BYTES 16e9
 
 static uint64_t room_at_extreme(const struct rig *rig, bool is_high)
 {
@@ -51,7 +51,7 @@ static void lay_out(struct rig *rig)
     rig->kind->lay_out(rig);
     rig->smallest_room = (uint32_t)room_at_extreme(rig, false);
     rig->largest_room = (uint32_t)room_at_extreme(rig, true);
-    rig->most_samples = (uint32_t)smaller(smaller(TALLY_WORDS_PER_LANDING / rig->tally_words, MOST_SAMPLES),
+    rig->most_samples = (uint32_t)smaller(smaller(TALLY_WORDS_PER_LANDING / rig->tally_words, MAX_SAMPLES),
                                           (measure->last_tick - measure->warmup) / measure->stats_every + 2);
     orders->tables_at = orders->firings_at + orders->firing_count * WORDS_OF(struct seat_firing);
     orders->planes_at = (uint32_t)round_up(orders->tables_at + rig->tables * orders->table_words, ALIGNMENT_WORDS);
@@ -92,7 +92,7 @@ struct size_class rig_class_of(const struct rig *rig, uint64_t config)
     uint64_t bytes = sizeof(uint32_t) * ((uint64_t)orders.seat_words + (uint64_t)PACK_DEPTH * orders.landing_words);
     uint64_t outcome = outcome_size(&rig->study->measure);
     uint64_t most = smaller(smaller(info->largest_buffer / bytes, plan_runs(&rig->study->plan)), MAX_CONCURRENT);
-    uint64_t seats = smaller(smaller(seats_to_keep_busy(rig, room), MOST_OUTCOME_BYTES / outcome), MOST_SEATS);
+    uint64_t seats = smaller(smaller(seats_to_keep_busy(rig, room), MAX_OUTCOME_BYTES / outcome), MAX_SEATS);
     return (struct size_class){room, bytes, bytes + outcome, (int)larger(seats, 1), (int)larger(most, 1)};
 }
 
@@ -111,7 +111,7 @@ void rig_launch(const struct rig *rig, int kernel, uint64_t items, const struct 
 
 static void release_kernels(struct rig *rig)
 {
-    for (int at = 0; at < MOST_KERNELS; at++)
+    for (int at = 0; at < MAX_KERNELS; at++)
         if (rig->kernels[at])
             clReleaseKernel(rig->kernels[at]);
     memset(rig->kernels, 0, sizeof rig->kernels);
@@ -146,7 +146,7 @@ int rig_create(struct device *device, const struct study *study, struct rig **ou
         .device = device, .study = study, .kind = study->model->kind == KIND_AUTOMATON ? &automaton_rig : &phased_rig};
     lay_out(rig);
     double bytes = sizeof(uint32_t) * (double)(rig->orders.planes_at + room_at_extreme(rig, true) + ALIGNMENT_WORDS);
-    double most = fmin((double)device->info.largest_buffer, MOST_SEAT_BYTES);
+    double most = fmin((double)device->info.largest_buffer, MAX_SEAT_BYTES);
     if (bytes > most)
         return error_of_machine(err, "the device %s is too small: a run needs %s, and it allows %s in one piece",
                                 device->info.name, number_as_size(bytes).text, number_as_size(most).text);

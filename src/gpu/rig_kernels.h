@@ -7,7 +7,7 @@
 #include "gpu/rig.h"
 #include "run/course.h"
 
-enum { MOST_KERNELS = 6, LARGEST_GROUP = 256 };
+enum { MAX_KERNELS = 6, LARGEST_GROUP = 256 };
 
 /* For each work-item of a riding run, which pays for barriers at each tick. A rig's first kernel is the one that rides.
  */
@@ -20,8 +20,8 @@ struct rig {
     struct device *device;
     const struct study *study;
     const struct rig_kind *kind;
-    cl_kernel kernels[MOST_KERNELS];
-    size_t group_sizes[MOST_KERNELS];
+    cl_kernel kernels[MAX_KERNELS];
+    size_t group_sizes[MAX_KERNELS];
     bool judges;                          /* the stop condition, on the device */
     uint32_t smallest_room, largest_room; /* of the study's runs */
     uint32_t riding_room;                 /* the most with which one work-group carries a run through many turns */

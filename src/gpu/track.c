@@ -11,7 +11,7 @@
 /* Until it has been timed, a device is taken to be this many times as slow as one core. */
 enum { UNTIMED_SLOWDOWN = 4 };
 /* Of submissions from one to the next, as a few cheap ticks say little of those to come. */
-enum { MOST_GROWTH = 4 };
+enum { MAX_GROWTH = 4 };
 
 struct rider {
     struct course *course;
@@ -145,7 +145,7 @@ void track_land(struct track *track, struct outcome_list *finished)
     }
     double seconds = flight_move_on(track->flight);
     if (ticks > 0)
-        track->tick_s = fmax(fmax(seconds / (double)ticks, track->tick_s / MOST_GROWTH), 1e-12);
+        track->tick_s = fmax(fmax(seconds / (double)ticks, track->tick_s / MAX_GROWTH), 1e-12);
     if (!is_sound)
         flight_abandon(track->flight, "the device and the host disagree on where the run ends");
 }

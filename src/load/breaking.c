@@ -23,8 +23,8 @@ int breaking_find(breaking_trial *trial, void *context, double guess_s, struct b
 {
     double broke_s = 0, held_s = INFINITY, spacing_s = guess_s;
     for (point->probe_count = 0; held_s > broke_s * PRECISION;) {
-        if (point->probe_count == BREAKING_MOST_PROBES)
-            return error_of_machine(err, "no breaking point was found in %d probes", BREAKING_MOST_PROBES);
+        if (point->probe_count == BREAKING_MAX_PROBES)
+            return error_of_machine(err, "no breaking point was found in %d probes", BREAKING_MAX_PROBES);
         struct probe *next = &point->probes[point->probe_count++];
         next->spacing_s = spacing_s;
         int rc = probe(trial, context, next, err);

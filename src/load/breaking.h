@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { BREAKING_MOST_PROBES = 64 };
+enum { BREAKING_MAX_PROBES = 64 };
 
 struct probe {
     double spacing_s;
@@ -17,7 +17,7 @@ struct probe {
 struct breaking_point {
     double spacing_s; /* the tightest that held; one at most 2% tighter broke */
     int probe_count;
-    struct probe probes[BREAKING_MOST_PROBES];
+    struct probe probes[BREAKING_MAX_PROBES];
 };
 
 /* Runs one trial at a spacing, and gives the jobs' mean lateness. */

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { GRAPH_MOST_NODES = 100000000, GRAPH_MOST_BY_RULE = 1000, GRAPH_MOST_WIDTH = 1000000 };
+enum { GRAPH_MAX_NODES = 100000000, GRAPH_MAX_BY_RULE = 1000, GRAPH_MAX_WIDTH = 1000000 };
 
 /* With this chance it gives a number from 1 to `most`, all equally likely, and otherwise 0. */
 struct rule {

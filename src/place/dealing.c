@@ -63,7 +63,7 @@ static bool deal_round(struct deal *deal, int ranks, int round)
 
 void dealing_deal(const struct outlook *outlooks, int ranks, int rank, int *users)
 {
-    struct deal deal = {outlooks, alloc_zeroed((size_t)ranks * MOST_SIGHTINGS, sizeof(struct card)), 0,
+    struct deal deal = {outlooks, alloc_zeroed((size_t)ranks * MAX_SIGHTINGS, sizeof(struct card)), 0,
                         alloc_zeroed((size_t)ranks, sizeof(uint64_t))};
     for (const struct outlook *outlook = outlooks; outlook < outlooks + ranks; outlook++)
         for (int at = 0; at < outlook->count; at++)

@@ -5,14 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MOST_SIGHTINGS = 64 };
+enum { MAX_SIGHTINGS = 64 };
 
 /* The devices that one rank could use. A launcher may show each rank different ones. */
 struct outlook {
     int count;
     bool insists; /* on having one, even if it must share */
-    uint64_t identities[MOST_SIGHTINGS];
-    bool is_near[MOST_SIGHTINGS];
+    uint64_t identities[MAX_SIGHTINGS];
+    bool is_near[MAX_SIGHTINGS];
 };
 
 /* Every device goes to one rank, as evenly as may be, and to a near one where that allows. For each device in the

@@ -8,7 +8,7 @@
 
 #define ROOT_OF_TWO_PI 2.5066282746310005
 
-enum { MOST_ROUNDS = 64 };
+enum { MAX_ROUNDS = 64 };
 
 /* The mass beyond z >= 0, over the density at z: by a series, or further out by Laplace's continued fraction. */
 static double mills_ratio(double z)
@@ -62,7 +62,7 @@ static double offset_parting(double from, double width, double inner, double out
         return width;
     double mass = mass_within(from, width), whole = mills_ratio(from), offset = 0;
     if (inner * mass < whole / 2) {
-        for (int round = 0; round < MOST_ROUNDS; round++) {
+        for (int round = 0; round < MAX_ROUNDS; round++) {
             double step = (inner * mass - mass_within(from, offset)) / natural_exp(log_density(from, offset));
             offset += step;
             if (step <= 1e-9 * offset)
@@ -72,7 +72,7 @@ static double offset_parting(double from, double width, double inner, double out
     }
     double fall = -natural_log(outer * (mass / whole) + mass_beyond(from, width) / whole);
     offset = 2 * fall / (from + sqrt(from * from + 2 * fall));
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         double ratio = mills_ratio(from + offset);
         double step = (fall + log_density(from, offset) + natural_log(ratio / whole)) * ratio;
         offset += step;

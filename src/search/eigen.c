@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SWEEPS = 64 };
+enum { MAX_SWEEPS = 64 };
 
 static void turn(double *one, double *other, size_t size, double cosine, double sine)
 {
@@ -52,7 +52,7 @@ void eigen_solve(const double *matrix, int size, double *values, double *vectors
     double *work = memcpy(alloc_resize(NULL, n * n, sizeof *work), matrix, n * n * sizeof *work);
     set_identity(vectors, n);
     bool changed = true;
-    for (int sweep = 0; sweep < MOST_SWEEPS && changed; sweep++) {
+    for (int sweep = 0; sweep < MAX_SWEEPS && changed; sweep++) {
         changed = false;
         for (size_t p = 0; p < n; p++)
             for (size_t q = p + 1; q < n; q++)

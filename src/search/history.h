@@ -34,12 +34,12 @@ struct candidate {
     double *costs; /* those replicates', if the search re-evaluates */
 };
 
-enum { NOISE_MEMORY = 16, MOST_REPEATS = 64 };
+enum { NOISE_MEMORY = 16, MAX_REPEATS = 64 };
 
 /* A candidate's evaluations at most double before they are known, or one would take all of a large batch's. */
 static inline bool history_may_repeat(const struct candidate *first)
 {
-    return first->times_asked < 2 * first->times_told && first->times_asked < MOST_REPEATS;
+    return first->times_asked < 2 * first->times_told && first->times_asked < MAX_REPEATS;
 }
 
 /* Configs are told in order. Adding one may move `candidates`, but not what they point to. */

@@ -10,7 +10,7 @@
 #include "search/luck.h"
 
 /* After this many points that were taken already, the config gets a random new one instead. */
-enum { MOST_ATTEMPTS = 32, MOST_TABLES = 24 };
+enum { MAX_ATTEMPTS = 32, MAX_TABLES = 24 };
 
 struct proposal {
     struct luck luck;
@@ -60,7 +60,7 @@ struct method {
     /* The config history->told - 1 has been told. */
     void (*tell)(void *state, const struct history *history);
 
-    /* List up to MOST_TABLES, and return how many. */
+    /* List up to MAX_TABLES, and return how many. */
     int (*describe)(const struct search_orders *orders, struct search_table *tables);
     /* Give a table that is no axis, as things stand, without changing the course. Cells start as NaN, or -1 if whole.
      */

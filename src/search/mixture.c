@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* A weight costs a term for each centre, so their number does not grow with the population. */
-enum { MOST_CENTRES = 200 };
+enum { MAX_CENTRES = 200 };
 
 /* Most draws are near a centre. One broad normal covers the tails, and the prior itself bounds every weight. Widths are
  * in deviations of the points. Narrower ones accept more, but leave heavy weights in the tails. */
@@ -84,7 +84,7 @@ static double log_of_sum(const double *logs, int count)
 static double log_ratio(const struct mixture *mixture, const double *point, bool as_stranger)
 {
     int n = mixture->size, count = 2;
-    double white[MAX_COLUMNS], logs[MOST_CENTRES + 2], log_prior = -dot_product(point, point, n) / 2;
+    double white[MAX_COLUMNS], logs[MAX_CENTRES + 2], log_prior = -dot_product(point, point, n) / 2;
     whiten(mixture, point, white);
     logs[0] = natural_log(PRIOR_SHARE) + log_prior;
     logs[1] = mixture->log_broad - dot_product(white, white, n) / (2 * BROAD_WIDTH * BROAD_WIDTH);
@@ -105,7 +105,7 @@ struct mixture *mixture_create(int size, const double *const *points, const doub
     mixture->size = size;
     if (count == 0)
         return mixture;
-    int centres = mixture->centre_count = (int)smaller(count, MOST_CENTRES);
+    int centres = mixture->centre_count = (int)smaller(count, MAX_CENTRES);
     mixture->mean = alloc_zeroed((size_t)size, sizeof(double));
     mixture->centres = alloc_zeroed((size_t)centres, (size_t)size * sizeof(double));
     axes_init(&mixture->axes, size);
@@ -117,7 +117,7 @@ struct mixture *mixture_create(int size, const double *const *points, const doub
     mixture->log_near =
         natural_log((1 - PRIOR_SHARE - BROAD_SHARE) / centres) - log_volume - size * natural_log(NEAR_WIDTH);
 
-    const double *chosen[MOST_CENTRES];
+    const double *chosen[MAX_CENTRES];
     size_t point = 0;
     for (int index = 0; index < centres; index++) {
         while (reached < (index + 0.5) / centres && point + 1 < count)
@@ -125,7 +125,7 @@ struct mixture *mixture_create(int size, const double *const *points, const doub
         chosen[index] = points[point];
         whiten(mixture, chosen[index], mixture->centres + (size_t)index * (size_t)size);
     }
-    double logs[MOST_CENTRES];
+    double logs[MAX_CENTRES];
     for (int index = 0; index < centres; index++)
         logs[index] = log_ratio(mixture, chosen[index], true);
     number_sort(logs, (size_t)centres);

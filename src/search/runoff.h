@@ -5,10 +5,10 @@
 
 #include "search/history.h"
 
-enum { MOST_CONTENDERS = 64 };
+enum { MAX_CONTENDERS = 64 };
 
 struct runoff {
-    uint64_t contenders[MOST_CONTENDERS]; /* first evaluations, as they were ranked when it began */
+    uint64_t contenders[MAX_CONTENDERS]; /* first evaluations, as they were ranked when it began */
     size_t count;
 };
 

@@ -72,7 +72,7 @@ static bool ask_runoff(struct search *search)
     bool all_are_told = history->told == history->asked;
     uint64_t first;
     if (!search->is_in_runoff && all_are_told && history->orders->reevaluates) {
-        search->runoff.count = search_best(search, search->runoff.contenders, MOST_CONTENDERS);
+        search->runoff.count = search_best(search, search->runoff.contenders, MAX_CONTENDERS);
         search->is_in_runoff = true;
     }
     if (!runoff_choose(&search->runoff, history, &first)) {
@@ -89,7 +89,7 @@ static bool ask_method(struct search *search)
     const struct method *method = history->orders->method;
     double point[MAX_COLUMNS];
     struct proposal proposal = {.luck = {history->orders->space->seed, history->asked, 0}, .point = point};
-    for (; proposal.attempt < MOST_ATTEMPTS; proposal.attempt++) {
+    for (; proposal.attempt < MAX_ATTEMPTS; proposal.attempt++) {
         enum offer offer = method->propose(search->state, history, &proposal);
         assert(offer != OFFER_LATER || history->told < history->asked);
         search->ending = offer == OFFER_NEVER ? ENDING_CONVERGED : ENDING_NONE;
@@ -98,7 +98,7 @@ static bool ask_method(struct search *search)
         if (is_usable(history, &proposal))
             break;
     }
-    if (proposal.attempt == MOST_ATTEMPTS && !find_free_point(search, &proposal)) {
+    if (proposal.attempt == MAX_ATTEMPTS && !find_free_point(search, &proposal)) {
         search->is_exhausted = true;
         return ask_runoff(search);
     }

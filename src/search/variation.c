@@ -132,7 +132,7 @@ static double widened(double step, int attempt)
 {
     if (attempt == 0)
         return step;
-    double least = 0.1 * power(4, attempt - MOST_ATTEMPTS / 2.0);
+    double least = 0.1 * power(4, attempt - MAX_ATTEMPTS / 2.0);
     return fmin(fmax(step * power(1.25, attempt), least), 1);
 }
 
@@ -153,7 +153,7 @@ int variation_mutate(const struct variation *variation, struct proposal *proposa
                      bool must)
 {
     step = widened(step, proposal->attempt);
-    chance += 0.5 * proposal->attempt / MOST_ATTEMPTS;
+    chance += 0.5 * proposal->attempt / MAX_ATTEMPTS;
     int changes = 0;
     for (int at = 0; at < variation->count; at++)
         if (variation->genes[at].count != 1 && chance > 0 && luck_uniform(&proposal->luck) < chance) {

@@ -185,7 +185,7 @@ static void find_with_intervals(const struct analysis *analysis, struct row_sour
     struct estimation estimation = {.analysis = analysis};
     bool is_morris = analysis->kind == ANALYSIS_MORRIS;
     uint64_t length = analysis_row_length(analysis->kind, analysis->factor_count);
-    double outputs[MAX_COLUMNS + 2], values[MAX_COLUMNS * MOST_INDICES], half_widths[MAX_COLUMNS * MOST_INDICES];
+    double outputs[MAX_COLUMNS + 2], values[MAX_COLUMNS * MAX_INDICES], half_widths[MAX_COLUMNS * MAX_INDICES];
     survey(&estimation, source, outputs, length);
     for (int factor = 0; factor < analysis->factor_count; factor++)
         findings[factor].rows = estimation.rows;
@@ -212,7 +212,7 @@ static void find_with_intervals(const struct analysis *analysis, struct row_sour
 void analysis_find(const struct analysis *analysis, struct row_source source, struct finding *findings)
 {
     for (int factor = 0; factor < analysis->factor_count; factor++)
-        for (int index = 0; index < MOST_INDICES; index++)
+        for (int index = 0; index < MAX_INDICES; index++)
             for (int part = 0; part < INDEX_PARTS; part++)
                 findings[factor].indices[index][part] = NAN;
     (analysis->kind == ANALYSIS_OAT ? find_swings : find_with_intervals)(analysis, source, findings);

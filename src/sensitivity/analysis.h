@@ -17,7 +17,7 @@ struct analysis {
 /* Configs in a row: a base sample of saltelli, a trajectory of morris, or one config of oat. */
 uint64_t analysis_row_length(enum analysis_kind kind, int factor_count);
 
-enum { MOST_INDICES = 3 };
+enum { MAX_INDICES = 3 };
 
 struct analysis_method {
     const char *name;
@@ -26,7 +26,7 @@ struct analysis_method {
     int index_count, ranked_by;
     struct {
         const char *name, *about;
-    } indices[MOST_INDICES];
+    } indices[MAX_INDICES];
 };
 
 /* By enum analysis_kind. */
@@ -41,7 +41,7 @@ enum index_part { INDEX_VALUE, INDEX_LOW, INDEX_HIGH, INDEX_PARTS };
 
 /* What is found of one factor. What the rows cannot tell is NaN. */
 struct finding {
-    double indices[MOST_INDICES][INDEX_PARTS];
+    double indices[MAX_INDICES][INDEX_PARTS];
     uint64_t rows; /* that the indices rest on */
 };
 

@@ -9,21 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_GROUPS = 1024, RESAMPLES = 1000 };
+enum { MAX_GROUPS = 1024, RESAMPLES = 1000 };
 
 struct bootstrap {
     int shift; /* from a row to its group */
     size_t term_count;
-    bool is_used[MOST_GROUPS];
+    bool is_used[MAX_GROUPS];
     double sums[]; /* by group */
 };
 
 struct bootstrap *bootstrap_create(uint64_t rows, int term_count)
 {
-    struct bootstrap *bootstrap =
-        alloc_zeroed(1, sizeof *bootstrap + sizeof(double) * MOST_GROUPS * (size_t)term_count);
+    struct bootstrap *bootstrap = alloc_zeroed(1, sizeof *bootstrap + sizeof(double) * MAX_GROUPS * (size_t)term_count);
     bootstrap->term_count = (size_t)term_count;
-    while ((rows - 1) >> bootstrap->shift >= MOST_GROUPS)
+    while ((rows - 1) >> bootstrap->shift >= MAX_GROUPS)
         bootstrap->shift++;
     return bootstrap;
 }
@@ -61,8 +60,8 @@ static void resample(uint64_t seed, uint32_t round, const uint32_t *groups, uint
 void bootstrap_estimate(const struct bootstrap *bootstrap, struct statistics statistics, uint64_t seed, double *values,
                         double *half_widths)
 {
-    uint32_t groups[MOST_GROUPS], drawn[MOST_GROUPS], count = 0;
-    for (uint32_t group = 0; group < MOST_GROUPS; group++)
+    uint32_t groups[MAX_GROUPS], drawn[MAX_GROUPS], count = 0;
+    for (uint32_t group = 0; group < MAX_GROUPS; group++)
         if (bootstrap->is_used[group])
             groups[count++] = group;
     double *totals = alloc_zeroed(bootstrap->term_count, sizeof *totals);

@@ -52,7 +52,7 @@ void trace_record(struct trace_event event)
 {
     if (!mine)
         return;
-    if (mine->count == TRACE_MOST_EVENTS) {
+    if (mine->count == TRACE_MAX_EVENTS) {
         mine->dropped++;
         return;
     }

@@ -36,14 +36,14 @@ struct trace_event {
     enum trace_kind kind;
 };
 
-/* A thread keeps its first TRACE_MOST_EVENTS, which take 32 MiB, and counts the rest. */
-enum { TRACE_PAGE_EVENTS = 1 << 12, TRACE_MOST_EVENTS = 1 << 20 };
+/* A thread keeps its first TRACE_MAX_EVENTS, which take 32 MiB, and counts the rest. */
+enum { TRACE_PAGE_EVENTS = 1 << 12, TRACE_MAX_EVENTS = 1 << 20 };
 
 struct trace_thread {
     struct trace_thread *next;
     char name[32];
     uint64_t count, dropped;
-    struct trace_event *pages[TRACE_MOST_EVENTS / TRACE_PAGE_EVENTS];
+    struct trace_event *pages[TRACE_MAX_EVENTS / TRACE_PAGE_EVENTS];
 };
 
 static inline struct trace_event *trace_event_at(const struct trace_thread *thread, uint64_t index)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 100000 };
+enum { MAX_ROUNDS = 100000 };
 
 static struct text *heard;
 
@@ -62,7 +62,7 @@ void trip_go(struct trip *trip, int rounds)
 
 void trip_finish(struct trip *trip)
 {
-    trip_go(trip, MOST_ROUNDS);
+    trip_go(trip, MAX_ROUNDS);
     struct depot_state state = depot_state(trip->depot);
     CU_ASSERT_EQUAL(state.taken, 0);
     CU_ASSERT_EQUAL(state.done + state.ready, trip->runs);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_RLE_ROWS = 200 };
+enum { MAX_RLE_ROWS = 200 };
 
 static const struct fuzz_target *running;
 static struct bytes running_input;
@@ -68,5 +68,5 @@ bool fuzz_is_vast(const char *text)
         if (!isspace((unsigned char)*text))
             count = isdigit((unsigned char)*text) ? smaller(10 * count + (uint64_t)(*text - '0'), UINT32_MAX) : 0;
     }
-    return rows > MOST_RLE_ROWS;
+    return rows > MAX_RLE_ROWS;
 }

@@ -1,7 +1,7 @@
 """A study gives the numbers that it gave when it was first released.
 
-A change here breaks every published result, so only a corrected wrong result may make one. A new model, design or method
-fails until it has a study below, and the line that the failure prints is added to tests/released/golden.jsonl.
+A change here breaks every published result, so only a corrected wrong result may make one. A new model, design or
+method fails until it has a study below, and the line that the failure prints is added to tests/released/golden.jsonl.
 """
 
 import hashlib
@@ -57,8 +57,8 @@ LEVELS = """[{ param = "infection_rate", range = { min = 0.1, max = 0.3, step = 
   { param = "recovery_rate", values = [0.1, 0.2, 0.4] }]
 """
 OBJECTIVE = 'objective = { column = "Infected:max", goal = "maximize", aggregate = "mean" }\n'
-DESIGNS = {name: f"factors = {LEVELS}" for name in ["factorial", "zip", "oat"]}
-DESIGNS |= {name: f"samples = 8\nfactors = {FACTORS}" for name in ["random", "lhs", "sobol", "morris", "saltelli"]}
+DESIGNS = dict.fromkeys(["factorial", "zip", "oat"], f"factors = {LEVELS}")
+DESIGNS |= dict.fromkeys(["random", "lhs", "sobol", "morris", "saltelli"], f"samples = 8\nfactors = {FACTORS}")
 DESIGNS["table"] = 'table_text = "infection_rate\\n0.1\\n0.25\\n"'
 METHODS = dict.fromkeys(["random", "hill_climb", "genetic", "cma_es"], OBJECTIVE) | {
     "pse": '[search.pse]\nx_axis = { column = "Infected:max", cells = 8, min = 0, max = 256 }\n'

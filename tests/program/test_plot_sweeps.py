@@ -177,7 +177,7 @@ def test_a_shard_counts_and_draws_its_own_runs():
 def test_a_large_file_is_read_in_pieces_and_its_samples_are_declared(monkeypatch):
     results = run(f"ishigami --steps 0 --series-every 0 --sample random:20000 {ANGLES}")
     monkeypatch.setattr(hdf, "PIECE", 1500)
-    monkeypatch.setattr(estimates, "MOST_CONFIGS", 1000)
+    monkeypatch.setattr(estimates, "MAX_CONFIGS", 1000)
     read, sizes = hdf.File._read, []
     monkeypatch.setattr(hdf.File, "_read", lambda *given: (got := read(*given), sizes.append(np.size(got)))[0])
     drawn, values = Drawn(), results["y:final"].ravel()

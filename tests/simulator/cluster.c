@@ -54,7 +54,7 @@ static void schedule_greedily(struct cluster *cluster)
 {
     const struct scenario *scenario = cluster->scenario;
     struct findings *findings = cluster->findings;
-    struct free_slot *heap = alloc_zeroed((size_t)scenario->ranks * MOST_SLOTS, sizeof *heap);
+    struct free_slot *heap = alloc_zeroed((size_t)scenario->ranks * MAX_SLOTS, sizeof *heap);
     size_t count = 0;
     for (const struct node *node = cluster->nodes; node < cluster->nodes + scenario->ranks; node++)
         for (int slot = 0; slot < node->state.capacity.slots; slot++)

@@ -5,7 +5,7 @@
 #include "mpi/coordinator/member.h"
 #include "tests/simulator/simulator.h"
 
-enum { MOST_SLOTS = 8 };
+enum { MAX_SLOTS = 8 };
 
 struct job_slot {
     uint64_t run;
@@ -20,7 +20,7 @@ struct node {
     double clock, slowdown, retires_at, oldest_unsaved_at;
     uint64_t window_steps;
     bool ran_dry;
-    struct job_slot slots[MOST_SLOTS]; /* the first state.taken are in use */
+    struct job_slot slots[MAX_SLOTS]; /* the first state.taken are in use */
 };
 
 struct cluster {

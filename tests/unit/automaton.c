@@ -24,14 +24,14 @@ static const struct {
 #define X(name) {#name, &oracle_##name},
     MODELS};
 
-enum { MOST_BUILDS = ISA_LEVELS + 2 };
+enum { MAX_BUILDS = ISA_LEVELS + 2 };
 
 struct trial {
     struct study *study;
     const struct kind *kind;
     const struct oracle *oracle;
     struct board board;
-    struct world *worlds[MOST_BUILDS];
+    struct world *worlds[MAX_BUILDS];
     int count;
 };
 

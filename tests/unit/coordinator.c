@@ -3,19 +3,19 @@
 
 #include "mpi/coordinator/coordinator.h"
 
-enum { MOST_RANKS = 3, COUNT = 10 };
+enum { MAX_RANKS = 3, COUNT = 10 };
 
 static struct coordinator coordinator;
-static struct report reports[MOST_RANKS];
-static struct reply replies[MOST_RANKS];
-static struct carried carried[MOST_RANKS];
-static struct ledger_row rows[MOST_RANKS];
+static struct report reports[MAX_RANKS];
+static struct reply replies[MAX_RANKS];
+static struct carried carried[MAX_RANKS];
+static struct ledger_row rows[MAX_RANKS];
 
 /* Returns whether a commit is ordered. */
 static bool beat(void)
 {
     coordinator_beat(&coordinator, reports, replies);
-    for (int rank = 0; rank < MOST_RANKS; rank++)
+    for (int rank = 0; rank < MAX_RANKS; rank++)
         reports[rank].steps = (struct steps){0};
     return replies[0].commit;
 }
@@ -49,7 +49,7 @@ static void finish_steps(int rank, uint64_t count, double seconds)
 static void end_commit(void)
 {
     coordinator_end_commit(&coordinator, carried, rows);
-    for (int rank = 0; rank < MOST_RANKS; rank++)
+    for (int rank = 0; rank < MAX_RANKS; rank++)
         reports[rank].unsaved = 0;
 }
 

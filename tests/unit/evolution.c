@@ -219,7 +219,7 @@ static void steps_reflect_keep_the_scale_and_widen(void)
     CU_ASSERT(count_between(values, 0, 0) == 0 && fabs(count_between(values, 0, 0.1) - 0.68 * MUTATIONS) < 40);
     mutate("{ param = 'x0', range = { min = 1e-5, max = 1e5, scale = 'log' } }", 0.5, 0.1, 0, values);
     CU_ASSERT(fabs(count_between(values, 0.1, 10) - 0.68 * MUTATIONS) < 40);
-    mutate(unit, 0.5, 1e-12, MOST_ATTEMPTS - 1, values);
+    mutate(unit, 0.5, 1e-12, MAX_ATTEMPTS - 1, values);
     CU_ASSERT(count_between(values, 0.25, 0.75) < 0.6 * MUTATIONS);
 }
 

@@ -33,7 +33,7 @@ static struct study *study_of(int budget, const char *x_axis, const char *y_axis
 static double *table_of(const struct search *search, const char *name)
 {
     const struct search_orders *orders = search->history.orders;
-    struct search_table tables[MOST_TABLES];
+    struct search_table tables[MAX_TABLES];
     int count = orders->method->describe(orders, tables), table = names_find(NAMES(tables, count), name);
     uint64_t size = 1;
     for (int axis = 0; axis < 2 && tables[table].axes[axis]; axis++) {

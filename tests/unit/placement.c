@@ -11,9 +11,9 @@
 #define SIDE_BY_SIDE "package:2 core:4 pu:2"
 #define THREADS_LAST "package:2 core:4 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)"
 
-enum { MOST_RANKS = 40 };
+enum { MAX_RANKS = 40 };
 
-static struct grant grants[MOST_RANKS];
+static struct grant grants[MAX_RANKS];
 
 static struct placement *place(const char *machine, int ranks, int index)
 {
@@ -122,7 +122,7 @@ static void check_deal(const char *seen, const char *expected)
         }
     }
     for (int rank = 0; rank < ranks; rank++) {
-        int users[MOST_SIGHTINGS];
+        int users[MAX_SIGHTINGS];
         dealing_deal(outlooks, ranks, rank, users);
         text_puts(&found, rank ? "|" : "");
         for (int at = 0; at < outlooks[rank].count; at++)

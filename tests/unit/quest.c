@@ -36,7 +36,7 @@ static int table_named(const struct search_table *tables, int count, const char 
 double *quest_table(const struct search *search, const char *name)
 {
     const struct search_orders *orders = search->history.orders;
-    struct search_table tables[MOST_TABLES];
+    struct search_table tables[MAX_TABLES];
     int count = orders->method->describe(orders, tables), table = table_named(tables, count, name);
     size_t size = 1;
     for (int at = 0; at < 2 && tables[table].axes[at]; at++) {

@@ -125,11 +125,11 @@ static void ishigamis_shares_are_found_at_any_seed(void)
 }
 
 /* The share of intervals that hold the truth, for each index over all factors. */
-static void measure_coverage(const char *design, int samples, double noise, const double truth[3][MOST_INDICES],
+static void measure_coverage(const char *design, int samples, double noise, const double truth[3][MAX_INDICES],
                              double *shares)
 {
     int seeds = unit_is_full() ? 1000 : 100, count = strcmp(design, "morris") == 0 ? 3 : 2;
-    int held[MOST_INDICES] = {0};
+    int held[MAX_INDICES] = {0};
     for (int seed = 0; seed < seeds; seed++) {
         struct finding findings[3];
         analyse_ishigami(design, samples, seed, (struct experiment){.scale = 1, .noise = noise}, findings);
@@ -148,12 +148,12 @@ static void saltellis_intervals_hold_the_truth(void)
     const double variance = 13.844588;
     for (int size = 0; size < (unit_is_full() ? 2 : 1); size++) {
         for (int noise = 0; noise <= 40; noise += 40) {
-            double added = noise * noise / 12.0, truth[3][MOST_INDICES] = {{0}}, shares[MOST_INDICES];
+            double added = noise * noise / 12.0, truth[3][MAX_INDICES] = {{0}}, shares[MAX_INDICES];
             for (int at = 0; at < 3; at++) {
                 truth[at][SALTELLI_FIRST] = exact_shares[at][0] * variance / (variance + added);
                 truth[at][SALTELLI_TOTAL] = (exact_shares[at][1] * variance + added) / (variance + added);
             }
-            measure_coverage("saltelli", size ? 4096 : 128, noise, (const double(*)[MOST_INDICES])truth, shares);
+            measure_coverage("saltelli", size ? 4096 : 128, noise, (const double(*)[MAX_INDICES])truth, shares);
             for (int index = 0; index < 2; index++)
                 CU_ASSERT(shares[index] > 0.91 && (noise == 0 || shares[index] < 0.985));
         }
@@ -165,7 +165,7 @@ static void saltellis_intervals_hold_the_truth(void)
 static void morriss_intervals_hold_the_truth(void)
 {
     const double noise = 20, step = 2.0 / 3;
-    double truth[3][MOST_INDICES] = {{0}}, shares[MOST_INDICES];
+    double truth[3][MAX_INDICES] = {{0}}, shares[MAX_INDICES];
     for (int factor = 0; factor < 3; factor++) {
         double *own = truth[factor], squares = 0;
         for (int point = 0; point < 64; point++) {
@@ -184,8 +184,8 @@ static void morriss_intervals_hold_the_truth(void)
         own[MORRIS_SIGMA] = sqrt(squares - own[MORRIS_MU] * own[MORRIS_MU]);
     }
     if (unit_is_full())
-        measure_coverage("morris", 10, noise, (const double(*)[MOST_INDICES])truth, shares);
-    measure_coverage("morris", 50, noise, (const double(*)[MOST_INDICES])truth, shares);
+        measure_coverage("morris", 10, noise, (const double(*)[MAX_INDICES])truth, shares);
+    measure_coverage("morris", 50, noise, (const double(*)[MAX_INDICES])truth, shares);
     for (int index = 0; index < 3; index++)
         CU_ASSERT(shares[index] > 0.9 && shares[index] < 0.985);
 }

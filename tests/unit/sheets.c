@@ -274,11 +274,11 @@ static void write_table(struct text *text, const struct dress *dress, const char
 
 static void what_is_written_is_read_back(void)
 {
-    enum { MOST_ROWS = 9, MOST_COLUMNS = 4 };
+    enum { MAX_ROWS = 9, MAX_SHEET_COLUMNS = 4 };
     /* Each column is real, whole or ascending. */
     static const struct {
         enum form form;
-        const char *kinds, *headings[MOST_COLUMNS];
+        const char *kinds, *headings[MAX_SHEET_COLUMNS];
     } layouts[] = {
         {FLOATS, "rrrr", {"V1", "V2", "V3", "V4"}},
         {BYTES, "ww", {"V1", "V2"}},
@@ -291,9 +291,9 @@ static void what_is_written_is_read_back(void)
         int layout = trial % COUNT_OF(layouts);
         enum form form = layouts[layout].form;
         const char *kinds = layouts[layout].kinds;
-        double numbers[MOST_ROWS * MOST_COLUMNS] = {0};
+        double numbers[MAX_ROWS * MAX_SHEET_COLUMNS] = {0};
         struct sheet sheet = {.width = (uint32_t)strlen(kinds),
-                              .height = 2 + (uint32_t)unit_random(&random, MOST_ROWS - 1),
+                              .height = 2 + (uint32_t)unit_random(&random, MAX_ROWS - 1),
                               .numbers = numbers};
         uint32_t cells = sheet.width * sheet.height;
         for (uint32_t at = 0; at < cells; at++) {

@@ -25,10 +25,10 @@ static void events_are_written_to_the_nanosecond(void)
 static void a_full_buffer_counts_what_it_drops(void)
 {
     trace_begin();
-    for (uint64_t id = 0; id < TRACE_MOST_EVENTS + 5; id++)
+    for (uint64_t id = 0; id < TRACE_MAX_EVENTS + 5; id++)
         trace_record((struct trace_event){.id = id});
     const struct trace_thread *thread = trace_threads();
-    CU_ASSERT(thread->dropped == 5 && trace_event_at(thread, thread->count - 1)->id == TRACE_MOST_EVENTS - 1);
+    CU_ASSERT(thread->dropped == 5 && trace_event_at(thread, thread->count - 1)->id == TRACE_MAX_EVENTS - 1);
     trace_end();
 }
 

@@ -136,7 +136,7 @@ static void step(void *state)
     colony->pheromone = pheromone;
 }
 
-static void measure(const void *state, double stats[MOST_STATS])
+static void measure(const void *state, double stats[MAX_PRINTED_STATS])
 {
     const struct colony *colony = state;
     stats[0] = colony->pheromone;

@@ -153,7 +153,7 @@ static void step(void *state)
     }
 }
 
-static void measure(const void *state, double stats[MOST_STATS])
+static void measure(const void *state, double stats[MAX_PRINTED_STATS])
 {
     const struct flock *flock = state;
     double speed = 0, vx = 0, vy = 0;

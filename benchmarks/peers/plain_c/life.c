@@ -53,7 +53,7 @@ static void step(void *state)
     torus_advance(torus);
 }
 
-static void measure(const void *state, double stats[MOST_STATS])
+static void measure(const void *state, double stats[MAX_PRINTED_STATS])
 {
     const struct life *life = state;
     stats[0] = (double)life->alive;

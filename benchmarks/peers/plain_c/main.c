@@ -98,7 +98,7 @@ int main(int argc, char **argv)
     for (int word = first_option; word < argc; word++)
         parse_option(argv[word], model, &setting);
 
-    double(*series)[MOST_STATS] = allocate((size_t)steps + 1, sizeof *series);
+    double(*series)[MAX_PRINTED_STATS] = allocate((size_t)steps + 1, sizeof *series);
     double stepping_s = 0, sum = 0, start_s = now_s();
     for (int run = 0; run < runs; run++) {
         if (setting.initial)

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MOST_STATS = 4 };
+enum { MAX_PRINTED_STATS = 4 };
 
 struct setting {
     int size; /* the side of a grid, or the number of agents */
@@ -22,7 +22,7 @@ struct model {
     void *(*create)(const struct setting *setting, uint64_t seed);
     void (*step)(void *state);
     /* The first stat is the one that is reported. */
-    void (*measure)(const void *state, double stats[MOST_STATS]);
+    void (*measure)(const void *state, double stats[MAX_PRINTED_STATS]);
     void (*destroy)(void *state);
 };
 

@@ -67,7 +67,7 @@ static void step(void *state)
     torus_advance(torus);
 }
 
-static void measure(const void *state, double stats[MOST_STATS])
+static void measure(const void *state, double stats[MAX_PRINTED_STATS])
 {
     const struct sir *sir = state;
     stats[0] = (double)sir->infected;

@@ -12,17 +12,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAST_POPULATION = 4, MOST_POPULATION = 100000, MOST_FLAT_GENERATIONS = 4, LOGGED_GENERATIONS = 1000 };
+enum { LEAST_POPULATION = 4, MAX_POPULATION = 100000, MAX_FLAT_GENERATIONS = 4, LOGGED_GENERATIONS = 1000 };
 
 /* A wider distribution would only fold over itself. */
-#define MOST_DEVIATION 0.5
+#define MAX_DEVIATION 0.5
 /* The part of a real factor's range, at each end, in which the fold is a parabola. */
 #define BEND 0.05
 
 enum { POPULATION, SIGMA, TOLERANCE, RESTARTS, POPULATION_GROWTH };
 static const struct param settings[] = {
-    {"population", PARAM_INTEGER, 0, 0, MOST_POPULATION, "Samples in a generation, or 0 to suit the batches", NULL},
-    {"sigma", PARAM_REAL, 0.25, 1e-6, MOST_DEVIATION, "The first deviation, as a part of each range", NULL},
+    {"population", PARAM_INTEGER, 0, 0, MAX_POPULATION, "Samples in a generation, or 0 to suit the batches", NULL},
+    {"sigma", PARAM_REAL, 0.25, 1e-6, MAX_DEVIATION, "The first deviation, as a part of each range", NULL},
     {"tolerance", PARAM_REAL, 1e-8, 1e-13, 0.1, "The deviation at which a start has converged", NULL},
     {"restarts", PARAM_INTEGER, 1000, 0, MAX_EVALUATIONS, "The most starts after the first", NULL},
     {"population_growth", PARAM_REAL, 2, 1, 10, "What each restart multiplies the population by", NULL},
@@ -67,7 +67,7 @@ static int check(struct search_orders *orders, struct place place, struct error 
         return error_at(err, place, "the population of cma_es must be at least 4, or 0 to suit the batches");
     uint64_t standard = 4 + (uint64_t)(3 * natural_log(orders->space->factor_count));
     uint64_t filling = larger(round_up(standard, orders->batch_size), orders->lookahead * orders->batch_size);
-    *population = *population > 0 ? *population : (double)smaller(filling, MOST_POPULATION);
+    *population = *population > 0 ? *population : (double)smaller(filling, MAX_POPULATION);
     return 0;
 }
 
@@ -174,7 +174,7 @@ static void learn(struct cma *cma, const struct ranking *ranking)
     double least[MAX_COLUMNS], margin = -normal_quantile(0, 1, -40, 40, 0.25 / (cma->discrete + 1));
     for (int at = 0; at < cma->size; at++)
         least[at] = spacing_at(&cma->factors[at], strategy->mean[at]) / 2 / margin;
-    strategy_update(strategy, ranked, usable, least, MOST_DEVIATION);
+    strategy_update(strategy, ranked, usable, least, MAX_DEVIATION);
     for (int at = 0; at < cma->size; at++) {
         const struct factor *factor = &cma->factors[at];
         uint64_t count = factor_distinct(factor);
@@ -196,7 +196,7 @@ static bool is_spent(const struct cma *cma, double tolerance)
         longest = fmax(longest, strategy->axes.lengths[at]);
     }
     return (cma->discrete < cma->size && widest_real < tolerance) || shortest < 2e-8 * longest ||
-           cma->flat >= MOST_FLAT_GENERATIONS || cma->stagnant >= 20 + 30 * cma->size / strategy->population;
+           cma->flat >= MAX_FLAT_GENERATIONS || cma->stagnant >= 20 + 30 * cma->size / strategy->population;
 }
 
 static void log_generation(struct cma *cma, const struct history *history, double median)
@@ -238,7 +238,7 @@ static void end_generation(struct cma *cma, const struct history *history)
     /* A flat generation says nothing of direction, so the next looks further. */
     cma->flat = best == INFINITY || ranking[count - 1].cost - best <= 1e-13 * fabs(best) ? cma->flat + 1 : 0;
     if (cma->flat)
-        strategy->sigma = fmin(2 * strategy->sigma, MOST_DEVIATION);
+        strategy->sigma = fmin(2 * strategy->sigma, MAX_DEVIATION);
     else
         learn(cma, ranking);
     cma->stagnant = best < cma->best || median < cma->best_median ? 0 : cma->stagnant + 1;
@@ -260,7 +260,7 @@ static void tell(void *state, const struct history *history)
         return;
     strategy_destroy(cma->strategy);
     cma->strategy = NULL;
-    cma->population = fmin(cma->population * history->orders->settings[POPULATION_GROWTH], MOST_POPULATION);
+    cma->population = fmin(cma->population * history->orders->settings[POPULATION_GROWTH], MAX_POPULATION);
 }
 
 static int describe(const struct search_orders *orders, struct search_table *listed)
