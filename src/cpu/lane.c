@@ -1,7 +1,7 @@
 #include "cpu/lane.h"
 
 #include "base/number.h"
-#include "cpu/bundle.h"
+#include "cpu/handful.h"
 #include "cpu/tiling.h"
 #include "trace/trace.h"
 
@@ -19,7 +19,7 @@ struct lane {
     struct task task;
     _Alignas(LINE_BYTES) const struct lane_rules *rules;
     atomic_int *busy;
-    struct bundle bundle;
+    struct handful handful;
     struct course *course;
     int home; /* the worker whose memory the course is in */
     /* The run in progress, if there is one. */
@@ -34,10 +34,10 @@ struct lane {
 /* The flag goes up before the depot is asked, so stock that comes later is offered to this lane. */
 static bool take_run(struct lane *lane, double now, uint64_t *run)
 {
-    while (!bundle_next(&lane->bundle, run)) {
-        bool was_busy = lane->bundle.taken.count > 0;
+    while (!handful_next(&lane->handful, run)) {
+        bool was_busy = lane->handful.taken.count > 0;
         atomic_store(&lane->is_hungry, true);
-        bool is_busy = bundle_renew(&lane->bundle, now);
+        bool is_busy = handful_renew(&lane->handful, now);
         if (is_busy != was_busy) {
             atomic_fetch_add_explicit(lane->busy, is_busy ? 1 : -1, memory_order_relaxed);
             depot_occupy(lane->rules->depot, is_busy ? 1 : -1);
@@ -95,7 +95,7 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
 static void end_run(struct lane *lane, double now)
 {
     if (lane->reason != STOP_TIMEOUT || !depot_is_closed(lane->rules->depot))
-        bundle_finish(&lane->bundle, course_end(lane->course, lane->reason, now - lane->began));
+        handful_finish(&lane->handful, course_end(lane->course, lane->reason, now - lane->began));
     lane->has_run = false;
 }
 
@@ -177,7 +177,7 @@ static bool conduct(struct lane *lane)
 
 static enum task_status cut(struct lane *lane)
 {
-    bundle_hand_over(&lane->bundle, INFINITY);
+    handful_hand_over(&lane->handful, INFINITY);
     lane->tiles = lane->wanted_tiles;
     lane->tiling = tiling_cut(lane->rules->executor, lane->course, lane->tiles);
     depot_occupy(lane->rules->depot, lane->tiles - 1);
@@ -210,12 +210,12 @@ static enum task_status lane_resume(void *state, struct error *err)
         if (lane->reason != STOP_NONE)
             end_run(lane, now);
         if (trace_is_on) {
-            struct range runs = lane->bundle.taken;
+            struct range runs = lane->handful.taken;
             now = clock_seconds();
             trace_continue((struct trace_event){began, now, runs.first, (uint32_t)runs.count, TRACE_RUNS});
         }
     }
-    bundle_hand_over(&lane->bundle, now);
+    handful_hand_over(&lane->handful, now);
     return TASK_YIELDS;
 }
 
@@ -223,7 +223,7 @@ static void lane_release(void *state, enum task_end end)
 {
     (void)end;
     struct lane *lane = state;
-    bundle_hand_over(&lane->bundle, INFINITY);
+    handful_hand_over(&lane->handful, INFINITY);
     tiling_destroy(lane->tiling);
     course_destroy(lane->course);
 }
@@ -241,7 +241,7 @@ struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)
     struct lane *lane = alloc_lines(1, sizeof *lane);
     lane->rules = rules;
     lane->busy = busy;
-    bundle_init(&lane->bundle, rules->depot);
+    handful_init(&lane->handful, rules->depot);
     atomic_init(&lane->is_hungry, true);
     lane->task = task_create(rules->executor, &lane_type, lane);
     return lane;
@@ -250,7 +250,7 @@ struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)
 void lane_destroy(struct lane *lane)
 {
     if (lane)
-        bundle_free(&lane->bundle);
+        handful_free(&lane->handful);
     free(lane);
 }
 
@@ -262,5 +262,5 @@ void lane_offer(struct lane *lane)
 
 void lane_sweep(struct lane *lane, double now)
 {
-    bundle_hand_over(&lane->bundle, now);
+    handful_hand_over(&lane->handful, now);
 }

@@ -31,7 +31,7 @@ void lane_destroy(struct lane *lane);
 /* From any thread, after stocking the depot: wake the lane if it has no run. */
 void lane_offer(struct lane *lane);
 
-/* From any thread: if a long run is holding back the others of its bundle by `now`, put them in the depot. */
+/* From any thread: if a long run is holding back the others of its handful by `now`, put them in the depot. */
 void lane_sweep(struct lane *lane, double now);
 
 #endif

@@ -15,7 +15,7 @@ static const struct label {
     [TRACE_STEAL] = {"steal", "dispatch", "tasks", "from_worker"},
     [TRACE_PARKED] = {"parked", "idle", NULL, NULL},
     [TRACE_JOB] = {"job", "job", "node", "level"},
-    [TRACE_RUNS] = {"run", "job", "run", "bundled"},
+    [TRACE_RUNS] = {"run", "job", "run", "runs"},
     [TRACE_TILE] = {"tile", "job", "run", "tile"},
     [TRACE_TRACK] = {"track", "job", "runs", "track"},
     [TRACE_BEAT] = {"beat", "beat", NULL, NULL},

@@ -66,7 +66,7 @@ static void a_model_fails_its_own_run_and_no_other(void)
     end_team(&team);
 }
 
-/* Config 100 is one step of hours, among others that are bundled with it. */
+/* Config 100 is one step of hours, among others that are taken with it. */
 #define ONE_ENDLESS_STEP                                                         \
     "model='chain_load'\nrun={steps=1}\nset={cost_us=0}\n"                       \
     "[[block]]\nfactors=[{param='sigma', range={min=0, max=0.99, step=0.01}}]\n" \
