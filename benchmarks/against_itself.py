@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Drove against itself: a network at several sizes, a user's copy of a model, and one large run in tiles.
+"""Drove against itself: small grids and large networks, a user's copy of a model, and one large run in tiles.
 
 Each figure is a whole `drove run`, with stats on every tick. What is compared takes turns, so that a noisy machine
 slows both, and a ratio is the median over the rounds. compare.py has boids and ants at several sizes.
@@ -46,6 +46,7 @@ ANTS = Workload("ants", 2000, 200, 600, 6e7)
 VIRUS = Workload("virus_network", 10_000, 1000, 200, 2e8)
 GRAY_SCOTT = Workload("gray_scott", 0, 1024, 1000, 3e9)
 SIR = Workload("sir", 0, 1024, 200, 1.5e10)
+LIFE = Workload("game_of_life", 0, 1024, 200, 1.2e11)
 
 
 def compare(title: str, first: Callable[[], float], second: Callable[[], float], rounds: int) -> list[str]:
@@ -56,7 +57,16 @@ def compare(title: str, first: Callable[[], float], second: Callable[[], float],
 
 
 def by_size(drove: Path, rounds: int) -> list[list[str]]:
-    return [
+    grids = [
+        compare(
+            f"{work.model}, 64² over 1024²",
+            partial(replace(work, side=64).rate, drove),
+            partial(work.rate, drove),
+            rounds,
+        )
+        for work in (SIR, LIFE)
+    ]
+    return grids + [
         compare(
             f"{VIRUS.model}, {count:,} over 10,000",
             partial(VIRUS.at_equal_density(count).rate, drove),
@@ -97,7 +107,7 @@ def main() -> None:
     options = parser.parse_args()
     drove, rounds = options.drove, options.rounds
     headings = ["updates/s", "against", "ratio", "range"]
-    print_table([["At equal density", *headings], *by_size(drove, rounds)])
+    print_table([["By size", *headings], *by_size(drove, rounds)])
     print_table([["A user's copy over the built-in", *headings], *as_users_files(drove, rounds)])
     print_table([[f"{options.threads} threads over one", *headings], *in_tiles(drove, rounds, options.threads)])
 

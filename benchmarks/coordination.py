@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What coordination costs two real ranks: trivial runs a second, the MPI thread's CPU, and how long results wait."""
+"""What a job costs beside its runs: start-up alone, and on two ranks trivial runs, the MPI thread's CPU, and waits."""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-from timing import DEFAULT_DROVE, mpirun
+from timing import DEFAULT_DROVE, cost_of, mpirun, square
 
 TRIVIAL_RUNS = 4_000_000
 
@@ -30,6 +30,15 @@ def running(words: list[str]) -> Iterator[int]:
             yield job.pid
         finally:
             job.send_signal(signal.SIGUSR2)
+
+
+def print_start_up(drove: Path, out: Path) -> None:
+    """With the default back end, which asks OpenCL for its devices."""
+    seconds = []
+    for _ in range(21):
+        out.unlink(missing_ok=True)
+        seconds.append(cost_of([str(drove), "run", "sir", *square(64), "--steps", "100", "--out", str(out)]).seconds)
+    print(f"one small run without mpirun: {statistics.median(seconds):.2f} s, and {max(seconds):.2f} s at worst")
 
 
 def print_throughput(drove: Path, out: Path) -> None:
@@ -77,6 +86,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.h5")
+        print_start_up(options.drove, out)
         print_throughput(options.drove, out)
         print_cpu(options.drove, out)
         for policy in ["async", "cadence", "sync"]:
