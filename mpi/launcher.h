@@ -13,7 +13,7 @@ int launcher_size(void);
 /* Whether this is one of several tasks that srun started with no --mpi, which few MPI libraries can join. */
 bool launcher_is_plain_srun(void);
 
-/* Set the environment for MPI and the libraries beside it. What the user has set is left alone.
+/* Set the environment for MPI and the libraries beside it. Their settings are left alone if the user has made them.
  * Call before any thread starts. */
 void launcher_prepare(void);
 

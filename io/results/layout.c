@@ -276,6 +276,9 @@ static void add_provenance(struct layout *layout)
         add_text_rows(layout, job_facts[fact].path, job, job_facts[fact].width);
 }
 
+/* For what later releases add beside the names of a model. */
+#define KEPT_PREFIX "drove_"
+
 static int check_names(const struct layout *layout, struct error *err)
 {
     static const char *const reserved[] = {"tick",        "run",    "summary",  "execution", "provenance",
@@ -288,10 +291,11 @@ static int check_names(const struct layout *layout, struct error *err)
         for (const struct field *field = layout->first; field; field = field->next)
             uses += strcmp(field->path, name) == 0;
         if (uses > 1 || strchr(name, '/') || names_find(NAMES_OF(reserved), name) >= 0 ||
-            (at < schema->param_count && strcmp(name, "done") == 0))
+            (at < schema->param_count && strcmp(name, "done") == 0) ||
+            strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0)
             return error_at(err, NOWHERE,
-                            "the model %s cannot use the name '%s': it holds a / or is taken in results "
-                            "files",
+                            "the model %s cannot use the name '%s': it holds a /, begins with " KEPT_PREFIX
+                            " or is taken in results files",
                             schema->name, name);
     }
     return 0;

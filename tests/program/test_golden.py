@@ -112,6 +112,22 @@ def test_every_built_in_model_has_a_study():
     assert {model["name"] for model in json.loads(drove("models --json", program=DROVE).stdout)} == set(MODELS)
 
 
+def declarations(model):
+    """Later releases may add to these."""
+    params = [
+        " ".join(str(param.get(key)) for key in ["id", "type", "default", "choices"]) for param in model["params"]
+    ]
+    return params + [f"{sort} {each['name']}" for sort in ["stats", "actions", "inputs"] for each in model[sort]]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_built_in_model_keeps_its_names_and_defaults(name):
+    released = dict(map(json.loads, (RELEASED / "declared.jsonl").read_text().splitlines()))
+    declared = declarations(json.loads(drove(f"models {name} --json", program=DROVE).stdout))
+    assert name in released, f"add to declared.jsonl:\n{json.dumps([name, declared])}"
+    assert [each for each in declared if each in released[name]] == released[name]
+
+
 @pytest.mark.parametrize(("table", "names"), [("[[block]]\ndesign", DESIGNS), ("[search]\nalgorithm", METHODS)])
 def test_every_design_and_method_has_a_study(table, names):
     Path("spec.toml").write_text(f'model = "sir"\n{table} = "?"\n')

@@ -3,8 +3,8 @@
 The unfinished ones were left by SIGKILL at a write. A new format adds a folder with the same files, and keeps the old.
 """
 
-import lzma
 import shutil
+import subprocess
 from pathlib import Path
 
 import h5py
@@ -13,21 +13,42 @@ import pytest
 from harness import FULL, ROOT, drove, export, read, run, show
 
 FORMATS = sorted((ROOT / "tests/released").glob("format*"))
+# After the first four, each has a user's model to compile.
+HELD = ["pattern", "flock", "command", "every_factor", "herd", "moss", "gossip", "rivals"]
+HELD += [f"new_{kind}" for kind in ["automaton", "grid", "agents", "network", "serial"]]
+UNFINISHED = [("half_finished", "sweep", 8), ("half_searched", "search", 39), ("half_adapted", "adaptive", 12)]
 
 
 @pytest.fixture(autouse=True, params=FORMATS, ids=lambda folder: folder.name)
 def _released(request, _in_empty_folder):
     shutil.copytree(request.param, ".", dirs_exist_ok=True)
-    for packed in Path().glob("*.xz"):
-        Path(packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
+    subprocess.run(["tar", "-xf", "results.tar.xz", "--no-same-owner"], check=True)
 
 
-def assert_holds(results, released):
-    """A later release may add datasets, but keeps each of these."""
-    for name, values in released.items():
+def shape_of(path):
+    """Each object's type, axes and attributes, but for those that are only for display."""
+
+    def add(name, item):
+        if isinstance(item, h5py.Dataset):
+            found[name] = item.dtype.str, [scale.name for axis in item.dims for scale in axis.values()]
+        for key in set(item.attrs) - {"description", "featured", "DIMENSION_LIST", "REFERENCE_LIST"}:
+            found[name, key] = np.asarray(item.attrs[key]).tolist()
+
+    found = {}
+    with h5py.File(path) as file:
+        add("/", file)
+        file.visititems(add)
+    return found
+
+
+def assert_holds(path, released_path):
+    """A later release may add datasets and attributes, but keeps each of these."""
+    results, shape, released_shape = read(path), shape_of(path), shape_of(released_path)
+    for name, values in read(released_path).items():
         if not name.startswith(("execution/", "provenance/")):
             np.testing.assert_array_equal(results[name], values, err_msg=name)
-    assert set(released) <= set(results)
+    assert {key: shape.get(key) for key in released_shape} == released_shape
+    drove(f"diff {released_path} {path}")
 
 
 def test_the_format_of_today_has_its_files():
@@ -37,7 +58,20 @@ def test_the_format_of_today_has_its_files():
 
 
 def test_its_spec_makes_a_finished_file_again():
-    assert_holds(run("sweep.toml"), read("finished.h5"))
+    run("sweep.toml")
+    assert_holds("out.h5", "finished.h5")
+
+
+@pytest.mark.parametrize("name", HELD if FULL else HELD[:5])
+def test_the_spec_model_and_inputs_that_a_file_holds_make_it_again(name):
+    drove(f"show {name}.h5 --unpack again")
+    run("again/spec.toml --backend cpu")
+    assert_holds("out.h5", f"{name}.h5")
+
+
+def test_a_shard_merges_with_one_of_today():
+    drove("run sweep.toml --shard 1/2 --out shard_1.h5")
+    drove("merge shard_0.h5 shard_1.h5 --out out.h5")
     drove("diff finished.h5 out.h5")
 
 
@@ -71,15 +105,15 @@ def test_a_finished_file_takes_more_replicates():
     drove("diff finished.h5 out.h5")
 
 
-@pytest.mark.parametrize(("name", "spec", "done"), [("half_finished", "sweep", 12), ("half_searched", "search", 58)])
-@pytest.mark.parametrize("ranks", [0, 2])
+@pytest.mark.parametrize(("name", "spec", "done"), UNFINISHED)
+@pytest.mark.parametrize("ranks", [0, 2] if FULL else [2])
 def test_an_unfinished_file_resumes_without_doing_a_run_twice(name, spec, done, ranks):
     released = read(f"{name}.h5")
     kept = released["status"] == 1
-    assert show(f"{name}.h5")["done"] == kept.sum() == done
+    assert len([row for row in export(f"{name}.h5") if row["status"] == "ok"]) == kept.sum() == done
     drove(f"run {spec}.toml --out {name}.h5 --resume", ranks=ranks)
     resumed = read(f"{name}.h5")
-    assert (resumed["status"] == 1).all()
+    assert set(resumed["status"].flat) - {6} == {1}
     assert (resumed["execution/wall_ms"][kept] == released["execution/wall_ms"][kept]).all()
-    assert set(released) <= set(run(f"{spec}.toml"))
-    drove(f"diff {name}.h5 out.h5")
+    run(f"{spec}.toml")
+    assert_holds("out.h5", f"{name}.h5")

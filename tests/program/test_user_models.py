@@ -130,6 +130,7 @@ def test_without_a_compiler_the_message_offers_a_bundle(unruly):
         ("#include <stdio.h>", '#include "helper.h"', "helper.h"),
         ('"Sum"', '"a:b"', "cannot call a stat 'a:b'"),
         ('"Sum"', '"status"', "cannot use the name 'status'"),
+        ('"Sum"', '"drove_sum"', "cannot use the name 'drove_sum'"),
         ("fault, 0,", "fault, 8,", "range that holds its default"),
     ],
 )
