@@ -191,7 +191,8 @@ def test_paths_may_be_awkward():
 def test_models_describes_each_model():
     listed = json.loads(drove("models --json", program=DROVE).stdout)
     assert sorted(model["name"] for model in listed) == sorted(path.stem for path in ROOT.glob("kernels/models/*.c"))
-    defaults = {param["id"]: param["default"] for param in listed[0]["params"]}
+    (sir,) = (model for model in listed if model["name"] == "sir")
+    defaults = {param["id"]: param["default"] for param in sir["params"]}
     assert defaults == {
         "grid_width": 1024,
         "grid_height": 1024,
