@@ -15,7 +15,8 @@ struct sheet_orders {
 };
 
 /* A value of the one field for each cell, row y = 0 first. An int or byte field may also be given as a picture,
- * as in io/inputs/raster.h. That alone can set input->raster.is_pattern, and a pattern with no live cell has no rows. */
+ * as in io/inputs/raster.h. That alone can set input->raster.is_pattern, and a pattern with no live cell has no
+ * rows. */
 int sheet_read_raster(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* The same table as an automaton's states, from 0 to below `states`. This one fills input->raster. */

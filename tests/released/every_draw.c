@@ -2,11 +2,19 @@
 #define ABOUT "Every draw and function"
 
 #define PARAMS REAL(scale, 1, 0, 1e6, "Of the arguments")
-#define STATS                                                                                            \
-    STAT(uniform, "uniform", "")                                                                         \
-    STAT(integer, "integer", "") STAT(bernoulli, "bernoulli", "") STAT(normal, "normal", "")             \
-        STAT(exponential, "exponential", "") STAT(poisson, "poisson", "") STAT(binomial, "binomial", "") \
-            STAT(exp, "exp", "") STAT(log, "log", "") STAT(pow, "pow", "") STAT(sin, "sin", "") STAT(cos, "cos", "")
+#define STATS                            \
+    STAT(uniform, "uniform", "")         \
+    STAT(integer, "integer", "")         \
+    STAT(bernoulli, "bernoulli", "")     \
+    STAT(normal, "normal", "")           \
+    STAT(exponential, "exponential", "") \
+    STAT(poisson, "poisson", "")         \
+    STAT(binomial, "binomial", "")       \
+    STAT(exp, "exp", "")                 \
+    STAT(log, "log", "")                 \
+    STAT(pow, "pow", "")                 \
+    STAT(sin, "sin", "")                 \
+    STAT(cos, "cos", "")
 #define ACTIONS ACTION(again, "Draw from an action's stream")
 
 #include "drove/serial.h"
