@@ -111,8 +111,9 @@ INLINE void lattice_step(struct lattice *lattice, const struct move_outline *out
     struct lattice_shape shape = lattice->shape;
     struct draws draws;
     uint32_t counting = table->counting;
+    const bool has_draws = outline_draws(outline);
     /* A cell moves in only one half of a two-colour tick, so both halves can read the same draws. */
-    if (outline_draws(outline))
+    if (has_draws)
         draws_begin(&draws, lattice, lattice->back, table, tick, STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
         struct row_counter counters[COUNTED_STATES] = {0};
@@ -128,7 +129,7 @@ INLINE void lattice_step(struct lattice *lattice, const struct move_outline *out
             struct count counts[COUNTED_STATES];
             row_load(&passage.now, x, in);
             /* Without draws the whole step is so short that asking would cost more than it saves. */
-            if (!outline_draws(outline) || states_need_count(in, counting)) {
+            if (!has_draws || states_need_count(in, counting)) {
                 UNROLL
                 for (int which = 0; which < COUNTED_STATES; which++) {
                     if (has_skipped)
@@ -144,7 +145,7 @@ INLINE void lattice_step(struct lattice *lattice, const struct move_outline *out
             }
         }
     }
-    if (outline_draws(outline))
+    if (has_draws)
         draws_end(&draws);
     lattice_turn_over(lattice);
     rows_close(lattice);

@@ -13,9 +13,9 @@ INLINE uint32_t tally_plane(const struct lattice *lattice, uint32_t plane)
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++, row += shape.stride) {
         size_t x = 0;
         /* Adding three vectors bit by bit leaves two to count. */
-        for (; x + 3 * LANES <= last_x; x += 3 * LANES) {
-            struct subtotal sum =
-                subtotal_of_three(word_load(row + x), word_load(row + x + LANES), word_load(row + x + 2 * LANES));
+        for (; x + (size_t)3 * LANES <= last_x; x += (size_t)3 * LANES) {
+            const uint32_t *middle = row + x + LANES;
+            struct subtotal sum = subtotal_of_three(word_load(row + x), word_load(middle), word_load(middle + LANES));
             Word twos = word_byte_sums(sum.twos);
             total += word_fold_bytes(word_byte_sums(sum.ones) + twos + twos);
         }
