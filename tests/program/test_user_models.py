@@ -252,12 +252,12 @@ def test_check_reports_what_a_device_cannot_compile():
     source = (
         Path("mine.c")
         .read_text()
-        .replace("stats->telling = ", "double read_only = 0;\n    stats->telling = read_only + ")
+        .replace("stats->telling = ", "double (*raise)(double, double) = power;\n    stats->telling = raise(0, 1) + ")
     )
     Path("mine.c").write_text(source)
     done = drove("model check mine.c", code=3)
     assert "the file is not OpenCL C" in done.stdout
-    assert f"mine.c:{source[: source.index('double read_only')].count(chr(10)) + 1}:" in done.stderr
+    assert f"mine.c:{source[: source.index('(*raise)')].count(chr(10)) + 1}:" in done.stderr
 
 
 @pytest.mark.parametrize(
