@@ -19,4 +19,9 @@ target_link_libraries(drove_toml PUBLIC drove_core PRIVATE tomlplusplus::tomlplu
 drove_sources(results results)
 add_library(drove_results STATIC ${results} results/numerals.cpp)
 target_include_directories(drove_results SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
+# A deprecated call does not compile. H5version.h comes first, or it would take the older API that a library may have as
+# its default, such as Debian's, and refuse the definition.
+target_compile_definitions(drove_results PRIVATE H5_NO_DEPRECATED_SYMBOLS)
+target_compile_options(drove_results PRIVATE
+  "$<$<COMPILE_LANGUAGE:C>:SHELL:-include H5version.h;-Werror=implicit-function-declaration>")
 target_link_libraries(drove_results PUBLIC drove_core PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} MPI::MPI_C)

@@ -54,6 +54,15 @@ void h5_describe(struct error *err, const char *verb, const char *file)
     error_describe(err, NOWHERE, "cannot %s %s: %s", verb, file, *latest_cause ? latest_cause : "unknown cause");
 }
 
+bool h5_is_file(const char *path)
+{
+#if H5_VERSION_GE(1, 12, 0)
+    return H5Fis_accessible(path, H5P_DEFAULT) > 0;
+#else
+    return H5Fis_hdf5(path) > 0;
+#endif
+}
+
 void h5_release(hid_t id)
 {
     if (id > 0)

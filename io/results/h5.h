@@ -13,6 +13,9 @@
 #define h5_failure(err, verb, file) (h5_describe(err, verb, file), EXIT_MACHINE)
 void h5_describe(struct error *err, const char *verb, const char *file);
 
+/* Whether it is in HDF5's format. */
+bool h5_is_file(const char *path);
+
 /* Close any kind of id, or nothing if it is invalid. */
 void h5_release(hid_t id);
 

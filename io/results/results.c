@@ -150,7 +150,7 @@ int results_open(const char *path, struct results **out, struct error *err)
     struct stat facts;
     if (stat(path, &facts) || access(path, R_OK))
         return error_at(err, NOWHERE, "cannot read %s: %s", path, strerror(errno));
-    if (!S_ISREG(facts.st_mode) || H5Fis_hdf5(path) <= 0)
+    if (!S_ISREG(facts.st_mode) || !h5_is_file(path))
         return error_at(err, NOWHERE, "%s is not a results file: it is not in HDF5's format", path);
     /* Reading ahead could pair a new status with old data. */
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
