@@ -12,11 +12,9 @@
  */
 enum { LEAST_RUNS_TO_SUMMARISE = 1 << 18 };
 
-/* MPI and HDF5 may leave the others waiting if one rank alone cannot open the file, so each tries by itself first. */
 int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err)
 {
-    int rc = cohort_agree(cohort, results_reach(path, out, err), err);
-    return rc ? rc : cohort_agree(cohort, results_share(*out, err), err);
+    return cohort_agree(cohort, results_open_for_job(path, cohort->size, out, err), err);
 }
 
 static int by_run(const void *a, const void *b)
@@ -36,11 +34,9 @@ static struct outcome **in_order(const struct outcome_list *finished, int rank)
     return outcomes;
 }
 
-/* A write may have failed on one rank only, and flushing without it would hang. */
 int commit_flush(const struct cohort *cohort, struct results *results, int rc, struct error *err)
 {
-    rc = cohort_agree(cohort, rc, err);
-    return rc ? rc : cohort_agree(cohort, results_flush(results, err), err);
+    return cohort_agree(cohort, rc ? rc : results_flush(results, err), err);
 }
 
 /* Collective, even where `rc` says that this rank has already failed. */
@@ -110,9 +106,7 @@ int commit_reopening(const struct cohort *cohort, struct results *results, const
     int rc = commit_flush(cohort, results, writes ? results_mark_summary(results, false, err) : 0, err);
     rc = rc ? rc
             : commit_flush(cohort, results, writes ? results_set_status(results, runs, STATUS_PENDING, err) : 0, err);
-    rc = rc ? rc : commit_flush(cohort, results, writes ? results_forget_runs(results, runs, err) : 0, err);
-    /* The second half of sync, barrier, sync: other ranks are about to write where rank 0 just has. */
-    return rc ? rc : commit_flush(cohort, results, 0, err);
+    return rc ? rc : commit_flush(cohort, results, writes ? results_forget_runs(results, runs, err) : 0, err);
 }
 
 int commit_summary(const struct cohort *cohort, struct results *results, struct error *err)
@@ -122,8 +116,7 @@ int commit_summary(const struct cohort *cohort, struct results *results, struct 
         larger((results->configs - 1) / (uint64_t)cohort->size + 1, LEAST_RUNS_TO_SUMMARISE / results->replicates);
     uint64_t first = smaller(each * (uint64_t)cohort->rank, results->configs);
     struct range configs = {first, smaller(each, results->configs - first)};
-    /* MPI promises to show one rank another's writes only after sync, barrier, sync. The last commit did the first two.
-     */
+    /* A network file system may keep rank 0's latest statuses from other nodes until they are flushed. */
     int rc = commit_flush(cohort, results, 0, err);
     if (rc == 0) {
         rc = results_write_summary(results, configs, err);

@@ -15,7 +15,7 @@ int commit_open(const struct cohort *cohort, const char *path, struct results **
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
                 const struct outcome_list *finished, struct text *stretches, struct error *err);
 
-/* Make what has been written durable, unless `rc` says that some rank has failed. */
+/* Make what has been written durable. Fails if `rc` says that some rank already has. */
 int commit_flush(const struct cohort *cohort, struct results *results, int rc, struct error *err);
 
 /* Make rank 0's `runs` pending again. */

@@ -53,10 +53,6 @@ bool launcher_is_plain_srun(void)
 
 void launcher_prepare(void)
 {
-    /* Prefer ROMIO. A kill while OMPIO opens a file can leave a semaphore that hangs every later open of that name;
-     * where it is all there is, its other way of sharing file pointers leaves only a stray file. */
-    setenv("OMPI_MCA_io_ompio_priority", "1", 0);
-    setenv("OMPI_MCA_sharedfp", "^sm", 0);
     /* These plug-ins load every GPU driver just to list devices. Any list makes hwloc ignore a machine that is given to
      * it. */
     if (!getenv("HWLOC_XMLFILE") && !getenv("HWLOC_SYNTHETIC"))

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "io/results/h5.h"
 #include "io/results/numerals.h"
+#include "io/results/raw.h"
 #include "plan/value.h"
 
 #include <hdf5_hl.h>
@@ -57,12 +58,16 @@ static bool transfer(const struct array *array, uint64_t first, uint64_t count, 
 int array_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to,
                struct error *err)
 {
+    if (array->raw)
+        return raw_read(array, first, count, as, to, err);
     return transfer(array, first, count, as, to, NULL) ? 0 : h5_failure(err, "read", array->file);
 }
 
 int array_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,
                 struct error *err)
 {
+    if (array->raw)
+        return raw_write(array, first, count, as, from, err);
     return transfer(array, first, count, as, NULL, from) ? 0 : h5_failure(err, "write", array->file);
 }
 
@@ -106,8 +111,9 @@ union cell array_at(struct array *array, uint64_t index)
         if (!array->chunk)
             array->chunk = alloc_zeroed(smaller(ARRAY_CHUNK, array->cells), sizeof *array->chunk);
         array->chunk_first = first;
+        struct error unused;
         array->unreadable =
-            !transfer(array, first, smaller(ARRAY_CHUNK, array->cells - first), as, (char *)array->chunk, NULL);
+            array_read(array, first, smaller(ARRAY_CHUNK, array->cells - first), as, array->chunk, &unused) != 0;
     }
     return array->unreadable ? (union cell){0} : array->chunk[index - first];
 }

@@ -24,6 +24,8 @@ union cell {
     uint64_t bits;
 };
 
+struct raw_file;
+
 struct array {
     int64_t id;              /* HDF5's */
     const char *file;        /* for messages */
@@ -36,6 +38,10 @@ struct array {
     bool is_in_place; /* with its cells at fixed offsets, which a compressed copy's are not */
     uint64_t lengths[MAX_AXES], cells;
     struct array *next; /* in order of creation */
+    uint64_t offset;    /* of its first cell in the file, if it is in place */
+    /* In a job, which has no `id` and goes to the bytes itself. Otherwise NULL and 0. */
+    const struct raw_file *raw;
+    int64_t stored_type; /* HDF5's */
     /* For array_at(). */
     union cell *chunk;
     uint64_t chunk_first;
@@ -47,7 +53,7 @@ size_t cell_size(enum cell_type type);
 /* Whether `axis` is the scale of its one axis. */
 bool array_lies_along(const struct array *array, const struct array *axis);
 
-/* Each contiguous piece is its own independent transfer, which touches no other bytes of the file. */
+/* In a job these touch no other bytes of the file, so ranks may write side by side. */
 int array_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to,
                struct error *err);
 int array_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,

@@ -136,6 +136,11 @@ static long kind_of_disk(const char *path)
     return statfs(folder_of(path, folder), &disk) ? 0 : (long)disk.f_type;
 }
 
+bool disk_is_nfs(const char *path)
+{
+    return kind_of_disk(path) == NFS_SUPER_MAGIC;
+}
+
 bool disk_is_remote(const char *path)
 {
     enum { LUSTRE = 0x0BD00BD0, GPFS = 0x47504653 };
@@ -145,7 +150,7 @@ bool disk_is_remote(const char *path)
 
 void disk_check_coherent(const char *path, struct text *warnings)
 {
-    if (kind_of_disk(path) == NFS_SUPER_MAGIC)
+    if (disk_is_nfs(path))
         text_printf(warnings,
                     "%s is on NFS, where one node's cache can undo another's writes; use a parallel file system, or "
                     "a --shard on each node\n",

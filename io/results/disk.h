@@ -29,6 +29,8 @@ int disk_check_shared(const char *path, uint64_t token, struct text *warnings, s
 /* For writing, though another node may only just have named it. */
 int disk_open(const char *path, int *descriptor, struct error *err);
 
+bool disk_is_nfs(const char *path);
+
 /* Whether it is on NFS, Lustre or GPFS. */
 bool disk_is_remote(const char *path);
 

@@ -3,7 +3,6 @@
 #include "io/results/results.h"
 #include "plan/value.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,12 +26,7 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *un
 /* The next HDF5 call clears the stack, even a close, so the cause is kept as each failure happens. */
 static herr_t on_failure(hid_t stack, void *unused)
 {
-    int cause = errno;
-    herr_t walked = H5Ewalk2(stack, H5E_WALK_UPWARD, keep_innermost, unused);
-    /* MPI calls all of these "input/output error". None is ever left in errno by accident. */
-    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EROFS || cause == ESTALE)
-        snprintf(latest_cause, sizeof latest_cause, "%s", strerror(cause));
-    return walked;
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, keep_innermost, unused);
 }
 
 /* HDF5 then keeps its failures to itself, for h5_failure() to explain. */
@@ -40,9 +34,6 @@ void results_start_library(void)
 {
     /* Drove has its own lock, and HDF5's fails on file systems that have none. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    /* Where MPICH says that writes need a sync to be seen, as on NFS, HDF5 1.14 refuses independent ones. Commits do
-     * that syncing. */
-    setenv("HDF5_DO_MPI_FILE_SYNC", "FALSE", 1);
     /* HDF5 would try again to close a file that it could not write, and crash: at exit, and also inside
      * MPI_Finalize() if it had started after MPI. */
     H5dont_atexit();

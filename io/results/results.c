@@ -54,7 +54,8 @@ static void add_array(const struct walk *walk, hid_t dataset, const char *name)
     for (int axis = 0; axis < axes; axis++)
         array->cells *= array->lengths[axis] = lengths[axis];
     array->has_scales = H5Aexists(dataset, "DIMENSION_LIST") > 0;
-    array->is_in_place = H5Dget_offset(dataset) != HADDR_UNDEF;
+    array->offset = H5Dget_offset(dataset);
+    array->is_in_place = array->offset != HADDR_UNDEF;
     if (walk->with_labels) {
         array->is_scale = H5DSis_scale(dataset) > 0;
         array->labels = h5_get_text(dataset, LABELS_ATTRIBUTE, &results->arena);
@@ -140,7 +141,7 @@ static struct results *begin_opening(const char *path)
 {
     struct results *results = alloc_zeroed(1, sizeof *results);
     results->path = arena_printf(&results->arena, "%s", path);
-    results->descriptor = -1;
+    results->raw.descriptor = -1;
     return results;
 }
 
@@ -184,44 +185,39 @@ int results_close_draft(struct results *results, int rc, struct error *err)
     return rc;
 }
 
-int results_reach(const char *path, struct results **out, struct error *err)
+/* HDF5 then holds no cache that another rank's write could make stale, and no lock. */
+static void switch_to_raw(struct results *results)
+{
+    for (struct array *array = results->first; array; array = array->next) {
+        array->raw = &results->raw;
+        array->stored_type = H5Tcopy(array->id);
+        h5_release(array->id);
+        array->id = H5I_INVALID_HID;
+    }
+    H5Fclose(results->file);
+    results->file = 0;
+}
+
+int results_open_for_job(const char *path, int ranks, struct results **out, struct error *err)
 {
     struct results *results = *out = begin_opening(path);
-    int rc = disk_open(path, &results->descriptor, err);
+    int rc = disk_open(path, &results->raw.descriptor, err);
+    if (rc)
+        return rc;
+    results->raw.locks_ranges = ranks > 1 && disk_is_nfs(path);
     results->is_remote = disk_is_remote(path);
-    return rc;
-}
-
-/* ROMIO takes whatever precedes a colon for the name of a file system, so such a path is reached by descriptor. */
-static const char *name_for_mpi(struct results *results)
-{
-    return strchr(results->path, ':') ? arena_printf(&results->arena, "/proc/self/fd/%d", results->descriptor)
-                                      : results->path;
-}
-
-int results_share(struct results *results, struct error *err)
-{
-    /* ROMIO's data sieving would read and write back bytes that belong to other ranks. */
-    MPI_Info hints;
-    MPI_Info_create(&hints);
-    MPI_Info_set(hints, "romio_ds_write", "disable");
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fapl_mpio(access, MPI_COMM_WORLD, hints);
-    results->file = H5Fopen(name_for_mpi(results), H5F_ACC_RDWR, access);
-    h5_release(access);
-    MPI_Info_free(&hints);
+    results->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (results->file < 0)
-        return h5_failure(err, "open", results->path);
-    return survey(results, false, err) ? EXIT_MACHINE : 0;
+        return h5_failure(err, "open", path);
+    if (survey(results, false, err))
+        return EXIT_MACHINE;
+    switch_to_raw(results);
+    return 0;
 }
 
-/* MPICH's MPI_File_sync() does nothing after the writes of its drivers for NFS and Lustre, which do not mark the file
- * as changed. On GPFS it syncs one rank. */
 int results_flush(struct results *results, struct error *err)
 {
-    if (H5Fflush(results->file, H5F_SCOPE_LOCAL) < 0)
-        return h5_failure(err, "write", results->path);
-    if (results->is_remote && fsync(results->descriptor))
+    if (fsync(results->raw.descriptor))
         return error_of_machine(err, "cannot write %s: %s", results->path, strerror(errno));
     return 0;
 }
@@ -229,8 +225,8 @@ int results_flush(struct results *results, struct error *err)
 /* A cluster's file systems write behind by themselves. A failure here shows at the flush. */
 void results_write_behind(struct results *results)
 {
-    if (results->descriptor >= 0 && !results->is_remote)
-        sync_file_range(results->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (results->raw.descriptor >= 0 && !results->is_remote)
+        sync_file_range(results->raw.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void results_close(struct results *results)
@@ -239,12 +235,13 @@ void results_close(struct results *results)
         return;
     for (struct array *array = results->first; array; array = array->next) {
         h5_release(array->id);
+        h5_release(array->stored_type);
         free(array->chunk);
     }
     if (results->file > 0)
         H5Fclose(results->file);
-    if (results->descriptor >= 0)
-        close(results->descriptor);
+    if (results->raw.descriptor >= 0)
+        close(results->raw.descriptor);
     arena_free(&results->arena);
     free(results);
 }

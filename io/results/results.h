@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "io/results/array.h"
+#include "io/results/raw.h"
 #include "plan/shard.h"
 #include "run/outcome.h"
 
@@ -11,9 +12,9 @@ struct results {
     struct arena arena;
     const char *path, *model;
     const char *featured; /* reducers worth showing first, separated by | */
-    int64_t file;         /* HDF5's */
+    int64_t file;         /* HDF5's, which a job has closed */
     int format;
-    int descriptor; /* beside MPI's, or -1 */
+    struct raw_file raw; /* a job's */
     bool is_remote;
     struct array *first, *last, *status;
     size_t array_count;
@@ -28,10 +29,10 @@ void results_start_library(void);
  * Close `*out` whether or not opening fails. */
 int results_open(const char *path, struct results **out, struct error *err);
 
-/* For writing, in two steps. Each rank reaches the file by itself, and closes `*out` whether or not that fails. Once
- * all have, they share it through MPI. That is collective, as results_flush() and results_close() then are. */
-int results_reach(const char *path, struct results **out, struct error *err);
-int results_share(struct results *results, struct error *err);
+/* For one of a job's `ranks`, to read and write numbers and characters. None of these is collective.
+ * Close `*out` whether or not opening fails. */
+int results_open_for_job(const char *path, int ranks, struct results **out, struct error *err);
+/* Make this rank's writes durable. */
 int results_flush(struct results *results, struct error *err);
 /* Have the disk start on what has been written, so that it works while more is. Promises nothing. */
 void results_write_behind(struct results *results);

@@ -1,6 +1,7 @@
 """What a cluster's file systems and launchers do that this machine's do not; see faulty_mounts.c."""
 
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -46,25 +47,37 @@ def test_a_second_job_is_kept_out_where_flock_is_local_to_a_node():
     [
         ("local_locks", "locks do not reach other nodes"),
         ("no_locks no_fallocate plain_rename", "has no locks"),
-        ("nfs no_fallocate plain_rename", None),
+        ("nfs stale_cache no_fallocate plain_rename", None),
     ],
 )
 def test_a_job_does_without_what_its_file_system_lacks(habits, warning):
     run(STUDY, out="reference.h5")
-    # HDF5 1.14 takes this variable as it does MPICH's word on NFS, and would refuse every write.
-    said = warnings(execute([*MPIRUN, "-np", "3", *mounted(habits, HDF5_DO_MPI_FILE_SYNC="TRUE")]))
+    said = warnings(execute([*MPIRUN, "-np", "3", *mounted(habits)]))
     assert [warning in line for line in said] == ([True] if warning else [])
     drove("diff reference.h5 out.h5")
 
 
-def test_a_remote_file_is_synced_by_drove_as_well_as_by_mpi():
-    def syncs(habits):
-        libraries = ":".join(preload(name)["LD_PRELOAD"] for name in ["faulty_mounts", "faulty_writes"])
-        env = {"LD_PRELOAD": libraries, "MOUNT": habits, "FAULT_KIND": "tell"}
-        told = drove("run probe --steps 1 --backend cpu --out out.h5 --overwrite", env=env).stdout
-        return told.split().count("sync") - 1  # that of the file's creation
+def test_on_nfs_only_a_job_of_several_ranks_needs_locks():
+    job = mounted("nfs no_locks")
+    assert "out.h5: Function not implemented" in errors(execute(each_rank(job, job), code=1))[0]
+    assert show("out.h5")["done"] == 0
+    execute(job)
+    assert show("out.h5")["finished"]
 
-    assert syncs("nfs") == 2 * syncs("") > 0
+
+def test_on_nfs_each_write_is_synced_since_unlocking_would_hide_its_failure():
+    libraries = ":".join(preload(name)["LD_PRELOAD"] for name in ["faulty_mounts", "faulty_writes"])
+    job = mounted("nfs", LD_PRELOAD=libraries, FAULT_KIND="tell")
+    calls = execute(each_rank(job, mounted("nfs"))).stdout.split("sync", 1)[1].split()
+    assert {after for call, after in pairwise(calls) if call != "sync"} == {"sync"}
+
+
+@pytest.mark.parametrize("io", ["^romio321,romio341", "^romio321,romio341,ompio"], ids=["no_romio", "no_mpi_io"])
+def test_a_job_needs_neither_romio_nor_ompio(io):
+    run(STUDY, out="reference.h5")
+    drove(JOB, ranks=2, env={"OMPI_MCA_io": io})
+    drove("diff reference.h5 out.h5")
+    assert files_here() == ["out.h5", "reference.h5"]
 
 
 def test_space_that_cannot_be_reserved_is_not_written_instead():
@@ -81,9 +94,8 @@ def test_a_quota_that_only_reserving_shows_leaves_no_file():
     assert files_here() == []
 
 
-@pytest.mark.parametrize("io", ["^ompio", "ompio"])
-def test_a_node_that_cannot_open_the_file_ends_the_job_with_one_message(io):
-    job = each_rank(mounted("", OMPI_MCA_io=io), mounted("read_only", OMPI_MCA_io=io))
+def test_a_node_that_cannot_open_the_file_ends_the_job_with_one_message():
+    job = each_rank(mounted(""), mounted("read_only"))
     assert errors(execute(job, code=1)) == ["drove: error: on rank 1: cannot write out.h5: Read-only file system"]
 
 

@@ -94,8 +94,30 @@ def test_data_is_synced_before_it_is_marked_done():
     order = "".join("s" if call == "sync" else "m" if int(call) in marks else "w" for call in told)
     creation, commits = order.split("s", 1)
     assert "m" in creation
-    # Commits, the last one's ledger, and the summary. Closing writes the superblock again, unchanged.
-    assert re.fullmatch(r"(w+s+m+s+){3,}w+s+w+s+m+s+w?", commits), commits
+    # Commits, the last one's ledger, and the summary.
+    assert re.fullmatch(r"(w+sm+s){3,}w+sw+sms", commits), commits
+
+
+def test_a_write_that_is_taken_in_part_is_finished():
+    run(STUDY, out="reference.h5")
+    execute(each_rank(spoiled("short", 1), spoiled("short", 1)))
+    drove("diff reference.h5 out.h5")
+
+
+def test_a_read_that_fails_is_an_error_and_never_zeros():
+    reference = run(STUDY, out="reference.h5")
+    execute(spoiled("sync", 4), code=1)
+    start, kept, failures = Path("out.h5").read_bytes(), check_committed(reference), 0
+    for at in range(1, 10_000, 1 if FULL else 3):
+        Path("out.h5").write_bytes(start)
+        done = execute(spoiled("read", at), code=None)
+        if done.returncode == 0:
+            break
+        assert (done.returncode, errors(done)) == (1, ["drove: error: cannot read out.h5: Input/output error"])
+        assert check_committed(reference) >= kept > 0
+        failures += 1
+    assert failures > 1
+    drove("diff reference.h5 out.h5")
 
 
 def test_a_job_changes_nothing_but_raw_data():

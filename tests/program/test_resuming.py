@@ -124,6 +124,39 @@ def test_a_file_that_another_tool_has_changed_is_not_harmed():
     assert read("out.h5")["mine"].tolist() == [[7, 8]]
 
 
+def unfinished_study():
+    study = "probe --steps 3 --reps 4 --backend cpu"
+    run(study, out="reference.h5")
+    run(study, out="plain.h5")
+    with h5py.File("plain.h5", "r+") as file:
+        file["status"][0, 1:] = file["digest"][0, 1:] = file["summary/done"][()] = 0
+    return f"run {study} --out out.h5 --resume"
+
+
+def test_a_file_resumes_with_its_datasets_moved_and_in_another_byte_order():
+    job = unfinished_study()
+    with h5py.File("plain.h5", "r+") as file:
+        del file["provenance/job_count"]
+        file["provenance/job_count"] = np.array(1, ">i2")
+    Path("block").write_text("A user block comes before all that HDF5 addresses.")
+    execute(["h5jam", "-i", "plain.h5", "-u", "block", "-o", "out.h5"])
+    drove(job, ranks=2)
+    drove("diff reference.h5 out.h5")
+    assert read("out.h5")["provenance/job_count"] == 2
+
+
+def test_a_counter_that_has_no_place_of_its_own_is_refused():
+    job = unfinished_study()
+    with h5py.File(Path("plain.h5").rename("out.h5"), "r+") as file:
+        del file["provenance/job_count"]
+        compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        compact.set_layout(h5py.h5d.COMPACT)
+        file.create_dataset("provenance/job_count", data=[1], dcpl=compact)
+    before = Path("out.h5").read_bytes()
+    assert "provenance/job_count is not contiguous" in errors(drove(job, code=1))[0]
+    assert Path("out.h5").read_bytes() == before
+
+
 def test_a_lock_and_a_draft_that_a_kill_left_need_no_clearing():
     Path("out.h5.lock").write_text("stale")
     Path("out.h5.partial").write_text("half a file")

@@ -1,8 +1,10 @@
 /* Preloaded into the program to watch or spoil what it does to the results file.
  * FAULT_AT counts from 1. FAULT_KIND is "kill" at that write, "full" to fail writes from it on, "sync" to fail syncs
- * from that one on, or "tell" to print each write's offset and each sync on standard output. */
+ * from that one on, "read" to fail that one read of a file that is open for writing, "short" to take only part of each
+ * write, or "tell" to print each write's offset and each sync on standard output. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,11 +21,17 @@ static bool is_kind(int descriptor, const char *kind)
            strstr(target, ".h5") && !strstr(target, ".lock");
 }
 
-static bool is_due(int descriptor, const char *kind)
+/* How many calls ago the chosen one was, or a negative number. */
+static long calls_since_due(int descriptor, const char *kind)
 {
     static long calls;
     const char *at = getenv("FAULT_AT");
-    return at && is_kind(descriptor, kind) && ++calls >= strtol(at, NULL, 10);
+    return at && is_kind(descriptor, kind) ? ++calls - strtol(at, NULL, 10) : -1;
+}
+
+static bool is_due(int descriptor, const char *kind)
+{
+    return calls_since_due(descriptor, kind) >= 0;
 }
 
 static int no_space(void)
@@ -49,6 +57,8 @@ static ssize_t write_at(int descriptor, const void *bytes, size_t length, off_t 
         printf("%lld\n", (long long)offset);
     if (is_due(descriptor, "kill"))
         raise(SIGKILL);
+    if (is_kind(descriptor, "short"))
+        length -= length / 2;
     return is_due(descriptor, "full") ? no_space() : real(descriptor, bytes, length, offset);
 }
 
@@ -60,4 +70,24 @@ ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
 ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
     return write_at(fd, buf, n, offset);
+}
+
+static ssize_t read_at(int descriptor, void *bytes, size_t length, off_t offset)
+{
+    ssize_t (*real)(int, void *, size_t, off_t);
+    *(void **)&real = dlsym(RTLD_NEXT, "pread64");
+    if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDWR || calls_since_due(descriptor, "read") != 0)
+        return real(descriptor, bytes, length, offset);
+    errno = EIO;
+    return -1;
+}
+
+ssize_t pread(int fd, void *buf, size_t nbytes, off_t offset)
+{
+    return read_at(fd, buf, nbytes, offset);
+}
+
+ssize_t pread64(int fd, void *buf, size_t nbytes, off64_t offset)
+{
+    return read_at(fd, buf, nbytes, offset);
 }

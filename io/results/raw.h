@@ -1,0 +1,18 @@
+/* A job's reads and writes, which go straight to a dataset's bytes with pread() and pwrite(). The datasets are
+ * contiguous and never move, so HDF5 is asked only where each starts, and to convert numbers. */
+#ifndef IO_RESULTS_RAW_H
+#define IO_RESULTS_RAW_H
+
+#include "io/results/array.h"
+
+struct raw_file {
+    int descriptor;    /* or -1 */
+    bool locks_ranges; /* each read and write, which keeps the caches of NFS clients coherent */
+};
+
+/* array_read() and array_write() for an array that has a `raw` file. They take no variable-length string. */
+int raw_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to, struct error *err);
+int raw_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,
+              struct error *err);
+
+#endif
