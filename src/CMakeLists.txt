@@ -11,7 +11,7 @@ endif()
 
 drove_sources(gpu gpu)
 add_library(drove_gpu STATIC ${gpu})
-target_link_libraries(drove_gpu PUBLIC drove_core OpenCL::OpenCL)
+target_link_libraries(drove_gpu PUBLIC drove_core OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 # Options as a study, which needs no library either.
 set(options cli/option_spec.c cli/option_values.c cli/options.c)

@@ -46,5 +46,7 @@ int placing_settle(const struct cohort *cohort, const struct crew_orders *orders
     allotment_settle(allotment, orders, cohort_gather_on_node);
     check_binding(allotment, orders, warnings);
     check_sharing(allotment, warnings);
+    if (*allotment->advice.text)
+        text_printf(warnings, "%s\n", allotment->advice.text);
     return 0;
 }

@@ -23,7 +23,8 @@ int allotment_survey(struct allotment *allotment, const struct crew_orders *orde
         return rc;
     allotment->seen_count = device_list(allotment->seen, survey == SURVEY_USABLE && !is_needed);
     if (allotment->seen_count == 0 && is_needed)
-        return error_of_machine(err, "no OpenCL device was found; install a driver or PoCL, or use --backend cpu");
+        return error_of_machine(err, "%s, or use --backend cpu", device_none_found().text);
+    allotment->advice = device_advice(allotment->seen, allotment->seen_count);
     allotment->usable_count = orders->device != NULL;
     if (orders->device)
         return device_find(allotment->seen, allotment->seen_count, orders->device, &allotment->first_usable, err);

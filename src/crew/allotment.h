@@ -15,6 +15,7 @@ struct allotment {
     struct device_info seen[MAX_DEVICES];
     int seen_count;
     int first_usable, usable_count; /* those that the orders allow */
+    struct error advice;            /* on a GPU that OpenCL does not list, or empty */
     /* Once settled. */
     int node_index, node_ranks;
     struct node_cores node_cores;

@@ -22,8 +22,17 @@ struct device_info {
     uint64_t memory, largest_buffer, local_memory, compute_units, largest_group;
 };
 
-/* List the devices that can be seen: GPUs first, then the rest unless `gpus_only`. No OpenCL at all gives 0. */
+/* List the devices that can be seen: GPUs first, then the rest unless `gpus_only`. No OpenCL at all gives 0.
+ * NVIDIA's driver is found even if it is not registered with the loader. Such a device's context must be made without
+ * CL_CONTEXT_PLATFORM, which ocl-icd checks against its own list. */
 int device_list(struct device_info found[MAX_DEVICES], bool gpus_only);
+
+/* One line on what to install, if the job has an NVIDIA or AMD GPU and such a list has none of that vendor's.
+ * Otherwise it is empty. */
+struct error device_advice(const struct device_info *found, int count);
+
+/* The error for an empty list, with that advice. */
+struct error device_none_found(void);
 
 /* Find one in such a list, by its index or part of its name. */
 int device_find(const struct device_info *found, int count, const char *wanted, int *index, struct error *err);

@@ -1,6 +1,6 @@
 /* Finding the devices. */
 #include "base/number.h"
-#include "gpu/opencl.h"
+#include "gpu/drivers.h"
 #include "gpu/watchdog.h"
 
 #include <stdio.h>
@@ -58,15 +58,22 @@ static int add_devices(cl_platform_id platform, bool gpus, struct device_info *f
 
 int device_list(struct device_info found[MAX_DEVICES], bool gpus_only)
 {
-    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS + 1];
     cl_uint platform_count = 0;
     int count = 0;
     watchdog_begin("an OpenCL driver");
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
         platform_count = 0;
-    for (int pass = 0; pass < (gpus_only ? 1 : 2); pass++)
-        for (cl_uint at = 0; at < platform_count && at < MAX_PLATFORMS; at++)
-            count = add_devices(platforms[at], pass == 0, found, count);
+    platform_count = (cl_uint)smaller(platform_count, MAX_PLATFORMS);
+    for (cl_uint at = 0; at < platform_count; at++)
+        count = add_devices(platforms[at], true, found, count);
+    cl_platform_id unregistered = drivers_find_nvidia(found, count);
+    if (unregistered) {
+        platforms[platform_count++] = unregistered;
+        count = add_devices(unregistered, true, found, count);
+    }
+    for (cl_uint at = 0; at < platform_count && !gpus_only; at++)
+        count = add_devices(platforms[at], false, found, count);
     watchdog_end();
     return count;
 }
@@ -81,6 +88,9 @@ int device_find(const struct device_info *found, int count, const char *wanted, 
     struct text all = {0};
     for (int at = 0; at < count; at++)
         text_printf(&all, "%s%d is %s", at ? ", " : "", at, found[at].name);
+    struct error advice = device_advice(found, count);
+    if (*advice.text)
+        text_printf(&all, "; %s", advice.text);
     error_describe(err, NOWHERE, "--device %.80s: no such OpenCL device; %s", wanted, text_string(&all));
     text_free(&all);
     return EXIT_INPUT;

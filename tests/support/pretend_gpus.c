@@ -1,7 +1,7 @@
 /* Preloaded into the program, to show it the first real device as several GPUs. PRETEND_GPUS has a digit for each, and
  * GPU n sits on PCI bus n + 1. With PRETEND_KIND=amd it gives bus 1 by AMD's query, and with mig it is a slice of the
- * GPU there. /sys and /dev are listed from the working folder, and a cgroup forbids the files of GPUs that are not
- * shown. */
+ * GPU there. With nvidia, platforms other than PoCL's list their own devices. /sys and /dev are listed from
+ * the working folder, and a cgroup forbids the files of GPUs that are not shown. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "tests/support/next_opencl.h"
 
@@ -17,27 +17,40 @@ enum { PCI_BUS_INFO = 0x410F, TOPOLOGY_AMD = 0x4037 };
 static char handles[10];
 static cl_device_id real;
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries, cl_device_id *devices,
-                      cl_uint *num_devices)
-{
-    const char *visible = getenv("PRETEND_GPUS");
-    (void)device_type;
-    for (*num_devices = 0; visible && visible[*num_devices] && *num_devices < num_entries; ++*num_devices)
-        devices[*num_devices] = (cl_device_id)&handles[visible[*num_devices] - '0'];
-    return NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &real, NULL);
-}
-
 static bool is_kind(const char *kind)
 {
     const char *given = getenv("PRETEND_KIND");
     return given && strcmp(given, kind) == 0;
 }
 
+static bool is_pocl(cl_platform_id platform)
+{
+    char name[256] = "";
+    NEXT(clGetPlatformInfo)(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    return strcmp(name, "Portable Computing Language") == 0;
+}
+
+static bool is_pretended(cl_device_id device)
+{
+    return (uintptr_t)device - (uintptr_t)handles < sizeof handles;
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries, cl_device_id *devices,
+                      cl_uint *num_devices)
+{
+    const char *visible = getenv("PRETEND_GPUS");
+    if (is_kind("nvidia") && !is_pocl(platform))
+        return NEXT(clGetDeviceIDs)(platform, device_type, num_entries, devices, num_devices);
+    for (*num_devices = 0; visible && visible[*num_devices] && *num_devices < num_entries; ++*num_devices)
+        devices[*num_devices] = (cl_device_id)&handles[visible[*num_devices] - '0'];
+    return NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &real, NULL);
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved */
 int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
 {
-    bool is_pretended = strncmp(pattern, "/sys/", 5) == 0 || strncmp(pattern, "/dev/", 5) == 0;
-    return NEXT(glob)(pattern + is_pretended, flags, on_error, found);
+    bool is_local = strncmp(pattern, "/sys/", 5) == 0 || strncmp(pattern, "/dev/", 5) == 0;
+    return NEXT(glob)(pattern + is_local, flags, on_error, found);
 }
 
 int access(const char *path, int mode)
@@ -68,6 +81,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         cl_uint type;
         cl_uchar unused[17], bus, device, function;
     } topology = {.type = 1, .bus = 1};
+    const cl_uint vendor = is_kind("amd") ? 0x1002 : 0x10DE;
+    if (!is_pretended(device))
+        return NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    if (param_name == CL_DEVICE_VENDOR_ID)
+        return answer(&vendor, sizeof vendor, param_value, param_value_size_ret);
     if (param_name == CL_DEVICE_NAME)
         return answer(name, strlen(name) + 1, param_value, param_value_size_ret);
     if (param_name == CL_DEVICE_EXTENSIONS)
