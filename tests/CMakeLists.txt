@@ -70,10 +70,10 @@ drove_suites(device tracks packs admission faults)
 target_sources(device_tests PRIVATE device/trip.c support/faulty_opencl.c)
 target_link_libraries(device_tests PRIVATE drove_outing ${CMAKE_DL_LIBS})
 
-foreach(fault faulty_mounts faulty_writes faulty_opencl pretend_gpus)
+foreach(fault aborting_opencl faulty_mounts faulty_writes faulty_opencl pretend_gpus)
   add_library(${fault} MODULE support/${fault}.c)
   target_include_directories(${fault} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-  target_link_libraries(${fault} PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(${fault} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)

@@ -46,6 +46,19 @@ int process_start(const struct process_orders *orders, pid_t *child)
     return cause;
 }
 
+void process_close_inherited(int highest_kept)
+{
+    DIR *open_ones = opendir("/proc/self/fd");
+    if (!open_ones)
+        return;
+    for (const struct dirent *entry; (entry = readdir(open_ones));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > highest_kept && descriptor != dirfd(open_ones))
+            close(descriptor);
+    }
+    closedir(open_ones);
+}
+
 void process_bring_here(pid_t child)
 {
     cpu_set_t cpus[8]; /* one holds 1,024, and Linux allows 8,192 */

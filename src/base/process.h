@@ -21,6 +21,9 @@ struct process_orders {
 /* Returns 0 or an errno. */
 int process_start(const struct process_orders *orders, pid_t *child);
 
+/* For a child to call first, since MPI and HDF5 leave their descriptors open across exec. */
+void process_close_inherited(int highest_kept);
+
 /* Put its threads on the calling thread's cores, as if this thread had started it. */
 void process_bring_here(pid_t child);
 

@@ -6,6 +6,7 @@
 #include "cli/manual.h"
 #include "cli/say.h"
 #include "cli/stop.h"
+#include "crew/subprocess.h"
 #include "io/results/results.h"
 #include "mpi/launcher.h"
 #include "run/deputy.h"
@@ -252,6 +253,8 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], DEPUTY_ARGUMENT) == 0)
         return deputy_serve(load_for_deputy);
+    if (argc == 2 && strcmp(argv[1], SUBPROCESS_ARGUMENT) == 0)
+        return subprocess_serve(intake_dossier);
     exit_guard();
     exit_with(dispatch(argc, argv));
 }

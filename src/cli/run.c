@@ -12,6 +12,7 @@
 #include "cli/stop.h"
 #include "cli/target.h"
 #include "cli/trace_file.h"
+#include "gpu/crash_marker.h"
 #include "io/results/create.h"
 #include "io/results/write.h"
 #include "mpi/commit.h"
@@ -87,10 +88,37 @@ static void choose_deadline(struct run *run)
     run->deadline = run->deadline_is_slurms ? slurms : own;
 }
 
+/* Rank 0's. A crash in the trial run comes before the file is made, so this study's marker counts with no file to
+ * resume. Runs that were gpu_error are done again, and may have crashed a job whose marker is gone. */
+static bool expects_crashes(struct run *run)
+{
+    const struct target *target = &run->target;
+    struct crash_marker marker = crash_marker_read();
+    bool counts = marker.exists && (target->resumes || marker.is_of_study);
+    if (run->settings.overwrite || !counts)
+        crash_marker_remove();
+    if (!counts)
+        return target->reopened >> STATUS_GPU_ERROR & 1U;
+    if (run->settings.orders.backend != CREW_CPU)
+        text_printf(&run->warnings,
+                    "the model %s crashed an earlier job, with %s; each device now works in a subprocess, and a run "
+                    "that crashes it will be a gpu_error\n",
+                    run->study->entry->name, marker.cause);
+    return true;
+}
+
+static void heed_crash_marker(struct run *run)
+{
+    bool *isolates = &run->settings.orders.isolates_devices;
+    *isolates = run->cohort->rank == 0 && expects_crashes(run);
+    cohort_broadcast(isolates, sizeof *isolates);
+}
+
 static int prepare_crew(struct run *run, struct error *err)
 {
     double began = trace_now();
     choose_deadline(run);
+    heed_crash_marker(run);
     const struct crew_orders *orders = &run->settings.orders;
     enum survey survey = kind_of(run->study->model)->runs_on_devices ? SURVEY_USABLE : SURVEY_NONE;
     int rc = placing_settle(run->cohort, orders, survey, &run->allotment, &run->warnings, err);
@@ -283,6 +311,7 @@ static int run_study(struct run *run, struct error *err)
     if (rc || (rc = prepare_study(run, err)))
         return rc;
     trace_span(TRACE_PLAN_STUDY, run->began, 0, 0);
+    crash_marker_locate(run->target.path.chars, run->study);
     uint64_t runs = shard_runs(run->settings.shard, plan_runs(&run->study->plan));
     run->progress =
         (struct progress){.out = run->settings.quiet ? NULL : stderr,
@@ -300,6 +329,8 @@ static int run_study(struct run *run, struct error *err)
     }
     if (rc && rc != EXIT_STOPPED)
         return rc;
+    if (rc == 0 && run->cohort->rank == 0)
+        crash_marker_remove();
     return cohort_agree(run->cohort, run->cohort->rank ? 0 : say_closing(run, rc == EXIT_STOPPED, err), err);
 }
 

@@ -22,7 +22,8 @@ void crew_describe(const struct crew *crew, struct text *out);
 void crew_start(struct crew *crew, struct depot *depot, void (*warn)(const char *line));
 void crew_join(struct crew *crew);
 
-/* In between, now and again: put in the depot whatever a long run is holding back by `now`. */
+/* In between, now and again: put in the depot whatever a long run is holding back by `now`, and start lanes on a
+ * rank that has none if crashes have cost it every device. */
 void crew_sweep(struct crew *crew, double now);
 
 #endif

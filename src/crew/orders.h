@@ -13,7 +13,8 @@ struct crew_orders {
     int threads;        /* 0 for one per core */
     int pack;           /* runs on a track, or 0 for as many as fill the device */
     bool no_pin;
-    double slowdown; /* if above 1, CPU work takes this many times as long */
+    bool isolates_devices; /* each in a subprocess, as a run may crash its driver */
+    double slowdown;       /* if above 1, CPU work takes this many times as long */
     struct limits limits;
 };
 

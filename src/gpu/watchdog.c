@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "gpu/crash_marker.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -73,6 +74,7 @@ int watchdog_start(struct error *err)
 
 void watchdog_begin(const char *name)
 {
+    crash_marker_restore_handlers();
     watchdog_feed();
     pthread_mutex_lock(&lock);
     own.name = name;

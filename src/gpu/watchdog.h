@@ -8,7 +8,8 @@
 /* Once, before any driver is called. Without it nothing is watched. Fails only for a bad DROVE_DEVICE_TIMEOUT. */
 int watchdog_start(struct error *err);
 
-/* Between these, the calling thread depends on `name`, which must last that long. They do not nest. */
+/* Between these, the calling thread depends on `name`, which must last that long. They do not nest.
+ * The first also takes the crash signals back from a compiler that has run since, so call it before a trial run. */
 void watchdog_begin(const char *name);
 void watchdog_end(void);
 

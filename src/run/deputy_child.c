@@ -1,9 +1,9 @@
 /* The deputy's side. */
 #include "run/deputy_line.h"
 
+#include "base/process.h"
 #include "run/course.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,21 +17,6 @@ struct service {
     struct board *board;
     pid_t parent; /* if it must be watched */
 };
-
-/* MPI and HDF5 leave their descriptors open across exec. */
-static void close_inherited(void)
-{
-    DIR *open_ones = opendir("/proc/self/fd");
-    for (const struct dirent *entry; open_ones && (entry = readdir(open_ones));) {
-        int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (descriptor > LINE_BOARD && descriptor != dirfd(open_ones))
-            close(descriptor);
-    }
-    if (open_ones)
-        closedir(open_ones);
-    close(LINE_BOARD);
-    fcntl(LINE_SOCKET, F_SETFD, FD_CLOEXEC);
-}
 
 static bool must_end(void *holder)
 {
@@ -98,7 +83,8 @@ int deputy_serve(int (*load)(struct bytes dossier, struct study *study, struct e
     uint64_t length;
     if (service.board == MAP_FAILED || !line_receive(LINE_SOCKET, &length, sizeof length))
         return EXIT_INPUT;
-    close_inherited();
+    process_close_inherited(LINE_SOCKET);
+    fcntl(LINE_SOCKET, F_SETFD, FD_CLOEXEC);
     /* What a model printed before it crashed is worth most. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     /* A sweep in which every run crashes must not fill the disk. */
