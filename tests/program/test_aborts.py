@@ -115,9 +115,10 @@ def test_a_resume_blames_just_the_runs_with_a_bad_index(ranks):
     assert (read("out.h5")["execution/backend"] == ON_DEVICE).all()
     assert np.isnan(read("out.h5")["Level:final"][4]).all()
     assert "(not a GPU) with signal 11 (Segmentation fault)" in notes()[9]
-    # The marker has gone, and these runs are tried again.
-    drove(job(study), code=3, ranks=ranks)
-    assert blamed_runs(study) == [4, 9]
+    if FULL:
+        # The marker has gone, and these runs are tried again.
+        drove(job(study), code=3, ranks=ranks)
+        assert blamed_runs(study) == [4, 9]
 
 
 @in_full
@@ -149,12 +150,13 @@ def test_a_study_in_which_every_run_aborts_is_finished_by_the_cores():
     assert all("signal 6 (Aborted)" in note for note in notes().values())
 
 
-@pytest.mark.parametrize("again", ["", pytest.param("--overwrite", marks=in_full)])
-def test_an_abort_in_the_trial_run_is_remembered_before_there_is_a_file(again):
+@pytest.mark.parametrize(("again", "ranks"), [("", 0), pytest.param("--overwrite", 2, marks=in_full)])
+def test_an_abort_in_the_trial_run_is_remembered_before_there_is_a_file(again, ranks):
     line = f"run {SWEEP} --out out.h5 --backend opencl {again}"
-    crash(line, env=aborting(0), ranks=2)
+    crash(line, env=aborting(0), ranks=ranks)
     assert not Path("out.h5").exists()
-    assert "signal 6 (Aborted) before it had passed the trial run" in drove(line, env=aborting(0), ranks=2).stderr
+    done = drove(line, env=aborting(0), ranks=ranks)
+    assert "signal 6 (Aborted) before it had passed the trial run" in done.stderr
     assert blamed_runs(SWEEP) == []
     assert (read("out.h5")["execution/backend"] == ON_CPU).all()
 
@@ -183,7 +185,7 @@ def test_overwriting_with_another_study_removes_the_marker():
     assert not MARKER.exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGABRT])
+@pytest.mark.parametrize("number", [signal.SIGABRT, pytest.param(signal.SIGKILL, marks=in_full)])
 def test_a_signal_from_another_process_leaves_no_marker(number):
     with running(job(ENDLESS)) as process:
         wait_until(process, lambda: is_stepping(process.pid))
@@ -218,6 +220,7 @@ def test_a_subprocess_ends_with_its_job_and_no_run_is_blamed(number, code):
     assert MARKER.exists()
 
 
+@in_full
 def test_the_time_limit_stops_a_job_with_a_subprocess():
     leave_marker()
     assert "in a subprocess" in drove(job(ENDLESS, "--backend opencl --time-limit 0.7"), code=75).stderr

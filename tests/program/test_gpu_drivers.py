@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import drove, errors, execute, files_here, preload, read
+from harness import FULL, drove, errors, execute, files_here, preload, read
 
 TINY = "probe --steps 3 --reps 2"
 POCL_ICD = Path("/etc/OpenCL/vendors/pocl.icd")
@@ -102,9 +102,9 @@ def test_a_driver_that_offers_no_device_is_not_said_to_be_missing():
 )
 def test_every_way_of_asking_for_a_device_says_what_to_install(files, advice):
     env = node(files)
-    done = drove(f"run {TINY} --out out.h5", ranks=2, env=env)
+    done = drove(f"run {TINY} --out out.h5", ranks=2 if FULL else 0, env=env)
     assert [advice in line for line in done.stderr.splitlines() if "warning: a node has" in line] == [True]
-    for options in ["--backend opencl", "--backend both", "--device 0"]:
+    for options in ["--backend opencl", "--backend both", "--device 0"][: 3 if FULL else 1]:
         assert advice in errors(drove(f"run {TINY} --out other.h5 {options}", code=1, env=env))[0]
     assert advice in drove("devices", env=env).stderr
 
@@ -128,7 +128,7 @@ def test_a_gpu_of_one_vendor_does_not_hide_the_lack_of_anothers():
         ("DRIVER=vfio-pci\nPCI_CLASS=30200\nPCI_ID=10DE:2330", None),
         ("PCI_CLASS=68000\nPCI_ID=10DE:22A3", None),  # a switch
         ("PCI_CLASS=30000\nPCI_ID=1002:515E", None),  # a server's console
-    ],
+    ][:: 1 if FULL else 3],
 )
 def test_a_gpu_without_its_kernel_driver_is_told_from_other_pci_devices(facts, advice):
     write("sys/bus/pci/devices/0000:01:00.0/uevent", f"{facts}\n")
@@ -146,9 +146,9 @@ def test_a_gpu_without_its_kernel_driver_is_told_from_other_pci_devices(facts, a
     ],
 )
 def test_a_hidden_gpu_raises_no_alarm(files, variable, hiding, showing):
-    for value in hiding:
+    for value in hiding if FULL else hiding[:1]:
         assert listed(node(files, **{variable: value})) == ([], "")
-    for value in showing:
+    for value in showing if FULL else showing[:1]:
         assert "OpenCL does not list" in listed(node(files, **{variable: value}))[1]
 
 
