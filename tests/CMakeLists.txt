@@ -66,7 +66,7 @@ drove_compile_model(models/cyclic.c emulated ${emulation})
 drove_compile_model(models/cyclic.c portable -U__SSE2__)
 target_link_libraries(unit_tests PRIVATE sir_emulated cyclic_emulated cyclic_portable)
 
-drove_suites(device tracks packs admission faults)
+drove_suites(device tracks packs sizing traffic phases admission faults)
 target_sources(device_tests PRIVATE device/trip.c support/faulty_opencl.c)
 target_link_libraries(device_tests PRIVATE drove_outing ${CMAKE_DL_LIBS})
 

@@ -6,9 +6,12 @@
 
 struct outing {
     double seconds, updates;
-    uint64_t runs, launches;
-    uint64_t not_ok;
-    uint64_t hash; /* of every run's digest, status, ticks, reducers and series */
+    double state_bytes; /* summed over the ticks */
+    uint64_t runs, not_ok;
+    uint64_t launches, bus_bytes;
+    double busy_s, waiting_s; /* of the CPU on the device's thread: moving runs, and looking for work that has ended */
+    double pool_s;            /* and on the threads that make starts and copy rows for it */
+    uint64_t hash;            /* of every run's digest, status, ticks, reducers and series */
 };
 
 /* From a model's name and the options of `drove run`, separated by single spaces. */
@@ -17,6 +20,13 @@ struct study *outing_study(const char *line);
 /* The first that has `name` in its name or as its index, or with NULL the first of all, which is a GPU if any is. */
 struct device *outing_device(const char *name, struct device_info *info);
 struct rig *outing_rig(struct device *device, const struct study *study);
+
+/* From now on, size packs and submissions as for an H100. Its timer is simulated: each of its 132 compute units is
+ * taken to be as fast as one of this device's. */
+void outing_simulate_h100(struct device *device, struct device_info *info);
+
+/* Bytes read and written in a second, when the device copies one buffer to another. */
+double outing_copy_rate(struct device *device);
 
 struct outing outing_on_core(const struct study *study);
 struct outing outing_on_device(const struct study *study, const struct rig *rig, struct interleaver_orders orders);

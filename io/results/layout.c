@@ -192,7 +192,7 @@ static void add_summary(struct layout *layout)
     layout_add(layout, (struct field){.path = SUMMARY_DONE, .about = "1 once the summary is whole", .type = CELL_U8});
 }
 
-/* Text that is written during a job is an array of characters, since MPI cannot write strings of varying length. */
+/* Text that is written during a job is an array of characters, since strings of varying length have no fixed place. */
 static void add_text_rows(struct layout *layout, const char *path, const struct field *rows, uint64_t width)
 {
     const struct field *chars =

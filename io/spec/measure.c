@@ -31,7 +31,7 @@ static int add_reducer(struct study *study, int stat, const char *kind, const st
     int index = names_find(NAMES(measure->reducers, measure->reducer_count), reducer.name);
     if (index < 0 && measure->reducer_count == MAX_REDUCERS)
         return error_at(err, place, "a spec may have at most %d reducers", MAX_REDUCERS);
-    if (reducer.from > measure->last_tick || reducer.to < measure->warmup)
+    if (reducer.rule.from > measure->last_tick || reducer.rule.to < measure->warmup)
         text_printf(&study->warnings, "%s covers no sampled tick, so it will be NaN\n", reducer.name);
     reducer.asked_for = asked != NULL;
     measure->reducers[index < 0 ? measure->reducer_count++ : index] = reducer;

@@ -74,7 +74,7 @@ static void write_measure(const struct study *study, struct text *out)
     for (const struct reducer *at = measure->reducers + measure_first_fold(measure);
          at < measure->reducers + measure->reducer_count; at++) {
         text_puts(out, "  { column = ");
-        text_quote(out, stats[at->stat].name);
+        text_quote(out, stats[at->rule.stat].name);
         text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
     }
     text_puts(out, "]\n");

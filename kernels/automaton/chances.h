@@ -1,4 +1,4 @@
-/* From a rule's chances to the integer bounds that draws are compared with. Host only. */
+/* From a rule's chances to the integer bounds that draws are compared with. */
 #ifndef AUTOMATON_CHANCES_H
 #define AUTOMATON_CHANCES_H
 
@@ -39,7 +39,7 @@ INLINE uint64_t chances_bound(const double *chances, int from, int to)
     for (int state = 0; state <= to; state++)
         if (state != from)
             total += chances[state];
-    return total >= 1 ? UINT64_MAX : (uint64_t)(total * 0x1p64);
+    return total >= 1 ? ~(uint64_t)0 : (uint64_t)(total * 0x1p64);
 }
 
 #endif

@@ -1,124 +1,171 @@
-/* The automaton's kernels, each of which serves a whole pack.
+/* The automaton's kernels, each of which serves a whole pack. A submission starts its new runs, makes its turns by
+ * riding or with a launch for each, and signs off.
  *
  * The host tabulates the rule, so stepping needs no floating point and none of the model's own code. The host defines
- * COUNTED_STATES and COUNTED_SET. It also defines STATES, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS; or, if JUDGES is 1,
- * it puts the model's file first, so that a run can be frozen at the tick where its stop condition holds. */
-#include "automaton/rider.cl"
+ * COUNTED_STATES and COUNTED_SET. If DROVE_HAS_RULES is 1 it puts the model's file first, and otherwise it defines
+ * STATES, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS. JUDGES is 1 if the rules can judge a stop condition, which is then
+ * on the stat DROVE_STOP_STAT. */
+#include "automaton/rules.cl"
 
-INLINE void sums_clear(__local uint32_t *sums)
+__kernel void drove_start_runs(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders)
 {
-    for (size_t slot = get_local_id(0); slot < TALLY_WORDS; slot += get_local_size(0))
+    struct drove_start start = drove_own_start(traffic, &orders);
+    GLOBAL struct landing *landing = drove_landing(traffic, &orders, start.index);
+    struct rider rider;
+    rider_init(&rider, seats, &orders, start.index, start.seat);
+    /* The seat's own copy is whole only after this launch. */
+    rider.config = traffic + start.config_at;
+    drove_take_seat(seats, traffic, &orders, &start, orders.config_end);
+    DROVE_EACH (word, rider.cells.plane_words) {
+        struct site site = drove_site_of(&rider, word);
+        Word cells[STATES] = {0};
+        uint32_t after_bad_bit = 0;
+        if (start.given == DROVE_GIVEN_ALL)
+            site_load(&site, &rider.cells, cells);
+        else
+            after_bad_bit = drove_populate(&rider, &site, cells);
+        if (after_bad_bit) {
+            atomic_max(&landing->bad_cell, ~(word * 32 + after_bad_bit - 1));
+            atomic_max(&landing->failed_after, 1U);
+        }
+        rider_act(&rider, &site, 0, cells);
+        site_store(&site, &rider.cells, cells);
+    }
+}
+
+INLINE void sums_clear(__local uint32_t *sums, uint32_t count)
+{
+    for (size_t slot = get_local_id(0); slot < count; slot += get_local_size(0))
         sums[slot] = 0;
 }
 
-/* Many turns in one launch, for runs that fit in local memory. A run has one work-group. */
-__kernel void automaton_ride(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, struct pack_orders orders,
+/* All of a submission's turns, for runs that fit in local memory. A run has one work-group. Ticks take two sets of sums
+ * by turns, so that one barrier a pass is enough. */
+__kernel void automaton_ride(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders,
                              __local uint32_t *planes)
 {
-    __local uint32_t sums[TALLY_WORDS], end_tick;
+    __local uint32_t sums[2 * TALLY_WORDS], has_stopped[1];
+    __local struct drove_group_notes notes;
     struct rider rider;
-    rider_init(&rider, seats, landings, orders);
-    uint32_t first_tick = seat_tick(rider.seat, orders.turn), is_live = first_tick != NO_TICK;
-    uint32_t words = is_live ? lattice_planes(STATES, COUNTED_SET) * rider.cells.shape.plane_words : 0;
-    uint32_t tick = is_live ? first_tick : 0, beyond = is_live ? first_tick + orders.turns : 0;
-    uint32_t added[TALLY_WORDS] = {0};
-    rider.first_row = is_live ? rider.first_row : rider.cells.shape.rows;
+    rider_init(&rider, seats, &orders, get_group_id(1), seats[get_group_id(1)]);
+    uint32_t tick = seat_tick(rider.seat, orders.turn), words = tick == NO_TICK ? 0 : drove_side_words(&rider);
+    uint32_t last = tick == NO_TICK ? NO_TICK : tick + orders.turns - 1;
+    last = tick != NO_TICK && last > rider.seat.end_tick ? rider.seat.end_tick : last;
+    GLOBAL uint32_t *kept = rider.cells.global_words + rider.cells.origin;
+    drove_prepare_steps(&rider, tick != NO_TICK, &notes);
+    rider.cells.origin = 0;
     rider.cells.is_local = true;
     rider.cells.local_words = planes;
-    for (uint32_t at = rider.first; at < words; at += rider.stride)
-        planes[at] = rider.cells.global_words[at];
-    sums_clear(sums);
-    if (rider.first == 0)
-        end_tick = rider.seat.end_tick;
+    DROVE_EACH (at, words)
+        planes[tick % 2 * words + at] = kept[tick % 2 * words + at];
+    sums_clear(sums, 2 * TALLY_WORDS);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     /* Even an empty seat goes round once: PoCL 3.1 miscompiles barriers in a loop that may be skipped. */
     do {
-        bool is_sampled = is_live && pack_is_sampled(&orders, tick);
-        rider_step(&rider, tick, 0);
+        __local uint32_t *tally = sums + (size_t)(tick % 2) * TALLY_WORDS;
+        rider_tally(&rider, tick, tally);
+        drove_pass(&rider, tick, 0);
         barrier(CLK_LOCAL_MEM_FENCE);
+        DROVE_EACH (slot, pack_is_sampled(&orders, tick) ? TALLY_WORDS : 0) {
+            rider_sample(&orders, traffic, tick)[slot] = tally[slot];
+            tally[slot] = 0;
+        }
         if (PASSES == 2) {
-            rider_step(&rider, tick, 1);
+            drove_pass(&rider, tick, 1);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        rider_act(&rider, tick);
-        if ((CENSUS)&BY_NEIGHBOURS)
+        if (JUDGES) {
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            if (get_local_id(0) == 0)
+                *has_stopped = rider_stops(&rider, traffic, tick);
             barrier(CLK_LOCAL_MEM_FENCE);
-        if (is_sampled)
-            rider_tally(&rider, tick, added, sums);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (is_sampled && rider.first == 0) {
-            GLOBAL uint32_t *sample = rider_sample(&rider, tick);
-            for (int slot = 0; slot < TALLY_WORDS; slot++)
-                sample[slot] = sums[slot];
-            if (rider_stops(&rider, tick))
-                end_tick = ((GLOBAL struct seat *)rider.words)->end_tick = tick;
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): work-item 0 has set it */
+            if (*has_stopped)
+                last = rider.seat.end_tick = tick;
         }
-        if (JUDGES)
-            barrier(CLK_LOCAL_MEM_FENCE);
-        tick++;
-        /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): work-item 0 has set end_tick */
-    } while (tick < beyond && tick <= end_tick);
-    if (is_live && tick > end_tick)
-        /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
-        rider_sign_off(&rider, end_tick);
-    else
-        for (uint32_t at = rider.first; at < words; at += rider.stride)
-            rider.cells.global_words[at] = planes[at];
+    } while (tick++ != last);
+    uint32_t side = (last == rider.seat.end_tick ? last : tick) % 2;
+    DROVE_EACH (at, words)
+        kept[side * words + at] = planes[side * words + at];
+    if (JUDGES && get_local_id(0) == 0)
+        seats[get_group_id(1)].end_tick = rider.seat.end_tick;
 }
 
-/* For larger runs, a launch for each part of one turn. */
-
-__kernel void automaton_step(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, struct pack_orders orders,
-                             uint32_t pass)
+/* For one work-item of each group: one more than the tick at which the run has stopped before the submission's turn
+ * `turn`, or 0. A tally is whole only once its launch has ended, so every work-group of the next judges it. They hand
+ * the verdict on through two words by turns, so that none is written in a launch that reads it. */
+INLINE uint32_t drove_stopped_after(const struct rider *rider, GLOBAL uint32_t *traffic, uint32_t turn)
 {
-    struct rider rider;
-    rider_init(&rider, seats, landings, orders);
-    uint32_t tick = seat_tick(rider.seat, orders.turn);
-    if (tick != NO_TICK)
-        rider_step(&rider, tick, pass);
+    if (!JUDGES)
+        return 0;
+    GLOBAL uint32_t *verdicts = drove_landing(traffic, rider->orders, get_group_id(1))->stopped_after;
+    uint32_t after = verdicts[turn % 2];
+    uint32_t before = turn ? seat_tick(rider->seat, rider->orders->turn + turn - 1) : NO_TICK;
+    after = !after && rider_stops(rider, traffic, before) ? before + 1 : after;
+    if (get_group_id(0) == 0)
+        verdicts[(turn + 1) % 2] = after;
+    return after;
 }
 
-__kernel void automaton_act(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, struct pack_orders orders)
-{
-    struct rider rider;
-    rider_init(&rider, seats, landings, orders);
-    uint32_t tick = seat_tick(rider.seat, orders.turn);
-    if (tick != NO_TICK)
-        rider_act(&rider, tick);
-}
-
-/* Each work-item sums several words and each group its work-items, so that few atomics reach global memory. */
-__kernel void automaton_tally(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, struct pack_orders orders)
+/* One turn, for larger runs. Each work-item sums several words and each group its work-items, so that few atomics
+ * reach global memory. */
+__kernel void automaton_step(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders,
+                             uint32_t turn)
 {
     __local uint32_t sums[TALLY_WORDS];
+    __local struct drove_group_notes notes;
     struct rider rider;
-    rider_init(&rider, seats, landings, orders);
-    uint32_t tick = seat_tick(rider.seat, orders.turn), added[TALLY_WORDS] = {0};
-    sums_clear(sums);
+    rider_init(&rider, seats, &orders, get_group_id(1), seats[get_group_id(1)]);
+    sums_clear(sums, TALLY_WORDS);
+    uint32_t tick = seat_tick(rider.seat, orders.turn + turn);
+    drove_prepare_steps(&rider, tick != NO_TICK, &notes);
+    if (get_local_id(0) == 0 && drove_stopped_after(&rider, traffic, turn))
+        notes.words = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (pack_is_sampled(&orders, tick))
-        rider_tally(&rider, tick, added, sums);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    rider_tally(&rider, tick, sums);
+    if (PASSES == 1)
+        drove_pass(&rider, tick, 0);
+    else
+        drove_pass_in_strips(&rider, tick, 0);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (PASSES == 2)
+        drove_pass_in_strips(&rider, tick, 1);
     for (size_t slot = get_local_id(0); slot < TALLY_WORDS; slot += get_local_size(0))
         if (sums[slot])
-            atomic_add(&rider_sample(&rider, tick)[slot], sums[slot]);
+            atomic_add(&rider_sample(&orders, traffic, tick)[slot], sums[slot]);
 }
 
-/* With one work-item for each run. */
-__kernel void automaton_judge(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, struct pack_orders orders)
+/* After a submission's turns: the stats of its samples, and the digest of each run that it ended. */
+__kernel void automaton_sign_off(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders)
 {
+    __local uint32_t stopped_after[1];
+    GLOBAL struct landing *landing = drove_landing(traffic, &orders, get_group_id(1));
     struct rider rider;
-    rider_init(&rider, seats, landings, orders);
-    uint32_t tick = seat_tick(rider.seat, orders.turn);
-    if (pack_is_sampled(&orders, tick) && rider_stops(&rider, tick))
-        ((GLOBAL struct seat *)rider.words)->end_tick = tick;
-}
-
-/* After all of a submission's turns, for the runs that ended in them. */
-__kernel void automaton_sign_off(GLOBAL uint32_t *seats, GLOBAL uint32_t *landings, struct pack_orders orders)
-{
-    struct rider rider;
-    rider_init(&rider, seats, landings, orders);
-    if (seat_tick(rider.seat, orders.turn) != NO_TICK && seat_tick(rider.seat, orders.turn + orders.turns) == NO_TICK)
-        rider_sign_off(&rider, rider.seat.end_tick);
+    rider_init(&rider, seats, &orders, get_group_id(1), seats[get_group_id(1)]);
+    if (get_local_id(0) == 0)
+        *stopped_after = drove_stopped_after(&rider, traffic, orders.turns);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): work-item 0 has set it */
+    if (*stopped_after)
+        rider.seat.end_tick = *stopped_after - 1;
+    uint32_t first = seat_tick(rider.seat, orders.turn), end_tick = rider.seat.end_tick;
+    bool has_ended = seat_tick(rider.seat, orders.turn + orders.turns) == NO_TICK;
+    if (first == NO_TICK)
+        return;
+    drove_measure_samples(&rider, traffic, first, has_ended ? end_tick + 1 : first + orders.turns);
+    if (!has_ended)
+        return;
+    struct cells cells = drove_side(&rider, end_tick % 2);
+    uint64_t digest = 0;
+    DROVE_EACH (word, cells.plane_words) {
+        struct site site = drove_site_of(&rider, word);
+        digest += site_digest(&site, &cells);
+    }
+    if (get_global_id(0) == 0) {
+        digest += lattice_shape_digest(rider.seat.width, rider.seat.height);
+        landing->has_ended = 1;
+        landing->end_tick = end_tick;
+    }
+    if (digest)
+        atomic_add_64(&landing->digest_low, digest);
 }

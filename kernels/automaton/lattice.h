@@ -1,4 +1,4 @@
-/* How an automaton's cells and rule lie in memory, on host and device alike.
+/* How an automaton's cells and rule lie in memory.
  *
  * A plane holds one bit per cell, set where the cell is in that plane's state. The grid's rows are dealt across the
  * bits of 32-bit words: with r = ceil(height / 32), cell (x, y) is bit y / r of the word in column x of word row y % r.
@@ -70,6 +70,21 @@ INLINE uint32_t lattice_plane_of(uint32_t states, uint32_t counted, uint32_t sta
 {
     uint32_t second = (counted & 1U) + state_set_size(counted & ((1U << state) - 1));
     return !(counted >> state & side) ? state : second ? states - 1 + second : 0;
+}
+
+/* On a device, planes have no margins, and a side has one for each stored state. A tick's cells are on the side of its
+ * parity, so a step leaves whole the tick that a stop condition may yet choose. A two-colour step has a third side
+ * between its passes, which is cut into strips of so many columns if work-groups share the run. */
+enum { DROVE_STRIP_COLUMNS = 32 };
+
+INLINE uint32_t drove_side_planes(uint32_t states, uint32_t counted)
+{
+    return states - 1 + (counted & 1U);
+}
+
+INLINE uint32_t drove_strips(uint32_t width)
+{
+    return (width + DROVE_STRIP_COLUMNS - 1) / DROVE_STRIP_COLUMNS;
 }
 
 /* The index of the word in column 0. */

@@ -1,10 +1,7 @@
-/* The parts of a tick, for the run in one seat of a pack. The work-items that share a run take its words in turn, so
- * that consecutive ones touch consecutive memory. */
+/* The parts of a turn, for the run in one seat of a pack. A turn tallies its tick, and makes the step to the next and
+ * that tick's actions. Both only read the tick's own side, so they need no barrier between them. */
 #include "automaton/site.cl"
 #include "drove/pack.h"
-#if JUDGES
-#include "automaton/census.h"
-#endif
 
 enum {
     PASSES = UPDATE == TWO_COLOUR ? 2 : 1,
@@ -12,150 +9,186 @@ enum {
         STATES * (1 + ((CENSUS)&BY_NEIGHBOURS ? COUNTED_STATES * (NEIGHBOURS + 1) : 0) + ((CENSUS)&BY_EDGE ? EDGES : 0))
 };
 
-/* A work-item's view of its run. The second dimension of a launch is the seat. */
-struct rider {
-    struct pack_orders orders;
-    struct seat seat;
-    GLOBAL uint32_t *words, *landing;
-    struct cells cells;
-    uint32_t first, stride;                            /* the words that are this work-item's */
-    uint32_t first_row, first_x, row_stride, x_stride; /* the same, so that no loop needs a division */
+/* What a work-group keeps of its run while it steps. The shape is read again for each word, or a compiler would keep it
+ * in registers through the draws, with all that follows from it. */
+struct drove_group_notes {
+    struct drove_spread spread;
+    volatile uint32_t width, rows, last_row, last_bit;
+    volatile uint32_t words, items; /* of a plane, or 0 if there is nothing to do; and the work-items that share them */
 };
 
-INLINE void rider_init(struct rider *rider, GLOBAL uint32_t *seats, GLOBAL uint32_t *landings,
-                       struct pack_orders orders)
+/* A work-item's view of its run. */
+struct rider {
+    const struct pack_orders *orders;
+    struct seat seat;
+    struct lattice_shape shape;
+    GLOBAL const uint32_t *config;
+    __local const struct drove_group_notes *notes;
+    struct cells cells; /* on side 0 */
+};
+
+INLINE void rider_init(struct rider *rider, GLOBAL struct seat *seats, const struct pack_orders *orders, size_t index,
+                       struct seat seat)
 {
+    GLOBAL uint32_t *words = drove_seat_words(seats, orders, index);
+    /* An empty seat has no size. */
+    struct lattice_shape shape = lattice_shape_of(seat.width + !seat.width, seat.height + !seat.height);
+    /* Places are counted from the start of the buffer, so that an address is one sum of 32 bits and one scaling. */
+    struct cells cells = {.global_words = (GLOBAL uint32_t *)seats,
+                          .origin = orders->words_at + (uint32_t)index * orders->seat_words + orders->planes_at,
+                          .stride = shape.width,
+                          .plane_words = shape.rows * shape.width};
     rider->orders = orders;
-    rider->words = seats + get_global_id(1) * orders.seat_words;
-    rider->landing = landings + get_global_id(1) * orders.landing_words;
-    rider->seat = *(GLOBAL const struct seat *)rider->words;
-    rider->cells.is_local = false;
-    rider->cells.local_words = 0;
-    rider->cells.global_words = rider->words + orders.planes_at;
-    rider->cells.shape = lattice_shape_of(rider->seat.width, rider->seat.height);
-    rider->cells.front = 0;
-    rider->first = (uint32_t)get_global_id(0);
-    rider->stride = (uint32_t)get_global_size(0);
-    rider->first_row = rider->first / rider->seat.width;
-    rider->first_x = rider->first % rider->seat.width;
-    rider->row_stride = rider->stride / rider->seat.width;
-    rider->x_stride = rider->stride % rider->seat.width;
+    rider->seat = seat;
+    rider->shape = shape;
+    rider->config = words + orders->values_at;
+    rider->cells = cells;
 }
 
-/* The counted states change sides at each pass of each step. */
-INLINE uint32_t side_after(uint32_t passes)
+INLINE uint32_t drove_side_words(const struct rider *rider)
 {
-    return passes % 2;
+    return drove_side_planes(STATES, COUNTED_SET) * rider->cells.plane_words;
 }
 
-INLINE struct site first_site(const struct rider *rider, uint32_t passes)
+INLINE struct cells drove_side(const struct rider *rider, uint32_t side)
 {
-    struct site site = {rider->cells, rider->first_row, rider->first_x};
-    site.cells.front = side_after(passes);
-    return site;
-}
-
-INLINE bool is_site(const struct site *site)
-{
-    return site->row < site->cells.shape.rows;
-}
-
-INLINE void next_site(const struct rider *rider, struct site *site)
-{
-    bool wraps = site->x + rider->x_stride >= site->cells.shape.width;
-    site->x += rider->x_stride - (wraps ? site->cells.shape.width : 0);
-    site->row += rider->row_stride + wraps;
+    struct cells cells = rider->cells;
+    cells.origin += side * drove_side_words(rider);
+    return cells;
 }
 
 INLINE GLOBAL const struct move_table *rider_table(const struct rider *rider, uint32_t table)
 {
-    return (GLOBAL const struct move_table *)(rider->words + rider->orders.tables_at +
-                                              (size_t)table * rider->orders.table_words);
+    const struct pack_orders *orders = rider->orders;
+    return (GLOBAL const struct move_table *)(rider->config +
+                                              (orders->tables_at - orders->values_at + table * orders->table_words));
 }
 
-/* One pass of the step that reaches `tick`. */
-INLINE void rider_step(const struct rider *rider, uint32_t tick, uint32_t pass)
+/* Before any step, and a barrier. */
+INLINE void drove_prepare_steps(struct rider *rider, bool is_live, __local struct drove_group_notes *notes)
 {
-    struct dice dice = {rider->seat.seed, tick, STREAM_STEP};
-    uint32_t passes = (tick - 1) * PASSES + pass;
-    for (struct site site = first_site(rider, passes); is_site(&site) && tick > 0; next_site(rider, &site)) {
-        Word movable = PASSES == 2 ? lattice_colour_bits(site.cells.shape, site.row, site.x, pass) : 0xFFFFFFFFU;
-        struct count counts[COUNTED_STATES];
-        UNROLL
-        for (uint32_t which = 0; which < COUNTED_STATES; which++)
-            counts[which] = site_count(&site, which);
-        site_advance(&site, rider_table(rider, 0), STEPS_BY_TERMS, movable, counts, dice, side_after(passes + 1));
+    rider->notes = notes;
+    if (is_live)
+        drove_spread_bounds(rider_table(rider, 0), &notes->spread);
+    if (get_local_id(0) == 0) {
+        notes->width = rider->shape.width;
+        notes->rows = rider->shape.rows;
+        notes->last_row = rider->shape.last_row;
+        notes->last_bit = rider->shape.last_bit;
+        notes->words = is_live ? rider->cells.plane_words : 0;
+        notes->items = (uint32_t)get_global_size(0);
     }
 }
 
-/* An action reads no neighbour, so one can follow another with no barrier. */
-INLINE void rider_act(const struct rider *rider, uint32_t tick)
+INLINE struct rider drove_rider_afresh(const struct rider *rider)
 {
+    struct rider fresh = *rider;
+    fresh.cells.stride = fresh.shape.width = rider->notes->width;
+    fresh.shape.rows = rider->notes->rows;
+    fresh.shape.last_row = rider->notes->last_row;
+    fresh.shape.last_bit = rider->notes->last_bit;
+    fresh.cells.plane_words = rider->notes->words;
+    return fresh;
+}
+
+/* An action reads no neighbour, so it follows a step in the same registers. */
+INLINE void rider_act(const struct rider *rider, const struct site *site, uint32_t tick, Word cells[STATES])
+{
+    const struct pack_orders *orders = rider->orders;
     GLOBAL const struct seat_firing *firings =
-        (GLOBAL const struct seat_firing *)(rider->words + rider->orders.firings_at);
+        (GLOBAL const struct seat_firing *)(rider->config + (orders->firings_at - orders->values_at));
     struct count none[COUNTED_STATES];
     counts_clear(none);
-    for (uint32_t at = 0; at < rider->orders.firing_count && firings[at].tick <= tick; at++) {
+    for (uint32_t at = 0; at < orders->firing_count && firings[at].tick <= tick; at++) {
         struct dice dice = {rider->seat.seed, tick, firings[at].stream};
-        for (struct site site = first_site(rider, tick * PASSES); is_site(&site) && firings[at].tick == tick;
-             next_site(rider, &site))
-            site_advance(&site, rider_table(rider, firings[at].table), false, 0xFFFFFFFFU, none, dice,
-                         site.cells.front);
+        if (firings[at].tick == tick)
+            site_advance(site, rider_table(rider, firings[at].table), 0, false, 0xFFFFFFFFU, none, dice, cells);
     }
 }
 
-/* Bring the group's sums up to date, given what this work-item has `added` to them so far. Only a change costs an
- * atomic. Sums of integers are the same in any order. */
-INLINE void rider_tally(const struct rider *rider, uint32_t tick, uint32_t added[TALLY_WORDS], __local uint32_t *sums)
+/* Read a word as one pass of the step from `tick` finds it, and leave in `cells` what that makes of it. */
+INLINE void rider_step(const struct rider *rider, const struct site *site, const struct cells *from, uint32_t tick,
+                       uint32_t pass, Word cells[STATES])
 {
-    uint32_t own[TALLY_WORDS] = {0};
-    for (struct site site = first_site(rider, tick * PASSES); is_site(&site); next_site(rider, &site))
-        site_tally(&site, own);
+    struct dice dice = {rider->seat.seed, tick + 1, STREAM_STEP};
+    struct count counts[COUNTED_STATES];
+    site_load(site, from, cells);
+    site_count(site, from, counts);
+    Word movable = PASSES == 2 ? lattice_colour_bits(site->shape, site->row, site->x, pass) : 0xFFFFFFFFU;
+    site_advance(site, rider_table(rider, 0), &rider->notes->spread, true, movable, counts, dice, cells);
+    if (pass == PASSES - 1)
+        rider_act(rider, site, tick + 1, cells);
+}
+
+INLINE struct site drove_site_of(const struct rider *rider, uint32_t word)
+{
+    struct site site = {rider->shape, word / rider->shape.width, word % rider->shape.width};
+    return site;
+}
+
+/* One pass over whole planes. */
+INLINE void drove_pass(const struct rider *rider, uint32_t tick, uint32_t pass)
+{
+    if (tick == rider->seat.end_tick)
+        return;
+    for (uint32_t word = (uint32_t)get_global_id(0); word < rider->notes->words; word += rider->notes->items) {
+        struct rider fresh = drove_rider_afresh(rider);
+        struct cells from = drove_side(&fresh, pass == 0 ? tick % 2 : 2);
+        struct cells to = drove_side(&fresh, pass == PASSES - 1 ? (tick + 1) % 2 : 2);
+        struct site site = drove_site_of(&fresh, word);
+        Word cells[STATES];
+        rider_step(&fresh, &site, &from, tick, pass, cells);
+        site_store(&site, &to, cells);
+    }
+}
+
+/* One pass of a two-colour step over this work-group's strips. The first also moves its own copy of the column on each
+ * side of a strip, so that the second needs nothing from another group. Draws keep no state, so the copies agree. */
+INLINE void drove_pass_in_strips(const struct rider *rider, uint32_t tick, uint32_t pass)
+{
+    enum { WIDE = DROVE_STRIP_COLUMNS + 2 };
+    uint32_t width = rider->shape.width, rows = rider->shape.rows,
+             strips = rider->notes->words && tick != rider->seat.end_tick ? drove_strips(width) : 0;
+    uint32_t border = pass == 0, columns = DROVE_STRIP_COLUMNS + 2 * border;
+    struct cells whole = drove_side(rider, (tick + pass) % 2), between = rider->cells;
+    between.is_strip = true;
+    between.stride = WIDE;
+    between.plane_words = strips * rows * WIDE;
+    for (uint32_t strip = (uint32_t)get_group_id(0); strip < strips; strip += (uint32_t)get_num_groups(0)) {
+        uint32_t left = strip * DROVE_STRIP_COLUMNS;
+        between.origin = rider->cells.origin + 2 * drove_side_words(rider) + strip * rows * WIDE + 1 - left;
+        for (uint32_t at = (uint32_t)get_local_id(0); at < rows * columns; at += (uint32_t)get_local_size(0)) {
+            /* The column to the left of the grid is -1 here. */
+            struct site place = {rider->shape, at / columns, left + at % columns - border}, site = place;
+            if (place.x + border >= width + 2 * border)
+                continue;
+            Word cells[STATES];
+            site.x = place.x < width ? place.x : place.x == width ? 0 : width - 1;
+            rider_step(rider, &site, pass == 0 ? &whole : &between, tick, pass, cells);
+            site_store(&place, pass == 0 ? &between : &whole, cells);
+        }
+    }
+}
+
+/* Add this work-item's words to the group's sums. Sums of integers are the same in any order. It is a loop of its own,
+ * so that the counts take no registers during the draws. */
+INLINE void rider_tally(const struct rider *rider, uint32_t tick, __local uint32_t *sums)
+{
+    struct rider fresh = drove_rider_afresh(rider);
+    struct cells cells = drove_side(&fresh, tick % 2);
+    uint32_t own[TALLY_WORDS] = {0}, words = pack_is_sampled(rider->orders, tick) ? cells.plane_words : 0;
+    DROVE_EACH (word, words) {
+        struct site site = drove_site_of(&fresh, word);
+        site_tally(&site, &cells, own);
+    }
     UNROLL
-    for (int slot = 1; slot < TALLY_WORDS; slot++) {
-        if (own[slot] != added[slot])
-            atomic_add(&sums[slot], own[slot] - added[slot]);
-        added[slot] = own[slot];
-    }
+    for (int slot = 1; slot < TALLY_WORDS; slot++)
+        if (own[slot])
+            atomic_add(&sums[slot], own[slot]);
 }
 
-INLINE GLOBAL uint32_t *rider_sample(const struct rider *rider, uint32_t tick)
+/* The tally of a sampled tick, in a launch whose second dimension is the seat. */
+INLINE GLOBAL uint32_t *rider_sample(const struct pack_orders *orders, GLOBAL uint32_t *traffic, uint32_t tick)
 {
-    return rider->landing + pack_tally_at(&rider->orders, tick, TALLY_WORDS);
-}
-
-/* Whether a whole sample meets the stop condition. The host judges it again, and has the last word. */
-INLINE bool rider_stops(const struct rider *rider, uint32_t tick)
-{
-#if JUDGES
-    uint32_t tally[TALLY_WORDS];
-    for (int slot = 0; slot < TALLY_WORDS; slot++)
-        tally[slot] = rider_sample(rider, tick)[slot];
-    Params params = params_from((GLOBAL const double *)(rider->words + WORDS_OF(struct seat)));
-    union {
-        Stats stats;
-        double each[sizeof(Stats) / sizeof(double)];
-    } found = {{0}};
-    census_measure(&params, tick, tally, &found.stats);
-    return pack_stops(&rider->orders, tick, found.each[rider->orders.stop_stat]);
-#else
-    (void)rider, (void)tick;
-    return false;
-#endif
-}
-
-/* Say that the run has ended, and add this work-item's words to its digest. */
-INLINE void rider_sign_off(const struct rider *rider, uint32_t end_tick)
-{
-    GLOBAL struct landing *landing = (GLOBAL struct landing *)rider->landing;
-    uint64_t digest = 0;
-    for (struct site site = first_site(rider, end_tick * PASSES); is_site(&site); next_site(rider, &site))
-        digest += site_digest(&site);
-    if (rider->first == 0) {
-        digest += lattice_shape_digest(rider->seat.width, rider->seat.height);
-        landing->has_ended = 1;
-        landing->end_tick = end_tick;
-    }
-    if (digest)
-        atomic_add_64(&landing->digest_low, digest);
+    return drove_tallies(traffic, orders, get_group_id(1)) + (size_t)drove_sample_place(orders, tick) * TALLY_WORDS;
 }

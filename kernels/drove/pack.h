@@ -1,13 +1,23 @@
 /* How a pack of runs lies in a device's memory, and what falls due when. Host and device both build on this.
  *
- * A pack is a row of seats, each with one run. The pack counts turns, and in a turn every run makes one tick of its
- * own: the step that reaches it (but for tick 0), its actions, and its sample. So runs can come and go at any turn. */
+ * A pack is a row of seats, each with one run. The pack counts turns from 1, and in a turn every run makes one tick of
+ * its own. So runs can come and go at any turn, and a seat that is all zeros is empty.
+ *
+ * A pack has two buffers. The first lasts. It has a struct seat for each run, and then each run's words:
+ *
+ *     the state of its reducers | its config: values, firings, tables | its planes
+ *
+ * The second is a submission's traffic, and is cleared for each:
+ *
+ *     a landing for each run | the samples of each | a struct drove_start for each new run | the configs of those
+ *
+ * The host writes the last two, and reads the landings. A run's samples are its tallies if it is an automaton's, and
+ * then its stats. */
 #ifndef DROVE_PACK_H
 #define DROVE_PACK_H
 
 #include "drove/portable.h"
 
-/* The start of a seat. Its config's values, its firings, its tables and its planes follow. */
 struct seat {
     uint64_t seed;
     uint64_t first_turn; /* the one with its tick 0 */
@@ -21,26 +31,50 @@ struct seat_firing {
     uint32_t tick, table, stream, padding;
 };
 
-/* The start of what a submission brings back of a seat. Its tallies follow. */
+/* How much of a run's first state the host has written into its seat. */
+enum { DROVE_GIVEN_NOTHING, DROVE_GIVEN_LINKS, DROVE_GIVEN_ALL };
+
+/* All that the host hands over to start a run. */
+struct drove_start {
+    struct seat seat;
+    uint32_t index;     /* of the seat */
+    uint32_t config_at; /* in the traffic; replicates share one */
+    uint32_t given, links;
+};
+
+/* The start of what a submission brings back of a run. Any trouble follows, and then its reducers as they stand, and
+ * the new points of each stat's series. Where the first of several cases counts, the largest complement is kept. */
 struct landing {
     uint32_t digest_low, digest_high;
     uint32_t has_ended, end_tick;
+    uint32_t has_stopped;      /* by its stop condition */
+    uint32_t failed_after;     /* one more than the tick at which it failed, or 0 */
+    uint32_t non_finite;       /* ~(which of the new samples * MAX_STATS + the stat), or 0 */
+    uint32_t bad_cell;         /* ~(word * 32 + bit), where an automaton's initial chances are impossible, or 0 */
+    uint32_t stopped_after[2]; /* for the device alone: see automaton/driver.cl */
 };
+
+/* No launch has larger work-groups. */
+enum { DROVE_LARGEST_GROUP = 256 };
 
 /* The ways in which a stat can stand to a threshold. */
 enum { STAT_BELOW = 1, STAT_LEVEL = 2, STAT_ABOVE = 4 };
 
-/* Every kernel's argument. Places and sizes are in 32-bit words. */
+/* Every kernel's argument, which is the same for all of a submission. Places and sizes are in 32-bit words. */
 struct pack_orders {
-    uint64_t turn; /* the launch's first */
+    uint64_t turn; /* the submission's first */
     uint64_t stop_threshold_bits;
     uint32_t turns;
-    uint32_t seat_words, firings_at, tables_at, table_words, planes_at;
-    uint32_t firing_count;
-    uint32_t warmup, last_tick, stats_every;
-    uint32_t samples, landing_words; /* that each seat has room for in this submission */
+    uint32_t warmup, last_tick, stats_every, series_every;
     uint32_t stop_stat, stop_ways, stop_min_tick;
-    uint32_t trouble_at; /* in a landing, for the kinds whose rules can fail a run */
+    uint32_t firing_count, stat_count, tally_words;
+    /* In the lasting buffer, and then in a run's words. */
+    uint32_t words_at, seat_words;
+    uint32_t values_at, firings_at, tables_at, table_words, config_end, planes_at;
+    /* In the traffic, and then in a landing. */
+    uint32_t landing_words, samples_at, sample_words, starts_at;
+    uint32_t numbers_at;
+    uint32_t samples, points; /* that a run has room for in this submission */
 };
 
 #define WORDS_OF(type) ((uint32_t)(sizeof(type) / sizeof(uint32_t)))
@@ -61,8 +95,37 @@ INLINE bool pack_is_sampled(const struct pack_orders *orders, uint32_t tick)
             (tick - orders->warmup) % orders->stats_every == 0);
 }
 
-/* Whether a sample, with this value of the stop condition's stat, ends the run. */
+/* How many samples, or points of a series, come before a tick, if they are `every` ticks apart and at the last. */
+INLINE uint32_t drove_points_before(const struct pack_orders *orders, uint32_t every, uint32_t tick)
+{
+    uint32_t before = tick < orders->last_tick ? tick : orders->last_tick;
+    return (before > orders->warmup ? (before - orders->warmup - 1) / every + 1 : 0) + (tick > orders->last_tick);
+}
+
+/* Which of its run's places for samples a sampled tick takes. They go round, and a submission makes at most one lap. */
+INLINE uint32_t drove_sample_place(const struct pack_orders *orders, uint32_t tick)
+{
+    return drove_points_before(orders, orders->stats_every, tick) % orders->samples;
+}
+
+INLINE GLOBAL struct landing *drove_landing(GLOBAL uint32_t *traffic, const struct pack_orders *orders, size_t index)
+{
+    return (GLOBAL struct landing *)(traffic + index * orders->landing_words);
+}
+
+INLINE GLOBAL uint32_t *drove_tallies(GLOBAL uint32_t *traffic, const struct pack_orders *orders, size_t index)
+{
+    return traffic + orders->samples_at + index * orders->sample_words;
+}
+
 #if !defined(__OPENCL_VERSION__) || defined(cl_khr_fp64)
+/* They end the run's samples, so that they are aligned. */
+INLINE GLOBAL double *drove_sampled_stats(GLOBAL uint32_t *traffic, const struct pack_orders *orders, size_t index)
+{
+    return (GLOBAL double *)drove_tallies(traffic, orders, index + 1) - (size_t)orders->samples * orders->stat_count;
+}
+
+/* Whether a sample, with this value of the stop condition's stat, ends the run. */
 INLINE bool pack_stops(const struct pack_orders *orders, uint32_t tick, double stat)
 {
     union {
@@ -75,14 +138,35 @@ INLINE bool pack_stops(const struct pack_orders *orders, uint32_t tick, double s
 }
 #endif
 
-/* Where a sampled tick's tally lies in its seat's landing. Samples go round, and a submission makes at most one lap. */
-INLINE uint32_t pack_tally_at(const struct pack_orders *orders, uint32_t tick, uint32_t tally_words)
+#ifdef __OPENCL_VERSION__
+INLINE GLOBAL uint32_t *drove_seat_words(GLOBAL struct seat *seats, const struct pack_orders *orders, size_t index)
 {
-    uint32_t sample = (tick - orders->warmup + orders->stats_every - 1) / orders->stats_every;
-    return WORDS_OF(struct landing) + sample % orders->samples * tally_words;
+    return (GLOBAL uint32_t *)seats + orders->words_at + index * orders->seat_words;
 }
 
-#ifdef __OPENCL_VERSION__
+/* In a launch that starts runs, the second dimension is the start. In any other it is the seat. */
+INLINE struct drove_start drove_own_start(GLOBAL const uint32_t *traffic, const struct pack_orders *orders)
+{
+    return ((GLOBAL const struct drove_start *)(traffic + orders->starts_at))[get_group_id(1)];
+}
+
+/* Work-items take a run's items in turn, so that consecutive ones touch consecutive memory. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
+#define DROVE_EACH(item, count) \
+    for (uint32_t item = (uint32_t)get_global_id(0); item < (count); item += (uint32_t)get_global_size(0))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Seat a run, and copy in its config up to the word `end`. */
+INLINE void drove_take_seat(GLOBAL struct seat *seats, GLOBAL const uint32_t *traffic, const struct pack_orders *orders,
+                            const struct drove_start *start, uint32_t end)
+{
+    GLOBAL uint32_t *config = drove_seat_words(seats, orders, start->index) + orders->values_at;
+    DROVE_EACH (word, end - orders->values_at)
+        config[word] = traffic[start->config_at + word];
+    if (get_global_id(0) == 0)
+        seats[start->index] = start->seat;
+}
+
 /* 64-bit atomics are an extension, so the carry is passed on by hand. */
 INLINE void atomic_add_64(GLOBAL uint32_t *low_then_high, uint64_t term)
 {

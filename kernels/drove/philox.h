@@ -34,14 +34,24 @@ struct philox {
     uint32_t word[4];
 };
 
+/* Asked for in halves, it is one instruction on a GPU. As a product of 64-bit numbers it is two. */
+INLINE uint64_t drove_product(uint32_t a, uint32_t b)
+{
+#ifdef __OPENCL_VERSION__
+    return (uint64_t)mul_hi(a, b) << 32 | (uint32_t)(a * b);
+#else
+    return (uint64_t)a * b;
+#endif
+}
+
 INLINE struct philox philox_draw(uint64_t key, uint32_t entity, uint32_t tick, uint32_t stream, uint32_t index)
 {
     struct philox block = {{entity, tick, stream, index}};
     uint32_t key_0 = (uint32_t)key, key_1 = (uint32_t)(key >> 32);
     UNROLL
     for (int round = 0; round < PHILOX_ROUNDS; round++) {
-        uint64_t first = (uint64_t)block.word[0] * PHILOX_MULTIPLIER_0;
-        uint64_t second = (uint64_t)block.word[2] * PHILOX_MULTIPLIER_1;
+        uint64_t first = drove_product(block.word[0], PHILOX_MULTIPLIER_0);
+        uint64_t second = drove_product(block.word[2], PHILOX_MULTIPLIER_1);
         block.word[0] = (uint32_t)(second >> 32) ^ block.word[1] ^ key_0;
         block.word[1] = (uint32_t)second;
         block.word[2] = (uint32_t)(first >> 32) ^ block.word[3] ^ key_1;

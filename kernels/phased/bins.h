@@ -7,11 +7,6 @@
 
 enum { MAX_BINS_ON_A_SIDE = 32768 };
 
-struct bin_axis {
-    int bins, reach; /* the second is how many bins apart two neighbours can be */
-    float side, bins_per_unit;
-};
-
 struct bins {
     struct bin_axis x, y;
     float radius_squared;
@@ -37,7 +32,7 @@ INLINE void bin_axis_set(struct bin_axis *axis, int bins, double side, double ra
 }
 
 /* Rows are half a radius high. Columns are finer, as a run of them costs no more to walk than one. */
-INLINE void bins_find(struct scene *scene, struct bins *bins)
+INLINE void drove_shape_bins(struct scene *scene, struct drove_bin_grid *bins)
 {
     float asked = radius(&scene->params), range = asked > 0 ? asked : 0;
     if (!(asked >= 0))
@@ -53,7 +48,15 @@ INLINE void bins_find(struct scene *scene, struct bins *bins)
     bin_axis_set(&bins->x, columns, width, range);
     bin_axis_set(&bins->y, rows, height, range);
     bins->radius_squared = range * range;
-    bins->count = (size_t)columns * (size_t)rows;
+    bins->count = (uint32_t)(columns * rows);
+}
+
+INLINE void bins_find(const struct scene *scene, struct bins *bins)
+{
+    bins->x = scene->store->bins.x;
+    bins->y = scene->store->bins.y;
+    bins->radius_squared = scene->store->bins.radius_squared;
+    bins->count = scene->store->bins.count;
     bins->starts = store_words(scene->store, PART_BIN_STARTS);
     bins->keys = store_words(scene->store, PART_BIN_KEYS);
     bins->ranks = bins->keys + scene->slots;
@@ -68,10 +71,16 @@ INLINE int bin_of(const struct bin_axis *axis, float position)
     return bin < axis->bins ? bin : axis->bins - 1;
 }
 
-INLINE void bins_clear(const struct scene *scene, const struct bins *bins)
+/* It leaves the bins' shape for the phases that follow. */
+INLINE void bins_clear(struct scene *scene)
 {
-    EACH_ITEM (bin, scene->cue, bins->count)
-        bins->starts[bin] = 0;
+    struct drove_bin_grid grid = {.crowded = 0};
+    GLOBAL uint32_t *starts = store_words(scene->store, PART_BIN_STARTS);
+    drove_shape_bins(scene, &grid);
+    EACH_ITEM (bin, scene->cue, grid.count)
+        starts[bin] = 0;
+    if (scene->cue.worker == 0)
+        scene->store->bins = grid;
 }
 
 INLINE void bins_count(const struct scene *scene, const struct bins *bins)
@@ -84,26 +93,42 @@ INLINE void bins_count(const struct scene *scene, const struct bins *bins)
     }
 }
 
+/* On a device, a bin is crowded if it has more than SCAN_BLOCK agents, so PART_BLOCKS has room to list those. */
 INLINE void bins_fill(const struct scene *scene, const struct bins *bins)
 {
-    EACH_ITEM (slot, scene->cue, scene->member_count)
-        bins->unordered[bins->starts[bins->keys[slot]] + bins->ranks[slot]] = (uint32_t)slot;
+    EACH_ITEM (slot, scene->cue, scene->member_count) {
+        uint32_t key = bins->keys[slot], rank = bins->ranks[slot];
+        bins->unordered[bins->starts[key] + rank] = (uint32_t)slot;
+#ifdef __OPENCL_VERSION__
+        if (rank == SCAN_BLOCK)
+            store_words(scene->store, PART_BLOCKS)[atomic_inc(&scene->store->bins.crowded)] = key;
+#endif
+    }
 }
 
-/* A device's atomics gave ranks in any order, so there each agent counts those of its bin that are older. */
+#ifdef __OPENCL_VERSION__
+/* Atomics gave ranks in any order, so each agent counts those of its bin that are older. sort.cl orders crowded bins.
+ */
 INLINE void bins_order(const struct scene *scene, const struct bins *bins)
 {
-    EACH_ITEM (item, scene->cue, scene->member_count) {
-        uint32_t slot = bins->unordered[item];
-        size_t place = item;
-#ifdef __OPENCL_VERSION__
-        place = bins->starts[bins->keys[slot]];
-        for (size_t at = place, end = bins->starts[bins->keys[slot] + 1]; at < end; at++)
+    EACH_ITEM (slot, scene->cue, scene->member_count) {
+        uint32_t first = bins->starts[bins->keys[slot]], end = bins->starts[bins->keys[slot] + 1], place = first;
+        if (end - first > SCAN_BLOCK)
+            continue;
+        for (uint32_t at = first; at < end; at++)
             place += bins->unordered[at] < slot;
-#endif
         bins->slots[place] = slot;
         member_copy(&scene->members, slot, &bins->sorted, place);
     }
 }
+#else
+INLINE void bins_order(const struct scene *scene, const struct bins *bins)
+{
+    EACH_ITEM (place, scene->cue, scene->member_count) {
+        bins->slots[place] = bins->unordered[place];
+        member_copy(&scene->members, bins->unordered[place], &bins->sorted, place);
+    }
+}
+#endif
 
 #endif

@@ -57,10 +57,8 @@ INLINE void cell_act(const Params *p, int deed, Cell *cell, Run *run)
 #undef ACTION
         (void)
     action;
-#ifndef __OPENCL_VERSION__
     if (deed == DEED_INITIAL)
         initial_cell(p, cell, run);
-#endif
 }
 
 /* Only a step has other planes to write to, so only it may look around. */
@@ -88,6 +86,11 @@ INLINE void cells_live(struct scene *scene)
     struct cell_planes next;
     cells_find(scene->store, scene->cue.tick, &next);
     EACH_ITEM (item, scene->cue, (size_t)scene->width * (size_t)scene->height) {
+        /* A step's rule is mostly too short to pay for this. */
+        if (scene->cue.deed != DEED_STEP) {
+            drove_scene_renew(scene);
+            next = scene->cells;
+        }
         int x = (int)item % scene->width, y = (int)item / scene->width;
         cell_live(scene, &next, scene->cue.deed == DEED_STEP, x, y);
         if (!is_inner(x, scene->width) || !is_inner(y, scene->height))

@@ -41,6 +41,16 @@ INLINE ptrdiff_t run_at(Run *run, int x, int y)
     return is_there ? y * run->scene->stride + x : 0;
 }
 
+INLINE GLOBAL double *deposit_values(GLOBAL char *deposits, size_t slots, int sort)
+{
+    return (GLOBAL double *)(deposits + (size_t)sort * slots * (sizeof(double) + sizeof(uint32_t)));
+}
+
+INLINE GLOBAL uint32_t *deposit_cells(GLOBAL char *deposits, size_t slots, int sort)
+{
+    return (GLOBAL uint32_t *)(deposit_values(deposits, slots, sort) + slots);
+}
+
 /* Lay a value on the cell at an offset from the agent's. It lands once every agent has moved, and before the cells'
  * own rule. One beyond a BOUNDED edge is lost. */
 #define DEPOSIT(run, layer, dx, dy, value) run_deposit(run, DEPOSIT_ON_##layer, dx, dy, value)
@@ -54,6 +64,14 @@ INLINE void run_deposit(Run *run, int sort, int dx, int dy, double value)
         run_fail(run, "a deposit must be a number between -2^31 and 2^31");
     run->deposit_cells[sort] = run_cell_at(run, dx, dy);
     run->deposit_values[sort] = fits ? value : 0;
+#ifdef __OPENCL_VERSION__
+    /* At once, so that it holds no registers for the rest of the rule. */
+    if (run->role == ROLE_MEMBER) {
+        GLOBAL char *deposits = store_part(run->scene->store, PART_DEPOSITS);
+        deposit_cells(deposits, run->scene->slots, sort)[run->slot] = run->deposit_cells[sort];
+        deposit_values(deposits, run->scene->slots, sort)[run->slot] = run->deposit_values[sort];
+    }
+#endif
 }
 #endif
 

@@ -7,16 +7,6 @@
 
 enum { HEAP_FRACTION, HEAP_LOW, HEAP_HIGH, HEAP_IS_USED };
 
-INLINE GLOBAL double *deposit_values(GLOBAL char *deposits, size_t slots, int sort)
-{
-    return (GLOBAL double *)(deposits + (size_t)sort * slots * (sizeof(double) + sizeof(uint32_t)));
-}
-
-INLINE GLOBAL uint32_t *deposit_cells(GLOBAL char *deposits, size_t slots, int sort)
-{
-    return (GLOBAL uint32_t *)(deposit_values(deposits, slots, sort) + slots);
-}
-
 INLINE GLOBAL uint32_t *heap_at(const struct scene *scene, int heap, uint32_t cell)
 {
     size_t row = (size_t)heap * (size_t)scene->height + (cell >> 16);
@@ -29,9 +19,9 @@ INLINE void deposits_raise(const struct scene *scene, int sort, GLOBAL float *la
     GLOBAL char *deposits = store_part(scene->store, PART_DEPOSITS);
     EACH_ITEM (slot, scene->cue, scene->member_count) {
         uint32_t cell = deposit_cells(deposits, scene->slots, sort)[slot];
-        float value = (float)deposit_values(deposits, scene->slots, sort)[slot] + 0.0F;
         if (cell == NO_PLACE)
             continue;
+        float value = (float)deposit_values(deposits, scene->slots, sort)[slot] + 0.0F;
         EACH_IMAGE (column, row, scene, (int)(cell & 0xFFFFU), (int)(cell >> 16))
             shared_raise(&layer[row * scene->stride + column], value);
     }

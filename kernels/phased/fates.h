@@ -29,30 +29,37 @@ INLINE void fates_settle(struct scene *scene)
     }
 }
 
-INLINE void fates_move(struct scene *scene)
+INLINE void drove_bear(struct scene *scene, size_t parent, uint32_t slot)
 {
-    GLOBAL const uint32_t *places = store_words(scene->store, PART_FATES);
-    uint32_t parents = scene->store->parents, id_over_slot = scene->store->next_id - scene->member_count;
     struct member_planes old;
+    Member child;
+    Run run;
+    drove_scene_renew(scene);
     members_find(scene->store, PART_SPARE_MEMBERS, &old);
 #ifdef CELL_FIELDS
     cells_find(scene->store, scene->cue.tick, &scene->cells);
 #endif
-    EACH_ITEM (parent, scene->cue, parents) {
+    member_load(&old, parent, &child);
+    scene->members.id[slot] = child.id = (int)(slot + (scene->store->next_id - scene->member_count));
+    member_open_run(&run, scene, ROLE_BIRTH, &child, slot);
+    newborn(&scene->params, &child, &run);
+    member_keep_inside(scene, &child, &run);
+    member_store(&scene->members, slot, &child);
+    run_close(&run, scene);
+}
+
+INLINE void fates_move(struct scene *scene)
+{
+    GLOBAL const uint32_t *places = store_words(scene->store, PART_FATES);
+    uint32_t parents = scene->store->parents;
+    struct member_planes old;
+    members_find(scene->store, PART_SPARE_MEMBERS, &old);
+    EACH_ITEM (parent, scene->cue, parents)
         if (places[parent + 1] > places[parent])
             member_copy(&old, parent, &scene->members, places[parent]);
-        for (uint32_t slot = places[parents + parent]; slot < places[parents + parent + 1]; slot++) {
-            Member child;
-            Run run;
-            member_load(&old, parent, &child);
-            scene->members.id[slot] = child.id = (int)(slot + id_over_slot);
-            member_open_run(&run, scene, ROLE_BIRTH, &child, slot);
-            newborn(&scene->params, &child, &run);
-            member_keep_inside(scene, &child, &run);
-            member_store(&scene->members, slot, &child);
-            run_close(&run, scene);
-        }
-    }
+    EACH_ITEM (parent, scene->cue, parents)
+        for (uint32_t slot = places[parents + parent]; slot < places[parents + parent + 1]; slot++)
+            drove_bear(scene, parent, slot);
 }
 
 #endif

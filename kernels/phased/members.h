@@ -52,10 +52,8 @@ INLINE void member_act(const Params *p, int deed, Member *me, Run *run)
 #undef ACTION
         (void)
     action;
-#ifndef __OPENCL_VERSION__
     if (deed == DEED_INITIAL)
         initial_member(p, me, run);
-#endif
 }
 
 /* What the phase reads and writes beside the members. */
@@ -127,7 +125,7 @@ INLINE void batch_store(const struct scene *scene, const struct member_parts *pa
 #define FIELD(type, name, help) BATCH_COPY(scene->members.name + first, batch->fields.name, count)
     MEMBER_FIELDS
 #undef FIELD
-#ifdef CELL_FIELDS
+#if defined(CELL_FIELDS) && !defined(__OPENCL_VERSION__)
     for (int sort = 0; sort < DEPOSIT_SORTS; sort++) {
         BATCH_COPY(deposit_cells(parts->deposits, scene->slots, sort) + first, batch->deposit_cells[sort], count)
         BATCH_COPY(deposit_values(parts->deposits, scene->slots, sort) + first, batch->deposit_values[sort], count)
@@ -139,15 +137,40 @@ INLINE void batch_store(const struct scene *scene, const struct member_parts *pa
 #endif
 }
 
+INLINE void drove_find_member_parts(const struct scene *scene, struct member_parts *parts)
+{
+    parts->deposits = store_part(scene->store, PART_DEPOSITS);
+    parts->fates = store_words(scene->store, PART_FATES);
+    parts->targets = store_words(scene->store, PART_TARGETS);
+    parts->holders = store_words(scene->store, PART_HOLDERS);
+    parts->link_starts = store_words(scene->store, PART_LINKS);
+    senses_find(scene, &parts->senses);
+}
+
+#ifdef __OPENCL_VERSION__
 INLINE void members_live(struct scene *scene)
 {
-    GLOBAL struct store *store = scene->store;
-    struct member_parts parts = {.deposits = store_part(store, PART_DEPOSITS),
-                                 .fates = store_words(store, PART_FATES),
-                                 .targets = store_words(store, PART_TARGETS),
-                                 .holders = store_words(store, PART_HOLDERS),
-                                 .link_starts = store_words(store, PART_LINKS)};
-    senses_find(scene, &parts.senses);
+    /* Volatile, so that nothing that follows from it is held through the rule either. */
+    for (volatile uint32_t slot = scene->cue.worker; slot < scene->member_count; slot += scene->cue.workers) {
+        struct member_parts parts;
+        struct member_batch batch;
+#ifdef CELL_FIELDS
+        for (int sort = 0; sort < DEPOSIT_SORTS; sort++)
+            deposit_cells(store_part(scene->store, PART_DEPOSITS), scene->slots, sort)[slot] = NO_PLACE;
+#endif
+        drove_scene_renew(scene);
+        drove_find_member_parts(scene, &parts);
+        member_live(scene, &parts, scene->cue.deed == DEED_STEP, slot, &batch, 0);
+        drove_scene_renew(scene);
+        drove_find_member_parts(scene, &parts);
+        batch_store(scene, &parts, &batch, slot, 1);
+    }
+}
+#else
+INLINE void members_live(struct scene *scene)
+{
+    struct member_parts parts;
+    drove_find_member_parts(scene, &parts);
     EACH_ITEM (item, scene->cue, (scene->member_count + BATCH_MEMBERS - 1) / BATCH_MEMBERS) {
         size_t first = item * BATCH_MEMBERS, left = scene->member_count - first;
         size_t count = left < BATCH_MEMBERS ? left : BATCH_MEMBERS;
@@ -163,5 +186,7 @@ INLINE void members_live(struct scene *scene)
         batch_store(scene, &parts, &batch, first, count);
     }
 }
+
+#endif
 
 #endif

@@ -93,21 +93,33 @@ INLINE void neighbour_meet(struct scene *scene, const struct bins *bins, const M
 }
 
 #ifdef __OPENCL_VERSION__
-INLINE void neighbours_sense(struct scene *scene, const struct bins *bins)
+INLINE void drove_sense_one(struct scene *scene, uint32_t place, Senses *senses)
 {
-    struct sense_planes planes;
-    senses_find(scene, &planes);
-    EACH_ITEM (place, scene->cue, scene->member_count) {
-        Member me, other;
-        Senses senses = {0};
-        struct walk walk;
-        member_load(&bins->sorted, place, &me);
-        for (walk_begin(&walk, bins, place, place); walk_next(&walk, bins);) {
-            for (size_t at = walk.first; at < walk.end; at++) {
-                member_load(&bins->sorted, at, &other);
-                neighbour_meet(scene, bins, &me, bins->slots[place], &other, &senses);
-            }
+    struct bins bins;
+    struct walk walk;
+    Member me, other;
+    bins_find(scene, &bins);
+    uint32_t slot = bins.slots[place];
+    member_load(&bins.sorted, place, &me);
+    for (walk_begin(&walk, &bins, place, place); walk_next(&walk, &bins);) {
+#pragma unroll 2
+        for (uint32_t at = (uint32_t)walk.first; at < (uint32_t)walk.end; at++) {
+            member_load(&bins.sorted, at, &other);
+            neighbour_meet(scene, &bins, &me, slot, &other, senses);
         }
+    }
+}
+
+INLINE void neighbours_sense(struct scene *scene, struct bins *bins)
+{
+    for (uint32_t place = scene->cue.worker; place < scene->member_count; place += scene->cue.workers) {
+        Senses senses = {0};
+        struct sense_planes planes;
+        drove_scene_renew(scene);
+        drove_sense_one(scene, place, &senses);
+        drove_scene_renew(scene);
+        bins_find(scene, bins);
+        senses_find(scene, &planes);
         senses_store(&planes, bins->slots[place], &senses);
     }
 }

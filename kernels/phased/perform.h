@@ -1,5 +1,5 @@
-/* Which phases a model has, and what each does. Host and device both build on exactly this. Expects the model's rules.
- */
+/* Which phases a model has, and what each does. Expects the model's rules.
+ * A device does them as the host does, but for those in which a work-group cooperates: see driver.cl. */
 #ifndef PHASED_PERFORM_H
 #define PHASED_PERFORM_H
 
@@ -57,9 +57,7 @@ INLINE void phase_perform_with_bins(struct scene *scene, enum phase phase)
 {
     struct bins bins;
     bins_find(scene, &bins);
-    if (phase == PHASE_CLEAR_BINS)
-        bins_clear(scene, &bins);
-    else if (phase == PHASE_COUNT_BINS)
+    if (phase == PHASE_COUNT_BINS)
         bins_count(scene, &bins);
     else if (phase == PHASE_FILL_BINS)
         bins_fill(scene, &bins);
@@ -67,8 +65,8 @@ INLINE void phase_perform_with_bins(struct scene *scene, enum phase phase)
         bins_order(scene, &bins);
     else if (phase == PHASE_SENSE)
         neighbours_sense(scene, &bins);
-    else
-        scan_perform(scene, (int)phase - PHASE_SUM_BINS, PART_BIN_STARTS, bins.count);
+    else if (phase == PHASE_SCAN_BINS)
+        scan_run(bins.starts, bins.count);
 }
 #endif
 
@@ -84,6 +82,11 @@ INLINE void phase_perform_in(struct scene *scene, enum phase phase)
         break;
     case PHASE_SENSE:
         links_sense(scene);
+        break;
+#endif
+#ifdef HAS_BINS
+    case PHASE_CLEAR_BINS:
+        bins_clear(scene);
         break;
 #endif
 #ifdef CLAIMS
@@ -121,10 +124,8 @@ INLINE void phase_perform_in(struct scene *scene, enum phase phase)
 #endif
 #endif
 #ifdef MAX_AGENTS
-    case PHASE_SUM_FATES:
     case PHASE_SCAN_FATES:
-    case PHASE_PLACE_FATES:
-        scan_perform(scene, (int)phase - PHASE_SUM_FATES, PART_FATES, 2 * (size_t)scene->member_count);
+        scan_run(store_words(scene->store, PART_FATES), 2 * (size_t)scene->member_count);
         break;
     case PHASE_SETTLE_FATES:
         fates_settle(scene);
@@ -133,6 +134,9 @@ INLINE void phase_perform_in(struct scene *scene, enum phase phase)
         fates_move(scene);
         break;
 #endif
+    case PHASE_SUM_BINS:
+    case PHASE_SUM_FATES:
+        break;
     case PHASE_TALLY:
         sums_tally(scene);
         break;

@@ -10,9 +10,8 @@ enum phase {
     PHASE_SPLICE,
     PHASE_CLEAR_BINS,
     PHASE_COUNT_BINS,
-    PHASE_SUM_BINS,
+    PHASE_SUM_BINS, /* on a device, as is PHASE_SUM_FATES */
     PHASE_SCAN_BINS,
-    PHASE_START_BINS,
     PHASE_FILL_BINS,
     PHASE_ORDER_BINS,
     PHASE_SENSE,
@@ -26,13 +25,11 @@ enum phase {
     PHASE_MIRROR,
     PHASE_SUM_FATES,
     PHASE_SCAN_FATES,
-    PHASE_PLACE_FATES,
     PHASE_SETTLE_FATES,
     PHASE_MOVE_MEMBERS,
     PHASE_TALLY,
     PHASE_GATHER,
-    PHASE_MEASURE,
-    PHASE_SIGN_OFF /* on a device */
+    PHASE_MEASURE
 };
 
 #define PHASES_FROM(first, last) ((2U << (last)) - (1U << (first)))
@@ -42,14 +39,7 @@ enum phase {
 #define PHASES_OF_STATS PHASES_FROM(PHASE_TALLY, PHASE_MEASURE)
 
 /* These have one item. */
-#define PHASES_OF_ONE                                                                            \
-    (PHASE_BIT(PHASE_CHOOSE_SPLICE) | PHASE_BIT(PHASE_SCAN_BINS) | PHASE_BIT(PHASE_SCAN_FATES) | \
-     PHASE_BIT(PHASE_SETTLE_FATES) | PHASE_BIT(PHASE_MEASURE))
-
-/* An item of these is many members or cells. */
-#define PHASES_OF_BLOCKS                                                                    \
-    (PHASE_BIT(PHASE_SUM_BINS) | PHASE_BIT(PHASE_START_BINS) | PHASE_BIT(PHASE_SUM_FATES) | \
-     PHASE_BIT(PHASE_PLACE_FATES) | PHASE_BIT(PHASE_TALLY))
+#define PHASES_OF_ONE (PHASE_BIT(PHASE_CHOOSE_SPLICE) | PHASE_BIT(PHASE_SETTLE_FATES) | PHASE_BIT(PHASE_MEASURE))
 
 /* On the host, one thread does all of these. They call no rule that scales, and need atomics if they are shared. */
 #define PHASES_OF_BOOKKEEPING                                                                      \
@@ -80,12 +70,12 @@ struct cue {
     uint32_t worker, workers;
 };
 
-/* A device's turn is a step, then a stage for each action that is due, then its stats. */
-enum { STAGE_STEP, STAGE_FIRST_ACTION, STAGE_STATS = 0x1000, STAGE_SIGN_OFF, STAGE_ALL };
+/* On a device, a turn is a step, then a stage for each action that is due, then stats. */
+enum { STAGE_STEP, STAGE_FIRST_ACTION, STAGE_STATS = 0x1000 };
 
-/* What one launch is to do, of what is due. */
+/* What one launch is to do, if it is due. The turn is counted from the submission's first. */
 struct errand {
-    uint32_t stage, phases;
+    uint32_t turn, stage, phase;
 };
 
 #endif

@@ -147,4 +147,17 @@ INLINE void scene_close(const struct scene *scene)
     complaint_file(&scene->store->trouble.refusal, scene->cue.tick, scene->refusal);
 }
 
+/* On a device, close a scene and read it again. A compiler would keep every parameter and every plane's address in
+ * registers, through a whole loop and the rule in it, and a GPU has few for each work-item. It cannot see through the
+ * volatile zero, so it reads them from the cache where they are needed. */
+INLINE void drove_scene_renew(struct scene *scene)
+{
+#ifdef __OPENCL_VERSION__
+    volatile uint32_t zero = 0;
+    struct cue cue = scene->cue;
+    scene_close(scene);
+    scene_open(scene, (GLOBAL struct store *)((GLOBAL char *)scene->store + zero), &cue);
+#endif
+}
+
 #endif

@@ -10,8 +10,9 @@
 
 #define Message __constant char *
 #define VECTORISED
+#define DROVE_ITEM uint32_t /* a wider one takes two registers */
 #define SHARE_FIRST(cue, count) ((cue).worker)
-#define SHARE_END(cue, count) (count)
+#define SHARE_END(cue, count) ((uint32_t)(count))
 #define SHARE_STRIDE(cue) ((cue).workers)
 
 #define shared_add atomic_add
@@ -35,6 +36,7 @@ INLINE void shared_raise(GLOBAL float *place, float value)
 #else
 
 #define Message const char *
+#define DROVE_ITEM size_t
 
 /* Marks a loop that is vectorised if the rule in it allows, and keeps it from being unrolled first. It must not tell
  * the compiler that its turns are independent: all lanes would then share a rule's local arrays. So such a loop writes
@@ -77,8 +79,8 @@ INLINE void shared_raise(float *place, float value)
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
-#define EACH_ITEM(item, cue, count)                                                                    \
-    for (size_t item = SHARE_FIRST(cue, count), item##_end = SHARE_END(cue, count); item < item##_end; \
+#define EACH_ITEM(item, cue, count)                                                                        \
+    for (DROVE_ITEM item = SHARE_FIRST(cue, count), item##_end = SHARE_END(cue, count); item < item##_end; \
          item += SHARE_STRIDE(cue))
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -17,7 +17,7 @@ enum part {
     PART_BIN_KEYS,   /* planes of each member's bin, its rank there, and the slots by place before and after ordering */
     PART_SORTED,     /* the members again, by bin and then id */
     PART_FATES,      /* whether each member lives on, and then how many each bears */
-    PART_BLOCKS,     /* of a scan */
+    PART_BLOCKS,     /* on a device: the totals of a scan's chunks, and later the crowded bins */
     PART_TARGETS,    /* of each member's claim */
     PART_HOLDERS,    /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
     PART_DEPOSITS,   /* for each sort of deposit, a plane of values and one of cells */
@@ -43,12 +43,26 @@ struct splice {
     float weight;
 };
 
+struct bin_axis {
+    int bins, reach; /* the second is how many bins apart two neighbours can be */
+    float side, bins_per_unit;
+};
+
+/* This tick's, if agents sense each other. */
+struct drove_bin_grid {
+    struct bin_axis x, y;
+    float radius_squared;
+    uint32_t count;
+    uint32_t crowded, padding; /* on a device: how many bins are listed in PART_BLOCKS */
+};
+
 struct store {
     uint64_t seed;
     uint64_t parts[STORE_PARTS]; /* bytes from the start of this */
     double values[MAX_PARAMS];
     double stats[MAX_STATS]; /* as last measured */
     double births, deaths;
+    struct drove_bin_grid bins;
     uint32_t slots, capacity, members, next_id;
     uint32_t parents, survivors; /* members before the latest births and deaths, and those of them that live on */
     uint32_t width, height, stride, plane_cells, origin; /* the last is the item of cell (0, 0) */
@@ -56,6 +70,13 @@ struct store {
     struct splice splice;
     struct trouble trouble;
 };
+
+/* Whether a run reads a part before it writes it, so that it must start as zeros. */
+INLINE bool drove_part_is_cleared(int part)
+{
+    return part == PART_MEMBERS || part == PART_CELLS || part == PART_SPARE_CELLS || part == PART_HOLDERS ||
+           part == PART_HEAPS;
+}
 
 INLINE GLOBAL char *store_part(GLOBAL struct store *store, enum part part)
 {

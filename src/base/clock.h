@@ -2,6 +2,7 @@
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
+#include <pthread.h>
 #include <time.h>
 
 static inline double clock_read(clockid_t clock)
@@ -40,6 +41,16 @@ static inline void clock_sleep_until(double time)
     struct timespec end = clock_timespec(time);
     while (clock_seconds() < time)
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
+}
+
+/* A condition whose deadlines are on this clock. */
+static inline void clock_cond_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
 }
 
 /* What to add to clock_seconds() for the time of day, which is the only clock that nodes have in common. */

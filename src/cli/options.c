@@ -212,8 +212,7 @@ static void list_sampled_designs(struct text *help)
 static void list_reducer_kinds(struct text *help)
 {
     for (int at = 0; at < reducer_kind_names().count; at++) {
-        const struct reducer_suffix *suffix = reducer_kind_at(at)->suffix;
-        const char *example = suffix ? suffix->example : "", *quote = strpbrk(example, "<>") ? "'" : "";
+        const char *example = reducer_kind_example(at), *quote = strpbrk(example, "<>") ? "'" : "";
         text_printf(help, "%s %s%s%s%s", at ? "," : "", quote, names_at(reducer_kind_names(), at), example, quote);
     }
 }

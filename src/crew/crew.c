@@ -60,7 +60,13 @@ static void close_hand(struct hand *hand)
     *hand = (struct hand){0};
 }
 
-/* The host keeps a copy of each run that is on a device, so --memory is shared between `takers`. */
+static int threads_allowed(const struct crew *crew)
+{
+    return crew->orders.threads ? crew->orders.threads : placement_cores(crew->placement);
+}
+
+/* The host keeps the row of each run that is on a device, and what it gave of its start, so --memory is shared between
+ * `takers`. */
 static void budget_hand(const struct crew *crew, struct hand *hand, int users, int takers)
 {
     const struct limits *limits = &crew->orders.limits;
@@ -70,7 +76,8 @@ static void budget_hand(const struct crew *crew, struct hand *hand, int users, i
                                     .pack = crew->orders.pack,
                                     .budget = budget,
                                     .host_budget = larger(crew->memory_left / larger((uint64_t)takers, 1), 1),
-                                    .timeout_s = limits->timeout_s};
+                                    .timeout_s = limits->timeout_s,
+                                    .threads = threads_allowed(crew)};
 }
 
 static int open_here(struct hand *hand, struct text *warnings, struct error *err)
@@ -136,7 +143,7 @@ static void add_workers(struct crew *crew, uint64_t workers)
 /* For a rank that was to use devices alone. */
 static void fall_back_on_cores(struct crew *crew)
 {
-    add_workers(crew, (uint64_t)(crew->orders.threads ? crew->orders.threads : placement_cores(crew->placement)));
+    add_workers(crew, (uint64_t)threads_allowed(crew));
 }
 
 int crew_prepare(const struct study *study, const struct crew_orders *orders, const struct allotment *allotment,

@@ -3,16 +3,10 @@
 
 #include "base/number.h"
 
-#include <limits.h>
+#include <math.h>
 
-static struct size_class class_of_run(struct interleaver *interleaver, uint64_t run)
-{
-    uint64_t config = run / interleaver->rig->study->plan.replicates;
-    if (config != interleaver->config)
-        interleaver->class = rig_class_of(interleaver->rig, config);
-    interleaver->config = config;
-    return interleaver->class;
-}
+/* A track is emptied and opened again once packs should be this many times its size. */
+enum { MAX_OUTGROWTH = 4 };
 
 /* What is left for tracks that are not yet open. */
 struct spare {
@@ -39,19 +33,48 @@ static void open_from(struct spare *spare, struct size_class class, uint64_t sea
 }
 
 /* Each track has an equal part of the budget, but room for one run at the least. */
-static int seats_wanted(const struct interleaver_orders *orders, struct size_class class, int most)
+static int seats_wanted(const struct rig *rig, const struct interleaver_orders *orders, struct size_class class,
+                        double pace)
 {
     struct spare all = all_of(orders);
-    uint64_t seats = smaller((uint64_t)(orders->pack ? orders->pack : class.seats), (uint64_t) class.most_seats);
-    return (int)larger(1,
-                       smaller(smaller(seats, (uint64_t)most), seats_that_fit(&all, class) / (uint64_t)orders->tracks));
+    int seats = orders->pack ? orders->pack : rig_pack_size(rig, class, pace);
+    return (int)larger(1, smaller(smaller((uint64_t)seats, (uint64_t) class.most_seats),
+                                  seats_that_fit(&all, class) / (uint64_t)orders->tracks));
+}
+
+static void size_packs(struct interleaver *interleaver)
+{
+    interleaver->wanted = seats_wanted(interleaver->rig, &interleaver->orders, interleaver->class, interleaver->pace);
+}
+
+/* One timing moves it half way, by ratio. */
+void admission_heed_pace(struct interleaver *interleaver, double pace)
+{
+    interleaver->pace = sqrt(interleaver->pace * pace);
+    size_packs(interleaver);
+}
+
+static void look_at_run(struct interleaver *interleaver, uint64_t run)
+{
+    uint64_t config = run / interleaver->rig->study->plan.replicates;
+    if (config == interleaver->config)
+        return;
+    interleaver->config = config;
+    interleaver->class = rig_class_of(interleaver->rig, config);
+    size_packs(interleaver);
+}
+
+/* For the class of the latest run that was looked at. */
+static int pack_size(const struct interleaver *interleaver)
+{
+    return interleaver->wanted < interleaver->most_seats ? interleaver->wanted : interleaver->most_seats;
 }
 
 struct interleaver_size interleaver_size_for(const struct rig *rig, const struct interleaver_orders *orders)
 {
-    struct size_class class = rig_class_of(rig, 0);
+    struct size_class class = rig_example_class(rig);
     struct spare all = all_of(orders);
-    int pack = seats_wanted(orders, class, INT_MAX);
+    int pack = seats_wanted(rig, orders, class, rig_untimed_pace(rig));
     return (struct interleaver_size){
         (int)larger(1, smaller(seats_that_fit(&all, class) / (uint64_t)pack, (uint64_t)orders->tracks)), pack};
 }
@@ -77,10 +100,12 @@ static int claim_seats(struct spare *spare, struct size_class class, int wanted)
 static int free_seats(const struct interleaver *interleaver, const struct berth *berth, struct spare *spare)
 {
     const struct track *track = &berth->track;
+    int wanted = pack_size(interleaver);
     if (!track->pack)
-        return claim_seats(spare, interleaver->class,
-                           seats_wanted(&interleaver->orders, interleaver->class, interleaver->most_seats));
-    return track->flight->fault.kind ? 0 : track->seats - track->live;
+        return claim_seats(spare, interleaver->class, wanted);
+    int seats = track->seats < wanted ? track->seats : wanted;
+    bool takes_more = !track->flight->fault.kind && (track->live == 0 || berth != interleaver->outgrown);
+    return takes_more && seats > track->live ? seats - track->live : 0;
 }
 
 int admission_slots(const struct interleaver *interleaver)
@@ -97,8 +122,10 @@ void admission_close(struct interleaver *interleaver, struct berth *berth, struc
 {
     if (!berth->track.pack)
         return;
+    track_end_landing(&berth->track, &interleaver->finished);
     track_close(&berth->track, dropped);
     berth->has_suspect = false;
+    interleaver->outgrown = berth == interleaver->outgrown ? NULL : interleaver->outgrown;
     interleaver->is_held = false;
     for (int at = 0; at < interleaver->berth_count; at++)
         interleaver->berths[at].was_refused = false;
@@ -111,30 +138,32 @@ void admission_give_back(struct interleaver *interleaver, struct ranges *runs)
     ranges_free(runs);
 }
 
-/* Returns whether the track now has a free seat for a run of this class. */
-static bool make_ready(struct interleaver *interleaver, struct berth *berth, struct size_class class, int wanted)
+/* Returns whether the track now has a free seat for a run of the latest class. */
+static bool make_ready(struct interleaver *interleaver, struct berth *berth, bool singly)
 {
     struct track *track = &berth->track;
-    if (track->live == 0 && (track->class.room != class.room || track->seats != wanted))
+    struct size_class class = interleaver->class;
+    int wanted = singly ? 1 : pack_size(interleaver);
+    if (track->live == 0 && (track->class.room != class.room || (singly && track->seats > 1)))
         admission_close(interleaver, berth, NULL);
     if (track->pack)
-        return track->class.room == class.room && track->live < track->seats;
+        return track->class.room == class.room && track->live < track->seats && track->live < wanted;
     struct spare spare = spare_of(interleaver);
     berth->had_company = spare.open > 0;
+    berth->wanted = wanted;
     int seats = claim_seats(&spare, class, wanted);
     if (seats)
-        track_open(track, interleaver->rig, class, seats);
+        track_open(track, &interleaver->common, class, seats);
     return seats > 0;
 }
 
 static bool board(struct interleaver *interleaver, struct berth *berth, uint64_t run, bool singly)
 {
-    struct size_class class = class_of_run(interleaver, run);
     struct error err;
-    if (!make_ready(interleaver, berth, class,
-                    seats_wanted(&interleaver->orders, class, singly ? 1 : interleaver->most_seats)))
+    look_at_run(interleaver, run);
+    if (!make_ready(interleaver, berth, singly))
         return false;
-    int rc = track_board(&berth->track, interleaver->rig->study, interleaver->world, run, &interleaver->finished, &err);
+    int rc = track_board(&berth->track, run, &err);
     if (rc)
         depot_fail(interleaver->depot, &err);
     berth->has_suspect = singly;
@@ -178,6 +207,22 @@ static bool has_lone_suspect(const struct interleaver *interleaver)
     return false;
 }
 
+/* An empty track stays open while it suits, since pinned memory is dear. One that is far too small is left to empty,
+ * but only one at a time, so that the others keep the device busy. */
+static void review_size(struct interleaver *interleaver, struct berth *berth)
+{
+    const struct track *track = &berth->track;
+    if (!track->pack)
+        return;
+    int wanted = pack_size(interleaver);
+    if (track->live == 0 && (interleaver->is_held || track->flight->fault.kind || wanted > berth->wanted ||
+                             track->seats < berth->wanted || berth == interleaver->outgrown))
+        admission_close(interleaver, berth, NULL);
+    else if (!interleaver->outgrown && !berth->has_suspect && track->class.room == interleaver->class.room &&
+             wanted >= MAX_OUTGROWTH * berth->wanted)
+        interleaver->outgrown = berth;
+}
+
 bool admission_fill(struct interleaver *interleaver, struct berth *berth)
 {
     struct track *track = &berth->track;
@@ -185,8 +230,7 @@ bool admission_fill(struct interleaver *interleaver, struct berth *berth)
     /* What is still in flight for runs that have ended may fail, and that must be traced to them. */
     if (track->pack && track->live == 0 && !flight_is_empty(track->flight))
         return false;
-    if (track->live == 0 && (interleaver->is_held || (track->pack && track->flight->fault.kind)))
-        admission_close(interleaver, berth, NULL);
+    review_size(interleaver, berth);
     if (interleaver->is_held || (track->pack && track->flight->fault.kind))
         return false;
     if (interleaver->suspects.total) {
@@ -195,7 +239,5 @@ bool admission_fill(struct interleaver *interleaver, struct berth *berth)
         interleaver->suspects_go_alone = false;
         took = board_ready_runs(interleaver, berth);
     }
-    if (track->live == 0)
-        admission_close(interleaver, berth, NULL);
     return took;
 }

@@ -44,6 +44,7 @@ int device_open(const struct device_info *info, struct device **out, struct erro
     cl_int status;
     device->info = *info;
     device->id = info->handle;
+    device->timer_tick_s = 1e-9;
     watchdog_begin(info->name);
     device->context = clCreateContext(NULL, 1, &device->id, on_notice, device, &status);
     int rc = device_check(device, status, "starting", err);

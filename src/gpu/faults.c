@@ -76,6 +76,7 @@ static bool some_track_has_a_fault(struct interleaver *interleaver)
     bool found = false;
     for (struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
         if (at->track.pack) {
+            track_end_landing(&at->track, &interleaver->finished);
             flight_drain(at->track.flight);
             found |= at->track.flight->fault.kind != FAULT_NONE;
         }

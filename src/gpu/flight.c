@@ -4,12 +4,20 @@
 
 #include <stdio.h>
 
-void flight_open(struct flight *flight, struct device *device, size_t most_bytes)
+void flight_open(struct flight *flight, struct device *device, struct seat_needs needs, int seats)
 {
+    size_t count = (size_t)seats, bytes_each = count * sizeof(uint32_t);
     *flight = (struct flight){.queue = queue_open(device)};
-    flight->landed = queue_pin(&flight->queue, most_bytes);
+    flight->pinned = queue_pin(&flight->queue, bytes_each * (needs.read + PACK_DEPTH * needs.sent + needs.image));
     for (int at = 0; at < PACK_DEPTH; at++)
-        flight->ring[at].landings = queue_buffer(&flight->queue, most_bytes);
+        flight->ring[at].traffic =
+            queue_buffer(&flight->queue, bytes_each * (needs.landing + needs.samples + needs.sent));
+    if (flight->queue.status)
+        return;
+    flight->landed = flight->pinned.bytes;
+    for (size_t at = 0; at < PACK_DEPTH; at++)
+        flight->ring[at].sent = flight->landed + count * (needs.read + at * needs.sent);
+    flight->images = flight->landed + count * (needs.read + PACK_DEPTH * needs.sent);
 }
 
 static void release_events(struct submission *submission)
@@ -22,18 +30,17 @@ static void release_events(struct submission *submission)
     }
 }
 
-bool flight_close(struct flight *flight)
+void flight_close(struct flight *flight)
 {
     bool is_finished = queue_finish(&flight->queue);
     for (struct submission *submission = flight->ring; submission < flight->ring + PACK_DEPTH; submission++) {
         release_events(submission);
-        if (submission->landings)
-            clReleaseMemObject(submission->landings);
+        if (submission->traffic)
+            clReleaseMemObject(submission->traffic);
     }
     if (is_finished)
-        queue_unpin(&flight->queue, flight->landed);
+        queue_unpin(&flight->queue, flight->pinned);
     queue_close(&flight->queue);
-    return is_finished;
 }
 
 /* A buffer gets its memory when it is first used, and drivers differ in what they call the lack of it then. */
@@ -67,20 +74,17 @@ void flight_abandon(struct flight *flight, const char *why)
     flight->made = flight->done;
 }
 
-struct submission *flight_begin(struct flight *flight, const struct pack_orders *orders, int seats)
+void flight_begin(struct flight *flight, size_t cleared_bytes)
 {
-    struct submission *submission = &flight->ring[flight->made % PACK_DEPTH];
-    submission->orders = *orders;
-    submission->bytes = (size_t)seats * orders->landing_words * sizeof(uint32_t);
+    struct submission *submission = flight_next(flight);
     submission->made_at = clock_seconds();
-    queue_fill(&flight->queue, submission->landings, 0, submission->bytes, 0, &submission->began);
-    return submission;
+    queue_fill(&flight->queue, submission->traffic, 0, cleared_bytes, 0, &submission->began);
 }
 
 static void read_oldest(struct flight *flight)
 {
     struct submission *oldest = &flight->ring[flight->done % PACK_DEPTH];
-    queue_read(&flight->queue, oldest->landings, oldest->bytes, flight->landed.bytes, &oldest->read);
+    queue_read(&flight->queue, oldest->traffic, oldest->read_bytes, flight->landed, &oldest->read);
     queue_flush(&flight->queue);
     if (flight->queue.status)
         flight->made = flight->done;
@@ -126,13 +130,11 @@ bool flight_has_landed(struct flight *flight)
 double flight_move_on(struct flight *flight)
 {
     struct submission *oldest = &flight->ring[flight->done++ % PACK_DEPTH];
-    cl_ulong began = 0, ended = 0;
-    bool is_timed = !clGetEventProfilingInfo(oldest->began, CL_PROFILING_COMMAND_START, sizeof began, &began, NULL) &&
-                    !clGetEventProfilingInfo(oldest->worked, CL_PROFILING_COMMAND_END, sizeof ended, &ended, NULL);
+    double seconds = queue_seconds_between(&flight->queue, oldest->began, oldest->worked);
     release_events(oldest);
     if (!flight_is_empty(flight))
         read_oldest(flight);
-    return is_timed && ended > began ? (double)(ended - began) * 1e-9 : clock_seconds() - oldest->made_at;
+    return seconds > 0 ? seconds : clock_seconds() - oldest->made_at;
 }
 
 void flight_drain(struct flight *flight)

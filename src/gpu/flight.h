@@ -14,8 +14,9 @@ struct fault {
 
 struct submission {
     struct pack_orders orders;
-    size_t bytes; /* of its landing */
-    cl_mem landings;
+    size_t read_bytes;
+    cl_mem traffic;
+    uint32_t *sent; /* pinned, for its starts and their configs */
     cl_event began, worked, read;
     double made_at;
 };
@@ -24,14 +25,15 @@ struct flight {
     struct queue queue;
     struct submission ring[PACK_DEPTH];
     uint64_t made, done; /* submissions */
-    struct pinned landed;
+    struct pinned pinned;
+    uint32_t *landed, *images; /* in that */
     /* The first. After it nothing more is submitted, but what came before it still lands. */
     struct fault fault;
 };
 
-void flight_open(struct flight *flight, struct device *device, size_t most_bytes);
-/* Waits for the device. If this returns false, the driver may still be using the host memory that it was given. */
-bool flight_close(struct flight *flight);
+void flight_open(struct flight *flight, struct device *device, struct seat_needs needs, int seats);
+/* Waits for the device. If that fails the pinned memory is left, since the driver may still be using it. */
+void flight_close(struct flight *flight);
 
 /* Make a status that is not CL_SUCCESS the fault. `doing` completes "while ...". */
 void flight_check(struct flight *flight, cl_int status, const char *doing);
@@ -55,8 +57,14 @@ static inline const struct submission *flight_oldest(const struct flight *flight
     return &flight->ring[flight->done % PACK_DEPTH];
 }
 
-/* Between these two, queue the submission's kernels. The last of them gives `worked`. */
-struct submission *flight_begin(struct flight *flight, const struct pack_orders *orders, int seats);
+/* The submission that is to come. There must be room for it. */
+static inline struct submission *flight_next(struct flight *flight)
+{
+    return &flight->ring[flight->made % PACK_DEPTH];
+}
+
+/* Between these two, queue its kernels. The last of them gives `worked`. The first clears so much of its traffic. */
+void flight_begin(struct flight *flight, size_t cleared_bytes);
 void flight_launch(struct flight *flight);
 
 /* Whether the oldest submission is in `landed`. Never waits. If it turns out to have failed, the flight is empty. */

@@ -19,7 +19,7 @@ enum {
     TOPOLOGY_AMD = 0x4037
 };
 
-static bool offers(cl_device_id id, const char *extension)
+bool device_offers(cl_device_id id, const char *extension)
 {
     size_t size = 0;
     clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
@@ -51,11 +51,11 @@ struct pci_address identity_address(cl_device_id id)
         cl_uint type;
         cl_uchar unused[17], bus, device, function;
     } amd;
-    if (offers(id, "cl_khr_pci_bus_info") && ASK(id, PCI_BUS_INFO_KHR, standard))
+    if (device_offers(id, "cl_khr_pci_bus_info") && ASK(id, PCI_BUS_INFO_KHR, standard))
         return (struct pci_address){true, standard[0], standard[1], standard[2], standard[3]};
-    if (offers(id, "cl_nv_device_attribute_query") && ASK(id, PCI_BUS_NV, bus) && ASK(id, PCI_SLOT_NV, slot))
+    if (device_offers(id, "cl_nv_device_attribute_query") && ASK(id, PCI_BUS_NV, bus) && ASK(id, PCI_SLOT_NV, slot))
         return (struct pci_address){true, ASK(id, PCI_DOMAIN_NV, domain) ? domain : 0, bus & 255, slot >> 3, slot & 7};
-    if (offers(id, "cl_amd_device_attribute_query") && ASK(id, TOPOLOGY_AMD, amd) && amd.type == 1)
+    if (device_offers(id, "cl_amd_device_attribute_query") && ASK(id, TOPOLOGY_AMD, amd) && amd.type == 1)
         return with_amd_domain((struct pci_address){true, 0, amd.bus, amd.device, amd.function});
     return (struct pci_address){0};
 }
@@ -84,7 +84,7 @@ uint64_t identity_of(const struct device_info *info, cl_uint index)
 {
     cl_uchar uuid[16];
     uint64_t identity = hash_bytes(pci_number(info->pci), info->name, strlen(info->name));
-    if (offers(info->handle, "cl_khr_device_uuid") && ASK(info->handle, UUID_KHR, uuid))
+    if (device_offers(info->handle, "cl_khr_device_uuid") && ASK(info->handle, UUID_KHR, uuid))
         identity = hash_bytes(identity, uuid, sizeof uuid);
     if (info->pci.is_known && !strstr(info->name, " MIG "))
         return identity;

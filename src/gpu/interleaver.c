@@ -10,12 +10,17 @@
 
 /* Between looks at a submission that is waited for. */
 #define SHORTEST_SLEEP_S 20e-6
-#define LONGEST_SLEEP_S 2e-3
+#define LONGEST_SLEEP_S 10e-3
+/* Each may take a run's worth of memory, to start runs in. */
+static int threads_that_fit(const struct rig *rig, const struct interleaver_orders *orders)
+{
+    uint64_t room = orders->host_budget ? orders->host_budget / 4 / study_run_memory(rig->study) : UINT64_MAX;
+    return (int)larger(smaller((uint64_t)orders->threads, room), 1);
+}
 
 struct interleaver *interleaver_create(const struct rig *rig, const struct interleaver_orders *orders,
                                        struct depot *depot)
 {
-    const struct study *study = rig->study;
     struct interleaver *interleaver = alloc_zeroed(1, sizeof *interleaver);
     struct interleaver_size size = interleaver_size_for(rig, orders);
     *interleaver =
@@ -24,9 +29,12 @@ struct interleaver *interleaver_create(const struct rig *rig, const struct inter
                              .depot = depot,
                              .berths = alloc_zeroed((size_t)orders->tracks, sizeof(struct berth)),
                              .berth_count = orders->tracks,
-                             .world = kind_of(study->model)->create(study->model, &study->plan, study->inputs),
+                             .common = track_common_create(rig, threads_that_fit(rig, orders), orders->timeout_s),
+                             .pace = rig_untimed_pace(rig),
                              .most_seats = MAX_CONCURRENT,
-                             .class = rig_class_of(rig, 0),
+                             .config = UINT64_MAX,
+                             .class = rig_example_class(rig),
+                             .wanted = size.pack,
                              .slots = size.tracks * size.pack};
     return interleaver;
 }
@@ -35,7 +43,8 @@ void interleaver_destroy(struct interleaver *interleaver)
 {
     for (int at = 0; at < interleaver->berth_count; at++)
         admission_close(interleaver, &interleaver->berths[at], &interleaver->suspects);
-    kind_of(interleaver->rig->study->model)->destroy(interleaver->world);
+    track_common_destroy(&interleaver->common);
+    depot_deliver(interleaver->depot, &interleaver->finished, (struct range){0});
     ranges_free(&interleaver->suspects);
     free(interleaver->berths);
     free(interleaver);
@@ -51,10 +60,12 @@ int interleaver_live_tracks(const struct interleaver *interleaver)
 
 void interleaver_charge(struct interleaver *interleaver, double seconds)
 {
-    int live = interleaver_live_tracks(interleaver);
+    int busy = 0;
     for (int at = 0; at < interleaver->berth_count; at++)
-        if (interleaver->berths[at].track.live)
-            track_charge(&interleaver->berths[at].track, seconds / live, interleaver->orders.timeout_s);
+        busy += interleaver->berths[at].track.aboard > 0;
+    for (int at = 0; at < interleaver->berth_count; at++)
+        if (interleaver->berths[at].track.aboard)
+            track_charge(&interleaver->berths[at].track, seconds / busy);
 }
 
 static void charge_until_now(struct interleaver *interleaver)
@@ -83,15 +94,18 @@ static void tell_depot(struct interleaver *interleaver)
 static bool collect(struct interleaver *interleaver, struct berth *berth)
 {
     struct track *track = &berth->track;
-    bool has_landed = track->pack && flight_has_landed(track->flight);
+    bool was_pooled = track->landing != NULL;
+    bool has_landed = was_pooled || (track->pack && flight_has_landed(track->flight));
     if (device_has_notice(interleaver->rig->device)) {
         faults_heed_notice(interleaver);
         return true;
     }
     if (has_landed) {
-        int live = track->live;
+        int live = track->live, sharers = interleaver_live_tracks(interleaver);
         charge_until_now(interleaver);
-        track_land(track, &interleaver->finished);
+        if (!track_land(track, &interleaver->finished))
+            return !was_pooled;
+        admission_heed_pace(interleaver, track->pace / fmax(sharers, 1));
         interleaver->blamed_in_a_row = track->live < live ? 0 : interleaver->blamed_in_a_row;
     }
     if (!track_has_failed(track))
@@ -100,16 +114,16 @@ static bool collect(struct interleaver *interleaver, struct berth *berth)
     return true;
 }
 
-/* Starting runs is their build time, and is not charged to those that are stepping. */
 static bool visit(struct interleaver *interleaver, struct berth *berth)
 {
     double began = trace_now();
     bool moved = collect(interleaver, berth);
-    if (!interleaver->is_lost) {
+    if (!interleaver->is_lost && !berth->track.landing) {
         charge_until_now(interleaver);
         moved |= admission_fill(interleaver, berth);
-        interleaver->charged_at = clock_seconds();
-        moved |= track_submit(&berth->track);
+        struct error err;
+        if (track_submit(&berth->track, &interleaver->finished, &moved, &err))
+            depot_fail(interleaver->depot, &err);
     }
     tell_depot(interleaver);
     if (moved) {
@@ -128,17 +142,22 @@ bool interleaver_round(struct interleaver *interleaver)
 }
 
 /* Drivers spin inside clWaitForEvents(), on a core that a lane could use, so this sleeps: for a small part of the
- * time that the oldest submission has taken so far. */
+ * time that the oldest submission has taken so far, or that the one before it took in all. */
 static void wait_for_oldest(struct interleaver *interleaver)
 {
-    double oldest_at = INFINITY;
-    for (int at = 0; at < interleaver->berth_count; at++) {
-        const struct flight *flight = interleaver->berths[at].track.flight;
-        if (flight && !flight_is_empty(flight))
-            oldest_at = fmin(oldest_at, flight_oldest(flight)->made_at);
+    double now = clock_seconds(), oldest_at = INFINITY, expected_s = 0;
+    for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
+        const struct flight *flight = at->track.flight;
+        if (flight && !flight_is_empty(flight) && flight_oldest(flight)->made_at < oldest_at) {
+            oldest_at = flight_oldest(flight)->made_at;
+            expected_s = fmax(now - oldest_at, at->track.submission_s);
+        }
     }
     if (isfinite(oldest_at)) {
-        clock_sleep(fmin(SHORTEST_SLEEP_S + (clock_seconds() - oldest_at) / 16, LONGEST_SLEEP_S));
+        pool_await(interleaver->common.pool, fmin(SHORTEST_SLEEP_S + expected_s / 16, LONGEST_SLEEP_S));
+    } else if (pool_is_busy(interleaver->common.pool)) {
+        pool_await(interleaver->common.pool, LONGEST_SLEEP_S);
+        watchdog_feed();
     } else if (!interleaver->is_occupied && interleaver->suspects.total == 0) {
         watchdog_pause();
         depot_await_stock(interleaver->depot);
@@ -150,9 +169,13 @@ void interleaver_work(const struct rig *rig, const struct interleaver_orders *or
 {
     struct interleaver *interleaver = interleaver_create(rig, orders, depot);
     watchdog_begin(rig->device->info.name);
-    while (!depot_is_closed(depot) && !interleaver->is_lost)
-        if (!interleaver_round(interleaver))
+    while (!depot_is_closed(depot) && !interleaver->is_lost) {
+        double began = clock_thread_seconds();
+        if (interleaver_round(interleaver))
+            rig->device->usage.busy_s += clock_thread_seconds() - began;
+        else
             wait_for_oldest(interleaver);
+    }
     interleaver_destroy(interleaver);
     watchdog_end();
 }

@@ -15,6 +15,7 @@ struct interleaver_orders {
     double timeout_s;               /* or 0 */
     void (*warn)(const char *line); /* called on the interleaver's thread */
     uint64_t host_budget;           /* or 0 */
+    int threads;                    /* the most in its pool, or 0 for one */
 };
 
 /* What fits the orders, if every run is like the study's first. */

@@ -3,25 +3,27 @@
 #ifndef GPU_PACK_H
 #define GPU_PACK_H
 
+#include "gpu/config.h"
 #include "gpu/flight.h"
-#include "run/course.h"
 
 struct pack;
 
 /* A failure here, as anywhere, becomes its flight's fault. */
-struct pack *pack_create(const struct rig *rig, struct size_class class, int seats);
+struct pack *pack_create(const struct rig *rig, uint32_t room, int seats);
 void pack_destroy(struct pack *pack);
 
 struct flight *pack_flight(struct pack *pack);
 
-/* Seat a run that has just begun. Seats are first used in order. It goes with the next submission, as do the changes
- * below. */
-void pack_board(struct pack *pack, int seat, const struct course *course);
+/* Where the host writes what it gives of a seat's planes, if it gives any. It must last until the run has ended. */
+uint32_t *pack_image(const struct pack *pack, int seat);
+
+/* Seat a run, to end at `end_tick`. The flight must have room, and pack_submit() must come next. Board seats in
+ * ascending order, and give `upload` only if the host gives something. */
+void pack_board(struct pack *pack, int seat, const struct device_config *config, uint64_t seed, uint32_t end_tick,
+                const struct upload *upload);
 /* End the run at its next tick that is not yet queued, if there is one. Returns the tick at which it will end. */
 uint32_t pack_cut_short(struct pack *pack, int seat);
-/* Step the run again from the start, to end at `tick`. */
-void pack_replay(struct pack *pack, int seat, uint32_t tick);
-/* For a run that the device has ended. */
+/* For a run of which no more is to be heard. */
 void pack_vacate(struct pack *pack, int seat);
 
 /* Queue up to `turns` more, if there are any to do and there is room in flight. Returns whether it did. */
@@ -30,13 +32,12 @@ bool pack_submit(struct pack *pack, uint32_t turns);
 /* What the oldest submission, which has landed, says of one seat. */
 struct news {
     uint32_t ticks, last_tick; /* that its run made; 0 of them if it was not aboard */
-    bool has_ended;
-    uint64_t digest;
-    struct trouble trouble; /* of its whole run so far */
+    const struct pack_orders *orders;
+    const struct seat *seat;
+    const struct landing *landing;
+    const uint32_t *tallies; /* if the host is sent them */
 };
 
 struct news pack_news(const struct pack *pack, int seat);
-/* The stats at a sampled tick among those. Returns NULL, or why the run fails. */
-const char *pack_stats(const struct pack *pack, int seat, const struct course *course, uint32_t tick, double *stats);
 
 #endif

@@ -1,4 +1,4 @@
-/* Grids, agents and networks on a device. kernels/phased/driver.cl has the one kernel. */
+/* Grids, agents and networks on a device. kernels/phased/driver.cl has the kernels. */
 #include "gpu/rig_kernels.h"
 
 #include "base/number.h"
@@ -6,6 +6,43 @@
 #include "model/phased.h"
 
 #include <string.h>
+
+enum {
+    KERNEL_POPULATE = KERNELS_OF_ALL_KINDS,
+    KERNEL_ACT,
+    KERNEL_OF_PHASES, /* plus the phase */
+    KERNELS = KERNEL_OF_PHASES + PHASE_MEASURE + 1
+};
+_Static_assert(+KERNELS <= +MAX_KERNELS, "a rig has room for a kernel for each phase");
+
+/* The measuring kernel gathers too, and no device mirrors. */
+static const char *const phase_kernels[PHASE_MEASURE + 1] = {
+    [PHASE_CHOOSE_SPLICE] = "drove_choose_splice",
+    [PHASE_SPLICE] = "drove_splice",
+    [PHASE_CLEAR_BINS] = "drove_clear_bins",
+    [PHASE_COUNT_BINS] = "drove_count_bins",
+    [PHASE_SUM_BINS] = "drove_sum",
+    [PHASE_SCAN_BINS] = "drove_scan",
+    [PHASE_FILL_BINS] = "drove_fill_bins",
+    [PHASE_ORDER_BINS] = "drove_order_bins",
+    [PHASE_SENSE] = "drove_sense",
+    [PHASE_CLAIM] = "drove_claim",
+    [PHASE_CONTEST] = "drove_contest",
+    [PHASE_MEMBERS] = "drove_members",
+    [PHASE_RELEASE] = "drove_release",
+    [PHASE_DEPOSIT] = "drove_deposit",
+    [PHASE_ABSORB] = "drove_absorb",
+    [PHASE_CELLS] = "drove_cells",
+    [PHASE_SUM_FATES] = "drove_sum",
+    [PHASE_SCAN_FATES] = "drove_scan",
+    [PHASE_SETTLE_FATES] = "drove_settle_fates",
+    [PHASE_MOVE_MEMBERS] = "drove_move_members",
+    [PHASE_TALLY] = "drove_tally",
+    [PHASE_MEASURE] = "drove_measure",
+};
+
+#define LAUNCHED_STATS (PHASE_BIT(PHASE_TALLY) | PHASE_BIT(PHASE_MEASURE))
+#define PHASES_OF_SCANS (PHASES_FROM(PHASE_SUM_BINS, PHASE_SCAN_BINS) | PHASES_FROM(PHASE_SUM_FATES, PHASE_SCAN_FATES))
 
 /* Up to this, a launch for each phase would cost more than one work-group loses by being alone on the run. */
 enum { MAX_RIDING_WORDS = 1 << 17 };
@@ -16,18 +53,37 @@ enum { WORDS_PER_MEMBER = 16, WORDS_PER_CELL = 4 };
 /* Twice what a compute unit holds at once. */
 enum { ITEMS_PER_GPU_UNIT = 4096 };
 
-/* For a work-item that ends in global atomics. */
-enum { ITEMS_PER_DIGESTER = 16 };
+/* For a work-item that waits at barriers, and for one that ends in global atomics. */
+enum { ITEMS_PER_COOPERATOR = 4, ITEMS_PER_DIGESTER = 16 };
 
 static const struct phased_driver *driver_of(const struct rig *rig)
 {
     return rig->study->model->driver;
 }
 
+static uint32_t rewiring_of(const struct rig *rig)
+{
+    return rig->study->model->kind == KIND_NETWORK ? PHASES_OF_REWIRING : 0;
+}
+
+static uint32_t step_phases_of(const struct rig *rig)
+{
+    bool keeps_rewiring = rewiring_of(rig) && rig->study->plan.columns[VALUE_KEEP_REWIRING].high != 0;
+    return driver_of(rig)->step_phases | (keeps_rewiring ? PHASES_OF_REWIRING : 0);
+}
+
 static void lay_out(struct rig *rig)
 {
-    rig->tally_words = (uint32_t)rig->study->measure.stat_count * WORDS_OF(double);
+    const struct study *study = rig->study;
+    bool is_network = study->model->kind == KIND_NETWORK;
+    rig->given = is_network ? DROVE_GIVEN_LINKS : DROVE_GIVEN_NOTHING;
+    for (int at = 0; at < study->model->schema.input_count; at++)
+        if (study->inputs[at].path && !(is_network && at == INPUT_EDGES))
+            rig->given = DROVE_GIVEN_ALL;
+    rig->tables = 1;
     rig->trouble_words = WORDS_OF(struct trouble);
+    rig->launches_per_turn = (uint32_t)__builtin_popcount(step_phases_of(rig) | LAUNCHED_STATS);
+    rig->orders.table_words = WORDS_OF(struct store);
 }
 
 static uint64_t room_for(const struct rig *rig, const double *values)
@@ -41,89 +97,156 @@ static uint64_t items_in(const struct rig *rig, uint32_t room)
     return room / (driver_of(rig)->members.count ? WORDS_PER_MEMBER : WORDS_PER_CELL);
 }
 
+static int build_kernels(struct rig *rig, struct error *err)
+{
+    bool launches = rig->largest_room > rig->riding_room;
+    const char *names[MAX_KERNELS] = {[KERNEL_RIDE] = "phased_ride",
+                                      [KERNEL_START] = "drove_start_runs",
+                                      [KERNEL_SIGN_OFF] = "drove_sign_off",
+                                      [KERNEL_POPULATE] = "drove_populate",
+                                      [KERNEL_ACT] = launches ? "drove_act" : NULL};
+    uint32_t phases = launches ? driver_of(rig)->step_phases | rewiring_of(rig) | LAUNCHED_STATS : 0;
+    for (; phases; phases &= phases - 1)
+        names[KERNEL_OF_PHASES + __builtin_ctz(phases)] = phase_kernels[__builtin_ctz(phases)];
+    struct text source = {0};
+    text_printf(&source, "#define DROVE_LAUNCHES %d\n", launches);
+    source_add_model(&source, rig->study->entry);
+    source_add(&source, "driver", "#include \"phased/driver.cl\"");
+    int rc = rig_build(rig, &source, names, err);
+    text_free(&source);
+    return rc;
+}
+
 static int build(struct rig *rig, struct text *warnings, struct error *err)
 {
     (void)warnings;
     const struct device *device = rig->device;
-    const char *flaw = device->info.has_doubles ? device->float_flaw : "it has no double precision";
+    const char *flaw = device_flaw(device);
     if (flaw)
         return error_of_machine(err, "the device %s cannot run %s: %s", device->info.name, rig->study->entry->name,
                                 flaw);
-    struct text source = {0};
-    source_add_model(&source, rig->study->entry);
-    source_add(&source, "driver", "#include \"phased/driver.cl\"");
-    int rc = rig_build(rig, &source, (const char *[]){"phased_ride"}, 1, err);
-    text_free(&source);
-    rig->judges = true;
     rig->riding_room = MAX_RIDING_WORDS;
-    return rc ? rc
-              : device_check(device, rig_size_group(rig, 0, items_in(rig, rig->largest_room) / ITEMS_PER_RIDER),
-                             "giving its limits", err);
+    rig->full_packs_ride = true;
+    int rc = build_kernels(rig, err);
+    if (rc)
+        return rc;
+    cl_int status = CL_SUCCESS;
+    for (int at = KERNEL_RIDE; at < KERNELS && status == CL_SUCCESS; at++)
+        if (rig->kernels[at])
+            status = rig_size_group(rig, at, items_in(rig, rig->largest_room) / ITEMS_PER_COOPERATOR);
+    return device_check(device, status, "giving its limits", err);
 }
 
-static struct seat board(const struct rig *rig, struct world *any, uint32_t *words)
+static bool configure(const struct rig *rig, struct world *world, const double *values, uint32_t *tables,
+                      struct seat *seat, struct note *note)
 {
-    const struct phased_world *world = phased_of(any);
-    memcpy(words + rig->orders.planes_at, world->store, world->bytes);
-    return (struct seat){.seed = world->store->seed};
+    (void)rig, (void)seat;
+    struct store head;
+    if (!phased_lay_out(phased_of(world), values, &head, note))
+        return false;
+    memcpy(tables, &head, sizeof head);
+    return true;
+}
+
+static enum start start_on_host(const struct rig *rig, struct world *any, const double *values, uint64_t seed,
+                                uint32_t *planes, struct upload *upload, struct note *note)
+{
+    struct phased_world *world = phased_of(any);
+    bool is_whole = rig->given == DROVE_GIVEN_ALL;
+    enum start start =
+        is_whole ? kind_of(world->model)->start(any, values, seed, note) : phased_open_store(world, values, seed, note);
+    if (start != START_OK)
+        return start;
+    const struct store *store = world->store;
+    *upload = (struct upload){0, (uint32_t)(world->bytes / sizeof *planes), store->links};
+    if (!is_whole) {
+        upload->first = (uint32_t)(store->parts[PART_LINKS] / sizeof *planes);
+        upload->end = upload->first + store->slots + 2 * store->links;
+    }
+    memcpy(planes + upload->first, (const uint32_t *)store + upload->first,
+           (upload->end - upload->first) * sizeof *planes);
+    return START_OK;
 }
 
 /* Each work-item pays to find its bearings, so there are only enough to fill the device. */
-static void launch(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                   struct errand errand, uint64_t items, cl_event *event)
+static uint64_t items_to_launch(const struct rig *rig, const struct launch_target *target, uint64_t items_each)
 {
     const struct device_info *info = &rig->device->info;
-    uint64_t enough = info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : rig->group_sizes[0]);
-    rig_launch(rig, 0, smaller(items, enough / (uint64_t)target->seat_count), target, orders,
-               (struct argument){sizeof errand, &errand}, event);
+    uint64_t enough = info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
+    return smaller(items_in(rig, target->room) / items_each, enough / (uint64_t)target->rows);
 }
 
-static void ride(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                 cl_event *event)
+static void launch_errand(const struct rig *rig, struct launch_target *target, int kernel, struct errand errand)
 {
-    launch(rig, target, orders, (struct errand){STAGE_ALL, UINT32_MAX}, 1, event);
+    uint32_t phase = PHASE_BIT(errand.phase);
+    uint64_t items = items_to_launch(rig, target, phase == PHASE_BIT(PHASE_TALLY) ? ITEMS_PER_COOPERATOR : 1);
+    /* The two kernels of a scan must have as many work-groups, though a driver may allow them different sizes. */
+    if (phase & PHASES_OF_SCANS)
+        items = (items / ITEMS_PER_COOPERATOR / DROVE_LARGEST_GROUP + 1) * rig->group_sizes[kernel];
+    rig_launch(rig, kernel, phase & PHASES_OF_ONE ? 1 : items, target, (struct argument){sizeof errand, &errand}, NULL);
 }
 
-/* A phase of one item has one work-group, whose barriers keep the others from reading what that item writes. */
-static void launch_stage(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                         uint32_t stage, uint32_t phases)
+static void start(const struct rig *rig, struct launch_target *target)
+{
+    const struct phased_driver *driver = driver_of(rig);
+    bool is_given = rig->given == DROVE_GIVEN_ALL;
+    rig_launch(rig, KERNEL_START, is_given ? 1 : items_to_launch(rig, target, 1), target, (struct argument){0}, NULL);
+    if (is_given)
+        return;
+    if (driver->cells.count)
+        launch_errand(rig, target, KERNEL_POPULATE, (struct errand){.phase = PHASE_CELLS});
+    for (uint32_t phases = phased_members_start_phases(driver); phases; phases &= phases - 1)
+        launch_errand(rig, target, KERNEL_POPULATE, (struct errand){.phase = (uint32_t)__builtin_ctz(phases)});
+}
+
+static void ride(const struct rig *rig, struct launch_target *target)
+{
+    rig_launch(rig, KERNEL_RIDE, 1, target, (struct argument){0}, NULL);
+}
+
+static void launch_stage(const struct rig *rig, struct launch_target *target, uint32_t turn, uint32_t stage,
+                         uint32_t phases)
 {
     for (; phases; phases &= phases - 1) {
-        uint32_t phase = phases & -phases;
-        uint64_t items = phase == PHASE_BIT(PHASE_GATHER) ? (uint64_t)SUM_ROPES * driver_of(rig)->sums
-                         : phase & PHASES_OF_BLOCKS       ? items_in(rig, target->room) / SUM_STRANDS
-                                                          : items_in(rig, target->room);
-        launch(rig, target, orders, (struct errand){stage, phase}, phase & PHASES_OF_ONE ? 1 : items, NULL);
+        int phase = __builtin_ctz(phases);
+        bool acts = stage != STAGE_STEP && (phase == PHASE_MEMBERS || phase == PHASE_CELLS);
+        launch_errand(rig, target, acts ? KERNEL_ACT : KERNEL_OF_PHASES + phase,
+                      (struct errand){turn, stage, (uint32_t)phase});
     }
 }
 
-static void turn(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                 struct due due)
+static void turn(const struct rig *rig, struct launch_target *target, uint32_t number, struct due due)
 {
     const struct phased_driver *driver = driver_of(rig);
-    uint32_t rewiring = rig->study->model->kind == KIND_NETWORK ? PHASES_OF_REWIRING : 0;
-    bool keeps_rewiring = rewiring && rig->study->plan.columns[VALUE_KEEP_REWIRING].high != 0;
     if (due.step)
-        launch_stage(rig, target, orders, STAGE_STEP, driver->step_phases | (keeps_rewiring ? rewiring : 0));
+        launch_stage(rig, target, number, STAGE_STEP, step_phases_of(rig));
     for (uint32_t firing = 0; firing < due.firings; firing++)
-        launch_stage(rig, target, orders, STAGE_FIRST_ACTION + firing, driver->action_phases | rewiring);
+        launch_stage(rig, target, number, STAGE_FIRST_ACTION + firing, driver->action_phases | rewiring_of(rig));
     if (due.sample || driver->reads_stats)
-        launch_stage(rig, target, orders, STAGE_STATS, PHASES_OF_STATS);
+        launch_stage(rig, target, number, STAGE_STATS, LAUNCHED_STATS);
 }
 
-static void sign_off(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                     cl_event *event)
+static void sign_off(const struct rig *rig, struct launch_target *target, cl_event *event)
 {
-    launch(rig, target, orders, (struct errand){STAGE_SIGN_OFF, UINT32_MAX},
-           items_in(rig, target->room) / ITEMS_PER_DIGESTER, event);
+    rig_launch(rig, KERNEL_SIGN_OFF, items_to_launch(rig, target, ITEMS_PER_DIGESTER), target, (struct argument){0},
+               event);
 }
 
-static const char *stats_from(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally,
-                              double *stats)
+static void describe(const struct landing *landing, const struct seat *seat, struct note *note)
 {
-    (void)values, (void)tick;
-    memcpy(stats, tally, rig->tally_words * sizeof *tally);
-    return NULL;
+    (void)seat;
+    kind_describe_trouble((const struct trouble *)(landing + 1), note);
 }
 
-const struct rig_kind phased_rig = {lay_out, room_for, items_in, build, board, ride, turn, sign_off, stats_from, NULL};
+const struct rig_kind phased_rig = {.lay_out = lay_out,
+                                    .room = room_for,
+                                    .items = items_in,
+                                    .build = build,
+                                    .configure = configure,
+                                    .start_on_host = start_on_host,
+                                    .start = start,
+                                    .ride = ride,
+                                    .turn = turn,
+                                    .sign_off = sign_off,
+                                    .describe = describe,
+                                    .has_table_in_planes = true};

@@ -30,7 +30,7 @@ int probe_prepare(struct device *device, struct error *err)
     struct text source = {0};
     text_printf(&source, "#define PROBES_DOUBLES %d\n", device->info.has_doubles);
     source_add(&source, "probe", "#include \"probe/probe.cl\"");
-    int rc = program_build(device, &source, (const char *[]){"probe"}, 1, &device->probe, err);
+    int rc = program_build(device, &source, "", (const char *[]){"probe"}, 1, &device->probe, err);
     text_free(&source);
     if (rc)
         return rc;

@@ -50,6 +50,7 @@ void queue_write(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes
 {
     if (queue->status == CL_SUCCESS)
         queue->status = clEnqueueWriteBuffer(queue->handle, buffer, CL_FALSE, offset, bytes, from, 0, NULL, NULL);
+    queue->device->usage.bytes_sent += bytes;
 }
 
 void queue_fill(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes, cl_uint word, cl_event *event)
@@ -62,25 +63,36 @@ void queue_read(struct queue *queue, cl_mem buffer, size_t bytes, void *to, cl_e
 {
     if (queue->status == CL_SUCCESS)
         queue->status = clEnqueueReadBuffer(queue->handle, buffer, CL_FALSE, 0, bytes, to, 0, NULL, event);
+    queue->device->usage.bytes_read += bytes;
 }
 
 void queue_launch(struct queue *queue, const struct launch *launch, cl_event *event)
 {
     const struct argument *arguments = launch->arguments;
-    for (int at = 0; at < COUNT_OF(launch->arguments) && arguments[at].size && queue->status == CL_SUCCESS; at++)
-        queue->status = clSetKernelArg(launch->kernel, (cl_uint)at, arguments[at].size, arguments[at].value);
+    for (int at = 0; at < COUNT_OF(launch->arguments) && queue->status == CL_SUCCESS; at++)
+        if (arguments[at].size)
+            queue->status = clSetKernelArg(launch->kernel, (cl_uint)at, arguments[at].size, arguments[at].value);
     if (queue->status)
         return;
     const size_t all[] = {launch->items, launch->rows}, group[] = {launch->group_size, 1};
     queue->status =
         clEnqueueNDRangeKernel(queue->handle, launch->kernel, 2, NULL, all, group[0] ? group : NULL, 0, NULL, event);
-    queue->device->launches++;
+    queue->device->usage.launches++;
 }
 
 void queue_flush(struct queue *queue)
 {
     if (queue->status == CL_SUCCESS)
         queue->status = clFlush(queue->handle);
+}
+
+double queue_seconds_between(const struct queue *queue, cl_event first, cl_event last)
+{
+    cl_ulong began = 0, ended = 0;
+    if (clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof began, &began, NULL) ||
+        clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof ended, &ended, NULL) || ended <= began)
+        return 0;
+    return (double)(ended - began) * queue->device->timer_tick_s;
 }
 
 void queue_await(struct queue *queue, cl_event event)

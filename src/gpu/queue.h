@@ -19,7 +19,7 @@ struct argument {
 struct launch {
     cl_kernel kernel;
     size_t items, rows, group_size;
-    struct argument arguments[4]; /* up to the first with no size */
+    struct argument arguments[4]; /* one with no size stays as it was */
 };
 
 struct queue queue_open(struct device *device);
@@ -31,7 +31,7 @@ void queue_close(struct queue *queue);
 /* NULL after a failure. */
 cl_mem queue_buffer(struct queue *queue, size_t bytes);
 
-/* Host memory that the device can write to by itself. A read into any other kind may block until it is done. */
+/* Host memory that the device can reach by itself. A transfer with any other kind may block until it is done. */
 struct pinned {
     cl_mem buffer;
     void *bytes;
@@ -49,6 +49,9 @@ void queue_launch(struct queue *queue, const struct launch *launch, cl_event *ev
 
 /* Start what is queued. */
 void queue_flush(struct queue *queue);
+
+/* By the device's own timer, from the start of one command to the end of another. 0 if the driver cannot say. */
+double queue_seconds_between(const struct queue *queue, cl_event first, cl_event last);
 
 /* Wait for one command, and release its event. This may keep a core busy, so it is not for the rounds. */
 void queue_await(struct queue *queue, cl_event event);

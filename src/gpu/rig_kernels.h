@@ -5,16 +5,15 @@
 #include "drove/pack.h"
 #include "gpu/queue.h"
 #include "gpu/rig.h"
-#include "run/course.h"
 
-enum { MAX_KERNELS = 6, LARGEST_GROUP = 256 };
+/* The first is the same for every kind, and a kind's own follow. */
+enum { KERNEL_REDUCE, KERNEL_RIDE, KERNEL_START, KERNEL_SIGN_OFF, KERNELS_OF_ALL_KINDS, MAX_KERNELS = 32 };
 
-/* For each work-item of a riding run, which pays for barriers at each tick. A rig's first kernel is the one that rides.
- */
-enum { ITEMS_PER_RIDER = 4 };
-
-/* The most submissions that a pack has in flight. Each has a buffer for its landing. */
+/* The most submissions that a pack has in flight. Each has a buffer for its traffic. */
 enum { PACK_DEPTH = 2 };
+
+/* What a submission is aimed to take, which keeps stops prompt and display watchdogs quiet. */
+#define SUBMISSION_S 0.05
 
 struct rig {
     struct device *device;
@@ -22,20 +21,28 @@ struct rig {
     const struct rig_kind *kind;
     cl_kernel kernels[MAX_KERNELS];
     size_t group_sizes[MAX_KERNELS];
-    bool judges;                          /* the stop condition, on the device */
+    /* Whether the device has the model's rules, and so measures, judges and reduces. If not, the host is sent tallies.
+     */
+    bool has_rules;
+    cl_mem reduce_plan;
+    uint32_t given;                       /* by the host, of each run's first state */
     uint32_t smallest_room, largest_room; /* of the study's runs */
-    uint32_t riding_room;                 /* the most with which one work-group carries a run through many turns */
-    uint32_t tables, tally_words, trouble_words;
+    uint32_t riding_room;       /* the most with which one work-group always carries a run through its turns */
+    bool full_packs_ride;       /* whatever their room */
+    uint32_t launches_per_turn; /* otherwise */
+    uint32_t tables, trouble_words;
     uint32_t most_samples;     /* of one run in a submission */
     struct pack_orders orders; /* with what is the same for every pack */
 };
 
-/* The buffers of a pack, and the part of it that a launch covers. */
+/* A submission that is being queued. */
 struct launch_target {
     struct queue *queue;
-    cl_mem seats, landings;
+    cl_mem seats, traffic;
+    const struct pack_orders *orders;
     uint32_t room;
-    int seat_count;
+    int rows;       /* the seats or starts that a launch covers */
+    uint32_t bound; /* a bit for each kernel that has been given these */
 };
 
 /* The most that falls due for any run of a pack in one turn. */
@@ -44,48 +51,78 @@ struct due {
     uint32_t firings;
 };
 
+/* The words of a run's planes that the host has written. */
+struct upload {
+    uint32_t first, end;
+    uint32_t links; /* of a network */
+};
+
 struct rig_kind {
-    /* Set the rig's `tables`, `tally_words` and `trouble_words`, and its orders' `table_words`. */
+    /* Set the rig's `given`, `tables`, `trouble_words` and `launches_per_turn`, and its orders' `table_words` and
+     * `tally_words`. */
     void (*lay_out)(struct rig *rig);
     /* Words for a run's state. Never falls as a value rises. */
     uint64_t (*room)(const struct rig *rig, const double *values);
     /* Roughly the work-items that a run of this room can keep busy. */
     uint64_t (*items)(const struct rig *rig, uint32_t room);
-    /* Make the kernels, and set their group sizes, `judges` and `riding_room`. */
+    /* Make the kernels, and set their group sizes, `has_rules`, `riding_room` and `full_packs_ride`. */
     int (*build)(struct rig *rig, struct text *warnings, struct error *err);
-    /* Copy a started world into a seat's words, and give the seat's seed and size. */
-    struct seat (*board)(const struct rig *rig, struct world *world, uint32_t *words);
 
-    /* Queue all of a submission's turns as one launch; or else each turn by itself, and then the sign-off. */
-    void (*ride)(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                 cl_event *event);
-    void (*turn)(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                 struct due due);
-    void (*sign_off)(const struct rig *rig, const struct launch_target *target, const struct pack_orders *orders,
-                     cl_event *event);
+    /* Fill a config's tables, and its seats' size. Returns false, with a note, if its runs fail. */
+    bool (*configure)(const struct rig *rig, struct world *world, const double *values, uint32_t *tables,
+                      struct seat *seat, struct note *note);
+    /* Make what the host gives of a run's first state, in an image of its planes. Any thread may call this. */
+    enum start (*start_on_host)(const struct rig *rig, struct world *world, const double *values, uint64_t seed,
+                                uint32_t *planes, struct upload *upload, struct note *note);
 
-    /* Returns NULL, or why the run fails. */
-    const char *(*stats)(const struct rig *rig, const double *values, uint32_t tick, const uint32_t *tally,
-                         double *stats);
+    /* Queue the start of new runs; all of a submission's turns as one launch, or else each by itself; and its end. */
+    void (*start)(const struct rig *rig, struct launch_target *target);
+    void (*ride)(const struct rig *rig, struct launch_target *target);
+    void (*turn)(const struct rig *rig, struct launch_target *target, uint32_t turn, struct due due);
+    void (*sign_off)(const struct rig *rig, struct launch_target *target, cl_event *event);
+
+    /* Give the note that a run's landing calls for, if any. */
+    void (*describe)(const struct landing *landing, const struct seat *seat, struct note *note);
 
     /* Make a config small for the trial run, which then has no inputs. NULL if the trial takes it as it is. */
     void (*shrink)(double *values);
+    bool has_table_in_planes;
 };
 
 extern const struct rig_kind automaton_rig, phased_rig;
 
-/* The orders for a pack of some room, with space for `samples`. */
-struct pack_orders rig_orders(const struct rig *rig, uint32_t room, uint32_t samples);
+/* Set all that follows from the study and `has_rules`. */
+void rig_lay_out(struct rig *rig);
 
-/* For a kind's build(). The first replaces the rig's kernels. The second gives one a group of at least `items`
- * work-items, as far as the device allows. */
-int rig_build(struct rig *rig, const struct text *source, const char *const *names, int count, struct error *err);
+/* The orders for some turns of a pack with `seats`, of which the first `used` are launched. They lack `turn` and
+ * `starts_at`.
+ */
+struct pack_orders rig_orders(const struct rig *rig, uint32_t room, int seats, int used, uint32_t turns);
+
+/* The most that one seat needs: words that last, and those of each part of a submission's traffic. */
+struct seat_needs {
+    uint64_t lasting, landing, samples, sent;
+    uint64_t read, image; /* of pinned memory, beside a copy of `sent` for each submission */
+};
+
+struct seat_needs rig_seat_needs(const struct rig *rig, uint32_t room);
+
+/* Whether so many runs are stepped by a work-group each, and the most turns in a submission. */
+bool rig_rides(const struct rig *rig, uint32_t room, int runs);
+uint32_t rig_most_turns(const struct rig *rig, bool rides);
+
+/* For a kind's build(). The first replaces its kernels, whose names are by index from KERNEL_RIDE on, or NULL. The
+ * second gives one a group of at least `items` work-items, as far as the device allows. */
+int rig_build(struct rig *rig, const struct text *source, const char *const names[MAX_KERNELS], struct error *err);
 cl_int rig_size_group(struct rig *rig, int kernel, uint64_t items);
 
-/* Launch whole groups, of at least `items` work-items for each seat. A kernel takes the seats, the landings, the orders
+/* Launch whole groups, of at least `items` work-items for each row. A kernel takes the seats, the traffic, the orders
  * and then `extra`, unless that has no size. `event` may be NULL. */
-void rig_launch(const struct rig *rig, int kernel, uint64_t items, const struct launch_target *target,
-                const struct pack_orders *orders, struct argument extra, cl_event *event);
+void rig_launch(const struct rig *rig, int kernel, uint64_t items, struct launch_target *target, struct argument extra,
+                cl_event *event);
+
+/* Build the kernel that reduces, and send it the study's reducers and observed data. */
+int reduction_prepare(struct rig *rig, struct error *err);
 
 /* Make one short run with the kernels that the study will use, and refuse the device if the host's differs. */
 int rehearse(const struct rig *rig, struct text *warnings, struct error *err);

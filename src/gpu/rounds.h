@@ -11,6 +11,7 @@ struct berth {
     bool was_refused; /* the next run, so its free seats are of no use for now */
     bool has_suspect;
     bool had_company; /* when it was opened */
+    int wanted;       /* seats, at that time */
 };
 
 struct interleaver {
@@ -19,12 +20,15 @@ struct interleaver {
     struct depot *depot;
     struct berth *berths;
     int berth_count;
-    struct world *world; /* in which each run begins */
+    struct track_common common;
     struct outcome_list finished;
     /* Admission. */
-    int most_seats; /* on a track, since memory ran out */
+    int most_seats;               /* on a track, since memory ran out */
+    double pace;                  /* of the whole device, as rig.h has it */
+    const struct berth *outgrown; /* which takes no more runs, so as to be opened again with more seats */
     uint64_t config;
     struct size_class class; /* of that config, which is the latest that was looked at */
+    int wanted;              /* seats, for that class */
     bool is_held;            /* until a track ends */
     /* Faults. */
     struct ranges suspects; /* members of a pack that failed, to be run singly */
@@ -51,6 +55,8 @@ int interleaver_live_tracks(const struct interleaver *interleaver);
 
 /* Fill a track's free seats, opening or closing it as need be. Returns whether any run was taken. */
 bool admission_fill(struct interleaver *interleaver, struct berth *berth);
+/* Let a pace that has just been measured size the packs to come. */
+void admission_heed_pace(struct interleaver *interleaver, double pace);
 /* The runs that it holds, and that it could take now. */
 int admission_slots(const struct interleaver *interleaver);
 /* Close a track, and lift any hold. Its live runs are added to `dropped`. */

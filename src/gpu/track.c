@@ -1,161 +1,180 @@
-#include "gpu/track.h"
+#include "gpu/rider.h"
 
 #include "base/number.h"
-#include "gpu/watchdog.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* What a submission is aimed to take, which keeps stops prompt and display watchdogs quiet. */
-#define SUBMISSION_S 0.02
-/* Until it has been timed, a device is taken to be this many times as slow as one core. */
+/* Until it has been timed, a track is taken to be this many times as slow as one core. */
 enum { UNTIMED_SLOWDOWN = 4 };
-/* Of submissions from one to the next, as a few cheap ticks say little of those to come. */
-enum { MAX_GROWTH = 4 };
 
-struct rider {
-    struct course *course;
-    bool is_live;
-    enum stop_reason ending; /* why the host has set the tick at which it ends */
-    uint32_t end_tick;
-    double boarded_at_s; /* on the track's share_s */
-};
-
-void track_open(struct track *track, const struct rig *rig, struct size_class class, int seats)
+struct track_common track_common_create(const struct rig *rig, int threads, double timeout_s)
 {
-    struct pack *pack = pack_create(rig, class, seats);
-    *track = (struct track){.pack = pack,
+    return (struct track_common){rig, device_config_create(rig), pool_create(rig->study, threads), timeout_s};
+}
+
+void track_common_destroy(const struct track_common *common)
+{
+    common->rig->device->usage.pool_s += pool_destroy(common->pool);
+    device_config_destroy(common->config);
+}
+
+void track_open(struct track *track, const struct track_common *common, struct size_class class, int seats)
+{
+    struct pack *pack = pack_create(common->rig, class.room, seats);
+    *track = (struct track){.common = *common,
+                            .pack = pack,
                             .flight = pack_flight(pack),
                             .class = class,
                             .seats = seats,
-                            .riders = alloc_zeroed((size_t)seats, sizeof(struct rider))};
+                            .riders = alloc_zeroed((size_t)seats, sizeof(struct rider)),
+                            .pace = UNTIMED_SLOWDOWN};
+    if (common->rig->given != DROVE_GIVEN_NOTHING)
+        track->host_starts = alloc_zeroed((size_t)seats, sizeof *track->host_starts);
 }
 
 void track_close(struct track *track, struct ranges *dropped)
 {
-    pack_destroy(track->pack);
-    for (int seat = 0; seat < track->seats; seat++) {
-        const struct rider *rider = &track->riders[seat];
-        if (rider->is_live)
-            ranges_add(dropped, (struct range){rider->course->outcome->run, 1});
-        course_destroy(rider->course);
+    /* From the last, so that the pool takes up none of those that remain. */
+    for (int seat = track->seats; seat-- > 0;) {
+        struct rider *rider = &track->riders[seat];
+        if (rider->state == RIDER_STARTING)
+            pool_withdraw(track->common.pool, &track->host_starts[seat].job);
+        if (rider->state)
+            ranges_add(dropped, (struct range){rider->row.run, 1});
+        row_free(&rider->row);
     }
+    pack_destroy(track->pack);
     free(track->riders);
+    free(track->host_starts);
     *track = (struct track){0};
 }
 
-int track_board(struct track *track, const struct study *study, struct world *world, uint64_t run,
-                struct outcome_list *finished, struct error *err)
+int track_board(struct track *track, uint64_t run, struct error *err)
 {
-    while (track->riders[track->lowest_free].is_live)
+    const struct rig *rig = track->common.rig;
+    while (track->riders[track->lowest_free].state)
         track->lowest_free++;
-    struct rider *rider = &track->riders[track->lowest_free];
-    struct course *course = rider->course ? rider->course : course_create_in(study, world);
-    *rider = (struct rider){.course = course, .boarded_at_s = track->share_s};
-    watchdog_pause();
-    int rc = course_begin(course, run, &rider->is_live, err);
-    watchdog_feed();
-    if (rc)
-        return rc;
-    if (!rider->is_live) {
-        outcome_list_add(finished, course_end_on_device(course, STOP_FAULT, 0, 0));
-        return 0;
+    int seat = track->lowest_free, rc;
+    struct rider *rider = &track->riders[seat];
+    *rider = (struct rider){.end_tick = rig->orders.last_tick, .boarded_at_s = NAN, .row = rider->row};
+    if (!row_begin(&rider->row, rig, run))
+        return study_out_of_memory(rig->study, err);
+    /* A pack that could not be made has no images. */
+    bool needs_host = track->host_starts && !track->flight->fault.kind;
+    if (needs_host) {
+        track->host_starts[seat] = (struct host_start){.job = {.work = host_start_make},
+                                                       .rig = rig,
+                                                       .config = run / rig->study->plan.replicates,
+                                                       .seed = rider->row.seed,
+                                                       .planes = pack_image(track->pack, seat),
+                                                       .timeout_s = track->common.timeout_s};
+        if ((rc = pool_add(track->common.pool, &track->host_starts[seat].job, err)))
+            return rc;
     }
-    pack_board(track->pack, track->lowest_free, course);
-    if (track->tick_s == 0)
-        track->tick_s = UNTIMED_SLOWDOWN * course_step_guess_s(course);
+    rider->state = needs_host ? RIDER_STARTING : RIDER_READY;
     track->live++;
     return 0;
 }
 
-bool track_submit(struct track *track)
-{
-    double turns = track->live ? SUBMISSION_S / (track->tick_s * track->live) : 0;
-    return track->live && pack_submit(track->pack, (uint32_t)fmin(fmax(turns, 1), UINT32_MAX));
-}
-
-static struct outcome *leave(struct track *track, int seat, enum stop_reason reason, uint64_t digest)
+void track_disembark(struct track *track, int seat, enum rider_state state)
 {
     struct rider *rider = &track->riders[seat];
-    rider->is_live = false;
+    if (rider->state == RIDER_ABOARD) {
+        track->aboard--;
+        track->effort -= rider->effort;
+        pack_vacate(track->pack, seat);
+    }
+    rider->state = state;
+}
+
+struct outcome *track_leave(struct track *track, int seat, enum stop_reason reason, uint32_t tick, struct note *note)
+{
+    struct rider *rider = &track->riders[seat];
+    double wall_s = isnan(rider->boarded_at_s) ? 0 : track->share_s - rider->boarded_at_s;
+    track_disembark(track, seat, RIDER_NONE);
     track->live--;
     track->lowest_free = seat < track->lowest_free ? seat : track->lowest_free;
-    pack_vacate(track->pack, seat);
-    return course_end_on_device(rider->course, reason, digest, track->share_s - rider->boarded_at_s);
+    return row_end(&rider->row, track->common.rig,
+                   &(struct ending){reason, BACKEND_OPENCL, tick, rider->effort, wall_s}, note);
 }
 
-/* Returns whether one of them stops the run, whose cursor is then at that tick. None is taken from a failure on. */
-static bool take_samples(struct track *track, int seat, struct news *news)
+/* Take in what the pool has made. Gives how many runs it still has. */
+static int collect_starts(struct track *track, struct outcome_list *finished, int *unmade, struct error *err)
 {
-    struct course *course = track->riders[seat].course;
-    struct complaint *failure = &news->trouble.failure;
-    double stats[MAX_STATS];
-    for (uint32_t tick; !course->cursor.ended && (tick = course->cursor.next_sample) <= news->last_tick &&
-                        (!failure->after_tick || tick + 1 < failure->after_tick);) {
-        const char *why = pack_stats(track->pack, seat, course, tick, stats);
-        if (why) {
-            failure->after_tick = tick + 1;
-            text_fit(failure->text, sizeof failure->text, why);
-        } else if (course_take_sample(course, stats)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A device that does not judge steps on past a stop. Draws keep no state, so a replay gives that tick's digest.
- * Returns false if the device ended the run where it had no reason to. */
-static bool hear(struct track *track, int seat, struct news news, struct outcome_list *finished)
-{
-    struct rider *rider = &track->riders[seat];
-    struct cursor *cursor = &rider->course->cursor;
-    if (rider->ending != STOP_CONDITION && take_samples(track, seat, &news)) {
-        rider->ending = STOP_CONDITION;
-        rider->end_tick = cursor->tick;
-        if (!news.has_ended || news.last_tick != cursor->tick) {
-            pack_replay(track->pack, seat, cursor->tick);
-            return true;
-        }
-    }
-    kind_describe_trouble(&news.trouble, &rider->course->note);
-    if (news.trouble.failure.after_tick) {
-        cursor->tick = news.trouble.failure.after_tick - 1;
-        outcome_list_add(finished, leave(track, seat, STOP_FAULT, 0));
-        return true;
-    }
-    if (!news.has_ended)
-        return news.last_tick < rider->course->study->measure.last_tick;
-    enum stop_reason reason = rider->ending != STOP_CONDITION && cursor->ended ? STOP_STEPS : rider->ending;
-    if (reason != STOP_STEPS && (reason == STOP_NONE || news.last_tick != rider->end_tick))
-        return false;
-    cursor->tick = news.last_tick;
-    outcome_list_add(finished, leave(track, seat, reason, news.digest));
-    return true;
-}
-
-void track_land(struct track *track, struct outcome_list *finished)
-{
-    uint64_t ticks = 0;
-    bool is_sound = true;
     for (int seat = 0; seat < track->seats; seat++) {
-        struct news news = track->riders[seat].is_live ? pack_news(track->pack, seat) : (struct news){0};
-        ticks += smaller(news.ticks, news.last_tick); /* tick 0 has no step */
-        if (news.ticks)
-            is_sound &= hear(track, seat, news, finished);
+        struct rider *rider = &track->riders[seat];
+        struct host_start *start = &track->host_starts[seat];
+        if (rider->state != RIDER_STARTING)
+            continue;
+        if (!atomic_load(&start->job.is_done)) {
+            ++*unmade;
+            continue;
+        }
+        if (start->start == START_NO_MEMORY)
+            return study_out_of_memory(track->common.rig->study, err);
+        rider->state = RIDER_READY;
+        rider->row.build_s = start->seconds;
+        if (start->start == START_FAILED || start->has_timed_out)
+            outcome_list_add(
+                finished, track_leave(track, seat, start->has_timed_out ? STOP_TIMEOUT : STOP_FAULT, 0, &start->note));
     }
-    double seconds = flight_move_on(track->flight);
-    if (ticks > 0)
-        track->tick_s = fmax(fmax(seconds / (double)ticks, track->tick_s / MAX_GROWTH), 1e-12);
-    if (!is_sound)
-        flight_abandon(track->flight, "the device and the host disagree on where the run ends");
+    return 0;
 }
 
-void track_charge(struct track *track, double seconds, double timeout_s)
+static void send_ready_runs(struct track *track, struct outcome_list *finished)
 {
-    track->share_s += seconds / track->live;
-    for (int seat = 0; seat < track->seats && timeout_s > 0; seat++) {
+    struct device_config *config = track->common.config;
+    for (int seat = 0; seat < track->seats && track->aboard < track->live; seat++) {
         struct rider *rider = &track->riders[seat];
-        if (rider->is_live && rider->ending == STOP_NONE && track->share_s - rider->boarded_at_s >= timeout_s) {
+        if (rider->state != RIDER_READY)
+            continue;
+        device_config_load(config, rider->row.run / config->rig->study->plan.replicates);
+        rider->effort = config->effort;
+        if (config->fails) {
+            outcome_list_add(finished, track_leave(track, seat, STOP_FAULT, 0, &config->note));
+            continue;
+        }
+        pack_board(track->pack, seat, config, rider->row.seed, rider->end_tick,
+                   track->host_starts ? &track->host_starts[seat].upload : NULL);
+        rider->state = RIDER_ABOARD;
+        rider->boarded_at_s = fmin(rider->boarded_at_s, track->share_s);
+        track->aboard++;
+        track->effort += rider->effort;
+    }
+}
+
+/* A device that is not full takes as long over fewer runs, so a pack that has thinned is timed again before its
+ * submissions grow. */
+static uint32_t turns_to_submit(const struct track *track)
+{
+    double turn_s = track->pace * 1e-9 * (double)larger(track->effort, track->timed_effort);
+    return (uint32_t)fmin(fmax(SUBMISSION_S / turn_s, 1), UINT32_MAX);
+}
+
+int track_submit(struct track *track, struct outcome_list *finished, bool *has_moved, struct error *err)
+{
+    if (track->live == 0 || !flight_has_room(track->flight))
+        return 0;
+    int live = track->live, unmade = 0;
+    int rc = track->host_starts && track->aboard < live ? collect_starts(track, finished, &unmade, err) : 0;
+    if (rc)
+        return rc;
+    /* An empty pack waits for its starts, so that it sets off full. */
+    if (track->aboard || !unmade)
+        send_ready_runs(track, finished);
+    *has_moved |= (track->aboard && pack_submit(track->pack, turns_to_submit(track))) || track->live < live;
+    return 0;
+}
+
+void track_charge(struct track *track, double seconds)
+{
+    double timeout_s = track->common.timeout_s;
+    track->share_s += seconds / track->aboard;
+    for (int seat = 0; seat < track->seats && timeout_s > 0 && !track->landing; seat++) {
+        struct rider *rider = &track->riders[seat];
+        if (rider->state == RIDER_ABOARD && rider->ending == STOP_NONE &&
+            track->share_s - rider->boarded_at_s >= timeout_s) {
             rider->ending = STOP_TIMEOUT;
             rider->end_tick = pack_cut_short(track->pack, seat);
         }
@@ -170,9 +189,12 @@ bool track_has_failed(const struct track *track)
 void track_blame(struct track *track, struct outcome_list *finished)
 {
     for (int seat = 0; seat < track->seats; seat++) {
-        if (track->riders[seat].is_live) {
-            track->riders[seat].course->note = track->flight->fault.why;
-            struct outcome *outcome = leave(track, seat, STOP_FAULT, 0);
+        struct rider *rider = &track->riders[seat];
+        if (rider->state == RIDER_STARTING)
+            pool_withdraw(track->common.pool, &track->host_starts[seat].job);
+        if (rider->state) {
+            struct outcome *outcome = track_leave(track, seat, STOP_FAULT, row_tick(&rider->row, track->common.rig),
+                                                  &track->flight->fault.why);
             outcome->status = STATUS_GPU_ERROR;
             outcome_list_add(finished, outcome);
         }

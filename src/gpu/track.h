@@ -1,40 +1,65 @@
-/* A track carries a pack of runs on a device: it seats them, takes their samples, and ends each in its own time. */
+/* A track carries a pack of runs on a device: it seats them, takes their rows, and ends each in its own time. */
 #ifndef GPU_TRACK_H
 #define GPU_TRACK_H
 
 #include "base/ranges.h"
+#include "gpu/host_start.h"
 #include "gpu/pack.h"
+#include "run/outcome.h"
 
 struct rider;
 
+struct landing_job;
+
+/* What a device's tracks share. */
+struct track_common {
+    const struct rig *rig;
+    struct device_config *config;
+    struct pool *pool;
+    double timeout_s; /* or 0 */
+};
+
+struct track_common track_common_create(const struct rig *rig, int threads, double timeout_s);
+void track_common_destroy(const struct track_common *common);
+
 /* A zeroed one is closed, and holds no memory. */
 struct track {
+    struct track_common common;
     struct pack *pack;
     struct flight *flight;
     struct size_class class;
     int seats, live; /* runs that it can hold, and does */
+    int aboard;      /* those of them that the device has */
     struct rider *riders;
+    struct host_start *host_starts; /* for each seat, if the host gives anything */
+    struct landing_job *landing;    /* while the pool has its riders and its pack's seats */
     int lowest_free;
     double share_s; /* that a run would have been charged, had it been here from the start */
-    double tick_s;  /* that one tick of one run takes the device */
+    /* What a turn would cost one core, in nanoseconds: now, and in the latest submission to land. */
+    uint64_t effort, timed_effort;
+    double pace;         /* as rig.h has it, but slowed by the other tracks */
+    double submission_s; /* that the latest took the device */
 };
 
-void track_open(struct track *track, const struct rig *rig, struct size_class class, int seats);
+void track_open(struct track *track, const struct track_common *common, struct size_class class, int seats);
 /* Any live runs are added to `dropped`. Waits for the device. */
 void track_close(struct track *track, struct ranges *dropped);
 
-/* Start a run in a free seat, by way of `world`. One that the model refuses goes straight to `finished`. */
-int track_board(struct track *track, const struct study *study, struct world *world, uint64_t run,
-                struct outcome_list *finished, struct error *err);
+/* Give a run a free seat. It starts with a later submission. Fails only for want of memory or of a thread. */
+int track_board(struct track *track, uint64_t run, struct error *err);
 
-/* Make a submission, if there is work and room for one. Returns whether it did. */
-bool track_submit(struct track *track);
+/* Make a submission, if there is work and room for one. A run that cannot start goes straight to `finished`.
+ * `*has_moved` is set if either happened. Fails only for want of memory. */
+int track_submit(struct track *track, struct outcome_list *finished, bool *has_moved, struct error *err);
 
-/* Take the samples of the submission that has landed, and add the runs that it ended to `finished`. */
-void track_land(struct track *track, struct outcome_list *finished);
+/* Take the rows of the submission that has landed, and add the runs that it ended to `finished`. Many rows go to the
+ * pool, and this returns false until they are done. Till then the track may only be charged, and asked again. */
+bool track_land(struct track *track, struct outcome_list *finished);
+/* See any such landing through. */
+void track_end_landing(struct track *track, struct outcome_list *finished);
 
-/* Share time among the live runs, and end those that have had `timeout_s`, unless that is 0. */
-void track_charge(struct track *track, double seconds, double timeout_s);
+/* Share time among the runs aboard, and end those that have timed out. */
+void track_charge(struct track *track, double seconds);
 
 /* Whether it has a fault, and all that came before that has landed. */
 bool track_has_failed(const struct track *track);

@@ -1,34 +1,9 @@
 #include "measure/distance.h"
 
-#include "drove/maths.h"
-
 #include <math.h>
 
-/* An outbreak that dies out would otherwise be infinitely far from any count. Means would then leave it out, and a
- * search could not tell one such run from another. */
-#define LEAST_POISSON_MEAN 1e-6
-
-static double squared_error(double observed, double modelled)
-{
-    return (modelled - observed) * (modelled - observed);
-}
-
-static double absolute_error(double observed, double modelled)
-{
-    return absolute(modelled - observed);
-}
-
-static double poisson_deviance(double observed, double modelled)
-{
-    double least = observed < LEAST_POISSON_MEAN ? observed : LEAST_POISSON_MEAN;
-    double mean = modelled > least ? modelled : least, ratio = observed > 0 ? observed / mean : 0;
-    double half = (ratio > 0 ? observed * natural_log(ratio) : 0) - (observed - mean);
-    /* Rounding can take a near fit below 0. */
-    return half > 0 ? 2 * half : 0;
-}
-
 const struct distance_form distance_forms[DISTANCE_FORMS] = {
-    {"sse", squared_error, false}, {"sae", absolute_error, false}, {"poisson", poisson_deviance, true}};
+    [DISTANCE_SSE] = {"sse", false}, [DISTANCE_SAE] = {"sae", false}, [DISTANCE_POISSON] = {"poisson", true}};
 
 void distance_begin(struct distance *distance, const struct observed *observed)
 {
@@ -40,11 +15,9 @@ void distance_begin(struct distance *distance, const struct observed *observed)
 static void add_next_row(struct distance *distance)
 {
     const struct observed *observed = distance->observed;
-    for (int at = 0; at < observed->column_count; at++) {
-        double value = observed->columns[at].values[distance->next_row], modelled = distance->latest[at];
-        if (!isnan(value))
-            distance->sum += isfinite(modelled) ? observed->form->term(value, modelled) : NAN;
-    }
+    for (int at = 0; at < observed->column_count; at++)
+        distance->sum += distance_term(observed_form(observed), observed->columns[at].values[distance->next_row],
+                                       distance->latest[at]);
     distance->next_row++;
 }
 

@@ -3,21 +3,16 @@
 #define MEASURE_DISTANCE_H
 
 #include "drove/limits.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "reduce/distance.h"
 
 /* The reducer's name, and its dataset's. */
 #define DISTANCE_NAME "distance"
 
 struct distance_form {
     const char *name;
-    /* One observation's part of the sum, from finite numbers. Never negative, and 0 if they are equal. */
-    double (*term)(double observed, double modelled);
     bool needs_counts; /* so that no observation may be negative */
 };
 
-enum { DISTANCE_FORMS = 3 };
 extern const struct distance_form distance_forms[DISTANCE_FORMS];
 
 /* Rows ascend by tick, and at one tick by their values. Every tick is a sampled one, and every row has a value. */
@@ -32,6 +27,11 @@ struct observed {
         const double *values; /* one for each row, and NaN for a gap */
     } columns[MAX_STATS];
 };
+
+static inline uint32_t observed_form(const struct observed *observed)
+{
+    return (uint32_t)(observed->form - distance_forms);
+}
 
 /* One run's progress through the data. */
 struct distance {

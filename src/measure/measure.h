@@ -24,7 +24,7 @@ struct measure {
     struct observed observed;
 };
 
-/* With observed data the first reducer is the distance, which has a name but no stat and no push. Those from this index
+/* With observed data the first reducer is the distance, which has a name but no rule. Those from this index
  * on fold one stat each. */
 static inline int measure_first_fold(const struct measure *measure)
 {

@@ -2,11 +2,17 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "reduce/kinds.h"
 
-#include <math.h>
 #include <string.h>
 
-static const char *parse_window(struct reducer *reducer, char *rest, struct arena *arena)
+static const char *parse_nothing(struct reducer_rule *rule, char *rest, struct arena *arena)
+{
+    (void)rule, (void)arena;
+    return *text_trim(rest) ? NULL : "";
+}
+
+static const char *parse_window(struct reducer_rule *rule, char *rest, struct arena *arena)
 {
     if (!*rest)
         return "";
@@ -18,21 +24,42 @@ static const char *parse_window(struct reducer *reducer, char *rest, struct aren
     if (!number_parse_count(text_trim(rest + 1), &from) || !number_parse_count(text_trim(dots + 2), &to) || from > to ||
         to > UINT32_MAX)
         return NULL;
-    reducer->from = (uint32_t)from;
-    reducer->to = (uint32_t)to;
-    return arena_printf(arena, "@%u..%u", reducer->from, reducer->to);
+    rule->from = (uint32_t)from;
+    rule->to = (uint32_t)to;
+    return arena_printf(arena, "@%u..%u", rule->from, rule->to);
 }
 
-static const char *parse_comparison(struct reducer *reducer, char *rest, struct arena *arena)
+static const char *parse_comparison(struct reducer_rule *rule, char *rest, struct arena *arena)
 {
-    if (!condition_parse(&reducer->condition, rest))
+    if (!condition_parse(&rule->condition, rest))
         return NULL;
-    return arena_printf(arena, "%s%s", condition_sign(reducer->condition),
-                        number_text(reducer->condition.threshold).text);
+    return arena_printf(arena, "%s%s", condition_sign(rule->condition), number_text(rule->condition.threshold).text);
 }
 
-const struct reducer_suffix reducer_window = {"@100..300", "with the earlier tick first", parse_window};
-const struct reducer_suffix reducer_comparison = {">=500", "with one of < <= > >= == !=", parse_comparison};
+/* What may follow a kind's name. */
+static const struct suffix {
+    const char *example, *advice;
+    /* Returns the text as it is spelled in the dataset's name, or NULL if it cannot be read. */
+    const char *(*parse)(struct reducer_rule *rule, char *text, struct arena *arena);
+} nothing = {"", "", parse_nothing}, window = {"@100..300", ", with the earlier tick first", parse_window},
+  comparison = {">=500", ", with one of < <= > >= == !=", parse_comparison};
+
+#define ROW(name, pushes, suffix) {#name, pushes, &(suffix)},
+static const struct reducer_kind {
+    const char *name;
+    enum { NEVER, WITH_SUFFIX, ALWAYS } pushes;
+    const struct suffix *suffix;
+} kinds[] = {REDUCER_KINDS(ROW)};
+
+struct names reducer_kind_names(void)
+{
+    return NAMES_OF(kinds);
+}
+
+const char *reducer_kind_example(int index)
+{
+    return kinds[index].suffix->example;
+}
 
 int reducer_parse(struct reducer *reducer, int stat, const char *stat_name, const char *kind, struct place place,
                   struct arena *arena, struct error *err)
@@ -43,25 +70,14 @@ int reducer_parse(struct reducer *reducer, int stat, const char *stat_name, cons
     int rc = names_require(reducer_kind_names(), name, "reducer", place, &index, err);
     if (rc)
         return rc;
-    const struct reducer_kind *found = reducer_kind_at(index);
-    const struct reducer_suffix *suffix = found->suffix;
-    char *rest = text_trim(text + length);
-    if (!suffix && *rest)
-        return error_at(err, place, "cannot read the reducer '%.80s'; write it as %s", kind, name);
-    *reducer = (struct reducer){.stat = stat, .result = found->result, .to = UINT32_MAX};
-    const char *spelled = suffix ? suffix->parse(reducer, rest, arena) : "";
+    const struct reducer_kind *found = &kinds[index];
+    *reducer = (struct reducer){.rule = {.kind = (uint32_t)index, .stat = stat, .to = UINT32_MAX}};
+    const char *spelled = found->suffix->parse(&reducer->rule, text_trim(text + length), arena);
     if (!spelled)
-        return error_at(err, place, "cannot read the reducer '%.80s'; write it as %s%s, %s", kind, name,
-                        suffix->example, suffix->advice);
-    reducer->push = *spelled || !found->pushes_only_with_suffix ? found->push : NULL;
+        return error_at(err, place, "cannot read the reducer '%.80s'; write it as %s%s%s", kind, name,
+                        found->suffix->example, found->suffix->advice);
+    reducer->rule.pushes = found->pushes == ALWAYS || (found->pushes == WITH_SUFFIX && *spelled);
     reducer->name = arena_printf(arena, "%s:%s%s", stat_name, name, spelled);
     reducer->kind = reducer->name + strlen(stat_name) + 1;
     return 0;
-}
-
-double reducer_result(const struct reducer *reducer, const struct fold *fold, const struct totals *totals)
-{
-    if (reducer->result)
-        return reducer->result(reducer, fold, totals);
-    return fold->seen ? fold->value : NAN;
 }

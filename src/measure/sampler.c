@@ -1,13 +1,9 @@
 #include "measure/sampler.h"
 
+#include "reduce/kinds.h"
+
 #include <math.h>
 #include <string.h>
-
-/* Processors disagree on the sign of the NaN that they produce. */
-static double with_one_nan(double value)
-{
-    return isnan(value) ? NAN : value;
-}
 
 static void seek_series(struct sampler *sampler, uint32_t filled)
 {
@@ -22,13 +18,13 @@ void sampler_begin(struct sampler *sampler, const struct measure *measure, doubl
     sampler->numbers = numbers;
     sampler->series_length = measure_series_length(measure);
     seek_series(sampler, 0);
-    sampler->non_finite_stat = -1;
+    sampler->flaws = NO_SAMPLE_FLAWS;
     sampler->pushed_count = 0;
     for (int at = 0; at < measure->reducer_count; at++)
-        if (measure->reducers[at].push)
+        if (measure->reducers[at].rule.pushes)
             sampler->pushed[sampler->pushed_count++] = (uint16_t)at;
     for (int stat = 0; stat < measure->stat_count; stat++)
-        sampler->totals[stat] = (struct totals){.last = NAN, .low = INFINITY, .high = -INFINITY};
+        totals_begin(&sampler->totals[stat]);
     sampler->only_totals = !sampler->pushed_count && !measure->observed.form && !measure->stop.set;
     memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
     if (measure->observed.form)
@@ -47,15 +43,6 @@ void sampler_skip_to(struct sampler *sampler, uint32_t tick)
             series_of(sampler, stat)[sampler->series_filled] = NAN;
 }
 
-/* A tie keeps the earlier sample, which matters between 0 and -0. */
-static void add_finite(struct totals *totals, double value)
-{
-    totals->low = value < totals->low ? value : totals->low;
-    totals->high = value > totals->high ? value : totals->high;
-    totals->sum += value;
-    totals->finite++;
-}
-
 /* Kept apart, so that a sample with no need of it saves no registers. */
 static __attribute__((noinline)) bool judge(struct sampler *sampler, uint32_t tick, const double *stats)
 {
@@ -63,8 +50,8 @@ static __attribute__((noinline)) bool judge(struct sampler *sampler, uint32_t ti
     if (measure->observed.form)
         distance_push(&sampler->distance, tick, stats);
     for (const uint16_t *at = sampler->pushed; at < sampler->pushed + sampler->pushed_count; at++) {
-        const struct reducer *reducer = &measure->reducers[*at];
-        reducer->push(reducer, &sampler->folds[*at], tick, stats[reducer->stat]);
+        const struct reducer_rule *rule = &measure->reducers[*at].rule;
+        reducer_push(rule, &sampler->folds[*at], tick, stats[rule->stat]);
     }
     const struct stop_rule *stop = &measure->stop;
     return stop->set && tick >= stop->min_tick && condition_holds(stop->condition, stats[stop->stat]);
@@ -75,14 +62,12 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
     double *cell = tick == sampler->series_tick ? series_of(sampler, 0) + sampler->series_filled : NULL;
     size_t length = sampler->series_length;
     for (size_t stat = 0, count = (size_t)sampler->measure->stat_count; stat < count; stat++) {
-        double value = sampler->totals[stat].last = stats[stat];
-        if (isfinite(value)) {
-            add_finite(&sampler->totals[stat], value);
-        } else {
-            value = with_one_nan(value);
-            if (sampler->non_finite_stat < 0) {
-                sampler->non_finite_stat = (int)stat;
-                sampler->non_finite_tick = tick;
+        double value = stats[stat];
+        if (!totals_add(&sampler->totals[stat], value)) {
+            value = value_with_one_nan(value);
+            if (sampler->flaws.non_finite_stat < 0) {
+                sampler->flaws.non_finite_stat = (int)stat;
+                sampler->flaws.non_finite_tick = tick;
             }
         }
         if (cell)
@@ -96,12 +81,13 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
 void sampler_end(struct sampler *sampler, bool is_cut_short)
 {
     const struct measure *measure = sampler->measure;
-    if (measure->observed.form)
-        sampler->numbers[0] = is_cut_short ? NAN : with_one_nan(distance_end(&sampler->distance));
+    if (measure->observed.form) {
+        sampler->numbers[0] = is_cut_short ? NAN : value_with_one_nan(distance_end(&sampler->distance));
+        sampler->flaws.missed_tick = sampler->distance.missed_tick;
+    }
     for (int at = measure_first_fold(measure); at < measure->reducer_count; at++) {
-        const struct reducer *reducer = &measure->reducers[at];
-        sampler->numbers[at] =
-            with_one_nan(reducer_result(reducer, &sampler->folds[at], &sampler->totals[reducer->stat]));
+        const struct reducer_rule *rule = &measure->reducers[at].rule;
+        sampler->numbers[at] = reducer_result(rule, &sampler->folds[at], &sampler->totals[rule->stat]);
     }
     sampler_skip_to(sampler, UINT32_MAX);
 }

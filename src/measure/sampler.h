@@ -1,18 +1,27 @@
-/* Turns one run's samples into its reducers and series, and judges the stop condition. Every back end uses it. */
+/* Turns one run's samples into its reducers and series, and judges the stop condition.
+ * kernels/reduce/driver.cl does the same on a device. */
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
 #include "drove/limits.h"
 #include "measure/measure.h"
 
+/* What may keep a run from being ok. */
+struct sample_flaws {
+    int non_finite_stat; /* the first that was not finite, or -1 */
+    uint32_t non_finite_tick;
+    int64_t missed_tick; /* as in struct distance */
+};
+
+#define NO_SAMPLE_FLAWS ((struct sample_flaws){-1, 0, -1})
+
 struct sampler {
     const struct measure *measure;
     double *numbers;
     uint32_t series_length, series_filled;
-    int64_t series_tick; /* of the next place in the series, or -1 */
-    bool only_totals;    /* nothing but the totals and the series looks at a sample */
-    int non_finite_stat; /* the first that was not finite, or -1 */
-    uint32_t non_finite_tick;
+    int64_t series_tick;       /* of the next place in the series, or -1 */
+    bool only_totals;          /* nothing but the totals and the series looks at a sample */
+    struct sample_flaws flaws; /* whole only after sampler_end() */
     int pushed_count;
     struct totals totals[MAX_STATS];
     uint16_t pushed[MAX_REDUCERS]; /* the reducers that have a push */

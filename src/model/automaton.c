@@ -153,7 +153,6 @@ static bool clear_lattice(struct automaton_world *world, uint64_t seed)
     if (!lattice->words)
         return false;
     memset(lattice->words, 0, bytes);
-    world->plane_bytes = words_in_planes(driver, shape) * sizeof(uint32_t);
     lattice->shape = shape;
     lattice->first_row = 0;
     lattice->end_row = shape.rows;
@@ -199,13 +198,26 @@ static void make_tables(void *argument)
         asked->world->halt = HALT_FAILED;
 }
 
+bool automaton_tabulate(struct automaton_world *world, const double *values, struct note *note)
+{
+    world->note = note;
+    world->halt = HALT_NONE;
+    heed_verdict(world, guard_call(make_tables, &(struct beginning){world, values}, world->leash), 0);
+    return !world->halt;
+}
+
+void automaton_describe_bad_cell(uint32_t x, uint32_t y, struct note *note)
+{
+    snprintf(note->text, sizeof note->text, "initial " BAD_CHANCES ", at x = %u, y = %u", x, y);
+}
+
 static void make_cells(void *argument)
 {
     struct automaton_world *world = argument;
     uint32_t bad[2];
     if (world->driver->populate(&world->lattice, world->values, bad))
         return;
-    snprintf(world->note->text, sizeof world->note->text, "initial " BAD_CHANCES ", at x = %u, y = %u", bad[0], bad[1]);
+    automaton_describe_bad_cell(bad[0], bad[1], world->note);
     world->halt = HALT_FAILED;
 }
 
@@ -213,10 +225,7 @@ static void make_cells(void *argument)
 static enum start automaton_start(struct world *any, const double *values, uint64_t seed, struct note *note)
 {
     struct automaton_world *world = automaton_of(any);
-    world->note = note;
-    world->halt = HALT_NONE;
-    heed_verdict(world, guard_call(make_tables, &(struct beginning){world, values}, world->leash), 0);
-    if (!world->halt && !clear_lattice(world, seed))
+    if (automaton_tabulate(world, values, note) && !clear_lattice(world, seed))
         return START_NO_MEMORY;
     if (!world->halt && world->initial)
         place_raster(world);
@@ -324,6 +333,16 @@ void automaton_read_cells(struct world *world, uint8_t *cells)
                 cells[x] |= (uint8_t)((words[x] >> bit & 1U) * state);
         }
     }
+}
+
+size_t automaton_copy_side(const struct automaton_world *world, uint32_t *side)
+{
+    struct lattice_shape shape = world->lattice.shape;
+    uint32_t *next = side;
+    for (uint32_t state = !(world->driver->counted & 1U); state < world->driver->states; state++)
+        for (uint32_t row = 0; row < shape.rows; row++, next += shape.width)
+            memcpy(next, row_of_state(world, state, row), shape.width * sizeof *next);
+    return (size_t)(next - side);
 }
 
 static void automaton_destroy(struct world *any)

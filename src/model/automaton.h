@@ -8,13 +8,12 @@
 
 extern const struct tiler automaton_tiler;
 
-/* A device back end copies the lattice and the tables from a started world. */
 struct automaton_world {
     const struct automaton_driver *driver;
     const struct plan *plan;
     const struct raster *initial; /* or NULL */
     struct lattice lattice;
-    size_t plane_bytes, capacity; /* of all the planes, and of what lattice.words can hold */
+    size_t capacity; /* of lattice.words, in bytes */
     double values[MAX_PARAMS];
     bool tabulated;
     size_t table_bytes;        /* from one table to the next */
@@ -24,6 +23,12 @@ struct automaton_world {
     struct note *note;
 };
 
+/* The first part of a start, which is all that a device needs of the host. Returns false if the world has halted. */
+bool automaton_tabulate(struct automaton_world *world, const double *values, struct note *note);
+
+/* For a cell whose initial chances are impossible. */
+void automaton_describe_bad_cell(uint32_t x, uint32_t y, struct note *note);
+
 /* Call the model's measure(), and survive it. */
 struct guard_verdict automaton_stats(const struct automaton_driver *driver, const double *values, uint32_t tick,
                                      const uint32_t *tally, double *stats, struct leash leash);
@@ -32,6 +37,9 @@ void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const
 
 /* Give each cell's state, row y = 0 first. */
 void automaton_read_cells(struct world *world, uint8_t *cells);
+
+/* Lay the cells out as one side of a device's planes. Returns the words written. */
+size_t automaton_copy_side(const struct automaton_world *world, uint32_t *side);
 
 static inline struct automaton_world *automaton_of(struct world *world)
 {

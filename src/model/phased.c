@@ -105,23 +105,29 @@ static void populate(struct phased_world *world)
     }
     if (world->driver->members.count) {
         place_members(world);
-        perform_whole(world, world->driver->action_phases & PHASES_FROM(PHASE_MEMBERS, PHASE_ABSORB), DEED_INITIAL,
-                      STREAM_INITIAL);
+        perform_whole(world, phased_members_start_phases(world->driver), DEED_INITIAL, STREAM_INITIAL);
         place_members(world);
     }
 }
 
-static enum start phased_start(struct world *any, const double *values, uint64_t seed, struct note *note)
+uint64_t phased_lay_out(const struct phased_world *world, const double *values, struct store *head, struct note *note)
 {
-    struct phased_world *world = phased_of(any);
-    struct store head = {.seed = seed};
-    memcpy(head.values, values, (size_t)world->model->schema.param_count * sizeof *values);
-    world->bytes = store_lay_out(world->model, world->inputs, values, &head);
-    if (head.members > head.capacity) {
-        snprintf(note->text, sizeof note->text, "num_agents is %u, which outgrows max_agents, %u; raise that",
-                 head.members, head.capacity);
+    *head = (struct store){0};
+    memcpy(head->values, values, (size_t)world->model->schema.param_count * sizeof *values);
+    uint64_t bytes = store_lay_out(world->model, world->inputs, values, head);
+    if (head->members <= head->capacity)
+        return bytes;
+    snprintf(note->text, sizeof note->text, "num_agents is %u, which outgrows max_agents, %u; raise that",
+             head->members, head->capacity);
+    return 0;
+}
+
+enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
+{
+    struct store head;
+    if (!(world->bytes = phased_lay_out(world, values, &head, note)))
         return START_FAILED;
-    }
+    head.seed = seed;
     if (world->bytes > world->capacity) {
         free(world->store);
         world->store = alloc_large(world->bytes);
@@ -134,9 +140,18 @@ static enum start phased_start(struct world *any, const double *values, uint64_t
     world->is_measured = false;
     world->note = note;
     atomic_store(&world->is_cut_short, false);
-    store_clear(world);
     if (world->model->kind == KIND_NETWORK && !graph_build(world->store, &world->inputs[INPUT_EDGES]))
         return START_NO_MEMORY;
+    return START_OK;
+}
+
+static enum start phased_start(struct world *any, const double *values, uint64_t seed, struct note *note)
+{
+    struct phased_world *world = phased_of(any);
+    enum start start = phased_open_store(world, values, seed, note);
+    if (start != START_OK)
+        return start;
+    store_clear(world);
     populate(world);
     return phased_halt_by(world, 0) == HALT_FAILED ? START_FAILED : START_OK;
 }

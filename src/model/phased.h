@@ -13,7 +13,7 @@ struct phased_world {
     const struct model *model;
     const struct phased_driver *driver;
     const struct input *inputs;
-    struct store *store; /* a device back end copies `bytes` of it from a started world */
+    struct store *store;
     size_t bytes, capacity;
     uint32_t tick;
     bool is_measured;         /* whether the store's stats are of this tick */
@@ -41,6 +41,18 @@ static inline bool phased_has_births(const struct phased_driver *driver)
 static inline int phased_width_at(const struct model *model)
 {
     return model->kind == KIND_GRID ? VALUE_GRID_WIDTH : VALUE_WORLD_WIDTH;
+}
+
+/* Fill the head of a config's store, but for the seed. Returns the store's bytes, or 0 if the config cannot start. */
+uint64_t phased_lay_out(const struct phased_world *world, const double *values, struct store *head, struct note *note);
+
+/* The first part of a start: a store with only its head and a network's links. */
+enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note);
+
+/* In which the members start, once any cells have. */
+static inline uint32_t phased_members_start_phases(const struct phased_driver *driver)
+{
+    return driver->members.count ? driver->action_phases & PHASES_FROM(PHASE_MEMBERS, PHASE_ABSORB) : 0;
 }
 
 /* The phases of a step, and of an action. */

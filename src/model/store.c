@@ -100,6 +100,15 @@ uint64_t store_lay_out(const struct model *model, const struct input *inputs, co
     return bytes;
 }
 
+uint64_t store_state_bytes(const struct model *model, const struct input *inputs, const double *values)
+{
+    const struct phased_driver *driver = model->driver;
+    struct store head = {0};
+    set_sizes(model, inputs, values, &head);
+    return head.members * bytes_of(driver->members) + (uint64_t)head.width * head.height * bytes_of(driver->cells) +
+           head.links * sizeof(uint32_t);
+}
+
 static void copy_table(const struct phased_world *world)
 {
     struct field_list columns = world->driver->columns;
@@ -114,10 +123,10 @@ static void copy_table(const struct phased_world *world)
 
 void store_clear(const struct phased_world *world)
 {
-    static const enum part cleared[] = {PART_MEMBERS, PART_CELLS, PART_SPARE_CELLS, PART_HOLDERS, PART_HEAPS};
     struct store *store = world->store;
-    for (const enum part *part = cleared; part < cleared + COUNT_OF(cleared); part++)
-        memset(store_part(store, *part), 0, store->parts[*part + 1] - store->parts[*part]);
+    for (int part = 0; part + 1 < STORE_PARTS; part++)
+        if (drove_part_is_cleared(part))
+            memset(store_part(store, (enum part)part), 0, store->parts[part + 1] - store->parts[part]);
     uint32_t *ids = store_words(store, PART_MEMBERS);
     for (uint32_t slot = 0; slot < store->members; slot++)
         ids[slot] = slot;

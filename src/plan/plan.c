@@ -107,6 +107,17 @@ int plan_config(const struct plan *plan, uint64_t config, double *values)
     return 0;
 }
 
+void plan_order_firings(const struct plan *plan, const double *values, int *order)
+{
+    const double *ticks = values + plan->param_count;
+    for (int firing = 0; firing < plan->firing_count; firing++) {
+        int at = firing;
+        for (; at && ticks[order[at - 1]] > ticks[firing]; at--)
+            order[at] = order[at - 1];
+        order[at] = firing;
+    }
+}
+
 uint64_t plan_replicate(const struct plan *plan, uint64_t run)
 {
     return run % plan->replicates +

@@ -67,6 +67,9 @@ int plan_config(const struct plan *plan, uint64_t config, double *values);
 /* The same for checks that come before any run. A search gives a random config of its space. */
 int plan_example(const struct plan *plan, uint64_t config, double *values);
 
+/* List a config's firings as they fire: by tick, and at one tick in the spec's order. */
+void plan_order_firings(const struct plan *plan, const double *values, int *order);
+
 /* A run's replicate, counted on from those of the config that it evaluates again. */
 uint64_t plan_replicate(const struct plan *plan, uint64_t run);
 

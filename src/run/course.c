@@ -2,29 +2,17 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "run/ending.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-struct course *course_create_in(const struct study *study, struct world *world)
+struct course *course_create(const struct study *study)
 {
     struct course *course = alloc_zeroed(1, sizeof *course);
     course->study = study;
     course->kind = kind_of(study->model);
-    course->world = world;
+    course->world = study->needs_deputy ? NULL : course->kind->create(study->model, &study->plan, study->inputs);
     course->config = UINT64_MAX;
-    return course;
-}
-
-struct course *course_create(const struct study *study)
-{
-    if (study->needs_deputy)
-        return course_create_in(study, NULL);
-    struct course *course =
-        course_create_in(study, kind_of(study->model)->create(study->model, &study->plan, study->inputs));
-    course->owns_world = true;
     return course;
 }
 
@@ -32,7 +20,7 @@ void course_destroy(struct course *course)
 {
     if (!course)
         return;
-    if (course->owns_world)
+    if (course->world)
         course->kind->destroy(course->world);
     deputy_dismiss(course->deputy);
     free(course->outcome);
@@ -51,18 +39,11 @@ static uint32_t firing_tick(const struct course *course, int firing)
     return (uint32_t)course->values[course->study->plan.param_count + firing];
 }
 
-/* Firings go by tick, and at one tick in the spec's order. */
 static void load_config(struct course *course, uint64_t config)
 {
-    const struct plan *plan = &course->study->plan;
     course->config = config;
-    plan_config(plan, config, course->values);
-    for (int firing = 0; firing < plan->firing_count; firing++) {
-        int at = firing;
-        for (; at && firing_tick(course, course->firing_order[at - 1]) > firing_tick(course, firing); at--)
-            course->firing_order[at] = course->firing_order[at - 1];
-        course->firing_order[at] = firing;
-    }
+    plan_config(&course->study->plan, config, course->values);
+    plan_order_firings(&course->study->plan, course->values, course->firing_order);
 }
 
 static enum start start_world(struct course *course, uint64_t replicate, uint64_t seed)
@@ -89,8 +70,7 @@ int course_begin(struct course *course, uint64_t run, bool *started, struct erro
     if (rc)
         return rc;
     if (!course->outcome || start == START_NO_MEMORY)
-        return error_of_machine(err, "out of memory: a run needs up to %s; use fewer threads or set --memory",
-                                number_as_size((double)study_run_memory(study)).text);
+        return study_out_of_memory(study, err);
     *course->outcome = (struct outcome){.run = run, .seed = seed, .build_ms = (clock_seconds() - began) * 1e3};
     course->cursor = (struct cursor){.next_sample = study->measure.warmup};
     sampler_begin(&course->sampler, &study->measure, course->outcome->numbers);
@@ -112,13 +92,6 @@ static void pass_sample(const struct measure *measure, struct cursor *cursor)
 {
     cursor->ended = cursor->tick == measure->last_tick;
     cursor->next_sample = measure_next_sample(measure, cursor->tick);
-}
-
-bool course_take_sample(struct course *course, const double *stats)
-{
-    course->cursor.tick = course->cursor.next_sample;
-    pass_sample(&course->study->measure, &course->cursor);
-    return sampler_push(&course->sampler, course->cursor.tick, stats);
 }
 
 enum event course_next(const struct course *course, struct cursor *cursor, uint64_t until)
@@ -223,65 +196,16 @@ enum stop_reason course_advance(struct course *course, uint64_t steps)
     }
 }
 
-/* Summaries pass over what is not finite, so such a run must not look ok. */
-static enum status judge_distance(const struct sampler *sampler, struct note *note)
+struct outcome *course_end(struct course *course, enum stop_reason reason, double wall_s)
 {
-    if (!sampler->measure->observed.form || isfinite(sampler->numbers[0]))
-        return STATUS_OK;
-    if (sampler->distance.missed_tick < 0)
-        snprintf(note->text, sizeof note->text, "the distance was too large to be finite");
-    else
-        snprintf(note->text, sizeof note->text, "the program printed no row for tick %u, which [observed] has",
-                 (unsigned)sampler->distance.missed_tick);
-    return STATUS_NON_FINITE;
-}
-
-static enum status judge(struct course *course, enum stop_reason reason)
-{
-    const struct sampler *sampler = &course->sampler;
-    struct note *note = &course->note;
-    if (reason == STOP_FAULT)
-        return STATUS_FAILED;
-    if (reason == STOP_TIMEOUT) {
-        struct error whole;
-        error_describe(&whole, NOWHERE, "timed out at tick %u of %u%s%s", course->cursor.tick,
-                       course->study->measure.last_tick, *note->text ? ": " : "", note->text);
-        text_fit(note->text, sizeof note->text, whole.text);
-        return STATUS_TIMED_OUT;
-    }
-    if (sampler->non_finite_stat < 0)
-        return judge_distance(sampler, note);
-    snprintf(note->text, sizeof note->text, "%.100s was not finite at tick %u",
-             course->study->model->schema.stats[sampler->non_finite_stat].name, sampler->non_finite_tick);
-    return STATUS_NON_FINITE;
-}
-
-static struct outcome *end(struct course *course, enum stop_reason reason, enum backend backend, uint64_t digest,
-                           double wall_s)
-{
+    struct ending ending = {reason, BACKEND_CPU, course->cursor.tick, effort_of(course), wall_s};
     struct outcome *outcome = course->outcome;
     course->outcome = NULL;
     if (!course->is_answered) {
-        sampler_end(&course->sampler, reason == STOP_FAULT || reason == STOP_TIMEOUT);
-        outcome->status = (uint8_t)judge(course, reason);
-        outcome->digest = digest;
+        sampler_end(&course->sampler, ending_is_cut_short(&ending));
+        ending_judge(&ending, course->study, course->sampler.flaws, outcome, &course->note);
+        outcome->digest = reason == STOP_FAULT || !course->world ? 0 : course->kind->digest(course->world);
     }
-    outcome->stop_reason = (uint8_t)reason;
-    outcome->backend = (uint8_t)backend;
-    outcome->ticks = course->cursor.tick;
-    outcome->wall_ms = wall_s * 1e3;
-    outcome->weight = (float)effort_of(course) * ((float)course->cursor.tick + 1);
-    outcome->note = course->note.text[0] ? strdup(course->note.text) : NULL;
+    ending_record(&ending, &course->note, outcome);
     return outcome;
-}
-
-struct outcome *course_end(struct course *course, enum stop_reason reason, double wall_s)
-{
-    return end(course, reason, BACKEND_CPU,
-               reason == STOP_FAULT || !course->world ? 0 : course->kind->digest(course->world), wall_s);
-}
-
-struct outcome *course_end_on_device(struct course *course, enum stop_reason reason, uint64_t digest, double wall_s)
-{
-    return end(course, reason, BACKEND_OPENCL, digest, wall_s);
 }

@@ -1,4 +1,4 @@
-/* The course of one run, whichever back end steps it: its world, the order of its events, and its outcome. */
+/* The course of one run on the host: its world, the order of its events, and its outcome. */
 #ifndef RUN_COURSE_H
 #define RUN_COURSE_H
 
@@ -20,7 +20,6 @@ struct course {
     const struct study *study;
     const struct kind *kind;
     struct world *world;
-    bool owns_world;
     /* In place of a world, if the study needs one. */
     struct deputy *deputy;
     struct leash leash;
@@ -41,8 +40,6 @@ static inline enum stop_reason stop_reason_of_halt(enum halt halt)
 
 /* One course serves many runs in turn. Create it on the thread that will use it, so that its memory is near. */
 struct course *course_create(const struct study *study);
-/* For runs that leave their world once they have begun, so that one serves many courses. It stays the caller's. */
-struct course *course_create_in(const struct study *study, struct world *world);
 void course_destroy(struct course *course);
 
 /* Say how a long call learns that its run must end. */
@@ -66,9 +63,5 @@ enum stop_reason course_advance(struct course *course, uint64_t steps);
 
 /* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */
 struct outcome *course_end(struct course *course, enum stop_reason reason, double wall_s);
-
-/* For a run that a device steps. Move the cursor to the next sample, and take it. Returns whether it stops the run. */
-bool course_take_sample(struct course *course, const double *stats);
-struct outcome *course_end_on_device(struct course *course, enum stop_reason reason, uint64_t digest, double wall_s);
 
 #endif

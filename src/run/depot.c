@@ -27,13 +27,9 @@ struct depot {
 struct depot *depot_create(struct capacity capacity)
 {
     struct depot *depot = alloc_lines(1, sizeof *depot);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_mutex_init(&depot->lock, NULL);
     pthread_cond_init(&depot->stocked, NULL);
-    pthread_cond_init(&depot->wanting, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    clock_cond_init(&depot->wanting);
     depot->state.capacity = capacity;
     depot->idle_counted_at = clock_seconds();
     return depot;

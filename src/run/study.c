@@ -1,5 +1,7 @@
 #include "run/study.h"
 
+#include "base/number.h"
+
 #include "run/outcome.h"
 
 #include <stdlib.h>
@@ -10,6 +12,12 @@ uint64_t study_run_memory(const struct study *study)
     for (int at = 0; at < study->plan.param_count; at++)
         highest[at] = study->plan.columns[at].high;
     return kind_of(study->model)->memory(study->model, study->inputs, highest) + outcome_size(&study->measure);
+}
+
+int study_out_of_memory(const struct study *study, struct error *err)
+{
+    return error_of_machine(err, "out of memory: a run needs up to %s; use fewer threads or set --memory",
+                            number_as_size((double)study_run_memory(study)).text);
 }
 
 void study_write_dossier(const struct study *study, struct text *dossier)

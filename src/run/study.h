@@ -38,6 +38,9 @@ struct study {
 /* Bytes that the largest run holds while it goes. */
 uint64_t study_run_memory(const struct study *study);
 
+/* Describe a lack of that memory. */
+int study_out_of_memory(const struct study *study, struct error *err);
+
 /* All that another process needs to load the same study, as a parcel of these. An input is a name and a text. */
 enum { DOSSIER_SPEC, DOSSIER_FOLDER, DOSSIER_BUNDLE, DOSSIER_INPUTS, DOSSIER_PARTS = DOSSIER_INPUTS + 2 * MAX_INPUTS };
 void study_write_dossier(const struct study *study, struct text *dossier);

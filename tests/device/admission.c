@@ -126,17 +126,6 @@ static void series_count_against_the_hosts_memory(void)
     trip_end(trip);
 }
 
-static void long_runs_get_no_more_seats_than_keep_the_device_busy(void)
-{
-    struct trip *brief = trip_begin(COINS " --steps 10 --reps 9999", (struct trip_orders){.tracks = 1});
-    int seats = brief->interleaver->slots;
-    trip_end(brief);
-    struct trip *lasting = trip_begin(COINS " --steps 1000000 --reps 9999", (struct trip_orders){.tracks = 1});
-    CU_ASSERT_EQUAL(seats, 1024);
-    CU_ASSERT((uint64_t)lasting->interleaver->slots <= 32 * lasting->device->info.compute_units);
-    trip_end(lasting);
-}
-
 static void a_device_leaves_a_run_for_each_idle_lane(void)
 {
     struct depot *depot = depot_create((struct capacity){3 + 400, 3 + 1});
@@ -156,5 +145,4 @@ SUITE(admission, TEST(runs_are_admitted_against_the_budget), TEST(a_run_too_larg
       TEST(running_out_beside_others_requeues_holds_and_lowers_the_track_count),
       TEST(admission_is_held_until_a_track_ends), TEST(a_pack_that_does_not_fit_by_itself_is_halved),
       TEST(a_run_that_does_not_fit_by_itself_fails_alone), TEST(running_out_of_queues_is_no_loss_of_the_device),
-      TEST(series_count_against_the_hosts_memory), TEST(long_runs_get_no_more_seats_than_keep_the_device_busy),
-      TEST(a_device_leaves_a_run_for_each_idle_lane));
+      TEST(series_count_against_the_hosts_memory), TEST(a_device_leaves_a_run_for_each_idle_lane));

@@ -38,7 +38,7 @@ static void a_stop_drops_the_faults_of_later_steps(void)
     const char *study = COINS " --steps 2000 --stop Clock>=10";
     const struct trip_orders by_the_tick = {.tracks = 1, .by_the_tick = true};
     const struct mischief later[] = {
-        {.refused_at = 2, .held_for = 2}, {.fails_at = 2, .held_for = 2}, {.refused_at = 33}};
+        {.refused_at = 2, .held_for = 2}, {.fails_at = 2, .held_for = 2}, {.refused_at = 12}};
     for (int at = 0; at < COUNT_OF(later); at++) {
         struct trip *trip = begin(study, at == 2 ? by_the_tick : singly, later[at]);
         trip_finish(trip);
@@ -46,8 +46,8 @@ static void a_stop_drops_the_faults_of_later_steps(void)
         CHECK_VERDICTS(trip, ".");
         trip_end(trip);
     }
-    /* Tick 0 takes two launches, and each later one three. */
-    check_blamed(begin(study, by_the_tick, (struct mischief){.refused_at = 32}), "x", 9, "queuing");
+    /* Each tick takes a launch, from tick 0. */
+    check_blamed(begin(study, by_the_tick, (struct mischief){.refused_at = 11}), "x", 9, "queuing");
 }
 
 /* The first run's second submission fails, after its first has stopped it. */

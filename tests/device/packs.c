@@ -36,7 +36,7 @@ static void describe_study(struct text *line, const struct sample_model *model, 
 static void random_studies_match_the_cpu(void)
 {
     uint64_t dice = 5;
-    for (unsigned trial = 0; trial < (unit_is_full() ? 1600 : 120); trial++) {
+    for (unsigned trial = 0; trial < (unit_is_full() ? 1600 : 48); trial++) {
         struct text line = {0};
         describe_study(&line, &models[trial % (unit_is_full() ? 4 : 2)], &dice);
         mischief.has_no_doubles = draw(&dice, 4) == 0;

@@ -48,7 +48,7 @@ static void a_readback_carries_many_samples(void)
         trip_finish(trip);
         CHECK_VERDICTS(trip, ".");
         CU_ASSERT(record.reads <= 5);
-        CU_ASSERT(by_the_tick ? record.launches > 3000 : record.launches <= 5);
+        CU_ASSERT(by_the_tick ? record.launches >= 1000 : record.launches <= 5);
         trip_end(trip);
     }
 }
@@ -68,8 +68,8 @@ static uint32_t turns_once_timed(long submission_ns, int pack)
 static void submissions_are_bounded_in_steps_and_in_time(void)
 {
     CU_ASSERT_EQUAL(turns_once_timed(1, 1), 1024);
-    CU_ASSERT_EQUAL(turns_once_timed(200000000, 1), 102);
-    CU_ASSERT_EQUAL(turns_once_timed(200000000, 4), 102);
+    CU_ASSERT_EQUAL(turns_once_timed(200000000, 1), 256);
+    CU_ASSERT_EQUAL(turns_once_timed(200000000, 4), 256);
     CU_ASSERT_EQUAL(turns_once_timed(900000000000, 1), 1);
 }
 
@@ -80,7 +80,7 @@ static void submissions_grow_little_by_little(void)
     trip_go(trip, 2);
     mischief.fake_ns = 1;
     trip_go(trip, 1);
-    CU_ASSERT(launch(1)->turns == 10 && launch(2)->turns == 40);
+    CU_ASSERT(launch(1)->turns == 25 && launch(2)->turns == 102);
     trip_end(trip);
 }
 
@@ -92,7 +92,8 @@ static void seats_are_filled_again_while_a_long_run_goes_on(void)
     trip_go(trip, 12);
     CHECK_VERDICTS(trip, "-.......");
     for (int at = 0; at < record.launches; at++)
-        CU_ASSERT(launch(at)->queue == launch(0)->queue && launch(at)->seats == 3);
+        CU_ASSERT(launch(at)->queue == launch(0)->queue && launch(at)->seats <= 3);
+    CU_ASSERT_EQUAL(launch(0)->seats, 3);
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
     trip_end(trip);

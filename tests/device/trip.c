@@ -22,14 +22,21 @@ struct trip *trip_begin(const char *study, struct trip_orders orders)
     trip->study = outing_study(study);
     trip->runs = plan_runs(&trip->study->plan);
     trip->device = outing_device(NULL, &info);
+    if (orders.as_h100)
+        outing_simulate_h100(trip->device, &info);
     if (rig_create(trip->device, trip->study, &trip->rig, &trip->warnings, &err)) {
         fprintf(stderr, "%s\n", err.text);
         abort();
     }
     if (orders.by_the_tick)
         rig_shun_riding(trip->rig);
-    struct interleaver_orders whole = {orders.tracks,    orders.pack, orders.budget ? orders.budget : 1U << 30,
-                                       orders.timeout_s, warn,        orders.host_budget};
+    struct interleaver_orders whole = {orders.tracks,
+                                       orders.pack,
+                                       orders.budget ? orders.budget : info.memory / 2,
+                                       orders.timeout_s,
+                                       warn,
+                                       orders.host_budget,
+                                       2};
     struct interleaver_size size = interleaver_size_for(trip->rig, &whole);
     trip->depot = depot_create((struct capacity){size.tracks * size.pack, 1});
     trip->interleaver = interleaver_create(trip->rig, &whole, trip->depot);
@@ -53,9 +60,24 @@ void trip_end(struct trip *trip)
     free(trip);
 }
 
+/* Waiting for the pool keeps a test's course from depending on its speed. */
+static bool make_round(const struct trip *trip)
+{
+    struct pool *pool = trip->interleaver->common.pool;
+    if (interleaver_round(trip->interleaver))
+        return true;
+    bool had_work = false;
+    for (const struct berth *at = trip->interleaver->berths;
+         at < trip->interleaver->berths + trip->interleaver->berth_count; at++)
+        had_work |= at->track.landing || (at->track.host_starts && at->track.aboard < at->track.live);
+    while (pool_is_busy(pool))
+        pool_await(pool, 1);
+    return had_work && interleaver_round(trip->interleaver);
+}
+
 void trip_go(struct trip *trip, int rounds)
 {
-    while (rounds-- > 0 && interleaver_round(trip->interleaver))
+    while (rounds-- > 0 && make_round(trip))
         continue;
     depot_collect(trip->depot, &trip->outcomes);
 }
@@ -86,6 +108,7 @@ static bool is_the_cpus(struct course *course, const struct outcome *found)
         found->status == right->status && found->stop_reason == right->stop_reason && found->ticks == right->ticks &&
         found->digest == right->digest &&
         !memcmp(found->numbers, right->numbers, measure_number_count(&course->study->measure) * sizeof(double));
+    is_same &= strcmp(found->note ? found->note : "", right->note ? right->note : "") == 0;
     free(right->note);
     free(right);
     return is_same;

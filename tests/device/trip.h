@@ -3,6 +3,7 @@
 #define TESTS_DEVICE_TRIP_H
 
 #include "gpu/rounds.h"
+#include "run/course.h"
 #include "tests/support/faulty_opencl.h"
 #include "tests/unit/unit.h"
 
@@ -26,6 +27,7 @@ struct trip_orders {
     double timeout_s;
     uint64_t host_budget;
     bool by_the_tick; /* and not in local memory */
+    bool as_h100;
 };
 
 /* The study is a model and options. All its runs are stocked. Mischief that is set before counts for the start-up, and

@@ -51,10 +51,11 @@ static bool read_reducer(struct bytes input, struct arena *arena)
     if (!fuzz_is_taken(reducer_parse(&reducer, 0, "Stat", fuzz_string(input, arena), NOWHERE, arena, &err), &err))
         return false;
     REQUIRE(reducer_parse(&again, 0, "Stat", reducer.kind, NOWHERE, arena, &err) == 0);
-    REQUIRE(strcmp(again.name, reducer.name) == 0 && again.push == reducer.push);
-    REQUIRE(again.from == reducer.from && again.to == reducer.to && again.from <= again.to);
-    REQUIRE(again.condition.comparison == reducer.condition.comparison &&
-            again.condition.threshold == reducer.condition.threshold);
+    REQUIRE(strcmp(again.name, reducer.name) == 0 && again.rule.pushes == reducer.rule.pushes);
+    REQUIRE(again.rule.from == reducer.rule.from && again.rule.to == reducer.rule.to &&
+            again.rule.from <= again.rule.to);
+    REQUIRE(again.rule.condition.comparison == reducer.rule.condition.comparison &&
+            again.rule.condition.threshold == reducer.rule.condition.threshold);
     return true;
 }
 

@@ -65,8 +65,9 @@ static void check_observed(const struct measure *measure, const struct observed 
         REQUIRE(tick <= measure->last_tick && measure_is_sampled(measure, (uint32_t)tick));
         for (int at = 0; at < observed->column_count; at++) {
             double value = observed->columns[at].values[row], same = again->columns[at].values[row];
-            REQUIRE(isnan(value) ? isnan(same) : value == same && observed->form->term(value, value) == 0);
-            REQUIRE(isnan(value) || observed->form->term(value, tick - 3) >= 0);
+            REQUIRE(isnan(value) ? isnan(same)
+                                 : value == same && distance_term(observed_form(observed), value, value) == 0);
+            REQUIRE(isnan(value) || distance_term(observed_form(observed), value, tick - 3) >= 0);
         }
     }
 }

@@ -172,8 +172,8 @@ def test_limits_cap_the_runs_at_once_and_quiet_is_quiet():
     line = "run sir --steps 1 --out x.h5 --overwrite --threads 4"
     assert "3 runs at a time" in drove(f"{line} --concurrent 3").stderr
     assert "2 runs at a time" in drove(f"{line} --memory 1M --no-pin").stderr
-    assert "opencl: 2 tracks" in drove(f"{line} --backend opencl --gpu-memory 1M").stderr
-    assert "opencl: 2 tracks" in drove(f"{line} --backend opencl --memory 1M").stderr
+    assert "opencl: 2 tracks" in drove(f"{line} --backend opencl --gpu-memory 1200K").stderr
+    assert "opencl: 2 tracks" in drove(f"{line} --backend opencl --memory 24K").stderr
     assert drove(f"{line} --quiet").stderr == ""
 
 

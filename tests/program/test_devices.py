@@ -33,7 +33,7 @@ SWEEP = f"sir {size(64)} --steps 100 --vary infection_rate=0.1:0.5:0.1 --reps 20
 # Enough that lanes cannot finish it while the device is starting.
 LARGE = SWEEP.replace("--reps 200", "--reps 2000")
 TINY = "probe --steps 3 --reps 2"
-KERNELS = {"probe", *(f"automaton_{name}" for name in ["ride", "step", "act", "tally", "judge", "sign_off"])}
+KERNELS = {"probe", "reduce", "drove_start_runs", "automaton_ride", "automaton_step", "automaton_sign_off"}
 
 
 def faulty(**settings):
@@ -119,7 +119,8 @@ def test_a_faulty_run_is_a_gpu_error_with_a_note():
         (1, 512 * 4 + 100, "it fuses a multiplication with an addition"),
         (1, 512 * 6, "it mishandles subnormal numbers"),
         (2, 0, "a trial run differs"),
-        (2, 5, "a trial run differs"),
+        (2, 12, "a trial run differs"),
+        (2, 28, "a trial run differs"),
     ],
 )
 def test_a_device_that_would_change_results_is_refused(read_number, word, reason):
@@ -148,27 +149,28 @@ def builds(out, cache, ranks=0, **settings):
 def count_builds(*jobs):
     told = "".join(job.communicate(timeout=PATIENCE_S)[1] for job in jobs)
     assert [job.returncode for job in jobs] == [0] * len(jobs), told
-    return told.count("built the probe"), told.count("built the kernels")
+    return tuple(told.count(f"built the {program}") for program in ["probe", "kernels", "reducers"])
 
 
 def test_a_program_is_built_once_for_concurrent_jobs_and_ranks():
-    assert count_builds(builds("a.h5", "cache/new", 2), *(builds(f"{at}.h5", "cache/new") for at in "bc")) == (1, 1)
-    assert count_builds(builds("out.h5", "cache/new")) == (0, 0)
-    assert len(list(Path("cache/new").iterdir())) == 4
+    assert count_builds(builds("a.h5", "cache/new", 2), *(builds(f"{at}.h5", "cache/new") for at in "bc")) == (1, 1, 1)
+    assert count_builds(builds("out.h5", "cache/new")) == (0, 0, 0)
+    assert len(list(Path("cache/new").iterdir())) == 6
     assert_as_on_the_cpu(TINY)
 
 
 def test_a_bad_cache_costs_only_a_build():
     count_builds(builds("out.h5", "cache"))
-    small, large = sorted(Path("cache").glob("*.program"), key=lambda path: path.stat().st_size)
+    small, middling, large = sorted(Path("cache").glob("*.program"), key=lambda path: path.stat().st_size)
     small.write_bytes(small.read_bytes()[:-1])
+    middling.write_bytes(b"")
     spoiled = bytearray(large.read_bytes())
     spoiled[len(spoiled) // 2] ^= 1
     large.write_bytes(spoiled)
-    assert count_builds(builds("out.h5", "cache")) == (1, 1)
-    assert count_builds(builds("out.h5", "cache")) == (0, 0)
-    assert count_builds(builds("out.h5", "cache", refuses_binaries=1)) == (1, 1)
-    assert count_builds(builds("out.h5", small)) == (1, 1)
+    assert count_builds(builds("out.h5", "cache")) == (1, 1, 1)
+    assert count_builds(builds("out.h5", "cache")) == (0, 0, 0)
+    assert count_builds(builds("out.h5", "cache", refuses_binaries=1)) == (1, 1, 1)
+    assert count_builds(builds("out.h5", small)) == (1, 1, 1)
     assert_as_on_the_cpu(TINY)
 
 
@@ -189,7 +191,7 @@ def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):
     checks = ["--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", "found.log"]
     limits = [
         "--local-mem-size",
-        "12288" if "cyclic" in model else "2560",
+        {"cyclic": "12288", "ising": "2560"}.get(model.split()[0], "6144"),
         "--max-wgsize",
         "64",
         "--compute-units",
@@ -198,10 +200,9 @@ def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):
     words = command(f"run {study} --out out.h5 --backend opencl --concurrent 2")
     done = execute(["oclgrind", *checks, *limits, *words], env={"DROVE_CACHE_DIR": "cache"})
     assert "Oclgrind" in done.stderr
-    assert "host judges" not in done.stderr
+    assert "host starts" not in done.stderr
     assert Path("found.log").read_text() == ""
-    unused = {f"automaton_{name}" for name, option in [("act", "--act"), ("judge", "--stop")] if option not in model}
-    assert set(re.findall(r"Instructions executed for kernel '(\w+)'", done.stdout)) == KERNELS - unused
+    assert set(re.findall(r"Instructions executed for kernel '(\w+)'", done.stdout)) == KERNELS
     assert_as_on_the_cpu(study)
 
 
@@ -211,7 +212,8 @@ def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):
         "moss --vary grid_width=3,5000 --set grid_height=1 --act sulk@1 --stop 'Level > 0' --warmup 1",
         "virus_network --vary num_agents=9,5000 --set keep_rewiring=true --act rewire@1",
         "herd --vary max_agents=200,20000 --act flood@1",
-    ][: 3 if FULL else 1],
+        "herd --vary max_agents=600,20000 --set num_agents=260 --set world_width=1 --set world_height=1 --set range=0.1",
+    ][: 4 if FULL else 1],
 )
 def test_a_second_opencl_finds_no_race_or_overrun_in_any_phase(study):
     """The larger run is launched by the phase."""
@@ -234,13 +236,33 @@ def test_no_opencl_is_an_error_only_when_it_is_asked_for(tmp_path):
 
 
 def test_the_device_check_passes_a_good_device_and_fails_a_bad_one():
-    line = [str(BUILD / "check_device"), "0", *(["1"] if FULL else ["0.02", "sir"])]
-    studies = 14 if FULL else 4
+    line = [str(BUILD / "check_device"), "0", *(["0.5"] if FULL else ["0.01", "sir"])]
+    studies = 15 if FULL else 4
     assert execute(line).stdout.count("identical") == studies
     assert "usage" in execute([*line[:3], "no such study"], code=2).stderr
-    # The probe and two trial runs come first.
-    spoiled = execute(line, code=1, env=faulty(spoiled_read_at=4, spoiled_word=5)).stdout
-    assert (spoiled.count("DIFFERENT"), spoiled.count("identical")) == (1, studies - 1)
+    # The probe and the trial run come first, and word 0 of a landing is part of its digest.
+    spoiled = execute([*line[:2], "0.0001", "sir 64"], code=1, env=faulty(spoiled_read_at=3, spoiled_word=0)).stdout
+    assert (spoiled.count("DIFFERENT"), spoiled.count("identical")) == (1, 0)
+
+
+def test_the_device_check_gives_what_a_run_costs_and_labels_a_simulation():
+    said = execute([str(BUILD / "check_device"), "--as-h100", "0", "0.004", "sir 64"]).stdout
+    assert "SIMULATED" in said
+    runs, _, _, _, _, launches, bus_bytes, host_us, pool_us, share, _ = said.splitlines()[-1].split()[2:]
+    assert runs == "400"
+    assert 0 < float(launches) < 1
+    # Three series of 201 doubles, and unused room where runs that began apart share a submission.
+    assert 4824 < float(bus_bytes) < 4 * 4824
+    assert min(float(host_us), float(pool_us)) > 0
+    assert share.endswith("%")
+
+
+@pytest.mark.parametrize(("private_bytes", "limits"), [(16, [False, True, False]), (999, [False, True, False, False])])
+def test_nvidias_compiler_is_held_to_half_occupancy_unless_a_model_is_far_from_fitting(private_bytes, limits):
+    env = faulty(is_nvidia=1, private_bytes=private_bytes, tells=1)
+    said = drove(f"run {TINY} --out out.h5 --backend opencl", env=env).stderr
+    assert ["maxrregcount=64" in options for options in re.findall(r"with options '(.*)'", said)] == limits
+    assert_as_on_the_cpu(TINY)
 
 
 def test_the_device_check_builds_with_nothing_but_opencl():

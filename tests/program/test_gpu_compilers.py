@@ -2,10 +2,11 @@
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
-from harness import FULL, drove, execute, preload
+from harness import BUILD, FULL, ROOT, drove, execute, preload
 
 NVIDIA = ["-target", "nvptx64-nvidia-nvcl", "-march=sm_80"]
 AMD = ["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"]
@@ -61,3 +62,14 @@ def test_without_the_pragma_the_probe_would_be_fused():
 def test_an_automaton_needs_no_doubles_extension_or_reserved_word(build):
     source = source_of("rivals", build, FAULT_HAS_NO_DOUBLES=1)
     assert "spir_kernel" in compiled(RESERVED + source, [*NO_EXTENSIONS, "-Xclang", "-disable-llvm-passes"])
+
+
+def test_the_kernels_fit_half_an_h100_without_spilling():
+    if not shutil.which("nvcc"):
+        pytest.skip("the CUDA toolkit is not installed")
+    script = [sys.executable, "-B", ROOT / "benchmarks/kernels.py", "--drove", BUILD / "drove"]
+    rows = [line.split() for line in execute([*script, *([] if FULL else ["sir"])]).stdout.splitlines()[1:]]
+    assert {"automaton_step", "automaton_ride", "reduce"} <= {row[1] for row in rows}
+    assert all(int(row[2]) > 0 and row[3] == "0" for row in rows)
+    if FULL:
+        assert "38%" in execute([*script, "--no-limit", "ants"], code=1).stdout

@@ -35,7 +35,7 @@ PHASED = {
 }
 STUDIES |= PHASED
 SAMPLE = list(STUDIES) if FULL else ["sir"]
-LEFT_TO_FULL = [] if FULL else ["ladder", "gray_scott", "wolf_sheep", "virus_network"]
+LEFT_TO_FULL = [] if FULL else ["forest_fire", "cyclic", "ladder", "gray_scott", "boids", "wolf_sheep", "virus_network"]
 
 
 def assert_same(study, layout, ranks=0, **how):

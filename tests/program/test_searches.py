@@ -131,8 +131,9 @@ def test_a_space_that_runs_out_leaves_the_rest_not_needed():
 
 
 def test_sizes_and_action_ticks_are_searched_alike_on_a_device():
-    head = 'model = "sir"\nset = { grid_height = 20 }\naction = [{ id = "seed_outbreak", tick = 0 }]'
-    space = '[{ action = "seed_outbreak", range = { min = 0, max = 20 } }, { param = "grid_width", values = [8, 70] }]'
+    head = 'model = "sir"\naction = [{ id = "seed_outbreak", tick = 0 }]'
+    space = '[{ action = "seed_outbreak", range = { min = 0, max = 20 } }, { param = "grid_width", values = [8, 70] }'
+    space += ', { param = "grid_height", values = [20, 99] }]'
     write(head=head, space=space, column="Infected:argmax", steps=20, budget=32)
     found = run("study.toml --backend cpu", out="reference.h5")
     assert len(set(found["action.seed_outbreak"])) > 5

@@ -34,9 +34,8 @@ def test_each_sort_of_definition_is_found():
 
 
 def test_the_drivers_take_no_new_name():
-    files = [
-        path for path in (ROOT / "kernels").glob("*/*") if path.parent.name not in {"models", "templates", "probe"}
-    ]
+    apart = {"models", "templates", "probe", "reduce", "reducers"}
+    files = [path for path in (ROOT / "kernels").glob("*/*") if path.parent.name not in apart]
     names = set().union(*(names_in(path.read_text()) for path in files))
     assert {"draw_uniform", "Word", "LANES"} <= names
     assert sorted(name for name in names - RELEASED if not name.lower().startswith("drove_")) == []

@@ -64,9 +64,18 @@ def test_a_hang_does_not_keep_a_job_from_stopping():
 
 @pytest.mark.parametrize("layout", ["--backend cpu --threads 2 --concurrent 1", "--backend opencl"])
 def test_an_automatons_rules_are_survived_too(layout):
-    Path("brittle.c").write_text(BRITTLE)
+    """A file that is not OpenCL C has its rules called on the host, even for a device's runs."""
+    Path("brittle.c").write_text("#ifdef __OPENCL_VERSION__\n#error not here\n#endif\n" + BRITTLE)
     rules = "0,1,2,3,4" if "cpu" in layout else "0,1,2,3"
     results = run(f"brittle.c {size(1500, 700)} --vary rule={rules} --steps 50 --timeout 2 {layout}", code=3)
     assert list(results["status"].flat) == [1, 3, 3, 3, 5][: rules.count(",") + 1]
     assert list(results["ticks"].flat) == [50, 0, 0, 40, 7][: rules.count(",") + 1]
     assert notes()[3].startswith("failed at tick 40: a rule crashed with SIGFPE")
+
+
+def test_a_start_that_the_host_makes_for_a_device_is_survived_and_timed_out():
+    Path("rain.csv").write_text("tick,rain\n0,3\n")
+    study = "moss --input table=rain.csv --steps 3 --set fault_tick=0 --vary fault=divide,hang,none --timeout 1"
+    results = run(f"{study} --backend opencl", code=3)
+    assert list(results["status"].flat) == [3, 5, 1]
+    assert notes()[1] == "timed out at tick 0 of 3"

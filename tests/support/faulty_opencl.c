@@ -17,6 +17,13 @@ struct marks {
 };
 
 static struct marks failed_events, doomed_queues, unbacked_buffers;
+/* The latest to be mapped. */
+static struct span {
+    const char *first;
+    size_t size;
+} pinned[64];
+static size_t pinned_count;
+
 static cl_context lost_context;
 static void(CL_CALLBACK *on_notice)(const char *, const void *, size_t, void *);
 static void *notice_context;
@@ -60,6 +67,8 @@ __attribute__((constructor)) static void read_settings(void)
                                  .spoiled_word = setting("FAULT_SPOILED_WORD"),
                                  .has_no_doubles = setting("FAULT_HAS_NO_DOUBLES"),
                                  .refuses_binaries = setting("FAULT_REFUSES_BINARIES"),
+                                 .is_nvidia = setting("FAULT_IS_NVIDIA"),
+                                 .private_bytes = setting("FAULT_PRIVATE_BYTES"),
                                  .tells = setting("FAULT_TELLS"),
                                  .shows_source = setting("FAULT_SHOWS_SOURCE")};
 }
@@ -118,6 +127,14 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size, void *param_value,
                        size_t *param_value_size_ret)
 {
+    static const char extensions[] = "cl_nv_compiler_options";
+    if (param_name == CL_DEVICE_EXTENSIONS && mischief.is_nvidia) {
+        if (param_value)
+            memcpy(param_value, extensions, sizeof extensions);
+        if (param_value_size_ret)
+            *param_value_size_ret = sizeof extensions;
+        return CL_SUCCESS;
+    }
     cl_int status = NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
     if (param_name == CL_DEVICE_DOUBLE_FP_CONFIG && mischief.has_no_doubles)
         *(cl_device_fp_config *)param_value = 0;
@@ -129,12 +146,15 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 {
     const char *broken = "#error this model is not OpenCL C\n";
     if (mischief.tells)
-        fputs(strstr(*strings, "automaton_ride") ? "built the kernels\n" : "built the probe\n", stderr);
+        fprintf(stderr, "built the %s\n",
+                strstr(*strings, "void reduce(") ? "reducers"
+                : strstr(*strings, "_ride(")     ? "kernels"
+                                                 : "probe");
     if (mischief.shows_source && --mischief.shows_source == 0) {
         fputs(*strings, stdout);
         _Exit(fflush(stdout));
     }
-    if (mischief.fails_builds_of_models && strstr(*strings, "#define JUDGES 1"))
+    if (mischief.fails_builds_of_models && strstr(*strings, "#define DROVE_HAS_RULES 1"))
         strings = &broken;
     return NEXT(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
 }
@@ -147,6 +167,28 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, co
         return NULL;
     return NEXT(clCreateProgramWithBinary)(context, num_devices, device_list, lengths, binaries, binary_status,
                                            errcode_ret);
+}
+
+/* NVIDIA's option comes last, and PoCL would refuse it. */
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list, const char *options,
+                      void(CL_CALLBACK *pfn_notify)(cl_program, void *), void *user_data)
+{
+    char kept[256];
+    const char *nvidias = mischief.is_nvidia ? strstr(options, "-cl-nv-") : NULL;
+    snprintf(kept, sizeof kept, "%.*s", (int)(nvidias ? (size_t)(nvidias - options) : strlen(options)), options);
+    if (mischief.tells && mischief.is_nvidia)
+        fprintf(stderr, "with options '%s'\n", nvidias ? nvidias : "");
+    return NEXT(clBuildProgram)(program, num_devices, device_list, kept, pfn_notify, user_data);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info param_name,
+                                size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    cl_int status =
+        NEXT(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size, param_value, param_value_size_ret);
+    if (param_name == CL_KERNEL_PRIVATE_MEM_SIZE)
+        *(cl_ulong *)param_value = (cl_ulong)mischief.private_bytes;
+    return status;
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
@@ -190,11 +232,32 @@ cl_int clReleaseMemObject(cl_mem memobj)
     return NEXT(clReleaseMemObject)(memobj);
 }
 
+void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map, cl_map_flags map_flags,
+                         size_t offset, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                         cl_event *event, cl_int *errcode_ret)
+{
+    char *bytes = NEXT(clEnqueueMapBuffer)(command_queue, buffer, blocking_map, map_flags, offset, size,
+                                           num_events_in_wait_list, event_wait_list, event, errcode_ret);
+    pinned[pinned_count++ % (sizeof pinned / sizeof *pinned)] = (struct span){bytes, size};
+    return bytes;
+}
+
+static bool is_pinned(const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < sizeof pinned / sizeof *pinned; at++)
+        if ((uintptr_t)bytes >= (uintptr_t)pinned[at].first &&
+            (uintptr_t)bytes + size <= (uintptr_t)pinned[at].first + pinned[at].size)
+            return true;
+    return false;
+}
+
 cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, size_t offset,
                             size_t size, const void *ptr, cl_uint num_events_in_wait_list,
                             const cl_event *event_wait_list, cl_event *event)
 {
     cl_int status = refusal(context_of(command_queue), buffer);
+    record.writes++;
+    record.pageable_writes += !is_pinned(ptr, size);
     bool is_poisoned = mischief.poison && memmem(ptr, size, &mischief.poison, sizeof mischief.poison);
     if (is_poisoned && mischief.poison_gives_notice)
         faulty_opencl_give_notice();
@@ -235,6 +298,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_boo
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
 {
+    record.arguments++;
     if (arg_index == 2)
         turns = ((const struct pack_orders *)arg_value)->turns;
     cl_int status = ++record.calls == mischief.call_at ? CL_INVALID_KERNEL : CL_SUCCESS;
@@ -263,7 +327,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 {
     struct call call = {CALL_LAUNCH, command_queue, "", turns, global_work_size[1]};
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof call.kernel, call.kernel, NULL);
-    cl_int status = strcmp(call.kernel, "probe") ? meddle_with_launch(call) : CL_SUCCESS;
+    record.all_launches++;
+    bool makes_turns = strstr(call.kernel, "_ride") || strstr(call.kernel, "_step") || strstr(call.kernel, "_measure");
+    cl_int status = makes_turns ? meddle_with_launch(call) : CL_SUCCESS;
     status = status ? status : refusal(context_of(command_queue), NULL);
     status = status
                  ? status

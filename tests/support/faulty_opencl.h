@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Counts start from 1, and 0 is never. Launches are counted without the probe's. */
+/* Counts start from 1, and 0 is never. The launches that count are those that make turns. */
 struct mischief {
     long call_at;    /* this call fails, of all that make or queue something */
     long refused_at; /* this launch is refused */
@@ -23,9 +23,11 @@ struct mischief {
     long is_lazy;      /* and whether it says so only when one is used */
     long most_queues;
     long has_no_doubles, fails_every_launch, fails_builds_of_models, refuses_binaries, cannot_be_asked;
+    long is_nvidia;           /* in taking its compiler's options */
+    long private_bytes;       /* that kernels seem to have */
     long held_for;            /* so many questions about a command are answered "still running" */
     long fake_ns;             /* that each submission seems to take */
-    long tells;               /* each build from source, on standard error */
+    long tells;               /* each build from source, and NVIDIA's options, on standard error */
     long shows_source;        /* of this build, on standard output, and then ends the process */
     uint64_t poison;          /* a seed. Any submission fails once a run with it has been written through that queue */
     bool poison_gives_notice; /* instead */
@@ -43,6 +45,7 @@ struct call {
 
 struct record {
     long calls, launches, reads, questions, queues, bytes, most_bytes;
+    long all_launches, arguments, writes, pageable_writes;
     int count; /* of the first launches and reads */
     struct call each[4096];
 };

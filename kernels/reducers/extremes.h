@@ -1,0 +1,45 @@
+/* The lowest and highest samples, and the first tick of each. */
+#ifndef REDUCERS_EXTREMES_H
+#define REDUCERS_EXTREMES_H
+
+#include "reduce/fold.h"
+
+INLINE double min_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+{
+    (void)rule, (void)fold;
+    return totals->finite ? totals->low : MATHS_NAN;
+}
+
+INLINE double max_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+{
+    (void)rule, (void)fold;
+    return totals->finite ? totals->high : MATHS_NAN;
+}
+
+INLINE void argmax_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+{
+    (void)rule;
+    if (value_is_finite(value) && (!fold->seen || value > fold->spare[0])) {
+        fold->value = tick;
+        fold->spare[0] = value;
+        fold->seen = 1;
+    }
+}
+
+INLINE double argmax_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+{
+    (void)rule, (void)totals;
+    return fold_value_or_nan(fold);
+}
+
+INLINE void argmin_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+{
+    argmax_push(rule, fold, tick, -value);
+}
+
+INLINE double argmin_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+{
+    return argmax_result(rule, fold, totals);
+}
+
+#endif

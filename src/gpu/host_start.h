@@ -1,0 +1,25 @@
+/* What a device cannot make of a run's start: its inputs, and its network. */
+#ifndef GPU_HOST_START_H
+#define GPU_HOST_START_H
+
+#include "gpu/pool.h"
+#include "gpu/rig_kernels.h"
+
+struct host_start {
+    struct pool_job job;
+    const struct rig *rig;
+    uint64_t config, seed;
+    uint32_t *planes;
+    double timeout_s; /* or 0 */
+    /* Once it is done. */
+    enum start start;
+    bool has_timed_out;
+    struct upload upload;
+    struct note note;
+    double seconds;
+};
+
+/* The job's work. A rule that hangs is cut short at the timeout, or once the job is withdrawn. */
+void host_start_make(struct pool_job *job, struct world *world);
+
+#endif

@@ -1,0 +1,89 @@
+/* Which runs share a pack, and how many. */
+#include "gpu/rig_kernels.h"
+
+#include "base/number.h"
+#include "run/outcome.h"
+
+#include <math.h>
+
+/* The work-items that a compute unit holds at once. OpenCL has no query for it: the largest work-group is 1,024 under
+ * NVIDIA's driver and 256 under AMD's, and both makers' units hold about 2,048. A CPU's works on one group. */
+enum { ITEMS_PER_GPU_UNIT = 2048 };
+
+/* With so many runs for each compute unit, the usual tracks fill a device with a work-group for each run. */
+enum { RIDERS_PER_UNIT = 2 };
+
+/* A launch, or any other command, costs about 6 us, and should bring 32 times that in work. */
+#define WORK_PER_LAUNCH_S (32 * 6e-6)
+enum { COMMANDS_PER_SUBMISSION = 7 };
+
+/* Of one pack's runs: their outcomes with series, and the pinned images of those that the host starts. */
+enum { MAX_OUTCOME_BYTES = 64 << 20, MAX_IMAGE_BYTES = 256 << 20 };
+
+bool rig_rides(const struct rig *rig, uint32_t room, int runs)
+{
+    return room <= rig->riding_room ||
+           (rig->full_packs_ride && (uint64_t)runs >= RIDERS_PER_UNIT * rig->device->info.compute_units);
+}
+
+/* Rooms are the largest and its halves, with one more where riding ends. */
+static struct size_class class_of(const struct rig *rig, const double *values)
+{
+    const struct study *study = rig->study;
+    uint32_t needed = (uint32_t)rig->kind->room(rig, values), room = rig->largest_room;
+    room = needed <= rig->riding_room && rig->riding_room < room ? rig->riding_room : room;
+    while (room / 2 >= needed)
+        room /= 2;
+    struct seat_needs needs = rig_seat_needs(rig, room);
+    uint64_t traffic = needs.landing + needs.samples + needs.sent;
+    uint64_t bytes = sizeof(uint32_t) * (needs.lasting + PACK_DEPTH * traffic);
+    uint64_t pinned = sizeof(uint32_t) * (needs.read + PACK_DEPTH * needs.sent + needs.image);
+    uint64_t most = smaller(rig->device->info.largest_buffer / bytes, UINT32_MAX / larger(traffic, needs.lasting));
+    return (struct size_class){room, bytes, pinned + outcome_size(&study->measure),
+                               (int)larger(smaller(smaller(most, plan_runs(&study->plan)), MAX_CONCURRENT), 1),
+                               (double)kind_of(study->model)->effort(study->model, study->inputs, values) * 1e-9};
+}
+
+struct size_class rig_class_of(const struct rig *rig, uint64_t config)
+{
+    double values[MAX_COLUMNS];
+    plan_config(&rig->study->plan, config, values);
+    return class_of(rig, values);
+}
+
+struct size_class rig_example_class(const struct rig *rig)
+{
+    double values[MAX_COLUMNS];
+    plan_example(&rig->study->plan, 0, values);
+    return class_of(rig, values);
+}
+
+/* A GPU's compute unit is taken to be worth a core. A CPU's runs these kernels without the lanes' vectors. */
+double rig_untimed_pace(const struct rig *rig)
+{
+    const struct device_info *info = &rig->device->info;
+    return (info->is_gpu ? 1.0 : 8.0) / (double)info->compute_units;
+}
+
+/* Enough to fill the device, and to be worth their launches. Short runs get as many as one submission can finish. Any
+ * more would only delay each other, and a stop would lose them all. */
+int rig_pack_size(const struct rig *rig, struct size_class class, double pace)
+{
+    const struct device_info *info = &rig->device->info;
+    bool rides = rig_rides(rig, class.room, 0);
+    double tick_s = class.core_tick_s * pace, ticks = (double)rig->orders.last_tick + 1;
+    double at_once = (double)info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
+    double to_fill =
+        at_once / (double)(rides ? rig->group_sizes[KERNEL_RIDE] : larger(rig->kind->items(rig, class.room), 1));
+    double commands_per_turn =
+        (double)COMMANDS_PER_SUBMISSION / rig_most_turns(rig, rides) + (rides ? 0 : rig->launches_per_turn);
+    double wanted = fmax(to_fill, fmax(commands_per_turn * WORK_PER_LAUNCH_S, SUBMISSION_S / ticks) / tick_s);
+    /* A power of two, so that the timer's noise seldom changes it. */
+    uint64_t seats = 1;
+    while ((double)seats < wanted && seats < MAX_CONCURRENT)
+        seats *= 2;
+    seats = smaller(seats, MAX_OUTCOME_BYTES / outcome_size(&rig->study->measure));
+    if (rig->given != DROVE_GIVEN_NOTHING)
+        seats = smaller(seats, MAX_IMAGE_BYTES / sizeof(uint32_t) / class.room);
+    return (int)larger(seats, 1);
+}

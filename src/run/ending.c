@@ -1,0 +1,49 @@
+#include "run/ending.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Summaries pass over what is not finite, so such a run must not look ok. */
+static enum status judge_distance(const struct measure *measure, int64_t missed_tick, const double *numbers,
+                                  struct note *note)
+{
+    if (!measure->observed.form || isfinite(numbers[0]))
+        return STATUS_OK;
+    if (missed_tick < 0)
+        snprintf(note->text, sizeof note->text, "the distance was too large to be finite");
+    else
+        snprintf(note->text, sizeof note->text, "the program printed no row for tick %u, which [observed] has",
+                 (unsigned)missed_tick);
+    return STATUS_NON_FINITE;
+}
+
+void ending_judge(const struct ending *ending, const struct study *study, struct sample_flaws flaws,
+                  struct outcome *outcome, struct note *note)
+{
+    if (ending->reason == STOP_FAULT) {
+        outcome->status = STATUS_FAILED;
+    } else if (ending->reason == STOP_TIMEOUT) {
+        struct error whole;
+        error_describe(&whole, NOWHERE, "timed out at tick %u of %u%s%s", ending->tick, study->measure.last_tick,
+                       *note->text ? ": " : "", note->text);
+        text_fit(note->text, sizeof note->text, whole.text);
+        outcome->status = STATUS_TIMED_OUT;
+    } else if (flaws.non_finite_stat >= 0) {
+        snprintf(note->text, sizeof note->text, "%.100s was not finite at tick %u",
+                 study->model->schema.stats[flaws.non_finite_stat].name, flaws.non_finite_tick);
+        outcome->status = STATUS_NON_FINITE;
+    } else {
+        outcome->status = (uint8_t)judge_distance(&study->measure, flaws.missed_tick, outcome->numbers, note);
+    }
+}
+
+void ending_record(const struct ending *ending, const struct note *note, struct outcome *outcome)
+{
+    outcome->stop_reason = (uint8_t)ending->reason;
+    outcome->backend = (uint8_t)ending->backend;
+    outcome->ticks = ending->tick;
+    outcome->wall_ms = ending->wall_s * 1e3;
+    outcome->weight = (float)ending->effort * ((float)ending->tick + 1);
+    outcome->note = note->text[0] ? strdup(note->text) : NULL;
+}

@@ -1,0 +1,70 @@
+/* Grids, agents and networks give the CPU's results, whether a run has one work-group or a launch for each phase. */
+#include "tests/device/trip.h"
+
+#include <stdio.h>
+
+/* Its store is too large to be sure of riding, so both sets of kernels are built. */
+#define HERD "herd --set max_agents=20000 "
+
+static bool was_launched(const char *kernel)
+{
+    for (int at = 0; at < record.count; at++)
+        if (strcmp(record.each[at].kernel, kernel) == 0)
+            return true;
+    return false;
+}
+
+/* Returns how many of the runs were not ok. As a GPU, a run that does not ride has several work-groups. */
+static uint64_t check_both_ways(const char *study)
+{
+    uint64_t not_ok = 0;
+    for (int rides = 0; rides < 2; rides++) {
+        struct trip *trip = trip_begin(study, (struct trip_orders){.tracks = 2, .pack = 3, .as_h100 = true});
+        trip->rig->riding_room = rides ? UINT32_MAX : 0;
+        trip_finish(trip);
+        if (!trip_has_verdicts(trip, ALL_RIGHT)) {
+            printf("    %s: %s\n", rides ? "riding" : "launched", study);
+            CU_FAIL("a run differs");
+        }
+        CU_ASSERT(was_launched("phased_ride") == rides && was_launched("drove_measure") != rides);
+        not_ok = trip->outcomes.not_ok;
+        trip_end(trip);
+    }
+    return not_ok;
+}
+
+/* An agent's memory depends on the order in which it meets the others. 256 is the most that a bin holds uncrowded. */
+static void crowded_bins_are_put_in_order(void)
+{
+    check_both_ways(HERD "--steps 2 --set world_width=1 --set world_height=1 --vary num_agents=256,257,512,513,700");
+    check_both_ways(HERD "--steps 1 --set world_width=3 --set world_height=2 --set range=1 --set num_agents=1540");
+}
+
+static void scans_and_sums_span_tiles_and_work_groups(void)
+{
+    check_both_ways(HERD "--steps 3 --set crowd=9000 --set range=1.5 --act flood@1 --act thin@1 --zip "
+                         "--vary num_agents=0,1,511,512,1025,4100 --vary world_width=1,17,1,1100,33,150 "
+                         "--vary world_height=1,70,1100,3,31,99");
+}
+
+/* The first outgrows its room at the start, the second in an action at tick 0, and the third later. */
+static void failures_keep_their_ticks_notes_and_samples(void)
+{
+    CU_ASSERT_EQUAL(check_both_ways("herd --steps 9 --stats-every 4 --set crowd=9000 --act flood@6 --zip "
+                                    "--vary max_agents=39,60,60,20000 --vary action.flood=6,0,6,6"),
+                    3);
+}
+
+static void a_pack_that_fills_the_device_rides(void)
+{
+    struct trip *trip = trip_begin(HERD "--steps 2 --reps 5", (struct trip_orders){.tracks = 1, .pack = 4});
+    trip->device->info.compute_units = 2;
+    trip_finish(trip);
+    CHECK_VERDICTS(trip, ALL_RIGHT);
+    CU_ASSERT(strcmp(record.each[0].kernel, "phased_ride") == 0 && record.each[0].seats == 4);
+    CU_ASSERT(was_launched("drove_measure"));
+    trip_end(trip);
+}
+
+SUITE(phases, TEST(crowded_bins_are_put_in_order), TEST(scans_and_sums_span_tiles_and_work_groups),
+      TEST(failures_keep_their_ticks_notes_and_samples), TEST(a_pack_that_fills_the_device_rides));

@@ -1,0 +1,98 @@
+/* What crosses the bus: parameters and seeds one way, and rows the other. */
+#include "tests/device/trip.h"
+
+#include <stdio.h>
+
+#define NETWORK "gossip --set num_agents=2000 --steps 3"
+
+/* For each run, and of what is read for each submission too, once they have all been found right. */
+static struct device_usage usage_of(const char *study, uint64_t *room_bytes)
+{
+    struct trip *trip = trip_begin(study, (struct trip_orders){.tracks = 1, .pack = 40});
+    struct device_usage before = trip->device->usage;
+    trip_finish(trip);
+    CHECK_VERDICTS(trip, ALL_RIGHT);
+    CU_ASSERT(record.writes > 0 && record.pageable_writes == 0);
+    struct device_usage after = trip->device->usage;
+    struct device_usage each = {.bytes_sent = (after.bytes_sent - before.bytes_sent) / trip->runs,
+                                .bytes_read =
+                                    (after.bytes_read - before.bytes_read) / trip->runs / (uint64_t)record.reads};
+    *room_bytes = sizeof(uint32_t) * trip->interleaver->class.room;
+    trip_end(trip);
+    return each;
+}
+
+static void no_state_is_sent_and_no_sample_is_read(void)
+{
+    const char *const models[] = {"sir --set grid_width=99 --set grid_height=99", "moss", "herd --set max_agents=500"};
+    for (int at = 0; at < COUNT_OF(models); at++) {
+        char study[200];
+        uint64_t room_bytes;
+        snprintf(study, sizeof study, "%s --steps 60 --series-every 0 --reps 40", models[at]);
+        struct device_usage usage = usage_of(study, &room_bytes);
+        CU_ASSERT(usage.bytes_sent < 200 && usage.bytes_read < 500);
+    }
+}
+
+static void of_a_network_only_the_links_are_sent(void)
+{
+    uint64_t room_bytes;
+    struct device_usage usage = usage_of(NETWORK " --reps 6", &room_bytes);
+    /* 12,000 links, each with an end and a weight. */
+    CU_ASSERT(usage.bytes_sent > 96000 && usage.bytes_sent < room_bytes / 2);
+}
+
+static void runs_that_are_still_being_started_go_back_when_the_device_is_lost(void)
+{
+    struct trip *trip = trip_begin(NETWORK " --reps 200", (struct trip_orders){.tracks = 4, .pack = 50});
+    mischief.lost_at = 1;
+    trip_finish(trip);
+    CU_ASSERT(trip->interleaver->is_lost && depot_state(trip->depot).ready == 200);
+    trip_end(trip);
+}
+
+/* The rows of 60 runs are too many for the device's thread. */
+static void rows_that_the_pool_is_copying_survive_the_loss_of_the_device(void)
+{
+    for (long lost_at = 0; lost_at < 6; lost_at++) {
+        struct trip *trip = trip_begin("probe --steps 200 --reps 360", (struct trip_orders){.tracks = 3, .pack = 60});
+        mischief = (struct mischief){.lost_at = lost_at, .fake_ns = 1};
+        trip_finish(trip);
+        CU_ASSERT_EQUAL(strspn(trip_verdicts(trip), lost_at ? ".-" : "."), 360);
+        CU_ASSERT(lost_at == 0 || trip->interleaver->is_lost);
+        trip_end(trip);
+    }
+}
+
+/* Each submission ends at another place among the samples, the windows and the points of the series. */
+static void reducers_and_series_carry_on_from_one_submission_to_the_next(void)
+{
+    uint64_t dice = 17;
+    for (int trial = 0; trial < (unit_is_full() ? 600 : 16); trial++) {
+        struct text line = {0};
+        unsigned every = 1 + (unsigned)unit_random(&dice, 4), warmup = (unsigned)unit_random(&dice, 5);
+        text_printf(&line,
+                    "probe --reps 3 --vary pole=-1,%u,%u --warmup %u --steps %u --stats-every %u --series-every %u "
+                    "--reduce Heads:argmax --reduce Heads:argmin --reduce Clock:argmax --reduce Heads:first>135 "
+                    "--reduce Clock:mean@%u..%u --stop Heads>=%u",
+                    warmup, warmup + 3 * every, warmup, (unsigned)unit_random(&dice, 40), every,
+                    every * (unsigned)unit_random(&dice, 4), warmup, warmup + (unsigned)unit_random(&dice, 20),
+                    138 + (unsigned)unit_random(&dice, 12));
+        struct trip *trip = trip_begin(line.chars, (struct trip_orders){.tracks = 1, .pack = 4});
+        trip_go(trip, trial % 2);
+        trip->interleaver->berths[0].track.pace = 1e5;
+        mischief.fake_ns = 20000000L << unit_random(&dice, 4);
+        trip_finish(trip);
+        if (!trip_has_verdicts(trip, ALL_RIGHT)) {
+            printf("    in trial %d: %s\n", trial, line.chars);
+            CU_FAIL("a run differs");
+        }
+        trip_end(trip);
+        text_free(&line);
+    }
+}
+
+SUITE(traffic, TEST(no_state_is_sent_and_no_sample_is_read), TEST(of_a_network_only_the_links_are_sent),
+      TEST(runs_that_are_still_being_started_go_back_when_the_device_is_lost),
+      TEST(rows_that_the_pool_is_copying_survive_the_loss_of_the_device),
+      TEST(reducers_and_series_carry_on_from_one_submission_to_the_next));
