@@ -67,11 +67,10 @@ struct rig *outing_rig(struct device *device, const struct study *study)
 
 void outing_simulate_h100(struct device *device, struct device_info *info)
 {
-    enum { UNITS = 132 };
-    device->timer_tick_s *= (double)info->compute_units / UNITS;
     info->is_gpu = true;
-    info->compute_units = UNITS;
+    info->compute_units = 132;
     info->memory = 80000000000U;
+    device->timer_tick_s *= rig_untimed_pace(info) / rig_untimed_pace(&device->info);
     device->info = *info;
 }
 

@@ -21,8 +21,8 @@ struct study *outing_study(const char *line);
 struct device *outing_device(const char *name, struct device_info *info);
 struct rig *outing_rig(struct device *device, const struct study *study);
 
-/* From now on, size packs and submissions as for an H100. Its timer is simulated: each of its 132 compute units is
- * taken to be as fast as one of this device's. */
+/* From now on, size packs and submissions as for an H100. Its timer is simulated: this device's is scaled by
+ * the paces that the two are taken to have. */
 void outing_simulate_h100(struct device *device, struct device_info *info);
 
 /* Bytes read and written in a second, when the device copies one buffer to another. */

@@ -74,7 +74,7 @@ struct interleaver_size interleaver_size_for(const struct rig *rig, const struct
 {
     struct size_class class = rig_example_class(rig);
     struct spare all = all_of(orders);
-    int pack = seats_wanted(rig, orders, class, rig_untimed_pace(rig));
+    int pack = seats_wanted(rig, orders, class, rig_untimed_pace(&rig->device->info));
     return (struct interleaver_size){
         (int)larger(1, smaller(seats_that_fit(&all, class) / (uint64_t)pack, (uint64_t)orders->tracks)), pack};
 }

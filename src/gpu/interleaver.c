@@ -30,7 +30,7 @@ struct interleaver *interleaver_create(const struct rig *rig, const struct inter
                              .berths = alloc_zeroed((size_t)orders->tracks, sizeof(struct berth)),
                              .berth_count = orders->tracks,
                              .common = track_common_create(rig, threads_that_fit(rig, orders), orders->timeout_s),
-                             .pace = rig_untimed_pace(rig),
+                             .pace = rig_untimed_pace(&rig->device->info),
                              .most_seats = MAX_CONCURRENT,
                              .config = UINT64_MAX,
                              .class = rig_example_class(rig),

@@ -29,7 +29,7 @@ struct size_class rig_example_class(const struct rig *rig);
 
 /* A device's pace is the time that it takes for work that is guessed to cost one core a second. This is its pace until
  * it has been timed. */
-double rig_untimed_pace(const struct rig *rig);
+double rig_untimed_pace(const struct device_info *info);
 
 /* How many runs a pack should have, on a device of that pace. */
 int rig_pack_size(const struct rig *rig, struct size_class class, double pace);

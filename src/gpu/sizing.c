@@ -59,9 +59,8 @@ struct size_class rig_example_class(const struct rig *rig)
 }
 
 /* A GPU's compute unit is taken to be worth a core. A CPU's runs these kernels without the lanes' vectors. */
-double rig_untimed_pace(const struct rig *rig)
+double rig_untimed_pace(const struct device_info *info)
 {
-    const struct device_info *info = &rig->device->info;
     return (info->is_gpu ? 1.0 : 8.0) / (double)info->compute_units;
 }
 
