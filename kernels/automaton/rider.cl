@@ -83,6 +83,7 @@ INLINE void drove_prepare_steps(struct rider *rider, bool is_live, __local struc
 INLINE struct rider drove_rider_afresh(const struct rider *rider)
 {
     struct rider fresh = *rider;
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): work-item 0 has set them */
     fresh.cells.stride = fresh.shape.width = rider->notes->width;
     fresh.shape.rows = rider->notes->rows;
     fresh.shape.last_row = rider->notes->last_row;
