@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define SANITIZERS "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
-#define HOST_JUDGES "the host judges"
+#define HOST_MEASURES "the host starts and measures"
 
 enum { MAX_WORDS = 1024, MAX_ACTIONS_TRIED = 64 };
 
@@ -128,8 +128,8 @@ static void try(struct check *check, const char *title, const char *model, const
     add_words(check, &count, arena_printf(&check->study->arena, "--out=%s", out));
     check->words[2] = in_scratch(check, model);
     inspect(check, out, capture(check, check->words, environment, &said), &problem);
-    if (problem.length == 0 && strstr(text_string(&said), HOST_JUDGES) && strstr(said.chars, "cannot build"))
-        text_puts(&problem, "the file is not OpenCL C, so devices cannot judge stop conditions");
+    if (problem.length == 0 && strstr(text_string(&said), HOST_MEASURES) && strstr(said.chars, "cannot build"))
+        text_puts(&problem, "the file is not OpenCL C, so devices cannot start or measure its runs");
     printf("%-8s%s%s%s\n", problem.length ? "FAILED" : "ok", title, problem.length ? ": " : "", text_string(&problem));
     fflush(stdout);
     if (problem.length || is_first)

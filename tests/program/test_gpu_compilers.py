@@ -34,7 +34,8 @@ def source_of(study, build=2, **faults):
 def compiled(source, target):
     Path("program.cl").write_text(source)
     options = ["-cl-std=CL1.2", "-cl-fp32-correctly-rounded-divide-sqrt", "-D__OPENCL_VERSION__=120"]
-    warnings = ["-Wall", "-Werror", "-Wno-constant-logical-operand"]
+    # Unrolling is a hint, which Clang may decline for the rules of some models.
+    warnings = ["-Wall", "-Werror", "-Wno-constant-logical-operand", "-Wno-pass-failed"]
     return execute(["clang", *options, *warnings, *target, "-O3", "-S", "program.cl", "-o", "-"]).stdout
 
 
