@@ -80,7 +80,8 @@ def kill_once(chance, line):
 def test_random_kills_on_changing_ranks_end_as_an_unbroken_job():
     reference = run(f"{STUDY} --reps 6", out="reference.h5")
     chance, moments = random.Random(1), Counter()
-    while moments.total() < KILLS:
+    # Where a kill lands depends on the machine's speed, so a small sample may need more to reach every moment.
+    while moments.total() < KILLS * (1 if len(moments) == 3 else 10):
         Path("out.h5").unlink(missing_ok=True)
         committed = set()
         for replicates in [3, 6]:
