@@ -102,6 +102,13 @@ INLINE uint32_t drove_points_before(const struct pack_orders *orders, uint32_t e
     return (before > orders->warmup ? (before - orders->warmup - 1) / every + 1 : 0) + (tick > orders->last_tick);
 }
 
+/* The tick of a run's sample, counted from its first. */
+INLINE uint32_t drove_sample_tick(const struct pack_orders *orders, uint32_t sample)
+{
+    uint64_t tick = orders->warmup + (uint64_t)sample * orders->stats_every;
+    return tick < orders->last_tick ? (uint32_t)tick : orders->last_tick;
+}
+
 /* Which of its run's places for samples a sampled tick takes. They go round, and a submission makes at most one lap. */
 INLINE uint32_t drove_sample_place(const struct pack_orders *orders, uint32_t tick)
 {

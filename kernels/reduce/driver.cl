@@ -14,11 +14,6 @@ struct new_samples {
     bool begins_run, ends_run;
 };
 
-INLINE uint32_t sample_tick(const struct pack_orders *orders, uint32_t sample)
-{
-    return (uint32_t)min(orders->warmup + (uint64_t)sample * orders->stats_every, (uint64_t)orders->last_tick);
-}
-
 INLINE double sample_stat(const struct new_samples *samples, uint32_t sample, uint32_t stat)
 {
     return samples->stats[sample % samples->orders->samples * samples->orders->stat_count + stat];
@@ -30,7 +25,7 @@ INLINE double fold_samples(const struct new_samples *samples, struct reducer_rul
         double value = sample_stat(samples, sample, (uint32_t)rule.stat);
         totals_add(&state->totals, value);
         if (rule.pushes)
-            reducer_push(&rule, &state->fold, sample_tick(samples->orders, sample), value);
+            reducer_push(&rule, &state->fold, drove_sample_tick(samples->orders, sample), value);
     }
     return reducer_result(&rule, &state->fold, &state->totals);
 }
@@ -41,7 +36,8 @@ INLINE double fold_distance(const struct new_samples *samples, GLOBAL const stru
     GLOBAL const double *ticks =
         (GLOBAL const double *)((GLOBAL const struct reducer_rule *)(plan + 1) + plan->reducer_count);
     for (uint32_t sample = samples->first; sample < samples->end; sample++) {
-        double until = samples->ends_run && sample + 1 == samples->end ? NO_TICK : sample_tick(samples->orders, sample);
+        double until =
+            samples->ends_run && sample + 1 == samples->end ? NO_TICK : drove_sample_tick(samples->orders, sample);
         for (; fold->seen < plan->rows && ticks[fold->seen] <= until; fold->seen++)
             for (size_t column = 0; column < plan->column_count; column++)
                 fold->value += distance_term(plan->form, ticks[(column + 1) * plan->rows + fold->seen],
@@ -75,7 +71,7 @@ INLINE void write_series(const struct new_samples *samples, GLOBAL struct landin
     uint32_t first_point = apart ? (samples->first + apart - 1) / apart : 0;
     for (uint32_t sample = samples->first + (uint32_t)get_local_id(0); sample < samples->end;
          sample += (uint32_t)get_local_size(0)) {
-        bool is_point = apart && (sample % apart == 0 || sample_tick(orders, sample) == orders->last_tick);
+        bool is_point = apart && (sample % apart == 0 || drove_sample_tick(orders, sample) == orders->last_tick);
         for (uint32_t stat = 0; stat < orders->stat_count; stat++) {
             double value = sample_stat(samples, sample, stat);
             if (is_point)
@@ -112,7 +108,7 @@ __kernel void reduce(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct
     if (get_local_id(0) > 0)
         return;
     if (landing->has_ended && samples.end > samples.first)
-        landing->has_stopped = pack_stops(&orders, sample_tick(&orders, samples.end - 1),
+        landing->has_stopped = pack_stops(&orders, drove_sample_tick(&orders, samples.end - 1),
                                           sample_stat(&samples, samples.end - 1, orders.stop_stat));
     /* So that later submissions pass over the run. */
     if (landing->has_ended || has_failed)

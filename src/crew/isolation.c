@@ -129,14 +129,13 @@ static void blame_lone_run(struct isolation *isolation)
     snprintf(note.text, sizeof note.text,
              "it crashed the process that drove %.80s with %.40s, as at a bad index in a rule",
              isolation->options->info->name, process_describe(isolation->subprocess->status).text);
-    *outcome = (struct outcome){
-        .note = strdup(note.text),
-        .run = run,
-        .seed = plan_seed(&study->plan, run / study->plan.replicates, plan_replicate(&study->plan, run)),
-        .wall_ms = (clock_seconds() - isolation->group_sent_at) * 1e3,
-        .status = STATUS_GPU_ERROR,
-        .stop_reason = STOP_FAULT,
-        .backend = BACKEND_OPENCL};
+    *outcome = (struct outcome){.note = strdup(note.text),
+                                .run = run,
+                                .seed = plan_run_seed(&study->plan, run),
+                                .wall_ms = (clock_seconds() - isolation->group_sent_at) * 1e3,
+                                .status = STATUS_GPU_ERROR,
+                                .stop_reason = STOP_FAULT,
+                                .backend = BACKEND_OPENCL};
     for (size_t at = 0; at < measure_number_count(&study->measure); at++)
         outcome->numbers[at] = NAN;
     outcome_list_add(&blamed, outcome);

@@ -8,10 +8,9 @@ void flight_open(struct flight *flight, struct device *device, struct seat_needs
 {
     size_t count = (size_t)seats, bytes_each = count * sizeof(uint32_t);
     *flight = (struct flight){.queue = queue_open(device)};
-    flight->pinned = queue_pin(&flight->queue, bytes_each * (needs.read + PACK_DEPTH * needs.sent + needs.image));
+    flight->pinned = queue_pin(&flight->queue, bytes_each * seat_pinned_words(needs));
     for (int at = 0; at < PACK_DEPTH; at++)
-        flight->ring[at].traffic =
-            queue_buffer(&flight->queue, bytes_each * (needs.landing + needs.samples + needs.sent));
+        flight->ring[at].traffic = queue_buffer(&flight->queue, bytes_each * seat_traffic_words(needs));
     if (flight->queue.status)
         return;
     flight->landed = flight->pinned.bytes;

@@ -11,6 +11,7 @@
 /* Between looks at a submission that is waited for. */
 #define SHORTEST_SLEEP_S 20e-6
 #define LONGEST_SLEEP_S 10e-3
+
 /* Each may take a run's worth of memory, to start runs in. */
 static int threads_that_fit(const struct rig *rig, const struct interleaver_orders *orders)
 {

@@ -51,7 +51,7 @@ enum { MAX_RIDING_WORDS = 1 << 17 };
 enum { WORDS_PER_MEMBER = 16, WORDS_PER_CELL = 4 };
 
 /* Twice what a compute unit holds at once. */
-enum { ITEMS_PER_GPU_UNIT = 4096 };
+enum { LAUNCHED_PER_GPU_UNIT = 4096 };
 
 /* For a work-item that waits at barriers, and for one that ends in global atomics. */
 enum { ITEMS_PER_COOPERATOR = 4, ITEMS_PER_DIGESTER = 16 };
@@ -172,7 +172,7 @@ static enum start start_on_host(const struct rig *rig, struct world *any, const 
 static uint64_t items_to_launch(const struct rig *rig, const struct launch_target *target, uint64_t items_each)
 {
     const struct device_info *info = &rig->device->info;
-    uint64_t enough = info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
+    uint64_t enough = info->compute_units * (info->is_gpu ? LAUNCHED_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
     return smaller(items_in(rig, target->room) / items_each, enough / (uint64_t)target->rows);
 }
 

@@ -107,6 +107,16 @@ struct seat_needs {
 
 struct seat_needs rig_seat_needs(const struct rig *rig, uint32_t room);
 
+static inline uint64_t seat_traffic_words(struct seat_needs needs)
+{
+    return needs.landing + needs.samples + needs.sent;
+}
+
+static inline uint64_t seat_pinned_words(struct seat_needs needs)
+{
+    return needs.read + PACK_DEPTH * needs.sent + needs.image;
+}
+
 /* Whether so many runs are stepped by a work-group each, and the most turns in a submission. */
 bool rig_rides(const struct rig *rig, uint32_t room, int runs);
 uint32_t rig_most_turns(const struct rig *rig, bool rides);

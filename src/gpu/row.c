@@ -12,12 +12,9 @@ enum { MAX_LATE_BYTES = 1 << 20 };
 
 bool row_begin(struct device_row *row, const struct rig *rig, uint64_t run)
 {
-    const struct plan *plan = &rig->study->plan;
     const struct measure *measure = &rig->study->measure;
-    *row = (struct device_row){.run = run,
-                               .seed = plan_seed(plan, run / plan->replicates, plan_replicate(plan, run)),
-                               .flaws = NO_SAMPLE_FLAWS,
-                               .sampler = row->sampler};
+    *row = (struct device_row){
+        .run = run, .seed = plan_run_seed(&rig->study->plan, run), .flaws = NO_SAMPLE_FLAWS, .sampler = row->sampler};
     if (rig->has_rules && outcome_size(measure) <= MAX_LATE_BYTES)
         return true;
     if (!(row->outcome = malloc(outcome_size(measure))))
@@ -41,14 +38,9 @@ void row_free(struct device_row *row)
     free(row->sampler);
 }
 
-static uint32_t tick_of_sample(const struct measure *measure, uint32_t sample)
-{
-    return (uint32_t)smaller(measure->warmup + (uint64_t)sample * measure->stats_every, measure->last_tick);
-}
-
 uint32_t row_tick(const struct device_row *row, const struct rig *rig)
 {
-    return row->samples ? tick_of_sample(&rig->study->measure, row->samples - 1) : 0;
+    return row->samples ? drove_sample_tick(&rig->orders, row->samples - 1) : 0;
 }
 
 /* For an automaton whose rules the device does not have. */
@@ -61,7 +53,7 @@ static enum stop_reason take_tallies(struct device_row *row, const struct rig *r
     plan_config(&study->plan, row->run / study->plan.replicates, values);
     while (row->samples < drove_points_before(orders, orders->stats_every, news->last_tick + 1)) {
         const uint32_t *tally = news->tallies + (size_t)(row->samples % orders->samples) * orders->tally_words;
-        *tick = tick_of_sample(&study->measure, row->samples);
+        *tick = drove_sample_tick(orders, row->samples);
         const char *why = automaton_stats(study->model->driver, values, *tick, tally, stats, (struct leash){0}).why;
         if (why) {
             kind_describe_failure(*tick, why, note);
@@ -82,7 +74,7 @@ static void take_numbers(struct device_row *row, const struct measure *measure, 
     uint32_t first_non_finite = ~news->landing->non_finite;
     if (news->landing->non_finite && row->flaws.non_finite_stat < 0) {
         row->flaws.non_finite_stat = (int)smaller(first_non_finite % MAX_STATS, orders->stat_count - 1);
-        row->flaws.non_finite_tick = tick_of_sample(measure, row->samples + first_non_finite / MAX_STATS);
+        row->flaws.non_finite_tick = drove_sample_tick(orders, row->samples + first_non_finite / MAX_STATS);
     }
     row->samples = drove_points_before(orders, orders->stats_every, end);
     memcpy(numbers_of(row, measure), numbers, (size_t)measure->reducer_count * sizeof *numbers);

@@ -35,9 +35,9 @@ static struct size_class class_of(const struct rig *rig, const double *values)
     while (room / 2 >= needed)
         room /= 2;
     struct seat_needs needs = rig_seat_needs(rig, room);
-    uint64_t traffic = needs.landing + needs.samples + needs.sent;
+    uint64_t traffic = seat_traffic_words(needs);
     uint64_t bytes = sizeof(uint32_t) * (needs.lasting + PACK_DEPTH * traffic);
-    uint64_t pinned = sizeof(uint32_t) * (needs.read + PACK_DEPTH * needs.sent + needs.image);
+    uint64_t pinned = sizeof(uint32_t) * seat_pinned_words(needs);
     uint64_t most = smaller(rig->device->info.largest_buffer / bytes, UINT32_MAX / larger(traffic, needs.lasting));
     return (struct size_class){room, bytes, pinned + outcome_size(&study->measure),
                                (int)larger(smaller(smaller(most, plan_runs(&study->plan)), MAX_CONCURRENT), 1),

@@ -130,3 +130,8 @@ uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate)
         return philox_draw_64(plan->root_seed, config, STREAM_INDEPENDENT_SEED, (uint32_t)replicate);
     return philox_draw_64(plan->root_seed, 0, STREAM_COMMON_SEED, (uint32_t)replicate);
 }
+
+uint64_t plan_run_seed(const struct plan *plan, uint64_t run)
+{
+    return plan_seed(plan, run / plan->replicates, plan_replicate(plan, run));
+}

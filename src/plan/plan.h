@@ -75,5 +75,6 @@ uint64_t plan_replicate(const struct plan *plan, uint64_t run);
 
 /* Never depends on the number of replicates, so adding more leaves the old runs as they were. */
 uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate);
+uint64_t plan_run_seed(const struct plan *plan, uint64_t run);
 
 #endif

@@ -1,7 +1,6 @@
 #include "run/study.h"
 
 #include "base/number.h"
-
 #include "run/outcome.h"
 
 #include <stdlib.h>
