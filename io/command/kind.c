@@ -2,11 +2,9 @@
 #include "io/command/command.h"
 
 #include "base/number.h"
-#include "io/text/csv.h"
+#include "base/terminal.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 /* Nothing is known of it. */
 enum { EFFORT_NS = 1000000 };
@@ -21,11 +19,7 @@ struct command_world {
     int stat_count;
     struct command_rows rows;
     size_t next;
-};
-
-/* Where the header has each stat, and `tick`; -1 if it has none. */
-struct columns {
-    int stats[MAX_STATS], tick, count;
+    struct row held;
 };
 
 static struct command_world *command_of(struct world *world)
@@ -54,102 +48,46 @@ static struct world *command_create(const struct model *model, const struct plan
     return (struct world *)world;
 }
 
-/* In any case, unless one has it exactly. */
-static int find_column(const struct csv *csv, const char *name)
+/* Runs of blanks and control characters become one blank each, since room is short. */
+static const char *on_one_line(char *words, struct text *line)
 {
-    int column = names_find(NAMES(csv->cells, csv->count), name);
-    for (int at = 0; at < csv->count && column < 0; at++)
-        column = strcasecmp(csv->cells[at], name) == 0 ? at : -1;
-    return column;
+    char *to = words;
+    for (const char *at = words; *at; at++)
+        if ((unsigned char)*at > ' ' || (to > words && to[-1] != ' '))
+            *to++ = (char)((unsigned char)*at > ' ' ? *at : ' ');
+    *to = 0;
+    while ((*words & 0xC0) == 0x80)
+        words++;
+    terminal_escape(line, text_trim(words));
+    return text_string(line);
 }
 
-static int read_header(const struct schema *schema, struct csv *csv, struct columns *columns, struct error *err)
+static void add_end(struct text *note, const char *lead, const char *words, size_t room)
 {
-    int rc = csv_next(csv, err);
-    if (rc || csv->count == 0)
-        return rc ? rc : error_at(err, NOWHERE, "the program wrote no CSV");
-    columns->count = csv->count;
-    columns->tick = find_column(csv, "tick");
-    for (int stat = 0; stat < schema->stat_count; stat++)
-        if ((columns->stats[stat] = find_column(csv, schema->stats[stat].name)) < 0)
-            return error_at(err, csv->place, "the header has no column %s; it starts '%.40s'", schema->stats[stat].name,
-                            csv->cells[0]);
-    return 0;
-}
-
-/* Languages differ in how they write what is not a finite number. */
-static int read_number(const struct csv *csv, int column, double *value, struct error *err)
-{
-    static const char *const missing[] = {"", "nan", "na"}, *const endless[] = {"inf", "infinity"};
-    char none[] = "", *cell = column < csv->count ? csv->cells[column] : none;
-    const char *bare = cell + (*cell == '-' || *cell == '+');
-    for (int at = 0; at < COUNT_OF(missing); at++) {
-        bool is_endless = at < COUNT_OF(endless) && strcasecmp(bare, endless[at]) == 0;
-        *value = is_endless ? (*cell == '-' ? -INFINITY : INFINITY) : NAN;
-        if (is_endless || strcasecmp(bare, missing[at]) == 0)
-            return 0;
-    }
-    int rc = csv_mend_number(csv, cell, err);
-    return rc || number_parse(cell, value) ? rc : error_at(err, csv->place, "'%.40s' is not a number", cell);
-}
-
-static int read_tick(const struct command_rows *rows, const struct csv *csv, int column, uint32_t last_tick,
-                     uint32_t *tick, struct error *err)
-{
-    double least = rows->count ? rows->items[rows->count - 1].tick + 1.0 : 0, found = least;
-    int rc = column < 0 ? 0 : read_number(csv, column, &found, err);
-    if (rc == 0 && !(found >= least && found == floor(found)))
-        return error_at(err, csv->place, "ticks must be whole numbers that rise from row to row");
-    if (rc == 0 && found > last_tick)
-        return error_at(err, csv->place, "tick %.0f is past the last, which is %u; raise steps", found, last_tick);
-    *tick = rc ? 0 : (uint32_t)found;
-    return rc;
-}
-
-/* A row that is not sampled is kept only until the next shows that it was not the last. */
-int command_read_output(const struct command *command, char *output, struct command_rows *rows, struct error *err)
-{
-    const struct study *study = command->study;
-    struct csv csv;
-    struct columns columns = {0};
-    rows->count = 0;
-    csv_open(&csv, output, (struct place){command->output ? command->output : "output", 1});
-    int rc = read_header(&study->model->schema, &csv, &columns, err);
-    while (rc == 0 && (rc = csv_next(&csv, err)) == 0 && csv.count) {
-        struct row row = {0};
-        rc = csv.count > columns.count
-                 ? error_at(err, csv.place,
-                            "this row has more cells than the header; leave out row names and decimal commas")
-                 : read_tick(rows, &csv, columns.tick, study->measure.last_tick, &row.tick, err);
-        for (int stat = 0; stat < study->model->schema.stat_count && rc == 0; stat++)
-            rc = read_number(&csv, columns.stats[stat], &row.stats[stat], err);
-        if (rows->count && !measure_is_sampled(&study->measure, rows->items[rows->count - 1].tick))
-            rows->count--;
-        if (rows->count == rows->room)
-            rows->items = alloc_resize(rows->items, rows->room = 2 * rows->room + 16, sizeof row);
-        rows->items[rows->count++] = row;
-    }
-    csv_close(&csv);
-    return rc || rows->count ? rc : error_at(err, NOWHERE, "the program wrote a header, but no row");
-}
-
-/* The problem, and as much of the end of standard error as then fits. */
-static void write_note(struct command_report *report, struct note *note)
-{
-    char *said = report->last_words;
-    for (char *at = said; *at; at++)
-        *at = (char)((unsigned char)*at < ' ' ? ' ' : *at);
-    said = text_trim(said);
-    size_t used = strlen(report->problem.text) + TIMEOUT_WORDS, length = strlen(said);
-    size_t skipped = length - smaller(length, sizeof note->text - smaller(used, sizeof note->text));
-    while ((said[skipped] & 0xC0) == 0x80)
+    size_t skipped = strlen(words) - smaller(strlen(words), room);
+    while ((words[skipped] & 0xC0) == 0x80)
         skipped++;
-    struct text whole = {0};
+    if (words[skipped])
+        text_printf(note, "%s%s%s", lead, skipped ? "..." : "", words + skipped);
+}
+
+/* The problem, and then the ends of standard error and standard output, which share what room is left. */
+static void write_note(struct command_report *report, enum halt halt, struct note *note)
+{
+    struct text lines[2] = {{0}}, whole = {0};
+    const char *printed = on_one_line(report->last_words[0], &lines[0]);
+    const char *errors = on_one_line(report->last_words[1], &lines[1]);
+    size_t used =
+        strlen(report->problem.text) + sizeof ": ...; output: ..." + (halt == HALT_FAILED ? 0 : TIMEOUT_WORDS);
+    size_t room = sizeof note->text - smaller(used, sizeof note->text);
+    size_t for_errors = smaller(strlen(errors), room - smaller(strlen(printed), room / 2));
     text_puts(&whole, report->problem.text);
-    if (said[skipped])
-        text_printf(&whole, "%s%s%s", whole.length ? ": " : "", skipped ? "..." : "", said + skipped);
+    add_end(&whole, whole.length ? ": " : "", errors, for_errors);
+    add_end(&whole, whole.length ? "; output: " : "output: ", printed, room - for_errors);
     text_fit(note->text, sizeof note->text, text_string(&whole));
     text_free(&whole);
+    text_free(&lines[0]);
+    text_free(&lines[1]);
 }
 
 static enum start command_start(struct world *any, const double *values, uint64_t seed, struct note *note)
@@ -164,15 +102,30 @@ static enum start command_start(struct world *any, const double *values, uint64_
     if (world->halt == HALT_NONE && command_read_output(world->command, report.output, &world->rows, &report.problem))
         world->halt = HALT_FAILED;
     if (world->halt != HALT_NONE)
-        write_note(&report, note);
+        write_note(&report, world->halt, note);
     arena_free(&arena);
     return world->halt == HALT_FAILED ? START_FAILED : START_OK;
 }
 
+/* With ends_early, the last row stands for each sample that is left. */
 static const struct row *command_next_row(struct world *any)
 {
     struct command_world *world = command_of(any);
-    return world->next < world->rows.count ? &world->rows.items[world->next++] : NULL;
+    const struct measure *measure = &world->command->study->measure;
+    struct row *held = &world->held;
+    if (world->next < world->rows.count) {
+        *held = world->rows.items[world->next++];
+        /* Samples are then evenly spaced to the end, as a mean needs. */
+        held->is_between_samples = world->command->ends_early && !measure_is_sampled(measure, held->tick);
+        return held;
+    }
+    if (!world->command->ends_early || !world->next || held->tick == measure->last_tick)
+        return NULL;
+    uint32_t late = held->tick < measure->warmup ? 0 : (held->tick - measure->warmup) % measure->stats_every;
+    held->tick = held->tick < measure->warmup ? measure->warmup : measure_next_sample(measure, held->tick - late);
+    held->is_held = true;
+    held->is_between_samples = false;
+    return held;
 }
 
 static uint64_t command_digest(const struct world *any)

@@ -120,10 +120,11 @@ static bool listen_for(struct capture *capture, int milliseconds)
         if (pipe->revents && length <= 0) {
             close(pipe->fd);
             pipe->fd = -1;
-        } else if (length > 0 && pipe > capture->pipes) {
-            keep_last_words(capture->report->last_words, sizeof capture->report->last_words, piece, (size_t)length);
-        } else if (length > 0 && capture->keeps_output) {
-            text_add(&capture->printed, piece, (size_t)length);
+        } else if (length > 0) {
+            if (pipe == capture->pipes && capture->keeps_output)
+                text_add(&capture->printed, piece, (size_t)length);
+            keep_last_words(capture->report->last_words[pipe - capture->pipes], sizeof *capture->report->last_words,
+                            piece, (size_t)length);
         }
     }
     return true;

@@ -9,12 +9,46 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_CHOICES = 1000, MAX_WORDS = 4096 };
 
 enum { SEED, SEED_32, CONFIG, REPLICATE, STEPS, SPEC_DIR, FIXED_PLACEHOLDERS };
 static const char *const fixed_placeholders[FIXED_PLACEHOLDERS] = {"seed",      "seed32", "config",
                                                                    "replicate", "steps",  "spec_dir"};
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+/* Braces end a placeholder, and the others part a name from what follows it in columns, options and datasets. */
+#define NOT_IN_PARAMS "{}:|=\"\\"
+
+static bool can_name_param(const char *name, size_t length)
+{
+    for (size_t at = 0; at < length; at++)
+        if ((unsigned char)name[at] < ' ' || strchr(NOT_IN_PARAMS, name[at]))
+            return false;
+    return length >= 1 && length <= MAX_NAME && *name != ' ' && name[length - 1] != ' ';
+}
+
+/* Python's argparse takes -1e-05 for an option, and -0.00001 for a number. The digits stay the same. */
+static void add_real(double value, struct text *out)
+{
+    struct digits digits = number_text(value);
+    char *mark = strchr(digits.text, 'e'), *point = strchr(digits.text, '.');
+    if (value >= 0 || !mark) {
+        text_puts(out, digits.text);
+        return;
+    }
+    long power = strtol(mark + 1, NULL, 10);
+    *mark = 0;
+    if (point)
+        memmove(point, point + 1, strlen(point));
+    const char *figures = digits.text + 1;
+    text_puts(out, power < 0 ? "-0." : "-");
+    for (long zeros = -power - 1; zeros > 0; zeros--)
+        text_puts(out, "0");
+    text_puts(out, figures);
+    for (long zeros = power + 1 - (long)strlen(figures); zeros > 0; zeros--)
+        text_puts(out, "0");
+}
 
 static void add_value(const struct study *study, int index, const struct command_run *run, struct text *out)
 {
@@ -26,6 +60,8 @@ static void add_value(const struct study *study, int index, const struct command
                                 [STEPS] = study->measure.last_tick};
     if (index < schema->param_count && schema->params[index].type == PARAM_INTEGER)
         text_printf(out, "%.0f", run->values[index]);
+    else if (index < schema->param_count && schema->params[index].type == PARAM_REAL)
+        add_real(run->values[index], out);
     else if (index < schema->param_count)
         value_write(&schema->params[index], run->values[index], out);
     else
@@ -45,11 +81,12 @@ int command_fill(const struct command *command, const char *word, const struct c
             at += (*at == '{' || *at == '}') && at[1] == *at;
             continue;
         }
-        char name[104];
-        int length = (int)strspn(at + 1, LETTERS "0123456789"), index;
-        if (at[1 + length] != '}' || length == 0)
-            return error_at(err, place, "'%.80s' has a { that starts no placeholder; write {{ for a brace", word);
+        char name[MAX_NAME + 1];
+        int length = (int)strcspn(at + 1, "}"), index;
         snprintf(name, sizeof name, "%.*s", length, at + 1);
+        bool is_known = names_find(NAMES(known, schema->param_count + FIXED_PLACEHOLDERS), name) >= 0;
+        if (!at[1 + length] || !can_name_param(at + 1, (size_t)length) || (!is_known && strpbrk(name, " $,;'")))
+            return error_at(err, place, "'%.80s' has a { that starts no placeholder; write {{ for a brace", word);
         int rc = names_require(NAMES(known, schema->param_count + FIXED_PLACEHOLDERS), name, "placeholder", place,
                                &index, err);
         if (rc)
@@ -82,10 +119,19 @@ static int read_list(const struct node *table, const char *key, int most, struct
     return rc;
 }
 
+static int read_patterns(const struct node *table, const char *key, struct arena *arena, const char ***items,
+                         int *count, struct error *err)
+{
+    const struct node *list = node_child(table, key);
+    if (!list || (list->kind == NODE_ARRAY && list->count == 0))
+        return 0;
+    return read_list(table, key, MAX_DEPENDS, arena, items, count, err);
+}
+
 static int read_choices(const struct node *table, struct arena *arena, struct param *param, struct error *err)
 {
     const char **choices;
-    int count, rc = read_list(table, "choices", 1000, arena, &choices, &count, err);
+    int count, rc = read_list(table, "choices", MAX_CHOICES, arena, &choices, &count, err);
     for (int at = 0; rc == 0 && at < count; at++) {
         if (!*choices[at] || strchr(choices[at], '|') || names_find(NAMES(choices, at), choices[at]) >= 0)
             return error_at(err, table->place, "the choices of %s must differ, and not be empty or hold a |",
@@ -107,6 +153,8 @@ static int read_param(const struct node *table, struct arena *arena, struct para
     static const char *const types[] = {"real", "int", "bool", "choice"};
     static const char *const keys[] = {"choices", "type", "default", "help", "min", "max"};
     const struct node *type_node = NULL, *preset = NULL, *help = node_child(table, "help");
+    if (table->kind == NODE_TABLE && table->first && table->first->kind == NODE_TABLE)
+        return node_refuse_dotted(table, err);
     int type = PARAM_REAL, rc = node_expect_keys(table, NAMES_OF(keys), err);
     rc = rc ? rc : node_require(table, "type", &type_node, err);
     rc = rc ? rc : node_choice(type_node, NAMES_OF(types), &type, err);
@@ -118,10 +166,12 @@ static int read_param(const struct node *table, struct arena *arena, struct para
     if (rc || (rc = node_expect(help, NODE_VALUE, err)))
         return rc;
     const char *id = table->key;
-    if (!*id || !strchr(LETTERS, *id) || id[strspn(id, LETTERS "0123456789")] || strlen(id) > 100 ||
-        names_find(NAMES_OF(fixed_placeholders), id) >= 0)
+    if (!can_name_param(id, strlen(id)) || strcmp(id, ".") == 0 ||
+        strncmp(id, ACTION_PREFIX, strlen(ACTION_PREFIX)) == 0 || names_find(NAMES_OF(fixed_placeholders), id) >= 0)
         return error_at(err, table->place,
-                        "'%.100s' cannot be a parameter: use letters, digits and _, and no placeholder's name", id);
+                        "'%.100s' cannot be a parameter: it needs 1 to %d bytes, with none of " NOT_IN_PARAMS
+                        " and no blank at either end, and no placeholder's name or " ACTION_PREFIX " before it",
+                        id, MAX_NAME);
     double most = type == PARAM_REAL ? DBL_MAX : INT_MAX;
     *param = (struct param){id, (enum param_type)type, 0, -most, most, help ? help->text : "", NULL};
     rc = type == PARAM_CHOICE ? read_choices(table, arena, param, err) : 0;
@@ -152,9 +202,37 @@ static int read_schema(const struct node *table, struct arena *arena, struct sch
     return rc ? rc : schema_check(schema, table->place, err);
 }
 
+static int read_timing(const struct node *table, struct command *command, struct error *err)
+{
+    static const char *const truths[] = {"false", "true"};
+    const struct node *time = node_child(table, "time"), *length = node_child(table, "tick_length");
+    int ends_early = 0, rc = node_expect(time, NODE_VALUE, err);
+    if (rc || (rc = node_real(length, 1e-100, 1e100, &command->tick_length, err)))
+        return rc;
+    command->counts_rows = time && strcmp(time->text, "false") == 0;
+    command->time = time && !command->counts_rows ? time->text : NULL;
+    if (time && (!*time->text || strlen(time->text) > MAX_NAME || strcmp(time->text, "true") == 0))
+        return error_at(err, time->place, "time must be false, or a column's name of up to %d bytes", MAX_NAME);
+    if (length && command->counts_rows)
+        return error_at(err, length->place, "tick_length needs a time column, and time is false");
+    rc = node_choice(node_child(table, "ends_early"), NAMES_OF(truths), &ends_early, err);
+    command->ends_early = ends_early;
+    return rc;
+}
+
+bool command_may_lack_time(const struct node *root, const struct study *study)
+{
+    const struct command *command = study->model->driver;
+    const struct node *run = node_child(root, "run"), *measure = node_child(root, "measure");
+    return !(command->time || command->tick_length > 0 || command->ends_early || node_child(root, "observed") ||
+             node_child(run, "steps") || node_child(run, "warmup") || node_child(measure, "stats_every") ||
+             node_child(measure, "series_every"));
+}
+
 int command_read(const struct node *root, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"argv", "stats", "output", "params"};
+    static const char *const keys[] = {"argv",        "stats",      "output",  "params",   "time",
+                                       "tick_length", "ends_early", "depends", "unchecked"};
     static const struct catalogue_entry entry = {.name = COMMAND_MODEL, .source = ""};
     const struct node *table = node_child(root, "command"), *output = node_child(table, "output");
     struct command *command = arena_zeroed(&study->arena, 1, sizeof *command);
@@ -168,8 +246,12 @@ int command_read(const struct node *root, struct study *study, struct error *err
     study->model = model;
     study->needs_deputy = true;
     int rc = node_expect_keys(table, NAMES_OF(keys), err);
-    rc = rc ? rc : read_list(table, "argv", 4096, &study->arena, &command->words, &command->word_count, err);
+    rc = rc ? rc : read_list(table, "argv", MAX_WORDS, &study->arena, &command->words, &command->word_count, err);
     rc = rc ? rc : read_schema(table, &study->arena, &model->schema, err);
+    rc = rc ? rc : read_timing(table, command, err);
+    rc = rc ? rc : read_patterns(table, "depends", &study->arena, &command->depends, &command->depends_count, err);
+    rc =
+        rc ? rc : read_patterns(table, "unchecked", &study->arena, &command->unchecked, &command->unchecked_count, err);
     if (rc || (rc = node_expect(output, NODE_VALUE, err)))
         return rc;
     if (output && (!*output->text || *output->text == '/' || strstr(output->text, "..") || strchr(output->text, '{')))
@@ -201,7 +283,8 @@ int command_check_program(const struct study *study, struct place place, struct 
 
 static void write_param(const struct param *param, struct text *out)
 {
-    text_printf(out, "%s = { type = \"%s\", default = ", param->id, value_type_name(param));
+    text_toml_key(out, param->id);
+    text_printf(out, " = { type = \"%s\", default = ", value_type_name(param));
     value_write_literal(param, param->preset, out);
     if (!value_labels(param))
         text_printf(out, ", min = %s, max = %s", number_text(param->min).text, number_text(param->max).text);
@@ -221,6 +304,15 @@ static void write_list(const char *key, struct names items, struct text *out)
     text_puts(out, "]\n");
 }
 
+static void write_string(const char *key, const char *value, struct text *out)
+{
+    if (!value)
+        return;
+    text_printf(out, "%s = ", key);
+    text_quote(out, value);
+    text_puts(out, "\n");
+}
+
 void command_write(const struct study *study, struct text *out)
 {
     const struct command *command = study->model->driver;
@@ -228,11 +320,12 @@ void command_write(const struct study *study, struct text *out)
     text_puts(out, "\n[command]\n");
     write_list("argv", NAMES(command->words, command->word_count), out);
     write_list("stats", NAMES(schema->stats, schema->stat_count), out);
-    if (command->output) {
-        text_puts(out, "output = ");
-        text_quote(out, command->output);
-        text_puts(out, "\n");
-    }
+    write_string("output", command->output, out);
+    write_string("time", command->time, out);
+    text_puts(out, command->counts_rows ? "time = false\n" : "");
+    if (command->tick_length > 0)
+        text_printf(out, "tick_length = %s\n", number_text(command->tick_length).text);
+    text_puts(out, command->ends_early ? "ends_early = true\n" : "");
     text_puts(out, "\n[command.params]\n");
     for (int at = 0; at < schema->param_count; at++)
         write_param(&schema->params[at], out);

@@ -43,7 +43,8 @@ static void write_settings(const struct study *study, struct text *out)
     for (const struct column *column = plan->columns; column < plan->columns + plan->param_count; column++) {
         if (!column->fixed_is_used)
             continue;
-        text_printf(out, "%s = ", column->param.id);
+        text_toml_key(out, column->param.id);
+        text_puts(out, " = ");
         value_write_literal(&column->param, column->fixed, out);
         text_puts(out, "\n");
     }

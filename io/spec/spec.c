@@ -123,6 +123,8 @@ static int read_set(const struct node *set, struct plan *plan, struct error *err
 {
     int rc = node_expect(set, NODE_TABLE, err), index;
     for (const struct node *node = set ? set->first : NULL; node && rc == 0; node = node->next) {
+        if (node->kind == NODE_TABLE && node->first)
+            return node_refuse_dotted(node, err);
         rc = names_require(NAMES(plan->columns, plan->param_count), node->key, "parameter", node->place, &index, err);
         if (rc == 0 && node->kind == NODE_ARRAY)
             rc = error_at(err, node->place, "[set] gives %s one value; to try several, make it a factor of a [[block]]",

@@ -97,20 +97,27 @@ static bool is_a_program(const char *path)
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, X_OK) == 0;
 }
 
-bool process_can_start(const char *program)
+bool process_find(const char *program, struct text *path)
 {
     const char *folders = getenv("PATH");
-    struct text path = {0};
-    bool is_found = false;
+    text_puts(path, program);
     if (strchr(program, '/'))
         return is_a_program(program);
-    for (const char *at = folders ? folders : "/bin:/usr/bin"; *at && !is_found; at += *at == ':') {
+    for (const char *at = folders ? folders : "/bin:/usr/bin"; *at; at += *at == ':') {
         int length = (int)strcspn(at, ":");
-        text_clear(&path);
-        text_printf(&path, "%.*s/%s", length, at, program);
-        is_found = is_a_program(path.chars);
+        text_clear(path);
+        text_printf(path, "%.*s/%s", length, at, program);
+        if (is_a_program(path->chars))
+            return true;
         at += length;
     }
+    return false;
+}
+
+bool process_can_start(const char *program)
+{
+    struct text path = {0};
+    bool is_found = process_find(program, &path);
     text_free(&path);
     return is_found;
 }

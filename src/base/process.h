@@ -2,6 +2,8 @@
 #ifndef BASE_PROCESS_H
 #define BASE_PROCESS_H
 
+#include "base/text.h"
+
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -37,7 +39,8 @@ struct process_end {
 
 struct process_end process_describe(int status);
 
-/* Whether process_start() would find it. */
+/* Whether process_start() would find it, and where. `path` starts empty. */
+bool process_find(const char *program, struct text *path);
 bool process_can_start(const char *program);
 
 #endif

@@ -89,6 +89,12 @@ void text_quote(struct text *text, const char *string)
     text_puts(text, "\"");
 }
 
+void text_toml_key(struct text *text, const char *key)
+{
+    size_t bare = strspn(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+    (key[bare] ? text_quote : text_puts)(text, key);
+}
+
 /* Apostrophes in front count too, so that text which already has one can be told from text that was given one. */
 static bool is_like_formula(const char *string)
 {

@@ -20,6 +20,9 @@ size_t text_character_length(const char *string);
  * U+FFFD, here and in a CSV cell. */
 void text_quote(struct text *text, const char *string);
 
+/* Add a TOML key, quoted if it must be. */
+void text_toml_key(struct text *text, const char *key);
+
 /* Add text as a CSV cell, quoted if it must be, and after an apostrophe if a spreadsheet would take it for a formula.
  */
 void text_csv_cell(struct text *text, const char *string);

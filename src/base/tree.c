@@ -78,6 +78,12 @@ int node_choice(const struct node *node, struct names choices, int *index, struc
     return rc || !node ? rc : names_require(choices, node->text, node->key, node->place, index, err);
 }
 
+int node_refuse_dotted(const struct node *table, struct error *err)
+{
+    return error_at(err, table->place, "a name that has a dot needs quotes, as in \"%.80s.%.80s\"", table->key,
+                    table->first->key);
+}
+
 int node_require(const struct node *table, const char *key, const struct node **value, struct error *err)
 {
     *value = node_child(table, key);

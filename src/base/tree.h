@@ -36,6 +36,9 @@ int node_count(const struct node *node, uint64_t min, uint64_t max, uint64_t *co
 int node_real(const struct node *node, double min, double max, double *real, struct error *err);
 int node_choice(const struct node *node, struct names choices, int *index, struct error *err);
 
+/* Say that a table with a child is what TOML makes of a name that has a dot and no quotes. Always fails. */
+int node_refuse_dotted(const struct node *table, struct error *err);
+
 /* Find a value that must be there. */
 int node_require(const struct node *table, const char *key, const struct node **value, struct error *err);
 

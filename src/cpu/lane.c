@@ -91,12 +91,21 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
     return 0;
 }
 
-/* A run that a stop has cut short looks timed out, and must stay pending. */
-static void end_run(struct lane *lane, double now)
+/* A run that a stop has cut short looks timed out, and must stay pending. So must one whose command was edited. */
+static int end_run(struct lane *lane, double now, struct error *err)
 {
-    if (lane->reason != STOP_TIMEOUT || !depot_is_closed(lane->rules->depot))
-        handful_finish(&lane->handful, course_end(lane->course, lane->reason, now - lane->began));
+    struct depends *depends = lane->rules->study->depends;
+    bool must_repeat = false;
     lane->has_run = false;
+    if (lane->reason == STOP_TIMEOUT && depot_is_closed(lane->rules->depot))
+        return 0;
+    int rc = depends ? depends_check(depends, lane->began, &must_repeat, err) : 0;
+    if (rc)
+        return rc;
+    if (must_repeat)
+        return begin_run(lane, lane->course->outcome->run, clock_seconds(), err);
+    handful_finish(&lane->handful, course_end(lane->course, lane->reason, now - lane->began));
+    return 0;
 }
 
 /* A slow reading may only mean that the thread was interrupted, so tiles follow it little by little. */
@@ -207,8 +216,8 @@ static enum task_status lane_resume(void *state, struct error *err)
             now = step_whole(lane, now);
         if (lane->rules->slowdown > 1)
             now = dawdle(lane, began, now);
-        if (lane->reason != STOP_NONE)
-            end_run(lane, now);
+        if (lane->reason != STOP_NONE && end_run(lane, now, err))
+            return TASK_FAILS;
         if (trace_is_on) {
             struct range runs = lane->handful.taken;
             now = clock_seconds();

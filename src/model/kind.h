@@ -15,6 +15,8 @@ struct note {
 
 struct row {
     uint32_t tick;
+    bool is_held;            /* from the tick at which the run really ended */
+    bool is_between_samples; /* so that it only says how far the run came */
     double stats[MAX_STATS];
 };
 

@@ -125,9 +125,10 @@ static enum stop_reason advance_by_deputy(struct course *course)
 static enum stop_reason take_rows(struct course *course)
 {
     for (const struct row *row; (row = course->kind->next_row(course->world));) {
-        course->cursor.tick = row->tick;
+        if (!row->is_held)
+            course->cursor.tick = row->tick;
         sampler_skip_to(&course->sampler, row->tick);
-        if (sampler_push(&course->sampler, row->tick, row->stats))
+        if (!row->is_between_samples && sampler_push(&course->sampler, row->tick, row->stats))
             return STOP_CONDITION;
     }
     return STOP_STEPS;

@@ -34,6 +34,7 @@ void study_destroy(struct study *study)
 {
     if (!study)
         return;
+    depends_destroy(study->depends);
     text_free(&study->bundle);
     text_free(&study->resolved);
     text_free(&study->warnings);

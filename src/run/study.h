@@ -1,5 +1,5 @@
 /* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded, but for a
- * search's slate. */
+ * search's slate and a command's files. */
 #ifndef RUN_STUDY_H
 #define RUN_STUDY_H
 
@@ -8,6 +8,7 @@
 #include "measure/precision.h"
 #include "model/catalogue.h"
 #include "model/kind.h"
+#include "run/depends.h"
 #include "search/orders.h"
 
 enum { MAX_CONCURRENT = 4096 };
@@ -22,9 +23,11 @@ struct study {
     struct arena arena;
     const struct catalogue_entry *entry;
     const struct model *model;
-    struct text bundle; /* a user's model, or empty */
-    const char *folder; /* the spec's, as an absolute path */
-    bool needs_deputy;  /* as its runs may crash or hang */
+    struct text bundle;      /* a user's model, or empty */
+    const char *folder;      /* the spec's, as an absolute path */
+    bool needs_deputy;       /* as its runs may crash or hang */
+    bool expects_no_time;    /* and so keeps no series, but a run that gets past tick 0 proves that wrong */
+    struct depends *depends; /* a command's files, in a job; or NULL */
     struct plan plan;
     struct measure measure;
     struct search_orders search;

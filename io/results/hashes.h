@@ -1,0 +1,19 @@
+/* The record of the files that a command depends on. A job rewrites it as it learns which of them are output. */
+#ifndef IO_RESULTS_HASHES_H
+#define IO_RESULTS_HASHES_H
+
+#include "io/results/layout.h"
+#include "io/results/results.h"
+
+#define FILE_HASHES "provenance/file_hashes"
+
+void hashes_lay_out(struct layout *layout);
+
+/* Add the recorded files to a list. There are none unless the model is a command, or in the first release's files. */
+int hashes_read(struct results *results, struct depends *depends, struct error *err);
+
+/* Each does nothing to a file that has no place for them. */
+int hashes_write(struct results *results, const char *lines, struct error *err);
+int hashes_carry(struct results *from, struct results *to, struct error *err);
+
+#endif
