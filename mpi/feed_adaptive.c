@@ -63,9 +63,9 @@ static void extend_prefix(struct feeder *feed, struct open_config *config)
     while (!config->is_decided && status_is_of_a_run(status_of(feed, config->first_run + config->prefix))) {
         uint64_t run = config->first_run + config->prefix++;
         double parts[SUMMARY_PARTS];
-        if (status_of(feed, run) == STATUS_OK)
+        if (status_has_values(status_of(feed, run)))
             moments_add(&config->moments, array_real_at(feed->column, run));
-        moments_summarise(&config->moments, parts);
+        moments_summarise_skewed(&config->moments, parts);
         config->is_decided = config->prefix == feed->orders.results->replicates ||
                              precision_is_met(&feed->orders.layout->study->precision, parts);
         feed->undecided -= config->is_decided;
@@ -77,11 +77,11 @@ static uint64_t replicates_wanted(const struct feeder *feed, const struct open_c
 {
     const struct precision *precision = &feed->orders.layout->study->precision;
     double parts[SUMMARY_PARTS], prefix = (double)config->prefix;
-    moments_summarise(&config->moments, parts);
+    moments_summarise_skewed(&config->moments, parts);
     double lacking = precision_guess(precision, parts) - parts[SUMMARY_COUNT];
-    double wave = parts[SUMMARY_COUNT] < (double)precision->min_replicates
-                      ? fmax(lacking, (prefix - parts[SUMMARY_COUNT]) / 2)
-                      : fmin(fmax(WAVE_SHARE * lacking, prefix / 16), (WAVE_GROWTH - 1) * prefix);
+    double short_of_floor = precision_floor(precision, parts) - parts[SUMMARY_COUNT];
+    double wave = short_of_floor > 0 ? fmax(short_of_floor, (prefix - parts[SUMMARY_COUNT]) / 2)
+                                     : fmin(fmax(WAVE_SHARE * lacking, prefix / 16), (WAVE_GROWTH - 1) * prefix);
     const struct results *results = feed->orders.results;
     uint64_t configs =
         feed->undecided + (shard_runs(results->shard, results->runs) - feed->opened) / results->replicates;

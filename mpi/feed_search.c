@@ -65,14 +65,13 @@ static uint64_t release_pending(const struct feeder *feed, uint64_t config)
 /* Runs that an earlier job did count only if it gave them the values that the search now asks for. */
 static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, struct error *err)
 {
-    const struct history *history = &feed->search->history;
     const struct plan *plan = &feed->orders.layout->study->plan;
-    struct range configs = {feed->released, history->asked - feed->released};
+    struct range configs = {feed->released, search_asked(feed->search) - feed->released};
     size_t bytes = plan->slate.entry_bytes;
     struct slate_entry *entry = alloc_zeroed(1, bytes), *kept = alloc_zeroed(1, bytes);
     int rc = 0;
-    for (; feed->released < history->asked && rc == 0; feed->released++) {
-        const struct candidate *candidate = &history->candidates[feed->released];
+    for (; feed->released < configs.first + configs.count && rc == 0; feed->released++) {
+        const struct candidate *candidate = search_candidate(feed->search, feed->released);
         *entry = (struct slate_entry){feed->released, candidate->replicate_offset};
         memcpy(entry->values, candidate->values, bytes - sizeof *entry);
         uint64_t pending = release_pending(feed, entry->config);
@@ -88,7 +87,7 @@ static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, s
     rc = rc ? rc : results_check(feed->orders.results, err);
     return rc || !configs.count
                ? rc
-               : search_write_candidates(feed->orders.results, feed->orders.layout, history, configs, err);
+               : search_write_candidates(feed->orders.results, feed->orders.layout, feed->search, configs, err);
 }
 
 static int tell(struct feeder *feed, struct range runs, struct error *err)
@@ -104,7 +103,8 @@ static int tell(struct feeder *feed, struct range runs, struct error *err)
             continue;
         outputs[output] = alloc_zeroed(runs.count, sizeof(double));
         for (uint64_t run = runs.first; run < runs.first + runs.count; run++)
-            outputs[output][run - runs.first] = status_of(feed, run) == STATUS_OK ? array_real_at(array, run) : NAN;
+            outputs[output][run - runs.first] =
+                status_has_values(status_of(feed, run)) ? array_real_at(array, run) : NAN;
     }
     if (rc == 0 && (rc = results_check(results, err)) == 0)
         search_tell(feed->search, (const double *const *)outputs);
@@ -158,21 +158,21 @@ static int review(void *state, const struct stretch *committed, size_t count, st
     (void)committed, (void)count;
     struct feeder *feed = state;
     struct coordinator *coordinator = feed->orders.coordinator;
-    const struct history *history = &feed->search->history;
-    uint64_t told_before = history->told, pending = 0;
+    const struct search *search = feed->search;
+    uint64_t told_before = search_told(search), pending = 0;
     struct range awaited = {0};
     if (coordinator->pool_closed)
         return 0;
     results_refresh(feed->orders.results);
     int rc = tell_complete_batches(feed, &awaited, &pending, err);
     rc = rc ? rc : release_new_configs(feed, bulletin, err);
-    if (rc == 0 && history->told > told_before)
-        rc = search_write_objectives(feed->orders.results, history,
-                                     (struct range){told_before, history->told - told_before}, err);
+    if (rc == 0 && search_told(search) > told_before)
+        rc = search_write_objectives(feed->orders.results, search,
+                                     (struct range){told_before, search_told(search) - told_before}, err);
     rc = rc || awaited.count ? rc : end(feed, err);
     bulletin->horizon = awaited.first + awaited.count;
     /* A blind search is so far ahead that it can wait for commits to come by themselves, until the pool runs low. */
-    bool can_wait = history->orders->method->is_blind && coordinator->pool.total > 0;
+    bool can_wait = search->history.orders->method->is_blind && coordinator->pool.total > 0;
     coordinator_await(coordinator, can_wait ? 0 : pending);
     return rc || clock_seconds() < feed->tables_due_at ? rc : write_tables(feed, err);
 }

@@ -73,7 +73,7 @@ static struct mean watched_mean(const struct outcome_list *finished, int reducer
 {
     struct mean mean = {0};
     for (const struct outcome *outcome = finished->first; outcome && reducer >= 0; outcome = outcome->next)
-        if (outcome->status == STATUS_OK)
+        if (status_has_values(outcome->status))
             mean_join(&mean, (struct mean){outcome->numbers[reducer], 1});
     return mean;
 }

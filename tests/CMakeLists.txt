@@ -36,7 +36,7 @@ target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 drove_suites(unit base maths plan sensitivity measure tables sheets spec automaton draws distributions executor tasks load trace lanes tiles serial
   ledger cadence coordinator member simulation placement progress fuzz
-  normal eigen search evolution exploration cma_es abc_smc)
+  normal eigen search evolution exploration cma_es abc_smc coverage)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 
 add_library(fuzz_targets STATIC fuzz/bytes.c fuzz/fuzz.c fuzz/studies.c fuzz/tables.c)

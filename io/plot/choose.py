@@ -5,7 +5,7 @@ import os
 from . import failures, fit, ranks, searches, sensitivity, sweeps, words
 from .estimates import replicates_used, survey
 from .report import Report, Section, Table
-from .results import NOT_NEEDED, NOT_OK, OK, PENDING, Results
+from .results import NON_FINITE, NOT_NEEDED, NOT_OK, OK, PENDING, Results
 from .sweeps import MAX_REDUCERS, MAX_STATS, Columns, Part
 
 # Where a study names the reducers that it is about.
@@ -43,7 +43,8 @@ def _warnings(results: Results) -> list[str]:
         )
     if bad:
         found.append(
-            f"{bad:,} of {words.count(needed, 'run')} are not ok, and the results leave them out. See Failures."
+            f"{bad:,} of {words.count(needed, 'run')} are not ok, and the results leave out "
+            f"{'what they lack' if counts[NON_FINITE] else 'those runs'}. See Failures."
         )
     return found
 

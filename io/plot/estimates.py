@@ -9,7 +9,7 @@ import numpy as np
 
 from . import words
 from .hdf import Floats, Integers, pieces
-from .results import NOT_NEEDED, NOT_OK, OK, PENDING, Factor, Results
+from .results import COMPLETE, NOT_NEEDED, NOT_OK, PENDING, Factor, Results
 
 MAX_CONFIGS = 1 << 17  # that are held at once
 LARGEST = 1e300  # beyond which an axis cannot be scaled
@@ -96,17 +96,17 @@ class Quantity:
         return self.name == "distance"
 
 
-def ok_values(results: Results, reducer: str, rows: slice) -> Iterator[Floats]:
-    """By config and replicate, a piece at a time, with NaN for all but the finite values of ok runs."""
+def run_values(results: Results, reducer: str, rows: slice) -> Iterator[Floats]:
+    """By config and replicate, a piece at a time, with NaN for all but the finite values of complete runs."""
     for replicates in pieces(range(results.replicates)):
-        is_ok = results.file.integers("status", rows, replicates) == OK
-        yield np.where(is_ok, drawable(results.file.floats(reducer, rows, replicates)), np.nan)
+        is_complete = np.isin(results.file.integers("status", rows, replicates), COMPLETE)
+        yield np.where(is_complete, drawable(results.file.floats(reducer, rows, replicates)), np.nan)
 
 
 def _from_runs(results: Results, reducer: str, rows: slice) -> Estimates:
     ids = np.arange(rows.start, rows.stop)
     count, mean, squares = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids))
-    for values in ok_values(results, reducer, rows):
+    for values in run_values(results, reducer, rows):
         # Measured from one of themselves, equal values give exactly that value.
         origin = np.nan_to_num(np.fmax.reduce(values, axis=1))
         more = np.isfinite(values).sum(axis=1)
@@ -130,7 +130,7 @@ def _from_summary(results: Results, reducer: str, rows: slice) -> Estimates:
 
 def of_reducer(results: Results, reducer: str) -> Quantity:
     read = _from_summary if results.has_summary else _from_runs
-    about = "The mean of each config's ok runs, with its 95% interval."
+    about = "The mean of each config's runs that have a value, with its 95% interval."
     return Quantity(
         reducer, partial(read, results, reducer), about if results.replicates > 1 else "One run per config."
     )

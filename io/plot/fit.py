@@ -44,8 +44,9 @@ def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior:
         figure.caption = "These runs were accepted for lying near the data. New runs at the same values may vary more."
     else:
         config = next(iter(runs))
-        figure.notes.append(f"Config {config}: {results.describe(config, results.factors)}".removesuffix(": "))
-        figure.note_sample(len(rows), series.runs_of(results, config).total, "replicates")
+        named = results.file.whole("search/original_config", config) if results.is_search else config
+        figure.notes.append(f"Config {named}: {results.describe(config, results.factors)}".removesuffix(": "))
+        figure.note_sample(len(rows), sum(series.runs_of(results, each).total for each in runs), "replicates")
     figure.note_sample(len(drawn), len(known), "observations")
     shown.note(figure)
     chart.number_axis(panel.xaxis, is_integer=True)
@@ -63,8 +64,9 @@ def section(results: Results, columns: Columns) -> Section:
         runs = _draws(results, cloud)
     else:
         is_sought = results.is_search and results.file.text("search/objective_column") == "distance"
-        best = searches.ranking(results)[:1].tolist() if is_sought else []
-        if not is_sought:
+        if is_sought:
+            runs = searches.best_runs(results)
+        else:
             nearest = survey(results, [range(results.configs)], of_reducer(results, "distance")).extremes
             best = nearest.ids[:1].tolist()
             where = "".join(
@@ -73,7 +75,7 @@ def section(results: Results, columns: Columns) -> Section:
             found.findings += (
                 [f"The least distance is {nearest.show(0)}{where * (results.configs > 1)}."] if best else []
             )
-        runs = {config: series.runs_of(results, config).replicates for config in best}
+            runs = {config: series.runs_of(results, config).replicates for config in best}
         runs = {config: replicates for config, replicates in runs.items() if len(replicates)}
     if not results.series:
         found.remarks.append("The file keeps no series, so the fit cannot be drawn; set series_every above 0.")

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from . import chart, words
 from .chart import BLUE, MARKERS, MAX_VECTOR_POINTS, ORANGE, PALE, RED, Chart
-from .estimates import Estimates, Survey, ok_values, sample_of, scrambled
+from .estimates import Estimates, Survey, run_values, sample_of, scrambled
 from .hdf import Floats, Integers
 from .results import Factor, Results
 
@@ -323,10 +323,10 @@ def comparison(found: Survey) -> Chart:
 
 
 def histogram(results: Results, reducer: str, config: int) -> Chart | None:
-    """Of all the ok runs of a config, if they differ."""
+    """Of all the runs of a config, if they differ."""
     rows = slice(config, config + 1)
     low, high, runs, are_whole = math.inf, -math.inf, 0, True
-    for values in ok_values(results, reducer, rows):
+    for values in run_values(results, reducer, rows):
         known = values[np.isfinite(values)]
         low, high, runs = known.min(initial=low), known.max(initial=high), runs + len(known)
         are_whole = are_whole and bool((known == np.round(known)).all())
@@ -338,7 +338,7 @@ def histogram(results: Results, reducer: str, config: int) -> Chart | None:
         width = math.ceil((high - low + 1) / bins)
         edges = np.arange(low - 0.5, high + width, width, dtype=np.float64)
     counts = np.zeros(len(edges) - 1)
-    for values in ok_values(results, reducer, rows):
+    for values in run_values(results, reducer, rows):
         counts += np.histogram(values[np.isfinite(values)], edges)[0]
     figure = Chart(f"spread-{reducer}", f"{reducer} over {words.count(runs, 'ok run')}", height=2.6)
     panel = figure.panels[0]

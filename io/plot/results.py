@@ -13,6 +13,7 @@ from .spec import Spec
 
 STATUSES = ("pending", "ok", "non_finite", "failed", "gpu_error", "timed_out", "not_needed")
 PENDING, OK, NON_FINITE, NOT_NEEDED = 0, 1, 2, 6
+COMPLETE = (OK, NON_FINITE)  # runs that went on to their end, so that each finite value counts
 NOT_OK = range(NON_FINITE, NOT_NEEDED)
 SHARD_LAPS, SHARD_GRAIN = 8, "execution/shard_grain"
 

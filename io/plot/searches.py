@@ -1,6 +1,7 @@
 """A search: its answer, its progress, and where it looked."""
 
 import bisect
+import math
 
 import numpy as np
 
@@ -16,18 +17,47 @@ SEARCH = "Search"
 BEST_LISTED = 10
 MAX_STEPS = 2000
 ENDINGS = {1: "spent its budget", 2: "tried every config", 3: "converged"}
+NOT_PROPOSED, VALIDATION = 0, 6  # origins
 ENDS = {1: "low", 2: "high"}
 
 
 def proposed(results: Results) -> Part:
-    count = bisect.bisect_left(range(results.configs), True, key=lambda c: results.file.whole("block", c) < 0)
+    def is_past(config: int) -> bool:
+        return results.file.whole("search/origin", config) in (NOT_PROPOSED, VALIDATION)
+
+    count = bisect.bisect_left(range(results.configs), True, key=is_past)
     return Part("", [range(count)], "random")
 
 
 def ranking(results: Results) -> Integers:
     """Best first."""
     best = results.file.integers("search/best")
-    return best[(best >= 0) & np.isfinite(results.file.floats("search/best_objective"))]
+    return best[(best >= 0) & ~np.isnan(results.file.floats("search/best_objective"))]
+
+
+def _is_validated(results: Results) -> bool:
+    return results.file.has("search/validated") and results.file.whole("search/validated") == 1
+
+
+def best_runs(results: Results) -> dict[int, Integers]:
+    """The best config's replicates, by config. They are its validation's if it has one, since its own were lucky."""
+    configs = ranking(results)[:1].tolist()
+    if _is_validated(results):
+        first = results.file.whole("search/evaluations")
+        runs = min(results.file.whole("search/best_replicates", 0), series.MAX_RUNS)
+        configs = list(range(first, first + math.ceil(runs / results.replicates)))
+    return {config: series.runs_of(results, config).replicates for config in configs}
+
+
+def _basis(results: Results, runs: int) -> str:
+    """What the best objective rests on."""
+    file, aggregate = results.file, results.file.text("search/aggregate")
+    if not _is_validated(results):
+        pooled = f"is the {aggregate} of {runs:,} replicates, and " * (runs > 1)
+        return f"That {pooled}has not been validated on fresh seeds, so with a random model it is likely too good."
+    low, high = (file.number(f"search/best_objective_ci95_{end}", 0) for end in ("low", "high"))
+    interval = "" if math.isnan(low) else f", with a 95% interval of {words.number(low, 6)} to {words.number(high, 6)}"
+    return f"That is the {aggregate} of {words.count(runs, 'run')} on fresh seeds{interval}."
 
 
 def _objective(results: Results) -> Quantity:
@@ -61,10 +91,11 @@ def progress(results: Results, found: Survey, told: int, sign: int) -> Chart:
     ids, values = _records(results, told, sign)
     panel.plot(np.append(ids + 1, told), np.append(values, values[-1:]), color=RED, drawstyle="steps-post")
     figure.keys = [(chart.swatch(BLUE, "o", ""), "a config"), (chart.swatch(RED), "the best so far")]
-    if (answer := results.file.number("search/best_objective", 0)) != values[-1]:
+    answer = results.file.number("search/best_objective", 0)
+    if math.isfinite(answer) and answer != values[-1]:
         panel.axhline(answer, color=INK, linewidth=1.2, linestyle="--")
         figure.keys.append((chart.swatch(INK, line="--"), "the answer"))
-        figure.caption += " Some values are luck, so the answer pools a config's re-evaluations."
+        figure.caption += " Some values are luck, so the answer comes from further runs of the best config."
     if sign > 0 and chart.spans_decades(found.extremes.mean):
         chart.make_log(panel, "y", found.extremes.mean)
     figure.note_sample(len(part), found.known)
@@ -84,11 +115,11 @@ def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
         return [section]
     factors, sign = results.factors_named("search/factor"), -1 if file.text("search/goal") == "maximize" else 1
     objectives, runs = file.floats("search/best_objective"), file.integers("search/best_replicates")
-    pooled = f", as the {file.text('search/aggregate')} of {runs[0]:,} replicates" * int(runs[0] > 1)
     section.findings.append(
-        f"The {'lowest' if sign > 0 else 'highest'} {name} is {words.number(objectives[0], 6)}{pooled}, "
+        f"The {'lowest' if sign > 0 else 'highest'} {name} is {words.number(objectives[0], 6)}, "
         f"at {results.describe(int(best[0]), factors, 12)} (config {best[0]})."
     )
+    section.findings.append(_basis(results, int(runs[0])))
     for factor_name, end in zip(file.texts("search/factor"), file.integers("search/best_at_end").tolist(), strict=True):
         if end in ENDS:
             section.findings.append(
@@ -112,14 +143,16 @@ def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
         for place, config in enumerate(best[:BEST_LISTED].tolist())
     ]
     section.tables.append(Table("The best configs", ["config", *(f.name for f in factors), name, "replicates"], rows))
+    if _is_validated(results) and len(rows) > 1:
+        section.remarks.append("Only the first was validated. The others have the values that ranked them.")
     return [section]
 
 
 def _best_over_time(results: Results, columns: Columns) -> Section:
     fitted = [] if columns.are_asked else results.file.datasets("observed")
     stats = [stat for stat in columns.stats if stat not in fitted]
-    lines = [series.Line(config, "", BLUE) for config in ranking(results)[:1].tolist()]
-    note = "".join(f"The best config, {line.config}" for line in lines)
+    lines = [series.Line(config, "", BLUE) for config in list(best_runs(results))[:1]]
+    note = "".join(f"The best config, {config}" for config in ranking(results)[:1].tolist())
     return Section("Over time", pictures=[*series.over_time(results, stats, lines, "", note)])
 
 

@@ -11,7 +11,7 @@ from . import chart, words
 from .chart import GREY, MAX_VECTOR_POINTS, Chart
 from .estimates import drawable
 from .hdf import Floats, Integers, pieces
-from .results import NON_FINITE, OK, Results
+from .results import COMPLETE, Results
 
 MAX_TICKS = 1500
 MAX_RUNS = 200  # of one config
@@ -32,19 +32,14 @@ class Runs:
 
     replicates: Integers
     total: int
-    are_ok: bool
 
 
 def runs_of(results: Results, config: int, most: int = MAX_RUNS) -> Runs:
-    """A config with no ok run shows those that went on to their end with a value that is not finite."""
-    for status in (OK, NON_FINITE):
-        chosen, total = np.zeros(0, np.int64), 0
-        for piece in pieces(range(results.replicates)):
-            found = piece.start + np.flatnonzero(results.file.integers("status", config, piece) == status)
-            chosen, total = np.concatenate([chosen, found[: most - len(chosen)]]), total + len(found)
-        if total:
-            break
-    return Runs(chosen, total, status == OK)
+    chosen, total = np.zeros(0, np.int64), 0
+    for piece in pieces(range(results.replicates)):
+        found = piece.start + np.flatnonzero(np.isin(results.file.integers("status", config, piece), COMPLETE))
+        chosen, total = np.concatenate([chosen, found[: most - len(chosen)]]), total + len(found)
+    return Runs(chosen, total)
 
 
 @dataclass(frozen=True)
@@ -164,14 +159,12 @@ def over_time(results: Results, stats: list[str], lines: list[Line], key_title: 
         figure.note_sample(min(most, MAX_RUNS), most, "replicates")
         shown.note(figure)
         figure.notes += [f"It then stays level, up to tick {whole.ticks[-1]:,.0f}"] * (shown is not whole)
-        if not all(runs[line.config].are_ok for line in lines):
-            figure.notes.append("A config with no ok run shows its non_finite ones")
         figure.key_title = key_title
         figure.keys = [(chart.swatch(line.colour), line.label) for line in lines if line.label]
         about = results.file.attribute(stat, "description").rstrip(".")
         figure.caption = f"{about}." * bool(about)
-        figure.notes += ["Band: 90% of the ok runs, about their mean"] * (most > 1)
-        figure.notes += ["Dotted: some have ended, and keep their last value"] * is_thinned
+        figure.notes += ["Band: 90% of the runs, about their mean"] * (most > 1)
+        figure.notes += ["Dotted: some have ended, and keep their last value, or have none"] * is_thinned
         chart.number_axis(panel.xaxis, is_integer=True, ticks=6)
         panel.set_xlabel("tick")
         panel.margins(x=0.01)

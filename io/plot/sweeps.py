@@ -7,7 +7,7 @@ import numpy as np
 
 from . import chart, responses, series, words
 from .chart import Chart
-from .estimates import Survey, of_reducer, ok_values, replicates_used, survey
+from .estimates import Survey, of_reducer, replicates_used, run_values, survey
 from .hdf import Integers
 from .report import Section, Table
 from .responses import level_count
@@ -105,7 +105,7 @@ def figures_of(part: Part, found: Survey, in_full: bool) -> list[Chart]:
 def _runs_behind(results: Results, reducer: str, config: int) -> str:
     """Nothing, unless some of the config's runs that were made gave no value."""
     rows = slice(config, config + 1)
-    used = sum(int(np.isfinite(values).sum()) for values in ok_values(results, reducer, rows))
+    used = sum(int(np.isfinite(values).sum()) for values in run_values(results, reducer, rows))
     made = replicates_used(results).read(rows).mean[0]
     return f"; {used:,} of {made:,.0f} runs have a value" if used < made else ""
 
@@ -113,7 +113,7 @@ def _runs_behind(results: Results, reducer: str, config: int) -> str:
 def _finding(results: Results, part: Part, found: Survey) -> str:
     name, ends = found.quantity.name, found.extremes
     if not found.known:
-        return f"{name} has no value in any ok run."
+        return f"{name} has no value in any run."
     if found.is_flat:
         where = "in the one config that has a value" if found.known == 1 else "in every config that has a value"
         return f"{name} is {ends.show(0)} {'in every config' if found.known == part.size() else where}."

@@ -6,6 +6,7 @@
 #define HALF_WIDTH "adaptive/half_width"
 #define RELATIVE_HALF_WIDTH "adaptive/relative_half_width"
 #define MIN_REPLICATES "adaptive/min_replicates"
+#define RAREST_CHANCE "adaptive/rarest_chance"
 
 static void add_real(struct layout *layout, const char *path, const char *about, const double *value)
 {
@@ -25,6 +26,9 @@ void adaptive_lay_out(struct layout *layout)
     add_real(layout, RELATIVE_HALF_WIDTH, "The same as a share of the mean, or 0", &precision->relative_half_width);
     layout_add_number(layout, MIN_REPLICATES, "The fewest values that an interval may rest on",
                       precision->min_replicates);
+    if (precision->rarest_chance != DEFAULT_RAREST_CHANCE)
+        add_real(layout, RAREST_CHANCE, "Of an outcome that a config must have had time to show",
+                 &precision->rarest_chance);
     layout_add(layout, (struct field){.path = ADAPTIVE_SETTLED,
                                       .about = "1 once every run that is not needed is marked so",
                                       .type = CELL_U8});
@@ -57,7 +61,7 @@ static void count_configs(struct results *results, struct array *const arrays[SU
             used++;
         account->fewest = smaller(account->fewest, used);
         account->most = larger(account->most, used);
-        if (precision_is_met(&account->precision, parts))
+        if (used < results->replicates || precision_is_met(&account->precision, parts))
             account->configs_met++;
         else
             account->first_unmet = smaller(account->first_unmet, config);
@@ -75,6 +79,9 @@ int adaptive_read_account(struct results *results, struct adaptive_account *acco
     rc = rc ? rc : read_real(results, HALF_WIDTH, &precision->half_width, err);
     rc = rc ? rc : read_real(results, RELATIVE_HALF_WIDTH, &precision->relative_half_width, err);
     rc = rc ? rc : results_read_counter(results, MIN_REPLICATES, &precision->min_replicates, err);
+    precision->rarest_chance = DEFAULT_RAREST_CHANCE;
+    if (rc == 0 && results_find(results, RAREST_CHANCE))
+        rc = read_real(results, RAREST_CHANCE, &precision->rarest_chance, err);
     for (int part = 0; part < SUMMARY_PARTS && rc == 0; part++)
         rc = results_require(
             results, arena_printf(&results->arena, SUMMARY_GROUP "%s:%s", account->column, summary_part_names[part]),

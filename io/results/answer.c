@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#include <math.h>
+
 struct wanted {
     const char *name;
     struct array **array;
@@ -74,6 +76,20 @@ static int read_archive(struct results *results, struct archive *archive, struct
     return rc;
 }
 
+static int read_validation(struct results *results, struct answer *answer, struct error *err)
+{
+    struct array *validated = results_find(results, SEARCH_VALIDATED), *low, *high;
+    answer->is_validated = validated && array_at(validated, 0).integer == 1;
+    if (!answer->is_validated)
+        return 0;
+    int rc = results_require(results, SEARCH_BEST_LOW, &low, err);
+    if (rc || (rc = results_require(results, SEARCH_BEST_HIGH, &high, err)))
+        return rc;
+    answer->low = array_real_at(low, 0);
+    answer->high = array_real_at(high, 0);
+    return 0;
+}
+
 int results_read_answer(struct results *results, struct answer *answer, struct error *err)
 {
     struct array *names = NULL, *told = NULL, *ending = NULL;
@@ -84,7 +100,7 @@ int results_read_answer(struct results *results, struct answer *answer, struct e
                                     {"best_objective", &answer->best_objective},
                                     {"best_replicates", &answer->best_replicates},
                                     {"best_at_end", &answer->best_at_end}};
-    *answer = (struct answer){0};
+    *answer = (struct answer){.low = NAN, .high = NAN};
     if (!results_find(results, SEARCH_ALGORITHM))
         return 0;
     int rc = results_keep_string(results, SEARCH_ALGORITHM, &answer->algorithm, err);
@@ -99,6 +115,8 @@ int results_read_answer(struct results *results, struct answer *answer, struct e
     if (answer->told == 0)
         return 0;
     answer->ranked = count_configs(answer->best);
+    if ((rc = read_validation(results, answer, err)))
+        return rc;
     if (results_find(results, SEARCH_GROUP "particle"))
         return read_posterior(results, &answer->posterior, err);
     return results_find(results, SEARCH_X_COLUMN) ? read_archive(results, &answer->archive, err) : 0;

@@ -28,6 +28,8 @@ struct answer {
     int factor_count;
     struct array *best, *best_objective, *best_replicates, *best_at_end;
     uint64_t ranked;
+    bool is_validated; /* the objective at place 0 */
+    double low, high;  /* its 95% interval, or NaN */
     /* The arrays of these are NULL if the method has none. */
     struct kept_posterior posterior;
     struct archive archive;

@@ -1,4 +1,4 @@
-/* A search's tables as CSV. A row that names a config ends in its factors' values. */
+/* A search's tables as CSV. A row that names a config also has its factors' values. */
 #include "io/results/answer.h"
 #include "io/results/printout.h"
 
@@ -27,20 +27,30 @@ static void add_columns(struct printout *printout, uint64_t row)
         printout_add_cell(printout, printout->columns[at], row);
 }
 
-static void write_headings(struct printout *printout, const struct answer *answer, const char *leading)
+static void add_headings(struct printout *printout, const struct answer *answer, const char *leading)
 {
     text_puts(&printout->line, leading);
     for (int at = 0; at < printout->count; at++)
         printout_add_name(printout, printout->columns[at]->name);
     for (int at = 0; at < answer->factor_count; at++)
         printout_add_name(printout, answer->factors[at]->name);
+}
+
+static void write_headings(struct printout *printout, const struct answer *answer, const char *leading)
+{
+    add_headings(printout, answer, leading);
     printout_end_line(printout);
+}
+
+static void add_factors(struct printout *printout, const struct answer *answer, uint64_t config)
+{
+    for (int at = 0; at < answer->factor_count; at++)
+        printout_add_cell(printout, answer->factors[at], answer_cell_of(answer->factors[at], config));
 }
 
 static void end_with_factors(struct printout *printout, const struct answer *answer, uint64_t config)
 {
-    for (int at = 0; at < answer->factor_count; at++)
-        printout_add_cell(printout, answer->factors[at], answer_cell_of(answer->factors[at], config));
+    add_factors(printout, answer, config);
     printout_end_line(printout);
 }
 
@@ -71,13 +81,20 @@ int export_best(struct printout *printout, struct error *err)
     int rc = begin(printout, &answer, err);
     if (rc)
         return rc;
-    write_headings(printout, &answer, "place,config,objective,replicates");
+    struct array *ends[] = {results_find(printout->results, SEARCH_BEST_LOW),
+                            results_find(printout->results, SEARCH_BEST_HIGH)};
+    add_headings(printout, &answer, "place,config,objective,replicates");
+    text_puts(&printout->line, answer.is_validated ? ",objective_ci95_low,objective_ci95_high" : "");
+    printout_end_line(printout);
     for (uint64_t place = 0; place < answer.ranked; place++) {
         text_printf(&printout->line, "%" PRIu64, place);
         printout_add_cell(printout, answer.best, place);
         printout_add_cell(printout, answer.best_objective, place);
         printout_add_cell(printout, answer.best_replicates, place);
-        end_with_factors(printout, &answer, array_at(answer.best, place).bits);
+        add_factors(printout, &answer, array_at(answer.best, place).bits);
+        for (int at = 0; at < COUNT_OF(ends) && answer.is_validated; at++)
+            printout_add_cell(printout, ends[at], place);
+        printout_end_line(printout);
     }
     return 0;
 }

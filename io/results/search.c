@@ -15,7 +15,7 @@ static const struct {
     const char *path, *about;
 } facts[FACTS] = {
     [FACT_BATCH] = {SEARCH_GROUP "batch", "The batch that it was asked for in"},
-    [FACT_ORIGIN] = {SEARCH_GROUP "origin", "How it was made"},
+    [FACT_ORIGIN] = {SEARCH_ORIGIN, "How it was made"},
     [FACT_FIRST] = {SEARCH_GROUP "original_config", "The config that it evaluates again, or else itself"},
     [FACT_OFFSET] = {SEARCH_GROUP "replicate_offset", "Added to its replicates' numbers to give their seeds"},
 };
@@ -56,6 +56,20 @@ static const struct field *find_axis(struct layout *layout, const char *name)
     return axis;
 }
 
+static void add_validation(struct layout *layout, const struct field *place)
+{
+    layout_add(layout, (struct field){.path = SEARCH_BEST_LOW,
+                                      .about = "Where a validated objective's 95% interval begins",
+                                      .type = CELL_REAL,
+                                      AXES(place)});
+    layout_add(layout,
+               (struct field){.path = SEARCH_BEST_HIGH, .about = "Where it ends", .type = CELL_REAL, AXES(place)});
+    layout_add(layout,
+               (struct field){.path = SEARCH_VALIDATED,
+                              .about = "1 if the objective at place 0 is from seeds that had no part in choosing it",
+                              .type = CELL_U8});
+}
+
 static void add_ranking(struct layout *layout)
 {
     const struct field *place = layout_add_axis(layout, SEARCH_GROUP "place", CONTENT_INDEX, MAX_RANKED);
@@ -63,12 +77,15 @@ static void add_ranking(struct layout *layout)
                (struct field){
                    .path = SEARCH_BEST, .about = "Configs, best first, and then -1", .type = CELL_I64, AXES(place)});
     layout_add(layout, (struct field){.path = SEARCH_BEST_OBJECTIVE,
-                                      .about = "Over the config's replicates and those of its re-evaluations",
+                                      .about = "Over the runs that ranked it, or at place 0 its validation's",
                                       .type = CELL_REAL,
                                       AXES(place)});
-    layout_add(
-        layout,
-        (struct field){.path = SEARCH_BEST_REPLICATES, .about = "How many those are", .type = CELL_I64, AXES(place)});
+    if (layout->study->search.validation_runs)
+        add_validation(layout, place);
+    layout_add(layout, (struct field){.path = SEARCH_BEST_REPLICATES,
+                                      .about = "How many runs its objective is over",
+                                      .type = CELL_I64,
+                                      AXES(place)});
     layout_add(layout, (struct field){.path = BEST_AT_END,
                                       .about = "Whether the best config is at an end of a range that could be wider",
                                       .labels = layout_labels(layout, range_end_names, RANGE_ENDS),
@@ -143,41 +160,53 @@ static double fact_of(const struct candidate *candidate, enum fact fact)
     return (double)each[fact];
 }
 
-int search_write_candidates(struct results *results, const struct layout *layout, const struct history *history,
+int search_write_candidates(struct results *results, const struct layout *layout, const struct search *search,
                             struct range configs, struct error *err)
 {
-    const struct candidate *candidates = history->candidates + configs.first;
     double *cells = alloc_zeroed(configs.count, sizeof *cells);
     int rc = 0;
     for (const struct field *field = layout->first; field && rc == 0; field = field->next) {
-        int factor = factor_of(field, history->orders->space);
+        int factor = factor_of(field, layout->study->search.space);
         if (factor < -1)
             continue;
         for (uint64_t at = 0; at < configs.count; at++)
-            cells[at] = factor < 0 ? 0 : candidates[at].values[factor];
+            cells[at] = factor < 0 ? 0 : search_candidate(search, configs.first + at)->values[factor];
         rc = results_write_cells(results, field->path, configs.first, configs.count, CELL_REAL, cells, err);
     }
     for (enum fact fact = 0; fact < FACTS && rc == 0; fact++) {
         for (uint64_t at = 0; at < configs.count; at++)
-            cells[at] = fact_of(&candidates[at], fact);
+            cells[at] = fact_of(search_candidate(search, configs.first + at), fact);
         rc = results_write_cells(results, facts[fact].path, configs.first, configs.count, CELL_REAL, cells, err);
     }
     free(cells);
     return rc;
 }
 
-int search_write_objectives(struct results *results, const struct history *history, struct range configs,
+int search_write_objectives(struct results *results, const struct search *search, struct range configs,
                             struct error *err)
 {
-    if (!history->orders->outputs[OUTPUT_OBJECTIVE].reducer)
+    const struct search_orders *orders = search->history.orders;
+    if (!orders->outputs[OUTPUT_OBJECTIVE].reducer)
         return 0;
     double *cells = alloc_zeroed(configs.count, sizeof *cells);
     for (uint64_t at = 0; at < configs.count; at++)
         cells[at] =
-            search_objective_of(history->orders, history->candidates[configs.first + at].outputs[OUTPUT_OBJECTIVE]);
+            search_objective_of(orders, search_candidate(search, configs.first + at)->outputs[OUTPUT_OBJECTIVE]);
     int rc = results_write_cells(results, OBJECTIVE, configs.first, configs.count, CELL_REAL, cells, err);
     free(cells);
     return rc;
+}
+
+static int write_interval(struct results *results, const struct search_orders *orders,
+                          const struct cost_estimate *estimate, struct error *err)
+{
+    double low = search_objective_of(orders, orders->maximizes ? estimate->high : estimate->low);
+    double high = search_objective_of(orders, orders->maximizes ? estimate->low : estimate->high);
+    const uint8_t is_validated = estimate->runs > 0;
+    int rc = results_write_cells(results, SEARCH_BEST_LOW, 0, 1, CELL_REAL, &(double){isnan(low) ? NAN : low}, err);
+    rc = rc ? rc
+            : results_write_cells(results, SEARCH_BEST_HIGH, 0, 1, CELL_REAL, &(double){isnan(high) ? NAN : high}, err);
+    return rc ? rc : results_write_cells(results, SEARCH_VALIDATED, 0, 1, CELL_U8, &is_validated, err);
 }
 
 static int write_ranking(struct results *results, const struct search *search, struct error *err)
@@ -192,6 +221,11 @@ static int write_ranking(struct results *results, const struct search *search, s
         objectives[at] = candidate ? search_objective_of(orders, candidate->cost) : NAN;
         replicates[at] = candidate ? candidate->times_told * orders->replicates : 0;
     }
+    struct cost_estimate estimate = {.low = NAN, .high = NAN};
+    if (validation_estimate(&search->validation, &search->history, &estimate)) {
+        objectives[0] = search_objective_of(orders, estimate.cost);
+        replicates[0] = estimate.runs;
+    }
     const struct block *space = orders->space;
     uint64_t ends[MAX_COLUMNS] = {0};
     for (int at = 0; at < space->factor_count && count; at++)
@@ -199,7 +233,8 @@ static int write_ranking(struct results *results, const struct search *search, s
     int rc = results_write_cells(results, SEARCH_BEST, 0, MAX_RANKED, CELL_I64, best, err);
     rc = rc ? rc : results_write_cells(results, BEST_AT_END, 0, (uint64_t)space->factor_count, CELL_U64, ends, err);
     rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MAX_RANKED, CELL_REAL, objectives, err);
-    return rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err);
+    rc = rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err);
+    return rc || !orders->validation_runs ? rc : write_interval(results, orders, &estimate, err);
 }
 
 static int write_table(const struct array *array, const struct search *search, int table, struct error *err)
@@ -225,9 +260,21 @@ int search_write_tables(struct results *results, const struct search *search, st
             rc = write_table(array, search, at, err);
     }
     arena_free(&arena);
-    const uint64_t ending = history->told == history->asked ? search->ending : ENDING_NONE;
+    const uint64_t ending = search_told(search) == search_asked(search) ? search->ending : ENDING_NONE;
     rc = rc ? rc : results_write_cells(results, SEARCH_ENDING, 0, 1, CELL_U64, &ending, err);
     return rc ? rc : results_write_cells(results, SEARCH_EVALUATIONS, 0, 1, CELL_U64, &history->told, err);
+}
+
+uint64_t search_lasting_configs(const struct results *results)
+{
+    struct array *origins = results_find(results, SEARCH_ORIGIN);
+    if (!origins)
+        return results->configs;
+    uint64_t configs = 0;
+    while (configs < smaller(origins->cells, results->configs) && array_at(origins, configs).bits != ORIGIN_NONE &&
+           array_at(origins, configs).bits != ORIGIN_VALIDATION)
+        configs++;
+    return configs;
 }
 
 int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,

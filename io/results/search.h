@@ -18,19 +18,27 @@
 #define SEARCH_ENDING "search/ending"
 #define SEARCH_BEST "search/best"
 #define SEARCH_BEST_OBJECTIVE "search/best_objective"
+#define SEARCH_BEST_LOW "search/best_objective_ci95_low"
+#define SEARCH_BEST_HIGH "search/best_objective_ci95_high"
+#define SEARCH_VALIDATED "search/validated"
+#define SEARCH_ORIGIN "search/origin"
 #define SEARCH_BEST_REPLICATES "search/best_replicates"
 
 void search_lay_out(struct layout *layout);
 
 /* Some configs' values and origins. The flush that opens a commit makes them durable before any of their runs is done.
  */
-int search_write_candidates(struct results *results, const struct layout *layout, const struct history *history,
+int search_write_candidates(struct results *results, const struct layout *layout, const struct search *search,
                             struct range configs, struct error *err);
-int search_write_objectives(struct results *results, const struct history *history, struct range configs,
+int search_write_objectives(struct results *results, const struct search *search, struct range configs,
                             struct error *err);
 
 /* The ranking and the method's tables, as things stand. They are derived, and a resumed job writes them afresh. */
 int search_write_tables(struct results *results, const struct search *search, struct error *err);
+
+/* How many of a file's first configs a larger one can take over: all, but for the validation of a search, which is of
+ * another best config once the search has gone further. */
+uint64_t search_lasting_configs(const struct results *results);
 
 /* The slate's entry for a config, as the file has it. */
 int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,

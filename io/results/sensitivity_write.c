@@ -69,7 +69,7 @@ int sensitivity_require(const struct sensitivity *sensitivity, const char *reduc
 
 bool sensitivity_run_is_lacking(uint64_t status, double value)
 {
-    return status != STATUS_NOT_NEEDED && (status != STATUS_OK || !isfinite(value));
+    return status != STATUS_NOT_NEEDED && (!status_has_values(status) || !isfinite(value));
 }
 
 /* One reducer's runs, a chunk at a time. The buffer of array_at() may date from before the last commit. */
@@ -106,7 +106,7 @@ static bool read_config(struct reader *reader, uint64_t config, double *mean)
         uint64_t at = run - reader->held.first;
         if (reader->rc || sensitivity_run_is_lacking(reader->statuses[at], reader->values[at]))
             return false;
-        if (reader->statuses[at] == STATUS_OK)
+        if (status_has_values(reader->statuses[at]))
             moments_add(&moments, reader->values[at]);
     }
     double parts[SUMMARY_PARTS];

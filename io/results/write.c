@@ -1,6 +1,7 @@
 #include "io/results/write.h"
 
 #include "base/number.h"
+#include "io/results/adaptive.h"
 #include "measure/summary.h"
 
 #include <stdlib.h>
@@ -203,7 +204,7 @@ static int gather_moments(struct results *results, const struct array *column, s
         rc = array_read(results->status, first, count, CELL_U8, statuses, err);
         rc = rc ? rc : array_read(column, first, count, CELL_REAL, values, err);
         for (uint64_t at = 0; at < count && rc == 0; at++) {
-            if (statuses[at] == STATUS_OK)
+            if (status_has_values(statuses[at]))
                 moments_add(moments, values[at]);
             if (++replicate == results->replicates) {
                 replicate = 0;
@@ -219,10 +220,11 @@ static int summarise_chunk(struct results *results, const struct array *column, 
     struct arena arena = {0};
     struct moments *moments = arena_zeroed(&arena, configs.count, sizeof *moments);
     double *table = arena_zeroed(&arena, SUMMARY_PARTS * configs.count, sizeof *table);
+    bool is_adaptive = results_find(results, ADAPTIVE_SETTLED);
     int rc = gather_moments(results, column, configs, moments, err);
     for (uint64_t at = 0; at < configs.count && rc == 0; at++) {
         double parts[SUMMARY_PARTS];
-        moments_summarise(&moments[at], parts);
+        (is_adaptive ? moments_summarise_skewed : moments_summarise)(&moments[at], parts);
         for (size_t part = 0; part < SUMMARY_PARTS; part++)
             table[part * configs.count + at] = parts[part];
     }

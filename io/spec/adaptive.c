@@ -10,7 +10,8 @@ enum { DEFAULT_MIN_REPLICATES = 10 };
 
 int spec_read_adaptive(const struct node *root, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"column", "half_width", "relative_half_width", "min_replicates"};
+    static const char *const keys[] = {"column", "half_width", "relative_half_width", "min_replicates",
+                                       "rarest_chance"};
     const struct node *table = node_child(root, "adaptive");
     struct precision *precision = &study->precision;
     if (!table)
@@ -19,11 +20,13 @@ int spec_read_adaptive(const struct node *root, struct study *study, struct erro
         return error_at(err, table->place,
                         "a search gives each candidate all its replicates, so it cannot have [adaptive]");
     precision->min_replicates = DEFAULT_MIN_REPLICATES;
+    precision->rarest_chance = DEFAULT_RAREST_CHANCE;
     int rc = node_expect_keys(table, NAMES_OF(keys), err);
     rc = rc ? rc : spec_read_column(table, study, &precision->reducer, err);
     rc = rc ? rc : node_real(node_child(table, "half_width"), 0, DBL_MAX, &precision->half_width, err);
     rc = rc ? rc : node_real(node_child(table, "relative_half_width"), 0, 1, &precision->relative_half_width, err);
     rc = rc ? rc : node_count(node_child(table, "min_replicates"), 2, MAX_REPLICATES, &precision->min_replicates, err);
+    rc = rc ? rc : node_real(node_child(table, "rarest_chance"), 1e-8, 1, &precision->rarest_chance, err);
     if (rc == 0 && precision->half_width == 0 && precision->relative_half_width == 0)
         return error_at(
             err, table->place,
@@ -46,4 +49,6 @@ void spec_write_adaptive(const struct precision *precision, struct text *out)
     text_printf(out, "\nhalf_width = %s\nrelative_half_width = %s\nmin_replicates = %" PRIu64 "\n",
                 number_text(precision->half_width).text, number_text(precision->relative_half_width).text,
                 precision->min_replicates);
+    if (precision->rarest_chance != DEFAULT_RAREST_CHANCE)
+        text_printf(out, "rarest_chance = %s\n", number_text(precision->rarest_chance).text);
 }

@@ -124,7 +124,7 @@ static int read_stop(const struct node *stop, struct study *study, struct error 
         text_printf(&study->warnings, "min_tick is past the last tick, so the stop condition never applies\n");
     text[name_length] = 0;
     rule->set = true;
-    rule->min_tick = (uint32_t)min_tick;
+    rule->from = rule->min_tick = (uint32_t)min_tick;
     return spec_find_stat(study, text_trim(text), condition->place, &rule->stat, err);
 }
 

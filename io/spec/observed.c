@@ -71,7 +71,10 @@ int spec_read_observed(const struct spec_source *source, struct study *study, st
     rc = add_distance(study, table->place, err);
     rc = rc ? rc : read_match(table, study, headings + 1, err);
     rc = rc ? rc : spec_read_table_text(source, table, "[observed]", &study->arena, &text, &start, err);
-    return rc ? rc : observed_table_read(study, headings, text, start, err);
+    if (rc || (rc = observed_table_read(study, headings, text, start, err)))
+        return rc;
+    measure_defer_stop(&study->measure);
+    return 0;
 }
 
 /* The stat's name, unless that would need quoting for both CSV and TOML. */

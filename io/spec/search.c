@@ -96,8 +96,8 @@ static int read_settings(const struct node *search, struct study *study, struct 
 /* Another method's table is passed over, so that trying several is a change of one word. */
 static int read_method(const struct node *search, struct study *study, struct error *err)
 {
-    static const char *const own[] = {"algorithm", "max_evaluations", "batch_size", "lookahead",
-                                      "objective", "space",           "design_seed"};
+    static const char *const own[] = {"algorithm", "max_evaluations", "batch_size",  "lookahead",
+                                      "objective", "space",           "design_seed", "validation_runs"};
     int index = 0, count = COUNT_OF(own);
     const char **keys = arena_zeroed(&study->arena, (size_t)count + (size_t)method_names().count, sizeof *keys);
     memcpy(keys, own, sizeof own);
@@ -135,6 +135,18 @@ static int read_space(const struct node *search, struct study *study, struct err
     return rc;
 }
 
+static int read_validation(const struct node *search, struct study *study, struct error *err)
+{
+    struct search_orders *orders = &study->search;
+    const struct node *runs = node_child(search, "validation_runs");
+    orders->validation_runs = validation_default_runs(orders);
+    if (runs && orders->validation_runs == 0)
+        return error_at(err, runs->place, "this search has no best config to report, so it takes no validation_runs");
+    int rc = node_count(runs, 0, MAX_VALIDATION_RUNS, &orders->validation_runs, err);
+    study->plan.blocks->validation_configs = validation_configs(orders);
+    return rc;
+}
+
 int spec_read_search(const struct node *root, struct study *study, struct error *err)
 {
     const struct node *search = node_child(root, "search"), *blocks = node_child(root, "block");
@@ -157,7 +169,7 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
     rc = node_count(node_child(search, "batch_size"), 1, MAX_EVALUATIONS, &orders->batch_size, err);
     rc = rc ? rc : node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &orders->lookahead, err);
     rc = rc ? rc : read_objective(search, study, err);
-    if (rc || (rc = read_settings(search, study, err)))
+    if (rc || (rc = read_settings(search, study, err)) || (rc = read_validation(search, study, err)))
         return rc;
     if (orders->method->warn)
         orders->method->warn(orders, &study->warnings);
@@ -189,6 +201,8 @@ void spec_write_search(const struct study *study, struct text *out)
                 method->name, orders->space->samples, orders->batch_size);
     if (!method->is_blind)
         text_printf(out, "lookahead = %" PRIu64 "\n", orders->lookahead);
+    if (orders->validation_runs != validation_default_runs(orders))
+        text_printf(out, "validation_runs = %" PRIu64 "\n", orders->validation_runs);
     spec_write_seed("design_seed", orders->space->seed, out);
     if (objective->reducer) {
         text_puts(out, "objective = { column = ");

@@ -47,7 +47,8 @@ static void print_decisions(const struct study *study, struct table *table, stru
     text_clear(line);
     if (study->precision.reducer) {
         text_printf(line, "at least %s replicates, and more until %s is precise enough",
-                    number_as_count(study->precision.min_replicates).text, study->precision.reducer->name);
+                    number_as_count(smaller(precision_fewest(&study->precision), study->plan.replicates)).text,
+                    study->precision.reducer->name);
         table_row(table, (const char *[]){"adaptive", line->chars, NULL});
     }
     if (!search->method)
@@ -60,6 +61,12 @@ static void print_decisions(const struct study *study, struct table *table, stru
     text_clear(line);
     text_printf(line, "%s runs in the first", number_as_count(search_first_batch(search) * search->replicates).text);
     table_row(table, (const char *[]){"batches", line->chars, NULL});
+    if (!search->validation_runs)
+        return;
+    text_clear(line);
+    text_printf(line, "up to %s runs of the best config, on fresh seeds",
+                number_as_count(validation_configs(search) * search->replicates).text);
+    table_row(table, (const char *[]){"validation", line->chars, NULL});
 }
 
 static void print_facts(const struct study *study, const struct layout *layout)

@@ -47,24 +47,57 @@ static void add_factor_cells(struct table *table, const struct answer *answer, u
     text_free(&cell);
 }
 
-static void print_best(const struct showing *showing)
+static void print_best_value(const struct answer *answer)
 {
-    const struct answer *answer = &showing->overview.answer;
-    struct table table = {0};
     struct text line = {0};
-    if (answer->ranked == 0) {
-        printf("No config has a finite %s of %s, so there is no best.\n", answer->aggregate, answer->column);
-        return;
-    }
-    uint64_t best = array_at(answer->best, 0).bits, replicates = array_at(answer->best_replicates, 0).bits;
+    uint64_t best = array_at(answer->best, 0).bits, runs = array_at(answer->best_replicates, 0).bits;
+    double objective = array_real_at(answer->best_objective, 0);
     for (int at = 0; at < answer->factor_count; at++) {
         text_printf(&line, "%s%s = ", at ? ", " : "", answer->factors[at]->name);
         show_write_value(answer->factors[at], answer_cell_of(answer->factors[at], best), &line);
     }
-    if (replicates > 1)
-        text_printf(&line, ", as the %s of %s replicates", answer->aggregate, number_as_count(replicates).text);
+    if (runs > 1 && !answer->is_validated)
+        text_printf(&line, ", as the %s of %s replicates", answer->aggregate, number_as_count(runs).text);
     printf("The %s %s is %s, with %s.\n", strcmp(answer->goal, "maximize") == 0 ? "highest" : "lowest", answer->column,
-           rounded(array_real_at(answer->best_objective, 0)).text, text_string(&line));
+           rounded(objective).text, text_string(&line));
+    text_free(&line);
+    if (!answer->is_validated) {
+        puts("  That has not been validated on fresh seeds, so with a random model it is likely too good.");
+        return;
+    }
+    printf("  That is the %s of %s run%s on fresh seeds", answer->aggregate, number_as_count(runs).text,
+           text_plural(runs));
+    if (!isfinite(objective))
+        printf(", where one that failed or had no value counts as the worst");
+    else if (!isnan(answer->low))
+        printf(", with a 95%% interval of %s to %s", rounded(answer->low).text, rounded(answer->high).text);
+    puts(".");
+}
+
+static void explain_ranking(const struct showing *showing)
+{
+    const struct answer *answer = &showing->overview.answer;
+    uint64_t rows = smaller(answer->ranked, rows_of(showing));
+    double sign = strcmp(answer->goal, "maximize") == 0 ? -1 : 1;
+    bool is_out_of_order = false;
+    for (uint64_t place = 1 + answer->is_validated; place < rows; place++)
+        is_out_of_order |= sign * array_real_at(answer->best_objective, place) <
+                           sign * array_real_at(answer->best_objective, place - 1);
+    if (answer->is_validated && answer->low != answer->high && rows > 1)
+        puts("  Only the first was validated. The others have the values that ranked them, which luck makes too good.");
+    if (is_out_of_order)
+        puts("  A config with fewer replicates ranks lower, since it may have been lucky.");
+}
+
+static void print_best(const struct showing *showing)
+{
+    const struct answer *answer = &showing->overview.answer;
+    struct table table = {0};
+    if (answer->ranked == 0) {
+        printf("No config has a finite %s of %s, so there is no best.\n", answer->aggregate, answer->column);
+        return;
+    }
+    print_best_value(answer);
     add_factor_headings(&table, answer);
     table_cell(&table, answer->column);
     table_cell(&table, "replicates");
@@ -81,20 +114,13 @@ static void print_best(const struct showing *showing)
         table_end_row(&table);
     }
     table_print(&table);
-    double sign = strcmp(answer->goal, "maximize") == 0 ? -1 : 1;
-    bool is_out_of_order = false;
-    for (uint64_t place = 1; place < smaller(answer->ranked, rows_of(showing)); place++)
-        is_out_of_order |= sign * array_real_at(answer->best_objective, place) <
-                           sign * array_real_at(answer->best_objective, place - 1);
-    if (is_out_of_order)
-        puts("  A config with fewer replicates ranks lower, since it may have been lucky.");
+    explain_ranking(showing);
     for (int at = 0; at < answer->factor_count; at++) {
         uint64_t end = array_at(answer->best_at_end, (uint64_t)at).bits;
         if (end == END_LOW || end == END_HIGH)
             printf("  %s is at the %s end of its range, so a wider one may do better.\n", answer->factors[at]->name,
                    range_end_names[end]);
     }
-    text_free(&line);
 }
 
 /* The filled cell that follows `after`, going from the rarest to the commonest. UINT64_MAX is before and past them all.
@@ -280,6 +306,7 @@ void show_search_as_json(struct json *json, const struct showing *showing)
     json_string(json, "goal", answer->goal);
     json_number(json, "evaluations", (double)answer->told);
     json_string(json, "ending", ending_names[answer->ending]);
+    json_bool(json, "validated", answer->is_validated);
     json_open(json, "best", '[');
     for (uint64_t place = 0; place < smaller(answer->ranked, showing->rows); place++) {
         uint64_t config = array_at(answer->best, place).bits;
@@ -287,6 +314,10 @@ void show_search_as_json(struct json *json, const struct showing *showing)
         json_number(json, "config", (double)config);
         json_number(json, "objective", array_real_at(answer->best_objective, place));
         json_number(json, "replicates", array_real_at(answer->best_replicates, place));
+        if (place == 0 && answer->is_validated) {
+            json_number(json, "ci95_low", answer->low);
+            json_number(json, "ci95_high", answer->high);
+        }
         json_open(json, "values", '{');
         for (int at = 0; at < answer->factor_count; at++)
             show_add_cell(json, answer->factors[at], answer_cell_of(answer->factors[at], config));

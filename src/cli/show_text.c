@@ -119,7 +119,8 @@ static void print_summary(const struct showing *showing)
     struct table table = {0};
     if (!showing->overview.has_summary || showing->reducer_count == 0)
         return;
-    puts(showing->results->replicates > 1 ? "\nSummary, as the mean of the ok runs ± its 95% interval:" : "\nSummary:");
+    puts(showing->results->replicates > 1 ? "\nSummary, as the mean of the runs that have a value ± its 95% interval:"
+                                          : "\nSummary:");
     if (showing->results->configs > 1)
         add_config_rows(&table, showing);
     for (int at = 0; showing->results->configs == 1 && at < showing->reducer_count; at++) {

@@ -32,7 +32,7 @@ static struct pack_orders orders_of_study(const struct study *study)
         .stats_every = measure->stats_every,
         .series_every = measure->series_every,
         .stop_stat = (uint32_t)measure->stop.stat,
-        .stop_min_tick = measure->stop.min_tick,
+        .stop_min_tick = measure->stop.from,
         .firing_count = (uint32_t)study->plan.firing_count,
         .stat_count = (uint32_t)measure->stat_count,
     };

@@ -11,7 +11,8 @@ struct stop_rule {
     bool set;
     int stat;
     struct condition condition;
-    uint32_t min_tick;
+    uint32_t min_tick; /* as the spec has it */
+    uint32_t from;     /* the first tick where it applies: the later of that and the last observed one */
 };
 
 /* Samples fall at warmup, every stats_every ticks after, and at last_tick. */
@@ -29,6 +30,14 @@ struct measure {
 static inline int measure_first_fold(const struct measure *measure)
 {
     return measure->observed.form != NULL;
+}
+
+/* A run that stopped before the data end would have no true distance from them. */
+static inline void measure_defer_stop(struct measure *measure)
+{
+    uint32_t last_observed = (uint32_t)measure->observed.ticks[measure->observed.rows - 1];
+    if (measure->stop.from < last_observed)
+        measure->stop.from = last_observed;
 }
 
 /* The sampled tick after the sampled tick `tick`, which must not be the last. */

@@ -54,7 +54,7 @@ static __attribute__((noinline)) bool judge(struct sampler *sampler, uint32_t ti
         reducer_push(rule, &sampler->folds[*at], tick, stats[rule->stat]);
     }
     const struct stop_rule *stop = &measure->stop;
-    return stop->set && tick >= stop->min_tick && condition_holds(stop->condition, stats[stop->stat]);
+    return stop->set && tick >= stop->from && condition_holds(stop->condition, stats[stop->stat]);
 }
 
 bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)

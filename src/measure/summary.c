@@ -16,8 +16,11 @@ void moments_add(struct moments *moments, double value)
     double sum = moments->sum + value, distance = value - moments->running_mean;
     moments->sum_error += fabs(moments->sum) >= fabs(value) ? moments->sum - sum + value : value - sum + moments->sum;
     moments->sum = sum;
-    moments->running_mean += distance / (double)++moments->count;
-    moments->squares += distance * (value - moments->running_mean);
+    double count = (double)++moments->count, step = distance / count;
+    moments->running_mean += step;
+    double square = distance * (value - moments->running_mean);
+    moments->cubes += step * (square * (count - 2) - 3 * moments->squares);
+    moments->squares += square;
 }
 
 /* The chance that |T| < t: the incomplete beta function I_x(1/2, n/2), as a hypergeometric series.
@@ -80,4 +83,33 @@ void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS
     double half_width = student_t_975(moments->count - 1) * parts[SUMMARY_SD] / sqrt(count);
     parts[SUMMARY_LOW] = mean - half_width;
     parts[SUMMARY_HIGH] = mean + half_width;
+}
+
+/* Skewness over the root of the count is the leading error of the normal approximation. It is at most 1, and for an
+ * event that has been seen k times it is about 1 / sqrt(k). The factor 2 was chosen by simulation. */
+void moments_summarise_skewed(const struct moments *moments, double parts[SUMMARY_PARTS])
+{
+    moments_summarise(moments, parts);
+    if (!(moments->squares > 0))
+        return;
+    double error = fmin(fabs(moments->cubes) / moments->squares / sqrt(moments->squares), 1);
+    double half_width = (parts[SUMMARY_HIGH] - parts[SUMMARY_MEAN]) * (1 + 2 * error);
+    parts[SUMMARY_LOW] = parts[SUMMARY_MEAN] - half_width;
+    parts[SUMMARY_HIGH] = parts[SUMMARY_MEAN] + half_width;
+}
+
+/* The values below the median are a binomial count. Its terms are taken from the middle outward, as ratios to the
+ * middle one, since 2^-count underflows. */
+uint64_t median_interval_rank(uint64_t count)
+{
+    double lower_half = 0, term = 1;
+    for (uint64_t below = count / 2 + 1; below-- > 0; term *= (double)below / (double)(count - below + 1))
+        lower_half += term;
+    double tail = lower_half, whole = 2 * lower_half - (count % 2 == 0);
+    uint64_t rank = count / 2 + 1;
+    for (term = 1; rank > 0 && tail > 0.025 * whole; term *= (double)rank / (double)(count - rank + 1)) {
+        tail -= term;
+        rank--;
+    }
+    return rank;
 }

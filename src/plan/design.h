@@ -14,8 +14,9 @@ struct block {
     struct place place;
     struct factor *factors;
     int factor_count;
-    uint64_t samples, seed; /* of a sampled design */
-    uint64_t grid_levels;   /* of morris */
+    uint64_t samples, seed;      /* of a sampled design */
+    uint64_t grid_levels;        /* of morris */
+    uint64_t validation_configs; /* of a search, which follow its samples */
     uint64_t first_config, configs;
 };
 

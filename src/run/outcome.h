@@ -22,6 +22,12 @@ static inline bool status_is_of_a_run(uint64_t status)
     return status != STATUS_PENDING && status != STATUS_NOT_NEEDED;
 }
 
+/* Whether the run went on to its end, so that each of its reducers that is finite counts. */
+static inline bool status_has_values(uint64_t status)
+{
+    return status == STATUS_OK || status == STATUS_NON_FINITE;
+}
+
 static inline uint64_t statuses_not_ok(const uint64_t counts[STATUSES])
 {
     return counts[STATUS_NON_FINITE] + counts[STATUS_FAILED] + counts[STATUS_GPU_ERROR] + counts[STATUS_TIMED_OUT];

@@ -10,7 +10,8 @@
 
 enum { ROWS_PER_BLOCK = 256, WARINESS = 5 };
 
-const char *const origin_names[ORIGINS] = {"none", "random", "mutation", "crossover", "sample", "reevaluation"};
+const char *const origin_names[ORIGINS] = {"none",   "random",       "mutation",  "crossover",
+                                           "sample", "reevaluation", "validation"};
 
 void history_init(struct history *history, const struct search_orders *orders)
 {
@@ -98,8 +99,13 @@ void history_repeat(struct history *history, uint64_t first, uint32_t batch)
                                        .replicate_offset = original->times_asked++ * history->orders->replicates});
 }
 
-/* May sort them. Each part is divided first, so that large values do not add up to the worst. */
-static double aggregate_of(double *values, uint64_t count, enum aggregate aggregate)
+double history_cost_of(const struct search_orders *orders, double objective)
+{
+    return isfinite(objective) ? (orders->maximizes ? -objective : objective) + 0.0 : INFINITY;
+}
+
+/* Each part is divided first, so that large values do not add up to the worst. */
+double history_aggregate(double *values, uint64_t count, enum aggregate aggregate)
 {
     if (aggregate == AGGREGATE_MEDIAN) {
         number_sort(values, count);
@@ -120,7 +126,7 @@ static void learn_noise(struct history *history, double gap)
     if (!isfinite(gap))
         return;
     history->gaps[history->checks_passed++ % NOISE_MEMORY] = fabs(gap);
-    history->noise = aggregate_of(history->gaps, smaller(history->checks_passed, NOISE_MEMORY), AGGREGATE_MEAN);
+    history->noise = history_aggregate(history->gaps, smaller(history->checks_passed, NOISE_MEMORY), AGGREGATE_MEAN);
 }
 
 static void pool(struct history *history, const struct candidate *told, const double *costs)
@@ -128,6 +134,9 @@ static void pool(struct history *history, const struct candidate *told, const do
     const struct search_orders *orders = history->orders;
     struct candidate *first = &history->candidates[told->first];
     uint64_t before = first->times_told * orders->replicates, count = before + orders->replicates;
+    history->has_seen_noise |= told->outputs[OUTPUT_OBJECTIVE] != first->outputs[OUTPUT_OBJECTIVE];
+    for (uint64_t at = 1; at < orders->replicates; at++)
+        history->has_seen_noise |= costs[at] != costs[0];
     if (first->times_told == 1)
         learn_noise(history, told->outputs[OUTPUT_OBJECTIVE] - first->cost);
     first->cost = told->outputs[OUTPUT_OBJECTIVE];
@@ -135,7 +144,7 @@ static void pool(struct history *history, const struct candidate *told, const do
         return;
     first->costs = alloc_resize(first->costs, count, sizeof *costs);
     memcpy(first->costs + before, costs, orders->replicates * sizeof *costs);
-    first->cost = aggregate_of(first->costs, count, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
+    first->cost = history_aggregate(first->costs, count, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
 }
 
 void history_tell(struct history *history, const double *const replicates[OUTPUTS])
@@ -147,13 +156,12 @@ void history_tell(struct history *history, const double *const replicates[OUTPUT
         told->outputs[output] = INFINITY;
         if (!orders->outputs[output].reducer)
             continue;
-        double sign = output == OUTPUT_OBJECTIVE && orders->maximizes ? -1 : 1;
         uint64_t count = 0;
         for (const double *value = replicates[output]; value < replicates[output] + orders->replicates; value++)
             if (isfinite(*value) || output == OUTPUT_OBJECTIVE)
-                values[count++] = isfinite(*value) ? sign * *value + 0.0 : INFINITY;
+                values[count++] = output == OUTPUT_OBJECTIVE ? history_cost_of(orders, *value) : *value + 0.0;
         if (count)
-            told->outputs[output] = aggregate_of(values, count, orders->outputs[output].aggregate);
+            told->outputs[output] = history_aggregate(values, count, orders->outputs[output].aggregate);
         if (output == OUTPUT_OBJECTIVE)
             pool(history, told, values);
     }

@@ -12,11 +12,12 @@ enum origin {
     ORIGIN_CROSSOVER,
     ORIGIN_SAMPLE, /* from a distribution that the method has learnt */
     ORIGIN_REEVALUATION,
+    ORIGIN_VALIDATION, /* which follows the search, and is in no history */
     ORIGINS
 };
 extern const char *const origin_names[ORIGINS];
 
-/* A cost is the objective, negated if that is maximised. A replicate that is not ok, or has no finite value, costs
+/* A cost is the objective, negated if that is maximised. A replicate that failed, or has no finite value, costs
  * infinity. An axis has no worst end, so it passes over those, and is infinite only if there are no others. */
 struct candidate {
     /* A number in [0, 1) for each factor, and the values that factor_at() makes of them. */
@@ -52,6 +53,7 @@ struct history {
      * the first evaluations, on average. */
     uint64_t checks, checks_passed;
     double noise;
+    bool has_seen_noise; /* two runs of one config have had different objectives */
     /* Private. */
     struct arena arena;
     double *spare;
@@ -69,7 +71,12 @@ bool history_holds(const struct history *history, const double *point);
 void history_add(struct history *history, const double *point, enum origin origin, uint32_t batch);
 void history_repeat(struct history *history, uint64_t first, uint32_t batch);
 
-/* Tell the next config. `replicates` has those of each output that is used, and NaN for a run that is not ok. */
+/* Of one run, whose objective is NaN if it has none. */
+double history_cost_of(const struct search_orders *orders, double objective);
+/* May sort the values. */
+double history_aggregate(double *values, uint64_t count, enum aggregate aggregate);
+
+/* Tell the next config. `replicates` has those of each output that is used, and NaN for a run that failed. */
 void history_tell(struct history *history, const double *const replicates[OUTPUTS]);
 
 /* The cost of a told first evaluation, plus `wariness` times the noise over how often it has been told. */

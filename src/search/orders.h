@@ -27,7 +27,8 @@ struct search_orders {
     const struct method *method; /* or NULL if the study is no search */
     const struct block *space;   /* its samples are max_evaluations, and its seed is the search's */
     uint64_t replicates, batch_size;
-    uint64_t lookahead; /* batches that are asked for beyond the oldest that has not been told */
+    uint64_t lookahead;       /* batches that are asked for beyond the oldest that has not been told */
+    uint64_t validation_runs; /* of the best config, once the search is over */
     struct output_orders outputs[OUTPUTS];
     bool maximizes, reevaluates;
     double settings[MAX_SETTINGS]; /* in the method's order */

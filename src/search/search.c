@@ -23,7 +23,8 @@ static uint64_t lookahead_of(const struct search_orders *orders)
 
 uint64_t search_most_in_flight(const struct search_orders *orders)
 {
-    return smaller((lookahead_of(orders) + 1) * orders->batch_size, orders->space->samples);
+    uint64_t batches = smaller((lookahead_of(orders) + 1) * orders->batch_size, orders->space->samples);
+    return larger(batches, validation_configs(orders));
 }
 
 /* 0 if there are too many for any budget to use up. */
@@ -148,16 +149,16 @@ void search_destroy(struct search *search)
         return;
     if (search->state)
         search->history.orders->method->destroy(search->state);
+    validation_free(&search->validation);
     history_free(&search->history);
     free(search);
 }
 
 struct range search_awaited(const struct search *search)
 {
-    const struct history *history = &search->history;
-    struct range configs = {history->told, 0};
-    while (configs.first + configs.count < history->asked &&
-           history->candidates[configs.first + configs.count].batch == search->batches_told)
+    struct range configs = {search_told(search), 0};
+    while (configs.first + configs.count < search_asked(search) &&
+           search_candidate(search, configs.first + configs.count)->batch == search->batches_told)
         configs.count++;
     return configs;
 }
@@ -170,7 +171,7 @@ uint64_t search_first_batch(const struct search_orders *orders)
     return configs;
 }
 
-void search_tell(struct search *search, const double *const outputs[OUTPUTS])
+static void tell_history(struct search *search, const double *const outputs[OUTPUTS])
 {
     const struct search_orders *orders = search->history.orders;
     for (uint64_t at = 0, count = search_awaited(search).count; at < count; at++) {
@@ -181,8 +182,21 @@ void search_tell(struct search *search, const double *const outputs[OUTPUTS])
         if (orders->method->tell && !search->is_in_runoff)
             orders->method->tell(search->state, &search->history);
     }
+}
+
+void search_tell(struct search *search, const double *const outputs[OUTPUTS])
+{
+    const struct history *history = &search->history;
+    if (search->validation.asked) {
+        validation_tell(&search->validation, history, outputs[OUTPUT_OBJECTIVE], ++search->batches_told);
+        return;
+    }
+    tell_history(search, outputs);
     search->batches_told++;
     ask(search);
+    uint64_t best;
+    if (history->told == history->asked && history->orders->validation_runs && search_best(search, &best, 1))
+        validation_begin(&search->validation, history, best, search->batches_told);
 }
 
 size_t search_best(const struct search *search, uint64_t *configs, size_t most)

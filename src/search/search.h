@@ -6,6 +6,7 @@
 #include "base/ranges.h"
 #include "search/method.h"
 #include "search/runoff.h"
+#include "search/validation.h"
 
 /* Why no more is asked for. Stored in results files. */
 enum ending { ENDING_NONE, ENDING_BUDGET, ENDING_EXHAUSTED, ENDING_CONVERGED, ENDINGS };
@@ -14,6 +15,7 @@ extern const char *const ending_names[ENDINGS];
 struct search {
     struct history history;
     enum ending ending;
+    struct validation validation;
     /* Private. */
     void *state;
     uint32_t batches_asked, batches_told;
@@ -26,6 +28,24 @@ struct search {
 struct search *search_create(const struct search_orders *orders);
 void search_destroy(struct search *search);
 
+/* These take in the validation's configs, which follow the history's. */
+static inline uint64_t search_asked(const struct search *search)
+{
+    return search->history.asked + search->validation.asked;
+}
+
+static inline uint64_t search_told(const struct search *search)
+{
+    return search->history.told + search->validation.told;
+}
+
+static inline const struct candidate *search_candidate(const struct search *search, uint64_t config)
+{
+    const struct history *history = &search->history;
+    return config < history->asked ? &history->candidates[config]
+                                   : &search->validation.candidates[config - history->asked];
+}
+
 /* The most configs that have been asked for and not told, at any time. */
 uint64_t search_most_in_flight(const struct search_orders *orders);
 
@@ -35,7 +55,7 @@ uint64_t search_first_batch(const struct search_orders *orders);
 /* The configs of the oldest batch that has not been told. There are none once the search is over. */
 struct range search_awaited(const struct search *search);
 
-/* Tell that batch. Each output that is used has a value for each of its runs, and NaN for one that is not ok. */
+/* Tell that batch. Each output that is used has a value for each of its runs, and NaN for one that failed. */
 void search_tell(struct search *search, const double *const outputs[OUTPUTS]);
 
 /* Up to `most` first evaluations of finite cost, best first. Returns how many. */

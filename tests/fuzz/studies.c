@@ -77,7 +77,7 @@ static void tell_batch(struct search *search, struct range configs)
     uint64_t runs = configs.count * search->history.orders->replicates;
     double *outputs = alloc_zeroed(runs, sizeof *outputs);
     for (uint64_t at = 0; at < runs; at++)
-        outputs[at] = at % 7 == 3 ? NAN : search->history.candidates[configs.first + at % configs.count].values[0];
+        outputs[at] = at % 7 == 3 ? NAN : search_candidate(search, configs.first + at % configs.count)->values[0];
     search_tell(search, (const double *const[]){outputs, outputs, outputs});
     free(outputs);
 }
@@ -92,9 +92,9 @@ static void check_search(const struct study *study, const struct study *again)
         REQUIRE(search_awaited(twin).count == configs.count);
         for (uint64_t config = configs.first; config < configs.first + configs.count; config++) {
             for (int at = 0; at < search->history.factors; at++) {
-                double value = search->history.candidates[config].values[at];
+                double value = search_candidate(search, config)->values[at];
                 const struct factor *factor = &study->search.space->factors[at];
-                REQUIRE(value == twin->history.candidates[config].values[at] && value >= factor->min &&
+                REQUIRE(value == search_candidate(twin, config)->values[at] && value >= factor->min &&
                         value <= factor->max);
             }
         }

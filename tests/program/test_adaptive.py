@@ -17,7 +17,7 @@ seeds = {{ scheme = "independent" }}
 [[block]]
 factors = [{{ param = "noise", range = {{ min = 0, max = 1.8, step = 0.1 }} }}]
 """
-RULE = 'adaptive = { column = "Reading:final", half_width = 0.3, min_replicates = 4 }'
+RULE = 'adaptive = { column = "Reading:final", half_width = 0.3, min_replicates = 4, rarest_chance = 1 }'
 JOB = "run study.toml --out out.h5 --resume"
 EAGER = "--threads 64 --no-pin"
 
@@ -26,12 +26,19 @@ def write(adaptive=RULE, replicates=80):
     Path("study.toml").write_text(STUDY.format(adaptive=adaptive, replicates=replicates))
 
 
+def half_width(values):
+    if len(set(values)) == 1:
+        return 0
+    widening = 1 + 2 * abs(stats.skew(values)) / np.sqrt(len(values))
+    return stats.t.ppf(0.975, len(values) - 1) * stats.sem(values) * widening
+
+
 def stopping_point(values, widest):
     for count in range(1, len(values) + 1):
         usable = values[:count][np.isfinite(values[:count])]
-        if len(usable) >= 4 and stats.t.ppf(0.975, len(usable) - 1) * stats.sem(usable) <= widest(usable.mean()):
+        if len(usable) >= (4 if len(set(usable)) > 1 else 6) and half_width(usable) <= widest(usable.mean()):
             return count
-    return len(values)
+    return None
 
 
 @pytest.mark.parametrize(
@@ -43,6 +50,7 @@ def test_a_config_stops_at_the_first_narrow_interval_and_the_rest_is_blank(key, 
     write(RULE.replace("half_width = 0.3", key))
     found = run(f"study.toml {EAGER}", code=3)
     stops = [stopping_point(row, widest) for row in np.where(every["status"] == 1, every["Reading:final"], np.nan)]
+    met, stops = sum(map(bool, stops)), [stop or 80 for stop in stops]
     needed = np.arange(80) < np.array(stops)[:, None]
     assert min(stops) < 8 < 80 == max(stops)
     np.testing.assert_array_equal(found["status"], np.where(needed, every["status"], 6))
@@ -53,11 +61,21 @@ def test_a_config_stops_at_the_first_narrow_interval_and_the_rest_is_blank(key, 
     assert sorted(notes()) == list(np.flatnonzero(found["status"] == 3))
     np.testing.assert_array_equal(found["summary/Reading:final:count"], (found["status"] == 1).sum(axis=1))
     assert len({row["run"] for row in export("out.h5", "series")}) == (found["status"] == 1).sum()
+    widths = [
+        half_width(row[np.isfinite(row)]) for row in np.where(found["status"] == 1, found["Reading:final"], np.nan)
+    ]
+    np.testing.assert_allclose(found["summary/Reading:final:ci95_high"] - found["summary/Reading:final:mean"], widths)
     told = show("out.h5")
     assert told["finished"]
     assert told["adaptive"]["fewest_replicates"] == min(stops)
-    assert told["adaptive"]["configs_met"] == sum(stop < 80 for stop in stops)
+    assert told["adaptive"]["configs_met"] == met
     assert "ran out of replicates" in drove("show out.h5").stdout
+
+
+def test_by_default_a_config_has_time_to_show_a_rare_outcome():
+    write('adaptive = { column = "Reading:final", half_width = 10 }', replicates=400)
+    assert "at least 150 replicates" in drove("plan study.toml").stdout
+    assert list(run("study.toml", code=3)["summary/Reading:final:count"]) == [300] + [150] * 18
 
 
 def test_ranks_shards_and_growing_give_the_same_file():
@@ -111,7 +129,7 @@ def test_runs_that_were_not_needed_are_done_if_reruns_call_for_them():
 
 
 def test_a_shard_that_was_killed_before_its_verdicts_is_not_finished():
-    write(replicates=5)
+    write(replicates=9)
     run("study.toml", out="reference.h5", code=3)
     for index in range(2):
         drove(f"run study.toml --shard {index}/2 --out s{index}.h5", code=3)
@@ -130,6 +148,7 @@ def test_a_shard_that_was_killed_before_its_verdicts_is_not_finished():
         ("half_width = 0.3", "half_width = 0", "needs a half_width above 0"),
         ("half_width = 0.3", "relative_half_width = 5", "relative_half_width must be at most 1"),
         ("min_replicates = 4", "min_replicates = 81", "must be at least min_replicates"),
+        ("rarest_chance = 1", "rarest_chance = 0", "rarest_chance must be at least"),
         ("Reading:final", "Readin:final", "did you mean 'Reading'"),
     ],
 )

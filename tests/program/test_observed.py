@@ -22,11 +22,11 @@ TERMS = {
 }
 
 
-def epidemic(data=DATA, observed=MATCH, replicates=3, measure="", more=""):
+def epidemic(data=DATA, observed=MATCH, replicates=3, measure="", more="", stop="Infected <= 0"):
     Path("data.csv").write_text(data)
     Path("spec.toml").write_text(
         'model = "sir"\nset = { grid_width = 24, grid_height = 17, recovery_rate = 0.3, initial_infected_pct = 0.03 }\n'
-        f'run = {{ warmup = 2, steps = 38, replicates = {replicates}, stop = "Infected <= 0" }}\n'
+        f'run = {{ warmup = 2, steps = 38, replicates = {replicates}, stop = "{stop}" }}\n'
         f'[measure]\nstats_every = 2\n{measure}\n[observed]\nfile = "data.csv"\n{observed}\n'
         f'[[block]]\nfactors = [{{ param = "infection_rate", values = [0.01, 0.07, 0.1] }}]\n{more}'
     )
@@ -50,14 +50,22 @@ def test_the_boarding_school_has_its_least_squares_error():
 
 
 @pytest.mark.parametrize("form", TERMS)
-def test_distances_follow_from_the_series_with_the_last_sample_held(form):
+def test_distances_follow_from_the_series(form):
     found = run(epidemic(observed=f'{MATCH}\ndistance = "{form}"'))
-    assert found["ticks"].min() < 14
-    assert found["ticks"].max() == 40
-    held = np.searchsorted(found["tick"], np.minimum(TICKS, found["ticks"][..., None]))
-    terms = [TERMS[form](np.array(VALUES[stat]), np.take_along_axis(found[stat], held, -1)) for stat in VALUES]
+    samples = np.searchsorted(found["tick"], TICKS)
+    terms = [TERMS[form](np.array(VALUES[stat]), found[stat][..., samples]) for stat in VALUES]
     np.testing.assert_allclose(found["distance"], np.nansum(terms, axis=(0, -1)), rtol=1e-13)
     np.testing.assert_allclose(found["summary/distance:mean"], found["distance"].mean(axis=1), rtol=1e-13)
+
+
+@pytest.mark.parametrize("where", ["--backend cpu", "--backend opencl"])
+def test_a_stop_condition_changes_no_distance(where):
+    data = DATA.replace("40,3,120\n", "")
+    expected = run(epidemic(data, stop="Infected < 0") + " --backend cpu", out="whole.h5")
+    found = run(epidemic(data, stop="Recovered >= 5") + f" {where}")
+    assert (expected["Recovered"][..., 4] >= 5).all(), "the condition holds long before the data end"
+    assert set(found["ticks"].flat) == {30}
+    np.testing.assert_array_equal(found["distance"], expected["distance"])
 
 
 def test_layouts_shards_and_series_change_no_bit():

@@ -35,9 +35,10 @@ def test_a_search_opens_with_its_best_config_and_shows_its_progress(monkeypatch,
     keys = f'algorithm = "random"\nmax_evaluations = 50\nobjective = {{ column = "Bowl:final", goal = "{goal}" }}'
     results = search(keys)
     monkeypatch.setattr(hdf, "PIECE", 16)
-    drawn, objective, best = Drawn(), results["search/objective"], results["search/best"][0]
+    drawn, objective, best = Drawn(), results["search/objective"][:50], results["search/best"][0]
     assert drawn.names == ["search-progress", "plane-bowl-final", "scatter-bowl-final"]
     assert f"Bowl:final is {objective[best]:.6g}, at x0 = {results['x0'][best]:.5g}," in drawn.findings[0]
+    assert drawn.findings[1].startswith("That is the median of 4 runs on fresh seeds, with a 95% interval of ")
     assert_array_equal(drawn.line("search-progress"), [np.arange(1, 51), objective])
     steps, values = drawn.line("search-progress", 1)
     assert_array_equal(values[np.searchsorted(steps, np.arange(1, 51), "right") - 1], record.accumulate(objective))
@@ -57,8 +58,8 @@ def test_a_search_that_ended_early_draws_only_what_it_proposed():
         space = [{ param = "n0", range = { min = 1, max = 20 } }]""",
         code=3,
     )
-    drawn, failed = Drawn(), int((results["status"] == 3).sum())
-    assert drawn.findings[1] == "random tried every config after 20 evaluations."
+    drawn, failed = Drawn(), int((results["status"][:20] == 3).sum())
+    assert drawn.findings[2] == "random tried every config after 20 evaluations."
     assert drawn.notes("search-progress") == f"{failed} more have no finite value"
     assert_array_equal(drawn.line("failures"), [results["n0"][:20], 100 * (results["status"][:20, 0] == 3)])
 
@@ -84,13 +85,6 @@ def test_the_pattern_archive_shows_each_cells_hits_and_settings():
     assert "scatter-reading-max" in Drawn("out.h5", "Reading:max").names
 
 
-def held(results):
-    """The series as the distance sees them."""
-    return np.where(
-        results["tick"] > results["ticks"][..., None], results["Infected:final"][..., None], results["Infected"]
-    )
-
-
 def test_a_posterior_is_drawn_by_weight_with_its_fit():
     results = study(
         OUTBREAK.replace("REPLICATES", "1")
@@ -113,7 +107,7 @@ def test_a_posterior_is_drawn_by_weight_with_its_fit():
 
     with h5py.File("out.h5", "r+") as file:
         file["search/particle_weight"][: len(configs)] = [0.75, 0.25, *[0] * (len(configs) - 2)]
-    assert_allclose(Drawn().line("fit-infected")[1], [0.75, 0.25] @ held(results)[configs[:2], 0])
+    assert_allclose(Drawn().line("fit-infected")[1], [0.75, 0.25] @ results["Infected"][configs[:2], 0])
     assert page.render(drawn.report).count(b"<figure") == len(drawn.pictures)
 
 
@@ -150,10 +144,9 @@ def test_a_sweep_with_data_opens_with_the_fit_of_its_best_config():
     best = results["summary/distance:mean"].argmin()
     assert drawn.names[:2] == ["fit-infected", "response-distance"]
     assert drawn.findings[0].endswith(f"(config {best}).")
-    assert results["ticks"][best].min() < 15
-    assert_allclose(drawn.line("fit-infected"), [results["tick"], held(results)[best].mean(axis=0)])
+    assert_allclose(drawn.line("fit-infected"), [results["tick"], results["Infected"][best].mean(axis=0)])
     shaded = band(drawn.panel("fit-infected").collections[0], results["tick"])
-    assert_allclose(shaded, np.percentile(held(results)[best], [5, 95], axis=0))
+    assert_allclose(shaded, np.percentile(results["Infected"][best], [5, 95], axis=0))
     assert_array_equal(drawn.line("fit-infected", -1), [[2, 6, 16], [15, 50, 1]])
 
     study(text + "measure = { series_every = 0 }")

@@ -114,6 +114,6 @@ def test_an_unfinished_file_resumes_without_doing_a_run_twice(name, spec, done, 
     drove(f"run {spec}.toml --out {name}.h5 --resume", ranks=ranks)
     resumed = read(f"{name}.h5")
     assert set(resumed["status"].flat) - {6} == {1}
-    assert (resumed["execution/wall_ms"][kept] == released["execution/wall_ms"][kept]).all()
+    assert (resumed["execution/wall_ms"][: len(kept)][kept] == released["execution/wall_ms"][kept]).all()
     run(f"{spec}.toml")
     assert_holds("out.h5", f"{name}.h5")

@@ -92,6 +92,8 @@ def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
     found = run("study.toml", code=3)
     costs, first = np.where(found["status"] == 1, found["Bowl:final"], np.inf), found["search/original_config"]
     np.testing.assert_array_equal(found["search/objective"], np.median(costs, axis=1))
+    fresh, fresh_seeds = costs[160:], found["seed"][160:]
+    costs, first = costs[:160], first[:160]
     pooled = {config: np.median(costs[first == config]) for config in set(first)}
     own, times = found["search/objective"], np.bincount(first)
     seconds = np.flatnonzero((found["search/replicate_offset"] == 3) & np.isfinite(own))
@@ -99,9 +101,14 @@ def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
     wary = {at: cost + 5 * noise / times[at] for at, cost in pooled.items() if np.isfinite(cost)}
     ranked = sorted(wary, key=lambda at: (wary[at], at))[:100]
     assert list(found["search/best"][: len(ranked)]) == ranked
-    np.testing.assert_allclose(found["search/best_objective"][: len(ranked)], [pooled[at] for at in ranked])
+    reported = [np.median(fresh), *(pooled[at] for at in ranked[1:])]
+    np.testing.assert_allclose(found["search/best_objective"][: len(ranked)], reported)
+    assert set(found["search/original_config"][160:]) == {ranked[0]}
+    assert len(set(fresh_seeds.flat) - set(found["seed"][:160].flat)) == found["search/best_replicates"][0] == 48
+    interval = [found[f"search/best_objective_ci95_{end}"][0] for end in ["low", "high"]]
+    assert interval == list(np.sort(fresh.ravel())[[16, -17]])
     repeated = np.bincount(first).argmax()
-    seeds = found["seed"][first == repeated]
+    seeds = found["seed"][:160][first == repeated]
     assert len(set(seeds.flat)) == seeds.size > 3
     again = np.flatnonzero(first == repeated)[-1]
     replicate = np.flatnonzero(found["status"][again] == 1)[0]
@@ -109,7 +116,10 @@ def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
 
     best = show("out.h5")["search"]["best"][0]
     assert (best["config"], best["values"]["x0"]) == (ranked[0], found["x0"][ranked[0]])
-    assert f"The lowest Bowl:final is {pooled[ranked[0]]:.6g}, with x0 = " in drove("show out.h5").stdout
+    assert f"The lowest Bowl:final is {reported[0]:.6g}, with x0 = " in drove("show out.h5").stdout
+    assert "fresh seeds, with a 95% interval of {:.6g} to {:.6g}".format(*interval) in drove("show out.h5").stdout
+    assert [best["ci95_low"], best["ci95_high"]] == interval
+    assert float(export("out.h5", "best")[0]["objective_ci95_high"]) == interval[1]
     assert [int(row["config"]) for row in export("out.h5", "best")] == ranked
     assert [float(row["objective"]) for row in export("out.h5", "search")] == list(found["search/objective"])
     for engine in ["netcdf4", "h5netcdf"]:
@@ -120,14 +130,15 @@ def test_the_ranking_pools_fresh_replicates_and_counts_failures_as_the_worst():
 
 def test_a_space_that_runs_out_leaves_the_rest_not_needed():
     write(head='model = "knobs"', space='[{ param = "n0", range = { min = 1, max = 7 } }]', method="random", budget=10)
-    assert "finished 21 runs" in drove(JOB).stderr
+    assert "finished 27 runs" in drove(JOB).stderr
     found = read("out.h5")
     assert sorted(found["n0"][:7]) == [1, 2, 3, 4, 5, 6, 7]
-    assert (found["status"][7:] == 6).all()
-    assert list(found["block"]) == [0] * 7 + [-1] * 3
+    assert list(found["n0"][7:9]) == [3, 3], "two configs show that the seed does not matter"
+    assert (found["status"][9:] == 6).all()
+    assert list(found["block"]) == [0] * 9 + [-1] * 8
     assert "tried every config" in drove("show out.h5").stdout
     assert "not needed" in drove("replay out.h5 --config 9 --replicate 0 --out s.h5", code=2).stderr
-    assert {row["Bowl:final"] for row in export("out.h5")[21:]} == {""}
+    assert {row["Bowl:final"] for row in export("out.h5")[27:]} == {""}
 
 
 def test_sizes_and_action_ticks_are_searched_alike_on_a_device():
@@ -147,7 +158,7 @@ def test_a_command_is_given_each_candidate_and_a_timeout_is_final():
     head += 'command.stats = ["Y"]\ncommand.params.x = { type = "real", default = 0 }'
     write(head=head, space='[{ param = "x", values = [-2, 1, 3] }]', column="Y:final", method="random", budget=3)
     found = run("study.toml --timeout 1 --threads 3 --no-pin", code=3)
-    assert dict(zip(found["x"], found["search/objective"], strict=True)) == {-2: 4, 1: 1, 3: np.inf}
+    assert dict(zip(found["x"][:3], found["search/objective"][:3], strict=True)) == {-2: 4, 1: 1, 3: np.inf}
     assert "already holds" in drove(JOB, code=3).stderr
 
 
@@ -178,6 +189,7 @@ def test_a_small_batch_gets_a_warning():
         ("population", "popullation", "", "did you mean 'population'"),
         ("population = 12", "mutation_rate = 2", "", "mutation_rate must be from 0 to 1"),
         ("max_evaluations = 96", "", "", "max_evaluations"),
+        ("batch_size", "validation_runs = -1\nbatch_size", "", "validation_runs must be"),
         ("Bowl:final", "Bowl", "", "unknown column 'Bowl'"),
         ("Bowl:final", "distance", "", "needs [observed]"),
         ('objective = { column = "Bowl:final" }', "", "", "or an objective such as"),

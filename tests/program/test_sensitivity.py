@@ -209,7 +209,7 @@ def test_a_grown_study_has_its_indices_made_afresh():
 def test_a_distance_is_analysed_over_the_replicates_that_were_needed():
     Path("study.toml").write_text(
         "model = 'probe'\nrun = { steps = 2, replicates = 12 }\n"
-        "adaptive = { column = 'Heads:final', half_width = 8, min_replicates = 3 }\n"
+        "adaptive = { column = 'Heads:final', half_width = 12, rarest_chance = 1, min_replicates = 3 }\n"
         'observed = { tick = "t", match = { Heads = "n" }, table_text = "t,n\\n2,100" }\n'
         "[[block]]\ndesign = 'saltelli'\nsamples = 8\n"
         "factors = [{ param = 'offset', values = [0, 1] }, { param = 'bias', range = { min = 0, max = 1 } }]\n"

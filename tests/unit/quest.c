@@ -12,7 +12,7 @@ struct search *quest_run(const struct study *study, quest_function *function)
         double *table = alloc_zeroed(OUTPUTS * runs, sizeof *table);
         for (uint64_t run = 0; run < runs; run++) {
             uint64_t config = batch.first + run / replicates;
-            const struct candidate *candidate = &search->history.candidates[config];
+            const struct candidate *candidate = search_candidate(search, config);
             double outputs[OUTPUTS] = {0};
             function(candidate->values, search->history.factors,
                      plan_seed(&study->plan, config, candidate->replicate_offset + run % replicates), outputs);

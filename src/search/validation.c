@@ -1,0 +1,122 @@
+#include "search/validation.h"
+
+#include "base/number.h"
+#include "measure/summary.h"
+#include "search/method.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_RUNS = 20, MOST_RUNS = 1000, BUDGET_PARTS = 10 };
+
+/* The first batch is one of this many parts of the runs. */
+enum { FIRST_BATCH_PARTS = 8, FEWEST_IN_FIRST_BATCH = 4 };
+
+uint64_t validation_default_runs(const struct search_orders *orders)
+{
+    if (!orders->outputs[OUTPUT_OBJECTIVE].reducer || orders->method->samples_posterior)
+        return 0;
+    return smaller(larger(orders->space->samples * orders->replicates / BUDGET_PARTS, FEWEST_RUNS), MOST_RUNS);
+}
+
+static void ask_up_to(struct validation *validation, const struct history *history, uint64_t configs, uint32_t batch)
+{
+    const struct candidate *best = &history->candidates[validation->best];
+    for (; validation->asked < configs; validation->asked++)
+        validation->candidates[validation->asked] = (struct candidate){
+            .point = best->point,
+            .values = best->values,
+            .origin = ORIGIN_VALIDATION,
+            .batch = batch,
+            .first = validation->best,
+            .replicate_offset = validation->replicate_offset + validation->asked * history->orders->replicates};
+}
+
+void validation_begin(struct validation *validation, const struct history *history, uint64_t best, uint32_t batch)
+{
+    const struct search_orders *orders = history->orders;
+    uint64_t configs = validation_configs(orders), replicates = orders->replicates;
+    validation->best = best;
+    validation->candidates = alloc_zeroed(configs, sizeof *validation->candidates);
+    validation->costs = alloc_zeroed(configs * replicates, sizeof *validation->costs);
+    /* Under common seeds, a seed that only a rival was run with has had a part in the choice too. */
+    for (uint64_t config = 0; config < history->told; config++)
+        validation->replicate_offset =
+            larger(validation->replicate_offset, history->candidates[config].replicate_offset + replicates);
+    uint64_t runs =
+        larger((orders->validation_runs + FIRST_BATCH_PARTS - 1) / FIRST_BATCH_PARTS, FEWEST_IN_FIRST_BATCH);
+    ask_up_to(validation, history, smaller((runs + replicates - 1) / replicates, configs), batch);
+}
+
+/* Whether every objective was 0 or 1, so that a few equal ones may only have missed a rare event. */
+static bool is_yes_or_no(const struct history *history)
+{
+    for (uint64_t config = 0; config < history->told; config++) {
+        double size = fabs(history->candidates[config].outputs[OUTPUT_OBJECTIVE]);
+        if (isfinite(size) && size != 0 && size != 1)
+            return false;
+    }
+    return true;
+}
+
+static bool looks_deterministic(const struct validation *validation, const struct history *history)
+{
+    for (uint64_t run = 0; run < validation->told * history->orders->replicates; run++)
+        if (validation->costs[run] != validation->costs[0])
+            return false;
+    double cost = validation->candidates[0].outputs[OUTPUT_OBJECTIVE];
+    return cost == history->candidates[validation->best].outputs[OUTPUT_OBJECTIVE] && !history->has_seen_noise &&
+           !is_yes_or_no(history);
+}
+
+void validation_tell(struct validation *validation, const struct history *history, const double *objectives,
+                     uint32_t next_batch)
+{
+    const struct search_orders *orders = history->orders;
+    for (; validation->told < validation->asked; validation->told++) {
+        double *costs = validation->costs + validation->told * orders->replicates;
+        for (uint64_t at = 0; at < orders->replicates; at++)
+            costs[at] = history_cost_of(orders, *objectives++);
+        validation->candidates[validation->told].outputs[OUTPUT_OBJECTIVE] =
+            history_aggregate(costs, orders->replicates, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
+    }
+    if (!looks_deterministic(validation, history))
+        ask_up_to(validation, history, validation_configs(orders), next_batch);
+    if (validation->told == validation->asked)
+        number_sort(validation->costs, validation->told * orders->replicates);
+}
+
+bool validation_estimate(const struct validation *validation, const struct history *history,
+                         struct cost_estimate *estimate)
+{
+    uint64_t runs = validation->told * history->orders->replicates;
+    enum aggregate aggregate = history->orders->outputs[OUTPUT_OBJECTIVE].aggregate;
+    double *costs = validation->costs;
+    if (runs == 0 || validation->told < validation->asked)
+        return false;
+    *estimate = (struct cost_estimate){history_aggregate(costs, runs, aggregate), NAN, NAN, runs};
+    if (!isfinite(estimate->cost))
+        return true;
+    if (runs > 1 && costs[0] == costs[runs - 1]) {
+        estimate->cost = estimate->low = estimate->high = costs[0];
+    } else if (aggregate == AGGREGATE_MEDIAN) {
+        uint64_t rank = median_interval_rank(runs);
+        estimate->low = rank ? costs[rank - 1] : NAN;
+        estimate->high = rank ? costs[runs - rank] : NAN;
+    } else {
+        struct moments moments = {0};
+        double parts[SUMMARY_PARTS];
+        for (uint64_t run = 0; run < runs; run++)
+            moments_add(&moments, costs[run]);
+        moments_summarise_skewed(&moments, parts);
+        estimate->low = parts[SUMMARY_LOW];
+        estimate->high = parts[SUMMARY_HIGH];
+    }
+    return true;
+}
+
+void validation_free(struct validation *validation)
+{
+    free(validation->candidates);
+    free(validation->costs);
+}
