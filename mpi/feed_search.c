@@ -90,6 +90,30 @@ static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, s
                : search_write_candidates(feed->orders.results, feed->orders.layout, feed->search, configs, err);
 }
 
+/* The last sample of a reducer's stat, or NULL if the file lacks it. */
+static struct array *find_final(const struct results *results, const struct reducer *reducer)
+{
+    struct text name = {0};
+    text_printf(&name, "%.*s:final", (int)strcspn(reducer->name, ":"), reducer->name);
+    struct array *final = results_find(results, name.chars);
+    text_free(&name);
+    return final;
+}
+
+/* A stat that ends undefined may have diverged, and what came before that must not win. Other stats do not matter. */
+static int read_output(const struct feeder *feed, const struct reducer *reducer, struct range runs, double *values,
+                       struct error *err)
+{
+    struct array *array, *final = find_final(feed->orders.results, reducer);
+    int rc = results_require(feed->orders.results, reducer->name, &array, err);
+    for (uint64_t run = runs.first; run < runs.first + runs.count && rc == 0; run++) {
+        uint64_t status = status_of(feed, run);
+        bool has_diverged = status == STATUS_NON_FINITE && final && !isfinite(array_real_at(final, run));
+        values[run - runs.first] = status_has_values(status) && !has_diverged ? array_real_at(array, run) : NAN;
+    }
+    return rc;
+}
+
 static int tell(struct feeder *feed, struct range runs, struct error *err)
 {
     const struct search_orders *orders = feed->search->history.orders;
@@ -97,14 +121,10 @@ static int tell(struct feeder *feed, struct range runs, struct error *err)
     double *outputs[OUTPUTS] = {0};
     int rc = 0;
     for (enum output output = 0; output < OUTPUTS && rc == 0; output++) {
-        struct array *array;
-        if (!orders->outputs[output].reducer ||
-            (rc = results_require(results, orders->outputs[output].reducer->name, &array, err)))
+        if (!orders->outputs[output].reducer)
             continue;
         outputs[output] = alloc_zeroed(runs.count, sizeof(double));
-        for (uint64_t run = runs.first; run < runs.first + runs.count; run++)
-            outputs[output][run - runs.first] =
-                status_has_values(status_of(feed, run)) ? array_real_at(array, run) : NAN;
+        rc = read_output(feed, orders->outputs[output].reducer, runs, outputs[output], err);
     }
     if (rc == 0 && (rc = results_check(results, err)) == 0)
         search_tell(feed->search, (const double *const *)outputs);

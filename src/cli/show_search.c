@@ -109,8 +109,10 @@ static void print_best(const struct showing *showing)
         add_factor_cells(&table, answer, array_at(answer->best, place).bits);
         table_cell(&table, rounded(array_real_at(answer->best_objective, place)).text);
         table_cell(&table, number_as_count(array_at(answer->best_replicates, place).bits).text);
+        /* The validation's first config follows the search's last. */
+        uint64_t config = place == 0 && answer->is_validated ? answer->told : array_at(answer->best, place).bits;
         for (int at = 0; at < beside; at++)
-            show_add_estimate(&table, showing, &showing->reducers[at], array_at(answer->best, place).bits);
+            show_add_estimate(&table, showing, &showing->reducers[at], config);
         table_end_row(&table);
     }
     table_print(&table);

@@ -1,5 +1,6 @@
 """A stat that is 0/0 in some runs takes nothing from what is computed of another."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -45,3 +46,16 @@ def test_another_stat_has_the_results_that_it_has_when_all_is_finite(study):
     if study == "sweep":
         assert found["summary/Cases:final:mean"][0] == found["Cases:final"].mean() < 1
         assert "(n=" not in drove("show out.h5 --column Cases:final").stdout
+
+
+def test_a_search_is_not_won_by_a_run_that_diverges():
+    """Its mean is over the first sample alone, which is 0."""
+    diverging = "*stats = (Stats){s->has_case ? square_root(p->x) + 1 : 0, 0};"
+    model = MODEL.replace("{ s->has_case = draw_bernoulli(run, 0, 0.5); }", "{}")
+    model = model.replace("Run *run) {}\nstatic void measure", "Run *run) { s->has_case = 1; }\nstatic void measure")
+    Path("model.c").write_text(re.sub(r"\*stats = .*", diverging, model))
+    search = STUDIES["search"].replace("Cases:final", "Cases:mean")
+    Path("spec.toml").write_text('model = "model.c"\nrun = { steps = 2 }\n' + search)
+    found = run("spec.toml", code=3)
+    assert 0 in found["Cases:mean"]
+    assert found["x"][found["search/best"][0]] >= 0
