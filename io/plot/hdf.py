@@ -16,6 +16,7 @@ Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 PIECE = 1 << 19  # the most cells in one read
+GROUPS = {"", "summary", "execution", "provenance", "sensitivity", "search", "observed", "adaptive", "layers", "edges"}
 
 
 def pieces(whole: range, per_row: int = 1) -> Iterator[slice]:
@@ -23,6 +24,12 @@ def pieces(whole: range, per_row: int = 1) -> Iterator[slice]:
     size = max(PIECE // per_row, 1)
     for start in range(whole.start, whole.stop, size):
         yield slice(start, min(start + size, whole.stop))
+
+
+def _stored(path: str) -> str:
+    """A slash that follows no group is part of a name, and results files have a bar for it."""
+    group, slash, name = path.partition("/")
+    return group + slash + name.replace("/", "|") if group in GROUPS else path.replace("/", "|")
 
 
 def _as_text(value: object) -> str:
@@ -65,11 +72,11 @@ class File:
             raise self.damaged(f"cannot read {what}: {error}") from error
 
     def _read(self, path: str, index: tuple[int | slice, ...]) -> Any:
-        return self._file[path][index]
+        return self._file[_stored(path)][index]
 
     def has(self, path: str) -> bool:
         with self._reading(path):
-            return path in self._file
+            return _stored(path) in self._file
 
     def datasets(self, group: str) -> list[str]:
         """The names in a group, in the order of their making where the file keeps that."""
@@ -81,20 +88,21 @@ class File:
             handle = self._file[group].id
             is_ordered = handle.get_create_plist().get_link_creation_order()
             handle.links.iterate(found.append, idx_type=h5py.h5.INDEX_CRT_ORDER if is_ordered else h5py.h5.INDEX_NAME)
-            return [_as_text(name) for name in found if isinstance(self._file[group].get(name), h5py.Dataset)]
+            names = [_as_text(name) for name in found if isinstance(self._file[group].get(name), h5py.Dataset)]
+            return [name.replace("|", "/") for name in names]
 
     def shape(self, path: str) -> tuple[int, ...]:
         with self._reading(path):
-            return tuple(map(int, self._file[path].shape))
+            return tuple(map(int, self._file[_stored(path)].shape))
 
     def is_integer(self, path: str) -> bool:
         with self._reading(path):
-            return self._file[path].dtype.kind in "iu"
+            return self._file[_stored(path)].dtype.kind in "iu"
 
     def attribute(self, path: str, name: str) -> str:
         """Empty if there is none."""
         with self._reading(f"{name} of {path}"):
-            return _as_text(self._file[path].attrs.get(name, ""))
+            return _as_text(self._file[_stored(path)].attrs.get(name, ""))
 
     def floats(self, path: str, *index: int | slice) -> Floats:
         with self._reading(path):

@@ -79,7 +79,8 @@ class Results:
                 file.is_integer(name),
                 name in logarithmic,
             )
-            for name in file.attribute("status", "coordinates").split()[1:]
+            for name in file.datasets("summary")
+            if name in shapes and name not in ("config", "block", "done")
         ]
         self.is_search = file.has("search/algorithm")
         self.factors = [factor for factor in self.parameters if file.shape(factor.name)]

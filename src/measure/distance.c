@@ -33,6 +33,12 @@ void distance_push(struct distance *distance, uint32_t tick, const double *stats
     }
 }
 
+void distance_miss_rest(struct distance *distance)
+{
+    if (distance->next_row < distance->observed->rows && distance->missed_tick < 0)
+        distance->missed_tick = (int64_t)distance->observed->ticks[distance->next_row];
+}
+
 double distance_end(struct distance *distance)
 {
     while (distance->next_row < distance->observed->rows)

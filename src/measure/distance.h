@@ -46,6 +46,9 @@ void distance_begin(struct distance *distance, const struct observed *observed);
 /* Take the run's next sample. */
 void distance_push(struct distance *distance, uint32_t tick, const double *stats);
 
+/* Say that the samples have ended, and that the latest stands for no later tick. */
+void distance_miss_rest(struct distance *distance);
+
 /* The latest sample stands for all later ticks. NaN if a value that was needed is missing or not finite. */
 double distance_end(struct distance *distance);
 

@@ -131,6 +131,8 @@ static enum stop_reason take_rows(struct course *course)
         if (!row->is_between_samples && sampler_push(&course->sampler, row->tick, row->stats))
             return STOP_CONDITION;
     }
+    if (course->study->measure.observed.form)
+        distance_miss_rest(&course->sampler.distance);
     return STOP_STEPS;
 }
 

@@ -5,16 +5,17 @@
 #include <string.h>
 
 /* Summaries pass over what is not finite, so such a run must not look ok. */
-static enum status judge_distance(const struct measure *measure, int64_t missed_tick, const double *numbers,
-                                  struct note *note)
+static enum status judge_distance(const struct measure *measure, uint32_t end, int64_t missed_tick,
+                                  const double *numbers, struct note *note)
 {
     if (!measure->observed.form || isfinite(numbers[0]))
         return STATUS_OK;
     if (missed_tick < 0)
         snprintf(note->text, sizeof note->text, "the distance was too large to be finite");
     else
-        snprintf(note->text, sizeof note->text, "the program printed no row for tick %u, which [observed] has",
-                 (unsigned)missed_tick);
+        snprintf(note->text, sizeof note->text, "the program printed no row for tick %u, which [observed] has%s",
+                 (unsigned)missed_tick,
+                 missed_tick > end ? "; if its last row holds to the end, set ends_early = true" : "");
     return STATUS_NON_FINITE;
 }
 
@@ -34,7 +35,8 @@ void ending_judge(const struct ending *ending, const struct study *study, struct
                  study->model->schema.stats[flaws.non_finite_stat].name, flaws.non_finite_tick);
         outcome->status = STATUS_NON_FINITE;
     } else {
-        outcome->status = (uint8_t)judge_distance(&study->measure, flaws.missed_tick, outcome->numbers, note);
+        outcome->status =
+            (uint8_t)judge_distance(&study->measure, ending->tick, flaws.missed_tick, outcome->numbers, note);
     }
 }
 

@@ -153,6 +153,7 @@ def test_a_command_holds_its_last_row_but_may_not_skip_an_observed_one():
         [command]
         argv = ["sh", "-c", "echo tick,B b; printf '%s\\\\n' $0", "{{rows}}"]
         stats = ["B b"]
+        ends_early = true
         params.rows = {{ type = "choice", default = "1,x", choices = {outputs} }}
     """)
     found = run("spec.toml", code=3)
