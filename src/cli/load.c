@@ -32,7 +32,7 @@ static int place_workers(struct load *load, struct error *err)
     int rc = placement_create(&load->placement, err);
     if (rc)
         return rc;
-    findings->workers = request->threads ? (int)request->threads : placement_cores(load->placement);
+    findings->workers = request->threads ? (int)request->threads : placement_workers(load->placement);
     placement_divide(load->placement, findings->workers);
     findings->is_pinned = !request->no_pin && placement_pin_main(load->placement, &warnings);
     say_warnings(&warnings);

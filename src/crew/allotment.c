@@ -50,7 +50,7 @@ void allotment_settle(struct allotment *allotment, const struct crew_orders *ord
     placement_share(allotment->placement, grants, ranks, index);
     free(grants);
     if (orders->backend != CREW_OPENCL)
-        allotment->workers = orders->threads ? orders->threads : placement_cores(allotment->placement);
+        allotment->workers = orders->threads ? orders->threads : placement_workers(allotment->placement);
 
     struct outlook outlook = {.count = allotment->usable_count,
                               .insists = orders->backend == CREW_OPENCL || orders->device};

@@ -62,7 +62,7 @@ static void close_hand(struct hand *hand)
 
 static int threads_allowed(const struct crew *crew)
 {
-    return crew->orders.threads ? crew->orders.threads : placement_cores(crew->placement);
+    return crew->orders.threads ? crew->orders.threads : placement_workers(crew->placement);
 }
 
 /* The host keeps the row of each run that is on a device, and what it gave of its start, so --memory is shared between

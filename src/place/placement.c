@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <hwloc.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,8 @@ struct placement {
     hwloc_cpuset_t share;
     hwloc_cpuset_t *workers;
     int worker_count;
+    struct cpu_quotas quotas;
+    double quota_workers; /* infinite if there is no quota */
 };
 
 /* NULL if it cannot be read. */
@@ -43,9 +46,35 @@ static hwloc_topology_t read_topology(enum hwloc_type_filter_e pci_devices)
     return NULL;
 }
 
+static bool is_under(const struct cpu_quotas *quotas, uint64_t group)
+{
+    for (int at = 0; at < quotas->count; at++)
+        if (quotas->items[at].group == group)
+            return true;
+    return false;
+}
+
+/* Each quota is dealt out among the ranks that are under it. It is rounded up, or part of a CPU would go unused. */
+static double workers_within(const struct cpu_quotas *own, const struct grant *grants, int count, int index)
+{
+    double least = INFINITY;
+    for (int at = 0; at < own->count; at++) {
+        int before = 0, others = 0;
+        for (int rank = 0; rank < count; rank++) {
+            bool shares = rank != index && is_under(&grants[rank].quotas, own->items[at].group);
+            others += shares;
+            before += shares && rank < index;
+        }
+        least = fmin(least, ceil((ceil(own->items[at].cpus) - before) / (others + 1)));
+    }
+    return fmax(least, 1);
+}
+
 int placement_create(struct placement **out, struct error *err)
 {
     struct placement *placement = *out = alloc_zeroed(1, sizeof *placement);
+    placement->quotas = cgroup_cpu_quotas();
+    placement->quota_workers = workers_within(&placement->quotas, NULL, 0, 0);
     placement->share = hwloc_bitmap_alloc();
     placement->topology = read_topology(HWLOC_TYPE_FILTER_KEEP_NONE);
     if (!placement->share || !placement->topology)
@@ -95,6 +124,11 @@ int placement_cores(const struct placement *placement)
     return cores ? cores : 1;
 }
 
+int placement_workers(const struct placement *placement)
+{
+    return (int)fmin(placement_cores(placement), placement->quota_workers);
+}
+
 /* A stretch of neighbouring cores, or of hardware threads when there are more parts than cores. */
 static hwloc_cpuset_t part_of_share(const struct placement *placement, int index, int parts)
 {
@@ -110,7 +144,7 @@ static hwloc_cpuset_t part_of_share(const struct placement *placement, int index
 
 void placement_grant(const struct placement *placement, struct grant *grant)
 {
-    *grant = (struct grant){{0}};
+    *grant = (struct grant){.quotas = placement->quotas};
     hwloc_bitmap_list_snprintf(grant->cpus, sizeof grant->cpus, placement->share);
 }
 
@@ -121,6 +155,7 @@ void placement_share(struct placement *placement, const struct grant *grants, in
     placement->share = party.cpus;
     placement->share = part_of_share(placement, party.index, party.count);
     hwloc_bitmap_free(party.cpus);
+    placement->quota_workers = workers_within(&placement->quotas, grants, count, index);
 }
 
 struct node_cores placement_node_cores(const struct placement *placement, const struct grant *grants, int count)

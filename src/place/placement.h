@@ -2,6 +2,7 @@
 #ifndef PLACE_PLACEMENT_H
 #define PLACE_PLACEMENT_H
 
+#include "base/cgroup.h"
 #include "base/error.h"
 #include "base/pci.h"
 #include "base/text.h"
@@ -15,9 +16,10 @@ struct placement;
 int placement_create(struct placement **out, struct error *err);
 void placement_destroy(struct placement *placement);
 
-/* The CPUs that the launcher and the cgroup allow a rank, as a list such as "0-3,8". */
+/* The CPUs that the launcher and the cgroup allow a rank, as a list such as "0-3,8", and how much time on them. */
 struct grant {
     char cpus[8192];
+    struct cpu_quotas quotas;
 };
 
 void placement_grant(const struct placement *placement, struct grant *grant);
@@ -42,6 +44,9 @@ void placement_pin_near(const struct placement *placement, struct pci_address de
 
 /* Whole cores, however many hardware threads each has. At least 1. */
 int placement_cores(const struct placement *placement);
+
+/* One for each core, or as many as the rank's part of a quota of CPU time keeps busy. At least 1. */
+int placement_workers(const struct placement *placement);
 
 /* Spread `workers` over the share. With a core each or fewer, no two have a core in common. */
 void placement_divide(struct placement *placement, int workers);

@@ -191,3 +191,29 @@ def test_under_srun_the_warning_gives_its_option():
 
 def test_a_rank_that_has_the_whole_node_gets_no_warning():
     assert execute([*MPIRUN, "--bind-to", "none", "-np", "1", *command("devices")]).stderr == ""
+
+
+V1 = {"cpu/job/cpu.cfs_period_us": "50000", "cpu/cpu.cfs_period_us": "100000", "cpu/cpu.cfs_quota_us": "-1"}
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "workers"),
+    [
+        (["0::/"], {"cpu.max": "max 100000"}, [8]),
+        (["0::/"], {"cpu.max": "2000000 100000"}, [8]),
+        (["0::/a/b"], {"a/cpu.max": "250000 100000", "a/b/cpu.max": "600000 100000"}, [3]),
+        (["0::/outside/the/mount"], {"cpu.max": "10000 100000"}, [1]),
+        (["3:cpuset:/\n2:cpuacct,cpu:/job\n0::/"], V1 | {"cpu/job/cpu.cfs_quota_us": "100000"}, [2]),
+        (["0::/a/b", "0::/a/c"], {"a/cpu.max": "500000 100000"}, [3, 2]),
+        (["0::/a/b", "0::/a/c"], {"a/b/cpu.max": "300000 100000", "a/c/cpu.max": "100000 100000"}, [3, 1]),
+    ],
+)
+def test_workers_keep_within_a_quota_of_cpu_time(groups, files, workers):
+    mock = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (mock | {f"groups{rank}": lines for rank, lines in enumerate(groups)}).items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text + "\n")
+    nodes = [node(gpus="") | {"PRETEND_CGROUPS": f"groups{rank}"} for rank in range(len(groups))]
+    line = "devices --json --backend cpu"
+    done = launch(line, *nodes) if len(nodes) > 1 else drove(line, env=nodes[0])
+    assert [rank["workers"] for rank in json.loads(done.stdout)] == workers

@@ -1,13 +1,15 @@
 /* Preloaded into the program, to show it the first real device as several GPUs. PRETEND_GPUS has a digit for each, and
  * GPU n sits on PCI bus n + 1. With PRETEND_KIND=amd it gives bus 1 by AMD's query, and with mig it is a slice of the
  * GPU there. With nvidia, platforms other than PoCL's list their own devices. /sys and /dev are listed from
- * the working folder, and a cgroup forbids the files of GPUs that are not shown. */
+ * the working folder, and a cgroup forbids the files of GPUs that are not shown. The cgroups' own files are read from
+ * the working folder too, with the file that PRETEND_CGROUPS names for /proc/self/cgroup. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "tests/support/next_opencl.h"
 
 #include <CL/cl.h>
 #include <glob.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,6 +53,14 @@ int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glo
 {
     bool is_local = strncmp(pattern, "/sys/", 5) == 0 || strncmp(pattern, "/dev/", 5) == 0;
     return NEXT(glob)(pattern + is_local, flags, on_error, found);
+}
+
+FILE *fopen(const char *path, const char *mode)
+{
+    const char *groups = getenv("PRETEND_CGROUPS");
+    if (groups && strcmp(path, "/proc/self/cgroup") == 0)
+        return NEXT(fopen)(groups, mode);
+    return NEXT(fopen)(path + (strncmp(path, "/sys/fs/cgroup/", 15) == 0), mode);
 }
 
 int access(const char *path, int mode)

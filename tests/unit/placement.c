@@ -46,7 +46,7 @@ static void check_workers(int index, int ranks, int workers, int cores, const ch
 {
     struct text found = {0};
     for (int rank = 0; rank < ranks; rank++)
-        grants[rank] = (struct grant){"0-15"};
+        grants[rank] = (struct grant){.cpus = "0-15"};
     struct placement *placement = place(SIDE_BY_SIDE, ranks, index);
     CU_ASSERT_EQUAL(placement_cores(placement), cores);
     placement_divide(placement, workers);
