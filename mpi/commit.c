@@ -1,6 +1,8 @@
 #include "mpi/commit.h"
 
 #include "base/number.h"
+#include "io/results/checksums.h"
+#include "io/results/disk.h"
 #include "io/results/sensitivity.h"
 #include "io/results/write.h"
 #include "trace/trace.h"
@@ -15,6 +17,27 @@ enum { LEAST_RUNS_TO_SUMMARISE = 1 << 18 };
 int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err)
 {
     return cohort_agree(cohort, results_open_for_job(path, cohort->size, out, err), err);
+}
+
+int commit_begin(const struct cohort *cohort, struct results *results, struct error *err)
+{
+    int rc = cohort->rank ? 0 : checksums_seal(results, UNSEALED, err);
+    if (rc == 0 && cohort->rank == 0)
+        rc = checksums_stamp(results, err);
+    return commit_flush(cohort, results, rc, err);
+}
+
+int commit_end(const struct cohort *cohort, struct results *results, struct error *err)
+{
+    uint64_t share = 0;
+    int rc = commit_flush(cohort, results, cohort->rank ? 0 : checksums_check_stamp(results, err), err);
+    if (rc)
+        return rc;
+    rc = cohort_agree(cohort, checksums_share_of_tables(results, cohort->rank, cohort->size, &share, err), err);
+    if (rc)
+        return rc;
+    uint64_t sum = cohort_sum(share);
+    return commit_flush(cohort, results, cohort->rank ? 0 : checksums_seal(results, sum, err), err);
 }
 
 static int by_run(const void *a, const void *b)
@@ -86,16 +109,41 @@ static int write_statuses(const struct cohort *cohort, struct results *results, 
     return results_write_statuses(results, (void *)all->chars, all->length / sizeof(struct stretch), err);
 }
 
+/* Collective. Nothing is written into a file that another program has taken over. */
+static int check_stamp(const struct cohort *cohort, struct results *results, struct error *err)
+{
+    int rc = cohort->rank ? 0 : checksums_check_stamp(results, err);
+    if (rc == 0 && cohort->rank == 0)
+        rc = checksums_stamp(results, err);
+    return cohort_agree(cohort, rc, err);
+}
+
+/* Collective. A file that has lost its name is still open, so it takes this commit before the job ends. */
+static int finish_commit(const struct cohort *cohort, struct results *results, struct outcome *const *outcomes,
+                         size_t count, struct text *stretches, struct error *err)
+{
+    int rc = write_statuses(cohort, results, outcomes, count, stretches, err);
+    if (rc == 0)
+        rc = results_flush(results, err);
+    if (rc == 0 && cohort->rank == 0 && !disk_has_name(results->raw.descriptor, results->path))
+        rc = error_of_machine(err, "%s was moved while the job ran", results->path);
+    return cohort_agree(cohort, rc, err);
+}
+
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
                 const struct outcome_list *finished, struct text *stretches, struct error *err)
 {
+    int rc = check_stamp(cohort, results, err);
+    if (rc)
+        return rc;
     struct outcome **outcomes = in_order(finished, cohort->rank);
-    int rc = results_write_rows(results, layout, outcomes, finished->count, err);
+    rc = results_write_rows(results, layout, outcomes, finished->count, err);
+    if (rc == 0)
+        rc = checksums_write_runs(results, layout, outcomes, finished->count, err);
     rc = write_notes(cohort, results, outcomes, finished->count, rc, err);
     rc = commit_flush(cohort, results, rc, err);
     if (rc == 0)
-        rc = commit_flush(cohort, results, write_statuses(cohort, results, outcomes, finished->count, stretches, err),
-                          err);
+        rc = finish_commit(cohort, results, outcomes, finished->count, stretches, err);
     free(outcomes);
     return rc;
 }

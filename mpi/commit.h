@@ -10,8 +10,12 @@
 /* Open the file on every rank. Close `*out` whether or not this fails. */
 int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err);
 
+/* Before a job's first write, and after its last: the tables have a checksum only between jobs. */
+int commit_begin(const struct cohort *cohort, struct results *results, struct error *err);
+int commit_end(const struct cohort *cohort, struct results *results, struct error *err);
+
 /* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,
- * in order. */
+ * in order. Fails if the file has been written over, or afterwards if it has lost its name. */
 int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
                 const struct outcome_list *finished, struct text *stretches, struct error *err);
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/carry.h"
+#include "io/results/checksums.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 
@@ -241,7 +242,7 @@ static int check_nothing_is_lost(const struct results *from, const struct result
 static int take_over(const char *path, const char *draft, struct error *err)
 {
     struct results *from = NULL, *to = NULL;
-    int rc = results_open(path, &from, err);
+    int rc = results_open_with_series(path, &from, err);
     rc = rc ? rc : results_open_draft(draft, path, &to, err);
     rc = rc ? rc : check_nothing_is_lost(from, to, err);
     rc = rc ? rc : carry_runs(from, to, WHOLE_STUDY, false, err);
@@ -264,6 +265,7 @@ int results_create(const struct layout *layout, const char *path, enum creation_
     int rc = disk_check_room(path, layout->bytes, err);
     rc = rc ? rc : write_draft(layout, draft.chars, path, must_stop, &reserved, err);
     rc = rc || mode != CREATE_GROWING ? rc : take_over(path, draft.chars, err);
+    rc = rc ? rc : checksums_append(draft.chars, path, false, err);
     rc = rc ? rc : disk_publish(draft.chars, path, mode != CREATE_NEW, layout->shard.count > 1 ? &reserved : NULL, err);
     if (rc)
         unlink(draft.chars);

@@ -1,8 +1,10 @@
 #include "io/results/h5.h"
 
+#include "io/results/crash_guard.h"
 #include "io/results/results.h"
 #include "plan/value.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +45,94 @@ void results_start_library(void)
 void h5_describe(struct error *err, const char *verb, const char *file)
 {
     error_describe(err, NOWHERE, "cannot %s %s: %s", verb, file, *latest_cause ? latest_cause : "unknown cause");
+}
+
+int h5_damage(struct error *err, const char *file)
+{
+    return error_at(err, NOWHERE, "%s is damaged: %s", file, *latest_cause ? latest_cause : "HDF5 cannot read it");
+}
+
+hid_t h5_open_to_read(const char *path, int *descriptor)
+{
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    int *own = NULL;
+    H5Pset_fapl_sec2(access);
+    /* Reading ahead could pair a new status with old data. */
+    H5Pset_sieve_buf_size(access, 0);
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    if (file >= 0 && H5Fget_vfd_handle(file, access, (void **)&own) >= 0)
+        *descriptor = fcntl(*own, F_DUPFD_CLOEXEC, 0);
+    h5_release(access);
+    return file;
+}
+
+uint64_t h5_end(hid_t file)
+{
+    haddr_t end = 0;
+    hsize_t user_block = 0, size = 0;
+    hid_t properties = H5Fget_create_plist(file);
+    H5Pget_userblock(properties, &user_block);
+    h5_release(properties);
+    H5Fget_eoa(file, &end);
+    /* h5jam puts a block before the file, and keeps or adds bytes after it. */
+    H5Fget_filesize(file, &size);
+    return user_block ? size : end;
+}
+
+/* Only what has a varying length lies in a heap. */
+static bool read_if_in_heap(hid_t object, bool is_attribute)
+{
+    enum { MOST_CELLS = 1 << 16 };
+    hid_t stored = is_attribute ? H5Aget_type(object) : H5Dget_type(object);
+    hid_t space = is_attribute ? H5Aget_space(object) : H5Dget_space(object);
+    hssize_t count = H5Sget_simple_extent_npoints(space);
+    bool well = stored >= 0 && count >= 0;
+    if (well && count > 0 && count <= MOST_CELLS &&
+        (H5Tis_variable_str(stored) > 0 || H5Tget_class(stored) == H5T_VLEN)) {
+        hid_t type = H5Tget_native_type(stored, H5T_DIR_DEFAULT);
+        void *cells = alloc_zeroed((size_t)count, H5Tget_size(type));
+        well = (is_attribute ? H5Aread(object, type, cells)
+                             : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells)) >= 0;
+#if H5_VERSION_GE(1, 12, 0)
+        well = well && H5Treclaim(type, space, H5P_DEFAULT, cells) >= 0;
+#else
+        well = well && H5Dvlen_reclaim(type, space, H5P_DEFAULT, cells) >= 0;
+#endif
+        free(cells);
+        h5_release(type);
+    }
+    h5_release(space);
+    h5_release(stored);
+    return well;
+}
+
+/* A failure is told by 1, which also ends an iteration, and leaves HDF5's own cause as the latest. */
+static herr_t read_attribute(hid_t object, const char *name, const H5A_info_t *facts, void *unused)
+{
+    (void)facts, (void)unused;
+    hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
+    bool well = attribute >= 0 && read_if_in_heap(attribute, true);
+    h5_release(attribute);
+    return !well;
+}
+
+static herr_t read_object(hid_t group, const char *name, const H5L_info_t *link, void *unused)
+{
+    (void)unused;
+    crash_guard_renew();
+    if (link && link->type != H5L_TYPE_HARD)
+        return 0;
+    hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    bool well = object >= 0 && H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, read_attribute, NULL) == 0 &&
+                (H5Iget_type(object) != H5I_DATASET || read_if_in_heap(object, false));
+    h5_release(object);
+    return !well;
+}
+
+bool h5_read_every_text(hid_t file)
+{
+    return read_object(file, "/", NULL, NULL) == 0 &&
+           H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, read_object, NULL) == 0;
 }
 
 bool h5_is_file(const char *path)

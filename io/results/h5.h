@@ -13,6 +13,18 @@
 #define h5_failure(err, verb, file) (h5_describe(err, verb, file), EXIT_MACHINE)
 void h5_describe(struct error *err, const char *verb, const char *file);
 
+/* "<file> is damaged: <cause>", likewise. Returns EXIT_INPUT. */
+int h5_damage(struct error *err, const char *file);
+
+/* Gives the file's id, or a negative one, and a descriptor of that same file for the caller to close. */
+hid_t h5_open_to_read(const char *path, int *descriptor);
+
+/* How many of the file's bytes HDF5 addresses. */
+uint64_t h5_end(hid_t file);
+
+/* Whether every string and attribute in the file can be read. */
+bool h5_read_every_text(hid_t file);
+
 /* Whether it is in HDF5's format. */
 bool h5_is_file(const char *path);
 

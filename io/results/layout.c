@@ -317,6 +317,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     add_notes(layout);
     add_ledger(layout, ranks);
     add_provenance(layout);
+    layout->bytes += (double)shard_runs(shard, plan_runs(&study->plan)) * sizeof(uint64_t); /* checksums */
     return check_names(layout, err);
 }
 

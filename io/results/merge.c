@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "io/results/adaptive.h"
 #include "io/results/carry.h"
+#include "io/results/checksums.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "io/results/kinship.h"
@@ -60,7 +61,7 @@ int merge_survey(struct merge *merge, struct error *err)
     int rc = 0;
     for (int at = 0; at < merge->count && rc == 0; at++) {
         struct results *results;
-        rc = results_open(merge->paths[at], &results, err);
+        rc = results_open_quickly(merge->paths[at], &results, err);
         if (rc == 0 && (rc = survey_one(merge, results, first, err)) == 0)
             merge->by_index[results->shard.index] = merge->paths[at];
         results_close(results);
@@ -99,7 +100,7 @@ static int take_shard(const char *path, struct shard shard, struct results *draf
                       struct error *err)
 {
     struct results *from = NULL;
-    int rc = path ? results_open(path, &from, err) : 0;
+    int rc = path ? results_open_with_series(path, &from, err) : 0;
     /* Only a job can bring a search's tables up to date. */
     if (rc == 0 && from)
         *is_settled &= results_find(from, SEARCH_ALGORITHM) ? results_summary_is_done(from) : adaptive_is_settled(from);
@@ -136,6 +137,7 @@ int merge_write(struct merge *merge, const char *path, bool replace, uint64_t st
     int rc = disk_copy(merge->paths[0], name.chars, path, err);
     rc = rc ? rc : results_open_draft(name.chars, path, &draft, err);
     rc = results_close_draft(draft, rc ? rc : fill(merge, draft, statuses, err), err);
+    rc = rc ? rc : checksums_append(name.chars, path, true, err);
     rc = rc ? rc : disk_publish(name.chars, path, replace, NULL, err);
     if (rc)
         unlink(name.chars);

@@ -1,7 +1,6 @@
 #include "io/results/raw.h"
 
 #include "base/number.h"
-#include "base/ranges.h"
 #include "io/results/h5.h"
 
 #include <errno.h>
@@ -53,6 +52,14 @@ static int move_locked_bytes(int descriptor, struct range bytes, char *to, const
     return cause ? cause : unlocking;
 }
 
+int raw_move(const struct raw_file *raw, const char *file, struct range bytes, void *to, const void *from,
+             struct error *err)
+{
+    int cause = raw->locks_ranges ? move_locked_bytes(raw->descriptor, bytes, to, from)
+                                  : move_bytes(raw->descriptor, bytes, to, from);
+    return cause ? error_of_machine(err, "cannot %s %s: %s", to ? "read" : "write", file, strerror(cause)) : 0;
+}
+
 /* The cells are as the file stores them. */
 static int move_cells(const struct array *array, uint64_t first, uint64_t count, void *to, const void *from,
                       struct error *err)
@@ -65,9 +72,7 @@ static int move_cells(const struct array *array, uint64_t first, uint64_t count,
         return error_of_machine(err, "cannot %s %s: %s has the wrong type or shape", verb, array->file, array->path);
     size_t size = H5Tget_size(array->stored_type);
     struct range bytes = {array->offset + first * size, count * size};
-    int cause = array->raw->locks_ranges ? move_locked_bytes(array->raw->descriptor, bytes, to, from)
-                                         : move_bytes(array->raw->descriptor, bytes, to, from);
-    return cause ? error_of_machine(err, "cannot %s %s: %s", verb, array->file, strerror(cause)) : 0;
+    return raw_move(array->raw, array->file, bytes, to, from, err);
 }
 
 /* HDF5 converts in place, so this has room for the wider type. NULL if the types are the same. */

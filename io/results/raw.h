@@ -3,12 +3,17 @@
 #ifndef IO_RESULTS_RAW_H
 #define IO_RESULTS_RAW_H
 
+#include "base/ranges.h"
 #include "io/results/array.h"
 
 struct raw_file {
     int descriptor;    /* or -1 */
     bool locks_ranges; /* each read and write, which keeps the caches of NFS clients coherent */
 };
+
+/* Read some bytes into `to`, or if that is NULL write `from`. `file` is for messages. */
+int raw_move(const struct raw_file *raw, const char *file, struct range bytes, void *to, const void *from,
+             struct error *err);
 
 /* array_read() and array_write() for an array that has a `raw` file. They take no variable-length string. */
 int raw_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to, struct error *err);

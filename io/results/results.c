@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "io/results/adaptive.h"
+#include "io/results/checksums.h"
+#include "io/results/crash_guard.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "io/results/layout.h"
@@ -17,7 +19,6 @@
 struct walk {
     struct results *results;
     const char *group;
-    bool with_labels;
 };
 
 static enum cell_type type_of(hid_t dataset)
@@ -56,10 +57,6 @@ static void add_array(const struct walk *walk, hid_t dataset, const char *name)
     array->has_scales = H5Aexists(dataset, "DIMENSION_LIST") > 0;
     array->offset = H5Dget_offset(dataset);
     array->is_in_place = array->offset != HADDR_UNDEF;
-    if (walk->with_labels) {
-        array->is_scale = H5DSis_scale(dataset) > 0;
-        array->labels = h5_get_text(dataset, LABELS_ATTRIBUTE, &results->arena);
-    }
     *(results->last ? &results->last->next : &results->first) = array;
     results->last = array;
     results->array_count++;
@@ -70,6 +67,7 @@ static herr_t walk_group(hid_t group, struct walk *walk);
 static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void *context)
 {
     const struct walk *walk = context;
+    crash_guard_renew();
     if (link->type != H5L_TYPE_HARD)
         return 0;
     hid_t object = H5Oopen(group, name, H5P_DEFAULT);
@@ -82,9 +80,7 @@ static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void 
     herr_t result = 0;
     if (H5Iget_type(object) == H5I_GROUP && !*walk->group) {
         struct results *results = walk->results;
-        struct walk inner = {results, arena_printf(&results->arena, "%s/", name), walk->with_labels};
-        if (walk->with_labels && strcmp(inner.group, SUMMARY_GROUP) == 0)
-            results->featured = h5_get_text(object, FEATURED_ATTRIBUTE, &results->arena);
+        struct walk inner = {results, arena_printf(&results->arena, "%s/", name)};
         result = walk_group(object, &inner);
     }
     h5_release(object);
@@ -101,9 +97,11 @@ static herr_t walk_group(hid_t group, struct walk *walk)
     return H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL, visit, walk);
 }
 
-static int survey(struct results *results, bool with_labels, struct error *err)
+static int survey(struct results *results, struct error *err)
 {
     int64_t format;
+    if (H5Aexists(results->file, FORMAT_ATTRIBUTE) < 0)
+        return h5_damage(err, results->path);
     if (!h5_get_number(results->file, FORMAT_ATTRIBUTE, &format) || format < 1)
         return error_at(err, NOWHERE, "%s is %s", results->path,
                         H5Aexists(results->file, "replicate") > 0
@@ -113,12 +111,11 @@ static int survey(struct results *results, bool with_labels, struct error *err)
         return error_at(err, NOWHERE, "%s has format %lld, and this Drove reads up to %d; use a newer one",
                         results->path, (long long)format, RESULTS_FORMAT);
     results->format = (int)format;
-    results->model = with_labels ? h5_get_text(results->file, "model", &results->arena) : NULL;
-    struct walk walk = {results, "", with_labels};
+    results->end = h5_end(results->file);
+    struct walk walk = {results, ""};
     hid_t root = H5Gopen2(results->file, "/", H5P_DEFAULT);
     herr_t walked = walk_group(root, &walk);
     h5_release(root);
-    results->model = results->model ? results->model : "unknown";
     results->status = results_find(results, "status");
     if (walked < 0 || !results->status || results->status->axes != 2 || results->status->cells == 0)
         return error_at(err, NOWHERE, "%s is damaged: its list of datasets cannot be read, or lacks status",
@@ -137,6 +134,20 @@ static int survey(struct results *results, bool with_labels, struct error *err)
     return 0;
 }
 
+/* These lie in HDF5's heaps, which are not touched until they have been checked. */
+static void read_labels(struct results *results)
+{
+    const char *model = h5_get_text(results->file, "model", &results->arena);
+    results->model = model ? model : "unknown";
+    hid_t summary = H5Gopen2(results->file, SUMMARY_GROUP, H5P_DEFAULT);
+    results->featured = h5_get_text(summary, FEATURED_ATTRIBUTE, &results->arena);
+    h5_release(summary);
+    for (struct array *array = results->first; array; array = array->next) {
+        array->is_scale = H5DSis_scale(array->id) > 0;
+        array->labels = h5_get_text(array->id, LABELS_ATTRIBUTE, &results->arena);
+    }
+}
+
 static struct results *begin_opening(const char *path)
 {
     struct results *results = alloc_zeroed(1, sizeof *results);
@@ -145,30 +156,92 @@ static struct results *begin_opening(const char *path)
     return results;
 }
 
-int results_open(const char *path, struct results **out, struct error *err)
+static int open_to_read(struct results *results, struct error *err)
 {
-    struct results *results = *out = begin_opening(path);
+    const char *path = results->path;
     struct stat facts;
     if (stat(path, &facts) || access(path, R_OK))
         return error_at(err, NOWHERE, "cannot read %s: %s", path, strerror(errno));
     if (!S_ISREG(facts.st_mode) || !h5_is_file(path))
-        return error_at(err, NOWHERE, "%s is not a results file: it is not in HDF5's format", path);
-    /* Reading ahead could pair a new status with old data. */
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_sieve_buf_size(access, 0);
-    results->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    h5_release(access);
-    if (results->file >= 0)
-        return survey(results, true, err);
-    h5_describe(err, "open", path);
-    return EXIT_INPUT;
+        return error_at(err, NOWHERE, "%s is %snot a results file: it is not in HDF5's format", path,
+                        S_ISREG(facts.st_mode) ? "damaged, or " : "");
+    results->file = h5_open_to_read(path, &results->raw.descriptor);
+    return results->file < 0 ? h5_damage(err, path) : 0;
+}
+
+/* With no checksums, reading every text is the nearest check. A spec is never empty, and has a line to its end. */
+static int check_texts(struct results *results, struct error *err)
+{
+    const char *spec = "";
+    if (!h5_read_every_text(results->file))
+        return h5_damage(err, results->path);
+    int rc = results_keep_string(results, RESOLVED_SPEC, &spec, err);
+    if (rc == 0 && (!*spec || spec[strlen(spec) - 1] != '\n'))
+        return error_at(err, NOWHERE, "%s is damaged: its spec is cut short", results->path);
+    return rc;
+}
+
+static int check_structure(struct results *results, struct error *err)
+{
+    int rc = survey(results, err);
+    crash_guard_end(rc != 0); /* a large table of configs takes a while */
+    if (rc || (rc = checksums_check_fixed(results, err)))
+        return rc;
+    crash_guard_begin(results->path);
+    if (!results->has_trailer && (rc = check_texts(results, err)))
+        return rc;
+    read_labels(results);
+    return 0;
+}
+
+int results_open_quickly(const char *path, struct results **out, struct error *err)
+{
+    *out = begin_opening(path);
+    crash_guard_begin(path);
+    int rc = open_to_read(*out, err);
+    if (rc == 0)
+        rc = check_structure(*out, err);
+    crash_guard_end(rc != 0);
+    return rc;
+}
+
+int results_open(const char *path, struct results **out, struct error *err)
+{
+    int rc = results_open_quickly(path, out, err);
+    return rc ? rc : checksums_check_data(*out, false, err);
+}
+
+int results_open_with_series(const char *path, struct results **out, struct error *err)
+{
+    int rc = results_open_quickly(path, out, err);
+    return rc ? rc : checksums_check_data(*out, true, err);
+}
+
+int results_vet(const char *path, struct error *err)
+{
+    struct results *results = begin_opening(path);
+    crash_guard_begin(path);
+    int rc = open_to_read(results, err);
+    bool has_runs = rc == 0 && H5Aexists(results->file, FORMAT_ATTRIBUTE) != 0;
+    if (has_runs)
+        rc = check_structure(results, err);
+    else if (rc == 0 && !h5_read_every_text(results->file))
+        rc = h5_damage(err, path);
+    crash_guard_end(rc != 0);
+    if (rc == 0)
+        rc = checksums_check_data(results, true, err);
+    results_close(results);
+    return rc;
 }
 
 int results_open_draft(const char *draft, const char *path, struct results **out, struct error *err)
 {
     struct results *results = *out = begin_opening(path);
     results->file = H5Fopen(draft, H5F_ACC_RDWR, H5P_DEFAULT);
-    return results->file < 0 ? h5_failure(err, "write", path) : survey(results, true, err);
+    int rc = results->file < 0 ? h5_failure(err, "write", path) : survey(results, err);
+    if (rc == 0)
+        read_labels(results);
+    return rc;
 }
 
 int results_close_draft(struct results *results, int rc, struct error *err)
@@ -198,21 +271,33 @@ static void switch_to_raw(struct results *results)
     results->file = 0;
 }
 
+static int open_raw(struct results *results, const char *name, struct error *err)
+{
+    struct stat facts;
+    int rc = disk_open(name, &results->raw.descriptor, err);
+    if (rc)
+        return rc;
+    results->file = H5Fopen(name, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (results->file < 0)
+        return h5_failure(err, "open", results->path);
+    if (survey(results, err))
+        return EXIT_MACHINE;
+    results->has_trailer = fstat(results->raw.descriptor, &facts) == 0 && (uint64_t)facts.st_size > results->end;
+    switch_to_raw(results);
+    return 0;
+}
+
 int results_open_for_job(const char *path, int ranks, struct results **out, struct error *err)
 {
     struct results *results = *out = begin_opening(path);
-    int rc = disk_open(path, &results->raw.descriptor, err);
-    if (rc)
-        return rc;
     results->raw.locks_ranges = ranks > 1 && disk_is_nfs(path);
     results->is_remote = disk_is_remote(path);
-    results->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    if (results->file < 0)
-        return h5_failure(err, "open", path);
-    if (survey(results, false, err))
-        return EXIT_MACHINE;
-    switch_to_raw(results);
-    return 0;
+    return open_raw(results, path, err);
+}
+
+int results_open_raw_draft(const char *draft, const char *path, struct results **out, struct error *err)
+{
+    return open_raw(*out = begin_opening(path), draft, err);
 }
 
 int results_flush(struct results *results, struct error *err)

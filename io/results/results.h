@@ -14,7 +14,10 @@ struct results {
     const char *featured; /* reducers worth showing first, separated by | */
     int64_t file;         /* HDF5's, which a job has closed */
     int format;
-    struct raw_file raw; /* a job's */
+    struct raw_file raw;
+    uint64_t end;     /* of the bytes that HDF5 addresses */
+    bool has_trailer; /* of checksums, from there on */
+    uint64_t stamp;   /* the last that this process wrote there, or 0 */
     bool is_remote;
     struct array *first, *last, *status;
     size_t array_count;
@@ -25,9 +28,15 @@ struct results {
 /* Call once, before MPI starts and before any other function of this folder. */
 void results_start_library(void);
 
-/* For reading, by one process and without MPI. A job may be writing the file meanwhile.
- * Close `*out` whether or not opening fails. */
+/* For reading, by one process and without MPI. A job may be writing the file meanwhile. A damaged file is refused,
+ * though large series are checked only for a caller that reads them. Close `*out` whether or not opening fails. */
 int results_open(const char *path, struct results **out, struct error *err);
+int results_open_with_series(const char *path, struct results **out, struct error *err);
+/* Checks only the file's structure and texts. */
+int results_open_quickly(const char *path, struct results **out, struct error *err);
+
+/* The checks alone, of a results file or a replay's, for another program that is about to read it. */
+int results_vet(const char *path, struct error *err);
 
 /* For one of a job's `ranks`, to read and write numbers and characters. None of these is collective.
  * Close `*out` whether or not opening fails. */
@@ -42,6 +51,9 @@ void results_close(struct results *results);
  * else its own failure. */
 int results_open_draft(const char *draft, const char *path, struct results **out, struct error *err);
 int results_close_draft(struct results *results, int rc, struct error *err);
+
+/* Such a file once closed, as a job would open it. */
+int results_open_raw_draft(const char *draft, const char *path, struct results **out, struct error *err);
 
 /* NULL if there is none. */
 struct array *results_find(const struct results *results, const char *path);

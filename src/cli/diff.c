@@ -10,8 +10,8 @@ int command_diff(const struct arguments *arguments, struct error *err)
     struct results *a = NULL, *b = NULL;
     struct text difference = {0};
     uint64_t statuses[STATUSES];
-    int rc = results_open(arguments->operands[0], &a, err);
-    rc = rc ? rc : results_open(arguments->operands[1], &b, err);
+    int rc = results_open_with_series(arguments->operands[0], &a, err);
+    rc = rc ? rc : results_open_with_series(arguments->operands[1], &b, err);
     rc = rc ? rc : results_compare(a, b, &difference, err);
     if (rc == 0 && difference.length) {
         printf("different: %s\n", difference.chars);

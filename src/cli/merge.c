@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/say.h"
 #include "cli/target.h"
+#include "io/results/disk.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -55,15 +56,12 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
 
 static int claim(const struct merge *merge, const char *out, bool replaces, struct target *target, struct error *err)
 {
-    struct text warnings = {0};
     char draft[PATH_MAX];
     snprintf(draft, sizeof draft, "%s" DRAFT_ENDING, out);
     for (int at = 0; at < merge->count; at++)
         if (file_is_same(out, merge->paths[at]) || file_is_same(draft, merge->paths[at]))
             return error_at(err, NOWHERE, "this --out would replace %s, which is one of the shards", merge->paths[at]);
-    int rc = target_lock(target, out, &warnings, err);
-    say_warnings(&warnings);
-    text_free(&warnings);
+    int rc = target_lock(target, out, err);
     if (rc == 0 && !replaces && access(target->path.chars, F_OK) == 0)
         return error_at(err, NOWHERE, "%s exists; use --overwrite to replace it and lose any runs that only it holds",
                         out);

@@ -1,6 +1,7 @@
 /* `drove model`, with its `new` and `build`. */
 #include "base/files.h"
 #include "cli/commands.h"
+#include "io/results/lock.h"
 #include "io/user_model/bundle.h"
 #include "model/embedded.h"
 
@@ -23,6 +24,8 @@ static int model_new(const struct arguments *arguments, struct error *err)
     const char *texts[] = {embedded_find(arena_printf(&arena, "templates/%s.c", kind))->text,
                            arena_printf(&arena, "model = \"%s\"\n%s", paths[0],
                                         embedded_find(arena_printf(&arena, "templates/%s.toml", kind))->text)};
+    for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++)
+        rc = lock_check_free(paths[at], err);
     for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++) {
         if (file_save_new(paths[at], texts[at], strlen(texts[at])))
             continue;
@@ -48,7 +51,9 @@ static int model_build(const struct arguments *arguments, struct error *err)
         const char *path =
             arena_printf(&study->arena, "%.*s" BUNDLE_ENDING, (int)(strrchr(source, '.') - source), source);
         const char *draft = arena_printf(&study->arena, "%s.%ld.partial", path, (long)getpid());
-        if (file_save_new(draft, study->bundle.chars, study->bundle.length) && rename(draft, path) == 0)
+        if (lock_check_free(path, err))
+            rc = EXIT_INPUT;
+        else if (file_save_new(draft, study->bundle.chars, study->bundle.length) && rename(draft, path) == 0)
             printf("Wrote %s. Name it in place of the C file, where there is no compiler.\n", path);
         else
             rc = error_of_machine(err, "cannot write %s: %s", path, strerror(errno));

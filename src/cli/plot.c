@@ -4,6 +4,8 @@
 #include "base/process.h"
 #include "cli/commands.h"
 #include "io/plot/sources.h"
+#include "io/results/lock.h"
+#include "io/results/results.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,8 +52,9 @@ static int check_options(const struct arguments *arguments, struct error *err)
         return error_at(err, NOWHERE, "say where the report goes, with --out REPORT.html");
     if (format && !has_figures)
         return error_at(err, format->place, "this is the format of the files that --figures FOLDER writes");
-    if (access(arguments->operands[0], R_OK) != 0)
-        return error_at(err, NOWHERE, "cannot read %s: %s", arguments->operands[0], strerror(errno));
+    for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
+        if ((at->id == OPTION_PLOT_OUT || at->id == OPTION_FIGURES) && lock_check_free(at->value, err))
+            return EXIT_INPUT;
     return format ? names_require(NAMES_OF(formats), format->value, "format", format->place, &index, err) : 0;
 }
 
@@ -150,6 +153,7 @@ int command_plot(const struct arguments *arguments, struct error *err)
     struct arena arena = {0};
     struct text folder = {0};
     int rc = check_options(arguments, err);
+    rc = rc ? rc : results_vet(arguments->operands[0], err);
     handle_stops(pass_on);
     drop_current_folder(&arena);
     rc = rc ? rc : unpack(&folder, &arena, err);

@@ -5,6 +5,7 @@
 #include "cli/frames.h"
 #include "cli/option_values.h"
 #include "cli/recorded.h"
+#include "cli/target.h"
 #include "io/results/search.h"
 #include "plan/value.h"
 
@@ -20,6 +21,7 @@ struct replay {
     struct states_shape shape;
     struct states_field fields[MAX_FRAME_FIELDS];
     struct text settings;
+    struct target target;
     /* As recorded. */
     uint64_t run, digest, status;
 };
@@ -34,19 +36,19 @@ static bool is_read(const struct arguments *arguments, const char *path)
     return is_found;
 }
 
-static int check_out(const struct arguments *arguments, struct error *err)
+static int claim_out(const struct arguments *arguments, struct target *target, struct error *err)
 {
     const struct option_given *out = arguments_find(arguments, OPTION_REPLAY_OUT);
-    struct stat target;
+    struct stat facts;
     if (!out)
         return error_at(err, NOWHERE, "say where the states go, with --out STATES.h5");
-    if (stat(out->value, &target) != 0)
-        return 0;
-    if (!S_ISREG(target.st_mode) || is_read(arguments, out->value))
+    bool exists = stat(out->value, &facts) == 0;
+    if (exists && (!S_ISREG(facts.st_mode) || is_read(arguments, out->value)))
         return error_at(err, out->place, "the replay reads this file, or it is not a regular one");
-    if (!arguments_find(arguments, OPTION_REPLAY_OVERWRITE))
+    int rc = target_lock(target, out->value, err);
+    if (rc == 0 && exists && !arguments_find(arguments, OPTION_REPLAY_OVERWRITE))
         return error_at(err, NOWHERE, "%s exists; use --overwrite to replace it", out->value);
-    return 0;
+    return rc;
 }
 
 static int find_run(struct replay *replay, const struct arguments *arguments, struct error *err)
@@ -153,9 +155,10 @@ static int judge(const struct replay *replay, const struct outcome *outcome, str
     return 0;
 }
 
-static int publish(const struct replay *replay, const char *out, bool replace, struct error *err)
+static int publish(struct replay *replay, const char *out, bool replace, struct error *err)
 {
     int rc = states_publish(replay->states, replace, err);
+    lock_release(&replay->target.lock); /* a crash may come next */
     if (rc == 0)
         printf("replayed to tick %u%s; %s has %s tick%s\n", replay->shape.last_tick,
                replay->digest ? " with the recorded digest" : "", out,
@@ -165,8 +168,7 @@ static int publish(const struct replay *replay, const char *out, bool replace, s
 }
 
 /* With no digest to wait for, the states are saved before the step that may end this process. */
-static int conclude(const struct replay *replay, enum stop_reason reason, const char *out, bool replace,
-                    struct error *err)
+static int conclude(struct replay *replay, enum stop_reason reason, const char *out, bool replace, struct error *err)
 {
     int rc = can_be_checked(replay) ? 0 : publish(replay, out, replace, err);
     if (rc)
@@ -206,7 +208,7 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
     }
     describe_settings(replay);
     rc = choose_shape(replay, err);
-    rc = rc ? rc : states_create(out, &replay->shape, &replay->states, err);
+    rc = rc ? rc : states_create(replay->target.path.chars, &replay->shape, &replay->states, err);
     rc = rc ? rc : step_through(replay, &reason, err);
     return rc ? rc : conclude(replay, reason, out, replace, err);
 }
@@ -214,7 +216,7 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
 int command_replay(const struct arguments *arguments, struct error *err)
 {
     struct replay replay = {.study = alloc_zeroed(1, sizeof(struct study))};
-    int rc = check_out(arguments, err);
+    int rc = claim_out(arguments, &replay.target, err);
     rc = rc ? rc : results_open(arguments->operands[0], &replay.results, err);
     rc = rc ? rc : find_run(&replay, arguments, err);
     rc = rc ? rc : recorded_study(replay.results, arguments, replay.study, err);
@@ -222,6 +224,7 @@ int command_replay(const struct arguments *arguments, struct error *err)
             : rerun(&replay, arguments_find(arguments, OPTION_REPLAY_OUT)->value,
                     arguments_find(arguments, OPTION_REPLAY_OVERWRITE), err);
     states_close(replay.states);
+    target_release(&replay.target);
     text_free(&replay.settings);
     course_destroy(replay.course);
     study_destroy(replay.study);

@@ -5,6 +5,7 @@
 #include "cli/intake.h"
 #include "cli/placing.h"
 #include "cli/progress.h"
+#include "cli/rescue.h"
 #include "cli/roster.h"
 #include "cli/say.h"
 #include "cli/side_file.h"
@@ -14,6 +15,7 @@
 #include "cli/trace_file.h"
 #include "gpu/crash_marker.h"
 #include "io/results/create.h"
+#include "io/results/disk.h"
 #include "io/results/write.h"
 #include "mpi/commit.h"
 #include "mpi/job.h"
@@ -75,7 +77,7 @@ static int prepare_study(struct run *run, struct error *err)
     cohort_broadcast(&target->is_finished, sizeof target->is_finished);
     cohort_broadcast(&target->reopened, sizeof target->reopened);
     cohort_broadcast(&target->lock.token, sizeof target->lock.token);
-    rc = cohort->rank ? disk_check_shared(target->path.chars, target->lock.token, &run->warnings, err) : 0;
+    rc = cohort->rank ? lock_check_shared(target->path.chars, target->lock.token, &run->warnings, err) : 0;
     return cohort_agree(cohort, rc, err);
 }
 
@@ -124,8 +126,6 @@ static int prepare_crew(struct run *run, struct error *err)
     int rc = placing_settle(run->cohort, orders, survey, &run->allotment, &run->warnings, err);
     if (rc)
         return rc;
-    if (run->allotment.node_ranks < run->cohort->size)
-        disk_check_coherent(run->target.path.chars, &run->warnings);
     rc = crew_prepare(run->study, orders, &run->allotment, &run->crew, &run->warnings, err);
     trace_span(TRACE_PLAN_CREW, began, 0, 0);
     return cohort_agree(run->cohort, rc, err);
@@ -210,6 +210,8 @@ static int create_file(struct run *run, struct error *err)
                                                         : CREATE_NEW;
     if (run->cohort->rank == 0 && (!run->target.resumes || run->target.grows))
         rc = results_create(&run->layout, run->target.path.chars, mode, stop_is_asked, err);
+    if (rc == 0 && run->cohort->rank == 0 && (!run->target.resumes || run->target.grows))
+        rc = lock_follow(&run->target.lock, run->target.path.chars, err);
     if (rc == EXIT_STOPPED)
         fprintf(stderr, "stopped before %s was %s; the same command starts again\n", run->settings.out,
                 run->target.grows ? "enlarged" : "created");
@@ -247,6 +249,31 @@ static int run_in_turn(struct run *run, const struct job *job, struct error *err
     return rc;
 }
 
+/* `rc` is how the work has gone so far. A file that has lost its name takes the place of any other news. */
+static int check_in_place(struct run *run, int rc, struct error *err)
+{
+    const struct target *target = &run->target;
+    bool is_moved = run->cohort->rank == 0 && !target_is_in_place(target, run->settings.out);
+    if (!cohort_sum(is_moved))
+        return rc;
+    return cohort_agree(run->cohort, is_moved ? rescue_results(target->lock.file, run->settings.out, err) : 0, err);
+}
+
+static int write_results(struct run *run, const struct job *job, struct error *err)
+{
+    const struct cohort *cohort = run->cohort;
+    int rc = commit_begin(cohort, job->results, err);
+    if (rc || (rc = cohort_agree(cohort, cohort->rank ? 0 : record_job(run, job->results, err), err)))
+        return rc;
+    rc = run_in_turn(run, job, err);
+    if (rc == 0 && run->settings.shard.count == 1)
+        rc = commit_summary(cohort, job->results, err);
+    if (rc && rc != EXIT_STOPPED)
+        return rc;
+    int sealing = commit_end(cohort, job->results, err);
+    return sealing ? sealing : rc;
+}
+
 static int work(struct run *run, struct error *err)
 {
     const struct cohort *cohort = run->cohort;
@@ -266,9 +293,9 @@ static int work(struct run *run, struct error *err)
         .listener = &run->progress,
     };
     int rc = commit_open(cohort, run->target.path.chars, &job.results, err);
-    rc = rc ? rc : cohort_agree(cohort, cohort->rank ? 0 : record_job(run, job.results, err), err);
-    rc = rc ? rc : run_in_turn(run, &job, err);
-    rc = rc || settings->shard.count > 1 ? rc : commit_summary(cohort, job.results, err);
+    /* Ranks open it by name, so they all have the file that is locked only if it still has that name. */
+    if ((rc = check_in_place(run, rc, err)) == 0)
+        rc = check_in_place(run, write_results(run, &job, err), err);
     results_close(job.results);
     return rc;
 }
@@ -278,7 +305,9 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
 {
     const uint64_t *statuses = run->target.statuses;
     uint64_t before = run->progress.done_before - statuses[STATUS_NOT_NEEDED];
-    int rc = target_recount(&run->target, err);
+    /* Between the nodes of NFS, rows are safe only as far as its locks keep their promise. */
+    bool verifies = run->crew && run->allotment.node_ranks < run->cohort->size && disk_is_nfs(run->target.path.chars);
+    int rc = target_recount(&run->target, verifies, err);
     uint64_t spared = statuses[STATUS_NOT_NEEDED], runs = run->progress.runs - spared;
     uint64_t done = runs - statuses[STATUS_PENDING], now = done - smaller(done, before);
     const char *out = run->settings.out;
@@ -294,6 +323,9 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
                     arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
         return EXIT_STOPPED;
     }
+    if (statuses[STATUS_PENDING])
+        return error_of_machine(err, "%s lacks %s of its runs, so something else wrote to it; --resume does them", out,
+                                number_as_count(statuses[STATUS_PENDING]).text);
     if (!run->settings.quiet && run->target.is_finished)
         fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(done).text,
                 text_plural(done));

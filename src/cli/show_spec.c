@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "cli/recorded.h"
+#include "io/results/lock.h"
 #include "io/spec/spec.h"
 
 #include <errno.h>
@@ -73,6 +74,7 @@ int show_unpack(struct results *results, const char *folder, struct error *err)
 {
     struct kit kit = {.results = results};
     int rc = gather(&kit, err);
+    rc = rc ? rc : lock_check_free(folder, err);
     if (rc == 0 && mkdir(folder, ACCESSPERMS) != 0)
         return error_at(err, NOWHERE, "cannot make the folder %s: %s; --unpack needs a new one", folder,
                         strerror(errno));

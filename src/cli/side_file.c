@@ -1,6 +1,7 @@
 #include "cli/side_file.h"
 
 #include "base/text.h"
+#include "io/results/lock.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -59,6 +60,8 @@ int side_file_check(const struct option_given *option, const char *opening, cons
         rc = error_at(err, option->place, "this is a folder; give the name of a file");
     else if (other && strcmp(mine.chars, theirs.chars) == 0)
         rc = error_at(err, option->place, "this is also the file of %s; choose another name", other->name);
+    else if (lock_check_free(path, err))
+        rc = EXIT_INPUT;
     else if (holds_something_else(path, opening))
         rc = error_at(err, option->place, "this file holds something else; choose another name, or remove it first");
     text_free(&mine);

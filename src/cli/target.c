@@ -1,5 +1,6 @@
 #include "cli/target.h"
 
+#include "io/results/disk.h"
 #include "io/results/kinship.h"
 #include "io/results/layout.h"
 #include "io/results/results.h"
@@ -94,7 +95,12 @@ static int inspect(struct target *target, const struct settings *settings, const
     return rc;
 }
 
-int target_lock(struct target *target, const char *out, struct text *warnings, struct error *err)
+static bool ends_with(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+int target_lock(struct target *target, const char *out, struct error *err)
 {
     struct stat facts;
     char *followed = lstat(out, &facts) == 0 && S_ISLNK(facts.st_mode) ? realpath(out, NULL) : NULL;
@@ -103,16 +109,22 @@ int target_lock(struct target *target, const char *out, struct text *warnings, s
     const char *path = target->path.chars;
     if (lstat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return error_at(err, NOWHERE, "--out %s is not a regular file; give the name of a file, such as out.h5", out);
-    int rc = disk_lock(&target->lock, path, err);
-    if (rc == 0 && target->lock.is_void)
-        text_printf(warnings, "this file system has no locks, so nothing keeps a second job out of %s\n", out);
-    return rc;
+    if (ends_with(path, LOCK_ENDING) || ends_with(path, DRAFT_ENDING))
+        return error_at(
+            err, NOWHERE,
+            "--out %s: a job removes files that end in " LOCK_ENDING " or " DRAFT_ENDING "; choose another name", out);
+    return lock_take(&target->lock, path, err);
+}
+
+bool target_is_in_place(const struct target *target, const char *out)
+{
+    return disk_has_name(target->lock.file, target->path.chars) && disk_has_name(target->lock.file, out);
 }
 
 int target_claim(struct target *target, const struct settings *settings, const struct study *study,
                  struct text *warnings, struct error *err)
 {
-    int rc = target_lock(target, settings->out, warnings, err);
+    int rc = target_lock(target, settings->out, err);
     if (rc)
         return rc;
     const char *out = settings->out, *path = target->path.chars;
@@ -128,10 +140,10 @@ int target_claim(struct target *target, const struct settings *settings, const s
     return rc;
 }
 
-int target_recount(struct target *target, struct error *err)
+int target_recount(struct target *target, bool verifies, struct error *err)
 {
     struct results *results;
-    int rc = results_open(target->path.chars, &results, err);
+    int rc = (verifies ? results_open_with_series : results_open_quickly)(target->path.chars, &results, err);
     rc = rc ? rc : results_count_statuses(results, target->statuses, err);
     results_close(results);
     return rc ? EXIT_MACHINE : 0;
@@ -139,6 +151,6 @@ int target_recount(struct target *target, struct error *err)
 
 void target_release(struct target *target)
 {
-    disk_unlock(&target->lock);
+    lock_release(&target->lock);
     text_free(&target->path);
 }

@@ -3,13 +3,13 @@
 #define CLI_TARGET_H
 
 #include "cli/settings.h"
-#include "io/results/disk.h"
+#include "io/results/lock.h"
 #include "run/outcome.h"
 
 /* Starts zeroed. */
 struct target {
     struct text path; /* with links followed, so that two names for one file share a lock */
-    struct disk_lock lock;
+    struct lock lock;
     bool resumes; /* it is there, and holds this study */
     bool grows;   /* or rather, the start of it */
     bool is_finished;
@@ -17,15 +17,19 @@ struct target {
     uint64_t statuses[STATUSES]; /* as they will be once that, and any growing, is done */
 };
 
-int target_lock(struct target *target, const char *out, struct text *warnings, struct error *err);
+/* For any command that writes an HDF5 file. */
+int target_lock(struct target *target, const char *out, struct error *err);
 
 /* Lock the file, and check that it is free to be written or that this study can carry on with it. Changes nothing in
  * it. */
 int target_claim(struct target *target, const struct settings *settings, const struct study *study,
                  struct text *warnings, struct error *err);
 
-/* Count the statuses again, once no rank has the file open. */
-int target_recount(struct target *target, struct error *err);
+/* Whether `out` still leads to the file that is locked. */
+bool target_is_in_place(const struct target *target, const char *out);
+
+/* Count the statuses again, once no rank has the file open. `verifies` reads every run back against its checksum. */
+int target_recount(struct target *target, bool verifies, struct error *err);
 
 void target_release(struct target *target);
 

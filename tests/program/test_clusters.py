@@ -46,7 +46,7 @@ def test_a_second_job_is_kept_out_where_flock_is_local_to_a_node():
     ("habits", "warning"),
     [
         ("local_locks", "locks do not reach other nodes"),
-        ("no_locks no_fallocate plain_rename", "has no locks"),
+        ("no_locks no_fallocate plain_rename", None),
         ("nfs stale_cache no_fallocate plain_rename", None),
     ],
 )
@@ -57,10 +57,18 @@ def test_a_job_does_without_what_its_file_system_lacks(habits, warning):
     drove("diff reference.h5 out.h5")
 
 
+def test_with_no_locks_a_second_job_is_kept_out_by_the_lock_file():
+    Path("out.h5.lock").write_text("a token")
+    assert "if none is, remove out.h5.lock" in errors(execute(mounted("no_locks"), code=2))[0]
+    assert files_here() == ["out.h5.lock"]
+
+
 def test_on_nfs_only_a_job_of_several_ranks_needs_locks():
     job = mounted("nfs no_locks")
-    assert "out.h5: Function not implemented" in errors(execute(each_rank(job, job), code=1))[0]
-    assert show("out.h5")["done"] == 0
+    assert "give each node a --shard" in errors(execute(each_rank(job, job), code=2))[0]
+    local = mounted("nfs local_locks")
+    assert "NFS whose locks do not reach" in errors(execute(each_rank(local, local), code=2))[0]
+    assert files_here() == []
     execute(job)
     assert show("out.h5")["finished"]
 

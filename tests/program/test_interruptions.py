@@ -94,8 +94,8 @@ def test_data_is_synced_before_it_is_marked_done():
     order = "".join("s" if call == "sync" else "m" if int(call) in marks else "w" for call in told)
     creation, commits = order.split("s", 1)
     assert "m" in creation
-    # Commits, the last one's ledger, and the summary.
-    assert re.fullmatch(r"(w+sm+s){3,}w+sw+sms", commits), commits
+    # The unsealing of the tables, commits, the last one's ledger, the summary, and the seal.
+    assert re.fullmatch(r"w+s(w+sm+s){3,}w+sw+smssws", commits), commits
 
 
 def test_a_write_that_is_taken_in_part_is_finished():
@@ -129,6 +129,7 @@ def test_a_job_changes_nothing_but_raw_data():
     with h5py.File("out.h5") as file:
         for dataset in (file[name].id for name in read("out.h5")):
             changed[dataset.get_offset() : dataset.get_offset() + dataset.get_storage_size()] = False
+        changed[-8 * (file["status"].size + 4) : -16] = False  # checksums
     assert not changed.any()
 
 

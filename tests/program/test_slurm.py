@@ -152,10 +152,10 @@ def test_a_job_on_two_nodes_that_is_cut_off_carries_on_under_the_other_launcher(
         assert job["hosts"] == ", ".join(f"{node} (1)" for node in slurm_cluster.nodes_within_reach(launcher))
 
 
-def test_two_nodes_on_nfs_are_warned_once(slurm):
+def test_two_nodes_on_nfs_give_the_results_of_one(slurm):
     prepare(GRIDS)
     job = submit(slurm, "cpu.sbatch", launcher="srun", **preload("faulty_mounts", MOUNT="nfs"))
-    assert expect_end(slurm, job, 0).count("out.h5 is on NFS") == 1
+    assert "NFS" not in expect_end(slurm, job, 0)
     check_as_unbroken()
 
 

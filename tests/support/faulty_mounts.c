@@ -59,7 +59,8 @@ int fcntl(int fd, int cmd, ...)
     va_start(rest, cmd);
     void *argument = va_arg(rest, void *);
     va_end(rest);
-    if ((cmd == F_SETLK || cmd == F_SETLKW || cmd == F_GETLK) && has("no_locks"))
+    if ((cmd == F_SETLK || cmd == F_SETLKW || cmd == F_GETLK || cmd == F_OFD_SETLK || cmd == F_OFD_GETLK) &&
+        has("no_locks"))
         return refuse(ENOSYS);
     if (cmd == F_SETLKW)
         held = *(struct flock *)argument;
