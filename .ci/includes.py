@@ -25,6 +25,7 @@ VENDORS = {
     "HDF5": r"hdf5|H5",
     "MPI": r"mpi[\w-]*\.h",
     "toml++": r"toml\+\+/",
+    "ICU": r"unicode/",
     "Boost": r"boost/",
 }
 

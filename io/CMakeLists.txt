@@ -1,6 +1,9 @@
 drove_sources(spec text inputs user_model command spec)
+if(DROVE_DEVICE_CHECK_ONLY)
+  list(REMOVE_ITEM spec text/encoding.c)
+endif()
 add_library(drove_spec STATIC ${spec})
-target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS} PRIVATE Iconv::Iconv)
+target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS})
 string(JOIN " " model ${DROVE_FLAGS_exact} ${DROVE_FLAGS_model})
 string(JOIN " " avx2 ${DROVE_FLAGS_avx2})
 string(JOIN " " avx512 ${DROVE_FLAGS_avx512})
@@ -11,6 +14,7 @@ if(DROVE_DEVICE_CHECK_ONLY)
   return()
 endif()
 
+target_link_libraries(drove_spec PUBLIC ICU::i18n ICU::uc)
 add_subdirectory(plot)
 
 add_library(drove_toml STATIC text/toml_tree.cpp)

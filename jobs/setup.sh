@@ -40,6 +40,7 @@ need_for_build() {
     need libhwloc-dev pkg-config --exists hwloc
     need ocl-icd-opencl-dev pkg-config --exists OpenCL
     need libtomlplusplus-dev has_header toml++/toml.h
+    need libicu-dev has_header unicode/ucsdet.h
     need libboost-dev has_header boost/random/sobol.hpp
 }
 

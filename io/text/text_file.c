@@ -1,11 +1,9 @@
 #include "io/text/text_file.h"
 
-#include "base/text.h"
+#include "io/text/encoding.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -37,39 +35,6 @@ static int read_bytes(const char *path, struct place named_at, struct text *byte
     return 0;
 }
 
-/* NULL if the bytes are not in that encoding. */
-static char *convert(const struct text *bytes, const char *encoding, struct arena *arena)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return NULL;
-    size_t in_left = bytes->length, out_left = strcmp(encoding, "UTF-8") == 0 ? in_left : 3 * in_left;
-    char *in = bytes->chars, *text = arena_zeroed(arena, out_left + 1, 1), *out = text;
-    size_t result = iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    return result == SIZE_MAX || text + strlen(text) != out ? NULL : text;
-}
-
-/* iconv lets through codes beyond Unicode's last, which other readers refuse. */
-static bool is_unicode(const char *text)
-{
-    for (size_t length; *text; text += length)
-        if ((length = (unsigned char)*text < 0x80 ? 1 : text_character_length(text)) == 0)
-            return false;
-    return true;
-}
-
-static char *decode(const struct text *bytes, struct arena *arena)
-{
-    const unsigned char *start = (const unsigned char *)bytes->chars;
-    if (bytes->length >= 2 && ((start[0] == 0xFF && start[1] == 0xFE) || (start[0] && !start[1])))
-        return convert(bytes, "UTF-16LE", arena);
-    if (bytes->length >= 2 && ((start[0] == 0xFE && start[1] == 0xFF) || (!start[0] && start[1])))
-        return convert(bytes, "UTF-16BE", arena);
-    char *text = convert(bytes, "UTF-8", arena);
-    return text && is_unicode(text) ? text : convert(bytes, "WINDOWS-1252", arena);
-}
-
 static void tidy(char *text)
 {
     const char *from = text;
@@ -86,7 +51,7 @@ static void tidy(char *text)
 
 char *text_file_decode(const struct text *bytes, struct arena *arena)
 {
-    char *text = decode(bytes, arena);
+    char *text = encoding_to_utf8(bytes, arena);
     if (text)
         tidy(text);
     return text;

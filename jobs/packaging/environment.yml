@@ -15,6 +15,7 @@ dependencies:
   - ocl-icd-system # without it, the GPU drivers in /etc/OpenCL are not seen
   - opencl-headers
   - tomlplusplus
+  - icu
   - libboost-headers
   - h5py
   - matplotlib-base
