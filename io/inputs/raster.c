@@ -2,7 +2,6 @@
 
 #include "automaton/lattice.h"
 #include "base/number.h"
-#include "io/inputs/sheet.h"
 #include "io/text/csv.h"
 
 #include <ctype.h>
@@ -44,7 +43,7 @@ static const char *next_line(const char *text)
 /* A .cells file marks its comments with !. */
 static bool is_comment(const char *line)
 {
-    return *line == '!' || csv_is_comment(line);
+    return *line == '!' || csv_is_comment(line) || strncmp(line, "```", 3) == 0;
 }
 
 /* Move past blank lines and comments. */
@@ -115,17 +114,21 @@ static int read_rle(const struct reading *reading, const char *text)
     return rc;
 }
 
-static void warn_of_other_rule(const struct input *input, struct text *warnings)
+const char *raster_other_rule(const char *text, int *length, int *line)
 {
-    int line = 1;
-    const char *header = skip_comments(input->text, &line), *rule = strcasestr(header, "rule");
-    if (!is_rle_header(header) || !rule || rule >= next_line(header))
-        return;
+    static const char *const life[] = {"B3/S23", "S23/B3", "B3S23", "23/3", "Life", "LifeHistory", ""};
+    *line = 1;
+    const char *header = skip_comments(text, line);
+    const char *rule = is_rle_header(header) ? strcasestr(header, "rule") : NULL;
+    if (!rule || rule >= next_line(header))
+        return NULL;
     rule += 4 + strspn(rule + 4, " =");
-    int length = (int)strcspn(rule, ":, \t\n");
-    if (strncasecmp(rule, "B3/S23", (size_t)length) != 0 && strncmp(rule, "23/3", (size_t)length) != 0 &&
-        strncasecmp(rule, "Life", (size_t)length) != 0)
-        text_printf(warnings, "%s:%d: only the cells are read, not the rule %.*s\n", input->path, line, length, rule);
+    size_t letters = strcspn(rule, ":, \t\n");
+    for (int at = 0; at < COUNT_OF(life); at++)
+        if (letters == strlen(life[at]) && strncasecmp(rule, life[at], letters) == 0)
+            return NULL;
+    *length = (int)smaller(letters, 80);
+    return rule;
 }
 
 #define EMPTY_MARKS "._-"
@@ -187,7 +190,9 @@ static int read_characters(const struct reading *reading, const char *text)
     for (uint64_t y = 0, width = 0; *text && rc == 0; text = next_line(text), line++) {
         text += strspn(text, " \t");
         uint64_t length = strcspn(text, " \t\n");
-        if (is_comment(text) || (length == 0 && !is_pattern))
+        /* A whole row of # is part of a picture, and no comment. */
+        bool is_hashes = length == width && strspn(text, "#") == length && strchr("\n", text[length]);
+        if ((is_comment(text) && !is_hashes) || (length == 0 && !is_pattern))
             continue;
         width = width ? width : length;
         if (!is_pattern && length != width)
@@ -205,23 +210,21 @@ static int read_characters(const struct reading *reading, const char *text)
     return rc;
 }
 
-int raster_read(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err)
+int raster_read(struct input *input, int states, const struct sheet_orders *orders, struct error *err)
 {
     struct raster *raster = &input->raster;
     struct reading reading = {raster, input->path, (uint64_t)states, err};
     if (strncasecmp(input->text, "#Life 1.0", 9) == 0)
         return error_at(err, ((struct place){input->path, 1}), "Life 1.05 and 1.06 files are not read; save it as RLE");
     bool is_rle = raster->is_pattern = looks_like_rle(input->text);
-    if (!is_rle && !looks_like_characters(input->text))
-        return sheet_read_states(input, states, arena, warnings, err);
+    if (!is_rle && (orders->keys.digits == SAID_NO || !looks_like_characters(input->text)))
+        return sheet_read_states(input, states, orders, err);
     int (*read)(const struct reading *, const char *) = is_rle ? read_rle : read_characters;
     int rc = read(&reading, input->text);
     if (rc)
         return rc;
     if (raster->width == 0 && !is_rle)
         return error_at(err, ((struct place){input->path, 1}), "there are no cells in this file");
-    if (is_rle)
-        warn_of_other_rule(input, warnings);
-    raster->cells = arena_zeroed(arena, raster->width, raster->height);
+    raster->cells = arena_zeroed(orders->arena, raster->width, raster->height);
     return read(&reading, input->text);
 }

@@ -2,11 +2,13 @@
 #ifndef IO_INPUTS_RASTER_H
 #define IO_INPUTS_RASTER_H
 
-#include "base/alloc.h"
-#include "model/kind.h"
+#include "io/inputs/sheet.h"
 
-/* Fill input->raster from input->text. Doubts go to `warnings`, a line each. */
-int raster_read(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err);
+/* Fill input->raster from input->text. The orders' fields are not used. */
+int raster_read(struct input *input, int states, const struct sheet_orders *orders, struct error *err);
+
+/* The rule in an RLE pattern's header, if it names one that is not Life's, and its length and line. Otherwise NULL. */
+const char *raster_other_rule(const char *text, int *length, int *line);
 
 enum likeness { LIKE_NUMBERS, LIKE_EITHER, LIKE_PICTURE };
 

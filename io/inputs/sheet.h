@@ -1,10 +1,12 @@
 /* Reading the inputs of grid, agent and network models. Each function fills input->sheet from input->text, with memory
- * from `arena`. Doubts go to `warnings`, a line each. Every number is finite, and fits its field's type. */
+ * from `arena`. Notes on what was assumed go to `warnings`, a line each. Every number is finite, and fits its field's
+ * type. */
 #ifndef IO_INPUTS_SHEET_H
 #define IO_INPUTS_SHEET_H
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "io/inputs/file_keys.h"
 #include "model/input.h"
 
 struct sheet_orders {
@@ -12,6 +14,10 @@ struct sheet_orders {
     int field_count;
     struct arena *arena;
     struct text *warnings;
+    struct file_keys keys;
+    /* For an edge list: the nodes' table or NULL, and how many nodes the spec has, or 0 if it does not say. */
+    const struct sheet *members;
+    uint32_t node_count;
 };
 
 /* A value of the one field for each cell, row y = 0 first. An int or byte field may also be given as a picture,
@@ -20,14 +26,15 @@ struct sheet_orders {
 int sheet_read_raster(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* The same table as an automaton's states, from 0 to below `states`. This one fills input->raster. */
-int sheet_read_states(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err);
+int sheet_read_states(struct input *input, int states, const struct sheet_orders *orders, struct error *err);
 
-/* A row for each agent or node, and a column for each field in the model's order, which is 0 unless `given`. */
+/* A row for each agent or node, and a column for each field in the model's order, which is 0 unless `given`.
+ * Ids that are consecutive numbers put the rows in their order. */
 int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* A row of EDGE_COLUMNS for each edge, sorted by its ends, with no loop and no ordered pair twice. A weight fits a
  * float, and is 1 unless the file gives it. `given` is 1 if it does. No fields are used. There are no rows if every
- * edge is a loop. */
+ * edge is a loop. Nodes count from 0: they are rows of the members if those have ids, or else names in ASCII order. */
 int sheet_read_edges(struct input *input, const struct sheet_orders *orders, struct error *err);
 
 /* A row for each listed tick, in ascending order: the tick, and then each field in the model's order. A value that the

@@ -1,7 +1,6 @@
 #include "io/inputs/sheet_caption.h"
 
 #include "base/number.h"
-#include "io/text/headings.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,14 +8,17 @@
 /* What programs write where a number is missing or not finite. */
 static bool is_failed_number(const char *cell)
 {
-    static const char *const words[] = {"NA", "N/A", "<NA>", "NaN", "inf", "infinity", "null", "none", "?", ""};
-    return *cell == '#' || headings_match(NAMES_OF(words), cell + (*cell == '-' || *cell == '+')) >= 0;
+    static const char *const words[] = {"inf", "infinity", "none", "?"};
+    bool is_label = *cell == '#' && isdigit((unsigned char)cell[1]);
+    return (*cell == '#' && !is_label) || cell_is_gap(cell) ||
+           headings_match(NAMES_OF(words), cell + (*cell == '-' || *cell == '+')) >= 0;
 }
 
-static bool is_value(const char *cell)
+bool caption_is_value(const char *cell)
 {
-    return !cell[strspn(cell, "+-.,0123456789eE")] ? !isalpha((unsigned char)*cell)
-                                                   : rows_is_truth(cell) || is_failed_number(cell);
+    return !cell[strspn(cell, "+-.,0123456789eE")]
+               ? !isalpha((unsigned char)*cell)
+               : cell_is_truth(cell) || is_failed_number(cell) || csv_is_number(cell);
 }
 
 /* Whether the cells from `first` on are one prefix with numbers that count from 0 or 1. Gives the prefix's length. */
@@ -39,38 +41,50 @@ static bool counts_up(const struct csv *csv, int first, size_t *prefix)
 bool caption_take(struct caption *caption, const struct sheet_rows *rows)
 {
     static const char *const corners[] = {"id", "index", "row", "y"};
-    const struct csv *csv = &rows->csv;
+    struct csv row = rows->csv;
+    const struct csv *csv = &row;
     int first_filled = 0, numbers = 0;
     size_t prefix = 0;
     if (csv->count == 0)
         return false;
     while (!*csv->cells[first_filled])
         first_filled++;
+    bool has_remarks = row.count > first_filled + 1 && headings_is_remark(row.cells[row.count - 1]);
+    row.count -= has_remarks;
     bool has_corner = headings_is_index(csv->cells[0]) || headings_match(NAMES_OF(corners), csv->cells[0]) >= 0;
     bool is_serial = counts_up(csv, 0, &prefix) && prefix;
     bool is_serial_after_corner = !is_serial && counts_up(csv, 1, &prefix) &&
-                                  (has_corner || (prefix && csv->count > 2 && !is_value(csv->cells[0])));
+                                  (has_corner || (prefix && csv->count > 2 && !caption_is_value(csv->cells[0])));
     is_serial |= is_serial_after_corner;
-    if (!is_serial && is_value(csv->cells[first_filled]))
+    bool is_named_by_r =
+        csv->starts_quoted && csv->quoted_count == 1 && csv->count == caption->count + 1 && caption->line;
+    if (!is_serial &&
+        (is_named_by_r || caption_is_value(csv->cells[first_filled]) || rows_is_missing(rows, first_filled)))
         return false;
     for (int at = first_filled; at < csv->count; at++)
-        numbers += is_value(csv->cells[at]) || strspn(csv->cells[at], "+-.0123456789");
+        numbers += caption_is_value(csv->cells[at]) || strspn(csv->cells[at], "+-.0123456789");
     *caption = (struct caption){.line = csv->place.line,
                                 .count = csv->count,
                                 .word = csv->cells[first_filled],
                                 .has_index = is_serial_after_corner || (has_corner && csv->count > 1),
                                 .is_serial = is_serial,
+                                .has_remarks = has_remarks,
                                 .is_like_data = !is_serial && numbers > 0};
     return true;
 }
 
 int caption_align(const struct caption *caption, const struct sheet_rows *rows, int *skipped)
 {
-    const struct csv *csv = &rows->csv;
+    struct csv row = rows->csv;
+    const struct csv *csv = &row;
+    /* The remark may have several cells, or none. */
+    while (caption->has_remarks && row.count > caption->count && !caption_is_value(row.cells[row.count - 1]))
+        row.count--;
     /* R's write.table() puts a row name first, under no heading, and unless told otherwise quotes it alone. */
     bool is_quoted_alone = csv->starts_quoted && csv->quoted_count == 1 && csv->count > 1;
     bool is_under_nothing = caption->is_serial && !caption->has_index && csv->count == caption->count + 1;
-    bool has_row_name = (is_quoted_alone || is_under_nothing) && strcmp(csv->cells[0], "1") == 0;
+    bool has_row_name = ((is_quoted_alone || is_under_nothing) && strcmp(csv->cells[0], "1") == 0) ||
+                        (is_quoted_alone && csv->count == caption->count + 1);
     *skipped = has_row_name || (caption->has_index && csv->count == caption->count);
     if (caption->is_serial && csv->count != caption->count && !(is_under_nothing && has_row_name))
         return error_at(rows->err, csv->place, "this row has %d cell%s, but line %d has headings for %d", csv->count,

@@ -1,104 +1,140 @@
 /* Tables whose headings name a model's fields: a row for each member, or for each listed tick. */
 #include "base/number.h"
+#include "io/inputs/node_ids.h"
 #include "io/inputs/sheet_rows.h"
-#include "io/text/headings.h"
 #include "plan/plan.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_KEY_NAMES = 5 };
+
 struct named_table {
     struct sheet_rows rows;
     struct sheet *sheet;
     struct headings headings;
-    /* The fields, and then the key: the column that says which member or tick a row is for. */
-    const char *names[MAX_FIELDS + 1];
-    int meanings[MAX_FIELDS + 1];
-    int key;
-    bool has_key;
-    int first; /* the cell of each row that is under the first name */
+    /* The fields, and then what the key may be called: the column that says which member or tick a row is for. */
+    const char *names[MAX_FIELDS + MAX_KEY_NAMES];
+    int key_column, key_name; /* or -1 */
+    struct missing_watch watches[MAX_FIELDS];
 };
 
-/* Read up to and including the headings. Call rows_close() afterwards, even on failure. */
-static int open_table(struct named_table *table, struct input *input, const char *key,
+/* The first of its names that the table has is the key. Any others are passed over. */
+static void choose_key(struct named_table *table, int fields)
+{
+    struct headings *headings = &table->headings;
+    for (int name = fields; name < headings->names.count; name++) {
+        int column = headings_column(headings, name);
+        if (column < 0)
+            continue;
+        headings->columns[column].meaning = -1;
+        headings->columns[column].may_hold_numbers = true;
+        if (table->key_column < 0) {
+            table->key_column = column;
+            table->key_name = name - fields;
+        }
+    }
+}
+
+/* Read up to and including the headings. Call close_table() afterwards, even on failure. */
+static int open_table(struct named_table *table, struct input *input, struct names key_names,
                       const struct sheet_orders *orders, struct error *err)
 {
     struct headings *headings = &table->headings;
     struct csv *csv = &table->rows.csv;
+    int fields = orders->field_count;
     input->sheet = (struct sheet){0};
-    *table = (struct named_table){.sheet = &input->sheet, .key = orders->field_count};
-    for (int field = 0; field < orders->field_count; field++)
-        table->names[field] = orders->fields[field].name;
-    table->names[table->key] = key;
-    *headings = (struct headings){.names = NAMES(table->names, table->key + 1), .meanings = table->meanings};
+    *table = (struct named_table){.sheet = &input->sheet, .key_column = -1, .key_name = -1};
+    for (int at = 0; at < fields + key_names.count; at++)
+        table->names[at] = at < fields ? orders->fields[at].name : names_at(key_names, at - fields);
+    *headings = (struct headings){.names = NAMES(table->names, fields + key_names.count),
+                                  .ignored = orders->keys.ignore,
+                                  .optional = key_names.count};
     rows_init(&table->rows, input->text, orders, err);
     csv_open(csv, table->rows.copy.chars, (struct place){input->path, 1});
     int rc = headings_find(headings, csv, "field", err);
     if (rc || (rc = headings_read(headings, csv, err)))
         return rc;
-    for (int at = 0; at < headings->count; at++) {
-        if (table->meanings[at] == table->key)
-            table->has_key = true;
-        else
-            table->sheet->given |= 1U << table->meanings[at];
-    }
+    choose_key(table, fields);
+    for (int field = 0; field < fields; field++)
+        table->sheet->given |= headings_column(headings, field) >= 0 ? 1U << field : 0;
+    for (int at = 0; at < headings->count && !table->sheet->given; at++)
+        if (!headings->columns[at].may_hold_numbers)
+            return headings_refuse(headings, headings->columns[at].text, csv->place, err);
     if (!table->sheet->given)
         return error_at(err, csv->place, "no heading names a field; add a column such as %s", table->names[0]);
     return 0;
+}
+
+static void close_table(struct named_table *table)
+{
+    headings_free(&table->headings);
+    rows_close(&table->rows);
 }
 
 /* Read a row of values. The csv's count is 0 after the last. */
 static int next_row(struct named_table *table)
 {
     struct sheet_rows *rows = &table->rows;
-    const struct csv *csv = &rows->csv;
-    uint32_t rows_before = table->sheet->height;
-    int first_before = table->first, rc = rows_next(rows);
-    if (rc == 0 && csv->count == 0 && rows_before == 0)
-        return error_at(rows->err, csv->place, "the table has headings but no rows");
-    if (rc || csv->count == 0 || (rc = headings_align(&table->headings, csv, rows_before, &table->first, rows->err)))
-        return rc;
-    if (rows_before && table->first != first_before)
-        return error_at(rows->err, csv->place,
-                        "this row and those above differ in length; give each a value for every heading, and no more");
-    return 0;
+    int rc = rows_next(rows);
+    if (rc || rows->csv.count)
+        return rc ? rc : headings_align(&table->headings, &rows->csv, rows->err);
+    if (table->sheet->height == 0)
+        return error_at(rows->err, rows->csv.place, "the table has headings but no rows");
+    const struct sheet_orders *orders = rows->orders;
+    rc = headings_finish(&table->headings, __builtin_popcount(table->sheet->given) == orders->field_count, rows->err);
+    for (int field = 0; field < orders->field_count && rc == 0; field++)
+        rc = missing_check(missing_suspect(&table->watches[field], false), &orders->keys, rows->csv.place.source,
+                           orders->fields[field].name, rows->err);
+    return rc;
 }
 
-static int read_member(const struct named_table *table)
+static int read_member(struct named_table *table)
 {
     const struct sheet_rows *rows = &table->rows;
+    const struct headings *headings = &table->headings;
     struct sheet *sheet = table->sheet;
     if (sheet->height == MAX_MEMBERS)
         return error_at(rows->err, rows->csv.place, "the table has more than %d rows", MAX_MEMBERS);
     double *row = sheet->numbers + (size_t)sheet->height * sheet->width;
-    int rc = 0;
-    for (int column = 0; column < table->headings.count && rc == 0; column++) {
-        int field = table->meanings[column], at = table->first + column;
-        if (field != table->key)
-            rc = rows_value(rows, at, &rows->orders->fields[field], &row[field]);
-        else if (!rows_holds(rows, at, sheet->height))
-            rc = error_at(rows->err, rows->csv.place,
-                          "the id in column %d is '%.40s', but rows are numbered in order from 0, which makes this %u; "
-                          "sort and renumber them, or delete the column",
-                          at + 1, rows_cell(rows, at), sheet->height);
+    for (int column = 0; column < headings->count; column++) {
+        int field = headings->columns[column].meaning, at = headings->first + column;
+        if (field < 0)
+            continue;
+        int rc = rows_datum(rows, at, &rows->orders->fields[field], &table->watches[field], &row[field]);
+        if (rc || (isnan(row[field]) && (rc = rows_fill(rows, at, &rows->orders->fields[field], &row[field]))))
+            return rc;
+    }
+    if (sheet->ids) {
+        int at = headings->first + table->key_column;
+        if (!*rows_cell(rows, at) && !sheet->ids_are_labels)
+            return error_at(rows->err, rows->csv.place, "column %d is empty; give the row an id", at + 1);
+        sheet->ids[sheet->height] = rows_cell(rows, at);
     }
     sheet->height++;
-    return rc;
+    return 0;
 }
 
 int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err)
 {
+    static const char *const key_names[MAX_KEY_NAMES] = {"id", "node_id", "node", "name", "label"};
+    enum { FIRST_LABEL = 2 };
     struct named_table table;
     struct sheet *sheet = &input->sheet;
-    int rc = open_table(&table, input, "id", orders, err);
+    int rc = open_table(&table, input, NAMES_OF(key_names), orders, err);
+    size_t most = smaller(table.rows.most, MAX_MEMBERS);
     sheet->width = (uint32_t)orders->field_count;
-    if (rc == 0)
-        sheet->numbers =
-            arena_zeroed(orders->arena, smaller(table.rows.most, MAX_MEMBERS), sheet->width * sizeof(double));
+    sheet->ids_are_labels = table.key_name >= FIRST_LABEL;
+    if (rc == 0) {
+        sheet->numbers = arena_zeroed(orders->arena, most, sheet->width * sizeof(double));
+        sheet->ids = table.key_column < 0 ? NULL : arena_zeroed(orders->arena, most, sizeof *sheet->ids);
+    }
     while (rc == 0 && (rc = next_row(&table)) == 0 && table.rows.csv.count)
         rc = read_member(&table);
-    rows_close(&table.rows);
+    if (rc == 0 && sheet->ids)
+        rc = node_ids_keep(sheet, table.headings.place, orders->arena, err);
+    close_table(&table);
     return rc;
 }
 
@@ -109,23 +145,19 @@ struct listing {
 };
 
 /* Values that are left out are NaN. */
-static int read_tick(const struct named_table *table, struct listing *listing, double *values)
+static int read_tick(struct named_table *table, struct listing *listing, double *values)
 {
     const struct sheet_rows *rows = &table->rows;
-    const struct csv *csv = &rows->csv;
-    if (csv->separator == ' ' && csv->count - table->first < table->headings.count)
-        return error_at(rows->err, csv->place,
-                        "this row is short, and blanks cannot show which value is left out; write NA for it");
-    *listing = (struct listing){.row = table->sheet->height++, .line = csv->place.line};
-    int rc = 0;
-    for (int column = 0; column < table->headings.count && rc == 0; column++) {
-        int field = table->meanings[column], at = table->first + column;
-        if (field == table->key)
-            rc = rows_whole(rows, at, "tick", MAX_TICK, &listing->tick);
-        else if (rows_is_gap(rows_cell(rows, at)))
-            values[field] = NAN;
-        else
-            rc = rows_value(rows, at, &rows->orders->fields[field], &values[field]);
+    const struct headings *headings = &table->headings;
+    int rc = rows_check_length(rows, headings);
+    *listing = (struct listing){.row = table->sheet->height++, .line = rows->csv.place.line};
+    if (rc || (rc = rows_whole(rows, headings->first + table->key_column, "tick", MAX_TICK, &listing->tick)))
+        return rc;
+    for (int column = 0; column < headings->count && rc == 0; column++) {
+        int field = headings->columns[column].meaning;
+        if (field >= 0)
+            rc = rows_datum(rows, headings->first + column, &rows->orders->fields[field], &table->watches[field],
+                            &values[field]);
     }
     return rc;
 }
@@ -167,10 +199,11 @@ static int arrange_ticks(const struct named_table *table, struct listing *listin
 
 int sheet_read_table(struct input *input, const struct sheet_orders *orders, struct error *err)
 {
+    static const char *const key_names[] = {"tick", "step"};
     struct named_table table;
     size_t fields = (size_t)orders->field_count;
-    int rc = open_table(&table, input, "tick", orders, err);
-    if (rc == 0 && !table.has_key)
+    int rc = open_table(&table, input, NAMES_OF(key_names), orders, err);
+    if (rc == 0 && table.key_column < 0)
         rc = error_at(err, table.rows.csv.place, "add a column called tick, which says when each row takes effect");
     struct listing *listings = alloc_zeroed(table.rows.most, sizeof *listings);
     double *values = alloc_zeroed(table.rows.most, fields * sizeof *values);
@@ -179,6 +212,6 @@ int sheet_read_table(struct input *input, const struct sheet_orders *orders, str
     rc = rc ? rc : arrange_ticks(&table, listings, values);
     free(listings);
     free(values);
-    rows_close(&table.rows);
+    close_table(&table);
     return rc;
 }

@@ -1,18 +1,13 @@
 /* A value for each cell of a grid. */
 #include "automaton/lattice.h"
 #include "base/number.h"
+#include "io/inputs/esri_header.h"
 #include "io/inputs/raster.h"
 #include "io/inputs/sheet_caption.h"
-#include "io/text/headings.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-
-enum { ESRI_COLUMNS, ESRI_ROWS, ESRI_NO_DATA };
-
-static const char *const esri_keys[] = {"ncols",     "nrows",     "nodata_value", "xllcorner", "yllcorner",
-                                        "xllcenter", "yllcenter", "cellsize",     "dx",        "dy"};
 
 struct grid_file {
     struct sheet_rows rows;
@@ -20,63 +15,14 @@ struct grid_file {
     /* An automaton's states are kept here, in an eighth of the room of the sheet's numbers. */
     uint8_t *cells;
     uint32_t states; /* or 0 for a field */
-    struct {
-        double value;
-        int line; /* 0 if the header lacks it */
-    } esri[COUNT_OF(esri_keys)];
-    bool has_esri_header;
+    struct esri_header esri;
+    struct missing_watch watch;
     struct caption caption;
     int skipped, first_line;
-    bool has_headings, needs_index, labels_count_up, all_end_empty;
+    bool has_headings, needs_index, labels_count_up, second_column_counts;
     /* A first row of 0, 1, 2 and so on may be pandas' headings. How the rest is written can tell. */
-    bool starts_counting, rest_is_unlike;
+    bool starts_counting, rest_is_unlike, has_whole_real;
 };
-
-/* Read an ESRI ASCII grid's header, and blank it out so that it has no say in what the separator is. */
-static int take_esri_header(struct grid_file *grid, const char *path)
-{
-    char *text = grid->rows.copy.chars;
-    for (int line = 1; *text; line++) {
-        char row[128] = {0};
-        size_t length = strcspn(text, "\n");
-        memcpy(row, text, smaller(length, sizeof row - 1));
-        char *rest, *key = strtok_r(row, " \t,;\"", &rest), *value = strtok_r(NULL, " \t,;\"", &rest);
-        if (key && !csv_is_comment(text)) {
-            int found = headings_match(NAMES_OF(esri_keys), key);
-            if (found < 0 || !value || (found > ESRI_ROWS && !grid->has_esri_header))
-                break;
-            if (!number_parse(value, &grid->esri[found].value))
-                grid->esri[found].value = NAN;
-            if (found <= ESRI_ROWS && isnan(grid->esri[found].value))
-                return error_at(grid->rows.err, ((struct place){path, line}), "%s must be a whole number", key);
-            grid->esri[found].line = line;
-            grid->has_esri_header = true;
-            memset(text, ' ', length);
-        }
-        text += length + (text[length] != 0);
-    }
-    return 0;
-}
-
-static int check_esri_header(const struct grid_file *grid)
-{
-    const struct sheet *sheet = grid->sheet;
-    const uint32_t sizes[] = {[ESRI_COLUMNS] = sheet->width, [ESRI_ROWS] = sheet->height};
-    for (int key = 0; key < COUNT_OF(sizes); key++)
-        if (grid->esri[key].line && grid->esri[key].value != sizes[key])
-            return error_at(grid->rows.err, ((struct place){grid->rows.csv.place.source, grid->esri[key].line}),
-                            "%s is %s, but the cells make %u by %u; check that the file is whole, with a row to a line",
-                            esri_keys[key], number_text(grid->esri[key].value).text, sheet->width, sheet->height);
-    double no_data = grid->esri[ESRI_NO_DATA].value;
-    size_t found = 0;
-    for (size_t at = 0; grid->esri[ESRI_NO_DATA].line && at < (size_t)sheet->width * sheet->height; at++)
-        found += (grid->states ? grid->cells[at] : sheet->numbers[at]) == no_data;
-    if (found)
-        rows_warn(&grid->rows, grid->esri[ESRI_NO_DATA].line,
-                  "the model will take the NODATA value %s, in %zu cell%s, as an ordinary number",
-                  number_text(no_data).text, found, text_plural(found));
-    return 0;
-}
 
 static bool is_list_of_cells(const struct csv *csv)
 {
@@ -85,33 +31,66 @@ static bool is_list_of_cells(const struct csv *csv)
            headings_match(NAMES_OF(axes), csv->cells[csv->count - 2]) >= 0;
 }
 
+/* Such as V1, V10, V2, which a sort by name leaves. */
+static bool has_shuffled_headings(const struct csv *csv)
+{
+    const char *first = csv->cells[!*csv->cells[0]];
+    size_t prefix = strcspn(first, "0123456789");
+    uint64_t number, before = 0;
+    bool descends = false;
+    for (int at = !*csv->cells[0]; at < csv->count; at++, before = number) {
+        if (!prefix || strncmp(csv->cells[at], first, prefix) != 0 ||
+            !number_parse_count(csv->cells[at] + prefix, &number))
+            return false;
+        descends |= number < before;
+    }
+    return descends;
+}
+
 /* Read on to the first row of cells. */
 static int find_cells(struct grid_file *grid)
 {
     struct sheet_rows *rows = &grid->rows;
     const struct csv *csv = &rows->csv;
     struct caption *caption = &grid->caption;
+    const struct file_keys *keys = &rows->orders->keys;
     int rc;
     while ((rc = rows_next(rows)) == 0 && csv->count) {
         /* Below an index column's heading, a row may well start with a word. */
-        bool is_labelled = caption->has_index && caption->count == csv->count;
-        if (grid->has_esri_header || is_labelled || !caption_take(caption, rows))
+        bool is_labelled =
+            (caption->has_index && caption->count == csv->count) ||
+            (keys->index == SAID_YES && csv->count > 1 && *csv->cells[0] && csv_is_number(csv->cells[1]));
+        if (grid->esri.is_there || is_labelled || !caption_take(caption, rows))
             break;
+        if (keys->header == UNSAID && has_shuffled_headings(csv) &&
+            (rc = rows_doubt(rows, csv->place.line,
+                             "these headings number the columns out of order; sort them, or give the key header = true "
+                             "to take them as they stand")))
+            return rc;
         if (is_list_of_cells(csv))
             return error_at(rows->err, csv->place,
                             "these headings are of a list of cells; write a row of the table for each row of the grid");
     }
+    if (rc == 0 && keys->header == SAID_YES && !caption->line && csv->count) {
+        *caption = (struct caption){.line = csv->place.line, .count = csv->count, .word = ""};
+        rc = rows_next(rows);
+    }
     if (rc)
         return rc;
-    if (caption->is_like_data && (csv->count == 0 || csv->count == caption->count))
-        return error_at(rows->err, ((struct place){csv->place.source, caption->line}),
-                        "'%.40s' in column %d is not a number; write one, or start the line with # if it is a title",
-                        caption->word, 1 + caption->has_index);
+    if (keys->header != SAID_YES && caption->is_like_data && (csv->count == 0 || csv->count == caption->count))
+        return error_at(
+            rows->err, ((struct place){csv->place.source, caption->line}),
+            "'%.40s' in column %d is not a number; write one, or give the key header = true if this row is headings",
+            caption->word, 1 + caption->has_index);
     if (csv->count == 0)
         return error_at(rows->err, ((struct place){csv->place.source, 1}), "there are no cells in this file");
     rc = caption_align(caption, rows, &grid->skipped);
-    grid->has_headings = grid->has_esri_header || grid->skipped || caption->is_serial;
-    grid->needs_index = caption->has_index && caption->is_serial && isdigit((unsigned char)*caption->word);
+    grid->skipped = keys->index == UNSAID ? grid->skipped : keys->index == SAID_YES;
+    if (rc == 0 && csv->count == grid->skipped)
+        return error_at(rows->err, csv->place, "this row has no cell beside its index");
+    grid->has_headings = grid->esri.is_there || grid->skipped || caption->is_serial;
+    grid->needs_index =
+        keys->index == UNSAID && caption->has_index && caption->is_serial && isdigit((unsigned char)*caption->word);
     return rc;
 }
 
@@ -123,19 +102,71 @@ static bool is_counting_row(const struct csv *csv)
     return true;
 }
 
-static int read_cell(const struct grid_file *grid, int column, size_t index)
+static bool is_no_data(const struct grid_file *grid, int column)
+{
+    const struct sheet_rows *rows = &grid->rows;
+    const struct file_keys *keys = &rows->orders->keys;
+    if (rows_is_missing(rows, column))
+        return true;
+    if (!grid->esri.keys[ESRI_NO_DATA].line || (keys->is_recorded && !keys->has_nodata))
+        return false;
+    struct error unused;
+    double value;
+    return csv_mend_number(&rows->csv, rows->csv.cells[column], &unused) == 0 &&
+           number_parse(rows->csv.cells[column], &value) && missing_is_same(value, grid->esri.keys[ESRI_NO_DATA].value);
+}
+
+static int read_cell(struct grid_file *grid, int column, size_t index)
 {
     static const struct state_field any_number = {.name = "the state", .type = FIELD_DOUBLE};
     const struct sheet_rows *rows = &grid->rows;
-    if (!grid->states)
-        return rows_value(rows, column, rows->orders->fields, &grid->sheet->numbers[index]);
-    double state;
-    if (rows_value(rows, column, &any_number, &state) || !(state >= 0 && state < grid->states && state == trunc(state)))
+    const struct state_field *field = grid->states ? &any_number : rows->orders->fields;
+    double value = NAN;
+    bool is_filled = is_no_data(grid, column);
+    int rc = (is_filled ? rows_fill : rows_value)(rows, column, field, &value);
+    if (!grid->states) {
+        if (rc == 0 && !is_filled)
+            missing_watch(&grid->watch, &rows->orders->keys, value, rows->csv.place.line);
+        grid->sheet->numbers[index] = value;
+        return rc;
+    }
+    if (rc && is_filled)
+        return rc;
+    if (rc || !(value >= 0 && value < grid->states && value == trunc(value)))
         return error_at(rows->err, rows->csv.place,
-                        "'%.40s' in column %d is not a state; write a whole number from 0 to %u",
-                        rows_cell(rows, column), column + 1, grid->states - 1);
-    grid->cells[index] = (uint8_t)state;
+                        "'%.40s' %s column %d is not a state; write a whole number from 0 to %u",
+                        is_filled ? number_text(value).text : rows_cell(rows, column),
+                        is_filled ? "as nodata for" : "in", column + 1, grid->states - 1);
+    grid->cells[index] = (uint8_t)value;
     return 0;
+}
+
+/* Without the remarks at its end, which the first row has none of or starts with a word. Empty cells there count if
+ * the first row has them filled. */
+static int width_of_row(const struct grid_file *grid)
+{
+    const struct csv *csv = &grid->rows.csv;
+    int width = (int)grid->sheet->width, end = grid->skipped + width;
+    if (csv->count < end && csv->width >= end)
+        return width;
+    if (csv->count > end && *csv->cells[end] && !caption_is_value(csv->cells[end]) &&
+        !rows_is_missing(&grid->rows, end))
+        return width;
+    return csv->count - grid->skipped;
+}
+
+/* A last column of remarks has a word in its first row, or its heading says so. */
+static uint32_t width_of_grid(const struct grid_file *grid)
+{
+    const struct csv *csv = &grid->rows.csv;
+    int count = csv->count;
+    const char *last = csv->cells[count - 1];
+    if (grid->caption.has_remarks)
+        count = grid->caption.count + (grid->skipped && !grid->caption.has_index);
+    else if (count > grid->skipped + 1 && strlen(last) > 2 && isalpha((unsigned char)*last) &&
+             !caption_is_value(last) && !rows_is_missing(&grid->rows, count - 1))
+        count--;
+    return (uint32_t)(count - grid->skipped);
 }
 
 static int read_row(struct grid_file *grid)
@@ -143,7 +174,7 @@ static int read_row(struct grid_file *grid)
     const struct sheet_rows *rows = &grid->rows;
     const struct csv *csv = &rows->csv;
     struct sheet *sheet = grid->sheet;
-    int width = csv->count - grid->skipped, rc = 0;
+    int width = width_of_row(grid), rc = 0;
     if (sheet->width > MAX_GRID_SIZE || sheet->height == MAX_GRID_SIZE + (unsigned)grid->starts_counting)
         return error_at(rows->err, csv->place, "the grid has more than %d cells on a side", MAX_GRID_SIZE);
     if (width != (int)sheet->width)
@@ -151,49 +182,54 @@ static int read_row(struct grid_file *grid)
                         width, text_plural((unsigned)width), sheet->width,
                         (int)smaller((uint64_t)width, sheet->width) + grid->skipped + 1,
                         width < (int)sheet->width ? "this row" : "the rows above");
-    grid->all_end_empty &= csv->ends_empty;
     grid->labels_count_up &= rows_holds(rows, 0, sheet->height);
+    grid->second_column_counts &= rows_holds(rows, 1, sheet->height) || rows_holds(rows, 1, sheet->height + 1);
     /* Only an index that counts shows that a first row such as ",0,1" is not cells with a gap. */
     if (grid->needs_index && !grid->labels_count_up && !rows_holds(rows, 0, sheet->height + 1))
         return error_at(rows->err, csv->place,
                         "column 1 does not count the rows, though line %d starts as if it were an index; "
-                        "fill in the first cell there, or delete the column",
+                        "fill in the first cell there, or give the key index = true",
                         grid->caption.line);
     for (int x = 0; x < width && rc == 0; x++) {
-        const char *cell = csv->cells[grid->skipped + x];
-        if (grid->rest_is_unlike && sheet->height)
-            grid->rest_is_unlike = cell[strspn(cell, "+-0123456789")] != 0;
+        const char *cell = rows_cell(rows, grid->skipped + x);
+        if (grid->rest_is_unlike && sheet->height) {
+            const char *fraction = cell + strspn(cell, "+-0123456789");
+            grid->rest_is_unlike = *fraction || !*cell;
+            grid->has_whole_real |= *fraction && strcmp(fraction + 1, "0") == 0;
+        }
         rc = read_cell(grid, grid->skipped + x, (size_t)sheet->height * sheet->width + (size_t)x);
     }
     sheet->height++;
     return rc;
 }
 
-/* Say what was made of a first row or column that counts from 0. */
+/* A first row or column that counts from 0 may be cells, or what pandas writes round them. */
 static int settle_counting(struct grid_file *grid)
 {
     const struct sheet_rows *rows = &grid->rows;
     struct sheet *sheet = grid->sheet;
-    if (grid->labels_count_up && !grid->has_headings && sheet->height > 2 && sheet->width > 1)
-        rows_warn(rows, grid->first_line,
-                  "the first column counts 0, 1, 2 and is read as cells; delete it if it is an index");
-    if (!grid->starts_counting || sheet->height == 1)
-        return 0;
-    if (grid->rest_is_unlike) {
-        rows_warn(rows, grid->first_line,
-                  "this row counts from 0 and is read as headings, as no other holds a plain integer; "
-                  "start it with 0.0 if it is cells");
+    bool may_be_index = grid->labels_count_up && !grid->second_column_counts && !grid->has_headings &&
+                        rows->orders->keys.index == UNSAID && sheet->height > 2 && sheet->width > 1;
+    int rc = may_be_index ? rows_doubt(rows, grid->first_line,
+                                       "the first column counts 0, 1, 2; give the key index = true if it only numbers "
+                                       "the rows, or index = false if it is cells")
+                          : 0;
+    if (rc || !grid->starts_counting || sheet->height == 1)
+        return rc;
+    if (grid->rest_is_unlike ? !grid->has_whole_real : sheet->width > 2)
+        rc = rows_doubt(rows, grid->first_line,
+                        "this row counts from 0; give the key header = true if it is headings, as pandas writes them, "
+                        "or header = false if it is cells");
+    if (rc == 0 && grid->rest_is_unlike) {
         if (grid->states)
             grid->cells += sheet->width;
         else
             sheet->numbers += sheet->width;
         sheet->height--;
-    } else if (sheet->width > 1) {
-        rows_warn(rows, grid->first_line, "this row counts from 0 and is read as cells; delete it if it is headings");
     }
-    if (sheet->height > MAX_GRID_SIZE)
+    if (rc == 0 && sheet->height > MAX_GRID_SIZE)
         return error_at(rows->err, rows->csv.place, "the grid has more than %d cells on a side", MAX_GRID_SIZE);
-    return 0;
+    return rc;
 }
 
 static int read_cells(struct grid_file *grid)
@@ -202,17 +238,15 @@ static int read_cells(struct grid_file *grid)
     const struct csv *csv = &rows->csv;
     struct sheet *sheet = grid->sheet;
     int rc = 0;
-    sheet->width = (uint32_t)(csv->count - grid->skipped);
+    sheet->width = width_of_grid(grid);
     size_t most_cells = smaller(rows->most, MAX_GRID_SIZE + 1) * smaller(sheet->width, MAX_GRID_SIZE);
     if (grid->states)
         grid->cells = arena_zeroed(rows->orders->arena, most_cells, sizeof *grid->cells);
     else
         sheet->numbers = arena_zeroed(rows->orders->arena, most_cells, sizeof *sheet->numbers);
     grid->first_line = csv->place.line;
-    grid->labels_count_up = true;
-    /* A header or serial headings vouch for the width. */
-    grid->all_end_empty = !grid->has_esri_header && !grid->caption.is_serial;
-    grid->starts_counting = !grid->has_headings && is_counting_row(csv);
+    grid->labels_count_up = grid->second_column_counts = true;
+    grid->starts_counting = !grid->has_headings && rows->orders->keys.header == UNSAID && is_counting_row(csv);
     /* Headings that run past the last state, or 255, cannot be cells. */
     uint32_t values = grid->states                               ? grid->states
                       : rows->orders->fields->type == FIELD_BYTE ? UINT8_MAX + 1
@@ -227,9 +261,6 @@ static int read_cells(struct grid_file *grid)
     grid->rest_is_unlike = grid->starts_counting && sheet->width > 1;
     while (rc == 0 && csv->count && (rc = read_row(grid)) == 0)
         rc = rows_next(rows);
-    if (rc == 0 && grid->all_end_empty)
-        rows_warn(rows, grid->first_line,
-                  "every row ends in an empty cell, which is left out; fill it in if the grid has another column");
     return rc ? rc : settle_counting(grid);
 }
 
@@ -238,19 +269,22 @@ static int read_table(struct grid_file *grid, const struct input *input, const s
                       struct error *err)
 {
     rows_init(&grid->rows, input->text, orders, err);
-    int rc = take_esri_header(grid, input->path);
+    int rc = esri_take_header(grid->rows.copy.chars, input->path, &grid->esri, err);
     csv_open(&grid->rows.csv, grid->rows.copy.chars, (struct place){input->path, 1});
-    rc = rc ? rc : find_cells(grid);
-    rc = rc ? rc : read_cells(grid);
-    return rc ? rc : check_esri_header(grid);
+    if (grid->esri.is_there && esri_has_decimal_commas(grid->rows.copy.chars))
+        grid->rows.csv.separator = ' ';
+    if (rc || (rc = find_cells(grid)) || (rc = read_cells(grid)))
+        return rc;
+    if ((rc = esri_check_size(&grid->esri, grid->sheet, input->path, err)) || grid->states)
+        return rc;
+    return missing_check(missing_suspect(&grid->watch, false), &orders->keys, input->path, orders->fields->name, err);
 }
 
-int sheet_read_states(struct input *input, int states, struct arena *arena, struct text *warnings, struct error *err)
+int sheet_read_states(struct input *input, int states, const struct sheet_orders *orders, struct error *err)
 {
-    const struct sheet_orders orders = {.arena = arena, .warnings = warnings};
     struct sheet size = {0};
     struct grid_file grid = {.sheet = &size, .states = (uint32_t)states};
-    int rc = read_table(&grid, input, &orders, err);
+    int rc = read_table(&grid, input, orders, err);
     input->raster = (struct raster){.width = size.width, .height = size.height, .cells = grid.cells};
     rows_close(&grid.rows);
     return rc;
@@ -261,7 +295,7 @@ static int read_picture(struct input *input, const struct sheet_orders *orders, 
     struct arena scratch = {0};
     struct input picture = *input;
     const struct raster *raster = &picture.raster;
-    int rc = raster_read(&picture, UINT8_MAX + 1, &scratch, orders->warnings, err);
+    int rc = raster_read(&picture, UINT8_MAX + 1, &(struct sheet_orders){.arena = &scratch}, err);
     if (rc == 0) {
         size_t cells = (size_t)raster->width * raster->height;
         input->raster.is_pattern = raster->is_pattern;
@@ -281,6 +315,8 @@ int sheet_read_raster(struct input *input, const struct sheet_orders *orders, st
     bool is_whole = field->type == FIELD_INT || field->type == FIELD_BYTE;
     size_t most_digits = field->type == FIELD_BYTE ? 3 : field->type == FIELD_INT ? 10 : SIZE_MAX;
     enum likeness likeness = raster_likeness(input->text, most_digits);
+    if (orders->keys.digits != UNSAID)
+        likeness = orders->keys.digits == SAID_NO ? LIKE_NUMBERS : likeness == LIKE_EITHER ? LIKE_PICTURE : likeness;
     input->sheet = (struct sheet){.given = 1};
     input->raster = (struct raster){0};
     if (likeness == LIKE_PICTURE && is_whole)
@@ -292,9 +328,10 @@ int sheet_read_raster(struct input *input, const struct sheet_orders *orders, st
 
     struct grid_file grid = {.sheet = &input->sheet};
     int rc = read_table(&grid, input, orders, err);
-    if (rc == 0 && likeness == LIKE_EITHER)
-        rows_warn(&grid.rows, grid.first_line,
-                  "this is read as one column of numbers; if each digit is a cell, put blanks between them");
+    if (rc == 0 && likeness == LIKE_EITHER && is_whole)
+        rc = rows_doubt(&grid.rows, grid.first_line,
+                        "give the key digits = true if each digit is a cell, or digits = false if this is one column "
+                        "of numbers");
     rows_close(&grid.rows);
     return rc;
 }

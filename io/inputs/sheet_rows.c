@@ -1,7 +1,6 @@
 #include "io/inputs/sheet_rows.h"
 
 #include "base/number.h"
-#include "io/text/headings.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -35,17 +34,6 @@ int rows_next(struct sheet_rows *rows)
 const char *rows_cell(const struct sheet_rows *rows, int at)
 {
     return at < rows->csv.count ? rows->csv.cells[at] : "";
-}
-
-bool rows_is_gap(const char *cell)
-{
-    static const char *const gaps[] = {"", "NA", "N/A", "#N/A"};
-    return headings_match(NAMES_OF(gaps), cell) >= 0;
-}
-
-bool rows_is_truth(const char *cell)
-{
-    return strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0;
 }
 
 /* Most cells of a large file are a few digits, which need neither mending nor strtod(). */
@@ -85,7 +73,8 @@ static int read_number(const struct sheet_rows *rows, int at, const char *what, 
     return rc;
 }
 
-int rows_value(const struct sheet_rows *rows, int at, const struct state_field *field, double *value)
+/* What a value of this field must be, or NULL if it is one. */
+static const char *misfit(const struct state_field *field, double value)
 {
     static const struct {
         double least, most;
@@ -98,17 +87,71 @@ int rows_value(const struct sheet_rows *rows, int at, const struct state_field *
         [FIELD_INT] = {INT32_MIN, INT32_MAX, true, "a whole number from -2147483648 to 2147483647"},
         [FIELD_BYTE] = {0, UINT8_MAX, true, "a whole number from 0 to 255"},
     };
+    bool fits = value >= types[field->type].least && value <= types[field->type].most &&
+                (!types[field->type].is_whole || value == trunc(value));
+    return fits ? NULL : types[field->type].words;
+}
+
+int rows_value(const struct sheet_rows *rows, int at, const struct state_field *field, double *value)
+{
     int rc = read_number(rows, at, field->name, value);
     if (rc)
         return rc;
     const char *cell = rows->csv.cells[at];
-    if (isnan(*value) && rows_is_truth(cell))
+    if (isnan(*value) && cell_is_truth(cell))
         *value = strcasecmp(cell, "true") == 0;
-    if (*value >= types[field->type].least && *value <= types[field->type].most &&
-        (!types[field->type].is_whole || *value == trunc(*value)))
+    const char *wanted = misfit(field, *value);
+    if (!wanted)
         return 0;
-    return error_at(rows->err, rows->csv.place, "'%.40s' in column %d is not a value of %s; write %s", cell, at + 1,
-                    field->name, types[field->type].words);
+    return error_at(rows->err, rows->csv.place, "'%.40s' in column %d is not a value of %s; write %s%s", cell, at + 1,
+                    field->name, wanted,
+                    *cell == '#' ? "" : ", or list it under the key missing if it stands for no value");
+}
+
+bool rows_is_missing(const struct sheet_rows *rows, int at)
+{
+    const char *cell = rows_cell(rows, at);
+    struct names codes = rows->orders->keys.missing;
+    if (cell_is_gap(cell))
+        return true;
+    struct error unused;
+    double value;
+    if (codes.count == 0 || csv_mend_number(&rows->csv, rows->csv.cells[at], &unused) || !number_parse(cell, &value))
+        value = NAN;
+    return missing_lists(codes, cell, value);
+}
+
+int rows_datum(const struct sheet_rows *rows, int at, const struct state_field *field, struct missing_watch *watch,
+               double *value)
+{
+    *value = NAN;
+    if (rows_is_missing(rows, at))
+        return 0;
+    int rc = rows_value(rows, at, field, value);
+    if (rc == 0)
+        missing_watch(watch, &rows->orders->keys, *value, rows->csv.place.line);
+    return rc;
+}
+
+int rows_fill(const struct sheet_rows *rows, int at, const struct state_field *field, double *value)
+{
+    const struct file_keys *keys = &rows->orders->keys;
+    const char *cell = rows_cell(rows, at), *wanted = misfit(field, keys->nodata);
+    *value = keys->nodata;
+    if (!keys->has_nodata && !*cell)
+        return error_at(rows->err, rows->csv.place,
+                        "column %d is empty; write a number there (%s), or give such cells one with the key nodata",
+                        at + 1, field->name);
+    if (!keys->has_nodata)
+        return error_at(
+            rows->err, rows->csv.place,
+            "'%.40s' in column %d is NODATA, not a value of %s; give such cells one with the key nodata, as "
+            "in { file = \"%.200s\", nodata = 0 }",
+            cell, at + 1, field->name, rows->csv.place.source);
+    if (wanted)
+        return error_at(rows->err, rows->csv.place, "nodata is %s, which is not a value of %s; write %s",
+                        number_text(keys->nodata).text, field->name, wanted);
+    return 0;
 }
 
 int rows_whole(const struct sheet_rows *rows, int at, const char *what, uint32_t most, uint32_t *whole)
@@ -122,6 +165,20 @@ int rows_whole(const struct sheet_rows *rows, int at, const char *what, uint32_t
                         "'%.40s' in column %d is not a %s; number the %ss with whole numbers from 0 to %u",
                         rows->csv.cells[at], at + 1, what, what, most);
     *whole = (uint32_t)value;
+    return 0;
+}
+
+int rows_check_length(const struct sheet_rows *rows, const struct headings *headings)
+{
+    const struct csv *csv = &rows->csv;
+    int needed = headings->count;
+    /* A remark may be left out, but a number could have been any column's. */
+    while (needed && headings->columns[needed - 1].meaning < 0 && !headings->columns[needed - 1].numbers &&
+           headings_is_remark(headings->columns[needed - 1].text))
+        needed--;
+    if (csv->separator == ' ' && csv->count - headings->first < needed)
+        return error_at(rows->err, csv->place,
+                        "this row is short, and blanks cannot show which value is left out; write NA for it");
     return 0;
 }
 
@@ -139,4 +196,16 @@ void rows_warn(const struct sheet_rows *rows, int line, const char *format, ...)
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
     text_printf(rows->orders->warnings, "%s:%d: %s\n", rows->csv.place.source, line, words);
+}
+
+int rows_doubt(const struct sheet_rows *rows, int line, const char *format, ...)
+{
+    if (rows->orders->keys.is_recorded)
+        return 0;
+    char words[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    return error_at(rows->err, ((struct place){rows->csv.place.source, line}), "%s", words);
 }

@@ -1,6 +1,7 @@
 /* The [[block]] tables. */
 #include "io/spec/spec.h"
 
+#include "io/inputs/file_keys.h"
 #include "io/spec/design_table.h"
 #include "plan/probing.h"
 
@@ -11,8 +12,11 @@ static int read_table(const struct spec_source *source, const struct node *node,
 {
     struct place start = NOWHERE;
     char *text = NULL;
+    struct file_keys keys = {0};
     int rc = spec_read_table_text(source, node, "a table design", &study->arena, &text, &start, err);
-    return rc ? rc : design_table_read(block, &study->plan, text, start, &study->arena, err);
+    if (rc || (rc = file_keys_read(node, &study->arena, &keys, err)))
+        return rc;
+    return design_table_read(block, &study->plan, text, start, keys.ignore, &study->arena, err);
 }
 
 /* A key that the design would ignore is a mistake in the spec. */
@@ -27,7 +31,8 @@ static int check_keys_fit(const struct node *node, const struct design *design, 
                 {"design_seed", design_is_seeded(design)},
                 {"levels", design->analysis == ANALYSIS_MORRIS},
                 {"file", design->from_table},
-                {"table_text", design->from_table}};
+                {"table_text", design->from_table},
+                {"ignore", design->from_table}};
     int rc = node_expect_keys(node, NAMES_OF(uses), err);
     for (int at = 0; at < COUNT_OF(uses) && rc == 0; at++) {
         const struct node *child = node_child(node, uses[at].key);

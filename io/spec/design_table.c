@@ -10,65 +10,105 @@ struct table {
     struct csv csv;
     struct block *block;
     struct headings headings;
-    int columns[MAX_COLUMNS];
+    int cells[MAX_COLUMNS]; /* of each factor */
     double *values[MAX_COLUMNS];
     uint64_t rows;
 };
 
 static int read_headings(struct table *table, const struct plan *plan, struct arena *arena, struct error *err)
 {
-    /* How `drove export` numbers its rows, and what pandas and R call an index once they have read it back. */
-    static const char *const indices[] = {"config", "block", "index", "X", "...1"};
     struct headings *headings = &table->headings;
     struct block *block = table->block;
-    *headings = (struct headings){.names = NAMES(plan->columns, plan_column_count(plan)),
-                                  .indices = NAMES_OF(indices),
-                                  .meanings = table->columns};
     int rc = headings_find(headings, &table->csv, "parameter", err);
     if (rc || (rc = headings_read(headings, &table->csv, err)))
         return rc;
-    block->factors = arena_zeroed(arena, (size_t)headings->count, sizeof *block->factors);
+    block->factors = arena_zeroed(arena, (size_t)headings->names.count, sizeof *block->factors);
     for (int at = 0; at < headings->count; at++) {
-        int column = table->columns[at];
+        int column = headings->columns[at].meaning;
+        if (column < 0)
+            continue;
+        table->cells[block->factor_count] = at;
         block->factors[block->factor_count++] =
             (struct factor){.column = column, .param = &plan->columns[column].param, .place = table->csv.place};
     }
-    return 0;
+    return block->factor_count ? 0 : error_at(err, table->csv.place, "ignore leaves this table no column");
+}
+
+static int read_value(const struct csv *csv, const struct param *param, char *cell, double *value, struct error *err)
+{
+    if (!value_labels(param)) {
+        int rc = csv_mend_number(csv, cell, err);
+        return rc ? rc : value_parse(param, cell, csv->place, value, err);
+    }
+    int rc = value_parse(param, text_of_csv_cell(cell), csv->place, value, err);
+    size_t length = strlen(cell);
+    if (rc == 0 || length < 3 || *cell != '"' || cell[length - 1] != '"')
+        return rc;
+    /* BehaviorSpace keeps NetLogo's quotes round a string. */
+    struct text bare = {0};
+    text_add(&bare, cell + 1, length - 2);
+    rc = value_parse(param, bare.chars, csv->place, value, err);
+    text_free(&bare);
+    return rc;
 }
 
 static int read_values(struct table *table, struct error *err)
 {
     const struct csv *csv = &table->csv;
     const struct block *block = table->block;
-    int skipped, rc = headings_align(&table->headings, csv, table->rows, &skipped, err);
-    if (rc)
-        return rc;
-    for (int at = 0; at < block->factor_count; at++) {
+    int rc = headings_align(&table->headings, csv, err);
+    for (int at = 0; at < block->factor_count && rc == 0; at++) {
         const struct param *param = block->factors[at].param;
-        if (skipped + at >= csv->count || !*csv->cells[skipped + at])
+        int cell = table->headings.first + table->cells[at];
+        if (cell >= csv->count || !*csv->cells[cell])
             return error_at(err, csv->place, "this row has no value for %s", param->id);
         if ((table->rows & (table->rows - 1)) == 0)
             table->values[at] = alloc_resize(table->values[at], 2 * table->rows + 1, sizeof(double));
-        char *cell = csv->cells[skipped + at];
-        rc = value_labels(param) ? 0 : csv_mend_number(csv, cell, err);
-        const char *text = text_of_csv_cell(cell);
-        if (rc || (rc = value_parse(param, text, csv->place, &table->values[at][table->rows], err)))
-            return rc;
+        rc = read_value(csv, param, csv->cells[cell], &table->values[at][table->rows], err);
     }
     table->rows++;
+    return rc;
+}
+
+/* A column of words is one of remarks, unless they are the choices of a parameter that has no column. */
+static int check_remarks(const struct headings *headings, const struct plan *plan, struct error *err)
+{
+    for (const struct heading *column = headings->columns; column < headings->columns + headings->count; column++) {
+        for (int at = 0; at < plan->param_count && column->word && !column->may_hold_numbers; at++) {
+            const struct param *param = &plan->columns[at].param;
+            struct error unused;
+            double value;
+            if (param->type == PARAM_CHOICE && headings_column(headings, at) < 0 &&
+                value_parse(param, column->word, NOWHERE, &value, &unused) == 0)
+                return error_at(err, headings->place,
+                                "unknown column '%.80s' holds values of %s; call it that, or pass over it with the key "
+                                "ignore = [\"%.80s\"]",
+                                column->text, param->id, column->text);
+        }
+    }
     return 0;
 }
 
-int design_table_read(struct block *block, const struct plan *plan, char *text, struct place start, struct arena *arena,
-                      struct error *err)
+static int read_table(struct table *table, const struct plan *plan, struct arena *arena, struct error *err)
 {
-    struct table table = {.block = block};
+    int rc = read_headings(table, plan, arena, err);
+    while (rc == 0 && (rc = csv_next(&table->csv, err)) == 0 && table->csv.count)
+        rc = read_values(table, err);
+    if (rc)
+        return rc;
+    if (table->rows == 0)
+        return error_at(err, table->headings.place, "the table has headings but no rows");
+    rc = headings_finish(&table->headings, table->block->factor_count == plan_column_count(plan), err);
+    return rc ? rc : check_remarks(&table->headings, plan, err);
+}
+
+int design_table_read(struct block *block, const struct plan *plan, char *text, struct place start,
+                      struct names ignored, struct arena *arena, struct error *err)
+{
+    struct table table = {.block = block,
+                          .headings = {.names = NAMES(plan->columns, plan_column_count(plan)), .ignored = ignored}};
     csv_open(&table.csv, text, start);
-    int rc = read_headings(&table, plan, arena, err);
-    while (rc == 0 && (rc = csv_next(&table.csv, err)) == 0 && table.csv.count)
-        rc = read_values(&table, err);
-    if (rc == 0 && table.rows == 0)
-        rc = error_at(err, start, "the table has headings but no rows");
+    int rc = read_table(&table, plan, arena, err);
     for (int at = 0; at < block->factor_count; at++) {
         if (rc == 0 && table.values[at]) {
             double *kept = arena_zeroed(arena, table.rows, sizeof *kept);
@@ -77,6 +117,7 @@ int design_table_read(struct block *block, const struct plan *plan, char *text, 
         }
         free(table.values[at]);
     }
+    headings_free(&table.headings);
     csv_close(&table.csv);
     return rc;
 }

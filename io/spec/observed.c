@@ -56,7 +56,8 @@ static int add_distance(struct study *study, struct place place, struct error *e
 
 int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"file", "table_text", "tick", "match", "distance"};
+    static const char *const keys[] = {"file",  "table_text",  "tick",        "match",   "distance",
+                                       "start", "tick_length", "date_format", "missing", "not_missing"};
     const struct node *table = node_child(source->root, "observed"), *tick = node_child(table, "tick");
     if (!table)
         return 0;
@@ -65,13 +66,17 @@ int spec_read_observed(const struct spec_source *source, struct study *study, st
     if (rc || (rc = node_expect(tick, NODE_VALUE, err)))
         return rc;
     study->measure.observed.form = &distance_forms[form];
-    const char *headings[1 + MAX_STATS] = {tick ? tick->text : TICK_HEADING};
+    struct observed_options options = {.headings = {tick ? tick->text : NULL},
+                                       .keys.is_recorded = source->kept_inputs != NULL};
+    if ((rc = file_keys_read(table, &study->arena, &options.keys, err)) ||
+        (rc = calendar_read(table, &options.calendar, err)))
+        return rc;
     struct place start = NOWHERE;
     char *text = NULL;
     rc = add_distance(study, table->place, err);
-    rc = rc ? rc : read_match(table, study, headings + 1, err);
+    rc = rc ? rc : read_match(table, study, options.headings + 1, err);
     rc = rc ? rc : spec_read_table_text(source, table, "[observed]", &study->arena, &text, &start, err);
-    if (rc || (rc = observed_table_read(study, headings, text, start, err)))
+    if (rc || (rc = observed_table_read(study, &options, text, start, err)))
         return rc;
     measure_defer_stop(&study->measure);
     return 0;
@@ -103,7 +108,8 @@ void spec_write_observed(const struct study *study, struct text *out)
         write_heading(study, at, out);
         text_puts(out, "\"");
     }
-    text_puts(out, " }\ntable_text = \"\"\"\n" TICK_HEADING);
+    text_puts(out, observed_has_suspect(observed) ? " }\nmissing = []\n" : " }\n");
+    text_puts(out, "table_text = \"\"\"\n" TICK_HEADING);
     for (int at = 0; at < observed->column_count; at++) {
         text_puts(out, ",");
         write_heading(study, at, out);

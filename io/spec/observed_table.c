@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "io/inputs/sheet_rows.h"
-#include "io/text/headings.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,32 +14,51 @@ enum { MAX_ROWS = 1000000 };
 struct table {
     struct sheet_rows rows;
     const struct measure *measure;
+    const struct calendar *calendar;
     /* The tick comes first, and then each of the observed columns. */
     int width;
-    const char *const *wanted;
+    const char *wanted[1 + MAX_STATS];
+    bool tick_is_default;
     int cells[1 + MAX_STATS];
+    struct missing_watch watches[1 + MAX_STATS];
     struct headings headings;
-    bool has_unnamed_columns; /* after the last heading */
-    int first;                /* the cell of each row that is under the first heading */
-    uint32_t rows_read, rows_kept;
-    double *numbers; /* row by row */
+    uint32_t rows_kept;
+    double *numbers;         /* row by row */
+    struct dated_row *dates; /* for each row, if there is a calendar */
 };
 
 static bool holds_a_number(const struct csv *csv)
 {
-    double value;
     for (int at = 0; at < csv->count; at++)
-        if (number_parse(csv->cells[at], &value))
+        if (csv_is_number(csv->cells[at]))
             return true;
     return false;
 }
 
-static int count_wanted(const struct table *table, struct names headings)
+/* The first heading that means the wanted name, or -1. */
+static int find_heading(const struct table *table, int column, struct names headings)
+{
+    const char *wanted = table->wanted[column], *step = "step";
+    int found = names_find(headings, wanted);
+    for (int at = 0; at < headings.count && found < 0; at++)
+        found = headings_match(NAMES(&wanted, 1), names_at(headings, at)) == 0 ? at : -1;
+    for (int at = 0; at < headings.count && found < 0 && column == 0 && table->tick_is_default; at++)
+        found = headings_match(NAMES(&step, 1), names_at(headings, at)) == 0 ? at : -1;
+    return found;
+}
+
+static int count_wanted(const struct table *table, const struct csv *csv)
 {
     int count = 0;
     for (int at = 0; at < table->width; at++)
-        count += headings_match(headings, table->wanted[at]) >= 0;
+        count += find_heading(table, at, NAMES(csv->cells, csv->count)) >= 0;
     return count;
+}
+
+static bool is_commented_header(const struct csv *comment, const void *context)
+{
+    const struct table *table = context;
+    return count_wanted(table, comment) && !holds_a_number(comment) && abs(comment->width - table->rows.csv.width) <= 1;
 }
 
 static int refuse_column(const struct table *table, int column, struct names headings, struct place place)
@@ -59,92 +78,86 @@ static int refuse_column(const struct table *table, int column, struct names hea
 static int find_column(struct table *table, int column, struct names headings, struct place place)
 {
     const char *wanted = table->wanted[column];
-    int found = table->cells[column] = headings_match(headings, wanted);
+    int found = table->cells[column] = find_heading(table, column, headings);
     if (found < 0)
         return refuse_column(table, column, headings, place);
     bool is_exact = strcmp(names_at(headings, found), wanted) == 0;
     for (int at = found + 1; at < headings.count; at++) {
         const char *other = names_at(headings, at);
-        if (is_exact ? strcmp(other, wanted) == 0 : headings_match(NAMES(&other, 1), wanted) == 0)
+        if (is_exact ? strcmp(other, wanted) == 0 : headings_match(NAMES(&wanted, 1), other) == 0)
             return error_at(table->rows.err, place, "two columns are called %.80s; rename one", other);
     }
     return 0;
 }
 
-/* The headings are the first row with every wanted name, since a title may hold some. If there is no such row, the
- * error is about the one with most, or else about the last above the numbers. */
+static int take_headings(struct table *table, struct names headings, struct place place)
+{
+    /* Columns with no heading may follow. */
+    headings_init(&table->headings, headings.count + table->headings.ends_empty, place);
+    for (int at = 0; at < headings.count; at++)
+        table->headings.columns[at].text = names_at(headings, at);
+    for (int column = 0; column < table->width; column++) {
+        int rc = find_column(table, column, headings, place);
+        if (rc)
+            return rc;
+        table->headings.columns[table->cells[column]].meaning = column;
+    }
+    return 0;
+}
+
+/* The headings are the first row with every wanted name, since a title may hold some, or a comment above the first
+ * numbers. If there is no such row, the error is about the one with most, or else about the last above the numbers. */
 static int read_headings(struct table *table)
 {
     struct csv *csv = &table->rows.csv;
     struct place place = csv->place;
     char **best = NULL;
-    int best_score = 0, found = 0, rc = 0;
+    int best_score = 0, best_count = 0, found = 0, rc = 0;
     for (bool is_above = true; found < table->width && (rc = csv_next(csv, table->rows.err)) == 0 && csv->count;) {
-        found = count_wanted(table, NAMES(csv->cells, csv->count));
+        if (is_above && best_score < 2 && count_wanted(table, csv) == 0)
+            csv_take_comment(csv, is_commented_header, table);
+        found = count_wanted(table, csv);
         is_above = is_above && !holds_a_number(csv);
         int score = 2 * found + is_above;
         if (score == 0 || score < best_score)
             continue;
         best_score = score;
+        best_count = csv->count;
         best = alloc_resize(best, (size_t)csv->count, sizeof *best);
         memcpy(best, csv->cells, (size_t)csv->count * sizeof *best);
         place = csv->place;
-        table->headings.count = csv->count;
-        table->has_unnamed_columns = csv->ends_empty;
+        table->headings.ends_empty = csv->ends_empty;
     }
     if (rc == 0 && !best)
         rc = error_at(table->rows.err, place, "the table needs a first row that names its columns, such as %.80s,%.80s",
                       table->wanted[0], table->wanted[1]);
-    for (int column = 0; column < table->width && rc == 0; column++)
-        rc = find_column(table, column, NAMES(best, table->headings.count), place);
+    if (rc == 0)
+        rc = take_headings(table, NAMES(best, best_count), place);
     free(best);
     return rc;
 }
 
-static int align(struct table *table)
-{
-    const struct csv *csv = &table->rows.csv;
-    struct error *err = table->rows.err;
-    int before = table->first;
-    int rc =
-        table->has_unnamed_columns ? 0 : headings_align(&table->headings, csv, table->rows_read, &table->first, err);
-    if (rc == 0 && table->rows_read++ && table->first != before)
-        return error_at(err, csv->place,
-                        "this row and those above differ in length; give each a value for every heading, and no more");
-    if (rc == 0 && csv->separator == ' ' && csv->count - table->first < table->headings.count)
-        return error_at(err, csv->place,
-                        "this row is short, and blanks cannot show which value is left out; write NA for it");
-    return rc;
-}
-
-static bool is_gap(const char *cell)
-{
-    return rows_is_gap(cell) || strcasecmp(cell, "nan") == 0;
-}
-
-static int read_value(const struct table *table, int column, double *value)
+static int read_value(struct table *table, int column, double *value)
 {
     const struct sheet_rows *rows = &table->rows;
     const struct distance_form *form = table->measure->observed.form;
-    int at = table->first + table->cells[column];
-    *value = NAN;
-    if (is_gap(rows_cell(rows, at)))
-        return 0;
-    int rc = rows_value(rows, at, &(struct state_field){.name = table->wanted[column], .type = FIELD_DOUBLE}, value);
+    const struct state_field field = {.name = table->wanted[column], .type = FIELD_DOUBLE};
+    int at = table->headings.first + table->cells[column],
+        rc = rows_datum(rows, at, &field, &table->watches[column], value);
     if (rc == 0 && form->needs_counts && *value < 0)
-        return error_at(rows->err, rows->csv.place,
-                        "%.40s in column %d is negative, and the distance %s needs counts; leave a gap there, or "
-                        "choose another distance",
-                        rows_cell(rows, at), at + 1, form->name);
+        return error_at(
+            rows->err, rows->csv.place,
+            "%.40s in column %d is negative, and the distance %s needs counts; list it under the key missing, or "
+            "choose another distance",
+            rows_cell(rows, at), at + 1, form->name);
     *value = *value == 0 ? 0 : *value; /* -0 is the same data */
     return rc;
 }
 
-static int check_sampled(const struct table *table, uint32_t tick)
+static int check_sampled(const struct table *table, uint32_t tick, struct place place)
 {
     const struct measure *measure = table->measure;
     struct error *err = table->rows.err;
-    struct place place = table->rows.csv.place;
     if (tick > measure->last_tick)
         return error_at(err, place,
                         "tick %u is past the last, which is %u; raise steps, delete the row, or number ticks from 0",
@@ -160,29 +173,90 @@ static int check_sampled(const struct table *table, uint32_t tick)
     return 0;
 }
 
+/* A row with no value may be a footnote, or data whose cells are parted in another way than the rest. */
+static int check_bare_row(const struct table *table)
+{
+    const struct csv *csv = &table->rows.csv;
+    const char *cell = csv->cells[0], *last = cell + strlen(cell);
+    while (last > cell && !strchr(",;|\t ", last[-1]))
+        last--;
+    bool is_data = csv->width == 1 && last > cell && csv_is_number(last) &&
+                   (isdigit((unsigned char)*cell) || last[-1] != ' ') && !date_formats_of(cell, ALL_DATE_FORMATS);
+    return is_data
+               ? error_at(
+                     table->rows.err, csv->place,
+                     "'%.40s' is one cell; part its values as the other rows do, or start it with '# ' if it is a note",
+                     cell)
+               : 0;
+}
+
+static int read_tick(struct table *table, double *row)
+{
+    const struct sheet_rows *rows = &table->rows;
+    int at = table->headings.first + table->cells[0];
+    const char *cell = rows_cell(rows, at);
+    if (table->dates && *cell) {
+        table->dates[table->rows_kept] = (struct dated_row){.date = cell, .line = rows->csv.place.line};
+        return 0;
+    }
+    if (!csv_is_number(cell) && date_formats_of(cell, ALL_DATE_FORMATS))
+        return error_at(
+            rows->err, rows->csv.place,
+            "'%.40s' in column %d is a date; give the date of tick 0 under [observed], as in start = 2020-02-27", cell,
+            at + 1);
+    uint32_t tick;
+    int rc = rows_whole(rows, at, "tick", MAX_TICK, &tick);
+    if (rc)
+        return rc;
+    row[0] = tick;
+    return check_sampled(table, tick, rows->csv.place);
+}
+
 /* A row of nothing but gaps says no more than a missing one, and is not kept. */
 static int read_row(struct table *table)
 {
     const struct sheet_rows *rows = &table->rows;
-    double *row = table->numbers + (size_t)table->rows_kept * (size_t)table->width, number;
+    double *row = table->numbers + (size_t)table->rows_kept * (size_t)table->width;
     bool has_a_value = false;
-    int rc = align(table), tick_at = table->first + table->cells[0];
-    for (int column = 1; column < table->width && rc == 0; column++) {
-        rc = read_value(table, column, &row[column]);
+    int rc = headings_align(&table->headings, &rows->csv, rows->err);
+    if (rc || (rc = rows_check_length(rows, &table->headings)))
+        return rc;
+    for (int column = 1; column < table->width; column++) {
+        if ((rc = read_value(table, column, &row[column])))
+            return rc;
         has_a_value |= !isnan(row[column]);
     }
-    const char *cell = rows_cell(rows, tick_at);
-    if (rc == 0 && !has_a_value && !is_gap(cell) && !number_parse(cell, &number))
-        rows_warn(rows, rows->csv.place.line, "'%.40s' is no tick and has no value, so its row is left out", cell);
-    if (rc || !has_a_value)
-        return rc;
-    uint32_t tick;
-    if ((rc = rows_whole(rows, tick_at, "tick", MAX_TICK, &tick)) || (rc = check_sampled(table, tick)))
-        return rc;
-    row[0] = tick;
-    if (++table->rows_kept > MAX_ROWS)
+    if (!has_a_value)
+        return check_bare_row(table);
+    if ((rc = read_tick(table, row)) == 0 && ++table->rows_kept > MAX_ROWS)
         return error_at(rows->err, rows->csv.place, "the table has more than %d rows; thin it out", MAX_ROWS);
-    return 0;
+    return rc;
+}
+
+static int ticks_from_dates(struct table *table)
+{
+    const char *path = table->rows.csv.place.source;
+    int rc = calendar_ticks(table->calendar, table->dates, table->rows_kept, path, table->rows.err);
+    for (size_t row = 0; row < table->rows_kept && rc == 0; row++) {
+        uint32_t tick = (uint32_t)smaller((uint64_t)table->dates[row].tick, UINT32_MAX);
+        table->numbers[row * (size_t)table->width] = tick;
+        rc = check_sampled(table, tick, (struct place){path, table->dates[row].line});
+    }
+    return rc;
+}
+
+static int read_rows(struct table *table)
+{
+    struct sheet_rows *rows = &table->rows;
+    int rc = read_headings(table);
+    while (rc == 0 && (rc = csv_next(&rows->csv, rows->err)) == 0 && rows->csv.count)
+        rc = read_row(table);
+    if (rc || (rc = headings_finish(&table->headings, true, rows->err)))
+        return rc;
+    for (int column = 1; column < table->width && rc == 0; column++)
+        rc = missing_check(missing_suspect(&table->watches[column], true), &rows->orders->keys, rows->csv.place.source,
+                           table->wanted[column], rows->err);
+    return rc || !table->dates ? rc : ticks_from_dates(table);
 }
 
 struct listing {
@@ -227,26 +301,47 @@ static void arrange(const struct table *table, struct observed *observed, struct
     free(listings);
 }
 
-int observed_table_read(struct study *study, const char *const *headings, const char *text, struct place start,
-                        struct error *err)
+int observed_table_read(struct study *study, const struct observed_options *options, const char *text,
+                        struct place start, struct error *err)
 {
     struct observed *observed = &study->measure.observed;
-    struct sheet_orders orders = {.warnings = &study->warnings};
-    struct table table = {.measure = &study->measure, .width = 1 + observed->column_count, .wanted = headings};
+    struct sheet_orders orders = {.keys = options->keys};
+    struct table table = {.measure = &study->measure,
+                          .calendar = &options->calendar,
+                          .width = 1 + observed->column_count,
+                          .tick_is_default = !options->headings[0]};
+    memcpy(table.wanted, options->headings, sizeof table.wanted);
+    if (table.tick_is_default)
+        table.wanted[0] = options->calendar.start_text ? "date" : "tick";
     rows_init(&table.rows, text, &orders, err);
     csv_open(&table.rows.csv, table.rows.copy.chars, start);
-    table.numbers = alloc_zeroed(smaller(table.rows.most, MAX_ROWS) + 1, (size_t)table.width * sizeof(double));
-    int rc = read_headings(&table);
-    struct place heading_place = table.rows.csv.place;
-    while (rc == 0 && (rc = csv_next(&table.rows.csv, err)) == 0 && table.rows.csv.count)
-        rc = read_row(&table);
+    size_t most = smaller(table.rows.most, MAX_ROWS) + 1;
+    table.numbers = alloc_zeroed(most, (size_t)table.width * sizeof(double));
+    table.dates = options->calendar.start_text ? alloc_zeroed(most, sizeof *table.dates) : NULL;
+    int rc = read_rows(&table);
     if (rc == 0)
         arrange(&table, observed, &study->arena);
     for (int at = 0; at < observed->column_count && rc == 0; at++)
         if (observed->columns[at].given == 0)
-            rc = error_at(err, heading_place, "the column %.80s has no values; give it some, or take it out of match",
-                          headings[1 + at]);
+            rc =
+                error_at(err, table.headings.place,
+                         "the column %.80s has no values; give it some, or take it out of match", table.wanted[1 + at]);
     free(table.numbers);
+    free(table.dates);
+    headings_free(&table.headings);
     rows_close(&table.rows);
     return rc;
+}
+
+bool observed_has_suspect(const struct observed *observed)
+{
+    for (int at = 0; at < observed->column_count; at++) {
+        struct missing_watch watch = {0};
+        for (uint32_t row = 0; row < observed->rows; row++)
+            if (!isnan(observed->columns[at].values[row]))
+                missing_watch(&watch, &(struct file_keys){0}, observed->columns[at].values[row], 1);
+        if (missing_suspect(&watch, true))
+            return true;
+    }
+    return false;
 }

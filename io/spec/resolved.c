@@ -27,7 +27,10 @@ static void write_input(const char *name, const struct input *input, struct text
 {
     const struct raster *raster = &input->raster;
     const struct sheet *sheet = &input->sheet;
-    text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # ", name, name);
+    if (input->keys)
+        text_printf(out, "%s = { file = \"" INPUT_PREFIX "%s\"%s } # ", name, name, input->keys);
+    else
+        text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # ", name, name);
     if (sheet->numbers)
         text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", sheet->width, sheet->height,
                     hash_bytes(sheet->given, sheet->numbers, sizeof(double) * sheet->width * sheet->height));

@@ -1,63 +1,13 @@
 #include "io/text/csv.h"
 
 #include "base/alloc.h"
-#include "base/number.h"
+#include "base/names.h"
 #include "base/text.h"
+#include "io/text/csv_lines.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { LINES_SNIFFED = 64, MAX_CELLS = 1000000 };
-
-static const char separators[] = "\t;,| ";
-
-bool csv_is_comment(const char *line)
-{
-    if (*line != '#')
-        return false;
-    size_t length = isupper((unsigned char)line[1]) ? strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0/") : 0;
-    bool is_error_value = length >= 2 && strchr("!?,;|\t\n", line[1 + length]);
-    bool is_picture = strspn(line, "#.") == strcspn(line, "\n") && line[strspn(line, "#")] == '.';
-    return !is_error_value && !is_picture;
-}
-
-/* Which separators stand between cells on this line, as bits. */
-static unsigned separators_in(const char *line, size_t length)
-{
-    unsigned found = 0;
-    bool quoted = false;
-    size_t start = strspn(line, " ");
-    while (length > start && (line[length - 1] == ' ' || line[length - 1] == '\t'))
-        length--;
-    for (size_t at = start; at < length; at++) {
-        const char *separator = strchr(separators, line[at]);
-        bool is_padding = line[at] == '\t' && at > 0 && (line[at - 1] == ',' || line[at - 1] == ';');
-        quoted ^= line[at] == '"';
-        if (separator && !quoted && !is_padding)
-            found |= 1U << (separator - separators);
-    }
-    return found;
-}
-
-/* The first separator that half the lines have, or most for blanks. A title cannot outvote the rows. */
-static char sniff(const char *text)
-{
-    int lines = 0, votes[sizeof separators] = {0};
-    for (size_t length; *text && lines < LINES_SNIFFED; text += length + (text[length] != 0)) {
-        length = strcspn(text, "\n");
-        if (strspn(text, " \t") >= length || csv_is_comment(text + strspn(text, " \t")))
-            continue;
-        unsigned found = separators_in(text, length);
-        for (int at = 0; separators[at]; at++)
-            votes[at] += (int)(found >> at & 1U);
-        lines++;
-    }
-    for (int at = 0; separators[at]; at++)
-        if (votes[at] && 2 * votes[at] >= lines + (separators[at] == ' '))
-            return separators[at];
-    return 0;
-}
+enum { MAX_CELLS = 1000000 };
 
 /* Word processors and web pages put no-break spaces and true minus signs into tables. */
 static void plain_characters(char *text)
@@ -80,28 +30,84 @@ static void plain_characters(char *text)
     }
 }
 
+/* Its lines hold numbers and have any width, so they could be taken for rows. */
+static void skip_behaviorspace_preamble(struct csv *csv)
+{
+    static const char title[] = "BehaviorSpace results";
+    const char *header =
+        strncmp(csv->rest + (*csv->rest == '"'), title, strlen(title)) == 0 ? strstr(csv->rest, "[run number]") : NULL;
+    for (; header && line_after(csv->rest) <= header; csv->next_line++)
+        csv->rest += line_after(csv->rest) - csv->rest;
+}
+
 void csv_open(struct csv *csv, char *text, struct place start)
 {
     *csv = (struct csv){.rest = text, .next_line = start.line, .place = start};
     plain_characters(text);
     /* Excel's way of naming the separator. */
-    if (strncmp(text, "sep=", 4) == 0 && text[4] && text[5] == '\n') {
-        csv->separator = text[4];
+    bool is_named = strncmp(text, "sep=", 4) == 0 && text[4] && text[5] == '\n';
+    if (is_named) {
         csv->rest += 6;
         csv->next_line++;
-    } else {
-        csv->separator = sniff(text);
     }
+    skip_behaviorspace_preamble(csv);
+    csv_sniff(csv);
+    if (is_named)
+        csv->separator = text[4];
 }
 
 void csv_close(struct csv *csv)
 {
+    if (csv->held)
+        free(csv->held->cells);
+    free(csv->held);
+    free(csv->taken_comment);
     free(csv->cells);
 }
 
-static void skip_padding(struct csv *csv)
+static size_t padding_at(const struct csv *csv, const char *text)
 {
-    csv->rest += strspn(csv->rest, csv->separator == '\t' ? " " : " \t");
+    return strspn(text, csv->separator == '\t' ? " " : " \t");
+}
+
+static bool ends_cell(const struct csv *csv, const char *text)
+{
+    text += csv->separator == ' ' ? 0 : padding_at(csv, text);
+    return !*text || *text == '\n' || *text == csv->separator;
+}
+
+/* A quote that stands alone in its cell is a ditto mark, unless it opens a cell that starts with a separator. */
+static bool is_at_ditto(const struct csv *csv)
+{
+    const char *quote = csv->rest;
+    if (!csv->widest || !ends_cell(csv, quote + 1))
+        return false;
+    const char *closing = strchr(quote + 1, '"');
+    while (closing && closing[1] == '"')
+        closing = strchr(closing + 2, '"');
+    if (!closing || !ends_cell(csv, closing + 1))
+        return true;
+    const char *before = closing - 1;
+    while (csv->separator != ' ' && *before == ' ')
+        before--;
+    if (*before != '\n' && *before != csv->separator)
+        return false;
+    return closing >= line_after(quote) || csv->count + csv_shape_of(quote, csv->separator).cells <= csv->width;
+}
+
+static bool is_ditto(const char *cell)
+{
+    static const char *const marks[] = {"\"", "''", "\xE2\x80\x9C", "\xE2\x80\x9D", "\xE2\x80\xB3", "\xE3\x80\x83"};
+    return (*cell == '"' || *cell == '\'' || *cell & 0x80) && names_find(NAMES_OF(marks), cell) >= 0;
+}
+
+/* A cell may hold line breaks, but if a whole row follows one, two stray quotes have met. */
+static bool is_like_a_row(const struct csv *csv, const char *line)
+{
+    struct line_shape shape = csv_shape_of(line, csv->separator);
+    /* The last line of a first cell has the rest of its own row after it. */
+    bool ends_first_cell = csv->count == 0 && line[strcspn(line, "\"\n")] == '"';
+    return shape.cells == csv->width && shape.numbers && csv->width > 1 && !ends_first_cell;
 }
 
 /* Undo the quoting of the cell at csv->rest, and move past its closing quote. */
@@ -111,83 +117,142 @@ static int unquote(struct csv *csv, struct error *err)
     for (; *csv->rest != '"' || *++csv->rest == '"'; csv->rest++) {
         if (!*csv->rest)
             return error_at(err, csv->place, "a quote is opened here and never closed");
+        if (*csv->rest == '\n' && is_like_a_row(csv, csv->rest + 1))
+            return error_at(err, csv->place, "a quote is opened here and never closed before the row on line %d",
+                            csv->next_line);
         csv->next_line += *csv->rest == '\n';
         *to++ = *csv->rest;
     }
     *to = 0;
-    if (csv->separator != ' ')
-        skip_padding(csv);
-    if (*csv->rest && *csv->rest != '\n' && *csv->rest != csv->separator)
+    if (!ends_cell(csv, csv->rest))
         return error_at(err, csv->place, "text follows a closing quote; double any quote inside a cell");
+    return 0;
+}
+
+static int add_cell(struct csv *csv, char *cell, struct error *err)
+{
+    if (csv->count == MAX_CELLS)
+        return error_at(err, csv->place, "this row has more than %d cells, which is the limit", MAX_CELLS);
+    if (csv->count == csv->capacity) {
+        csv->capacity = 2 * csv->capacity + 16;
+        csv->cells = alloc_resize(csv->cells, (size_t)csv->capacity, sizeof *csv->cells);
+    }
+    /* The cell above is still in its place. */
+    if (!csv->widest || !is_ditto(cell))
+        csv->cells[csv->count] = cell;
+    else if (csv->count >= csv->count_above)
+        csv->cells[csv->count] = cell + strlen(cell);
+    csv->count++;
     return 0;
 }
 
 static int read_row(struct csv *csv, struct error *err)
 {
     const char ends[] = {'\n', csv->separator, 0};
-    csv->place.line = csv->next_line++;
-    skip_padding(csv);
     csv->starts_quoted = *csv->rest == '"';
     csv->quoted_count = 0;
     if (!csv->separator && strncmp(csv->rest, "\"\"\n", 3) == 0)
         csv->gap_line = csv->place.line;
-    if (csv_is_comment(csv->rest))
-        csv->rest += strcspn(csv->rest, "\n");
     for (bool more = true; more;) {
-        skip_padding(csv);
+        csv->rest += padding_at(csv, csv->rest);
         char *cell = csv->rest;
-        csv->quoted_count += *cell == '"';
-        int rc = *cell == '"' ? unquote(csv, err) : 0;
+        bool is_quoted = *cell == '"' && !is_at_ditto(csv);
+        csv->quoted_count += is_quoted;
+        int rc = is_quoted ? unquote(csv, err) : 0;
         if (rc)
             return rc;
         char *end = csv->rest + strcspn(csv->rest, ends);
         more = *end && *end != '\n';
         csv->rest = end + (*end != 0);
         *end = 0;
-        if (csv->count == MAX_CELLS)
-            return error_at(err, csv->place, "this row has more than %d cells, which is the limit", MAX_CELLS);
-        if (csv->count == csv->capacity) {
-            csv->capacity = 2 * csv->capacity + 16;
-            csv->cells = alloc_resize(csv->cells, (size_t)csv->capacity, sizeof *csv->cells);
-        }
-        csv->cells[csv->count++] = text_trim(cell);
+        if ((rc = add_cell(csv, text_trim(cell), err)))
+            return rc;
     }
+    int width = csv->count;
     csv->ends_empty = csv->separator != ' ' && !*csv->cells[csv->count - 1];
     while (csv->count && !*csv->cells[csv->count - 1])
         csv->count--;
+    csv->count_above = csv->count;
+    if (csv->count)
+        csv->width = csv->separator == ' ' ? csv->count : width;
+    csv->widest = csv->width > csv->widest ? csv->width : csv->widest;
     return 0;
+}
+
+static void give_held_row(struct csv *csv)
+{
+    struct csv *held = csv->held;
+    free(csv->cells);
+    *csv = *held;
+    free(held);
 }
 
 int csv_next(struct csv *csv, struct error *err)
 {
-    int rc = 0;
-    for (csv->count = 0; rc == 0 && csv->count == 0 && *csv->rest;)
-        rc = read_row(csv, err);
-    return rc;
-}
-
-/* Such as 1,024: up to three digits that do not start with 0, the mark, and exactly three more. */
-static bool may_be_thousands(const char *cell, char mark)
-{
-    cell += *cell == '-' || *cell == '+';
-    size_t whole = strspn(cell, "0123456789");
-    return *cell != '0' && whole >= 1 && whole <= 3 && cell[whole] == mark && strlen(cell + whole + 1) == 3 &&
-           strspn(cell + whole + 1, "0123456789") == 3;
-}
-
-int csv_mend_number(const struct csv *csv, char *cell, struct error *err)
-{
-    /* Semicolons mean that the comma is the decimal mark, so there it is the point that is in doubt. */
-    if (may_be_thousands(cell, csv->separator == ';' ? '.' : ','))
-        return error_at(err, csv->place,
-                        "%s could be thousands or a decimal; write thousands without a mark, or add a 0 to a decimal",
-                        cell);
-    char *comma = strchr(cell, ',');
-    double value;
-    if (comma) {
-        *comma = '.';
-        if (!number_parse(cell, &value))
-            *comma = ',';
+    if (csv->held) {
+        give_held_row(csv);
+        return 0;
+    }
+    csv->comments = csv->comments_end = NULL;
+    for (csv->count = 0; csv->count == 0 && *csv->rest;) {
+        csv->place.line = csv->next_line++;
+        csv->rest += padding_at(csv, csv->rest);
+        enum line_use use = *csv->rest == '\n' ? LINE_COMMENT : csv_use_of(csv, csv->rest);
+        if (use == LINE_IN_DOUBT)
+            return error_at(err, csv->place,
+                            "#%.*s may be a label or a row that is commented out; put a blank after the # to leave "
+                            "the row out, or delete the # to keep it",
+                            (int)strspn(csv->rest + 1, "0123456789"), csv->rest + 1);
+        if (use == LINE_COMMENT) {
+            csv->comments_line = csv->comments ? csv->comments_line : csv->place.line;
+            csv->comments = csv->comments ? csv->comments : csv->rest;
+            csv->comments_end = csv->rest += line_after(csv->rest) - csv->rest;
+            continue;
+        }
+        int rc = read_row(csv, err);
+        if (rc)
+            return rc;
+        /* A row of empty cells has been cut up, so the lines above can no longer be walked through. */
+        if (csv->count == 0)
+            csv->comments = csv->comments_end = NULL;
     }
     return 0;
+}
+
+/* The comment has a separator of its own, since numpy.savetxt() takes its header as one string. */
+static bool cut_comment(const char *line, struct place place, struct csv *comment)
+{
+    struct text copy = {0};
+    struct error unused;
+    line += strspn(line, "#% \t");
+    text_add(&copy, line, strcspn(line, "\n"));
+    csv_open(comment, copy.chars, place);
+    comment->taken_comment = copy.chars;
+    return csv_next(comment, &unused) == 0 && comment->count;
+}
+
+bool csv_take_comment(struct csv *csv, bool (*is_header)(const struct csv *comment, const void *context),
+                      const void *context)
+{
+    struct csv header = {0}, comment;
+    struct place place = {csv->place.source, csv->comments_line};
+    for (const char *line = csv->comments; line != csv->comments_end; line = line_after(line), place.line++) {
+        bool fits = cut_comment(line, place, &comment) && is_header(&comment, context);
+        csv_close(fits ? &header : &comment);
+        header = fits ? comment : header;
+    }
+    if (!header.count)
+        return false;
+    free(csv->taken_comment);
+    csv->taken_comment = header.taken_comment;
+    csv->comments = csv->comments_end = NULL;
+    struct csv *held = alloc_zeroed(1, sizeof *held);
+    *held = *csv;
+    csv->held = held;
+    csv->place = header.place;
+    csv->cells = header.cells;
+    csv->count = header.count;
+    csv->width = header.width;
+    csv->ends_empty = header.ends_empty;
+    return true;
 }

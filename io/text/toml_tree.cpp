@@ -62,6 +62,21 @@ int line_of_endless_key(const char *text)
     return 0;
 }
 
+/* What a word processor, a web page or a chat leaves in a line is hard to see. */
+const char *hint_for(const char *text, const toml::parse_error &failure)
+{
+    std::istringstream lines(text);
+    std::string line;
+    for (auto at = failure.source().begin.line; at > 0; at--)
+        std::getline(lines, line);
+    if (line.rfind("```", 0) == 0)
+        return "; delete the code fences round it";
+    if (line.find("\xC2\xA0") != std::string::npos)
+        return "; type a plain blank in place of this line's no-break space";
+    const bool in_value = failure.description().find("value type") != std::string_view::npos;
+    return in_value ? "; text needs straight quotes, as in model = \"sir\"" : "";
+}
+
 } // namespace
 
 int toml_tree_parse(const char *text, const char *source, struct arena *arena, node **root, error *err)
@@ -75,8 +90,6 @@ int toml_tree_parse(const char *text, const char *source, struct arena *arena, n
         return 0;
     } catch (const toml::parse_error &failure) {
         const place where = {source, static_cast<int>(failure.source().begin.line)};
-        const bool in_value = failure.description().find("value type") != std::string_view::npos;
-        return error_at(err, where, "this is not valid TOML: %s%s", failure.what(),
-                        in_value ? "; text needs straight quotes, as in model = \"sir\"" : "");
+        return error_at(err, where, "this is not valid TOML: %s%s", failure.what(), hint_for(text, failure));
     }
 }

@@ -114,9 +114,16 @@ static int add_set(struct builder *builder, const char *id, char *value)
     return put(builder, table(builder, "set"), id, value);
 }
 
-static int add_input(struct builder *builder, const char *name, char *file)
+/* NAME=FILE, or NAME.KEY=VALUE for a key beside it. Commas part the items of a list. */
+static int add_input(struct builder *builder, const char *name, char *value)
 {
-    return put(builder, table(builder, "inputs"), name, file);
+    char *key = arena_printf(builder->arena, "%s", name);
+    struct node *input = find_or_add(builder, table(builder, "inputs"), NODE_TABLE, strsep(&key, "."));
+    if (!key || !strchr(value, ',') || node_child(input, key))
+        return put(builder, input, key ? key : "file", value);
+    for (struct node *list = add(builder, input, NODE_ARRAY, key); value;)
+        put(builder, list, NULL, text_trim(strsep(&value, ",")));
+    return 0;
 }
 
 static int add_option(struct builder *builder)

@@ -20,7 +20,12 @@ struct sheet {
     uint32_t width, height;
     double *numbers;
     uint32_t given; /* bit k: the file has a column for field k */
-    uint32_t nodes; /* of an edge list: one more than the highest that it names */
+    /* Of an edge list: how many nodes it implies, and what it calls node 0 if that was in question, or else -1. */
+    uint32_t nodes;
+    int64_t first_node;
+    /* Of members: what each row is called, or NULL. If they come from a column of names, they may be only labels. */
+    const char **ids;
+    bool ids_are_labels;
 };
 
 enum { EDGE_FROM, EDGE_TO, EDGE_WEIGHT, EDGE_COLUMNS };
@@ -30,6 +35,8 @@ struct input {
     const char *path; /* NULL if none was given */
     const char *text;
     struct place place;
+    const char *keys;   /* that the resolved spec has after the file's name, each after a comma, or NULL */
+    bool may_be_padded; /* with 0, where the grid is larger */
     struct raster raster;
     struct sheet sheet;
 };

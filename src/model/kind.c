@@ -44,14 +44,18 @@ void kind_describe_trouble(const struct trouble *trouble, struct note *note)
 int kind_check_raster(const struct input *input, uint32_t width, uint32_t height, const struct column sides[2],
                       struct text *warnings, struct error *err)
 {
+    (void)warnings;
     if (!input->path)
         return 0;
     if (width > sides[0].low || height > sides[1].low)
         return error_at(err, input->place,
                         "%s is %u by %u cells, which does not fit a grid of %g by %g; raise %s and %s", input->path,
                         width, height, sides[0].low, sides[1].low, sides[0].param.id, sides[1].param.id);
-    if (!input->raster.is_pattern && (width < sides[0].high || height < sides[1].high))
-        text_printf(warnings, "%s is %u by %u cells, so the rest of the grid starts as 0\n", input->path, width,
-                    height);
+    if (!input->raster.is_pattern && !input->may_be_padded && (width < sides[0].high || height < sides[1].high))
+        return error_at(
+            err, input->place,
+            "%s is %u by %u cells, which does not fill a grid of %g by %g; lower %s and %s, or give the key "
+            "pad = true to start the rest as 0",
+            input->path, width, height, sides[0].high, sides[1].high, sides[0].param.id, sides[1].param.id);
     return 0;
 }

@@ -13,7 +13,8 @@ enum { STATES = 3 };
 static const struct state_field fields[] = {
     {"energy", "", FIELD_FLOAT, 7}, {"age", "", FIELD_INT, 8}, {"alive", "", FIELD_BYTE, 9}};
 
-/* Write the table again with every cell quoted. */
+/* Write the table again with every cell quoted. Line breaks and commas at a cell's start are masked, as beside
+ * other rows they could make its quotes look like ditto marks. */
 static int requote(char *text, struct text *out, struct error *err)
 {
     struct csv csv;
@@ -23,8 +24,10 @@ static int requote(char *text, struct text *out, struct error *err)
     while ((rc = csv_next(&csv, err)) == 0 && csv.count) {
         for (int at = 0; at < csv.count; at++) {
             text_puts(out, "\"");
-            for (const char *letter = csv.cells[at]; *letter; letter++)
-                text_add(out, *letter == '"' ? "\"\"" : letter, *letter == '"' ? 2 : 1);
+            for (const char *letter = csv.cells[at]; *letter; letter++) {
+                bool is_masked = *letter == '\n' || (*letter == ',' && letter == csv.cells[at]);
+                text_add(out, is_masked ? "_" : *letter == '"' ? "\"\"" : letter, *letter == '"' ? 2 : 1);
+            }
             text_puts(out, at + 1 < csv.count ? "\"," : "\"\n");
         }
     }
@@ -51,9 +54,10 @@ static bool read_states(struct bytes bytes, struct arena *arena)
     struct input input = {.path = "file", .text = fuzz_text(bytes, arena)}, again = {.path = "clean"};
     const struct raster *raster = &input.raster;
     struct text warnings = {0}, clean = {0};
+    const struct sheet_orders orders = {.arena = arena, .warnings = &warnings};
     struct error err = {{0}};
-    bool is_taken = input.text && !fuzz_is_vast(input.text) &&
-                    fuzz_is_taken(raster_read(&input, STATES, arena, &warnings, &err), &err);
+    bool is_taken =
+        input.text && !fuzz_is_vast(input.text) && fuzz_is_taken(raster_read(&input, STATES, &orders, &err), &err);
     size_t cells = is_taken ? (size_t)raster->width * raster->height : 0;
     for (size_t at = 0; at < cells; at++) {
         REQUIRE(raster->cells[at] < STATES);
@@ -61,7 +65,7 @@ static bool read_states(struct bytes bytes, struct arena *arena)
     }
     again.text = clean.chars;
     if (cells)
-        REQUIRE(raster_read(&again, STATES, arena, &warnings, &err) == 0 && again.raster.width == raster->width &&
+        REQUIRE(raster_read(&again, STATES, &orders, &err) == 0 && again.raster.width == raster->width &&
                 again.raster.height == raster->height && memcmp(again.raster.cells, raster->cells, cells) == 0);
     text_free(&warnings);
     text_free(&clean);
@@ -93,7 +97,8 @@ static const struct sheet *read_sheet(const struct form *form, struct bytes byte
     struct input *input = arena_zeroed(arena, 1, sizeof *input), again = {.path = "clean"};
     const struct sheet *sheet = &input->sheet;
     struct text warnings = {0}, clean = {0};
-    struct sheet_orders orders = {form->fields, form->field_count, arena, &warnings};
+    struct sheet_orders orders = {
+        .fields = form->fields, .field_count = form->field_count, .arena = arena, .warnings = &warnings};
     struct error err = {{0}};
     *input = (struct input){.path = "file", .text = fuzz_text(bytes, arena)};
     bool is_taken = input->text && !fuzz_is_vast(input->text) && fuzz_is_taken(form->read(input, &orders, &err), &err);
@@ -101,6 +106,8 @@ static const struct sheet *read_sheet(const struct form *form, struct bytes byte
     if (is_taken && sheet->height) {
         write_cleanly(form, sheet, &clean);
         again.text = clean.chars;
+        /* The nodes have been numbered, and the values settled. */
+        orders.keys.is_recorded = true;
         REQUIRE(form->read(&again, &orders, &err) == 0);
         REQUIRE(again.sheet.width == sheet->width && again.sheet.height == sheet->height);
         REQUIRE(memcmp(again.sheet.numbers, sheet->numbers, sizeof(double) * sheet->width * sheet->height) == 0);
@@ -150,14 +157,15 @@ const struct fuzz_target fuzz_table_targets[] = {
      SEEDS(SEED("#N glider\nx = 3, y = 3, rule = B36/S23\nb2o$2.B$3A!"), SEED("!Name\n.O\n\n*.X\n"), SEED("010\n200\n"),
            SEED(",0,1,2\n0,0,1.0,TRUE\n1,2,0,0\n"), SEED("Title\nV1;V2\n1,0;2\n"))},
     {"raster", read_raster,
-     SEEDS(SEED("ncols 2\nnrows 2\ncellsize 30\nNODATA_value -9\n-9 2\n3 4\n"), SEED("V1 V2\n\"1\" 5 6\n\"2\" 7 8\n"),
+     SEEDS(SEED("ncols 2\nnrows 2\ncellsize 30\nNODATA_value -9\n-8 2\n3 4\n"), SEED("V1 V2\n\"1\" 5 6\n\"2\" 7 8\n"),
            SEED("0,1\n0.5,2.0\n"), SEED("Land\n;a;b\nnorth;1,5;TRUE\n"), SEED("x = 2, y = 2\nbo$o!"),
            SEED("110\n200\n"))},
     {"members", read_members,
      SEEDS(SEED("Herd\nALIVE,Age,id\nTRUE,3,0\n0,4.0,1\n"), SEED("\"energy\" \"age\"\n\"1\" 0.5 2\n"),
            SEED("Unnamed: 0;energy\n0;1,5\n"))},
     {"edges", read_edges,
-     SEEDS(SEED("% sym\n2 0\n0 2 # back\n1 1\n2 0\n"), SEED("Weight,Target,Source\n0.5,0,1\n"), SEED(",0,1\n0,3,0\n"),
+     SEEDS(SEED("% sym\n2 0\n0 2 # back\n1 0\n"), SEED("3 2\nann bob\nbob cy\n"), SEED("4 3\n1 2\n2 3\n3 4\n"),
+           SEED("Weight,Target,Source\n0.5,0,1\n"), SEED(",0,1\n0,3,0\n"),
            SEED("0 1 {}\n1 2 {'weight': 0.5}\n2 3 {'weight': np.float64(2.5)}\n"))},
     {"ticks", read_ticks, SEEDS(SEED("energy,Tick,alive\n,10,1\n0.5,5,NA\n#N/A,0,2\n"), SEED("tick age\n3 -4\n"))},
     {0}};

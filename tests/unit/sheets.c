@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "io/inputs/sheet.h"
+#include "io/text/toml_tree.h"
 
 #include <stdio.h>
 
@@ -19,11 +20,32 @@ struct reading {
     int rc;
 };
 
+/* The text may start with keys, as in "{ nodata = 0 }@", and an edge list with its members and an &. */
 static struct reading read_as(enum form form, const char *text)
 {
-    struct reading reading = {.input = {.path = "f", .text = text}};
-    struct sheet_orders orders = {form < MEMBERS ? &fields[form] : fields, form < MEMBERS ? 1 : COUNT_OF(fields),
-                                  &reading.arena, &reading.warnings};
+    struct reading reading = {.input = {.path = "f"}};
+    struct sheet_orders orders = {.fields = form < MEMBERS ? &fields[form] : fields,
+                                  .field_count = form < MEMBERS ? 1 : COUNT_OF(fields),
+                                  .arena = &reading.arena,
+                                  .warnings = &reading.warnings};
+    struct input members = {.path = "m"};
+    struct node *root;
+    int length = (int)strcspn(text, "@");
+    if (text[length]) {
+        const char *keys = arena_printf(&reading.arena, "keys = %.*s", length, text);
+        CU_ASSERT(toml_tree_parse(keys, "keys", &reading.arena, &root, &reading.err) == 0 &&
+                  file_keys_read(root->first, &reading.arena, &orders.keys, &reading.err) == 0);
+        text += length + 1;
+    }
+    length = (int)strcspn(text, "&");
+    if (text[length]) {
+        members.text = arena_printf(&reading.arena, "%.*s", length, text);
+        CU_ASSERT(sheet_read_members(&members, &orders, &reading.err) == 0);
+        orders.members = &members.sheet;
+        orders.node_count = members.sheet.height;
+        text += length + 1;
+    }
+    reading.input.text = text;
     reading.rc = (form < MEMBERS    ? sheet_read_raster
                   : form == MEMBERS ? sheet_read_members
                   : form == EDGES   ? sheet_read_edges
@@ -72,20 +94,27 @@ static void rasters_are_read_in_every_dress(void)
         {INTS, "\"1\" 5 6\n\"2\" 7 8\n", "5 6/7 8", NULL},
         {INTS, ",a,b\nnorth,5,6\nsouth,7,8\n", "5 6/7 8", NULL},
         {INTS, "b\n5\n-6\n", "5/-6", NULL},
-        {FLOATS, "-3.40282347e+38,1\n", "-3.40282347e+38 1", NULL},
+        {FLOATS, "{ missing = [] }@-3.40282347e+38,1\n", "-3.40282347e+38 1", NULL},
         {INTS, "NCOLS\t2\nnrows\t1\nxllcorner\t0\ncellsize\t30\nNODATA_value\t-9\n 1 2\n", "1 2", NULL},
-        {INTS, "ncols 2\nnrows 1\nNODATA_value -9\n-9 2\n", "-9 2", "f:3: the model will take the NODATA"},
-        {INTS, "0,1,2\n5,6,7\n", "0 1 2/5 6 7", "f:1: this row counts from 0 and is read as cells"},
-        {FLOATS, "0,1\n0.5,2\n", "0 1/0.5 2", "read as cells"},
-        {FLOATS, "0,1\n0.5,2.0\n", "0.5 2", "read as headings"},
+        {INTS, "{ header = false }@0,1,2\n5,6,7\n", "0 1 2/5 6 7", NULL},
+        {INTS, "{ header = true }@0,1,2\n5,6,7\n", "5 6 7", NULL},
+        {FLOATS, "0,1\n0.5,2\n", "0 1/0.5 2", NULL},
+        {FLOATS, "0,1\n0.5,2.0\n", "0.5 2", NULL},
+        {INTS, "# a b\n5 6\n", "5 6", NULL},
+        {INTS, "\"a\" \"b\"\n\"north\" 5 6\n\"south\" 7 8\n", "5 6/7 8", NULL},
+        {INTS, "V1,V2,Remarks\n5,6,checked\n7,8\n", "5 6/7 8", NULL},
+        {INTS, "5,6,checked\n7,\"\n", "5 6/7 6", NULL},
+        {FLOATS, "1.5D+01 2.5q-1\n", "15 0.25", NULL},
         {INTS, "V1,V2\n0,1\n5,6\n", "0 1/5 6", NULL},
-        {INTS, "0,5\n1,6\n2,7\n", "0 5/1 6/2 7", "first column counts"},
+        {INTS, "{ index = false }@0,5\n1,6\n2,7\n", "0 5/1 6/2 7", NULL},
+        {INTS, "{ index = true }@0,5\n1,6\n2,7\n", "5/6/7", NULL},
         {BYTES, "010\n200\n", "0 1 0/2 0 0", NULL},
         {BYTES, "1101\n2001\n", "1 1 0 1/2 0 0 1", NULL},
-        {BYTES, "110\n200\n", "110/200", "one column"},
+        {BYTES, "{ digits = false }@110\n200\n", "110/200", NULL},
+        {BYTES, "{ digits = true }@110\n200\n", "1 1 0/2 0 0", NULL},
         {INTS, "x = 2, y = 2\nbo$o!", "0 1/1 0", NULL},
         {BYTES, ".O\nO\n", "0 1/1 0", NULL},
-        {FLOATS, "1,2,\n3,4,\n", "1 2/3 4", "f:1: every row ends in an empty cell"},
+        {FLOATS, "1,2,\n3,4,\n", "1 2/3 4", NULL},
         {FLOATS, "1,2,\n3,4\n", "1 2/3 4", NULL},
         {FLOATS, "V1;V2;\n1;2;\n", "1 2", NULL},
         {FLOATS, "1 2 \n3 4 \n", "1 2/3 4", NULL},
@@ -115,7 +144,43 @@ static void bad_rasters_are_refused_with_line_and_column(void)
         {INTS, "ncols 3\nnrows 1\n1 2\n", NULL, "f:1: ncols is 3"},
         {INTS, "x,y,height\n0,0,5\n", NULL, "list of cells"},
         {FLOATS, "010\n200\n", NULL, "real numbers"},
+        {INTS, "0,1,2\n5,6,7\n", NULL, "f:1: this row counts from 0; give the key header = true"},
+        {INTS, "0,5\n1,6\n2,7\n", NULL, "give the key index = true"},
+        {BYTES, "110\n200\n", NULL, "give the key digits = true"},
+        {INTS, "1,2\n#####,4\n", NULL, "f:2: '#####' in column 1"},
+        {INTS, "#####,2\n3,4\n", NULL, "f:1: '#####' in column 1"},
+        {INTS, "1\n#####\n3\n", NULL, "f:2: '#####' in column 1"},
+        {BYTES, "..O.\n####\n.O..\n", NULL, "f:2: column 1"},
+        {INTS, "V1,V10,V2\n5,6,7\n", NULL, "f:1: these headings number the columns out of order"},
         {FLOATS, "Nothing\n", NULL, "no cells"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void cells_with_no_data_get_a_value_only_from_the_spec(void)
+{
+#define ESRI "ncols 2\nnrows 1\nNODATA_value "
+    static const struct example examples[] = {
+        {INTS, ESRI "-9\n-9 2\n", NULL, "f:4: '-9' in column 1 is NODATA"},
+        {BYTES, "{ nodata = 7 }@" ESRI "-9999\n-9999.0 2\n", "7 2", NULL},
+        {FLOATS, ESRI "nan\n1 nan\n", NULL, "with the key nodata"},
+        {FLOATS, "{ nodata = 0.5 }@" ESRI "nan\n-nan NaN\n", "0.5 0.5", NULL},
+        {FLOATS, "{ nodata = 0 }@" ESRI "-3.4028234663852886e+38\n-3.402823e+38 2\n", "0 2", NULL},
+        {FLOATS, "{ nodata = 0 }@" ESRI "-9,5\n-9,5 2,5\n", "0 2.5", NULL},
+        {FLOATS, "{ nodata = 3 }@NA,1,\n2,,\n", "3 1/2 3", NULL},
+        {BYTES, "{ nodata = -1 }@1,NA\n", NULL, "nodata is -1, which is not a value of alive"},
+        {FLOATS, "1,-9999\n", NULL, "f:1: -9999 in energy looks like a code"},
+        {FLOATS, "1,2\n9.96921e36,2\n", NULL, "f:2: 9.96921e+36 in energy looks like a code"},
+        {FLOATS, "{ missing = -9999, nodata = 0 }@1,-9999\n", "1 0", NULL},
+        {FLOATS, "{ missing = [] }@1,-9999\n", "1 -9999", NULL},
+        {FLOATS, "{ missing = [-999], not_missing = [9999], nodata = 0 }@-999,9999,1\n", "0 9999 1", NULL},
+        {FLOATS, "{ missing = [-999], nodata = 0 }@-999,9999,1\n", NULL, "not_missing = [9999]"},
+        {FLOATS, "999,1001\n-99,-120\n", "999 1001/-99 -120", NULL},
+        {MEMBERS, "energy\n-999\n1\n", NULL, "f:2: -999 in energy looks like a code"},
+        {MEMBERS, "{ nodata = 4 }@energy\nNA\n1\n", "4 0 0/1 0 0", NULL},
+        {EDGES, "0 1 2\n1 2 -999\n", NULL, "f:2: -999 in weight looks like a code"},
+        {TICKS, "tick,energy\n0,1\n1,-99.9\n", NULL, "f:3: -99.9 in energy looks like a code"},
+        {TICKS, "{ missing = [-99.9, '.'] }@tick;energy\n0;1\n1;-99,90\n2;.\n", "0 1 8 9/1 1 8 9/2 1 8 9", NULL},
     };
     check(examples, COUNT_OF(examples));
 }
@@ -141,7 +206,8 @@ static void a_counting_row_too_long_for_bytes_is_headings(void)
         for (int at = 0; at < 2 * width; at++)
             text_printf(&text, "%d%c", at < width ? at : 7, (at + 1) % width ? ',' : '\n');
         struct reading reading = read_as(BYTES, text.chars);
-        CU_ASSERT(reading.rc == 0 && reading.input.sheet.height == (width == 256 ? 2 : 1));
+        CU_ASSERT(width == 256 ? reading.rc && strstr(reading.err.text, "header = true")
+                               : reading.rc == 0 && reading.input.sheet.height == 1);
         reading_free(&reading);
         text_free(&text);
     }
@@ -152,10 +218,17 @@ static void members_are_matched_to_fields_by_heading(void)
     static const struct example examples[] = {
         {MEMBERS, "Herd\nALIVE,Age Years\nTRUE,3\n0,4.0\n", "0 3 1/0 4 0", NULL},
         {MEMBERS, "energy,id\n0.5,0\n2,1\n", "0.5 0 0/2 0 0", NULL},
-        {MEMBERS, "id,energy\n1,0.5\n", NULL, "f:2: the id in column 1 is '1'"},
+        {MEMBERS, "id,energy\n2,0.5\n1,3\n", "3 0 0/0.5 0 0", NULL},
+        {MEMBERS, "id,energy\n#7,0.5\n#3,3\n", "0.5 0 0/3 0 0", NULL},
+        {MEMBERS, "id,energy\n1,0.5\n1.0,3\n", NULL, "rows 1 and 2 of the members have the same id"},
+        {MEMBERS, "# energy alive\n5.0e-01 1.0e+00\n", "0.5 0 1", NULL},
+        {MEMBERS, "\"energy\" \"age.years\"\n\"4\" 0.5 2\n\"9\" 1 3\n", "0.5 2 0/1 3 0", NULL},
+        {MEMBERS, "energy,colour\n1,red\n2,\n", "1 0 0/2 0 0", NULL},
+        {MEMBERS, "{ ignore = 'colour' }@energy,colour\n1,1\n", "1 0 0", NULL},
+        {MEMBERS, "name,energy\nAnn,1\nBob,2\nTotal,3\n", NULL, "f:4: this row seems to hold totals"},
         {MEMBERS, "energy,aliev\n1,1\n", NULL, "f:1: unknown column 'aliev'; did you mean 'alive'"},
         {MEMBERS, "energy,colour\n1,1\n", NULL,
-         "unknown column 'colour'; delete it, or call it one of these: energy, "},
+         "'colour'; pass over it with the key ignore = [\"colour\"], or call it one of these: energy, "},
         {MEMBERS, "energy,alive\n1\n", NULL, "f:2: column 2 is empty"},
         {MEMBERS, "energy,alive\n1,1,1\n", NULL, "f:2: this row has 3 values"},
         {MEMBERS, "id\n0\n", NULL, "no heading names a field"},
@@ -172,20 +245,36 @@ static void edges_are_sorted_and_each_kept_once(void)
         {EDGES, "Weight,Target,Source\n0.5,0,1\n", "1 0 0.5", NULL},
         {EDGES, "0 1 {}\n1 2 {'weight': 0.5}\n2 3 {'weight': np.float64(2.5)}\n", "0 1 1/1 2 0.5/2 3 2.5", NULL},
         {EDGES, ",0,1\n0,3,0\n", "3 0 1", NULL},
-        {EDGES, "a,b\n0,1\n", "0 1 1", "f:1: this row is passed over"},
-        {EDGES, "0,1\n3,0\n", "0 1 1/3 0 1", "f:1: this row counts from 0 and is read as an edge"},
-        {EDGES, "0\t1\t2\n3\t0\t0.5\n", "0 1 2/3 0 0.5", "put from,to,weight above it"},
+        {EDGES, "a,b\n0,1\n", "0 1 1", NULL},
+        {EDGES, "t,a,b\n5,0,1\n", NULL, "f:1: these headings do not say which columns are the ends"},
+        {EDGES, "a,b,weight\n0,1,5\n", "0 1 5", NULL},
+        {EDGES, "# weight target source\n0.5 0 1\n", "1 0 0.5", NULL},
+        {EDGES, "Source,Target,Type,Id,Weight\n0,1,Undirected,0,2\n", "0 1 2", NULL},
+        {EDGES, "from,to,contacts\n0,1,2\n", NULL, "unknown column 'contacts'"},
+        {EDGES, "0 1 friend\n1 2 old friend\n2 3\n", "0 1 1/1 2 1/2 3 1", NULL},
+        {EDGES, "from,to\n0,1\n\",2\n\",3\n", "0 1 1/0 2 1/0 3 1", NULL},
+        {EDGES, "0,1\n1,2\n", "0 1 1/1 2 1", "f:1: this row counts from 0 and is read as an edge"},
+        {EDGES, "0,1\n3,0\n", NULL, "f:1: this row counts from 0; give the key header = true"},
+        {EDGES, "{ header = true }@0,1\n3,0\n", "3 0 1", NULL},
+        {EDGES, "{ header = false }@0\t1\t2\n3\t0\t0.5\n", "0 1 2/3 0 0.5", NULL},
+        {EDGES, "0,1,2\n0,1,0.5\n", "0 1 0.5", NULL},
         {EDGES, "from,to\n0,1\n", "0 1 1", NULL},
         {EDGES, "0,1,0.5\n", "0 1 0.5", NULL},
-        {EDGES, "1 2\n", "1 2 1", "counts from 1"},
-        {EDGES, "0 1\n1 1\n2 2\n", "0 1 1", "f:2: edges that join a node to itself are left out: this one and 1 more"},
-        {EDGES, "0 1 2\n0 1 2.0\n", "0 1 2", "f:2: edges that repeat"},
-        {EDGES, "0 1 2\n1 0 5\n0 1 3\n", NULL, "f:3: the edge from 0 to 1 has weight 3 here, but 2 on line 1"},
-        {EDGES, "ann bob\nbob cy\n", NULL, "f:1: 'ann' is not a node"},
-        {EDGES, "from,to\nann,bob\n", NULL, "f:2: 'ann' in column 1 is not a node"},
+        {EDGES, "0 1\n1 1\n2 2\n", NULL, "f:2: this edge joins a node to itself"},
+        {EDGES, "0 1 2\n0 1 2.0\n", NULL, "f:2: this edge repeats that on line 1"},
+        {EDGES, "{ simplify = true }@0 1\n1 1\n0 1\n", "0 1 1", NULL},
+        {EDGES, "0 1 2\n1 0 5\n0 1 3\n", NULL, "f:3: this edge has weight 3 here, but 2 on line 1"},
         {EDGES, "ann,1\n0,1\n", NULL, "f:1: 'ann' is not a node"},
+        {EDGES, "from,to\n0,1\n1,x\n", NULL, "f:3: 'x' is not a node"},
+        {EDGES, "from,to\nann,bob\nfrom,to\n", NULL, "f:3: this row is more headings"},
+        {EDGES, "*Vertices 2\n1 \"a\"\n2 \"b\"\n*Edges\n1 2\n", NULL, "f:1: Pajek"},
+        {EDGES, "c two\np edge 2 1\ne 1 2\n", NULL, "f:2: DIMACS"},
+        {EDGES, "graph [\nnode [\nid 0\n]\n]\n", NULL, "f:1: GML"},
+        {EDGES, "digraph G {\na -> b\n}\n", NULL, "f:1: DOT"},
+        {EDGES, "a -- b\nb -- c\n", NULL, "'b' in column 3"},
         {EDGES, "0 -1\n", NULL, "not a node"},
-        {EDGES, "0 200000000\n", NULL, "not a node"},
+        {EDGES, "0 200000000\n", NULL, "more than 200000000 nodes"},
+        {EDGES, "0 200000001\n", NULL, "not a node"},
         {EDGES, "0 1\n1 2 3\n", NULL, "f:2: this row has 3 values"},
         {EDGES, "0 1 3\n1 2\n", NULL, "f:2: column 3 is empty"},
         {EDGES, "0 1 2 3\n", NULL, "4 values"},
@@ -198,6 +287,60 @@ static void edges_are_sorted_and_each_kept_once(void)
     check(examples, COUNT_OF(examples));
 }
 
+static void nodes_may_count_from_one_or_have_names(void)
+{
+    static const struct example examples[] = {
+        {EDGES, "1 2\n2 3\n3 1\n", "0 1 1/1 2 1/2 0 1", NULL},
+        {EDGES, "1 2\n2 4\n", NULL, "first_node = 1"},
+        {EDGES, "{ first_node = 1 }@1 2\n2 4\n", "0 1 1/1 3 1", NULL},
+        {EDGES, "{ first_node = 0 }@1 2\n", "1 2 1", NULL},
+        {EDGES, "{ first_node = 1 }@0 2\n", NULL, "names node 0, but first_node is 1"},
+        {EDGES, "{ named = true }@from to\n75001 9\n9 900000000000\n", "0 2 1/1 0 1", NULL},
+        {EDGES, "energy\n1\n1\n1\n&2 3\n", "1 2 1", NULL},
+        {EDGES, "energy\n1\n1\n1\n&1 2\n", NULL, "first_node = 1"},
+        {EDGES, "id,energy\n3,1\n1,1\n2,1\n&1 2\n", "0 1 1", NULL},
+        {EDGES, "id,energy\n0,1\n1,1\n2,1\n&1 2\n", "1 2 1", NULL},
+        {EDGES, "id,energy\n1,1\n2,1\n&0 1\n", NULL, "f:1: no row of the input initial has the id '0'"},
+        {EDGES, "{ first_node = 1 }@id,energy\n0,1\n1,1\n&1 2\n", NULL, "first_node is 1, but the ids"},
+        {EDGES, "bob ann\nann cy\n", "0 2 1/1 0 1", NULL},
+        {EDGES, "a,b,0.5\nu,v,2\n", "0 1 0.5/2 3 2", NULL},
+        {EDGES, "Trains\nfrom,to\nLe Mans,Lyon\n", "0 1 1", NULL},
+        {EDGES, "\"V1\",\"V2\"\n\"ann\",\"bob\"\n", "0 1 1", NULL},
+        {EDGES, "0,1\nann,bob\n", "0 1 1", NULL},
+        {EDGES, "ann bob {'weight': 2}\n", "0 1 2", NULL},
+        {EDGES, "#1,#2\n#2,#3\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "boss,clerk\nann,bob\n", NULL, "f:1: no other row names 'boss' or 'clerk'"},
+        {EDGES, "{ header = true }@boss,clerk\nann,bob\n", "0 1 1", NULL},
+        {EDGES, "from,to\nann,bob\nbob,NA\n", NULL, "f:3: 'NA' stands for a missing node"},
+        {EDGES, "name,energy\ncy,1\nbob,1\nann,1\n&ann bob\n", "2 1 1", NULL},
+        {EDGES, "name,energy\ncy,1\nbob,1\n&0 1\n", "0 1 1", NULL},
+        {EDGES, "id,energy\ncy,1\nbob,1\n&cy bob\nbob Cy\n", NULL, "f:2: no row of the input initial has the id 'Cy'"},
+        {EDGES, "energy\n1\n1\n&ann bob\n", NULL, "a column id"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void a_line_of_counts_is_no_edge(void)
+{
+    static const struct example examples[] = {
+        {EDGES, "3 2\n0 1\n1 2\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "4 3\n1 2\n2 3\n3 4\n", "0 1 1/1 2 1/2 3 1", NULL},
+        {EDGES, "3 3\n1 2\n2 3\n3 1\n", "0 1 1/1 2 1/2 0 1", NULL},
+        {EDGES, "3 3 2\n2 1 0.5\n3 2 4\n", "1 0 0.5/2 1 4", NULL},
+        {EDGES, "3 1\n0 1 0.5\n", "0 1 0.5", NULL},
+        {EDGES, "2 1\nfrom to\n0 1\n", "0 1 1", NULL},
+        {EDGES, "3 2\nann bob\nbob cy\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "id,energy\n1,1\n2,1\n3,1\n&3 1\n1 2\n", "0 1 1", NULL},
+        {EDGES, "3 2\n0 1 0.5\n", NULL, "there are 1 and not 2"},
+        {EDGES, "3 7\n0 1\n1 2\n", NULL, "f:1: this row may count the nodes and edges"},
+        {EDGES, "3 2\n2 1\n1 0\n", NULL, "header = false if it is an edge"},
+        {EDGES, "{ header = false }@3 2\n0 1\n1 2\n", "0 1 1/1 2 1/3 2 1", NULL},
+        {EDGES, "2 2\n0 1\n1 0\n", "0 1 1/1 0 1", NULL},
+        {EDGES, "3 1\n0 1\n1 2\n0 2\n", "0 1 1/0 2 1/1 2 1/3 1 1", NULL},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
 static void values_carry_on_in_order_of_ticks(void)
 {
     static const struct example examples[] = {
@@ -206,7 +349,9 @@ static void values_carry_on_in_order_of_ticks(void)
         {TICKS, "tick,energy\n-1,1\n", NULL, "not a tick"},
         {TICKS, "tick,energy\n0.5,1\n", NULL, "not a tick"},
         {TICKS, "tick,energy\n,1\n", NULL, "f:2: column 1 is empty"},
-        {TICKS, "tick,energy\n0,NaN\n", NULL, "finite"},
+        {TICKS, "# tick energy\n0 nan\n1 2\n", "0 7 8 9/1 2 8 9", NULL},
+        {TICKS, "\"[run number]\",\"[step]\",\"energy\"\n\"1\",\"3\",\"2\"\n", "3 2 8 9", NULL},
+        {TICKS, "tick,energy\n0,inf\n", NULL, "finite"},
         {TICKS, "tick energy alive\n0           1\n", NULL, "write NA"},
         {TICKS, "energy\n1\n", NULL, "called tick"},
         {TICKS, "tick\n1\n", NULL, "no heading names a field"},
@@ -224,7 +369,8 @@ static void sheets_say_what_the_file_gave(void)
     } cases[] = {
         {"alive,energy\n1,1\n", MEMBERS, 5, 0, false},
         {"tick,age_years\n1,1\n", TICKS, 2, 0, false},
-        {"0 1\n6 6\n", EDGES, 0, 7, false},
+        {"{ simplify = true }@0 1\n6 6\n", EDGES, 0, 7, false},
+        {"9 2\n0 1\n1 2\n", EDGES, 0, 9, false},
         {"0 1 {}\n", EDGES, 0, 2, false},
         {"4 0 1\n", EDGES, 1, 5, false},
         {"bo$o!", BYTES, 1, 0, true},
@@ -345,7 +491,9 @@ static void scrambled_sheets_are_read_or_refused(void)
 }
 
 SUITE(sheets, TEST(rasters_are_read_in_every_dress), TEST(bad_rasters_are_refused_with_line_and_column),
-      TEST(rasters_stop_at_the_largest_grid), TEST(a_counting_row_too_long_for_bytes_is_headings),
-      TEST(members_are_matched_to_fields_by_heading), TEST(edges_are_sorted_and_each_kept_once),
-      TEST(values_carry_on_in_order_of_ticks), TEST(sheets_say_what_the_file_gave), TEST(what_is_written_is_read_back),
+      TEST(cells_with_no_data_get_a_value_only_from_the_spec), TEST(nodes_may_count_from_one_or_have_names),
+      TEST(a_line_of_counts_is_no_edge), TEST(rasters_stop_at_the_largest_grid),
+      TEST(a_counting_row_too_long_for_bytes_is_headings), TEST(members_are_matched_to_fields_by_heading),
+      TEST(edges_are_sorted_and_each_kept_once), TEST(values_carry_on_in_order_of_ticks),
+      TEST(sheets_say_what_the_file_gave), TEST(what_is_written_is_read_back),
       TEST(scrambled_sheets_are_read_or_refused));

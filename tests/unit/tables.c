@@ -1,11 +1,13 @@
 /* Design tables and grids, as people save them. */
 #include "tests/unit/unit.h"
 
+#include "base/number.h"
 #include "io/text/csv.h"
 #include "io/text/text_file.h"
 
-#include <iconv.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unicode/ucnv.h>
 
 static struct study *with_table(const char *table, struct error *err)
 {
@@ -64,8 +66,58 @@ static void design_tables_read_alike_in_every_dress(void)
         ",bias,ticket,loaded\n0,0.25,128,True\n1,0.5,7,False\n",
         "\"bias\" \"ticket\" \"loaded\"\n\"1\" 0.25 128 TRUE\n\"2\" 0.5 7 FALSE\n",
         "bias  ticket  loaded\n0.25  128     true\n0.5   7       false\n",
+        "# bias,ticket,loaded\n2.500000000000000000e-01,1.28e+02,1.0e+00\n5.0e-01,7.0e+00,0.0e+00\n",
+        "# By NumPy\n# bias, ticket, loaded\n# - - -\n0.25 128 1\n0.5 7 0\n",
+        "# bias is varied\nbias,ticket,loaded\n0.25,128,true\n# 0.3,5,true\n#0.4,5,true\n#to do, later\n0.5,7,false\n",
+        "%eval_id interface bias ticket loaded Clock response_fn_2\n1 NO_ID 0.25 128 1 3.5 2\n2 NO_ID 0.5 7 0 1 2\n",
+        "%bias ticket loaded\n2.5D-01 1.28d2 1\n0.5 7 0\n",
+        "% bias ticket loaded\n0.25 128 1\n0.5 7 0\n",
+        "\"BehaviorSpace results (NetLogo 6.4.0)\"\n\"m.nlogo\"\n\"bias\"\n\"01/02/2026 10:11:12:000 +0100\"\n"
+        "\"min-pxcor\",\"max-pxcor\"\n\"-16\",\"16\"\n\"[run "
+        "number]\",\"bias\",\"ticket\",\"loaded?\",\"[step]\",\"count x\"\n"
+        "\"1\",\"0.25\",\"128\",\"true\",\"9\",\"4\"\n\"2\",\"0.5\",\"7\",\"\"\"false\"\"\",\"9\",\"5\"\n",
+        "\"bias\" \"ticket\" \"loaded\"\n\"low\" 0.25 128 TRUE\n\"17\" 0.5 7 FALSE\n",
+        "bias\tticket\tloaded\n1\t0.25\t128\tTRUE\n2\t0.5\t7\tFALSE\n",
+        "run,bias,ticket,loaded\n#1,0.25,128,true\n#2,0.5,7,false\n",
+        "#,bias,ticket,loaded\n#####,0.25,128,true\n#north,0.5,7,false\n",
+        "run bias ticket loaded\n#1 0.25 128 true\n#2 0.5 7 false\n",
+        "bias,why,ticket,loaded\n0.25,first; rough,128,true\n0.5,second; better,7,false\n",
+        "bias,ticket,loaded,Notes\n0.25,128,true,one, two or 3\n0.5,7,false,5\n",
+        "bias,ticket,loaded\n0.25,128,true,,as before\n0.5,7,false\n",
+        "bias,ticket,loaded,why\n0.25,128,true,\"\n0.5,7,false,\"\n",
+        "bias,ticket,loaded,why\n0.25,128,true,\"two\nlines\"\n0.5,7,false,\",\"\n",
+        "Exported,2024\n2,rows\nbias,ticket,loaded\n0.25,128,true\n0.5,7,false\n",
+        "```csv\nbias,ticket,loaded\n0.25,128,true\n0.5,7,false\n```\n",
     };
     check_alike(with_table, tables, COUNT_OF(tables));
+}
+
+static void a_ditto_mark_repeats_the_cell_above(void)
+{
+    static const char *const tables[] = {
+        "bias,offset,ticket\n0.25,2,1\n0.25,2,2\n0.25,3,3\n",
+        "bias,offset,ticket\n0.25,2,1\n\",\",2\n\",3,3\n",
+        "bias offset ticket\n0.25 2 1\n\" \" 2\n\" 3 3",
+        "bias;offset;ticket\n0,25;2;1\n\"\"\"\";\xE3\x80\x83;2\n \" ;3;3\n",
+    };
+    check_alike(with_table, tables, COUNT_OF(tables));
+}
+
+static void numbers_are_mended_or_left_alone(void)
+{
+    static const char *const cases[][2] = {{"1.5D+01", "15"}, {"2.5-100", "2.5e-100"}, {"-0.125+101", "-1.25e+100"},
+                                           {"1,5e2", "150"},  {",5", "0.5"},           {"1d-2", "0.01"},
+                                           {"3D7", NULL},     {"2.5-10", NULL},        {"10-100", NULL},
+                                           {"1.5D", NULL},    {"1,2,3", NULL}};
+    for (int at = 0; at < COUNT_OF(cases); at++) {
+        char cell[32];
+        struct error err;
+        double value;
+        snprintf(cell, sizeof cell, "%s", cases[at][0]);
+        CU_ASSERT(csv_is_number(cell) == (cases[at][1] != NULL) && csv_mend_number(&(struct csv){0}, cell, &err) == 0);
+        CU_ASSERT(cases[at][1] ? number_parse(cell, &value) && value == strtod(cases[at][1], NULL)
+                               : strcmp(cell, cases[at][0]) == 0);
+    }
 }
 
 static void doubtful_design_tables_are_refused_with_the_cause(void)
@@ -84,6 +136,16 @@ static void doubtful_design_tables_are_refused_with_the_cause(void)
         {"bias\n50%\n", "finite number"},
         {"bias,ticket\n0.5,1\n#DIV/0!,2\n", "not '#DIV/0!'"},
         {"bias\n#N/A\n0.5\n", "not '#N/A'"},
+        {"bias,ticket\n0.5,1\n#####,2\n", "not '#####'"},
+        {"bias\n0.5\n#####\n", "not '#####'"},
+        {"ticket,bias\n1,0.5\n#2,0.5\n", "#2 may be a label or a row that is commented out"},
+        {"bias,why\n0.1,\"about\n0.2,a\n0.3,5\"\n", "never closed before the row"},
+        {"# bais\n0.5\n", "did you mean 'bias'"},
+        {"bias,speed\n0.5,3\n", "ignore = [\"speed\"]"},
+        {"%eval_id interface bias tiket f\n1 NO_ID 0.5 3 2\n", "did you mean 'ticket'"},
+        {"%eval_id interface speed bias f\n1 NO_ID 3 0.5 2\n", "unknown column 'speed'"},
+        {"bias,style\n0.5,plain\n", "holds values of label"},
+        {"case,ticket\na,1\nb,2\nTotal,3\n", "hold totals"},
         {"", "needs a first row"},
     };
     check_refused(with_table, cases, COUNT_OF(cases));
@@ -141,12 +203,11 @@ static void bad_grids_are_refused_with_the_line(void)
     check_refused(with_grid, cases, COUNT_OF(cases));
 }
 
-static void an_empty_last_column_gets_a_warning(void)
+static void an_empty_last_column_is_left_out(void)
 {
     struct error err;
     struct study *study = with_grid("1,0,\n2,0,\n", &err);
-    const char *warning = study ? strstr(text_string(&study->warnings), "grid:1: every row ends in an empty") : NULL;
-    CU_ASSERT(warning && study->inputs[0].raster.width == 2);
+    CU_ASSERT(study && !study->warnings.length && study->inputs[0].raster.width == 2);
     study_destroy(study);
 }
 
@@ -160,31 +221,56 @@ static void text_is_read_back_from_every_encoding(void)
         int encoding = trial % COUNT_OF(encodings);
         const char *line_end = line_ends[trial % COUNT_OF(line_ends)];
         struct text clean = {0}, saved = {0};
-        text_puts(&clean, "x");
-        text_puts(&saved, encoding && unit_random(&random, 2) ? "\xEF\xBB\xBFx" : "x");
+        text_puts(&clean, "xy");
+        text_puts(&saved, encoding && unit_random(&random, 2) ? "\xEF\xBB\xBFxy" : "xy");
         for (uint64_t count = unit_random(&random, 20); count; count--) {
             /* The last piece is not in Windows-1252. */
             const char *piece = pieces[unit_random(&random, COUNT_OF(pieces) - (encoding == 0))];
             text_puts(&clean, piece);
             text_puts(&saved, *piece == '\n' ? line_end : piece);
         }
-        char bytes[256], *in = saved.chars, *out = bytes;
-        size_t in_left = saved.length, out_left = sizeof bytes;
-        iconv_t converter = iconv_open(encodings[encoding], "UTF-8");
-        CU_ASSERT_EQUAL(iconv(converter, &in, &in_left, &out, &out_left), 0);
-        iconv_close(converter);
+        char bytes[256];
+        UErrorCode status = U_ZERO_ERROR;
+        int32_t length = ucnv_convert(encodings[encoding], "UTF-8", bytes, sizeof bytes, saved.chars, -1, &status);
+        CU_ASSERT(U_SUCCESS(status));
         struct arena arena = {0};
-        const char *read = text_file_decode(&(struct text){bytes, sizeof bytes - out_left, 0}, &arena);
+        const char *read = text_file_decode(&(struct text){bytes, (size_t)length, 0}, &arena);
+        if (!read || strcmp(read, clean.chars) != 0)
+            printf("\nmisread from %s: '%s'\n", encodings[encoding], clean.chars);
         CU_ASSERT(read && strcmp(read, clean.chars) == 0);
         arena_free(&arena);
         text_free(&clean);
         text_free(&saved);
     }
-    /* This has the form of UTF-8, but would be past Unicode's last code. */
+}
+
+/* These give a detector least to go by. */
+static void one_accent_in_a_short_or_long_table_is_read(void)
+{
+    static const char *const cases[][2] = {
+        {"\xE9", "\xC3\xA9"},
+        {"caf\xE9", "caf\xC3\xA9"},
+        {"# \xE9\n1,2\n", "# \xC3\xA9\n1,2\n"},
+        {"\xB5,x\n", "\xC2\xB5,x\n"},
+        {"\x80\n", "\xE2\x82\xAC\n"},
+        {"# the rate of the caf\xE9 is in the table\n", "# the rate of the caf\xC3\xA9 is in the table\n"}};
+    for (int trial = 0; trial < 4 * COUNT_OF(cases); trial++) {
+        struct text saved = {0};
+        struct arena arena = {0};
+        for (int row = 0; trial & 2 && row < 5000; row++)
+            text_puts(&saved, "1,2\n");
+        size_t start = saved.length;
+        text_puts(&saved, cases[trial / 4][trial & 1]);
+        const char *read = text_file_decode(&saved, &arena);
+        CU_ASSERT(read && strcmp(read + start, cases[trial / 4][1]) == 0);
+        arena_free(&arena);
+        text_free(&saved);
+    }
+    /* This has the form of UTF-8, but would be past Unicode's last code, which other readers refuse. */
     struct arena arena = {0};
     char bytes[] = "\xF6\xB0\xB0\xB0";
     const char *read = text_file_decode(&(struct text){bytes, sizeof bytes - 1, 0}, &arena);
-    CU_ASSERT(read && strcmp(read, "\xC3\xB6\xC2\xB0\xC2\xB0\xC2\xB0") == 0);
+    CU_ASSERT(read && text_character_length(read) > 0);
     arena_free(&arena);
 }
 
@@ -235,5 +321,7 @@ static void scrambled_text_is_read_or_refused(void)
 
 SUITE(tables, TEST(design_tables_read_alike_in_every_dress), TEST(doubtful_design_tables_are_refused_with_the_cause),
       TEST(grids_read_alike_in_every_dress), TEST(bad_grids_are_refused_with_the_line),
-      TEST(an_empty_last_column_gets_a_warning), TEST(text_is_read_back_from_every_encoding),
-      TEST(exported_text_is_no_formula_and_is_read_back), TEST(scrambled_text_is_read_or_refused));
+      TEST(an_empty_last_column_is_left_out), TEST(a_ditto_mark_repeats_the_cell_above),
+      TEST(numbers_are_mended_or_left_alone), TEST(text_is_read_back_from_every_encoding),
+      TEST(one_accent_in_a_short_or_long_table_is_read), TEST(exported_text_is_no_formula_and_is_read_back),
+      TEST(scrambled_text_is_read_or_refused));

@@ -1,0 +1,68 @@
+#include "io/inputs/esri_header.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "io/text/headings.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+static const char *const names[ESRI_KEYS] = {"ncols",     "nrows",     "nodata_value", "xllcorner", "yllcorner",
+                                             "xllcenter", "yllcenter", "cellsize",     "dx",        "dy"};
+
+/* The key and its value may be parted by any separator, and the value may have a decimal comma. */
+static int read_line(const char *line, size_t length, double *value)
+{
+    char row[128] = {0}, *rest;
+    memcpy(row, line, smaller(length, sizeof row - 1));
+    char *key = strtok_r(row, " \t,;\"", &rest),
+         *cell = key ? strtok_r(rest + strspn(rest, " \t,;\""), " \t;\"", &rest) : NULL;
+    if (!cell)
+        return -1;
+    for (size_t end = strlen(cell); end && cell[end - 1] == ','; end--)
+        cell[end - 1] = 0;
+    struct error unused;
+    if (csv_mend_number(&(struct csv){0}, cell, &unused) || !number_parse(cell, value))
+        *value = NAN;
+    return headings_match(NAMES_OF(names), key);
+}
+
+int esri_take_header(char *text, const char *path, struct esri_header *header, struct error *err)
+{
+    for (int line = 1; *text; line++) {
+        size_t length = strcspn(text, "\n");
+        if (strspn(text, " \t,;\"") < length && !csv_is_comment(text) && *text != '`') {
+            double value;
+            int key = read_line(text, length, &value);
+            if (key < 0 || (key > ESRI_ROWS && !header->is_there))
+                break;
+            if (key <= ESRI_ROWS && isnan(value))
+                return error_at(err, ((struct place){path, line}), "%s must be a whole number", names[key]);
+            header->keys[key].value = value;
+            header->keys[key].line = line;
+            header->is_there = true;
+            memset(text, ' ', length);
+        }
+        text += length + (text[length] != 0);
+    }
+    return 0;
+}
+
+bool esri_has_decimal_commas(const char *cells)
+{
+    cells += strspn(cells, " \n");
+    const char *end = cells + strspn(cells, "+-0123456789,eE");
+    return end > cells && isdigit((unsigned char)end[-1]) && *end == ' ' && strspn(end + 1, "+-0123456789");
+}
+
+int esri_check_size(const struct esri_header *header, const struct sheet *sheet, const char *path, struct error *err)
+{
+    const uint32_t sizes[] = {[ESRI_COLUMNS] = sheet->width, [ESRI_ROWS] = sheet->height};
+    for (int key = 0; key < COUNT_OF(sizes); key++)
+        if (header->keys[key].line && header->keys[key].value != sizes[key])
+            return error_at(err, ((struct place){path, header->keys[key].line}),
+                            "%s is %s, but the cells make %u by %u; check that the file is whole, with a row to a line",
+                            names[key], number_text(header->keys[key].value).text, sheet->width, sheet->height);
+    return 0;
+}
