@@ -41,6 +41,7 @@ static struct report make_report(struct loop *loop)
         if (returned[at].count)
             report.returned[listed++] = returned[at];
     report.wants_stop |= loop->rc || job->stop_is_asked() || (job->deadline > 0 && now >= job->deadline);
+    report.wants_stop |= job->saw_time && *job->saw_time;
     return report;
 }
 
@@ -121,6 +122,14 @@ static int wind_up(struct loop *loop)
     return rc;
 }
 
+static void look_for_time(const struct job *job, struct outcome_list *finished)
+{
+    for (const struct outcome *outcome = finished->first; outcome; outcome = outcome->next)
+        *job->saw_time |= outcome->ticks > 0;
+    if (*job->saw_time)
+        outcome_list_free(finished);
+}
+
 /* Collective. Workers carry on meanwhile. */
 static int commit(struct loop *loop)
 {
@@ -129,6 +138,8 @@ static int commit(struct loop *loop)
     struct text stretches = {0};
     double began = clock_seconds(), cpu_began = clock_thread_seconds();
     struct depot_state state = depot_collect(loop->depot, &finished);
+    if (job->saw_time)
+        look_for_time(job, &finished);
     member_begin_commit(&loop->member, &state, began);
     int rc = commit_runs(job->cohort, job->results, job->layout, &finished, &stretches, loop->err);
     if (rc == 0)
@@ -177,6 +188,8 @@ static int work(struct loop *loop)
     if (rc == 0 && cohort_sum(depot_state(loop->depot).unsaved) > 0)
         rc = commit(loop);
     rc = rc ? rc : cohort_agree(job->cohort, loop->rc ? loop->rc : depot_failure(loop->depot, loop->err), loop->err);
+    if (rc == 0 && job->saw_time && cohort_sum(*job->saw_time))
+        return EXIT_STOPPED;
     rc = rc ? rc : wind_up(loop);
     if (rc || last.verdict == VERDICT_STOPPED)
         return rc ? rc : EXIT_STOPPED;

@@ -17,6 +17,8 @@ struct job {
     enum policy policy;      /* rank 0's counts */
     int watched_reducer;     /* or -1; the same on every rank */
     bool file_is_new;        /* on rank 0 */
+    /* If set, a run that gets past tick 0 sets it and stops the job, and is not saved. The same on every rank. */
+    bool *saw_time;
     double save_every_s;
     double deadline; /* on clock_seconds(), or 0 */
     bool (*stop_is_asked)(void);

@@ -8,6 +8,9 @@ from collections.abc import Sequence
 
 from .errors import BadInput
 
+# Two that XML forbids, and the direction controls.
+UNPRINTABLE = "\ufffe\uffff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+
 
 def number(value: float, digits: int = 4) -> str:
     """Never rounds the whole part of a number that is written out in full."""
@@ -57,7 +60,8 @@ def printable(text: str, keep: str = "") -> str:
     if text.isprintable():
         return text
     return "".join(
-        " " if c not in keep and (unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff") else c for c in text
+        " " if c not in keep and (unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") or c in UNPRINTABLE) else c
+        for c in text
     )
 
 

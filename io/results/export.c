@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 static void add_columns(struct printout *printout, const char *group, int fewest_axes, int most_axes)
 {
@@ -185,7 +186,7 @@ struct names export_table_names(void)
 
 int results_export(struct results *results, int table, FILE *out, struct error *err)
 {
-    struct printout printout = {.results = results, .out = out};
+    struct printout printout = {.results = results, .out = out, .is_terminal = isatty(fileno(out))};
     printout.columns = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
     int rc = tables[table].write(&printout, err);
     text_free(&printout.line);

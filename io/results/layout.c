@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/adaptive.h"
+#include "io/results/hashes.h"
 #include "io/results/ledger.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
@@ -279,10 +280,22 @@ static void add_provenance(struct layout *layout)
 /* For what later releases add beside the names of a model. */
 #define KEPT_PREFIX "drove_"
 
+static const char *const groups[] = {"summary", "execution", "provenance", "sensitivity",
+                                     "search",  "observed",  "adaptive"};
+
+size_t layout_group_length(const char *path)
+{
+    size_t length = strcspn(path, "/");
+    for (int at = 0; path[length] && at < COUNT_OF(groups); at++)
+        if (strlen(groups[at]) == length && strncmp(path, groups[at], length) == 0)
+            return length + 1;
+    return 0;
+}
+
+/* Only a command's names may hold a slash, since a replay's file has the others' as they are. */
 static int check_names(const struct layout *layout, struct error *err)
 {
-    static const char *const reserved[] = {"tick",        "run",    "summary",  "execution", "provenance",
-                                           "sensitivity", "search", "observed", "adaptive"};
+    static const char *const reserved[] = {"tick", "run"};
     const struct schema *schema = &layout->study->model->schema;
     for (int at = 0; at < schema->param_count + schema->stat_count; at++) {
         const char *name =
@@ -290,13 +303,15 @@ static int check_names(const struct layout *layout, struct error *err)
         int uses = at >= schema->param_count && !layout->study->measure.series_every;
         for (const struct field *field = layout->first; field; field = field->next)
             uses += strcmp(field->path, name) == 0;
-        if (uses > 1 || strchr(name, '/') || names_find(NAMES_OF(reserved), name) >= 0 ||
+        if (uses > 1 || layout_group_length(name) ||
+            (strchr(name, '/') && layout->study->model->kind != KIND_COMMAND) ||
+            names_find(NAMES_OF(reserved), name) >= 0 || names_find(NAMES_OF(groups), name) >= 0 ||
             (at < schema->param_count && strcmp(name, "done") == 0) ||
             strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0)
             return error_at(err, NOWHERE,
-                            "the model %s cannot use the name '%s': it holds a /, begins with " KEPT_PREFIX
+                            "the model %s cannot use the name '%s': it %sbegins with " KEPT_PREFIX
                             " or is taken in results files",
-                            schema->name, name);
+                            schema->name, name, layout->study->model->kind == KIND_COMMAND ? "" : "holds a /, ");
     }
     return 0;
 }
@@ -317,6 +332,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     add_notes(layout);
     add_ledger(layout, ranks);
     add_provenance(layout);
+    hashes_lay_out(layout);
     layout->bytes += (double)shard_runs(shard, plan_runs(&study->plan)) * sizeof(uint64_t); /* checksums */
     return check_names(layout, err);
 }

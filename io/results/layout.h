@@ -87,6 +87,11 @@ struct layout {
 int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err);
 void layout_free(struct layout *layout);
 
+/* The length of a path's group with its slash, or 0. Any later slash is part of a name, and is stored as STORED_SLASH,
+ * which no name has. */
+size_t layout_group_length(const char *path);
+#define STORED_SLASH '|'
+
 /* For the parts of layout_build() that have files of their own. A group is made for the first field in it. */
 #define AXES(...) .scales = {__VA_ARGS__}
 const struct field *layout_add(struct layout *layout, struct field described);

@@ -1,5 +1,7 @@
 #include "io/results/printout.h"
 
+#include "base/terminal.h"
+
 void printout_add_cell(struct printout *printout, struct array *array, uint64_t index)
 {
     text_add(&printout->line, ",", 1);
@@ -21,7 +23,10 @@ void printout_add_name(struct printout *printout, const char *name)
 void printout_end_line(struct printout *printout)
 {
     text_add(&printout->line, "\n", 1);
-    fwrite(printout->line.chars, 1, printout->line.length, printout->out);
+    if (printout->is_terminal)
+        terminal_write(printout->out, printout->line.chars);
+    else
+        fwrite(printout->line.chars, 1, printout->line.length, printout->out);
     text_clear(&printout->line);
 }
 

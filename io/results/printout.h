@@ -9,6 +9,7 @@
 struct printout {
     struct results *results;
     FILE *out;
+    bool is_terminal;       /* where text is escaped. A file or a pipe gets it exactly */
     struct array **columns; /* with room for every array */
     int count;
     struct text line, cell;

@@ -50,7 +50,10 @@ static void add_array(const struct walk *walk, hid_t dataset, const char *name)
     }
     struct array *array = arena_zeroed(&results->arena, 1, sizeof *array);
     *array = (struct array){.id = dataset, .file = results->path, .type = type_of(dataset), .axes = axes, .cells = 1};
-    array->path = arena_printf(&results->arena, "%s%s", walk->group, name);
+    char *path = arena_printf(&results->arena, "%s%s", walk->group, name);
+    for (char *slash = path + strlen(walk->group); (slash = strchr(slash, STORED_SLASH));)
+        *slash = '/';
+    array->path = path;
     array->name = array->path + strlen(walk->group);
     for (int axis = 0; axis < axes; axis++)
         array->cells *= array->lengths[axis] = lengths[axis];

@@ -1,5 +1,6 @@
 /* `drove diff`. */
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "io/results/compare.h"
 
@@ -14,12 +15,13 @@ int command_diff(const struct arguments *arguments, struct error *err)
     rc = rc ? rc : results_open_with_series(arguments->operands[1], &b, err);
     rc = rc ? rc : results_compare(a, b, &difference, err);
     if (rc == 0 && difference.length) {
-        printf("different: %s\n", difference.chars);
+        terminal_printf(stdout, "different: %s\n", difference.chars);
         rc = EXIT_DIFFERENT;
     } else if (rc == 0 && (rc = results_count_statuses(a, statuses, err)) == 0) {
-        printf("identical: %s run%s", number_as_count(a->runs).text, text_plural(a->runs));
+        terminal_printf(stdout, "identical: %s run%s", number_as_count(a->runs).text, text_plural(a->runs));
         if (statuses[STATUS_PENDING])
-            printf(", of which %s are pending in both", number_as_count(statuses[STATUS_PENDING]).text);
+            terminal_printf(stdout, ", of which %s are pending in both",
+                            number_as_count(statuses[STATUS_PENDING]).text);
         putchar('\n');
     }
     text_free(&difference);

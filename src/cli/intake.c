@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "cli/option_spec.h"
+#include "io/command/command.h"
+#include "io/results/results.h"
 #include "io/spec/spec.h"
 #include "io/text/toml_tree.h"
 #include "io/user_model/bundle.h"
@@ -35,6 +37,27 @@ static int read_spec_file(const struct arguments *arguments, const struct spec_s
     return rc ? rc : toml_tree_parse(text, path, arena, root, err);
 }
 
+static bool has_series(const char *path)
+{
+    struct results *results;
+    struct error unused;
+    bool has_ticks = results_open_quickly(path, &results, &unused) == 0 && results_find(results, "tick");
+    results_close(results);
+    return has_ticks;
+}
+
+/* Series of the default 1,000 ticks would be nearly all of the file of a program that prints one row. */
+static void spare_series(const struct node *root, const struct settings *settings, struct study *study)
+{
+    if (study->model->kind != KIND_COMMAND || !command_may_lack_time(root, study) || settings->has_time ||
+        (settings->resume && settings->out && has_series(settings->out)))
+        return;
+    study->expects_no_time = true;
+    study->measure.series_every = 0;
+    text_clear(&study->resolved);
+    spec_write_resolved(study, &study->resolved);
+}
+
 static int load(const struct arguments *arguments, const struct settings *settings, unsigned other_isas,
                 struct study **out, struct error *err)
 {
@@ -50,7 +73,9 @@ static int load(const struct arguments *arguments, const struct settings *settin
     if (rc)
         return rc;
     source.root = root;
-    return spec_read(&source, study, err);
+    if ((rc = spec_read(&source, study, err)) == 0)
+        spare_series(root, settings, study);
+    return rc;
 }
 
 int intake_study(const struct arguments *arguments, const struct settings *settings, struct study **out,

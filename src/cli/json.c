@@ -1,6 +1,7 @@
 #include "cli/json.h"
 
 #include "base/number.h"
+#include "base/terminal.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -50,7 +51,7 @@ void json_bool(struct json *json, const char *key, bool truth)
 
 void json_print(struct json *json)
 {
-    if (json->text.length)
-        puts(json->text.chars);
+    text_puts(&json->text, json->text.length ? "\n" : "");
+    terminal_write(stdout, json->text.chars);
     text_free(&json->text);
 }

@@ -2,6 +2,7 @@
 #include "io/results/merge.h"
 #include "base/files.h"
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/say.h"
 #include "cli/target.h"
@@ -39,16 +40,17 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
     uint64_t runs = 0, missing = list_missing(merge, &list), not_ok = statuses_not_ok(statuses);
     for (int status = 0; status < STATUSES; status++)
         runs += statuses[status];
-    fprintf(stderr, "merged %d of %" PRIu64 " shard%s into %s: %s of %s runs are done\n", merge->count, merge->shards,
-            text_plural(merge->shards), out, number_as_count(runs - statuses[STATUS_PENDING]).text,
-            number_as_count(runs).text);
+    terminal_printf(stderr, "merged %d of %" PRIu64 " shard%s into %s: %s of %s runs are done\n", merge->count,
+                    merge->shards, text_plural(merge->shards), out,
+                    number_as_count(runs - statuses[STATUS_PENDING]).text, number_as_count(runs).text);
     if (missing)
-        fprintf(stderr, "drove: warning: missing shard%s: %s\n", text_plural(missing), list.chars);
+        terminal_printf(stderr, "drove: warning: missing shard%s: %s\n", text_plural(missing), list.chars);
     if (!merge->is_finished)
-        fprintf(stderr,
-                "drove: warning: that leaves %s pending; finish the shards and merge again, or run the study with "
-                "--resume and this file as its --out\n",
-                statuses[STATUS_PENDING] ? number_as_count(statuses[STATUS_PENDING]).text : "its last decisions");
+        terminal_printf(
+            stderr,
+            "drove: warning: that leaves %s pending; finish the shards and merge again, or run the study with "
+            "--resume and this file as its --out\n",
+            statuses[STATUS_PENDING] ? number_as_count(statuses[STATUS_PENDING]).text : "its last decisions");
     say_not_ok(not_ok, runs, out);
     text_free(&list);
     return missing || !merge->is_finished || not_ok ? EXIT_SOME_RUNS : 0;

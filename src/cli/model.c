@@ -1,5 +1,6 @@
 /* `drove model`, with its `new` and `build`. */
 #include "base/files.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "io/results/lock.h"
 #include "io/user_model/bundle.h"
@@ -34,8 +35,9 @@ static int model_new(const struct arguments *arguments, struct error *err)
             unlink(paths[0]);
     }
     if (rc == 0)
-        printf("Wrote %s and %s. Next:\n  drove model check %s\n  drove run %s --out %s.h5\n  drove show %s.h5\n",
-               paths[0], paths[1], paths[0], paths[1], name, name);
+        terminal_printf(
+            stdout, "Wrote %s and %s. Next:\n  drove model check %s\n  drove run %s --out %s.h5\n  drove show %s.h5\n",
+            paths[0], paths[1], paths[0], paths[1], name, name);
     arena_free(&arena);
     return rc;
 }
@@ -54,7 +56,7 @@ static int model_build(const struct arguments *arguments, struct error *err)
         if (lock_check_free(path, err))
             rc = EXIT_INPUT;
         else if (file_save_new(draft, study->bundle.chars, study->bundle.length) && rename(draft, path) == 0)
-            printf("Wrote %s. Name it in place of the C file, where there is no compiler.\n", path);
+            terminal_printf(stdout, "Wrote %s. Name it in place of the C file, where there is no compiler.\n", path);
         else
             rc = error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);

@@ -1,6 +1,7 @@
 /* `drove model check`. Each trial is a whole `drove run` in a process of its own, so a crash ends only that. */
 #include "base/files.h"
 #include "base/process.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/stop.h"
 #include "gpu/device.h"
@@ -17,7 +18,7 @@
 #define SANITIZERS "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 #define HOST_MEASURES "the host starts and measures"
 
-enum { MAX_WORDS = 1024, MAX_ACTIONS_TRIED = 64 };
+enum { MAX_OPTIONS = 900, MAX_WORDS = 1024, MAX_ACTIONS_TRIED = 64 };
 
 struct check {
     const struct arguments *arguments;
@@ -130,10 +131,11 @@ static void try(struct check *check, const char *title, const char *model, const
     inspect(check, out, capture(check, check->words, environment, &said), &problem);
     if (problem.length == 0 && strstr(text_string(&said), HOST_MEASURES) && strstr(said.chars, "cannot build"))
         text_puts(&problem, "the file is not OpenCL C, so devices cannot start or measure its runs");
-    printf("%-8s%s%s%s\n", problem.length ? "FAILED" : "ok", title, problem.length ? ": " : "", text_string(&problem));
+    terminal_printf(stdout, "%-8s%s%s%s\n", problem.length ? "FAILED" : "ok", title, problem.length ? ": " : "",
+                    text_string(&problem));
     fflush(stdout);
     if (problem.length || is_first)
-        fputs(text_string(&said), stderr);
+        terminal_write(stderr, text_string(&said));
     check->failures += problem.length > 0;
     text_free(&said);
     text_free(&problem);
@@ -167,7 +169,7 @@ static int try_sanitizers(struct check *check, struct error *err)
     const char *clangs = find_library(check, arena_printf(arena, "libclang_rt.asan-%s.so", system.machine));
     const char *library = clangs ? clangs : find_library(check, "libasan.so");
     if (!library) {
-        printf("%-8ssanitizers: %s has none\n", "skipped", compile_compiler());
+        terminal_printf(stdout, "%-8ssanitizers: %s has none\n", "skipped", compile_compiler());
         return 0;
     }
     size_t count = 0;
@@ -204,14 +206,14 @@ static void try_layouts(struct check *check)
         try(check, arena_printf(arena, "the same results through OpenCL, on %s", devices[0].name), model,
             "--backend=opencl\n--device=0", NULL);
     else
-        printf("%-8sOpenCL: no device was found\n", "skipped");
+        terminal_printf(stdout, "%-8sOpenCL: no device was found\n", "skipped");
 }
 
 static int try_all(struct check *check, struct error *err)
 {
     const struct study *study = check->study;
-    printf("%-8s%s compiles, as a model of the %s kind\n", "ok", check->arguments->operands[1],
-           kind_of(study->model)->name);
+    terminal_printf(stdout, "%-8s%s compiles, as a model of the %s kind\n", "ok", check->arguments->operands[1],
+                    kind_of(study->model)->name);
     if (!scratch_make(&check->scratch))
         return error_of_machine(err, "cannot make a folder under $TMPDIR: %s", strerror(errno));
     int rc = save(check, "plain" BUNDLE_ENDING, &study->bundle, err);
@@ -229,6 +231,8 @@ static int try_all(struct check *check, struct error *err)
 
 int model_check(const struct arguments *arguments, struct error *err)
 {
+    if (arguments->option_count > MAX_OPTIONS)
+        return error_at(err, NOWHERE, "'drove model check' takes at most %d options", MAX_OPTIONS);
     struct check check = {.arguments = arguments, .study = alloc_zeroed(1, sizeof(struct study))};
     struct compilation how = {.path = arguments->operands[1], .isas = isa_all(), .is_fussy = true};
     stop_listen();

@@ -1,5 +1,6 @@
 /* `drove models`. */
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/table.h"
@@ -22,7 +23,7 @@ static void print_named(const char *heading, const struct named *items, int coun
 {
     struct table table = {0};
     if (count)
-        printf("\n%s:\n", heading);
+        terminal_printf(stdout, "\n%s:\n", heading);
     for (int at = 0; at < count; at++)
         table_row(&table, (const char *[]){items[at].name, items[at].help, NULL});
     table_print(&table);
@@ -32,7 +33,7 @@ static void print_model(const struct model *model)
 {
     const struct schema *schema = &model->schema;
     struct table table = {0};
-    printf("%s (%s): %s\n\nParameters:\n", schema->name, kind_of(model)->name, schema->about);
+    terminal_printf(stdout, "%s (%s): %s\n\nParameters:\n", schema->name, kind_of(model)->name, schema->about);
     table_row(&table, (const char *[]){"id", "type", "default", "values", NULL});
     for (const struct param *param = schema->params; param < schema->params + schema->param_count; param++) {
         struct text preset = {0}, values = {0};

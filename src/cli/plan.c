@@ -1,5 +1,6 @@
 /* `drove plan`. */
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/intake.h"
 #include "cli/say.h"
@@ -75,7 +76,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     struct table table = {0};
     struct text line = {0};
     intake_describe(study, &line);
-    puts(line.chars);
+    terminal_printf(stdout, "%s\n", line.chars);
     print_blocks(&study->plan, &table, &line);
     print_decisions(study, &table, &line);
     text_clear(&line);
@@ -92,7 +93,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     if (measure->series_every)
         text_printf(&line, "series of %s ticks", number_as_count(measure_series_length(measure)).text);
     else
-        text_puts(&line, "no series");
+        text_puts(&line, study->expects_no_time ? "no series, unless the program prints ticks" : "no series");
     table_row(&table, (const char *[]){"keeps", line.chars, NULL});
     print_observed(study, &table, &line);
     text_clear(&line);
@@ -131,7 +132,7 @@ static void print_first_configs(const struct plan *plan)
     putchar('\n');
     table_print(&table);
     if (plan->configs > CONFIGS_LISTED)
-        printf("  and %s more\n", number_as_count(plan->configs - CONFIGS_LISTED).text);
+        terminal_printf(stdout, "  and %s more\n", number_as_count(plan->configs - CONFIGS_LISTED).text);
     text_free(&cell);
 }
 

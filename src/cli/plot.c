@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/names.h"
 #include "base/process.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "io/plot/sources.h"
 #include "io/results/lock.h"
@@ -137,7 +138,7 @@ static int draw(const char **words, const char *folder, struct arena *arena, str
         if (!lack)
             return error_of_machine(err, "%s ended with %s", pythons[at], process_describe(status).text);
         if (at == 0 && !stopped_by)
-            fprintf(stderr, "drove: warning: DROVE_PYTHON is passed over: %s %s\n", chosen, lack);
+            terminal_printf(stderr, "drove: warning: DROVE_PYTHON is passed over: %s %s\n", chosen, lack);
         else
             lacks = arena_printf(arena, "%s%s%s %s", lacks, *lacks ? ", and " : "", pythons[at], lack);
     }

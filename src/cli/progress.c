@@ -1,7 +1,7 @@
 #include "cli/progress.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "base/terminal.h"
 
 #include <limits.h>
 #include <math.h>
@@ -38,11 +38,14 @@ static void describe(const struct progress *progress, double now, struct text *l
         text_printf(line, ", %s%s left", progress->may_end_early ? "at most " : "",
                     number_as_time((double)(progress->runs - all_done) / rate).text);
     text_printf(line, ", %s failed", number_as_count(progress->not_ok_before + standing->not_ok).text);
-    if (progress->watched && standing->watched.count)
-        text_printf(line, ", %s %.6g (lately %.6g)", progress->watched, standing->watched.value,
-                    standing->watched_lately.value);
-    else if (progress->watched)
-        text_printf(line, ", no %s yet", progress->watched);
+    if (!progress->watched)
+        return;
+    text_puts(line, standing->watched.count ? ", " : ", no ");
+    terminal_escape(line, progress->watched);
+    if (standing->watched.count)
+        text_printf(line, " %.6g (lately %.6g)", standing->watched.value, standing->watched_lately.value);
+    else
+        text_puts(line, " yet");
 }
 
 /* A line that wrapped could not be drawn over. */

@@ -1,10 +1,12 @@
 /* `drove replay`. */
 #include "base/files.h"
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/frames.h"
 #include "cli/option_values.h"
 #include "cli/recorded.h"
+#include "cli/same_model.h"
 #include "cli/target.h"
 #include "io/results/search.h"
 #include "plan/value.h"
@@ -148,10 +150,10 @@ static int judge(const struct replay *replay, const struct outcome *outcome, str
                                 outcome->status == STATUS_FAILED ? ", and it failed: " : "",
                                 outcome->status == STATUS_FAILED ? outcome->note : "");
     if (!can_be_checked(replay))
-        fprintf(stderr, "drove: warning: the run is recorded as %s, with no digest to check%s%s\n",
-                status_names[replay->status < STATUSES ? replay->status : STATUS_FAILED],
-                outcome->status == STATUS_FAILED ? "; it failed again: " : "",
-                outcome->status == STATUS_FAILED ? outcome->note : "");
+        terminal_printf(stderr, "drove: warning: the run is recorded as %s, with no digest to check%s%s\n",
+                        status_names[replay->status < STATUSES ? replay->status : STATUS_FAILED],
+                        outcome->status == STATUS_FAILED ? "; it failed again: " : "",
+                        outcome->status == STATUS_FAILED ? outcome->note : "");
     return 0;
 }
 
@@ -160,9 +162,10 @@ static int publish(struct replay *replay, const char *out, bool replace, struct 
     int rc = states_publish(replay->states, replace, err);
     lock_release(&replay->target.lock); /* a crash may come next */
     if (rc == 0)
-        printf("replayed to tick %u%s; %s has %s tick%s\n", replay->shape.last_tick,
-               replay->digest ? " with the recorded digest" : "", out,
-               number_as_count(states_frames(&replay->shape)).text, text_plural(states_frames(&replay->shape)));
+        terminal_printf(stdout, "replayed to tick %u%s; %s has %s tick%s\n", replay->shape.last_tick,
+                        replay->digest ? " with the recorded digest" : "", out,
+                        number_as_count(states_frames(&replay->shape)).text,
+                        text_plural(states_frames(&replay->shape)));
     fflush(stdout);
     return rc;
 }
@@ -220,6 +223,7 @@ int command_replay(const struct arguments *arguments, struct error *err)
     rc = rc ? rc : results_open(arguments->operands[0], &replay.results, err);
     rc = rc ? rc : find_run(&replay, arguments, err);
     rc = rc ? rc : recorded_study(replay.results, arguments, replay.study, err);
+    rc = rc ? rc : same_model_for_replay(replay.results, replay.study, err);
     rc = rc ? rc
             : rerun(&replay, arguments_find(arguments, OPTION_REPLAY_OUT)->value,
                     arguments_find(arguments, OPTION_REPLAY_OVERWRITE), err);

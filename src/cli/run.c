@@ -1,12 +1,14 @@
 /* `drove run`. Every function here is collective unless it says that it is rank 0's. */
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/intake.h"
 #include "cli/placing.h"
 #include "cli/progress.h"
 #include "cli/rescue.h"
 #include "cli/roster.h"
+#include "cli/same_model.h"
 #include "cli/say.h"
 #include "cli/side_file.h"
 #include "cli/slurm.h"
@@ -41,12 +43,19 @@ struct run {
     struct roster roster;
     struct text warnings;
     struct progress progress;
+    struct results *results; /* while it works */
+    int outputs_recorded;
+    /* If the study expects no time, and the file has no values to lose, a run with time ends the job. */
+    bool may_start_again, saw_time;
+    bool has_started_again;
 };
 
 static int read_settings(struct run *run, struct error *err)
 {
     const struct cohort *cohort = run->cohort;
     int rc = settings_read(&run->settings, run->arguments, cohort->rank, cohort->size, err);
+    run->settings.has_time = run->has_started_again;
+    run->settings.overwrite |= run->has_started_again;
     if (rc == 0 && !run->settings.out)
         rc = error_at(err, NOWHERE, "say where the results go, with --out FILE.h5");
     if (rc == 0 && cohort->rank == 0)
@@ -65,6 +74,7 @@ static int prepare_study(struct run *run, struct error *err)
     if (rc)
         return rc;
     rc = settings_fit(&run->settings, run->study, err);
+    rc = rc || cohort->rank ? rc : same_model_list_files(run->study, err);
     rc = rc ? rc : layout_build(&run->layout, run->study, run->settings.shard, cohort->size, err);
     rc = rc ? rc : settings_find_watched(&run->settings, &run->study->measure, &run->watched, err);
     if (rc == 0 && cohort->rank == 0)
@@ -72,6 +82,9 @@ static int prepare_study(struct run *run, struct error *err)
     if ((rc = cohort_agree(cohort, rc, err)))
         return rc;
     struct target *target = &run->target;
+    same_model_share_files(cohort, run->study);
+    run->may_start_again = run->study->expects_no_time && !target->has_values;
+    cohort_broadcast(&run->may_start_again, sizeof run->may_start_again);
     cohort_broadcast(&run->watched, sizeof run->watched);
     cohort_broadcast_text(cohort, &target->path);
     cohort_broadcast(&target->is_finished, sizeof target->is_finished);
@@ -170,8 +183,9 @@ static void say_opening(struct run *run)
                         number_as_time(run->deadline - clock_seconds()).text);
         if (run->target.resumes)
             text_printf(&study, "; resuming with %s to do", number_as_count(run->target.statuses[STATUS_PENDING]).text);
+        text_printf(&study, "\n%s", run->roster.crews.chars);
         if (!run->settings.quiet)
-            fprintf(stderr, "%s\n%s", study.chars, run->roster.crews.chars);
+            terminal_write(stderr, study.chars);
         say_warnings(&run->study->warnings);
         say_warnings(&warnings);
     }
@@ -193,12 +207,18 @@ static int record_job(struct run *run, struct results *results, struct error *er
         [JOB_HOSTS] = run->roster.hosts.chars,
         [JOB_DEVICES] = run->roster.crews.chars,
     };
-    return results_write_job(results, facts, err);
+    run->outputs_recorded = -1;
+    int rc = same_model_record_files(results, run->study, &run->outputs_recorded, err);
+    return rc ? rc : results_write_job(results, facts, err);
 }
 
-static void tell(void *progress, const struct standing *standing)
+/* A file that cannot be written fails the next commit too. */
+static void tell(void *listener, const struct standing *standing)
 {
-    progress_update(progress, standing, clock_seconds());
+    struct run *run = listener;
+    struct error unused;
+    same_model_record_files(run->results, run->study, &run->outputs_recorded, &unused);
+    progress_update(&run->progress, standing, clock_seconds());
 }
 
 static int create_file(struct run *run, struct error *err)
@@ -213,8 +233,8 @@ static int create_file(struct run *run, struct error *err)
     if (rc == 0 && run->cohort->rank == 0 && (!run->target.resumes || run->target.grows))
         rc = lock_follow(&run->target.lock, run->target.path.chars, err);
     if (rc == EXIT_STOPPED)
-        fprintf(stderr, "stopped before %s was %s; the same command starts again\n", run->settings.out,
-                run->target.grows ? "enlarged" : "created");
+        terminal_printf(stderr, "stopped before %s was %s; the same command starts again\n", run->settings.out,
+                        run->target.grows ? "enlarged" : "created");
     rc = cohort_agree(run->cohort, rc, err);
     trace_span(TRACE_PLAN_FILE, began, 0, 0);
     return rc;
@@ -265,7 +285,15 @@ static int write_results(struct run *run, const struct job *job, struct error *e
     int rc = commit_begin(cohort, job->results, err);
     if (rc || (rc = cohort_agree(cohort, cohort->rank ? 0 : record_job(run, job->results, err), err)))
         return rc;
+    run->results = job->results;
     rc = run_in_turn(run, job, err);
+    same_model_gather_outputs(run->study);
+    if (rc == 0 || rc == EXIT_STOPPED) {
+        int recording =
+            cohort->rank ? 0 : same_model_record_files(job->results, run->study, &run->outputs_recorded, err);
+        recording = cohort_agree(cohort, recording, err);
+        rc = recording ? recording : rc;
+    }
     if (rc == 0 && run->settings.shard.count == 1)
         rc = commit_summary(cohort, job->results, err);
     if (rc && rc != EXIT_STOPPED)
@@ -290,7 +318,8 @@ static int work(struct run *run, struct error *err)
         .stop_is_asked = stop_is_asked,
         .warn = say_warning_of_rank,
         .tell = tell,
-        .listener = &run->progress,
+        .listener = run,
+        .saw_time = run->may_start_again ? &run->saw_time : NULL,
     };
     int rc = commit_open(cohort, run->target.path.chars, &job.results, err);
     /* Ranks open it by name, so they all have the file that is locked only if it still has that name. */
@@ -314,25 +343,26 @@ static int say_closing(struct run *run, bool stopped, struct error *err)
     if (rc)
         return rc;
     if (stopped) {
-        fprintf(stderr, "stopped early with %s of %s runs saved in %s; to carry on", number_as_count(done).text,
-                number_as_count(runs).text, out);
+        terminal_printf(stderr, "stopped early with %s of %s runs saved in %s; to carry on", number_as_count(done).text,
+                        number_as_count(runs).text, out);
         if (run->settings.resume && getenv("SLURM_JOB_ID"))
             fputs(", submit the same job again\n", stderr);
         else
-            fprintf(stderr, "%s:\n  %s%s\n", run->cohort->size > 1 ? ", give mpirun or srun" : "",
-                    arguments_as_command(run->arguments, OPTION_OVERWRITE), run->settings.resume ? "" : " --resume");
+            terminal_printf(stderr, "%s:\n  %s%s\n", run->cohort->size > 1 ? ", give mpirun or srun" : "",
+                            arguments_as_command(run->arguments, OPTION_OVERWRITE),
+                            run->settings.resume ? "" : " --resume");
         return EXIT_STOPPED;
     }
     if (statuses[STATUS_PENDING])
         return error_of_machine(err, "%s lacks %s of its runs, so something else wrote to it; --resume does them", out,
                                 number_as_count(statuses[STATUS_PENDING]).text);
     if (!run->settings.quiet && run->target.is_finished)
-        fprintf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(done).text,
-                text_plural(done));
+        terminal_printf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(done).text,
+                        text_plural(done));
     else if (!run->settings.quiet)
-        fprintf(stderr, "finished %s run%s in %s%s%s%s; see 'drove show %s'\n", number_as_count(now).text,
-                text_plural(now), number_as_time(clock_seconds() - run->began).text, spared ? ", with " : "",
-                spared ? number_as_count(spared).text : "", spared ? " not needed" : "", out);
+        terminal_printf(stderr, "finished %s run%s in %s%s%s%s; see 'drove show %s'\n", number_as_count(now).text,
+                        text_plural(now), number_as_time(clock_seconds() - run->began).text, spared ? ", with " : "",
+                        spared ? number_as_count(spared).text : "", spared ? " not needed" : "", out);
     say_not_ok(statuses_not_ok(statuses), runs, out);
     return statuses_not_ok(statuses) ? EXIT_SOME_RUNS : 0;
 }
@@ -359,7 +389,8 @@ static int run_study(struct run *run, struct error *err)
             return rc;
         rc = work(run, err);
     }
-    if (rc && rc != EXIT_STOPPED)
+    run->saw_time = rc == EXIT_STOPPED && cohort_sum(run->saw_time) > 0;
+    if (run->saw_time || (rc && rc != EXIT_STOPPED))
         return rc;
     if (rc == 0 && run->cohort->rank == 0)
         crash_marker_remove();
@@ -374,21 +405,34 @@ static void save_trace(struct run *run, int rc)
     if (rc == EXIT_INPUT || !run->crew)
         trace_end();
     else if (trace_file_write(run->cohort, run->settings.trace, run->began, &err) && run->cohort->rank == 0)
-        fprintf(stderr, "drove: warning: %s; the results are not affected\n", err.text);
+        terminal_printf(stderr, "drove: warning: %s; the results are not affected\n", err.text);
+}
+
+static int attempt(struct run *run, struct error *err)
+{
+    int rc = run_study(run, err);
+    if (trace_is_on)
+        save_trace(run, rc);
+    target_release(&run->target);
+    crew_destroy(run->crew);
+    allotment_free(&run->allotment);
+    roster_free(&run->roster);
+    text_free(&run->warnings);
+    layout_free(&run->layout);
+    study_destroy(run->study);
+    return rc;
 }
 
 int command_run(const struct cohort *cohort, struct arguments *arguments, struct error *err)
 {
-    struct run run = {.cohort = cohort, .arguments = arguments, .began = clock_seconds()};
-    int rc = run_study(&run, err);
-    if (trace_is_on)
-        save_trace(&run, rc);
-    target_release(&run.target);
-    crew_destroy(run.crew);
-    allotment_free(&run.allotment);
-    roster_free(&run.roster);
-    text_free(&run.warnings);
-    layout_free(&run.layout);
-    study_destroy(run.study);
-    return rc;
+    const struct run fresh = {.cohort = cohort, .arguments = arguments, .began = clock_seconds()};
+    struct run run = fresh;
+    int rc = attempt(&run, err);
+    if (rc != EXIT_STOPPED || !run.saw_time)
+        return rc;
+    if (cohort->rank == 0 && !run.settings.quiet)
+        fputs("the program prints ticks, so the job starts again with series; give run.steps to skip this\n", stderr);
+    run = fresh;
+    run.has_started_again = true;
+    return attempt(&run, err);
 }

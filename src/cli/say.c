@@ -1,6 +1,7 @@
 #include "cli/say.h"
 
 #include "base/number.h"
+#include "base/terminal.h"
 
 #include "mpi/launcher.h"
 
@@ -16,7 +17,7 @@ void say_warnings(const struct text *warnings)
         text_clear(&framed);
         text_printf(&framed, "\n%.*s\n", length, line);
         if (!strstr(text_string(&said), framed.chars)) {
-            fprintf(stderr, "drove: warning: %.*s\n", length, line);
+            terminal_printf(stderr, "drove: warning: %.*s\n", length, line);
             text_puts(&said, framed.chars);
         }
         line += length + (line[length] != 0);
@@ -29,22 +30,19 @@ void say_warning_of_rank(const char *line)
 {
     char host[256] = {0};
     gethostname(host, sizeof host - 1);
-    fprintf(stderr, "%sdrove: warning: rank %d, on %s: %s\n", launcher_shows_terminal() ? "\n" : "",
-            launcher_rank() < 0 ? 0 : launcher_rank(), host, line);
+    fputs(launcher_shows_terminal() ? "\n" : "", stderr);
+    terminal_printf(stderr, "drove: warning: rank %d, on %s: %s\n", launcher_rank() < 0 ? 0 : launcher_rank(), host,
+                    line);
 }
 
 void say_error(const struct error *err)
 {
-    struct error shown = *err;
-    for (char *at = shown.text; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = ' ';
-    fprintf(stderr, "drove: error: %s\n", shown.text);
+    terminal_printf(stderr, "drove: error: %s\n", err->text);
 }
 
 void say_not_ok(uint64_t not_ok, uint64_t runs, const char *out)
 {
     if (not_ok)
-        fprintf(stderr, "drove: warning: %s of %s runs are not ok; 'drove show %s' says why\n",
-                number_as_count(not_ok).text, number_as_count(runs).text, out);
+        terminal_printf(stderr, "drove: warning: %s of %s runs are not ok; 'drove show %s' says why\n",
+                        number_as_count(not_ok).text, number_as_count(runs).text, out);
 }

@@ -13,6 +13,7 @@ struct settings {
     enum policy policy;
     struct shard shard;
     bool resume, retry_failed, overwrite, quiet;
+    bool has_time; /* no option, but what a command's first runs have shown */
     double save_every_s, time_limit_s;
     struct crew_orders orders;
     bool concurrent_given; /* so that --concurrent auto can overrule a spec's number */

@@ -2,6 +2,7 @@
 #include "cli/show.h"
 
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/table.h"
 #include "plan/value.h"
 
@@ -58,19 +59,20 @@ static void print_best_value(const struct answer *answer)
     }
     if (runs > 1 && !answer->is_validated)
         text_printf(&line, ", as the %s of %s replicates", answer->aggregate, number_as_count(runs).text);
-    printf("The %s %s is %s, with %s.\n", strcmp(answer->goal, "maximize") == 0 ? "highest" : "lowest", answer->column,
-           rounded(objective).text, text_string(&line));
+    terminal_printf(stdout, "The %s %s is %s, with %s.\n", strcmp(answer->goal, "maximize") == 0 ? "highest" : "lowest",
+                    answer->column, rounded(objective).text, text_string(&line));
     text_free(&line);
     if (!answer->is_validated) {
         puts("  That has not been validated on fresh seeds, so with a random model it is likely too good.");
         return;
     }
-    printf("  That is the %s of %s run%s on fresh seeds", answer->aggregate, number_as_count(runs).text,
-           text_plural(runs));
+    terminal_printf(stdout, "  That is the %s of %s run%s on fresh seeds", answer->aggregate,
+                    number_as_count(runs).text, text_plural(runs));
     if (!isfinite(objective))
         printf(", where one that failed or had no value counts as the worst");
     else if (!isnan(answer->low))
-        printf(", with a 95%% interval of %s to %s", rounded(answer->low).text, rounded(answer->high).text);
+        terminal_printf(stdout, ", with a 95%% interval of %s to %s", rounded(answer->low).text,
+                        rounded(answer->high).text);
     puts(".");
 }
 
@@ -94,7 +96,8 @@ static void print_best(const struct showing *showing)
     const struct answer *answer = &showing->overview.answer;
     struct table table = {0};
     if (answer->ranked == 0) {
-        printf("No config has a finite %s of %s, so there is no best.\n", answer->aggregate, answer->column);
+        terminal_printf(stdout, "No config has a finite %s of %s, so there is no best.\n", answer->aggregate,
+                        answer->column);
         return;
     }
     print_best_value(answer);
@@ -120,8 +123,8 @@ static void print_best(const struct showing *showing)
     for (int at = 0; at < answer->factor_count; at++) {
         uint64_t end = array_at(answer->best_at_end, (uint64_t)at).bits;
         if (end == END_LOW || end == END_HIGH)
-            printf("  %s is at the %s end of its range, so a wider one may do better.\n", answer->factors[at]->name,
-                   range_end_names[end]);
+            terminal_printf(stdout, "  %s is at the %s end of its range, so a wider one may do better.\n",
+                            answer->factors[at]->name, range_end_names[end]);
     }
 }
 
@@ -156,15 +159,15 @@ static void print_archive(const struct showing *showing)
     struct text spans[2] = {{0}};
     uint64_t across = larger(archive->lows[1]->cells, 1), cell = UINT64_MAX;
     if (archive->filled == 0) {
-        printf("No config has given a pattern of %s and %s within the axes.\n", archive->columns[0],
-               archive->columns[1]);
+        terminal_printf(stdout, "No config has given a pattern of %s and %s within the axes.\n", archive->columns[0],
+                        archive->columns[1]);
         return;
     }
     for (int axis = 0; axis < 2; axis++)
         write_span(archive, axis, 0, archive->highs[axis]->cells - 1, &spans[axis]);
-    printf("The model fills %s of %s cells, over %s from %s and %s from %s. The rarest:\n",
-           number_as_count(archive->filled).text, number_as_count(archive->hits->cells).text, archive->columns[0],
-           spans[0].chars, archive->columns[1], spans[1].chars);
+    terminal_printf(stdout, "The model fills %s of %s cells, over %s from %s and %s from %s. The rarest:\n",
+                    number_as_count(archive->filled).text, number_as_count(archive->hits->cells).text,
+                    archive->columns[0], spans[0].chars, archive->columns[1], spans[1].chars);
     add_factor_headings(&table, answer);
     table_row(&table, (const char *[]){archive->columns[0], archive->columns[1], "hits", NULL});
     for (uint64_t row = 0; row < rows_of(showing) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
@@ -205,7 +208,7 @@ static void print_shares(const struct kept_posterior *posterior, struct array *f
         value_write(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels}, label, &line);
         text_printf(&line, " %.1f%%", 100 * shares[label]);
     }
-    printf("  %s: %s\n", factor->name, text_string(&line));
+    terminal_printf(stdout, "  %s: %s\n", factor->name, text_string(&line));
     text_free(&line);
     free(shares);
 }
@@ -219,11 +222,12 @@ static void print_posterior(const struct showing *showing)
         puts("There is no posterior yet, since no generation is complete. It takes several times the population.");
         return;
     }
-    printf("After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
-           "%.0f.\n",
-           number_as_count(posterior->generations).text, text_plural(posterior->generations),
-           number_as_count(posterior->particles).text, answer->column, rounded(posterior->tolerance).text,
-           posterior->ess);
+    terminal_printf(
+        stdout,
+        "After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
+        "%.0f.\n",
+        number_as_count(posterior->generations).text, text_plural(posterior->generations),
+        number_as_count(posterior->particles).text, answer->column, rounded(posterior->tolerance).text, posterior->ess);
     for (int at = 0; at < answer->factor_count; at++) {
         if (answer->factors[at]->labels)
             continue;
@@ -256,8 +260,8 @@ void show_search_as_text(const struct showing *showing)
                                                  [ENDING_EXHAUSTED] = ", which tried every config of the space",
                                                  [ENDING_CONVERGED] = ", when it met its own stopping rule"};
     const struct answer *answer = &showing->overview.answer;
-    printf("\nSearch by %s, after %s evaluation%s%s:\n", answer->algorithm, number_as_count(answer->told).text,
-           text_plural(answer->told), endings[answer->ending]);
+    terminal_printf(stdout, "\nSearch by %s, after %s evaluation%s%s:\n", answer->algorithm,
+                    number_as_count(answer->told).text, text_plural(answer->told), endings[answer->ending]);
     if (answer->told == 0) {
         puts("There is no answer yet.");
         return;

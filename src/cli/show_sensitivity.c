@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/json.h"
 #include "cli/table.h"
 #include "io/results/sensitivity.h"
@@ -100,22 +101,23 @@ static void print_leader(const struct verdicts *verdicts, const struct verdict *
 {
     const struct analysis *analysis = &verdicts->sensitivity.analysis;
     double(*leader)[INDEX_PARTS] = verdict->findings[verdict->ranking[0]].indices;
-    printf("%s depends most on %s, ", verdict->reducer, verdicts->factors[verdict->ranking[0]]);
+    terminal_printf(stdout, "%s depends most on %s, ", verdict->reducer, verdicts->factors[verdict->ranking[0]]);
     if (analysis->kind == ANALYSIS_SALTELLI)
         printf("which has a part in %.0f%% of its variance and causes %.0f%% alone.\n",
                100 * fmin(leader[SALTELLI_TOTAL][INDEX_VALUE], 1),
                100 * fmin(fmax(leader[SALTELLI_FIRST][INDEX_VALUE], 0), fmin(leader[SALTELLI_TOTAL][INDEX_VALUE], 1)));
     else if (analysis->kind == ANALYSIS_MORRIS)
-        printf("whose whole range moves it by %s on average.\n",
-               rounded(verdicts, leader[MORRIS_MU_STAR][INDEX_VALUE]).text);
+        terminal_printf(stdout, "whose whole range moves it by %s on average.\n",
+                        rounded(verdicts, leader[MORRIS_MU_STAR][INDEX_VALUE]).text);
     else
-        printf("which alone moves it between %s and %s.\n", rounded(verdicts, leader[OAT_LOW][INDEX_VALUE]).text,
-               rounded(verdicts, leader[OAT_HIGH][INDEX_VALUE]).text);
+        terminal_printf(stdout, "which alone moves it between %s and %s.\n",
+                        rounded(verdicts, leader[OAT_LOW][INDEX_VALUE]).text,
+                        rounded(verdicts, leader[OAT_HIGH][INDEX_VALUE]).text);
     int by = verdicts->sensitivity.method->ranked_by;
     if (verdicts->sensitivity.method->has_intervals && analysis->factor_count > 1 &&
         verdict->findings[verdict->ranking[1]].indices[by][INDEX_HIGH] >= leader[by][INDEX_LOW])
-        printf("Its interval overlaps that of %s; more samples may tell them apart.\n",
-               verdicts->factors[verdict->ranking[1]]);
+        terminal_printf(stdout, "Its interval overlaps that of %s; more samples may tell them apart.\n",
+                        verdicts->factors[verdict->ranking[1]]);
 }
 
 static void print_indices(const struct showing *showing, const struct verdict *verdict)
@@ -151,10 +153,10 @@ static void print_lacking(const struct verdicts *verdicts, const struct verdict 
 {
     const struct sensitivity *sensitivity = &verdicts->sensitivity;
     struct table table = {0};
-    printf("This leaves out %s of %s %s, for want of ", number_as_count(verdict->rows_left_out).text,
-           number_as_count(sensitivity->analysis.rows).text, sensitivity->method->rows_noun);
+    terminal_printf(stdout, "This leaves out %s of %s %s, for want of ", number_as_count(verdict->rows_left_out).text,
+                    number_as_count(sensitivity->analysis.rows).text, sensitivity->method->rows_noun);
     if (verdict > verdicts->items && verdict->lacking_hash == verdict[-1].lacking_hash) {
-        printf("the same run%s.\n", text_plural(verdict->lacking_count));
+        terminal_printf(stdout, "the same run%s.\n", text_plural(verdict->lacking_count));
         return;
     }
     puts(verdict->lacking_count > 1 ? "these runs:" : "this run:");
@@ -173,11 +175,12 @@ static void print_verdict(const struct showing *showing, const struct verdict *v
     double size = leader->indices[verdicts->sensitivity.method->ranked_by][INDEX_VALUE];
     putchar('\n');
     if (leader->rows < 2)
-        printf("%s has too few %s left to judge.\n", verdict->reducer, verdicts->sensitivity.method->rows_noun);
+        terminal_printf(stdout, "%s has too few %s left to judge.\n", verdict->reducer,
+                        verdicts->sensitivity.method->rows_noun);
     else if (isnan(size))
-        printf("%s has no variance to share out.\n", verdict->reducer);
+        terminal_printf(stdout, "%s has no variance to share out.\n", verdict->reducer);
     else if (size == 0)
-        printf("%s did not change with any one factor.\n", verdict->reducer);
+        terminal_printf(stdout, "%s did not change with any one factor.\n", verdict->reducer);
     if (size > 0) {
         print_leader(verdicts, verdict);
         print_indices(showing, verdict);
@@ -191,9 +194,9 @@ void show_sensitivity_as_text(const struct showing *showing)
     if (!showing->verdicts || showing->reducer_count == 0)
         return;
     const struct sensitivity *sensitivity = &showing->verdicts->sensitivity;
-    printf("\nSensitivity, from %s %s of the design %s%s:\n", number_as_count(sensitivity->analysis.rows).text,
-           sensitivity->method->rows_noun, sensitivity->method->name,
-           sensitivity->method->has_intervals ? ", with 95% intervals" : "");
+    terminal_printf(stdout, "\nSensitivity, from %s %s of the design %s%s:\n",
+                    number_as_count(sensitivity->analysis.rows).text, sensitivity->method->rows_noun,
+                    sensitivity->method->name, sensitivity->method->has_intervals ? ", with 95% intervals" : "");
     for (int at = 0; at < showing->reducer_count; at++)
         print_verdict(showing, &showing->verdicts->items[at]);
 }

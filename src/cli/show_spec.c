@@ -2,7 +2,9 @@
 #include "cli/show.h"
 
 #include "base/files.h"
+#include "base/terminal.h"
 #include "cli/recorded.h"
+#include "io/results/hashes.h"
 #include "io/results/lock.h"
 #include "io/spec/spec.h"
 
@@ -31,6 +33,26 @@ static int add_file(struct kit *kit, const char *name, const char *path, struct 
     return results_find(kit->results, path) ? results_keep_string(kit->results, path, text, err) : 0;
 }
 
+/* The results hold only their hashes. */
+static int name_own_files(const struct kit *kit, struct error *err)
+{
+    enum { MOST_NAMED = 8 };
+    struct depends *kept = depends_create("");
+    struct text names = {0};
+    int rc = hashes_read(kit->results, kept, err), count = 0;
+    for (const struct dependency *item = kept->items; item < kept->items + kept->count; item++)
+        if (item->role != ROLE_OUTPUT && depends_shown_name(item->name) != item->name && count++ <= MOST_NAMED)
+            text_printf(&names, "%s%s", count > 1 ? ", " : ": ",
+                        count > MOST_NAMED ? "..." : depends_shown_name(item->name));
+    if (rc == 0 && strstr(kit->files[0].text, "{spec_dir}"))
+        terminal_printf(stderr,
+                        "drove: warning: the command's own files are not in the results; put the spec beside them%s\n",
+                        text_string(&names));
+    text_free(&names);
+    depends_destroy(kept);
+    return rc;
+}
+
 static int gather(struct kit *kit, struct error *err)
 {
     struct arena *arena = &kit->results->arena;
@@ -46,13 +68,13 @@ static int gather(struct kit *kit, struct error *err)
         const char *name = arena_printf(arena, INPUT_PREFIX "%s", input->key);
         rc = add_file(kit, name, arena_printf(arena, "provenance/%s", name), err);
     }
-    if (rc == 0 && strstr(kit->files[0].text, "{spec_dir}"))
-        fputs("drove: warning: the command's own files are not in the results; put the spec beside them\n", stderr);
+    rc = rc ? rc : name_own_files(kit, err);
     for (int at = 0; at < kit->count && rc == 0; at++)
         if (!kit->files[at].text)
-            fprintf(stderr,
-                    "drove: warning: %s was too large to keep; save your own copy under that name beside the spec\n",
-                    kit->files[at].name);
+            terminal_printf(
+                stderr,
+                "drove: warning: %s was too large to keep; save your own copy under that name beside the spec\n",
+                kit->files[at].name);
     return rc;
 }
 
@@ -62,11 +84,11 @@ int show_spec(struct results *results, struct error *err)
     int rc = gather(&kit, err);
     if (rc)
         return rc;
-    fputs(kit.files[0].text, stdout);
+    terminal_write(stdout, kit.files[0].text);
     for (int at = 1; at < kit.count; at++)
         if (kit.files[at].text)
-            fprintf(stderr, "drove: warning: this spec needs %s beside it; --unpack FOLDER writes both\n",
-                    kit.files[at].name);
+            terminal_printf(stderr, "drove: warning: this spec needs %s beside it; --unpack FOLDER writes both\n",
+                            kit.files[at].name);
     return 0;
 }
 
@@ -84,7 +106,7 @@ int show_unpack(struct results *results, const char *folder, struct error *err)
         if (text && !file_save_new(path, text, strlen(text)))
             return error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
         if (text)
-            puts(path);
+            terminal_printf(stdout, "%s\n", path);
     }
     return rc;
 }

@@ -1,6 +1,7 @@
 #include "cli/show.h"
 
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/table.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 void show_print_rest(uint64_t total, uint64_t rows, const char *where)
 {
     if (total > rows)
-        printf("  and %s more; see %s\n", number_as_count(total - rows).text, where);
+        terminal_printf(stdout, "  and %s more; see %s\n", number_as_count(total - rows).text, where);
 }
 
 static void print_progress(const struct showing *showing)
@@ -17,17 +18,17 @@ static void print_progress(const struct showing *showing)
     const struct results *results = showing->results;
     const struct overview *overview = &showing->overview;
     uint64_t runs = shard_runs(results->shard, results->runs);
-    printf("%s: %s, %s config%s x %s replicate%s", results->path, results->model,
-           number_as_count(results->configs).text, text_plural(results->configs),
-           number_as_count(results->replicates).text, text_plural(results->replicates));
+    terminal_printf(stdout, "%s: %s, %s config%s x %s replicate%s", results->path, results->model,
+                    number_as_count(results->configs).text, text_plural(results->configs),
+                    number_as_count(results->replicates).text, text_plural(results->replicates));
     if (results->shard.count > 1)
         printf(", shard %llu/%llu", (unsigned long long)results->shard.index, (unsigned long long)results->shard.count);
-    printf("\n%s of %s runs done:", number_as_count(runs - overview->statuses[STATUS_PENDING]).text,
-           number_as_count(runs).text);
+    terminal_printf(stdout, "\n%s of %s runs done:", number_as_count(runs - overview->statuses[STATUS_PENDING]).text,
+                    number_as_count(runs).text);
     for (int status = 0, listed = 0; status < STATUSES; status++)
         if (overview->statuses[status])
-            printf("%s %s %s", listed++ ? "," : "", number_as_count(overview->statuses[status]).text,
-                   status_names[status]);
+            terminal_printf(stdout, "%s %s %s", listed++ ? "," : "", number_as_count(overview->statuses[status]).text,
+                            status_names[status]);
     puts(overview->has_summary   ? ""
          : overview->is_finished ? "\nThe summary comes with 'drove merge'."
                                  : "\nUnfinished. Unless its job is still going, run the same command with --resume.\n"
@@ -55,7 +56,7 @@ static void print_notes(const struct showing *showing)
     table_print(&table);
     show_print_rest(notes->count, showing->rows, "'drove export --table notes'");
     if (notes->dropped)
-        printf("  The file had no room for %s more.\n", number_as_count(notes->dropped).text);
+        terminal_printf(stdout, "  The file had no room for %s more.\n", number_as_count(notes->dropped).text);
     text_free(&status);
 }
 
@@ -139,19 +140,21 @@ static void print_adaptive(const struct showing *showing)
     uint64_t configs = showing->results->configs, unmet = configs - account->configs_met;
     if (!account->column)
         return;
-    printf("\nThe 95%% interval of %s is within", account->column);
+    terminal_printf(stdout, "\nThe 95%% interval of %s is within", account->column);
     if (precision->half_width > 0)
-        printf(" ± %.6g%s", precision->half_width, precision->relative_half_width > 0 ? " or" : "");
+        terminal_printf(stdout, " ± %.6g%s", precision->half_width, precision->relative_half_width > 0 ? " or" : "");
     if (precision->relative_half_width > 0)
         printf(" ± %.6g%%", 100 * precision->relative_half_width);
-    printf(" in %s of %s config%s, after %s", number_as_count(account->configs_met).text, number_as_count(configs).text,
-           text_plural(configs), number_as_count(account->fewest).text);
+    terminal_printf(stdout, " in %s of %s config%s, after %s", number_as_count(account->configs_met).text,
+                    number_as_count(configs).text, text_plural(configs), number_as_count(account->fewest).text);
     if (account->most > account->fewest)
-        printf(" to %s", number_as_count(account->most).text);
+        terminal_printf(stdout, " to %s", number_as_count(account->most).text);
     puts(" replicates.");
     if (unmet)
-        printf("  %s ran out of replicates, starting with config %s; raise replicates, and run again with --resume.\n",
-               number_as_count(unmet).text, number_as_count(account->first_unmet).text);
+        terminal_printf(
+            stdout,
+            "  %s ran out of replicates, starting with config %s; raise replicates, and run again with --resume.\n",
+            number_as_count(unmet).text, number_as_count(account->first_unmet).text);
 }
 
 static struct digits percent(double part, double whole)
@@ -191,12 +194,14 @@ static void print_ranks(const struct showing *showing)
     table_print(&table);
     show_print_rest((uint64_t)overview->rank_count, showing->rows, "--rows");
     if (cost->commits)
-        printf("  Commit overhead: %s, or %s of %s, in %s commit%s.\n", percent(cost->commit_s, cost->wall_s).text,
-               number_as_time(cost->commit_s).text, number_as_time(cost->wall_s).text,
-               number_as_count(cost->commits).text, text_plural(cost->commits));
+        terminal_printf(stdout, "  Commit overhead: %s, or %s of %s, in %s commit%s.\n",
+                        percent(cost->commit_s, cost->wall_s).text, number_as_time(cost->commit_s).text,
+                        number_as_time(cost->wall_s).text, number_as_count(cost->commits).text,
+                        text_plural(cost->commits));
     if (cost->dropped)
-        printf("  The ledger had no room for %s more window%s, which rates and idle times leave out.\n",
-               number_as_count(cost->dropped).text, text_plural(cost->dropped));
+        terminal_printf(stdout,
+                        "  The ledger had no room for %s more window%s, which rates and idle times leave out.\n",
+                        number_as_count(cost->dropped).text, text_plural(cost->dropped));
 }
 
 static void print_latest_job(const struct overview *overview)
@@ -204,8 +209,8 @@ static void print_latest_job(const struct overview *overview)
     if (overview->job_count == 0)
         return;
     const char *const *facts = overview->jobs[overview->job_count - 1].facts;
-    printf("\nJob %s started at %s, with Drove %s:\n  %s\n", number_as_count(overview->job_total).text,
-           facts[JOB_STARTED], facts[JOB_VERSION], facts[JOB_COMMAND]);
+    terminal_printf(stdout, "\nJob %s started at %s, with Drove %s:\n  %s\n", number_as_count(overview->job_total).text,
+                    facts[JOB_STARTED], facts[JOB_VERSION], facts[JOB_COMMAND]);
 }
 
 void show_as_text(const struct showing *showing)

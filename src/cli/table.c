@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/terminal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,7 @@
 
 void table_cell(struct table *table, const char *text)
 {
-    for (; *text; text++)
-        text_add(&table->cells, (unsigned char)*text < ' ' ? " " : text, 1);
+    terminal_escape(&table->cells, text);
     text_puts(&table->cells, "\t");
 }
 
@@ -48,7 +48,7 @@ void table_print(struct table *table)
             }
             widths[column] = larger(widths[column], width_of(at));
             if (pass)
-                printf("%*s%.*s", (int)gap + 2, "", (int)strcspn(at, "\t"), at);
+                terminal_printf(stdout, "%*s%.*s", (int)gap + 2, "", (int)strcspn(at, "\t"), at);
             gap = widths[column++] - width_of(at);
         }
     }

@@ -13,6 +13,7 @@ struct target {
     bool resumes; /* it is there, and holds this study */
     bool grows;   /* or rather, the start of it */
     bool is_finished;
+    bool has_values;             /* as some of the runs that it holds already do */
     unsigned reopened;           /* a bit for each status whose runs are to be done again */
     uint64_t statuses[STATUSES]; /* as they will be once that, and any growing, is done */
 };

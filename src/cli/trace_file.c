@@ -1,6 +1,7 @@
 #include "cli/trace_file.h"
 
 #include "base/number.h"
+#include "base/terminal.h"
 #include "cli/side_file.h"
 #include "trace/chrome.h"
 
@@ -41,8 +42,8 @@ int trace_file_write(const struct cohort *cohort, const struct option_given *opt
         fputs(CHROME_CLOSING, file);
         rc = side_file_close(option, file, err);
         if (dropped)
-            fprintf(stderr, "drove: warning: %s lacks the last %s events, as a thread keeps only %s\n", option->value,
-                    number_as_count(dropped).text, number_as_count(TRACE_MAX_EVENTS).text);
+            terminal_printf(stderr, "drove: warning: %s lacks the last %s events, as a thread keeps only %s\n",
+                            option->value, number_as_count(dropped).text, number_as_count(TRACE_MAX_EVENTS).text);
     }
     return cohort ? cohort_agree(cohort, rc, err) : rc;
 }

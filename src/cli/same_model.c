@@ -1,0 +1,102 @@
+#include "cli/same_model.h"
+
+#include "io/command/command.h"
+#include "io/results/hashes.h"
+#include "model/rule.h"
+
+int same_model_list_files(struct study *study, struct error *err)
+{
+    if (study->model->kind != KIND_COMMAND)
+        return 0;
+    study->depends = depends_create(study->folder);
+    return command_list_files(study, study->depends, err);
+}
+
+void same_model_share_files(const struct cohort *cohort, struct study *study)
+{
+    struct text lines = {0};
+    if (study->model->kind != KIND_COMMAND)
+        return;
+    if (cohort->rank == 0)
+        depends_write(study->depends, true, &lines);
+    cohort_broadcast_text(cohort, &lines);
+    if (cohort->rank != 0) {
+        study->depends = depends_create(study->folder);
+        depends_read(study->depends, text_string(&lines));
+    }
+    text_free(&lines);
+}
+
+static int check_rule(struct results *results, const struct study *study, const char *advice, struct error *err)
+{
+    const char *kept, *name = study->entry->name;
+    int rc = results_keep_string(results, MODEL_SOURCE, &kept, err);
+    int line = rc ? 0 : rule_first_change(kept, study->entry->source);
+    if (line && study->bundle.length)
+        return error_at(err, NOWHERE, "%s holds a different study: the model's file differs, at line %d of %s.c%s",
+                        results->path, line, name, advice);
+    if (line)
+        return error_at(err, NOWHERE,
+                        "%s was made with another rule of the model %s; use the Drove that made it, which 'drove show' "
+                        "names%s",
+                        results->path, name, advice);
+    return rc;
+}
+
+int same_model_for_resume(struct results *results, const struct study *study, bool has_values, struct text *warnings,
+                          struct error *err)
+{
+    if (!study->depends)
+        return check_rule(results, study, "; or choose another --out, or use --overwrite", err);
+    struct depends *kept = depends_create(study->folder);
+    int rc = hashes_read(results, kept, err);
+    const char *changed = rc || !kept->count ? NULL : depends_resume(study->depends, kept, has_values);
+    if (changed)
+        rc = error_at(err, NOWHERE,
+                      "%.300s holds a different study: %.200s has changed; put it back, choose another --out, or use "
+                      "--overwrite. If the change affects no result, add unchecked = [\"%.200s\"] to [command]",
+                      results->path, depends_shown_name(changed), depends_shown_name(changed));
+    if (rc == 0 && has_values && !results_find(results, FILE_HASHES))
+        text_printf(warnings,
+                    "%s is from a release that kept no hashes of a command's files; they must be as they were\n",
+                    results->path);
+    depends_destroy(kept);
+    return rc;
+}
+
+/* A replay may well be on another machine, with its own build of what is on the PATH. The digest answers for that. */
+int same_model_for_replay(struct results *results, const struct study *study, struct error *err)
+{
+    if (study->model->kind != KIND_COMMAND)
+        return study->bundle.length ? 0 : check_rule(results, study, "", err);
+    struct depends *kept = depends_create(study->folder);
+    int rc = hashes_read(results, kept, err);
+    for (struct dependency *item = kept->items; rc == 0 && item < kept->items + kept->count; item++)
+        if (item->role != ROLE_OUTPUT && strchr(item->name, '/') && !depends_holds(kept, item))
+            rc = error_at(err, NOWHERE, "%.400s is missing, or is not the one that %.400s was made with", item->path,
+                          results->path);
+    depends_destroy(kept);
+    return rc;
+}
+
+int same_model_record_files(struct results *results, const struct study *study, int *outputs, struct error *err)
+{
+    struct text lines = {0};
+    if (!study->depends || depends_outputs_found(study->depends) == *outputs)
+        return 0;
+    *outputs = depends_write(study->depends, false, &lines);
+    int rc = hashes_write(results, text_string(&lines), err);
+    text_free(&lines);
+    return rc;
+}
+
+void same_model_gather_outputs(const struct study *study)
+{
+    struct depends *depends = study->depends;
+    if (!depends || cohort_sum((uint64_t)depends->outputs_found) == 0)
+        return;
+    for (struct dependency *item = depends->items; item < depends->items + depends->count; item++)
+        if (cohort_sum(item->role == ROLE_OUTPUT))
+            item->role = ROLE_OUTPUT;
+    depends->outputs_found++;
+}
