@@ -54,11 +54,17 @@ static int parse_label(const struct param *param, const char *text, struct place
     int count = value_label_count(param), index;
     const char **labels = arena_zeroed(&arena, (size_t)count, sizeof *labels), *wanted = text;
     char *rest = arena_printf(&arena, "%s", value_labels(param));
+    bool has_numbers = false;
     for (int at = 0; at < count; at++) {
         labels[at] = strsep(&rest, "|");
+        has_numbers |= number_parse(labels[at], value);
         if (strcmp(labels[at], text) == 0 || (wanted == text && strcasecmp(labels[at], text) == 0))
             wanted = labels[at];
     }
+    /* Henad takes a choice by its index too. Among choices that are numbers, that would hide a mistake. */
+    uint64_t position;
+    if (!has_numbers && number_parse_count(text, &position) && position < (uint64_t)count)
+        wanted = labels[position];
     int rc = names_require(NAMES(labels, count), wanted, arena_printf(&arena, "value of %s:", param->id), place, &index,
                            err);
     *value = index;

@@ -20,6 +20,9 @@ static void mistakes_are_named_with_their_line(void)
         {SIR "[run]\nseed=5", "spec:3: unknown key 'seed'; did you mean 'root' under [seeds]?"},
         {"model=sir", "spec:1: this is not valid TOML"},
         {"model=sir", "needs straight quotes"},
+        {"model\xC2\xA0='sir'", "no-break space"},
+        {"```toml\n" SIR, "code fences"},
+        {"model='virus_network'\nset.network=2", "unknown value of network: '2'"},
         {SIR "[run]\nsteps=2000000000", "spec:3: one run's series"},
         {SIR "[run]\ntimeout_s=0", "spec:3: timeout_s"},
         {SIR "[run]\nstop='Infected = 0'", "spec:3: cannot read the condition"},
@@ -124,6 +127,23 @@ static void the_resolved_spec_gives_the_same_study(void)
     }
 }
 
+static void settings_that_henad_takes_are_taken(void)
+{
+    static const char *const searches[] = {
+        "'genetic'\ngenetic={population=65536, elite_count=20000, tournament_size=500, mutation_scale=1.5}",
+        "'genetic'\ngenetic={population=1, elite_count=0, reevaluate_fraction=1, mutation_scale=1e-12}",
+        "'hill_climb'\nhill_climb={mutation_scale=2, patience=4294967295}",
+        "'pse'\npse={initial_samples=0, mutation_scale=3, x_axis={column='Infected:max', cells=4, min=0, max=9},"
+        "y_axis={column='Infected:min', cells=4, min=0, max=9}}"};
+    for (int at = 0; at < COUNT_OF(searches); at++)
+        study_destroy(unit_study(SIR "[search]\nmax_evaluations=9\nobjective.column='Infected:max'\n"
+                                     "space=[{param='infection_rate', range={min=0, max=1}}]\nalgorithm=%s",
+                                 searches[at]));
+    struct study *study = unit_study("model='virus_network'\nset.network=1");
+    CU_ASSERT_PTR_NOT_NULL(strstr(study->resolved.chars, "network = \"Geometric\""));
+    study_destroy(study);
+}
+
 static void a_spec_with_kept_inputs_opens_no_file(void)
 {
     struct error err = {{0}};
@@ -132,4 +152,5 @@ static void a_spec_with_kept_inputs_opens_no_file(void)
 }
 
 SUITE(spec, TEST(a_spec_with_kept_inputs_opens_no_file), TEST(mistakes_are_named_with_their_line),
-      TEST(doubts_are_warnings), TEST(the_resolved_spec_gives_the_same_study));
+      TEST(doubts_are_warnings), TEST(settings_that_henad_takes_are_taken),
+      TEST(the_resolved_spec_gives_the_same_study));

@@ -9,13 +9,14 @@
 enum { POPULATION, ELITE_COUNT, TOURNAMENT_SIZE, CROSSOVER_RATE, MUTATION_RATE, MUTATION_SCALE, REEVALUATE_FRACTION };
 
 static const struct param settings[] = {
-    {"population", PARAM_INTEGER, 32, 2, 10000, "How many candidates may be parents", NULL},
-    {"elite_count", PARAM_INTEGER, 2, 0, 10000, "How many of the best never retire", NULL},
-    {"tournament_size", PARAM_INTEGER, 3, 1, 100, "A parent is the best of this many members", NULL},
+    {"population", PARAM_INTEGER, 32, 1, 65536, "How many candidates may be parents", NULL},
+    {"elite_count", PARAM_INTEGER, 2, 0, 65535, "How many of the best never retire", NULL},
+    {"tournament_size", PARAM_INTEGER, 3, 1, 65536, "A parent is the best of this many members", NULL},
     {"crossover_rate", PARAM_REAL, 0.9, 0, 1, "The chance that a child has more than one parent", NULL},
     {"mutation_rate", PARAM_REAL, 0.2, 0, 1, "The chance that each of a child's factors mutates", NULL},
-    {"mutation_scale", PARAM_REAL, 0.1, 1e-9, 1, "The deviation of a long mutation, as a fraction of the range", NULL},
-    {"reevaluate_fraction", PARAM_REAL, 0.25, 0, 0.9, "The most of the budget that evaluates leaders again", NULL},
+    {"mutation_scale", PARAM_REAL, 0.1, 1e-30, 1e6, "The deviation of a long mutation, as a fraction of the range",
+     NULL},
+    {"reevaluate_fraction", PARAM_REAL, 0.25, 0, 1, "The most of the budget that evaluates leaders again", NULL},
 };
 
 /* A member retires once this many populations' worth of configs have been told after it. */
@@ -23,6 +24,9 @@ enum { LIFETIME = 8 };
 
 /* Of mutations, those that keep mutation_scale. */
 #define LONG_SHARE 0.25
+
+/* Of the budget, so that there are always children. */
+#define MOST_REEVALUATED 0.9
 
 /* Of luck. With more, newcomers could hardly displace those that have been evaluated often. */
 #define WARINESS 1
@@ -125,7 +129,8 @@ static enum offer propose(void *state, const struct history *history, struct pro
     /* The fewer have survived, the more are drawn afresh. */
     if (genetic->considered < population || luck_below(&proposal->luck, (int)population) >= (int)genetic->members.count)
         variation_draw(genetic->variation, proposal);
-    else if (!leaders_reevaluate(&genetic->members, history, setting[REEVALUATE_FRACTION], proposal))
+    else if (!leaders_reevaluate(&genetic->members, history, fmin(setting[REEVALUATE_FRACTION], MOST_REEVALUATED),
+                                 proposal))
         breed(genetic, history, proposal);
     return OFFER_MADE;
 }

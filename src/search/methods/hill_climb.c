@@ -11,8 +11,9 @@
 enum { MUTATION_SCALE, PATIENCE, REEVALUATE };
 
 static const struct param settings[] = {
-    {"mutation_scale", PARAM_REAL, 0.1, 1e-9, 1, "The deviation of the first step, as a fraction of the range", NULL},
-    {"patience", PARAM_INTEGER, 5, 1, 1e9, "Rounds in a row with no gain before a restart", NULL},
+    {"mutation_scale", PARAM_REAL, 0.1, 1e-30, 1e6, "The deviation of the first step, as a fraction of the range",
+     NULL},
+    {"patience", PARAM_INTEGER, 5, 1, 1e15, "Rounds in a row with no gain before a restart", NULL},
     {"reevaluate", PARAM_BOOL, 0, 0, 1, "Whether to evaluate leaders again, for a noisy objective", NULL},
 };
 
