@@ -286,12 +286,29 @@ static int settle_first_numbers(struct edge_list *list, bool keeps_text)
     return rc;
 }
 
+/* Row names and the like stand for numbered nodes only if they are numbers that do more than count the rows. */
+static bool are_ends_ids(const struct sheet *members, bool is_named, const struct file_keys *keys)
+{
+    if (!members || !members->ids)
+        return false;
+    if (is_named || !members->ids_are_labels)
+        return true;
+    uint64_t first = 0, number;
+    bool counts = number_parse_count(members->ids[0], &first) && first <= 1;
+    for (uint32_t row = 0; row < members->height; row++) {
+        if (!number_parse_count(members->ids[row], &number))
+            return false;
+        counts &= number == first + row;
+    }
+    return !counts && !keys->has_first_node;
+}
+
 int edge_list_number(struct edge_list *list)
 {
     const struct sheet_orders *orders = list->rows.orders;
     const struct sheet *members = orders->members;
     bool is_named = has_names(list);
-    bool has_ids = members && members->ids && (is_named || !members->ids_are_labels || is_number(members->ids[0]));
+    bool has_ids = are_ends_ids(members, is_named, &orders->keys);
     list->sheet->first_node = -1;
     if (is_named && orders->keys.has_first_node)
         return error_at(list->rows.err, place_of(list, list->edges),

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_KEY_NAMES = 5 };
+enum { MAX_KEY_NAMES = 4 };
 
 struct named_table {
     struct sheet_rows rows;
@@ -106,8 +106,13 @@ static int read_member(struct named_table *table)
         if (rc || (isnan(row[field]) && (rc = rows_fill(rows, at, &rows->orders->fields[field], &row[field]))))
             return rc;
     }
+    bool has_index = headings->first || (headings_is_index(headings->columns[0].text) &&
+                                         headings_match(headings->ignored, headings->columns[0].text) < 0);
+    if (sheet->height == 0 && (table->key_column >= 0 || has_index))
+        sheet->ids = arena_zeroed(rows->orders->arena, smaller(rows->most, MAX_MEMBERS), sizeof *sheet->ids);
     if (sheet->ids) {
-        int at = headings->first + table->key_column;
+        /* With no key, the first cell: R's row name, or pandas' index. */
+        int at = table->key_column < 0 ? 0 : headings->first + table->key_column;
         if (!*rows_cell(rows, at) && !sheet->ids_are_labels)
             return error_at(rows->err, rows->csv.place, "column %d is empty; give the row an id", at + 1);
         sheet->ids[sheet->height] = rows_cell(rows, at);
@@ -118,18 +123,16 @@ static int read_member(struct named_table *table)
 
 int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err)
 {
-    static const char *const key_names[MAX_KEY_NAMES] = {"id", "node_id", "node", "name", "label"};
-    enum { FIRST_LABEL = 2 };
+    static const char *const key_names[MAX_KEY_NAMES] = {"id", "node_id", "node", "name"};
+    enum { FIRST_LABEL = 3 };
     struct named_table table;
     struct sheet *sheet = &input->sheet;
     int rc = open_table(&table, input, NAMES_OF(key_names), orders, err);
-    size_t most = smaller(table.rows.most, MAX_MEMBERS);
     sheet->width = (uint32_t)orders->field_count;
-    sheet->ids_are_labels = table.key_name >= FIRST_LABEL;
-    if (rc == 0) {
-        sheet->numbers = arena_zeroed(orders->arena, most, sheet->width * sizeof(double));
-        sheet->ids = table.key_column < 0 ? NULL : arena_zeroed(orders->arena, most, sizeof *sheet->ids);
-    }
+    sheet->ids_are_labels = table.key_name < 0 || table.key_name >= FIRST_LABEL;
+    if (rc == 0)
+        sheet->numbers =
+            arena_zeroed(orders->arena, smaller(table.rows.most, MAX_MEMBERS), sheet->width * sizeof(double));
     while (rc == 0 && (rc = next_row(&table)) == 0 && table.rows.csv.count)
         rc = read_member(&table);
     if (rc == 0 && sheet->ids)

@@ -72,12 +72,13 @@ def test_inputs_reach_every_rank_and_a_changed_one_is_not_resumed():
     Path("first.txt").write_text("5 6 7\n8 9 10\n")
     Path("wet.csv").write_text("0.5;0,25\n")
     study = "moss --steps 0 --reps 9 --input wet=wet.csv --input initial=first.txt"
+    assert "pad = true to start the rest as 0" in errors(drove(f"plan {study}", code=2))[0]
+    study += " --input wet.pad=true"
     results = run(study, ranks=3)
     assert len(np.unique(results["execution/rank"])) > 1
     assert (results["Level:final"] == 45).all()
     assert (results["Wet:final"] == 0.75).all()
     Path("wet.csv").write_text("0.5,0.25\n")
-    assert "the rest of the grid starts as 0" in drove(f"plan {study}").stderr
     assert "already holds" in drove(f"run {study} --out out.h5 --resume").stderr
     Path("wet.csv").write_text("0.5,0.26\n")
     assert "holds a different study" in errors(drove(f"run {study} --out out.h5 --resume", code=2))[0]

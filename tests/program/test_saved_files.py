@@ -59,6 +59,38 @@ def test_a_table_gives_the_same_study_however_it_was_saved(form):
     assert resolved(clean(rows[:2])) != expected
 
 
+def test_what_settled_a_file_is_kept_for_ranks_replays_resumes_and_merges():
+    Path("edges.csv").write_text("from,to\n1,2\n2,3\n3,1\n1,2\n")
+    study = "virus_network --input edges=edges.csv --input edges.simplify=true --steps 2 --reps 4 --backend cpu"
+    found = run(study, ranks=2)
+    assert (found["Susceptible"] + found["Infected"] + found["Resistant"] == 3).all()
+    assert "recorded digest" in drove("replay out.h5 --out states.h5").stdout
+    drove("show out.h5 --unpack again")
+    assert "first_node = 1, simplify = true" in Path("again/spec.toml").read_text()
+    drove("run again/spec.toml --shard 0/2 --out 0.h5 --backend cpu")
+    Path("edges.csv").write_text("from,to\nann,bob\nbob,cy\ncy,ann\n")
+    drove(f"run {study} --shard 1/2 --out 1.h5")
+    drove("merge 0.h5 1.h5 --out merged.h5")
+    drove("diff out.h5 merged.h5")
+    assert "already holds" in drove(f"run {study} --out out.h5 --resume").stderr
+
+
+def test_a_raster_with_another_nodata_is_another_study():
+    Path("wet.asc").write_text("ncols 2\nnrows 1\nNODATA_value -9999\n-9999 2\n")
+    study = "moss --steps 0 --backend cpu --input wet=wet.asc"
+    assert "nodata" in errors(drove(f"plan {study}", code=2))[0]
+    assert run(f"{study} --input wet.nodata=0.5")["Wet:final"] == 2.5
+    resumed = drove(f"run {study} --input wet.nodata=1 --out out.h5 --resume", code=2)
+    assert "the input wet differs" in errors(resumed)[0]
+
+
+def test_a_pattern_for_another_rule_is_not_run_as_life():
+    Path("p.rle").write_text("x = 3, y = 1, rule = B36/S23\n3o!\n")
+    study = "plan game_of_life --input initial=p.rle"
+    assert "the rule B36/S23, which is not that of game_of_life" in errors(drove(study, code=2))[0]
+    assert not drove(f"{study} --input initial.ignore=rule").stderr
+
+
 def test_a_spec_and_its_files_may_have_awkward_paths():
     folder = Path("my étude: 2")
     folder.mkdir()

@@ -315,6 +315,9 @@ static void nodes_may_count_from_one_or_have_names(void)
         {EDGES, "name,energy\ncy,1\nbob,1\nann,1\n&ann bob\n", "2 1 1", NULL},
         {EDGES, "name,energy\ncy,1\nbob,1\n&0 1\n", "0 1 1", NULL},
         {EDGES, "id,energy\ncy,1\nbob,1\n&cy bob\nbob Cy\n", NULL, "f:2: no row of the input initial has the id 'Cy'"},
+        {EDGES, ",energy\nbob,1\nann,1\n&ann bob\n", "1 0 1", NULL},
+        {EDGES, "\"energy\"\n\"2\" 1\n\"1\" 1\n&1 2\n", "1 0 1", NULL},
+        {EDGES, "\"energy\"\n\"1\" 1\n\"2\" 1\n&0 1\n", "0 1 1", NULL},
         {EDGES, "energy\n1\n1\n&ann bob\n", NULL, "a column id"},
     };
     check(examples, COUNT_OF(examples));

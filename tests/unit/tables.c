@@ -1,4 +1,4 @@
-/* Design tables and grids, as people save them. */
+/* Design tables, observed data and grids, as people save them. */
 #include "tests/unit/unit.h"
 
 #include "base/number.h"
@@ -149,6 +149,79 @@ static void doubtful_design_tables_are_refused_with_the_cause(void)
         {"", "needs a first row"},
     };
     check_refused(with_table, cases, COUNT_OF(cases));
+}
+
+/* The text is [observed]'s keys, an @, and the table. */
+static struct study *with_data(const char *text, struct error *err)
+{
+    struct text spec = {0};
+    int length = (int)strcspn(text, "@");
+    text_printf(&spec, "model='probe'\n[observed]\nmatch={Clock='n'}\n%.*s\ntable_text=", length, text);
+    text_quote(&spec, text + length + 1);
+    struct study *study = unit_try_study(spec.chars, NULL, err);
+    text_free(&spec);
+    return study;
+}
+
+#define DATED "start=2020-02-27\n"
+
+static void observed_data_read_alike_in_every_dress(void)
+{
+    static const char *const tables[] = {
+        "@tick,n\n2,4\n16,12\n",
+        "@# tick n\n2.0e+00 4.0e+00\n3 nan\n1.6e+01 1.2D+01\n",
+        "tick='t'@%eval_id interface t n\n1 NO_ID 2 4\n2 NO_ID 16 12\n",
+        "@\"[run number]\",\"[step]\",\"n\"\n\"1\",\"2\",\"4\"\n\"1\",\"16\",\"12\"\n",
+        "@\"tick\" \"n\"\n\"3\" 2 4\n\"5\" 3 NA\n\"9\" 16 12\n",
+        "@sample,tick,n\n#1,2,4\n#2,16,12\n",
+        "@when,tick,n\n#####,2,4\n14.3.,16,12\nSource: a diary\n",
+        "@tick,n,by\n1,,Ann\n2,4,\"\n16,12,\"\n",
+        "@tick n remark\n2 4\n16 12 second count\n",
+        "missing=[-999, '.']@tick,n\n2,4\n3,-999.0\n4,.\n16,12\n",
+        DATED "@date,n\n2020-02-29,4\n2020-03-14 00:00:00,12\n",
+        DATED "@date;n\n29.02.2020;4\n14.03.2020;12\n",
+        DATED "@date,n\n2/29/2020,4\n3/14/2020,12\n",
+        DATED "@date,n\n20200229,4\n20200314,12\n",
+        DATED "@date,n\n\"Feb 29, 2020\",4\n\"March 14, 2020\",12\n",
+        DATED "date_format='%d-%b-%y'@date,n\n29-Feb-20,4\n14-Mar-20,12\n",
+        "start=2020-01-01\ndate_format='%d/%m/%Y'\ntick_length='12h'@date,n\n02/01/2020,4\n09/01/2020,12\n",
+        "start='2019-12-30'\ntick_length='1w'@date,n\n2020-01-13,4\n2020-04-20,12\n",
+        "start=2019-12-31\ntick_length='1mo'@date,n\n2020-02-29,4\n2021-04-30,12\n",
+        "start=2020-03-29T00:00:00Z\ntick_length='1h'@date,n\n2020-03-29T04:00+02:00,4\n2020-03-29 4:00 PM,12\n",
+    };
+    check_alike(with_data, tables, COUNT_OF(tables));
+    struct error err;
+    struct study *study = with_data("not_missing=9999@tick,n\n2,4\n3,9999\n", &err);
+    struct study *again = study ? unit_try_study(study->resolved.chars, NULL, &err) : NULL;
+    CU_ASSERT(again && again->measure.observed.columns[0].values[1] == 9999);
+    study_destroy(study);
+    study_destroy(again);
+}
+
+static void doubtful_observed_data_are_refused_with_the_key(void)
+{
+    static const char *const cases[][2] = {
+        {"@tick,n\n2,4\n3,-99999\n", "-99999 in n looks like a code for a missing value; say so with the key missing"},
+        {"@tick,n\n2,-4.5\n3,-999\n", "missing = [-999]"},
+        {"@tick,n\n2,4\n3,9999\n", "not_missing = [9999]"},
+        {"@tick,n\n2,4\n3,-1\n", "missing = [-1]"},
+        {"@tick,n\n2,4\n#####,5\n", "'#####' in column 1 is not a tick"},
+        {"@tick,n\n2,4\n3;5\n4,6\n", "'3;5' is one cell"},
+        {"@week,tick,n\nfirst,2,4\nsecond,3,5\nTotal,5,9\n", "totals"},
+        {"@tick,n\n2020-02-29,4\n", "as in start = "},
+        {"tick_length='1d'@tick,n\n2,4\n", "need the date of tick 0"},
+        {DATED "@date,n\n03/04/2020,4\n04/04/2020,5\n",
+         "ambiguous; give the order of day and month with the key date_format"},
+        {DATED "@date,n\n14/03/20,4\n", "ambiguous"},
+        {DATED "@date,n\n14/03/2020,4\n03/15/2020,5\n", "not written as the dates above"},
+        {DATED "@date,n\n2020-02-30,4\n", "is not a date"},
+        {DATED "@date,n\n43890,4\n", "spreadsheet's number"},
+        {DATED "@date,n\n2020-02-26,4\n", "before tick 0"},
+        {DATED "@date,n\n2030-02-26,4\n", "raise steps"},
+        {DATED "tick_length='1w'@date,n\n2020-02-29,4\n", "falls between ticks"},
+        {DATED "tick_length=7@date,n\n2020-02-27,4\n", "tick_length must be a time"},
+    };
+    check_refused(with_data, cases, COUNT_OF(cases));
 }
 
 static void grids_read_alike_in_every_dress(void)
@@ -320,6 +393,7 @@ static void scrambled_text_is_read_or_refused(void)
 }
 
 SUITE(tables, TEST(design_tables_read_alike_in_every_dress), TEST(doubtful_design_tables_are_refused_with_the_cause),
+      TEST(observed_data_read_alike_in_every_dress), TEST(doubtful_observed_data_are_refused_with_the_key),
       TEST(grids_read_alike_in_every_dress), TEST(bad_grids_are_refused_with_the_line),
       TEST(an_empty_last_column_is_left_out), TEST(a_ditto_mark_repeats_the_cell_above),
       TEST(numbers_are_mended_or_left_alone), TEST(text_is_read_back_from_every_encoding),
