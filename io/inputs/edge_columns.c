@@ -317,6 +317,9 @@ int edge_list_open(struct edge_list *list, const char *text, const char *path)
     if (csv->count == 0 || titles == MOST_TITLES ||
         (may_be_edges && (alike > 1 || rows->orders->keys.named == SAID_YES)))
         return start_at_names(list, text, path);
+    static const char *const count_headings[] = {"nodes", "vertices", "n", "num_nodes"};
+    if (caption.count == 2 && headings_match(NAMES_OF(count_headings), caption.word) >= 0)
+        return take_first_row(list, text, path);
     if (caption.count < 2 || (caption.count != csv->count && !caption.is_serial && !csv->starts_quoted &&
                               caption.count != values_in_row(csv, 0)))
         return csv->starts_quoted && csv->quoted_count == 1 ? take_columns_below(list, &caption, 0, false)

@@ -24,7 +24,8 @@ bool missing_lists(struct names codes, const char *cell, double value)
 /* Runs of nines, the ends of the integer types, and the fill values of GIS programs, netCDF and climate models. */
 static bool is_like_a_code(double value)
 {
-    static const double negative[] = {99, 99.9, 99.99, 888, 8888, 7777, 6999, 999.25, 9998, 32767, 32768};
+    static const double negative[] = {99,   99.9,  99.99,  777,     7777, 77777,  888,  8888,  88888,
+                                      1000, 10000, 100000, 1000000, 6999, 999.25, 9998, 32767, 32768};
     static const double either[] = {32767, 65535, 2147483647, 2147483648, 4294967295};
     static const double vast[] = {1e20, 1e30,       1e32,       1e34,        1e35,
                                   1e36, 9.96921e36, 1.70141e38, 3.402823e38, 1.797693e308};

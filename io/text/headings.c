@@ -153,8 +153,9 @@ static bool is_any_header(const struct csv *comment, const void *context)
 static bool is_bookkeeping(const char *heading, bool is_leading)
 {
     static const char *const leading[] = {"X", "...1", "#"};
-    static const char *const anywhere[] = {"config", "block", "index", "id",   "run",     "run number", "row",     "no",
-                                           "no.",    "case",  "label", "name", "eval_id", "interface",  "scenario"};
+    static const char *const anywhere[] = {"config",  "block",     "index",    "id",   "run",   "run number",
+                                           "row",     "no",        "no.",      "case", "label", "name",
+                                           "eval_id", "interface", "scenario", "date"};
     return (is_leading && (headings_is_index(heading) || names_find(NAMES_OF(leading), heading) >= 0)) ||
            headings_match(NAMES_OF(anywhere), heading) >= 0 || headings_is_remark(heading);
 }
@@ -228,7 +229,8 @@ static int meaning_of(const struct headings *headings, const struct csv *csv, in
     return is_outdone ? -1 : meaning;
 }
 
-/* The first of the columns that hold a program's results, and not its settings. Dakota does not mark where that is. */
+/* The first of the columns that hold a program's results, and not its settings. Dakota marks where that is only by
+ * the names that it gives to responses that have none. */
 static int first_result(const struct headings *headings, const struct csv *csv)
 {
     int step = names_find(NAMES(csv->cells, csv->count), "[step]"), after = headings->count;
@@ -236,6 +238,9 @@ static int first_result(const struct headings *headings, const struct csv *csv)
         return step >= 0 ? step : after;
     while (after && headings->columns[after - 1].meaning < 0)
         after--;
+    for (int at = after; at < csv->count; at++)
+        if (strcmp(csv->cells[at], "response_fn_1") == 0 || strncmp(csv->cells[at], "obj_fn", 6) == 0)
+            return at;
     return after;
 }
 

@@ -17,7 +17,7 @@ enum { LONGEST_NAME = 64, LARGEST_BUNDLE = 1 << 28 };
 
 static bool ends_in(const char *path, const char *ending)
 {
-    return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+    return strlen(path) >= strlen(ending) && strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
 }
 
 bool bundle_is_path(const char *model)

@@ -330,6 +330,7 @@ static void a_line_of_counts_is_no_edge(void)
         {EDGES, "4 3\n1 2\n2 3\n3 4\n", "0 1 1/1 2 1/2 3 1", NULL},
         {EDGES, "3 3\n1 2\n2 3\n3 1\n", "0 1 1/1 2 1/2 0 1", NULL},
         {EDGES, "3 3 2\n2 1 0.5\n3 2 4\n", "1 0 0.5/2 1 4", NULL},
+        {EDGES, "nodes edges\n3 2\n0 1\n1 2\n", "0 1 1/1 2 1", NULL},
         {EDGES, "3 1\n0 1 0.5\n", "0 1 0.5", NULL},
         {EDGES, "2 1\nfrom to\n0 1\n", "0 1 1", NULL},
         {EDGES, "3 2\nann bob\nbob cy\n", "0 1 1/1 2 1", NULL},

@@ -144,6 +144,7 @@ static void doubtful_design_tables_are_refused_with_the_cause(void)
         {"bias,speed\n0.5,3\n", "ignore = [\"speed\"]"},
         {"%eval_id interface bias tiket f\n1 NO_ID 0.5 3 2\n", "did you mean 'ticket'"},
         {"%eval_id interface speed bias f\n1 NO_ID 3 0.5 2\n", "unknown column 'speed'"},
+        {"%eval_id bias speed response_fn_1\n1 0.5 3 2\n", "unknown column 'speed'"},
         {"bias,style\n0.5,plain\n", "holds values of label"},
         {"case,ticket\na,1\nb,2\nTotal,3\n", "hold totals"},
         {"", "needs a first row"},
