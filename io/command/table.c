@@ -61,15 +61,24 @@ static bool is_read_from(const struct header *header, int column)
     return false;
 }
 
-/* R's write.table() puts a quoted row name first, under no heading. */
+/* As R and pandas print a data frame: row names at the margin, and headings that end where their columns do. */
+static bool is_frame_row(const struct header *header, struct line line)
+{
+    return *header->line.text == ' ' && *line.text != ' ' && line.length == header->line.length;
+}
+
+/* R's write.table() too puts a row name first, under no heading, but in quotes. */
 static void split_row(struct reader *reader, const struct header *header, struct line *line)
 {
     struct cells *cells = &reader->cells;
     cells_split(cells, line, header->separator);
     while (cells->count > header->width && !*cells->items[cells->count - 1])
         cells->count--;
-    if (cells->count == header->width + 1 && starts_with(*line, '"') &&
-        strtoull(cells->items[0], NULL, 10) == reader->table->count + 1) {
+    if (cells->count != header->width + 1)
+        return;
+    uint64_t name = 0, row = reader->table->count;
+    bool is_numbered = number_parse_count(cells->items[0], &name) && (name == row || name == row + 1);
+    if (is_numbered && (starts_with(*line, '"') || (header->separator == ' ' && is_frame_row(header, *line)))) {
         cells->items++;
         cells->count--;
     }
@@ -125,6 +134,17 @@ static struct tally read_values(struct reader *reader, const struct header *head
     return tally;
 }
 
+/* Then the line is a row, however many words it has. */
+static bool has_next_time(const struct reader *reader, const struct header *header)
+{
+    const struct output_table *table = reader->table;
+    if (header != &table->header || !header->time_count || !table->count)
+        return false;
+    int time = header->stat_count;
+    double last = output_table_row(table, table->count - 1)[time], gap = reader->values[time] - last;
+    return gap > 0 && (table->count == 1 || gap <= 2 * (last - output_table_row(table, table->count - 2)[time]));
+}
+
 static bool is_text(const struct reader *reader, const struct header *header, struct tally tally)
 {
     const struct cells *cells = &reader->cells;
@@ -132,6 +152,8 @@ static bool is_text(const struct reader *reader, const struct header *header, st
         return true;
     bool is_whole = cells->count == header->width, leads_with_word = is_word(cells, 0);
     bool leads_with_time = header->time_count && header->columns[header->stat_count] == 0;
+    if (is_whole && !reader->saw_text && has_next_time(reader, header))
+        return false;
     int words = tally.faults || leads_with_word ? count_words(cells) : 0;
     if (*cells->items[0] == '*' && tally.numbers == 0 && (words || !is_whole))
         return true;
@@ -197,6 +219,8 @@ static void choose_row_separator(struct header *header)
     struct line line = line_next(header->line);
     while (*line.text && (starts_with(line, '#') || starts_with(line, '\n')))
         line = line_next(line);
+    if (header->width == 1 && is_frame_row(header, line) && memchr(line.text, ' ', line.length))
+        header->separator = ' ';
     if (starts_with(header->line, '#') && header->width > 1 && !memchr(line.text, header->separator, line.length))
         header->separator = memchr(line.text, ',', line.length) ? ',' : ' ';
 }

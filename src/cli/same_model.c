@@ -43,6 +43,25 @@ static int check_rule(struct results *results, const struct study *study, const 
     return rc;
 }
 
+/* The first release kept no hashes, and let any command's last row stand for later data. */
+static int check_first_release(struct results *results, const struct study *study, struct text *warnings,
+                               struct error *err)
+{
+    const struct observed *observed = &study->measure.observed;
+    struct array *ticks;
+    int rc = results_require(results, "ticks", &ticks, err);
+    for (uint64_t run = 0; rc == 0 && observed->form && run < results->runs; run++)
+        if (status_has_values(array_at(results->status, run).bits) &&
+            array_real_at(ticks, run) < observed->ticks[observed->rows - 1])
+            return error_at(err, NOWHERE,
+                            "%s holds runs that ended before the observed data do, so their distances may be wrong; "
+                            "run the study afresh, with ends_early = true if a last row holds",
+                            results->path);
+    text_printf(warnings, "%s is from a release that kept no hashes of a command's files; they must be as they were\n",
+                results->path);
+    return rc ? rc : results_check(results, err);
+}
+
 int same_model_for_resume(struct results *results, const struct study *study, bool has_values, struct text *warnings,
                           struct error *err)
 {
@@ -57,9 +76,7 @@ int same_model_for_resume(struct results *results, const struct study *study, bo
                       "--overwrite. If the change affects no result, add unchecked = [\"%.200s\"] to [command]",
                       results->path, depends_shown_name(changed), depends_shown_name(changed));
     if (rc == 0 && has_values && !results_find(results, FILE_HASHES))
-        text_printf(warnings,
-                    "%s is from a release that kept no hashes of a command's files; they must be as they were\n",
-                    results->path);
+        rc = check_first_release(results, study, warnings, err);
     depends_destroy(kept);
     return rc;
 }

@@ -108,6 +108,10 @@ static void the_table_is_found_among_other_text(void)
          "\"min-pxcor\",\"max-pxcor\"\n\"-16\",\"16\"\n\"[run number]\",\"[step]\",\"A\"\n"
          "\"1\",\"0\",\"0\"\n\"1\",\"3\",\"6\"\n\"1\",\"6\",\"12\"\n",
          EVEN},
+        {"", "  t  A\n1 0  0\n2 3  6\n3 6 12\n", EVEN},
+        {"", "    A\n0   5\n1  17\n", "0:5 1:17"},
+        {"", "phase,t,A\n0,0,0\nwarm,3,6\n1,6,12\n", EVEN},
+        {"", "t A B\n0 0 0\n3 6 0\n6 12 0\n600 steps done", EVEN},
         {"", "label,A\n#1,5\n# a comment,6\n#2,7\nDone", "0:5 1:7"},
         {"", "A\n0\n1\n2\nA\n3\n4\n5\n6", "0:0 1:1 2:2 3:3 4:4 5:5 6:6"},
         {"command.stats = ['wind speed', 'B']", "t  wind speed  B\n0 0 1\n3 6 1\n6 12 1", EVEN},
@@ -120,6 +124,7 @@ static void no_row_is_dropped_or_invented(void)
     static const struct reading readings[] = {
         {"", "t,A\n0,0\n1,oops", "output:3: 'oops' is not a number"},
         {"", "t,A\n0,oops\n1,1", "output:2: 'oops' is not a number"},
+        {"command.stats = ['A', 'B']", "t A B\n0 0 0\n1 oops oops", "output:3: 'oops' is not a number"},
         {"", "A,B\n0,0\noops,1", "output:3: 'oops' is not a number"},
         {"", "A\n1\noops\n3", "output:4: rows go on after other text"},
         {"", "A\n1\nElapsed:\n3.2", "output:4: rows go on after other text"},
