@@ -169,7 +169,9 @@ static bool is_text(const struct reader *reader, const struct header *header, st
     if (header->separator != ' ')
         return false;
     /* Such as "100 steps in 3 s". */
-    return is_whole ? tally.words > 1 : leads_with_word || (tally.words && is_word(cells, cells->count - 1));
+    if (is_whole)
+        return tally.words > 1 || (tally.words && words > 1 && words == cells->count - 1);
+    return leads_with_word || (tally.words && is_word(cells, cells->count - 1));
 }
 
 static bool check_repeats(struct reader *reader, const struct header *header, struct place place)

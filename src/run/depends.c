@@ -49,8 +49,10 @@ const char *depends_path(struct depends *depends, const char *name)
 
 struct dependency *depends_find(const struct depends *depends, const char *name)
 {
-    int index = names_find(NAMES(depends->items, depends->count), name);
-    return index < 0 ? NULL : &depends->items[index];
+    for (int at = 0; at < depends->count; at++)
+        if (strcmp(depends->items[at].name, name) == 0)
+            return &depends->items[at];
+    return NULL;
 }
 
 /* Never 0. */
@@ -63,7 +65,10 @@ static uint64_t stamp_of(struct depends *depends, struct dependency *item)
         return 1;
     const int64_t parts[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec,
                              facts.st_ctim.tv_nsec};
-    return hash_bytes(0, parts, sizeof parts) | 2;
+    uint64_t stamp = 0;
+    for (int at = 0; at < COUNT_OF(parts); at++)
+        stamp = hash_mix(stamp + (uint64_t)parts[at]);
+    return stamp | 2;
 }
 
 /* 0 for what cannot be read. A word at a time, since data may be gigabytes. */

@@ -27,7 +27,7 @@ static void check_readings(const struct reading *readings, int count)
         for (size_t row = 0; rc == 0 && row < rows.count; row++)
             text_printf(&found, "%s%u:%s", row ? " " : "", rows.items[row].tick,
                         number_text(rows.items[row].stats[0]).text);
-        bool is_right = rc ? strstr(err.text, at->expected) != NULL : strcmp(found.chars, at->expected) == 0;
+        bool is_right = rc ? strstr(err.text, at->expected) != NULL : strcmp(text_string(&found), at->expected) == 0;
         if (!is_right)
             printf("\n%s\ngave '%s', and not '%s'\n", at->output, rc ? err.text : found.chars, at->expected);
         CU_ASSERT(is_right);
