@@ -123,7 +123,7 @@ enum line_use csv_use_of(const struct csv *csv, const char *line)
 {
     if (is_code_fence(line) || (strncmp(line, "% ", 2) == 0 && csv->separator == ' ' && !csv->widest))
         return LINE_COMMENT;
-    if (!csv_is_comment(line))
+    if (!csv_is_comment(line) || csv->separator == '#')
         return LINE_ROW;
     const char ends[] = {'\n', csv->separator, 0};
     size_t hashes = strspn(line, "#"), length = strcspn(line, ends);

@@ -222,6 +222,12 @@ const struct fuzz_target fuzz_study_targets[] = {
            SEED(COMMAND), SEED("model = 'gossip'\ninputs.edges = 'e'\nexecution.memory = '4G'\n\f0 1\n1 2\n"),
            SEED("model = 'herd'\ninputs.initial = 'm'\n\fx,y\n1,2\n"),
            SEED("model = 'moss'\ninputs.wet = 'r'\n\f0.5,1\n2,3\n"),
+           SEED("model = 'moss'\ninputs.wet = { file = 'r', nodata = 0, missing = [-9], header = true, index = true }\n"
+                "\f0,1,2\n0,-9,1\n1,2,NA\n"),
+           SEED("model = 'gossip'\ninputs.edges = { file = 'e', named = true, simplify = true, header = false }\n\fa "
+                "1\n1 1\n"),
+           SEED(COMMAND "[observed]\nstart = 2020-02-27\ntick_length = '1d'\nmatch = { Total = 'n' }\ntable_text = "
+                        "\"date,n\\n29/02/2020 00:00,1\"\n"),
            SEED("model = 'moss'\ninputs.table = 't'\n\ftick,rain\n4,1\n"))},
     {"search", read_spec,
      SEEDS(SEED(SEARCH("genetic") "]\n[search.genetic]\npopulation = 4\nmutation_rate = 0.5\n"),
