@@ -71,14 +71,14 @@ int array_write(const struct array *array, uint64_t first, uint64_t count, enum 
     return transfer(array, first, count, as, NULL, from) ? 0 : h5_failure(err, "write", array->file);
 }
 
-int array_copy(const struct array *from, const struct array *to, struct error *err)
+int array_copy(const struct array *from, const struct array *to, uint64_t cells, struct error *err)
 {
     int rc = 0;
-    for (uint64_t first = 0; first < from->cells && rc == 0; first += ARRAY_CHUNK) {
-        union cell cells[ARRAY_CHUNK];
-        uint64_t count = smaller(ARRAY_CHUNK, from->cells - first);
-        rc = array_read(from, first, count, to->type, cells, err);
-        rc = rc ? rc : array_write(to, first, count, to->type, cells, err);
+    for (uint64_t first = 0; first < cells && rc == 0; first += ARRAY_CHUNK) {
+        union cell chunk[ARRAY_CHUNK];
+        uint64_t count = smaller(ARRAY_CHUNK, cells - first);
+        rc = array_read(from, first, count, to->type, chunk, err);
+        rc = rc ? rc : array_write(to, first, count, to->type, chunk, err);
     }
     return rc;
 }

@@ -59,8 +59,8 @@ int array_read(const struct array *array, uint64_t first, uint64_t count, enum c
 int array_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,
                 struct error *err);
 
-/* All of one numeric array, to the start of another. */
-int array_copy(const struct array *from, const struct array *to, struct error *err);
+/* The first cells of one numeric array, to the start of another. */
+int array_copy(const struct array *from, const struct array *to, uint64_t cells, struct error *err);
 
 /* Make cells what they are before a run has been written: NaN, or zeros. */
 void cells_blank(void *cells, enum cell_type type, size_t count);

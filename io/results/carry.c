@@ -14,19 +14,25 @@ enum { PIECE_BYTES = 4 << 20 };
 struct passage {
     struct results *from, *to;
     struct array *source, *target;
+    uint64_t configs;    /* of the source, that are carried */
     size_t cells, bytes; /* of one run */
     char *given, *taken;
     uint8_t *statuses;
     bool blanks_rest;
 };
 
+static uint64_t configs_carried(const struct results *from, const struct results *to)
+{
+    return to->configs > from->configs ? search_lasting_configs(from) : from->configs;
+}
+
 /* How many of the source's runs come before a run of the target. */
 static uint64_t runs_before(const struct passage *passage, uint64_t run)
 {
     const struct results *from = passage->from;
     uint64_t config = run / passage->to->replicates, replicate = run % passage->to->replicates;
-    if (!from || config >= from->configs)
-        return from ? from->runs : 0;
+    if (config >= passage->configs)
+        return from ? passage->configs * from->replicates : 0;
     return config * from->replicates + smaller(replicate, from->replicates);
 }
 
@@ -78,7 +84,11 @@ static int carry_array(struct passage passage, struct shard shard, struct error 
 
 int carry_runs(struct results *from, struct results *to, struct shard shard, bool blanks_rest, struct error *err)
 {
-    struct passage passage = {.from = from, .to = to, .target = to->status, .blanks_rest = blanks_rest};
+    struct passage passage = {.from = from,
+                              .to = to,
+                              .target = to->status,
+                              .configs = from ? configs_carried(from, to) : 0,
+                              .blanks_rest = blanks_rest};
     int rc = carry_array(passage, shard, err);
     for (passage.target = to->first; passage.target && rc == 0; passage.target = passage.target->next)
         if (passage.target != to->status && results_is_by_run(to, passage.target))
@@ -88,6 +98,7 @@ int carry_runs(struct results *from, struct results *to, struct shard shard, boo
 
 int carry_candidates(struct results *from, struct results *to, struct error *err)
 {
+    uint64_t configs = configs_carried(from, to);
     int rc = 0;
     for (struct array *target = results_find(to, SEARCH_ALGORITHM) ? to->first : NULL; target && rc == 0;
          target = target->next) {
@@ -95,7 +106,7 @@ int carry_candidates(struct results *from, struct results *to, struct error *err
         bool is_of_search = results_in_group(target, "") || results_in_group(target, SEARCH_GROUP);
         if (is_of_search && !target->is_scale && source && source->axes == 1 && source->cells == from->configs &&
             target->cells == to->configs)
-            rc = array_copy(source, target, err);
+            rc = array_copy(source, target, configs, err);
     }
     return rc;
 }
@@ -105,13 +116,17 @@ static int carry_notes(struct results *from, struct results *to, struct error *e
     struct notes notes = {0};
     int rc = results_read_notes(from, &notes, err);
     struct run_note *carried = alloc_zeroed(notes.count + 1, sizeof *carried);
+    uint64_t runs = configs_carried(from, to) * from->replicates;
+    size_t count = 0;
     for (size_t at = 0; at < notes.count; at++) {
         uint64_t run = notes.items[at].run;
-        carried[at].run = run / from->replicates * to->replicates + run % from->replicates;
-        carried[at].status = array_at(from->status, run).bits;
-        text_fit(carried[at].note.text, sizeof carried[at].note.text, notes.items[at].text);
+        if (run >= runs)
+            continue;
+        carried[count].run = run / from->replicates * to->replicates + run % from->replicates;
+        carried[count].status = array_at(from->status, run).bits;
+        text_fit(carried[count++].note.text, sizeof carried->note.text, notes.items[at].text);
     }
-    rc = rc ? rc : results_write_notes(to, carried, notes.count, notes.count + notes.dropped, err);
+    rc = rc ? rc : results_write_notes(to, carried, count, count + notes.dropped, err);
     free(carried);
     return rc;
 }

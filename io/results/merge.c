@@ -75,7 +75,7 @@ int merge_survey(struct merge *merge, struct error *err)
 static int prepare_summary(struct results *draft, const struct array *array, struct error *err)
 {
     const struct array *column = results_find(draft, array->name);
-    return column ? array_copy(column, array, err) : array_blank(array, 0, array->cells, err);
+    return column ? array_copy(column, array, column->cells, err) : array_blank(array, 0, array->cells, err);
 }
 
 /* The draft is a copy of a shard, and keeps only its shape, its configs and its spec. */

@@ -1,6 +1,7 @@
 /* The [[block]] tables. */
 #include "io/spec/spec.h"
 
+#include "base/number.h"
 #include "io/inputs/file_keys.h"
 #include "io/spec/design_table.h"
 #include "plan/probing.h"
@@ -64,6 +65,15 @@ static int read_sampling(const struct node *node, struct block *block, struct st
     return 0;
 }
 
+/* A value that is never visited could be the one that matters. */
+static void fit_grid_to_lists(struct block *block)
+{
+    for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++)
+        if (factor->form == FACTOR_LIST)
+            block->grid_levels =
+                larger(block->grid_levels, smaller(factor->levels + factor->levels % 2, MAX_GRID_LEVELS));
+}
+
 static void warn_of_unvisited_values(const struct block *block, struct study *study)
 {
     for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++)
@@ -94,9 +104,12 @@ static int read_block(const struct spec_source *source, const struct node *node,
         return read_table(source, node, block, study, err);
     rc = design->sampled ? read_sampling(node, block, study, err) : 0;
     rc = rc ? rc : spec_read_factors(factors, block, study, err);
-    if (rc == 0 && design->analysis == ANALYSIS_MORRIS)
-        warn_of_unvisited_values(block, study);
-    return rc;
+    if (rc || design->analysis != ANALYSIS_MORRIS)
+        return rc;
+    if (!node_child(node, "levels"))
+        fit_grid_to_lists(block);
+    warn_of_unvisited_values(block, study);
+    return 0;
 }
 
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err)

@@ -187,7 +187,11 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
 {
     enum stop_reason reason = STOP_NONE;
     bool started;
-    if (plan_runs(&replay->study->plan) != replay->results->runs)
+    /* A search from the first release lacks the runs of its validation. */
+    const struct plan *plan = &replay->study->plan;
+    uint64_t configs = replay->results->configs;
+    if (plan->replicates != replay->results->replicates ||
+        (configs != plan->configs && configs != plan->configs - plan->blocks->validation_configs))
         return error_at(err, NOWHERE, "%s does not have the runs that its spec describes", replay->results->path);
     if (replay->study->model->kind == KIND_COMMAND && replay->status == STATUS_TIMED_OUT)
         return error_at(err, NOWHERE, "that command timed out, so it left nothing to check, and may never end");
@@ -197,8 +201,11 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
         return error_at(err, NOWHERE, "that run timed out before tick 0 was complete, so it has no state");
     /* A serial model runs in this process, where a debugger can reach it. */
     replay->study->needs_deputy = replay->study->model->kind == KIND_COMMAND;
+    /* The first release let a run stop before the observed data ended. */
+    struct stop_rule *stop = &replay->study->measure.stop;
+    if (status_has_values(replay->status))
+        stop->from = (uint32_t)larger(stop->min_tick, smaller(stop->from, replay->shape.last_tick));
     replay->course = course_create(replay->study);
-    const struct plan *plan = &replay->study->plan;
     uint64_t config = replay->shape.config;
     int rc = plan->slate.entries
                  ? search_read_entry(replay->results, plan, config, slate_entry(&plan->slate, config), err)

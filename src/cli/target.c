@@ -19,7 +19,8 @@ static int check_study(struct target *target, struct results *results, const str
     int rc = results_read_string(results, RESOLVED_SPEC, &kept, err);
     struct kinship kinship = kinship_of(text_string(&kept), text_string(&study->resolved), "this one");
     text_free(&kept);
-    target->grows = kinship.degree == KIN_GROWN;
+    /* A search from the first release has no room for its validation. */
+    target->grows = kinship.degree == KIN_GROWN || results->configs < study->plan.configs;
     if (rc == 0 && kinship.degree == KIN_OTHER)
         return error_at(err, NOWHERE, "%s holds a different study: %s; choose another --out, or use --overwrite",
                         results->path, kinship.change);
@@ -49,6 +50,26 @@ static int compare_source(struct results *results, const struct study *study, st
             results->path, study->entry->name);
     text_free(&kept);
     return rc;
+}
+
+/* The first release let a run stop before the observed data ended, and such runs must not be mixed with today's. */
+static int check_stops(struct results *results, const struct stop_rule *stop, struct error *err)
+{
+    struct array *reasons, *ticks;
+    if (!stop->set || stop->from == stop->min_tick)
+        return 0;
+    int rc = results_require(results, "stop_reason", &reasons, err);
+    if (rc || (rc = results_require(results, "ticks", &ticks, err)))
+        return rc;
+    for (uint64_t run = 0; run < results->runs; run++)
+        if (status_has_values(array_at(results->status, run).bits) && array_at(reasons, run).bits == STOP_CONDITION &&
+            array_at(ticks, run).bits < stop->from)
+            return error_at(
+                err, NOWHERE,
+                "%s holds runs that stopped before the observed data end at tick %u, so their distances may "
+                "be wrong; run the study afresh, with another --out or with --overwrite",
+                results->path, stop->from);
+    return results_check(results, err);
 }
 
 static int check_in_place(const struct results *results, struct error *err)
@@ -90,6 +111,7 @@ static int inspect(struct target *target, const struct settings *settings, const
         plan_work(target, settings, study, plan_runs(&study->plan) - results->runs);
         target->is_finished = results_are_finished(results, target->statuses);
         rc = target->is_finished || target->grows ? 0 : check_in_place(results, err);
+        rc = rc || target->is_finished ? rc : check_stops(results, &study->measure.stop, err);
     }
     results_close(results);
     return rc;

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import xarray as xr
@@ -66,6 +67,15 @@ def test_a_stop_condition_changes_no_distance(where):
     assert (expected["Recovered"][..., 4] >= 5).all(), "the condition holds long before the data end"
     assert set(found["ticks"].flat) == {30}
     np.testing.assert_array_equal(found["distance"], expected["distance"])
+
+
+def test_runs_that_stopped_before_the_data_end_are_not_added_to():
+    run(epidemic())
+    with h5py.File("out.h5", "r+") as file:
+        file["ticks"][0, 0], file["stop_reason"][0, 0] = 12, 2
+    assert "stopped before the observed data end at tick 40" in refusal(
+        f"run {epidemic(replicates=4)} --out out.h5 --resume"
+    )
 
 
 def test_layouts_shards_and_series_change_no_bit():

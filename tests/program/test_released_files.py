@@ -96,6 +96,10 @@ def test_it_is_plotted(name):
     assert "<img" in Path("report.html").read_text()
 
 
+def test_a_search_is_replayed_though_it_has_no_validation():
+    assert "recorded digest" in drove("replay half_searched.h5 --config 3 --replicate 1 --out states.h5").stdout
+
+
 def test_a_finished_file_takes_more_replicates():
     released = read("finished.h5")
     Path("more.toml").write_text(Path("sweep.toml").read_text().replace("replicates = 3", "replicates = 4"))

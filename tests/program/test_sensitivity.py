@@ -223,6 +223,11 @@ def test_a_distance_is_analysed_over_the_replicates_that_were_needed():
     assert "distance depends most on bias" in drove("show out.h5 --column distance").stdout
 
 
+def test_morris_visits_every_value_of_a_list():
+    found = run("ishigami --steps 0 --sample morris:40 --vary x1=-3,-2,-1,0,1,2,3 --vary x2=-3:3")
+    assert set(found["x1"]) == {-3, -2, -1, 0, 1, 2, 3}
+
+
 def test_diff_names_the_factor_and_passes_over_unfinished_tables():
     run(f"{OUTBREAK} --sample morris:4")
     shutil.copy("out.h5", "other.h5")
