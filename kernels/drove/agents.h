@@ -72,11 +72,15 @@ typedef Member Agent;
 #define update_member update_agent
 #define tally_member tally_agent
 
-/* `me` starts as zeros, but for its id and the fields that an input file gives, which it cannot change. */
+/* `me` starts as zeros, but for its id and the fields that an input file gives, which it cannot change.
+ * NEAR and DEPOSIT go from the cell that it puts the agent in. */
 RULE void initial_agent(const Params *p, Agent *me, Run *run);
 
 #ifdef SENSES
+/* Where x or y is a double, this may return a float or a double. */
+#ifndef DROVE_HAS_DOUBLE_POSITIONS
 RULE float radius(const Params *p);
+#endif
 
 /* Called for each other agent that is strictly inside the radius, in a fixed order. */
 RULE void sense(const Params *p, const Agent *me, const Agent *other, Senses *senses, Run *run);

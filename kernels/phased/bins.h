@@ -9,7 +9,7 @@ enum { MAX_BINS_ON_A_SIDE = 32768 };
 
 struct bins {
     struct bin_axis x, y;
-    float radius_squared;
+    drove_length width, height, radius_squared;
     size_t count;
     GLOBAL uint32_t *starts, *keys, *ranks, *unordered, *slots;
     struct member_planes sorted;
@@ -21,7 +21,7 @@ INLINE int bins_along(double side, double range, double per_radius)
     return wanted < 1 ? 1 : wanted < MAX_BINS_ON_A_SIDE ? (int)wanted : MAX_BINS_ON_A_SIDE;
 }
 
-/* The margins cover the rounding of a position into a bin, and of an offset. */
+/* The margins cover the rounding of a position into a float and then a bin, and of an offset. */
 INLINE void bin_axis_set(struct bin_axis *axis, int bins, double side, double range)
 {
     double reach = range / side * bins * 1.001 + 1.02;
@@ -34,7 +34,7 @@ INLINE void bin_axis_set(struct bin_axis *axis, int bins, double side, double ra
 /* Rows are half a radius high. Columns are finer, as a run of them costs no more to walk than one. */
 INLINE void drove_shape_bins(struct scene *scene, struct drove_bin_grid *bins)
 {
-    float asked = radius(&scene->params), range = asked > 0 ? asked : 0;
+    drove_length asked = radius(&scene->params), range = asked > 0 ? asked : 0;
     if (!(asked >= 0))
         scene->failure = message_number("the radius must be a number of at least 0");
     double width = scene->params.world_width, height = scene->params.world_height;
@@ -47,7 +47,7 @@ INLINE void drove_shape_bins(struct scene *scene, struct drove_bin_grid *bins)
     }
     bin_axis_set(&bins->x, columns, width, range);
     bin_axis_set(&bins->y, rows, height, range);
-    bins->radius_squared = range * range;
+    bins->radius_squared = (float)(range * range);
     bins->count = (uint32_t)(columns * rows);
 }
 
@@ -55,7 +55,16 @@ INLINE void bins_find(const struct scene *scene, struct bins *bins)
 {
     bins->x = scene->store->bins.x;
     bins->y = scene->store->bins.y;
+#ifdef DROVE_HAS_DOUBLE_POSITIONS
+    double range = radius(&scene->params);
+    bins->width = scene->params.world_width;
+    bins->height = scene->params.world_height;
+    bins->radius_squared = range * range;
+#else
+    bins->width = bins->x.side;
+    bins->height = bins->y.side;
     bins->radius_squared = scene->store->bins.radius_squared;
+#endif
     bins->count = scene->store->bins.count;
     bins->starts = store_words(scene->store, PART_BIN_STARTS);
     bins->keys = store_words(scene->store, PART_BIN_KEYS);

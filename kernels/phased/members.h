@@ -11,16 +11,16 @@
 #endif
 
 #ifdef HAS_POSITIONS
-/* Just short of the far edge, both as a float and as a whole number. */
-#define POSITION_LIMIT (1 - 0x1p-23)
+/* Just short of the far edge: as a double, or else both as a float and as a whole number. */
+#define POSITION_LIMIT(position) (sizeof(position) == sizeof(double) ? 1 - 0x1p-53 : 1 - 0x1p-23)
 
-INLINE double position_inside(double position, double side, Run *run)
+INLINE double position_inside(double position, double side, double limit, Run *run)
 {
     if (!(absolute(position) < MATHS_INFINITY))
         run_fail(run, "an agent's x or y is not a finite number");
     position -= BOUNDARY == TORUS ? side * round_down(position / side) : 0;
     position = position > 0 ? position : 0;
-    return position < side * POSITION_LIMIT ? position : side * POSITION_LIMIT;
+    return position < side * limit ? position : side * limit;
 }
 #endif
 
@@ -31,8 +31,8 @@ INLINE void member_keep_inside(const struct scene *scene, Member *me, Run *run)
 {
 #ifdef HAS_POSITIONS
     /* NOLINTBEGIN(bugprone-narrowing-conversions): a position has the model's own type */
-    me->x = position_inside(me->x, scene->params.world_width, run);
-    me->y = position_inside(me->y, scene->params.world_height, run);
+    me->x = position_inside(me->x, scene->params.world_width, POSITION_LIMIT(me->x), run);
+    me->y = position_inside(me->y, scene->params.world_height, POSITION_LIMIT(me->y), run);
     /* NOLINTEND(bugprone-narrowing-conversions) */
 #endif
 }
@@ -52,9 +52,51 @@ INLINE void member_act(const Params *p, int deed, Member *me, Run *run)
 #undef ACTION
         (void)
     action;
+#ifndef LAYERS
     if (deed == DEED_INITIAL)
         initial_member(p, me, run);
+#endif
 }
+
+#ifdef LAYERS
+/* An agent has no cell until initial_agent has placed it. The rule is pure, so it is called once to learn the cell, and
+ * then again from there. The compiler drops whatever part of the first call does not lead to the position. */
+INLINE void drove_start_in_own_cell(const struct scene *scene, Member *me, Run *run)
+{
+#ifdef __OPENCL_VERSION__
+    const uint32_t listed = 0; /* the host starts runs that have an input */
+#else
+    const uint32_t listed = scene->store->is_listed;
+#endif
+    uint32_t slot = run->slot;
+    int first_x = listed ? run->x : 0, first_y = listed ? run->y : 0;
+    Member placed = *me;
+    initial_member(&scene->params, &placed, run);
+    member_keep_inside(scene, &placed, run);
+    int x = listed & DROVE_LISTS_X ? first_x : (int)placed.x, y = listed & DROVE_LISTS_Y ? first_y : (int)placed.y;
+    /* A bit for each deposit whose offset is the agent's whole position, too far off to be so by chance. */
+    uint32_t own_cell = (uint32_t)y << 16 | (uint32_t)x, suspects = 0;
+    for (int sort = 0; sort < DEPOSIT_SORTS; sort++) {
+        bool is_far = x - first_x > MAX_REACH || y - first_y > MAX_REACH;
+        suspects |= (uint32_t)(is_far && run->deposit_cells[sort] == own_cell) << sort;
+#ifdef __OPENCL_VERSION__
+        deposit_cells(store_part(scene->store, PART_DEPOSITS), scene->slots, sort)[slot] = NO_PLACE;
+#endif
+    }
+    member_open_run(run, scene, ROLE_MEMBER, me, slot);
+    run->x = x;
+    run->y = y;
+    initial_member(&scene->params, me, run);
+    placed = *me;
+    member_keep_inside(scene, &placed, run);
+    if ((!(listed & DROVE_LISTS_X) && (int)placed.x != x) || (!(listed & DROVE_LISTS_Y) && (int)placed.y != y))
+        run_fail(run,
+                 "in initial_agent, NEAR, run->x and run->y follow from the position, so cannot choose it; use AT");
+    for (int sort = 0; sort < DEPOSIT_SORTS; sort++)
+        if ((suspects >> sort & 1U) && run->deposit_cells[sort] != own_cell)
+            run_fail(run, "in initial_agent, DEPOSIT goes from the cell that the agent starts in; give 0, 0 for that");
+}
+#endif
 
 /* What the phase reads and writes beside the members. */
 struct member_parts {
@@ -98,6 +140,10 @@ INLINE void member_live(struct scene *scene, const struct member_parts *parts, b
     if (is_step) {
         senses_load(&parts->senses, slot, &senses);
         update_member(&scene->params, &me, &senses, &run);
+#ifdef LAYERS
+    } else if (scene->cue.deed == DEED_INITIAL) {
+        drove_start_in_own_cell(scene, &me, &run);
+#endif
     } else {
         member_act(&scene->params, scene->cue.deed, &me, &run);
     }

@@ -61,18 +61,18 @@ INLINE bool walk_next(struct walk *walk, const struct bins *bins)
 }
 
 /* What makes an offset the shortest one on a torus. */
-INLINE float shift_of(float offset, float side)
+INLINE drove_length shift_of(drove_length offset, drove_length side)
 {
     return (offset < -side / 2 ? side : 0) - (offset > side / 2 ? side : 0);
 }
 
-INLINE float shortest_offset(float from, float to, float side)
+INLINE drove_length shortest_offset(drove_length from, drove_length to, drove_length side)
 {
     return BOUNDARY == BOUNDED ? to - from : to - from + shift_of(to - from, side);
 }
 
 INLINE void neighbour_meet_at(struct scene *scene, const struct bins *bins, const Member *me, uint32_t slot,
-                              const Member *other, float dx, float dy, bool is_other, Senses *senses)
+                              const Member *other, drove_length dx, drove_length dy, bool is_other, Senses *senses)
 {
     Run run;
     member_open_run(&run, scene, ROLE_PAIR, me, slot);
@@ -88,8 +88,9 @@ INLINE void neighbour_meet_at(struct scene *scene, const struct bins *bins, cons
 INLINE void neighbour_meet(struct scene *scene, const struct bins *bins, const Member *me, uint32_t slot,
                            const Member *other, Senses *senses)
 {
-    neighbour_meet_at(scene, bins, me, slot, other, shortest_offset((float)me->x, (float)other->x, bins->x.side),
-                      shortest_offset((float)me->y, (float)other->y, bins->y.side), me->id != other->id, senses);
+    neighbour_meet_at(
+        scene, bins, me, slot, other, shortest_offset((drove_length)me->x, (drove_length)other->x, bins->width),
+        shortest_offset((drove_length)me->y, (drove_length)other->y, bins->height), me->id != other->id, senses);
 }
 
 #ifdef __OPENCL_VERSION__
@@ -126,16 +127,16 @@ INLINE void neighbours_sense(struct scene *scene, struct bins *bins)
 #else
 /* Whether all offsets between bins that are from `least` to `most` apart have one shift, which is then set. Two bins'
  * margin covers their width and the rounding. */
-INLINE bool shift_is_shared(const struct bin_axis *axis, int least, int most, float *shift)
+INLINE bool shift_is_shared(const struct bin_axis *axis, drove_length side, int least, int most, drove_length *shift)
 {
     int low = 2 * (least - 2), high = 2 * (most + 2), bins = axis->bins;
-    *shift = low > bins ? -axis->side : high < -bins ? axis->side : 0;
+    *shift = low > bins ? -side : high < -bins ? side : 0;
     return BOUNDARY == BOUNDED || low > bins || high < -bins || (low > -bins && high < bins);
 }
 
 /* Meet the agents at places from `first` up to `end`. With `shifts`, those serve every pair, and none meets itself. */
 INLINE void lanes_meet(struct scene *scene, const struct bins *bins, struct sense_lanes *lanes, size_t first,
-                       size_t end, const float *shifts)
+                       size_t end, const drove_length *shifts)
 {
     Member me, other;
     Senses senses;
@@ -144,7 +145,8 @@ INLINE void lanes_meet(struct scene *scene, const struct bins *bins, struct sens
         VECTORISED
         for (int lane = 0; lane < SENSE_LANES; lane++) {
             lane_load(lanes, lane, &me, &senses);
-            float dx = (float)other.x - (float)me.x, dy = (float)other.y - (float)me.y;
+            drove_length dx = (drove_length)other.x - (drove_length)me.x;
+            drove_length dy = (drove_length)other.y - (drove_length)me.y;
             if (shifts)
                 neighbour_meet_at(scene, bins, &me, lanes->slots[lane], &other, BOUNDARY == TORUS ? dx + shifts[0] : dx,
                                   BOUNDARY == TORUS ? dy + shifts[1] : dy, true, &senses);
@@ -168,10 +170,11 @@ INLINE void neighbours_sense_together(struct scene *scene, const struct bins *bi
         lane_board(&lanes, lane, &bins->sorted, place, bins->slots[place]);
     }
     for (walk_begin(&walk, bins, first, first + count - 1); walk_next(&walk, bins);) {
-        float shifts[2] = {0};
+        drove_length shifts[2] = {0};
         bool is_plain =
-            shift_is_shared(&bins->x, walk.at_low - walk.own_high, walk.at_high - walk.own_low, &shifts[0]) &&
-            shift_is_shared(&bins->y, walk.at_row - walk.own_row, walk.at_row - walk.own_row, &shifts[1]);
+            shift_is_shared(&bins->x, bins->width, walk.at_low - walk.own_high, walk.at_high - walk.own_low,
+                            &shifts[0]) &&
+            shift_is_shared(&bins->y, bins->height, walk.at_row - walk.own_row, walk.at_row - walk.own_row, &shifts[1]);
         /* The plain way serves all but the lanes' own places. */
         for (size_t at = walk.first, end; at < walk.end; at = end) {
             bool is_own = at >= first && at < first + count;

@@ -25,7 +25,7 @@ typedef struct {
     struct this_needs_TABLE *table;
 #endif
 #ifdef HAS_BINS
-    float dx, dy, distance_squared; /* in sense(): to the other agent, by the shortest way */
+    drove_length dx, dy, distance_squared; /* in sense(): to the other agent, by the shortest way */
 #endif
 #ifdef HAS_LINKS
     int degree;

@@ -56,6 +56,9 @@ struct drove_bin_grid {
     uint32_t crowded, padding; /* on a device: how many bins are listed in PART_BLOCKS */
 };
 
+/* The bits of `is_listed`: a file gives the members, and their x and y. */
+enum { DROVE_LISTS_MEMBERS = 1, DROVE_LISTS_X = 2, DROVE_LISTS_Y = 4 };
+
 struct store {
     uint64_t seed;
     uint64_t parts[STORE_PARTS]; /* bytes from the start of this */

@@ -26,6 +26,20 @@ typedef struct {
 #endif
 #undef FIELD
 
+#ifdef HAS_POSITIONS
+/* Offsets, distances and the radius are doubles if x or y is one. A name that is no macro counts as 0 here. */
+#define DROVE_IS_double_x 1
+#define DROVE_IS_double_y 1
+#define FIELD(type, name, help) +DROVE_IS_##type##_##name /* NOLINT(bugprone-macro-parentheses): one term of a sum */
+#if 0 MEMBER_FIELDS
+#define DROVE_HAS_DOUBLE_POSITIONS
+typedef double drove_length;
+#else
+typedef float drove_length;
+#endif
+#undef FIELD
+#endif
+
 /* Where each field's plane lies. */
 #define FIELD(type, name, help) GLOBAL type *name;
 #ifdef MEMBER_FIELDS

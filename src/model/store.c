@@ -38,13 +38,23 @@ static const struct sheet *table_of(const struct model *model, const struct inpu
     return &inputs[model->schema.input_count - 1].sheet;
 }
 
+static uint32_t listing_of(struct field_list members, const struct input *initial)
+{
+    uint32_t bits = initial->path ? DROVE_LISTS_MEMBERS : 0;
+    for (int field = 0; bits && field < members.count; field++) {
+        const char *name = initial->sheet.given >> field & 1U ? members.fields[field].name : "";
+        bits |= strcmp(name, "x") == 0 ? DROVE_LISTS_X : strcmp(name, "y") == 0 ? DROVE_LISTS_Y : 0;
+    }
+    return bits;
+}
+
 static void set_sizes(const struct model *model, const struct input *inputs, const double *values, struct store *head)
 {
     const struct phased_driver *driver = model->driver;
     if (driver->members.count) {
         head->members = head->next_id = (uint32_t)values[VALUE_MEMBERS];
         head->capacity = phased_has_births(driver) ? (uint32_t)values[VALUE_MAX_AGENTS] : head->members;
-        head->is_listed = inputs[INPUT_INITIAL].path != NULL;
+        head->is_listed = listing_of(driver->members, &inputs[INPUT_INITIAL]);
         head->slots = plane_items((uint64_t)head->capacity + 1);
     }
     if (driver->cells.count) {
