@@ -34,6 +34,7 @@ need pocl-opencl-icd has_opencl_device
 "${DROVE_OCLGRIND:-want}" oclgrind command -v oclgrind
 need hdf5-tools command -v h5dump
 need clang command -v clang
+need gfortran command -v gfortran
 need strace command -v strace
 need spin command -v spin
 need graphviz command -v dot

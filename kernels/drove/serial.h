@@ -2,7 +2,7 @@
  *
  * A model defines ABOUT and STATS, and optionally PARAMS and ACTIONS, includes this header, defines `struct State`,
  * and then writes the functions below. Each action is a function of the same form as step().
- * Runs go on many threads at once, so all that changes must be in the State. */
+ * A built-in model's runs go on many threads at once, so all that it changes must be in the State. */
 #ifndef DROVE_SERIAL_H
 #define DROVE_SERIAL_H
 

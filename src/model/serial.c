@@ -1,5 +1,5 @@
 /* The serial kind: a model's own C, called in the order of a run's events. */
-#include "model/kind.h"
+#include "model/serial.h"
 
 #include "base/alloc.h"
 #include "serial/driver.h"
@@ -53,8 +53,9 @@ static Run *run_for_call(struct serial_world *world, uint32_t tick, uint32_t str
     return &world->run;
 }
 
-static void end_life(struct serial_world *world)
+void serial_end_run(struct world *any)
 {
+    struct serial_world *world = serial_of(any);
     if (world->is_created)
         world->driver->destroy(world->state);
     world->is_created = false;
@@ -64,7 +65,7 @@ static enum start serial_start(struct world *any, const double *values, uint64_t
 {
     struct serial_world *world = serial_of(any);
     size_t size = world->driver->state_size;
-    end_life(world);
+    serial_end_run(any);
     if (!world->state && !(world->state = aligned_alloc(LINE_BYTES, (size / LINE_BYTES + 1) * LINE_BYTES)))
         return START_NO_MEMORY;
     memset(world->state, 0, size);
@@ -125,7 +126,7 @@ static void serial_destroy(struct world *any)
     struct serial_world *world = serial_of(any);
     if (!world)
         return;
-    end_life(world);
+    serial_end_run(any);
     free(world->params);
     free(world->state);
     free(world);

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GLANCE_MS = 10 };
+enum { GLANCE_MS = 10, EXIT_GRACE_MS = 1000 };
 
 /* To end a run by itself before it is killed. A command's deputy runs only Drove's own code, and has tidying to do. */
 #define MODEL_GRACE_S 0.25
@@ -26,6 +26,7 @@ struct deputy {
     int socket;
     struct board *board;
     char *answer;
+    bool successor_forks;
 };
 
 /* Returns how it ended. */
@@ -96,13 +97,16 @@ int deputy_summon(const struct study *study, struct deputy **out, struct error *
 {
     if (*out && (*out)->child)
         return 0;
+    bool forks = *out && (*out)->successor_forks;
     deputy_dismiss(*out);
     struct deputy *deputy = *out = alloc_zeroed(1, sizeof *deputy);
     deputy->study = study;
+    deputy->successor_forks = forks;
     deputy->answer = alloc_zeroed(sizeof(struct note) + outcome_size(&study->measure), 1);
     int cause = start(deputy);
     if (cause)
         return error_of_machine(err, "cannot start a process for the model: %s; lower --threads", strerror(cause));
+    atomic_store(&deputy->board->forks, forks);
     struct text dossier = {0};
     study_write_dossier(study, &dossier);
     uint64_t length = dossier.length;
@@ -151,6 +155,14 @@ static bool send_run(const struct deputy *deputy, uint64_t run)
             line_send(deputy->socket, slate_entry(&plan->slate, run / plan->replicates), plan->slate.entry_bytes));
 }
 
+/* It has time to exit, since that is when Fortran's library writes out its buffers. */
+static void retire(struct deputy *deputy)
+{
+    poll(&(struct pollfd){deputy->socket, POLLIN, 0}, 1, EXIT_GRACE_MS);
+    bury(deputy);
+    deputy->successor_forks = true;
+}
+
 bool deputy_run(struct deputy *deputy, struct leash leash, struct outcome *outcome, struct note *note)
 {
     size_t size = outcome_size(&deputy->study->measure);
@@ -160,6 +172,8 @@ bool deputy_run(struct deputy *deputy, struct leash leash, struct outcome *outco
         line_receive(deputy->socket, deputy->answer, sizeof *note + size)) {
         memcpy(note, deputy->answer, sizeof *note);
         memcpy(outcome, deputy->answer + sizeof *note, size);
+        if (atomic_load(&deputy->board->is_spent))
+            retire(deputy);
         return true;
     }
     int status = bury(deputy);

@@ -2,6 +2,8 @@
 #include "run/deputy_line.h"
 
 #include "base/process.h"
+#include "base/statics.h"
+#include "model/serial.h"
 #include "run/course.h"
 
 #include <fcntl.h>
@@ -11,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct service {
@@ -51,25 +54,70 @@ static bool receive_run(const struct plan *plan, uint64_t *run)
             line_receive(LINE_SOCKET, slate_entry(&plan->slate, *run / plan->replicates), plan->slate.entry_bytes));
 }
 
+/* `answer` has room for a note and an outcome. */
+static bool answer_run(struct course *course, uint64_t run, struct service *service, bool watches, char *answer)
+{
+    size_t size = outcome_size(&course->study->measure);
+    struct outcome *outcome = do_run(course, run, service);
+    if (!outcome)
+        return false;
+    free(outcome->note);
+    outcome->note = NULL;
+    memcpy(answer, &course->note, sizeof(struct note));
+    memcpy(answer + sizeof(struct note), outcome, size);
+    free(outcome);
+    if (course->study->model->kind == KIND_SERIAL)
+        serial_end_run(course->world);
+    fflush(stdout);
+    if (watches && statics_have_changed())
+        atomic_store(&service->board->is_spent, true);
+    return line_send(LINE_SOCKET, answer, sizeof(struct note) + size);
+}
+
+/* Returns true in the fork. In the deputy it waits for that, and dies the same death unless the run was answered. */
+static bool fork_for_run(struct board *board)
+{
+    atomic_store(&board->fork_has_answered, false);
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        return true;
+    }
+    if (child < 0) {
+        fprintf(stderr, "drove: warning: cannot start a process for a run: %s\n", strerror(errno));
+        _exit(EXIT_MACHINE);
+    }
+    int status = process_wait(child);
+    if (atomic_load(&board->fork_has_answered))
+        return false;
+    if (WIFSIGNALED(status)) {
+        sigset_t fatal;
+        sigemptyset(&fatal);
+        sigaddset(&fatal, WTERMSIG(status));
+        signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+        raise(WTERMSIG(status));
+    }
+    _exit(WEXITSTATUS(status));
+}
+
 static int serve_runs(const struct study *study, struct service *service)
 {
+    struct board *board = service->board;
     struct course *course = course_create(study);
-    size_t size = outcome_size(&study->measure);
-    char *answer = alloc_zeroed(sizeof(struct note) + size, 1);
-    bool is_well = true;
+    char *answer = alloc_zeroed(sizeof(struct note) + outcome_size(&study->measure), 1);
+    bool is_serial = study->model->kind == KIND_SERIAL, is_well = true;
+    bool forks = is_serial && (atomic_load(&board->forks) || !statics_watch(study->model));
     course_heed(course, (struct leash){must_end, service});
-    for (uint64_t run; is_well && receive_run(&study->plan, &run);) {
-        struct outcome *outcome = do_run(course, run, service);
-        is_well = outcome != NULL;
-        if (!is_well)
-            break;
-        free(outcome->note);
-        outcome->note = NULL;
-        memcpy(answer, &course->note, sizeof(struct note));
-        memcpy(answer + sizeof(struct note), outcome, size);
-        free(outcome);
-        fflush(stdout);
-        is_well = line_send(LINE_SOCKET, answer, sizeof(struct note) + size);
+    fflush(NULL);
+    for (uint64_t run; is_well && !atomic_load(&board->is_spent) && receive_run(&study->plan, &run);) {
+        if (forks && !fork_for_run(board))
+            continue;
+        is_well = answer_run(course, run, service, is_serial && !forks, answer);
+        if (forks) {
+            atomic_store(&board->fork_has_answered, is_well);
+            statics_exit(study->model);
+        }
     }
     free(answer);
     course_destroy(course);
@@ -92,6 +140,7 @@ int deputy_serve(int (*load)(struct bytes dossier, struct study *study, struct e
     struct study *study = alloc_zeroed(1, sizeof *study);
     char *dossier = arena_zeroed(&study->arena, length, 1);
     struct error err = {{0}};
+    statics_prepare();
     int rc =
         line_receive(LINE_SOCKET, dossier, length) ? load((struct bytes){dossier, length}, study, &err) : EXIT_MACHINE;
     /* If the job is killed, a model may be deaf, but a command's deputy must live to end the command. */

@@ -17,6 +17,10 @@ enum { LINE_SOCKET = 3, LINE_BOARD = 4 };
 struct board {
     atomic_bool must_end;
     _Atomic uint32_t tick; /* the latest that is complete */
+    /* A run of a serial model must not see what another left in its variables. A deputy whose run has changed any is
+     * spent, and ends. The lane tells each later one to fork for every run. */
+    atomic_bool is_spent, forks;
+    atomic_bool fork_has_answered;
 };
 
 /* These return false once the other side has gone. */

@@ -31,7 +31,7 @@ from harness import (
 
 NO_COMPILER = {"DROVE_CC": "no-such-compiler"}
 UNRULY = """#define ABOUT "Misbehaves at tick 3"
-#define PARAMS CHOICE(fault, 0, "none|crash|hang|exit|abort|fail|overrun|static", "How")
+#define PARAMS CHOICE(fault, 0, "none|crash|hang|exit|abort|fail|overrun|outside", "How")
 #define STATS STAT(sum, "Sum", "Of draws")
 #define ACTIONS ACTION(poke, "Is refused")
 #include "drove/serial.h"
@@ -42,8 +42,8 @@ struct State { double sum; char *bytes; };
 static void create(const Params *p, State *state, Run *run) { state->bytes = calloc(3, 1); }
 static void step(const Params *p, State *state, Run *run)
 {
-    static int calls;
-    state->sum += draw_uniform(run, 0) + (p->fault == 7 ? calls++ : 0);
+    double process = getpid();
+    state->sum += p->fault == 7 ? process : draw_uniform(run, 0);
     if (run->tick != 3) return;
     if (p->fault == 1) *(volatile int *)NULL = 1;
     if (p->fault == 2) { FILE *file = fopen("hung", "w"); fprintf(file, "%d\\n", getpid()); fclose(file); for (;;); }
@@ -124,7 +124,7 @@ def test_without_a_compiler_the_message_offers_a_bundle(unruly):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("state->sum += draw", "state->total += draw", "unruly.c:14:"),
+        ("state->sum += p->", "state->total += p->", "unruly.c:14:"),
         ("abort()", "abandon()", "unruly.c:19:"),
         ("drove/serial.h", "drove/cereal.h", "includes no kind's header"),
         ("#include <stdio.h>", '#include "helper.h"', "helper.h"),
@@ -210,17 +210,12 @@ def test_a_refused_action_leaves_a_note_on_an_ok_run(unruly):
     assert notes() == {0: "an action at tick 4 was refused: not now"}
 
 
-def test_a_lanes_process_serves_run_after_run(unruly):
-    sums = run("unruly.c --steps 1 --reps 50 --set fault=static --threads 1")["Sum:final"]
-    assert list(np.floor(sums).ravel()) == list(range(50))
-
-
 def test_a_lanes_process_outlasts_the_waits_between_batches():
     Path("unruly.c").write_text(UNRULY.replace('"How")', '"How") REAL(x, 0, 0, 1, "Unused")'))
     Path("search.toml").write_text("""
         model = "unruly.c"
         run = { steps = 1 }
-        set = { fault = "static" }
+        set = { fault = "outside" }
         [search]
         algorithm = "genetic"
         max_evaluations = 80
@@ -228,14 +223,13 @@ def test_a_lanes_process_outlasts_the_waits_between_batches():
         lookahead = 0
         objective = { column = "Sum:final" }
         space = [{ param = "x", range = { min = 0, max = 1 } }]""")
-    is_first_of_its_process = run("search.toml --threads 4")["Sum:final"] < 1
-    assert 1 <= is_first_of_its_process.sum() <= 4
+    assert len(np.unique(run("search.toml --threads 4")["Sum:final"][:80])) <= 4
 
 
 @pytest.mark.parametrize(
     ("options", "failed"),
     [
-        ("--set fault=static", "on 3 threads"),
+        ("--set fault=outside", "on 3 threads"),
         ("--set fault=overrun", "AddressSanitizer"),
         ("--set fault=crash", "signal 11"),
     ],
@@ -243,7 +237,7 @@ def test_a_lanes_process_outlasts_the_waits_between_batches():
 def test_check_finds_what_is_wrong(unruly, options, failed):
     done = drove(f"model check unruly.c --steps 9 --reps 12 {options}", code=3)
     assert failed in next(line for line in done.stdout.splitlines() if line.startswith("FAILED"))
-    assert "static" in options or "unruly.c:" in done.stderr
+    assert "outside" in options or "unruly.c:" in done.stderr
 
 
 @pytest.mark.skipif(not FULL, reason="it compiles for a device")

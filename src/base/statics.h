@@ -1,0 +1,22 @@
+/* Whether code that was loaded into this process has changed its global, static or thread-local variables, or the
+ * state of rand(). For a process with one thread, and one watch. */
+#ifndef BASE_STATICS_H
+#define BASE_STATICS_H
+
+#include <stdbool.h>
+
+/* Call order: this, load the libraries, statics_watch(), and then ask as often as needed. */
+void statics_prepare(void);
+
+/* `own` is an address in the library that was asked for, and not one that came with it. Returns false if changes could
+ * not be seen, or not cheaply, so that they must be assumed. */
+bool statics_watch(const void *own);
+
+/* It also puts back the state of drand48(). */
+bool statics_have_changed(void);
+
+/* End a fork with only those libraries' exit handlers, which write out Fortran's buffers. The handlers of all the
+ * program's own libraries would cost more than the fork. */
+_Noreturn void statics_exit(const void *own);
+
+#endif
