@@ -13,7 +13,7 @@ enum { PATIENCE_S = 2 };
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGVTALRM};
 static struct sigaction earlier[COUNT_OF(signals)];
 static struct error message;
-static bool has_handlers, is_timed;
+static bool has_handlers, is_timed, has_ever_failed;
 
 static void give_up(int signal_number)
 {
@@ -47,7 +47,8 @@ void crash_guard_end(bool has_failed)
 {
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
     is_timed = false;
-    for (int at = 0; at < COUNT_OF(signals) && !has_failed; at++)
+    has_ever_failed |= has_failed;
+    for (int at = 0; at < COUNT_OF(signals) && !has_ever_failed; at++)
         sigaction(signals[at], &earlier[at], NULL);
-    has_handlers = has_failed;
+    has_handlers = has_ever_failed;
 }

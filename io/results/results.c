@@ -321,6 +321,10 @@ void results_close(struct results *results)
 {
     if (!results)
         return;
+    /* A damaged heap may have had HDF5 write past a buffer, which shows only when that is freed. */
+    bool is_guarded = results->file > 0 && !results->has_trailer && results->raw.descriptor >= 0;
+    if (is_guarded)
+        crash_guard_begin(results->path);
     for (struct array *array = results->first; array; array = array->next) {
         h5_release(array->id);
         h5_release(array->stored_type);
@@ -332,6 +336,8 @@ void results_close(struct results *results)
         close(results->raw.descriptor);
     arena_free(&results->arena);
     free(results);
+    if (is_guarded)
+        crash_guard_end(false);
 }
 
 struct array *results_find(const struct results *results, const char *path)
