@@ -5,7 +5,8 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/process.h"
-#include "io/user_model/lacking.h"
+#include "io/user_model/declarations.h"
+#include "io/user_model/rules.h"
 #include "model/embedded.h"
 
 #include <errno.h>
@@ -186,29 +187,47 @@ static bool is_cached(const struct compilation *compilation, struct build *build
     return !compilation->is_fussy && !(given && *given) && cache_fetch(&build->entry, library);
 }
 
-int compile_model(const struct compilation *compilation, struct text libraries[ISA_LEVELS], struct error *err)
+static int build_libraries(const struct compilation *compilation, const struct compiled_kind *kind,
+                           struct text libraries[ISA_LEVELS], struct error *err)
 {
-    const struct compiled_kind *kind;
     struct build builds[ISA_LEVELS] = {{0}};
     bool any_is_due = false;
-    int rc = find_kind(compilation, &kind, err);
-    if (rc)
-        return rc;
     unsigned isas = kind->has_vectors ? compilation->isas : 1U << ISA_LEVEL_BASELINE;
     for (enum isa isa = 0; isa < ISA_LEVELS; isa++) {
         plan_build(compilation, isa, &builds[isa]);
         any_is_due |= builds[isa].is_due = isas >> isa & 1U && !is_cached(compilation, &builds[isa], &libraries[isa]);
     }
-    rc = any_is_due ? run_compilers(compilation, kind->driver, builds, libraries, err) : 0;
-    const char *lacking = rc == EXIT_INPUT ? lacking_rule(kind->name, compilation->source) : NULL;
-    if (lacking)
-        error_describe(err, compilation->place,
-                       "%s does not compile: it must define %s; 'drove model new %s' writes an example",
-                       compilation->path, lacking, kind->name);
+    int rc = any_is_due ? run_compilers(compilation, kind->driver, builds, libraries, err) : 0;
     for (struct build *build = builds; build < builds + ISA_LEVELS; build++) {
         cache_close(&build->entry);
         text_free(&build->flags);
         text_free(&build->identity);
     }
+    return rc;
+}
+
+static int check_and_build(const struct compilation *compilation, const struct compiled_kind *kind,
+                           struct tokens tokens, struct text libraries[ISA_LEVELS], struct error *err)
+{
+    int rc = declarations_check(kind->name, tokens, compilation->path, err);
+    if (rc)
+        return rc;
+    rc = build_libraries(compilation, kind, libraries, err);
+    const char *lacking = rc == EXIT_INPUT ? rules_find_lacking(kind->name, tokens) : NULL;
+    if (lacking)
+        return error_at(err, compilation->place,
+                        "%s does not compile: it must define %s; 'drove model new %s' writes an example",
+                        compilation->path, lacking, kind->name);
+    return rc ? rc : rules_check_called(kind->name, tokens, compilation->path, err);
+}
+
+int compile_model(const struct compilation *compilation, struct text libraries[ISA_LEVELS], struct error *err)
+{
+    const struct compiled_kind *kind;
+    struct arena arena = {0};
+    int rc = find_kind(compilation, &kind, err);
+    if (rc == 0)
+        rc = check_and_build(compilation, kind, tokens_of(compilation->source, &arena), libraries, err);
+    arena_free(&arena);
     return rc;
 }

@@ -50,6 +50,9 @@ _Static_assert(COUNTED_SET >> STATES == 0, "COUNTED may name only states from 0 
 _Static_assert(COUNTED_SET == COUNTED_APPLY(COUNTED_SUM, COUNTED_STATES, COUNTED, 0, 0, 0, 0),
                "COUNTED may name a state only once");
 _Static_assert(NEIGHBOURS == 4 || NEIGHBOURS == 8, "NEIGHBOURS must be 4 or 8");
+_Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be TORUS or BOUNDED");
+_Static_assert((UPDATE) == SYNCHRONOUS || (UPDATE) == TWO_COLOUR, "UPDATE must be SYNCHRONOUS or TWO_COLOUR");
+_Static_assert(((CENSUS) & ~(BY_NEIGHBOURS | BY_EDGE)) == 0, "CENSUS must be BY_NEIGHBOURS, BY_EDGE or both");
 #endif
 
 #define KIND_PARAMS                                                  \

@@ -87,6 +87,7 @@ enum {
 
 _Static_assert(+DECLARED_PARAMS <= +MAX_PARAMS, "a model has at most 64 parameters");
 _Static_assert(+DECLARED_STATS <= +MAX_STATS, "a model has at most 32 stats");
+_Static_assert(sizeof(Stats) == DECLARED_STATS * sizeof(double), "each STAT is one number, and not an array");
 #endif
 
 #endif

@@ -21,8 +21,19 @@
 #ifndef MEMBER_FIELDS
 #define MEMBER_FIELDS
 #endif
+#ifndef HAS_LINKS
+_Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be TORUS or BOUNDED");
+#endif
+#define LARGEST(layer) \
+    _Static_assert(_Generic(((Cell *)0)->layer, float : 1, default : 0), "LARGEST(" #layer ") needs a float layer");
+#define ADDED(layer)
+DEPOSITS
+#undef LARGEST
+#undef ADDED
 #ifdef CELL_FIELDS
-_Static_assert(REACH >= 0 && CELL_REACH >= 0 && +HALO <= +MAX_REACH, "a rule may look up to 16 cells away");
+_Static_assert(_Generic((REACH) + (CELL_REACH), float : 0, double : 0, default : 1) && REACH >= 0 && CELL_REACH >= 0 &&
+                   +HALO <= +MAX_REACH,
+               "REACH and LAYER_REACH are whole numbers: a rule may look up to 16 cells away");
 #else
 #define CELL_FIELDS
 #define CELL_REACH 0

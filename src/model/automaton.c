@@ -2,7 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "model/examples.h"
 #include "model/moves.h"
+#include "model/schema.h"
 #include "plan/value.h"
 
 #include <math.h>
@@ -35,20 +37,15 @@ static uint32_t *row_of_state(const struct automaton_world *world, uint32_t stat
     return lattice->words + lattice_row_start(lattice->shape, plane, row);
 }
 
-static bool some_side_is_odd(const struct plan *plan)
+#define ODD_TORUS \
+    "a torus with an odd side has no checkerboard for TWO_COLOUR to update; make grid_width and grid_height even"
+
+/* Neighbours across its seam would move together, which can make the results wrong everywhere. */
+static bool is_odd_torus(const void *context, const double *values)
 {
-    /* A plan may be too long to walk, and a long one that varies a side shows an odd one early. */
-    enum { CONFIGS_TRIED = 4096 };
-    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
-        uint64_t tried = smaller(block->configs, CONFIGS_TRIED);
-        for (uint64_t at = 0; at < tried; at++) {
-            double values[MAX_COLUMNS];
-            plan_example(plan, block->first_config + at * block->configs / tried, values);
-            if (fmod(values[AUTOMATON_WIDTH], 2) != 0 || fmod(values[AUTOMATON_HEIGHT], 2) != 0)
-                return true;
-        }
-    }
-    return false;
+    const struct automaton_driver *driver = context;
+    return driver->update == TWO_COLOUR && driver->boundary == TORUS &&
+           (fmod(values[AUTOMATON_WIDTH], 2) != 0 || fmod(values[AUTOMATON_HEIGHT], 2) != 0);
 }
 
 static int automaton_check(const struct model *model, const struct plan *plan, const struct input *inputs,
@@ -59,11 +56,12 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
     if (names.labels && value_label_count(&names) != (int)driver->states)
         return error_at(err, NOWHERE, "the model %s has %u STATES, but %d STATE_NAMES", model->schema.name,
                         driver->states, value_label_count(&names));
-    if (driver->update == TWO_COLOUR && driver->boundary == TORUS && some_side_is_odd(plan))
-        text_printf(warnings,
-                    "on a torus with an odd side, neighbours across the seam update together, which can make "
-                    "the results of %s wrong everywhere; use an even grid_width and grid_height\n",
-                    model->schema.name);
+    if (names.labels && !schema_labels_differ(names.labels))
+        return error_at(err, NOWHERE, "the model %s has STATE_NAMES that are empty or repeated", model->schema.name);
+    double values[MAX_COLUMNS];
+    if (driver->update == TWO_COLOUR && examples_find(plan, is_odd_torus, driver, values))
+        return error_at(err, NOWHERE, "%s cannot run on %.0f by %.0f cells: " ODD_TORUS, model->schema.name,
+                        values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
     const struct input *initial = &inputs[AUTOMATON_INITIAL];
     return kind_check_raster(initial, initial->raster.width, initial->raster.height, &plan->columns[AUTOMATON_WIDTH],
                              warnings, err);
@@ -122,6 +120,10 @@ static bool tabulate(struct automaton_world *world, const double *values, struct
         return true;
     memcpy(world->values, values, size);
     world->tabulated = false;
+    if (is_odd_torus(world->driver, values)) {
+        text_fit(note->text, sizeof note->text, ODD_TORUS);
+        return false;
+    }
     struct moves_fault fault;
     if (!moves_tabulate(world->tables, world->driver, values, MOVES_OF_STEP, &fault)) {
         describe_bad_transition(world->driver, &fault, note);

@@ -3,12 +3,14 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "model/examples.h"
 #include "model/graph.h"
 
 #include <string.h>
 
 struct checking {
     const struct model *model;
+    const struct plan *plan;
     const struct column *columns;
     const struct input *inputs;
     struct text *warnings;
@@ -92,11 +94,29 @@ static int check_edge_list(const struct checking *checking)
                             "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true",
                             list->path, row[EDGE_FROM], row[EDGE_TO]);
     }
-    for (int at = VALUE_WORLD_WIDTH; at <= VALUE_GENERATOR; at++)
-        if (at != VALUE_DIRECTED && (columns[at].low != columns[at].param.preset || column_varies(&columns[at])))
+    for (int at = VALUE_WORLD_WIDTH; at <= VALUE_GENERATOR; at++) {
+        if (at != VALUE_DIRECTED && column_varies(&columns[at]))
+            return error_at(checking->err, list->place,
+                            "%s shapes only a generated network, so varying it would seem to have no effect on that of "
+                            "%s; leave out the factor, or the input edges",
+                            columns[at].param.id, list->path);
+        if (at != VALUE_DIRECTED && columns[at].low != columns[at].param.preset)
             text_printf(checking->warnings, "%s shapes only a generated network, and not that of %s\n",
                         columns[at].param.id, list->path);
+    }
     return 0;
+}
+
+/* A directed network has twice as many pairs. */
+static double highest_degree(const double *values)
+{
+    return (values[VALUE_MEMBERS] - 1) * (values[VALUE_DIRECTED] != 0 ? 2 : 1);
+}
+
+static bool lacks_pairs(const void *unused, const double *values)
+{
+    (void)unused;
+    return values[VALUE_DEGREE] > highest_degree(values);
 }
 
 static int check_generator(const struct checking *checking)
@@ -106,18 +126,25 @@ static int check_generator(const struct checking *checking)
     if (graph_most_edges(&checking->inputs[INPUT_EDGES], highest) > MAX_EDGES)
         return error_at(checking->err, NOWHERE,
                         "a network may have at most %d edges; lower num_agents or average_node_degree", MAX_EDGES);
-    if (degree->high > nodes->low - 1)
-        text_printf(checking->warnings,
-                    "%.0f nodes may have too few pairs for an average_node_degree of %g, and are "
-                    "then all joined\n",
-                    nodes->low, degree->high);
+    double values[MAX_COLUMNS];
+    if (degree->high <= nodes->low - 1 || !examples_find(checking->plan, lacks_pairs, NULL, values))
+        return 0;
+    /* Nobody asked for the default, and the complete graph is the nearest to it. */
+    if (column_varies(degree) || degree->low != degree->param.preset)
+        return error_at(checking->err, NOWHERE,
+                        "%.0f nodes have too few pairs for an average_node_degree of %g; lower that to %g, or raise "
+                        "num_agents",
+                        values[VALUE_MEMBERS], values[VALUE_DEGREE], highest_degree(values));
+    text_printf(checking->warnings,
+                "%.0f nodes have too few pairs for the default average_node_degree of %g, so they are all joined\n",
+                values[VALUE_MEMBERS], values[VALUE_DEGREE]);
     return 0;
 }
 
 int phased_check(const struct model *model, const struct plan *plan, const struct input *inputs, struct text *warnings,
                  struct error *err)
 {
-    const struct checking checking = {model, plan->columns, inputs, warnings, err};
+    const struct checking checking = {model, plan, plan->columns, inputs, warnings, err};
     int rc = check_names(&checking);
     rc = rc ? rc : check_rasters(&checking);
     rc = rc || model->kind == KIND_GRID ? rc : check_members(&checking);

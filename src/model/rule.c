@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "model/lexer.h"
 
-#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,46 +38,6 @@ static void splice(const char *source, struct tokens *tokens)
     }
 }
 
-static bool is_in_name(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || (letter & 0x80);
-}
-
-static size_t token_length(const char *at)
-{
-    static const char *const signs[] = {"<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
-                                        "&&",  "||",  "+=",  "-=", "*=", "/=", "%=", "&=", "^=", "|=", "##"};
-    size_t length = 1;
-    if (*at == '"' || *at == '\'') {
-        while (at[length] && at[length] != '\n' && at[length] != *at)
-            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
-        return length + (at[length] == *at);
-    }
-    bool is_number = isdigit((unsigned char)at[*at == '.']);
-    if (is_number || is_in_name(*at)) {
-        while (is_in_name(at[length]) ||
-               (is_number && at[length] &&
-                (at[length] == '.' || (strchr("+-", at[length]) && strchr("eEpP", at[length - 1])))))
-            length++;
-        return length;
-    }
-    for (int sign = 0; sign < COUNT_OF(signs); sign++)
-        if (strncmp(at, signs[sign], strlen(signs[sign])) == 0)
-            return strlen(signs[sign]);
-    return 1;
-}
-
-/* Of the blank or comment that is here, or 0. */
-static size_t gap_length(const char *at)
-{
-    if (strncmp(at, "//", 2) == 0)
-        return strcspn(at, "\n");
-    if (strncmp(at, "/*", 2) != 0)
-        return isspace((unsigned char)*at) != 0;
-    const char *end = strstr(at + 2, "*/");
-    return end ? (size_t)(end + 2 - at) : strlen(at);
-}
-
 static bool token_is(struct token token, const char *text)
 {
     return token.length == strlen(text) && strncmp(token.first, text, token.length) == 0;
@@ -98,16 +58,16 @@ static void tokenise(const char *source, struct tokens *tokens)
         } else if (!*at) {
             *next = (struct token){"", 0, line ? line : 1};
             return;
-        } else if (gap_length(at)) {
+        } else if (lexer_gap_length(at)) {
             starts_line |= *at == '\n';
-            at += gap_length(at);
+            at += lexer_gap_length(at);
         } else {
             if (directive && next == directive + 3 && *at == '(' && token_is(directive[1], "define") &&
                 at != directive[2].first + directive[2].length)
                 items[tokens->count++] = (struct token){" ", 1, line};
             directive = starts_line && *at == '#' ? next : directive;
-            items[tokens->count++] = (struct token){at, token_length(at), line};
-            at += token_length(at);
+            items[tokens->count++] = (struct token){at, lexer_token_length(at), line};
+            at += lexer_token_length(at);
             starts_line = false;
         }
     }

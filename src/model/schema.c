@@ -1,23 +1,50 @@
-#include "model/kind.h"
+#include "model/schema.h"
 
 #include "base/names.h"
+#include "model/kind.h"
 #include "plan/value.h"
 
 #include <limits.h>
 #include <math.h>
 #include <string.h>
 
+bool schema_labels_differ(const char *labels)
+{
+    for (const char *label = labels;; label += strcspn(label, "|") + 1) {
+        size_t length = strcspn(label, "|");
+        for (const char *other = labels; other < label; other += strcspn(other, "|") + 1)
+            if (strncmp(other, label, length) == 0 && other[length] == '|')
+                return false;
+        if (length == 0 || !label[length])
+            return length > 0;
+    }
+}
+
+/* Where the default of a kind's own parameter is declared. */
+static const char *origin_of(const struct param *param)
+{
+    static const struct named origins[] = {{"grid_width", ", which is GRID_SIZE"},
+                                           {"num_agents", ", which is NUM_AGENTS"},
+                                           {"world_width", ", which is WORLD_SIZE"},
+                                           {"max_agents", ", which is MAX_AGENTS"}};
+    int index = names_find(NAMES_OF(origins), param->id);
+    return index < 0 ? "" : origins[index].help;
+}
+
 static int check_param(const struct param *param, const char *model, struct place place, struct error *err)
 {
     int labels = value_label_count(param);
     double low = labels ? 0 : param->min, high = labels ? labels - 1 : param->max;
     if (!isfinite(low) || !isfinite(high) || !(low <= param->preset && param->preset <= high))
-        return error_at(err, place, "the model %s must give %s a finite range that holds its default", model,
-                        param->id);
+        return error_at(err, place, "the model %s must give %s a finite range that holds its default%s", model,
+                        param->id, origin_of(param));
     if (param->type != PARAM_REAL && (param->preset != trunc(param->preset) || low != trunc(low) ||
                                       high != trunc(high) || low < INT_MIN || high > INT_MAX))
-        return error_at(err, place, "the model %s must give %s a default and a range of whole numbers that fit an int",
-                        model, param->id);
+        return error_at(err, place,
+                        "the model %s must give %s a default%s and a range of whole numbers that fit an int", model,
+                        param->id, origin_of(param));
+    if (param->labels && !schema_labels_differ(param->labels))
+        return error_at(err, place, "the model %s gives %s choices that are empty or repeated", model, param->id);
     return 0;
 }
 
@@ -26,6 +53,9 @@ int schema_check(const struct schema *schema, struct place place, struct error *
     int rc = 0;
     for (int at = 0; at < schema->param_count && rc == 0; at++)
         rc = check_param(&schema->params[at], schema->name, place, err);
+    for (int at = 0; at < schema->action_count && rc == 0; at++)
+        if (names_find(NAMES(schema->actions, at), schema->actions[at].name) >= 0)
+            rc = error_at(err, place, "the model %s has two actions called %s", schema->name, schema->actions[at].name);
     for (int at = 0; at < schema->stat_count && rc == 0; at++) {
         const char *name = schema->stats[at].name;
         size_t length = strlen(name);

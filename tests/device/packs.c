@@ -21,9 +21,13 @@ static void describe_study(struct text *line, const struct sample_model *model, 
 {
     static const char *const signs[] = {"<=", "<", ">=", ">", "==", "!="};
     unsigned steps = 1 + draw(dice, 60), every = 1 + draw(dice, 2) * draw(dice, 9);
-    text_printf(line, "%s --zip --vary grid_width=%u,%u,130,%u --vary grid_height=%u,%u,70,%u", model->name,
-                1 + draw(dice, 40), 1 + draw(dice, 130), 1 + draw(dice, 4), 1 + draw(dice, 70), 1 + draw(dice, 70),
-                1 + draw(dice, 4));
+    unsigned sides[] = {40, 130, 4, 70, 70, 4};
+    for (int at = 0; at < COUNT_OF(sides); at++) {
+        sides[at] = 1 + draw(dice, sides[at]);
+        sides[at] += strstr(model->name, "ising") ? sides[at] % 2 : 0; /* two colours need even sides */
+    }
+    text_printf(line, "%s --zip --vary grid_width=%u,%u,130,%u --vary grid_height=%u,%u,70,%u", model->name, sides[0],
+                sides[1], sides[2], sides[3], sides[4], sides[5]);
     text_printf(line, " --reps %u --steps %u --warmup %u --stats-every %u --seed %u", 1 + draw(dice, 5), steps,
                 draw(dice, 2) * draw(dice, 9), every, draw(dice, 1000));
     if (model->action && draw(dice, 3))

@@ -187,7 +187,8 @@ def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):
     """There is so little local memory that the widest grid is launched by the tick."""
     if not shutil.which("oclgrind"):
         pytest.skip("Oclgrind is not installed")
-    study = f"{model} --zip --vary grid_width=1,17,300 --vary grid_height=1,34,2 --steps 3 --reps 2"
+    widths, heights = ("2,18,300", "2,34,2") if model.startswith("ising") else ("1,17,300", "1,34,2")
+    study = f"{model} --zip --vary grid_width={widths} --vary grid_height={heights} --steps 3 --reps 2"
     checks = ["--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", "found.log"]
     limits = [
         "--local-mem-size",

@@ -108,6 +108,11 @@ def test_a_list_that_does_not_suit_the_study_is_refused():
     assert "set directed = true" in errors(drove(study, code=2))[0]
     assert "names node 7, but num_agents is 3" in errors(drove(f"{study} --input initial=nodes.csv", code=2))[0]
     assert "shapes only a generated" in drove(f"{study} --set directed=true --set average_node_degree=2").stderr
+    assert "leave out the factor" in errors(drove(f"{study} --set directed=true --vary network=0,1", code=2))[0]
+    sizes = "plan gossip --zip --vary num_agents=5,9"
+    assert "lower that to 4" in errors(drove(f"{sizes} --vary average_node_degree=5,8", code=2))[0]
+    assert drove(f"{sizes} --vary average_node_degree=4,8").stderr == ""
+    assert "so they are all joined" in drove(sizes).stderr
     assert (
         "at most 1000000000 edges"
         in errors(drove("plan gossip --set num_agents=2e8 --set average_node_degree=11", code=2))[0]

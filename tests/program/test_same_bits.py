@@ -7,14 +7,15 @@ import pytest
 from harness import FULL, PLAINER_LIBM, command, drove, each_rank, execute, run, size
 
 SIZES = "--zip --vary grid_width=1,33,257,2,64 --vary grid_height=1,7,130,65,64"
+EVEN_SIZES = "--zip --vary grid_width=2,34,258,2,64 --vary grid_height=2,6,130,66,64"
 STUDIES = {
     "sir": f"sir {SIZES} --steps 300 --reps 3 --set initial_infected_pct=0.05 --set recovery_rate=0.2 "
     "--act seed_outbreak@0 --act seed_outbreak@9 --stats-every 2 --series-every 6 --stop 'Infected <= 0'",
     "game_of_life": f"game_of_life {SIZES} --warmup 5 --steps 40 --reps 2 --act clear@20 --act randomise@20",
-    "ising": f"ising {SIZES} --steps 25 --reps 2 --set temperature=2.5 --independent-seeds",
+    "ising": f"ising {EVEN_SIZES} --steps 25 --reps 2 --set temperature=2.5 --independent-seeds",
     "forest_fire": f"forest_fire {SIZES} --steps 900 --reps 3 --stop 'Burning <= 0' --reduce 'Crossed:first>0'",
     "cyclic": f"cyclic {SIZES} --steps 12 --act scatter@3 --act rotate@12",
-    "ladder": f"ladder {SIZES} --steps 12",
+    "ladder": f"ladder {EVEN_SIZES} --steps 12",
     "rivals": f"rivals {SIZES} --steps 12 --act burn@5",
 }
 # The largest of each is too large for a device to carry in one launch.

@@ -70,10 +70,17 @@ static bool worlds_match(const struct trial *trial, uint32_t tick)
 }
 
 /* The worlds are used again from one size to the next, as a lane would. */
-static void check_run(struct trial *trial, const double *values, uint64_t seed, uint32_t ticks)
+static void check_run(struct trial *trial, double *values, uint64_t seed, uint32_t ticks)
 {
     const struct plan *plan = &trial->study->plan;
+    const struct automaton_driver *driver = trial->study->model->driver;
     struct note note;
+    /* Two colours on an odd torus fail the run, so those get the next even size. */
+    for (int side = 0; side < 2 && driver->update == TWO_COLOUR && driver->boundary == TORUS; side++) {
+        if ((int)values[side] % 2)
+            CU_ASSERT_EQUAL(trial->kind->start(trial->worlds[0], values, seed, &note), START_FAILED);
+        values[side] += (int)values[side] % 2;
+    }
     trial->board =
         (struct board){(int)values[0], (int)values[1], seed, values, malloc((size_t)(values[0] * values[1]))};
     trial->oracle->start(&trial->board);

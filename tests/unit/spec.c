@@ -8,6 +8,8 @@
 static void mistakes_are_named_with_their_line(void)
 {
     static const char *const cases[][2] = {
+        {"model='ising'\n[[block]]\nfactors=[{param='grid_width', values=[8, 9, 10]}]",
+         "cannot run on 9 by 1024 cells"},
         {"model='sri'", "spec:1: unknown model 'sri'; did you mean 'sir'?"},
         {"[run]\nsteps=1", "needs the key 'model'"},
         {SIR "[run\n", "spec:2: this is not valid TOML"},
@@ -87,7 +89,6 @@ static void doubts_are_warnings(void)
         {FACTOR("range={min=0, max=1}") "\ndesign='saltelli'\nsamples=100", "try 64 or 128"},
         {FACTOR("range={min=0, max=1}") "\ndesign='sobol'\nsamples=3", "try 2 or 4"},
         {FACTOR("values=[0, 0.5, 1]") "\ndesign='morris'\nsamples=3\nlevels=2", "only 2 of the 3 values"},
-        {"model='ising'\n[[block]]\nfactors=[{param='grid_width', values=[8, 9, 10]}]", "odd side"},
         {SIR "[measure]\nreducers=[{column='Infected', kinds=['mean@2000..3000']}]", "covers no sampled tick"},
     };
     for (int at = 0; at < COUNT_OF(cases); at++) {

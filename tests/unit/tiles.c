@@ -68,10 +68,13 @@ static void any_cut_gives_the_results_of_none(void)
     for (int round = 0; round < (unit_is_full() ? 10 : 1); round++) {
         for (int model = 0; model < COUNT_OF(models); model++) {
             int every = 1 + (int)unit_random(&seed, 2) * 11, height = 33 + (int)unit_random(&seed, 400);
+            /* Two colours need even sides. */
+            int mask = strstr("ising ladder", models[model]) ? ~1 : ~0;
             compare_with_whole(unit_study("model='%s'\nrun={steps=60, warmup=%d}\nmeasure={stats_every=%d}\n"
                                           "set={grid_width=%d}\n"
-                                          "[[block]]\nfactors=[{param='grid_height', values=[33, 64, 226, 320, %d]}]",
-                                          models[model], round, every, 1001 / UNIT_SHRINKAGE + round, height),
+                                          "[[block]]\nfactors=[{param='grid_height', values=[%d, 64, 226, 320, %d]}]",
+                                          models[model], round, every, (1001 / UNIT_SHRINKAGE + round) & mask,
+                                          mask == ~0 ? 33 : 34, height & mask),
                                1 + (round + model) % 5);
         }
     }

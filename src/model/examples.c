@@ -1,0 +1,19 @@
+#include "model/examples.h"
+
+#include "base/number.h"
+
+enum { CONFIGS_TRIED = 4096 };
+
+bool examples_find(const struct plan *plan, bool (*is_sought)(const void *context, const double *values),
+                   const void *context, double values[MAX_COLUMNS])
+{
+    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        uint64_t tried = smaller(block->configs, CONFIGS_TRIED);
+        for (uint64_t at = 0; at < tried; at++) {
+            plan_example(plan, block->first_config + at * block->configs / tried, values);
+            if (is_sought(context, values))
+                return true;
+        }
+    }
+    return false;
+}
