@@ -1,6 +1,7 @@
 #include "io/results/carry.h"
 
 #include "base/number.h"
+#include "io/results/hashes.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
 #include "io/results/search.h"
@@ -160,5 +161,6 @@ int carry_records(struct results *from, struct results *to, struct error *err)
     jobs += before;
     rc = rc ? rc : results_write_cells(to, JOB_COUNT, 0, 1, CELL_U64, &jobs, err);
     rc = rc ? rc : ledger_table_carry(from, to, before, err);
+    rc = rc ? rc : hashes_carry(from, to, err);
     return rc ? rc : carry_notes(from, to, err);
 }

@@ -44,7 +44,7 @@ static hid_t dataset_properties(const struct field *field)
 
 static bool describe(const struct creation *creation, const struct field *field, hid_t dataset)
 {
-    const char *slash = strrchr(field->path, '/'), *name = slash ? slash + 1 : field->path;
+    const char *name = field->path + layout_group_length(field->path);
     bool well = true;
     if (field->length)
         well = H5DSset_scale(dataset, field->content == CONTENT_WIDTH ? BARE_AXIS : name) >= 0;
@@ -54,6 +54,14 @@ static bool describe(const struct creation *creation, const struct field *field,
            (!field->labels || h5_set_labels(dataset, field->type, field->labels)) &&
            (!field->has_coordinates || h5_set_text(dataset, "coordinates", text_string(&creation->coordinates))) &&
            (field->type != CELL_CHAR || h5_set_text(dataset, "_Encoding", "utf-8"));
+}
+
+static void add_stored_path(struct text *out, const char *path)
+{
+    size_t start = out->length + layout_group_length(path);
+    text_puts(out, path);
+    for (char *slash = out->chars + start; (slash = strchr(slash, '/'));)
+        *slash = STORED_SLASH;
 }
 
 static bool create_dataset(struct creation *creation, const struct field *field)
@@ -66,7 +74,10 @@ static bool create_dataset(struct creation *creation, const struct field *field)
     hid_t type = h5_type(field->type, true), space = H5Screate_simple(field->axes, lengths, NULL);
     hid_t properties = dataset_properties(field), naming = H5Pcreate(H5P_LINK_CREATE);
     H5Pset_char_encoding(naming, H5T_CSET_UTF8);
-    array->id = H5Dcreate2(creation->file, field->path, type, space, naming, properties, H5P_DEFAULT);
+    struct text path = {0};
+    add_stored_path(&path, field->path);
+    array->id = H5Dcreate2(creation->file, path.chars, type, space, naming, properties, H5P_DEFAULT);
+    text_free(&path);
     h5_release(naming);
     h5_release(properties);
     h5_release(space);
@@ -99,9 +110,9 @@ static bool describe_file(const struct creation *creation)
 static bool provide_group(const struct creation *creation, const struct field *field)
 {
     char name[32];
-    const char *slash = strchr(field->path, '/');
-    snprintf(name, sizeof name, "%.*s", slash ? (int)(slash - field->path) : 0, field->path);
-    if (!slash || H5Lexists(creation->file, name, H5P_DEFAULT) > 0)
+    int length = (int)layout_group_length(field->path);
+    snprintf(name, sizeof name, "%.*s", length ? length - 1 : 0, field->path);
+    if (!length || H5Lexists(creation->file, name, H5P_DEFAULT) > 0)
         return true;
     hid_t properties = h5_ordered_properties(H5P_GROUP_CREATE);
     hid_t group = H5Gcreate2(creation->file, name, H5P_DEFAULT, properties, H5P_DEFAULT);
@@ -208,8 +219,13 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop, .reserved = reserved};
     creation.arrays = alloc_zeroed((size_t)layout->count, sizeof *creation.arrays);
     text_puts(&creation.coordinates, "block");
-    for (int at = 0; at < plan_column_count(plan); at++)
-        text_printf(&creation.coordinates, " %s", plan->columns[at].param.id);
+    /* netCDF's list has no way to quote a blank. */
+    for (int at = 0; at < plan_column_count(plan); at++) {
+        if (strchr(plan->columns[at].param.id, ' '))
+            continue;
+        text_puts(&creation.coordinates, " ");
+        add_stored_path(&creation.coordinates, plan->columns[at].param.id);
+    }
     hid_t properties = h5_ordered_properties(H5P_FILE_CREATE);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);

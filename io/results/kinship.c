@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define OBSERVED "[observed]"
+#define CHOICES ", choices = ["
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -61,9 +62,7 @@ static void describe(const char *section, const char *kept, const char *given, c
     size_t same = 0, key = strcspn(kept, "=\n");
     while (kept[same] && kept[same] != '\n' && kept[same] == given[same])
         same++;
-    if (starts_with(kept, "model = ") && same > strcspn(kept, "#\n")) {
-        snprintf(out, size, "the model's file differs");
-    } else if (starts_with(section, "[inputs]") && same > key) {
+    if (starts_with(section, "[inputs]") && same > key) {
         snprintf(out, size, "the input %.*sdiffers", (int)key, kept);
     } else if (starts_with(kept, OBSERVED) != starts_with(given, OBSERVED)) {
         snprintf(out, size, "%s has %s " OBSERVED " table", whose, starts_with(given, OBSERVED) ? "added an" : "no");
@@ -87,6 +86,37 @@ static void describe(const char *section, const char *kept, const char *given, c
     }
 }
 
+/* Up to where a command's parameter has its default and range. The values that were used are elsewhere in the spec. */
+static bool is_same_param(const char *kept, const char *given)
+{
+    const char *lines[] = {kept, given}, *choices[2];
+    size_t heads[2];
+    for (int at = 0; at < 2; at++) {
+        size_t length = line_length(lines[at]);
+        const char *type = memchr(lines[at], '{', length);
+        if (!type)
+            return false;
+        heads[at] = (size_t)(type - lines[at]) + strcspn(type, ",\n");
+        choices[at] = memmem(lines[at], length, CHOICES, strlen(CHOICES));
+        choices[at] = choices[at] ? choices[at] : "\n";
+    }
+    return heads[0] == heads[1] && strncmp(kept, given, heads[0]) == 0 &&
+           strncmp(choices[0], choices[1], line_length(choices[0]) + 1) == 0;
+}
+
+static bool names_a_model_file(const char *line)
+{
+    return starts_with(line, "model = ") && memchr(line, '#', line_length(line));
+}
+
+/* A model's file is compared by its rule, and not by its name or hash. */
+static bool mean_the_same(const char *section, const char *kept, const char *given)
+{
+    return strncmp(kept, given, line_length(kept) + 1) == 0 ||
+           (names_a_model_file(kept) && names_a_model_file(given)) ||
+           (starts_with(section, "[command.params]") && is_same_param(kept, given));
+}
+
 struct kinship kinship_of(const char *kept, const char *given, const char *whose)
 {
     struct kinship kinship = {KIN_SAME, ""};
@@ -94,7 +124,7 @@ struct kinship kinship_of(const char *kept, const char *given, const char *whose
     bool is_search = strstr(kept, "\n[search]\n");
     while (*kept && kinship.degree != KIN_OTHER) {
         section = *kept == '[' && *given == '[' ? kept : section;
-        bool is_same = strncmp(kept, given, line_length(kept) + 1) == 0;
+        bool is_same = mean_the_same(section, kept, given);
         bool is_raised = is_search ? starts_with(section, "[search]") && is_larger("max_evaluations = ", kept, given)
                                    : starts_with(section, "[run]") && is_larger("replicates = ", kept, given);
         bool is_added = !is_same && starts_with(section, "[set]") && is_new_setting(next_line(section), given);

@@ -1,4 +1,5 @@
-/* How a study stands to the one that a file holds, going by their resolved specs. */
+/* How a study stands to the one that a file holds, going by their resolved specs. The model's own text, and a
+ * command's files, are for the caller to compare. */
 #ifndef IO_RESULTS_KINSHIP_H
 #define IO_RESULTS_KINSHIP_H
 

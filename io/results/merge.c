@@ -6,34 +6,64 @@
 #include "io/results/checksums.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
+#include "io/results/hashes.h"
 #include "io/results/kinship.h"
 #include "io/results/ledger.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
 #include "io/results/write.h"
+#include "model/rule.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The first file's texts are kept, and the others' are compared with them. */
-static int compare_texts(const struct merge *merge, struct results *results, struct text first[2], struct error *err)
+/* What the later shards are compared with. */
+struct first_shard {
+    struct text spec, source;
+    struct depends *files; /* of the first that lists any, which is `lister` */
+    const char *lister;
+};
+
+static int compare_texts(const struct merge *merge, struct results *results, struct first_shard *first,
+                         struct error *err)
 {
-    static const char *const paths[] = {RESOLVED_SPEC, MODEL_SOURCE};
-    int rc = 0;
-    for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++) {
-        struct text own = {0};
-        rc = results_read_string(results, paths[at], merge->by_index ? &own : &first[at], err);
-        if (rc == 0 && merge->by_index && strcmp(text_string(&own), text_string(&first[at])) != 0)
-            rc = error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
-                          at ? "the model's file differs"
-                             : kinship_of(text_string(&own), text_string(&first[at]), "that").change);
-        text_free(&own);
+    const char *spec, *source;
+    int rc = results_keep_string(results, RESOLVED_SPEC, &spec, err);
+    if (rc || (rc = results_keep_string(results, MODEL_SOURCE, &source, err)))
+        return rc;
+    if (!merge->by_index) {
+        text_puts(&first->spec, spec);
+        text_puts(&first->source, source);
+        return 0;
     }
+    struct kinship kinship = kinship_of(spec, text_string(&first->spec), "that");
+    if (kinship.degree != KIN_SAME)
+        return error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
+                        kinship.change);
+    if (rule_first_change(source, text_string(&first->source)))
+        return error_at(err, NOWHERE, "%s holds a different study from %s: the rule of the model %.100s differs",
+                        results->path, merge->paths[0], results->model);
+    return 0;
+}
+
+static int compare_files(struct results *results, const char *path, struct first_shard *first, struct error *err)
+{
+    if (first->files->count == 0) {
+        first->lister = path;
+        return hashes_read(results, first->files, err);
+    }
+    struct depends *own = depends_create("");
+    int rc = hashes_read(results, own, err);
+    const char *name = depends_first_difference(own, first->files);
+    if (rc == 0 && name)
+        rc = error_at(err, NOWHERE, "%s holds a different study from %s: %.200s differs", path, first->lister,
+                      depends_shown_name(name));
+    depends_destroy(own);
     return rc;
 }
 
-static int survey_one(struct merge *merge, struct results *results, struct text first[2], struct error *err)
+static int survey_one(struct merge *merge, struct results *results, struct first_shard *first, struct error *err)
 {
     struct shard shard = results->shard;
     int rc = compare_texts(merge, results, first, err);
@@ -57,17 +87,19 @@ static int survey_one(struct merge *merge, struct results *results, struct text 
 /* One file is open at a time, as there may be thousands. */
 int merge_survey(struct merge *merge, struct error *err)
 {
-    struct text first[2] = {{0}};
+    struct first_shard first = {.files = depends_create("")};
     int rc = 0;
     for (int at = 0; at < merge->count && rc == 0; at++) {
         struct results *results;
         rc = results_open_quickly(merge->paths[at], &results, err);
-        if (rc == 0 && (rc = survey_one(merge, results, first, err)) == 0)
+        if (rc == 0 && (rc = survey_one(merge, results, &first, err)) == 0 &&
+            (rc = compare_files(results, merge->paths[at], &first, err)) == 0)
             merge->by_index[results->shard.index] = merge->paths[at];
         results_close(results);
     }
-    text_free(&first[0]);
-    text_free(&first[1]);
+    text_free(&first.spec);
+    text_free(&first.source);
+    depends_destroy(first.files);
     return rc;
 }
 

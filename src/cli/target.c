@@ -1,5 +1,6 @@
 #include "cli/target.h"
 
+#include "cli/same_model.h"
 #include "io/results/disk.h"
 #include "io/results/kinship.h"
 #include "io/results/layout.h"
@@ -35,20 +36,6 @@ static int check_study(struct target *target, struct results *results, const str
     if (rc == 0 && target->grows && shard.count > 1)
         return error_at(err, NOWHERE, "%s is a shard, which cannot grow: %s; merge the shards, and resume that file",
                         results->path, kinship.change);
-    return rc;
-}
-
-/* A later version must be able to finish an earlier one's file, so a built-in model's text may differ. */
-static int compare_source(struct results *results, const struct study *study, struct text *warnings, struct error *err)
-{
-    struct text kept = {0};
-    int rc = results_read_string(results, MODEL_SOURCE, &kept, err);
-    if (rc == 0 && strcmp(text_string(&kept), study->entry->source) != 0)
-        text_printf(
-            warnings,
-            "%s was begun with another text of the model %s; 'drove replay' shows whether its runs still agree\n",
-            results->path, study->entry->name);
-    text_free(&kept);
     return rc;
 }
 
@@ -106,8 +93,9 @@ static int inspect(struct target *target, const struct settings *settings, const
     struct results *results;
     int rc = results_open(target->path.chars, &results, err);
     rc = rc ? rc : check_study(target, results, study, settings->shard, err);
-    rc = rc ? rc : compare_source(results, study, warnings, err);
-    if (rc == 0 && (rc = results_count_statuses(results, target->statuses, err)) == 0) {
+    rc = rc ? rc : results_count_statuses(results, target->statuses, err);
+    target->has_values = rc == 0 && target->statuses[STATUS_OK] + target->statuses[STATUS_NON_FINITE] > 0;
+    if (rc == 0 && (rc = same_model_for_resume(results, study, target->has_values, warnings, err)) == 0) {
         plan_work(target, settings, study, plan_runs(&study->plan) - results->runs);
         target->is_finished = results_are_finished(results, target->statuses);
         rc = target->is_finished || target->grows ? 0 : check_in_place(results, err);

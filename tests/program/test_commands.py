@@ -3,11 +3,25 @@
 import json
 import os
 import signal
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, done_so_far, drove, errors, files_here, notes, read, run, running, wait_until, wait_until_gone
+from harness import (
+    ROOT,
+    done_so_far,
+    drove,
+    errors,
+    export,
+    files_here,
+    notes,
+    read,
+    run,
+    running,
+    wait_until,
+    wait_until_gone,
+)
 
 HANG = 'setsid sleep 9999 & echo $! > "$1/new"; sleep 9999 & echo $! $$ >> "$1/new"; mv "$1/new" "$1/pids"; wait'
 
@@ -74,11 +88,89 @@ def test_rows_at_sampled_ticks_are_samples_and_so_is_the_last():
     assert list(found["stop_reason"].ravel()) == [1, 1, 1, 2]
 
 
+def test_an_early_end_holds_only_where_the_spec_says_so():
+    cases = [printing("Step,A,B b\\n0,0,0\\n2,4,0\\n3,8,0\\n")]
+    rest = "[run]\nsteps = 6\n[measure]\nstats_every = 2\n"
+    data = '[observed]\nmatch = { A = "a" }\ntable_text = "tick,a\\n2,4\\n6,7"'
+    found = run(spec(cases, rest))
+    assert (found["ticks"], found["A:final"], found["A:mean"]) == (3, 8, 4)
+    found = run(spec(cases, rest + data), code=3)
+    assert np.isnan(found["distance"])
+    assert "ends_early" in notes()[0]
+    found = run(spec(cases, rest + data, "ends_early = true"))
+    assert (found["ticks"], found["A:final"], found["A:mean"], found["distance"]) == (3, 8, 5, 1)
+    assert list(found["A"].flat) == [0, 4, 8, 8]
+
+
+def test_a_negative_number_is_not_taken_for_an_option():
+    values = [-1e-5, -1.2345678901234567e-7, -5e-324, -1.5e22, -0.25, 1e-5]
+    script = (
+        "import argparse; p = argparse.ArgumentParser(); p.add_argument('--x'); print('A'); print(p.parse_args().x)"
+    )
+    Path("spec.toml").write_text(f"""model = "command"
+        block = [{{ factors = [{{ param = "x", values = {values} }}] }}]
+        [command]
+        argv = ["{sys.executable}", "-S", "-c", "{script}", "--x", "{{x}}"]
+        stats = ["A"]
+        params.x = {{ type = "real", default = 0 }}""")
+    assert list(run("spec.toml")["A:final"].flat) == values
+
+
+def test_a_program_with_no_time_keeps_no_series_and_one_with_time_does():
+    for ranks, rows, length in [(0, "1,2", None), (2, "1,2\\n3,4", 1001)]:
+        line = spec([printing(f"A,B b\\n{rows}")] * 3)
+        first = run(line, ranks=ranks)
+        Path(line).write_text(Path(line).read_text() + "[run]\nreplicates = 2")
+        assert "resuming with 3 to do" in drove(f"run {line} --out out.h5 --resume").stderr
+        for found in [first, read("out.h5")]:
+            assert (found["status"] == 1).all()
+            assert (found["A"].shape[2] if "A" in found else None) == length
+    assert found["A"][2, 1, :2].tolist() == [1, 3]
+
+
+def test_names_from_other_tools_work_everywhere():
+    Path("design.csv").write_text("wind.speed,grass?,dose mg/kg\n1,true,2\n2,false,3\n")
+    Path("spec.toml").write_text(r"""model = "command"
+        set = { initial-number = 7, "dose mg/kg" = 5 }
+        run = { steps = 2, stop = "count sheep with [old?] > 100" }
+        measure.reducers = [{ column = "speed m/s", kinds = ["first>=2"] }]
+        observed = { match = { "speed m/s" = "v" }, table_text = "tick,v\n1,1" }
+        [command]
+        argv = ["printf", "t,speed m/s,count sheep with [old?],ok?\n0,0,%s,%s\n1,%s,%s,1\n2,0,0,1",
+                "{initial-number}", "{grass?}", "{wind.speed}", "{dose mg/kg}"]
+        stats = ["speed m/s", "count sheep with [old?]", "ok?"]
+        params.initial-number = { type = "int", default = 1 }
+        params."wind.speed" = { type = "real", default = 1 }
+        params."grass?" = { type = "bool", default = true }
+        params."dose mg/kg" = { type = "real", default = 1 }
+        [[block]]
+        design = "table"
+        file = "design.csv"
+        [[block]]
+        design = "oat"
+        factors = [{ param = "dose mg/kg", values = [1, 200] }, { param = "wind.speed", values = [1, 3] }]""")
+    found = run("spec.toml", ranks=2)
+    assert found["dose mg|kg"][:2].tolist() == [2, 3]
+    assert found["speed m|s"][1, 0].tolist() == [0, 2, 0]
+    assert found["distance"][:2, 0].tolist() == [0, 1]
+    assert (found["stop_reason"][:, 0] == 2).tolist() == (found["dose mg|kg"] == 200).tolist()
+    row = export("out.h5")[1]
+    assert [row[name] for name in ["dose mg/kg", "grass?", "speed m/s:first>=2", "ok?:min"]] == ["3", "false", "1", "0"]
+    assert "speed m/s" in export("out.h5", "series")[0]
+    assert "dose mg/kg" in drove("show out.h5 --column 'speed m/s:max'").stdout
+    drove("plot out.h5 --out report.html --column 'speed m/s:max'")
+    assert "dose mg/kg" in Path("report.html").read_text()
+    drove("show out.h5 --unpack again")
+    run("again/spec.toml", out="again.h5")
+    drove("diff out.h5 again.h5")
+
+
 def test_each_failure_has_its_note_and_spoils_no_other_run():
     cases = {
         "seq 1000 >&2; echo the cause >&2; exit 3": r"exit code 3: ...",
         "kill -SEGV $$": "signal 11",
         "echo oops >&2": "no CSV: oops",
+        "seq 1000; echo ERROR: lost atoms; seq 1000 >&2; exit 1": "999 1000; output: ...",
         printing("A,B b\\n1,2,3\\n"): "more cells than the header",
         "echo A,B b": "no row",
         printing("A,C\\n1,2\\n"): "no column B b",
@@ -89,11 +181,12 @@ def test_each_failure_has_its_note_and_spoils_no_other_run():
         printing("A,B b\\n1,NA\\n-inf,\\n"): "was not finite at tick 0",
     }
     found = run(spec([*cases, printing("A,B b\\n1,2\\n")], "[run]\nsteps = 1"), code=3)
-    assert list(found["status"].ravel()) == [3] * 10 + [2, 1]
+    assert list(found["status"].ravel()) == [3] * 11 + [2, 1]
     said = notes()
     for at, text in enumerate(cases.values()):
         assert text in said[at]
     assert said[0].endswith("1000 the cause")
+    assert said[3].endswith("1000 ERROR: lost atoms")
 
 
 def test_programs_that_write_one_name_each_get_their_own_folder():
@@ -170,6 +263,11 @@ def test_a_stop_ends_them_too_and_leaves_the_run_pending(stop):
         ('["A", "B b"]', '"A"', "a list of 1 to 32"),
         ('stats = ["A", "B b"]', 'stats = ["A"]\noutput = "../x"', "inside the run's own folder"),
         ("params.n]", "params.seed]", "no placeholder's name"),
+        ("params.n]", "params.n.x]", 'needs quotes, as in "n.x"'),
+        ("params.n]", 'params."n:x"]', "cannot be a parameter"),
+        ('"B b"]', '"summary/done"]', "cannot use the name"),
+        ('"B b"]', '"B b"]\ndepends = ["lib/*.py"]', "depends names lib/*.py, but there is no such file"),
+        ('"B b"]', '"B b"]\ntime = false\ntick_length = 2', "tick_length needs a time column"),
         ("default = 0", "default = 0\nmin = 1", "must be from 1"),
         ("default = 0", "default = 0\nchoices = []", "unknown key 'choices'"),
         ('type = "int"', 'type = "integer"', "unknown"),

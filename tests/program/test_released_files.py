@@ -69,6 +69,15 @@ def test_the_spec_model_and_inputs_that_a_file_holds_make_it_again(name):
     assert_holds("out.h5", f"{name}.h5")
 
 
+def test_a_commands_file_grows_though_it_has_no_hashes():
+    drove("show command.h5 --unpack again")
+    spec = Path("again/spec.toml")
+    spec.write_text(spec.read_text().replace("replicates = 2", "replicates = 3"))
+    assert "kept no hashes" in drove(f"run {spec} --out command.h5 --resume").stderr
+    run(str(spec))
+    drove("diff command.h5 out.h5")
+
+
 def test_a_shard_merges_with_one_of_today():
     drove("run sweep.toml --shard 1/2 --out shard_1.h5")
     drove("merge shard_0.h5 shard_1.h5 --out out.h5")
