@@ -109,11 +109,26 @@ static bool names_a_model_file(const char *line)
     return starts_with(line, "model = ") && memchr(line, '#', line_length(line));
 }
 
+/* The comment has the size and hash of what was read, whatever keys it took to read it. */
+static bool is_same_input(const char *kept, const char *given)
+{
+    const char *notes[] = {memrchr(kept, '#', line_length(kept)), memrchr(given, '#', line_length(given))};
+    return notes[0] && notes[1] && strncmp(kept, given, strcspn(kept, "=") + 1) == 0 &&
+           strncmp(notes[0], notes[1], line_length(notes[0]) + 1) == 0;
+}
+
+/* It follows from the data, and the first release did not write it. */
+static const char *after_missing_key(const char *line)
+{
+    return starts_with(line, "missing = []\n") ? next_line(line) : line;
+}
+
 /* A model's file is compared by its rule, and not by its name or hash. */
 static bool mean_the_same(const char *section, const char *kept, const char *given)
 {
     return strncmp(kept, given, line_length(kept) + 1) == 0 ||
            (names_a_model_file(kept) && names_a_model_file(given)) ||
+           (starts_with(section, "[inputs]") && is_same_input(kept, given)) ||
            (starts_with(section, "[command.params]") && is_same_param(kept, given));
 }
 
@@ -124,6 +139,8 @@ struct kinship kinship_of(const char *kept, const char *given, const char *whose
     bool is_search = strstr(kept, "\n[search]\n");
     while (*kept && kinship.degree != KIN_OTHER) {
         section = *kept == '[' && *given == '[' ? kept : section;
+        if (starts_with(section, OBSERVED))
+            kept = after_missing_key(kept), given = after_missing_key(given);
         bool is_same = mean_the_same(section, kept, given);
         bool is_raised = is_search ? starts_with(section, "[search]") && is_larger("max_evaluations = ", kept, given)
                                    : starts_with(section, "[run]") && is_larger("replicates = ", kept, given);

@@ -51,6 +51,7 @@ static bool is_odd_torus(const void *context, const double *values)
 static int automaton_check(const struct model *model, const struct plan *plan, const struct input *inputs,
                            struct text *warnings, struct error *err)
 {
+    (void)warnings;
     const struct automaton_driver *driver = model->driver;
     const struct param names = {.type = PARAM_CHOICE, .labels = driver->state_names};
     if (names.labels && value_label_count(&names) != (int)driver->states)
@@ -64,7 +65,7 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
                         values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
     const struct input *initial = &inputs[AUTOMATON_INITIAL];
     return kind_check_raster(initial, initial->raster.width, initial->raster.height, &plan->columns[AUTOMATON_WIDTH],
-                             warnings, err);
+                             err);
 }
 
 static uint64_t automaton_memory(const struct model *model, const struct input *inputs, const double *values)

@@ -42,9 +42,8 @@ void kind_describe_trouble(const struct trouble *trouble, struct note *note)
 }
 
 int kind_check_raster(const struct input *input, uint32_t width, uint32_t height, const struct column sides[2],
-                      struct text *warnings, struct error *err)
+                      struct error *err)
 {
-    (void)warnings;
     if (!input->path)
         return 0;
     if (width > sides[0].low || height > sides[1].low)

@@ -70,9 +70,10 @@ void kind_describe_failure(uint32_t tick, const char *why, struct note *note);
 /* Make a failure the note, or else a refusal. With neither it is left alone. */
 void kind_describe_trouble(const struct trouble *trouble, struct note *note);
 
-/* Whether an input of so many cells, if it was given, fits every grid. `sides` are the columns of width and height. */
+/* Whether an input of so many cells, if it was given, fits and fills every grid. `sides` are the columns of width and
+ * height. */
 int kind_check_raster(const struct input *input, uint32_t width, uint32_t height, const struct column sides[2],
-                      struct text *warnings, struct error *err);
+                      struct error *err);
 
 /* Check what a user has declared. */
 int schema_check(const struct schema *schema, struct place place, struct error *err);

@@ -44,7 +44,7 @@ static int check_rasters(const struct checking *checking)
                         driver->cells.fields[0].name);
     for (int at = is_grid ? 0 : INPUT_FIRST_RASTER; at < INPUT_FIRST_RASTER + driver->cells.count && rc == 0; at++)
         rc = kind_check_raster(&inputs[at], inputs[at].sheet.width, inputs[at].sheet.height,
-                               &checking->columns[phased_width_at(checking->model)], checking->warnings, checking->err);
+                               &checking->columns[phased_width_at(checking->model)], checking->err);
     return rc;
 }
 
@@ -84,8 +84,8 @@ static int check_edge_list(const struct checking *checking)
     const struct input *list = &checking->inputs[INPUT_EDGES];
     const struct column *columns = checking->columns;
     if (list->sheet.nodes > columns[VALUE_MEMBERS].low)
-        return error_at(checking->err, list->place, "%s names node %u, but num_agents is %.0f, and nodes count from 0",
-                        list->path, list->sheet.nodes - 1, columns[VALUE_MEMBERS].low);
+        return error_at(checking->err, list->place, "%s has %u nodes, but num_agents is %.0f", list->path,
+                        list->sheet.nodes, columns[VALUE_MEMBERS].low);
     for (size_t at = 0; at < list->sheet.height && list->sheet.given && columns[VALUE_DIRECTED].low == 0; at++) {
         const double *row = list->sheet.numbers + at * EDGE_COLUMNS;
         const double *back = graph_find_edge(&list->sheet, row[EDGE_TO], row[EDGE_FROM]);

@@ -227,7 +227,7 @@ const struct fuzz_target fuzz_study_targets[] = {
            SEED("model = 'gossip'\ninputs.edges = { file = 'e', named = true, simplify = true, header = false }\n\fa "
                 "1\n1 1\n"),
            SEED(COMMAND "[observed]\nstart = 2020-02-27\ntick_length = '1d'\nmatch = { Total = 'n' }\ntable_text = "
-                        "\"date,n\\n29/02/2020 00:00,1\"\n"),
+                        "\"date,n\\n13/03/2020 00:00,1\"\n"),
            SEED("model = 'moss'\ninputs.table = 't'\n\ftick,rain\n4,1\n"))},
     {"search", read_spec,
      SEEDS(SEED(SEARCH("genetic") "]\n[search.genetic]\npopulation = 4\nmutation_rate = 0.5\n"),

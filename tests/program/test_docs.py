@@ -61,6 +61,7 @@ def test_a_page_works_from_top_to_bottom(page):
 def test_every_spec_that_is_shown_can_be_planned():
     for name in ["sim.py", "boarding_school.csv"]:
         Path(name).symlink_to(ROOT / "jobs/examples/boarding_school.csv")
+    Path("contacts.csv").write_text("from,to\n1,2\n2,4\n")
     specs = [text for page in PAGES for _, text in blocks_of(page, "toml")]
     for text in specs:
         Path("spec.toml").write_text(text)

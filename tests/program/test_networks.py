@@ -106,7 +106,7 @@ def test_a_list_that_does_not_suit_the_study_is_refused():
     Path("nodes.csv").write_text("state\n1\n0\n0\n")
     study = "plan virus_network --input edges=edges.csv"
     assert "set directed = true" in errors(drove(study, code=2))[0]
-    assert "names node 7, but num_agents is 3" in errors(drove(f"{study} --input initial=nodes.csv", code=2))[0]
+    assert "has 8 nodes, but num_agents is 3" in errors(drove(f"{study} --input initial=nodes.csv", code=2))[0]
     assert "shapes only a generated" in drove(f"{study} --set directed=true --set average_node_degree=2").stderr
     assert "leave out the factor" in errors(drove(f"{study} --set directed=true --vary network=0,1", code=2))[0]
     sizes = "plan gossip --zip --vary num_agents=5,9"

@@ -227,7 +227,7 @@ def test_mistakes_are_named_with_their_place():
         assert words in refusal(f"plan {epidemic(**mistake)}")
     assert "--out names data.csv" in refusal(f"run {epidemic()} --out data.csv --overwrite")
     assert Path("data.csv").read_text() == DATA
-    assert "data.csv:9: 'Source: a diary' is no tick" in drove(f"plan {epidemic(DATA + 'Source: a diary')}").stderr
+    assert "data.csv:9: '20;1;1' is one cell" in refusal(f"plan {epidemic(DATA + '20;1;1')}")
 
 
 @pytest.mark.parametrize(

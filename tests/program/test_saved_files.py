@@ -135,7 +135,7 @@ def test_bytes_that_are_not_utf8_spoil_neither_csv_nor_json():
     write_command(r"""printf '"caf\351", \\ \303\251' >&2; exit 1""")
     name = os.fsdecode(b"caf\xe9.h5")
     drove("run s.toml --out out.h5", code=3)
-    assert notes()[0].endswith('"caf\ufffd", \\ é')
+    assert notes()[0].endswith(r'"caf\xe9", \ é')
     Path("out.h5").rename(name)
     assert json.dumps(notes(name)[0]) in json.dumps(show(name))
 
