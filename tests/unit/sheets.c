@@ -192,7 +192,7 @@ static void rasters_stop_at_the_largest_grid(void)
         bool is_over = trial & 1;
         for (int at = 0; at < 16384 + is_over; at++)
             text_puts(&text, trial & 2 ? "7\n" : "7 ");
-        struct reading reading = read_as(INTS, text.chars);
+        struct reading reading = read_as(INTS, text_string(&text));
         CU_ASSERT(is_over ? reading.rc && strstr(reading.err.text, "16384") : reading.rc == 0);
         reading_free(&reading);
         text_free(&text);
@@ -205,7 +205,7 @@ static void a_counting_row_too_long_for_bytes_is_headings(void)
         struct text text = {0};
         for (int at = 0; at < 2 * width; at++)
             text_printf(&text, "%d%c", at < width ? at : 7, (at + 1) % width ? ',' : '\n');
-        struct reading reading = read_as(BYTES, text.chars);
+        struct reading reading = read_as(BYTES, text_string(&text));
         CU_ASSERT(width == 256 ? reading.rc && strstr(reading.err.text, "header = true")
                                : reading.rc == 0 && reading.input.sheet.height == 1);
         reading_free(&reading);
@@ -460,7 +460,7 @@ static void what_is_written_is_read_back(void)
         dress.has_decimal_commas = bits & 16 && (dress.quotes || dress.separator == ';' || dress.separator == '\t');
         struct text text = {0};
         write_table(&text, &dress, layouts[layout].headings, &sheet);
-        struct reading reading = read_as(form, text.chars);
+        struct reading reading = read_as(form, text_string(&text));
         const struct sheet *got = &reading.input.sheet;
         bool same = reading.rc == 0 && got->width == sheet.width && got->height == sheet.height;
         for (uint32_t at = 0; same && at < cells; at++)

@@ -134,8 +134,8 @@ static void settings_that_henad_takes_are_taken(void)
         "'genetic'\ngenetic={population=65536, elite_count=20000, tournament_size=500, mutation_scale=1.5}",
         "'genetic'\ngenetic={population=1, elite_count=0, reevaluate_fraction=1, mutation_scale=1e-12}",
         "'hill_climb'\nhill_climb={mutation_scale=2, patience=4294967295}",
-        "'pse'\npse={initial_samples=0, mutation_scale=3, x_axis={column='Infected:max', cells=4, min=0, max=9},"
-        "y_axis={column='Infected:min', cells=4, min=0, max=9}}"};
+        ("'pse'\npse={initial_samples=0, mutation_scale=3, x_axis={column='Infected:max', cells=4, min=0, max=9},"
+         "y_axis={column='Infected:min', cells=4, min=0, max=9}}")};
     for (int at = 0; at < COUNT_OF(searches); at++)
         study_destroy(unit_study(SIR "[search]\nmax_evaluations=9\nobjective.column='Infected:max'\n"
                                      "space=[{param='infection_rate', range={min=0, max=1}}]\nalgorithm=%s",

@@ -72,10 +72,10 @@ static void design_tables_read_alike_in_every_dress(void)
         "%eval_id interface bias ticket loaded Clock response_fn_2\n1 NO_ID 0.25 128 1 3.5 2\n2 NO_ID 0.5 7 0 1 2\n",
         "%bias ticket loaded\n2.5D-01 1.28d2 1\n0.5 7 0\n",
         "% bias ticket loaded\n0.25 128 1\n0.5 7 0\n",
-        "\"BehaviorSpace results (NetLogo 6.4.0)\"\n\"m.nlogo\"\n\"bias\"\n\"01/02/2026 10:11:12:000 +0100\"\n"
-        "\"min-pxcor\",\"max-pxcor\"\n\"-16\",\"16\"\n\"[run "
-        "number]\",\"bias\",\"ticket\",\"loaded?\",\"[step]\",\"count x\"\n"
-        "\"1\",\"0.25\",\"128\",\"true\",\"9\",\"4\"\n\"2\",\"0.5\",\"7\",\"\"\"false\"\"\",\"9\",\"5\"\n",
+        ("\"BehaviorSpace results (NetLogo 6.4.0)\"\n\"m.nlogo\"\n\"bias\"\n\"01/02/2026 10:11:12:000 +0100\"\n"
+         "\"min-pxcor\",\"max-pxcor\"\n\"-16\",\"16\"\n\"[run "
+         "number]\",\"bias\",\"ticket\",\"loaded?\",\"[step]\",\"count x\"\n"
+         "\"1\",\"0.25\",\"128\",\"true\",\"9\",\"4\"\n\"2\",\"0.5\",\"7\",\"\"\"false\"\"\",\"9\",\"5\"\n"),
         "\"bias\" \"ticket\" \"loaded\"\n\"low\" 0.25 128 TRUE\n\"17\" 0.5 7 FALSE\n",
         "bias\tticket\tloaded\n1\t0.25\t128\tTRUE\n2\t0.5\t7\tFALSE\n",
         "run,bias,ticket,loaded\n#1,0.25,128,true\n#2,0.5,7,false\n",
