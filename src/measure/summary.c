@@ -103,13 +103,17 @@ void moments_summarise_skewed(const struct moments *moments, double parts[SUMMAR
 uint64_t median_interval_rank(uint64_t count)
 {
     double lower_half = 0, term = 1;
-    for (uint64_t below = count / 2 + 1; below-- > 0; term *= (double)below / (double)(count - below + 1))
+    for (uint64_t below = count / 2 + 1; below-- > 0;) {
         lower_half += term;
+        term *= (double)below / (double)(count - below + 1);
+    }
     double tail = lower_half, whole = 2 * lower_half - (count % 2 == 0);
     uint64_t rank = count / 2 + 1;
-    for (term = 1; rank > 0 && tail > 0.025 * whole; term *= (double)rank / (double)(count - rank + 1)) {
+    term = 1;
+    while (rank > 0 && tail > 0.025 * whole) {
         tail -= term;
         rank--;
+        term *= (double)rank / (double)(count - rank + 1);
     }
     return rank;
 }

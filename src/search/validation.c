@@ -73,6 +73,7 @@ void validation_tell(struct validation *validation, const struct history *histor
                      uint32_t next_batch)
 {
     const struct search_orders *orders = history->orders;
+    uint64_t configs = validation_configs(orders);
     for (; validation->told < validation->asked; validation->told++) {
         double *costs = validation->costs + validation->told * orders->replicates;
         for (uint64_t at = 0; at < orders->replicates; at++)
@@ -81,7 +82,7 @@ void validation_tell(struct validation *validation, const struct history *histor
             history_aggregate(costs, orders->replicates, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
     }
     if (!looks_deterministic(validation, history))
-        ask_up_to(validation, history, validation_configs(orders), next_batch);
+        ask_up_to(validation, history, configs, next_batch);
     if (validation->told == validation->asked)
         number_sort(validation->costs, validation->told * orders->replicates);
 }
