@@ -202,20 +202,32 @@ static void add_if_code(struct search *search, const char *script, const char *r
         add(search, name, ROLE_CODE);
 }
 
-/* What it imports, sources or starts from its own folder. A path may begin with a variable, as $HERE/sim does. */
+/* `package` is what a line of Python imports from, with a slash, or is empty. Returns the module as a path. */
+static const char *add_module(struct search *search, const char *script, const char *package, const char *module)
+{
+    char *path = arena_printf(&search->arena, "%s%s", package, module + strspn(module, "."));
+    for (char *dot = path; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    add_if_code(search, script, path, ".py");
+    add_if_code(search, script, path, "/__init__.py");
+    return path;
+}
+
+/* What it imports, sources or starts. A path may begin with a variable for its own folder, as $HERE/sim does. */
 static void search_line(struct search *search, const char *script, char *line)
 {
     line += strspn(line, " \t");
-    bool imports = starts_with(line, "import ") || starts_with(line, "from ");
-    for (char *word; (word = strtok_r(line, BETWEEN_WORDS, &line)) && *word != '#';) {
-        const char *slash = strchr(word, '/');
-        if (!isalpha((unsigned char)*word) && !slash)
-            continue;
-        add_if_code(search, script, slash && strchr("$/{", *word) ? slash + 1 : word, "");
-        for (char *dot = word; imports && (dot = strchr(dot, '.'));)
-            *dot = '/';
-        if (imports)
-            add_if_code(search, script, word, ".py");
+    bool has_package = starts_with(line, "from "), imports = has_package || starts_with(line, "import ");
+    const char *package = "";
+    char *word;
+    for (int at = 0; (word = strtok_r(line, BETWEEN_WORDS "\r", &line)) && *word != '#'; at++) {
+        const char *slash = strchr(word, '/'), *module = imports && at ? add_module(search, script, package, word) : "";
+        if (has_package && at == 1 && *module)
+            package = arena_printf(&search->arena, "%s/", module);
+        if (isalpha((unsigned char)*word) || slash)
+            add_if_code(search, script, word, "");
+        if (slash && strchr("$/{", *word))
+            add_if_code(search, script, slash + 1, "");
     }
 }
 

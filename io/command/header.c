@@ -222,7 +222,11 @@ bool header_read(const struct command *command, struct line line, struct arena *
     for (int at = 0; at < name_count(command); at++)
         if (!holds_start_of(line, name_at(command, at)))
             return false;
-    if (read_best(command, line, arena, header) < name_count(command))
+    /* A long log may name the stats on every line, and must not fill the arena. */
+    struct arena trial = {0};
+    int found = read_best(command, line, &trial, header);
+    arena_free(&trial);
+    if (found < name_count(command) || read_best(command, line, arena, header) < found)
         return false;
     header->time_count = command->time != NULL;
     if (!command->time && !command->counts_rows)

@@ -81,7 +81,13 @@ int same_model_for_resume(struct results *results, const struct study *study, bo
     return rc;
 }
 
-/* A replay may well be on another machine, with its own build of what is on the PATH. The digest answers for that. */
+/* A replay may well be on another machine, with its own build of these. The digest answers for them. */
+static bool is_installed(const char *name)
+{
+    return !strchr(name, '/') || strncmp(name, "/usr/", strlen("/usr/")) == 0 ||
+           strncmp(name, "/bin/", strlen("/bin/")) == 0;
+}
+
 int same_model_for_replay(struct results *results, const struct study *study, struct error *err)
 {
     if (study->model->kind != KIND_COMMAND)
@@ -89,7 +95,7 @@ int same_model_for_replay(struct results *results, const struct study *study, st
     struct depends *kept = depends_create(study->folder);
     int rc = hashes_read(results, kept, err);
     for (struct dependency *item = kept->items; rc == 0 && item < kept->items + kept->count; item++)
-        if (item->role != ROLE_OUTPUT && strchr(item->name, '/') && !depends_holds(kept, item))
+        if (item->role != ROLE_OUTPUT && !is_installed(item->name) && !depends_holds(kept, item))
             rc = error_at(err, NOWHERE, "%.400s is missing, or is not the one that %.400s was made with", item->path,
                           results->path);
     depends_destroy(kept);

@@ -252,5 +252,9 @@ const struct fuzz_target fuzz_study_targets[] = {
      SEEDS(SEED("By day\n,Day,In bed,remark,b\n0,5,2.5,\"a, b\",NA\n1,1,,x,7\n2,5,0,,1e3\n"),
            SEED("b;day;in_bed;\n#N/A;3;0,25;late\n4;1;NaN\n"), SEED("\"day\" \"b\" \"in_bed\"\n\"1\" 3 0 9\n"))},
     {"output", read_output,
-     SEEDS(SEED("# log\ntick,cases,Total,other\n0,1,2,x\n2,NA,-Inf\n7,,1e3\n"), SEED("Cases;Total\n0,5;1\n2;3\n"))},
+     SEEDS(
+         SEED("# log\ntick,cases,Total,other\n0,1,2,x\n2,NA,-Inf\n7,,1e3\n"), SEED("Cases;Total\n0,5;1\n2;3\n"),
+         SEED("Total Cases now\nTime (s) Cases Total\n-- --\n0 1D0 2\n2 1 3\nslow\nTime (s) Total Cases\n3 1 1\n9 s in "
+              "all\n"),
+         SEED("# step,Cases,Total,Total\n\"1\",0,1,2,2\n\"2\",\"1\",1,2,2\na,b,c,d\n0,1,1,1\n"))},
     {0}};

@@ -1,5 +1,6 @@
 """A results file never holds the runs of two models, and an edit that changes no result is no bar."""
 
+import sys
 from pathlib import Path
 
 import h5py
@@ -49,6 +50,19 @@ def test_a_changed_file_is_refused_by_name_until_it_is_put_back():
     assert "more/table has changed" in refusal(RESUME)
     spec(4, keys='unchecked = ["more"]')
     drove(RESUME)
+
+
+def test_what_a_wrapper_starts_and_that_imports_is_watched_too():
+    script = "from lib import core\nimport helper as h  # and not plot.py\nprint('A'); print(core.K)"
+    files = {"run.sh": f'cd "$1" && exec {sys.executable} -SB sim.py', "sim.py": script, "lib/core.py": "K = 1"}
+    run(spec(1, '"{spec_dir}"', **files, **{"helper.py": "", "plot.py": ""}))
+    Path("plot.py").write_text("changed = True")
+    drove(RESUME)
+    for name in ["helper.py", "lib/core.py", "sim.py"]:
+        before = Path(name).read_text()
+        Path(name).write_text(before + "\nK = 2")
+        assert f"{name} has changed" in refusal(RESUME)
+        Path(name).write_text(before)
 
 
 def test_shards_of_two_versions_are_not_merged():
