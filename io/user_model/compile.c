@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/process.h"
+#include "base/terminal.h"
 #include "io/user_model/declarations.h"
 #include "io/user_model/rules.h"
 #include "model/embedded.h"
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -23,6 +25,9 @@
     "-Werror=incompatible-pointer-types"
 /* Without -Bsymbolic, a model's own `gamma` or `warn` would mean the C library's. */
 #define LAST_FLAGS MODEL_FLAGS " -Wl,-Bsymbolic -lm"
+
+/* The compiler's go to this file first, since they quote the source. */
+#define MESSAGES "messages"
 
 static const char *const isa_flags[ISA_LEVELS] = {"", AVX2_FLAGS, AVX512_FLAGS};
 
@@ -110,9 +115,11 @@ static bool write_file(struct arena *arena, const char *folder, const char *name
 /* The compiler sees a copy, so that what is compiled is what is recorded, and no file beside it can take part. */
 static bool write_sources(const struct compilation *compilation, const char *folder, struct arena *arena)
 {
-    struct text model = {0};
+    struct text model = {0}, path = {0};
+    terminal_escape(&path, compilation->path);
     text_puts(&model, "#line 1 ");
-    text_quote(&model, compilation->path);
+    text_quote(&model, text_string(&path));
+    text_free(&path);
     text_printf(&model, "\n%s\n", compilation->source);
     bool is_written = write_file(arena, folder, "model.c", model.chars);
     text_free(&model);
@@ -138,9 +145,10 @@ static int start_compiler(const struct compilation *compilation, const char *kin
     memcpy(words, fixed, sizeof fixed);
     for (int at = COUNT_OF(fixed); (words[at] = strtok_r(rest, " \t\n", &rest)); at++)
         continue;
-    int sink = is_heard ? 0 : open("/dev/null", O_WRONLY | O_CLOEXEC);
-    int cause = process_start(&(struct process_orders){.words = words, .descriptors = {0, STDERR_FILENO, sink}},
-                              &build->compiler);
+    int sink = open(is_heard ? arena_printf(arena, "%s/" MESSAGES, folder) : "/dev/null",
+                    O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int cause =
+        process_start(&(struct process_orders){.words = words, .descriptors = {0, sink, sink}}, &build->compiler);
     if (sink > 0)
         close(sink);
     return cause;
@@ -175,6 +183,10 @@ static int run_compilers(const struct compilation *compilation, const char *kind
         else
             cache_store(&builds[isa].entry, &libraries[isa]);
     }
+    struct text said = {0};
+    if (started && file_load(arena_printf(&arena, "%s/" MESSAGES, folder.chars), &said))
+        terminal_write(stderr, text_string(&said));
+    text_free(&said);
     scratch_remove(&folder);
     arena_free(&arena);
     return rc;

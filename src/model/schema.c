@@ -59,11 +59,11 @@ int schema_check(const struct schema *schema, struct place place, struct error *
     for (int at = 0; at < schema->stat_count && rc == 0; at++) {
         const char *name = schema->stats[at].name;
         size_t length = strlen(name);
-        if (length == 0 || length > 100 || *name == ' ' || name[length - 1] == ' ' || strpbrk(name, ":|<>=!\t\n") ||
+        if (length == 0 || length > 100 || *name == ' ' || name[length - 1] == ' ' || strpbrk(name, ":|\t\n") ||
             strcmp(name, ".") == 0 || names_find(NAMES(schema->stats, at), name) >= 0)
             rc = error_at(err, place,
-                          "the model %s cannot call a stat '%.100s': names must differ, have 1 to 100 characters and "
-                          "none of : | < > = !, and neither start nor end with a blank",
+                          "the model %s cannot call a stat '%.100s': names must differ, have 1 to 100 bytes and "
+                          "no : or |, and neither start nor end with a blank",
                           schema->name, name);
     }
     return rc;

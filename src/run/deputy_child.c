@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "base/statics.h"
+#include "base/terminal.h"
 #include "model/serial.h"
 #include "run/course.h"
 
@@ -33,7 +34,7 @@ static struct outcome *do_run(struct course *course, uint64_t run, struct servic
     struct error err;
     bool started = false;
     if (course_begin(course, run, &started, &err)) {
-        fprintf(stderr, "drove: warning: run %llu: %s\n", (unsigned long long)run, err.text);
+        terminal_printf(stderr, "drove: warning: run %llu: %s\n", (unsigned long long)run, err.text);
         return NULL;
     }
     enum stop_reason reason = started ? course_advance(course, 0) : STOP_FAULT;
@@ -84,7 +85,7 @@ static bool fork_for_run(struct board *board)
         return true;
     }
     if (child < 0) {
-        fprintf(stderr, "drove: warning: cannot start a process for a run: %s\n", strerror(errno));
+        terminal_printf(stderr, "drove: warning: cannot start a process for a run: %s\n", strerror(errno));
         _exit(EXIT_MACHINE);
     }
     int status = process_wait(child);

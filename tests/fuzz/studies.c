@@ -254,7 +254,8 @@ const struct fuzz_target fuzz_study_targets[] = {
     {"output", read_output,
      SEEDS(
          SEED("# log\ntick,cases,Total,other\n0,1,2,x\n2,NA,-Inf\n7,,1e3\n"), SEED("Cases;Total\n0,5;1\n2;3\n"),
-         SEED("Total Cases now\nTime (s) Cases Total\n-- --\n0 1D0 2\n2 1 3\nslow\nTime (s) Total Cases\n3 1 1\n9 s in "
-              "all\n"),
+         SEED(
+             "Total Cases now\nTime (s) Cases Total\n-- --\n0 1.D0 2\n2 1 3\nslow\nTime (s) Total Cases\n3 1 1\n9 s in "
+             "all\n"),
          SEED("# step,Cases,Total,Total\n\"1\",0,1,2,2\n\"2\",\"1\",1,2,2\na,b,c,d\n0,1,1,1\n"))},
     {0}};

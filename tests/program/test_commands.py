@@ -132,13 +132,13 @@ def test_names_from_other_tools_work_everywhere():
     Path("design.csv").write_text("wind.speed,grass?,dose mg/kg\n1,true,2\n2,false,3\n")
     Path("spec.toml").write_text(r"""model = "command"
         set = { initial-number = 7, "dose mg/kg" = 5 }
-        run = { steps = 2, stop = "count sheep with [old?] > 100" }
+        run = { steps = 2, stop = "count sheep with [age >= 2] > 100" }
         measure.reducers = [{ column = "speed m/s", kinds = ["first>=2"] }]
         observed = { match = { "speed m/s" = "v" }, table_text = "tick,v\n1,1" }
         [command]
-        argv = ["printf", "t,speed m/s,count sheep with [old?],ok?\n0,0,%s,%s\n1,%s,%s,1\n2,0,0,1",
+        argv = ["printf", "t,speed m/s,count sheep with [age >= 2],ok?\n0,0,%s,%s\n1,%s,%s,1\n2,0,0,1",
                 "{initial-number}", "{grass?}", "{wind.speed}", "{dose mg/kg}"]
-        stats = ["speed m/s", "count sheep with [old?]", "ok?"]
+        stats = ["speed m/s", "count sheep with [age >= 2]", "ok?"]
         params.initial-number = { type = "int", default = 1 }
         params."wind.speed" = { type = "real", default = 1 }
         params."grass?" = { type = "bool", default = true }

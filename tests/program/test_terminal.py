@@ -47,6 +47,9 @@ def test_every_command_escapes_names_labels_and_notes():
     said("diff", NAME, "other.h5", code=1)
     assert r"no\xff.h5" in said("show", os.fsdecode(b"no\xff.h5"), code=2)
 
+    Path(f"{LABEL}.c").write_text(f'int x = "{CONTROLS}" +;\n#include "drove/serial.h"')
+    assert f"b{escaped}.c:1:" in said("models", f"{LABEL}.c", code=2)
+
     os.rename(NAME, "out.h5")
     assert export("out.h5", "configs")[1]["way"] == LABEL
     ours, theirs = pty.openpty()
