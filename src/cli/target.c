@@ -1,6 +1,7 @@
 #include "cli/target.h"
 
 #include "cli/same_model.h"
+#include "cli/spot_check.h"
 #include "io/results/disk.h"
 #include "io/results/kinship.h"
 #include "io/results/layout.h"
@@ -100,6 +101,7 @@ static int inspect(struct target *target, const struct settings *settings, const
         target->is_finished = results_are_finished(results, target->statuses);
         rc = target->is_finished || target->grows ? 0 : check_in_place(results, err);
         rc = rc || target->is_finished ? rc : check_stops(results, &study->measure.stop, err);
+        rc = rc || target->is_finished || !target->has_values ? rc : spot_check(results, study, warnings, err);
     }
     results_close(results);
     return rc;

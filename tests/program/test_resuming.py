@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import ENDLESS, drove, errors, execute, export, files_here, notes, read, run, show
+from harness import ENDLESS, ROOT, drove, errors, execute, export, files_here, notes, read, run, show
 
 FAULTS = "moss --steps 9 --vary fault=none,fail,none,none --reps 2"
 SMALL = """model = "sir"
@@ -162,3 +162,15 @@ def test_a_lock_and_a_draft_that_a_kill_left_need_no_clearing():
     Path("out.h5.partial").write_text("half a file")
     drove(f"run {FAULTS} --out out.h5 --resume", code=3)
     assert files_here() == ["out.h5"]
+
+
+@pytest.mark.parametrize("model", ["probe", "walker"])
+def test_a_file_from_another_version_is_added_to_only_if_a_run_still_agrees(model):
+    line = f"{ROOT}/tests/models/{model}.c --steps 5 --backend cpu"
+    run(f"{line} --reps 2")
+    for change, replicates, code in [(0, 3, 0), (1, 4, 2)]:
+        with h5py.File("out.h5", "r+") as file:
+            file["provenance/version"][:, :5] = np.frombuffer(b"0.0.9", "S1")
+            file["digest"][0, -1] ^= np.uint64(change)
+        done = drove(f"run {line} --reps {replicates} --out out.h5 --resume", code=code)
+    assert f"is from Drove 0.0.9, under which {model} gave another result at config 0, replicate 2" in done.stderr
