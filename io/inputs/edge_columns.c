@@ -238,6 +238,19 @@ static bool may_be_count_line(const struct csv *csv, struct count_line *counts)
            counts->nodes <= MAX_MEMBERS;
 }
 
+/* The number of nodes or of edges alone, or each on a line of its own. */
+static int take_lone_counts(struct edge_list *list)
+{
+    struct sheet_rows *rows = &list->rows;
+    const struct csv *csv = &rows->csv;
+    int rc = rows_next(rows);
+    if (rc == 0 && csv->count == 1 && number_parse_count(csv->cells[0], &list->counts.edges)) {
+        list->counts.is_lone = false;
+        rc = rows_next(rows);
+    }
+    return rc || csv->count == 0 ? rc : take_columns_in_order(list, 0);
+}
+
 /* The latest row is the first, with no headings above it. It is surely a line of counts if the next is unlike it. */
 static int take_first_row(struct edge_list *list, const char *text, const char *path)
 {
@@ -246,6 +259,11 @@ static int take_first_row(struct edge_list *list, const char *text, const char *
     struct count_line counts;
     enum answer header = rows->orders->keys.header;
     int line = csv->place.line, width = values_in_row(csv, 0), rc = 0;
+    uint64_t nodes;
+    if (csv->count == 1 && header == UNSAID && number_parse_count(csv->cells[0], &nodes) && nodes <= MAX_MEMBERS) {
+        list->counts = (struct count_line){.nodes = nodes, .line = line, .is_lone = true};
+        return take_lone_counts(list);
+    }
     bool may_count = may_be_count_line(csv, &counts) && header != SAID_NO;
     if (may_count || header == SAID_YES) {
         if ((rc = rows_next(rows)))

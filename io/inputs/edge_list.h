@@ -1,5 +1,5 @@
 /* An edge list while it is read. edge_columns.c finds the first edge and what its cells are, sheet_edges.c reads the
- * rows, and edge_nodes.c numbers their ends. */
+ * rows, edge_first_row.c tells whether the first is an edge, and edge_nodes.c numbers their ends. */
 #ifndef IO_INPUTS_EDGE_LIST_H
 #define IO_INPUTS_EDGE_LIST_H
 
@@ -16,6 +16,7 @@ struct count_line {
     uint64_t nodes, edges;
     int line;        /* 0 if there is none */
     bool is_an_edge; /* as well, until the rest shows which */
+    bool is_lone;    /* one number, in `nodes`, that may count either */
 };
 
 struct edge_list {
@@ -27,6 +28,7 @@ struct edge_list {
     struct count_line counts;
     /* The first edge may be headings instead: pandas' 0,1 or two names. */
     bool starts_counting, starts_with_names;
+    size_t real_ends, real_weights; /* how many are written with a point, if it starts counting */
 };
 
 /* Open the csv on the text, and read on to the first edge. */
@@ -34,6 +36,24 @@ int edge_list_open(struct edge_list *list, const char *text, const char *path);
 
 /* Whether a cell is what a column of ends may be called. */
 bool edge_list_is_heading(const char *cell);
+
+/* The lowest and highest ends of some edges. */
+struct node_span {
+    uint32_t lowest, highest;
+};
+
+struct node_span edge_list_span(const struct listed_edge *edges, size_t count);
+
+/* Whether they name every node of their span. */
+bool edge_list_fills_span(const struct listed_edge *edges, size_t count, struct node_span span);
+
+void edge_list_drop_first(struct edge_list *list);
+
+/* With the ends parsed as numbers, drop a first row that is counts or pandas' headings. Fails if that is in doubt. */
+int edge_list_settle_first(struct edge_list *list);
+
+/* With the nodes numbered, fail if a line of counts does not fit the list. */
+int edge_list_check_counts(const struct edge_list *list);
 
 /* With every edge read, drop the first if it was none, number the ends, and set the sheet's nodes and first_node. */
 int edge_list_number(struct edge_list *list);

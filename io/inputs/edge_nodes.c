@@ -3,7 +3,6 @@
 #include "io/inputs/edge_list.h"
 #include "io/inputs/node_ids.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,11 +14,6 @@ static char *end_text(const struct edge_list *list, const struct listed_edge *ed
 static struct place place_of(const struct edge_list *list, const struct listed_edge *edge)
 {
     return (struct place){list->rows.csv.place.source, edge->line};
-}
-
-static void drop_first(struct edge_list *list)
-{
-    memmove(list->edges, list->edges + 1, --list->count * sizeof *list->edges);
 }
 
 static bool is_number(const char *cell)
@@ -35,6 +29,14 @@ static size_t count_mentions(const struct edge_list *list, const char *id)
     return count;
 }
 
+/* Such as person1 and person2, above a name of another sort. */
+static bool are_numbered_headings(const char *from, const char *to, const char *below)
+{
+    size_t stem = strlen(from) - 1;
+    return stem && from[stem] == '1' && strncmp(from, to, stem) == 0 && strcmp(to + stem, "2") == 0 &&
+           strncmp(from, below, stem) != 0 && !strpbrk(below, "0123456789");
+}
+
 /* Above names, a first row is an edge if one of its ends comes again. R calls unnamed columns V1 and V2, or X1 and X2.
  */
 static int settle_first_names(struct edge_list *list, const struct node_id *ids, size_t id_count)
@@ -46,12 +48,13 @@ static int settle_first_names(struct edge_list *list, const struct node_id *ids,
             : count_mentions(list, from) + count_mentions(list, to) > 2)
         return 0;
     bool is_serial = strchr("VX", *from) && *to == *from && strcmp(from + 1, "1") == 0 && strcmp(to + 1, "2") == 0;
-    if (!list->starts_counting && (!is_serial || *end_text(list, list->edges + 1, 0) == *from))
+    const char *below = end_text(list, list->edges + 1, 0);
+    if (!list->starts_counting && (!is_serial || *below == *from) && !are_numbered_headings(from, to, below))
         return rows_doubt(&list->rows, list->edges->line,
                           "no other row names '%.40s' or '%.40s'; give the key header = true if this row is headings, "
                           "or header = false if it is an edge",
                           from, to);
-    drop_first(list);
+    edge_list_drop_first(list);
     return 0;
 }
 
@@ -130,107 +133,18 @@ static int parse_ends(struct edge_list *list)
     return 0;
 }
 
-struct span {
-    uint32_t lowest, highest;
-};
-
-static struct span span_of(const struct listed_edge *edges, size_t count)
+/* By the file's first line, or 0. */
+static uint64_t nodes_counted(const struct edge_list *list)
 {
-    struct span span = {UINT32_MAX, 0};
-    for (const struct listed_edge *edge = edges; edge < edges + count; edge++) {
-        span.lowest = (uint32_t)smaller(span.lowest, smaller(edge->ends[0], edge->ends[1]));
-        span.highest = (uint32_t)larger(span.highest, larger(edge->ends[0], edge->ends[1]));
-    }
-    return span;
-}
-
-/* As an edge, a line of counts would join the last node, or one past it, to the number of rows below. A list that runs
- * downwards may start with just that. */
-static int settle_count_line(struct edge_list *list)
-{
-    struct count_line *counts = &list->counts;
-    if (!counts->is_an_edge)
-        return 0;
-    size_t rest = list->count - 1;
-    struct span span = span_of(list->edges + 1, rest);
-    bool has_room = rest && counts->nodes >= (uint64_t)span.highest + (span.lowest == 0);
-    bool is_near = counts->nodes <= (uint64_t)span.highest + 1;
-    bool runs_down = rest && list->edges[1].ends[0] + 1 >= counts->nodes && list->edges[1].ends[0] > span.lowest;
-    bool is_exact = counts->edges == rest || (2 * counts->edges == rest && is_near && counts->nodes > span.highest);
-    bool is_sure = has_room && is_exact && (!runs_down || list->edges->ends[0] == list->edges->ends[1]);
-    int line = counts->line;
-    if (is_sure) {
-        drop_first(list);
-        return 0;
-    }
-    bool is_doubtful = has_room && (is_exact || (is_near && counts->edges > counts->nodes && rest > 1));
-    *counts = (struct count_line){0};
-    return is_doubtful ? rows_doubt(&list->rows, line,
-                                    "this row may count the nodes and edges; give the key header = true if it does, or "
-                                    "header = false if it is an edge")
-                       : 0;
-}
-
-static int check_count_line(const struct edge_list *list)
-{
-    const struct count_line *counts = &list->counts;
-    if (!counts->line || counts->edges == list->count || 2 * counts->edges == list->count)
-        return 0;
-    return error_at(
-        list->rows.err, ((struct place){list->rows.csv.place.source, counts->line}),
-        "this row is unlike the rest, and if it counts the edges, there are %zu and not %llu; check that the "
-        "file is whole, or give the key header = true to pass over it",
-        list->count, (unsigned long long)counts->edges);
-}
-
-/* pandas heads unnamed columns 0, 1 and 2, and a great many lists start with just that edge. */
-static int settle_counting_row(struct edge_list *list)
-{
-    if (!list->starts_counting || list->count == 1)
-        return 0;
-    bool is_repeated = false, ascends = true;
-    for (const struct listed_edge *edge = list->edges + 1; edge < list->edges + list->count; edge++) {
-        is_repeated |= edge->ends[0] == 0 && edge->ends[1] == 1;
-        ascends &= edge->ends[0] >= edge[-1].ends[0];
-    }
-    bool has_weights = headings_column(&list->headings, EDGE_WEIGHT) >= 0, are_fractions = has_weights;
-    for (size_t at = 1; at < list->count; at++)
-        are_fractions &= list->edges[at].weight != trunc(list->edges[at].weight);
-    if (is_repeated && !list->rows.orders->keys.is_recorded) {
-        drop_first(list);
-        return 0;
-    }
-    if (!ascends || list->edges[1].ends[0] > 1 || are_fractions)
-        return rows_doubt(
-            &list->rows, list->edges->line,
-            "this row counts from 0; give the key header = true if it is headings, as pandas writes them, "
-            "or header = false if it is an edge");
-    rows_warn(&list->rows, list->edges->line,
-              "this row counts from 0 and is read as an edge; if it is pandas' headings, give the key header = true");
-    return 0;
-}
-
-static bool names_every_node(const struct edge_list *list, struct span span)
-{
-    size_t range = (size_t)span.highest - span.lowest + 1, found = 0;
-    if (range > 2 * list->count)
-        return false;
-    bool *is_named = alloc_zeroed(range, sizeof *is_named);
-    for (size_t at = 0; at < 2 * list->count; at++) {
-        bool *mark = &is_named[list->edges[at / 2].ends[at % 2] - span.lowest];
-        found += !*mark;
-        *mark = true;
-    }
-    free(is_named);
-    return found == range;
+    return list->counts.is_lone ? 0 : list->counts.nodes;
 }
 
 /* A list that never names node 0 counts from 1 if nothing else leaves room for its highest node, or if it names every
  * node from 1 up and nothing says that there are more. */
-static int find_first_node(struct edge_list *list, struct span span, uint32_t *first)
+static int find_first_node(struct edge_list *list, struct node_span span, uint32_t *first)
 {
     const struct sheet_orders *orders = list->rows.orders;
-    uint64_t count = orders->node_count ? orders->node_count : list->counts.nodes;
+    uint64_t count = orders->node_count ? orders->node_count : nodes_counted(list);
     *first = (uint32_t)orders->keys.first_node;
     if (orders->keys.has_first_node && span.lowest < *first)
         return error_at(list->rows.err, place_of(list, list->edges), "this list names node %u, but first_node is %u",
@@ -238,7 +152,7 @@ static int find_first_node(struct edge_list *list, struct span span, uint32_t *f
     if (orders->keys.has_first_node || span.lowest == 0 || orders->keys.is_recorded)
         return 0;
     *first = 1;
-    if (count ? count <= span.highest : span.lowest == 1 && names_every_node(list, span))
+    if (count ? count <= span.highest : span.lowest == 1 && edge_list_fills_span(list->edges, list->count, span))
         return 0;
     return error_at(list->rows.err, place_of(list, list->edges),
                     "no edge names node 0, and some nodes have no edge; give the key first_node = 1 if the list counts "
@@ -247,7 +161,7 @@ static int find_first_node(struct edge_list *list, struct span span, uint32_t *f
 
 static int number_in_order(struct edge_list *list)
 {
-    struct span span = span_of(list->edges, list->count);
+    struct node_span span = edge_list_span(list->edges, list->count);
     uint32_t first;
     int rc = find_first_node(list, span, &first);
     if (rc)
@@ -255,7 +169,7 @@ static int number_in_order(struct edge_list *list)
     for (struct listed_edge *edge = list->edges; edge < list->edges + list->count; edge++)
         edge->ends[0] -= first, edge->ends[1] -= first;
     list->sheet->first_node = first || span.lowest ? (int64_t)first : -1;
-    list->sheet->nodes = (uint32_t)larger(span.highest - first + 1, list->counts.nodes);
+    list->sheet->nodes = (uint32_t)larger(span.highest - first + 1, nodes_counted(list));
     if (list->sheet->nodes > MAX_MEMBERS)
         return error_at(list->rows.err, place_of(list, list->edges), "the list has more than %d nodes", MAX_MEMBERS);
     return 0;
@@ -278,8 +192,8 @@ static int settle_first_numbers(struct edge_list *list, bool keeps_text)
     struct listed_edge *texts =
         keeps_text ? memcpy(alloc_zeroed(count, sizeof *texts), list->edges, count * sizeof *texts) : NULL;
     int rc = parse_ends(list);
-    if (rc == 0 && (rc = settle_count_line(list)) == 0)
-        rc = settle_counting_row(list);
+    if (rc == 0)
+        rc = edge_list_settle_first(list);
     if (texts)
         memcpy(list->edges, texts + (count - list->count), list->count * sizeof *texts);
     free(texts);
@@ -321,15 +235,13 @@ int edge_list_number(struct edge_list *list)
             (unsigned long long)orders->keys.first_node, members->ids[0]);
     int rc = 0;
     if (is_named && list->counts.is_an_edge && list->counts.edges == list->count - 1 && orders->keys.named == UNSAID)
-        drop_first(list);
+        edge_list_drop_first(list);
     else if (is_named && list->counts.is_an_edge)
         list->counts = (struct count_line){0};
     if (!is_named && (!has_ids || list->counts.is_an_edge || list->starts_counting))
         rc = settle_first_numbers(list, has_ids);
     list->starts_counting &= is_named;
-    if (rc || (rc = check_count_line(list)))
+    if (rc || (rc = (has_ids ? number_by_members : is_named ? number_by_names : number_in_order)(list)))
         return rc;
-    if (has_ids)
-        return number_by_members(list);
-    return is_named ? number_by_names(list) : number_in_order(list);
+    return edge_list_check_counts(list);
 }

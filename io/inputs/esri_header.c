@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "io/text/csv_lines.h"
 #include "io/text/headings.h"
 
 #include <ctype.h>
@@ -54,6 +55,34 @@ bool esri_has_decimal_commas(const char *cells)
     cells += strspn(cells, " \n");
     const char *end = cells + strspn(cells, "+-0123456789,eE");
     return end > cells && isdigit((unsigned char)end[-1]) && *end == ' ' && strspn(end + 1, "+-0123456789");
+}
+
+bool esri_rewrap(const struct esri_header *header, char *cells)
+{
+    double columns = header->keys[ESRI_COLUMNS].value, rows = header->keys[ESRI_ROWS].value;
+    size_t count = 0, lines = 0;
+    cells += strspn(cells, " \n");
+    if (!(columns >= 1 && rows >= 1) || columns != floor(columns) || rows != floor(rows) ||
+        csv_shape_of(cells, ' ').cells == columns || strpbrk(cells, "#\"\t;"))
+        return false;
+    for (const char *at = cells; *at; count++) {
+        at += strcspn(at, " \n");
+        size_t gap = strspn(at, " \n");
+        lines += !at[gap] || memchr(at, '\n', gap);
+        at += gap;
+    }
+    /* A line for each column is more likely a header that has the two sizes the wrong way round. */
+    if ((double)count != columns * rows || ((double)lines == columns && csv_shape_of(cells, ' ').cells == rows))
+        return false;
+    for (count = 1; *cells; count++) {
+        cells += strcspn(cells, " \n");
+        size_t gap = strspn(cells, " \n");
+        memset(cells, ' ', gap);
+        if (gap && count % (size_t)columns == 0)
+            *cells = '\n';
+        cells += gap;
+    }
+    return true;
 }
 
 int esri_check_size(const struct esri_header *header, const struct sheet *sheet, const char *path, struct error *err)

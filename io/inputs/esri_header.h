@@ -21,6 +21,10 @@ int esri_take_header(char *text, const char *path, struct esri_header *header, s
 /* Whether the cells below it are parted by blanks, so that any commas are decimal marks, as ArcGIS may write them. */
 bool esri_has_decimal_commas(const char *cells);
 
+/* The format lets lines break anywhere. Give each row of cells one line, if blanks part as many as the header says.
+ * Returns whether the lines were changed. */
+bool esri_rewrap(const struct esri_header *header, char *cells);
+
 /* Fails if it gives another size than the cells have. */
 int esri_check_size(const struct esri_header *header, const struct sheet *sheet, const char *path, struct error *err);
 

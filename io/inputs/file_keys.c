@@ -7,10 +7,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LISTS = 3, ANSWERS = 6 };
+enum { LISTS = 3, ANSWERS = 7 };
 
 static const char *const list_keys[LISTS] = {"missing", "not_missing", "ignore"};
-static const char *const answer_keys[ANSWERS] = {"header", "index", "digits", "named", "simplify", "pad"};
+static const char *const answer_keys[ANSWERS] = {"header", "index", "digits", "named", "simplify", "pad", "trim"};
 static const char *const answer_words[] = {"false", "true"};
 
 /* One value stands for a list of one, which is all that an option can give. */
@@ -33,8 +33,8 @@ static int read_list(const struct node *node, struct arena *arena, struct names 
 int file_keys_read(const struct node *table, struct arena *arena, struct file_keys *keys, struct error *err)
 {
     struct names *lists[LISTS] = {&keys->missing, &keys->not_missing, &keys->ignore};
-    enum answer *answers[ANSWERS] = {&keys->header, &keys->index,    &keys->digits,
-                                     &keys->named,  &keys->simplify, &keys->pad};
+    enum answer *answers[ANSWERS] = {&keys->header,   &keys->index, &keys->digits, &keys->named,
+                                     &keys->simplify, &keys->pad,   &keys->trim};
     const struct node *nodata = node_child(table, "nodata"), *first_node = node_child(table, "first_node");
     int rc = 0;
     for (int at = 0; at < LISTS && rc == 0; at++)
@@ -62,8 +62,8 @@ static void write_item(const char *item, struct text *out)
 void file_keys_write(const struct file_keys *keys, struct text *out)
 {
     const struct names lists[LISTS] = {keys->missing, keys->not_missing, keys->ignore};
-    const enum answer answers[ANSWERS] = {keys->header, keys->index,    keys->digits,
-                                          keys->named,  keys->simplify, keys->pad};
+    const enum answer answers[ANSWERS] = {keys->header,   keys->index, keys->digits, keys->named,
+                                          keys->simplify, keys->pad,   keys->trim};
     if (keys->has_nodata)
         text_printf(out, ", nodata = %s", number_text(keys->nodata + 0.0).text);
     if (keys->has_first_node)

@@ -80,6 +80,9 @@ int caption_align(const struct caption *caption, const struct sheet_rows *rows, 
     /* The remark may have several cells, or none. */
     while (caption->has_remarks && row.count > caption->count && !caption_is_value(row.cells[row.count - 1]))
         row.count--;
+    /* Empty cells under headings are cells, with no value. */
+    if (caption->is_serial && row.count < caption->count && row.width >= caption->count)
+        row.count = caption->count;
     /* R's write.table() puts a row name first, under no heading, and unless told otherwise quotes it alone. */
     bool is_quoted_alone = csv->starts_quoted && csv->quoted_count == 1 && csv->count > 1;
     bool is_under_nothing = caption->is_serial && !caption->has_index && csv->count == caption->count + 1;

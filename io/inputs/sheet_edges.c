@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int read_edge(struct edge_list *list, struct missing_watch *watch)
 {
@@ -14,6 +15,8 @@ static int read_edge(struct edge_list *list, struct missing_watch *watch)
     int rc = headings_align(headings, &rows->csv, rows->err), heading_cells = 0;
     for (int column = 0; column < headings->count && rc == 0; column++) {
         int role = headings->columns[column].meaning, at = headings->first + column;
+        if (role >= 0 && list->starts_counting && strchr(rows_cell(rows, at), '.'))
+            ++*(role == EDGE_WEIGHT ? &list->real_weights : &list->real_ends);
         if (role == EDGE_WEIGHT) {
             if ((rc = rows_datum(rows, at, &weight, watch, &edge.weight)) == 0 && isnan(edge.weight))
                 rc = rows_fill(rows, at, &weight, &edge.weight);
@@ -61,19 +64,22 @@ static int by_ends(const void *first, const void *second)
     return a->line - b->line;
 }
 
-/* A network has no loops, and one edge at most from a node to another. `kept` is the edge that `edge` repeats. */
-static int leave_out(const struct sheet_rows *rows, const struct listed_edge *edge, const struct listed_edge *kept)
+/* A network has no loops, and one edge at most from a node to another. A list with no weights says only who is joined,
+ * so it loses nothing by that, but a weight might be meant to add up. `kept` is the edge that `edge` repeats. */
+static int leave_out(const struct edge_list *list, const struct listed_edge *edge, const struct listed_edge *kept)
 {
+    const struct sheet_rows *rows = &list->rows;
+    enum answer simplify = rows->orders->keys.simplify;
     if (kept && kept->weight != edge->weight)
         return error_at(rows->err, ((struct place){rows->csv.place.source, edge->line}),
                         "this edge has weight %s here, but %s on line %d; give it once", number_text(edge->weight).text,
                         number_text(kept->weight).text, kept->line);
-    if (rows->orders->keys.simplify == SAID_YES)
+    if (simplify == SAID_YES || (simplify == UNSAID && !list->sheet->given))
         return 0;
     if (kept)
         return rows_doubt(
             rows, edge->line,
-            "this edge repeats that on line %d; give it once, with a weight if it counts for more, or give "
+            "this edge repeats that on line %d; give it once, with the sum of the weights if they add up, or give "
             "the key simplify = true to leave out repeats and loops",
             kept->line);
     return rows_doubt(rows, edge->line,
@@ -84,14 +90,17 @@ static int leave_out(const struct sheet_rows *rows, const struct listed_edge *ed
 static int fill_sheet(struct edge_list *list)
 {
     struct sheet *sheet = list->sheet;
+    int left_out_line = 0;
+    sheet->given = headings_column(&list->headings, EDGE_WEIGHT) >= 0 && list->empty_attributes < list->count;
     qsort(list->edges, list->count, sizeof *list->edges, by_ends);
     sheet->numbers = arena_zeroed(list->rows.orders->arena, list->count, EDGE_COLUMNS * sizeof(double));
     for (const struct listed_edge *edge = list->edges, *kept = NULL; edge < list->edges + list->count; edge++) {
         bool is_repeat = kept && kept->ends[0] == edge->ends[0] && kept->ends[1] == edge->ends[1];
         if (is_repeat || edge->ends[0] == edge->ends[1]) {
-            int rc = leave_out(&list->rows, edge, is_repeat ? kept : NULL);
+            int rc = leave_out(list, edge, is_repeat ? kept : NULL);
             if (rc)
                 return rc;
+            left_out_line = left_out_line ? left_out_line : edge->line;
             continue;
         }
         kept = edge;
@@ -100,7 +109,11 @@ static int fill_sheet(struct edge_list *list)
         row[EDGE_TO] = edge->ends[1];
         row[EDGE_WEIGHT] = edge->weight;
     }
-    sheet->given = headings_column(&list->headings, EDGE_WEIGHT) >= 0 && list->empty_attributes < list->count;
+    if (left_out_line && list->rows.orders->keys.simplify == UNSAID)
+        rows_warn(&list->rows, left_out_line,
+                  "this row, and any other that repeats an edge or joins a node to itself, adds no edge (%zu in all); "
+                  "the key simplify = true says that this is meant",
+                  list->count - sheet->height);
     return 0;
 }
 

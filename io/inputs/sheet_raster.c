@@ -22,6 +22,9 @@ struct grid_file {
     bool has_headings, needs_index, labels_count_up, second_column_counts;
     /* A first row of 0, 1, 2 and so on may be pandas' headings. How the rest is written can tell. */
     bool starts_counting, rest_is_unlike, has_whole_real;
+    /* Empty cells at the edges may be missing ones, or a spreadsheet's margin. */
+    int margin_line;
+    bool marks_missing_cells; /* with NA or a code, so that empty ones are something else */
 };
 
 static bool is_list_of_cells(const struct csv *csv)
@@ -86,7 +89,7 @@ static int find_cells(struct grid_file *grid)
         return error_at(rows->err, ((struct place){csv->place.source, 1}), "there are no cells in this file");
     rc = caption_align(caption, rows, &grid->skipped);
     grid->skipped = keys->index == UNSAID ? grid->skipped : keys->index == SAID_YES;
-    if (rc == 0 && csv->count == grid->skipped)
+    if (rc == 0 && csv->width == grid->skipped)
         return error_at(rows->err, csv->place, "this row has no cell beside its index");
     grid->has_headings = grid->esri.is_there || grid->skipped || caption->is_serial;
     grid->needs_index =
@@ -108,12 +111,16 @@ static bool is_no_data(const struct grid_file *grid, int column)
     const struct file_keys *keys = &rows->orders->keys;
     if (rows_is_missing(rows, column))
         return true;
-    if (!grid->esri.keys[ESRI_NO_DATA].line || (keys->is_recorded && !keys->has_nodata))
+    /* The format's own code holds where the header names none. */
+    bool is_named = grid->esri.keys[ESRI_NO_DATA].line;
+    if (is_named ? keys->is_recorded && !keys->has_nodata
+                 : !grid->esri.is_there || !keys->has_nodata || keys->missing.first || keys->not_missing.first)
         return false;
+    double code = is_named ? grid->esri.keys[ESRI_NO_DATA].value : -9999;
     struct error unused;
     double value;
     return csv_mend_number(&rows->csv, rows->csv.cells[column], &unused) == 0 &&
-           number_parse(rows->csv.cells[column], &value) && missing_is_same(value, grid->esri.keys[ESRI_NO_DATA].value);
+           number_parse(rows->csv.cells[column], &value) && missing_is_same(value, code);
 }
 
 static int read_cell(struct grid_file *grid, int column, size_t index)
@@ -123,6 +130,7 @@ static int read_cell(struct grid_file *grid, int column, size_t index)
     const struct state_field *field = grid->states ? &any_number : rows->orders->fields;
     double value = NAN;
     bool is_filled = is_no_data(grid, column);
+    grid->marks_missing_cells |= is_filled && *rows_cell(rows, column);
     int rc = (is_filled ? rows_fill : rows_value)(rows, column, field, &value);
     if (!grid->states) {
         if (rc == 0 && !is_filled)
@@ -141,8 +149,8 @@ static int read_cell(struct grid_file *grid, int column, size_t index)
     return 0;
 }
 
-/* Without the remarks at its end, which the first row has none of or starts with a word. Empty cells there count if
- * the first row has them filled. */
+/* Without the remarks at its end, which the first row has none of or starts with a word. Empty cells there count as far
+ * as the grid goes. */
 static int width_of_row(const struct grid_file *grid)
 {
     const struct csv *csv = &grid->rows.csv;
@@ -155,8 +163,43 @@ static int width_of_row(const struct grid_file *grid)
     return csv->count - grid->skipped;
 }
 
+/* The most cells that a row below the latest has, up to its last value. */
+static int widest_below(const struct csv *csv)
+{
+    struct text copy = {0};
+    struct csv below;
+    struct error unused;
+    int widest = 0;
+    text_puts(&copy, csv->rest);
+    csv_open(&below, copy.chars, csv->place);
+    below.separator = csv->separator;
+    while (widest < csv->width && csv_next(&below, &unused) == 0 && below.count)
+        if (below.count > widest && below.count <= csv->width && caption_is_value(below.cells[below.count - 1]))
+            widest = below.count;
+    csv_close(&below);
+    text_free(&copy);
+    return widest;
+}
+
+/* The first row ends in empty cells. Those are in the grid that a header, or a value further down, says are. */
+static int count_with_empty_cells(struct grid_file *grid)
+{
+    const struct csv *csv = &grid->rows.csv;
+    enum answer trim = grid->rows.orders->keys.trim;
+    double columns = grid->esri.keys[ESRI_COLUMNS].value;
+    if (grid->caption.is_serial && trim != SAID_YES)
+        return grid->caption.count + (grid->skipped && !grid->caption.has_index);
+    if (columns >= csv->count && columns <= csv->width)
+        return (int)columns;
+    if (trim == SAID_NO)
+        return csv->width;
+    int count = (int)larger((uint64_t)csv->count, (uint64_t)widest_below(csv));
+    grid->margin_line = count < csv->width ? csv->place.line : 0;
+    return count;
+}
+
 /* A last column of remarks has a word in its first row, or its heading says so. */
-static uint32_t width_of_grid(const struct grid_file *grid)
+static uint32_t width_of_grid(struct grid_file *grid)
 {
     const struct csv *csv = &grid->rows.csv;
     int count = csv->count;
@@ -166,6 +209,8 @@ static uint32_t width_of_grid(const struct grid_file *grid)
     else if (count > grid->skipped + 1 && strlen(last) > 2 && isalpha((unsigned char)*last) &&
              !caption_is_value(last) && !rows_is_missing(&grid->rows, count - 1))
         count--;
+    else if (count < csv->width)
+        count = count_with_empty_cells(grid);
     return (uint32_t)(count - grid->skipped);
 }
 
@@ -201,6 +246,42 @@ static int read_row(struct grid_file *grid)
     }
     sheet->height++;
     return rc;
+}
+
+/* pandas writes a row of missing cells as ",,", and so does a spreadsheet a blank row. These are above the latest. */
+static int read_empty_rows(struct grid_file *grid)
+{
+    struct sheet_rows *rows = &grid->rows;
+    const struct file_keys *keys = &rows->orders->keys;
+    const struct csv row = rows->csv;
+    if (row.empty_rows == 0 || keys->trim == SAID_YES || grid->skipped)
+        return 0;
+    if (keys->trim == UNSAID && (grid->sheet->height == 0 || row.count == 0)) {
+        grid->margin_line = grid->esri.is_there ? 0 : row.empty_line;
+        return 0;
+    }
+    if (keys->trim == UNSAID && !keys->has_nodata)
+        return rows_doubt(rows, row.empty_line,
+                          "this row's cells are all empty; give them a value with the key nodata, or pass over such "
+                          "rows with trim = true");
+    int rc = 0;
+    rows->csv.count = 0;
+    rows->csv.width = (int)grid->sheet->width;
+    rows->csv.place.line = row.empty_line;
+    for (int done = 0; done < row.empty_rows && rc == 0; done++)
+        rc = read_row(grid);
+    rows->csv = row;
+    return rc;
+}
+
+static int check_margin(const struct grid_file *grid)
+{
+    const struct file_keys *keys = &grid->rows.orders->keys;
+    if (!grid->margin_line || keys->trim != UNSAID || !keys->has_nodata || grid->marks_missing_cells)
+        return 0;
+    return rows_doubt(&grid->rows, grid->margin_line,
+                      "a row or column at the edge is wholly empty; give the key trim = false if it is missing cells, "
+                      "or trim = true if it is no part of the grid");
 }
 
 /* A first row or column that counts from 0 may be cells, or what pandas writes round them. */
@@ -246,7 +327,10 @@ static int read_cells(struct grid_file *grid)
         sheet->numbers = arena_zeroed(rows->orders->arena, most_cells, sizeof *sheet->numbers);
     grid->first_line = csv->place.line;
     grid->labels_count_up = grid->second_column_counts = true;
-    grid->starts_counting = !grid->has_headings && rows->orders->keys.header == UNSAID && is_counting_row(csv);
+    if ((rc = read_empty_rows(grid)))
+        return rc;
+    grid->starts_counting =
+        !grid->has_headings && sheet->height == 0 && rows->orders->keys.header == UNSAID && is_counting_row(csv);
     /* Headings that run past the last state, or 255, cannot be cells. */
     uint32_t values = grid->states                               ? grid->states
                       : rows->orders->fields->type == FIELD_BYTE ? UINT8_MAX + 1
@@ -259,9 +343,11 @@ static int read_cells(struct grid_file *grid)
     }
     /* A lone 0 above a column of fractions is far more often a cell than a heading. */
     grid->rest_is_unlike = grid->starts_counting && sheet->width > 1;
-    while (rc == 0 && csv->count && (rc = read_row(grid)) == 0)
-        rc = rows_next(rows);
-    return rc ? rc : settle_counting(grid);
+    while (rc == 0 && csv->count && (rc = read_row(grid)) == 0 && (rc = rows_next(rows)) == 0)
+        rc = read_empty_rows(grid);
+    if (rc || (rc = check_margin(grid)))
+        return rc;
+    return settle_counting(grid);
 }
 
 /* Call rows_close() afterwards, even on failure. */
@@ -270,6 +356,8 @@ static int read_table(struct grid_file *grid, const struct input *input, const s
 {
     rows_init(&grid->rows, input->text, orders, err);
     int rc = esri_take_header(grid->rows.copy.chars, input->path, &grid->esri, err);
+    if (esri_rewrap(&grid->esri, grid->rows.copy.chars))
+        grid->rows.most = (size_t)grid->esri.keys[ESRI_ROWS].value;
     csv_open(&grid->rows.csv, grid->rows.copy.chars, (struct place){input->path, 1});
     if (grid->esri.is_there && esri_has_decimal_commas(grid->rows.copy.chars))
         grid->rows.csv.separator = ' ';

@@ -25,7 +25,7 @@ static enum form form_of(const struct model *model, int index)
 static struct names keys_of(enum form form)
 {
     static const char *const raster[] = {"file",  "nodata", "missing", "not_missing", "header",
-                                         "index", "digits", "pad",     "ignore"};
+                                         "index", "digits", "pad",     "trim",        "ignore"};
     static const char *const members[] = {"file", "nodata", "missing", "not_missing", "ignore"};
     static const char *const edges[] = {"file",   "first_node", "named",       "simplify", "header",
                                         "nodata", "missing",    "not_missing", "ignore"};

@@ -44,7 +44,9 @@ static int find_heading(const struct table *table, int column, struct names head
         found = headings_match(NAMES(&wanted, 1), names_at(headings, at)) == 0 ? at : -1;
     for (int at = 0; at < headings.count && found < 0 && column == 0 && table->tick_is_default; at++)
         found = headings_match(NAMES(&step, 1), names_at(headings, at)) == 0 ? at : -1;
-    return found;
+    /* pandas gives an index of dates no heading unless it has a name. */
+    bool is_index = column == 0 && table->tick_is_default && table->dates && headings_is_index(names_at(headings, 0));
+    return found < 0 && is_index ? 0 : found;
 }
 
 static int count_wanted(const struct table *table, const struct csv *csv)
@@ -212,6 +214,29 @@ static int read_tick(struct table *table, double *row)
     return check_sampled(table, tick, rows->csv.place);
 }
 
+/* Such as 20d and 14n, the width and type that the USGS puts under each heading. */
+static bool is_column_format(const char *cell)
+{
+    size_t digits = strspn(cell, "0123456789");
+    return digits && cell[digits] && strchr("sdn", cell[digits]) && !cell[digits + 1];
+}
+
+/* Units or tags under the headings, or sums at the foot. A word in place of the tick shows that it is no observation.
+ */
+static bool only_describes_columns(const struct table *table)
+{
+    const struct sheet_rows *rows = &table->rows;
+    const char *tick = rows_cell(rows, table->headings.first + table->cells[0]);
+    if (isalpha((unsigned char)*tick) && cell_is_total(tick))
+        return true;
+    if (table->headings.rows > 1 || holds_a_number(&rows->csv) || rows->csv.width == 1 || strncmp(tick, "##", 2) == 0)
+        return false;
+    bool are_formats = true;
+    for (int at = 0; at < rows->csv.count; at++)
+        are_formats &= is_column_format(rows->csv.cells[at]);
+    return are_formats || !strpbrk(tick, "0123456789!");
+}
+
 /* A row of nothing but gaps says no more than a missing one, and is not kept. */
 static int read_row(struct table *table)
 {
@@ -219,7 +244,7 @@ static int read_row(struct table *table)
     double *row = table->numbers + (size_t)table->rows_kept * (size_t)table->width;
     bool has_a_value = false;
     int rc = headings_align(&table->headings, &rows->csv, rows->err);
-    if (rc || (rc = rows_check_length(rows, &table->headings)))
+    if (rc || only_describes_columns(table) || (rc = rows_check_length(rows, &table->headings)))
         return rc;
     for (int column = 1; column < table->width; column++) {
         if ((rc = read_value(table, column, &row[column])))

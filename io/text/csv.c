@@ -173,6 +173,10 @@ static int read_row(struct csv *csv, struct error *err)
     while (csv->count && !*csv->cells[csv->count - 1])
         csv->count--;
     csv->count_above = csv->count;
+    if (csv->count == 0 && csv->ends_empty && width > 1 && width >= csv->width) {
+        csv->empty_rows++;
+        csv->empty_line = csv->place.line;
+    }
     if (csv->count)
         csv->width = csv->separator == ' ' ? csv->count : width;
     csv->widest = csv->width > csv->widest ? csv->width : csv->widest;
@@ -194,6 +198,7 @@ int csv_next(struct csv *csv, struct error *err)
         return 0;
     }
     csv->comments = csv->comments_end = NULL;
+    csv->empty_rows = 0;
     for (csv->count = 0; csv->count == 0 && *csv->rest;) {
         csv->place.line = csv->next_line++;
         csv->rest += padding_at(csv, csv->rest);

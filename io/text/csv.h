@@ -21,6 +21,8 @@ struct csv {
     int quoted_count;
     /* The latest line that was only "", or 0. It is passed over, but is how pandas writes a gap in a single column. */
     int gap_line;
+    /* How many rows of empty cells, such as ",,", were passed over just above the latest row, and the last's line. */
+    int empty_rows, empty_line;
     /* The rest is the reader's own. */
     int widest, count_above;
     bool rows_start_with_numbers;

@@ -14,7 +14,7 @@ enum { DAY_S = 86400 };
 const char *const date_formats[DATE_FORMATS] = {"%Y-%m-%d",  "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d",   "%d/%m/%Y", "%m/%d/%Y",
                                                 "%d.%m.%Y",  "%m.%d.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%d-%b-%Y",
                                                 "%b %d, %Y", "%b %d %Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%y",
-                                                "%m.%d.%y",  "%y.%m.%d", "%d-%b-%y", "%y-%b-%d", "%Y-%m",    "%b %Y"};
+                                                "%m.%d.%y",  "%y.%m.%d", "%d-%b-%y", "%Y-%m",    "%b %Y"};
 
 /* Returns what follows, or NULL. */
 static const char *parse_time_of_day(const char *text, struct tm *parts, struct moment *moment)

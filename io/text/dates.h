@@ -13,7 +13,7 @@ struct moment {
 };
 
 /* The usual formats, for strptime(). The first is ISO 8601's. */
-enum { DATE_FORMATS = 24 };
+enum { DATE_FORMATS = 23 };
 extern const char *const date_formats[DATE_FORMATS];
 
 /* A date in that format, and perhaps a time of day and a zone after it. */

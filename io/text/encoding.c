@@ -23,13 +23,26 @@ static const char *encoding_of(UCharsetDetector *detector, UErrorCode *status)
     return "windows-1252";
 }
 
+/* ICU takes every byte that it is shown through each of its encodings. Leading ASCII tells it nothing, so it is shown a
+ * window that opens just before that ends. */
+static void show_sample(UCharsetDetector *detector, const struct text *bytes, UErrorCode *status)
+{
+    enum { LEAD = 64, WINDOW = 1 << 20 };
+    const char *text = text_string(bytes);
+    size_t plain = 0;
+    while ((signed char)text[plain] > 0)
+        plain++;
+    size_t start = plain - smaller(plain, LEAD);
+    ucsdet_setText(detector, text + start, (int32_t)smaller(bytes->length - start, WINDOW), status);
+}
+
 char *encoding_to_utf8(const struct text *bytes, struct arena *arena)
 {
     int32_t length = (int32_t)bytes->length, room = (int32_t)smaller(3 * bytes->length + 1, INT32_MAX);
     char *text = arena_zeroed(arena, (size_t)room + 1, 1);
     UErrorCode detection = U_ZERO_ERROR, conversion = U_ZERO_ERROR;
     UCharsetDetector *detector = ucsdet_open(&detection);
-    ucsdet_setText(detector, text_string(bytes), length, &detection);
+    show_sample(detector, bytes, &detection);
     length =
         ucnv_convert("UTF-8", encoding_of(detector, &detection), text, room, text_string(bytes), length, &conversion);
     ucsdet_close(detector);

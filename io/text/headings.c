@@ -68,6 +68,12 @@ bool cell_is_truth(const char *cell)
     return strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0;
 }
 
+bool cell_is_total(const char *cell)
+{
+    static const char *const totals[] = {"total", "totals", "total:", "sum", "grand total"};
+    return headings_match(NAMES_OF(totals), cell) >= 0;
+}
+
 static bool is_value(const char *cell)
 {
     return csv_is_number(cell) || cell_is_truth(cell);
@@ -309,7 +315,6 @@ static bool has_values_left_over(const struct headings *headings, const struct c
 
 static void note_unread(struct headings *headings, const struct csv *csv)
 {
-    static const char *const totals[] = {"total", "totals", "total:", "sum", "grand total"};
     headings->total_line = 0;
     for (int at = 0; at < headings->count && headings->first + at < csv->count; at++) {
         struct heading *column = &headings->columns[at];
@@ -322,7 +327,7 @@ static void note_unread(struct headings *headings, const struct csv *csv)
         }
         column->words++;
         column->word = cell;
-        if (headings_match(NAMES_OF(totals), cell) >= 0)
+        if (cell_is_total(cell))
             headings->total_line = csv->place.line;
     }
     headings->totals += headings->total_line != 0;

@@ -48,6 +48,9 @@ bool cell_is_gap(const char *cell);
 /* TRUE or FALSE, in any case. */
 bool cell_is_truth(const char *cell);
 
+/* What labels a row of sums. */
+bool cell_is_total(const char *cell);
+
 /* Read on to the first row, or failing that comment, that holds one of the names. `what` is what they are, such as
  * "parameter". */
 int headings_find(const struct headings *headings, struct csv *csv, const char *what, struct error *err);

@@ -185,6 +185,42 @@ static void cells_with_no_data_get_a_value_only_from_the_spec(void)
     check(examples, COUNT_OF(examples));
 }
 
+static void empty_cells_at_the_edges_and_empty_rows_are_not_lost(void)
+{
+    static const struct example examples[] = {
+        {INTS, "{ nodata = 9 }@1,2\n,\n,\n3,4\n", "1 2/9 9/9 9/3 4", NULL},
+        {INTS, "1,2\n,\n3,4\n", NULL, "f:2: this row's cells are all empty"},
+        {INTS, "{ trim = true }@1,2\n,\n3,4\n", "1 2/3 4", NULL},
+        {INTS, ",\n1,2\n\n3,4\n,\n", "1 2/3 4", NULL},
+        {INTS, "{ nodata = 9 }@1,2\n3,4\n,\n", NULL, "f:3: a row or column at the edge is wholly empty"},
+        {INTS, "{ nodata = 9 }@,\n1,2\n", NULL, "trim = false"},
+        {INTS, "{ nodata = 9 }@1,2,\n3,4,\n", NULL, "trim = false"},
+        {INTS, "{ nodata = 9, trim = false }@,,\n1,2,\n,,\n", "9 9 9/1 2 9/9 9 9", NULL},
+        {INTS, "{ nodata = 9, trim = true }@,,\n1,2,\n,,\n", "1 2", NULL},
+        {INTS, "{ nodata = 9 }@1,NA\n,\n", "1 9", NULL},
+        {INTS, "{ nodata = 9 }@1,,\n3,4,5\n", "1 9 9/3 4 5", NULL},
+        {INTS, "1,2,\n3,4,late\n", "1 2/3 4", NULL},
+        {INTS, "{ nodata = 9 }@V1,V2,V3\n1,2,\n3,4,\n", "1 2 9/3 4 9", NULL},
+        {INTS, "V1,V2,V3\n1,2,\n3,4,\n", NULL, "f:2: column 3 is empty"},
+        {INTS, "{ nodata = 9 }@,0,1\n0,,\n1,4,\n", "9 9/4 9", NULL},
+        {INTS, "{ nodata = 9 }@ncols 3\nnrows 2\n1,2,\n3,4,\n", "1 2 9/3 4 9", NULL},
+        {INTS, "{ nodata = 9 }@ncols 2\nnrows 2\n1,2,\n3,4,\n", "1 2/3 4", NULL},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void esri_grids_follow_their_header(void)
+{
+    static const struct example examples[] = {
+        {INTS, "ncols 3\nnrows 2\n1 2 3 4\n5 6\n", "1 2 3/4 5 6", NULL},
+        {INTS, "ncols 1\nnrows 6\n1 2 3\n4 5 6\n", "1/2/3/4/5/6", NULL},
+        {INTS, "ncols 3\nnrows 2\n5 2\n3 4\n5 6\n", NULL, "ncols is 3"},
+        {INTS, "ncols 3\nnrows 2\n1 2 3 4\n5\n", NULL, "this row has 1 cell"},
+        {INTS, "{ nodata = 0 }@ncols 2\nnrows 1\n-9999 2\n", "0 2", NULL},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
 static void rasters_stop_at_the_largest_grid(void)
 {
     for (int trial = 0; trial < 4; trial++) {
@@ -260,7 +296,13 @@ static void edges_are_sorted_and_each_kept_once(void)
         {EDGES, "0,1,2\n0,1,0.5\n", "0 1 0.5", NULL},
         {EDGES, "from,to\n0,1\n", "0 1 1", NULL},
         {EDGES, "0,1,0.5\n", "0 1 0.5", NULL},
-        {EDGES, "0 1\n1 1\n2 2\n", NULL, "f:2: this edge joins a node to itself"},
+        {EDGES, "0 1\n1 1\n1 0\n0 1\n", "0 1 1/1 0 1", "adds no edge (2 in all)"},
+        {EDGES, "{ simplify = false }@0 1\n1 1\n2 2\n", NULL, "f:2: this edge joins a node to itself"},
+        {EDGES, "0 1 2\n1 1 5\n", NULL, "f:2: this edge joins a node to itself"},
+        {EDGES, "0,1\n0.0,2.0\n1.0,2.0\n", "0 2 1/1 2 1", NULL},
+        {EDGES, "0,1,2\n0,2,1.0\n1,2,3.0\n", NULL, "f:1: this row counts from 0; give the key"},
+        {EDGES, "0,1\n1,2\n1,3\n2,3\n", NULL, "f:1: this row counts from 0; give the key"},
+        {EDGES, "0,1\n1,2\n2,0\n0,3\n", "0 1 1/0 3 1/1 2 1/2 0 1", "is read as an edge"},
         {EDGES, "0 1 2\n0 1 2.0\n", NULL, "f:2: this edge repeats that on line 1"},
         {EDGES, "{ simplify = true }@0 1\n1 1\n0 1\n", "0 1 1", NULL},
         {EDGES, "0 1 2\n1 0 5\n0 1 3\n", NULL, "f:3: this edge has weight 3 here, but 2 on line 1"},
@@ -309,6 +351,8 @@ static void nodes_may_count_from_one_or_have_names(void)
         {EDGES, "0,1\nann,bob\n", "0 1 1", NULL},
         {EDGES, "ann bob {'weight': 2}\n", "0 1 2", NULL},
         {EDGES, "#1,#2\n#2,#3\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "person1,person2\nann,bob\n", "0 1 1", NULL},
+        {EDGES, "gene1,gene2\ngene3,gene4\n", NULL, "no other row names"},
         {EDGES, "boss,clerk\nann,bob\n", NULL, "f:1: no other row names 'boss' or 'clerk'"},
         {EDGES, "{ header = true }@boss,clerk\nann,bob\n", "0 1 1", NULL},
         {EDGES, "from,to\nann,bob\nbob,NA\n", NULL, "f:3: 'NA' stands for a missing node"},
@@ -339,6 +383,12 @@ static void a_line_of_counts_is_no_edge(void)
         {EDGES, "3 7\n0 1\n1 2\n", NULL, "f:1: this row may count the nodes and edges"},
         {EDGES, "3 2\n2 1\n1 0\n", NULL, "header = false if it is an edge"},
         {EDGES, "{ header = false }@3 2\n0 1\n1 2\n", "0 1 1/1 2 1/3 2 1", NULL},
+        {EDGES, "4 3\n1 2\n2 4\n3 1\n", NULL, "f:1: this row may count"},
+        {EDGES, "4 3\n2 3\n0 2\n1 0\n", NULL, "f:1: this row may count"},
+        {EDGES, "3\n0 1\n1 2\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "2\n1 2\n2 3\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "5\n3\n0 1\n1 2\n2 3\n", "0 1 1/1 2 1/2 3 1", NULL},
+        {EDGES, "7\n0 1\n1 2\n", NULL, "there are 2 and not 7"},
         {EDGES, "2 2\n0 1\n1 0\n", "0 1 1/1 0 1", NULL},
         {EDGES, "3 1\n0 1\n1 2\n0 2\n", "0 1 1/0 2 1/1 2 1/3 1 1", NULL},
     };
@@ -496,6 +546,7 @@ static void scrambled_sheets_are_read_or_refused(void)
 
 SUITE(sheets, TEST(rasters_are_read_in_every_dress), TEST(bad_rasters_are_refused_with_line_and_column),
       TEST(cells_with_no_data_get_a_value_only_from_the_spec), TEST(nodes_may_count_from_one_or_have_names),
+      TEST(empty_cells_at_the_edges_and_empty_rows_are_not_lost), TEST(esri_grids_follow_their_header),
       TEST(a_line_of_counts_is_no_edge), TEST(rasters_stop_at_the_largest_grid),
       TEST(a_counting_row_too_long_for_bytes_is_headings), TEST(members_are_matched_to_fields_by_heading),
       TEST(edges_are_sorted_and_each_kept_once), TEST(values_carry_on_in_order_of_ticks),

@@ -180,11 +180,15 @@ static void observed_data_read_alike_in_every_dress(void)
         "@tick n remark\n2 4\n16 12 second count\n",
         "missing=[-999, '.']@tick,n\n2,4\n3,-999.0\n4,.\n16,12\n",
         DATED "@date,n\n2020-02-29,4\n2020-03-14 00:00:00,12\n",
+        "@tick,n\nd,m3/s\n2,4\n16,12\nTotal,16\n",
+        DATED "@,n\n2020-02-29,4\n2020-03-14,12\n",
+        DATED "@agency\tdate\tn\n5s\t20d\t14n\nUSGS\t2020-02-29\t4\nUSGS\t2020-03-14\t12\n",
+        DATED "@date,n\n#date,#affected\n2020-02-29,4\n2020-03-14,12\n",
         DATED "@date;n\n29.02.2020;4\n14.03.2020;12\n",
         DATED "@date,n\n2/29/2020,4\n3/14/2020,12\n",
         DATED "@date,n\n20200229,4\n20200314,12\n",
         DATED "@date,n\n\"Feb 29, 2020\",4\n\"March 14, 2020\",12\n",
-        DATED "date_format='%d-%b-%y'@date,n\n29-Feb-20,4\n14-Mar-20,12\n",
+        DATED "@date,n\n29-Feb-20,4\n14-Mar-20,12\n",
         "start=2020-01-01\ndate_format='%d/%m/%Y'\ntick_length='12h'@date,n\n02/01/2020,4\n09/01/2020,12\n",
         "start='2019-12-30'\ntick_length='1w'@date,n\n2020-01-13,4\n2020-04-20,12\n",
         "start=2019-12-31\ntick_length='1mo'@date,n\n2020-02-29,4\n2021-04-30,12\n",
@@ -207,6 +211,8 @@ static void doubtful_observed_data_are_refused_with_the_key(void)
         {"@tick,n\n2,4\n3,9999\n", "not_missing = [9999]"},
         {"@tick,n\n2,4\n3,-1\n", "missing = [-1]"},
         {"@tick,n\n2,4\n#####,5\n", "'#####' in column 1 is not a tick"},
+        {"@tick,n\n#####,#####\n2,4\n", "'#####' in column 2"},
+        {DATED "@date,n\n2020-02-29,four\n2020-03-14,12\n", "'four' in column 2"},
         {"@tick,n\n2,4\n3;5\n4,6\n", "'3;5' is one cell"},
         {"@week,tick,n\nfirst,2,4\nsecond,3,5\nTotal,5,9\n", "totals"},
         {"@tick,n\n2020-02-29,4\n", "as in start = "},
@@ -331,7 +337,7 @@ static void one_accent_in_a_short_or_long_table_is_read(void)
     for (int trial = 0; trial < 4 * COUNT_OF(cases); trial++) {
         struct text saved = {0};
         struct arena arena = {0};
-        for (int row = 0; trial & 2 && row < 5000; row++)
+        for (int row = 0; trial & 2 && row < 300000; row++)
             text_puts(&saved, "1,2\n");
         size_t start = saved.length;
         text_puts(&saved, cases[trial / 4][trial & 1]);
