@@ -23,6 +23,14 @@ struct line line_next(struct line line)
     return (struct line){text, strcspn(text, "\n"), line.place};
 }
 
+/* A lone quote that is a whole cell is a ditto mark. It becomes a word, so as not to pair with one on the next line. */
+static void disarm_ditto(char *text, char separator)
+{
+    char *quote = strchr(text, '"');
+    if (quote && quote == strrchr(text, '"') && (quote[-1] == separator || quote[-1] == ' ') && quote[1] == separator)
+        *quote = '\'';
+}
+
 /* The cell on each side keeps the reader from taking the line for a comment, and from dropping empty cells. */
 static bool split(struct cells *cells, struct line line, char separator)
 {
@@ -34,6 +42,7 @@ static bool split(struct cells *cells, struct line line, char separator)
     text_add(&cells->copy, after, sizeof after);
     for (char *at = cells->copy.chars; separator == ' ' && (at = strchr(at, '\t'));)
         *at = ' ';
+    disarm_ditto(cells->copy.chars, separator);
     csv_close(&cells->csv);
     csv_open(&cells->csv, cells->copy.chars, line.place);
     cells->csv.separator = separator;

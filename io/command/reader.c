@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ bool line_is_frame_row(const struct header *header, struct line line)
     return *header->line.text == ' ' && *line.text != ' ' && line.length == header->line.length;
 }
 
-/* R's write.table() too puts a row name first, under no heading, but in quotes. */
+/* R's write.table() too puts a row name first, under no heading, but in quotes. A printed matrix has [1,] there. */
 static void split_row(struct reader *reader, const struct header *header, struct line *line)
 {
     struct cells *cells = &reader->cells;
@@ -57,8 +58,8 @@ static void split_row(struct reader *reader, const struct header *header, struct
         return;
     uint64_t name = 0, row = reader->table->count;
     bool is_numbered = number_parse_count(cells->items[0], &name) && (name == row || name == row + 1);
-    if (is_numbered &&
-        (line_starts_with(*line, '"') || (header->separator == ' ' && line_is_frame_row(header, *line)))) {
+    bool is_marked = line_starts_with(*line, '"') || (header->separator == ' ' && line_is_frame_row(header, *line));
+    if ((is_numbered && is_marked) || fnmatch("\\[[0-9]*,]", cells->items[0], 0) == 0) {
         cells->items++;
         cells->count--;
     }

@@ -87,7 +87,10 @@ static int settle_count_line(struct edge_list *list)
         edge_list_drop_first(list);
         return 0;
     }
-    bool is_doubtful = has_room && (is_exact || (is_near && counts->edges > counts->nodes && rest > 1));
+    /* Some files give the number of edges first. */
+    bool is_reversed = counts->nodes == rest && counts->nodes > span.highest &&
+                       counts->edges == (uint64_t)span.highest + (span.lowest == 0);
+    bool is_doubtful = has_room && (is_exact || is_reversed || (is_near && counts->edges > counts->nodes && rest > 1));
     *counts = (struct count_line){0};
     return is_doubtful ? rows_doubt(&list->rows, line,
                                     "this row may count the nodes and edges; give the key header = true if it does, or "

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "io/text/csv_lines.h"
 #include "io/text/headings.h"
 
@@ -13,7 +14,7 @@ static const char *const names[ESRI_KEYS] = {"ncols",     "nrows",     "nodata_v
                                              "xllcenter", "yllcenter", "cellsize",     "dx",        "dy"};
 
 /* The key and its value may be parted by any separator, and the value may have a decimal comma. */
-static int read_line(const char *line, size_t length, double *value)
+static int read_line(const char *line, size_t length, struct esri_header *header, double *value)
 {
     char row[128] = {0}, *rest;
     memcpy(row, line, smaller(length, sizeof row - 1));
@@ -26,7 +27,10 @@ static int read_line(const char *line, size_t length, double *value)
     struct error unused;
     if (csv_mend_number(&(struct csv){0}, cell, &unused) || !number_parse(cell, value))
         *value = NAN;
-    return headings_match(NAMES_OF(names), key);
+    int found = headings_match(NAMES_OF(names), key);
+    if (found == ESRI_NO_DATA && isnan(*value))
+        text_fit(header->no_data, sizeof header->no_data, cell);
+    return found;
 }
 
 int esri_take_header(char *text, const char *path, struct esri_header *header, struct error *err)
@@ -35,7 +39,7 @@ int esri_take_header(char *text, const char *path, struct esri_header *header, s
         size_t length = strcspn(text, "\n");
         if (strspn(text, " \t,;\"") < length && !csv_is_comment(text) && *text != '`') {
             double value;
-            int key = read_line(text, length, &value);
+            int key = read_line(text, length, header, &value);
             if (key < 0 || (key > ESRI_ROWS && !header->is_there))
                 break;
             if (key <= ESRI_ROWS && isnan(value))

@@ -13,6 +13,7 @@ struct esri_header {
         double value; /* NaN if it is no number */
         int line;     /* 0 if the header lacks it */
     } keys[ESRI_KEYS];
+    char no_data[32]; /* as it is written, if it is no number, as * and -inf are not */
 };
 
 /* Read it from the start of `text`, and blank it out so that it has no say in what the separator is. */

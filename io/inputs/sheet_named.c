@@ -121,6 +121,24 @@ static int read_member(struct named_table *table)
     return 0;
 }
 
+/* Where the spec has a value for missing ones, a row of empty cells above the latest is a member with none, as pandas
+ * writes it. In a table with ids it would have one, and so is only a blank row. */
+static int read_empty_members(struct named_table *table)
+{
+    struct sheet_rows *rows = &table->rows;
+    const struct csv row = rows->csv;
+    const struct headings *headings = &table->headings;
+    if (row.empty_rows == 0 || !rows->orders->keys.has_nodata || table->key_column >= 0 || headings->first ||
+        headings_is_index(headings->columns[0].text))
+        return 0;
+    int rc = 0;
+    rows->csv.count = 0;
+    for (int done = 0; done < row.empty_rows && rc == 0; done++)
+        rc = read_member(table);
+    rows->csv = row;
+    return rc;
+}
+
 int sheet_read_members(struct input *input, const struct sheet_orders *orders, struct error *err)
 {
     static const char *const key_names[MAX_KEY_NAMES] = {"id", "node_id", "node", "name"};
@@ -133,7 +151,7 @@ int sheet_read_members(struct input *input, const struct sheet_orders *orders, s
     if (rc == 0)
         sheet->numbers =
             arena_zeroed(orders->arena, smaller(table.rows.most, MAX_MEMBERS), sheet->width * sizeof(double));
-    while (rc == 0 && (rc = next_row(&table)) == 0 && table.rows.csv.count)
+    while (rc == 0 && (rc = next_row(&table)) == 0 && table.rows.csv.count && (rc = read_empty_members(&table)) == 0)
         rc = read_member(&table);
     if (rc == 0 && sheet->ids)
         rc = node_ids_keep(sheet, table.headings.place, orders->arena, err);

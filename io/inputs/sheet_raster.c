@@ -1,101 +1,11 @@
 /* A value for each cell of a grid. */
 #include "automaton/lattice.h"
 #include "base/number.h"
-#include "io/inputs/esri_header.h"
+#include "io/inputs/grid_file.h"
 #include "io/inputs/raster.h"
-#include "io/inputs/sheet_caption.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
-
-struct grid_file {
-    struct sheet_rows rows;
-    struct sheet *sheet;
-    /* An automaton's states are kept here, in an eighth of the room of the sheet's numbers. */
-    uint8_t *cells;
-    uint32_t states; /* or 0 for a field */
-    struct esri_header esri;
-    struct missing_watch watch;
-    struct caption caption;
-    int skipped, first_line;
-    bool has_headings, needs_index, labels_count_up, second_column_counts;
-    /* A first row of 0, 1, 2 and so on may be pandas' headings. How the rest is written can tell. */
-    bool starts_counting, rest_is_unlike, has_whole_real;
-    /* Empty cells at the edges may be missing ones, or a spreadsheet's margin. */
-    int margin_line;
-    bool marks_missing_cells; /* with NA or a code, so that empty ones are something else */
-};
-
-static bool is_list_of_cells(const struct csv *csv)
-{
-    static const char *const axes[] = {"x", "y", "row", "col", "column", "lon", "lat"};
-    return csv->count >= 3 && csv->count <= 4 && headings_match(NAMES_OF(axes), csv->cells[csv->count - 3]) >= 0 &&
-           headings_match(NAMES_OF(axes), csv->cells[csv->count - 2]) >= 0;
-}
-
-/* Such as V1, V10, V2, which a sort by name leaves. */
-static bool has_shuffled_headings(const struct csv *csv)
-{
-    const char *first = csv->cells[!*csv->cells[0]];
-    size_t prefix = strcspn(first, "0123456789");
-    uint64_t number, before = 0;
-    bool descends = false;
-    for (int at = !*csv->cells[0]; at < csv->count; at++, before = number) {
-        if (!prefix || strncmp(csv->cells[at], first, prefix) != 0 ||
-            !number_parse_count(csv->cells[at] + prefix, &number))
-            return false;
-        descends |= number < before;
-    }
-    return descends;
-}
-
-/* Read on to the first row of cells. */
-static int find_cells(struct grid_file *grid)
-{
-    struct sheet_rows *rows = &grid->rows;
-    const struct csv *csv = &rows->csv;
-    struct caption *caption = &grid->caption;
-    const struct file_keys *keys = &rows->orders->keys;
-    int rc;
-    while ((rc = rows_next(rows)) == 0 && csv->count) {
-        /* Below an index column's heading, a row may well start with a word. */
-        bool is_labelled =
-            (caption->has_index && caption->count == csv->count) ||
-            (keys->index == SAID_YES && csv->count > 1 && *csv->cells[0] && csv_is_number(csv->cells[1]));
-        if (grid->esri.is_there || is_labelled || !caption_take(caption, rows))
-            break;
-        if (keys->header == UNSAID && has_shuffled_headings(csv) &&
-            (rc = rows_doubt(rows, csv->place.line,
-                             "these headings number the columns out of order; sort them, or give the key header = true "
-                             "to take them as they stand")))
-            return rc;
-        if (is_list_of_cells(csv))
-            return error_at(rows->err, csv->place,
-                            "these headings are of a list of cells; write a row of the table for each row of the grid");
-    }
-    if (rc == 0 && keys->header == SAID_YES && !caption->line && csv->count) {
-        *caption = (struct caption){.line = csv->place.line, .count = csv->count, .word = ""};
-        rc = rows_next(rows);
-    }
-    if (rc)
-        return rc;
-    if (keys->header != SAID_YES && caption->is_like_data && (csv->count == 0 || csv->count == caption->count))
-        return error_at(
-            rows->err, ((struct place){csv->place.source, caption->line}),
-            "'%.40s' in column %d is not a number; write one, or give the key header = true if this row is headings",
-            caption->word, 1 + caption->has_index);
-    if (csv->count == 0)
-        return error_at(rows->err, ((struct place){csv->place.source, 1}), "there are no cells in this file");
-    rc = caption_align(caption, rows, &grid->skipped);
-    grid->skipped = keys->index == UNSAID ? grid->skipped : keys->index == SAID_YES;
-    if (rc == 0 && csv->width == grid->skipped)
-        return error_at(rows->err, csv->place, "this row has no cell beside its index");
-    grid->has_headings = grid->esri.is_there || grid->skipped || caption->is_serial;
-    grid->needs_index =
-        keys->index == UNSAID && caption->has_index && caption->is_serial && isdigit((unsigned char)*caption->word);
-    return rc;
-}
 
 static bool is_counting_row(const struct csv *csv)
 {
@@ -109,7 +19,8 @@ static bool is_no_data(const struct grid_file *grid, int column)
 {
     const struct sheet_rows *rows = &grid->rows;
     const struct file_keys *keys = &rows->orders->keys;
-    if (rows_is_missing(rows, column))
+    if (rows_is_missing(rows, column) ||
+        (*grid->esri.no_data && strcasecmp(rows->csv.cells[column], grid->esri.no_data) == 0))
         return true;
     /* The format's own code holds where the header names none. */
     bool is_named = grid->esri.keys[ESRI_NO_DATA].line;
@@ -161,57 +72,6 @@ static int width_of_row(const struct grid_file *grid)
         !rows_is_missing(&grid->rows, end))
         return width;
     return csv->count - grid->skipped;
-}
-
-/* The most cells that a row below the latest has, up to its last value. */
-static int widest_below(const struct csv *csv)
-{
-    struct text copy = {0};
-    struct csv below;
-    struct error unused;
-    int widest = 0;
-    text_puts(&copy, csv->rest);
-    csv_open(&below, copy.chars, csv->place);
-    below.separator = csv->separator;
-    while (widest < csv->width && csv_next(&below, &unused) == 0 && below.count)
-        if (below.count > widest && below.count <= csv->width && caption_is_value(below.cells[below.count - 1]))
-            widest = below.count;
-    csv_close(&below);
-    text_free(&copy);
-    return widest;
-}
-
-/* The first row ends in empty cells. Those are in the grid that a header, or a value further down, says are. */
-static int count_with_empty_cells(struct grid_file *grid)
-{
-    const struct csv *csv = &grid->rows.csv;
-    enum answer trim = grid->rows.orders->keys.trim;
-    double columns = grid->esri.keys[ESRI_COLUMNS].value;
-    if (grid->caption.is_serial && trim != SAID_YES)
-        return grid->caption.count + (grid->skipped && !grid->caption.has_index);
-    if (columns >= csv->count && columns <= csv->width)
-        return (int)columns;
-    if (trim == SAID_NO)
-        return csv->width;
-    int count = (int)larger((uint64_t)csv->count, (uint64_t)widest_below(csv));
-    grid->margin_line = count < csv->width ? csv->place.line : 0;
-    return count;
-}
-
-/* A last column of remarks has a word in its first row, or its heading says so. */
-static uint32_t width_of_grid(struct grid_file *grid)
-{
-    const struct csv *csv = &grid->rows.csv;
-    int count = csv->count;
-    const char *last = csv->cells[count - 1];
-    if (grid->caption.has_remarks)
-        count = grid->caption.count + (grid->skipped && !grid->caption.has_index);
-    else if (count > grid->skipped + 1 && strlen(last) > 2 && isalpha((unsigned char)*last) &&
-             !caption_is_value(last) && !rows_is_missing(&grid->rows, count - 1))
-        count--;
-    else if (count < csv->width)
-        count = count_with_empty_cells(grid);
-    return (uint32_t)(count - grid->skipped);
 }
 
 static int read_row(struct grid_file *grid)
@@ -284,6 +144,28 @@ static int check_margin(const struct grid_file *grid)
                       "or trim = true if it is no part of the grid");
 }
 
+static bool is_evenly_spaced(const double *numbers, uint32_t count, size_t stride)
+{
+    double gap = numbers[stride] - numbers[0];
+    for (size_t at = 2; at < count; at++)
+        if (fabs(numbers[at * stride] - numbers[(at - 1) * stride] - gap) > 0.01 * fabs(gap))
+            return false;
+    return gap != 0;
+}
+
+/* pandas and xarray put coordinates above and beside the cells, with nothing in the corner. */
+static int check_coordinates(const struct grid_file *grid)
+{
+    const struct sheet *sheet = grid->sheet;
+    if (!grid->has_empty_corner || grid->states || sheet->width < 3 || sheet->height < 3 ||
+        !is_evenly_spaced(sheet->numbers + 1, sheet->width - 1, 1) ||
+        !is_evenly_spaced(sheet->numbers + sheet->width, sheet->height - 1, sheet->width))
+        return 0;
+    return rows_doubt(&grid->rows, grid->first_line,
+                      "this row and the first column look like coordinates; give the keys header = true and index = "
+                      "true if they are, or header = false if they are cells");
+}
+
 /* A first row or column that counts from 0 may be cells, or what pandas writes round them. */
 static int settle_counting(struct grid_file *grid)
 {
@@ -319,13 +201,14 @@ static int read_cells(struct grid_file *grid)
     const struct csv *csv = &rows->csv;
     struct sheet *sheet = grid->sheet;
     int rc = 0;
-    sheet->width = width_of_grid(grid);
+    sheet->width = grid_file_width(grid);
     size_t most_cells = smaller(rows->most, MAX_GRID_SIZE + 1) * smaller(sheet->width, MAX_GRID_SIZE);
     if (grid->states)
         grid->cells = arena_zeroed(rows->orders->arena, most_cells, sizeof *grid->cells);
     else
         sheet->numbers = arena_zeroed(rows->orders->arena, most_cells, sizeof *sheet->numbers);
     grid->first_line = csv->place.line;
+    grid->has_empty_corner = !*csv->cells[0] && !grid->has_headings && rows->orders->keys.header == UNSAID;
     grid->labels_count_up = grid->second_column_counts = true;
     if ((rc = read_empty_rows(grid)))
         return rc;
@@ -345,7 +228,7 @@ static int read_cells(struct grid_file *grid)
     grid->rest_is_unlike = grid->starts_counting && sheet->width > 1;
     while (rc == 0 && csv->count && (rc = read_row(grid)) == 0 && (rc = rows_next(rows)) == 0)
         rc = read_empty_rows(grid);
-    if (rc || (rc = check_margin(grid)))
+    if (rc || (rc = check_margin(grid)) || (rc = check_coordinates(grid)))
         return rc;
     return settle_counting(grid);
 }
@@ -361,7 +244,7 @@ static int read_table(struct grid_file *grid, const struct input *input, const s
     csv_open(&grid->rows.csv, grid->rows.copy.chars, (struct place){input->path, 1});
     if (grid->esri.is_there && esri_has_decimal_commas(grid->rows.copy.chars))
         grid->rows.csv.separator = ' ';
-    if (rc || (rc = find_cells(grid)) || (rc = read_cells(grid)))
+    if (rc || (rc = grid_file_find_cells(grid)) || (rc = read_cells(grid)))
         return rc;
     if ((rc = esri_check_size(&grid->esri, grid->sheet, input->path, err)) || grid->states)
         return rc;

@@ -146,6 +146,14 @@ static int add_cell(struct csv *csv, char *cell, struct error *err)
     return 0;
 }
 
+/* As for NumPy, a # after a row's last number starts a comment. */
+static void cut_closing_comment(char *cell)
+{
+    size_t number = strspn(cell, "+-.0123456789eE"), gap = strspn(cell + number, " ");
+    if (number && gap && strcspn(cell, "0123456789") < number && strncmp(cell + number + gap, "# ", 2) == 0)
+        cell[number] = 0;
+}
+
 static int read_row(struct csv *csv, struct error *err)
 {
     const char ends[] = {'\n', csv->separator, 0};
@@ -165,6 +173,8 @@ static int read_row(struct csv *csv, struct error *err)
         more = *end && *end != '\n';
         csv->rest = end + (*end != 0);
         *end = 0;
+        if (!more && !is_quoted)
+            cut_closing_comment(cell);
         if ((rc = add_cell(csv, text_trim(cell), err)))
             return rc;
     }

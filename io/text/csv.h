@@ -26,6 +26,8 @@ struct csv {
     /* The rest is the reader's own. */
     int widest, count_above;
     bool rows_start_with_numbers;
+    bool rows_start_with_values;         /* of any form, dates included */
+    bool has_hashtags;                   /* some line is two names, of which the second starts with # */
     const char *comments, *comments_end; /* the lines between the latest row and the one before */
     int comments_line;
     struct csv *held; /* the row that csv_take_comment() put back */

@@ -63,6 +63,13 @@ static char elect(const struct ballot *ballot)
     return 0;
 }
 
+static bool ends_in_hashtag(const char *line)
+{
+    const char *second = line + strcspn(line, " \n");
+    return isalpha((unsigned char)*line) && strncmp(second, " #", 2) == 0 && isalpha((unsigned char)second[2]) &&
+           second[1 + strcspn(second + 1, " \n")] != ' ';
+}
+
 void csv_sniff(struct csv *csv)
 {
     struct ballot ballot = {0};
@@ -75,6 +82,8 @@ void csv_sniff(struct csv *csv)
             continue;
         csv->rows_start_with_numbers |= digits && strchr("\t;,|\n.", start[digits]);
         csv->rows_start_with_numbers |= digits && start[digits] == ' ' && isdigit((unsigned char)start[digits + 1]);
+        csv->rows_start_with_values |= strspn(start + (*start == '"'), DIGITS "+-.,") > 0;
+        csv->has_hashtags |= ends_in_hashtag(start);
         int counts[SEPARATORS] = {0};
         count_separators(line, strcspn(line, "\n"), counts);
         if (ballot.lines++ == 0)
@@ -112,7 +121,7 @@ struct line_shape csv_shape_of(const char *line, char separator)
     }
 }
 
-/* Such as #0.5 or #2020-03-01, which nobody takes for a label. */
+/* Such as #0.5 or #2020-03-01, which is a row commented out if other rows start with such values. */
 static bool hides_a_value(const char *cell, size_t length)
 {
     size_t digits = strspn(cell, DIGITS);
@@ -123,15 +132,24 @@ enum line_use csv_use_of(const struct csv *csv, const char *line)
 {
     if (is_code_fence(line) || (strncmp(line, "% ", 2) == 0 && csv->separator == ' ' && !csv->widest))
         return LINE_COMMENT;
+    /* Markdown's rule under the headings. */
+    if (csv->separator == '|' && strspn(line, "|-: ") == strcspn(line, "\n") &&
+        strncmp(line + strspn(line, "|: "), "---", 3) == 0)
+        return LINE_COMMENT;
     if (!csv_is_comment(line) || csv->separator == '#')
         return LINE_ROW;
     const char ends[] = {'\n', csv->separator, 0};
     size_t hashes = strspn(line, "#"), length = strcspn(line, ends);
     bool is_overflow = hashes == length && hashes > 2; /* how a spreadsheet shows a value that is too wide */
     bool is_numbered = length > 1 && strspn(line + 1, DIGITS) == length - 1;
-    if (!is_overflow && (strchr(" \t\n", line[hashes]) || hides_a_value(line + 1, length - 1)))
+    if (!is_overflow && strchr(" \t\n", line[hashes]))
         return LINE_COMMENT;
     struct line_shape shape = csv_shape_of(line, csv->separator);
+    /* In a column of labels, #1.1 or a colour's #00e000 is one more. */
+    if (hides_a_value(line + 1, length - 1))
+        return !csv->rows_start_with_values && shape.cells == csv->width && shape.numbers ? LINE_ROW : LINE_COMMENT;
+    if (csv->has_hashtags && csv->separator == ' ' && shape.cells == 2)
+        return LINE_ROW;
     bool is_row;
     if (!csv->widest && csv->separator == ' ')
         is_row = (is_numbered || is_overflow) && shape.cells > 1 && (is_numbered || shape.numbers == shape.cells - 1);

@@ -109,6 +109,8 @@ static void the_table_is_found_among_other_text(void)
          "\"1\",\"0\",\"0\"\n\"1\",\"3\",\"6\"\n\"1\",\"6\",\"12\"\n",
          EVEN},
         {"", "  t  A\n1 0  0\n2 3  6\n3 6 12\n", EVEN},
+        {"", "     t  A\n[1,] 0  0\n[2,] 3  6\n[3,] 6 12\n", EVEN},
+        {"", "t,A,remark\n0,0,ok\n3,6,\"\n6,12,\"\n", EVEN},
         {"", "    A\n0   5\n1  17\n", "0:5 1:17"},
         {"", "phase,t,A\n0,0,0\nwarm,3,6\n1,6,12\n", EVEN},
         {"", "t A B\n0 0 0\n3 6 0\n6 12 0\n600 steps done", EVEN},
