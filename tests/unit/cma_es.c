@@ -26,7 +26,8 @@ static double evaluations_to_solve(const struct landscape *landscape, struct con
     struct study *study = landscape_study(landscape, contender, seed);
     struct search *search = search_create(&study->search);
     double *heights = alloc_zeroed(study->search.batch_size, sizeof *heights), evaluations = INFINITY;
-    for (struct range batch; isinf(evaluations) && !search->validation.asked && (batch = search_awaited(search)).count;) {
+    for (struct range batch;
+         isinf(evaluations) && !search->validation.asked && (batch = search_awaited(search)).count;) {
         for (uint64_t at = 0; at < batch.count; at++) {
             heights[at] = landscape->height(search->history.candidates[batch.first + at].values, landscape->factors);
             evaluations = fmin(evaluations, heights[at] < 1e-10 ? (double)(batch.first + at + 1) : INFINITY);
