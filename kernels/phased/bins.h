@@ -9,7 +9,8 @@ enum { MAX_BINS_ON_A_SIDE = 32768 };
 
 struct bins {
     struct bin_axis x, y;
-    drove_length width, height, radius_squared;
+    drove_length width, height;
+    drove_square radius_squared;
     size_t count;
     GLOBAL uint32_t *starts, *keys, *ranks, *unordered, *slots;
     struct member_planes sorted;
@@ -64,6 +65,11 @@ INLINE void bins_find(const struct scene *scene, struct bins *bins)
     bins->width = bins->x.side;
     bins->height = bins->y.side;
     bins->radius_squared = scene->store->bins.radius_squared;
+#endif
+#ifdef DROVE_HAS_WHOLE_POSITIONS
+    /* Below this, the rounding to a float lets a radius such as the square root of 5 mean what it says. */
+    if (bins->radius_squared >= 0x1p24)
+        bins->radius_squared = (double)radius(&scene->params) * radius(&scene->params);
 #endif
     bins->count = scene->store->bins.count;
     bins->starts = store_words(scene->store, PART_BIN_STARTS);

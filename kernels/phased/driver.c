@@ -100,6 +100,9 @@ static const struct phased_driver phased_driver = {
     .heaps = HEAP_SORTS,
     .cells_have_spare = CELL_REACH > 0,
     .reads_stats = IS_MEASURED_AT_EVERY_TICK,
+#ifdef HAS_POSITIONS
+    .positions_wrap = BOUNDARY == TORUS,
+#endif
     .perform = phased_perform,
     .digest = phased_digest,
 };

@@ -24,7 +24,7 @@ struct phased_driver {
     uint32_t step_phases, action_phases; /* but for rewiring */
     uint32_t halo;                       /* cells beyond each edge */
     uint32_t sums, deposits, heaps;      /* how many sorts there are of each */
-    bool cells_have_spare, reads_stats;
+    bool cells_have_spare, reads_stats, positions_wrap;
 
     void (*perform)(struct store *store, enum phase phase, struct cue cue);
     uint64_t (*digest)(struct store *store, struct cue cue);

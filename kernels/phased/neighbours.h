@@ -79,7 +79,7 @@ INLINE void neighbour_meet_at(struct scene *scene, const struct bins *bins, cons
     run.other = (uint32_t)other->id;
     run.dx = dx;
     run.dy = dy;
-    run.distance_squared = dx * dx + dy * dy;
+    run.distance_squared = (drove_square)dx * dx + (drove_square)dy * dy;
     if ((run.distance_squared < bins->radius_squared) & is_other)
         sense(&scene->params, me, other, senses, &run);
     run_close(&run, scene);

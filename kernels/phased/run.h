@@ -25,7 +25,8 @@ typedef struct {
     struct this_needs_TABLE *table;
 #endif
 #ifdef HAS_BINS
-    drove_length dx, dy, distance_squared; /* in sense(): to the other agent, by the shortest way */
+    drove_length dx, dy; /* in sense(): to the other agent, by the shortest way */
+    drove_square distance_squared;
 #endif
 #ifdef HAS_LINKS
     int degree;
@@ -61,7 +62,8 @@ INLINE void run_open(Run *run, const struct scene *scene, uint32_t role, uint32_
     run->table = &scene->table;
 #endif
 #ifdef HAS_BINS
-    run->dx = run->dy = run->distance_squared = 0;
+    run->dx = run->dy = 0;
+    run->distance_squared = 0;
 #endif
 #ifdef HAS_LINKS
     run->degree = 0;

@@ -6,6 +6,7 @@
 #include "model/examples.h"
 #include "model/graph.h"
 
+#include <math.h>
 #include <string.h>
 
 struct checking {
@@ -48,10 +49,43 @@ static int check_rasters(const struct checking *checking)
     return rc;
 }
 
-static int check_positions(const struct checking *checking, const char *name, const struct column *side)
+static bool is_fractional(const void *side, const double *values)
+{
+    return fmod(values[*(const int *)side], 1) != 0;
+}
+
+static bool spoils_a_byte(const void *side, const double *values)
+{
+    return is_fractional(side, values) || fmod(256, values[*(const int *)side]) != 0;
+}
+
+/* A byte has wrapped at 256 before the driver sees it, so a step below 0 cannot be told from a leap to 255. */
+static int check_position_type(const struct checking *checking, const struct state_field *position, int side,
+                               const char *side_name)
+{
+    const struct phased_driver *driver = checking->model->driver;
+    const char *model = checking->model->schema.name;
+    double values[MAX_COLUMNS];
+    if (position->type == FIELD_BYTE &&
+        (!driver->positions_wrap || examples_find(checking->plan, spoils_a_byte, &side, values)))
+        return error_at(checking->err, NOWHERE,
+                        "the model %s has a byte for %s, which wraps at 256, and so suits only a torus whose %s "
+                        "divides 256; make it an int in FIELDS",
+                        model, position->name, side_name);
+    if (position->type == FIELD_INT && driver->positions_wrap &&
+        examples_find(checking->plan, is_fractional, &side, values))
+        return error_at(checking->err, NOWHERE,
+                        "the model %s has an int for %s, which cannot wrap at a %s of %.10g; give whole numbers, or "
+                        "make it a float in FIELDS",
+                        model, position->name, side_name, values[side]);
+    return 0;
+}
+
+static int check_positions(const struct checking *checking, const char *name, int side_at)
 {
     const struct phased_driver *driver = checking->model->driver;
     const struct input *initial = &checking->inputs[INPUT_INITIAL];
+    const struct column *side = &checking->columns[side_at];
     int field = names_find(NAMES(driver->members.fields, driver->members.count), name);
     for (size_t row = 0; row < initial->sheet.height; row++) {
         double position = initial->sheet.numbers[row * initial->sheet.width + (size_t)field];
@@ -60,7 +94,7 @@ static int check_positions(const struct checking *checking, const char *name, co
                             "agent %zu of %s has %s = %g, which must be at least 0 and below %s, %g", row,
                             initial->path, name, position, side->param.id, side->low);
     }
-    return 0;
+    return check_position_type(checking, &driver->members.fields[field], side_at, side->param.id);
 }
 
 static int check_members(const struct checking *checking)
@@ -75,8 +109,8 @@ static int check_members(const struct checking *checking)
     if (phased_has_births(checking->model->driver) && count->low > columns[VALUE_MAX_AGENTS].high)
         return error_at(checking->err, NOWHERE, "num_agents is %.0f, which outgrows max_agents, %.0f; raise that",
                         count->low, columns[VALUE_MAX_AGENTS].high);
-    int rc = check_positions(checking, "x", &columns[VALUE_WORLD_WIDTH]);
-    return rc ? rc : check_positions(checking, "y", &columns[VALUE_WORLD_HEIGHT]);
+    int rc = check_positions(checking, "x", VALUE_WORLD_WIDTH);
+    return rc ? rc : check_positions(checking, "y", VALUE_WORLD_HEIGHT);
 }
 
 static int check_edge_list(const struct checking *checking)

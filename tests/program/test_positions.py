@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import drove, notes, replayed, run, world
+from harness import drove, errors, notes, replayed, run, world
 
 SPECKS = """#define ABOUT "A cloud a few thousandths wide around the corner of a large world"
 #define BOUNDARY %s
@@ -52,6 +52,61 @@ def test_doubles_wrap_stop_and_find_their_neighbours_as_doubles(boundary):
     if boundary == "TORUS":
         run(f"{study} --backend opencl", out="device.h5")
         drove("diff out.h5 device.h5")
+
+
+WALKERS = """#define ABOUT "Agents on whole positions, each of which steps back by a stride"
+#define BOUNDARY %s
+#define FIELDS FIELD(%s, x, "") FIELD(int, y, "") FIELD(int, met, "") FIELD(double, squares, "")
+#define PARAMS FLOAT(range, 1, 0, 1e6, "") INTEGER(stride, 1, -2000000000, 2000000000, "")
+#define SENSES SENSE(int, met) SENSE(double, squares)
+#define STATS STAT(met, "Met", "")
+#include "drove/agents.h"
+RULE float radius(const Params *p) { return p->range; }
+RULE void initial_agent(const Params *p, Agent *me, Run *run) {}
+RULE void sense(const Params *p, const Agent *me, const Agent *other, Senses *senses, Run *run)
+{
+    senses->met++;
+    senses->squares += run->distance_squared;
+}
+RULE void update_agent(const Params *p, Agent *me, const Senses *senses, Run *run)
+{
+    me->met = senses->met, me->squares = senses->squares, me->x -= p->stride;
+}
+RULE void tally_agent(const Params *p, const Agent *me, Sums *sums) { sums->met = me->met; }
+"""
+
+
+def test_ints_wrap_and_find_their_neighbours_exactly_however_far_apart():
+    Path("walkers.c").write_text(WALKERS % ("TORUS", "int"))
+    side, reach, stride = 999_983, 245_001, 1_999_999_999
+    # From the first, these lie one inside the squared radius, on it and one outside it, across both seams.
+    offsets = [(0, 0), (-245_000, -700), (-reach, 0), (-reach, -1)]
+    start = np.array([*offsets, *np.random.default_rng(1).integers(0, side, (60, 2))]) % side
+    np.savetxt("start.csv", start, "%d", ",", header="x,y", comments="")
+    study = f"walkers.c --input initial=start.csv --set world_width={side} --set world_height={side} --steps 2"
+    study += f" --set range={reach} --set stride={stride}"
+    _, states = replayed(f"{study} --backend cpu")
+    np.testing.assert_array_equal(states["x"][2], (start[:, 0] - 2 * stride) % side)
+    squares = (((start - start[:, None] + side // 2) % side - side // 2) ** 2).sum(2)
+    near = (squares < reach**2) & (squares > 0)
+    assert list(squares[0, 1:4] - reach**2) == [-1, 0, 1]
+    np.testing.assert_array_equal(states["met"][2], near.sum(1))
+    np.testing.assert_array_equal(states["squares"][2], (near * squares).sum(1))
+    run(f"{study} --backend opencl", out="device.h5")
+    drove("diff out.h5 device.h5")
+
+    Path("start.csv").write_text("x,y\n0,0\n1,2\n")
+    assert run(f"walkers.c --input initial=start.csv --steps 1 --set range={5**0.5}")["Met:final"] == 0
+    said = errors(drove("plan walkers.c --vary world_height=10,10.5", code=2))[0]
+    assert "int for y, which cannot wrap at a world_height of 10.5" in said
+
+
+def test_a_byte_is_a_position_only_where_it_wraps_with_the_world():
+    Path("walkers.c").write_text(WALKERS % ("TORUS", "byte"))
+    assert list(replayed(f"walkers.c {world(1, 64, 100)} --steps 2 --backend cpu")[1]["x"].flat) == [0, 63, 62]
+    Path("bounded.c").write_text(WALKERS % ("BOUNDED", "byte"))
+    for model, width in [("walkers", 100), ("walkers", 512), ("bounded", 256)]:
+        assert "has a byte for x" in errors(drove(f"plan {model}.c {world(1, width)}", code=2))[0]
 
 
 SETTLERS = """#define ABOUT "Agents that read and mark the cell where they start"
