@@ -5,18 +5,19 @@
 
 #include <string.h>
 
-enum { MAX_RANKS = 1 << 24 };
+/* No job has so many more ranks than runs, and a damaged number must not become millions of rows. */
+enum { MAX_RANKS = 1 << 24, MOST_SPARE_RANKS = 1 << 16 };
 
 struct gathering {
     struct arena *arena;
     struct overview *overview;
-    uint64_t room;
+    uint64_t room, rank_limit;
 };
 
 static struct rank_use *use_of(struct gathering *gathering, uint64_t rank)
 {
     struct overview *overview = gathering->overview;
-    rank = smaller(rank, MAX_RANKS);
+    rank = smaller(rank, gathering->rank_limit);
     if (rank >= gathering->room) {
         struct rank_use *wider = arena_zeroed(gathering->arena, 2 * rank + 1, sizeof *wider);
         overview->ranks = gathering->room ? memcpy(wider, overview->ranks, gathering->room * sizeof *wider) : wider;
@@ -46,7 +47,7 @@ static int gather_ranks(struct results *results, struct overview *overview, stru
     static const char *const paths[] = {"execution/rank", "execution/backend", "execution/build_ms",
                                         "execution/wall_ms"};
     struct array *arrays[COUNT_OF(paths)];
-    struct gathering gathering = {&results->arena, overview, 0};
+    struct gathering gathering = {&results->arena, overview, 0, smaller(results->runs + MOST_SPARE_RANKS, MAX_RANKS)};
     for (int at = 0, rc; at < COUNT_OF(paths); at++)
         if ((rc = results_require(results, paths[at], &arrays[at], err)))
             return rc;
@@ -58,7 +59,10 @@ static int gather_ranks(struct results *results, struct overview *overview, stru
         use->device_runs += array_at(arrays[1], run).bits == BACKEND_OPENCL;
         use->busy_s += (array_real_at(arrays[2], run) + array_real_at(arrays[3], run)) / 1e3;
     }
-    return ledger_table_read(results, add_ledger_row, &gathering, &overview->cost.dropped, err);
+    int rc = ledger_table_read(results, add_ledger_row, &gathering, &overview->cost.dropped, err);
+    if (rc == 0 && (uint64_t)overview->rank_count > gathering.rank_limit)
+        return error_at(err, NOWHERE, "%s is damaged: it names a rank that no job of its size has", results->path);
+    return rc;
 }
 
 static int gather_jobs(struct results *results, struct overview *overview, struct error *err)

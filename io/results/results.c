@@ -90,9 +90,18 @@ static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void 
     return result;
 }
 
+static herr_t pass_link(hid_t group, const char *name, const H5L_info_t *link, void *unused)
+{
+    (void)group, (void)name, (void)link, (void)unused;
+    return 0;
+}
+
 /* A copy made by another tool may have lost the order of creation. */
 static herr_t walk_group(hid_t group, struct walk *walk)
 {
+    /* HDF5 1.10 frees wild pointers if it meets a damaged link while it sorts them, so they are read unsorted first. */
+    if (H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, pass_link, NULL) < 0)
+        return -1;
     unsigned order = 0;
     hid_t properties = H5Gget_create_plist(group);
     H5Pget_link_creation_order(properties, &order);

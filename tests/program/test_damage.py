@@ -1,12 +1,14 @@
 """A damaged results file gets a message from every command, and never a crash, a hang or a wrong answer."""
 
+import itertools
 import random
+import re
 import shutil
 from pathlib import Path
 
 import h5py
 import pytest
-from harness import FULL, drove, errors, execute, files_here, read
+from harness import FULL, ROOT, drove, errors, execute, files_here, read
 
 STUDY = "probe --steps 6 --reps 3 --vary offset=1,2 --backend cpu"
 READERS = [
@@ -87,6 +89,39 @@ def test_a_heap_on_which_hdf5_would_crash_or_spin_is_refused_with_no_checksums(m
     first_object = data.index(b"GCOL") + 16
     for spoilt in [bytes(16), b"\1\0\0\0\0\0\0\0\0\0\0\x10\0\0\0\0"]:
         expect_refusal("show bad.h5", data[:first_object] + spoilt + data[first_object + 16 :])
+
+
+def test_so_is_a_rank_that_would_be_listed_with_millions_before_it(made):
+    with h5py.File(made / "whole.h5") as file:
+        place = file["execution/rank"].id.get_offset() + 2
+    expect_refusal("show bad.h5 --json", flipped(without_checksums(made / "whole.h5"), place))
+
+
+def damage_of(data, chance):
+    place, count = chance.randrange(len(data)), chance.choice([8, 512, 4096, len(data) // 3])
+    zeroed = data[:place] + bytes(len(data[place : place + count])) + data[place + count :]
+    return chance.choice(
+        [data[:place], bytes(count) + data[count:], zeroed, zero_tail(data, count), flipped(data, place)]
+    )
+
+
+def test_damage_to_a_file_of_the_first_release_gives_one_message_or_a_result():
+    shutil.copytree(ROOT / "tests/released/format1", ".", dirs_exist_ok=True)
+    execute(["tar", "-xf", "results.tar.xz", "--no-same-owner", "shard_0.h5"])
+    drove("run sweep.toml --shard 1/2 --out other.h5 --backend cpu")
+    data, chance = Path("shard_0.h5").read_bytes(), random.Random(1)
+    # HDF5 1.10 frees wild pointers if it sorts a group whose heap of links is damaged.
+    heaps = [flipped(data, block.start() + 30) for block in re.finditer(b"FHDB", data)]
+    copies = (heaps if FULL else heaps[:2]) + [damage_of(data, chance) for _ in range(200 if FULL else 4)]
+    lines = ["show bad.h5", "export bad.h5", "diff bad.h5 shard_0.h5", "replay bad.h5 --out new.h5 --overwrite"]
+    lines += [f"merge {shards} --out new.h5 --overwrite" for shards in ["bad.h5 other.h5", "other.h5 bad.h5"]]
+    for damaged, line in itertools.product(copies, [*lines, "run sweep.toml --shard 0/2 --out bad.h5 --resume"]):
+        Path("bad.h5").write_bytes(damaged)
+        # This makes the C library hand out memory that is not zeros.
+        done = drove(line, code=None, env={"MALLOC_PERTURB_": "85"})
+        assert (done.returncode, len(errors(done))) in [(0, 0), (1, 0), (1, 1), (2, 1), (3, 0), (3, 1)], done.stderr
+        assert damaged not in heaps or "cannot read its structure" not in done.stderr
+        assert "free()" not in done.stderr
 
 
 def test_a_damaged_file_can_be_read_as_it_is_once_repacked(made):
