@@ -8,14 +8,15 @@ enum { SPARE_CHARS = 8192 };
 void hashes_lay_out(struct layout *layout)
 {
     struct text lines = {0};
-    if (layout->study->model->kind != KIND_COMMAND)
+    if (layout->study->model->kind != KIND_COMMAND && !layout->study->bundle.length)
         return;
+    text_puts(&lines, text_string(&layout->study->additions));
     if (layout->study->depends)
         depends_write(layout->study->depends, false, &lines);
     const struct field *chars =
         layout_add_axis(layout, FILE_HASHES "_chars", CONTENT_WIDTH, lines.length + SPARE_CHARS);
     layout_add(layout, (struct field){.path = FILE_HASHES,
-                                      .about = "A line for each of the command's files: its hash, role and name",
+                                      .about = "A line for each of the model's files: its hash, role and name",
                                       .type = CELL_CHAR,
                                       AXES(chars)});
     text_free(&lines);

@@ -55,7 +55,14 @@ static int compare_files(struct results *results, const char *path, struct first
     }
     struct depends *own = depends_create("");
     int rc = hashes_read(results, own, err);
-    const char *name = depends_first_difference(own, first->files);
+    struct text change = {0};
+    bool are_additions = depends_find(own, ADDITIONS_HEADING);
+    const char *name = are_additions ? NULL : depends_first_difference(own, first->files);
+    if (rc == 0 && are_additions && depends_describe_change(first->files, own, &change))
+        rc =
+            error_at(err, NOWHERE, "%s holds a different study from %s: of what DROVE_CFLAGS adds to the model, %.400s",
+                     path, first->lister, change.chars);
+    text_free(&change);
     if (rc == 0 && name)
         rc = error_at(err, NOWHERE, "%s holds a different study from %s: %.200s differs", path, first->lister,
                       depends_shown_name(name));

@@ -2,7 +2,9 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/library_rng.h"
 #include "io/text/text_file.h"
+#include "io/user_model/additions.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -27,17 +29,19 @@ bool bundle_is_path(const char *model)
 
 int bundle_compile(const struct compilation *how, struct text *bundle, struct error *err)
 {
-    struct text libraries[ISA_LEVELS] = {{0}};
+    struct compiled compiled = {0};
     uint64_t interface = compile_interface();
-    int rc = compile_model(how, libraries, err);
+    int rc = compile_model(how, &compiled, err);
     parcel_add(bundle, bytes_of_string(MARK));
     parcel_add(bundle, (struct bytes){(const char *)&interface, sizeof interface});
     parcel_add(bundle, bytes_of_string(how->name));
     parcel_add(bundle, bytes_of_string(how->source));
     for (int isa = 0; isa < ISA_LEVELS; isa++) {
-        parcel_add(bundle, bytes_of_text(&libraries[isa]));
-        text_free(&libraries[isa]);
+        parcel_add(bundle, bytes_of_text(&compiled.libraries[isa]));
+        text_free(&compiled.libraries[isa]);
     }
+    parcel_add(bundle, bytes_of_text(&compiled.additions));
+    text_free(&compiled.additions);
     uint64_t seal = hash_bytes(0, bundle->chars, bundle->length);
     text_add(bundle, (const char *)&seal, sizeof seal);
     return rc;
@@ -109,16 +113,22 @@ int bundle_from_file(struct compilation how, struct text *bundle, struct error *
 
 /* From memory, since a node's scratch space may forbid programs. The loader knows a library by its path, so the
  * descriptor stays open, as the library does, until the process ends. */
-static int load_library(struct bytes library, const char *name, const struct model **model, struct error *err)
+static int load_library(struct bytes library, struct study *study, struct error *err)
 {
+    const char *name = study->entry->name;
     char path[64];
     int file = memfd_create(name, MFD_CLOEXEC);
     if (file < 0 || write(file, library.first, library.length) != (ssize_t)library.length)
         return error_of_machine(err, "cannot load the model %s: %s", name, strerror(errno));
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    *model = handle ? dlsym(handle, MODEL_SYMBOL_NAME) : NULL;
-    return *model ? 0 : error_of_machine(err, "cannot load the model %s: %s", name, dlerror());
+    study->model = handle ? dlsym(handle, MODEL_SYMBOL_NAME) : NULL;
+    if (!study->model)
+        return error_of_machine(err, "cannot load the model %s: %s", name, dlerror());
+    additions_list_loaded(handle, &study->shared_libraries);
+    if (study->model->kind == KIND_SERIAL)
+        library_rng_find(handle);
+    return 0;
 }
 
 int bundle_open(struct study *study, enum isa isa, struct place place, struct error *err)
@@ -131,7 +141,8 @@ int bundle_open(struct study *study, enum isa isa, struct place place, struct er
     struct catalogue_entry *entry = arena_zeroed(&study->arena, 1, sizeof *entry);
     *entry = (struct catalogue_entry){.name = parts[BUNDLE_NAME].first, .source = parts[BUNDLE_SOURCE].first};
     study->entry = entry;
-    int rc = load_library(parts[BUNDLE_LIBRARIES + isa], entry->name, &study->model, err);
+    text_puts(&study->additions, parts[BUNDLE_ADDITIONS].first);
+    int rc = load_library(parts[BUNDLE_LIBRARIES + isa], study, err);
     study->needs_deputy = rc == 0 && study->model->kind == KIND_SERIAL;
     return rc ? rc : schema_check(&study->model->schema, place, err);
 }

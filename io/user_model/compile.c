@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "base/terminal.h"
+#include "io/user_model/additions.h"
 #include "io/user_model/declarations.h"
 #include "io/user_model/rules.h"
 #include "model/embedded.h"
@@ -155,10 +156,11 @@ static int start_compiler(const struct compilation *compilation, const char *kin
 }
 
 static int run_compilers(const struct compilation *compilation, const char *kind, struct build *builds,
-                         struct text *libraries, struct error *err)
+                         struct compiled *compiled, struct error *err)
 {
     struct arena arena = {0};
     struct text folder = {0};
+    struct text *libraries = compiled->libraries;
     int rc = 0, started = 0;
     if (!scratch_make(&folder) || !write_sources(compilation, folder.chars, &arena))
         rc = error_of_machine(err, "cannot write the model's files under $TMPDIR: %s", strerror(errno));
@@ -187,29 +189,32 @@ static int run_compilers(const struct compilation *compilation, const char *kind
     if (started && file_load(arena_printf(&arena, "%s/" MESSAGES, folder.chars), &said))
         terminal_write(stderr, text_string(&said));
     text_free(&said);
+    if (rc == 0 && additions_are_possible(compilation->source))
+        additions_list(compile_compiler(), folder.chars, &compiled->additions);
     scratch_remove(&folder);
     arena_free(&arena);
     return rc;
 }
 
-/* A user's flags may bring in files whose changes cannot be seen from here. */
+/* Only the compiler can say which files a model's additions are. */
 static bool is_cached(const struct compilation *compilation, struct build *build, struct text *library)
 {
-    const char *given = getenv("DROVE_CFLAGS");
-    return !compilation->is_fussy && !(given && *given) && cache_fetch(&build->entry, library);
+    return !compilation->is_fussy && !additions_are_possible(compilation->source) &&
+           cache_fetch(&build->entry, library);
 }
 
 static int build_libraries(const struct compilation *compilation, const struct compiled_kind *kind,
-                           struct text libraries[ISA_LEVELS], struct error *err)
+                           struct compiled *compiled, struct error *err)
 {
     struct build builds[ISA_LEVELS] = {{0}};
     bool any_is_due = false;
     unsigned isas = kind->has_vectors ? compilation->isas : 1U << ISA_LEVEL_BASELINE;
     for (enum isa isa = 0; isa < ISA_LEVELS; isa++) {
         plan_build(compilation, isa, &builds[isa]);
-        any_is_due |= builds[isa].is_due = isas >> isa & 1U && !is_cached(compilation, &builds[isa], &libraries[isa]);
+        any_is_due |= builds[isa].is_due =
+            isas >> isa & 1U && !is_cached(compilation, &builds[isa], &compiled->libraries[isa]);
     }
-    int rc = any_is_due ? run_compilers(compilation, kind->driver, builds, libraries, err) : 0;
+    int rc = any_is_due ? run_compilers(compilation, kind->driver, builds, compiled, err) : 0;
     for (struct build *build = builds; build < builds + ISA_LEVELS; build++) {
         cache_close(&build->entry);
         text_free(&build->flags);
@@ -219,12 +224,12 @@ static int build_libraries(const struct compilation *compilation, const struct c
 }
 
 static int check_and_build(const struct compilation *compilation, const struct compiled_kind *kind,
-                           struct tokens tokens, struct text libraries[ISA_LEVELS], struct error *err)
+                           struct tokens tokens, struct compiled *compiled, struct error *err)
 {
     int rc = declarations_check(kind->name, tokens, compilation->path, err);
     if (rc)
         return rc;
-    rc = build_libraries(compilation, kind, libraries, err);
+    rc = build_libraries(compilation, kind, compiled, err);
     const char *lacking = rc == EXIT_INPUT ? rules_find_lacking(kind->name, tokens) : NULL;
     if (lacking)
         return error_at(err, compilation->place,
@@ -233,13 +238,13 @@ static int check_and_build(const struct compilation *compilation, const struct c
     return rc ? rc : rules_check_called(kind->name, tokens, compilation->path, err);
 }
 
-int compile_model(const struct compilation *compilation, struct text libraries[ISA_LEVELS], struct error *err)
+int compile_model(const struct compilation *compilation, struct compiled *compiled, struct error *err)
 {
     const struct compiled_kind *kind;
     struct arena arena = {0};
     int rc = find_kind(compilation, &kind, err);
     if (rc == 0)
-        rc = check_and_build(compilation, kind, tokens_of(compilation->source, &arena), libraries, err);
+        rc = check_and_build(compilation, kind, tokens_of(compilation->source, &arena), compiled, err);
     arena_free(&arena);
     return rc;
 }

@@ -17,8 +17,14 @@ struct compilation {
     const char *more_flags; /* or NULL */
 };
 
-/* Those that are empty were not wanted. A kind that gains nothing from vectors has only the baseline. */
-int compile_model(const struct compilation *compilation, struct text libraries[ISA_LEVELS], struct error *err);
+struct compiled {
+    /* Those that are empty were not wanted. A kind that gains nothing from vectors has only the baseline. */
+    struct text libraries[ISA_LEVELS];
+    struct text additions; /* from additions_list() */
+};
+
+/* The caller frees the texts, even after a failure. */
+int compile_model(const struct compilation *compilation, struct compiled *compiled, struct error *err);
 
 /* The kinds that a model's file can be of. Each has a template. */
 struct names compile_kind_names(void);

@@ -1,5 +1,6 @@
 #include "base/statics.h"
 
+#include "base/library_rng.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -22,8 +23,6 @@ static struct {
     int count;
     struct text copy; /* of each region in turn */
     bool is_blind, has_thread_locals;
-    uint32_t rand_state[32]; /* as large as the C library's own, so that the numbers are the same */
-    unsigned short drand48_state[3];
 } watch;
 
 struct walk {
@@ -99,22 +98,19 @@ static int find_changed_thread_local(struct dl_phdr_info *library, size_t size, 
 void statics_prepare(void)
 {
     dl_iterate_phdr(count_library, NULL);
-    initstate(1, (char *)watch.rand_state, sizeof watch.rand_state);
 }
 
 bool statics_watch(const void *own)
 {
+    library_rng_rest();
     dl_iterate_phdr(add_library, &(struct walk){.own = (uintptr_t)own});
-    add_region((const char *)watch.rand_state, sizeof watch.rand_state);
-    memcpy(watch.drand48_state, seed48(watch.drand48_state), sizeof watch.drand48_state);
-    seed48(watch.drand48_state);
-    return !watch.is_blind;
+    return !watch.is_blind && library_rng_can_restart();
 }
 
 bool statics_have_changed(void)
 {
     const char *copy = watch.copy.chars;
-    seed48(watch.drand48_state);
+    library_rng_rest();
     for (const struct region *at = watch.regions; at < watch.regions + watch.count; copy += at++->length)
         if (memcmp(at->first, copy, at->length) != 0)
             return true;

@@ -1,5 +1,5 @@
-/* Whether code that was loaded into this process has changed its global, static or thread-local variables, or the
- * state of rand(). For a process with one thread, and one watch. */
+/* Whether code that was loaded into this process has changed its global, static or thread-local variables. For a
+ * process with one thread, and one watch. */
 #ifndef BASE_STATICS_H
 #define BASE_STATICS_H
 
@@ -12,7 +12,7 @@ void statics_prepare(void);
  * not be seen, or not cheaply, so that they must be assumed. */
 bool statics_watch(const void *own);
 
-/* It also puts back the state of drand48(). */
+/* The generators that library_rng.h seeds do not count, and lose their state. */
 bool statics_have_changed(void);
 
 /* End a fork with only those libraries' exit handlers, which write out Fortran's buffers. The handlers of all the

@@ -4,8 +4,37 @@
 #include "io/results/hashes.h"
 #include "model/rule.h"
 
+/* A job watches these as it does a command's files, since each new subprocess loads them again. */
+static int list_libraries(struct study *study, struct error *err)
+{
+    int rc = 0;
+    if (!study->shared_libraries.length)
+        return 0;
+    study->depends = depends_create(study->folder);
+    study->depends->are_libraries = true;
+    char *rest = arena_printf(&study->arena, "%s", study->shared_libraries.chars);
+    for (const char *path; rc == 0 && (path = strtok_r(rest, "\n", &rest));)
+        rc = depends_add(study->depends, path, ROLE_CODE, err);
+    return rc;
+}
+
+/* All that a user's model has from outside its C file, once its libraries are listed. */
+static struct depends *additions_of(const struct study *study)
+{
+    struct depends *additions = depends_create("");
+    depends_add_hashed(additions, ADDITIONS_HEADING, 0);
+    depends_read(additions, text_string(&study->additions));
+    for (int at = 0; study->depends && at < study->depends->count; at++) {
+        const struct dependency *library = &study->depends->items[at];
+        depends_add_hashed(additions, strrchr(library->name, '/') + 1, library->hash);
+    }
+    return additions;
+}
+
 int same_model_list_files(struct study *study, struct error *err)
 {
+    if (study->bundle.length)
+        return list_libraries(study, err);
     if (study->model->kind != KIND_COMMAND)
         return 0;
     study->depends = depends_create(study->folder);
@@ -15,13 +44,14 @@ int same_model_list_files(struct study *study, struct error *err)
 void same_model_share_files(const struct cohort *cohort, struct study *study)
 {
     struct text lines = {0};
-    if (study->model->kind != KIND_COMMAND)
+    if (study->model->kind != KIND_COMMAND && !study->bundle.length)
         return;
-    if (cohort->rank == 0)
+    if (cohort->rank == 0 && study->depends)
         depends_write(study->depends, true, &lines);
     cohort_broadcast_text(cohort, &lines);
-    if (cohort->rank != 0) {
+    if (cohort->rank != 0 && (lines.length || !study->bundle.length)) {
         study->depends = depends_create(study->folder);
+        study->depends->are_libraries = study->bundle.length > 0;
         depends_read(study->depends, text_string(&lines));
     }
     text_free(&lines);
@@ -41,6 +71,35 @@ static int check_rule(struct results *results, const struct study *study, const 
                         "names%s",
                         results->path, name, advice);
     return rc;
+}
+
+/* `warnings` may be NULL. */
+static int check_additions(struct results *results, const struct study *study, const char *advice,
+                           struct text *warnings, struct error *err)
+{
+    struct depends *kept = depends_create(""), *given = additions_of(study);
+    struct text change = {0};
+    int rc = hashes_read(results, kept, err);
+    if (rc == 0 && kept->count && depends_describe_change(kept, given, &change))
+        rc = error_at(err, NOWHERE,
+                      "%.300s holds a different study: of what DROVE_CFLAGS adds to the model, %.400s; build the model "
+                      "as it was built then%s",
+                      results->path, change.chars, advice);
+    if (rc == 0 && !kept->count && given->count > 1 && warnings)
+        text_printf(warnings,
+                    "%s is from a release that kept no record of what DROVE_CFLAGS adds; that must be as it was\n",
+                    results->path);
+    text_free(&change);
+    depends_destroy(kept);
+    depends_destroy(given);
+    return rc;
+}
+
+static int check_c_model(struct results *results, const struct study *study, struct text *warnings, struct error *err)
+{
+    const char *advice = "; or choose another --out, or use --overwrite";
+    int rc = check_rule(results, study, advice, err);
+    return rc || !study->bundle.length ? rc : check_additions(results, study, advice, warnings, err);
 }
 
 /* The first release kept no hashes, and let any command's last row stand for later data. */
@@ -65,8 +124,8 @@ static int check_first_release(struct results *results, const struct study *stud
 int same_model_for_resume(struct results *results, const struct study *study, bool has_values, struct text *warnings,
                           struct error *err)
 {
-    if (!study->depends)
-        return check_rule(results, study, "; or choose another --out, or use --overwrite", err);
+    if (study->model->kind != KIND_COMMAND)
+        return check_c_model(results, study, warnings, err);
     struct depends *kept = depends_create(study->folder);
     int rc = hashes_read(results, kept, err);
     const char *changed = rc || !kept->count ? NULL : depends_resume(study->depends, kept, has_values);
@@ -88,10 +147,14 @@ static bool is_installed(const char *name)
            strncmp(name, "/bin/", strlen("/bin/")) == 0;
 }
 
-int same_model_for_replay(struct results *results, const struct study *study, struct error *err)
+int same_model_for_replay(struct results *results, struct study *study, struct error *err)
 {
+    if (study->bundle.length) {
+        int rc = list_libraries(study, err);
+        return rc ? rc : check_additions(results, study, "", NULL, err);
+    }
     if (study->model->kind != KIND_COMMAND)
-        return study->bundle.length ? 0 : check_rule(results, study, "", err);
+        return check_rule(results, study, "", err);
     struct depends *kept = depends_create(study->folder);
     int rc = hashes_read(results, kept, err);
     for (struct dependency *item = kept->items; rc == 0 && item < kept->items + kept->count; item++)
@@ -105,9 +168,11 @@ int same_model_for_replay(struct results *results, const struct study *study, st
 int same_model_record_files(struct results *results, const struct study *study, int *outputs, struct error *err)
 {
     struct text lines = {0};
-    if (!study->depends || depends_outputs_found(study->depends) == *outputs)
+    if (study->bundle.length ? *outputs == 0 : !study->depends || depends_outputs_found(study->depends) == *outputs)
         return 0;
-    *outputs = depends_write(study->depends, false, &lines);
+    struct depends *additions = study->bundle.length ? additions_of(study) : NULL;
+    *outputs = depends_write(additions ? additions : study->depends, false, &lines);
+    depends_destroy(additions);
     int rc = hashes_write(results, text_string(&lines), err);
     text_free(&lines);
     return rc;

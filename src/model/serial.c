@@ -2,6 +2,7 @@
 #include "model/serial.h"
 
 #include "base/alloc.h"
+#include "base/library_rng.h"
 #include "serial/driver.h"
 
 #include <stdlib.h>
@@ -72,6 +73,7 @@ static enum start serial_start(struct world *any, const double *values, uint64_t
     world->driver->read_params(values, world->params);
     world->run = (Run){.seed = seed, .leash = world->run.leash, .note = note->text, .note_size = sizeof note->text};
     world->is_created = true;
+    library_rng_seed(seed);
     world->driver->create(world->params, world->state, run_for_call(world, 0, STREAM_INITIAL));
     return world->run.halt == HALT_FAILED ? START_FAILED : START_OK;
 }

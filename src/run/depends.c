@@ -55,6 +55,14 @@ struct dependency *depends_find(const struct depends *depends, const char *name)
     return NULL;
 }
 
+static bool has_hash(const struct depends *depends, uint64_t hash)
+{
+    for (int at = 0; at < depends->count; at++)
+        if (depends->items[at].hash == hash)
+            return true;
+    return false;
+}
+
 /* Never 0. */
 static uint64_t stamp_of(struct depends *depends, struct dependency *item)
 {
@@ -71,8 +79,8 @@ static uint64_t stamp_of(struct depends *depends, struct dependency *item)
     return stamp | 2;
 }
 
-/* 0 for what cannot be read. A word at a time, since data may be gigabytes. */
-static uint64_t hash_file(const char *path)
+/* A word at a time, since data may be gigabytes. */
+uint64_t depends_hash_file(const char *path)
 {
     struct stat facts;
     FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rbe") : NULL;
@@ -106,14 +114,24 @@ int depends_add(struct depends *depends, const char *name, enum file_role role, 
     role = is_unchecked(depends, name) ? ROLE_OUTPUT : role;
     *item = (struct dependency){.name = arena_printf(&depends->arena, "%s", name), .role = role};
     item->stamp = stamp_of(depends, item);
-    item->hash = role == ROLE_OUTPUT ? 0 : hash_file(item->path);
+    item->hash = role == ROLE_OUTPUT ? 0 : depends_hash_file(item->path);
     return 0;
+}
+
+void depends_add_hashed(struct depends *depends, const char *name, uint64_t hash)
+{
+    /* Past the limit, a change still shows in the last. */
+    if (depends->count == MAX_DEPENDS)
+        depends->items[MAX_DEPENDS - 1].hash += hash;
+    else if (!has_hash(depends, hash))
+        depends->items[depends->count++] =
+            (struct dependency){.name = arena_printf(&depends->arena, "%s", name), .hash = hash};
 }
 
 bool depends_holds(struct depends *depends, struct dependency *item)
 {
     uint64_t stamp = stamp_of(depends, item);
-    if (stamp != item->stamp && hash_file(item->path) != item->hash)
+    if (stamp != item->stamp && depends_hash_file(item->path) != item->hash)
         return false;
     item->stamp = stamp;
     return true;
@@ -149,6 +167,18 @@ const char *depends_first_difference(const struct depends *a, const struct depen
             return item->name;
     }
     return NULL;
+}
+
+bool depends_describe_change(const struct depends *before, const struct depends *after, struct text *change)
+{
+    for (const struct dependency *item = after->items; item < after->items + after->count; item++)
+        if (!has_hash(before, item->hash))
+            text_printf(change, "%s%.100s %s", change->length ? ", " : "", item->name,
+                        depends_find(before, item->name) ? "has changed" : "is new");
+    for (const struct dependency *item = before->items; item < before->items + before->count; item++)
+        if (!has_hash(after, item->hash) && !(change->length && depends_find(after, item->name)))
+            text_printf(change, "%s%.100s is missing", change->length ? ", " : "", item->name);
+    return change->length > 0;
 }
 
 int depends_write(struct depends *depends, bool with_stamps, struct text *out)
@@ -189,9 +219,14 @@ void depends_read(struct depends *depends, const char *text)
     }
 }
 
-static int refuse_edit(const struct dependency *item, struct error *err)
+static int refuse_edit(const struct depends *depends, const struct dependency *item, struct error *err)
 {
     const char *name = depends_shown_name(item->name);
+    if (depends->are_libraries)
+        return error_of_machine(err,
+                                "%.600s is not as it was on rank 0 when the job began, so the runs that came after are "
+                                "not saved; put it back and --resume",
+                                name);
     return error_of_machine(
         err,
         "%.300s has changed since the job began, so the runs that came after are not saved; put it "
@@ -205,7 +240,7 @@ static int check_one(struct depends *depends, struct dependency *item, double ru
     if (item->role == ROLE_OUTPUT || (item->doubted_at == 0 && depends_holds(depends, item)))
         return 0;
     if (item->role == ROLE_CODE)
-        return refuse_edit(item, err);
+        return refuse_edit(depends, item, err);
     if (item->doubted_at == 0) {
         item->stamp = stamp_of(depends, item);
         item->doubted_at = clock_seconds();
@@ -215,7 +250,7 @@ static int check_one(struct depends *depends, struct dependency *item, double ru
         return 0;
     }
     if (stamp_of(depends, item) == item->stamp)
-        return refuse_edit(item, err);
+        return refuse_edit(depends, item, err);
     item->role = ROLE_OUTPUT;
     depends->outputs_found++;
     return 0;

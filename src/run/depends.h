@@ -1,5 +1,5 @@
 /* The files that a command's results depend on, by their hashes. They are compared when a job resumes, and after each
- * run. */
+ * run. What $DROVE_CFLAGS adds to a user's model is listed in the same way. */
 #ifndef RUN_DEPENDS_H
 #define RUN_DEPENDS_H
 
@@ -33,7 +33,8 @@ struct depends {
     struct names unchecked; /* patterns of files that count as output whatever they are */
     struct dependency *items;
     int count;
-    int outputs_found; /* by depends_check() */
+    int outputs_found;  /* by depends_check() */
+    bool are_libraries; /* of a user's model, and not a command's files */
     pthread_mutex_t lock;
 };
 
@@ -51,6 +52,15 @@ struct dependency *depends_find(const struct depends *depends, const char *name)
 
 /* Add a file that is not listed yet, and hash it unless it is output. Fails if the list is full. */
 int depends_add(struct depends *depends, const char *name, enum file_role role, struct error *err);
+
+/* 0 for what cannot be read. */
+uint64_t depends_hash_file(const char *path);
+
+/* Add code that is known by its hash alone, unless that is listed. Its name is only for messages. */
+void depends_add_hashed(struct depends *depends, const char *name, uint64_t hash);
+
+/* Whether two such lists differ, and if so how. `change` starts empty. */
+bool depends_describe_change(const struct depends *before, const struct depends *after, struct text *change);
 
 /* Whether a file is there, with its hash. */
 bool depends_holds(struct depends *depends, struct dependency *item);

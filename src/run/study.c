@@ -36,6 +36,8 @@ void study_destroy(struct study *study)
         return;
     depends_destroy(study->depends);
     text_free(&study->bundle);
+    text_free(&study->additions);
+    text_free(&study->shared_libraries);
     text_free(&study->resolved);
     text_free(&study->warnings);
     arena_free(&study->arena);

@@ -27,7 +27,9 @@ struct study {
     const char *folder;      /* the spec's, as an absolute path */
     bool needs_deputy;       /* as its runs may crash or hang */
     bool expects_no_time;    /* and so keeps no series, but a run that gets past tick 0 proves that wrong */
-    struct depends *depends; /* a command's files, in a job; or NULL */
+    struct depends *depends; /* in a job, a command's files or a model's shared libraries; or NULL */
+    /* What a user's model has from outside its C file: lines as depends_write() gives them, and a path on each line. */
+    struct text additions, shared_libraries;
     struct plan plan;
     struct measure measure;
     struct search_orders search;

@@ -1,4 +1,4 @@
-"""A serial model's global and static variables start afresh in each run."""
+"""A serial model's global and static variables start afresh in each run, and libraries' generators get its seed."""
 
 import shutil
 from pathlib import Path
@@ -42,6 +42,7 @@ integer function count() bind(c, name="count")
 end function
 """
 STUDY = "mine.c --steps 3 --reps 5 --threads 1"
+PROCESS = 'getenv("WITH_PROCESS") ? getpid() : 0'
 
 
 def write_model(declarations, count, process="0", ending=""):
@@ -56,8 +57,8 @@ def write_model(declarations, count, process="0", ending=""):
         ("static _Thread_local int calls = 4;", "++calls", "", 7),
         ("static int many[1 << 20];", "++many[p->fault + 999999]", "", 3),
         ("int *n;\n__attribute__((constructor)) static void make(void) { n = calloc(1, 4); }", "++*n", "", 3),
-        ("", "rand()", "", 1681692777),  # glibc's third, in a new process
-        ("", "lrand48()", "", 89401895),
+        ("", "(run->tick == 1 ? srand(1) : (void)0, rand())", "", 1681692777),  # glibc's third, with this seed
+        ("char *own;", "(run->tick == 1 && initstate(1, own = malloc(128), 128), random())", "free(own)", 1681692777),
     ],
 )
 def test_nothing_is_carried_from_run_to_run(declarations, count, ending, expected):
@@ -77,6 +78,34 @@ def test_nor_in_fortran(is_shared):
     env = {"DROVE_CFLAGS": f"{linked} -lgfortran"}
     assert (run(STUDY, env=env)["Count:final"] == 333).all()
     assert drove(f"run {STUDY} --out again.h5", env=env).stdout.count("counted") == 15
+
+
+def check_seeded(env):
+    """Replicates differ, in one process, and are the same on other threads and in a replay."""
+    study = "mine.c --steps 3 --reps 200"
+    found = run(f"{study} --threads 1", env={**env, "WITH_PROCESS": "1"})
+    draws = found["Count:final"].ravel()
+    assert len(np.unique(draws)) == len(draws) == 200
+    assert abs(draws.mean() - 0.5) < 0.08
+    assert len(np.unique(found["Process:final"])) == 1
+    np.testing.assert_array_equal(run(f"{study} --threads 2", env=env)["Count:final"], found["Count:final"])
+    drove("replay out.h5 --replicate 77 --model mine.c --out states.h5", env=env)
+
+
+@pytest.mark.parametrize("draw", ["rand() / (RAND_MAX + 1.0)", "drand48()"])
+def test_the_c_librarys_generators_follow_the_runs_seed(draw):
+    write_model("", draw, process=PROCESS)
+    check_seeded({})
+
+
+@pytest.mark.parametrize("draw", ["call random_number(draw)", "draw = rand()"])
+def test_and_so_do_gfortrans(draw):
+    if not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
+    Path("draw.f90").write_text(f'real(8) function draw() bind(c, name="draw")\n{draw}\nend function\n')
+    execute(["gfortran", "-fPIC", "-shared", "draw.f90", "-o", "libdraw.so"])
+    write_model("double draw(void);", "draw()", process=PROCESS)
+    check_seeded({"DROVE_CFLAGS": str(Path("libdraw.so").resolve())})
 
 
 def test_a_model_that_changes_none_keeps_its_process():
