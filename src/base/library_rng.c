@@ -40,7 +40,7 @@ static bool has_in_a_name(const struct link_map *library, const char *part)
     }
     /* The loader relocates the entry on most processors, but not all. */
     names += names < library->l_addr ? library->l_addr : 0;
-    return memmem((const void *)names, size, part, strlen(part)); /* NOLINT(performance-no-int-to-ptr) */
+    return names && memmem((const void *)names, size, part, strlen(part)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 void library_rng_find(void *handle)

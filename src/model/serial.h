@@ -5,6 +5,6 @@
 #include "model/kind.h"
 
 /* Call the model's destroy() now, and not at the next start. */
-void serial_end_run(struct world *world);
+void serial_end_run(struct world *any);
 
 #endif
