@@ -31,6 +31,7 @@ DEPOSITS
 #undef LARGEST
 #undef ADDED
 #ifdef CELL_FIELDS
+/* NOLINTNEXTLINE(misc-redundant-expression): a grid has one reach under both names */
 _Static_assert(_Generic((REACH) + (CELL_REACH), float : 0, double : 0, default : 1) && REACH >= 0 && CELL_REACH >= 0 &&
                    +HALO <= +MAX_REACH,
                "REACH and LAYER_REACH are whole numbers: a rule may look up to 16 cells away");
