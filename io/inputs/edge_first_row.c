@@ -140,7 +140,7 @@ static bool goes_on_from_first(const struct edge_list *list)
 static int settle_counting_row(struct edge_list *list)
 {
     size_t rest = list->count - 1;
-    if ((has_edge(list, 0, 1) || list->real_ends == 2 * rest) && !list->rows.orders->keys.is_recorded) {
+    if (has_edge(list, 0, 1) || list->real_ends == 2 * rest) {
         edge_list_drop_first(list);
         return 0;
     }
@@ -156,7 +156,17 @@ static int settle_counting_row(struct edge_list *list)
 
 int edge_list_settle_first(struct edge_list *list)
 {
+    /* A resolved spec has the key header if its job dropped the row. */
+    if (list->rows.orders->keys.is_recorded) {
+        list->counts = list->counts.is_an_edge ? (struct count_line){0} : list->counts;
+        return 0;
+    }
+    size_t count = list->count;
+    int rc = 0;
     if (list->counts.is_an_edge)
-        return settle_count_line(list);
-    return list->starts_counting && list->count > 1 ? settle_counting_row(list) : 0;
+        rc = settle_count_line(list);
+    else if (list->starts_counting && count > 1)
+        rc = settle_counting_row(list);
+    list->sheet->drops_first_row = list->count < count;
+    return rc;
 }

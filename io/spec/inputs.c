@@ -73,6 +73,8 @@ static int read_edges(const struct node *root, struct study *study, struct sheet
     orders->node_count = initial->path ? initial->sheet.height : (uint32_t)smaller(nodes, MAX_MEMBERS);
     struct input *input = &study->inputs[INPUT_EDGES];
     int rc = sheet_read_edges(input, orders, err);
+    if (rc == 0 && input->sheet.drops_first_row)
+        orders->keys.header = SAID_YES;
     if (rc == 0 && input->sheet.first_node >= 0) {
         orders->keys.has_first_node = true;
         orders->keys.first_node = (uint64_t)input->sheet.first_node;

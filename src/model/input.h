@@ -23,6 +23,7 @@ struct sheet {
     /* Of an edge list: how many nodes it implies, and what it calls node 0 if that was in question, or else -1. */
     uint32_t nodes;
     int64_t first_node;
+    bool drops_first_row; /* which has the form of an edge, but is counts or headings */
     /* Of members: what each row is called, or NULL. If they come from a column of names, they may be only labels. */
     const char **ids;
     bool ids_are_labels;

@@ -59,6 +59,16 @@ def test_a_table_gives_the_same_study_however_it_was_saved(form):
     assert resolved(clean(rows[:2])) != expected
 
 
+@pytest.mark.parametrize("text", ["0,1\n0.0,2.0\n1.0,2.0\n2.0,3.0\n", "0,1,2\n0,1,0.5\n1,3,0.5\n", "4 2\n0 1\n1 2\n"])
+def test_a_first_row_that_was_no_edge_is_none_when_the_study_is_read_back(text):
+    Path("edges.csv").write_text(text)
+    found = run("virus_network --input edges=edges.csv --set initial_outbreak_size=1 --steps 2 --backend cpu")
+    assert (found["Susceptible"] + found["Infected"] + found["Resistant"] == 4).all()
+    assert "recorded digest" in drove("replay out.h5 --out states.h5").stdout
+    drove("show out.h5 --unpack again")
+    assert "header = true" in Path("again/spec.toml").read_text()
+
+
 def test_what_settled_a_file_is_kept_for_ranks_replays_resumes_and_merges():
     Path("edges.csv").write_text("from,to\n1,2\n2,3\n3,1\n1,2\n")
     study = "virus_network --input edges=edges.csv --input edges.simplify=true --steps 2 --reps 4 --backend cpu"
