@@ -30,7 +30,7 @@ static void show_sample(UCharsetDetector *detector, const struct text *bytes, UE
     enum { LEAD = 64, WINDOW = 1 << 20 };
     const char *text = text_string(bytes);
     size_t plain = 0;
-    while ((signed char)text[plain] > 0)
+    while (plain < bytes->length && (signed char)text[plain] > 0)
         plain++;
     size_t start = plain - smaller(plain, LEAD);
     ucsdet_setText(detector, text + start, (int32_t)smaller(bytes->length - start, WINDOW), status);
