@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, DROVE, ROOT, drove, execute
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 # Blocks with these commands set a machine up or need Slurm, and test_installing.py and test_slurm.py try those.
@@ -92,4 +92,4 @@ def test_links_and_paths_lead_somewhere_and_the_readme_lists_every_page():
             assert not anchor or anchor in anchors_of(target), f"{page.name}: {path}#{anchor}"
         for path in re.findall(r"`((?:src|io|mpi|kernels|jobs|tests|benchmarks)/[\w./-]+)`", page.read_text()):
             assert (ROOT / path).exists(), f"{page.name}: {path}"
-        assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text()
+        assert page == PAGES[0] or f"({page.relative_to(ROOT)})" in PAGES[0].read_text()
