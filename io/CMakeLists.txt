@@ -1,24 +1,12 @@
-drove_sources(spec text inputs user_model command spec)
-if(DROVE_DEVICE_CHECK_ONLY)
-  list(REMOVE_ITEM spec text/encoding.c)
-endif()
+drove_sources(spec inputs spec)
 add_library(drove_spec STATIC ${spec})
-target_link_libraries(drove_spec PUBLIC drove_core ${CMAKE_DL_LIBS})
-string(JOIN " " model ${DROVE_FLAGS_exact} ${DROVE_FLAGS_model})
-string(JOIN " " avx2 ${DROVE_FLAGS_avx2})
-string(JOIN " " avx512 ${DROVE_FLAGS_avx512})
-set_property(SOURCE user_model/compile.c PROPERTY COMPILE_DEFINITIONS
-  MODEL_FLAGS="${model}" AVX2_FLAGS="${avx2}" AVX512_FLAGS="${avx512}")
+target_link_libraries(drove_spec PUBLIC drove_core)
 
 if(DROVE_DEVICE_CHECK_ONLY)
   return()
 endif()
 
-target_link_libraries(drove_spec PUBLIC ICU::i18n ICU::uc)
-add_subdirectory(plot)
-
-add_library(drove_toml STATIC text/toml_tree.cpp)
-target_link_libraries(drove_toml PUBLIC drove_core PRIVATE tomlplusplus::tomlplusplus)
+add_subdirectory(report)
 
 drove_sources(results results)
 add_library(drove_results STATIC ${results} results/numerals.cpp)

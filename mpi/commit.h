@@ -5,28 +5,27 @@
 
 #include "io/results/layout.h"
 #include "io/results/results.h"
-#include "mpi/cohort.h"
+#include "mpi/comm.h"
 
 /* Open the file on every rank. Close `*out` whether or not this fails. */
-int commit_open(const struct cohort *cohort, const char *path, struct results **out, struct error *err);
+int commit_open(const struct comm *comm, const char *path, struct results **out, struct error *err);
 
 /* Before a job's first write, and after its last: the tables have a checksum only between jobs. */
-int commit_begin(const struct cohort *cohort, struct results *results, struct error *err);
-int commit_end(const struct cohort *cohort, struct results *results, struct error *err);
+int commit_begin(const struct comm *comm, struct results *results, struct error *err);
+int commit_end(const struct comm *comm, struct results *results, struct error *err);
 
 /* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,
  * in order. Fails if the file has been written over, or afterwards if it has lost its name. */
-int commit_runs(const struct cohort *cohort, struct results *results, const struct layout *layout,
+int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
                 const struct outcome_list *finished, struct text *stretches, struct error *err);
 
 /* Make what has been written durable. Fails if `rc` says that some rank already has. */
-int commit_flush(const struct cohort *cohort, struct results *results, int rc, struct error *err);
+int commit_flush(const struct comm *comm, struct results *results, int rc, struct error *err);
 
 /* Make rank 0's `runs` pending again. */
-int commit_reopening(const struct cohort *cohort, struct results *results, const struct ranges *runs,
-                     struct error *err);
+int commit_reopening(const struct comm *comm, struct results *results, const struct ranges *runs, struct error *err);
 
 /* Once no run is pending: the ranks share out the configs to summarise, and then rank 0 marks the summary done. */
-int commit_summary(const struct cohort *cohort, struct results *results, struct error *err);
+int commit_summary(const struct comm *comm, struct results *results, struct error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #include "io/results/ledger.h"
 #include "mpi/commit.h"
 #include "mpi/coordinator/member.h"
-#include "mpi/feed.h"
+#include "mpi/feeds/feed.h"
 #include "trace/trace.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 struct loop {
     const struct job *job;
     const struct feed_kind *feed_kind;
-    struct depot *depot;
+    struct run_queue *run_queue;
     struct member member;
     int rc; /* a failure of this rank alone, not yet agreed */
     struct error *err;
@@ -30,12 +30,12 @@ static struct report make_report(struct loop *loop)
     const struct job *job = loop->job;
     struct range returned[RANGES_PER_BEAT] = {{0}};
     double now = clock_seconds();
-    crew_sweep(job->crew, now);
-    struct depot_state state = depot_state(loop->depot);
+    workers_sweep(job->workers, now);
+    struct run_queue_state state = run_queue_state(loop->run_queue);
     uint64_t surplus = member_surplus(&loop->member, &state, now);
     for (int at = 0; at < RANGES_PER_BEAT && surplus; surplus -= returned[at++].count)
-        returned[at] = depot_recall(loop->depot, surplus);
-    state = depot_state(loop->depot);
+        returned[at] = run_queue_recall(loop->run_queue, surplus);
+    state = run_queue_state(loop->run_queue);
     struct report report = member_report(&loop->member, &state, now);
     for (int at = 0, listed = 0; at < RANGES_PER_BEAT; at++)
         if (returned[at].count)
@@ -54,18 +54,18 @@ static struct reply beat(struct loop *loop)
         loop->rc = loop->feed_kind->before_beat(loop->feed, loop->err);
     struct report report = make_report(loop);
     struct reply reply;
-    cohort_gather(&report, loop->reports, sizeof report);
-    if (job->cohort->rank == 0)
+    comm_gather(&report, loop->reports, sizeof report);
+    if (job->comm->rank == 0)
         coordinator_beat(&loop->coordinator, loop->reports, loop->replies);
-    cohort_scatter(loop->replies, &reply, sizeof reply);
+    comm_scatter(loop->replies, &reply, sizeof reply);
     member_hear(&loop->member, &reply, clock_seconds());
     for (int at = 0; at < RANGES_PER_BEAT && reply.leases[at].count; at++) {
         double stocked = trace_now();
-        depot_stock(loop->depot, reply.leases[at]);
+        run_queue_stock(loop->run_queue, reply.leases[at]);
         trace_span(TRACE_LEASE, stocked, reply.leases[at].first, (uint32_t)reply.leases[at].count);
     }
     trace_span(TRACE_BEAT, began, 0, 0);
-    if (job->cohort->rank == 0)
+    if (job->comm->rank == 0)
         job->tell(job->listener, &loop->coordinator.standing);
     return reply;
 }
@@ -83,12 +83,12 @@ static struct mean watched_mean(const struct outcome_list *finished, int reducer
 static void close_window(struct loop *loop, const struct carried *carried)
 {
     const struct job *job = loop->job;
-    cohort_gather(carried, loop->carried, sizeof *carried);
-    if (job->cohort->rank != 0)
+    comm_gather(carried, loop->carried, sizeof *carried);
+    if (job->comm->rank != 0)
         return;
     coordinator_end_commit(&loop->coordinator, loop->carried, loop->rows);
     if (loop->rc == 0)
-        loop->rc = ledger_table_add(&loop->table, job->results, loop->rows, job->cohort->size, loop->err);
+        loop->rc = ledger_table_add(&loop->table, job->results, loop->rows, job->comm->size, loop->err);
     job->tell(job->listener, &loop->coordinator.standing);
 }
 
@@ -102,10 +102,10 @@ static void review(struct loop *loop, const struct text *stretches)
     if (loop->feed && loop->rc == 0)
         loop->rc = loop->feed_kind->review(loop->feed, (const void *)stretches->chars,
                                            stretches->length / sizeof(struct stretch), &bulletin, loop->err);
-    cohort_broadcast(&bulletin.horizon, sizeof bulletin.horizon);
-    cohort_broadcast_text(job->cohort, &bulletin.entries);
-    slate_enter(&job->layout->study->plan.slate, bulletin.entries.chars, bulletin.entries.length);
-    depot_set_horizon(loop->depot, bulletin.horizon);
+    comm_broadcast(&bulletin.horizon, sizeof bulletin.horizon);
+    comm_broadcast_text(job->comm, &bulletin.entries);
+    proposals_enter(&job->layout->study->plan.proposals, bulletin.entries.chars, bulletin.entries.length);
+    run_queue_set_horizon(loop->run_queue, bulletin.horizon);
     text_free(&bulletin.entries);
 }
 
@@ -113,11 +113,10 @@ static void review(struct loop *loop, const struct text *stretches)
 static int wind_up(struct loop *loop)
 {
     int rc = 0;
-    for (bool is_done = !loop->feed_kind->wind_up; !is_done && rc == 0; cohort_broadcast(&is_done, sizeof is_done)) {
-        rc = commit_flush(loop->job->cohort, loop->job->results, 0, loop->err);
-        rc =
-            cohort_agree(loop->job->cohort,
-                         rc || !loop->feed ? rc : loop->feed_kind->wind_up(loop->feed, &is_done, loop->err), loop->err);
+    for (bool is_done = !loop->feed_kind->wind_up; !is_done && rc == 0; comm_broadcast(&is_done, sizeof is_done)) {
+        rc = commit_flush(loop->job->comm, loop->job->results, 0, loop->err);
+        rc = comm_agree(loop->job->comm,
+                        rc || !loop->feed ? rc : loop->feed_kind->wind_up(loop->feed, &is_done, loop->err), loop->err);
     }
     return rc;
 }
@@ -137,18 +136,18 @@ static int commit(struct loop *loop)
     struct outcome_list finished = {0};
     struct text stretches = {0};
     double began = clock_seconds(), cpu_began = clock_thread_seconds();
-    struct depot_state state = depot_collect(loop->depot, &finished);
+    struct run_queue_state state = run_queue_collect(loop->run_queue, &finished);
     if (job->saw_time)
         look_for_time(job, &finished);
     member_begin_commit(&loop->member, &state, began);
-    int rc = commit_runs(job->cohort, job->results, job->layout, &finished, &stretches, loop->err);
+    int rc = commit_runs(job->comm, job->results, job->layout, &finished, &stretches, loop->err);
     if (rc == 0)
         review(loop, &stretches);
     text_free(&stretches);
     uint64_t mass = finished.count;
     struct mean watched = watched_mean(&finished, job->watched_reducer);
     outcome_list_free(&finished);
-    state = depot_state(loop->depot);
+    state = run_queue_state(loop->run_queue);
     struct carried carried =
         member_end_commit(&loop->member, &state, clock_thread_seconds() - cpu_began, clock_seconds());
     carried.mass = mass;
@@ -167,7 +166,7 @@ static int beat_until_verdict(struct loop *loop, struct reply *reply)
         if (reply->commit)
             rc = commit(loop);
         else
-            depot_watch(loop->depot, fmin(reply->pause_s, fmax(loop->job->save_every_s / 2, SHORTEST_PAUSE_S)));
+            run_queue_watch(loop->run_queue, fmin(reply->pause_s, fmax(loop->job->save_every_s / 2, SHORTEST_PAUSE_S)));
     }
     return rc;
 }
@@ -178,17 +177,18 @@ static int work(struct loop *loop)
     const struct job *job = loop->job;
     struct reply last;
     review(loop, &(struct text){0});
-    crew_start(job->crew, loop->depot, job->warn);
+    workers_start(job->workers, loop->run_queue, job->warn);
     int rc = beat_until_verdict(loop, &last);
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
-    depot_close(loop->depot);
-    crew_sweep(job->crew, INFINITY);
+    run_queue_close(loop->run_queue);
+    workers_sweep(job->workers, INFINITY);
     rc = rc || !last.commit ? rc : commit(loop);
-    crew_join(job->crew);
-    if (rc == 0 && cohort_sum(depot_state(loop->depot).unsaved) > 0)
+    workers_join(job->workers);
+    if (rc == 0 && comm_sum(run_queue_state(loop->run_queue).unsaved) > 0)
         rc = commit(loop);
-    rc = rc ? rc : cohort_agree(job->cohort, loop->rc ? loop->rc : depot_failure(loop->depot, loop->err), loop->err);
-    if (rc == 0 && job->saw_time && cohort_sum(*job->saw_time))
+    rc =
+        rc ? rc : comm_agree(job->comm, loop->rc ? loop->rc : run_queue_failure(loop->run_queue, loop->err), loop->err);
+    if (rc == 0 && job->saw_time && comm_sum(*job->saw_time))
         return EXIT_STOPPED;
     rc = rc ? rc : wind_up(loop);
     if (rc || last.verdict == VERDICT_STOPPED)
@@ -198,8 +198,8 @@ static int work(struct loop *loop)
 
 int job_run(const struct job *job, struct error *err)
 {
-    struct capacity capacity = crew_capacity(job->crew);
-    size_t ranks = job->cohort->rank == 0 ? (size_t)job->cohort->size : 0;
+    struct capacity capacity = workers_capacity(job->workers);
+    size_t ranks = job->comm->rank == 0 ? (size_t)job->comm->size : 0;
     struct loop loop = {
         .job = job,
         .feed_kind = feed_kind_of(job->layout->study),
@@ -210,15 +210,15 @@ int job_run(const struct job *job, struct error *err)
         .carried = alloc_zeroed(ranks, sizeof(struct carried)),
         .rows = alloc_zeroed(ranks, sizeof(struct ledger_row)),
     };
-    loop.depot = depot_create(capacity);
+    loop.run_queue = run_queue_create(capacity);
     coordinator_init(&loop.coordinator, (int)ranks, job->policy, job->save_every_s);
-    struct feed_orders orders = {job->results, job->layout, &loop.coordinator, cohort_sum((uint64_t)capacity.slots),
-                                 job->file_is_new};
-    loop.feed = ranks ? loop.feed_kind->create(&orders) : NULL;
+    struct feed_options options = {job->results, job->layout, &loop.coordinator, comm_sum((uint64_t)capacity.slots),
+                                   job->file_is_new};
+    loop.feed = ranks ? loop.feed_kind->create(&options) : NULL;
     int rc = work(&loop);
     if (loop.feed)
         loop.feed_kind->destroy(loop.feed);
-    depot_destroy(loop.depot);
+    run_queue_destroy(loop.run_queue);
     coordinator_free(&loop.coordinator);
     ledger_table_free(&loop.table);
     free(loop.reports);

@@ -1,19 +1,20 @@
-/* The main thread's loop on every rank: beat, stock the depot, commit, until the runs are done or the job is stopped.
+/* The main thread's loop on every rank: beat, stock the run queue, commit, until the runs are done or the job is
+ * stopped.
  */
 #ifndef MPI_JOB_H
 #define MPI_JOB_H
 
-#include "crew/crew.h"
 #include "io/results/layout.h"
 #include "io/results/results.h"
-#include "mpi/cohort.h"
+#include "mpi/comm.h"
 #include "mpi/coordinator/coordinator.h"
+#include "workers/workers.h"
 
 struct job {
-    const struct cohort *cohort;
+    const struct comm *comm;
     const struct layout *layout;
     struct results *results; /* from commit_open() */
-    struct crew *crew;       /* prepared, and not yet started */
+    struct workers *workers; /* prepared, and not yet started */
     enum policy policy;      /* rank 0's counts */
     int watched_reducer;     /* or -1; the same on every rank */
     bool file_is_new;        /* on rank 0 */

@@ -1,11 +1,18 @@
-# Planning, measuring and stepping, with no vendor library to link.
-drove_sources(core base trace executor load plan measure search sensitivity model run cpu)
+# Planning, measuring and stepping, with no MPI, HDF5, OpenCL or hwloc to link.
+drove_sources(core base formats trace executor load plan measure search sensitivity model run jit runner cpu)
+list(REMOVE_ITEM core formats/encoding.c)
 add_library(drove_core STATIC ${core})
-target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m)
+target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m ${CMAKE_DL_LIBS})
+string(JOIN " " model ${DROVE_FLAGS_exact} ${DROVE_FLAGS_model})
+string(JOIN " " avx2 ${DROVE_FLAGS_avx2})
+string(JOIN " " avx512 ${DROVE_FLAGS_avx512})
+set_property(SOURCE jit/compile.c PROPERTY COMPILE_DEFINITIONS
+  MODEL_FLAGS="${model}" AVX2_FLAGS="${avx2}" AVX512_FLAGS="${avx512}")
 if(DROVE_DEVICE_CHECK_ONLY)
   set_source_files_properties(plan/sobol.c PROPERTIES COMPILE_DEFINITIONS WITHOUT_SOBOL_TABLE)
 else()
-  target_sources(drove_core PRIVATE plan/sobol_table.cpp)
+  target_sources(drove_core PRIVATE formats/encoding.c plan/sobol_table.cpp)
+  target_link_libraries(drove_core PUBLIC ICU::i18n ICU::uc)
   target_include_directories(drove_core SYSTEM PRIVATE ${BOOST_SOBOL_INCLUDE_DIR})
 endif()
 
@@ -22,18 +29,21 @@ if(DROVE_DEVICE_CHECK_ONLY)
   return()
 endif()
 
+add_library(drove_toml STATIC formats/toml_tree.cpp)
+target_link_libraries(drove_toml PUBLIC drove_core PRIVATE tomlplusplus::tomlplusplus)
+
 drove_sources(place place)
 add_library(drove_place STATIC ${place})
 target_link_libraries(drove_place PUBLIC drove_core PRIVATE PkgConfig::HWLOC)
 
-drove_sources(crew crew)
-add_library(drove_crew STATIC ${crew})
-target_link_libraries(drove_crew PUBLIC drove_gpu drove_place)
+drove_sources(workers workers)
+add_library(drove_workers STATIC ${workers})
+target_link_libraries(drove_workers PUBLIC drove_gpu drove_place)
 
 drove_sources(cli cli)
 list(REMOVE_ITEM cli cli/main.c ${options})
 add_library(drove_cli STATIC ${cli})
 target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_plot drove_toml)
+target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_report drove_toml)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/drove)
 set_source_files_properties(cli/manual.c PROPERTIES COMPILE_DEFINITIONS DROVE_DATA_FROM_BIN="${data_from_bin}")

@@ -9,7 +9,7 @@ drove_catalogue(test_models built_in awkward)
 add_executable(drove_with_test_models ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(drove_with_test_models PRIVATE drove_cli test_models)
 
-# The build fails here if planning, measuring, stepping or coordinating comes to need a vendor's library.
+# The build fails here if planning, measuring, stepping or coordinating comes to need MPI, HDF5, OpenCL or hwloc.
 file(CONFIGURE OUTPUT core_alone.c CONTENT "int main(void) { return 0; }\n")
 add_executable(core_alone ${CMAKE_CURRENT_BINARY_DIR}/core_alone.c)
 target_link_libraries(core_alone PRIVATE drove_models

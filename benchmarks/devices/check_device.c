@@ -53,11 +53,11 @@ static bool check(const struct bench *bench, const struct trial *trial)
     snprintf(line, sizeof line, "%s --reps %.0f", trial->study,
              ceil((bench->info.is_gpu ? trial->gpu_replicates : trial->replicates) * bench->scale));
     struct study *study = outing_study(line);
-    struct rig *rig = outing_rig(bench->device, study);
+    struct device_study *device_study = outing_device_study(bench->device, study);
     struct outing core = outing_on_core(study);
-    struct interleaver_orders orders = {
+    struct interleaver_options options = {
         .tracks = DEFAULT_TRACKS, .budget = bench->info.memory / 2, .threads = (int)sysconf(_SC_NPROCESSORS_ONLN)};
-    struct outing found = outing_on_device(study, rig, orders);
+    struct outing found = outing_on_device(study, device_study, options);
     bool is_same = found.hash == core.hash && core.not_ok == (trial->fails ? core.runs : 0);
     double runs = (double)found.runs;
     printf("%-27s %7.0f  %-9s %9.2e %9.2e %7.3g %9.3g %9.0f %9.1f %9.1f %6.1f%% %6.1f%%\n", trial->title, runs,
@@ -66,7 +66,7 @@ static bool check(const struct bench *bench, const struct trial *trial)
            found.busy_s / runs * 1e6, found.pool_s / runs * 1e6,
            2 * found.state_bytes / found.seconds / bench->copy_rate * 100, found.waiting_s / found.seconds * 100);
     fflush(stdout);
-    rig_destroy(rig);
+    device_study_destroy(device_study);
     study_destroy(study);
     return is_same;
 }

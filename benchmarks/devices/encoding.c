@@ -1,5 +1,5 @@
 /* check_device links with nothing but OpenCL. Its studies are its own, so it has no user's bytes to give to ICU. */
-#include "io/text/encoding.h"
+#include "formats/encoding.h"
 
 char *encoding_to_utf8(const struct text *bytes, struct arena *arena)
 {

@@ -4,11 +4,11 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "cli/option_spec.h"
-#include "gpu/rig_kernels.h"
+#include "gpu/device_study_kernels.h"
 #include "io/spec/spec.h"
-#include "model/automaton.h"
-#include "model/store.h"
-#include "run/course.h"
+#include "model/automaton/automaton.h"
+#include "model/phased/store.h"
+#include "run/stepper.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -53,16 +53,16 @@ struct device *outing_device(const char *name, struct device_info *info)
     return device;
 }
 
-struct rig *outing_rig(struct device *device, const struct study *study)
+struct device_study *outing_device_study(struct device *device, const struct study *study)
 {
     struct text warnings = {0};
-    struct rig *rig;
+    struct device_study *device_study;
     struct error err;
-    if (rig_create(device, study, &rig, &warnings, &err))
+    if (device_study_create(device, study, &device_study, &warnings, &err))
         give_up(err.text);
     fputs(text_string(&warnings), stderr);
     text_free(&warnings);
-    return rig;
+    return device_study;
 }
 
 void outing_simulate_h100(struct device *device, struct device_info *info)
@@ -70,7 +70,7 @@ void outing_simulate_h100(struct device *device, struct device_info *info)
     info->is_gpu = true;
     info->compute_units = 132;
     info->memory = 80000000000U;
-    device->timer_tick_s *= rig_untimed_pace(info) / rig_untimed_pace(&device->info);
+    device->timer_tick_s *= device_study_untimed_pace(info) / device_study_untimed_pace(&device->info);
     device->info = *info;
 }
 
@@ -127,69 +127,70 @@ static void add_outcomes(struct outing *outing, const struct study *study, struc
 
 struct outing outing_on_core(const struct study *study)
 {
-    struct course *course = course_create(study);
+    struct stepper *stepper = stepper_create(study);
     struct outcome_list outcomes = {0};
     double began = clock_seconds();
     for (uint64_t run = 0; run < plan_runs(&study->plan); run++) {
         struct error err;
         bool started;
-        if (course_begin(course, run, &started, &err))
+        if (stepper_begin(stepper, run, &started, &err))
             give_up(err.text);
-        outcome_list_add(&outcomes, course_end(course, started ? course_advance(course, MAX_TICK) : STOP_FAULT, 0));
+        outcome_list_add(&outcomes, stepper_end(stepper, started ? stepper_advance(stepper, MAX_TICK) : STOP_FAULT, 0));
     }
     struct outing outing = {.seconds = clock_seconds() - began};
     add_outcomes(&outing, study, &outcomes);
-    course_destroy(course);
+    stepper_destroy(stepper);
     return outing;
 }
 
 struct voyage {
-    const struct rig *rig;
-    const struct interleaver_orders *orders;
-    struct depot *depot;
+    const struct device_study *device_study;
+    const struct interleaver_options *options;
+    struct run_queue *run_queue;
     double thread_s;
 };
 
 static void *serve(void *argument)
 {
     struct voyage *voyage = argument;
-    interleaver_work(voyage->rig, voyage->orders, voyage->depot);
+    interleaver_work(voyage->device_study, voyage->options, voyage->run_queue);
     voyage->thread_s = clock_thread_seconds();
     return NULL;
 }
 
-struct outing outing_on_device(const struct study *study, const struct rig *rig, struct interleaver_orders orders)
+struct outing outing_on_device(const struct study *study, const struct device_study *device_study,
+                               struct interleaver_options options)
 {
-    struct interleaver_size size = interleaver_size_for(rig, &orders);
-    struct voyage voyage = {rig, &orders, depot_create((struct capacity){size.tracks * size.pack, 1}), 0};
+    struct interleaver_size size = interleaver_size_for(device_study, &options);
+    struct voyage voyage = {device_study, &options, run_queue_create((struct capacity){size.tracks * size.pack, 1}), 0};
     struct outcome_list outcomes = {0};
     struct error err;
     pthread_t thread;
     uint64_t runs = plan_runs(&study->plan);
-    struct device_usage before = rig->device->usage;
+    struct device_usage before = device_study->device->usage;
     struct outing outing = {0};
-    orders.warn = give_up;
+    options.warn = give_up;
     double began = clock_seconds();
-    depot_stock(voyage.depot, (struct range){0, runs});
+    run_queue_stock(voyage.run_queue, (struct range){0, runs});
     if (pthread_create(&thread, NULL, serve, &voyage))
         give_up("cannot start a thread");
     /* Outcomes are let go as they come, as a job's commits do. */
-    while (depot_collect(voyage.depot, &outcomes).done < runs && !depot_is_closed(voyage.depot)) {
+    while (run_queue_collect(voyage.run_queue, &outcomes).done < runs && !run_queue_is_closed(voyage.run_queue)) {
         add_outcomes(&outing, study, &outcomes);
-        depot_watch(voyage.depot, 0.1);
+        run_queue_watch(voyage.run_queue, 0.1);
     }
     outing.seconds = clock_seconds() - began;
-    depot_close(voyage.depot);
+    run_queue_close(voyage.run_queue);
     pthread_join(thread, NULL);
-    if (depot_failure(voyage.depot, &err))
+    if (run_queue_failure(voyage.run_queue, &err))
         give_up(err.text);
-    struct device_usage after = rig->device->usage;
+    struct device_usage after = device_study->device->usage;
     outing.launches = after.launches - before.launches;
     outing.bus_bytes = after.bytes_sent + after.bytes_read - before.bytes_sent - before.bytes_read;
     outing.busy_s = after.busy_s - before.busy_s;
     outing.pool_s = after.pool_s - before.pool_s;
     outing.waiting_s = voyage.thread_s - outing.busy_s;
     add_outcomes(&outing, study, &outcomes);
-    depot_destroy(voyage.depot);
+    run_queue_destroy(voyage.run_queue);
     return outing;
 }

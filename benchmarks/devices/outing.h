@@ -19,7 +19,7 @@ struct study *outing_study(const char *line);
 
 /* The first that has `name` in its name or as its index, or with NULL the first of all, which is a GPU if any is. */
 struct device *outing_device(const char *name, struct device_info *info);
-struct rig *outing_rig(struct device *device, const struct study *study);
+struct device_study *outing_device_study(struct device *device, const struct study *study);
 
 /* From now on, size packs and submissions as for an H100. Its timer is simulated: this device's is scaled by
  * the paces that the two are taken to have. */
@@ -29,6 +29,7 @@ void outing_simulate_h100(struct device *device, struct device_info *info);
 double outing_copy_rate(struct device *device);
 
 struct outing outing_on_core(const struct study *study);
-struct outing outing_on_device(const struct study *study, const struct rig *rig, struct interleaver_orders orders);
+struct outing outing_on_device(const struct study *study, const struct device_study *device_study,
+                               struct interleaver_options options);
 
 #endif

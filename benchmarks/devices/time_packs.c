@@ -31,16 +31,16 @@ int main(int argc, char **argv)
     struct device_info info;
     struct device *device = outing_device(argc > 1 ? argv[1] : NULL, &info);
     struct study *study = outing_study(line);
-    struct rig *rigs[] = {outing_rig(device, study), outing_rig(device, study)};
+    struct device_study *device_studies[] = {outing_device_study(device, study), outing_device_study(device, study)};
     struct outing core = outing_on_core(study), found[WAYS];
     double rates[WAYS][ROUNDS], ratios[WAYS][ROUNDS];
     bool all_same = true;
-    rig_shun_riding(rigs[1]);
+    device_study_shun_riding(device_studies[1]);
     for (int round = 0; round < ROUNDS; round++) {
         for (int at = 0; at < WAYS; at++) {
-            struct interleaver_orders orders = {
+            struct interleaver_options options = {
                 .tracks = ways[at].tracks, .pack = ways[at].pack, .budget = info.memory / 2};
-            found[at] = outing_on_device(study, rigs[ways[at].launches_each_tick], orders);
+            found[at] = outing_on_device(study, device_studies[ways[at].launches_each_tick], options);
             rates[at][round] = (double)found[at].runs / found[at].seconds;
             ratios[at][round] = found[0].seconds / found[at].seconds;
             all_same &= found[at].hash == core.hash;
@@ -51,8 +51,8 @@ int main(int argc, char **argv)
         printf("%-44s %10.0f %8.2f %13.3g\n", ways[at].title, median(rates[at]), median(ratios[at]),
                (double)found[at].launches / (double)found[at].runs);
     puts(all_same ? "Every way gave the CPU's results." : "THE RESULTS DIFFER FROM THE CPU'S.");
-    rig_destroy(rigs[0]);
-    rig_destroy(rigs[1]);
+    device_study_destroy(device_studies[0]);
+    device_study_destroy(device_studies[1]);
     study_destroy(study);
     device_destroy(device);
     return !all_same;

@@ -38,11 +38,11 @@ struct bench {
 
 static int time_pass(const struct bench *bench, double *seconds, struct error *err)
 {
-    struct trial_orders orders = {.job_s = (double)bench->rounds, .rounds_per_s = 1, .chunk = 256};
+    struct trial_options options = {.job_s = (double)bench->rounds, .rounds_per_s = 1, .chunk = 256};
     struct trial_report report;
     int rc = 0;
     if (bench->executor) {
-        rc = trial_run(bench->executor, bench->graph, &orders, &report, err);
+        rc = trial_run(bench->executor, bench->graph, &options, &report, err);
     } else {
         struct jobs jobs = jobs_for(bench->graph, bench->rounds);
         for (uint32_t node = 0; node < bench->graph->nodes; node++)
@@ -69,8 +69,8 @@ static int prepare(struct bench *bench, int argc, char **argv, struct error *err
     bench->scheduler = &schedulers[scheduler];
     bench->graph = graph_grow(&graph_presets[preset], (uint32_t)nodes, 0);
     placement_divide(bench->placement, (int)bench->workers);
-    struct executor_orders orders = {(int)bench->workers, placement_pin_worker, NULL, bench->placement};
-    return bench->scheduler->run ? 0 : executor_create(&orders, &bench->executor, err);
+    struct executor_options options = {(int)bench->workers, placement_pin_worker, NULL, bench->placement};
+    return bench->scheduler->run ? 0 : executor_create(&options, &bench->executor, err);
 }
 
 int main(int argc, char **argv)

@@ -1,13 +1,13 @@
 /* What comes before an edge list's first edge, and what its columns are. */
 #include "base/number.h"
 #include "io/inputs/edge_list.h"
-#include "io/inputs/sheet_caption.h"
+#include "io/inputs/header.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
-/* The first three are in the order of the sheet's columns. */
+/* The first three are in the order of the table's columns. */
 static const struct alias {
     const char *name;
     int role;
@@ -111,9 +111,9 @@ static int make_plain(struct edge_list *list, const char *path)
 
 static int open_text(struct edge_list *list, const char *text, const char *path)
 {
-    struct sheet_rows *rows = &list->rows;
+    struct table_rows *rows = &list->rows;
     rows_close(rows);
-    rows_init(rows, text, rows->orders, rows->err);
+    rows_init(rows, text, rows->options, rows->err);
     list->empty_attributes = 0;
     int rc = make_plain(list, path);
     csv_open(&rows->csv, rows->copy.chars, (struct place){path, 1});
@@ -125,7 +125,7 @@ bool edge_list_is_heading(const char *cell)
     return strlen(cell) > 1 && headings_match(NAMES_OF(aliases), cell) >= 0;
 }
 
-/* Which of the sheet's columns a row names, as bits. One with a number names none. */
+/* Which of the table's columns a row names, as bits. One with a number names none. */
 static unsigned roles_named(const struct csv *csv)
 {
     unsigned roles = 0;
@@ -145,10 +145,11 @@ static bool is_commented_header(const struct csv *comment, const void *row)
 
 static int read_headings(struct edge_list *list)
 {
-    struct sheet_rows *rows = &list->rows;
+    struct table_rows *rows = &list->rows;
     struct headings *headings = &list->headings;
-    *headings = (struct headings){
-        .names = NAMES_OF(aliases), .ignored = rows->orders->keys.ignore, .optional = COUNT_OF(aliases) - EDGE_COLUMNS};
+    *headings = (struct headings){.names = NAMES_OF(aliases),
+                                  .ignored = rows->options->keys.ignore,
+                                  .optional = COUNT_OF(aliases) - EDGE_COLUMNS};
     int rc = headings_read(headings, &rows->csv, rows->err);
     unsigned roles = 0;
     for (struct heading *column = headings->columns; column < headings->columns + headings->count && rc == 0;
@@ -170,7 +171,7 @@ static int read_headings(struct edge_list *list)
 static int values_in_row(const struct csv *csv, int skipped)
 {
     int count = skipped + 2;
-    while (count < csv->count && caption_is_value(csv->cells[count]))
+    while (count < csv->count && header_is_value(csv->cells[count]))
         count++;
     bool has_remark = count < csv->count && isalpha((unsigned char)*csv->cells[count]) &&
                       (csv->separator != ' ' || csv_is_number(csv->cells[skipped + 1]) || count > skipped + 2);
@@ -180,7 +181,7 @@ static int values_in_row(const struct csv *csv, int skipped)
 /* Without both ends named, the columns are taken in order. */
 static int take_columns_in_order(struct edge_list *list, int skipped)
 {
-    const struct sheet_rows *rows = &list->rows;
+    const struct table_rows *rows = &list->rows;
     int count = values_in_row(&rows->csv, skipped);
     if (count < 2 || count > EDGE_COLUMNS)
         return error_at(rows->err, rows->csv.place,
@@ -192,29 +193,28 @@ static int take_columns_in_order(struct edge_list *list, int skipped)
     return 0;
 }
 
-/* `caption` is the row above the first edge, and names `roles`. */
-static int take_columns_below(struct edge_list *list, const struct caption *caption, unsigned roles,
-                              bool ends_in_weight)
+/* `above` is the row above the first edge, and names `roles`. */
+static int take_columns_below(struct edge_list *list, const struct header *above, unsigned roles, bool ends_in_weight)
 {
-    const struct sheet_rows *rows = &list->rows;
-    struct place above = {rows->csv.place.source, caption->line};
-    int skipped, rc = caption_align(caption, rows, &skipped);
+    const struct table_rows *rows = &list->rows;
+    struct place place = {rows->csv.place.source, above->line};
+    int skipped, rc = header_align(above, rows, &skipped);
     if (rc || (rc = take_columns_in_order(list, skipped)))
         return rc;
     int count = list->headings.count;
-    if (caption->is_serial || (caption->count != count && caption->count != count - skipped) ||
-        rows->orders->keys.header == SAID_YES || (ends_in_weight && roles == 1U << EDGE_WEIGHT))
+    if (above->is_serial || (above->count != count && above->count != count - skipped) ||
+        rows->options->keys.header == SAID_YES || (ends_in_weight && roles == 1U << EDGE_WEIGHT))
         return 0;
     if (roles)
-        return error_at(rows->err, above, "these headings do not name both ends; call them from and to");
-    if (caption->is_like_data)
-        return error_at(rows->err, above,
+        return error_at(rows->err, place, "these headings do not name both ends; call them from and to");
+    if (above->is_like_data)
+        return error_at(rows->err, place,
                         "'%.40s' is not a node's number; give the key named = true if nodes have names, or header = "
                         "true if this row is headings",
-                        caption->word);
+                        above->word);
     return count - skipped < EDGE_COLUMNS
                ? 0
-               : rows_doubt(rows, caption->line,
+               : rows_doubt(rows, above->line,
                             "these headings do not say which columns are the ends; call them from, to and weight, or "
                             "give the key header = true if they are in that order");
 }
@@ -241,7 +241,7 @@ static bool may_be_count_line(const struct csv *csv, struct count_line *counts)
 /* The number of nodes or of edges alone, or each on a line of its own. */
 static int take_lone_counts(struct edge_list *list)
 {
-    struct sheet_rows *rows = &list->rows;
+    struct table_rows *rows = &list->rows;
     const struct csv *csv = &rows->csv;
     int rc = rows_next(rows);
     if (rc == 0 && csv->count == 1 && number_parse_count(csv->cells[0], &list->counts.edges)) {
@@ -254,10 +254,10 @@ static int take_lone_counts(struct edge_list *list)
 /* The latest row is the first, with no headings above it. It is surely a line of counts if the next is unlike it. */
 static int take_first_row(struct edge_list *list, const char *text, const char *path)
 {
-    struct sheet_rows *rows = &list->rows;
+    struct table_rows *rows = &list->rows;
     const struct csv *csv = &rows->csv;
     struct count_line counts;
-    enum answer header = rows->orders->keys.header;
+    enum answer header = rows->options->keys.header;
     int line = csv->place.line, width = values_in_row(csv, 0), rc = 0;
     uint64_t nodes;
     if (csv->count == 1 && header == UNSAID && number_parse_count(csv->cells[0], &nodes) && nodes <= MAX_MEMBERS) {
@@ -283,14 +283,14 @@ static int take_first_row(struct edge_list *list, const char *text, const char *
 /* No row has said what the columns are, and the nodes have names. Only a row of one cell can then be a title. */
 static int start_at_names(struct edge_list *list, const char *text, const char *path)
 {
-    struct sheet_rows *rows = &list->rows;
+    struct table_rows *rows = &list->rows;
     const struct csv *csv = &rows->csv;
     int rc = open_text(list, text, path);
     while (rc == 0 && (rc = rows_next(rows)) == 0 && csv->count == 1)
         ;
     if (rc || csv->count == 0)
         return rc;
-    enum answer header = rows->orders->keys.header;
+    enum answer header = rows->options->keys.header;
     bool ends_in_weight = csv->count == EDGE_COLUMNS && roles_named(csv) == 1U << EDGE_WEIGHT;
     if (header == SAID_YES || (header == UNSAID && ends_in_weight))
         rc = rows_next(rows);
@@ -300,47 +300,47 @@ static int start_at_names(struct edge_list *list, const char *text, const char *
 }
 
 /* A row such as u,v below others of its width is one more edge between names. */
-static bool is_headings(const struct edge_list *list, const struct caption *above)
+static bool is_headings(const struct edge_list *list, const struct header *above)
 {
     const struct csv *csv = &list->rows.csv;
     bool has_a_word = false;
     for (int at = 0; at < csv->count; at++)
         has_a_word |= edge_list_is_heading(csv->cells[at]);
-    return (roles_named(csv) & BOTH_ENDS) == BOTH_ENDS && list->rows.orders->keys.header != SAID_NO &&
+    return (roles_named(csv) & BOTH_ENDS) == BOTH_ENDS && list->rows.options->keys.header != SAID_NO &&
            (has_a_word || above->count != csv->count);
 }
 
 int edge_list_open(struct edge_list *list, const char *text, const char *path)
 {
     enum { MOST_TITLES = 20 };
-    struct sheet_rows *rows = &list->rows;
+    struct table_rows *rows = &list->rows;
     struct csv *csv = &rows->csv;
-    struct caption caption = {0};
+    struct header above = {0};
     unsigned roles = 0;
     bool ends_in_weight = false;
     int rc = open_text(list, text, path), titles = 0, alike = 0;
     for (; rc == 0 && (rc = rows_next(rows)) == 0 && csv->count && titles < MOST_TITLES; titles++) {
-        if (is_headings(list, &caption) || csv_take_comment(csv, is_commented_header, csv))
+        if (is_headings(list, &above) || csv_take_comment(csv, is_commented_header, csv))
             return read_headings(list);
-        int count_above = caption.count;
-        if (!caption_take(&caption, rows))
+        int count_above = above.count;
+        if (!header_take(&above, rows))
             break;
-        alike = caption.count == count_above ? alike + 1 : 1;
+        alike = above.count == count_above ? alike + 1 : 1;
         roles = roles_named(csv);
         ends_in_weight = headings_match(NAMES_OF(aliases), csv->cells[csv->count - 1]) == EDGE_WEIGHT;
     }
     if (rc)
         return rc;
-    bool may_be_edges = caption.count >= 2 && caption.count == csv->count && !caption.has_index;
+    bool may_be_edges = above.count >= 2 && above.count == csv->count && !above.has_index;
     if (csv->count == 0 || titles == MOST_TITLES ||
-        (may_be_edges && (alike > 1 || rows->orders->keys.named == SAID_YES)))
+        (may_be_edges && (alike > 1 || rows->options->keys.named == SAID_YES)))
         return start_at_names(list, text, path);
     static const char *const count_headings[] = {"nodes", "vertices", "n", "num_nodes"};
-    if (caption.count == 2 && headings_match(NAMES_OF(count_headings), caption.word) >= 0)
+    if (above.count == 2 && headings_match(NAMES_OF(count_headings), above.word) >= 0)
         return take_first_row(list, text, path);
-    if (caption.count < 2 || (caption.count != csv->count && !caption.is_serial && !csv->starts_quoted &&
-                              caption.count != values_in_row(csv, 0)))
-        return csv->starts_quoted && csv->quoted_count == 1 ? take_columns_below(list, &caption, 0, false)
+    if (above.count < 2 ||
+        (above.count != csv->count && !above.is_serial && !csv->starts_quoted && above.count != values_in_row(csv, 0)))
+        return csv->starts_quoted && csv->quoted_count == 1 ? take_columns_below(list, &above, 0, false)
                                                             : take_first_row(list, text, path);
-    return take_columns_below(list, &caption, roles, ends_in_weight);
+    return take_columns_below(list, &above, roles, ends_in_weight);
 }

@@ -103,7 +103,7 @@ int edge_list_check_counts(const struct edge_list *list)
     const struct count_line *counts = &list->counts;
     uint64_t edges = counts->is_lone ? counts->nodes : counts->edges;
     if (!counts->line || edges == list->count || 2 * edges == list->count ||
-        (counts->is_lone && counts->nodes == list->sheet->nodes))
+        (counts->is_lone && counts->nodes == list->table->nodes))
         return 0;
     return error_at(
         list->rows.err, ((struct place){list->rows.csv.place.source, counts->line}),
@@ -157,7 +157,7 @@ static int settle_counting_row(struct edge_list *list)
 int edge_list_settle_first(struct edge_list *list)
 {
     /* A resolved spec has the key header if its job dropped the row. */
-    if (list->rows.orders->keys.is_recorded) {
+    if (list->rows.options->keys.is_recorded) {
         list->counts = list->counts.is_an_edge ? (struct count_line){0} : list->counts;
         return 0;
     }
@@ -167,6 +167,6 @@ int edge_list_settle_first(struct edge_list *list)
         rc = settle_count_line(list);
     else if (list->starts_counting && count > 1)
         rc = settle_counting_row(list);
-    list->sheet->drops_first_row = list->count < count;
+    list->table->drops_first_row = list->count < count;
     return rc;
 }

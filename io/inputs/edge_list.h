@@ -1,9 +1,9 @@
-/* An edge list while it is read. edge_columns.c finds the first edge and what its cells are, sheet_edges.c reads the
+/* An edge list while it is read. edge_columns.c finds the first edge and what its cells are, table_edges.c reads the
  * rows, edge_first_row.c tells whether the first is an edge, and edge_nodes.c numbers their ends. */
 #ifndef IO_INPUTS_EDGE_LIST_H
 #define IO_INPUTS_EDGE_LIST_H
 
-#include "io/inputs/sheet_rows.h"
+#include "io/inputs/table_rows.h"
 
 struct listed_edge {
     uint32_t ends[2]; /* where their cells start in the copy of the text, until they are numbered */
@@ -20,9 +20,9 @@ struct count_line {
 };
 
 struct edge_list {
-    struct sheet_rows rows;
-    struct sheet *sheet;
-    struct headings headings; /* whose meanings are the sheet's columns */
+    struct table_rows rows;
+    struct input_table *table;
+    struct headings headings; /* whose meanings are the table's columns */
     struct listed_edge *edges;
     size_t count, empty_attributes;
     struct count_line counts;
@@ -55,7 +55,7 @@ int edge_list_settle_first(struct edge_list *list);
 /* With the nodes numbered, fail if a line of counts does not fit the list. */
 int edge_list_check_counts(const struct edge_list *list);
 
-/* With every edge read, drop the first if it was none, number the ends, and set the sheet's nodes and first_node. */
+/* With every edge read, drop the first if it was none, number the ends, and set the table's nodes and first_node. */
 int edge_list_number(struct edge_list *list);
 
 #endif

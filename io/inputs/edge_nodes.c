@@ -60,7 +60,7 @@ static int settle_first_names(struct edge_list *list, const struct node_id *ids,
 
 static int number_by_members(struct edge_list *list)
 {
-    const struct sheet *members = list->rows.orders->members;
+    const struct input_table *members = list->rows.options->members;
     struct node_id *ids;
     int rc = node_ids_of(members, (struct place){list->rows.csv.place.source, 1}, &ids, list->rows.err);
     if (rc == 0)
@@ -76,7 +76,7 @@ static int number_by_members(struct edge_list *list)
                               end_text(list, edge, end), ids[0].text, ids[members->height - 1].text);
         }
     }
-    list->sheet->nodes = members->height;
+    list->table->nodes = members->height;
     free(ids);
     return rc;
 }
@@ -86,7 +86,7 @@ static int number_by_names(struct edge_list *list)
     int rc = settle_first_names(list, NULL, 0);
     if (rc)
         return rc;
-    if (list->rows.orders->members)
+    if (list->rows.options->members)
         return error_at(list->rows.err, place_of(list, list->edges),
                         "these nodes have names, so give the input initial a column id that says whose each row is");
     size_t count = 2 * list->count;
@@ -101,13 +101,13 @@ static int number_by_names(struct edge_list *list)
         edge->ends[ids[at].index % 2] = node;
         bool is_failed = cell_is_gap(ids[at].text) ||
                          (*ids[at].text == '#' && strchr("!?#", ids[at].text[strlen(ids[at].text) - 1]));
-        if (is_failed && list->rows.orders->keys.named != SAID_YES)
+        if (is_failed && list->rows.options->keys.named != SAID_YES)
             rc = error_at(
                 list->rows.err, place_of(list, edge),
                 "'%.40s' stands for a missing node; delete the row, or give the key named = true if it is a name",
                 ids[at].text);
     }
-    list->sheet->nodes = node + 1;
+    list->table->nodes = node + 1;
     free(ids);
     return rc;
 }
@@ -143,13 +143,13 @@ static uint64_t nodes_counted(const struct edge_list *list)
  * node from 1 up and nothing says that there are more. */
 static int find_first_node(struct edge_list *list, struct node_span span, uint32_t *first)
 {
-    const struct sheet_orders *orders = list->rows.orders;
-    uint64_t count = orders->node_count ? orders->node_count : nodes_counted(list);
-    *first = (uint32_t)orders->keys.first_node;
-    if (orders->keys.has_first_node && span.lowest < *first)
+    const struct table_options *options = list->rows.options;
+    uint64_t count = options->node_count ? options->node_count : nodes_counted(list);
+    *first = (uint32_t)options->keys.first_node;
+    if (options->keys.has_first_node && span.lowest < *first)
         return error_at(list->rows.err, place_of(list, list->edges), "this list names node %u, but first_node is %u",
                         span.lowest, *first);
-    if (orders->keys.has_first_node || span.lowest == 0 || orders->keys.is_recorded)
+    if (options->keys.has_first_node || span.lowest == 0 || options->keys.is_recorded)
         return 0;
     *first = 1;
     if (count ? count <= span.highest : span.lowest == 1 && edge_list_fills_span(list->edges, list->count, span))
@@ -168,9 +168,9 @@ static int number_in_order(struct edge_list *list)
         return rc;
     for (struct listed_edge *edge = list->edges; edge < list->edges + list->count; edge++)
         edge->ends[0] -= first, edge->ends[1] -= first;
-    list->sheet->first_node = first || span.lowest ? (int64_t)first : -1;
-    list->sheet->nodes = (uint32_t)larger(span.highest - first + 1, nodes_counted(list));
-    if (list->sheet->nodes > MAX_MEMBERS)
+    list->table->first_node = first || span.lowest ? (int64_t)first : -1;
+    list->table->nodes = (uint32_t)larger(span.highest - first + 1, nodes_counted(list));
+    if (list->table->nodes > MAX_MEMBERS)
         return error_at(list->rows.err, place_of(list, list->edges), "the list has more than %d nodes", MAX_MEMBERS);
     return 0;
 }
@@ -181,7 +181,7 @@ static bool has_names(const struct edge_list *list)
     size_t words = 0, first = list->count > 1 && list->starts_counting;
     for (size_t at = 2 * first; at < 2 * list->count; at++)
         words += !is_number(end_text(list, &list->edges[at / 2], (int)(at % 2)));
-    enum answer named = list->rows.orders->keys.named;
+    enum answer named = list->rows.options->keys.named;
     return named == UNSAID ? words > list->count - first : named == SAID_YES;
 }
 
@@ -201,7 +201,7 @@ static int settle_first_numbers(struct edge_list *list, bool keeps_text)
 }
 
 /* Row names and the like stand for numbered nodes only if they are numbers that do more than count the rows. */
-static bool are_ends_ids(const struct sheet *members, bool is_named, const struct file_keys *keys)
+static bool are_ends_ids(const struct input_table *members, bool is_named, const struct file_keys *keys)
 {
     if (!members || !members->ids)
         return false;
@@ -219,22 +219,22 @@ static bool are_ends_ids(const struct sheet *members, bool is_named, const struc
 
 int edge_list_number(struct edge_list *list)
 {
-    const struct sheet_orders *orders = list->rows.orders;
-    const struct sheet *members = orders->members;
+    const struct table_options *options = list->rows.options;
+    const struct input_table *members = options->members;
     bool is_named = has_names(list);
-    bool has_ids = are_ends_ids(members, is_named, &orders->keys);
-    list->sheet->first_node = -1;
-    if (is_named && orders->keys.has_first_node)
+    bool has_ids = are_ends_ids(members, is_named, &options->keys);
+    list->table->first_node = -1;
+    if (is_named && options->keys.has_first_node)
         return error_at(list->rows.err, place_of(list, list->edges),
                         "these nodes have names, so first_node does not apply");
-    if (has_ids && orders->keys.has_first_node &&
-        node_ids_compare(members->ids[0], number_text((double)orders->keys.first_node).text) != 0)
+    if (has_ids && options->keys.has_first_node &&
+        node_ids_compare(members->ids[0], number_text((double)options->keys.first_node).text) != 0)
         return error_at(
             list->rows.err, place_of(list, list->edges),
             "first_node is %llu, but the ids of the input initial start at '%.40s'; number both files alike",
-            (unsigned long long)orders->keys.first_node, members->ids[0]);
+            (unsigned long long)options->keys.first_node, members->ids[0]);
     int rc = 0;
-    if (is_named && list->counts.is_an_edge && list->counts.edges == list->count - 1 && orders->keys.named == UNSAID)
+    if (is_named && list->counts.is_an_edge && list->counts.edges == list->count - 1 && options->keys.named == UNSAID)
         edge_list_drop_first(list);
     else if (is_named && list->counts.is_an_edge)
         list->counts = (struct count_line){0};

@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "io/text/csv_lines.h"
-#include "io/text/headings.h"
+#include "formats/csv_lines.h"
+#include "formats/headings.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -89,13 +89,14 @@ bool esri_rewrap(const struct esri_header *header, char *cells)
     return true;
 }
 
-int esri_check_size(const struct esri_header *header, const struct sheet *sheet, const char *path, struct error *err)
+int esri_check_size(const struct esri_header *header, const struct input_table *table, const char *path,
+                    struct error *err)
 {
-    const uint32_t sizes[] = {[ESRI_COLUMNS] = sheet->width, [ESRI_ROWS] = sheet->height};
+    const uint32_t sizes[] = {[ESRI_COLUMNS] = table->width, [ESRI_ROWS] = table->height};
     for (int key = 0; key < COUNT_OF(sizes); key++)
         if (header->keys[key].line && header->keys[key].value != sizes[key])
             return error_at(err, ((struct place){path, header->keys[key].line}),
                             "%s is %s, but the cells make %u by %u; check that the file is whole, with a row to a line",
-                            names[key], number_text(header->keys[key].value).text, sheet->width, sheet->height);
+                            names[key], number_text(header->keys[key].value).text, table->width, table->height);
     return 0;
 }

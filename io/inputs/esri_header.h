@@ -27,6 +27,7 @@ bool esri_has_decimal_commas(const char *cells);
 bool esri_rewrap(const struct esri_header *header, char *cells);
 
 /* Fails if it gives another size than the cells have. */
-int esri_check_size(const struct esri_header *header, const struct sheet *sheet, const char *path, struct error *err);
+int esri_check_size(const struct esri_header *header, const struct input_table *table, const char *path,
+                    struct error *err);
 
 #endif

@@ -1,19 +1,19 @@
-/* A raster while it is read. grid_start.c finds its first row and its width, and sheet_raster.c reads the cells. */
+/* A raster while it is read. grid_start.c finds its first row and its width, and table_raster.c reads the cells. */
 #ifndef IO_INPUTS_GRID_FILE_H
 #define IO_INPUTS_GRID_FILE_H
 
 #include "io/inputs/esri_header.h"
-#include "io/inputs/sheet_caption.h"
+#include "io/inputs/header.h"
 
 struct grid_file {
-    struct sheet_rows rows;
-    struct sheet *sheet;
-    /* An automaton's states are kept here, in an eighth of the room of the sheet's numbers. */
+    struct table_rows rows;
+    struct input_table *table;
+    /* An automaton's states are kept here, in an eighth of the room of the table's numbers. */
     uint8_t *cells;
     uint32_t states; /* or 0 for a field */
     struct esri_header esri;
     struct missing_watch watch;
-    struct caption caption;
+    struct header above;
     int skipped, first_line;
     bool has_headings, needs_index, labels_count_up, second_column_counts;
     /* A first row of 0, 1, 2 and so on may be pandas' headings. How the rest is written can tell. */

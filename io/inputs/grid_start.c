@@ -30,17 +30,17 @@ static bool has_shuffled_headings(const struct csv *csv)
 
 int grid_file_find_cells(struct grid_file *grid)
 {
-    struct sheet_rows *rows = &grid->rows;
+    struct table_rows *rows = &grid->rows;
     const struct csv *csv = &rows->csv;
-    struct caption *caption = &grid->caption;
-    const struct file_keys *keys = &rows->orders->keys;
+    struct header *above = &grid->above;
+    const struct file_keys *keys = &rows->options->keys;
     int rc;
     while ((rc = rows_next(rows)) == 0 && csv->count) {
         /* Below an index column's heading, a row may well start with a word. */
         bool is_labelled =
-            (caption->has_index && caption->count == csv->count) ||
+            (above->has_index && above->count == csv->count) ||
             (keys->index == SAID_YES && csv->count > 1 && *csv->cells[0] && csv_is_number(csv->cells[1]));
-        if (grid->esri.is_there || is_labelled || !caption_take(caption, rows))
+        if (grid->esri.is_there || is_labelled || !header_take(above, rows))
             break;
         if (keys->header == UNSAID && has_shuffled_headings(csv) &&
             (rc = rows_doubt(rows, csv->place.line,
@@ -51,26 +51,26 @@ int grid_file_find_cells(struct grid_file *grid)
             return error_at(rows->err, csv->place,
                             "these headings are of a list of cells; write a row of the table for each row of the grid");
     }
-    if (rc == 0 && keys->header == SAID_YES && !caption->line && csv->count) {
-        *caption = (struct caption){.line = csv->place.line, .count = csv->count, .word = ""};
+    if (rc == 0 && keys->header == SAID_YES && !above->line && csv->count) {
+        *above = (struct header){.line = csv->place.line, .count = csv->count, .word = ""};
         rc = rows_next(rows);
     }
     if (rc)
         return rc;
-    if (keys->header != SAID_YES && caption->is_like_data && (csv->count == 0 || csv->count == caption->count))
+    if (keys->header != SAID_YES && above->is_like_data && (csv->count == 0 || csv->count == above->count))
         return error_at(
-            rows->err, ((struct place){csv->place.source, caption->line}),
+            rows->err, ((struct place){csv->place.source, above->line}),
             "'%.40s' in column %d is not a number; write one, or give the key header = true if this row is headings",
-            caption->word, 1 + caption->has_index);
+            above->word, 1 + above->has_index);
     if (csv->count == 0)
         return error_at(rows->err, ((struct place){csv->place.source, 1}), "there are no cells in this file");
-    rc = caption_align(caption, rows, &grid->skipped);
+    rc = header_align(above, rows, &grid->skipped);
     grid->skipped = keys->index == UNSAID ? grid->skipped : keys->index == SAID_YES;
     if (rc == 0 && csv->width == grid->skipped)
         return error_at(rows->err, csv->place, "this row has no cell beside its index");
-    grid->has_headings = grid->esri.is_there || grid->skipped || caption->is_serial;
+    grid->has_headings = grid->esri.is_there || grid->skipped || above->is_serial;
     grid->needs_index =
-        keys->index == UNSAID && caption->has_index && caption->is_serial && isdigit((unsigned char)*caption->word);
+        keys->index == UNSAID && above->has_index && above->is_serial && isdigit((unsigned char)*above->word);
     return rc;
 }
 
@@ -85,7 +85,7 @@ static int widest_below(const struct csv *csv)
     csv_open(&below, copy.chars, csv->place);
     below.separator = csv->separator;
     while (widest < csv->width && csv_next(&below, &unused) == 0 && below.count)
-        if (below.count > widest && below.count <= csv->width && caption_is_value(below.cells[below.count - 1]))
+        if (below.count > widest && below.count <= csv->width && header_is_value(below.cells[below.count - 1]))
             widest = below.count;
     csv_close(&below);
     text_free(&copy);
@@ -96,10 +96,10 @@ static int widest_below(const struct csv *csv)
 static int count_with_empty_cells(struct grid_file *grid)
 {
     const struct csv *csv = &grid->rows.csv;
-    enum answer trim = grid->rows.orders->keys.trim;
+    enum answer trim = grid->rows.options->keys.trim;
     double columns = grid->esri.keys[ESRI_COLUMNS].value;
-    if (grid->caption.is_serial && trim != SAID_YES)
-        return grid->caption.count + (grid->skipped && !grid->caption.has_index);
+    if (grid->above.is_serial && trim != SAID_YES)
+        return grid->above.count + (grid->skipped && !grid->above.has_index);
     if (columns >= csv->count && columns <= csv->width)
         return (int)columns;
     if (trim == SAID_NO)
@@ -115,10 +115,10 @@ uint32_t grid_file_width(struct grid_file *grid)
     const struct csv *csv = &grid->rows.csv;
     int count = csv->count;
     const char *last = csv->cells[count - 1];
-    if (grid->caption.has_remarks)
-        count = grid->caption.count + (grid->skipped && !grid->caption.has_index);
-    else if (count > grid->skipped + 1 && strlen(last) > 2 && isalpha((unsigned char)*last) &&
-             !caption_is_value(last) && !rows_is_missing(&grid->rows, count - 1))
+    if (grid->above.has_remarks)
+        count = grid->above.count + (grid->skipped && !grid->above.has_index);
+    else if (count > grid->skipped + 1 && strlen(last) > 2 && isalpha((unsigned char)*last) && !header_is_value(last) &&
+             !rows_is_missing(&grid->rows, count - 1))
         count--;
     else if (count < csv->width)
         count = count_with_empty_cells(grid);

@@ -39,7 +39,7 @@ void node_ids_sort(struct node_id *ids, size_t count)
     qsort(ids, count, sizeof *ids, by_text_and_index);
 }
 
-int node_ids_of(const struct sheet *members, struct place place, struct node_id **ids, struct error *err)
+int node_ids_of(const struct input_table *members, struct place place, struct node_id **ids, struct error *err)
 {
     struct node_id *sorted = *ids = alloc_zeroed(members->height, sizeof *sorted);
     for (uint32_t row = 0; row < members->height; row++)
@@ -57,7 +57,7 @@ const struct node_id *node_ids_find(const struct node_id *ids, size_t count, con
     return bsearch(&(struct node_id){text, 0}, ids, count, sizeof *ids, by_text);
 }
 
-static void copy_ids(struct sheet *members, struct arena *arena)
+static void copy_ids(struct input_table *members, struct arena *arena)
 {
     size_t bytes = 0;
     for (uint32_t row = 0; row < members->height; row++)
@@ -70,7 +70,7 @@ static void copy_ids(struct sheet *members, struct arena *arena)
     }
 }
 
-static void reorder(struct sheet *members, const struct node_id *sorted)
+static void reorder(struct input_table *members, const struct node_id *sorted)
 {
     size_t row_bytes = members->width * sizeof(double);
     double *before = memcpy(alloc_zeroed(members->height, row_bytes), members->numbers, members->height * row_bytes);
@@ -81,7 +81,7 @@ static void reorder(struct sheet *members, const struct node_id *sorted)
     free(before);
 }
 
-int node_ids_keep(struct sheet *members, struct place place, struct arena *arena, struct error *err)
+int node_ids_keep(struct input_table *members, struct place place, struct arena *arena, struct error *err)
 {
     copy_ids(members, arena);
     if (members->ids_are_labels)

@@ -2,7 +2,7 @@
 
 #include "automaton/lattice.h"
 #include "base/number.h"
-#include "io/text/csv.h"
+#include "formats/csv.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -210,21 +210,21 @@ static int read_characters(const struct reading *reading, const char *text)
     return rc;
 }
 
-int raster_read(struct input *input, int states, const struct sheet_orders *orders, struct error *err)
+int raster_read(struct input *input, int states, const struct table_options *options, struct error *err)
 {
     struct raster *raster = &input->raster;
     struct reading reading = {raster, input->path, (uint64_t)states, err};
     if (strncasecmp(input->text, "#Life 1.0", 9) == 0)
         return error_at(err, ((struct place){input->path, 1}), "Life 1.05 and 1.06 files are not read; save it as RLE");
     bool is_rle = raster->is_pattern = looks_like_rle(input->text);
-    if (!is_rle && (orders->keys.digits == SAID_NO || !looks_like_characters(input->text)))
-        return sheet_read_states(input, states, orders, err);
+    if (!is_rle && (options->keys.digits == SAID_NO || !looks_like_characters(input->text)))
+        return table_read_states(input, states, options, err);
     int (*read)(const struct reading *, const char *) = is_rle ? read_rle : read_characters;
     int rc = read(&reading, input->text);
     if (rc)
         return rc;
     if (raster->width == 0 && !is_rle)
         return error_at(err, ((struct place){input->path, 1}), "there are no cells in this file");
-    raster->cells = arena_zeroed(orders->arena, raster->width, raster->height);
+    raster->cells = arena_zeroed(options->arena, raster->width, raster->height);
     return read(&reading, input->text);
 }

@@ -2,10 +2,10 @@
 #ifndef IO_INPUTS_RASTER_H
 #define IO_INPUTS_RASTER_H
 
-#include "io/inputs/sheet.h"
+#include "io/inputs/table.h"
 
-/* Fill input->raster from input->text. The orders' fields are not used. */
-int raster_read(struct input *input, int states, const struct sheet_orders *orders, struct error *err);
+/* Fill input->raster from input->text. The options' fields are not used. */
+int raster_read(struct input *input, int states, const struct table_options *options, struct error *err);
 
 /* The rule in an RLE pattern's header, if it names one that is not Life's, and its length and line. Otherwise NULL. */
 const char *raster_other_rule(const char *text, int *length, int *line);

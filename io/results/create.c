@@ -157,7 +157,8 @@ static int fill_configs(const struct creation *creation, struct error *err)
         rc = creation->must_stop() ? EXIT_STOPPED : 0;
         for (uint64_t at = 0; at < count; at++) {
             double values[MAX_COLUMNS];
-            table[at] = plan->slate.entries ? unproposed_config(plan, values) : plan_config(plan, first + at, values);
+            table[at] =
+                plan->proposals.entries ? unproposed_config(plan, values) : plan_config(plan, first + at, values);
             for (int column = 0; column < plan_column_count(plan); column++)
                 table[(size_t)(1 + column) * ARRAY_CHUNK + at] = values[column];
         }

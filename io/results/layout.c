@@ -75,8 +75,8 @@ static const struct field *add_configs(struct layout *layout, const char *group)
         layout_add_axis(layout, arena_printf(arena, "%sconfig", group), CONTENT_INDEX, plan->configs);
     layout_add(layout,
                (struct field){.path = arena_printf(arena, "%sblock", group),
-                              .about = plan->slate.entries ? "0, or -1 if the search has not proposed this config"
-                                                           : "The block of the spec that made this config",
+                              .about = plan->proposals.entries ? "0, or -1 if the search has not proposed this config"
+                                                               : "The block of the spec that made this config",
                               .type = CELL_I64,
                               .content = CONTENT_COLUMN,
                               .column = -1,

@@ -7,12 +7,12 @@
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "io/results/hashes.h"
-#include "io/results/kinship.h"
 #include "io/results/ledger.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
+#include "io/results/spec_diff.h"
 #include "io/results/write.h"
-#include "model/rule.h"
+#include "model/automaton/rule.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -37,10 +37,10 @@ static int compare_texts(const struct merge *merge, struct results *results, str
         text_puts(&first->source, source);
         return 0;
     }
-    struct kinship kinship = kinship_of(spec, text_string(&first->spec), "that");
-    if (kinship.degree != KIN_SAME)
+    struct spec_diff diff = spec_diff_of(spec, text_string(&first->spec), "that");
+    if (diff.degree != SPEC_SAME)
         return error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
-                        kinship.change);
+                        diff.change);
     if (rule_first_change(source, text_string(&first->source)))
         return error_at(err, NOWHERE, "%s holds a different study from %s: the rule of the model %.100s differs",
                         results->path, merge->paths[0], results->model);

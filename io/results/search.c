@@ -100,10 +100,10 @@ static void add_ranking(struct layout *layout)
                                       .type = CELL_U8});
 }
 
-static int tables_of(const struct search_orders *orders, struct search_table tables[MAX_TABLES])
+static int tables_of(const struct search_options *options, struct search_table tables[MAX_TABLES])
 {
     memset(tables, 0, MAX_TABLES * sizeof *tables);
-    return orders->method->describe ? orders->method->describe(orders, tables) : 0;
+    return options->method->describe ? options->method->describe(options, tables) : 0;
 }
 
 static void add_tables(struct layout *layout)
@@ -124,20 +124,20 @@ static void add_tables(struct layout *layout)
 
 void search_lay_out(struct layout *layout)
 {
-    const struct search_orders *orders = &layout->study->search;
-    const struct output_orders *outputs = orders->outputs;
-    if (!orders->method)
+    const struct search_options *options = &layout->study->search;
+    const struct output_options *outputs = options->outputs;
+    if (!options->method)
         return;
-    layout_add_string(layout, SEARCH_ALGORITHM, NULL, orders->method->name);
+    layout_add_string(layout, SEARCH_ALGORITHM, NULL, options->method->name);
     layout_add_string(layout, SEARCH_OBJECTIVE_COLUMN, NULL,
                       outputs[OUTPUT_OBJECTIVE].reducer ? outputs[OUTPUT_OBJECTIVE].reducer->name : "");
-    layout_add_string(layout, SEARCH_GOAL, NULL, goal_names[orders->maximizes]);
+    layout_add_string(layout, SEARCH_GOAL, NULL, goal_names[options->maximizes]);
     layout_add_string(layout, SEARCH_AGGREGATE, NULL, aggregate_names[outputs[OUTPUT_OBJECTIVE].aggregate]);
-    if (orders->method->has_axes) {
+    if (options->method->has_axes) {
         layout_add_string(layout, SEARCH_X_COLUMN, NULL, outputs[OUTPUT_X].reducer->name);
         layout_add_string(layout, SEARCH_Y_COLUMN, NULL, outputs[OUTPUT_Y].reducer->name);
     }
-    layout_add_factors(layout, SEARCH_FACTOR, orders->space);
+    layout_add_factors(layout, SEARCH_FACTOR, options->space);
     add_candidates(layout);
     add_ranking(layout);
     add_tables(layout);
@@ -185,23 +185,23 @@ int search_write_candidates(struct results *results, const struct layout *layout
 int search_write_objectives(struct results *results, const struct search *search, struct range configs,
                             struct error *err)
 {
-    const struct search_orders *orders = search->history.orders;
-    if (!orders->outputs[OUTPUT_OBJECTIVE].reducer)
+    const struct search_options *options = search->history.options;
+    if (!options->outputs[OUTPUT_OBJECTIVE].reducer)
         return 0;
     double *cells = alloc_zeroed(configs.count, sizeof *cells);
     for (uint64_t at = 0; at < configs.count; at++)
         cells[at] =
-            search_objective_of(orders, search_candidate(search, configs.first + at)->outputs[OUTPUT_OBJECTIVE]);
+            search_objective_of(options, search_candidate(search, configs.first + at)->outputs[OUTPUT_OBJECTIVE]);
     int rc = results_write_cells(results, OBJECTIVE, configs.first, configs.count, CELL_REAL, cells, err);
     free(cells);
     return rc;
 }
 
-static int write_interval(struct results *results, const struct search_orders *orders,
+static int write_interval(struct results *results, const struct search_options *options,
                           const struct cost_estimate *estimate, struct error *err)
 {
-    double low = search_objective_of(orders, orders->maximizes ? estimate->high : estimate->low);
-    double high = search_objective_of(orders, orders->maximizes ? estimate->low : estimate->high);
+    double low = search_objective_of(options, options->maximizes ? estimate->high : estimate->low);
+    double high = search_objective_of(options, options->maximizes ? estimate->low : estimate->high);
     const uint8_t is_validated = estimate->runs > 0;
     int rc = results_write_cells(results, SEARCH_BEST_LOW, 0, 1, CELL_REAL, &(double){isnan(low) ? NAN : low}, err);
     rc = rc ? rc
@@ -211,22 +211,22 @@ static int write_interval(struct results *results, const struct search_orders *o
 
 static int write_ranking(struct results *results, const struct search *search, struct error *err)
 {
-    const struct search_orders *orders = search->history.orders;
+    const struct search_options *options = search->history.options;
     uint64_t best[MAX_RANKED], replicates[MAX_RANKED];
     double objectives[MAX_RANKED];
     size_t count = search_best(search, best, MAX_RANKED);
     for (size_t at = 0; at < MAX_RANKED; at++) {
         const struct candidate *candidate = at < count ? &search->history.candidates[best[at]] : NULL;
         best[at] = candidate ? best[at] : UINT64_MAX;
-        objectives[at] = candidate ? search_objective_of(orders, candidate->cost) : NAN;
-        replicates[at] = candidate ? candidate->times_told * orders->replicates : 0;
+        objectives[at] = candidate ? search_objective_of(options, candidate->cost) : NAN;
+        replicates[at] = candidate ? candidate->times_told * options->replicates : 0;
     }
     struct cost_estimate estimate = {.low = NAN, .high = NAN};
     if (validation_estimate(&search->validation, &search->history, &estimate)) {
-        objectives[0] = search_objective_of(orders, estimate.cost);
+        objectives[0] = search_objective_of(options, estimate.cost);
         replicates[0] = estimate.runs;
     }
-    const struct block *space = orders->space;
+    const struct block *space = options->space;
     uint64_t ends[MAX_COLUMNS] = {0};
     for (int at = 0; at < space->factor_count && count; at++)
         ends[at] = factor_end_of(&space->factors[at], search->history.candidates[best[0]].values[at]);
@@ -234,7 +234,7 @@ static int write_ranking(struct results *results, const struct search *search, s
     rc = rc ? rc : results_write_cells(results, BEST_AT_END, 0, (uint64_t)space->factor_count, CELL_U64, ends, err);
     rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MAX_RANKED, CELL_REAL, objectives, err);
     rc = rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err);
-    return rc || !orders->validation_runs ? rc : write_interval(results, orders, &estimate, err);
+    return rc || !options->validation_runs ? rc : write_interval(results, options, &estimate, err);
 }
 
 static int write_table(const struct array *array, const struct search *search, int table, struct error *err)
@@ -242,7 +242,7 @@ static int write_table(const struct array *array, const struct search *search, i
     double *cells = alloc_resize(NULL, array->cells, sizeof *cells);
     for (uint64_t at = 0; at < array->cells; at++)
         cells[at] = array->type == CELL_REAL ? NAN : -1;
-    search->history.orders->method->fill(search->state, &search->history, table, cells);
+    search->history.options->method->fill(search->state, &search->history, table, cells);
     int rc = array_write(array, 0, array->cells, CELL_REAL, cells, err);
     free(cells);
     return rc;
@@ -254,7 +254,7 @@ int search_write_tables(struct results *results, const struct search *search, st
     struct search_table tables[MAX_TABLES];
     struct arena arena = {0};
     int rc = write_ranking(results, search, err);
-    for (int at = 0, count = tables_of(history->orders, tables); at < count && rc == 0; at++) {
+    for (int at = 0, count = tables_of(history->options, tables); at < count && rc == 0; at++) {
         struct array *array;
         if (!tables[at].length && (rc = results_require(results, path_of(&arena, tables[at].name), &array, err)) == 0)
             rc = write_table(array, search, at, err);
@@ -277,13 +277,13 @@ uint64_t search_lasting_configs(const struct results *results)
     return configs;
 }
 
-int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,
+int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct proposals_entry *entry,
                       struct error *err)
 {
     const struct block *space = plan->blocks;
     struct array *array;
     int rc = results_require(results, facts[FACT_OFFSET].path, &array, err);
-    *entry = (struct slate_entry){config, rc ? 0 : array_at(array, config).bits};
+    *entry = (struct proposals_entry){config, rc ? 0 : array_at(array, config).bits};
     for (int at = 0; at < space->factor_count && rc == 0; at++) {
         const struct factor *factor = &space->factors[at];
         if ((rc = results_require(results, factor->param->id, &array, err)))

@@ -40,8 +40,8 @@ int search_write_tables(struct results *results, const struct search *search, st
  * another best config once the search has gone further. */
 uint64_t search_lasting_configs(const struct results *results);
 
-/* The slate's entry for a config, as the file has it. */
-int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct slate_entry *entry,
+/* The proposal for a config, as the file has it. */
+int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct proposals_entry *entry,
                       struct error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #define IO_SPEC_CALENDAR_H
 
 #include "base/tree.h"
-#include "io/text/dates.h"
+#include "formats/dates.h"
 
 struct calendar {
     const char *start_text; /* NULL if the table has ticks and no dates */

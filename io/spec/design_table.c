@@ -1,6 +1,6 @@
 #include "io/spec/design_table.h"
 
-#include "io/text/headings.h"
+#include "formats/headings.h"
 #include "plan/value.h"
 
 #include <stdlib.h>

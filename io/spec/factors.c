@@ -16,13 +16,13 @@ static int read_target(const struct node *node, struct study *study, struct fact
     int rc = node_expect(target, NODE_VALUE, err);
     if (rc)
         return rc;
-    if (action && plan->firing_count == 0)
+    if (action && plan->scheduled_count == 0)
         return error_at(err, action->place, "to vary the tick of '%.80s', first list it with [[action]] or --act",
                         action->text);
-    const char *action_names[MAX_FIRINGS];
-    for (int at = 0; at < plan->firing_count; at++)
+    const char *action_names[MAX_SCHEDULED];
+    for (int at = 0; at < plan->scheduled_count; at++)
         action_names[at] = plan->columns[plan->param_count + at].param.id + strlen(ACTION_PREFIX);
-    struct names names = param ? NAMES(plan->columns, plan->param_count) : NAMES(action_names, plan->firing_count);
+    struct names names = param ? NAMES(plan->columns, plan->param_count) : NAMES(action_names, plan->scheduled_count);
     if ((rc = names_require(names, target->text, param ? "parameter" : "action", target->place, &factor->column, err)))
         return rc;
     factor->column += param ? 0 : plan->param_count;

@@ -3,8 +3,8 @@
 
 #include "base/number.h"
 #include "io/inputs/raster.h"
-#include "model/automaton.h"
-#include "model/phased.h"
+#include "model/automaton/automaton.h"
+#include "model/phased/phased.h"
 
 #include <string.h>
 
@@ -48,19 +48,19 @@ static int check_rule(const struct study *study, const struct input *input, cons
                     length, rule, study->entry->name);
 }
 
-static int read_states(struct study *study, struct input *input, const struct sheet_orders *orders, struct error *err)
+static int read_states(struct study *study, struct input *input, const struct table_options *options, struct error *err)
 {
     const struct automaton_driver *driver = study->model->driver;
-    int rc = raster_read(input, (int)driver->states, orders, err);
+    int rc = raster_read(input, (int)driver->states, options, err);
     if (rc == 0 && !input->raster.is_pattern) {
         study->plan.columns[AUTOMATON_WIDTH].fixed = input->raster.width;
         study->plan.columns[AUTOMATON_HEIGHT].fixed = input->raster.height;
     }
-    return rc ? rc : check_rule(study, input, &orders->keys, err);
+    return rc ? rc : check_rule(study, input, &options->keys, err);
 }
 
 /* What the list settled for itself goes into the keys, as the resolved spec sets num_agents and could not tell. */
-static int read_edges(const struct node *root, struct study *study, struct sheet_orders *orders, struct error *err)
+static int read_edges(const struct node *root, struct study *study, struct table_options *options, struct error *err)
 {
     const struct input *initial = &study->inputs[INPUT_INITIAL];
     const struct node *set = node_child(root, "set");
@@ -69,48 +69,48 @@ static int read_edges(const struct node *root, struct study *study, struct sheet
     uint64_t nodes = 0;
     if (!count || count->kind != NODE_VALUE || !number_parse_count(count->text, &nodes))
         nodes = 0;
-    orders->members = initial->path ? &initial->sheet : NULL;
-    orders->node_count = initial->path ? initial->sheet.height : (uint32_t)smaller(nodes, MAX_MEMBERS);
+    options->members = initial->path ? &initial->table : NULL;
+    options->node_count = initial->path ? initial->table.height : (uint32_t)smaller(nodes, MAX_MEMBERS);
     struct input *input = &study->inputs[INPUT_EDGES];
-    int rc = sheet_read_edges(input, orders, err);
-    if (rc == 0 && input->sheet.drops_first_row)
-        orders->keys.header = SAID_YES;
-    if (rc == 0 && input->sheet.first_node >= 0) {
-        orders->keys.has_first_node = true;
-        orders->keys.first_node = (uint64_t)input->sheet.first_node;
+    int rc = table_read_edges(input, options, err);
+    if (rc == 0 && input->table.drops_first_row)
+        options->keys.header = SAID_YES;
+    if (rc == 0 && input->table.first_node >= 0) {
+        options->keys.has_first_node = true;
+        options->keys.first_node = (uint64_t)input->table.first_node;
     }
     return rc;
 }
 
-static int read_text(const struct node *root, struct study *study, int index, struct sheet_orders *orders,
+static int read_text(const struct node *root, struct study *study, int index, struct table_options *options,
                      struct error *err)
 {
     struct input *input = &study->inputs[index];
     if (!model_is_phased(study->model))
-        return read_states(study, input, orders, err);
+        return read_states(study, input, options, err);
     const struct phased_driver *driver = study->model->driver;
     enum form form = form_of(study->model, index);
     if (form == FORM_EDGES)
-        return read_edges(root, study, orders, err);
+        return read_edges(root, study, options, err);
     if (form == FORM_RASTER) {
-        orders->fields = &driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER];
-        orders->field_count = 1;
-        return sheet_read_raster(input, orders, err);
+        options->fields = &driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER];
+        options->field_count = 1;
+        return table_read_raster(input, options, err);
     }
     struct field_list list = form == FORM_TICKS ? driver->columns : driver->members;
-    orders->fields = list.fields;
-    orders->field_count = list.count;
-    return (form == FORM_TICKS ? sheet_read_table : sheet_read_members)(input, orders, err);
+    options->fields = list.fields;
+    options->field_count = list.count;
+    return (form == FORM_TICKS ? table_read_table : table_read_members)(input, options, err);
 }
 
-static void take_defaults_from_sheets(struct study *study)
+static void take_defaults_from_tables(struct study *study)
 {
     const struct phased_driver *driver = study->model->driver;
     const struct input *inputs = study->inputs;
     struct column *columns = study->plan.columns, *sides = &columns[phased_width_at(study->model)];
     bool is_first = true;
     for (int at = driver->members.count ? INPUT_FIRST_RASTER : 0; at < INPUT_FIRST_RASTER + driver->cells.count; at++) {
-        const struct sheet *raster = &inputs[at].sheet;
+        const struct input_table *raster = &inputs[at].table;
         if (!inputs[at].path || inputs[at].raster.is_pattern)
             continue;
         sides[0].fixed = is_first || raster->width > sides[0].fixed ? raster->width : sides[0].fixed;
@@ -118,9 +118,9 @@ static void take_defaults_from_sheets(struct study *study)
         is_first = false;
     }
     if (study->model->kind == KIND_NETWORK && inputs[INPUT_EDGES].path)
-        columns[VALUE_MEMBERS].fixed = inputs[INPUT_EDGES].sheet.nodes;
+        columns[VALUE_MEMBERS].fixed = inputs[INPUT_EDGES].table.nodes;
     if (driver->members.count && inputs[INPUT_INITIAL].path)
-        columns[VALUE_MEMBERS].fixed = inputs[INPUT_INITIAL].sheet.height;
+        columns[VALUE_MEMBERS].fixed = inputs[INPUT_INITIAL].table.height;
 }
 
 static int find_text(const struct spec_source *source, const struct node *file, const char *name, struct arena *arena,
@@ -140,21 +140,21 @@ static int read_input(const struct spec_source *source, const struct node *node,
                       struct error *err)
 {
     struct input *input = &study->inputs[index];
-    struct sheet_orders orders = {
+    struct table_options options = {
         .arena = &study->arena, .warnings = &study->warnings, .keys.is_recorded = source->kept_inputs != NULL};
     const struct node *file = node;
     int rc = node->kind == NODE_TABLE ? node_expect_keys(node, keys_of(form_of(study->model, index)), err)
                                       : node_expect(node, NODE_VALUE, err);
     if (rc == 0 && node->kind == NODE_TABLE && (rc = node_require(node, "file", &file, err)) == 0)
-        rc = file_keys_read(node, &study->arena, &orders.keys, err);
+        rc = file_keys_read(node, &study->arena, &options.keys, err);
     if (rc || (rc = find_text(source, file, node->key, &study->arena, input, err)))
         return rc;
-    if ((rc = read_text(source->root, study, index, &orders, err)))
+    if ((rc = read_text(source->root, study, index, &options, err)))
         return rc;
     struct text keys = {0};
-    file_keys_write(&orders.keys, &keys);
+    file_keys_write(&options.keys, &keys);
     input->keys = keys.length ? arena_printf(&study->arena, "%s", keys.chars) : NULL;
-    input->may_be_padded = orders.keys.pad == SAID_YES || orders.keys.is_recorded;
+    input->may_be_padded = options.keys.pad == SAID_YES || options.keys.is_recorded;
     text_free(&keys);
     return 0;
 }
@@ -172,6 +172,6 @@ int spec_read_inputs(const struct spec_source *source, struct study *study, stru
         rc = node ? read_input(source, node, index, study, err) : 0;
     }
     if (rc == 0 && model_is_phased(study->model))
-        take_defaults_from_sheets(study);
+        take_defaults_from_tables(study);
     return rc;
 }

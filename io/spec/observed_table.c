@@ -1,7 +1,7 @@
 #include "io/spec/observed_table.h"
 
 #include "base/number.h"
-#include "io/inputs/sheet_rows.h"
+#include "io/inputs/table_rows.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,7 +12,7 @@
 enum { MAX_ROWS = 1000000 };
 
 struct table {
-    struct sheet_rows rows;
+    struct table_rows rows;
     const struct measure *measure;
     const struct calendar *calendar;
     /* The tick comes first, and then each of the observed columns. */
@@ -141,7 +141,7 @@ static int read_headings(struct table *table)
 
 static int read_value(struct table *table, int column, double *value)
 {
-    const struct sheet_rows *rows = &table->rows;
+    const struct table_rows *rows = &table->rows;
     const struct distance_form *form = table->measure->observed.form;
     const struct state_field field = {.name = table->wanted[column], .type = FIELD_DOUBLE};
     int at = table->headings.first + table->cells[column],
@@ -194,7 +194,7 @@ static int check_bare_row(const struct table *table)
 
 static int read_tick(struct table *table, double *row)
 {
-    const struct sheet_rows *rows = &table->rows;
+    const struct table_rows *rows = &table->rows;
     int at = table->headings.first + table->cells[0];
     const char *cell = rows_cell(rows, at);
     if (table->dates && *cell) {
@@ -225,7 +225,7 @@ static bool is_column_format(const char *cell)
  */
 static bool only_describes_columns(const struct table *table)
 {
-    const struct sheet_rows *rows = &table->rows;
+    const struct table_rows *rows = &table->rows;
     const char *tick = rows_cell(rows, table->headings.first + table->cells[0]);
     if (isalpha((unsigned char)*tick) && cell_is_total(tick))
         return true;
@@ -240,7 +240,7 @@ static bool only_describes_columns(const struct table *table)
 /* A row of nothing but gaps says no more than a missing one, and is not kept. */
 static int read_row(struct table *table)
 {
-    const struct sheet_rows *rows = &table->rows;
+    const struct table_rows *rows = &table->rows;
     double *row = table->numbers + (size_t)table->rows_kept * (size_t)table->width;
     bool has_a_value = false;
     int rc = headings_align(&table->headings, &rows->csv, rows->err);
@@ -272,14 +272,14 @@ static int ticks_from_dates(struct table *table)
 
 static int read_rows(struct table *table)
 {
-    struct sheet_rows *rows = &table->rows;
+    struct table_rows *rows = &table->rows;
     int rc = read_headings(table);
     while (rc == 0 && (rc = csv_next(&rows->csv, rows->err)) == 0 && rows->csv.count)
         rc = read_row(table);
     if (rc || (rc = headings_finish(&table->headings, true, rows->err)))
         return rc;
     for (int column = 1; column < table->width && rc == 0; column++)
-        rc = missing_check(missing_suspect(&table->watches[column], true), &rows->orders->keys, rows->csv.place.source,
+        rc = missing_check(missing_suspect(&table->watches[column], true), &rows->options->keys, rows->csv.place.source,
                            table->wanted[column], rows->err);
     return rc || !table->dates ? rc : ticks_from_dates(table);
 }
@@ -330,7 +330,7 @@ int observed_table_read(struct study *study, const struct observed_options *opti
                         struct place start, struct error *err)
 {
     struct observed *observed = &study->measure.observed;
-    struct sheet_orders orders = {.keys = options->keys};
+    struct table_options reading = {.keys = options->keys};
     struct table table = {.measure = &study->measure,
                           .calendar = &options->calendar,
                           .width = 1 + observed->column_count,
@@ -338,7 +338,7 @@ int observed_table_read(struct study *study, const struct observed_options *opti
     memcpy(table.wanted, options->headings, sizeof table.wanted);
     if (table.tick_is_default)
         table.wanted[0] = options->calendar.start_text ? "date" : "tick";
-    rows_init(&table.rows, text, &orders, err);
+    rows_init(&table.rows, text, &reading, err);
     csv_open(&table.rows.csv, table.rows.copy.chars, start);
     size_t most = smaller(table.rows.most, MAX_ROWS) + 1;
     table.numbers = alloc_zeroed(most, (size_t)table.width * sizeof(double));

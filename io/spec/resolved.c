@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "io/command/command.h"
+#include "io/spec/command.h"
 #include "plan/value.h"
 
 #include <inttypes.h>
@@ -26,14 +26,14 @@ static const char *action_name(const struct param *tick)
 static void write_input(const char *name, const struct input *input, struct text *out)
 {
     const struct raster *raster = &input->raster;
-    const struct sheet *sheet = &input->sheet;
+    const struct input_table *table = &input->table;
     if (input->keys)
         text_printf(out, "%s = { file = \"" INPUT_PREFIX "%s\"%s } # ", name, name, input->keys);
     else
         text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # ", name, name);
-    if (sheet->numbers)
-        text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", sheet->width, sheet->height,
-                    hash_bytes(sheet->given, sheet->numbers, sizeof(double) * sheet->width * sheet->height));
+    if (table->numbers)
+        text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", table->width, table->height,
+                    hash_bytes(table->given, table->numbers, sizeof(double) * table->width * table->height));
     else
         text_printf(out, "%u by %u cells with the hash %016" PRIx64 "\n", raster->width, raster->height,
                     hash_bytes(raster->width, raster->cells, (size_t)raster->width * raster->height));
@@ -87,10 +87,10 @@ static void write_measure(const struct study *study, struct text *out)
 static void write_actions(const struct study *study, struct text *out)
 {
     const struct plan *plan = &study->plan;
-    for (int at = 0; at < plan->firing_count; at++) {
+    for (int at = 0; at < plan->scheduled_count; at++) {
         const struct column *tick = &plan->columns[plan->param_count + at];
         text_printf(out,
-                    "\n[[action]]\nid = \"%s\"\nname = ", study->model->schema.actions[plan->firings[at].action].name);
+                    "\n[[action]]\nid = \"%s\"\nname = ", study->model->schema.actions[plan->schedule[at].action].name);
         text_quote(out, action_name(&tick->param));
         text_printf(out, "\ntick = %.0f\n", tick->fixed);
     }

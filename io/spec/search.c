@@ -13,7 +13,7 @@ enum { MAX_CELLS_ON_AXIS = 1024 };
 
 static const char *const axis_keys[OUTPUTS] = {[OUTPUT_X] = "x_axis", [OUTPUT_Y] = "y_axis"};
 
-static int read_aggregate(const struct node *table, struct output_orders *output, struct error *err)
+static int read_aggregate(const struct node *table, struct output_options *output, struct error *err)
 {
     int aggregate = 0, rc = node_choice(node_child(table, "aggregate"), NAMES_OF(aggregate_names), &aggregate, err);
     output->aggregate = (enum aggregate)aggregate;
@@ -24,12 +24,12 @@ static int read_aggregate(const struct node *table, struct output_orders *output
 static int read_objective(const struct node *search, struct study *study, struct error *err)
 {
     static const char *const keys[] = {"column", "goal", "aggregate"};
-    struct search_orders *orders = &study->search;
-    struct output_orders *output = &orders->outputs[OUTPUT_OBJECTIVE];
+    struct search_options *options = &study->search;
+    struct output_options *output = &options->outputs[OUTPUT_OBJECTIVE];
     const struct measure *measure = &study->measure;
     const struct node *objective = node_child(search, "objective"), *goal = node_child(objective, "goal");
     int distance = names_find(NAMES(measure->reducers, measure->reducer_count), "distance"), maximizes = 0;
-    if (!objective && (distance >= 0 || orders->method->has_axes)) {
+    if (!objective && (distance >= 0 || options->method->has_axes)) {
         output->reducer = distance >= 0 ? &measure->reducers[distance] : NULL;
         return 0;
     }
@@ -44,17 +44,17 @@ static int read_objective(const struct node *search, struct study *study, struct
     else if (rc == 0)
         rc = spec_read_column(objective, study, &output->reducer, err);
     rc = rc ? rc : node_choice(goal, NAMES_OF(goal_names), &maximizes, err);
-    if (rc == 0 && goal && maximizes && orders->method->samples_posterior)
+    if (rc == 0 && goal && maximizes && options->method->samples_posterior)
         return error_at(err, goal->place, "%s keeps what lies nearest, so its goal is \"minimize\"",
-                        orders->method->name);
-    orders->maximizes = maximizes;
+                        options->method->name);
+    options->maximizes = maximizes;
     return rc ? rc : read_aggregate(objective, output, err);
 }
 
 static int read_axis(const struct node *table, enum output which, struct study *study, struct error *err)
 {
     static const char *const keys[] = {"column", "cells", "min", "max"};
-    struct output_orders *axis = &study->search.outputs[which];
+    struct output_options *axis = &study->search.outputs[which];
     const struct node *node = node_child(table, axis_keys[which]), *cells = NULL;
     if (!node)
         return error_at(err, table ? table->place : study->search.space->place,
@@ -74,8 +74,8 @@ static int read_axis(const struct node *table, enum output which, struct study *
 
 static int read_settings(const struct node *search, struct study *study, struct error *err)
 {
-    struct search_orders *orders = &study->search;
-    const struct method *method = orders->method;
+    struct search_options *options = &study->search;
+    const struct method *method = options->method;
     const struct node *table = node_child(search, method->name);
     const char *keys[MAX_SETTINGS + 3] = {axis_keys[OUTPUT_X], axis_keys[OUTPUT_Y], "aggregate"};
     int count = method->has_axes ? 3 : 0;
@@ -84,13 +84,13 @@ static int read_settings(const struct node *search, struct study *study, struct 
     int rc = node_expect_keys(table, NAMES(keys, count), err);
     for (int at = 0; at < method->setting_count && rc == 0; at++) {
         const struct node *node = node_child(table, method->settings[at].id);
-        orders->settings[at] = method->settings[at].preset;
+        options->settings[at] = method->settings[at].preset;
         if (node && (rc = node_expect(node, NODE_VALUE, err)) == 0)
-            rc = value_parse(&method->settings[at], node->text, node->place, &orders->settings[at], err);
+            rc = value_parse(&method->settings[at], node->text, node->place, &options->settings[at], err);
     }
     for (enum output axis = OUTPUT_X; axis < OUTPUTS && method->has_axes && rc == 0; axis++)
         rc = read_axis(table, axis, study, err);
-    return rc || !method->check ? rc : method->check(orders, table ? table->place : search->place, err);
+    return rc || !method->check ? rc : method->check(options, table ? table->place : search->place, err);
 }
 
 /* Another method's table is passed over, so that trying several is a change of one word. */
@@ -137,13 +137,13 @@ static int read_space(const struct node *search, struct study *study, struct err
 
 static int read_validation(const struct node *search, struct study *study, struct error *err)
 {
-    struct search_orders *orders = &study->search;
+    struct search_options *options = &study->search;
     const struct node *runs = node_child(search, "validation_runs");
-    orders->validation_runs = validation_default_runs(orders);
-    if (runs && orders->validation_runs == 0)
+    options->validation_runs = validation_default_runs(options);
+    if (runs && options->validation_runs == 0)
         return error_at(err, runs->place, "this search has no best config to report, so it takes no validation_runs");
-    int rc = node_count(runs, 0, MAX_VALIDATION_RUNS, &orders->validation_runs, err);
-    study->plan.blocks->validation_configs = validation_configs(orders);
+    int rc = node_count(runs, 0, MAX_VALIDATION_RUNS, &options->validation_runs, err);
+    study->plan.blocks->validation_configs = validation_configs(options);
     return rc;
 }
 
@@ -151,36 +151,36 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
 {
     const struct node *search = node_child(root, "search"), *blocks = node_child(root, "block");
     const struct node *scheme = node_child(node_child(root, "seeds"), "scheme");
-    struct search_orders *orders = &study->search;
+    struct search_options *options = &study->search;
     if (blocks)
         return error_at(err, blocks->place, "[search] takes the place of [[block]], so a spec cannot have both");
     int rc = read_method(search, study, err);
     if (rc || (rc = read_space(search, study, err)))
         return rc;
-    orders->replicates = study->plan.replicates;
-    orders->batch_size = orders->method->batch_size;
-    orders->lookahead = orders->method->lookahead;
-    if (orders->method->samples_posterior && scheme && !study->plan.independent_seeds)
+    options->replicates = study->plan.replicates;
+    options->batch_size = options->method->batch_size;
+    options->lookahead = options->method->lookahead;
+    if (options->method->samples_posterior && scheme && !study->plan.independent_seeds)
         text_printf(
             &study->warnings,
             "%s uses independent seeds whatever the scheme, or its posterior would rest on one draw of the noise\n",
-            orders->method->name);
-    study->plan.independent_seeds |= orders->method->samples_posterior;
-    rc = node_count(node_child(search, "batch_size"), 1, MAX_EVALUATIONS, &orders->batch_size, err);
-    rc = rc ? rc : node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &orders->lookahead, err);
+            options->method->name);
+    study->plan.independent_seeds |= options->method->samples_posterior;
+    rc = node_count(node_child(search, "batch_size"), 1, MAX_EVALUATIONS, &options->batch_size, err);
+    rc = rc ? rc : node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &options->lookahead, err);
     rc = rc ? rc : read_objective(search, study, err);
     if (rc || (rc = read_settings(search, study, err)) || (rc = read_validation(search, study, err)))
         return rc;
-    if (orders->method->warn)
-        orders->method->warn(orders, &study->warnings);
-    struct slate *slate = &study->plan.slate;
-    *slate = (struct slate){.length = search_most_in_flight(orders),
-                            .entry_bytes = slate_entry_bytes(orders->space->factor_count)};
-    slate->entries = arena_zeroed(&study->arena, slate->length, slate->entry_bytes);
+    if (options->method->warn)
+        options->method->warn(options, &study->warnings);
+    struct proposals *proposals = &study->plan.proposals;
+    *proposals = (struct proposals){.length = search_most_in_flight(options),
+                                    .entry_bytes = proposals_entry_bytes(options->space->factor_count)};
+    proposals->entries = arena_zeroed(&study->arena, proposals->length, proposals->entry_bytes);
     return 0;
 }
 
-static void write_axis(const struct output_orders *axis, const char *key, struct text *out)
+static void write_axis(const struct output_options *axis, const char *key, struct text *out)
 {
     text_printf(out, "%s = { column = ", key);
     text_quote(out, axis->reducer->name);
@@ -194,31 +194,31 @@ static void write_axis(const struct output_orders *axis, const char *key, struct
 
 void spec_write_search(const struct study *study, struct text *out)
 {
-    const struct search_orders *orders = &study->search;
-    const struct method *method = orders->method;
-    const struct output_orders *objective = &orders->outputs[OUTPUT_OBJECTIVE];
+    const struct search_options *options = &study->search;
+    const struct method *method = options->method;
+    const struct output_options *objective = &options->outputs[OUTPUT_OBJECTIVE];
     text_printf(out, "\n[search]\nalgorithm = \"%s\"\nmax_evaluations = %" PRIu64 "\nbatch_size = %" PRIu64 "\n",
-                method->name, orders->space->samples, orders->batch_size);
+                method->name, options->space->samples, options->batch_size);
     if (!method->is_blind)
-        text_printf(out, "lookahead = %" PRIu64 "\n", orders->lookahead);
-    if (orders->validation_runs != validation_default_runs(orders))
-        text_printf(out, "validation_runs = %" PRIu64 "\n", orders->validation_runs);
-    spec_write_seed("design_seed", orders->space->seed, out);
+        text_printf(out, "lookahead = %" PRIu64 "\n", options->lookahead);
+    if (options->validation_runs != validation_default_runs(options))
+        text_printf(out, "validation_runs = %" PRIu64 "\n", options->validation_runs);
+    spec_write_seed("design_seed", options->space->seed, out);
     if (objective->reducer) {
         text_puts(out, "objective = { column = ");
         text_quote(out, objective->reducer->name);
-        text_printf(out, ", goal = \"%s\", aggregate = \"%s\" }\n", goal_names[orders->maximizes],
+        text_printf(out, ", goal = \"%s\", aggregate = \"%s\" }\n", goal_names[options->maximizes],
                     aggregate_names[objective->aggregate]);
     }
-    spec_write_factors(&study->plan, "space", orders->space, out);
+    spec_write_factors(&study->plan, "space", options->space, out);
     text_printf(out, "\n[search.%s]\n", method->name);
     for (int at = 0; at < method->setting_count; at++) {
         text_printf(out, "%s = ", method->settings[at].id);
-        value_write_literal(&method->settings[at], orders->settings[at], out);
+        value_write_literal(&method->settings[at], options->settings[at], out);
         text_puts(out, "\n");
     }
     for (enum output axis = OUTPUT_X; axis < OUTPUTS && method->has_axes; axis++)
-        write_axis(&orders->outputs[axis], axis_keys[axis], out);
+        write_axis(&options->outputs[axis], axis_keys[axis], out);
     if (method->has_axes)
-        text_printf(out, "aggregate = \"%s\"\n", aggregate_names[orders->outputs[OUTPUT_X].aggregate]);
+        text_printf(out, "aggregate = \"%s\"\n", aggregate_names[options->outputs[OUTPUT_X].aggregate]);
 }

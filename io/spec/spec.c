@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/number.h"
-#include "io/command/command.h"
-#include "io/text/text_file.h"
-#include "io/user_model/bundle.h"
+#include "formats/text_file.h"
+#include "io/spec/command.h"
+#include "jit/bundle.h"
 #include "plan/value.h"
 
 #include <stdlib.h>
@@ -185,7 +185,7 @@ static int read_action(const struct node *action, struct study *study, struct er
     if (!*name->text || strpbrk(name->text, "/ \t\n\r") || strlen(name->text) > 100)
         return error_at(err, name->place, "an action's name needs 1 to 100 characters, and no blank or /");
     const char *column_name = arena_printf(&study->arena, ACTION_PREFIX "%s", name->text);
-    if ((rc = plan_add_firing(plan, index, column_name, name->place, err)))
+    if ((rc = plan_schedule_action(plan, index, column_name, name->place, err)))
         return rc;
     struct column *column = &plan->columns[plan_column_count(plan) - 1];
     return value_parse(&column->param, tick->text, tick->place, &column->fixed, err);

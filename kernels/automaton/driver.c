@@ -44,28 +44,28 @@ static void host_tally(const struct lattice *lattice, uint32_t *tally)
     lattice_tally(lattice, tally);
 }
 
-static void host_march(struct lattice *shared, const double *values, const struct move_table *table,
-                       struct march *march, uint32_t first_pass, uint32_t end_pass)
+static void host_tick_span(struct lattice *shared, const double *values, const struct move_table *table,
+                           struct tick_span *span, uint32_t first_pass, uint32_t end_pass)
 {
     /* A copy, since the compiler must take any store to a plane for one that may change the original. */
     struct lattice lattice = *shared;
     const Params params = params_from(values);
     struct move_outline outline;
     outline_of_step(&outline, &params, table);
-    while (march_goes_on(march)) {
-        uint32_t tick = march->tick + 1, pass = UPDATE == SYNCHRONOUS ? 0 : first_pass;
+    while (tick_span_goes_on(span)) {
+        uint32_t tick = span->tick + 1, pass = UPDATE == SYNCHRONOUS ? 0 : first_pass;
         do
             lattice_step(&lattice, &outline, table, tick, pass);
         while (UPDATE != SYNCHRONOUS && ++pass < end_pass);
-        march->tick = tick;
-        if (tick == march->next_sample) {
+        span->tick = tick;
+        if (tick == span->next_sample) {
             uint32_t tally[MAX_TALLY];
             double results[MAX_STATS];
             Stats stats = {0};
             lattice_tally(&lattice, tally);
             census_measure(&params, tick, tally, &stats);
             memcpy(results, &stats, sizeof stats);
-            march_give_sample(march, results);
+            tick_span_give_sample(span, results);
         }
     }
     shared->front = lattice.front;
@@ -87,7 +87,7 @@ static const struct automaton_driver automaton_driver = {
     .stats = rule_stats,
     .populate = host_populate,
     .adopt = rows_close,
-    .march = host_march,
+    .span = host_tick_span,
     .act = host_act,
     .tally = host_tally,
 };

@@ -3,7 +3,7 @@
 #define AUTOMATON_DRIVER_H
 
 #include "automaton/lattice.h"
-#include "drove/march.h"
+#include "drove/tick_span.h"
 
 /* An automaton's first parameters, and its one input. */
 enum { AUTOMATON_WIDTH, AUTOMATON_HEIGHT };
@@ -45,9 +45,10 @@ struct automaton_driver {
     bool (*populate)(struct lattice *lattice, const double *values, uint32_t bad[2]);
     /* Call after writing the planes in any other way. */
     void (*adopt)(const struct lattice *lattice);
-    /* Make a march's steps, each from `first_pass` up to `end_pass`. A two-colour step has a pass for each colour. */
-    void (*march)(struct lattice *lattice, const double *values, const struct move_table *table, struct march *march,
-                  uint32_t first_pass, uint32_t end_pass);
+    /* Make a tick span's steps, each from `first_pass` up to `end_pass`. A two-colour step has a pass for each colour.
+     */
+    void (*span)(struct lattice *lattice, const double *values, const struct move_table *table, struct tick_span *span,
+                 uint32_t first_pass, uint32_t end_pass);
     void (*act)(struct lattice *lattice, const struct move_table *table, uint32_t tick, uint32_t stream);
     /* Leaves alone the counts of state 0 that are worked out from the rest. */
     void (*tally)(const struct lattice *lattice, uint32_t *tally);
@@ -58,10 +59,10 @@ INLINE uint32_t automaton_step_passes(const struct automaton_driver *driver)
     return driver->update == TWO_COLOUR ? 2 : 1;
 }
 
-/* A march of one step, with no sample. */
-INLINE struct march march_to(uint32_t tick)
+/* A tick span of one step, with no sample. */
+INLINE struct tick_span tick_span_to(uint32_t tick)
 {
-    return (struct march){.tick = tick - 1, .last_tick = tick, .next_sample = UINT64_MAX};
+    return (struct tick_span){.tick = tick - 1, .last_tick = tick, .next_sample = UINT64_MAX};
 }
 
 #endif

@@ -40,12 +40,12 @@ struct schema {
 enum model_kind { KIND_AUTOMATON, KIND_GRID, KIND_AGENTS, KIND_NETWORK, KIND_SERIAL, KIND_COMMAND };
 
 /* How a model that is in a long call learns that its run must end. */
-struct leash {
-    bool (*is_pulled)(void *holder);
+struct cancellation {
+    bool (*is_requested)(void *holder);
     void *holder;
 };
 
-/* Whether a model has ended its run: by failing it, or because its leash was pulled. */
+/* Whether a model has ended its run: by failing it, or because its cancellation was requested. */
 enum halt { HALT_NONE, HALT_FAILED, HALT_CUT_SHORT };
 
 /* One model, compiled with its kind's driver for one instruction set. */

@@ -1,24 +1,24 @@
 /* How a pack of runs lies in a device's memory, and what falls due when. Host and device both build on this.
  *
- * A pack is a row of seats, each with one run. The pack counts turns from 1, and in a turn every run makes one tick of
- * its own. So runs can come and go at any turn, and a seat that is all zeros is empty.
+ * A pack is a row of slots, each with one run. The pack counts turns from 1, and in a turn every run makes one tick of
+ * its own. So runs can come and go at any turn, and a slot that is all zeros is empty.
  *
- * A pack has two buffers. The first lasts. It has a struct seat for each run, and then each run's words:
+ * A pack has two buffers. The first lasts. It has a struct slot for each run, and then each run's words:
  *
- *     the state of its reducers | its config: values, firings, tables | its planes
+ *     the state of its reducers | its config: values, scheduled actions, tables | its planes
  *
  * The second is a submission's traffic, and is cleared for each:
  *
- *     a landing for each run | the samples of each | a struct drove_start for each new run | the configs of those
+ *     a readback for each run | the samples of each | a struct drove_start for each new run | the configs of those
  *
- * The host writes the last two, and reads the landings. A run's samples are its tallies if it is an automaton's, and
+ * The host writes the last two, and reads the readbacks. A run's samples are its tallies if it is an automaton's, and
  * then its stats. */
 #ifndef DROVE_PACK_H
 #define DROVE_PACK_H
 
 #include "drove/portable.h"
 
-struct seat {
+struct slot {
     uint64_t seed;
     uint64_t first_turn; /* the one with its tick 0 */
     uint32_t width, height;
@@ -27,24 +27,24 @@ struct seat {
 };
 
 /* They are in the order in which they fire. */
-struct seat_firing {
+struct slot_action {
     uint32_t tick, table, stream, padding;
 };
 
-/* How much of a run's first state the host has written into its seat. */
+/* How much of a run's first state the host has written into its slot. */
 enum { DROVE_GIVEN_NOTHING, DROVE_GIVEN_LINKS, DROVE_GIVEN_ALL };
 
 /* All that the host hands over to start a run. */
 struct drove_start {
-    struct seat seat;
-    uint32_t index;     /* of the seat */
+    struct slot slot;
+    uint32_t index;     /* of the slot */
     uint32_t config_at; /* in the traffic; replicates share one */
     uint32_t given, links;
 };
 
 /* The start of what a submission brings back of a run. Any trouble follows, and then its reducers as they stand, and
  * the new points of each stat's series. Where the first of several cases counts, the largest complement is kept. */
-struct landing {
+struct readback {
     uint32_t digest_low, digest_high;
     uint32_t has_ended, end_tick;
     uint32_t has_stopped;      /* by its stop condition */
@@ -61,18 +61,18 @@ enum { DROVE_LARGEST_GROUP = 256 };
 enum { STAT_BELOW = 1, STAT_LEVEL = 2, STAT_ABOVE = 4 };
 
 /* Every kernel's argument, which is the same for all of a submission. Places and sizes are in 32-bit words. */
-struct pack_orders {
+struct pack_options {
     uint64_t turn; /* the submission's first */
     uint64_t stop_threshold_bits;
     uint32_t turns;
     uint32_t warmup, last_tick, stats_every, series_every;
     uint32_t stop_stat, stop_ways, stop_min_tick;
-    uint32_t firing_count, stat_count, tally_words;
+    uint32_t scheduled_count, stat_count, tally_words;
     /* In the lasting buffer, and then in a run's words. */
-    uint32_t words_at, seat_words;
-    uint32_t values_at, firings_at, tables_at, table_words, config_end, planes_at;
-    /* In the traffic, and then in a landing. */
-    uint32_t landing_words, samples_at, sample_words, starts_at;
+    uint32_t words_at, slot_words;
+    uint32_t values_at, schedule_at, tables_at, table_words, config_end, planes_at;
+    /* In the traffic, and then in a readback. */
+    uint32_t readback_words, samples_at, sample_words, starts_at;
     uint32_t numbers_at;
     uint32_t samples, points; /* that a run has room for in this submission */
 };
@@ -82,79 +82,80 @@ struct pack_orders {
 /* Above every tick. */
 #define NO_TICK 0xFFFFFFFFU
 
-/* The tick that a seat's run makes in a turn, or NO_TICK if it has ended by then or not begun. */
-INLINE uint32_t seat_tick(struct seat seat, uint64_t turn)
+/* The tick that a slot's run makes in a turn, or NO_TICK if it has ended by then or not begun. */
+INLINE uint32_t slot_tick(struct slot slot, uint64_t turn)
 {
-    return turn - seat.first_turn <= seat.end_tick ? (uint32_t)(turn - seat.first_turn) : NO_TICK;
+    return turn - slot.first_turn <= slot.end_tick ? (uint32_t)(turn - slot.first_turn) : NO_TICK;
 }
 
-INLINE bool pack_is_sampled(const struct pack_orders *orders, uint32_t tick)
+INLINE bool pack_is_sampled(const struct pack_options *options, uint32_t tick)
 {
-    return tick != NO_TICK && tick >= orders->warmup &&
-           (orders->stats_every == 1 || tick == orders->last_tick ||
-            (tick - orders->warmup) % orders->stats_every == 0);
+    return tick != NO_TICK && tick >= options->warmup &&
+           (options->stats_every == 1 || tick == options->last_tick ||
+            (tick - options->warmup) % options->stats_every == 0);
 }
 
 /* How many samples, or points of a series, come before a tick, if they are `every` ticks apart and at the last. */
-INLINE uint32_t drove_points_before(const struct pack_orders *orders, uint32_t every, uint32_t tick)
+INLINE uint32_t drove_points_before(const struct pack_options *options, uint32_t every, uint32_t tick)
 {
-    uint32_t before = tick < orders->last_tick ? tick : orders->last_tick;
-    return (before > orders->warmup ? (before - orders->warmup - 1) / every + 1 : 0) + (tick > orders->last_tick);
+    uint32_t before = tick < options->last_tick ? tick : options->last_tick;
+    return (before > options->warmup ? (before - options->warmup - 1) / every + 1 : 0) + (tick > options->last_tick);
 }
 
 /* The tick of a run's sample, counted from its first. */
-INLINE uint32_t drove_sample_tick(const struct pack_orders *orders, uint32_t sample)
+INLINE uint32_t drove_sample_tick(const struct pack_options *options, uint32_t sample)
 {
-    uint64_t tick = orders->warmup + (uint64_t)sample * orders->stats_every;
-    return tick < orders->last_tick ? (uint32_t)tick : orders->last_tick;
+    uint64_t tick = options->warmup + (uint64_t)sample * options->stats_every;
+    return tick < options->last_tick ? (uint32_t)tick : options->last_tick;
 }
 
 /* Which of its run's places for samples a sampled tick takes. They go round, and a submission makes at most one lap. */
-INLINE uint32_t drove_sample_place(const struct pack_orders *orders, uint32_t tick)
+INLINE uint32_t drove_sample_place(const struct pack_options *options, uint32_t tick)
 {
-    return drove_points_before(orders, orders->stats_every, tick) % orders->samples;
+    return drove_points_before(options, options->stats_every, tick) % options->samples;
 }
 
-INLINE GLOBAL struct landing *drove_landing(GLOBAL uint32_t *traffic, const struct pack_orders *orders, size_t index)
+INLINE GLOBAL struct readback *drove_readback(GLOBAL uint32_t *traffic, const struct pack_options *options,
+                                              size_t index)
 {
-    return (GLOBAL struct landing *)(traffic + index * orders->landing_words);
+    return (GLOBAL struct readback *)(traffic + index * options->readback_words);
 }
 
-INLINE GLOBAL uint32_t *drove_tallies(GLOBAL uint32_t *traffic, const struct pack_orders *orders, size_t index)
+INLINE GLOBAL uint32_t *drove_tallies(GLOBAL uint32_t *traffic, const struct pack_options *options, size_t index)
 {
-    return traffic + orders->samples_at + index * orders->sample_words;
+    return traffic + options->samples_at + index * options->sample_words;
 }
 
 #if !defined(__OPENCL_VERSION__) || defined(cl_khr_fp64)
 /* They end the run's samples, so that they are aligned. */
-INLINE GLOBAL double *drove_sampled_stats(GLOBAL uint32_t *traffic, const struct pack_orders *orders, size_t index)
+INLINE GLOBAL double *drove_sampled_stats(GLOBAL uint32_t *traffic, const struct pack_options *options, size_t index)
 {
-    return (GLOBAL double *)drove_tallies(traffic, orders, index + 1) - (size_t)orders->samples * orders->stat_count;
+    return (GLOBAL double *)drove_tallies(traffic, options, index + 1) - (size_t)options->samples * options->stat_count;
 }
 
 /* Whether a sample, with this value of the stop condition's stat, ends the run. */
-INLINE bool pack_stops(const struct pack_orders *orders, uint32_t tick, double stat)
+INLINE bool pack_stops(const struct pack_options *options, uint32_t tick, double stat)
 {
     union {
         uint64_t bits;
         double real;
-    } threshold = {orders->stop_threshold_bits};
+    } threshold = {options->stop_threshold_bits};
     uint32_t way = (stat < threshold.real ? STAT_BELOW : 0U) | (stat == threshold.real ? STAT_LEVEL : 0U) |
                    (stat > threshold.real ? STAT_ABOVE : 0U);
-    return tick >= orders->stop_min_tick && (way & orders->stop_ways);
+    return tick >= options->stop_min_tick && (way & options->stop_ways);
 }
 #endif
 
 #ifdef __OPENCL_VERSION__
-INLINE GLOBAL uint32_t *drove_seat_words(GLOBAL struct seat *seats, const struct pack_orders *orders, size_t index)
+INLINE GLOBAL uint32_t *drove_slot_words(GLOBAL struct slot *slots, const struct pack_options *options, size_t index)
 {
-    return (GLOBAL uint32_t *)seats + orders->words_at + index * orders->seat_words;
+    return (GLOBAL uint32_t *)slots + options->words_at + index * options->slot_words;
 }
 
-/* In a launch that starts runs, the second dimension is the start. In any other it is the seat. */
-INLINE struct drove_start drove_own_start(GLOBAL const uint32_t *traffic, const struct pack_orders *orders)
+/* In a launch that starts runs, the second dimension is the start. In any other it is the slot. */
+INLINE struct drove_start drove_own_start(GLOBAL const uint32_t *traffic, const struct pack_options *options)
 {
-    return ((GLOBAL const struct drove_start *)(traffic + orders->starts_at))[get_group_id(1)];
+    return ((GLOBAL const struct drove_start *)(traffic + options->starts_at))[get_group_id(1)];
 }
 
 /* Work-items take a run's items in turn, so that consecutive ones touch consecutive memory. */
@@ -164,14 +165,14 @@ INLINE struct drove_start drove_own_start(GLOBAL const uint32_t *traffic, const 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Seat a run, and copy in its config up to the word `end`. */
-INLINE void drove_take_seat(GLOBAL struct seat *seats, GLOBAL const uint32_t *traffic, const struct pack_orders *orders,
-                            const struct drove_start *start, uint32_t end)
+INLINE void drove_take_slot(GLOBAL struct slot *slots, GLOBAL const uint32_t *traffic,
+                            const struct pack_options *options, const struct drove_start *start, uint32_t end)
 {
-    GLOBAL uint32_t *config = drove_seat_words(seats, orders, start->index) + orders->values_at;
-    DROVE_EACH (word, end - orders->values_at)
+    GLOBAL uint32_t *config = drove_slot_words(slots, options, start->index) + options->values_at;
+    DROVE_EACH (word, end - options->values_at)
         config[word] = traffic[start->config_at + word];
     if (get_global_id(0) == 0)
-        seats[start->index] = start->seat;
+        slots[start->index] = start->slot;
 }
 
 /* 64-bit atomics are an extension, so the carry is passed on by hand. */

@@ -1,4 +1,4 @@
-/* Landing what agents have laid on the layers. A largest value is the same in any order, and so is a sum of whole
+/* Apply what agents have laid on the layers. A largest value is the same in any order, and so is a sum of whole
  * numbers, so deposits that are added go on a heap in units of 2^-32. */
 #ifndef PHASED_DEPOSITS_H
 #define PHASED_DEPOSITS_H

@@ -3,7 +3,7 @@
  * to 1 if the study may need the second way.
  *
  * A config's one table is the head of its store, and lies where the store begins. */
-#include "phased/rider.cl"
+#include "phased/resident.cl"
 #include "phased/scan.cl"
 #include "phased/sort.cl"
 
@@ -33,14 +33,14 @@ INLINE void drove_clear_store(GLOBAL struct store *store, GLOBAL const struct st
 }
 
 /* The first launch of a start. */
-__kernel void drove_start_runs(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders)
+__kernel void drove_start_runs(GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options)
 {
-    struct drove_start start = drove_own_start(traffic, &orders);
+    struct drove_start start = drove_own_start(traffic, &options);
     GLOBAL struct store *store =
-        (GLOBAL struct store *)(drove_seat_words(seats, &orders, start.index) + orders.planes_at);
+        (GLOBAL struct store *)(drove_slot_words(slots, &options, start.index) + options.planes_at);
     GLOBAL const struct store *head =
-        (GLOBAL const struct store *)(traffic + start.config_at + (orders.tables_at - orders.values_at));
-    drove_take_seat(seats, traffic, &orders, &start, orders.tables_at);
+        (GLOBAL const struct store *)(traffic + start.config_at + (options.tables_at - options.values_at));
+    drove_take_slot(slots, traffic, &options, &start, options.tables_at);
     if (start.given == DROVE_GIVEN_ALL)
         return;
     drove_clear_store(store, head);
@@ -48,53 +48,53 @@ __kernel void drove_start_runs(GLOBAL struct seat *seats, GLOBAL uint32_t *traff
         return;
     for (uint32_t word = 0; word < WORDS_OF(struct store); word++)
         ((GLOBAL uint32_t *)store)[word] = ((GLOBAL const uint32_t *)head)[word];
-    store->seed = start.seat.seed;
+    store->seed = start.slot.seed;
     store->links = start.links;
 }
 
 /* The rest, with a launch for each phase in which the `initial_` rules have a part. */
-__kernel void drove_populate(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders,
+__kernel void drove_populate(GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options,
                              struct errand errand)
 {
-    struct rider rider;
-    rider_init(&rider, seats, &orders, drove_own_start(traffic, &orders).index);
-    rider.cue.tick = 0;
-    rider.cue.deed = DEED_INITIAL;
-    rider.cue.stream = STREAM_INITIAL;
-    rider.phases = PHASE_BIT(errand.phase);
-    if (drove_is_due(&rider, PHASE_CELLS))
-        phase_perform(rider.store, PHASE_CELLS, &rider.cue);
-    else if (drove_is_due(&rider, PHASE_MEMBERS))
-        phase_perform(rider.store, PHASE_MEMBERS, &rider.cue);
-    else if (drove_is_due(&rider, PHASE_DEPOSIT))
-        phase_perform(rider.store, PHASE_DEPOSIT, &rider.cue);
-    else if (drove_is_due(&rider, PHASE_ABSORB))
-        phase_perform(rider.store, PHASE_ABSORB, &rider.cue);
+    struct resident resident;
+    resident_init(&resident, slots, &options, drove_own_start(traffic, &options).index);
+    resident.cue.tick = 0;
+    resident.cue.deed = DEED_INITIAL;
+    resident.cue.stream = STREAM_INITIAL;
+    resident.phases = PHASE_BIT(errand.phase);
+    if (drove_is_due(&resident, PHASE_CELLS))
+        phase_perform(resident.store, PHASE_CELLS, &resident.cue);
+    else if (drove_is_due(&resident, PHASE_MEMBERS))
+        phase_perform(resident.store, PHASE_MEMBERS, &resident.cue);
+    else if (drove_is_due(&resident, PHASE_DEPOSIT))
+        phase_perform(resident.store, PHASE_DEPOSIT, &resident.cue);
+    else if (drove_is_due(&resident, PHASE_ABSORB))
+        phase_perform(resident.store, PHASE_ABSORB, &resident.cue);
 }
 
 /* After a submission's turns: each run's trouble, and the digest of each that it ended. */
-__kernel void drove_sign_off(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders)
+__kernel void drove_sign_off(GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options)
 {
-    GLOBAL struct landing *landing = drove_landing(traffic, &orders, get_group_id(1));
-    struct rider rider;
-    rider_init(&rider, seats, &orders, get_group_id(1));
-    if (rider_tick(&rider, 0) == NO_TICK)
+    GLOBAL struct readback *readback = drove_readback(traffic, &options, get_group_id(1));
+    struct resident resident;
+    resident_init(&resident, slots, &options, get_group_id(1));
+    if (resident_tick(&resident, 0) == NO_TICK)
         return;
-    uint32_t failed_after = rider.store->trouble.failure.after_tick;
-    bool has_ended = rider_tick(&rider, orders.turns) == NO_TICK;
+    uint32_t failed_after = resident.store->trouble.failure.after_tick;
+    bool has_ended = resident_tick(&resident, options.turns) == NO_TICK;
     DROVE_EACH (word, WORDS_OF(struct trouble))
-        ((GLOBAL uint32_t *)(landing + 1))[word] = ((GLOBAL const uint32_t *)&rider.store->trouble)[word];
-    rider_find_stage(&rider, rider.seat->end_tick, STAGE_STATS);
-    if (rider.cue.worker == 0) {
-        landing->failed_after = failed_after;
-        landing->has_ended = has_ended;
-        landing->end_tick = rider.cue.tick;
+        ((GLOBAL uint32_t *)(readback + 1))[word] = ((GLOBAL const uint32_t *)&resident.store->trouble)[word];
+    resident_find_stage(&resident, resident.slot->end_tick, STAGE_STATS);
+    if (resident.cue.worker == 0) {
+        readback->failed_after = failed_after;
+        readback->has_ended = has_ended;
+        readback->end_tick = resident.cue.tick;
     }
     if (!has_ended || failed_after)
         return;
     struct scene scene;
-    scene_open(&scene, rider.store, &rider.cue);
+    scene_open(&scene, resident.store, &resident.cue);
     uint64_t digest = digest_share(&scene);
     if (digest)
-        atomic_add_64(&landing->digest_low, digest);
+        atomic_add_64(&readback->digest_low, digest);
 }

@@ -3,36 +3,37 @@
 #include "phased/tally.cl"
 
 #define DROVE_ARGUMENTS \
-    GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders, struct errand errand
+    GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options, struct errand errand
 
 /* `stage` is a constant where a phase comes in only one. */
-INLINE void drove_open_stage(struct rider *rider, GLOBAL struct seat *seats, const struct pack_orders *orders,
+INLINE void drove_open_stage(struct resident *resident, GLOBAL struct slot *slots, const struct pack_options *options,
                              uint32_t turn, uint32_t stage)
 {
-    rider_init(rider, seats, orders, get_group_id(1));
-    rider_find_stage(rider, rider_tick(rider, turn), stage);
+    resident_init(resident, slots, options, get_group_id(1));
+    resident_find_stage(resident, resident_tick(resident, turn), stage);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
-#define DROVE_KERNEL(name, phase, stage)                              \
-    __kernel void drove_##name(DROVE_ARGUMENTS)                       \
-    {                                                                 \
-        struct rider rider;                                           \
-        drove_open_stage(&rider, seats, &orders, errand.turn, stage); \
-        if (drove_is_due(&rider, phase))                              \
-            phase_perform(rider.store, phase, &rider.cue);            \
+#define DROVE_KERNEL(name, phase, stage)                                  \
+    __kernel void drove_##name(DROVE_ARGUMENTS)                           \
+    {                                                                     \
+        struct resident resident;                                         \
+        drove_open_stage(&resident, slots, &options, errand.turn, stage); \
+        if (drove_is_due(&resident, phase))                               \
+            phase_perform(resident.store, phase, &resident.cue);          \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Both rules of an action, which is too rare to need a kernel for each. */
 __kernel void drove_act(DROVE_ARGUMENTS)
 {
-    struct rider rider;
-    drove_open_stage(&rider, seats, &orders, errand.turn, STAGE_FIRST_ACTION + (errand.stage - 1) % (STAGE_STATS / 2));
-    if (errand.phase == PHASE_MEMBERS && drove_is_due(&rider, PHASE_MEMBERS))
-        phase_perform(rider.store, PHASE_MEMBERS, &rider.cue);
-    if (errand.phase == PHASE_CELLS && drove_is_due(&rider, PHASE_CELLS))
-        phase_perform(rider.store, PHASE_CELLS, &rider.cue);
+    struct resident resident;
+    drove_open_stage(&resident, slots, &options, errand.turn,
+                     STAGE_FIRST_ACTION + (errand.stage - 1) % (STAGE_STATS / 2));
+    if (errand.phase == PHASE_MEMBERS && drove_is_due(&resident, PHASE_MEMBERS))
+        phase_perform(resident.store, PHASE_MEMBERS, &resident.cue);
+    if (errand.phase == PHASE_CELLS && drove_is_due(&resident, PHASE_CELLS))
+        phase_perform(resident.store, PHASE_CELLS, &resident.cue);
 }
 
 #ifdef HAS_LINKS
@@ -45,20 +46,20 @@ DROVE_KERNEL(splice, PHASE_SPLICE, errand.stage)
 __kernel void drove_sum(DROVE_ARGUMENTS)
 {
     __local struct drove_scan_space space;
-    struct rider rider;
-    drove_open_stage(&rider, seats, &orders, errand.turn, errand.stage);
-    struct drove_chunk chunk =
-        drove_chunk_of(rider.store, errand.phase == PHASE_SUM_BINS, drove_is_due(&rider, (enum phase)errand.phase));
+    struct resident resident;
+    drove_open_stage(&resident, slots, &options, errand.turn, errand.stage);
+    struct drove_chunk chunk = drove_chunk_of(resident.store, errand.phase == PHASE_SUM_BINS,
+                                              drove_is_due(&resident, (enum phase)errand.phase));
     drove_sum_chunk(&chunk, &space);
 }
 
 __kernel void drove_scan(DROVE_ARGUMENTS)
 {
     __local struct drove_scan_space space;
-    struct rider rider;
-    drove_open_stage(&rider, seats, &orders, errand.turn, errand.stage);
-    struct drove_chunk chunk =
-        drove_chunk_of(rider.store, errand.phase == PHASE_SCAN_BINS, drove_is_due(&rider, (enum phase)errand.phase));
+    struct resident resident;
+    drove_open_stage(&resident, slots, &options, errand.turn, errand.stage);
+    struct drove_chunk chunk = drove_chunk_of(resident.store, errand.phase == PHASE_SCAN_BINS,
+                                              drove_is_due(&resident, (enum phase)errand.phase));
     drove_scan_chunk(&chunk, &space);
 }
 #endif
@@ -70,12 +71,12 @@ DROVE_KERNEL(fill_bins, PHASE_FILL_BINS, STAGE_STEP)
 
 __kernel void drove_order_bins(DROVE_ARGUMENTS)
 {
-    struct rider rider;
-    drove_open_stage(&rider, seats, &orders, errand.turn, STAGE_STEP);
-    bool is_due = drove_is_due(&rider, PHASE_ORDER_BINS);
+    struct resident resident;
+    drove_open_stage(&resident, slots, &options, errand.turn, STAGE_STEP);
+    bool is_due = drove_is_due(&resident, PHASE_ORDER_BINS);
     if (is_due)
-        phase_perform(rider.store, PHASE_ORDER_BINS, &rider.cue);
-    drove_order_crowded_bins(rider.store, is_due);
+        phase_perform(resident.store, PHASE_ORDER_BINS, &resident.cue);
+    drove_order_crowded_bins(resident.store, is_due);
 }
 #endif
 
@@ -110,23 +111,23 @@ DROVE_KERNEL(move_members, PHASE_MOVE_MEMBERS, errand.stage)
 __kernel void drove_tally(DROVE_ARGUMENTS)
 {
     __local struct drove_tally_space space;
-    struct rider rider;
+    struct resident resident;
     struct scene scene;
-    drove_open_stage(&rider, seats, &orders, errand.turn, STAGE_STATS);
-    bool is_due = drove_is_due(&rider, PHASE_TALLY);
+    drove_open_stage(&resident, slots, &options, errand.turn, STAGE_STATS);
+    bool is_due = drove_is_due(&resident, PHASE_TALLY);
     if (is_due)
-        scene_open(&scene, rider.store, &rider.cue);
+        scene_open(&scene, resident.store, &resident.cue);
     drove_tally_units(&scene, is_due, &space);
 }
 
 /* With one work-group for each run. It gathers too. */
 __kernel void drove_measure(DROVE_ARGUMENTS)
 {
-    struct rider rider;
-    drove_open_stage(&rider, seats, &orders, errand.turn, STAGE_STATS);
-    if (drove_is_due(&rider, PHASE_GATHER))
-        phase_perform(rider.store, PHASE_GATHER, &rider.cue);
+    struct resident resident;
+    drove_open_stage(&resident, slots, &options, errand.turn, STAGE_STATS);
+    if (drove_is_due(&resident, PHASE_GATHER))
+        phase_perform(resident.store, PHASE_GATHER, &resident.cue);
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (get_local_id(0) == 0)
-        rider_take_sample(&rider, traffic);
+        resident_take_sample(&resident, traffic);
 }

@@ -24,44 +24,44 @@ struct drove_progress {
 };
 
 struct drove_ride {
-    GLOBAL struct seat *seats;
-    const struct pack_orders *orders;
+    GLOBAL struct slot *slots;
+    const struct pack_options *options;
     volatile __local struct drove_progress *progress;
     __local struct drove_scan_space *space;
 };
 
-INLINE void drove_resume(const struct drove_ride *ride, struct rider *rider)
+INLINE void drove_resume(const struct drove_ride *ride, struct resident *resident)
 {
-    rider_init(rider, ride->seats, ride->orders, ride->progress->index);
-    rider->cue.worker = (uint32_t)get_local_id(0);
-    rider->cue.workers = (uint32_t)get_local_size(0);
-    rider->cue.tick = ride->progress->tick;
-    rider->cue.stream = ride->progress->stream;
-    rider->cue.deed = ride->progress->deed;
+    resident_init(resident, ride->slots, ride->options, ride->progress->index);
+    resident->cue.worker = (uint32_t)get_local_id(0);
+    resident->cue.workers = (uint32_t)get_local_size(0);
+    resident->cue.tick = ride->progress->tick;
+    resident->cue.stream = ride->progress->stream;
+    resident->cue.deed = ride->progress->deed;
 }
 
 /* After the step come the actions, and after those the stats. A sample ends the turn. */
-INLINE void drove_next_stage(const struct drove_ride *ride, struct rider *rider, GLOBAL uint32_t *traffic)
+INLINE void drove_next_stage(const struct drove_ride *ride, struct resident *resident, GLOBAL uint32_t *traffic)
 {
-    uint32_t tick = rider->cue.tick, stage = ride->progress->stage;
+    uint32_t tick = resident->cue.tick, stage = ride->progress->stage;
     if (stage == STAGE_STATS) {
-        rider->phases = drove_phases_of_stats(rider, tick);
-        rider_take_sample(rider, traffic);
+        resident->phases = drove_phases_of_stats(resident, tick);
+        resident_take_sample(resident, traffic);
         uint32_t turn = ++ride->progress->turn;
-        tick = turn < ride->orders->turns ? rider_tick(rider, turn) : NO_TICK;
+        tick = turn < ride->options->turns ? resident_tick(resident, turn) : NO_TICK;
         stage = STAGE_STEP;
     } else {
-        stage = rider_find_action(rider, tick, stage) ? stage + 1 : STAGE_STATS;
+        stage = resident_find_action(resident, tick, stage) ? stage + 1 : STAGE_STATS;
     }
     ride->progress->stage = stage;
-    rider_find_stage(rider, tick, stage);
+    resident_find_stage(resident, tick, stage);
 }
 
 INLINE struct drove_chunk drove_ridden_chunk(const struct drove_ride *ride)
 {
-    struct rider rider;
-    drove_resume(ride, &rider);
-    return drove_chunk_of(rider.store, ride->progress->phase == PHASE_BIT(PHASE_SCAN_BINS), true);
+    struct resident resident;
+    drove_resume(ride, &resident);
+    return drove_chunk_of(resident.store, ride->progress->phase == PHASE_BIT(PHASE_SCAN_BINS), true);
 }
 
 INLINE struct drove_sorting drove_ridden_sorting(const struct drove_ride *ride)
@@ -71,7 +71,7 @@ INLINE struct drove_sorting drove_ridden_sorting(const struct drove_ride *ride)
 }
 
 /* Move on within a scan or a sort. Returns false once there is no more of it, or if there was none. */
-INLINE bool drove_goes_on(const struct drove_ride *ride, const struct rider *rider)
+INLINE bool drove_goes_on(const struct drove_ride *ride, const struct resident *resident)
 {
     volatile __local struct drove_progress *progress = ride->progress;
     if (progress->phase & DROVE_SCANS) {
@@ -82,83 +82,83 @@ INLINE bool drove_goes_on(const struct drove_ride *ride, const struct rider *rid
 #ifdef HAS_BINS
     if (progress->phase & (PHASE_BIT(PHASE_ORDER_BINS) | DROVE_SORTING)) {
         struct drove_sorting sorting = progress->phase == DROVE_SORTING
-                                           ? drove_next_round(rider->store, drove_ridden_sorting(ride))
+                                           ? drove_next_round(resident->store, drove_ridden_sorting(ride))
                                            : drove_sorting_of(0);
         progress->phase = DROVE_SORTING;
         progress->listed = sorting.listed;
         progress->size = sorting.size;
         progress->gap = sorting.gap;
-        return sorting.listed < rider->store->bins.crowded;
+        return sorting.listed < resident->store->bins.crowded;
     }
 #endif
     return false;
 }
 
 /* For work-item 0. As on the host, no rule is called on the state that a failure has left. */
-INLINE void rider_move_on(const struct drove_ride *ride, GLOBAL uint32_t *traffic)
+INLINE void resident_move_on(const struct drove_ride *ride, GLOBAL uint32_t *traffic)
 {
-    struct rider rider;
-    drove_resume(ride, &rider);
-    if (drove_goes_on(ride, &rider))
+    struct resident resident;
+    drove_resume(ride, &resident);
+    if (drove_goes_on(ride, &resident))
         return;
     uint32_t left = ride->progress->left;
-    while (!left || rider.store->trouble.failure.after_tick) {
-        drove_next_stage(ride, &rider, traffic);
-        left = rider.phases & DROVE_RIDDEN_PHASES;
-        if (rider.cue.tick == NO_TICK)
+    while (!left || resident.store->trouble.failure.after_tick) {
+        drove_next_stage(ride, &resident, traffic);
+        left = resident.phases & DROVE_RIDDEN_PHASES;
+        if (resident.cue.tick == NO_TICK)
             break;
     }
     ride->progress->phase = left & -left;
     ride->progress->left = left & (left - 1);
     ride->progress->tile = ride->progress->carry = 0;
-    ride->progress->tick = rider.cue.tick;
-    ride->progress->stream = rider.cue.stream;
-    ride->progress->deed = rider.cue.deed;
+    ride->progress->tick = resident.cue.tick;
+    ride->progress->stream = resident.cue.stream;
+    ride->progress->deed = resident.cue.deed;
 }
 
 /* A step has code of its own, which is then free of the actions'. */
-INLINE void rider_perform(const struct drove_ride *ride, enum phase phase)
+INLINE void resident_perform(const struct drove_ride *ride, enum phase phase)
 {
     if (!(DROVE_RIDDEN_PHASES & PHASE_BIT(phase)) || ride->progress->phase != PHASE_BIT(phase))
         return;
-    struct rider rider;
-    drove_resume(ride, &rider);
+    struct resident resident;
+    drove_resume(ride, &resident);
     if (phase != PHASE_MEMBERS && phase != PHASE_CELLS) {
-        phase_perform(rider.store, phase, &rider.cue);
-    } else if (rider.cue.deed == DEED_STEP) {
-        rider.cue.stream = STREAM_STEP;
-        phase_perform(rider.store, phase, &rider.cue);
+        phase_perform(resident.store, phase, &resident.cue);
+    } else if (resident.cue.deed == DEED_STEP) {
+        resident.cue.stream = STREAM_STEP;
+        phase_perform(resident.store, phase, &resident.cue);
     } else {
-        rider.cue.deed &= DROVE_ACTION_MASK;
-        phase_perform(rider.store, phase, &rider.cue);
+        resident.cue.deed &= DROVE_ACTION_MASK;
+        phase_perform(resident.store, phase, &resident.cue);
     }
 }
 
 INLINE void drove_perform_chosen(const struct drove_ride *ride)
 {
-    rider_perform(ride, PHASE_CHOOSE_SPLICE);
-    rider_perform(ride, PHASE_SPLICE);
-    rider_perform(ride, PHASE_CLEAR_BINS);
-    rider_perform(ride, PHASE_COUNT_BINS);
-    rider_perform(ride, PHASE_FILL_BINS);
-    rider_perform(ride, PHASE_ORDER_BINS);
-    rider_perform(ride, PHASE_SENSE);
-    rider_perform(ride, PHASE_CLAIM);
-    rider_perform(ride, PHASE_CONTEST);
-    rider_perform(ride, PHASE_MEMBERS);
-    rider_perform(ride, PHASE_RELEASE);
-    rider_perform(ride, PHASE_DEPOSIT);
-    rider_perform(ride, PHASE_ABSORB);
-    rider_perform(ride, PHASE_CELLS);
-    rider_perform(ride, PHASE_SETTLE_FATES);
-    rider_perform(ride, PHASE_MOVE_MEMBERS);
-    rider_perform(ride, PHASE_TALLY);
-    rider_perform(ride, PHASE_GATHER);
+    resident_perform(ride, PHASE_CHOOSE_SPLICE);
+    resident_perform(ride, PHASE_SPLICE);
+    resident_perform(ride, PHASE_CLEAR_BINS);
+    resident_perform(ride, PHASE_COUNT_BINS);
+    resident_perform(ride, PHASE_FILL_BINS);
+    resident_perform(ride, PHASE_ORDER_BINS);
+    resident_perform(ride, PHASE_SENSE);
+    resident_perform(ride, PHASE_CLAIM);
+    resident_perform(ride, PHASE_CONTEST);
+    resident_perform(ride, PHASE_MEMBERS);
+    resident_perform(ride, PHASE_RELEASE);
+    resident_perform(ride, PHASE_DEPOSIT);
+    resident_perform(ride, PHASE_ABSORB);
+    resident_perform(ride, PHASE_CELLS);
+    resident_perform(ride, PHASE_SETTLE_FATES);
+    resident_perform(ride, PHASE_MOVE_MEMBERS);
+    resident_perform(ride, PHASE_TALLY);
+    resident_perform(ride, PHASE_GATHER);
 #ifdef HAS_BINS
     if (ride->progress->phase == DROVE_SORTING) {
-        struct rider rider;
-        drove_resume(ride, &rider);
-        drove_sort_round(rider.store, drove_ridden_sorting(ride));
+        struct resident resident;
+        drove_resume(ride, &resident);
+        drove_sort_round(resident.store, drove_ridden_sorting(ride));
     }
 #endif
 }
@@ -181,11 +181,11 @@ INLINE void drove_ride_scan(const struct drove_ride *ride)
     }
 }
 
-__kernel void phased_ride(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders)
+__kernel void phased_ride(GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options)
 {
     __local struct drove_scan_space space;
     __local struct drove_progress progress;
-    const struct drove_ride ride = {seats, &orders, &progress, &space};
+    const struct drove_ride ride = {slots, &options, &progress, &space};
     /* At the end of a turn before the first, in which it had no tick. */
     const struct drove_progress before = {
         .index = (uint32_t)get_group_id(1), .turn = ~0U, .stage = STAGE_STATS, .tick = NO_TICK};
@@ -194,7 +194,7 @@ __kernel void phased_ride(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, s
     do {
         barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
         if (get_local_id(0) == 0)
-            rider_move_on(&ride, traffic);
+            resident_move_on(&ride, traffic);
         barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
         drove_perform_chosen(&ride);
         if (DROVE_SCANS)

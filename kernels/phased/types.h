@@ -42,8 +42,9 @@ typedef float drove_length;
 /* A float holds any offset between whole positions, but not its square. */
 #define DROVE_IS_FRACTIONAL_float_x 1
 #define DROVE_IS_FRACTIONAL_float_y 1
-#define FIELD(type, name, help) +DROVE_IS_FRACTIONAL_##type##_##name /* NOLINT(bugprone-macro-parentheses): likewise \
-                                                                      */
+#define FIELD(type, name, help)                                                          \
+    +DROVE_IS_FRACTIONAL_##type##_##name /* NOLINT(bugprone-macro-parentheses): likewise \
+                                          */
 #if !defined(DROVE_HAS_DOUBLE_POSITIONS) && !(0 MEMBER_FIELDS)
 #define DROVE_HAS_WHOLE_POSITIONS
 typedef double drove_square;

@@ -63,7 +63,7 @@ INLINE uint64_t probe_answer(uint32_t topic, uint64_t question)
     uint32_t low = (uint32_t)question, high = (uint32_t)(question >> 32);
     if (topic == PROBE_LAYOUT)
         return (uint64_t)sizeof(struct joint_table) << 40 | (uint64_t)sizeof(struct joint_term) << 32 |
-               sizeof(struct pack_orders) << 24 | sizeof(struct seat) << 16 | sizeof(struct move_table);
+               sizeof(struct pack_options) << 24 | sizeof(struct slot) << 16 | sizeof(struct move_table);
     if (topic == PROBE_INTEGERS)
         return third + (uint64_t)(low / (high % 16384 + 1)) + (uint64_t)(low >> high % 32);
     if (topic == PROBE_DRAWS)

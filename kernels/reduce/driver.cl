@@ -1,5 +1,5 @@
 /* The kernel that ends a submission, for every kind of model. It folds each run's new samples into its reducers, and
- * lays those and the new points of its series in its landing. A run has one work-group, and a reducer one work-item,
+ * lays those and the new points of its series in its readback. A run has one work-group, and a reducer one work-item,
  * since sums must be made in order. src/measure/sampler.c is the host's counterpart. */
 #include "drove/pack.h"
 #include "reduce/distance.h"
@@ -8,7 +8,7 @@
 
 /* The samples that one run has made in this submission, by their numbers from the run's first. */
 struct new_samples {
-    const struct pack_orders *orders;
+    const struct pack_options *options;
     GLOBAL const double *stats;
     uint32_t first, end;
     bool begins_run, ends_run;
@@ -16,7 +16,7 @@ struct new_samples {
 
 INLINE double sample_stat(const struct new_samples *samples, uint32_t sample, uint32_t stat)
 {
-    return samples->stats[sample % samples->orders->samples * samples->orders->stat_count + stat];
+    return samples->stats[sample % samples->options->samples * samples->options->stat_count + stat];
 }
 
 INLINE double fold_samples(const struct new_samples *samples, struct reducer_rule rule, struct reducer_state *state)
@@ -25,7 +25,7 @@ INLINE double fold_samples(const struct new_samples *samples, struct reducer_rul
         double value = sample_stat(samples, sample, (uint32_t)rule.stat);
         totals_add(&state->totals, value);
         if (rule.pushes)
-            reducer_push(&rule, &state->fold, drove_sample_tick(samples->orders, sample), value);
+            reducer_push(&rule, &state->fold, drove_sample_tick(samples->options, sample), value);
     }
     return reducer_result(&rule, &state->fold, &state->totals);
 }
@@ -37,7 +37,7 @@ INLINE double fold_distance(const struct new_samples *samples, GLOBAL const stru
         (GLOBAL const double *)((GLOBAL const struct reducer_rule *)(plan + 1) + plan->reducer_count);
     for (uint32_t sample = samples->first; sample < samples->end; sample++) {
         double until =
-            samples->ends_run && sample + 1 == samples->end ? NO_TICK : drove_sample_tick(samples->orders, sample);
+            samples->ends_run && sample + 1 == samples->end ? NO_TICK : drove_sample_tick(samples->options, sample);
         for (; fold->seen < plan->rows && ticks[fold->seen] <= until; fold->seen++)
             for (size_t column = 0; column < plan->column_count; column++)
                 fold->value += distance_term(plan->form, ticks[(column + 1) * plan->rows + fold->seen],
@@ -64,53 +64,53 @@ INLINE void write_reducers(const struct new_samples *samples, GLOBAL const struc
 
 /* Each stat's new points lie together, so that the host copies them at once. This also finds the first value that is
  * not finite, whether or not a series keeps it. */
-INLINE void write_series(const struct new_samples *samples, GLOBAL struct landing *landing, GLOBAL double *series)
+INLINE void write_series(const struct new_samples *samples, GLOBAL struct readback *readback, GLOBAL double *series)
 {
-    const struct pack_orders *orders = samples->orders;
-    uint32_t apart = orders->series_every / orders->stats_every;
+    const struct pack_options *options = samples->options;
+    uint32_t apart = options->series_every / options->stats_every;
     uint32_t first_point = apart ? (samples->first + apart - 1) / apart : 0;
     for (uint32_t sample = samples->first + (uint32_t)get_local_id(0); sample < samples->end;
          sample += (uint32_t)get_local_size(0)) {
-        bool is_point = apart && (sample % apart == 0 || drove_sample_tick(orders, sample) == orders->last_tick);
-        for (uint32_t stat = 0; stat < orders->stat_count; stat++) {
+        bool is_point = apart && (sample % apart == 0 || drove_sample_tick(options, sample) == options->last_tick);
+        for (uint32_t stat = 0; stat < options->stat_count; stat++) {
             double value = sample_stat(samples, sample, stat);
             if (is_point)
-                series[stat * orders->points + (sample + apart - 1) / apart - first_point] = value_with_one_nan(value);
+                series[stat * options->points + (sample + apart - 1) / apart - first_point] = value_with_one_nan(value);
             if (!value_is_finite(value))
-                atomic_max(&landing->non_finite, ~((sample - samples->first) * MAX_STATS + stat));
+                atomic_max(&readback->non_finite, ~((sample - samples->first) * MAX_STATS + stat));
         }
     }
 }
 
-/* The run's seat, its landing and its samples are all that it touches. */
-__kernel void reduce(GLOBAL struct seat *seats, GLOBAL uint32_t *traffic, struct pack_orders orders,
+/* The run's slot, its readback and its samples are all that it touches. */
+__kernel void reduce(GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options,
                      GLOBAL const struct reduce_plan *plan)
 {
     size_t index = get_group_id(1);
-    GLOBAL struct landing *landing = drove_landing(traffic, &orders, index);
-    GLOBAL double *numbers = (GLOBAL double *)((GLOBAL uint32_t *)landing + orders.numbers_at);
-    uint32_t first_tick = seat_tick(seats[index], orders.turn);
-    /* The seat changes below. */
+    GLOBAL struct readback *readback = drove_readback(traffic, &options, index);
+    GLOBAL double *numbers = (GLOBAL double *)((GLOBAL uint32_t *)readback + options.numbers_at);
+    uint32_t first_tick = slot_tick(slots[index], options.turn);
+    /* The slot changes below. */
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (first_tick == NO_TICK)
         return;
-    uint32_t end = landing->has_ended ? landing->end_tick + 1 : first_tick + orders.turns;
-    bool has_failed = landing->failed_after != 0;
-    end = has_failed ? clamp(landing->failed_after - 1, first_tick, end) : end;
-    struct new_samples samples = {&orders,
-                                  drove_sampled_stats(traffic, &orders, index),
-                                  drove_points_before(&orders, orders.stats_every, first_tick),
-                                  drove_points_before(&orders, orders.stats_every, end),
+    uint32_t end = readback->has_ended ? readback->end_tick + 1 : first_tick + options.turns;
+    bool has_failed = readback->failed_after != 0;
+    end = has_failed ? clamp(readback->failed_after - 1, first_tick, end) : end;
+    struct new_samples samples = {&options,
+                                  drove_sampled_stats(traffic, &options, index),
+                                  drove_points_before(&options, options.stats_every, first_tick),
+                                  drove_points_before(&options, options.stats_every, end),
                                   first_tick == 0,
-                                  landing->has_ended};
-    write_reducers(&samples, plan, (GLOBAL struct reducer_state *)drove_seat_words(seats, &orders, index), numbers);
-    write_series(&samples, landing, numbers + plan->reducer_count);
+                                  readback->has_ended};
+    write_reducers(&samples, plan, (GLOBAL struct reducer_state *)drove_slot_words(slots, &options, index), numbers);
+    write_series(&samples, readback, numbers + plan->reducer_count);
     if (get_local_id(0) > 0)
         return;
-    if (landing->has_ended && samples.end > samples.first)
-        landing->has_stopped = pack_stops(&orders, drove_sample_tick(&orders, samples.end - 1),
-                                          sample_stat(&samples, samples.end - 1, orders.stop_stat));
+    if (readback->has_ended && samples.end > samples.first)
+        readback->has_stopped = pack_stops(&options, drove_sample_tick(&options, samples.end - 1),
+                                           sample_stat(&samples, samples.end - 1, options.stop_stat));
     /* So that later submissions pass over the run. */
-    if (landing->has_ended || has_failed)
-        seats[index].end_tick = first_tick;
+    if (readback->has_ended || has_failed)
+        slots[index].end_tick = first_tick;
 }

@@ -13,7 +13,7 @@ struct reduce_plan {
     uint32_t column_stats[MAX_STATS];
 };
 
-/* A seat has one for each reducer. The distance's fold has its sum as `value`, and its next row as `seen`. */
+/* A slot has one for each reducer. The distance's fold has its sum as `value`, and its next row as `seen`. */
 struct reducer_state {
     struct totals totals;
     struct fold fold;

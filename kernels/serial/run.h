@@ -13,7 +13,7 @@ typedef struct {
     uint64_t seed;
     uint32_t names_used; /* a bit for each whose count is of this call */
     uint64_t draws[DRAW_NAMES];
-    struct leash leash;
+    struct cancellation cancellation;
     enum halt halt;
     bool has_refused;
     char *note;
@@ -32,7 +32,8 @@ INLINE void run_fail(Run *run, const char *message)
 /* For a call that may last seconds. If true, return at once: the run has timed out, or the job is stopping. */
 INLINE bool run_must_end(Run *run)
 {
-    if (run->halt == HALT_NONE && run->leash.is_pulled && run->leash.is_pulled(run->leash.holder))
+    if (run->halt == HALT_NONE && run->cancellation.is_requested &&
+        run->cancellation.is_requested(run->cancellation.holder))
         run->halt = HALT_CUT_SHORT;
     return run->halt != HALT_NONE;
 }

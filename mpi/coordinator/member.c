@@ -28,7 +28,7 @@ static double gap_s(const struct member *member)
 }
 
 /* Behind runs that are far longer than the rest, a stock would be hidden from ranks that could start it. */
-static bool is_stuck(const struct member *member, const struct depot_state *state, double now)
+static bool is_stuck(const struct member *member, const struct run_queue_state *state, double now)
 {
     double mean_run_s = state->done ? state->done_seconds / (double)state->done : 0;
     return now - member->moved_at > fmax(16 * longest_wait_s(member), 4 * mean_run_s);
@@ -41,7 +41,7 @@ static uint64_t runs_lasting(const struct member *member, double seconds)
 }
 
 /* Topped up when half gone, it outlasts the longest wait with as much again to spare for runs that prove short. */
-static uint64_t stock_for(const struct member *member, const struct depot_state *state, double now)
+static uint64_t stock_for(const struct member *member, const struct run_queue_state *state, double now)
 {
     /* Until a run has finished, they might all be hours long. */
     if (state->done == 0 || state->capacity.slots == 0 || is_stuck(member, state, now))
@@ -49,18 +49,18 @@ static uint64_t stock_for(const struct member *member, const struct depot_state 
     return 1 + runs_lasting(member, 4 * longest_wait_s(member));
 }
 
-static uint64_t free_slots(const struct depot_state *state)
+static uint64_t free_slots(const struct run_queue_state *state)
 {
     return (uint64_t)state->capacity.slots - smaller((uint64_t)state->capacity.slots, state->taken);
 }
 
 /* The ready runs that no slot is about to take. */
-static uint64_t waiting_runs(const struct depot_state *state)
+static uint64_t waiting_runs(const struct run_queue_state *state)
 {
     return state->ready - smaller(state->ready, free_slots(state));
 }
 
-uint64_t member_surplus(struct member *member, const struct depot_state *state, double now)
+uint64_t member_surplus(struct member *member, const struct run_queue_state *state, double now)
 {
     if (state->done != member->seen.done || state->taken == 0)
         member->moved_at = now;
@@ -78,9 +78,9 @@ static void learn(struct member *member, struct steps steps)
     member->ran_dry = false;
 }
 
-static struct steps take_steps(struct member *member, const struct depot_state *state, double now)
+static struct steps take_steps(struct member *member, const struct run_queue_state *state, double now)
 {
-    struct depot_state seen = member->seen;
+    struct run_queue_state seen = member->seen;
     member->seen = *state;
     member->waiting_s += member->is_held ? 0 : state->idle_seconds - seen.idle_seconds;
     member->ran_dry |= free_slots(state) > state->ready;
@@ -95,7 +95,7 @@ static struct steps take_steps(struct member *member, const struct depot_state *
     return steps;
 }
 
-struct report member_report(struct member *member, const struct depot_state *state, double now)
+struct report member_report(struct member *member, const struct run_queue_state *state, double now)
 {
     struct steps steps = take_steps(member, state, now);
     uint64_t waiting = waiting_runs(state), stock = stock_for(member, state, now);
@@ -129,14 +129,14 @@ void member_hear(struct member *member, const struct reply *reply, double now)
     member->is_held = reply->is_held;
 }
 
-void member_begin_commit(struct member *member, const struct depot_state *state, double now)
+void member_begin_commit(struct member *member, const struct run_queue_state *state, double now)
 {
     member->closing = take_steps(member, state, now);
     member->commit_began = now;
 }
 
 /* Neither idleness during the commit nor the cores' time that it took says anything of the rank's speed. */
-struct carried member_end_commit(struct member *member, const struct depot_state *state, double cpu_s, double now)
+struct carried member_end_commit(struct member *member, const struct run_queue_state *state, double cpu_s, double now)
 {
     double commit_s = now - member->commit_began, idle_s = state->idle_seconds - member->seen.idle_seconds;
     double busy_share = commit_s > idle_s ? 1 - idle_s / commit_s : 0;

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int process_start(const struct process_orders *orders, pid_t *child)
+int process_start(const struct process_options *options, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -26,18 +26,18 @@ int process_start(const struct process_orders *orders, pid_t *child)
     posix_spawn_file_actions_init(&actions);
     /* By way of copies above them all, so that no descriptor is overwritten before it has been moved. */
     for (int at = 1; at < PROCESS_DESCRIPTORS; at++)
-        if (orders->descriptors[at] > 0 &&
-            (copies[at] = fcntl(orders->descriptors[at], F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS)) > 0)
+        if (options->descriptors[at] > 0 &&
+            (copies[at] = fcntl(options->descriptors[at], F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS)) > 0)
             posix_spawn_file_actions_adddup2(&actions, copies[at], at);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes,
-                             (short)(POSIX_SPAWN_SETSIGDEF | (orders->has_own_group ? POSIX_SPAWN_SETPGROUP : 0) |
-                                     (orders->keeps_signals_blocked ? 0 : POSIX_SPAWN_SETSIGMASK)));
-    int cause = posix_spawnp(child, orders->words[0], &actions, &attributes, (char *const *)orders->words,
-                             orders->environment ? (char *const *)orders->environment : environ);
+                             (short)(POSIX_SPAWN_SETSIGDEF | (options->has_own_group ? POSIX_SPAWN_SETPGROUP : 0) |
+                                     (options->keeps_signals_blocked ? 0 : POSIX_SPAWN_SETSIGMASK)));
+    int cause = posix_spawnp(child, options->words[0], &actions, &attributes, (char *const *)options->words,
+                             options->environment ? (char *const *)options->environment : environ);
     for (int at = 1; at < PROCESS_DESCRIPTORS; at++)
         if (copies[at] > 0)
             close(copies[at]);

@@ -11,7 +11,7 @@ enum { PROCESS_DESCRIPTORS = 5 };
 
 #define THIS_PROGRAM "/proc/self/exe"
 
-struct process_orders {
+struct process_options {
     const char *const *words;       /* ending in NULL; the first is looked for on the PATH */
     const char *const *environment; /* or NULL for this process's own */
     /* What it gets as each descriptor from 1 on, where that is above 0. Its standard input is empty. */
@@ -21,7 +21,7 @@ struct process_orders {
 };
 
 /* Returns 0 or an errno. */
-int process_start(const struct process_orders *orders, pid_t *child);
+int process_start(const struct process_options *options, pid_t *child);
 
 /* For a child to call first, since MPI and HDF5 leave their descriptors open across exec. */
 void process_close_inherited(int highest_kept);

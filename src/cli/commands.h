@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "cli/options.h"
-#include "mpi/cohort.h"
+#include "mpi/comm.h"
 
 /* A row of main()'s table, which also gives help, the man page and completion. In `usage`, " | " parts a command's
  * forms, and each begins with its operands. */
@@ -14,14 +14,14 @@ struct command_row {
     unsigned groups;
     struct {
         int (*alone)(const struct arguments *arguments, struct error *err);
-        int (*on_all)(const struct cohort *cohort, struct arguments *arguments, struct error *err);
+        int (*on_all)(const struct comm *comm, struct arguments *arguments, struct error *err);
     } run;
     const char *examples;
 };
 
 /* Collective. */
-int command_run(const struct cohort *cohort, struct arguments *arguments, struct error *err);
-int command_devices(const struct cohort *cohort, struct arguments *arguments, struct error *err);
+int command_run(const struct comm *comm, struct arguments *arguments, struct error *err);
+int command_devices(const struct comm *comm, struct arguments *arguments, struct error *err);
 
 int command_plan(const struct arguments *arguments, struct error *err);
 int command_models(const struct arguments *arguments, struct error *err);

@@ -2,7 +2,7 @@
 
 #include "cli/settings.h"
 #include "io/results/export.h"
-#include "io/user_model/bundle.h"
+#include "jit/bundle.h"
 #include "load/graph.h"
 #include "measure/reducer.h"
 #include "model/catalogue.h"

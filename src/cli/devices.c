@@ -33,22 +33,21 @@ static const struct seen_rank *next_rank(const struct seen_rank *rank)
     return (const struct seen_rank *)(devices_of(rank) + rank->device_count);
 }
 
-static void describe_rank(const struct allotment *allotment, struct text *out)
+static void describe_rank(const struct rank_placement *share, struct text *out)
 {
-    struct seen_rank rank = {.cores = placement_cores(allotment->placement),
-                             .workers = allotment->workers,
-                             .device_count = allotment->seen_count};
+    struct seen_rank rank = {
+        .cores = placement_cores(share->placement), .workers = share->workers, .device_count = share->seen_count};
     gethostname(rank.host, sizeof rank.host - 1);
-    text_fit(rank.granted, sizeof rank.granted, allotment->grant.cpus);
-    placement_describe(allotment->placement, PLACEMENT_SHARE, rank.cpus, sizeof rank.cpus);
+    text_fit(rank.granted, sizeof rank.granted, share->grant.cpus);
+    placement_describe(share->placement, PLACEMENT_SHARE, rank.cpus, sizeof rank.cpus);
     text_add(out, (const char *)&rank, sizeof rank);
-    for (int at = 0; at < allotment->seen_count; at++) {
-        struct seen_device seen = {allotment->seen[at], allotment->users[at], allotment->is_near[at], ""};
+    for (int at = 0; at < share->seen_count; at++) {
+        struct seen_device seen = {share->seen[at], share->users[at], share->is_near[at], ""};
         struct device *device = NULL;
         struct error err;
         /* A usable one is left to the rank that has it, as a GPU may allow only one process. */
-        bool is_usable = at >= allotment->first_usable && at < allotment->first_usable + allotment->usable_count;
-        if (seen.users || (allotment->node_index == 0 && !is_usable))
+        bool is_usable = at >= share->first_usable && at < share->first_usable + share->usable_count;
+        if (seen.users || (share->node_index == 0 && !is_usable))
             text_fit(seen.check, sizeof seen.check, device_open(&seen.info, &device, &err) ? err.text : "ok");
         device_destroy(device);
         text_add(out, (const char *)&seen, sizeof seen);
@@ -182,23 +181,23 @@ static void print_devices(const struct seen_rank *rank, int ranks, bool were_sou
     text_free(&refusals);
 }
 
-int command_devices(const struct cohort *cohort, struct arguments *arguments, struct error *err)
+int command_devices(const struct comm *comm, struct arguments *arguments, struct error *err)
 {
     struct settings settings;
-    struct allotment allotment = {0};
+    struct rank_placement share = {0};
     struct text mine = {0}, all = {0}, warnings = {0}, all_warnings = {0};
-    int rc = cohort_agree(cohort, settings_read(&settings, arguments, cohort->rank, cohort->size, err), err);
-    rc = rc ? rc : placing_settle(cohort, &settings.orders, SURVEY_ALL, &allotment, &warnings, err);
+    int rc = comm_agree(comm, settings_read(&settings, arguments, comm->rank, comm->size, err), err);
+    rc = rc ? rc : placing_settle(comm, &settings.options, SURVEY_ALL, &share, &warnings, err);
     if (rc == 0) {
-        describe_rank(&allotment, &mine);
-        cohort_gather_text(cohort, &mine, &all);
-        cohort_gather_text(cohort, &warnings, &all_warnings);
+        describe_rank(&share, &mine);
+        comm_gather_text(comm, &mine, &all);
+        comm_gather_text(comm, &warnings, &all_warnings);
     }
-    if (rc == 0 && cohort->rank == 0 && arguments_find(arguments, OPTION_JSON)) {
-        print_json((const void *)all.chars, cohort->size);
-    } else if (rc == 0 && cohort->rank == 0) {
-        print_ranks((const void *)all.chars, cohort->size);
-        print_devices((const void *)all.chars, cohort->size, settings.orders.backend != CREW_CPU);
+    if (rc == 0 && comm->rank == 0 && arguments_find(arguments, OPTION_JSON)) {
+        print_json((const void *)all.chars, comm->size);
+    } else if (rc == 0 && comm->rank == 0) {
+        print_ranks((const void *)all.chars, comm->size);
+        print_devices((const void *)all.chars, comm->size, settings.options.backend != WORKERS_CPU);
     }
     fflush(stdout);
     say_warnings(&all_warnings);
@@ -206,6 +205,6 @@ int command_devices(const struct cohort *cohort, struct arguments *arguments, st
     text_free(&all);
     text_free(&warnings);
     text_free(&all_warnings);
-    allotment_free(&allotment);
+    rank_placement_free(&share);
     return rc;
 }

@@ -1,9 +1,9 @@
 #include "cli/frames.h"
 
 #include "base/number.h"
-#include "model/automaton.h"
-#include "model/graph.h"
-#include "model/store.h"
+#include "model/automaton/automaton.h"
+#include "model/phased/graph.h"
+#include "model/phased/store.h"
 
 #include <stdlib.h>
 
@@ -45,21 +45,21 @@ static void describe_store(const struct phased_world *world, struct states_field
 }
 
 /* A serial model's state cannot be seen, so its stats stand for it. A command has nothing to show between its ends. */
-void frames_describe(struct course *course, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape)
+void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape)
 {
-    const struct model *model = course->study->model;
+    const struct model *model = stepper->study->model;
     shape->fields = fields;
     shape->field_count = 0;
     if (model_is_phased(model))
-        describe_store(phased_of(course->world), fields, shape);
+        describe_store(phased_of(stepper->world), fields, shape);
     for (int at = 0; model->kind == KIND_SERIAL && at < model->schema.stat_count; at++)
         fields[shape->field_count++] = (struct states_field){model->schema.stats[at].name, model->schema.stats[at].help,
                                                              CELL_REAL, FRAME_NUMBER, NULL};
     if (model->kind == KIND_AUTOMATON) {
         const struct automaton_driver *driver = model->driver;
         fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names};
-        shape->width = (uint64_t)course->values[AUTOMATON_WIDTH];
-        shape->height = (uint64_t)course->values[AUTOMATON_HEIGHT];
+        shape->width = (uint64_t)stepper->values[AUTOMATON_WIDTH];
+        shape->height = (uint64_t)stepper->values[AUTOMATON_HEIGHT];
     }
 }
 
@@ -100,23 +100,23 @@ static int write_store(const struct phased_world *world, const struct states_sha
     return rc;
 }
 
-int frames_write(struct course *course, const struct states_shape *shape, struct states *states, uint64_t frame,
+int frames_write(struct stepper *stepper, const struct states_shape *shape, struct states *states, uint64_t frame,
                  struct error *err)
 {
-    const struct model *model = course->study->model;
+    const struct model *model = stepper->study->model;
     double stats[MAX_STATS];
     int rc = 0;
     if (model_is_phased(model))
-        return write_store(phased_of(course->world), shape, states, frame, err);
+        return write_store(phased_of(stepper->world), shape, states, frame, err);
     if (model->kind == KIND_AUTOMATON) {
         uint8_t *cells = alloc_zeroed(shape->width, shape->height);
-        automaton_read_cells(course->world, cells);
+        automaton_read_cells(stepper->world, cells);
         rc = states_write(states, 0, frame, shape->width * shape->height, CELL_U8, cells, err);
         free(cells);
         return rc;
     }
     if (shape->field_count)
-        course->kind->measure(course->world, course->cursor.tick, stats);
+        stepper->kind->measure(stepper->world, stepper->cursor.tick, stats);
     for (int at = 0; at < shape->field_count && rc == 0; at++)
         rc = states_write(states, at, frame, 1, CELL_REAL, &stats[at], err);
     return rc;

@@ -3,11 +3,11 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "cli/option_spec.h"
-#include "io/command/command.h"
+#include "formats/toml_tree.h"
 #include "io/results/results.h"
+#include "io/spec/command.h"
 #include "io/spec/spec.h"
-#include "io/text/toml_tree.h"
-#include "io/user_model/bundle.h"
+#include "jit/bundle.h"
 #include "search/method.h"
 
 #include <string.h>
@@ -65,7 +65,7 @@ static int load(const struct arguments *arguments, const struct settings *settin
     const char *operand = arguments->operands[0];
     struct spec_source source = {.path = names_a_spec(operand) ? operand : NULL,
                                  .out = settings->out,
-                                 .isa = settings->orders.isa,
+                                 .isa = settings->options.isa,
                                  .other_isas = other_isas};
     struct node *root;
     int rc = source.path ? read_spec_file(arguments, &source, &study->arena, &root, err)
@@ -85,19 +85,19 @@ int intake_study(const struct arguments *arguments, const struct settings *setti
 }
 
 /* Collective. Rank 0's word would win in silence, so a rank that was told something else says so. */
-static int check_same_study(const struct cohort *cohort, const struct arguments *arguments, struct error *err)
+static int check_same_study(const struct comm *comm, const struct arguments *arguments, struct error *err)
 {
     uint64_t mine = hash_bytes(0, arguments->operands[0], strlen(arguments->operands[0]));
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
         if (!(at->group & (GROUP_MACHINE | GROUP_PLACE)))
             mine += hash_bytes(0, at->place.source, strlen(at->place.source));
     uint64_t leader = mine;
-    cohort_broadcast(&leader, sizeof leader);
+    comm_broadcast(&leader, sizeof leader);
     int rc = mine == leader
                  ? 0
                  : error_at(err, NOWHERE,
                             "the study or --out differs from rank 0's; only options that never change results may");
-    return cohort_agree(cohort, rc, err);
+    return comm_agree(comm, rc, err);
 }
 
 /* Collective. A bit for each instruction set that some rank uses. One sum counts the ranks of each, in its own field.
@@ -105,56 +105,57 @@ static int check_same_study(const struct cohort *cohort, const struct arguments 
 static unsigned isas_of_all(enum isa mine)
 {
     enum { BITS = 64 / ISA_LEVELS };
-    uint64_t counts = cohort_sum((uint64_t)1 << BITS * mine);
+    uint64_t counts = comm_sum((uint64_t)1 << BITS * mine);
     unsigned isas = 0;
     for (enum isa isa = 0; isa < ISA_LEVELS; isa++, counts >>= BITS)
         isas |= (unsigned)(counts % ((uint64_t)1 << BITS) > 0) << isa;
     return isas;
 }
 
-int intake_dossier(struct bytes dossier, enum isa isa, struct study *study, struct error *err)
+int intake_deserialize(struct bytes serialized, enum isa isa, struct study *study, struct error *err)
 {
-    struct bytes parts[DOSSIER_PARTS];
+    struct bytes parts[SERIALIZED_PARTS];
     struct kept_input inputs[MAX_INPUTS + 1] = {{0}};
     struct node *root;
-    for (int at = 0; at < DOSSIER_PARTS; at++)
-        if (!parcel_take(&dossier, &parts[at]))
+    for (int at = 0; at < SERIALIZED_PARTS; at++)
+        if (!parcel_take(&serialized, &parts[at]))
             return error_of_machine(err, "the study arrived damaged; run one version of Drove on every node");
     for (int at = 0; at < MAX_INPUTS; at++)
         inputs[at] =
-            (struct kept_input){parts[DOSSIER_INPUTS + 2 * at].first, parts[DOSSIER_INPUTS + 2 * at + 1].first};
-    study->folder = parts[DOSSIER_FOLDER].first;
-    text_add(&study->bundle, parts[DOSSIER_BUNDLE].first, parts[DOSSIER_BUNDLE].length);
-    int rc = toml_tree_parse(parts[DOSSIER_SPEC].first, "the spec from rank 0", &study->arena, &root, err);
+            (struct kept_input){parts[SERIALIZED_INPUTS + 2 * at].first, parts[SERIALIZED_INPUTS + 2 * at + 1].first};
+    study->folder = parts[SERIALIZED_FOLDER].first;
+    text_add(&study->bundle, parts[SERIALIZED_BUNDLE].first, parts[SERIALIZED_BUNDLE].length);
+    int rc = toml_tree_parse(parts[SERIALIZED_SPEC].first, "the spec from rank 0", &study->arena, &root, err);
     rc = rc ? rc : spec_read(&(struct spec_source){.root = root, .isa = isa, .kept_inputs = inputs}, study, err);
-    if (rc == 0 && strcmp(parts[DOSSIER_SPEC].first, text_string(&study->resolved)) != 0)
+    if (rc == 0 && strcmp(parts[SERIALIZED_SPEC].first, text_string(&study->resolved)) != 0)
         return error_of_machine(err, "the spec means something else here; run one version of Drove on every node");
     return rc;
 }
 
-int intake_study_on_all(const struct cohort *cohort, const struct arguments *arguments, const struct settings *settings,
+int intake_study_on_all(const struct comm *comm, const struct arguments *arguments, const struct settings *settings,
                         struct study **out, struct error *err)
 {
-    unsigned isas = isas_of_all(settings->orders.isa);
-    int rc = check_same_study(cohort, arguments, err);
-    if (rc == 0 && cohort->rank == 0)
+    unsigned isas = isas_of_all(settings->options.isa);
+    int rc = check_same_study(comm, arguments, err);
+    if (rc == 0 && comm->rank == 0)
         rc = load(arguments, settings, isas, out, err);
     else
         *out = alloc_zeroed(1, sizeof **out);
-    if (cohort->size == 1 || (rc = cohort_agree(cohort, cohort->rank == 0 ? rc : 0, err)))
+    if (comm->size == 1 || (rc = comm_agree(comm, comm->rank == 0 ? rc : 0, err)))
         return rc;
     struct study *study = *out;
-    struct text dossier = {0};
-    if (cohort->rank == 0)
-        study_write_dossier(study, &dossier);
-    cohort_broadcast_text(cohort, &dossier);
-    cohort_broadcast(&study->limits, sizeof study->limits);
-    if (cohort->rank != 0) {
-        const char *kept = memcpy(arena_zeroed(&study->arena, dossier.length, 1), dossier.chars, dossier.length);
-        rc = intake_dossier((struct bytes){kept, dossier.length}, settings->orders.isa, study, err);
+    struct text serialized = {0};
+    if (comm->rank == 0)
+        study_serialize(study, &serialized);
+    comm_broadcast_text(comm, &serialized);
+    comm_broadcast(&study->limits, sizeof study->limits);
+    if (comm->rank != 0) {
+        const char *kept =
+            memcpy(arena_zeroed(&study->arena, serialized.length, 1), serialized.chars, serialized.length);
+        rc = intake_deserialize((struct bytes){kept, serialized.length}, settings->options.isa, study, err);
     }
-    text_free(&dossier);
-    return cohort_agree(cohort, rc, err);
+    text_free(&serialized);
+    return comm_agree(comm, rc, err);
 }
 
 void intake_describe(const struct study *study, struct text *out)

@@ -49,10 +49,10 @@ static void stop_workers(struct load *load)
 static int run_trial(struct load *load, struct error *err)
 {
     struct load_findings *findings = &load->findings;
-    struct executor_orders orders = {findings->workers, findings->is_pinned ? placement_pin_worker : NULL, NULL,
-                                     load->placement};
-    int rc = load->executor ? 0 : executor_create(&orders, &load->executor, err);
-    rc = rc ? rc : trial_run(load->executor, findings->graph, &findings->orders, &findings->trial, err);
+    struct executor_options options = {findings->workers, findings->is_pinned ? placement_pin_worker : NULL, NULL,
+                                       load->placement};
+    int rc = load->executor ? 0 : executor_create(&options, &load->executor, err);
+    rc = rc ? rc : trial_run(load->executor, findings->graph, &findings->options, &findings->trial, err);
     if (rc || findings->trial.hash == findings->serial_hash)
         return rc;
     load_report_print(findings);
@@ -63,7 +63,7 @@ static int run_trial(struct load *load, struct error *err)
 static int try_spacing(void *context, double spacing_s, double *lateness_s, struct error *err)
 {
     struct load *load = context;
-    load->findings.orders.spacing_s = spacing_s;
+    load->findings.options.spacing_s = spacing_s;
     int rc = run_trial(load, err);
     *lateness_s = load->findings.trial.lateness.mean_s;
     return rc;
@@ -74,9 +74,9 @@ static int find_breaking_point(struct load *load, struct error *err)
     struct load_findings *findings = &load->findings;
     const struct graph *graph = findings->graph;
     double weight = fmax((double)graph->weight / findings->workers, (double)graph->critical_weight);
-    double guess_s = fmax(weight * findings->orders.job_s / graph->levels, LEAST_GUESS_S);
+    double guess_s = fmax(weight * findings->options.job_s / graph->levels, LEAST_GUESS_S);
     int rc = breaking_find(try_spacing, load, guess_s, &findings->breaking_point, err);
-    findings->orders.spacing_s = findings->breaking_point.spacing_s;
+    findings->options.spacing_s = findings->breaking_point.spacing_s;
     return rc;
 }
 
@@ -126,8 +126,8 @@ int command_load(const struct arguments *arguments, struct error *err)
     int rc = load_request_read(&request, arguments, err);
     if (rc)
         return rc;
-    struct load load = {.findings = {.request = &request, .orders = request.orders}};
-    load.findings.orders.rounds_per_s = jobs_calibrate();
+    struct load load = {.findings = {.request = &request, .options = request.options}};
+    load.findings.options.rounds_per_s = jobs_calibrate();
     rc = place_workers(&load, err);
     while (rc == 0 && load.findings.graphs < request.graphs)
         rc = run_next_graph(&load, err);

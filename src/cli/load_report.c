@@ -17,7 +17,7 @@ static double parallelism_of(const struct graph *graph)
 /* The share of the workers' time that the timetable asks for, going by nominal job times. */
 static double nominal_load(const struct load_findings *findings)
 {
-    return findings->trial.nominal_s / (findings->workers * findings->orders.spacing_s * findings->graph->levels);
+    return findings->trial.nominal_s / (findings->workers * findings->options.spacing_s * findings->graph->levels);
 }
 
 static void print_probes(const struct breaking_point *point)
@@ -33,7 +33,7 @@ static void print_probes(const struct breaking_point *point)
 static void print_setting(const struct load_findings *findings)
 {
     const struct graph *graph = findings->graph;
-    const struct trial_orders *orders = &findings->orders;
+    const struct trial_options *options = &findings->options;
     printf("graph        %s%s, seed %" PRIu64 ": %s job%s in %s level%s, %s edge%s, up to %s wide, parallelism %.1f\n",
            findings->request->is_preset ? "" : "from ", findings->request->recipe.name, graph->seed,
            COUNT(graph->nodes), text_plural(graph->nodes), COUNT(graph->levels), text_plural(graph->levels),
@@ -42,13 +42,13 @@ static void print_setting(const struct load_findings *findings)
     if (findings->request->seeks_breaking_point) {
         print_probes(&findings->breaking_point);
         printf("breaks at    a spacing under %s, which nominally fills %.0f%% of the workers' time\n",
-               TIME(orders->spacing_s), 100 * nominal_load(findings));
+               TIME(options->spacing_s), 100 * nominal_load(findings));
     }
-    if (orders->has_timetable)
-        printf("schedule     a level every %s, planned %s ahead", TIME(orders->spacing_s), TIME(orders->pre_roll_s));
+    if (options->has_timetable)
+        printf("schedule     a level every %s, planned %s ahead", TIME(options->spacing_s), TIME(options->pre_roll_s));
     else
         printf("schedule     flat out, planned");
-    printf(" in chunks of %s\n", COUNT(orders->chunk));
+    printf(" in chunks of %s\n", COUNT(options->chunk));
 }
 
 static void print_text(const struct load_findings *findings)
@@ -63,7 +63,7 @@ static void print_text(const struct load_findings *findings)
                TIME(trial->nominal_s / nodes), trial->real_s / trial->nominal_s);
         printf("concurrency  %.2f of %d\n", trial->real_s / trial->wall_s, findings->workers);
     }
-    if (findings->orders.has_timetable)
+    if (findings->options.has_timetable)
         printf("lateness     mean %s, median %s, 99%% within %s, worst %s; %s job%s planned late\n", TIME(late->mean_s),
                TIME(late->median_s), TIME(late->p99_s), TIME(late->worst_s), COUNT(trial->planned_late),
                text_plural(trial->planned_late));
@@ -95,8 +95,8 @@ static void add_timetable(struct json *json, const struct load_findings *finding
 {
     const struct lateness *late = &findings->trial.lateness;
     json_open(json, "timetable", '{');
-    json_number(json, "spacing_s", findings->orders.spacing_s);
-    json_number(json, "pre_roll_s", findings->orders.pre_roll_s);
+    json_number(json, "spacing_s", findings->options.spacing_s);
+    json_number(json, "pre_roll_s", findings->options.pre_roll_s);
     json_number(json, "nominal_load", nominal_load(findings));
     json_number(json, "planned_late", findings->trial.planned_late);
     json_number(json, "mean_lateness_s", late->mean_s);
@@ -132,7 +132,7 @@ static void print_json(const struct load_findings *findings)
     text_printf(json_value(&json, "serial_hash"), "\"%016" PRIx64 "\"", findings->serial_hash);
     json_number(&json, "wall_s", trial->wall_s);
     json_number(&json, "nominal_job_s", trial->nominal_s);
-    if (findings->orders.times_jobs) {
+    if (findings->options.times_jobs) {
         json_number(&json, "real_job_s", trial->real_s);
         json_number(&json, "concurrency", trial->real_s / trial->wall_s);
     }
@@ -141,7 +141,7 @@ static void print_json(const struct load_findings *findings)
     json_number(&json, "buckets", (double)trial->counts.buckets);
     json_number(&json, "overflows", (double)trial->counts.overflows);
     json_number(&json, "parks", (double)trial->counts.parks);
-    if (findings->orders.has_timetable)
+    if (findings->options.has_timetable)
         add_timetable(&json, findings);
     if (findings->request->seeks_breaking_point)
         add_breaking_point(&json, &findings->breaking_point);

@@ -13,7 +13,7 @@ struct load_findings {
     uint64_t graphs; /* that have been run */
     struct graph *graph;
     uint64_t serial_hash;
-    struct trial_orders orders;
+    struct trial_options options;
     struct trial_report trial;
     struct breaking_point breaking_point; /* if one was sought */
 };

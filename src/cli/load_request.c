@@ -75,21 +75,21 @@ static int read_schedule(struct load_request *request, const struct arguments *a
 {
     const struct option_given *spacing = arguments_find(arguments, OPTION_SPACING);
     const struct option_given *pre_roll = arguments_find(arguments, OPTION_PRE_ROLL);
-    struct trial_orders *orders = &request->orders;
+    struct trial_options *options = &request->options;
     uint64_t chunk = DEFAULT_CHUNK;
-    *orders = (struct trial_orders){.job_s = DEFAULT_JOB_S,
-                                    .pre_roll_s = DEFAULT_PRE_ROLL_S,
-                                    .has_timetable = spacing || request->seeks_breaking_point};
+    *options = (struct trial_options){.job_s = DEFAULT_JOB_S,
+                                      .pre_roll_s = DEFAULT_PRE_ROLL_S,
+                                      .has_timetable = spacing || request->seeks_breaking_point};
     if (spacing && request->seeks_breaking_point)
         return error_at(err, spacing->place, "--breaking-point finds the spacing itself; leave one of the two out");
-    if (pre_roll && !orders->has_timetable)
+    if (pre_roll && !options->has_timetable)
         return error_at(err, pre_roll->place, "this needs a timetable; add --spacing or --breaking-point");
-    int rc = read_short_time(arguments_find(arguments, OPTION_JOB_TIME), &orders->job_s, err);
-    rc = rc ? rc : read_short_time(spacing, &orders->spacing_s, err);
-    rc = rc ? rc : read_short_time(pre_roll, &orders->pre_roll_s, err);
+    int rc = read_short_time(arguments_find(arguments, OPTION_JOB_TIME), &options->job_s, err);
+    rc = rc ? rc : read_short_time(spacing, &options->spacing_s, err);
+    rc = rc ? rc : read_short_time(pre_roll, &options->pre_roll_s, err);
     rc = rc ? rc : option_count(arguments_find(arguments, OPTION_CHUNK), 1, GRAPH_MAX_NODES, &chunk, err);
-    orders->chunk = (uint32_t)chunk;
-    orders->times_jobs = orders->job_s > 0 || orders->has_timetable || request->trace;
+    options->chunk = (uint32_t)chunk;
+    options->times_jobs = options->job_s > 0 || options->has_timetable || request->trace;
     return rc;
 }
 

@@ -10,8 +10,8 @@ struct load_request {
     struct recipe recipe;
     bool is_preset; /* no option has changed its rules */
     uint64_t nodes, seed, graphs;
-    uint64_t threads;           /* 0 for one per core */
-    struct trial_orders orders; /* not yet calibrated */
+    uint64_t threads;             /* 0 for one per core */
+    struct trial_options options; /* not yet calibrated */
     bool seeks_breaking_point, no_pin, as_json;
     const struct option_given *dot, *trace; /* or NULL */
 };

@@ -6,10 +6,10 @@
 #include "cli/manual.h"
 #include "cli/say.h"
 #include "cli/stop.h"
-#include "crew/subprocess.h"
 #include "io/results/results.h"
 #include "mpi/launcher.h"
-#include "run/deputy.h"
+#include "runner/subprocess.h"
+#include "workers/subprocess.h"
 
 #include <errno.h>
 #include <string.h>
@@ -167,18 +167,18 @@ static int parse(const struct command_row *command, char *const *words, struct a
 /* Rank 0 speaks before MPI ends, since a launcher kills the other ranks once one has left with an error. */
 static int run_on_all_ranks(const struct command_row *command, char *const *words)
 {
-    struct cohort cohort;
+    struct comm comm;
     struct arguments arguments = {0};
     struct error err = {{0}};
     if (command->run.on_all == command_run)
         stop_listen();
-    int rc = cohort_start(&cohort, &err);
-    rc = cohort_agree(&cohort, rc ? rc : parse(command, words, &arguments, &err), &err);
-    rc = rc ? rc : command->run.on_all(&cohort, &arguments, &err);
-    if (cohort.rank == 0 && (rc == EXIT_INPUT || rc == EXIT_MACHINE))
+    int rc = comm_start(&comm, &err);
+    rc = comm_agree(&comm, rc ? rc : parse(command, words, &arguments, &err), &err);
+    rc = rc ? rc : command->run.on_all(&comm, &arguments, &err);
+    if (comm.rank == 0 && (rc == EXIT_INPUT || rc == EXIT_MACHINE))
         say_error(&err);
-    cohort_agree(&cohort, 0, &err);
-    cohort_end();
+    comm_agree(&comm, 0, &err);
+    comm_end();
     arguments_free(&arguments);
     return rc;
 }
@@ -223,9 +223,9 @@ static bool is_an_echo(int index)
     return launcher_rank() > 0 && (index < 0 || (commands[index].groups & (GROUP_STUDY | GROUP_PLACE | GROUP_LOAD)));
 }
 
-static int load_for_deputy(struct bytes dossier, struct study *study, struct error *err)
+static int load_for_deputy(struct bytes serialized, struct study *study, struct error *err)
 {
-    return intake_dossier(dossier, ISA_LEVEL_BASELINE, study, err);
+    return intake_deserialize(serialized, ISA_LEVEL_BASELINE, study, err);
 }
 
 static int dispatch(int argc, char **argv)
@@ -254,7 +254,7 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], DEPUTY_ARGUMENT) == 0)
         return deputy_serve(load_for_deputy);
     if (argc == 2 && strcmp(argv[1], SUBPROCESS_ARGUMENT) == 0)
-        return subprocess_serve(intake_dossier);
+        return subprocess_serve(intake_deserialize);
     exit_guard();
     exit_with(dispatch(argc, argv));
 }

@@ -3,7 +3,7 @@
 #include "base/terminal.h"
 #include "cli/commands.h"
 #include "io/results/lock.h"
-#include "io/user_model/bundle.h"
+#include "jit/bundle.h"
 #include "model/embedded.h"
 
 #include <errno.h>

@@ -7,7 +7,7 @@
 #include "gpu/device.h"
 #include "io/results/compare.h"
 #include "io/results/notes.h"
-#include "io/user_model/bundle.h"
+#include "jit/bundle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,8 +80,8 @@ static int capture(struct check *check, const char *const *words, const char *co
     const char *path = in_scratch(check, "log");
     int log = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     pid_t child;
-    struct process_orders orders = {.words = words, .environment = environment, .descriptors = {0, log, log}};
-    int status = log < 0 || process_start(&orders, &child) ? -1 : process_wait(child);
+    struct process_options options = {.words = words, .environment = environment, .descriptors = {0, log, log}};
+    int status = log < 0 || process_start(&options, &child) ? -1 : process_wait(child);
     if (log >= 0)
         close(log);
     file_load(path, said);

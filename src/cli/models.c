@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/table.h"
-#include "io/user_model/bundle.h"
+#include "jit/bundle.h"
 #include "plan/value.h"
 
 static void print_list(void)

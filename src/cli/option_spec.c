@@ -82,7 +82,7 @@ static int add_vary(struct builder *builder, const char *id, char *levels)
     return add_levels(builder, factor, levels);
 }
 
-/* A second firing of one action is called ID_2, and so on. */
+/* A second scheduled action of one action is called ID_2, and so on. */
 static int add_act(struct builder *builder, const char *id, char *tick)
 {
     struct node *actions = find_or_add(builder, builder->root, NODE_ARRAY, "action");

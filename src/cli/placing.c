@@ -12,13 +12,13 @@ static int cores_allocated(struct node_cores cores)
 }
 
 /* Someone who gives --threads, or binds a lone process, has chosen to. */
-static void check_binding(const struct allotment *allotment, const struct crew_orders *orders, struct text *warnings)
+static void check_binding(const struct rank_placement *share, const struct workers_options *options,
+                          struct text *warnings)
 {
-    struct node_cores cores = allotment->node_cores;
-    int allocated = cores_allocated(cores), each = allocated / allotment->node_ranks;
-    bool is_chosen = orders->threads && orders->threads <= placement_cores(allotment->placement);
-    if (allotment->node_index || launcher_rank() < 0 || allotment->workers == 0 || is_chosen ||
-        2 * cores.granted > allocated)
+    struct node_cores cores = share->node_cores;
+    int allocated = cores_allocated(cores), each = allocated / share->node_ranks;
+    bool is_chosen = options->threads && options->threads <= placement_cores(share->placement);
+    if (share->node_index || launcher_rank() < 0 || share->workers == 0 || is_chosen || 2 * cores.granted > allocated)
         return;
     text_printf(warnings, "a node's ranks are bound to %d of its %d cores, so the rest will sit idle; ", cores.granted,
                 allocated);
@@ -29,24 +29,24 @@ static void check_binding(const struct allotment *allotment, const struct crew_o
         text_printf(warnings, "give mpirun --bind-to none, or --map-by slot:PE=%d\n", each);
 }
 
-static void check_sharing(const struct allotment *allotment, struct text *warnings)
+static void check_sharing(const struct rank_placement *share, struct text *warnings)
 {
-    for (int at = 0; at < allotment->seen_count; at++)
-        if (allotment->users[at] > 1 && allotment->seen[at].is_gpu)
+    for (int at = 0; at < share->seen_count; at++)
+        if (share->users[at] > 1 && share->seen[at].is_gpu)
             text_printf(warnings, "ranks share a GPU, which is slower than one rank having it; start a rank for each "
                                   "GPU, or leave out --backend and --device\n");
 }
 
-int placing_settle(const struct cohort *cohort, const struct crew_orders *orders, enum survey survey,
-                   struct allotment *allotment, struct text *warnings, struct error *err)
+int placing_settle(const struct comm *comm, const struct workers_options *options, enum survey survey,
+                   struct rank_placement *share, struct text *warnings, struct error *err)
 {
-    int rc = cohort_agree(cohort, allotment_survey(allotment, orders, survey, err), err);
+    int rc = comm_agree(comm, rank_placement_survey(share, options, survey, err), err);
     if (rc)
         return rc;
-    allotment_settle(allotment, orders, cohort_gather_on_node);
-    check_binding(allotment, orders, warnings);
-    check_sharing(allotment, warnings);
-    if (*allotment->advice.text)
-        text_printf(warnings, "%s\n", allotment->advice.text);
+    rank_placement_settle(share, options, comm_gather_on_node);
+    check_binding(share, options, warnings);
+    check_sharing(share, warnings);
+    if (*share->advice.text)
+        text_printf(warnings, "%s\n", share->advice.text);
     return 0;
 }

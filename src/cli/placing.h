@@ -2,11 +2,11 @@
 #ifndef CLI_PLACING_H
 #define CLI_PLACING_H
 
-#include "crew/allotment.h"
-#include "mpi/cohort.h"
+#include "mpi/comm.h"
+#include "workers/rank_placement.h"
 
-/* Collective. Free the allotment whether or not this fails. */
-int placing_settle(const struct cohort *cohort, const struct crew_orders *orders, enum survey survey,
-                   struct allotment *allotment, struct text *warnings, struct error *err);
+/* Collective. Free the rank's placement whether or not this fails. */
+int placing_settle(const struct comm *comm, const struct workers_options *options, enum survey survey,
+                   struct rank_placement *share, struct text *warnings, struct error *err);
 
 #endif

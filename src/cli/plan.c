@@ -23,7 +23,7 @@ static void print_blocks(const struct plan *plan, struct table *table, struct te
                     text_plural(block->configs));
         for (int at = 0; at < block->factor_count; at++)
             text_printf(line, "%s%s", at ? ", " : ", over ", block->factors[at].param->id);
-        table_row(table, (const char *[]){plan->slate.entries ? "space" : "block", line->chars, NULL});
+        table_row(table, (const char *[]){plan->proposals.entries ? "space" : "block", line->chars, NULL});
     }
 }
 
@@ -43,8 +43,8 @@ static void print_observed(const struct study *study, struct table *table, struc
 
 static void print_decisions(const struct study *study, struct table *table, struct text *line)
 {
-    const struct search_orders *search = &study->search;
-    const struct output_orders *objective = &search->outputs[OUTPUT_OBJECTIVE];
+    const struct search_options *search = &study->search;
+    const struct output_options *objective = &search->outputs[OUTPUT_OBJECTIVE];
     text_clear(line);
     if (study->precision.reducer) {
         text_printf(line, "at least %s replicates, and more until %s is precise enough",

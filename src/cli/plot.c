@@ -1,10 +1,10 @@
-/* `drove plot`, which hands the package in io/plot to a Python that can run it. */
+/* `drove plot`, which hands the package in io/report to a Python that can run it. */
 #include "base/files.h"
 #include "base/names.h"
 #include "base/process.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
-#include "io/plot/sources.h"
+#include "io/report/sources.h"
 #include "io/results/lock.h"
 #include "io/results/results.h"
 
@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Where io/plot/launch.py writes READY, or what its Python lacks. */
+/* Where io/report/launch.py writes READY, or what its Python lacks. */
 enum { VERDICT_DESCRIPTOR = 3 };
 #define READY "ready"
 
@@ -62,11 +62,11 @@ static int check_options(const struct arguments *arguments, struct error *err)
 /* Python runs a folder by its __main__.py, and then looks for modules there and not in the current one. */
 static int unpack(struct text *folder, struct arena *arena, struct error *err)
 {
-    bool well = scratch_make(folder) && mkdir(arena_printf(arena, "%s/plot", folder->chars), S_IRWXU) == 0;
+    bool well = scratch_make(folder) && mkdir(arena_printf(arena, "%s/report", folder->chars), S_IRWXU) == 0;
     for (const struct embedded_file *file = plot_sources; well && file < plot_sources + plot_source_count; file++) {
         const char *path = strcmp(file->name, "launch.py") == 0
                                ? arena_printf(arena, "%s/__main__.py", folder->chars)
-                               : arena_printf(arena, "%s/plot/%s", folder->chars, file->name);
+                               : arena_printf(arena, "%s/report/%s", folder->chars, file->name);
         well = file_save_new(path, file->text, strlen(file->text));
     }
     return well ? 0 : error_of_machine(err, "cannot write a scratch folder: %s; set TMPDIR", strerror(errno));
@@ -103,12 +103,12 @@ static const char **words_for(const struct arguments *arguments, const char *fol
 static const char *try_python(const char *const *words, const char *folder, struct arena *arena, int *status)
 {
     const char *path = arena_printf(arena, "%s/verdict", folder);
-    struct process_orders orders = {.words = words, .keeps_signals_blocked = true};
+    struct process_options options = {.words = words, .keeps_signals_blocked = true};
     struct text verdict = {0};
     pid_t child = 0;
-    int descriptor = orders.descriptors[VERDICT_DESCRIPTOR] =
+    int descriptor = options.descriptors[VERDICT_DESCRIPTOR] =
         open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    int cause = descriptor < 0 ? errno : process_start(&orders, &child);
+    int cause = descriptor < 0 ? errno : process_start(&options, &child);
     if (descriptor >= 0)
         close(descriptor);
     if (cause)

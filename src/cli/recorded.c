@@ -1,11 +1,11 @@
 #include "cli/recorded.h"
 
-#include "io/command/command.h"
+#include "formats/text_file.h"
+#include "formats/toml_tree.h"
 #include "io/results/layout.h"
 #include "io/spec/spec.h"
-#include "io/text/text_file.h"
-#include "io/text/toml_tree.h"
-#include "io/user_model/bundle.h"
+#include "jit/bundle.h"
+#include "runner/command/command.h"
 
 #include <unistd.h>
 

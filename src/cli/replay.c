@@ -18,7 +18,7 @@
 struct replay {
     struct results *results;
     struct study *study;
-    struct course *course;
+    struct stepper *stepper;
     struct states *states;
     struct states_shape shape;
     struct states_field fields[MAX_FRAME_FIELDS];
@@ -88,7 +88,7 @@ static void describe_settings(struct replay *replay)
         if (!column_varies(&plan->columns[at]))
             continue;
         text_printf(&replay->settings, "%s%s = ", replay->settings.length ? ", " : "", plan->columns[at].param.id);
-        value_write(&plan->columns[at].param, replay->course->values[at], &replay->settings);
+        value_write(&plan->columns[at].param, replay->stepper->values[at], &replay->settings);
     }
     replay->shape.settings = text_string(&replay->settings);
 }
@@ -96,29 +96,29 @@ static void describe_settings(struct replay *replay)
 /* Where agents come and go, the run is made once more beforehand, to find its largest frame. */
 static int choose_shape(struct replay *replay, struct error *err)
 {
-    struct course *course = replay->course;
+    struct stepper *stepper = replay->stepper;
     bool started;
-    frames_describe(course, replay->fields, &replay->shape);
+    frames_describe(stepper, replay->fields, &replay->shape);
     if (!frames_vary(replay->study->model))
         return 0;
     for (uint64_t frame = 0; frame < states_frames(&replay->shape); frame++) {
-        course_advance(course, states_tick(&replay->shape, frame) - course->cursor.tick);
-        frames_describe(course, replay->fields, &replay->shape);
+        stepper_advance(stepper, states_tick(&replay->shape, frame) - stepper->cursor.tick);
+        frames_describe(stepper, replay->fields, &replay->shape);
     }
-    return course_begin(course, replay->run, &started, err);
+    return stepper_begin(stepper, replay->run, &started, err);
 }
 
 /* As far as the recorded tick. */
 static int step_through(struct replay *replay, enum stop_reason *reason, struct error *err)
 {
-    struct course *course = replay->course;
+    struct stepper *stepper = replay->stepper;
     int rc = 0;
     for (uint64_t frame = 0; frame < states_frames(&replay->shape) && *reason == STOP_NONE && rc == 0; frame++) {
         uint32_t tick = states_tick(&replay->shape, frame);
-        *reason = course_advance(course, tick - course->cursor.tick);
-        rc = *reason == STOP_FAULT || course->cursor.tick != tick
+        *reason = stepper_advance(stepper, tick - stepper->cursor.tick);
+        rc = *reason == STOP_FAULT || stepper->cursor.tick != tick
                  ? 0
-                 : frames_write(course, &replay->shape, replay->states, frame, err);
+                 : frames_write(stepper, &replay->shape, replay->states, frame, err);
     }
     return rc;
 }
@@ -130,9 +130,9 @@ static struct outcome *end_run(const struct replay *replay, enum stop_reason rea
         if (replay->study->model->kind == KIND_SERIAL)
             fprintf(stderr, "drove: warning: the run crashed in tick %u, which comes now; a debugger can catch it\n",
                     replay->shape.last_tick + 1);
-        reason = course_advance(replay->course, 1);
+        reason = stepper_advance(replay->stepper, 1);
     }
-    return course_end(replay->course, reason == STOP_NONE ? STOP_TIMEOUT : reason, 0);
+    return stepper_end(replay->stepper, reason == STOP_NONE ? STOP_TIMEOUT : reason, 0);
 }
 
 static bool can_be_checked(const struct replay *replay)
@@ -205,15 +205,15 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
     struct stop_rule *stop = &replay->study->measure.stop;
     if (status_has_values(replay->status))
         stop->from = (uint32_t)larger(stop->min_tick, smaller(stop->from, replay->shape.last_tick));
-    replay->course = course_create(replay->study);
+    replay->stepper = stepper_create(replay->study);
     uint64_t config = replay->shape.config;
-    int rc = plan->slate.entries
-                 ? search_read_entry(replay->results, plan, config, slate_entry(&plan->slate, config), err)
+    int rc = plan->proposals.entries
+                 ? search_read_entry(replay->results, plan, config, proposals_entry(&plan->proposals, config), err)
                  : 0;
-    if (rc || (rc = course_begin(replay->course, replay->run, &started, err)))
+    if (rc || (rc = stepper_begin(replay->stepper, replay->run, &started, err)))
         return rc;
     if (!started) {
-        error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s", replay->course->note.text);
+        error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s", replay->stepper->note.text);
         return EXIT_SOME_RUNS;
     }
     describe_settings(replay);
@@ -237,7 +237,7 @@ int command_replay(const struct arguments *arguments, struct error *err)
     states_close(replay.states);
     target_release(&replay.target);
     text_free(&replay.settings);
-    course_destroy(replay.course);
+    stepper_destroy(replay.stepper);
     study_destroy(replay.study);
     results_close(replay.results);
     return rc;

@@ -2,17 +2,17 @@
 #ifndef CLI_ROSTER_H
 #define CLI_ROSTER_H
 
-#include "crew/crew.h"
-#include "mpi/cohort.h"
+#include "mpi/comm.h"
+#include "workers/workers.h"
 
 /* Starts zeroed, and is filled on rank 0 alone. Neighbouring ranks that are alike share an entry. */
 struct roster {
-    struct text crews; /* such as "ranks 0-3: cpu: 8 pinned threads, avx2", a line each */
-    struct text hosts; /* such as "n1 (4), n2 (4)" */
+    struct text descriptions; /* such as "ranks 0-3: cpu: 8 pinned threads, avx2", a line each */
+    struct text hosts;        /* such as "n1 (4), n2 (4)" */
 };
 
 /* Collective. */
-void roster_gather(struct roster *roster, const struct cohort *cohort, const struct crew *crew);
+void roster_gather(struct roster *roster, const struct comm *comm, const struct workers *workers);
 void roster_free(struct roster *roster);
 
 #endif

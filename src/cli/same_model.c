@@ -1,8 +1,8 @@
 #include "cli/same_model.h"
 
-#include "io/command/command.h"
 #include "io/results/hashes.h"
-#include "model/rule.h"
+#include "model/automaton/rule.h"
+#include "runner/command/command.h"
 
 /* A job watches these as it does a command's files, since each new subprocess loads them again. */
 static int list_libraries(struct study *study, struct error *err)
@@ -41,15 +41,15 @@ int same_model_list_files(struct study *study, struct error *err)
     return command_list_files(study, study->depends, err);
 }
 
-void same_model_share_files(const struct cohort *cohort, struct study *study)
+void same_model_share_files(const struct comm *comm, struct study *study)
 {
     struct text lines = {0};
     if (study->model->kind != KIND_COMMAND && !study->bundle.length)
         return;
-    if (cohort->rank == 0 && study->depends)
+    if (comm->rank == 0 && study->depends)
         depends_write(study->depends, true, &lines);
-    cohort_broadcast_text(cohort, &lines);
-    if (cohort->rank != 0 && (lines.length || !study->bundle.length)) {
+    comm_broadcast_text(comm, &lines);
+    if (comm->rank != 0 && (lines.length || !study->bundle.length)) {
         study->depends = depends_create(study->folder);
         study->depends->are_libraries = study->bundle.length > 0;
         depends_read(study->depends, text_string(&lines));
@@ -181,10 +181,10 @@ int same_model_record_files(struct results *results, const struct study *study, 
 void same_model_gather_outputs(const struct study *study)
 {
     struct depends *depends = study->depends;
-    if (!depends || cohort_sum((uint64_t)depends->outputs_found) == 0)
+    if (!depends || comm_sum((uint64_t)depends->outputs_found) == 0)
         return;
     for (struct dependency *item = depends->items; item < depends->items + depends->count; item++)
-        if (cohort_sum(item->role == ROLE_OUTPUT))
+        if (comm_sum(item->role == ROLE_OUTPUT))
             item->role = ROLE_OUTPUT;
     depends->outputs_found++;
 }

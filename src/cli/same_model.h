@@ -3,14 +3,14 @@
 #define CLI_SAME_MODEL_H
 
 #include "io/results/results.h"
-#include "mpi/cohort.h"
+#include "mpi/comm.h"
 #include "run/study.h"
 
 /* Give a study the list of its command's files or its model's shared libraries, and hash them. */
 int same_model_list_files(struct study *study, struct error *err);
 
 /* Collective. Every rank gets rank 0's list. */
-void same_model_share_files(const struct cohort *cohort, struct study *study);
+void same_model_share_files(const struct comm *comm, struct study *study);
 
 /* Fail unless the study has the rule and additions, or the command's files, that the results were begun with.
  * `has_values` is whether any of their runs has. */

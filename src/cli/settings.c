@@ -29,16 +29,16 @@ struct names settings_backend_names(void)
     return NAMES_OF(names);
 }
 
-static int read_backend(const struct arguments *arguments, struct crew_orders *orders, struct error *err)
+static int read_backend(const struct arguments *arguments, struct workers_options *options, struct error *err)
 {
     const struct option_given *backend = arguments_find(arguments, OPTION_BACKEND);
     const struct option_given *device = arguments_find(arguments, OPTION_DEVICE);
-    int index = CREW_AUTO;
+    int index = WORKERS_AUTO;
     int rc =
         backend ? names_require(settings_backend_names(), backend->value, "back end", backend->place, &index, err) : 0;
-    orders->backend = (enum crew_backend)index;
-    orders->device = device ? device->value : NULL;
-    if (rc == 0 && device && orders->backend == CREW_CPU)
+    options->backend = (enum workers_backend)index;
+    options->device = device ? device->value : NULL;
+    if (rc == 0 && device && options->backend == WORKERS_CPU)
         return error_at(err, device->place, "this clashes with --backend cpu");
     return rc;
 }
@@ -99,16 +99,16 @@ int settings_read(struct settings *settings, const struct arguments *arguments, 
         .overwrite = arguments_find(arguments, OPTION_OVERWRITE) != NULL,
         .quiet = arguments_find(arguments, OPTION_QUIET) != NULL,
         .save_every_s = DEFAULT_SAVE_EVERY_S,
-        .orders = {.no_pin = arguments_find(arguments, OPTION_NO_PIN) != NULL},
+        .options = {.no_pin = arguments_find(arguments, OPTION_NO_PIN) != NULL},
         .concurrent_given = arguments_find(arguments, OPTION_CONCURRENT) != NULL,
     };
     if (settings->resume && settings->overwrite)
         return error_at(err, NOWHERE, "--resume keeps the results file and --overwrite replaces it; choose one");
-    struct limits *limits = &settings->orders.limits;
+    struct limits *limits = &settings->options.limits;
     uint64_t threads = 0, pack = 0;
-    int rc = read_backend(arguments, &settings->orders, err);
+    int rc = read_backend(arguments, &settings->options, err);
     rc = rc ? rc : read_shard(arguments_find(arguments, OPTION_SHARD), &settings->shard, err);
-    rc = rc ? rc : read_isa(arguments_find(arguments, OPTION_ISA), &settings->orders.isa, err);
+    rc = rc ? rc : read_isa(arguments_find(arguments, OPTION_ISA), &settings->options.isa, err);
     rc = rc ? rc : option_count_or_auto(arguments_find(arguments, OPTION_THREADS), MAX_CONCURRENT, &threads, err);
     rc = rc ? rc
             : option_count_or_auto(arguments_find(arguments, OPTION_CONCURRENT), MAX_CONCURRENT, &limits->concurrent,
@@ -122,9 +122,9 @@ int settings_read(struct settings *settings, const struct arguments *arguments, 
     rc = rc ? rc : read_policy(arguments_find(arguments, OPTION_POLICY), &settings->policy, err);
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
         if (rc == 0 && at->id == OPTION_SLOW)
-            rc = read_slowdown(at, rank, ranks, &settings->orders.slowdown, err);
-    settings->orders.threads = (int)threads;
-    settings->orders.pack = (int)pack;
+            rc = read_slowdown(at, rank, ranks, &settings->options.slowdown, err);
+    settings->options.threads = (int)threads;
+    settings->options.pack = (int)pack;
     return rc;
 }
 
@@ -155,7 +155,7 @@ int settings_fit(struct settings *settings, const struct study *study, struct er
             err, NOWHERE,
             "a search has already acted on its failed runs, so it cannot have --retry-failed; use --resume");
     settings->shard.grain = study->precision.reducer ? study->plan.replicates : 1;
-    struct limits *own = &settings->orders.limits;
+    struct limits *own = &settings->options.limits;
     own->timeout_s = own->timeout_s > 0 ? own->timeout_s : spec->timeout_s;
     own->concurrent = settings->concurrent_given ? own->concurrent : spec->concurrent;
     own->memory = own->memory ? own->memory : spec->memory;

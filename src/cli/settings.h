@@ -3,9 +3,9 @@
 #define CLI_SETTINGS_H
 
 #include "cli/options.h"
-#include "crew/crew.h"
 #include "mpi/coordinator/policy.h"
 #include "plan/shard.h"
+#include "workers/workers.h"
 
 struct settings {
     const char *out;                          /* or NULL */
@@ -15,11 +15,11 @@ struct settings {
     bool resume, retry_failed, overwrite, quiet;
     bool has_time; /* no option, but what a command's first runs have shown */
     double save_every_s, time_limit_s;
-    struct crew_orders orders;
+    struct workers_options options;
     bool concurrent_given; /* so that --concurrent auto can overrule a spec's number */
 };
 
-/* What --backend takes, in the order of enum crew_backend. */
+/* What --backend takes, in the order of enum workers_backend. */
 struct names settings_backend_names(void);
 
 /* For one of `ranks` ranks, or with 0 of those for no job in particular. */

@@ -25,7 +25,7 @@ static void ask_squeue(const char *job, char *answer, size_t size)
     pid_t child;
     if (pipe2(ends, O_CLOEXEC) == 0) {
         const char *words[] = {"squeue", "-h", "-j", job, "-o", "%A %L", NULL};
-        int cause = process_start(&(struct process_orders){.words = words, .descriptors = {0, ends[1], sink}}, &child);
+        int cause = process_start(&(struct process_options){.words = words, .descriptors = {0, ends[1], sink}}, &child);
         close(ends[1]);
         size_t length = 0;
         for (ssize_t got = 1;

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/search.h"
-#include "run/course.h"
+#include "run/stepper.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -35,20 +35,22 @@ static int digest_again(struct results *results, const struct study *study, uint
 {
     const struct plan *plan = &study->plan;
     uint64_t config = run / results->replicates;
-    int rc = plan->slate.entries ? search_read_entry(results, plan, config, slate_entry(&plan->slate, config), err) : 0;
+    int rc = plan->proposals.entries
+                 ? search_read_entry(results, plan, config, proposals_entry(&plan->proposals, config), err)
+                 : 0;
     if (rc)
         return rc;
-    struct course *course = course_create(study);
+    struct stepper *stepper = stepper_create(study);
     bool started = false;
-    rc = course_begin(course, config * plan->replicates + run % results->replicates, &started, err);
+    rc = stepper_begin(stepper, config * plan->replicates + run % results->replicates, &started, err);
     if (rc == 0) {
         struct outcome *outcome =
-            course_end(course, started ? course_advance(course, study->measure.last_tick + 1ULL) : STOP_FAULT, 0);
+            stepper_end(stepper, started ? stepper_advance(stepper, study->measure.last_tick + 1ULL) : STOP_FAULT, 0);
         *digest = outcome->digest;
         free(outcome->note);
         free(outcome);
     }
-    course_destroy(course);
+    stepper_destroy(stepper);
     return rc;
 }
 

@@ -3,9 +3,9 @@
 #include "cli/same_model.h"
 #include "cli/spot_check.h"
 #include "io/results/disk.h"
-#include "io/results/kinship.h"
 #include "io/results/layout.h"
 #include "io/results/results.h"
+#include "io/results/spec_diff.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,13 +19,13 @@ static int check_study(struct target *target, struct results *results, const str
 {
     struct text kept = {0};
     int rc = results_read_string(results, RESOLVED_SPEC, &kept, err);
-    struct kinship kinship = kinship_of(text_string(&kept), text_string(&study->resolved), "this one");
+    struct spec_diff diff = spec_diff_of(text_string(&kept), text_string(&study->resolved), "this one");
     text_free(&kept);
     /* A search from the first release has no room for its validation. */
-    target->grows = kinship.degree == KIN_GROWN || results->configs < study->plan.configs;
-    if (rc == 0 && kinship.degree == KIN_OTHER)
+    target->grows = diff.degree == SPEC_GROWN || results->configs < study->plan.configs;
+    if (rc == 0 && diff.degree == SPEC_OTHER)
         return error_at(err, NOWHERE, "%s holds a different study: %s; choose another --out, or use --overwrite",
-                        results->path, kinship.change);
+                        results->path, diff.change);
     if (rc == 0 && results->shard.count == 1 && shard.count > 1)
         return error_at(err, NOWHERE, "%s holds the whole study; leave out --shard, or choose another --out",
                         results->path);
@@ -36,7 +36,7 @@ static int check_study(struct target *target, struct results *results, const str
                         results->path, results->shard.index, results->shard.count);
     if (rc == 0 && target->grows && shard.count > 1)
         return error_at(err, NOWHERE, "%s is a shard, which cannot grow: %s; merge the shards, and resume that file",
-                        results->path, kinship.change);
+                        results->path, diff.change);
     return rc;
 }
 

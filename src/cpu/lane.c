@@ -1,14 +1,14 @@
 #include "cpu/lane.h"
 
 #include "base/number.h"
-#include "cpu/handful.h"
+#include "cpu/batch.h"
 #include "cpu/tiling.h"
 #include "trace/trace.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A lane looks at the clock and the depot, and lets other tasks in, after about this much work. */
+/* A lane looks at the clock and the run queue, and lets other tasks in, after about this much work. */
 #define SLICE_S 250e-6
 
 /* Where a model's own code steps, any step may be far dearer than the last. */
@@ -19,9 +19,9 @@ struct lane {
     struct task task;
     _Alignas(LINE_BYTES) const struct lane_rules *rules;
     atomic_int *busy;
-    struct handful handful;
-    struct course *course;
-    int home; /* the worker whose memory the course is in */
+    struct batch batch;
+    struct stepper *stepper;
+    int home; /* the worker whose memory the stepper is in */
     /* The run in progress, if there is one. */
     bool has_run, is_fresh;
     enum stop_reason reason; /* STOP_NONE while it goes on */
@@ -31,16 +31,16 @@ struct lane {
     int tiles, wanted_tiles;
 };
 
-/* The flag goes up before the depot is asked, so stock that comes later is offered to this lane. */
+/* The flag goes up before the run queue is asked, so stock that comes later is offered to this lane. */
 static bool take_run(struct lane *lane, double now, uint64_t *run)
 {
-    while (!handful_next(&lane->handful, run)) {
-        bool was_busy = lane->handful.taken.count > 0;
+    while (!batch_next(&lane->batch, run)) {
+        bool was_busy = lane->batch.taken.count > 0;
         atomic_store(&lane->is_hungry, true);
-        bool is_busy = handful_renew(&lane->handful, now);
+        bool is_busy = batch_renew(&lane->batch, now);
         if (is_busy != was_busy) {
             atomic_fetch_add_explicit(lane->busy, is_busy ? 1 : -1, memory_order_relaxed);
-            depot_occupy(lane->rules->depot, is_busy ? 1 : -1);
+            run_queue_occupy(lane->rules->run_queue, is_busy ? 1 : -1);
         }
         if (!is_busy)
             return false;
@@ -57,7 +57,8 @@ static bool has_timed_out(const struct lane *lane, double now)
 static bool must_end(void *state)
 {
     const struct lane *lane = state;
-    return depot_is_closed(lane->rules->depot) || (lane->rules->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
+    return run_queue_is_closed(lane->rules->run_queue) ||
+           (lane->rules->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
 }
 
 /* Memory lies on the NUMA node of the thread that first touched it, so a world is made anew. A deputy is too dear to
@@ -65,27 +66,27 @@ static bool must_end(void *state)
 static void settle(struct lane *lane)
 {
     lane->home = task_worker();
-    if (lane->course && lane->course->deputy) {
-        deputy_follow(lane->course->deputy);
+    if (lane->stepper && lane->stepper->deputy) {
+        deputy_follow(lane->stepper->deputy);
         return;
     }
-    course_destroy(lane->course);
-    lane->course = course_create(lane->rules->study);
-    course_heed(lane->course, (struct leash){must_end, lane});
+    stepper_destroy(lane->stepper);
+    lane->stepper = stepper_create(lane->rules->study);
+    stepper_heed(lane->stepper, (struct cancellation){must_end, lane});
 }
 
 static int begin_run(struct lane *lane, uint64_t run, double now, struct error *err)
 {
     bool started;
-    if (!lane->course || lane->home != task_worker())
+    if (!lane->stepper || lane->home != task_worker())
         settle(lane);
     lane->began = now;
-    int rc = course_begin(lane->course, run, &started, err);
+    int rc = stepper_begin(lane->stepper, run, &started, err);
     if (rc)
         return rc;
     lane->has_run = lane->is_fresh = true;
     lane->reason = started ? STOP_NONE : STOP_FAULT;
-    lane->tick_s = lane->latest_tick_s = course_step_guess_s(lane->course);
+    lane->tick_s = lane->latest_tick_s = stepper_step_guess_s(lane->stepper);
     lane->tiles = lane->wanted_tiles = 1;
     lane->began = clock_seconds();
     return 0;
@@ -97,14 +98,14 @@ static int end_run(struct lane *lane, double now, struct error *err)
     struct depends *depends = lane->rules->study->depends;
     bool must_repeat = false;
     lane->has_run = false;
-    if (lane->reason == STOP_TIMEOUT && depot_is_closed(lane->rules->depot))
+    if (lane->reason == STOP_TIMEOUT && run_queue_is_closed(lane->rules->run_queue))
         return 0;
     int rc = depends ? depends_check(depends, lane->began, &must_repeat, err) : 0;
     if (rc)
         return rc;
     if (must_repeat)
-        return begin_run(lane, lane->course->outcome->run, clock_seconds(), err);
-    handful_finish(&lane->handful, course_end(lane->course, lane->reason, now - lane->began));
+        return begin_run(lane, lane->stepper->outcome->run, clock_seconds(), err);
+    batch_finish(&lane->batch, stepper_end(lane->stepper, lane->reason, now - lane->began));
     return 0;
 }
 
@@ -119,13 +120,14 @@ static void learn_tick_cost(struct lane *lane, double latest_s)
 static void review(struct lane *lane, double now)
 {
     const struct lane_rules *rules = lane->rules;
-    const struct tiler *tiler = lane->course->kind->tiler;
+    const struct tiler *tiler = lane->stepper->kind->tiler;
     if (has_timed_out(lane, now))
         lane->reason = STOP_TIMEOUT;
     if (!tiler || lane->wanted_tiles != lane->tiles || rules->slowdown > 1)
         return;
-    uint64_t runs = (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + depot_ready(rules->depot);
-    struct cutting cutting = tiler->cutting(lane->course->world);
+    uint64_t runs =
+        (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(rules->run_queue);
+    struct cutting cutting = tiler->cutting(lane->stepper->world);
     double between_meetings_s = lane->tick_s / (cutting.all_meet ? cutting.step_passes + cutting.tally_passes : 1);
     lane->wanted_tiles = (rules->choose_tiles ? rules->choose_tiles : tiling_choose)(
         lane->tiles, cutting.most_tiles, between_meetings_s, rules->workers,
@@ -136,7 +138,7 @@ static void review(struct lane *lane, double now)
 static double dawdle(struct lane *lane, double began, double now)
 {
     for (double until = began + lane->rules->slowdown * (now - began);
-         now < until && !depot_is_closed(lane->rules->depot);)
+         now < until && !run_queue_is_closed(lane->rules->run_queue);)
         now = clock_seconds();
     return now;
 }
@@ -145,9 +147,9 @@ static double dawdle(struct lane *lane, double began, double now)
 static double step_whole(struct lane *lane, double began)
 {
     uint64_t steps = larger(!lane->is_fresh, (uint64_t)(SLICE_S / lane->latest_tick_s + 0.5));
-    steps = lane->course->kind->tiler ? steps : smaller(steps, MAX_OPAQUE_STEPS);
+    steps = lane->stepper->kind->tiler ? steps : smaller(steps, MAX_OPAQUE_STEPS);
     lane->is_fresh = false;
-    lane->reason = course_advance(lane->course, steps);
+    lane->reason = stepper_advance(lane->stepper, steps);
     double now = clock_seconds();
     if (lane->reason == STOP_NONE && steps)
         learn_tick_cost(lane, (now - began) / (double)steps);
@@ -177,7 +179,7 @@ static bool conduct(struct lane *lane)
     if (!tiling_is_at_rest(lane->tiling) || !tiling_disband(lane->tiling))
         return false;
     tiling_destroy(lane->tiling);
-    depot_occupy(lane->rules->depot, 1 - lane->tiles);
+    run_queue_occupy(lane->rules->run_queue, 1 - lane->tiles);
     lane->tiling = NULL;
     lane->tiles = 1;
     lane->home = task_worker();
@@ -186,10 +188,10 @@ static bool conduct(struct lane *lane)
 
 static enum task_status cut(struct lane *lane)
 {
-    handful_hand_over(&lane->handful, INFINITY);
+    batch_hand_over(&lane->batch, INFINITY);
     lane->tiles = lane->wanted_tiles;
-    lane->tiling = tiling_cut(lane->rules->executor, lane->course, lane->tiles);
-    depot_occupy(lane->rules->depot, lane->tiles - 1);
+    lane->tiling = tiling_cut(lane->rules->executor, lane->stepper, lane->tiles);
+    run_queue_occupy(lane->rules->run_queue, lane->tiles - 1);
     let_tiles_go(lane);
     return TASK_WAITS;
 }
@@ -197,7 +199,7 @@ static enum task_status cut(struct lane *lane)
 static enum task_status lane_resume(void *state, struct error *err)
 {
     struct lane *lane = state;
-    if (depot_is_closed(lane->rules->depot) || (lane->tiling && !conduct(lane)))
+    if (run_queue_is_closed(lane->rules->run_queue) || (lane->tiling && !conduct(lane)))
         return TASK_WAITS;
     double now = clock_seconds();
     for (double resumed = now; now - resumed < SLICE_S / 2;) {
@@ -219,12 +221,12 @@ static enum task_status lane_resume(void *state, struct error *err)
         if (lane->reason != STOP_NONE && end_run(lane, now, err))
             return TASK_FAILS;
         if (trace_is_on) {
-            struct range runs = lane->handful.taken;
+            struct range runs = lane->batch.taken;
             now = clock_seconds();
             trace_continue((struct trace_event){began, now, runs.first, (uint32_t)runs.count, TRACE_RUNS});
         }
     }
-    handful_hand_over(&lane->handful, now);
+    batch_hand_over(&lane->batch, now);
     return TASK_YIELDS;
 }
 
@@ -232,16 +234,16 @@ static void lane_release(void *state, enum task_end end)
 {
     (void)end;
     struct lane *lane = state;
-    handful_hand_over(&lane->handful, INFINITY);
+    batch_hand_over(&lane->batch, INFINITY);
     tiling_destroy(lane->tiling);
-    course_destroy(lane->course);
+    stepper_destroy(lane->stepper);
 }
 
 static void lane_name(const void *state, struct text *out)
 {
     const struct lane *lane = state;
     if (lane->has_run)
-        text_printf(out, "the lane of run %s", number_as_count(lane->course->outcome->run).text);
+        text_printf(out, "the lane of run %s", number_as_count(lane->stepper->outcome->run).text);
 }
 
 struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)
@@ -250,7 +252,7 @@ struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)
     struct lane *lane = alloc_lines(1, sizeof *lane);
     lane->rules = rules;
     lane->busy = busy;
-    handful_init(&lane->handful, rules->depot);
+    batch_init(&lane->batch, rules->run_queue);
     atomic_init(&lane->is_hungry, true);
     lane->task = task_create(rules->executor, &lane_type, lane);
     return lane;
@@ -259,7 +261,7 @@ struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)
 void lane_destroy(struct lane *lane)
 {
     if (lane)
-        handful_free(&lane->handful);
+        batch_free(&lane->batch);
     free(lane);
 }
 
@@ -271,5 +273,5 @@ void lane_offer(struct lane *lane)
 
 void lane_sweep(struct lane *lane, double now)
 {
-    handful_hand_over(&lane->handful, now);
+    batch_hand_over(&lane->batch, now);
 }

@@ -1,10 +1,10 @@
-/* A lane is a task that takes runs from the depot and steps them on the CPU, one after another. While there are
+/* A lane is a task that takes runs from the run queue and steps them on the CPU, one after another. While there are
  * workers to spare, it cuts a large run into tiles. */
 #ifndef CPU_LANE_H
 #define CPU_LANE_H
 
 #include "executor/task.h"
-#include "run/depot.h"
+#include "run/run_queue.h"
 #include "run/study.h"
 
 #include <stdatomic.h>
@@ -12,7 +12,7 @@
 /* What a rank's lanes have in common. */
 struct lane_rules {
     const struct study *study;
-    struct depot *depot;
+    struct run_queue *run_queue;
     struct executor *executor;
     int workers, lanes;
     double timeout_s; /* 0 for none */
@@ -28,10 +28,10 @@ struct lane;
 struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy);
 void lane_destroy(struct lane *lane);
 
-/* From any thread, after stocking the depot: wake the lane if it has no run. */
+/* From any thread, after stocking the run queue: wake the lane if it has no run. */
 void lane_offer(struct lane *lane);
 
-/* From any thread: if a long run is holding back the others of its handful by `now`, put them in the depot. */
+/* From any thread: if a long run is holding back the others of its batch by `now`, put them in the run queue. */
 void lane_sweep(struct lane *lane, double now);
 
 #endif

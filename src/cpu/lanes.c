@@ -21,7 +21,7 @@ static void on_start(void *context, int worker)
 
 static void on_failure(void *context, const struct error *err)
 {
-    depot_fail(((struct lanes *)context)->rules.depot, err);
+    run_queue_fail(((struct lanes *)context)->rules.run_queue, err);
 }
 
 static void on_stock(void *context)
@@ -38,30 +38,30 @@ struct lanes *lanes_start(const struct lane_rules *rules, void (*pin)(void *cont
     lanes->each = alloc_zeroed((size_t)rules->lanes, sizeof(struct lane *));
     lanes->pin = pin;
     lanes->context = context;
-    struct executor_orders orders = {rules->workers, on_start, on_failure, lanes};
+    struct executor_options options = {rules->workers, on_start, on_failure, lanes};
     struct error err;
-    if (executor_create(&orders, &lanes->rules.executor, &err)) {
-        depot_fail(rules->depot, &err);
+    if (executor_create(&options, &lanes->rules.executor, &err)) {
+        run_queue_fail(rules->run_queue, &err);
         return lanes;
     }
     for (int at = 0; at < rules->lanes; at++)
         lanes->each[at] = lane_create(&lanes->rules, &lanes->busy);
-    depot_listen(rules->depot, on_stock, lanes);
+    run_queue_listen(rules->run_queue, on_stock, lanes);
     return lanes;
 }
 
 void lanes_sweep(struct lanes *lanes, double now)
 {
-    struct depot *depot = lanes->rules.depot;
+    struct run_queue *run_queue = lanes->rules.run_queue;
     struct error err;
     if (!lanes->each[0])
         return;
     for (int at = 0; at < lanes->rules.lanes; at++)
         lane_sweep(lanes->each[at], now);
     /* In this order, since only this thread can wake a pool that has parked. */
-    if (executor_is_quiescent(lanes->rules.executor) && lanes->busy > 0 && !depot_is_closed(depot) &&
+    if (executor_is_quiescent(lanes->rules.executor) && lanes->busy > 0 && !run_queue_is_closed(run_queue) &&
         executor_finish(lanes->rules.executor, &err))
-        depot_fail(depot, &err);
+        run_queue_fail(run_queue, &err);
 }
 
 void lanes_destroy(struct lanes *lanes)
@@ -69,7 +69,7 @@ void lanes_destroy(struct lanes *lanes)
     if (!lanes)
         return;
     executor_destroy(lanes->rules.executor);
-    depot_listen(lanes->rules.depot, NULL, NULL);
+    run_queue_listen(lanes->rules.run_queue, NULL, NULL);
     for (int at = 0; at < lanes->rules.lanes; at++)
         lane_destroy(lanes->each[at]);
     free(lanes->each);

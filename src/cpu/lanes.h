@@ -1,4 +1,4 @@
-/* A rank's CPU back end: an executor, and the lanes on it that drain the depot. */
+/* A rank's CPU back end: an executor, and the lanes on it that drain the run queue. */
 #ifndef CPU_LANES_H
 #define CPU_LANES_H
 
@@ -7,14 +7,14 @@
 struct lanes;
 
 /* The executor in `rules` is filled in. `pin`, which may be NULL, is called on each worker as it starts.
- * Call before any other thread uses the depot. A failure, now or later, fails the depot. */
+ * Call before any other thread uses the run queue. A failure, now or later, fails the run queue. */
 struct lanes *lanes_start(const struct lane_rules *rules, void (*pin)(void *context, int worker), void *context);
 
-/* For the thread that stocks the depot, now and again: lane_sweep() on each. If runs are stuck with every worker
- * parked, this fails the depot with their tasks' names. */
+/* For the thread that stocks the run queue, now and again: lane_sweep() on each. If runs are stuck with every worker
+ * parked, this fails the run queue with their tasks' names. */
 void lanes_sweep(struct lanes *lanes, double now);
 
-/* Deliver what has finished and drop the rest. Close the depot first, and let no other thread use it meanwhile. */
+/* Deliver what has finished and drop the rest. Close the run queue first, and let no other thread use it meanwhile. */
 void lanes_destroy(struct lanes *lanes);
 
 #endif

@@ -46,7 +46,7 @@ struct tiling {
     _Alignas(LINE_BYTES) _Atomic uint32_t horizon;
     atomic_bool holds_a_tile;
     _Alignas(LINE_BYTES) _Atomic uint64_t passes_made; /* by all the tiles, if all meet */
-    _Alignas(LINE_BYTES) struct course *course;
+    _Alignas(LINE_BYTES) struct stepper *stepper;
     const struct tiler *tiler;
     struct cutting cutting;
     size_t report_bytes;
@@ -94,7 +94,7 @@ static bool is_a_pass(const struct tile_task *tile)
 static bool is_ready(struct tile_task *tile)
 {
     if (tile->event == EVENT_PAUSE && may_step(tile))
-        tile->event = course_next(tile->tiling->course, &tile->cursor, UINT64_MAX);
+        tile->event = stepper_next(tile->tiling->stepper, &tile->cursor, UINT64_MAX);
     const struct tiling *tiling = tile->tiling;
     if (!is_a_pass(tile))
         return false;
@@ -113,14 +113,14 @@ static void do_event(struct tile_task *tile)
         tiling->tiler->step(tile->tile, cursor->tick, tile->pass);
         passes = tiling->cutting.step_passes;
     } else if (tile->event == EVENT_ACTION) {
-        tiling->tiler->act(tile->tile, cursor->firing, cursor->tick, tile->pass);
+        tiling->tiler->act(tile->tile, cursor->scheduled, cursor->tick, tile->pass);
         passes = tiling->cutting.act_passes;
     } else {
         tiling->tiler->tally(tile->tile, report_of(tile, cursor->tick)->tally, tile->pass);
     }
     tile->pass = (tile->pass + 1) % passes;
     if (tile->pass == 0)
-        tile->event = course_next(tiling->course, cursor, cursor->tick);
+        tile->event = stepper_next(tiling->stepper, cursor, cursor->tick);
 }
 
 static void wake_all(const struct tiling *tiling)
@@ -183,28 +183,28 @@ static void tile_name(const void *state, struct text *out)
                 number_as_count(tile->tiling->run).text, tile->cursor.tick);
 }
 
-struct tiling *tiling_cut(struct executor *executor, struct course *course, int count)
+struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, int count)
 {
     static const struct task_type tile_type = {tile_resume, NULL, tile_name};
     struct tiling *tiling = alloc_lines(1, sizeof *tiling);
-    tiling->course = course;
-    tiling->tiler = course->kind->tiler;
-    tiling->cutting = tiling->tiler->cutting(course->world);
+    tiling->stepper = stepper;
+    tiling->tiler = stepper->kind->tiler;
+    tiling->cutting = tiling->tiler->cutting(stepper->world);
     tiling->report_bytes = ((sizeof(struct tick_report) + tiling->cutting.tally_bytes) / LINE_BYTES + 1) * LINE_BYTES;
-    tiling->run = course->outcome->run;
+    tiling->run = stepper->outcome->run;
     tiling->conductor = task_self();
     tiling->count = count;
     tiling->tiles = alloc_lines((size_t)count, sizeof *tiling->tiles);
     tiling->tallies = alloc_zeroed((size_t)count, sizeof *tiling->tallies);
-    atomic_init(&tiling->horizon, course->cursor.tick);
+    atomic_init(&tiling->horizon, stepper->cursor.tick);
     atomic_init(&tiling->holds_a_tile, true);
     for (int tick = 0; tick < TILING_LEAD; tick++)
         atomic_init(&tiling->missing[tick].tiles, count);
     for (int index = 0; index < count; index++) {
         struct tile_task *tile = &tiling->tiles[index];
         tile->tiling = tiling;
-        tile->tile = tiling->tiler->cut(course->world, index, count, &tile->neighbours);
-        tile->cursor = course->cursor;
+        tile->tile = tiling->tiler->cut(stepper->world, index, count, &tile->neighbours);
+        tile->cursor = stepper->cursor;
         tile->event = EVENT_PAUSE;
         tile->reports = alloc_lines(TILING_LEAD, tiling->report_bytes);
         atomic_init(&tile->arrived[0], tile->neighbours.count);
@@ -216,9 +216,9 @@ struct tiling *tiling_cut(struct executor *executor, struct course *course, int 
 /* A run that a rule has ended goes no further, wherever its tiles are. */
 static enum stop_reason heed_halt(struct tiling *tiling)
 {
-    struct course *course = tiling->course;
-    enum halt halt = tiling->tiler->halt_by(course->world, course->cursor.tick);
-    course->cursor.ended |= halt != HALT_NONE;
+    struct stepper *stepper = tiling->stepper;
+    enum halt halt = tiling->tiler->halt_by(stepper->world, stepper->cursor.tick);
+    stepper->cursor.ended |= halt != HALT_NONE;
     return stop_reason_of_halt(halt);
 }
 
@@ -227,24 +227,24 @@ static enum stop_reason take_sample(struct tiling *tiling, uint32_t tick)
     double stats[MAX_STATS];
     for (int index = 0; index < tiling->count; index++)
         tiling->tallies[index] = report_of(&tiling->tiles[index], tick)->tally;
-    tiling->tiler->stats(tiling->course->world, tick, tiling->tallies, tiling->count, stats);
+    tiling->tiler->stats(tiling->stepper->world, tick, tiling->tallies, tiling->count, stats);
     enum stop_reason reason = heed_halt(tiling);
-    return reason == STOP_NONE && sampler_push(&tiling->course->sampler, tick, stats) ? STOP_CONDITION : reason;
+    return reason == STOP_NONE && sampler_push(&tiling->stepper->sampler, tick, stats) ? STOP_CONDITION : reason;
 }
 
 enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
 {
-    struct course *course = tiling->course;
+    struct stepper *stepper = tiling->stepper;
     for (;;) {
-        uint32_t tick = course->cursor.tick + 1;
+        uint32_t tick = stepper->cursor.tick + 1;
         atomic_int *missing = &tiling->missing[tick % TILING_LEAD].tiles;
-        if (course->cursor.ended || atomic_load_explicit(missing, memory_order_acquire))
+        if (stepper->cursor.ended || atomic_load_explicit(missing, memory_order_acquire))
             return STOP_NONE;
         atomic_store_explicit(missing, tiling->count, memory_order_relaxed);
         *tick_s = 0;
         for (int index = 0; index < tiling->count; index++)
             *tick_s += report_of(&tiling->tiles[index], tick)->seconds;
-        for (enum event event; (event = course_next(course, &course->cursor, tick)) != EVENT_PAUSE;) {
+        for (enum event event; (event = stepper_next(stepper, &stepper->cursor, tick)) != EVENT_PAUSE;) {
             enum stop_reason reason = event == EVENT_END      ? STOP_STEPS
                                       : event == EVENT_SAMPLE ? take_sample(tiling, tick)
                                                               : heed_halt(tiling);
@@ -256,8 +256,8 @@ enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
 
 void tiling_let_go(struct tiling *tiling, double tick_wall_s)
 {
-    const struct cursor *cursor = &tiling->course->cursor;
-    const struct measure *measure = &tiling->course->study->measure;
+    const struct cursor *cursor = &tiling->stepper->cursor;
+    const struct measure *measure = &tiling->stepper->study->measure;
     /* The digest is that of the tick where the run stops, so no tile may pass a sample that is yet to be judged. */
     uint64_t limit = measure->stop.set ? larger(cursor->next_sample, measure->stop.from) : UINT32_MAX;
     uint64_t lead = (uint64_t)fmax(SHORTEST_LEAD, fmin(LEAD_S / tick_wall_s, TILING_LEAD));
@@ -271,7 +271,7 @@ void tiling_let_go(struct tiling *tiling, double tick_wall_s)
 
 bool tiling_is_at_rest(const struct tiling *tiling)
 {
-    return tiling->course->cursor.ended || tiling->course->cursor.tick == atomic_load(&tiling->horizon);
+    return tiling->stepper->cursor.ended || tiling->stepper->cursor.tick == atomic_load(&tiling->horizon);
 }
 
 bool tiling_disband(struct tiling *tiling)

@@ -5,9 +5,9 @@
 #define CPU_TILING_H
 
 #include "executor/task.h"
-#include "run/course.h"
+#include "run/stepper.h"
 
-/* Tiles go at most this many ticks past the course's cursor, and never past a sample that could stop the run. */
+/* Tiles go at most this many ticks past the stepper's cursor, and never past a sample that could stop the run. */
 enum { TILING_LEAD = 8 };
 
 struct tiling;
@@ -17,9 +17,9 @@ struct tiling;
 int tiling_choose(int present, int most, double tick_s, int workers, int runs);
 
 /* Cut a run that rests with its tick complete into 2 or more tiles. They do not move until they are let. */
-struct tiling *tiling_cut(struct executor *executor, struct course *course, int count);
+struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, int count);
 
-/* Move the course's cursor over the ticks that every tile has completed. Returns why the run ended, or STOP_NONE.
+/* Move the stepper's cursor over the ticks that every tile has completed. Returns why the run ended, or STOP_NONE.
  * If the cursor moved, `tick_s` becomes what its latest tick cost all the tiles together. */
 enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s);
 
@@ -32,7 +32,7 @@ bool tiling_is_at_rest(const struct tiling *tiling);
 /* End the tiles' tasks. Returns false until they have ended, and the caller is then woken to ask again. */
 bool tiling_disband(struct tiling *tiling);
 
-/* Once disbanded, or once the executor has stopped. If the tiles were at rest, the course's world is whole again. */
+/* Once disbanded, or once the executor has stopped. If the tiles were at rest, the stepper's world is whole again. */
 void tiling_destroy(struct tiling *tiling);
 
 #endif

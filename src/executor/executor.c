@@ -8,16 +8,16 @@
 
 enum { NAMES_REPORTED = 8 };
 
-int executor_create(const struct executor_orders *orders, struct executor **out, struct error *err)
+int executor_create(const struct executor_options *options, struct executor **out, struct error *err)
 {
     struct executor *executor = *out = alloc_lines(1, sizeof *executor);
-    executor->orders = *orders;
-    parking_init(&executor->parking, orders->workers);
+    executor->options = *options;
+    parking_init(&executor->parking, options->workers);
     injector_init(&executor->injector);
     slots_init(&executor->slots, executor);
     pthread_mutex_init(&executor->outside_lock, NULL);
-    executor->workers = alloc_lines((size_t)orders->workers, sizeof *executor->workers);
-    for (; executor->started < orders->workers; executor->started++) {
+    executor->workers = alloc_lines((size_t)options->workers, sizeof *executor->workers);
+    for (; executor->started < options->workers; executor->started++) {
         struct worker *worker = &executor->workers[executor->started];
         worker->executor = executor;
         worker->index = executor->started;
@@ -27,7 +27,7 @@ int executor_create(const struct executor_orders *orders, struct executor **out,
             return error_of_machine(err, "cannot start a thread: %s; lower --threads", strerror(cause));
     }
     int rc = executor_finish(executor, err);
-    for (int at = 0; at < orders->workers; at++)
+    for (int at = 0; at < options->workers; at++)
         atomic_store(&executor->workers[at].counts[COUNT_PARKS], 0);
     return rc;
 }
@@ -62,8 +62,8 @@ void executor_fail(struct executor *executor, const struct error *err)
         executor->failure = *err;
     executor->failed = true;
     pthread_mutex_unlock(&executor->parking.lock);
-    if (is_first && executor->orders.on_failure)
-        executor->orders.on_failure(executor->orders.context, err);
+    if (is_first && executor->options.on_failure)
+        executor->options.on_failure(executor->options.context, err);
     parking_halt(&executor->parking);
 }
 

@@ -4,7 +4,7 @@
 
 #include "executor/task.h"
 
-struct executor_orders {
+struct executor_options {
     int workers;
     /* Each may be NULL. The first is called on each worker before it runs anything, and is where to pin it. The second
      * is called on a worker, once, when a task fails. */
@@ -18,7 +18,7 @@ struct executor_counts {
 };
 
 /* Returns with every worker parked. Destroy `*out` whether or not this fails. */
-int executor_create(const struct executor_orders *orders, struct executor **out, struct error *err);
+int executor_create(const struct executor_options *options, struct executor **out, struct error *err);
 
 /* Stop each worker after the resumption that it is in, then release every unfinished task as abandoned. A release may
  * wake and cancel, but not spawn. No other outside thread may still be using the executor. */

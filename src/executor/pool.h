@@ -30,7 +30,7 @@ struct executor {
     struct slots slots;
     _Alignas(LINE_BYTES) pthread_mutex_t outside_lock;
     struct slot_cache outside_slots; /* for threads that are not workers */
-    _Alignas(LINE_BYTES) struct executor_orders orders;
+    _Alignas(LINE_BYTES) struct executor_options options;
     struct worker *workers;
     int started;
     bool failed; /* this and `failure` are under the parking's lock */

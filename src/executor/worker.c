@@ -90,7 +90,7 @@ static struct slot *steal(struct worker *worker)
 {
     struct executor *executor = worker->executor;
     struct slot *loot[BUCKET_TASKS];
-    uint32_t workers = (uint32_t)executor->orders.workers, victim = (uint32_t)hash_mix(++worker->dice) % workers;
+    uint32_t workers = (uint32_t)executor->options.workers, victim = (uint32_t)hash_mix(++worker->dice) % workers;
     for (uint32_t tried = 0; tried < workers; tried++, victim = victim + 1 < workers ? victim + 1 : 0) {
         uint32_t taken = queue_take(&executor->workers[victim].queue, loot, BUCKET_TASKS);
         if (taken) {
@@ -109,7 +109,7 @@ static void take_last_look(struct executor *executor)
     if (!parking_wants_waking(&executor->parking))
         return;
     bool has_work = !injector_is_empty(&executor->injector);
-    for (int at = 0; at < executor->orders.workers && !has_work; at++)
+    for (int at = 0; at < executor->options.workers && !has_work; at++)
         has_work = !queue_is_empty(&executor->workers[at].queue);
     /* Overflow moves tasks from a queue to the injector, but whoever moves them wakes a worker afterwards. */
     if (has_work)
@@ -190,8 +190,8 @@ void *worker_main(void *argument)
     struct worker *worker = this_worker = argument;
     struct executor *executor = worker->executor;
     pthread_setname_np(pthread_self(), "drove-worker");
-    if (executor->orders.on_start)
-        executor->orders.on_start(executor->orders.context, worker->index);
+    if (executor->options.on_start)
+        executor->options.on_start(executor->options.context, worker->index);
     trace_name_thread("worker", worker->index);
     for (struct slot *slot = NULL; !parking_is_halted(&executor->parking);) {
         if (!slot && !(slot = take_own(worker)) && !(slot = search_or_sleep(worker)))

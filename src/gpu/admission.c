@@ -14,37 +14,39 @@ struct spare {
     uint64_t bytes, host_bytes;
 };
 
-static struct spare all_of(const struct interleaver_orders *orders)
+static struct spare all_of(const struct interleaver_options *options)
 {
-    return (struct spare){0, orders->tracks, orders->budget, orders->host_budget ? orders->host_budget : UINT64_MAX};
+    return (struct spare){0, options->tracks, options->budget,
+                          options->host_budget ? options->host_budget : UINT64_MAX};
 }
 
-static uint64_t seats_that_fit(const struct spare *spare, struct size_class class)
+static uint64_t slots_that_fit(const struct spare *spare, struct size_class class)
 {
-    return smaller(spare->bytes / class.seat_bytes, spare->host_bytes / class.host_bytes);
+    return smaller(spare->bytes / class.slot_bytes, spare->host_bytes / class.host_bytes);
 }
 
-static void open_from(struct spare *spare, struct size_class class, uint64_t seats)
+static void open_from(struct spare *spare, struct size_class class, uint64_t slots)
 {
-    spare->bytes -= smaller(spare->bytes, seats * class.seat_bytes);
-    spare->host_bytes -= smaller(spare->host_bytes, seats * class.host_bytes);
+    spare->bytes -= smaller(spare->bytes, slots * class.slot_bytes);
+    spare->host_bytes -= smaller(spare->host_bytes, slots * class.host_bytes);
     spare->tracks--;
     spare->open++;
 }
 
 /* Each track has an equal part of the budget, but room for one run at the least. */
-static int seats_wanted(const struct rig *rig, const struct interleaver_orders *orders, struct size_class class,
-                        double pace)
+static int slots_wanted(const struct device_study *device_study, const struct interleaver_options *options,
+                        struct size_class class, double pace)
 {
-    struct spare all = all_of(orders);
-    int seats = orders->pack ? orders->pack : rig_pack_size(rig, class, pace);
-    return (int)larger(1, smaller(smaller((uint64_t)seats, (uint64_t) class.most_seats),
-                                  seats_that_fit(&all, class) / (uint64_t)orders->tracks));
+    struct spare all = all_of(options);
+    int slots = options->pack ? options->pack : device_study_pack_size(device_study, class, pace);
+    return (int)larger(1, smaller(smaller((uint64_t)slots, (uint64_t) class.most_slots),
+                                  slots_that_fit(&all, class) / (uint64_t)options->tracks));
 }
 
 static void size_packs(struct interleaver *interleaver)
 {
-    interleaver->wanted = seats_wanted(interleaver->rig, &interleaver->orders, interleaver->class, interleaver->pace);
+    interleaver->wanted =
+        slots_wanted(interleaver->device_study, &interleaver->options, interleaver->class, interleaver->pace);
 }
 
 /* One timing moves it half way, by ratio. */
@@ -56,56 +58,57 @@ void admission_heed_pace(struct interleaver *interleaver, double pace)
 
 static void look_at_run(struct interleaver *interleaver, uint64_t run)
 {
-    uint64_t config = run / interleaver->rig->study->plan.replicates;
+    uint64_t config = run / interleaver->device_study->study->plan.replicates;
     if (config == interleaver->config)
         return;
     interleaver->config = config;
-    interleaver->class = rig_class_of(interleaver->rig, config);
+    interleaver->class = device_study_class_of(interleaver->device_study, config);
     size_packs(interleaver);
 }
 
 /* For the class of the latest run that was looked at. */
 static int pack_size(const struct interleaver *interleaver)
 {
-    return interleaver->wanted < interleaver->most_seats ? interleaver->wanted : interleaver->most_seats;
+    return interleaver->wanted < interleaver->most_slots ? interleaver->wanted : interleaver->most_slots;
 }
 
-struct interleaver_size interleaver_size_for(const struct rig *rig, const struct interleaver_orders *orders)
+struct interleaver_size interleaver_size_for(const struct device_study *device_study,
+                                             const struct interleaver_options *options)
 {
-    struct size_class class = rig_example_class(rig);
-    struct spare all = all_of(orders);
-    int pack = seats_wanted(rig, orders, class, rig_untimed_pace(&rig->device->info));
+    struct size_class class = device_study_example_class(device_study);
+    struct spare all = all_of(options);
+    int pack = slots_wanted(device_study, options, class, device_study_untimed_pace(&device_study->device->info));
     return (struct interleaver_size){
-        (int)larger(1, smaller(seats_that_fit(&all, class) / (uint64_t)pack, (uint64_t)orders->tracks)), pack};
+        (int)larger(1, smaller(slots_that_fit(&all, class) / (uint64_t)pack, (uint64_t)options->tracks)), pack};
 }
 
 static struct spare spare_of(const struct interleaver *interleaver)
 {
-    struct spare spare = all_of(&interleaver->orders);
+    struct spare spare = all_of(&interleaver->options);
     for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++)
         if (at->track.pack)
-            open_from(&spare, at->track.class, (uint64_t)at->track.seats);
+            open_from(&spare, at->track.class, (uint64_t)at->track.slots);
     return spare;
 }
 
-/* Take a new track's seats from what is spare. A run that is too large to share the device has it alone. */
-static int claim_seats(struct spare *spare, struct size_class class, int wanted)
+/* Take a new track's slots from what is spare. A run that is too large to share the device has it alone. */
+static int claim_slots(struct spare *spare, struct size_class class, int wanted)
 {
-    uint64_t seats = spare->tracks > 0 ? smaller(seats_that_fit(spare, class), (uint64_t)wanted) : 0;
-    seats = larger(seats, spare->open == 0);
-    open_from(spare, class, seats);
-    return (int)seats;
+    uint64_t slots = spare->tracks > 0 ? smaller(slots_that_fit(spare, class), (uint64_t)wanted) : 0;
+    slots = larger(slots, spare->open == 0);
+    open_from(spare, class, slots);
+    return (int)slots;
 }
 
-static int free_seats(const struct interleaver *interleaver, const struct berth *berth, struct spare *spare)
+static int free_slots(const struct interleaver *interleaver, const struct berth *berth, struct spare *spare)
 {
     const struct track *track = &berth->track;
     int wanted = pack_size(interleaver);
     if (!track->pack)
-        return claim_seats(spare, interleaver->class, wanted);
-    int seats = track->seats < wanted ? track->seats : wanted;
-    bool takes_more = !track->flight->fault.kind && (track->live == 0 || berth != interleaver->outgrown);
-    return takes_more && seats > track->live ? seats - track->live : 0;
+        return claim_slots(spare, interleaver->class, wanted);
+    int slots = track->slots < wanted ? track->slots : wanted;
+    bool takes_more = !track->pipeline->fault.kind && (track->live == 0 || berth != interleaver->outgrown);
+    return takes_more && slots > track->live ? slots - track->live : 0;
 }
 
 int admission_slots(const struct interleaver *interleaver)
@@ -114,7 +117,7 @@ int admission_slots(const struct interleaver *interleaver)
     int slots = (int)interleaver->suspects.total;
     bool takes_more = !interleaver->is_held && slots == 0;
     for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++)
-        slots += at->track.live + (takes_more && !at->was_refused ? free_seats(interleaver, at, &spare) : 0);
+        slots += at->track.live + (takes_more && !at->was_refused ? free_slots(interleaver, at, &spare) : 0);
     return interleaver->is_lost ? 0 : (int)larger((uint64_t)slots, 1);
 }
 
@@ -122,7 +125,7 @@ void admission_close(struct interleaver *interleaver, struct berth *berth, struc
 {
     if (!berth->track.pack)
         return;
-    track_end_landing(&berth->track, &interleaver->finished);
+    track_end_readback(&berth->track, &interleaver->finished);
     track_close(&berth->track, dropped);
     berth->has_suspect = false;
     interleaver->outgrown = berth == interleaver->outgrown ? NULL : interleaver->outgrown;
@@ -134,27 +137,27 @@ void admission_close(struct interleaver *interleaver, struct berth *berth, struc
 void admission_give_back(struct interleaver *interleaver, struct ranges *runs)
 {
     while (runs->total)
-        depot_deliver(interleaver->depot, &interleaver->finished, ranges_take_low(runs, UINT64_MAX));
+        run_queue_deliver(interleaver->run_queue, &interleaver->finished, ranges_take_low(runs, UINT64_MAX));
     ranges_free(runs);
 }
 
-/* Returns whether the track now has a free seat for a run of the latest class. */
+/* Returns whether the track now has a free slot for a run of the latest class. */
 static bool make_ready(struct interleaver *interleaver, struct berth *berth, bool singly)
 {
     struct track *track = &berth->track;
     struct size_class class = interleaver->class;
     int wanted = singly ? 1 : pack_size(interleaver);
-    if (track->live == 0 && (track->class.room != class.room || (singly && track->seats > 1)))
+    if (track->live == 0 && (track->class.room != class.room || (singly && track->slots > 1)))
         admission_close(interleaver, berth, NULL);
     if (track->pack)
-        return track->class.room == class.room && track->live < track->seats && track->live < wanted;
+        return track->class.room == class.room && track->live < track->slots && track->live < wanted;
     struct spare spare = spare_of(interleaver);
     berth->had_company = spare.open > 0;
     berth->wanted = wanted;
-    int seats = claim_seats(&spare, class, wanted);
-    if (seats)
-        track_open(track, &interleaver->common, class, seats);
-    return seats > 0;
+    int slots = claim_slots(&spare, class, wanted);
+    if (slots)
+        track_open(track, &interleaver->common, class, slots);
+    return slots > 0;
 }
 
 static bool board(struct interleaver *interleaver, struct berth *berth, uint64_t run, bool singly)
@@ -165,7 +168,7 @@ static bool board(struct interleaver *interleaver, struct berth *berth, uint64_t
         return false;
     int rc = track_board(&berth->track, run, &err);
     if (rc)
-        depot_fail(interleaver->depot, &err);
+        run_queue_fail(interleaver->run_queue, &err);
     berth->has_suspect = singly;
     return rc == 0;
 }
@@ -185,14 +188,15 @@ static bool board_a_suspect(struct interleaver *interleaver, struct berth *berth
 static bool board_ready_runs(struct interleaver *interleaver, struct berth *berth)
 {
     struct spare spare = spare_of(interleaver);
-    uint64_t wanted = (uint64_t)free_seats(interleaver, berth, &spare), boarded = 0;
-    wanted = depot_share(interleaver->depot, larger(wanted, !berth->track.pack), interleaver->is_occupied);
-    for (struct range runs; boarded < wanted && (runs = depot_take(interleaver->depot, wanted - boarded)).count;) {
+    uint64_t wanted = (uint64_t)free_slots(interleaver, berth, &spare), boarded = 0;
+    wanted = run_queue_share(interleaver->run_queue, larger(wanted, !berth->track.pack), interleaver->is_occupied);
+    for (struct range runs;
+         boarded < wanted && (runs = run_queue_take(interleaver->run_queue, wanted - boarded)).count;) {
         for (; runs.count && board(interleaver, berth, runs.first, false); runs.count--, boarded++)
             runs.first++;
         berth->was_refused = runs.count > 0;
         if (berth->was_refused) {
-            depot_deliver(interleaver->depot, &interleaver->finished, runs);
+            run_queue_deliver(interleaver->run_queue, &interleaver->finished, runs);
             break;
         }
     }
@@ -215,8 +219,8 @@ static void review_size(struct interleaver *interleaver, struct berth *berth)
     if (!track->pack)
         return;
     int wanted = pack_size(interleaver);
-    if (track->live == 0 && (interleaver->is_held || track->flight->fault.kind || wanted > berth->wanted ||
-                             track->seats < berth->wanted || berth == interleaver->outgrown))
+    if (track->live == 0 && (interleaver->is_held || track->pipeline->fault.kind || wanted > berth->wanted ||
+                             track->slots < berth->wanted || berth == interleaver->outgrown))
         admission_close(interleaver, berth, NULL);
     else if (!interleaver->outgrown && !berth->has_suspect && track->class.room == interleaver->class.room &&
              wanted >= MAX_OUTGROWTH * berth->wanted)
@@ -228,10 +232,10 @@ bool admission_fill(struct interleaver *interleaver, struct berth *berth)
     struct track *track = &berth->track;
     bool took = false;
     /* What is still in flight for runs that have ended may fail, and that must be traced to them. */
-    if (track->pack && track->live == 0 && !flight_is_empty(track->flight))
+    if (track->pack && track->live == 0 && !pipeline_is_empty(track->pipeline))
         return false;
     review_size(interleaver, berth);
-    if (interleaver->is_held || (track->pack && track->flight->fault.kind))
+    if (interleaver->is_held || (track->pack && track->pipeline->fault.kind))
         return false;
     if (interleaver->suspects.total) {
         took = board_a_suspect(interleaver, berth);

@@ -2,27 +2,28 @@
 #ifndef GPU_CONFIG_H
 #define GPU_CONFIG_H
 
-#include "gpu/rig_kernels.h"
+#include "gpu/device_study_kernels.h"
 
 struct device_config {
-    const struct rig *rig;
+    const struct device_study *device_study;
     struct world *world; /* in which its tables are made */
     uint64_t id;
     bool fails; /* its runs, at their start */
     struct note note;
-    struct seat seat; /* with only its size */
+    struct slot slot; /* with only its size */
     uint64_t effort;
-    uint32_t *words; /* as they lie in a seat, from its values on */
+    uint32_t *words; /* as they lie in a slot, from its values on */
 };
 
-struct device_config *device_config_create(const struct rig *rig);
+struct device_config *device_config_create(const struct device_study *device_study);
 void device_config_destroy(struct device_config *config);
 
 void device_config_load(struct device_config *config, uint64_t id);
 
-static inline struct seat_firing *device_config_firings(const struct device_config *config)
+static inline struct slot_action *device_config_schedule(const struct device_config *config)
 {
-    return (struct seat_firing *)(config->words + (config->rig->orders.firings_at - config->rig->orders.values_at));
+    return (struct slot_action *)(config->words + (config->device_study->options.schedule_at -
+                                                   config->device_study->options.values_at));
 }
 
 #endif

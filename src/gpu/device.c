@@ -65,8 +65,8 @@ void device_destroy(struct device *device)
     if (!device)
         return;
     watchdog_begin(device->info.name);
-    if (device->probe_sheet)
-        clReleaseMemObject(device->probe_sheet);
+    if (device->probe_table)
+        clReleaseMemObject(device->probe_table);
     if (device->probe_queue)
         clReleaseCommandQueue(device->probe_queue);
     if (device->probe)

@@ -9,26 +9,26 @@ enum { MAX_BLAMED_IN_A_ROW = 16 };
 static void lose_device(struct interleaver *interleaver, const char *why)
 {
     struct text line = {0};
-    text_printf(&line, "going on without %s, whose runs go back to the pool: %s", interleaver->rig->device->info.name,
-                why);
+    text_printf(&line, "going on without %s, whose runs go back to the pool: %s",
+                interleaver->device_study->device->info.name, why);
     for (int at = 0; at < interleaver->berth_count; at++)
         admission_close(interleaver, &interleaver->berths[at], &interleaver->suspects);
     admission_give_back(interleaver, &interleaver->suspects);
     interleaver->is_lost = true;
-    interleaver->orders.warn(line.chars);
+    interleaver->options.warn(line.chars);
     text_free(&line);
 }
 
 /* Returns false if there is nothing left to give up. */
 static bool make_do_with_less(struct interleaver *interleaver, struct berth *berth)
 {
-    struct interleaver_orders *orders = &interleaver->orders;
+    struct interleaver_options *options = &interleaver->options;
     bool has_company = interleaver_live_tracks(interleaver) > 1;
     struct ranges dropped = {0};
     if (has_company || berth->had_company)
-        orders->tracks -= orders->tracks > 1;
-    else if (berth->track.seats > 1)
-        interleaver->most_seats = berth->track.seats / 2;
+        options->tracks -= options->tracks > 1;
+    else if (berth->track.slots > 1)
+        interleaver->most_slots = berth->track.slots / 2;
     else
         return false;
     admission_close(interleaver, berth, berth->has_suspect ? &interleaver->suspects : &dropped);
@@ -58,8 +58,8 @@ static void stop_if_hopeless(struct interleaver *interleaver, const struct note 
 
 void faults_settle(struct interleaver *interleaver, struct berth *berth)
 {
-    struct device *device = interleaver->rig->device;
-    struct fault fault = berth->track.flight->fault;
+    struct device *device = interleaver->device_study->device;
+    struct fault fault = berth->track.pipeline->fault;
     if (fault.kind == FAULT_OF_DEVICE || !device_is_well(device)) {
         lose_device(interleaver, fault.why.text);
         return;
@@ -76,9 +76,9 @@ static bool some_track_has_a_fault(struct interleaver *interleaver)
     bool found = false;
     for (struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
         if (at->track.pack) {
-            track_end_landing(&at->track, &interleaver->finished);
-            flight_drain(at->track.flight);
-            found |= at->track.flight->fault.kind != FAULT_NONE;
+            track_end_readback(&at->track, &interleaver->finished);
+            pipeline_drain(at->track.pipeline);
+            found |= at->track.pipeline->fault.kind != FAULT_NONE;
         }
     }
     return found;
@@ -86,7 +86,7 @@ static bool some_track_has_a_fault(struct interleaver *interleaver)
 
 void faults_heed_notice(struct interleaver *interleaver)
 {
-    struct device *device = interleaver->rig->device;
+    struct device *device = interleaver->device_study->device;
     bool is_traced = some_track_has_a_fault(interleaver);
     struct note why;
     snprintf(why.text, sizeof why.text, "the device reported a fault: %.150s", device_take_notice(device).text);
@@ -98,7 +98,7 @@ void faults_heed_notice(struct interleaver *interleaver)
     }
     for (struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
         if (at->track.pack) {
-            flight_abandon(at->track.flight, why.text);
+            pipeline_abandon(at->track.pipeline, why.text);
             end_track(interleaver, at);
         }
     }

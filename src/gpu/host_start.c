@@ -7,7 +7,7 @@ struct attempt {
     double began;
 };
 
-static bool is_pulled(void *holder)
+static bool is_requested(void *holder)
 {
     const struct attempt *attempt = holder;
     double timeout_s = attempt->start->timeout_s;
@@ -18,15 +18,15 @@ static bool is_pulled(void *holder)
 void host_start_make(struct pool_job *job, struct world *world)
 {
     struct host_start *start = (struct host_start *)job;
-    const struct rig *rig = start->rig;
-    const struct kind *kind = kind_of(rig->study->model);
+    const struct device_study *device_study = start->device_study;
+    const struct kind *kind = kind_of(device_study->study->model);
     struct attempt attempt = {start, clock_seconds()};
     double values[MAX_COLUMNS];
-    kind->heed(world, (struct leash){is_pulled, &attempt});
-    plan_config(&rig->study->plan, start->config, values);
-    start->start =
-        rig->kind->start_on_host(rig, world, values, start->seed, start->planes, &start->upload, &start->note);
+    kind->heed(world, (struct cancellation){is_requested, &attempt});
+    plan_config(&device_study->study->plan, start->config, values);
+    start->start = device_study->kind->start_on_host(device_study, world, values, start->seed, start->planes,
+                                                     &start->upload, &start->note);
     start->has_timed_out = start->start == START_OK && kind->halt(world) == HALT_CUT_SHORT;
     start->seconds = clock_seconds() - attempt.began;
-    kind->heed(world, (struct leash){0});
+    kind->heed(world, (struct cancellation){0});
 }

@@ -2,12 +2,12 @@
 #ifndef GPU_HOST_START_H
 #define GPU_HOST_START_H
 
+#include "gpu/device_study_kernels.h"
 #include "gpu/pool.h"
-#include "gpu/rig_kernels.h"
 
 struct host_start {
     struct pool_job job;
-    const struct rig *rig;
+    const struct device_study *device_study;
     uint64_t config, seed;
     uint32_t *planes;
     double timeout_s; /* or 0 */

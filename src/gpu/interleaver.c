@@ -13,30 +13,31 @@
 #define LONGEST_SLEEP_S 10e-3
 
 /* Each may take a run's worth of memory, to start runs in. */
-static int threads_that_fit(const struct rig *rig, const struct interleaver_orders *orders)
+static int threads_that_fit(const struct device_study *device_study, const struct interleaver_options *options)
 {
-    uint64_t room = orders->host_budget ? orders->host_budget / 4 / study_run_memory(rig->study) : UINT64_MAX;
-    return (int)larger(smaller((uint64_t)orders->threads, room), 1);
+    uint64_t room =
+        options->host_budget ? options->host_budget / 4 / study_run_memory(device_study->study) : UINT64_MAX;
+    return (int)larger(smaller((uint64_t)options->threads, room), 1);
 }
 
-struct interleaver *interleaver_create(const struct rig *rig, const struct interleaver_orders *orders,
-                                       struct depot *depot)
+struct interleaver *interleaver_create(const struct device_study *device_study,
+                                       const struct interleaver_options *options, struct run_queue *run_queue)
 {
     struct interleaver *interleaver = alloc_zeroed(1, sizeof *interleaver);
-    struct interleaver_size size = interleaver_size_for(rig, orders);
-    *interleaver =
-        (struct interleaver){.rig = rig,
-                             .orders = *orders,
-                             .depot = depot,
-                             .berths = alloc_zeroed((size_t)orders->tracks, sizeof(struct berth)),
-                             .berth_count = orders->tracks,
-                             .common = track_common_create(rig, threads_that_fit(rig, orders), orders->timeout_s),
-                             .pace = rig_untimed_pace(&rig->device->info),
-                             .most_seats = MAX_CONCURRENT,
-                             .config = UINT64_MAX,
-                             .class = rig_example_class(rig),
-                             .wanted = size.pack,
-                             .slots = size.tracks * size.pack};
+    struct interleaver_size size = interleaver_size_for(device_study, options);
+    *interleaver = (struct interleaver){
+        .device_study = device_study,
+        .options = *options,
+        .run_queue = run_queue,
+        .berths = alloc_zeroed((size_t)options->tracks, sizeof(struct berth)),
+        .berth_count = options->tracks,
+        .common = track_common_create(device_study, threads_that_fit(device_study, options), options->timeout_s),
+        .pace = device_study_untimed_pace(&device_study->device->info),
+        .most_slots = MAX_CONCURRENT,
+        .config = UINT64_MAX,
+        .class = device_study_example_class(device_study),
+        .wanted = size.pack,
+        .slots = size.tracks * size.pack};
     return interleaver;
 }
 
@@ -45,7 +46,7 @@ void interleaver_destroy(struct interleaver *interleaver)
     for (int at = 0; at < interleaver->berth_count; at++)
         admission_close(interleaver, &interleaver->berths[at], &interleaver->suspects);
     track_common_destroy(&interleaver->common);
-    depot_deliver(interleaver->depot, &interleaver->finished, (struct range){0});
+    run_queue_deliver(interleaver->run_queue, &interleaver->finished, (struct range){0});
     ranges_free(&interleaver->suspects);
     free(interleaver->berths);
     free(interleaver);
@@ -77,16 +78,16 @@ static void charge_until_now(struct interleaver *interleaver)
 }
 
 /* The device is one engine, however many of its tracks are live. */
-static void tell_depot(struct interleaver *interleaver)
+static void tell_run_queue(struct interleaver *interleaver)
 {
     int slots = admission_slots(interleaver);
     bool is_occupied = interleaver_live_tracks(interleaver) > 0;
     if (is_occupied != interleaver->is_occupied)
-        depot_occupy(interleaver->depot, is_occupied ? 1 : -1);
+        run_queue_occupy(interleaver->run_queue, is_occupied ? 1 : -1);
     if (interleaver->finished.count)
-        depot_deliver(interleaver->depot, &interleaver->finished, (struct range){0});
+        run_queue_deliver(interleaver->run_queue, &interleaver->finished, (struct range){0});
     if (slots != interleaver->slots)
-        depot_resize(interleaver->depot, (struct capacity){slots - interleaver->slots, -interleaver->is_lost});
+        run_queue_resize(interleaver->run_queue, (struct capacity){slots - interleaver->slots, -interleaver->is_lost});
     interleaver->is_occupied = is_occupied;
     interleaver->slots = slots;
 }
@@ -95,9 +96,9 @@ static void tell_depot(struct interleaver *interleaver)
 static bool collect(struct interleaver *interleaver, struct berth *berth)
 {
     struct track *track = &berth->track;
-    bool was_pooled = track->landing != NULL;
-    bool has_landed = was_pooled || (track->pack && flight_has_landed(track->flight));
-    if (device_has_notice(interleaver->rig->device)) {
+    bool was_pooled = track->readback != NULL;
+    bool has_landed = was_pooled || (track->pack && pipeline_has_landed(track->pipeline));
+    if (device_has_notice(interleaver->device_study->device)) {
         faults_heed_notice(interleaver);
         return true;
     }
@@ -119,14 +120,14 @@ static bool visit(struct interleaver *interleaver, struct berth *berth)
 {
     double began = trace_now();
     bool moved = collect(interleaver, berth);
-    if (!interleaver->is_lost && !berth->track.landing) {
+    if (!interleaver->is_lost && !berth->track.readback) {
         charge_until_now(interleaver);
         moved |= admission_fill(interleaver, berth);
         struct error err;
         if (track_submit(&berth->track, &interleaver->finished, &moved, &err))
-            depot_fail(interleaver->depot, &err);
+            run_queue_fail(interleaver->run_queue, &err);
     }
-    tell_depot(interleaver);
+    tell_run_queue(interleaver);
     if (moved) {
         watchdog_feed();
         trace_span(TRACE_TRACK, began, (uint64_t)berth->track.live, (uint32_t)(berth - interleaver->berths));
@@ -148,9 +149,9 @@ static void wait_for_oldest(struct interleaver *interleaver)
 {
     double now = clock_seconds(), oldest_at = INFINITY, expected_s = 0;
     for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
-        const struct flight *flight = at->track.flight;
-        if (flight && !flight_is_empty(flight) && flight_oldest(flight)->made_at < oldest_at) {
-            oldest_at = flight_oldest(flight)->made_at;
+        const struct pipeline *pipeline = at->track.pipeline;
+        if (pipeline && !pipeline_is_empty(pipeline) && pipeline_oldest(pipeline)->made_at < oldest_at) {
+            oldest_at = pipeline_oldest(pipeline)->made_at;
             expected_s = fmax(now - oldest_at, at->track.submission_s);
         }
     }
@@ -161,19 +162,20 @@ static void wait_for_oldest(struct interleaver *interleaver)
         watchdog_feed();
     } else if (!interleaver->is_occupied && interleaver->suspects.total == 0) {
         watchdog_pause();
-        depot_await_stock(interleaver->depot);
+        run_queue_await_stock(interleaver->run_queue);
         watchdog_feed();
     }
 }
 
-void interleaver_work(const struct rig *rig, const struct interleaver_orders *orders, struct depot *depot)
+void interleaver_work(const struct device_study *device_study, const struct interleaver_options *options,
+                      struct run_queue *run_queue)
 {
-    struct interleaver *interleaver = interleaver_create(rig, orders, depot);
-    watchdog_begin(rig->device->info.name);
-    while (!depot_is_closed(depot) && !interleaver->is_lost) {
+    struct interleaver *interleaver = interleaver_create(device_study, options, run_queue);
+    watchdog_begin(device_study->device->info.name);
+    while (!run_queue_is_closed(run_queue) && !interleaver->is_lost) {
         double began = clock_thread_seconds();
         if (interleaver_round(interleaver))
-            rig->device->usage.busy_s += clock_thread_seconds() - began;
+            device_study->device->usage.busy_s += clock_thread_seconds() - began;
         else
             wait_for_oldest(interleaver);
     }

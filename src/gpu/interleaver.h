@@ -3,12 +3,12 @@
 #ifndef GPU_INTERLEAVER_H
 #define GPU_INTERLEAVER_H
 
-#include "gpu/rig.h"
-#include "run/depot.h"
+#include "gpu/device_study.h"
+#include "run/run_queue.h"
 
 enum { DEFAULT_TRACKS = 4 };
 
-struct interleaver_orders {
+struct interleaver_options {
     int tracks;
     int pack;                       /* runs on one track, memory allowing, or 0 for as many as fill the device */
     uint64_t budget;                /* bytes on the device, for all the runs together */
@@ -18,15 +18,18 @@ struct interleaver_orders {
     int threads;                    /* the most in its pool, or 0 for one */
 };
 
-/* What fits the orders, if every run is like the study's first. */
+/* What fits the options, if every run is like the study's first. */
 struct interleaver_size {
     int tracks, pack;
 };
 
-struct interleaver_size interleaver_size_for(const struct rig *rig, const struct interleaver_orders *orders);
+struct interleaver_size interleaver_size_for(const struct device_study *device_study,
+                                             const struct interleaver_options *options);
 
-/* Work on the calling thread until the depot closes, or the device is lost and its runs have been given back.
- * The depot must count it as one engine, with a slot for each run of that size. It keeps the count true from there. */
-void interleaver_work(const struct rig *rig, const struct interleaver_orders *orders, struct depot *depot);
+/* Work on the calling thread until the run queue closes, or the device is lost and its runs have been given back.
+ * The run queue must count it as one engine, with a slot for each run of that size. It keeps the count true from there.
+ */
+void interleaver_work(const struct device_study *device_study, const struct interleaver_options *options,
+                      struct run_queue *run_queue);
 
 #endif

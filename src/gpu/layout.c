@@ -1,5 +1,5 @@
 /* Where things lie in a pack's buffers, for one study. kernels/drove/pack.h has the picture. */
-#include "gpu/rig_kernels.h"
+#include "gpu/device_study_kernels.h"
 
 #include "base/number.h"
 #include "reduce/plan.h"
@@ -12,20 +12,20 @@ enum { ALIGNMENT_WORDS = 32 };
 /* In a submission: where one launch does them all, and where each takes its own. */
 enum { MAX_TURNS = 1024, MAX_LAUNCHED_TURNS = 256 };
 
-static uint32_t room_at_extreme(const struct rig *rig, bool is_high)
+static uint32_t room_at_extreme(const struct device_study *device_study, bool is_high)
 {
-    const struct plan *plan = &rig->study->plan;
+    const struct plan *plan = &device_study->study->plan;
     double values[MAX_PARAMS];
     for (int at = 0; at < plan->param_count; at++)
         values[at] = is_high ? plan->columns[at].high : plan->columns[at].low;
-    return (uint32_t)smaller(rig->kind->room(rig, values), UINT32_MAX);
+    return (uint32_t)smaller(device_study->kind->room(device_study, values), UINT32_MAX);
 }
 
-static struct pack_orders orders_of_study(const struct study *study)
+static struct pack_options options_of_study(const struct study *study)
 {
     const struct measure *measure = &study->measure;
     struct condition stop = measure->stop.condition;
-    struct pack_orders orders = {
+    struct pack_options options = {
         .stop_threshold_bits = (union maths_bits){.real = stop.threshold}.bits,
         .warmup = measure->warmup,
         .last_tick = measure->last_tick,
@@ -33,81 +33,86 @@ static struct pack_orders orders_of_study(const struct study *study)
         .series_every = measure->series_every,
         .stop_stat = (uint32_t)measure->stop.stat,
         .stop_min_tick = measure->stop.from,
-        .firing_count = (uint32_t)study->plan.firing_count,
+        .scheduled_count = (uint32_t)study->plan.scheduled_count,
         .stat_count = (uint32_t)measure->stat_count,
     };
     if (measure->stop.set)
-        orders.stop_ways = (condition_holds(stop, -INFINITY) ? STAT_BELOW : 0U) |
-                           (condition_holds(stop, stop.threshold) ? STAT_LEVEL : 0U) |
-                           (condition_holds(stop, INFINITY) ? STAT_ABOVE : 0U);
-    return orders;
+        options.stop_ways = (condition_holds(stop, -INFINITY) ? STAT_BELOW : 0U) |
+                            (condition_holds(stop, stop.threshold) ? STAT_LEVEL : 0U) |
+                            (condition_holds(stop, INFINITY) ? STAT_ABOVE : 0U);
+    return options;
 }
 
-static uint32_t stat_words(const struct rig *rig)
+static uint32_t stat_words(const struct device_study *device_study)
 {
-    return rig->has_rules ? rig->orders.stat_count * WORDS_OF(double) : 0;
+    return device_study->has_rules ? device_study->options.stat_count * WORDS_OF(double) : 0;
 }
 
 /* The most ticks, `every` apart or the last, that can fall in so many turns. */
-static uint32_t most_points(const struct pack_orders *orders, uint32_t every, uint32_t turns)
+static uint32_t most_points(const struct pack_options *options, uint32_t every, uint32_t turns)
 {
-    return every ? (uint32_t)smaller((turns - 1) / every + 2, drove_points_before(orders, every, NO_TICK)) : 0;
+    return every ? (uint32_t)smaller((turns - 1) / every + 2, drove_points_before(options, every, NO_TICK)) : 0;
 }
 
-void rig_lay_out(struct rig *rig)
+void device_study_lay_out(struct device_study *device_study)
 {
-    const struct study *study = rig->study;
-    struct pack_orders *orders = &rig->orders;
-    *orders = orders_of_study(study);
-    rig->kind->lay_out(rig);
-    rig->smallest_room = room_at_extreme(rig, false);
-    rig->largest_room = room_at_extreme(rig, true);
-    rig->most_samples = (uint32_t)smaller(MAX_SAMPLE_WORDS / (orders->tally_words + stat_words(rig)), MAX_SAMPLES);
+    const struct study *study = device_study->study;
+    struct pack_options *options = &device_study->options;
+    *options = options_of_study(study);
+    device_study->kind->lay_out(device_study);
+    device_study->smallest_room = room_at_extreme(device_study, false);
+    device_study->largest_room = room_at_extreme(device_study, true);
+    device_study->most_samples =
+        (uint32_t)smaller(MAX_SAMPLE_WORDS / (options->tally_words + stat_words(device_study)), MAX_SAMPLES);
 
     uint32_t config_words = (uint32_t)study->plan.param_count * WORDS_OF(double);
-    orders->values_at = (uint32_t)study->measure.reducer_count * WORDS_OF(struct reducer_state);
-    orders->firings_at = orders->values_at + config_words;
-    orders->tables_at =
-        (uint32_t)round_up(orders->firings_at + orders->firing_count * WORDS_OF(struct seat_firing), ALIGNMENT_WORDS);
-    orders->config_end = orders->tables_at + rig->tables * orders->table_words;
-    orders->planes_at =
-        rig->kind->has_table_in_planes ? orders->tables_at : (uint32_t)round_up(orders->config_end, ALIGNMENT_WORDS);
-    orders->numbers_at = WORDS_OF(struct landing) + rig->trouble_words;
+    options->values_at = (uint32_t)study->measure.reducer_count * WORDS_OF(struct reducer_state);
+    options->schedule_at = options->values_at + config_words;
+    options->tables_at = (uint32_t)round_up(
+        options->schedule_at + options->scheduled_count * WORDS_OF(struct slot_action), ALIGNMENT_WORDS);
+    options->config_end = options->tables_at + device_study->tables * options->table_words;
+    options->planes_at = device_study->kind->has_table_in_planes
+                             ? options->tables_at
+                             : (uint32_t)round_up(options->config_end, ALIGNMENT_WORDS);
+    options->numbers_at = WORDS_OF(struct readback) + device_study->trouble_words;
 }
 
-uint32_t rig_most_turns(const struct rig *rig, bool rides)
+uint32_t device_study_most_turns(const struct device_study *device_study, bool rides)
 {
-    const struct pack_orders *orders = &rig->orders;
-    uint64_t turns = smaller(rides ? MAX_TURNS : MAX_LAUNCHED_TURNS, (uint64_t)orders->last_tick + 1);
-    if (most_points(orders, orders->stats_every, (uint32_t)turns) <= rig->most_samples)
+    const struct pack_options *options = &device_study->options;
+    uint64_t turns = smaller(rides ? MAX_TURNS : MAX_LAUNCHED_TURNS, (uint64_t)options->last_tick + 1);
+    if (most_points(options, options->stats_every, (uint32_t)turns) <= device_study->most_samples)
         return (uint32_t)turns;
-    return (uint32_t)smaller(turns, (uint64_t)(rig->most_samples - 1) * orders->stats_every);
+    return (uint32_t)smaller(turns, (uint64_t)(device_study->most_samples - 1) * options->stats_every);
 }
 
-struct pack_orders rig_orders(const struct rig *rig, uint32_t room, int seats, int used, uint32_t turns)
+struct pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots, int used,
+                                         uint32_t turns)
 {
-    struct pack_orders orders = rig->orders;
-    orders.turns = turns;
-    orders.words_at = (uint32_t)seats * ALIGNMENT_WORDS;
-    orders.seat_words = orders.planes_at + (uint32_t)round_up(room, ALIGNMENT_WORDS);
-    orders.samples = most_points(&orders, orders.stats_every, turns);
-    orders.points = most_points(&orders, orders.series_every, turns);
-    orders.landing_words = orders.numbers_at + orders.points * stat_words(rig);
-    orders.landing_words += rig->has_rules ? (uint32_t)rig->study->measure.reducer_count * WORDS_OF(double) : 0;
-    orders.samples_at = (uint32_t)used * orders.landing_words;
-    orders.sample_words =
-        (uint32_t)round_up((uint64_t)orders.samples * orders.tally_words, 2) + orders.samples * stat_words(rig);
-    return orders;
+    struct pack_options options = device_study->options;
+    options.turns = turns;
+    options.words_at = (uint32_t)slots * ALIGNMENT_WORDS;
+    options.slot_words = options.planes_at + (uint32_t)round_up(room, ALIGNMENT_WORDS);
+    options.samples = most_points(&options, options.stats_every, turns);
+    options.points = most_points(&options, options.series_every, turns);
+    options.readback_words = options.numbers_at + options.points * stat_words(device_study);
+    options.readback_words +=
+        device_study->has_rules ? (uint32_t)device_study->study->measure.reducer_count * WORDS_OF(double) : 0;
+    options.samples_at = (uint32_t)used * options.readback_words;
+    options.sample_words = (uint32_t)round_up((uint64_t)options.samples * options.tally_words, 2) +
+                           options.samples * stat_words(device_study);
+    return options;
 }
 
-struct seat_needs rig_seat_needs(const struct rig *rig, uint32_t room)
+struct slot_needs device_study_slot_needs(const struct device_study *device_study, uint32_t room)
 {
-    struct pack_orders orders = rig_orders(rig, room, 1, 1, rig_most_turns(rig, true));
-    uint64_t words = orders.planes_at + round_up(room, ALIGNMENT_WORDS);
-    return (struct seat_needs){.lasting = orders.words_at + words,
-                               .landing = orders.landing_words,
-                               .samples = orders.sample_words,
-                               .sent = WORDS_OF(struct drove_start) + orders.config_end - orders.values_at,
-                               .read = orders.landing_words + (rig->has_rules ? 0 : orders.sample_words),
-                               .image = rig->given == DROVE_GIVEN_NOTHING ? 0 : words};
+    struct pack_options options =
+        device_study_options(device_study, room, 1, 1, device_study_most_turns(device_study, true));
+    uint64_t words = options.planes_at + round_up(room, ALIGNMENT_WORDS);
+    return (struct slot_needs){.lasting = options.words_at + words,
+                               .readback = options.readback_words,
+                               .samples = options.sample_words,
+                               .sent = WORDS_OF(struct drove_start) + options.config_end - options.values_at,
+                               .read = options.readback_words + (device_study->has_rules ? 0 : options.sample_words),
+                               .image = device_study->given == DROVE_GIVEN_NOTHING ? 0 : words};
 }

@@ -27,7 +27,7 @@ struct device {
     const char *float_flaw; /* or NULL */
     /* Kept, so that a device with nothing to spare can still show that it is well. */
     cl_command_queue probe_queue;
-    cl_mem probe_sheet;
+    cl_mem probe_table;
     _Atomic enum notice notice;
     struct error notice_text;
     struct device_usage usage;

@@ -9,14 +9,14 @@
 enum { MAX_GAP_WORDS = 4096 };
 
 struct pack {
-    const struct rig *rig;
-    struct flight flight;
-    uint32_t room, seat_words, words_at, sent_at; /* the last is in a submission's traffic */
-    int capacity, used;                           /* the second is one more than the highest seat with a run */
+    const struct device_study *device_study;
+    struct pipeline pipeline;
+    uint32_t room, slot_words, words_at, sent_at; /* the last is in a submission's traffic */
+    int capacity, used;                           /* the second is one more than the highest slot with a run */
     uint64_t turn;
     cl_mem buffer;
-    struct seat *seats;     /* the host's own record */
-    uint32_t *firing_ticks; /* of each seat */
+    struct slot *slots;     /* the host's own record */
+    uint32_t *action_ticks; /* of each slot */
     /* For the next submission. */
     struct drove_start *starts;
     int start_count;
@@ -25,27 +25,27 @@ struct pack {
     size_t upload_first, upload_end; /* in the images, and not yet queued */
 };
 
-struct pack *pack_create(const struct rig *rig, uint32_t room, int seats)
+struct pack *pack_create(const struct device_study *device_study, uint32_t room, int slots)
 {
     struct pack *pack = alloc_zeroed(1, sizeof *pack);
-    struct pack_orders orders = rig_orders(rig, room, seats, seats, 1);
-    struct seat_needs needs = rig_seat_needs(rig, room);
-    size_t count = (size_t)seats;
-    *pack = (struct pack){.rig = rig,
+    struct pack_options options = device_study_options(device_study, room, slots, slots, 1);
+    struct slot_needs needs = device_study_slot_needs(device_study, room);
+    size_t count = (size_t)slots;
+    *pack = (struct pack){.device_study = device_study,
                           .room = room,
-                          .seat_words = orders.seat_words,
-                          .words_at = orders.words_at,
-                          .sent_at = (uint32_t)(count * (needs.landing + needs.samples)),
-                          .capacity = seats,
+                          .slot_words = options.slot_words,
+                          .words_at = options.words_at,
+                          .sent_at = (uint32_t)(count * (needs.readback + needs.samples)),
+                          .capacity = slots,
                           .turn = 1,
-                          .seats = alloc_zeroed(count, sizeof(struct seat)),
-                          .firing_ticks = alloc_zeroed(count * orders.firing_count + 1, sizeof(uint32_t)),
+                          .slots = alloc_zeroed(count, sizeof(struct slot)),
+                          .action_ticks = alloc_zeroed(count * options.scheduled_count + 1, sizeof(uint32_t)),
                           .starts = alloc_zeroed(count, sizeof(struct drove_start))};
-    struct queue *queue = &pack->flight.queue;
-    flight_open(&pack->flight, rig->device, needs, seats);
+    struct queue *queue = &pack->pipeline.queue;
+    pipeline_open(&pack->pipeline, device_study->device, needs, slots);
     pack->buffer = queue_buffer(queue, count * needs.lasting * sizeof(uint32_t));
-    queue_fill(queue, pack->buffer, 0, count * sizeof(struct seat), 0, NULL);
-    flight_check(&pack->flight, queue->status, "making room");
+    queue_fill(queue, pack->buffer, 0, count * sizeof(struct slot), 0, NULL);
+    pipeline_check(&pack->pipeline, queue->status, "making room");
     return pack;
 }
 
@@ -53,112 +53,112 @@ void pack_destroy(struct pack *pack)
 {
     if (!pack)
         return;
-    flight_close(&pack->flight);
+    pipeline_close(&pack->pipeline);
     if (pack->buffer)
         clReleaseMemObject(pack->buffer);
-    free(pack->seats);
-    free(pack->firing_ticks);
+    free(pack->slots);
+    free(pack->action_ticks);
     free(pack->starts);
     free(pack);
 }
 
-/* Images lie as the seats' words do. */
-static size_t planes_of(const struct pack *pack, int seat)
+/* Images lie as the slots' words do. */
+static size_t planes_of(const struct pack *pack, int slot)
 {
-    return (size_t)seat * pack->seat_words + pack->rig->orders.planes_at;
+    return (size_t)slot * pack->slot_words + pack->device_study->options.planes_at;
 }
 
-uint32_t *pack_image(const struct pack *pack, int seat)
+uint32_t *pack_image(const struct pack *pack, int slot)
 {
-    return pack->flight.images + planes_of(pack, seat);
+    return pack->pipeline.images + planes_of(pack, slot);
 }
 
 static void send_upload(struct pack *pack)
 {
     size_t first = pack->upload_first, words = pack->upload_end - first;
     if (words)
-        queue_write(&pack->flight.queue, pack->buffer, (pack->words_at + first) * sizeof(uint32_t),
-                    words * sizeof(uint32_t), pack->flight.images + first);
+        queue_write(&pack->pipeline.queue, pack->buffer, (pack->words_at + first) * sizeof(uint32_t),
+                    words * sizeof(uint32_t), pack->pipeline.images + first);
     pack->upload_first = pack->upload_end = 0;
 }
 
 /* What lies between the uploads of neighbours is all set by their starts, or never read. */
-static void add_upload(struct pack *pack, int seat, const struct upload *upload)
+static void add_upload(struct pack *pack, int slot, const struct upload *upload)
 {
-    size_t first = planes_of(pack, seat) + upload->first;
-    if (pack->start_count == 0 || (int)pack->starts[pack->start_count - 1].index + 1 != seat ||
+    size_t first = planes_of(pack, slot) + upload->first;
+    if (pack->start_count == 0 || (int)pack->starts[pack->start_count - 1].index + 1 != slot ||
         first - pack->upload_end > MAX_GAP_WORDS) {
         send_upload(pack);
         pack->upload_first = first;
     }
-    pack->upload_end = planes_of(pack, seat) + upload->end;
+    pack->upload_end = planes_of(pack, slot) + upload->end;
 }
 
-void pack_board(struct pack *pack, int seat, const struct device_config *config, uint64_t seed, uint32_t end_tick,
+void pack_board(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
                 const struct upload *upload)
 {
-    const struct pack_orders *orders = &pack->rig->orders;
-    uint32_t words = orders->config_end - orders->values_at;
+    const struct pack_options *options = &pack->device_study->options;
+    uint32_t words = options->config_end - options->values_at;
     if (pack->start_count == 0 || config->id != pack->config) {
-        memcpy(flight_next(&pack->flight)->sent + pack->config_words, config->words, words * sizeof(uint32_t));
+        memcpy(pipeline_next(&pack->pipeline)->sent + pack->config_words, config->words, words * sizeof(uint32_t));
         pack->config = config->id;
         pack->config_words += words;
     }
     if (upload)
-        add_upload(pack, seat, upload);
-    for (size_t at = 0; at < orders->firing_count; at++)
-        pack->firing_ticks[(size_t)seat * orders->firing_count + at] = device_config_firings(config)[at].tick;
-    pack->seats[seat] = (struct seat){seed, pack->turn, config->seat.width, config->seat.height, end_tick, 0};
-    pack->starts[pack->start_count++] = (struct drove_start){.seat = pack->seats[seat],
-                                                             .index = (uint32_t)seat,
+        add_upload(pack, slot, upload);
+    for (size_t at = 0; at < options->scheduled_count; at++)
+        pack->action_ticks[(size_t)slot * options->scheduled_count + at] = device_config_schedule(config)[at].tick;
+    pack->slots[slot] = (struct slot){seed, pack->turn, config->slot.width, config->slot.height, end_tick, 0};
+    pack->starts[pack->start_count++] = (struct drove_start){.slot = pack->slots[slot],
+                                                             .index = (uint32_t)slot,
                                                              .config_at = pack->sent_at + pack->config_words - words,
-                                                             .given = pack->rig->given,
+                                                             .given = pack->device_study->given,
                                                              .links = upload ? upload->links : 0};
-    pack->used = seat < pack->used ? pack->used : seat + 1;
+    pack->used = slot < pack->used ? pack->used : slot + 1;
 }
 
-uint32_t pack_cut_short(struct pack *pack, int seat)
+uint32_t pack_cut_short(struct pack *pack, int slot)
 {
-    uint32_t tick = seat_tick(pack->seats[seat], pack->turn);
+    uint32_t tick = slot_tick(pack->slots[slot], pack->turn);
     if (tick != NO_TICK) {
-        pack->seats[seat].end_tick = tick;
-        queue_fill(&pack->flight.queue, pack->buffer,
-                   (size_t)seat * sizeof(struct seat) + offsetof(struct seat, end_tick), sizeof tick, tick, NULL);
+        pack->slots[slot].end_tick = tick;
+        queue_fill(&pack->pipeline.queue, pack->buffer,
+                   (size_t)slot * sizeof(struct slot) + offsetof(struct slot, end_tick), sizeof tick, tick, NULL);
     }
-    return pack->seats[seat].end_tick;
+    return pack->slots[slot].end_tick;
 }
 
-void pack_vacate(struct pack *pack, int seat)
+void pack_vacate(struct pack *pack, int slot)
 {
-    pack->seats[seat] = (struct seat){0};
-    while (pack->used && !pack->seats[pack->used - 1].first_turn)
+    pack->slots[slot] = (struct slot){0};
+    while (pack->used && !pack->slots[pack->used - 1].first_turn)
         pack->used--;
 }
 
 static struct due due_in_turn(const struct pack *pack, uint64_t turn)
 {
-    const struct pack_orders *orders = &pack->rig->orders;
+    const struct pack_options *options = &pack->device_study->options;
     struct due due = {0};
-    for (int seat = 0; seat < pack->used && !(due.step && due.sample && orders->firing_count == 0); seat++) {
-        uint32_t tick = seat_tick(pack->seats[seat], turn), firings = 0;
+    for (int slot = 0; slot < pack->used && !(due.step && due.sample && options->scheduled_count == 0); slot++) {
+        uint32_t tick = slot_tick(pack->slots[slot], turn), schedule = 0;
         due.step |= tick != NO_TICK && tick > 0;
-        due.sample |= pack_is_sampled(orders, tick);
-        for (size_t at = 0; at < orders->firing_count; at++)
-            firings += pack->firing_ticks[(size_t)seat * orders->firing_count + at] == tick;
-        due.firings = (uint32_t)larger(due.firings, firings);
+        due.sample |= pack_is_sampled(options, tick);
+        for (size_t at = 0; at < options->scheduled_count; at++)
+            schedule += pack->action_ticks[(size_t)slot * options->scheduled_count + at] == tick;
+        due.schedule = (uint32_t)larger(due.schedule, schedule);
     }
     return due;
 }
 
 /* If a launch is refused, the turns before it still make a submission: one of them may have ended a run. */
-static void launch_turns(struct pack *pack, struct launch_target *target, struct pack_orders *orders)
+static void launch_turns(struct pack *pack, struct launch_target *target, struct pack_options *options)
 {
-    struct flight *flight = &pack->flight;
-    for (uint32_t turn = 0; turn < orders->turns && !flight->queue.status; turn++) {
-        pack->rig->kind->turn(pack->rig, target, turn, due_in_turn(pack, orders->turn + turn));
-        if (flight->queue.status && turn > 0) {
-            flight_forgive(flight, "queuing steps");
-            orders->turns = turn;
+    struct pipeline *pipeline = &pack->pipeline;
+    for (uint32_t turn = 0; turn < options->turns && !pipeline->queue.status; turn++) {
+        pack->device_study->kind->turn(pack->device_study, target, turn, due_in_turn(pack, options->turn + turn));
+        if (pipeline->queue.status && turn > 0) {
+            pipeline_forgive(pipeline, "queuing steps");
+            options->turns = turn;
             target->bound = 0;
         }
     }
@@ -172,7 +172,7 @@ static void launch_starts(struct pack *pack, struct launch_target *target, struc
     queue_write(target->queue, target->traffic, pack->sent_at * sizeof(uint32_t),
                 pack->config_words * sizeof(uint32_t) + bytes, submission->sent);
     target->rows = pack->start_count;
-    pack->rig->kind->start(pack->rig, target);
+    pack->device_study->kind->start(pack->device_study, target);
     pack->start_count = 0;
     pack->config_words = 0;
 }
@@ -182,10 +182,10 @@ static int count_unfinished(const struct pack *pack, uint32_t *most_left)
 {
     int runs = 0;
     *most_left = 0;
-    for (const struct seat *seat = pack->seats; seat < pack->seats + pack->used; seat++) {
-        uint32_t tick = seat_tick(*seat, pack->turn);
+    for (const struct slot *slot = pack->slots; slot < pack->slots + pack->used; slot++) {
+        uint32_t tick = slot_tick(*slot, pack->turn);
         if (tick != NO_TICK) {
-            *most_left = (uint32_t)larger(*most_left, seat->end_tick - tick + 1);
+            *most_left = (uint32_t)larger(*most_left, slot->end_tick - tick + 1);
             runs++;
         }
     }
@@ -194,55 +194,58 @@ static int count_unfinished(const struct pack *pack, uint32_t *most_left)
 
 bool pack_submit(struct pack *pack, uint32_t turns)
 {
-    const struct rig *rig = pack->rig;
+    const struct device_study *device_study = pack->device_study;
     uint32_t left;
-    int runs = flight_has_room(&pack->flight) ? count_unfinished(pack, &left) : 0;
+    int runs = pipeline_has_room(&pack->pipeline) ? count_unfinished(pack, &left) : 0;
     if (runs == 0)
         return false;
-    bool rides = rig_rides(rig, pack->room, runs);
-    turns = (uint32_t)smaller(smaller(turns, left), rig_most_turns(rig, rides));
-    struct submission *submission = flight_next(&pack->flight);
-    struct pack_orders *orders = &submission->orders;
-    *orders = rig_orders(rig, pack->room, pack->capacity, pack->used, turns);
-    orders->turn = pack->turn;
-    orders->starts_at = pack->sent_at + pack->config_words;
-    size_t bytes = sizeof(uint32_t) * (orders->samples_at + (size_t)pack->used * orders->sample_words);
-    submission->read_bytes = rig->has_rules ? sizeof(uint32_t) * orders->samples_at : bytes;
-    flight_begin(&pack->flight, bytes);
+    bool rides = device_study_rides(device_study, pack->room, runs);
+    turns = (uint32_t)smaller(smaller(turns, left), device_study_most_turns(device_study, rides));
+    struct submission *submission = pipeline_next(&pack->pipeline);
+    struct pack_options *options = &submission->options;
+    *options = device_study_options(device_study, pack->room, pack->capacity, pack->used, turns);
+    options->turn = pack->turn;
+    options->starts_at = pack->sent_at + pack->config_words;
+    size_t bytes = sizeof(uint32_t) * (options->samples_at + (size_t)pack->used * options->sample_words);
+    submission->read_bytes = device_study->has_rules ? sizeof(uint32_t) * options->samples_at : bytes;
+    pipeline_begin(&pack->pipeline, bytes);
 
-    struct launch_target target = {&pack->flight.queue, pack->buffer, submission->traffic, orders, pack->room, 0, 0};
+    struct launch_target target = {&pack->pipeline.queue, pack->buffer, submission->traffic, options, pack->room, 0, 0};
     if (pack->start_count)
         launch_starts(pack, &target, submission);
     target.rows = pack->used;
     if (rides)
-        rig->kind->ride(rig, &target);
+        device_study->kind->ride(device_study, &target);
     else
-        launch_turns(pack, &target, orders);
-    rig->kind->sign_off(rig, &target, rig->has_rules ? NULL : &submission->worked);
-    if (rig->has_rules)
-        rig_launch(rig, KERNEL_REDUCE, 1, &target, (struct argument){sizeof(cl_mem), &rig->reduce_plan},
-                   &submission->worked);
-    flight_launch(&pack->flight);
+        launch_turns(pack, &target, options);
+    device_study->kind->sign_off(device_study, &target, device_study->has_rules ? NULL : &submission->worked);
+    if (device_study->has_rules)
+        device_study_launch(device_study, KERNEL_REDUCE, 1, &target,
+                            (struct argument){sizeof(cl_mem), &device_study->reduce_plan}, &submission->worked);
+    pipeline_launch(&pack->pipeline);
     pack->turn += turns;
     return true;
 }
 
-struct news pack_news(const struct pack *pack, int seat)
+struct news pack_news(const struct pack *pack, int slot)
 {
-    const struct pack_orders *orders = &flight_oldest(&pack->flight)->orders;
-    uint32_t first = seat_tick(pack->seats[seat], orders->turn);
+    const struct pack_options *options = &pipeline_oldest(&pack->pipeline)->options;
+    uint32_t first = slot_tick(pack->slots[slot], options->turn);
     if (first == NO_TICK)
         return (struct news){0};
-    const struct landing *landing = drove_landing(pack->flight.landed, orders, (size_t)seat);
-    uint32_t last = (uint32_t)smaller(first + orders->turns - 1, pack->seats[seat].end_tick);
-    last = landing->has_ended && landing->end_tick >= first ? (uint32_t)smaller(last, landing->end_tick) : last;
+    const struct readback *readback = drove_readback(pack->pipeline.landed, options, (size_t)slot);
+    uint32_t last = (uint32_t)smaller(first + options->turns - 1, pack->slots[slot].end_tick);
+    last = readback->has_ended && readback->end_tick >= first ? (uint32_t)smaller(last, readback->end_tick) : last;
     return (struct news){
-        last - first + 1, last,
-        orders,           &pack->seats[seat],
-        landing,          pack->rig->has_rules ? NULL : drove_tallies(pack->flight.landed, orders, (size_t)seat)};
+        last - first + 1,
+        last,
+        options,
+        &pack->slots[slot],
+        readback,
+        pack->device_study->has_rules ? NULL : drove_tallies(pack->pipeline.landed, options, (size_t)slot)};
 }
 
-struct flight *pack_flight(struct pack *pack)
+struct pipeline *pack_pipeline(struct pack *pack)
 {
-    return &pack->flight;
+    return &pack->pipeline;
 }

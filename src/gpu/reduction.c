@@ -1,5 +1,5 @@
 /* Setting a device up to reduce. The kernel is a program by itself, the same for every model. */
-#include "gpu/rig_kernels.h"
+#include "gpu/device_study_kernels.h"
 
 #include "gpu/source.h"
 #include "reduce/plan.h"
@@ -27,19 +27,20 @@ static void write_plan(const struct measure *measure, struct text *bytes)
                  plan.rows * sizeof(double));
 }
 
-int reduction_prepare(struct rig *rig, struct error *err)
+int reduction_prepare(struct device_study *device_study, struct error *err)
 {
     struct text source = {0}, plan = {0};
     source_add(&source, "reduce", "#include \"reduce/driver.cl\"");
-    int rc = program_build(rig->device, &source, "", (const char *[]){"reduce"}, 1, &rig->kernels[KERNEL_REDUCE], err);
+    int rc = program_build(device_study->device, &source, "", (const char *[]){"reduce"}, 1,
+                           &device_study->kernels[KERNEL_REDUCE], err);
     text_free(&source);
     if (rc)
         return rc;
-    cl_int status = rig_size_group(rig, KERNEL_REDUCE, REDUCE_GROUP);
-    write_plan(&rig->study->measure, &plan);
+    cl_int status = device_study_size_group(device_study, KERNEL_REDUCE, REDUCE_GROUP);
+    write_plan(&device_study->study->measure, &plan);
     if (status == CL_SUCCESS)
-        rig->reduce_plan = clCreateBuffer(rig->device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.length,
-                                          plan.chars, &status);
+        device_study->reduce_plan = clCreateBuffer(
+            device_study->device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.length, plan.chars, &status);
     text_free(&plan);
-    return device_check(rig->device, status, "taking the reducers", err);
+    return device_check(device_study->device, status, "taking the reducers", err);
 }

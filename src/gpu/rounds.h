@@ -8,41 +8,41 @@
 /* A track, and what admission knows of it. */
 struct berth {
     struct track track;
-    bool was_refused; /* the next run, so its free seats are of no use for now */
+    bool was_refused; /* the next run, so its free slots are of no use for now */
     bool has_suspect;
     bool had_company; /* when it was opened */
-    int wanted;       /* seats, at that time */
+    int wanted;       /* slots, at that time */
 };
 
 struct interleaver {
-    const struct rig *rig;
-    struct interleaver_orders orders; /* with `tracks` lowered if memory runs out */
-    struct depot *depot;
+    const struct device_study *device_study;
+    struct interleaver_options options; /* with `tracks` lowered if memory runs out */
+    struct run_queue *run_queue;
     struct berth *berths;
     int berth_count;
     struct track_common common;
     struct outcome_list finished;
     /* Admission. */
-    int most_seats;               /* on a track, since memory ran out */
-    double pace;                  /* of the whole device, as rig.h has it */
-    const struct berth *outgrown; /* which takes no more runs, so as to be opened again with more seats */
+    int most_slots;               /* on a track, since memory ran out */
+    double pace;                  /* of the whole device, as device_study.h has it */
+    const struct berth *outgrown; /* which takes no more runs, so as to be opened again with more slots */
     uint64_t config;
     struct size_class class; /* of that config, which is the latest that was looked at */
-    int wanted;              /* seats, for that class */
+    int wanted;              /* slots, for that class */
     bool is_held;            /* until a track ends */
     /* Faults. */
     struct ranges suspects; /* members of a pack that failed, to be run singly */
     bool suspects_go_alone; /* on the whole device, since their fault named no track */
     int blamed_in_a_row;
     bool is_lost;
-    /* As the depot was last told. */
+    /* As the run queue was last told. */
     int slots;
     bool is_occupied;
     double charged_at;
 };
 
-struct interleaver *interleaver_create(const struct rig *rig, const struct interleaver_orders *orders,
-                                       struct depot *depot);
+struct interleaver *interleaver_create(const struct device_study *device_study,
+                                       const struct interleaver_options *options, struct run_queue *run_queue);
 void interleaver_destroy(struct interleaver *interleaver);
 
 /* Visit each track once. Never waits but after a fault. Returns whether anything moved. */
@@ -53,7 +53,7 @@ void interleaver_charge(struct interleaver *interleaver, double seconds);
 
 int interleaver_live_tracks(const struct interleaver *interleaver);
 
-/* Fill a track's free seats, opening or closing it as need be. Returns whether any run was taken. */
+/* Fill a track's free slots, opening or closing it as need be. Returns whether any run was taken. */
 bool admission_fill(struct interleaver *interleaver, struct berth *berth);
 /* Let a pace that has just been measured size the packs to come. */
 void admission_heed_pace(struct interleaver *interleaver, double pace);
@@ -61,7 +61,7 @@ void admission_heed_pace(struct interleaver *interleaver, double pace);
 int admission_slots(const struct interleaver *interleaver);
 /* Close a track, and lift any hold. Its live runs are added to `dropped`. */
 void admission_close(struct interleaver *interleaver, struct berth *berth, struct ranges *dropped);
-/* Return runs to the depot, emptying the set. */
+/* Return runs to the run queue, emptying the set. */
 void admission_give_back(struct interleaver *interleaver, struct ranges *runs);
 
 /* End a track that has failed, and decide what becomes of its runs. */

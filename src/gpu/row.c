@@ -1,25 +1,27 @@
 #include "gpu/row.h"
 
 #include "base/number.h"
-#include "model/automaton.h"
+#include "model/automaton/automaton.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A small outcome waits for its first landing, so that its pages are first touched by the thread that fills it. */
+/* A small outcome waits for its first readback, so that its pages are first touched by the thread that fills it. */
 enum { MAX_LATE_BYTES = 1 << 20 };
 
-bool row_begin(struct device_row *row, const struct rig *rig, uint64_t run)
+bool row_begin(struct device_row *row, const struct device_study *device_study, uint64_t run)
 {
-    const struct measure *measure = &rig->study->measure;
-    *row = (struct device_row){
-        .run = run, .seed = plan_run_seed(&rig->study->plan, run), .flaws = NO_SAMPLE_FLAWS, .sampler = row->sampler};
-    if (rig->has_rules && outcome_size(measure) <= MAX_LATE_BYTES)
+    const struct measure *measure = &device_study->study->measure;
+    *row = (struct device_row){.run = run,
+                               .seed = plan_run_seed(&device_study->study->plan, run),
+                               .flaws = NO_SAMPLE_FLAWS,
+                               .sampler = row->sampler};
+    if (device_study->has_rules && outcome_size(measure) <= MAX_LATE_BYTES)
         return true;
     if (!(row->outcome = malloc(outcome_size(measure))))
         return false;
-    if (!rig->has_rules) {
+    if (!device_study->has_rules) {
         row->sampler = row->sampler ? row->sampler : alloc_zeroed(1, sizeof *row->sampler);
         sampler_begin(row->sampler, measure, row->outcome->numbers);
     }
@@ -38,23 +40,24 @@ void row_free(struct device_row *row)
     free(row->sampler);
 }
 
-uint32_t row_tick(const struct device_row *row, const struct rig *rig)
+uint32_t row_tick(const struct device_row *row, const struct device_study *device_study)
 {
-    return row->samples ? drove_sample_tick(&rig->orders, row->samples - 1) : 0;
+    return row->samples ? drove_sample_tick(&device_study->options, row->samples - 1) : 0;
 }
 
 /* For an automaton whose rules the device does not have. */
-static enum stop_reason take_tallies(struct device_row *row, const struct rig *rig, const struct news *news,
-                                     uint32_t *tick, struct note *note)
+static enum stop_reason take_tallies(struct device_row *row, const struct device_study *device_study,
+                                     const struct news *news, uint32_t *tick, struct note *note)
 {
-    const struct study *study = rig->study;
-    const struct pack_orders *orders = news->orders;
+    const struct study *study = device_study->study;
+    const struct pack_options *options = news->options;
     double values[MAX_COLUMNS], stats[MAX_STATS];
     plan_config(&study->plan, row->run / study->plan.replicates, values);
-    while (row->samples < drove_points_before(orders, orders->stats_every, news->last_tick + 1)) {
-        const uint32_t *tally = news->tallies + (size_t)(row->samples % orders->samples) * orders->tally_words;
-        *tick = drove_sample_tick(orders, row->samples);
-        const char *why = automaton_stats(study->model->driver, values, *tick, tally, stats, (struct leash){0}).why;
+    while (row->samples < drove_points_before(options, options->stats_every, news->last_tick + 1)) {
+        const uint32_t *tally = news->tallies + (size_t)(row->samples % options->samples) * options->tally_words;
+        *tick = drove_sample_tick(options, row->samples);
+        const char *why =
+            automaton_stats(study->model->driver, values, *tick, tally, stats, (struct cancellation){0}).why;
         if (why) {
             kind_describe_failure(*tick, why, note);
             return STOP_FAULT;
@@ -69,36 +72,36 @@ static enum stop_reason take_tallies(struct device_row *row, const struct rig *r
 /* The samples are those before the tick `end`. */
 static void take_numbers(struct device_row *row, const struct measure *measure, const struct news *news, uint32_t end)
 {
-    const struct pack_orders *orders = news->orders;
-    const double *numbers = (const double *)((const uint32_t *)news->landing + orders->numbers_at);
-    uint32_t first_non_finite = ~news->landing->non_finite;
-    if (news->landing->non_finite && row->flaws.non_finite_stat < 0) {
-        row->flaws.non_finite_stat = (int)smaller(first_non_finite % MAX_STATS, orders->stat_count - 1);
-        row->flaws.non_finite_tick = drove_sample_tick(orders, row->samples + first_non_finite / MAX_STATS);
+    const struct pack_options *options = news->options;
+    const double *numbers = (const double *)((const uint32_t *)news->readback + options->numbers_at);
+    uint32_t first_non_finite = ~news->readback->non_finite;
+    if (news->readback->non_finite && row->flaws.non_finite_stat < 0) {
+        row->flaws.non_finite_stat = (int)smaller(first_non_finite % MAX_STATS, options->stat_count - 1);
+        row->flaws.non_finite_tick = drove_sample_tick(options, row->samples + first_non_finite / MAX_STATS);
     }
-    row->samples = drove_points_before(orders, orders->stats_every, end);
+    row->samples = drove_points_before(options, options->stats_every, end);
     memcpy(numbers_of(row, measure), numbers, (size_t)measure->reducer_count * sizeof *numbers);
-    if (!orders->series_every)
+    if (!options->series_every)
         return;
-    uint32_t points = drove_points_before(orders, orders->series_every, end) - row->points;
+    uint32_t points = drove_points_before(options, options->series_every, end) - row->points;
     for (int stat = 0; stat < measure->stat_count; stat++)
         memcpy(row->outcome->numbers + measure_series_start(measure, stat) + row->points,
-               numbers + measure->reducer_count + (size_t)stat * orders->points, points * sizeof *numbers);
+               numbers + measure->reducer_count + (size_t)stat * options->points, points * sizeof *numbers);
     row->points += points;
 }
 
-enum stop_reason row_take(struct device_row *row, const struct rig *rig, const struct news *news, uint32_t *tick,
-                          struct note *note)
+enum stop_reason row_take(struct device_row *row, const struct device_study *device_study, const struct news *news,
+                          uint32_t *tick, struct note *note)
 {
-    if (!rig->has_rules)
-        return take_tallies(row, rig, news, tick, note);
-    const struct landing *landing = news->landing;
+    if (!device_study->has_rules)
+        return take_tallies(row, device_study, news, tick, note);
+    const struct readback *readback = news->readback;
     uint32_t end = news->last_tick + 1;
-    if (landing->failed_after)
-        end = (uint32_t)smaller(larger(landing->failed_after - 1, end - news->ticks), end);
-    take_numbers(row, &rig->study->measure, news, end);
-    *tick = landing->failed_after ? end : news->last_tick;
-    return landing->failed_after ? STOP_FAULT : landing->has_stopped ? STOP_CONDITION : STOP_NONE;
+    if (readback->failed_after)
+        end = (uint32_t)smaller(larger(readback->failed_after - 1, end - news->ticks), end);
+    take_numbers(row, &device_study->study->measure, news, end);
+    *tick = readback->failed_after ? end : news->last_tick;
+    return readback->failed_after ? STOP_FAULT : readback->has_stopped ? STOP_CONDITION : STOP_NONE;
 }
 
 static void fill_with_nan(double *first, const double *end)
@@ -120,16 +123,18 @@ static void end_numbers(struct device_row *row, const struct measure *measure, b
                       numbers + measure_series_start(measure, stat + 1));
 }
 
-struct outcome *row_end(struct device_row *row, const struct rig *rig, const struct ending *ending, struct note *note)
+struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct ending *ending,
+                        struct note *note)
 {
-    if (rig->has_rules)
-        end_numbers(row, &rig->study->measure, ending_is_cut_short(ending));
+    if (device_study->has_rules)
+        end_numbers(row, &device_study->study->measure, ending_is_cut_short(ending));
     else
         sampler_end(row->sampler, ending_is_cut_short(ending));
     struct outcome *outcome = row->outcome;
     *outcome =
         (struct outcome){.run = row->run, .seed = row->seed, .digest = row->digest, .build_ms = row->build_s * 1e3};
-    ending_judge(ending, rig->study, rig->has_rules ? row->flaws : row->sampler->flaws, outcome, note);
+    ending_judge(ending, device_study->study, device_study->has_rules ? row->flaws : row->sampler->flaws, outcome,
+                 note);
     ending_record(ending, note, outcome);
     row->outcome = NULL;
     return outcome;

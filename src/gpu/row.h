@@ -17,18 +17,19 @@ struct device_row {
 };
 
 /* Returns false for want of memory. */
-bool row_begin(struct device_row *row, const struct rig *rig, uint64_t run);
+bool row_begin(struct device_row *row, const struct device_study *device_study, uint64_t run);
 void row_free(struct device_row *row);
 
 /* Take a submission's samples. Returns STOP_CONDITION or STOP_FAULT, and sets `*tick`, if those end the run, and
  * otherwise STOP_NONE. None is taken from a failure on. */
-enum stop_reason row_take(struct device_row *row, const struct rig *rig, const struct news *news, uint32_t *tick,
-                          struct note *note);
+enum stop_reason row_take(struct device_row *row, const struct device_study *device_study, const struct news *news,
+                          uint32_t *tick, struct note *note);
 
 /* Of its latest sample, or 0. */
-uint32_t row_tick(const struct device_row *row, const struct rig *rig);
+uint32_t row_tick(const struct device_row *row, const struct device_study *device_study);
 
 /* The caller owns the outcome. */
-struct outcome *row_end(struct device_row *row, const struct rig *rig, const struct ending *ending, struct note *note);
+struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct ending *ending,
+                        struct note *note);
 
 #endif

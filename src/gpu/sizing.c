@@ -1,5 +1,5 @@
 /* Which runs share a pack, and how many. */
-#include "gpu/rig_kernels.h"
+#include "gpu/device_study_kernels.h"
 
 #include "base/number.h"
 #include "run/outcome.h"
@@ -11,7 +11,7 @@
 enum { ITEMS_PER_GPU_UNIT = 2048 };
 
 /* With so many runs for each compute unit, the usual tracks fill a device with a work-group for each run. */
-enum { RIDERS_PER_UNIT = 2 };
+enum { RESIDENTS_PER_UNIT = 2 };
 
 /* A launch, or any other command, costs about 6 us, and should bring 32 times that in work. */
 #define WORK_PER_LAUNCH_S (32 * 6e-6)
@@ -20,69 +20,71 @@ enum { COMMANDS_PER_SUBMISSION = 7 };
 /* Of one pack's runs: their outcomes with series, and the pinned images of those that the host starts. */
 enum { MAX_OUTCOME_BYTES = 64 << 20, MAX_IMAGE_BYTES = 256 << 20 };
 
-bool rig_rides(const struct rig *rig, uint32_t room, int runs)
+bool device_study_rides(const struct device_study *device_study, uint32_t room, int runs)
 {
-    return room <= rig->riding_room ||
-           (rig->full_packs_ride && (uint64_t)runs >= RIDERS_PER_UNIT * rig->device->info.compute_units);
+    return room <= device_study->riding_room ||
+           (device_study->full_packs_ride &&
+            (uint64_t)runs >= RESIDENTS_PER_UNIT * device_study->device->info.compute_units);
 }
 
 /* Rooms are the largest and its halves, with one more where riding ends. */
-static struct size_class class_of(const struct rig *rig, const double *values)
+static struct size_class class_of(const struct device_study *device_study, const double *values)
 {
-    const struct study *study = rig->study;
-    uint32_t needed = (uint32_t)rig->kind->room(rig, values), room = rig->largest_room;
-    room = needed <= rig->riding_room && rig->riding_room < room ? rig->riding_room : room;
+    const struct study *study = device_study->study;
+    uint32_t needed = (uint32_t)device_study->kind->room(device_study, values), room = device_study->largest_room;
+    room = needed <= device_study->riding_room && device_study->riding_room < room ? device_study->riding_room : room;
     while (room / 2 >= needed)
         room /= 2;
-    struct seat_needs needs = rig_seat_needs(rig, room);
-    uint64_t traffic = seat_traffic_words(needs);
+    struct slot_needs needs = device_study_slot_needs(device_study, room);
+    uint64_t traffic = slot_traffic_words(needs);
     uint64_t bytes = sizeof(uint32_t) * (needs.lasting + PACK_DEPTH * traffic);
-    uint64_t pinned = sizeof(uint32_t) * seat_pinned_words(needs);
-    uint64_t most = smaller(rig->device->info.largest_buffer / bytes, UINT32_MAX / larger(traffic, needs.lasting));
+    uint64_t pinned = sizeof(uint32_t) * slot_pinned_words(needs);
+    uint64_t most =
+        smaller(device_study->device->info.largest_buffer / bytes, UINT32_MAX / larger(traffic, needs.lasting));
     return (struct size_class){room, bytes, pinned + outcome_size(&study->measure),
                                (int)larger(smaller(smaller(most, plan_runs(&study->plan)), MAX_CONCURRENT), 1),
                                (double)kind_of(study->model)->effort(study->model, study->inputs, values) * 1e-9};
 }
 
-struct size_class rig_class_of(const struct rig *rig, uint64_t config)
+struct size_class device_study_class_of(const struct device_study *device_study, uint64_t config)
 {
     double values[MAX_COLUMNS];
-    plan_config(&rig->study->plan, config, values);
-    return class_of(rig, values);
+    plan_config(&device_study->study->plan, config, values);
+    return class_of(device_study, values);
 }
 
-struct size_class rig_example_class(const struct rig *rig)
+struct size_class device_study_example_class(const struct device_study *device_study)
 {
     double values[MAX_COLUMNS];
-    plan_example(&rig->study->plan, 0, values);
-    return class_of(rig, values);
+    plan_example(&device_study->study->plan, 0, values);
+    return class_of(device_study, values);
 }
 
 /* A GPU's compute unit is taken to be worth a core. A CPU's runs these kernels without the lanes' vectors. */
-double rig_untimed_pace(const struct device_info *info)
+double device_study_untimed_pace(const struct device_info *info)
 {
     return (info->is_gpu ? 1.0 : 8.0) / (double)info->compute_units;
 }
 
 /* Enough to fill the device, and to be worth their launches. Short runs get as many as one submission can finish. Any
  * more would only delay each other, and a stop would lose them all. */
-int rig_pack_size(const struct rig *rig, struct size_class class, double pace)
+int device_study_pack_size(const struct device_study *device_study, struct size_class class, double pace)
 {
-    const struct device_info *info = &rig->device->info;
-    bool rides = rig_rides(rig, class.room, 0);
-    double tick_s = class.core_tick_s * pace, ticks = (double)rig->orders.last_tick + 1;
+    const struct device_info *info = &device_study->device->info;
+    bool rides = device_study_rides(device_study, class.room, 0);
+    double tick_s = class.core_tick_s * pace, ticks = (double)device_study->options.last_tick + 1;
     double at_once = (double)info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
-    double to_fill =
-        at_once / (double)(rides ? rig->group_sizes[KERNEL_RIDE] : larger(rig->kind->items(rig, class.room), 1));
-    double commands_per_turn =
-        (double)COMMANDS_PER_SUBMISSION / rig_most_turns(rig, rides) + (rides ? 0 : rig->launches_per_turn);
+    double to_fill = at_once / (double)(rides ? device_study->group_sizes[KERNEL_RIDE]
+                                              : larger(device_study->kind->items(device_study, class.room), 1));
+    double commands_per_turn = (double)COMMANDS_PER_SUBMISSION / device_study_most_turns(device_study, rides) +
+                               (rides ? 0 : device_study->launches_per_turn);
     double wanted = fmax(to_fill, fmax(commands_per_turn * WORK_PER_LAUNCH_S, SUBMISSION_S / ticks) / tick_s);
     /* A power of two, so that the timer's noise seldom changes it. */
-    uint64_t seats = 1;
-    while ((double)seats < wanted && seats < MAX_CONCURRENT)
-        seats *= 2;
-    seats = smaller(seats, MAX_OUTCOME_BYTES / outcome_size(&rig->study->measure));
-    if (rig->given != DROVE_GIVEN_NOTHING)
-        seats = smaller(seats, MAX_IMAGE_BYTES / sizeof(uint32_t) / class.room);
-    return (int)larger(seats, 1);
+    uint64_t slots = 1;
+    while ((double)slots < wanted && slots < MAX_CONCURRENT)
+        slots *= 2;
+    slots = smaller(slots, MAX_OUTCOME_BYTES / outcome_size(&device_study->study->measure));
+    if (device_study->given != DROVE_GIVEN_NOTHING)
+        slots = smaller(slots, MAX_IMAGE_BYTES / sizeof(uint32_t) / class.room);
+    return (int)larger(slots, 1);
 }

@@ -1,4 +1,4 @@
-#include "gpu/rider.h"
+#include "gpu/resident.h"
 
 #include "base/number.h"
 
@@ -8,116 +8,118 @@
 /* Until it has been timed, a track is taken to be this many times as slow as one core. */
 enum { UNTIMED_SLOWDOWN = 4 };
 
-struct track_common track_common_create(const struct rig *rig, int threads, double timeout_s)
+struct track_common track_common_create(const struct device_study *device_study, int threads, double timeout_s)
 {
-    return (struct track_common){rig, device_config_create(rig), pool_create(rig->study, threads), timeout_s};
+    return (struct track_common){device_study, device_config_create(device_study),
+                                 pool_create(device_study->study, threads), timeout_s};
 }
 
 void track_common_destroy(const struct track_common *common)
 {
-    common->rig->device->usage.pool_s += pool_destroy(common->pool);
+    common->device_study->device->usage.pool_s += pool_destroy(common->pool);
     device_config_destroy(common->config);
 }
 
-void track_open(struct track *track, const struct track_common *common, struct size_class class, int seats)
+void track_open(struct track *track, const struct track_common *common, struct size_class class, int slots)
 {
-    struct pack *pack = pack_create(common->rig, class.room, seats);
+    struct pack *pack = pack_create(common->device_study, class.room, slots);
     *track = (struct track){.common = *common,
                             .pack = pack,
-                            .flight = pack_flight(pack),
+                            .pipeline = pack_pipeline(pack),
                             .class = class,
-                            .seats = seats,
-                            .riders = alloc_zeroed((size_t)seats, sizeof(struct rider)),
+                            .slots = slots,
+                            .residents = alloc_zeroed((size_t)slots, sizeof(struct resident)),
                             .pace = UNTIMED_SLOWDOWN};
-    if (common->rig->given != DROVE_GIVEN_NOTHING)
-        track->host_starts = alloc_zeroed((size_t)seats, sizeof *track->host_starts);
+    if (common->device_study->given != DROVE_GIVEN_NOTHING)
+        track->host_starts = alloc_zeroed((size_t)slots, sizeof *track->host_starts);
 }
 
 void track_close(struct track *track, struct ranges *dropped)
 {
     /* From the last, so that the pool takes up none of those that remain. */
-    for (int seat = track->seats; seat-- > 0;) {
-        struct rider *rider = &track->riders[seat];
-        if (rider->state == RIDER_STARTING)
-            pool_withdraw(track->common.pool, &track->host_starts[seat].job);
-        if (rider->state)
-            ranges_add(dropped, (struct range){rider->row.run, 1});
-        row_free(&rider->row);
+    for (int slot = track->slots; slot-- > 0;) {
+        struct resident *resident = &track->residents[slot];
+        if (resident->state == RESIDENT_STARTING)
+            pool_withdraw(track->common.pool, &track->host_starts[slot].job);
+        if (resident->state)
+            ranges_add(dropped, (struct range){resident->row.run, 1});
+        row_free(&resident->row);
     }
     pack_destroy(track->pack);
-    free(track->riders);
+    free(track->residents);
     free(track->host_starts);
     *track = (struct track){0};
 }
 
 int track_board(struct track *track, uint64_t run, struct error *err)
 {
-    const struct rig *rig = track->common.rig;
-    while (track->riders[track->lowest_free].state)
+    const struct device_study *device_study = track->common.device_study;
+    while (track->residents[track->lowest_free].state)
         track->lowest_free++;
-    int seat = track->lowest_free, rc;
-    struct rider *rider = &track->riders[seat];
-    *rider = (struct rider){.end_tick = rig->orders.last_tick, .boarded_at_s = NAN, .row = rider->row};
-    if (!row_begin(&rider->row, rig, run))
-        return study_out_of_memory(rig->study, err);
+    int slot = track->lowest_free, rc;
+    struct resident *resident = &track->residents[slot];
+    *resident =
+        (struct resident){.end_tick = device_study->options.last_tick, .boarded_at_s = NAN, .row = resident->row};
+    if (!row_begin(&resident->row, device_study, run))
+        return study_out_of_memory(device_study->study, err);
     /* A pack that could not be made has no images. */
-    bool needs_host = track->host_starts && !track->flight->fault.kind;
+    bool needs_host = track->host_starts && !track->pipeline->fault.kind;
     if (needs_host) {
-        track->host_starts[seat] = (struct host_start){.job = {.work = host_start_make},
-                                                       .rig = rig,
-                                                       .config = run / rig->study->plan.replicates,
-                                                       .seed = rider->row.seed,
-                                                       .planes = pack_image(track->pack, seat),
+        track->host_starts[slot] = (struct host_start){.job = {.work = host_start_make},
+                                                       .device_study = device_study,
+                                                       .config = run / device_study->study->plan.replicates,
+                                                       .seed = resident->row.seed,
+                                                       .planes = pack_image(track->pack, slot),
                                                        .timeout_s = track->common.timeout_s};
-        if ((rc = pool_add(track->common.pool, &track->host_starts[seat].job, err)))
+        if ((rc = pool_add(track->common.pool, &track->host_starts[slot].job, err)))
             return rc;
     }
-    rider->state = needs_host ? RIDER_STARTING : RIDER_READY;
+    resident->state = needs_host ? RESIDENT_STARTING : RESIDENT_READY;
     track->live++;
     return 0;
 }
 
-void track_disembark(struct track *track, int seat, enum rider_state state)
+void track_disembark(struct track *track, int slot, enum resident_state state)
 {
-    struct rider *rider = &track->riders[seat];
-    if (rider->state == RIDER_ABOARD) {
+    struct resident *resident = &track->residents[slot];
+    if (resident->state == RESIDENT_ABOARD) {
         track->aboard--;
-        track->effort -= rider->effort;
-        pack_vacate(track->pack, seat);
+        track->effort -= resident->effort;
+        pack_vacate(track->pack, slot);
     }
-    rider->state = state;
+    resident->state = state;
 }
 
-struct outcome *track_leave(struct track *track, int seat, enum stop_reason reason, uint32_t tick, struct note *note)
+struct outcome *track_leave(struct track *track, int slot, enum stop_reason reason, uint32_t tick, struct note *note)
 {
-    struct rider *rider = &track->riders[seat];
-    double wall_s = isnan(rider->boarded_at_s) ? 0 : track->share_s - rider->boarded_at_s;
-    track_disembark(track, seat, RIDER_NONE);
+    struct resident *resident = &track->residents[slot];
+    double wall_s = isnan(resident->boarded_at_s) ? 0 : track->share_s - resident->boarded_at_s;
+    track_disembark(track, slot, RESIDENT_NONE);
     track->live--;
-    track->lowest_free = seat < track->lowest_free ? seat : track->lowest_free;
-    return row_end(&rider->row, track->common.rig,
-                   &(struct ending){reason, BACKEND_OPENCL, tick, rider->effort, wall_s}, note);
+    track->lowest_free = slot < track->lowest_free ? slot : track->lowest_free;
+    return row_end(&resident->row, track->common.device_study,
+                   &(struct ending){reason, BACKEND_OPENCL, tick, resident->effort, wall_s}, note);
 }
 
 /* Take in what the pool has made. Gives how many runs it still has. */
 static int collect_starts(struct track *track, struct outcome_list *finished, int *unmade, struct error *err)
 {
-    for (int seat = 0; seat < track->seats; seat++) {
-        struct rider *rider = &track->riders[seat];
-        struct host_start *start = &track->host_starts[seat];
-        if (rider->state != RIDER_STARTING)
+    for (int slot = 0; slot < track->slots; slot++) {
+        struct resident *resident = &track->residents[slot];
+        struct host_start *start = &track->host_starts[slot];
+        if (resident->state != RESIDENT_STARTING)
             continue;
         if (!atomic_load(&start->job.is_done)) {
             ++*unmade;
             continue;
         }
         if (start->start == START_NO_MEMORY)
-            return study_out_of_memory(track->common.rig->study, err);
-        rider->state = RIDER_READY;
-        rider->row.build_s = start->seconds;
+            return study_out_of_memory(track->common.device_study->study, err);
+        resident->state = RESIDENT_READY;
+        resident->row.build_s = start->seconds;
         if (start->start == START_FAILED || start->has_timed_out)
             outcome_list_add(
-                finished, track_leave(track, seat, start->has_timed_out ? STOP_TIMEOUT : STOP_FAULT, 0, &start->note));
+                finished, track_leave(track, slot, start->has_timed_out ? STOP_TIMEOUT : STOP_FAULT, 0, &start->note));
     }
     return 0;
 }
@@ -125,22 +127,22 @@ static int collect_starts(struct track *track, struct outcome_list *finished, in
 static void send_ready_runs(struct track *track, struct outcome_list *finished)
 {
     struct device_config *config = track->common.config;
-    for (int seat = 0; seat < track->seats && track->aboard < track->live; seat++) {
-        struct rider *rider = &track->riders[seat];
-        if (rider->state != RIDER_READY)
+    for (int slot = 0; slot < track->slots && track->aboard < track->live; slot++) {
+        struct resident *resident = &track->residents[slot];
+        if (resident->state != RESIDENT_READY)
             continue;
-        device_config_load(config, rider->row.run / config->rig->study->plan.replicates);
-        rider->effort = config->effort;
+        device_config_load(config, resident->row.run / config->device_study->study->plan.replicates);
+        resident->effort = config->effort;
         if (config->fails) {
-            outcome_list_add(finished, track_leave(track, seat, STOP_FAULT, 0, &config->note));
+            outcome_list_add(finished, track_leave(track, slot, STOP_FAULT, 0, &config->note));
             continue;
         }
-        pack_board(track->pack, seat, config, rider->row.seed, rider->end_tick,
-                   track->host_starts ? &track->host_starts[seat].upload : NULL);
-        rider->state = RIDER_ABOARD;
-        rider->boarded_at_s = fmin(rider->boarded_at_s, track->share_s);
+        pack_board(track->pack, slot, config, resident->row.seed, resident->end_tick,
+                   track->host_starts ? &track->host_starts[slot].upload : NULL);
+        resident->state = RESIDENT_ABOARD;
+        resident->boarded_at_s = fmin(resident->boarded_at_s, track->share_s);
         track->aboard++;
-        track->effort += rider->effort;
+        track->effort += resident->effort;
     }
 }
 
@@ -154,7 +156,7 @@ static uint32_t turns_to_submit(const struct track *track)
 
 int track_submit(struct track *track, struct outcome_list *finished, bool *has_moved, struct error *err)
 {
-    if (track->live == 0 || !flight_has_room(track->flight))
+    if (track->live == 0 || !pipeline_has_room(track->pipeline))
         return 0;
     int live = track->live, unmade = 0;
     int rc = track->host_starts && track->aboard < live ? collect_starts(track, finished, &unmade, err) : 0;
@@ -171,30 +173,31 @@ void track_charge(struct track *track, double seconds)
 {
     double timeout_s = track->common.timeout_s;
     track->share_s += seconds / track->aboard;
-    for (int seat = 0; seat < track->seats && timeout_s > 0 && !track->landing; seat++) {
-        struct rider *rider = &track->riders[seat];
-        if (rider->state == RIDER_ABOARD && rider->ending == STOP_NONE &&
-            track->share_s - rider->boarded_at_s >= timeout_s) {
-            rider->ending = STOP_TIMEOUT;
-            rider->end_tick = pack_cut_short(track->pack, seat);
+    for (int slot = 0; slot < track->slots && timeout_s > 0 && !track->readback; slot++) {
+        struct resident *resident = &track->residents[slot];
+        if (resident->state == RESIDENT_ABOARD && resident->ending == STOP_NONE &&
+            track->share_s - resident->boarded_at_s >= timeout_s) {
+            resident->ending = STOP_TIMEOUT;
+            resident->end_tick = pack_cut_short(track->pack, slot);
         }
     }
 }
 
 bool track_has_failed(const struct track *track)
 {
-    return track->pack && track->flight->fault.kind && flight_is_empty(track->flight);
+    return track->pack && track->pipeline->fault.kind && pipeline_is_empty(track->pipeline);
 }
 
 void track_blame(struct track *track, struct outcome_list *finished)
 {
-    for (int seat = 0; seat < track->seats; seat++) {
-        struct rider *rider = &track->riders[seat];
-        if (rider->state == RIDER_STARTING)
-            pool_withdraw(track->common.pool, &track->host_starts[seat].job);
-        if (rider->state) {
-            struct outcome *outcome = track_leave(track, seat, STOP_FAULT, row_tick(&rider->row, track->common.rig),
-                                                  &track->flight->fault.why);
+    for (int slot = 0; slot < track->slots; slot++) {
+        struct resident *resident = &track->residents[slot];
+        if (resident->state == RESIDENT_STARTING)
+            pool_withdraw(track->common.pool, &track->host_starts[slot].job);
+        if (resident->state) {
+            struct outcome *outcome =
+                track_leave(track, slot, STOP_FAULT, row_tick(&resident->row, track->common.device_study),
+                            &track->pipeline->fault.why);
             outcome->status = STATUS_GPU_ERROR;
             outcome_list_add(finished, outcome);
         }

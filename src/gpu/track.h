@@ -7,45 +7,45 @@
 #include "gpu/pack.h"
 #include "run/outcome.h"
 
-struct rider;
+struct resident;
 
-struct landing_job;
+struct readback_job;
 
 /* What a device's tracks share. */
 struct track_common {
-    const struct rig *rig;
+    const struct device_study *device_study;
     struct device_config *config;
     struct pool *pool;
     double timeout_s; /* or 0 */
 };
 
-struct track_common track_common_create(const struct rig *rig, int threads, double timeout_s);
+struct track_common track_common_create(const struct device_study *device_study, int threads, double timeout_s);
 void track_common_destroy(const struct track_common *common);
 
 /* A zeroed one is closed, and holds no memory. */
 struct track {
     struct track_common common;
     struct pack *pack;
-    struct flight *flight;
+    struct pipeline *pipeline;
     struct size_class class;
-    int seats, live; /* runs that it can hold, and does */
+    int slots, live; /* runs that it can hold, and does */
     int aboard;      /* those of them that the device has */
-    struct rider *riders;
-    struct host_start *host_starts; /* for each seat, if the host gives anything */
-    struct landing_job *landing;    /* while the pool has its riders and its pack's seats */
+    struct resident *residents;
+    struct host_start *host_starts; /* for each slot, if the host gives anything */
+    struct readback_job *readback;  /* while the pool has its resident runs and its pack's slots */
     int lowest_free;
     double share_s; /* that a run would have been charged, had it been here from the start */
     /* What a turn would cost one core, in nanoseconds: now, and in the latest submission to land. */
     uint64_t effort, timed_effort;
-    double pace;         /* as rig.h has it, but slowed by the other tracks */
+    double pace;         /* as device_study.h has it, but slowed by the other tracks */
     double submission_s; /* that the latest took the device */
 };
 
-void track_open(struct track *track, const struct track_common *common, struct size_class class, int seats);
+void track_open(struct track *track, const struct track_common *common, struct size_class class, int slots);
 /* Any live runs are added to `dropped`. Waits for the device. */
 void track_close(struct track *track, struct ranges *dropped);
 
-/* Give a run a free seat. It starts with a later submission. Fails only for want of memory or of a thread. */
+/* Give a run a free slot. It starts with a later submission. Fails only for want of memory or of a thread. */
 int track_board(struct track *track, uint64_t run, struct error *err);
 
 /* Make a submission, if there is work and room for one. A run that cannot start goes straight to `finished`.
@@ -55,8 +55,8 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
 /* Take the rows of the submission that has landed, and add the runs that it ended to `finished`. Many rows go to the
  * pool, and this returns false until they are done. Till then the track may only be charged, and asked again. */
 bool track_land(struct track *track, struct outcome_list *finished);
-/* See any such landing through. */
-void track_end_landing(struct track *track, struct outcome_list *finished);
+/* See any such readback through. */
+void track_end_readback(struct track *track, struct outcome_list *finished);
 
 /* Share time among the runs aboard, and end those that have timed out. */
 void track_charge(struct track *track, double seconds);

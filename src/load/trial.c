@@ -16,7 +16,7 @@ struct job_times {
 struct trial {
     struct executor *executor;
     const struct graph *graph;
-    struct trial_orders orders;
+    struct trial_options options;
     struct jobs jobs;
     struct trial **tickets;  /* a job's state is the address of its entry, which gives both the trial and the node */
     struct task *tasks;      /* on a timetable */
@@ -30,7 +30,7 @@ static const struct task_type job_type;
 
 static double due_time(const struct trial *trial, uint32_t level)
 {
-    return trial->first_due + level * trial->orders.spacing_s;
+    return trial->first_due + level * trial->options.spacing_s;
 }
 
 /* Flat out, a job's task is made when it is ready. On a timetable it is made by planning, and waits. */
@@ -81,14 +81,14 @@ static enum task_status planner_resume(void *state, struct error *err)
     struct trial *trial = state;
     const struct graph *graph = trial->graph;
     uint32_t first = trial->planned, may_plan = atomic_load_explicit(&trial->may_plan, memory_order_relaxed);
-    uint32_t end = (uint32_t)smaller((uint64_t)first + trial->orders.chunk, may_plan);
+    uint32_t end = (uint32_t)smaller((uint64_t)first + trial->options.chunk, may_plan);
     double began = trial->tasks ? clock_seconds() : trace_now();
     for (uint32_t node = first; node < end; node++) {
         if (trial->tasks) {
             trial->tasks[node] = task_create(trial->executor, &job_type, &trial->tickets[node]);
             trial->planned_late += began > due_time(trial, graph->level_of[node]);
         }
-        if (jobs_plan(&trial->jobs, node, links_count(&graph->before, node) + trial->orders.has_timetable))
+        if (jobs_plan(&trial->jobs, node, links_count(&graph->before, node) + trial->options.has_timetable))
             start_job(trial, node);
     }
     trial->planned = end;
@@ -123,10 +123,10 @@ static void keep_timetable(struct trial *trial, struct task planner)
     prctl(PR_SET_TIMERSLACK, 1UL);
     for (uint32_t level = 0, may_plan = 0; level < graph->levels;) {
         double plan_at =
-            may_plan < graph->nodes ? due_time(trial, graph->level_of[may_plan]) - trial->orders.pre_roll_s : INFINITY;
+            may_plan < graph->nodes ? due_time(trial, graph->level_of[may_plan]) - trial->options.pre_roll_s : INFINITY;
         clock_sleep_until(fmin(plan_at, due_time(trial, level)));
         if (plan_at <= due_time(trial, level)) {
-            may_plan = (uint32_t)smaller((uint64_t)may_plan + trial->orders.chunk, graph->nodes);
+            may_plan = (uint32_t)smaller((uint64_t)may_plan + trial->options.chunk, graph->nodes);
             atomic_store_explicit(&trial->may_plan, may_plan, memory_order_relaxed);
             task_wake(planner);
         } else {
@@ -156,7 +156,7 @@ static void read_times(const struct trial *trial, struct trial_report *report)
         report->real_s += times->ended - times->began;
         report->wall_s = fmax(report->wall_s, times->ended - trial->first_due);
     }
-    if (trial->orders.has_timetable)
+    if (trial->options.has_timetable)
         report->lateness = lateness_of(trial);
 }
 
@@ -168,33 +168,33 @@ static struct executor_counts counts_since(const struct executor *executor, stru
                                     now.overflows - then.overflows,     now.parks - then.parks};
 }
 
-int trial_run(struct executor *executor, const struct graph *graph, const struct trial_orders *orders,
+int trial_run(struct executor *executor, const struct graph *graph, const struct trial_options *options,
               struct trial_report *report, struct error *err)
 {
     /* alloc_lines() touches its memory, so no page fault is timed. */
     struct trial trial = {
         .executor = executor,
         .graph = graph,
-        .orders = *orders,
-        .jobs = jobs_for(graph, (uint64_t)llround(orders->job_s * orders->rounds_per_s)),
+        .options = *options,
+        .jobs = jobs_for(graph, (uint64_t)llround(options->job_s * options->rounds_per_s)),
         .tickets = alloc_lines(graph->nodes, sizeof(struct trial *)),
-        .tasks = orders->has_timetable ? alloc_lines(graph->nodes, sizeof *trial.tasks) : NULL,
-        .times = orders->times_jobs ? alloc_lines(graph->nodes, sizeof *trial.times) : NULL,
-        .may_plan = orders->has_timetable ? 0 : graph->nodes,
+        .tasks = options->has_timetable ? alloc_lines(graph->nodes, sizeof *trial.tasks) : NULL,
+        .times = options->times_jobs ? alloc_lines(graph->nodes, sizeof *trial.times) : NULL,
+        .may_plan = options->has_timetable ? 0 : graph->nodes,
     };
     for (uint32_t node = 0; node < graph->nodes; node++)
         trial.tickets[node] = &trial;
     struct executor_counts counts = executor_counts(executor);
     struct task planner = task_create(executor, &planner_type, &trial);
-    trial.first_due = clock_seconds() + (orders->has_timetable ? orders->pre_roll_s : 0);
-    if (orders->has_timetable)
+    trial.first_due = clock_seconds() + (options->has_timetable ? options->pre_roll_s : 0);
+    if (options->has_timetable)
         keep_timetable(&trial, planner);
     else
         task_wake(planner);
     int rc = executor_finish(executor, err);
     *report = (struct trial_report){
         .wall_s = clock_seconds() - trial.first_due,
-        .nominal_s = (double)graph->weight * orders->job_s,
+        .nominal_s = (double)graph->weight * options->job_s,
         .counts = counts_since(executor, counts),
         .planned_late = trial.planned_late,
     };

@@ -5,7 +5,7 @@
 #include "executor/executor.h"
 #include "load/graph.h"
 
-struct trial_orders {
+struct trial_options {
     double job_s;        /* nominal, for each unit of weight */
     double rounds_per_s; /* from jobs_calibrate() */
     uint32_t chunk;      /* nodes planned at a time */
@@ -34,7 +34,7 @@ struct trial_report {
 
 /* The calling thread keeps the timetable. The executor must have no other tasks. If jobs were lost, this fails with
  * their names, and the executor is fit only to be destroyed. */
-int trial_run(struct executor *executor, const struct graph *graph, const struct trial_orders *orders,
+int trial_run(struct executor *executor, const struct graph *graph, const struct trial_options *options,
               struct trial_report *report, struct error *err);
 
 #endif

@@ -33,7 +33,7 @@ static pthread_key_t post_key;
 static _Thread_local struct post {
     sigjmp_buf *volatile way_out; /* while in a call */
     volatile sig_atomic_t was_seen;
-    struct leash leash;
+    struct cancellation cancellation;
     bool is_manned, wants_watch, has_watch;
     timer_t watch;
     void *stack;
@@ -59,7 +59,8 @@ static void on_crash(int signal, siginfo_t *info, void *context)
 static void on_watch(int signal)
 {
     (void)signal;
-    if (post.way_out && post.was_seen && post.leash.is_pulled && post.leash.is_pulled(post.leash.holder))
+    if (post.way_out && post.was_seen && post.cancellation.is_requested &&
+        post.cancellation.is_requested(post.cancellation.holder))
         siglongjmp(*post.way_out, JUMP_CUT_SHORT);
     post.was_seen = true;
 }
@@ -110,14 +111,14 @@ static void start_watch(void)
         timer_settime(post.watch, 0, &(struct itimerspec){{0, WATCH_NS}, {0, WATCH_NS}}, NULL);
 }
 
-struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct leash leash)
+struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct cancellation cancellation)
 {
     sigjmp_buf way_out;
     if (!post.is_manned)
         man_post();
-    if (leash.is_pulled && !post.wants_watch)
+    if (cancellation.is_requested && !post.wants_watch)
         start_watch();
-    post.leash = leash;
+    post.cancellation = cancellation;
     post.was_seen = false;
     int jump = sigsetjmp(way_out, 0);
     if (jump == 0) {

@@ -10,8 +10,8 @@ struct guard_verdict {
     const char *why; /* of a failure */
 };
 
-/* Make a call, from any thread. It is cut short if it has kept the thread busy for half a second or more, and the leash
- * is pulled. The leash is asked from a signal handler. */
-struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct leash leash);
+/* Make a call, from any thread. It is cut short if it has kept the thread busy for half a second or more, and the
+ * cancellation is pulled. The cancellation is asked from a signal handler. */
+struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct cancellation cancellation);
 
 #endif

@@ -15,8 +15,8 @@ struct raster {
     bool is_pattern; /* a shape to place on the grid, rather than the whole grid */
 };
 
-/* Numbers, row by row. io/inputs/sheet.h says what the rows and columns are for each form of input. */
-struct sheet {
+/* Numbers, row by row. io/inputs/table.h says what the rows and columns are for each form of input. */
+struct input_table {
     uint32_t width, height;
     double *numbers;
     uint32_t given; /* bit k: the file has a column for field k */
@@ -31,7 +31,7 @@ struct sheet {
 
 enum { EDGE_FROM, EDGE_TO, EDGE_WEIGHT, EDGE_COLUMNS };
 
-/* A file that the model declares. It is read into the raster or the sheet. */
+/* A file that the model declares. It is read into the raster or the table. */
 struct input {
     const char *path; /* NULL if none was given */
     const char *text;
@@ -39,7 +39,7 @@ struct input {
     const char *keys;   /* that the resolved spec has after the file's name, each after a comma, or NULL */
     bool may_be_padded; /* with 0, where the grid is larger */
     struct raster raster;
-    struct sheet sheet;
+    struct input_table table;
 };
 
 #endif

@@ -2,7 +2,7 @@
 
 const char *const isa_names[ISA_LEVELS] = {"baseline", "avx2", "avx512"};
 
-/* These are the features that kernels/build.cmake and io/user_model/compile.c let the compiler use. */
+/* These are the features that kernels/build.cmake and src/jit/compile.c let the compiler use. */
 bool isa_is_usable(enum isa isa)
 {
 #ifdef __x86_64__

@@ -3,7 +3,7 @@
 #define MODEL_KIND_H
 
 #include "base/text.h"
-#include "drove/march.h"
+#include "drove/tick_span.h"
 #include "drove/trouble.h"
 #include "model/input.h"
 #include "model/tiler.h"
@@ -38,15 +38,15 @@ struct kind {
     /* Become tick 0 of a run. Nothing of the run before remains. */
     enum start (*start)(struct world *world, const double *values, uint64_t seed, struct note *note);
     void (*step)(struct world *world, uint32_t tick_reached);
-    void (*act)(struct world *world, const struct firing *firing, uint32_t tick);
+    void (*act)(struct world *world, const struct scheduled_action *scheduled, uint32_t tick);
     void (*measure)(struct world *world, uint32_t tick, double *stats);
-    /* Those steps and measures in one call, until the march ends or the run halts. May be NULL. */
-    void (*march)(struct world *world, struct march *march);
+    /* Those steps and measures in one call, until the tick span ends or the run halts. May be NULL. */
+    void (*span)(struct world *world, struct tick_span *span);
     uint64_t (*digest)(const struct world *world);
     void (*destroy)(struct world *world);
 
     /* A model's own code can end a run from inside any of the calls above. */
-    void (*heed)(struct world *world, struct leash leash);
+    void (*heed)(struct world *world, struct cancellation cancellation);
     enum halt (*halt)(const struct world *world);
 
     /* Both NULL unless a run is over once it has started, and has only samples to give: then there is no step, act or

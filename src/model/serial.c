@@ -71,7 +71,8 @@ static enum start serial_start(struct world *any, const double *values, uint64_t
         return START_NO_MEMORY;
     memset(world->state, 0, size);
     world->driver->read_params(values, world->params);
-    world->run = (Run){.seed = seed, .leash = world->run.leash, .note = note->text, .note_size = sizeof note->text};
+    world->run = (Run){
+        .seed = seed, .cancellation = world->run.cancellation, .note = note->text, .note_size = sizeof note->text};
     world->is_created = true;
     library_rng_seed(seed);
     world->driver->create(world->params, world->state, run_for_call(world, 0, STREAM_INITIAL));
@@ -84,10 +85,10 @@ static void serial_step(struct world *any, uint32_t tick_reached)
     world->driver->step(world->params, world->state, run_for_call(world, tick_reached, STREAM_STEP));
 }
 
-static void serial_act(struct world *any, const struct firing *firing, uint32_t tick)
+static void serial_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
 {
     struct serial_world *world = serial_of(any);
-    world->driver->act(world->params, world->state, firing->action, run_for_call(world, tick, firing->stream));
+    world->driver->act(world->params, world->state, scheduled->action, run_for_call(world, tick, scheduled->stream));
 }
 
 static void serial_measure(struct world *any, uint32_t tick, double *stats)
@@ -97,17 +98,17 @@ static void serial_measure(struct world *any, uint32_t tick, double *stats)
     world->driver->measure(world->params, world->state, stats);
 }
 
-static void serial_march(struct world *any, struct march *march)
+static void serial_tick_span(struct world *any, struct tick_span *span)
 {
     const struct serial_world *world = serial_of(any);
     double stats[MAX_STATS];
-    while (march_goes_on(march) && !world->run.halt) {
-        uint32_t tick = march->tick + 1;
-        march->tick = tick;
+    while (tick_span_goes_on(span) && !world->run.halt) {
+        uint32_t tick = span->tick + 1;
+        span->tick = tick;
         serial_step(any, tick);
-        if (tick == march->next_sample && !world->run.halt) {
+        if (tick == span->next_sample && !world->run.halt) {
             serial_measure(any, tick, stats);
-            march_give_sample(march, stats);
+            tick_span_give_sample(span, stats);
         }
     }
 }
@@ -134,9 +135,9 @@ static void serial_destroy(struct world *any)
     free(world);
 }
 
-static void serial_heed(struct world *world, struct leash leash)
+static void serial_heed(struct world *world, struct cancellation cancellation)
 {
-    serial_of(world)->run.leash = leash;
+    serial_of(world)->run.cancellation = cancellation;
 }
 
 static enum halt serial_halt(const struct world *world)
@@ -153,7 +154,7 @@ const struct kind serial_kind = {
     .step = serial_step,
     .act = serial_act,
     .measure = serial_measure,
-    .march = serial_march,
+    .span = serial_tick_span,
     .digest = serial_digest,
     .destroy = serial_destroy,
     .heed = serial_heed,

@@ -30,7 +30,7 @@ struct tiler {
     /* Tile `index` of `count`. Until they are joined, the world may be used only for stats. */
     struct tile *(*cut)(struct world *world, int index, int count, struct neighbours *neighbours);
     void (*step)(struct tile *tile, uint32_t tick_reached, int pass);
-    void (*act)(struct tile *tile, const struct firing *firing, uint32_t tick, int pass);
+    void (*act)(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass);
     void (*tally)(struct tile *tile, void *tally, int pass);
     /* From the tally of each tile, in order. */
     void (*stats)(struct world *world, uint32_t tick, const void *const *tallies, int count, double *stats);

@@ -12,18 +12,18 @@ void plan_init(struct plan *plan, const struct schema *schema)
         plan->columns[at] = (struct column){.param = schema->params[at], .fixed = schema->params[at].preset};
 }
 
-int plan_add_firing(struct plan *plan, int action, const char *column_name, struct place place, struct error *err)
+int plan_schedule_action(struct plan *plan, int action, const char *column_name, struct place place, struct error *err)
 {
-    if (plan->firing_count == MAX_FIRINGS)
-        return error_at(err, place, "a spec may list at most %d actions", MAX_FIRINGS);
+    if (plan->scheduled_count == MAX_SCHEDULED)
+        return error_at(err, place, "a spec may list at most %d actions", MAX_SCHEDULED);
     if (names_find(NAMES(plan->columns, plan_column_count(plan)), column_name) >= 0)
         return error_at(err, place, "%s is listed twice; give each a name of its own", column_name);
-    uint32_t stream = STREAM_ACTIONS + (uint32_t)action * MAX_FIRINGS;
-    for (int at = 0; at < plan->firing_count; at++)
-        stream += plan->firings[at].action == action;
+    uint32_t stream = STREAM_ACTIONS + (uint32_t)action * MAX_SCHEDULED;
+    for (int at = 0; at < plan->scheduled_count; at++)
+        stream += plan->schedule[at].action == action;
     struct param tick = {column_name, PARAM_INTEGER, 0, 0, MAX_TICK, "The tick at which the action fires", NULL};
     plan->columns[plan_column_count(plan)] = (struct column){.param = tick};
-    plan->firings[plan->firing_count++] = (struct firing){action, stream};
+    plan->schedule[plan->scheduled_count++] = (struct scheduled_action){action, stream};
     return 0;
 }
 
@@ -96,9 +96,9 @@ int plan_example(const struct plan *plan, uint64_t config, double *values)
 
 int plan_config(const struct plan *plan, uint64_t config, double *values)
 {
-    if (!plan->slate.entries)
+    if (!plan->proposals.entries)
         return plan_example(plan, config, values);
-    const struct slate_entry *entry = slate_entry(&plan->slate, config);
+    const struct proposals_entry *entry = proposals_entry(&plan->proposals, config);
     assert(entry->config == config);
     for (int at = 0; at < plan_column_count(plan); at++)
         values[at] = plan->columns[at].fixed;
@@ -107,21 +107,21 @@ int plan_config(const struct plan *plan, uint64_t config, double *values)
     return 0;
 }
 
-void plan_order_firings(const struct plan *plan, const double *values, int *order)
+void plan_order_actions(const struct plan *plan, const double *values, int *order)
 {
     const double *ticks = values + plan->param_count;
-    for (int firing = 0; firing < plan->firing_count; firing++) {
-        int at = firing;
-        for (; at && ticks[order[at - 1]] > ticks[firing]; at--)
+    for (int scheduled = 0; scheduled < plan->scheduled_count; scheduled++) {
+        int at = scheduled;
+        for (; at && ticks[order[at - 1]] > ticks[scheduled]; at--)
             order[at] = order[at - 1];
-        order[at] = firing;
+        order[at] = scheduled;
     }
 }
 
 uint64_t plan_replicate(const struct plan *plan, uint64_t run)
 {
     return run % plan->replicates +
-           (plan->slate.entries ? slate_entry(&plan->slate, run / plan->replicates)->replicate_offset : 0);
+           (plan->proposals.entries ? proposals_entry(&plan->proposals, run / plan->replicates)->replicate_offset : 0);
 }
 
 uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate)

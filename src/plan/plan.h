@@ -1,17 +1,22 @@
 /* Which runs there are. A run is (config, replicate), its id is config * replicates + replicate, and any rank derives
- * its values and seed from that id alone, or in a search from that and the slate. */
+ * its values and seed from that id alone, or in a search from that and the proposals. */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
 #include "plan/design.h"
-#include "plan/slate.h"
+#include "plan/proposals.h"
 
-enum { MAX_FIRINGS = 256, MAX_COLUMNS = MAX_PARAMS + MAX_FIRINGS, MAX_TICK = 2000000000, MAX_REPLICATES = 2000000000 };
+enum {
+    MAX_SCHEDULED = 256,
+    MAX_COLUMNS = MAX_PARAMS + MAX_SCHEDULED,
+    MAX_TICK = 2000000000,
+    MAX_REPLICATES = 2000000000
+};
 #define MAX_RUNS 1000000000000U
 
 #define ACTION_PREFIX "action."
 
-/* One of a config's values: a parameter, or the tick of a firing. */
+/* One of a config's values: a parameter, or the tick of a scheduled action. */
 struct column {
     struct param param; /* a tick's is an integer called action.NAME */
     double fixed;       /* where no factor varies it */
@@ -20,33 +25,33 @@ struct column {
 };
 
 /* One [[action]] of the spec. */
-struct firing {
+struct scheduled_action {
     int action; /* in the model */
     uint32_t stream;
 };
 
 struct plan {
-    struct column columns[MAX_COLUMNS]; /* the model's parameters, then a tick for each firing */
-    struct firing firings[MAX_FIRINGS];
-    int param_count, firing_count;
+    struct column columns[MAX_COLUMNS]; /* the model's parameters, then a tick for each scheduled action */
+    struct scheduled_action schedule[MAX_SCHEDULED];
+    int param_count, scheduled_count;
     struct block *blocks;
     int block_count;
     uint64_t configs, replicates, root_seed;
     bool independent_seeds;
-    struct slate slate;
+    struct proposals proposals;
 };
 
-/* Call order: plan_init, then set fixed values, firings and at least one block, then plan_finish. */
+/* Call order: plan_init, then set fixed values, scheduled actions and at least one block, then plan_finish. */
 void plan_init(struct plan *plan, const struct schema *schema);
 /* `column_name` is action.NAME, and must outlive the plan. */
-int plan_add_firing(struct plan *plan, int action, const char *column_name, struct place place, struct error *err);
+int plan_schedule_action(struct plan *plan, int action, const char *column_name, struct place place, struct error *err);
 /* The seed of a sampled block that names none. */
 uint64_t plan_design_seed(const struct plan *plan, int block);
 int plan_finish(struct plan *plan, struct error *err);
 
 static inline int plan_column_count(const struct plan *plan)
 {
-    return plan->param_count + plan->firing_count;
+    return plan->param_count + plan->scheduled_count;
 }
 
 static inline uint64_t plan_runs(const struct plan *plan)
@@ -62,13 +67,13 @@ static inline bool column_varies(const struct column *column)
 /* The block that sensitivity indices come from, or NULL. */
 const struct block *plan_analysed_block(const struct plan *plan);
 
-/* Fill one value per column. Returns the config's block. A search's config must be on the slate. */
+/* Fill one value per column. Returns the config's block. A search's config must be among the proposals. */
 int plan_config(const struct plan *plan, uint64_t config, double *values);
 /* The same for checks that come before any run. A search gives a random config of its space. */
 int plan_example(const struct plan *plan, uint64_t config, double *values);
 
-/* List a config's firings as they fire: by tick, and at one tick in the spec's order. */
-void plan_order_firings(const struct plan *plan, const double *values, int *order);
+/* List a config's scheduled actions as they fire: by tick, and at one tick in the spec's order. */
+void plan_order_actions(const struct plan *plan, const double *values, int *order);
 
 /* A run's replicate, counted on from those of the config that it evaluates again. */
 uint64_t plan_replicate(const struct plan *plan, uint64_t run);

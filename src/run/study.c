@@ -19,14 +19,14 @@ int study_out_of_memory(const struct study *study, struct error *err)
                             number_as_size((double)study_run_memory(study)).text);
 }
 
-void study_write_dossier(const struct study *study, struct text *dossier)
+void study_serialize(const struct study *study, struct text *serialized)
 {
-    parcel_add(dossier, bytes_of_text(&study->resolved));
-    parcel_add(dossier, bytes_of_string(study->folder));
-    parcel_add(dossier, bytes_of_text(&study->bundle));
+    parcel_add(serialized, bytes_of_text(&study->resolved));
+    parcel_add(serialized, bytes_of_string(study->folder));
+    parcel_add(serialized, bytes_of_text(&study->bundle));
     for (int at = 0; at < MAX_INPUTS; at++) {
-        parcel_add(dossier, bytes_of_string(study->inputs[at].path ? study->model->schema.inputs[at].name : ""));
-        parcel_add(dossier, bytes_of_string(study->inputs[at].text));
+        parcel_add(serialized, bytes_of_string(study->inputs[at].path ? study->model->schema.inputs[at].name : ""));
+        parcel_add(serialized, bytes_of_string(study->inputs[at].text));
     }
 }
 

@@ -1,5 +1,5 @@
 /* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded, but for a
- * search's slate and a command's files. */
+ * search's proposals and a command's files. */
 #ifndef RUN_STUDY_H
 #define RUN_STUDY_H
 
@@ -9,7 +9,7 @@
 #include "model/catalogue.h"
 #include "model/kind.h"
 #include "run/depends.h"
-#include "search/orders.h"
+#include "search/options.h"
 
 enum { MAX_CONCURRENT = 4096 };
 
@@ -32,7 +32,7 @@ struct study {
     struct text additions, shared_libraries;
     struct plan plan;
     struct measure measure;
-    struct search_orders search;
+    struct search_options search;
     struct precision precision;
     struct input inputs[MAX_INPUTS];
     struct limits limits;
@@ -47,8 +47,14 @@ uint64_t study_run_memory(const struct study *study);
 int study_out_of_memory(const struct study *study, struct error *err);
 
 /* All that another process needs to load the same study, as a parcel of these. An input is a name and a text. */
-enum { DOSSIER_SPEC, DOSSIER_FOLDER, DOSSIER_BUNDLE, DOSSIER_INPUTS, DOSSIER_PARTS = DOSSIER_INPUTS + 2 * MAX_INPUTS };
-void study_write_dossier(const struct study *study, struct text *dossier);
+enum {
+    SERIALIZED_SPEC,
+    SERIALIZED_FOLDER,
+    SERIALIZED_BUNDLE,
+    SERIALIZED_INPUTS,
+    SERIALIZED_PARTS = SERIALIZED_INPUTS + 2 * MAX_INPUTS
+};
+void study_serialize(const struct study *study, struct text *serialized);
 
 void study_destroy(struct study *study);
 

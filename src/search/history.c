@@ -13,9 +13,9 @@ enum { ROWS_PER_BLOCK = 256, WARINESS = 5 };
 const char *const origin_names[ORIGINS] = {"none",   "random",       "mutation",  "crossover",
                                            "sample", "reevaluation", "validation"};
 
-void history_init(struct history *history, const struct search_orders *orders)
+void history_init(struct history *history, const struct search_options *options)
 {
-    *history = (struct history){.orders = orders, .factors = orders->space->factor_count, .slot_count = 64};
+    *history = (struct history){.options = options, .factors = options->space->factor_count, .slot_count = 64};
     history->slots = alloc_zeroed(history->slot_count, sizeof *history->slots);
 }
 
@@ -31,7 +31,7 @@ void history_free(struct history *history)
 static void decode(const struct history *history, const double *point, double *values)
 {
     for (int at = 0; at < history->factors; at++)
-        values[at] = factor_at(&history->orders->space->factors[at], point[at]) + 0.0;
+        values[at] = factor_at(&history->options->space->factors[at], point[at]) + 0.0;
 }
 
 /* The slot that has these values, or else the empty one where they belong. */
@@ -96,12 +96,12 @@ void history_repeat(struct history *history, uint64_t first, uint32_t batch)
                                        .origin = ORIGIN_REEVALUATION,
                                        .batch = batch,
                                        .first = first,
-                                       .replicate_offset = original->times_asked++ * history->orders->replicates});
+                                       .replicate_offset = original->times_asked++ * history->options->replicates});
 }
 
-double history_cost_of(const struct search_orders *orders, double objective)
+double history_cost_of(const struct search_options *options, double objective)
 {
-    return isfinite(objective) ? (orders->maximizes ? -objective : objective) + 0.0 : INFINITY;
+    return isfinite(objective) ? (options->maximizes ? -objective : objective) + 0.0 : INFINITY;
 }
 
 /* Each part is divided first, so that large values do not add up to the worst. */
@@ -131,37 +131,37 @@ static void learn_noise(struct history *history, double gap)
 
 static void pool(struct history *history, const struct candidate *told, const double *costs)
 {
-    const struct search_orders *orders = history->orders;
+    const struct search_options *options = history->options;
     struct candidate *first = &history->candidates[told->first];
-    uint64_t before = first->times_told * orders->replicates, count = before + orders->replicates;
+    uint64_t before = first->times_told * options->replicates, count = before + options->replicates;
     history->has_seen_noise |= told->outputs[OUTPUT_OBJECTIVE] != first->outputs[OUTPUT_OBJECTIVE];
-    for (uint64_t at = 1; at < orders->replicates; at++)
+    for (uint64_t at = 1; at < options->replicates; at++)
         history->has_seen_noise |= costs[at] != costs[0];
     if (first->times_told == 1)
         learn_noise(history, told->outputs[OUTPUT_OBJECTIVE] - first->cost);
     first->cost = told->outputs[OUTPUT_OBJECTIVE];
-    if (!orders->reevaluates)
+    if (!options->reevaluates)
         return;
     first->costs = alloc_resize(first->costs, count, sizeof *costs);
-    memcpy(first->costs + before, costs, orders->replicates * sizeof *costs);
-    first->cost = history_aggregate(first->costs, count, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
+    memcpy(first->costs + before, costs, options->replicates * sizeof *costs);
+    first->cost = history_aggregate(first->costs, count, options->outputs[OUTPUT_OBJECTIVE].aggregate);
 }
 
 void history_tell(struct history *history, const double *const replicates[OUTPUTS])
 {
-    const struct search_orders *orders = history->orders;
+    const struct search_options *options = history->options;
     struct candidate *told = &history->candidates[history->told++];
-    double *values = alloc_resize(NULL, orders->replicates, sizeof *values);
+    double *values = alloc_resize(NULL, options->replicates, sizeof *values);
     for (enum output output = 0; output < OUTPUTS; output++) {
         told->outputs[output] = INFINITY;
-        if (!orders->outputs[output].reducer)
+        if (!options->outputs[output].reducer)
             continue;
         uint64_t count = 0;
-        for (const double *value = replicates[output]; value < replicates[output] + orders->replicates; value++)
+        for (const double *value = replicates[output]; value < replicates[output] + options->replicates; value++)
             if (isfinite(*value) || output == OUTPUT_OBJECTIVE)
-                values[count++] = output == OUTPUT_OBJECTIVE ? history_cost_of(orders, *value) : *value + 0.0;
+                values[count++] = output == OUTPUT_OBJECTIVE ? history_cost_of(options, *value) : *value + 0.0;
         if (count)
-            told->outputs[output] = history_aggregate(values, count, orders->outputs[output].aggregate);
+            told->outputs[output] = history_aggregate(values, count, options->outputs[output].aggregate);
         if (output == OUTPUT_OBJECTIVE)
             pool(history, told, values);
     }

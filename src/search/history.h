@@ -2,7 +2,7 @@
 #ifndef SEARCH_HISTORY_H
 #define SEARCH_HISTORY_H
 
-#include "search/orders.h"
+#include "search/options.h"
 
 /* Stored in results files. */
 enum origin {
@@ -45,7 +45,7 @@ static inline bool history_may_repeat(const struct candidate *first)
 
 /* Configs are told in order. Adding one may move `candidates`, but not what they point to. */
 struct history {
-    const struct search_orders *orders;
+    const struct search_options *options;
     int factors;
     uint64_t asked, told;
     struct candidate *candidates;
@@ -62,7 +62,7 @@ struct history {
     double gaps[NOISE_MEMORY];
 };
 
-void history_init(struct history *history, const struct search_orders *orders);
+void history_init(struct history *history, const struct search_options *options);
 void history_free(struct history *history);
 
 /* Whether some candidate already has the values of this point. */
@@ -72,7 +72,7 @@ void history_add(struct history *history, const double *point, enum origin origi
 void history_repeat(struct history *history, uint64_t first, uint32_t batch);
 
 /* Of one run, whose objective is NaN if it has none. */
-double history_cost_of(const struct search_orders *orders, double objective);
+double history_cost_of(const struct search_options *options, double objective);
 /* May sort the values. */
 double history_aggregate(double *values, uint64_t count, enum aggregate aggregate);
 

@@ -39,22 +39,22 @@ void leaders_rank(struct leaders *leaders, const struct history *history, double
 }
 
 /* Evaluating again is of little use without noise. Where runs often fail, it would leave no leader standing. */
-static bool is_due(const struct history *history, double share, struct luck *luck)
+static bool is_due(const struct history *history, double share, struct rng *rng)
 {
     if (history->checks_passed >= NOISE_MEMORY && history->noise == 0)
         share /= 10;
     double passing = (double)(history->checks_passed + 4) / (double)(history->checks + 4);
     return floor(share * (double)(history->asked + 1)) > floor(share * (double)history->asked) &&
-           luck_uniform(luck) < passing * passing * passing;
+           rng_uniform(rng) < passing * passing * passing;
 }
 
 bool leaders_reevaluate(const struct leaders *leaders, const struct history *history, double share,
                         struct proposal *proposal)
 {
-    if (!is_due(history, share, &proposal->luck))
+    if (!is_due(history, share, &proposal->rng))
         return false;
     /* Half go to whatever looks best, which finds out luck. The rest make sure of those that have lasted. */
-    double wariness = luck_uniform(&proposal->luck) < 0.5 ? 0 : 3, least = INFINITY;
+    double wariness = rng_uniform(&proposal->rng) < 0.5 ? 0 : 3, least = INFINITY;
     for (size_t at = 0; at < leaders->count; at++) {
         uint64_t config = leaders->list[at].config;
         double standing = history_wary_cost(history, config, wariness);

@@ -7,13 +7,13 @@
 
 #include "base/text.h"
 #include "search/history.h"
-#include "search/luck.h"
+#include "search/rng.h"
 
 /* After this many points that were taken already, the config gets a random new one instead. */
 enum { MAX_ATTEMPTS = 32, MAX_TABLES = 24 };
 
 struct proposal {
-    struct luck luck;
+    struct rng rng;
     int attempt; /* for this config, from 0 */
     /* The method's answer. A point is brought into [0, 1). */
     enum origin origin;
@@ -47,10 +47,10 @@ struct method {
 
     /* All but propose may be NULL. This one refuses settings that do not fit together, fills in those whose
      * default depends on the rest, and says whether the search re-evaluates. */
-    int (*check)(struct search_orders *orders, struct place place, struct error *err);
+    int (*check)(struct search_options *options, struct place place, struct error *err);
     /* Adds a line for what is allowed, but unlikely to give an answer. */
-    void (*warn)(const struct search_orders *orders, struct text *warnings);
-    /* The history, with its orders, outlives the state. */
+    void (*warn)(const struct search_options *options, struct text *warnings);
+    /* The history, with its options, outlives the state. */
     void *(*create)(const struct history *history);
     void (*destroy)(void *state);
     /* For the config history->asked. Called again, with the next attempt, if the point is taken. */
@@ -61,7 +61,7 @@ struct method {
     void (*tell)(void *state, const struct history *history);
 
     /* List up to MAX_TABLES, and return how many. */
-    int (*describe)(const struct search_orders *orders, struct search_table *tables);
+    int (*describe)(const struct search_options *options, struct search_table *tables);
     /* Give a table that is no axis, as things stand, without changing the course. Cells start as NaN, or -1 if whole.
      */
     void (*fill)(void *state, const struct history *history, int table, double *cells);

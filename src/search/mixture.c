@@ -144,15 +144,15 @@ void mixture_destroy(struct mixture *mixture)
     free(mixture);
 }
 
-void mixture_draw(const struct mixture *mixture, struct luck *luck, double *point)
+void mixture_draw(const struct mixture *mixture, struct rng *rng, double *point)
 {
     int n = mixture->size;
-    double part = luck_uniform(luck), white[MAX_COLUMNS];
+    double part = rng_uniform(rng), white[MAX_COLUMNS];
     for (int at = 0; at < n; at++)
-        point[at] = luck_normal(luck);
+        point[at] = rng_normal(rng);
     if (mixture->centre_count == 0 || part < PRIOR_SHARE)
         return;
-    const double *centre = mixture->centres + (size_t)luck_below(luck, mixture->centre_count) * (size_t)n;
+    const double *centre = mixture->centres + (size_t)rng_below(rng, mixture->centre_count) * (size_t)n;
     for (int at = 0; at < n; at++)
         white[at] = part < PRIOR_SHARE + BROAD_SHARE ? BROAD_WIDTH * point[at] : centre[at] + NEAR_WIDTH * point[at];
     axes_stretch(&mixture->axes, white, point);

@@ -3,7 +3,7 @@
 #ifndef SEARCH_MIXTURE_H
 #define SEARCH_MIXTURE_H
 
-#include "search/luck.h"
+#include "search/rng.h"
 
 #include <stddef.h>
 
@@ -13,7 +13,7 @@ struct mixture;
 struct mixture *mixture_create(int size, const double *const *points, const double *weights, size_t count);
 void mixture_destroy(struct mixture *mixture);
 
-void mixture_draw(const struct mixture *mixture, struct luck *luck, double *point);
+void mixture_draw(const struct mixture *mixture, struct rng *rng, double *point);
 
 /* The log of the prior's density over the mixture's, less a constant of the mixture that makes a typical weight 1.
  * The constant is fixed before any draw, so draws from several mixtures may be pooled, and each counts about equally.

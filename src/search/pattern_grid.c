@@ -8,7 +8,7 @@ double pattern_miss(const struct history *history, uint64_t config)
 {
     double miss = 0;
     for (enum output output = OUTPUT_X; output <= OUTPUT_Y; output++) {
-        const struct output_orders *axis = &history->orders->outputs[output];
+        const struct output_options *axis = &history->options->outputs[output];
         double value = history->candidates[config].outputs[output];
         if (!isfinite(value))
             return INFINITY;
@@ -28,7 +28,7 @@ static double edge_at(double low, double high, double at, double cells)
 
 void pattern_grid_init(struct pattern_grid *grid, const struct history *history)
 {
-    const struct output_orders *axes = &history->orders->outputs[OUTPUT_X];
+    const struct output_options *axes = &history->options->outputs[OUTPUT_X];
     double low[AXES] = {axes[X].min, axes[Y].min}, high[AXES] = {axes[X].max, axes[Y].max};
     for (uint64_t config = 0; config < history->told; config++) {
         if (pattern_miss(history, config) > 0)

@@ -16,15 +16,15 @@ enum { RANDOM_TRIES = 64 };
 
 const char *const ending_names[ENDINGS] = {"none", "budget", "exhausted", "converged"};
 
-static uint64_t lookahead_of(const struct search_orders *orders)
+static uint64_t lookahead_of(const struct search_options *options)
 {
-    return orders->method->is_blind ? larger(BLIND_CONFIGS / orders->batch_size, 1) : orders->lookahead;
+    return options->method->is_blind ? larger(BLIND_CONFIGS / options->batch_size, 1) : options->lookahead;
 }
 
-uint64_t search_most_in_flight(const struct search_orders *orders)
+uint64_t search_most_in_flight(const struct search_options *options)
 {
-    uint64_t batches = smaller((lookahead_of(orders) + 1) * orders->batch_size, orders->space->samples);
-    return larger(batches, validation_configs(orders));
+    uint64_t batches = smaller((lookahead_of(options) + 1) * options->batch_size, options->space->samples);
+    return larger(batches, validation_configs(options));
 }
 
 /* 0 if there are too many for any budget to use up. */
@@ -40,11 +40,11 @@ static uint64_t configs_of(const struct block *space)
 static bool find_free_point(struct search *search, struct proposal *proposal)
 {
     const struct history *history = &search->history;
-    const struct block *space = history->orders->space;
+    const struct block *space = history->options->space;
     proposal->origin = ORIGIN_RANDOM;
     for (int tries = 0; tries < RANDOM_TRIES; tries++) {
         for (int at = 0; at < history->factors; at++)
-            proposal->point[at] = luck_uniform(&proposal->luck);
+            proposal->point[at] = rng_uniform(&proposal->rng);
         if (!history_holds(history, proposal->point))
             return true;
     }
@@ -64,7 +64,7 @@ static bool is_usable(const struct history *history, struct proposal *proposal)
         return true;
     for (int at = 0; at < history->factors; at++)
         proposal->point[at] = fmin(fmax(proposal->point[at], 0), 1 - 0x1p-53);
-    return history->orders->method->samples_posterior || !history_holds(history, proposal->point);
+    return history->options->method->samples_posterior || !history_holds(history, proposal->point);
 }
 
 static bool ask_runoff(struct search *search)
@@ -72,7 +72,7 @@ static bool ask_runoff(struct search *search)
     struct history *history = &search->history;
     bool all_are_told = history->told == history->asked;
     uint64_t first;
-    if (!search->is_in_runoff && all_are_told && history->orders->reevaluates) {
+    if (!search->is_in_runoff && all_are_told && history->options->reevaluates) {
         search->runoff.count = search_best(search, search->runoff.contenders, MAX_CONTENDERS);
         search->is_in_runoff = true;
     }
@@ -87,9 +87,9 @@ static bool ask_runoff(struct search *search)
 static bool ask_method(struct search *search)
 {
     struct history *history = &search->history;
-    const struct method *method = history->orders->method;
+    const struct method *method = history->options->method;
     double point[MAX_COLUMNS];
-    struct proposal proposal = {.luck = {history->orders->space->seed, history->asked, 0}, .point = point};
+    struct proposal proposal = {.rng = {history->options->space->seed, history->asked, 0}, .point = point};
     for (; proposal.attempt < MAX_ATTEMPTS; proposal.attempt++) {
         enum offer offer = method->propose(search->state, history, &proposal);
         assert(offer != OFFER_LATER || history->told < history->asked);
@@ -117,16 +117,16 @@ static bool ask_one(struct search *search)
 {
     if (!(search->is_exhausted ? ask_runoff : ask_method)(search))
         return false;
-    search->ending = search->history.asked == search->history.orders->space->samples ? ENDING_BUDGET : ENDING_NONE;
+    search->ending = search->history.asked == search->history.options->space->samples ? ENDING_BUDGET : ENDING_NONE;
     return true;
 }
 
 static void ask(struct search *search)
 {
-    const struct search_orders *orders = search->history.orders;
-    while (search->batches_asked - search->batches_told <= lookahead_of(orders)) {
+    const struct search_options *options = search->history.options;
+    while (search->batches_asked - search->batches_told <= lookahead_of(options)) {
         uint64_t count = 0;
-        while (count < orders->batch_size && !search->ending && ask_one(search))
+        while (count < options->batch_size && !search->ending && ask_one(search))
             count++;
         if (count == 0)
             return;
@@ -134,11 +134,11 @@ static void ask(struct search *search)
     }
 }
 
-struct search *search_create(const struct search_orders *orders)
+struct search *search_create(const struct search_options *options)
 {
     struct search *search = alloc_zeroed(1, sizeof *search);
-    history_init(&search->history, orders);
-    search->state = orders->method->create ? orders->method->create(&search->history) : NULL;
+    history_init(&search->history, options);
+    search->state = options->method->create ? options->method->create(&search->history) : NULL;
     ask(search);
     return search;
 }
@@ -148,7 +148,7 @@ void search_destroy(struct search *search)
     if (!search)
         return;
     if (search->state)
-        search->history.orders->method->destroy(search->state);
+        search->history.options->method->destroy(search->state);
     validation_free(&search->validation);
     history_free(&search->history);
     free(search);
@@ -163,9 +163,9 @@ struct range search_awaited(const struct search *search)
     return configs;
 }
 
-uint64_t search_first_batch(const struct search_orders *orders)
+uint64_t search_first_batch(const struct search_options *options)
 {
-    struct search *search = search_create(orders);
+    struct search *search = search_create(options);
     uint64_t configs = search_awaited(search).count;
     search_destroy(search);
     return configs;
@@ -173,14 +173,14 @@ uint64_t search_first_batch(const struct search_orders *orders)
 
 static void tell_history(struct search *search, const double *const outputs[OUTPUTS])
 {
-    const struct search_orders *orders = search->history.orders;
+    const struct search_options *options = search->history.options;
     for (uint64_t at = 0, count = search_awaited(search).count; at < count; at++) {
         const double *replicates[OUTPUTS];
         for (enum output output = 0; output < OUTPUTS; output++)
-            replicates[output] = outputs[output] ? outputs[output] + at * orders->replicates : NULL;
+            replicates[output] = outputs[output] ? outputs[output] + at * options->replicates : NULL;
         history_tell(&search->history, replicates);
-        if (orders->method->tell && !search->is_in_runoff)
-            orders->method->tell(search->state, &search->history);
+        if (options->method->tell && !search->is_in_runoff)
+            options->method->tell(search->state, &search->history);
     }
 }
 
@@ -195,7 +195,7 @@ void search_tell(struct search *search, const double *const outputs[OUTPUTS])
     search->batches_told++;
     ask(search);
     uint64_t best;
-    if (history->told == history->asked && history->orders->validation_runs && search_best(search, &best, 1))
+    if (history->told == history->asked && history->options->validation_runs && search_best(search, &best, 1))
         validation_begin(&search->validation, history, best, search->batches_told);
 }
 

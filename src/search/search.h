@@ -24,8 +24,8 @@ struct search {
     struct runoff runoff;
 };
 
-/* The orders must outlive it. */
-struct search *search_create(const struct search_orders *orders);
+/* The options must outlive it. */
+struct search *search_create(const struct search_options *options);
 void search_destroy(struct search *search);
 
 /* These take in the validation's configs, which follow the history's. */
@@ -47,10 +47,10 @@ static inline const struct candidate *search_candidate(const struct search *sear
 }
 
 /* The most configs that have been asked for and not told, at any time. */
-uint64_t search_most_in_flight(const struct search_orders *orders);
+uint64_t search_most_in_flight(const struct search_options *options);
 
 /* How many configs it starts with in a batch, which a method may keep below batch_size. */
-uint64_t search_first_batch(const struct search_orders *orders);
+uint64_t search_first_batch(const struct search_options *options);
 
 /* The configs of the oldest batch that has not been told. There are none once the search is over. */
 struct range search_awaited(const struct search *search);
@@ -62,9 +62,9 @@ void search_tell(struct search *search, const double *const outputs[OUTPUTS]);
 size_t search_best(const struct search *search, uint64_t *configs, size_t most);
 
 /* The objective that a cost stands for. */
-static inline double search_objective_of(const struct search_orders *orders, double cost)
+static inline double search_objective_of(const struct search_options *options, double cost)
 {
-    return (orders->maximizes ? -cost : cost) + 0.0;
+    return (options->maximizes ? -cost : cost) + 0.0;
 }
 
 #endif

@@ -57,10 +57,10 @@ void strategy_destroy(struct strategy *strategy)
     free(strategy);
 }
 
-void strategy_draw(const struct strategy *strategy, struct luck *luck, double reach, struct sample *sample)
+void strategy_draw(const struct strategy *strategy, struct rng *rng, double reach, struct sample *sample)
 {
     for (int at = 0; at < strategy->size; at++)
-        sample->position[at] = reach * luck_normal(luck);
+        sample->position[at] = reach * rng_normal(rng);
     axes_stretch(&strategy->axes, sample->position, sample->step);
     for (int at = 0; at < strategy->size; at++)
         sample->position[at] = strategy->mean[at] + strategy->sigma * sample->step[at];

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "search/eigen.h"
-#include "search/luck.h"
+#include "search/rng.h"
 
 struct strategy {
     int size, population;
@@ -29,7 +29,7 @@ struct strategy *strategy_create(int size, int population, double sigma);
 void strategy_destroy(struct strategy *strategy);
 
 /* `reach` multiplies the step. The sample's vectors are the caller's. */
-void strategy_draw(const struct strategy *strategy, struct luck *luck, double reach, struct sample *sample);
+void strategy_draw(const struct strategy *strategy, struct rng *rng, double reach, struct sample *sample);
 
 /* Learn from a generation, best first, of which the first `usable` (at least one) did not fail. Its samples may have
  * been drawn before the last update. Each coordinate's deviation is then brought between `least` and `most`. */

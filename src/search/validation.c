@@ -12,11 +12,11 @@ enum { FEWEST_RUNS = 20, MOST_RUNS = 1000, BUDGET_PARTS = 10 };
 /* The first batch is one of this many parts of the runs. */
 enum { FIRST_BATCH_PARTS = 8, FEWEST_IN_FIRST_BATCH = 4 };
 
-uint64_t validation_default_runs(const struct search_orders *orders)
+uint64_t validation_default_runs(const struct search_options *options)
 {
-    if (!orders->outputs[OUTPUT_OBJECTIVE].reducer || orders->method->samples_posterior)
+    if (!options->outputs[OUTPUT_OBJECTIVE].reducer || options->method->samples_posterior)
         return 0;
-    return smaller(larger(orders->space->samples * orders->replicates / BUDGET_PARTS, FEWEST_RUNS), MOST_RUNS);
+    return smaller(larger(options->space->samples * options->replicates / BUDGET_PARTS, FEWEST_RUNS), MOST_RUNS);
 }
 
 static void ask_up_to(struct validation *validation, const struct history *history, uint64_t configs, uint32_t batch)
@@ -29,13 +29,13 @@ static void ask_up_to(struct validation *validation, const struct history *histo
             .origin = ORIGIN_VALIDATION,
             .batch = batch,
             .first = validation->best,
-            .replicate_offset = validation->replicate_offset + validation->asked * history->orders->replicates};
+            .replicate_offset = validation->replicate_offset + validation->asked * history->options->replicates};
 }
 
 void validation_begin(struct validation *validation, const struct history *history, uint64_t best, uint32_t batch)
 {
-    const struct search_orders *orders = history->orders;
-    uint64_t configs = validation_configs(orders), replicates = orders->replicates;
+    const struct search_options *options = history->options;
+    uint64_t configs = validation_configs(options), replicates = options->replicates;
     validation->best = best;
     validation->candidates = alloc_zeroed(configs, sizeof *validation->candidates);
     validation->costs = alloc_zeroed(configs * replicates, sizeof *validation->costs);
@@ -44,7 +44,7 @@ void validation_begin(struct validation *validation, const struct history *histo
         validation->replicate_offset =
             larger(validation->replicate_offset, history->candidates[config].replicate_offset + replicates);
     uint64_t runs =
-        larger((orders->validation_runs + FIRST_BATCH_PARTS - 1) / FIRST_BATCH_PARTS, FEWEST_IN_FIRST_BATCH);
+        larger((options->validation_runs + FIRST_BATCH_PARTS - 1) / FIRST_BATCH_PARTS, FEWEST_IN_FIRST_BATCH);
     ask_up_to(validation, history, smaller((runs + replicates - 1) / replicates, configs), batch);
 }
 
@@ -61,7 +61,7 @@ static bool is_yes_or_no(const struct history *history)
 
 static bool looks_deterministic(const struct validation *validation, const struct history *history)
 {
-    for (uint64_t run = 0; run < validation->told * history->orders->replicates; run++)
+    for (uint64_t run = 0; run < validation->told * history->options->replicates; run++)
         if (validation->costs[run] != validation->costs[0])
             return false;
     double cost = validation->candidates[0].outputs[OUTPUT_OBJECTIVE];
@@ -72,26 +72,26 @@ static bool looks_deterministic(const struct validation *validation, const struc
 void validation_tell(struct validation *validation, const struct history *history, const double *objectives,
                      uint32_t next_batch)
 {
-    const struct search_orders *orders = history->orders;
-    uint64_t configs = validation_configs(orders);
+    const struct search_options *options = history->options;
+    uint64_t configs = validation_configs(options);
     for (; validation->told < validation->asked; validation->told++) {
-        double *costs = validation->costs + validation->told * orders->replicates;
-        for (uint64_t at = 0; at < orders->replicates; at++)
-            costs[at] = history_cost_of(orders, *objectives++);
+        double *costs = validation->costs + validation->told * options->replicates;
+        for (uint64_t at = 0; at < options->replicates; at++)
+            costs[at] = history_cost_of(options, *objectives++);
         validation->candidates[validation->told].outputs[OUTPUT_OBJECTIVE] =
-            history_aggregate(costs, orders->replicates, orders->outputs[OUTPUT_OBJECTIVE].aggregate);
+            history_aggregate(costs, options->replicates, options->outputs[OUTPUT_OBJECTIVE].aggregate);
     }
     if (!looks_deterministic(validation, history))
         ask_up_to(validation, history, configs, next_batch);
     if (validation->told == validation->asked)
-        number_sort(validation->costs, validation->told * orders->replicates);
+        number_sort(validation->costs, validation->told * options->replicates);
 }
 
 bool validation_estimate(const struct validation *validation, const struct history *history,
                          struct cost_estimate *estimate)
 {
-    uint64_t runs = validation->told * history->orders->replicates;
-    enum aggregate aggregate = history->orders->outputs[OUTPUT_OBJECTIVE].aggregate;
+    uint64_t runs = validation->told * history->options->replicates;
+    enum aggregate aggregate = history->options->outputs[OUTPUT_OBJECTIVE].aggregate;
     double *costs = validation->costs;
     if (runs == 0 || validation->told < validation->asked)
         return false;

@@ -17,12 +17,12 @@ struct validation {
 };
 
 /* For a spec that does not say. */
-uint64_t validation_default_runs(const struct search_orders *orders);
+uint64_t validation_default_runs(const struct search_options *options);
 
 /* The most that it adds to the search's. */
-static inline uint64_t validation_configs(const struct search_orders *orders)
+static inline uint64_t validation_configs(const struct search_options *options)
 {
-    return (orders->validation_runs + orders->replicates - 1) / orders->replicates;
+    return (options->validation_runs + options->replicates - 1) / options->replicates;
 }
 
 /* Once the history is whole. Asks for a small batch, which shows whether the seed matters. */

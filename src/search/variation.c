@@ -114,15 +114,15 @@ static double moved(const struct gene *gene, double fraction, double by)
     return gene->factor->levels ? fraction_of_rank(gene, share_at(position, gene->count)) : position;
 }
 
-static double changed(const struct gene *gene, double fraction, double step, struct luck *luck)
+static double changed(const struct gene *gene, double fraction, double step, struct rng *rng)
 {
     if (gene->is_label) {
-        uint64_t ahead = 1 + share_at(luck_uniform(luck), gene->count - 1);
+        uint64_t ahead = 1 + share_at(rng_uniform(rng), gene->count - 1);
         return fraction_of_rank(gene, (rank_at(gene, fraction) + ahead) % gene->count);
     }
-    double by = step * luck_normal(luck), landing = moved(gene, fraction, by);
-    if (!gene->count || rank_at(gene, landing) != rank_at(gene, fraction))
-        return landing;
+    double by = step * rng_normal(rng), readback = moved(gene, fraction, by);
+    if (!gene->count || rank_at(gene, readback) != rank_at(gene, fraction))
+        return readback;
     uint64_t rank = rank_at(gene, fraction);
     return fraction_of_rank(gene, rank == 0 || (by > 0 && rank + 1 < gene->count) ? rank + 1 : rank - 1);
 }
@@ -140,7 +140,7 @@ void variation_draw(const struct variation *variation, struct proposal *proposal
 {
     proposal->origin = ORIGIN_RANDOM;
     for (int at = 0; at < variation->count; at++)
-        proposal->point[at] = luck_uniform(&proposal->luck);
+        proposal->point[at] = rng_uniform(&proposal->rng);
 }
 
 void variation_copy(const struct variation *variation, struct proposal *proposal, const double *point)
@@ -156,16 +156,16 @@ int variation_mutate(const struct variation *variation, struct proposal *proposa
     chance += 0.5 * proposal->attempt / MAX_ATTEMPTS;
     int changes = 0;
     for (int at = 0; at < variation->count; at++)
-        if (variation->genes[at].count != 1 && chance > 0 && luck_uniform(&proposal->luck) < chance) {
-            proposal->point[at] = changed(&variation->genes[at], proposal->point[at], step, &proposal->luck);
+        if (variation->genes[at].count != 1 && chance > 0 && rng_uniform(&proposal->rng) < chance) {
+            proposal->point[at] = changed(&variation->genes[at], proposal->point[at], step, &proposal->rng);
             changes++;
         }
     if (changes || !must || !variation->movable)
         return changes;
     int at = 0;
-    for (int skip = luck_below(&proposal->luck, variation->movable); variation->genes[at].count == 1 || skip--;)
+    for (int skip = rng_below(&proposal->rng, variation->movable); variation->genes[at].count == 1 || skip--;)
         at++;
-    proposal->point[at] = changed(&variation->genes[at], proposal->point[at], step, &proposal->luck);
+    proposal->point[at] = changed(&variation->genes[at], proposal->point[at], step, &proposal->rng);
     return 1;
 }
 
@@ -174,8 +174,7 @@ void variation_jitter(const struct variation *variation, struct proposal *propos
     step = widened(step, proposal->attempt);
     for (int at = 0; at < variation->count; at++)
         if (!variation->genes[at].is_label)
-            proposal->point[at] =
-                moved(&variation->genes[at], proposal->point[at], step * luck_normal(&proposal->luck));
+            proposal->point[at] = moved(&variation->genes[at], proposal->point[at], step * rng_normal(&proposal->rng));
 }
 
 void variation_shift(const struct variation *variation, struct proposal *proposal, const double *from, const double *to,
@@ -192,7 +191,7 @@ void variation_shift(const struct variation *variation, struct proposal *proposa
 void variation_mix(const struct variation *variation, struct proposal *proposal, const double *other)
 {
     for (int at = 0; at < variation->count; at++)
-        if (luck_uniform(&proposal->luck) < 0.5)
+        if (rng_uniform(&proposal->rng) < 0.5)
             proposal->point[at] = other[at];
 }
 
@@ -205,7 +204,7 @@ double variation_distance(const struct variation *variation, const double *one, 
     return variation->reals ? sqrt(sum / variation->reals) : 0;
 }
 
-double variation_step_between(struct luck *luck, double least, double most)
+double variation_step_between(struct rng *rng, double least, double most)
 {
-    return least * power(most / least, luck_uniform(luck));
+    return least * power(most / least, rng_uniform(rng));
 }

@@ -34,6 +34,6 @@ void variation_mix(const struct variation *variation, struct proposal *proposal,
 double variation_distance(const struct variation *variation, const double *one, const double *other);
 
 /* From `least` to `most`, evenly on a log scale. */
-double variation_step_between(struct luck *luck, double least, double most);
+double variation_step_between(struct rng *rng, double least, double most);
 
 #endif

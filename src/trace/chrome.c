@@ -6,7 +6,7 @@ static const struct label {
     const char *name, *category, *id, *detail;
 } labels[TRACE_KINDS] = {
     [TRACE_PLAN_STUDY] = {"read study", "planning", NULL, NULL},
-    [TRACE_PLAN_CREW] = {"prepare threads", "planning", NULL, NULL},
+    [TRACE_PLAN_WORKERS] = {"prepare threads", "planning", NULL, NULL},
     [TRACE_PLAN_FILE] = {"prepare file", "planning", NULL, NULL},
     [TRACE_PLAN_CHUNK] = {"plan chunk", "planning", "first_node", "nodes"},
     [TRACE_LEVEL] = {"release level", "dispatch", "level", "nodes"},

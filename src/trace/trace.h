@@ -11,7 +11,7 @@
 /* trace/chrome.c says what each kind's `id` and `detail` mean. */
 enum trace_kind {
     TRACE_PLAN_STUDY,
-    TRACE_PLAN_CREW,
+    TRACE_PLAN_WORKERS,
     TRACE_PLAN_FILE,
     TRACE_PLAN_CHUNK,
     TRACE_LEVEL,

@@ -3,10 +3,10 @@
 
 #define EIGHT_RUNS COINS " --steps 600 --reps 8"
 
-static long seat_bytes(void)
+static long slot_bytes(void)
 {
-    struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 1, .pack = 1});
-    long bytes = (long)trip->interleaver->class.seat_bytes;
+    struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_options){.tracks = 1, .pack = 1});
+    long bytes = (long)trip->interleaver->class.slot_bytes;
     trip_go(trip, 1);
     CU_ASSERT_EQUAL(record.bytes, bytes);
     trip_end(trip);
@@ -15,14 +15,14 @@ static long seat_bytes(void)
 
 static void runs_are_admitted_against_the_budget(void)
 {
-    long each = seat_bytes();
+    long each = slot_bytes();
     const int fitting[][2] = {{1, 1}, {3, 3}, {7, 4}, {8, 8}};
     for (int at = 0; at < COUNT_OF(fitting); at++) {
         struct trip *trip =
-            trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 4, .budget = (uint64_t)(fitting[at][0] * each + 9)});
+            trip_begin(EIGHT_RUNS, (struct trip_options){.tracks = 4, .budget = (uint64_t)(fitting[at][0] * each + 9)});
         trip_go(trip, 1);
-        CU_ASSERT_EQUAL(depot_state(trip->depot).taken, (uint64_t)fitting[at][1]);
-        CU_ASSERT_EQUAL(depot_state(trip->depot).capacity.slots, fitting[at][1]);
+        CU_ASSERT_EQUAL(run_queue_state(trip->run_queue).taken, (uint64_t)fitting[at][1]);
+        CU_ASSERT_EQUAL(run_queue_state(trip->run_queue).capacity.slots, fitting[at][1]);
         trip_finish(trip);
         CHECK_VERDICTS(trip, ALL_RIGHT);
         CU_ASSERT_EQUAL(record.most_bytes, fitting[at][1] * each);
@@ -34,7 +34,7 @@ static void a_run_too_large_to_share_goes_alone(void)
 {
     struct trip *trip = trip_begin(COINS " --steps 600 --stats-every 50 --set grid_width=512 "
                                          "--vary grid_height=1,2,1024,3,4",
-                                   (struct trip_orders){.tracks = 4, .pack = 1, .budget = 40000});
+                                   (struct trip_options){.tracks = 4, .pack = 1, .budget = 40000});
     bool has_gone = false, others_shared = false;
     for (int round = 0; round < 10000 && trip->outcomes.count < 5; round++) {
         trip_go(trip, 1);
@@ -50,18 +50,18 @@ static void a_run_too_large_to_share_goes_alone(void)
 
 static void running_out_beside_others_requeues_holds_and_lowers_the_track_count(void)
 {
-    long each = seat_bytes();
+    long each = slot_bytes();
     for (int is_lazy = 0; is_lazy < 2; is_lazy++) {
-        struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 3, .pack = 1});
+        struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_options){.tracks = 3, .pack = 1});
         mischief = (struct mischief){.memory = 2 * each, .is_lazy = is_lazy, .fake_ns = 1};
         trip_go(trip, 2);
         CU_ASSERT(trip->interleaver->is_held);
-        CU_ASSERT_EQUAL(trip->interleaver->orders.tracks, 2);
-        CU_ASSERT_EQUAL(depot_state(trip->depot).ready, 6);
-        CU_ASSERT_EQUAL(depot_state(trip->depot).capacity.slots, 2);
+        CU_ASSERT_EQUAL(trip->interleaver->options.tracks, 2);
+        CU_ASSERT_EQUAL(run_queue_state(trip->run_queue).ready, 6);
+        CU_ASSERT_EQUAL(run_queue_state(trip->run_queue).capacity.slots, 2);
         trip_finish(trip);
         CHECK_VERDICTS(trip, ALL_RIGHT);
-        CU_ASSERT_EQUAL(trip->interleaver->orders.tracks, 2);
+        CU_ASSERT_EQUAL(trip->interleaver->options.tracks, 2);
         trip_end(trip);
     }
 }
@@ -69,8 +69,8 @@ static void running_out_beside_others_requeues_holds_and_lowers_the_track_count(
 /* Memory comes free at once, so only the hold keeps runs out. */
 static void admission_is_held_until_a_track_ends(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 3000 --reps 8", (struct trip_orders){.tracks = 4, .pack = 1});
-    mischief = (struct mischief){.memory = 3 * (long)trip->interleaver->class.seat_bytes - 1, .fake_ns = 1};
+    struct trip *trip = trip_begin(COINS " --steps 3000 --reps 8", (struct trip_options){.tracks = 4, .pack = 1});
+    mischief = (struct mischief){.memory = 3 * (long)trip->interleaver->class.slot_bytes - 1, .fake_ns = 1};
     trip_go(trip, 2);
     mischief.memory = 0;
     while (trip->outcomes.count == 0) {
@@ -85,12 +85,12 @@ static void admission_is_held_until_a_track_ends(void)
 
 static void a_pack_that_does_not_fit_by_itself_is_halved(void)
 {
-    long each = seat_bytes();
-    struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 4});
+    long each = slot_bytes();
+    struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_options){.tracks = 4});
     mischief = (struct mischief){.memory = 3 * each, .is_lazy = true};
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
-    CU_ASSERT_EQUAL(trip->interleaver->most_seats, 2);
+    CU_ASSERT_EQUAL(trip->interleaver->most_slots, 2);
     trip_end(trip);
 }
 
@@ -98,7 +98,7 @@ static void a_run_that_does_not_fit_by_itself_fails_alone(void)
 {
     for (int is_lazy = 0; is_lazy < 2; is_lazy++) {
         struct trip *trip = trip_begin(COINS " --steps 5 --set grid_width=512 --vary grid_height=1,1024,3",
-                                       (struct trip_orders){.tracks = 2, .pack = 1});
+                                       (struct trip_options){.tracks = 2, .pack = 1});
         mischief = (struct mischief){.memory = 40000, .is_lazy = is_lazy};
         trip_finish(trip);
         CU_ASSERT_FATAL(trip_has_verdicts(trip, ".x."));
@@ -109,7 +109,7 @@ static void a_run_that_does_not_fit_by_itself_fails_alone(void)
 
 static void running_out_of_queues_is_no_loss_of_the_device(void)
 {
-    struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_orders){.tracks = 3, .pack = 1});
+    struct trip *trip = trip_begin(EIGHT_RUNS, (struct trip_options){.tracks = 3, .pack = 1});
     mischief.most_queues = 2;
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
@@ -120,25 +120,25 @@ static void running_out_of_queues_is_no_loss_of_the_device(void)
 static void series_count_against_the_hosts_memory(void)
 {
     struct trip *trip = trip_begin("probe --steps 100000 --reps 99",
-                                   (struct trip_orders){.tracks = 2, .pack = 9, .host_budget = 10000000});
+                                   (struct trip_options){.tracks = 2, .pack = 9, .host_budget = 10000000});
     trip_go(trip, 1);
-    CU_ASSERT_EQUAL(depot_state(trip->depot).taken, 6);
+    CU_ASSERT_EQUAL(run_queue_state(trip->run_queue).taken, 6);
     trip_end(trip);
 }
 
 static void a_device_leaves_a_run_for_each_idle_lane(void)
 {
-    struct depot *depot = depot_create((struct capacity){3 + 400, 3 + 1});
-    depot_stock(depot, (struct range){0, 1});
-    CU_ASSERT_EQUAL(depot_share(depot, 100, false), 1);
-    depot_occupy(depot, 1);
-    CU_ASSERT_EQUAL(depot_share(depot, 100, true), 0);
-    depot_stock(depot, (struct range){1, 39});
-    CU_ASSERT_EQUAL(depot_share(depot, 100, true), 10);
-    CU_ASSERT_EQUAL(depot_share(depot, 400, true), 37);
-    depot_stock(depot, (struct range){40, 1000});
-    CU_ASSERT_EQUAL(depot_share(depot, 100, true), 100);
-    depot_destroy(depot);
+    struct run_queue *run_queue = run_queue_create((struct capacity){3 + 400, 3 + 1});
+    run_queue_stock(run_queue, (struct range){0, 1});
+    CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, false), 1);
+    run_queue_occupy(run_queue, 1);
+    CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, true), 0);
+    run_queue_stock(run_queue, (struct range){1, 39});
+    CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, true), 10);
+    CU_ASSERT_EQUAL(run_queue_share(run_queue, 400, true), 37);
+    run_queue_stock(run_queue, (struct range){40, 1000});
+    CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, true), 100);
+    run_queue_destroy(run_queue);
 }
 
 SUITE(admission, TEST(runs_are_admitted_against_the_budget), TEST(a_run_too_large_to_share_goes_alone),

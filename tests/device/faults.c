@@ -3,11 +3,11 @@
 
 #define THREE_RUNS COINS " --steps 2000 --reps 3"
 
-static const struct trip_orders singly = {.tracks = 3, .pack = 1};
+static const struct trip_options singly = {.tracks = 3, .pack = 1};
 
-static struct trip *begin(const char *study, struct trip_orders orders, struct mischief planned)
+static struct trip *begin(const char *study, struct trip_options options, struct mischief planned)
 {
-    struct trip *trip = trip_begin(study, orders);
+    struct trip *trip = trip_begin(study, options);
     mischief = planned;
     mischief.fake_ns = 1;
     return trip;
@@ -36,7 +36,7 @@ static void a_fault_ends_its_own_track_once_the_sample_before_it_has_landed(void
 static void a_stop_drops_the_faults_of_later_steps(void)
 {
     const char *study = COINS " --steps 2000 --stop Clock>=10";
-    const struct trip_orders by_the_tick = {.tracks = 1, .by_the_tick = true};
+    const struct trip_options by_the_tick = {.tracks = 1, .by_the_tick = true};
     const struct mischief later[] = {
         {.refused_at = 2, .held_for = 2}, {.fails_at = 2, .held_for = 2}, {.refused_at = 12}};
     for (int at = 0; at < COUNT_OF(later); at++) {
@@ -55,7 +55,7 @@ static void a_dropped_fault_falls_on_no_other_run(void)
 {
     const char *study = COINS " --steps 2000 --vary offset=0,-600,-700 --stop Clock>=10";
     for (int tracks = 1; tracks <= 2; tracks++) {
-        struct trip *trip = begin(study, (struct trip_orders){.tracks = tracks, .pack = 1},
+        struct trip *trip = begin(study, (struct trip_options){.tracks = tracks, .pack = 1},
                                   (struct mischief){.fails_at = 1 + tracks, .held_for = 2L * tracks});
         trip_go(trip, 3);
         CHECK_VERDICTS(trip, ".--");
@@ -70,7 +70,7 @@ static void a_dropped_fault_falls_on_no_other_run(void)
 static void a_fault_in_a_pack_is_pinned_on_one_run(void)
 {
     for (int gives_notice = 0; gives_notice < 2; gives_notice++) {
-        struct trip *trip = begin(COINS " --steps 600 --reps 12", (struct trip_orders){.tracks = 2, .pack = 4},
+        struct trip *trip = begin(COINS " --steps 600 --reps 12", (struct trip_options){.tracks = 2, .pack = 4},
                                   (struct mischief){.poison_gives_notice = gives_notice});
         mischief.poison = plan_seed(&trip->study->plan, 0, 5);
         check_blamed(trip, ".....x......", 0, gives_notice ? "a page fault" : "stepping");
@@ -79,10 +79,10 @@ static void a_fault_in_a_pack_is_pinned_on_one_run(void)
 
 static void a_passing_fault_in_a_pack_blames_no_run(void)
 {
-    struct trip *trip = begin(THREE_RUNS, (struct trip_orders){.tracks = 1}, (struct mischief){.fails_at = 3});
+    struct trip *trip = begin(THREE_RUNS, (struct trip_options){.tracks = 1}, (struct mischief){.fails_at = 3});
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
-    CU_ASSERT(record.each[0].seats == 3 && record.each[record.count - 2].seats == 1);
+    CU_ASSERT(record.each[0].slots == 3 && record.each[record.count - 2].slots == 1);
     trip_end(trip);
 }
 
@@ -103,7 +103,7 @@ static void check_lost(struct trip *trip, const char *verdicts)
 {
     trip_finish(trip);
     CHECK_VERDICTS(trip, verdicts);
-    struct depot_state state = depot_state(trip->depot);
+    struct run_queue_state state = run_queue_state(trip->run_queue);
     CU_ASSERT(state.capacity.slots == 0 && state.capacity.engines == 0 && !state.failed);
     CU_ASSERT_PTR_NOT_NULL(strstr(text_string(&trip->warnings), "go back to the pool"));
     trip_end(trip);
@@ -113,7 +113,7 @@ static void after_a_lost_device_no_run_is_blamed(void)
 {
     const char *study = COINS " --steps 2000 --vary offset=0,-1e9,-2e9,-3e9,-4e9 --stop Clock>=10";
     check_lost(begin(study, singly, (struct mischief){.lost_at = 8}), ".----");
-    check_lost(begin(study, (struct trip_orders){.tracks = 2, .pack = 2}, (struct mischief){.lost_at = 4}), ".----");
+    check_lost(begin(study, (struct trip_options){.tracks = 2, .pack = 2}, (struct mischief){.lost_at = 4}), ".----");
     check_lost(begin(study, singly, (struct mischief){.cannot_be_asked = true}), "-----");
     /* Here only the driver's notice tells of it, and the probe then gives a wrong answer. */
     check_lost(begin(study, singly, (struct mischief){.notice_at = 3, .spoiled_read_at = 4}), "-----");
@@ -121,14 +121,14 @@ static void after_a_lost_device_no_run_is_blamed(void)
 
 static void a_device_that_fails_every_run_is_given_up(void)
 {
-    check_lost(begin(COINS " --steps 5 --reps 20", (struct trip_orders){.tracks = 1, .pack = 1},
+    check_lost(begin(COINS " --steps 5 --reps 20", (struct trip_options){.tracks = 1, .pack = 1},
                      (struct mischief){.fails_every_launch = true}),
                "xxxxxxxxxxxxxxxx----");
 }
 
 static void a_device_that_ends_a_run_for_no_reason_is_not_believed(void)
 {
-    struct mischief ends_early = {.spoiled_read_at = 2, .spoiled_word = offsetof(struct landing, has_ended) / 4};
+    struct mischief ends_early = {.spoiled_read_at = 2, .spoiled_word = offsetof(struct readback, has_ended) / 4};
     check_blamed(begin(THREE_RUNS, singly, ends_early), ".x.", 0, "disagree");
 }
 
@@ -138,7 +138,7 @@ static void whichever_call_fails_each_run_comes_out_once_and_right_or_blamed(voi
     for (int by_the_tick = 0; by_the_tick < 2; by_the_tick++) {
         for (long at = 0; at <= calls; at += unit_is_full() || !by_the_tick ? 1 : 7) {
             struct trip *trip = begin(COINS " --steps 4 --vary offset=0,-1,-9,1,-8 --stop Clock>=2",
-                                      (struct trip_orders){.tracks = 2, .pack = 2, .by_the_tick = by_the_tick},
+                                      (struct trip_options){.tracks = 2, .pack = 2, .by_the_tick = by_the_tick},
                                       (struct mischief){.call_at = at});
             trip_finish(trip);
             calls = at ? calls : record.calls;

@@ -44,10 +44,10 @@ static void random_studies_match_the_cpu(void)
         struct text line = {0};
         describe_study(&line, &models[trial % (unit_is_full() ? 4 : 2)], &dice);
         mischief.has_no_doubles = draw(&dice, 4) == 0;
-        struct trip_orders orders = {.tracks = 1 + (int)draw(&dice, 4)};
-        orders.pack = (int)draw(&dice, 5);
-        orders.by_the_tick = draw(&dice, 2);
-        struct trip *trip = trip_begin(line.chars, orders);
+        struct trip_options options = {.tracks = 1 + (int)draw(&dice, 4)};
+        options.pack = (int)draw(&dice, 5);
+        options.by_the_tick = draw(&dice, 2);
+        struct trip *trip = trip_begin(line.chars, options);
         mischief.fake_ns = 1L << draw(&dice, 28);
         trip_finish(trip);
         if (!trip_has_verdicts(trip, ALL_RIGHT)) {
@@ -61,7 +61,7 @@ static void random_studies_match_the_cpu(void)
 
 static void check_judging(const char *warning, long launches)
 {
-    struct trip *trip = trip_begin(COINS " --steps 50 --stop Clock>=10", (struct trip_orders){.tracks = 1});
+    struct trip *trip = trip_begin(COINS " --steps 50 --stop Clock>=10", (struct trip_options){.tracks = 1});
     trip_finish(trip);
     CHECK_VERDICTS(trip, ".");
     CU_ASSERT(warning ? strstr(text_string(&trip->warnings), warning) != NULL : trip->warnings.length == 0);

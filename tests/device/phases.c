@@ -19,8 +19,8 @@ static uint64_t check_both_ways(const char *study)
 {
     uint64_t not_ok = 0;
     for (int rides = 0; rides < 2; rides++) {
-        struct trip *trip = trip_begin(study, (struct trip_orders){.tracks = 2, .pack = 3, .as_h100 = true});
-        trip->rig->riding_room = rides ? UINT32_MAX : 0;
+        struct trip *trip = trip_begin(study, (struct trip_options){.tracks = 2, .pack = 3, .as_h100 = true});
+        trip->device_study->riding_room = rides ? UINT32_MAX : 0;
         trip_finish(trip);
         if (!trip_has_verdicts(trip, ALL_RIGHT)) {
             printf("    %s: %s\n", rides ? "riding" : "launched", study);
@@ -57,11 +57,11 @@ static void failures_keep_their_ticks_notes_and_samples(void)
 
 static void a_pack_that_fills_the_device_rides(void)
 {
-    struct trip *trip = trip_begin(HERD "--steps 2 --reps 5", (struct trip_orders){.tracks = 1, .pack = 4});
+    struct trip *trip = trip_begin(HERD "--steps 2 --reps 5", (struct trip_options){.tracks = 1, .pack = 4});
     trip->device->info.compute_units = 2;
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
-    CU_ASSERT(strcmp(record.each[0].kernel, "phased_ride") == 0 && record.each[0].seats == 4);
+    CU_ASSERT(strcmp(record.each[0].kernel, "phased_ride") == 0 && record.each[0].slots == 4);
     CU_ASSERT(was_launched("drove_measure"));
     trip_end(trip);
 }

@@ -5,10 +5,10 @@
 
 static int first_pack(const char *study, bool as_h100)
 {
-    struct trip *trip = trip_begin(study, (struct trip_orders){.tracks = DEFAULT_TRACKS, .as_h100 = as_h100});
-    int seats = trip->interleaver->wanted;
+    struct trip *trip = trip_begin(study, (struct trip_options){.tracks = DEFAULT_TRACKS, .as_h100 = as_h100});
+    int slots = trip->interleaver->wanted;
     trip_end(trip);
-    return seats;
+    return slots;
 }
 
 static void a_gpus_packs_fill_it_and_are_worth_their_launches(void)
@@ -23,10 +23,10 @@ static void a_gpus_packs_fill_it_and_are_worth_their_launches(void)
     CU_ASSERT_EQUAL(first_pack("sir --set grid_width=16384 --set grid_height=16384 --reps 2000", true), 1);
 }
 
-static void long_runs_get_fewer_seats_than_short_ones(void)
+static void long_runs_get_fewer_slots_than_short_ones(void)
 {
     CU_ASSERT_EQUAL(first_pack(COINS " --steps 10 --reps 9999", false), MAX_CONCURRENT);
-    struct trip *trip = trip_begin(LARGE_SIR " --steps 100000 --reps 9999", (struct trip_orders){.tracks = 1});
+    struct trip *trip = trip_begin(LARGE_SIR " --steps 100000 --reps 9999", (struct trip_options){.tracks = 1});
     CU_ASSERT((uint64_t)trip->interleaver->wanted <= 4 * trip->device->info.compute_units);
     trip_end(trip);
 }
@@ -36,16 +36,16 @@ static size_t latest_pack(void)
     int at = record.count - 1;
     while (record.each[at].kind != CALL_LAUNCH)
         at--;
-    return record.each[at].seats;
+    return record.each[at].slots;
 }
 
 static void packs_follow_the_devices_timer(void)
 {
     const char *study = COINS " --steps 3 --reps 40000";
-    struct trip *trip = trip_begin(study, (struct trip_orders){.tracks = 1});
+    struct trip *trip = trip_begin(study, (struct trip_options){.tracks = 1});
     mischief.fake_ns = 10000000000;
     trip_go(trip, 14);
-    CU_ASSERT(record.each[0].seats == MAX_CONCURRENT && latest_pack() < MAX_CONCURRENT / 8);
+    CU_ASSERT(record.each[0].slots == MAX_CONCURRENT && latest_pack() < MAX_CONCURRENT / 8);
     mischief.fake_ns = 1000;
     for (int round = 0; round < 80 && latest_pack() < MAX_CONCURRENT; round++)
         trip_go(trip, 1);
@@ -57,14 +57,14 @@ static void packs_follow_the_devices_timer(void)
 static void a_busy_track_that_is_far_too_small_is_opened_again(void)
 {
     struct trip *trip =
-        trip_begin(COINS " --steps 100000 --reps 30000 --stop Heads>=150", (struct trip_orders){.tracks = 1});
+        trip_begin(COINS " --steps 100000 --reps 30000 --stop Heads>=150", (struct trip_options){.tracks = 1});
     admission_heed_pace(trip->interleaver, 1e9);
     mischief.fake_ns = 1;
     trip_go(trip, 1);
     size_t first = latest_pack();
     for (int round = 0; round < 200 && latest_pack() <= first; round++)
         trip_go(trip, 1);
-    CU_ASSERT(latest_pack() > first && depot_state(trip->depot).ready > 0);
+    CU_ASSERT(latest_pack() > first && run_queue_state(trip->run_queue).ready > 0);
     trip_end(trip);
 }
 
@@ -75,7 +75,7 @@ static void a_tick_of_a_large_automaton_is_one_launch_with_one_argument(void)
         "ising --set grid_width=70 --set grid_height=40 --steps 99 --stop Energy>9",
         "sir --set grid_width=70 --set grid_height=40 --steps 99 --act seed_outbreak@5 --stop Infected<0"};
     for (int at = 0; at < COUNT_OF(studies); at++) {
-        struct trip *trip = trip_begin(studies[at], (struct trip_orders){.tracks = 1, .by_the_tick = true});
+        struct trip *trip = trip_begin(studies[at], (struct trip_options){.tracks = 1, .by_the_tick = true});
         trip_finish(trip);
         CHECK_VERDICTS(trip, ".");
         CU_ASSERT_EQUAL(record.reads, 1);
@@ -87,19 +87,19 @@ static void a_tick_of_a_large_automaton_is_one_launch_with_one_argument(void)
 
 static void an_empty_track_keeps_its_memory_for_the_next_runs(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 5 --reps 8", (struct trip_orders){.tracks = 1, .pack = 4});
-    struct range later = depot_recall(trip->depot, 4);
+    struct trip *trip = trip_begin(COINS " --steps 5 --reps 8", (struct trip_options){.tracks = 1, .pack = 4});
+    struct range later = run_queue_recall(trip->run_queue, 4);
     trip_go(trip, 10);
     CHECK_VERDICTS(trip, "....----");
     CU_ASSERT(record.bytes > 0);
     mischief.most_queues = record.queues;
-    depot_stock(trip->depot, later);
+    run_queue_stock(trip->run_queue, later);
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
     trip_end(trip);
 }
 
-SUITE(sizing, TEST(a_gpus_packs_fill_it_and_are_worth_their_launches), TEST(long_runs_get_fewer_seats_than_short_ones),
+SUITE(sizing, TEST(a_gpus_packs_fill_it_and_are_worth_their_launches), TEST(long_runs_get_fewer_slots_than_short_ones),
       TEST(packs_follow_the_devices_timer), TEST(a_busy_track_that_is_far_too_small_is_opened_again),
       TEST(a_tick_of_a_large_automaton_is_one_launch_with_one_argument),
       TEST(an_empty_track_keeps_its_memory_for_the_next_runs));

@@ -23,7 +23,7 @@ static const struct call *launch(int number)
 
 static void tracks_go_in_turn_with_two_submissions_and_one_readback_in_flight(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 2000 --reps 5", (struct trip_orders){.tracks = 3, .pack = 1});
+    struct trip *trip = trip_begin(COINS " --steps 2000 --reps 5", (struct trip_options){.tracks = 3, .pack = 1});
     mischief.held_for = 1000;
     trip_go(trip, 10);
     CU_ASSERT_EQUAL_FATAL(record.launches, 6);
@@ -43,7 +43,7 @@ static void a_readback_carries_many_samples(void)
 {
     for (int by_the_tick = 0; by_the_tick < 2; by_the_tick++) {
         struct trip *trip = trip_begin(COINS " --steps 1000 --stop Clock>=999",
-                                       (struct trip_orders){.tracks = 1, .by_the_tick = by_the_tick});
+                                       (struct trip_options){.tracks = 1, .by_the_tick = by_the_tick});
         mischief.fake_ns = 1;
         trip_finish(trip);
         CHECK_VERDICTS(trip, ".");
@@ -56,7 +56,7 @@ static void a_readback_carries_many_samples(void)
 static uint32_t turns_once_timed(long submission_ns, int pack)
 {
     struct trip *trip = trip_begin(COINS " --steps 100000 --stats-every 100000 --reps 4",
-                                   (struct trip_orders){.tracks = 1, .pack = pack});
+                                   (struct trip_options){.tracks = 1, .pack = pack});
     mischief.fake_ns = submission_ns;
     trip_go(trip, 2);
     uint32_t first = launch(0)->turns, second = launch(1)->turns;
@@ -75,7 +75,7 @@ static void submissions_are_bounded_in_steps_and_in_time(void)
 
 static void submissions_grow_little_by_little(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 100000 --stats-every 100000", (struct trip_orders){.tracks = 1});
+    struct trip *trip = trip_begin(COINS " --steps 100000 --stats-every 100000", (struct trip_options){.tracks = 1});
     mischief.fake_ns = 2000000000;
     trip_go(trip, 2);
     mischief.fake_ns = 1;
@@ -84,16 +84,16 @@ static void submissions_grow_little_by_little(void)
     trip_end(trip);
 }
 
-static void seats_are_filled_again_while_a_long_run_goes_on(void)
+static void slots_are_filled_again_while_a_long_run_goes_on(void)
 {
     struct trip *trip = trip_begin(COINS " --steps 9000 --vary offset=-1e9,0,1,2,3,4,5,6 --stop Clock>=10",
-                                   (struct trip_orders){.tracks = 1, .pack = 3});
+                                   (struct trip_options){.tracks = 1, .pack = 3});
     mischief.fake_ns = 1;
     trip_go(trip, 12);
     CHECK_VERDICTS(trip, "-.......");
     for (int at = 0; at < record.launches; at++)
-        CU_ASSERT(launch(at)->queue == launch(0)->queue && launch(at)->seats <= 3);
-    CU_ASSERT_EQUAL(launch(0)->seats, 3);
+        CU_ASSERT(launch(at)->queue == launch(0)->queue && launch(at)->slots <= 3);
+    CU_ASSERT_EQUAL(launch(0)->slots, 3);
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
     trip_end(trip);
@@ -102,7 +102,7 @@ static void seats_are_filled_again_while_a_long_run_goes_on(void)
 static void runs_that_the_model_spoils_end_as_on_the_cpu(void)
 {
     struct trip *trip = trip_begin(COINS " --steps 9 --vary ticket=0,5 --vary pole=-1,3 --stop Clock!=3 --warmup 3",
-                                   (struct trip_orders){.tracks = 2});
+                                   (struct trip_options){.tracks = 2});
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
     CU_ASSERT_EQUAL(trip->outcomes.not_ok, 3);
@@ -112,7 +112,7 @@ static void runs_that_the_model_spoils_end_as_on_the_cpu(void)
 static void time_is_shared_among_tracks_and_then_among_their_runs(void)
 {
     struct trip *trip =
-        trip_begin(COINS " --steps 1000000 --reps 3", (struct trip_orders){.tracks = 2, .pack = 2, .timeout_s = 3e4});
+        trip_begin(COINS " --steps 1000000 --reps 3", (struct trip_options){.tracks = 2, .pack = 2, .timeout_s = 3e4});
     trip_go(trip, 1);
     CU_ASSERT(trip->interleaver->berths[0].track.live == 2 && trip->interleaver->berths[1].track.live == 1);
     interleaver_charge(trip->interleaver, 5e4);
@@ -132,41 +132,42 @@ static void time_is_shared_among_tracks_and_then_among_their_runs(void)
 static void a_run_that_times_out_has_the_digest_of_its_last_tick(void)
 {
     for (int by_the_tick = 0; by_the_tick < 2; by_the_tick++) {
-        struct trip *trip = trip_begin(COINS " --steps 1000000 --stats-every 7",
-                                       (struct trip_orders){.tracks = 1, .timeout_s = 1e4, .by_the_tick = by_the_tick});
+        struct trip *trip =
+            trip_begin(COINS " --steps 1000000 --stats-every 7",
+                       (struct trip_options){.tracks = 1, .timeout_s = 1e4, .by_the_tick = by_the_tick});
         trip_go(trip, 2);
         interleaver_charge(trip->interleaver, 1e4);
         trip_finish(trip);
         CU_ASSERT_FATAL(trip_has_verdicts(trip, "t"));
-        struct course *course = course_create(trip->study);
+        struct stepper *stepper = stepper_create(trip->study);
         struct error err;
         bool started;
-        CU_ASSERT_EQUAL(course_begin(course, 0, &started, &err), 0);
-        course_advance(course, (uint64_t)trip_outcome(trip, 0)->ticks);
-        CU_ASSERT_EQUAL(course->kind->digest(course->world), trip_outcome(trip, 0)->digest);
-        course_destroy(course);
+        CU_ASSERT_EQUAL(stepper_begin(stepper, 0, &started, &err), 0);
+        stepper_advance(stepper, (uint64_t)trip_outcome(trip, 0)->ticks);
+        CU_ASSERT_EQUAL(stepper->kind->digest(stepper->world), trip_outcome(trip, 0)->digest);
+        stepper_destroy(stepper);
         trip_end(trip);
     }
 }
 
-static void *close_when_done(void *depot)
+static void *close_when_done(void *run_queue)
 {
-    while (depot_state(depot).done == 0)
-        depot_watch(depot, 1);
-    depot_close(depot);
+    while (run_queue_state(run_queue).done == 0)
+        run_queue_watch(run_queue, 1);
+    run_queue_close(run_queue);
     return NULL;
 }
 
 /* Each look asks about two commands, and each sleep gives the core up once. */
 static void a_round_that_moves_nothing_sleeps(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 5", (struct trip_orders){.tracks = 1});
+    struct trip *trip = trip_begin(COINS " --steps 5", (struct trip_options){.tracks = 1});
     struct rusage before, after;
     pthread_t closer;
     mischief.held_for = 400;
-    CU_ASSERT_EQUAL_FATAL(pthread_create(&closer, NULL, close_when_done, trip->depot), 0);
+    CU_ASSERT_EQUAL_FATAL(pthread_create(&closer, NULL, close_when_done, trip->run_queue), 0);
     getrusage(RUSAGE_THREAD, &before);
-    interleaver_work(trip->rig, &trip->interleaver->orders, trip->depot);
+    interleaver_work(trip->device_study, &trip->interleaver->options, trip->run_queue);
     getrusage(RUSAGE_THREAD, &after);
     pthread_join(closer, NULL);
     CU_ASSERT(after.ru_nvcsw - before.ru_nvcsw >= 100);
@@ -175,6 +176,6 @@ static void a_round_that_moves_nothing_sleeps(void)
 
 SUITE(tracks, TEST(tracks_go_in_turn_with_two_submissions_and_one_readback_in_flight),
       TEST(a_readback_carries_many_samples), TEST(submissions_are_bounded_in_steps_and_in_time),
-      TEST(submissions_grow_little_by_little), TEST(seats_are_filled_again_while_a_long_run_goes_on),
+      TEST(submissions_grow_little_by_little), TEST(slots_are_filled_again_while_a_long_run_goes_on),
       TEST(runs_that_the_model_spoils_end_as_on_the_cpu), TEST(time_is_shared_among_tracks_and_then_among_their_runs),
       TEST(a_run_that_times_out_has_the_digest_of_its_last_tick), TEST(a_round_that_moves_nothing_sleeps));

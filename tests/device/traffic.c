@@ -8,7 +8,7 @@
 /* For each run, and of what is read for each submission too, once they have all been found right. */
 static struct device_usage usage_of(const char *study, uint64_t *room_bytes)
 {
-    struct trip *trip = trip_begin(study, (struct trip_orders){.tracks = 1, .pack = 40});
+    struct trip *trip = trip_begin(study, (struct trip_options){.tracks = 1, .pack = 40});
     struct device_usage before = trip->device->usage;
     trip_finish(trip);
     CHECK_VERDICTS(trip, ALL_RIGHT);
@@ -44,10 +44,10 @@ static void of_a_network_only_the_links_are_sent(void)
 
 static void runs_that_are_still_being_started_go_back_when_the_device_is_lost(void)
 {
-    struct trip *trip = trip_begin(NETWORK " --reps 200", (struct trip_orders){.tracks = 4, .pack = 50});
+    struct trip *trip = trip_begin(NETWORK " --reps 200", (struct trip_options){.tracks = 4, .pack = 50});
     mischief.lost_at = 1;
     trip_finish(trip);
-    CU_ASSERT(trip->interleaver->is_lost && depot_state(trip->depot).ready == 200);
+    CU_ASSERT(trip->interleaver->is_lost && run_queue_state(trip->run_queue).ready == 200);
     trip_end(trip);
 }
 
@@ -55,7 +55,7 @@ static void runs_that_are_still_being_started_go_back_when_the_device_is_lost(vo
 static void rows_that_the_pool_is_copying_survive_the_loss_of_the_device(void)
 {
     for (long lost_at = 0; lost_at < 6; lost_at++) {
-        struct trip *trip = trip_begin("probe --steps 200 --reps 360", (struct trip_orders){.tracks = 3, .pack = 60});
+        struct trip *trip = trip_begin("probe --steps 200 --reps 360", (struct trip_options){.tracks = 3, .pack = 60});
         mischief = (struct mischief){.lost_at = lost_at, .fake_ns = 1};
         trip_finish(trip);
         CU_ASSERT_EQUAL(strspn(trip_verdicts(trip), lost_at ? ".-" : "."), 360);
@@ -78,7 +78,7 @@ static void reducers_and_series_carry_on_from_one_submission_to_the_next(void)
                     warmup, warmup + 3 * every, warmup, (unsigned)unit_random(&dice, 40), every,
                     every * (unsigned)unit_random(&dice, 4), warmup, warmup + (unsigned)unit_random(&dice, 20),
                     138 + (unsigned)unit_random(&dice, 12));
-        struct trip *trip = trip_begin(line.chars, (struct trip_orders){.tracks = 1, .pack = 4});
+        struct trip *trip = trip_begin(line.chars, (struct trip_options){.tracks = 1, .pack = 4});
         trip_go(trip, trial % 2);
         trip->interleaver->berths[0].track.pace = 1e5;
         mischief.fake_ns = 20000000L << unit_random(&dice, 4);

@@ -14,7 +14,7 @@ static void warn(const char *line)
     text_printf(heard, "%s\n", line);
 }
 
-struct trip *trip_begin(const char *study, struct trip_orders orders)
+struct trip *trip_begin(const char *study, struct trip_options options)
 {
     struct trip *trip = alloc_zeroed(1, sizeof *trip);
     struct device_info info;
@@ -22,25 +22,25 @@ struct trip *trip_begin(const char *study, struct trip_orders orders)
     trip->study = outing_study(study);
     trip->runs = plan_runs(&trip->study->plan);
     trip->device = outing_device(NULL, &info);
-    if (orders.as_h100)
+    if (options.as_h100)
         outing_simulate_h100(trip->device, &info);
-    if (rig_create(trip->device, trip->study, &trip->rig, &trip->warnings, &err)) {
+    if (device_study_create(trip->device, trip->study, &trip->device_study, &trip->warnings, &err)) {
         fprintf(stderr, "%s\n", err.text);
         abort();
     }
-    if (orders.by_the_tick)
-        rig_shun_riding(trip->rig);
-    struct interleaver_orders whole = {orders.tracks,
-                                       orders.pack,
-                                       orders.budget ? orders.budget : info.memory / 2,
-                                       orders.timeout_s,
-                                       warn,
-                                       orders.host_budget,
-                                       2};
-    struct interleaver_size size = interleaver_size_for(trip->rig, &whole);
-    trip->depot = depot_create((struct capacity){size.tracks * size.pack, 1});
-    trip->interleaver = interleaver_create(trip->rig, &whole, trip->depot);
-    depot_stock(trip->depot, (struct range){0, trip->runs});
+    if (options.by_the_tick)
+        device_study_shun_riding(trip->device_study);
+    struct interleaver_options whole = {options.tracks,
+                                        options.pack,
+                                        options.budget ? options.budget : info.memory / 2,
+                                        options.timeout_s,
+                                        warn,
+                                        options.host_budget,
+                                        2};
+    struct interleaver_size size = interleaver_size_for(trip->device_study, &whole);
+    trip->run_queue = run_queue_create((struct capacity){size.tracks * size.pack, 1});
+    trip->interleaver = interleaver_create(trip->device_study, &whole, trip->run_queue);
+    run_queue_stock(trip->run_queue, (struct range){0, trip->runs});
     heard = &trip->warnings;
     faulty_opencl_reset();
     return trip;
@@ -51,8 +51,8 @@ void trip_end(struct trip *trip)
     interleaver_destroy(trip->interleaver);
     CU_ASSERT_EQUAL(record.bytes, 0);
     faulty_opencl_reset();
-    depot_destroy(trip->depot);
-    rig_destroy(trip->rig);
+    run_queue_destroy(trip->run_queue);
+    device_study_destroy(trip->device_study);
     device_destroy(trip->device);
     study_destroy(trip->study);
     outcome_list_free(&trip->outcomes);
@@ -69,7 +69,7 @@ static bool make_round(const struct trip *trip)
     bool had_work = false;
     for (const struct berth *at = trip->interleaver->berths;
          at < trip->interleaver->berths + trip->interleaver->berth_count; at++)
-        had_work |= at->track.landing || (at->track.host_starts && at->track.aboard < at->track.live);
+        had_work |= at->track.readback || (at->track.host_starts && at->track.aboard < at->track.live);
     while (pool_is_busy(pool))
         pool_await(pool, 1);
     return had_work && interleaver_round(trip->interleaver);
@@ -79,13 +79,13 @@ void trip_go(struct trip *trip, int rounds)
 {
     while (rounds-- > 0 && make_round(trip))
         continue;
-    depot_collect(trip->depot, &trip->outcomes);
+    run_queue_collect(trip->run_queue, &trip->outcomes);
 }
 
 void trip_finish(struct trip *trip)
 {
     trip_go(trip, MAX_ROUNDS);
-    struct depot_state state = depot_state(trip->depot);
+    struct run_queue_state state = run_queue_state(trip->run_queue);
     CU_ASSERT_EQUAL(state.taken, 0);
     CU_ASSERT_EQUAL(state.done + state.ready, trip->runs);
 }
@@ -98,40 +98,40 @@ const struct outcome *trip_outcome(const struct trip *trip, uint64_t run)
     return outcome;
 }
 
-static bool is_the_cpus(struct course *course, const struct outcome *found)
+static bool is_the_cpus(struct stepper *stepper, const struct outcome *found)
 {
     struct error err;
     bool started;
-    CU_ASSERT_EQUAL(course_begin(course, found->run, &started, &err), 0);
-    struct outcome *right = course_end(course, started ? course_advance(course, MAX_TICK) : STOP_FAULT, 0);
+    CU_ASSERT_EQUAL(stepper_begin(stepper, found->run, &started, &err), 0);
+    struct outcome *right = stepper_end(stepper, started ? stepper_advance(stepper, MAX_TICK) : STOP_FAULT, 0);
     bool is_same =
         found->status == right->status && found->stop_reason == right->stop_reason && found->ticks == right->ticks &&
         found->digest == right->digest &&
-        !memcmp(found->numbers, right->numbers, measure_number_count(&course->study->measure) * sizeof(double));
+        !memcmp(found->numbers, right->numbers, measure_number_count(&stepper->study->measure) * sizeof(double));
     is_same &= strcmp(found->note ? found->note : "", right->note ? right->note : "") == 0;
     free(right->note);
     free(right);
     return is_same;
 }
 
-static char verdict_on(struct course *course, const struct outcome *outcome)
+static char verdict_on(struct stepper *stepper, const struct outcome *outcome)
 {
     if (outcome->status == STATUS_GPU_ERROR)
         return 'x';
     if (outcome->status == STATUS_TIMED_OUT)
         return 't';
-    return is_the_cpus(course, outcome) ? '.' : '?';
+    return is_the_cpus(stepper, outcome) ? '.' : '?';
 }
 
 const char *trip_verdicts(struct trip *trip)
 {
     static char verdicts[1024];
-    struct course *course = course_create(trip->study);
+    struct stepper *stepper = stepper_create(trip->study);
     memset(verdicts, '-', trip->runs);
     verdicts[trip->runs] = 0;
     for (const struct outcome *at = trip->outcomes.first; at; at = at->next)
-        verdicts[at->run] = (char)(verdicts[at->run] == '-' ? verdict_on(course, at) : '2');
-    course_destroy(course);
+        verdicts[at->run] = (char)(verdicts[at->run] == '-' ? verdict_on(stepper, at) : '2');
+    stepper_destroy(stepper);
     return verdicts;
 }
 

@@ -3,7 +3,7 @@
 #define TESTS_DEVICE_TRIP_H
 
 #include "gpu/rounds.h"
-#include "run/course.h"
+#include "run/stepper.h"
 #include "tests/support/faulty_opencl.h"
 #include "tests/unit/unit.h"
 
@@ -13,15 +13,15 @@
 struct trip {
     struct study *study;
     struct device *device;
-    struct rig *rig;
-    struct depot *depot;
+    struct device_study *device_study;
+    struct run_queue *run_queue;
     struct interleaver *interleaver;
     struct text warnings;
     uint64_t runs;
     struct outcome_list outcomes;
 };
 
-struct trip_orders {
+struct trip_options {
     int tracks, pack;
     uint64_t budget; /* 0 for plenty */
     double timeout_s;
@@ -32,7 +32,7 @@ struct trip_orders {
 
 /* The study is a model and options. All its runs are stocked. Mischief that is set before counts for the start-up, and
  * is then reset along with the record. */
-struct trip *trip_begin(const char *study, struct trip_orders orders);
+struct trip *trip_begin(const char *study, struct trip_options options);
 void trip_end(struct trip *trip);
 
 /* Make rounds: so many, or until one moves nothing. */

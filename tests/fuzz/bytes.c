@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "io/text/toml_tree.h"
-#include "io/user_model/bundle.h"
+#include "formats/toml_tree.h"
+#include "jit/bundle.h"
 
 #include <math.h>
 

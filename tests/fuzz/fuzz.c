@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/number.h"
-#include "io/text/text_file.h"
+#include "formats/text_file.h"
 
 #include <ctype.h>
 #include <stdio.h>

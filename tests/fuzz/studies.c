@@ -3,9 +3,9 @@
 
 #include "cli/option_spec.h"
 #include "cli/option_values.h"
-#include "io/command/command.h"
+#include "formats/toml_tree.h"
 #include "io/spec/spec.h"
-#include "io/text/toml_tree.h"
+#include "runner/command/command.h"
 #include "search/search.h"
 
 #include <math.h>
@@ -74,7 +74,7 @@ static void check_observed(const struct measure *measure, const struct observed 
 
 static void tell_batch(struct search *search, struct range configs)
 {
-    uint64_t runs = configs.count * search->history.orders->replicates;
+    uint64_t runs = configs.count * search->history.options->replicates;
     double *outputs = alloc_zeroed(runs, sizeof *outputs);
     for (uint64_t at = 0; at < runs; at++)
         outputs[at] = at % 7 == 3 ? NAN : search_candidate(search, configs.first + at % configs.count)->values[0];
@@ -98,7 +98,7 @@ static void check_search(const struct study *study, const struct study *again)
                         value <= factor->max);
             }
         }
-        REQUIRE(search->history.asked - search->history.told <= study->plan.slate.length);
+        REQUIRE(search->history.asked - search->history.told <= study->plan.proposals.length);
         tell_batch(search, configs);
         tell_batch(twin, configs);
     }

@@ -2,9 +2,9 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/number.h"
+#include "formats/csv.h"
 #include "io/inputs/raster.h"
-#include "io/inputs/sheet.h"
-#include "io/text/csv.h"
+#include "io/inputs/table.h"
 
 #include <math.h>
 
@@ -54,10 +54,10 @@ static bool read_states(struct bytes bytes, struct arena *arena)
     struct input input = {.path = "file", .text = fuzz_text(bytes, arena)}, again = {.path = "clean"};
     const struct raster *raster = &input.raster;
     struct text warnings = {0}, clean = {0};
-    const struct sheet_orders orders = {.arena = arena, .warnings = &warnings};
+    const struct table_options options = {.arena = arena, .warnings = &warnings};
     struct error err = {{0}};
     bool is_taken =
-        input.text && !fuzz_is_vast(input.text) && fuzz_is_taken(raster_read(&input, STATES, &orders, &err), &err);
+        input.text && !fuzz_is_vast(input.text) && fuzz_is_taken(raster_read(&input, STATES, &options, &err), &err);
     size_t cells = is_taken ? (size_t)raster->width * raster->height : 0;
     for (size_t at = 0; at < cells; at++) {
         REQUIRE(raster->cells[at] < STATES);
@@ -65,7 +65,7 @@ static bool read_states(struct bytes bytes, struct arena *arena)
     }
     again.text = clean.chars;
     if (cells)
-        REQUIRE(raster_read(&again, STATES, &orders, &err) == 0 && again.raster.width == raster->width &&
+        REQUIRE(raster_read(&again, STATES, &options, &err) == 0 && again.raster.width == raster->width &&
                 again.raster.height == raster->height && memcmp(again.raster.cells, raster->cells, cells) == 0);
     text_free(&warnings);
     text_free(&clean);
@@ -73,80 +73,81 @@ static bool read_states(struct bytes bytes, struct arena *arena)
 }
 
 struct form {
-    int (*read)(struct input *input, const struct sheet_orders *orders, struct error *err);
+    int (*read)(struct input *input, const struct table_options *options, struct error *err);
     const struct state_field *fields;
     int field_count;
     const char *headings; /* or NULL for V1, V2 and so on */
 };
 
-static void write_cleanly(const struct form *form, const struct sheet *sheet, struct text *out)
+static void write_cleanly(const struct form *form, const struct input_table *table, struct text *out)
 {
     text_printf(out, "%s", form->headings ? form->headings : "V1");
-    for (uint32_t x = 1; !form->headings && x < sheet->width; x++)
+    for (uint32_t x = 1; !form->headings && x < table->width; x++)
         text_printf(out, ",V%u", x + 1);
-    for (size_t at = 0; at < (size_t)sheet->width * sheet->height; at++) {
-        REQUIRE(isfinite(sheet->numbers[at]));
-        text_puts(out, at % sheet->width ? "," : "\n");
-        text_puts(out, number_text(sheet->numbers[at]).text);
+    for (size_t at = 0; at < (size_t)table->width * table->height; at++) {
+        REQUIRE(isfinite(table->numbers[at]));
+        text_puts(out, at % table->width ? "," : "\n");
+        text_puts(out, number_text(table->numbers[at]).text);
     }
 }
 
 /* NULL if it is refused. */
-static const struct sheet *read_sheet(const struct form *form, struct bytes bytes, struct arena *arena)
+static const struct input_table *read_table(const struct form *form, struct bytes bytes, struct arena *arena)
 {
     struct input *input = arena_zeroed(arena, 1, sizeof *input), again = {.path = "clean"};
-    const struct sheet *sheet = &input->sheet;
+    const struct input_table *table = &input->table;
     struct text warnings = {0}, clean = {0};
-    struct sheet_orders orders = {
+    struct table_options options = {
         .fields = form->fields, .field_count = form->field_count, .arena = arena, .warnings = &warnings};
     struct error err = {{0}};
     *input = (struct input){.path = "file", .text = fuzz_text(bytes, arena)};
-    bool is_taken = input->text && !fuzz_is_vast(input->text) && fuzz_is_taken(form->read(input, &orders, &err), &err);
+    bool is_taken = input->text && !fuzz_is_vast(input->text) && fuzz_is_taken(form->read(input, &options, &err), &err);
     REQUIRE(!*err.text || strncmp(err.text, "file:", 5) == 0);
-    if (is_taken && sheet->height) {
-        write_cleanly(form, sheet, &clean);
+    if (is_taken && table->height) {
+        write_cleanly(form, table, &clean);
         again.text = clean.chars;
         /* The nodes have been numbered, and the values settled. */
-        orders.keys.is_recorded = true;
-        REQUIRE(form->read(&again, &orders, &err) == 0);
-        REQUIRE(again.sheet.width == sheet->width && again.sheet.height == sheet->height);
-        REQUIRE(memcmp(again.sheet.numbers, sheet->numbers, sizeof(double) * sheet->width * sheet->height) == 0);
+        options.keys.is_recorded = true;
+        REQUIRE(form->read(&again, &options, &err) == 0);
+        REQUIRE(again.table.width == table->width && again.table.height == table->height);
+        REQUIRE(memcmp(again.table.numbers, table->numbers, sizeof(double) * table->width * table->height) == 0);
     }
     text_free(&warnings);
     text_free(&clean);
-    return is_taken ? sheet : NULL;
+    return is_taken ? table : NULL;
 }
 
 static bool read_raster(struct bytes bytes, struct arena *arena)
 {
     bool is_taken = false;
     for (int at = 0; at < COUNT_OF(fields); at++)
-        is_taken |= read_sheet(&(struct form){sheet_read_raster, &fields[at], 1, NULL}, bytes, arena) != NULL;
+        is_taken |= read_table(&(struct form){table_read_raster, &fields[at], 1, NULL}, bytes, arena) != NULL;
     return is_taken;
 }
 
 static bool read_members(struct bytes bytes, struct arena *arena)
 {
-    return read_sheet(&(struct form){sheet_read_members, fields, COUNT_OF(fields), "energy,age,alive"}, bytes, arena);
+    return read_table(&(struct form){table_read_members, fields, COUNT_OF(fields), "energy,age,alive"}, bytes, arena);
 }
 
 static bool read_edges(struct bytes bytes, struct arena *arena)
 {
-    const struct sheet *sheet = read_sheet(&(struct form){sheet_read_edges, NULL, 0, "from,to,weight"}, bytes, arena);
-    for (size_t row = 0; sheet && row < sheet->height; row++) {
-        const double *edge = sheet->numbers + row * EDGE_COLUMNS;
-        REQUIRE(edge[EDGE_FROM] != edge[EDGE_TO] && fmax(edge[EDGE_FROM], edge[EDGE_TO]) < sheet->nodes);
+    const struct input_table *table =
+        read_table(&(struct form){table_read_edges, NULL, 0, "from,to,weight"}, bytes, arena);
+    for (size_t row = 0; table && row < table->height; row++) {
+        const double *edge = table->numbers + row * EDGE_COLUMNS;
+        REQUIRE(edge[EDGE_FROM] != edge[EDGE_TO] && fmax(edge[EDGE_FROM], edge[EDGE_TO]) < table->nodes);
     }
-    return sheet;
+    return table;
 }
 
 static bool read_ticks(struct bytes bytes, struct arena *arena)
 {
-    const struct form form = {sheet_read_table, fields, COUNT_OF(fields), "tick,energy,age,alive"};
-    const struct sheet *sheet = read_sheet(&form, bytes, arena);
-    for (size_t row = 1; sheet && row < sheet->height; row++)
-        REQUIRE(sheet->numbers[row * sheet->width] > sheet->numbers[(row - 1) * sheet->width]);
-    return sheet;
+    const struct form form = {table_read_table, fields, COUNT_OF(fields), "tick,energy,age,alive"};
+    const struct input_table *table = read_table(&form, bytes, arena);
+    for (size_t row = 1; table && row < table->height; row++)
+        REQUIRE(table->numbers[row * table->width] > table->numbers[(row - 1) * table->width]);
+    return table;
 }
 
 const struct fuzz_target fuzz_table_targets[] = {

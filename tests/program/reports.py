@@ -10,7 +10,7 @@ import numpy as np
 from harness import ROOT
 
 sys.path.append(str(ROOT / "io"))
-from plot import command, estimates, hdf, output, page
+from report import command, estimates, hdf, output, page
 
 __all__ = ["command", "estimates", "hdf", "output", "page"]
 

@@ -51,7 +51,7 @@ def test_a_sound_tree_passes(root):
         ("src/cpu/new.c", "<hwloc.h>", "brings hwloc out"),
         ("io/spec/new.cpp", "<toml++/toml.h>", "brings toml++ out"),
         ("src/search/new.cpp", '"boost/random/sobol.hpp"', "brings Boost out"),
-        ("src/crew/new.c", '"gpu/opencl.h"', "gpu/opencl.h brings OpenCL out"),
+        ("src/workers/new.c", '"gpu/opencl.h"', "gpu/opencl.h brings OpenCL out"),
         ("io/results/layout.h", '"io/results/h5.h"', "io/results/layout.h brings HDF5 out"),
     ],
 )

@@ -15,7 +15,7 @@ struct job_slot {
 /* One rank. */
 struct node {
     struct member member;
-    struct depot_state state;
+    struct run_queue_state state;
     struct ranges ready, unsaved;
     double clock, slowdown, retires_at, oldest_unsaved_at;
     uint64_t window_steps;
@@ -38,7 +38,7 @@ void cluster_free(struct cluster *cluster);
 /* Seeded, between 0 and 1. */
 double cluster_draw(struct cluster *cluster);
 
-/* Work until `time`. With `wakes`, stop sooner if a run ends with none ready, as depot_watch() would. */
+/* Work until `time`. With `wakes`, stop sooner if a run ends with none ready, as run_queue_watch() would. */
 void node_work(struct cluster *cluster, struct node *node, double time, bool wakes);
 
 /* The main thread takes this long from one of the rank's runs. */

@@ -140,7 +140,7 @@ static uint64_t beat(struct simulation *simulation)
     findings->coordinator_s += took;
     findings->worst_beat_s = fmax(findings->worst_beat_s, took);
     findings->beats++;
-    findings->missed_firings += !simulation->replies->commit && simulation->replies->verdict == VERDICT_CARRY_ON &&
+    findings->missed_actions += !simulation->replies->commit && simulation->replies->verdict == VERDICT_CARRY_ON &&
                                 window_is_complete(simulation);
     simulation->now = met + costs->beat + costs->beat_per_doubling * log2(ranks) + costs->beat_per_rank * ranks;
     for (int rank = 0; rank < ranks; rank++) {

@@ -1,5 +1,5 @@
-/* A whole job on a virtual clock. The coordinator and each rank's member are the real ones; the runs, the depots and
- * the collectives are make-believe, and follow mpi/job.c. */
+/* A whole job on a virtual clock. The coordinator and each rank's member are the real ones; the runs, the run queues
+ * and the collectives are make-believe, and follow mpi/job.c. */
 #ifndef TESTS_SIMULATOR_H
 #define TESTS_SIMULATOR_H
 
@@ -38,7 +38,7 @@ struct findings {
     enum verdict verdict;         /* VERDICT_CARRY_ON if the job got stuck */
     uint64_t committed, repeated; /* runs, and commits of a run beyond its first */
     uint64_t pooled;              /* runs in the pool at the end */
-    uint64_t missed_firings;      /* beats at which every live rank had really done its count, and no commit came */
+    uint64_t missed_actions;      /* beats at which every live rank had really done its count, and no commit came */
     uint64_t beats, most_unsaved;
     int retired;
     struct standing standing;

@@ -40,7 +40,7 @@ struct call {
     cl_command_queue queue;
     char kernel[32];
     uint32_t turns;
-    size_t seats;
+    size_t slots;
 };
 
 struct record {

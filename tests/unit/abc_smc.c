@@ -42,7 +42,7 @@ static double chance_within(double offset, double sd, double tolerance)
 static void read_two(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
     (void)factors;
-    outputs[OUTPUT_OBJECTIVE] = fabs(values[0] + 0.5 * luck_normal(&(struct luck){.seed = seed}) - 2);
+    outputs[OUTPUT_OBJECTIVE] = fabs(values[0] + 0.5 * rng_normal(&(struct rng){.seed = seed}) - 2);
 }
 
 static double density_of_two(double value, double tolerance)
@@ -53,10 +53,10 @@ static double density_of_two(double value, double tolerance)
 static void count_three(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
     (void)factors;
-    struct luck luck = {.seed = seed};
+    struct rng rng = {.seed = seed};
     int count = -1;
     for (double left = natural_exp(values[0]); left > 1; count++)
-        left *= luck_uniform(&luck);
+        left *= rng_uniform(&rng);
     outputs[OUTPUT_OBJECTIVE] = abs(count - 3);
 }
 
@@ -69,9 +69,9 @@ static double density_of_three(double rate, double tolerance)
 static void read_level(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
     (void)factors;
-    struct luck luck = {.seed = seed};
-    double reading = values[0] + 1.5 * luck_normal(&luck);
-    outputs[OUTPUT_OBJECTIVE] = values[0] > 3 && luck_uniform(&luck) < 0.5 ? NAN : fabs(reading - 2);
+    struct rng rng = {.seed = seed};
+    double reading = values[0] + 1.5 * rng_normal(&rng);
+    outputs[OUTPUT_OBJECTIVE] = values[0] > 3 && rng_uniform(&rng) < 0.5 ? NAN : fabs(reading - 2);
 }
 
 static double density_of_level(double level, double tolerance)
@@ -83,7 +83,7 @@ static double density_of_level(double level, double tolerance)
 static void read_six(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
     (void)factors;
-    outputs[OUTPUT_OBJECTIVE] = fabs(values[0] + 0.02 * luck_normal(&(struct luck){.seed = seed}) - 6);
+    outputs[OUTPUT_OBJECTIVE] = fabs(values[0] + 0.02 * rng_normal(&(struct rng){.seed = seed}) - 6);
 }
 
 static double density_of_six(double value, double tolerance)
@@ -136,7 +136,7 @@ static struct shape exact_shape(const struct problem *problem, double tolerance)
 static struct shape unweighted_shape(const struct search *search)
 {
     double *configs = quest_table(search, "particle_config"), count = 0, sum = 0, squares = 0;
-    for (size_t at = 0; at < 2 * (size_t)search->history.orders->settings[0] && configs[at] >= 0; at++) {
+    for (size_t at = 0; at < 2 * (size_t)search->history.options->settings[0] && configs[at] >= 0; at++) {
         count++;
         double value = search->history.candidates[(size_t)configs[at]].values[0];
         sum += value;

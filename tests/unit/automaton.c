@@ -1,8 +1,8 @@
 /* The bit-sliced driver against the plain oracle, cell for cell, in every build of it that can run here. */
 #include "tests/unit/unit.h"
 
-#include "model/automaton.h"
-#include "model/moves.h"
+#include "model/automaton/automaton.h"
+#include "model/automaton/moves.h"
 #include "tests/oracle/oracle.h"
 
 #include <stdio.h>
@@ -88,15 +88,16 @@ static void check_run(struct trial *trial, double *values, uint64_t seed, uint32
         CU_ASSERT_EQUAL(trial->kind->start(trial->worlds[at], values, seed, &note), START_OK);
     bool same = worlds_match(trial, 0);
     for (uint32_t tick = 1; tick <= ticks && same; tick++) {
-        const struct firing *firing =
-            tick % 3 == 0 && plan->firing_count ? &plan->firings[(tick / 3 - 1) % (uint32_t)plan->firing_count] : NULL;
+        const struct scheduled_action *scheduled =
+            tick % 3 == 0 && plan->scheduled_count ? &plan->schedule[(tick / 3 - 1) % (uint32_t)plan->scheduled_count]
+                                                   : NULL;
         trial->oracle->step(&trial->board, tick);
-        if (firing)
-            trial->oracle->act(&trial->board, firing->action, firing->stream, tick);
+        if (scheduled)
+            trial->oracle->act(&trial->board, scheduled->action, scheduled->stream, tick);
         for (int at = 0; at < trial->count; at++) {
             trial->kind->step(trial->worlds[at], tick);
-            if (firing)
-                trial->kind->act(trial->worlds[at], firing, tick);
+            if (scheduled)
+                trial->kind->act(trial->worlds[at], scheduled, tick);
         }
         same = worlds_match(trial, tick);
     }

@@ -105,7 +105,7 @@ static void a_child_follows_a_thread_to_each_core(void)
     cpu_set_t all, one, childs;
     pid_t child = 0;
     CU_ASSERT_FATAL(sched_getaffinity(0, sizeof all, &all) == 0);
-    CU_ASSERT_FATAL(process_start(&(struct process_orders){.words = (const char *[]){"sleep", "60", NULL}}, &child) ==
+    CU_ASSERT_FATAL(process_start(&(struct process_options){.words = (const char *[]){"sleep", "60", NULL}}, &child) ==
                     0);
     for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
         if (!CPU_ISSET(cpu, &all))

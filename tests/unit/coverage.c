@@ -8,45 +8,45 @@
 
 enum { MOST_REPLICATES = 100000 };
 
-static double event(struct luck *luck, double chance)
+static double event(struct rng *rng, double chance)
 {
-    return luck_uniform(luck) < chance;
+    return rng_uniform(rng) < chance;
 }
 
-static double normal(struct luck *luck, double mean)
+static double normal(struct rng *rng, double mean)
 {
-    return mean + luck_normal(luck);
+    return mean + rng_normal(rng);
 }
 
-static double log_normal(struct luck *luck, double sigma)
+static double log_normal(struct rng *rng, double sigma)
 {
-    return exp(sigma * luck_normal(luck) - sigma * sigma / 2);
+    return exp(sigma * rng_normal(rng) - sigma * sigma / 2);
 }
 
-static double poisson(struct luck *luck, double mean)
+static double poisson(struct rng *rng, double mean)
 {
     int count = -1;
     for (double time = 0; time < mean; count++)
-        time -= log(luck_uniform(luck));
+        time -= log(rng_uniform(rng));
     return count;
 }
 
 /* Small outbreaks, and now and then a large one. */
-static double outbreak(struct luck *luck, double chance)
+static double outbreak(struct rng *rng, double chance)
 {
-    double small = poisson(luck, 2);
-    return small + 1000 * event(luck, chance);
+    double small = poisson(rng, 2);
+    return small + 1000 * event(rng, chance);
 }
 
-static double constant(struct luck *luck, double value)
+static double constant(struct rng *rng, double value)
 {
-    (void)luck;
+    (void)rng;
     return value;
 }
 
 static const struct output_case {
     const char *name;
-    double (*draw)(struct luck *luck, double parameter);
+    double (*draw)(struct rng *rng, double parameter);
     double parameter, mean, half_width, relative_half_width;
     double least_coverage;
 } outputs[] = {
@@ -68,10 +68,10 @@ static void replicate_until_precise(const struct output_case *output, uint64_t t
                                         .half_width = output->half_width,
                                         .relative_half_width = output->relative_half_width,
                                         .rarest_chance = DEFAULT_RAREST_CHANCE};
-    struct luck luck = {.seed = 1, .config = trial};
+    struct rng rng = {.seed = 1, .config = trial};
     struct moments moments = {0};
     do {
-        moments_add(&moments, output->draw(&luck, output->parameter));
+        moments_add(&moments, output->draw(&rng, output->parameter));
         moments_summarise_skewed(&moments, parts);
     } while (!precision_is_met(&precision, parts) && moments.count < MOST_REPLICATES);
 }
@@ -136,13 +136,13 @@ static void bowl(const double *values, int factors, uint64_t seed, double outcom
 static void noisy_bowl(const double *values, int factors, uint64_t seed, double outcome[OUTPUTS])
 {
     bowl(values, factors, seed, outcome);
-    outcome[OUTPUT_OBJECTIVE] += luck_normal(&(struct luck){.seed = seed});
+    outcome[OUTPUT_OBJECTIVE] += rng_normal(&(struct rng){.seed = seed});
 }
 
 static void rare_harm(const double *values, int factors, uint64_t seed, double outcome[OUTPUTS])
 {
     (void)factors;
-    outcome[OUTPUT_OBJECTIVE] = event(&(struct luck){.seed = seed}, 0.1 + fabs(values[0]) / 10);
+    outcome[OUTPUT_OBJECTIVE] = event(&(struct rng){.seed = seed}, 0.1 + fabs(values[0]) / 10);
 }
 
 static struct study *search_of(const char *algorithm, const char *scheme, const char *aggregate, int seed)

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "search/eigen.h"
-#include "search/luck.h"
+#include "search/rng.h"
 
 #include <gsl/gsl_eigen.h>
 #include <math.h>
@@ -12,12 +12,12 @@ enum { MOST = 24 };
 /* The sum of `rank` random squares. */
 static void make_covariance(int size, int rank, double *matrix)
 {
-    struct luck luck = {.seed = (uint64_t)size};
+    struct rng rng = {.seed = (uint64_t)size};
     double vector[MOST];
     memset(matrix, 0, sizeof(double[MOST * MOST]));
     for (int square = 0; square < rank; square++) {
         for (int at = 0; at < size; at++)
-            vector[at] = luck_normal(&luck);
+            vector[at] = rng_normal(&rng);
         for (int at = 0; at < size * size; at++)
             matrix[at] += vector[at / size] * vector[at % size];
     }

@@ -168,7 +168,7 @@ static double mutate(const char *factor, double from, double step, int attempt, 
     struct variation *variation = variation_create(space);
     for (uint64_t at = 0; at < MUTATIONS; at++) {
         double point[] = {0.5, from};
-        variation_mutate(variation, &(struct proposal){.luck.config = at, .attempt = attempt, .point = point}, step, 0,
+        variation_mutate(variation, &(struct proposal){.rng.config = at, .attempt = attempt, .point = point}, step, 0,
                          true);
         values[at] = factor_at(&space->factors[1], point[1]);
     }

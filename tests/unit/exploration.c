@@ -32,18 +32,18 @@ static struct study *study_of(int budget, const char *x_axis, const char *y_axis
 /* The caller frees it. */
 static double *table_of(const struct search *search, const char *name)
 {
-    const struct search_orders *orders = search->history.orders;
+    const struct search_options *options = search->history.options;
     struct search_table tables[MAX_TABLES];
-    int count = orders->method->describe(orders, tables), table = names_find(NAMES(tables, count), name);
+    int count = options->method->describe(options, tables), table = names_find(NAMES(tables, count), name);
     uint64_t size = 1;
     for (int axis = 0; axis < 2 && tables[table].axes[axis]; axis++) {
         int index = names_find(NAMES(tables, count), tables[table].axes[axis]);
-        size *= index < 0 ? orders->space->samples : tables[index].length;
+        size *= index < 0 ? options->space->samples : tables[index].length;
     }
     double *cells = alloc_zeroed(size, sizeof *cells);
     for (uint64_t at = 0; at < size; at++)
         cells[at] = tables[table].is_whole ? -1 : NAN;
-    orders->method->fill(search->state, &search->history, table, cells);
+    options->method->fill(search->state, &search->history, table, cells);
     return cells;
 }
 
@@ -65,7 +65,7 @@ struct census {
 static struct census check_tables(const struct search *search)
 {
     const struct history *history = &search->history;
-    const struct output_orders *axes = &history->orders->outputs[OUTPUT_X];
+    const struct output_options *axes = &history->options->outputs[OUTPUT_X];
     double *values[] = {table_of(search, "x"), table_of(search, "y")};
     double *lows[] = {table_of(search, "x_low"), table_of(search, "y_low")};
     double *highs[] = {table_of(search, "x_high"), table_of(search, "y_high")};

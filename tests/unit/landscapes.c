@@ -89,7 +89,7 @@ EXACT(mixed)
 
 static void run_noisy_sphere(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
-    give(sphere(values, factors) + luck_normal(&(struct luck){.seed = seed}), values, outputs);
+    give(sphere(values, factors) + rng_normal(&(struct rng){.seed = seed}), values, outputs);
 }
 
 static void run_failing_sphere(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])

@@ -1,4 +1,4 @@
-/* Lanes on an executor, fed through a depot. */
+/* Lanes on an executor, fed through a run queue. */
 #include "tests/unit/team.h"
 
 static void every_run_is_done_once_and_as_if_alone(void)

@@ -120,15 +120,15 @@ static void seeded_graphs_give_the_serial_hash_on_1_to_130_workers(void)
         for (int round = 0; round < (unit_is_full() ? 200 : UNIT_SHRINKAGE > 1 ? 4 : 16); round++) {
             struct recipe recipe = random_recipe(&seed);
             struct graph *graph = graph_grow(&recipe, 1 + (uint32_t)unit_random(&seed, 1000), seed);
-            struct trial_orders orders = {.job_s = 1e-9 * (double)unit_random(&seed, 2000),
-                                          .rounds_per_s = 1e9,
-                                          .chunk = 1 + (uint32_t)unit_random(&seed, 700),
-                                          .has_timetable = round % 2,
-                                          .spacing_s = 1e-6 * (double)unit_random(&seed, 3000) / graph->levels,
-                                          .pre_roll_s = round % 4 == 1 ? 0 : 1e-4};
+            struct trial_options options = {.job_s = 1e-9 * (double)unit_random(&seed, 2000),
+                                            .rounds_per_s = 1e9,
+                                            .chunk = 1 + (uint32_t)unit_random(&seed, 700),
+                                            .has_timetable = round % 2,
+                                            .spacing_s = 1e-6 * (double)unit_random(&seed, 3000) / graph->levels,
+                                            .pre_roll_s = round % 4 == 1 ? 0 : 1e-4};
             struct trial_report report;
             struct error err;
-            CU_ASSERT_EQUAL(trial_run(executor, graph, &orders, &report, &err), 0);
+            CU_ASSERT_EQUAL(trial_run(executor, graph, &options, &report, &err), 0);
             CU_ASSERT_EQUAL(report.hash, jobs_serial_hash(graph, 0));
             steals += report.counts.steals;
             overflows += report.counts.overflows;

@@ -4,14 +4,14 @@
 #include "mpi/coordinator/member.h"
 
 /* Three lanes and a device with four tracks, all busy. */
-static struct depot_state busy_rank(struct member *member)
+static struct run_queue_state busy_rank(struct member *member)
 {
-    struct depot_state state = {.taken = 7, .capacity = {7, 4}};
+    struct run_queue_state state = {.taken = 7, .capacity = {7, 4}};
     *member = member_for(state.capacity, 200, 30, 0);
     return state;
 }
 
-static void finish_runs(struct depot_state *state, uint64_t count, double each_s)
+static void finish_runs(struct run_queue_state *state, uint64_t count, double each_s)
 {
     state->done += count;
     state->unsaved += count;
@@ -22,7 +22,7 @@ static void finish_runs(struct depot_state *state, uint64_t count, double each_s
 static void steps_are_timed_over_all_lanes_and_devices(void)
 {
     struct member member;
-    struct depot_state state = busy_rank(&member);
+    struct run_queue_state state = busy_rank(&member);
     state.idle_seconds = 0.25;
     struct report report = member_report(&member, &state, 1);
     CU_ASSERT(report.steps.count == 0 && report.stock == 0 && report.slots == 7 && report.idle == 0);
@@ -35,7 +35,7 @@ static void steps_are_timed_over_all_lanes_and_devices(void)
 static void neither_a_policys_wait_nor_a_commit_counts_against_the_rate(void)
 {
     struct member member;
-    struct depot_state state = busy_rank(&member);
+    struct run_queue_state state = busy_rank(&member);
     member_hear(&member, &(struct reply){.is_held = true}, 0);
     state.idle_seconds = 3;
     finish_runs(&state, 4, 1);
@@ -55,21 +55,21 @@ static void neither_a_policys_wait_nor_a_commit_counts_against_the_rate(void)
 static void a_stock_is_given_back_from_behind_long_runs_and_on_retiring(void)
 {
     struct member member;
-    struct depot_state state = busy_rank(&member);
+    struct run_queue_state state = busy_rank(&member);
     finish_runs(&state, 400, 0.01);
     state.ready = member_report(&member, &state, 1).stock;
     CU_ASSERT_EQUAL(member_surplus(&member, &state, 1.5), 0);
     CU_ASSERT_EQUAL(member_surplus(&member, &state, 5), state.ready);
     finish_runs(&state, 1, 4);
     CU_ASSERT_EQUAL(member_surplus(&member, &state, 5), 0);
-    state = (struct depot_state){.ready = 50, .done = state.done};
+    state = (struct run_queue_state){.ready = 50, .done = state.done};
     CU_ASSERT(member_surplus(&member, &state, 5) == 50 && member_report(&member, &state, 5).slots == 0);
 }
 
 static void a_commit_is_asked_for_before_runs_grow_too_old_or_too_many(void)
 {
     struct member member;
-    struct depot_state state = busy_rank(&member);
+    struct run_queue_state state = busy_rank(&member);
     CU_ASSERT(!member_report(&member, &state, 29).wants_commit && member_report(&member, &state, 29.99).wants_commit);
     state.unsaved = member.room;
     CU_ASSERT(member_report(&member, &state, 1).wants_commit);

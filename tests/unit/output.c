@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/number.h"
-#include "io/command/command.h"
+#include "runner/command/command.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/patterns.h"
 
-#include "run/course.h"
+#include "run/stepper.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ enum { SIDE = 32, STEPS = 100 };
 
 /* A study of one run, whose rates and seed are set anew for each call, and the outputs of the calls so far. */
 static struct study *single;
-static struct course *course;
+static struct stepper *stepper;
 static double (*found)[2];
 static size_t found_count;
 
@@ -26,12 +26,12 @@ static void run_sir(const double *values, int factors, uint64_t seed, double out
     for (int at = 0; at < factors && at < COUNT_OF(ids); at++)
         plan->columns[names_find(NAMES(plan->columns, plan->param_count), ids[at])].fixed = values[at];
     plan->root_seed = seed;
-    course->config = UINT64_MAX; /* so that it reads the values again */
+    stepper->config = UINT64_MAX; /* so that it reads the values again */
     struct error err;
     bool started;
-    if (course_begin(course, 0, &started, &err) || !started)
+    if (stepper_begin(stepper, 0, &started, &err) || !started)
         abort();
-    struct outcome *outcome = course_end(course, course_advance(course, STEPS + 1), 0);
+    struct outcome *outcome = stepper_end(stepper, stepper_advance(stepper, STEPS + 1), 0);
     found[found_count][0] = outputs[OUTPUT_X] = outputs[OUTPUT_OBJECTIVE] = outcome->numbers[0];
     found[found_count++][1] = outputs[OUTPUT_Y] = outcome->numbers[1];
     free(outcome);
@@ -68,7 +68,7 @@ static int cells_filled(size_t first, size_t count, int cells, const double low[
 struct patterns patterns_compare(int budget, int cells, bool given_ends, const char *keys, int seed)
 {
     single = unit_study(MODEL, SIDE, SIDE, seed, STEPS);
-    course = course_create(single);
+    stepper = stepper_create(single);
     found = alloc_zeroed(2 * (size_t)budget, sizeof *found);
     found_count = 0;
     double low[2] = {0, 0}, high[2] = {SIDE * SIDE, STEPS};
@@ -93,7 +93,7 @@ struct patterns patterns_compare(int budget, int cells, bool given_ends, const c
                                 cells_filled((size_t)budget, (size_t)budget, cells, low, high)};
     text_free(&axes);
     free(found);
-    course_destroy(course);
+    stepper_destroy(stepper);
     study_destroy(single);
     return patterns;
 }

@@ -35,19 +35,19 @@ static int table_named(const struct search_table *tables, int count, const char 
 
 double *quest_table(const struct search *search, const char *name)
 {
-    const struct search_orders *orders = search->history.orders;
+    const struct search_options *options = search->history.options;
     struct search_table tables[MAX_TABLES];
-    int count = orders->method->describe(orders, tables), table = table_named(tables, count, name);
+    int count = options->method->describe(options, tables), table = table_named(tables, count, name);
     size_t size = 1;
     for (int at = 0; at < 2 && tables[table].axes[at]; at++) {
         const char *axis = tables[table].axes[at];
-        size *= strcmp(axis, "config") == 0   ? orders->space->samples
+        size *= strcmp(axis, "config") == 0   ? options->space->samples
                 : strcmp(axis, "factor") == 0 ? (size_t)search->history.factors
                                               : tables[table_named(tables, count, axis)].length;
     }
     double *cells = alloc_zeroed(size, sizeof *cells);
     for (size_t at = 0; at < size; at++)
         cells[at] = tables[table].is_whole ? -1 : NAN;
-    orders->method->fill(search->state, &search->history, table, cells);
+    options->method->fill(search->state, &search->history, table, cells);
     return cells;
 }

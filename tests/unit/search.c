@@ -49,12 +49,12 @@ static uint64_t check_candidates(const struct history *history)
     for (uint64_t config = 0; config < history->asked; config++) {
         const struct candidate *candidate = &history->candidates[config];
         fresh += candidate->first == config;
-        for (uint64_t other = 0; other < config && !history->orders->method->samples_posterior; other++)
+        for (uint64_t other = 0; other < config && !history->options->method->samples_posterior; other++)
             wrong += have_same_values(history, config, history, other) &&
                      (candidate->first != history->candidates[other].first ||
                       candidate->replicate_offset <= history->candidates[other].replicate_offset);
         for (int at = 0; at < history->factors; at++) {
-            const struct factor *factor = &history->orders->space->factors[at];
+            const struct factor *factor = &history->options->space->factors[at];
             wrong += !(candidate->values[at] >= factor->min && candidate->values[at] <= factor->max);
         }
     }
@@ -101,7 +101,7 @@ static void a_small_space_is_used_up_exactly(void)
 static void noisy_slope(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
     (void)factors;
-    outputs[OUTPUT_OBJECTIVE] = values[0] + 2 * luck_normal(&(struct luck){.seed = seed});
+    outputs[OUTPUT_OBJECTIVE] = values[0] + 2 * rng_normal(&(struct rng){.seed = seed});
 }
 
 static void plain_slope(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])

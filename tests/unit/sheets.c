@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "base/number.h"
-#include "io/inputs/sheet.h"
-#include "io/text/toml_tree.h"
+#include "formats/toml_tree.h"
+#include "io/inputs/table.h"
 
 #include <stdio.h>
 
@@ -24,32 +24,32 @@ struct reading {
 static struct reading read_as(enum form form, const char *text)
 {
     struct reading reading = {.input = {.path = "f"}};
-    struct sheet_orders orders = {.fields = form < MEMBERS ? &fields[form] : fields,
-                                  .field_count = form < MEMBERS ? 1 : COUNT_OF(fields),
-                                  .arena = &reading.arena,
-                                  .warnings = &reading.warnings};
+    struct table_options options = {.fields = form < MEMBERS ? &fields[form] : fields,
+                                    .field_count = form < MEMBERS ? 1 : COUNT_OF(fields),
+                                    .arena = &reading.arena,
+                                    .warnings = &reading.warnings};
     struct input members = {.path = "m"};
     struct node *root;
     int length = (int)strcspn(text, "@");
     if (text[length]) {
         const char *keys = arena_printf(&reading.arena, "keys = %.*s", length, text);
         CU_ASSERT(toml_tree_parse(keys, "keys", &reading.arena, &root, &reading.err) == 0 &&
-                  file_keys_read(root->first, &reading.arena, &orders.keys, &reading.err) == 0);
+                  file_keys_read(root->first, &reading.arena, &options.keys, &reading.err) == 0);
         text += length + 1;
     }
     length = (int)strcspn(text, "&");
     if (text[length]) {
         members.text = arena_printf(&reading.arena, "%.*s", length, text);
-        CU_ASSERT(sheet_read_members(&members, &orders, &reading.err) == 0);
-        orders.members = &members.sheet;
-        orders.node_count = members.sheet.height;
+        CU_ASSERT(table_read_members(&members, &options, &reading.err) == 0);
+        options.members = &members.table;
+        options.node_count = members.table.height;
         text += length + 1;
     }
     reading.input.text = text;
-    reading.rc = (form < MEMBERS    ? sheet_read_raster
-                  : form == MEMBERS ? sheet_read_members
-                  : form == EDGES   ? sheet_read_edges
-                                    : sheet_read_table)(&reading.input, &orders, &reading.err);
+    reading.rc = (form < MEMBERS    ? table_read_raster
+                  : form == MEMBERS ? table_read_members
+                  : form == EDGES   ? table_read_edges
+                                    : table_read_table)(&reading.input, &options, &reading.err);
     return reading;
 }
 
@@ -70,10 +70,10 @@ static void check(const struct example *examples, int count)
 {
     for (const struct example *example = examples; example < examples + count; example++) {
         struct reading reading = read_as(example->form, example->text);
-        const struct sheet *sheet = &reading.input.sheet;
+        const struct input_table *table = &reading.input.table;
         struct text got = {0};
-        for (uint32_t at = 0; reading.rc == 0 && at < sheet->width * sheet->height; at++)
-            text_printf(&got, "%s%s", !at ? "" : at % sheet->width ? " " : "/", number_text(sheet->numbers[at]).text);
+        for (uint32_t at = 0; reading.rc == 0 && at < table->width * table->height; at++)
+            text_printf(&got, "%s%s", !at ? "" : at % table->width ? " " : "/", number_text(table->numbers[at]).text);
         const char *said = reading.rc ? reading.err.text : text_string(&reading.warnings);
         bool right = example->numbers ? reading.rc == 0 && strcmp(text_string(&got), example->numbers) == 0
                                       : reading.rc == EXIT_INPUT;
@@ -249,7 +249,7 @@ static void a_counting_row_too_long_for_bytes_is_headings(void)
             text_printf(&text, "%d%c", at < width ? at : 7, (at + 1) % width ? ',' : '\n');
         struct reading reading = read_as(BYTES, text_string(&text));
         CU_ASSERT(width == 256 ? reading.rc && strstr(reading.err.text, "header = true")
-                               : reading.rc == 0 && reading.input.sheet.height == 1);
+                               : reading.rc == 0 && reading.input.table.height == 1);
         reading_free(&reading);
         text_free(&text);
     }
@@ -441,7 +441,7 @@ static void sheets_say_what_the_file_gave(void)
     for (int at = 0; at < COUNT_OF(cases); at++) {
         struct reading reading = read_as(cases[at].form, cases[at].text);
         CU_ASSERT(reading.rc == 0 && reading.input.raster.is_pattern == cases[at].is_pattern);
-        CU_ASSERT(reading.input.sheet.given == cases[at].given && reading.input.sheet.nodes == cases[at].nodes);
+        CU_ASSERT(reading.input.table.given == cases[at].given && reading.input.table.nodes == cases[at].nodes);
         reading_free(&reading);
     }
 }
@@ -459,34 +459,34 @@ static void write_cell(struct text *text, const struct dress *dress, const char 
 }
 
 static void write_table(struct text *text, const struct dress *dress, const char *const *headings,
-                        const struct sheet *sheet)
+                        const struct input_table *table)
 {
     if (dress->has_title)
         text_puts(text, "Survey\n\n# by script\n");
     if (dress->has_index)
         write_cell(text, dress, "", false);
-    for (uint32_t x = 0; dress->has_headings && x < sheet->width; x++)
-        write_cell(text, dress, headings[x], x + 1 == sheet->width);
-    for (uint32_t y = 0; y < sheet->height; y++) {
+    for (uint32_t x = 0; dress->has_headings && x < table->width; x++)
+        write_cell(text, dress, headings[x], x + 1 == table->width);
+    for (uint32_t y = 0; y < table->height; y++) {
         if (dress->has_index)
             write_cell(text, dress, number_text(y).text, false);
-        for (uint32_t x = 0; x < sheet->width; x++) {
-            struct digits digits = number_text(sheet->numbers[y * sheet->width + x]);
+        for (uint32_t x = 0; x < table->width; x++) {
+            struct digits digits = number_text(table->numbers[y * table->width + x]);
             char *point = strchr(digits.text, '.');
             if (point && dress->has_decimal_commas)
                 *point = ',';
-            write_cell(text, dress, digits.text, x + 1 == sheet->width);
+            write_cell(text, dress, digits.text, x + 1 == table->width);
         }
     }
 }
 
 static void what_is_written_is_read_back(void)
 {
-    enum { MAX_ROWS = 9, MAX_SHEET_COLUMNS = 4 };
+    enum { MAX_ROWS = 9, MAX_TABLE_COLUMNS = 4 };
     /* Each column is real, whole or ascending. */
     static const struct {
         enum form form;
-        const char *kinds, *headings[MAX_SHEET_COLUMNS];
+        const char *kinds, *headings[MAX_TABLE_COLUMNS];
     } layouts[] = {
         {FLOATS, "rrrr", {"V1", "V2", "V3", "V4"}},
         {BYTES, "ww", {"V1", "V2"}},
@@ -499,14 +499,14 @@ static void what_is_written_is_read_back(void)
         int layout = trial % COUNT_OF(layouts);
         enum form form = layouts[layout].form;
         const char *kinds = layouts[layout].kinds;
-        double numbers[MAX_ROWS * MAX_SHEET_COLUMNS] = {0};
-        struct sheet sheet = {.width = (uint32_t)strlen(kinds),
-                              .height = 2 + (uint32_t)unit_random(&random, MAX_ROWS - 1),
-                              .numbers = numbers};
-        uint32_t cells = sheet.width * sheet.height;
+        double numbers[MAX_ROWS * MAX_TABLE_COLUMNS] = {0};
+        struct input_table table = {.width = (uint32_t)strlen(kinds),
+                                    .height = 2 + (uint32_t)unit_random(&random, MAX_ROWS - 1),
+                                    .numbers = numbers};
+        uint32_t cells = table.width * table.height;
         for (uint32_t at = 0; at < cells; at++) {
             double whole = 100 + (double)unit_random(&random, 156);
-            char kind = kinds[at % sheet.width];
+            char kind = kinds[at % table.width];
             numbers[at] = kind == 'a' ? at : kind == 'w' ? whole : (whole - 180) / 4;
         }
         uint64_t bits = unit_random(&random, 32);
@@ -517,10 +517,10 @@ static void what_is_written_is_read_back(void)
         dress.has_index = dress.has_headings && bits & 8;
         dress.has_decimal_commas = bits & 16 && (dress.quotes || dress.separator == ';' || dress.separator == '\t');
         struct text text = {0};
-        write_table(&text, &dress, layouts[layout].headings, &sheet);
+        write_table(&text, &dress, layouts[layout].headings, &table);
         struct reading reading = read_as(form, text_string(&text));
-        const struct sheet *got = &reading.input.sheet;
-        bool same = reading.rc == 0 && got->width == sheet.width && got->height == sheet.height;
+        const struct input_table *got = &reading.input.table;
+        bool same = reading.rc == 0 && got->width == table.width && got->height == table.height;
         for (uint32_t at = 0; same && at < cells; at++)
             same = got->numbers[at] == numbers[at];
         if (!same)

@@ -35,7 +35,7 @@ static struct scenario random_scenario(uint64_t number)
 
 static bool is_sound(const struct scenario *scenario, const struct findings *found)
 {
-    if (found->repeated || found->standing.saved != found->committed || (found->missed_firings && !scenario->corrupts))
+    if (found->repeated || found->standing.saved != found->committed || (found->missed_actions && !scenario->corrupts))
         return false;
     if (found->verdict == VERDICT_STOPPED)
         return found->retired == scenario->ranks && found->committed == found->standing.done;

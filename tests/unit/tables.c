@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "base/number.h"
-#include "io/text/csv.h"
-#include "io/text/text_file.h"
+#include "formats/csv.h"
+#include "formats/text_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -182,7 +182,7 @@ static void a_failure_reaches_the_caller_and_halts_the_rest(void)
                            {"the fuse", TASK_FAILS, .self_wakes = 5}};
     struct error err;
     int failures = 0;
-    CU_ASSERT_EQUAL(executor_create(&(struct executor_orders){3, NULL, count_failure, &failures}, &executor, &err), 0);
+    CU_ASSERT_EQUAL(executor_create(&(struct executor_options){3, NULL, count_failure, &failures}, &executor, &err), 0);
     spawn_all(executor, all, 3);
     CU_ASSERT(executor_finish(executor, &err) == EXIT_MACHINE && strcmp(err.text, "the fuse has failed") == 0);
     executor_destroy(executor);

@@ -4,17 +4,17 @@
 
 void team_run(struct team *team, int workers, struct range runs, uint64_t awaited)
 {
-    struct depot *depot = depot_create((struct capacity){workers, workers});
-    struct lane_rules rules = {team->study, depot, NULL, workers, workers, team->timeout_s, team->choose_tiles, 0};
+    struct run_queue *run_queue = run_queue_create((struct capacity){workers, workers});
+    struct lane_rules rules = {team->study, run_queue, NULL, workers, workers, team->timeout_s, team->choose_tiles, 0};
     struct lanes *lanes = lanes_start(&rules, NULL, NULL);
-    depot_stock(depot, runs);
-    while (depot_state(depot).done < awaited && !depot_is_closed(depot)) {
-        depot_watch(depot, 0.005);
+    run_queue_stock(run_queue, runs);
+    while (run_queue_state(run_queue).done < awaited && !run_queue_is_closed(run_queue)) {
+        run_queue_watch(run_queue, 0.005);
         lanes_sweep(lanes, clock_seconds());
     }
-    CU_ASSERT(!depot_state(depot).failed);
-    depot_close(depot);
+    CU_ASSERT(!run_queue_state(run_queue).failed);
+    run_queue_close(run_queue);
     lanes_destroy(lanes);
-    depot_collect(depot, &team->outcomes);
-    depot_destroy(depot);
+    run_queue_collect(run_queue, &team->outcomes);
+    run_queue_destroy(run_queue);
 }

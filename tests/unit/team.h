@@ -12,7 +12,7 @@ struct team {
     struct outcome_list outcomes;
 };
 
-/* Lease `runs`, and close the depot once `awaited` of them are done. */
+/* Lease `runs`, and close the run queue once `awaited` of them are done. */
 void team_run(struct team *team, int workers, struct range runs, uint64_t awaited);
 
 #endif

@@ -158,15 +158,15 @@ static void endless_tiles_hide_no_other_run_and_yield_to_a_stop(void)
                                      "set={grid_width=500, grid_height=200}\nmeasure={series_every=0}\n"
                                      "[[block]]\nfactors=[{param='offset', values=[-1e12, %d]}]",
                                      -3000 / UNIT_SHRINKAGE);
-    struct depot *depot = depot_create((struct capacity){2, 2});
-    struct lanes *lanes = lanes_start(&(struct lane_rules){study, depot, NULL, 1, 2, 0, cut_fully, 0}, NULL, NULL);
-    depot_stock(depot, (struct range){0, 2});
-    while (depot_state(depot).done == 0)
-        depot_watch(depot, 0.005);
-    depot_close(depot);
+    struct run_queue *run_queue = run_queue_create((struct capacity){2, 2});
+    struct lanes *lanes = lanes_start(&(struct lane_rules){study, run_queue, NULL, 1, 2, 0, cut_fully, 0}, NULL, NULL);
+    run_queue_stock(run_queue, (struct range){0, 2});
+    while (run_queue_state(run_queue).done == 0)
+        run_queue_watch(run_queue, 0.005);
+    run_queue_close(run_queue);
     lanes_destroy(lanes);
-    CU_ASSERT(depot_state(depot).done == 1 && depot_state(depot).taken == 1);
-    depot_destroy(depot);
+    CU_ASSERT(run_queue_state(run_queue).done == 1 && run_queue_state(run_queue).taken == 1);
+    run_queue_destroy(run_queue);
     study_destroy(study);
 }
 

@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
 #include "base/hash.h"
+#include "formats/toml_tree.h"
 #include "io/spec/spec.h"
-#include "io/text/toml_tree.h"
-#include "model/automaton.h"
+#include "model/automaton/automaton.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -69,7 +69,7 @@ struct executor *unit_executor(int workers)
 {
     struct executor *executor;
     struct error err;
-    if (executor_create(&(struct executor_orders){.workers = workers}, &executor, &err)) {
+    if (executor_create(&(struct executor_options){.workers = workers}, &executor, &err)) {
         fprintf(stderr, "%s\n", err.text);
         exit(1);
     }

@@ -93,7 +93,7 @@ struct abc {
 static void *create(const struct history *history)
 {
     struct abc *abc = alloc_zeroed(1, sizeof *abc);
-    abc->settings = history->orders->settings;
+    abc->settings = history->options->settings;
     abc->size = (size_t)history->factors;
     abc->population = (size_t)abc->settings[POPULATION];
     abc->oldest = abc->newest = alloc_zeroed(1, sizeof *abc->newest);
@@ -150,7 +150,7 @@ static enum offer propose(void *state, const struct history *history, struct pro
     if ((config & (config - 1)) == 0)
         abc->scores = alloc_resize(abc->scores, 2 * config + 1, abc->size * sizeof(double));
     double *scores = abc->scores + config * abc->size;
-    mixture_draw(abc->newest->mixture, &proposal->luck, scores);
+    mixture_draw(abc->newest->mixture, &proposal->rng, scores);
     for (size_t at = 0; at < abc->size; at++)
         proposal->point[at] = normal_below(scores[at]);
     proposal->origin = abc->generations ? ORIGIN_SAMPLE : ORIGIN_RANDOM;
@@ -229,11 +229,11 @@ static void tell(void *state, const struct history *history)
     abc->is_finished |= is_too_slow;
 }
 
-static int describe(const struct search_orders *orders, struct search_table *listed)
+static int describe(const struct search_options *options, struct search_table *listed)
 {
     memcpy(listed, tables, sizeof tables);
-    listed[GENERATION].length = (uint64_t)orders->settings[MAX_GENERATIONS];
-    listed[PARTICLE].length = ROOM * (uint64_t)orders->settings[POPULATION];
+    listed[GENERATION].length = (uint64_t)options->settings[MAX_GENERATIONS];
+    listed[PARTICLE].length = ROOM * (uint64_t)options->settings[POPULATION];
     return TABLES;
 }
 
@@ -268,13 +268,13 @@ static void fill(void *state, const struct history *history, int table, double *
     posterior_free(&posterior);
 }
 
-static void warn(const struct search_orders *orders, struct text *warnings)
+static void warn(const struct search_options *options, struct text *warnings)
 {
-    if ((double)orders->space->samples < 2 * orders->settings[POPULATION])
+    if ((double)options->space->samples < 2 * options->settings[POPULATION])
         text_printf(warnings,
                     "abc_smc will get little further than the prior; make max_evaluations many times the population, "
                     "which is %.0f\n",
-                    orders->settings[POPULATION]);
+                    options->settings[POPULATION]);
 }
 
 const struct method abc_smc_method = {.name = "abc_smc",

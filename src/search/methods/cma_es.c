@@ -60,13 +60,13 @@ struct cma {
     int stagnant, flat; /* generations in a row */
 };
 
-static int check(struct search_orders *orders, struct place place, struct error *err)
+static int check(struct search_options *options, struct place place, struct error *err)
 {
-    double *population = &orders->settings[POPULATION];
+    double *population = &options->settings[POPULATION];
     if (*population > 0 && *population < LEAST_POPULATION)
         return error_at(err, place, "the population of cma_es must be at least 4, or 0 to suit the batches");
-    uint64_t standard = 4 + (uint64_t)(3 * natural_log(orders->space->factor_count));
-    uint64_t filling = larger(round_up(standard, orders->batch_size), orders->lookahead * orders->batch_size);
+    uint64_t standard = 4 + (uint64_t)(3 * natural_log(options->space->factor_count));
+    uint64_t filling = larger(round_up(standard, options->batch_size), options->lookahead * options->batch_size);
     *population = *population > 0 ? *population : (double)smaller(filling, MAX_POPULATION);
     return 0;
 }
@@ -74,11 +74,11 @@ static int check(struct search_orders *orders, struct place place, struct error 
 static void *create(const struct history *history)
 {
     struct cma *cma = alloc_zeroed(1, sizeof *cma);
-    cma->factors = history->orders->space->factors;
+    cma->factors = history->options->space->factors;
     cma->size = history->factors;
     for (int at = 0; at < cma->size; at++)
         cma->discrete += factor_distinct(&cma->factors[at]) > 0;
-    cma->population = history->orders->settings[POPULATION];
+    cma->population = history->options->settings[POPULATION];
     cma->log = alloc_zeroed(LOGGED_GENERATIONS, TABLES * sizeof(double));
     cma->centres = alloc_zeroed(LOGGED_GENERATIONS, (size_t)cma->size * sizeof(double));
     return cma;
@@ -113,13 +113,13 @@ static struct sample *sample_of(const struct cma *cma, uint64_t config)
     return &cma->samples[config % (2 * (uint64_t)cma->strategy->population)];
 }
 
-static void start(struct cma *cma, const struct history *history, struct luck *luck)
+static void start(struct cma *cma, const struct history *history, struct rng *rng)
 {
-    const struct search_orders *orders = history->orders;
+    const struct search_options *options = history->options;
     uint64_t population = (uint64_t)cma->population;
-    cma->strategy = strategy_create(cma->size, (int)population, orders->settings[SIGMA]);
+    cma->strategy = strategy_create(cma->size, (int)population, options->settings[SIGMA]);
     for (int at = 0; at < cma->size; at++)
-        cma->strategy->mean[at] = cma->starts ? luck_uniform(luck) : 0.5;
+        cma->strategy->mean[at] = cma->starts ? rng_uniform(rng) : 0.5;
     size_t size = (size_t)cma->size;
     cma->samples = alloc_resize(cma->samples, 2 * population, sizeof *cma->samples);
     cma->vectors = alloc_resize(cma->vectors, 2 * population, 2 * size * sizeof(double));
@@ -134,15 +134,15 @@ static void start(struct cma *cma, const struct history *history, struct luck *l
 static enum offer propose(void *state, const struct history *history, struct proposal *proposal)
 {
     struct cma *cma = state;
-    if (!cma->strategy && (double)cma->starts > history->orders->settings[RESTARTS])
+    if (!cma->strategy && (double)cma->starts > history->options->settings[RESTARTS])
         return OFFER_NEVER;
     if (!cma->strategy)
-        start(cma, history, &proposal->luck);
-    if (history->asked - cma->first >= (uint64_t)cma->strategy->population * (history->orders->lookahead ? 2 : 1))
+        start(cma, history, &proposal->rng);
+    if (history->asked - cma->first >= (uint64_t)cma->strategy->population * (history->options->lookahead ? 2 : 1))
         return OFFER_LATER;
     /* Near a best config of discrete factors most points are taken, so later attempts reach further. */
     struct sample *sample = sample_of(cma, history->asked);
-    strategy_draw(cma->strategy, &proposal->luck, power(1.15, proposal->attempt), sample);
+    strategy_draw(cma->strategy, &proposal->rng, power(1.15, proposal->attempt), sample);
     for (int at = 0; at < cma->size; at++)
         proposal->point[at] = folded(&cma->factors[at], sample->position[at]);
     proposal->origin = ORIGIN_SAMPLE;
@@ -209,7 +209,7 @@ static void log_generation(struct cma *cma, const struct history *history, doubl
     row[SIZE] = cma->strategy->population;
     row[LAST_CONFIG] = (double)history->told - 1;
     row[DEVIATION] = cma->strategy->sigma;
-    row[MEDIAN_OBJECTIVE] = search_objective_of(history->orders, median);
+    row[MEDIAN_OBJECTIVE] = search_objective_of(history->options, median);
     for (int at = 0; at < cma->size; at++)
         centre[at] = factor_at(&cma->factors[at], folded(&cma->factors[at], cma->strategy->mean[at]));
 }
@@ -256,16 +256,16 @@ static void tell(void *state, const struct history *history)
     if (!cma->strategy || history->told != cma->first + (uint64_t)cma->strategy->population)
         return;
     end_generation(cma, history);
-    if (!is_spent(cma, history->orders->settings[TOLERANCE]))
+    if (!is_spent(cma, history->options->settings[TOLERANCE]))
         return;
     strategy_destroy(cma->strategy);
     cma->strategy = NULL;
-    cma->population = fmin(cma->population * history->orders->settings[POPULATION_GROWTH], MAX_POPULATION);
+    cma->population = fmin(cma->population * history->options->settings[POPULATION_GROWTH], MAX_POPULATION);
 }
 
-static int describe(const struct search_orders *orders, struct search_table *listed)
+static int describe(const struct search_options *options, struct search_table *listed)
 {
-    (void)orders;
+    (void)options;
     for (int at = 0; at < TABLES; at++)
         listed[at] = tables[at];
     return TABLES;

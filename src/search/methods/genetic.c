@@ -37,19 +37,19 @@ struct genetic {
     uint64_t considered; /* configs that have had their chance to join */
 };
 
-static int check(struct search_orders *orders, struct place place, struct error *err)
+static int check(struct search_options *options, struct place place, struct error *err)
 {
-    orders->reevaluates = orders->settings[REEVALUATE_FRACTION] > 0;
-    if (orders->settings[ELITE_COUNT] >= orders->settings[POPULATION])
+    options->reevaluates = options->settings[REEVALUATE_FRACTION] > 0;
+    if (options->settings[ELITE_COUNT] >= options->settings[POPULATION])
         return error_at(err, place, "elite_count (%.0f) must be below population (%.0f), to leave room for children",
-                        orders->settings[ELITE_COUNT], orders->settings[POPULATION]);
+                        options->settings[ELITE_COUNT], options->settings[POPULATION]);
     return 0;
 }
 
 static void *create(const struct history *history)
 {
     struct genetic *genetic = alloc_zeroed(1, sizeof *genetic);
-    genetic->variation = variation_create(history->orders->space);
+    genetic->variation = variation_create(history->options->space);
     return genetic;
 }
 
@@ -64,10 +64,10 @@ static void destroy(void *state)
 /* The population becomes the best of the elites, the members that are young enough, and the newcomers. */
 static void renew(struct genetic *genetic, const struct history *history)
 {
-    const struct search_orders *orders = history->orders;
+    const struct search_options *options = history->options;
     struct leaders *members = &genetic->members;
-    uint64_t population = (uint64_t)orders->settings[POPULATION], elites = (uint64_t)orders->settings[ELITE_COUNT];
-    uint64_t lifetime = larger(LIFETIME * population, (orders->lookahead + 1) * orders->batch_size);
+    uint64_t population = (uint64_t)options->settings[POPULATION], elites = (uint64_t)options->settings[ELITE_COUNT];
+    uint64_t lifetime = larger(LIFETIME * population, (options->lookahead + 1) * options->batch_size);
     for (; genetic->considered < history->told; genetic->considered++)
         if (history->candidates[genetic->considered].first == genetic->considered)
             leaders_add(members, history, genetic->considered);
@@ -83,37 +83,36 @@ static void renew(struct genetic *genetic, const struct history *history)
 }
 
 /* The point of the best of `size` members. */
-static const double *tournament(const struct genetic *genetic, const struct history *history, int size,
-                                struct luck *luck)
+static const double *tournament(const struct genetic *genetic, const struct history *history, int size, struct rng *rng)
 {
     uint64_t best = genetic->members.count;
     for (int round = 0; round < size; round++)
-        best = smaller(best, (uint64_t)luck_below(luck, (int)genetic->members.count));
+        best = smaller(best, (uint64_t)rng_below(rng, (int)genetic->members.count));
     return history->candidates[genetic->members.list[best].config].point;
 }
 
 static void breed(const struct genetic *genetic, const struct history *history, struct proposal *proposal)
 {
-    const double *setting = history->orders->settings;
+    const double *setting = history->options->settings;
     const struct variation *variation = genetic->variation;
-    struct luck *luck = &proposal->luck;
-    const double *mother = tournament(genetic, history, (int)setting[TOURNAMENT_SIZE], luck);
-    const double *father = tournament(genetic, history, (int)setting[TOURNAMENT_SIZE], luck);
-    const double *stranger = tournament(genetic, history, 1, luck);
+    struct rng *rng = &proposal->rng;
+    const double *mother = tournament(genetic, history, (int)setting[TOURNAMENT_SIZE], rng);
+    const double *father = tournament(genetic, history, (int)setting[TOURNAMENT_SIZE], rng);
+    const double *stranger = tournament(genetic, history, 1, rng);
     variation_copy(variation, proposal, mother);
-    bool crosses = luck_uniform(luck) < setting[CROSSOVER_RATE];
+    bool crosses = rng_uniform(rng) < setting[CROSSOVER_RATE];
     if (crosses) {
         /* Exchanging factors suits those that act apart. A difference between members has the length and the
          * direction of the valley that they lie in. */
         proposal->origin = ORIGIN_CROSSOVER;
-        if (luck_uniform(luck) < 0.5)
+        if (rng_uniform(rng) < 0.5)
             variation_mix(variation, proposal, father);
         else
-            variation_shift(variation, proposal, stranger, father, 0.3 + 0.7 * luck_uniform(luck));
+            variation_shift(variation, proposal, stranger, father, 0.3 + 0.7 * rng_uniform(rng));
     }
     /* Most mutations shrink as the population closes in, or they would spoil every child near an optimum. */
     double step = setting[MUTATION_SCALE], spread = variation_distance(variation, mother, stranger) / 2;
-    if (spread > 0 && luck_uniform(luck) >= LONG_SHARE)
+    if (spread > 0 && rng_uniform(rng) >= LONG_SHARE)
         step = fmin(step, spread);
     variation_mutate(variation, proposal, step, setting[MUTATION_RATE], !crosses);
 }
@@ -121,13 +120,13 @@ static void breed(const struct genetic *genetic, const struct history *history, 
 static enum offer propose(void *state, const struct history *history, struct proposal *proposal)
 {
     struct genetic *genetic = state;
-    const double *setting = history->orders->settings;
+    const double *setting = history->options->settings;
     uint64_t population = (uint64_t)setting[POPULATION];
     /* Not for each config, or a large population with small batches would be sorted too often. */
     if (history->told - genetic->considered > population / 8)
         renew(genetic, history);
     /* The fewer have survived, the more are drawn afresh. */
-    if (genetic->considered < population || luck_below(&proposal->luck, (int)population) >= (int)genetic->members.count)
+    if (genetic->considered < population || rng_below(&proposal->rng, (int)population) >= (int)genetic->members.count)
         variation_draw(genetic->variation, proposal);
     else if (!leaders_reevaluate(&genetic->members, history, fmin(setting[REEVALUATE_FRACTION], MOST_REEVALUATED),
                                  proposal))

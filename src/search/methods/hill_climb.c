@@ -60,24 +60,24 @@ struct climber {
 
 static void start_climb(struct climber *climber, const struct history *history)
 {
-    climber->climb = (struct climb){.first = history->asked, .step = history->orders->settings[MUTATION_SCALE]};
+    climber->climb = (struct climb){.first = history->asked, .step = history->options->settings[MUTATION_SCALE]};
     climber->leaders.count = 0;
 }
 
-static int check(struct search_orders *orders, struct place place, struct error *err)
+static int check(struct search_options *options, struct place place, struct error *err)
 {
     (void)place, (void)err;
-    orders->reevaluates = orders->settings[REEVALUATE] != 0;
+    options->reevaluates = options->settings[REEVALUATE] != 0;
     return 0;
 }
 
 static void *create(const struct history *history)
 {
-    const struct search_orders *orders = history->orders;
+    const struct search_options *options = history->options;
     struct climber *climber = alloc_zeroed(1, sizeof *climber);
-    climber->variation = variation_create(orders->space);
+    climber->variation = variation_create(options->space);
     climber->record = INFINITY;
-    climber->ring = smaller((orders->lookahead + 1) * orders->batch_size, orders->space->samples);
+    climber->ring = smaller((options->lookahead + 1) * options->batch_size, options->space->samples);
     climber->strides = alloc_zeroed(climber->ring, sizeof *climber->strides);
     start_climb(climber, history);
     return climber;
@@ -96,19 +96,19 @@ static struct stride propose_neighbour(const struct climber *climber, const stru
                                        struct proposal *proposal)
 {
     const struct climb *climb = &climber->climb;
-    struct luck *luck = &proposal->luck;
+    struct rng *rng = &proposal->rng;
     const double *here = history->candidates[climber->leaders.list[0].config].point;
     variation_copy(climber->variation, proposal, here);
-    if (luck_uniform(luck) < LEAP_SHARE || proposal->attempt % 2) {
+    if (rng_uniform(rng) < LEAP_SHARE || proposal->attempt % 2) {
         /* A leap in one factor changes labels and coarse levels, and gets out of small hollows. */
-        variation_mutate(climber->variation, proposal, history->orders->settings[MUTATION_SCALE], 0, true);
+        variation_mutate(climber->variation, proposal, history->options->settings[MUTATION_SCALE], 0, true);
         return (struct stride){0};
     }
-    struct stride stride = {climb->step, climb->step * natural_exp(STEP_SPREAD * luck_normal(luck)),
+    struct stride stride = {climb->step, climb->step * natural_exp(STEP_SPREAD * rng_normal(rng)),
                             climber->leaders.list[0].config};
-    if (luck_uniform(luck) < 0.5) {
-        uint64_t earlier = climb->trail[luck_below(luck, (int)smaller(climb->trail_count, TRAIL))];
-        variation_shift(climber->variation, proposal, history->candidates[earlier].point, here, luck_uniform(luck));
+    if (rng_uniform(rng) < 0.5) {
+        uint64_t earlier = climb->trail[rng_below(rng, (int)smaller(climb->trail_count, TRAIL))];
+        variation_shift(climber->variation, proposal, history->candidates[earlier].point, here, rng_uniform(rng));
     }
     variation_jitter(climber->variation, proposal, stride.own);
     return stride;
@@ -117,7 +117,7 @@ static struct stride propose_neighbour(const struct climber *climber, const stru
 static enum offer propose(void *state, const struct history *history, struct proposal *proposal)
 {
     struct climber *climber = state;
-    double share = history->orders->settings[REEVALUATE] != 0 ? REEVALUATED_SHARE : 0;
+    double share = history->options->settings[REEVALUATE] != 0 ? REEVALUATED_SHARE : 0;
     struct stride stride = {0};
     if (!climber->climb.trail_count)
         variation_draw(climber->variation, proposal);
@@ -138,7 +138,7 @@ static bool has_gained(const struct climber *climber, const struct history *hist
 
 static void end_round(struct climber *climber, const struct history *history)
 {
-    const double *setting = history->orders->settings;
+    const double *setting = history->options->settings;
     struct climb *climb = &climber->climb;
     uint64_t leader = climber->leaders.list[0].config;
     if (climb->winning_step > 0)

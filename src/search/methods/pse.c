@@ -39,7 +39,7 @@ struct archive {
 static void *create(const struct history *history)
 {
     struct archive *archive = alloc_zeroed(1, sizeof *archive);
-    archive->variation = variation_create(history->orders->space);
+    archive->variation = variation_create(history->options->space);
     pattern_grid_init(&archive->grid, history);
     size_t cells = (archive->grid.cells[X] + 2) * (archive->grid.cells[Y] + 2);
     archive->niche_of_cell = alloc_zeroed(cells, sizeof *archive->niche_of_cell);
@@ -98,11 +98,11 @@ static void tell(void *state, const struct history *history)
     file(state, history, history->told - 1);
 }
 
-static struct niche *rare_niche(struct archive *archive, struct luck *luck)
+static struct niche *rare_niche(struct archive *archive, struct rng *rng)
 {
     struct niche *rarest = NULL;
     for (int round = 0; round < TOURNAMENT_SIZE; round++) {
-        struct niche *niche = &archive->niches[luck_below(luck, (int)archive->niche_count)];
+        struct niche *niche = &archive->niches[rng_below(rng, (int)archive->niche_count)];
         if (!rarest || niche->visits < rarest->visits)
             rarest = niche;
     }
@@ -112,39 +112,39 @@ static struct niche *rare_niche(struct archive *archive, struct luck *luck)
 static enum offer propose(void *state, const struct history *history, struct proposal *proposal)
 {
     struct archive *archive = state;
-    const double *setting = history->orders->settings;
-    struct luck *luck = &proposal->luck;
+    const double *setting = history->options->settings;
+    struct rng *rng = &proposal->rng;
     /* Only once the history has grown by an eighth, so that a config is binned about nine times at most. */
     if (archive->is_outgrown && history->told - archive->binned > archive->binned / 8)
         rebin(archive, history);
     /* Some stay random, to find regions that no path of small steps leads to. More do while few cells are known. */
     double random_share = 0.05 + 0.5 / (1 + archive->niche_count);
     if ((double)history->asked < setting[INITIAL_SAMPLES] || isinf(archive->least_miss) ||
-        luck_uniform(luck) < random_share) {
+        rng_uniform(rng) < random_share) {
         variation_draw(archive->variation, proposal);
         return OFFER_MADE;
     }
     uint64_t parent = archive->nearest;
     if (archive->niche_count) {
         /* Breeding counts as a visit, or a cell that was reached by a fluke would stay rare and take every child. */
-        struct niche *niche = rare_niche(archive, luck);
+        struct niche *niche = rare_niche(archive, rng);
         niche->visits++;
         parent = niche->latest;
     }
     variation_copy(archive->variation, proposal, history->candidates[parent].point);
     /* Rare outputs often come from thin regions, of a width that is not known. */
-    double step = variation_step_between(luck, setting[MUTATION_SCALE] / 10, setting[MUTATION_SCALE]);
+    double step = variation_step_between(rng, setting[MUTATION_SCALE] / 10, setting[MUTATION_SCALE]);
     variation_mutate(archive->variation, proposal, step, 0.5, true);
     return OFFER_MADE;
 }
 
 enum { X_CELL, Y_CELL, X_VALUE, Y_VALUE, X_LOW, Y_LOW, X_HIGH, Y_HIGH, HITS, OCCUPANT, CELLS_FILLED, TABLES };
 
-static int describe(const struct search_orders *orders, struct search_table *tables)
+static int describe(const struct search_options *options, struct search_table *tables)
 {
     const struct search_table all[TABLES] = {
-        [X_CELL] = {"x_cell", "Cells along x_axis", orders->outputs[OUTPUT_X].cells, {NULL}, true},
-        [Y_CELL] = {"y_cell", "Cells along y_axis", orders->outputs[OUTPUT_Y].cells, {NULL}, true},
+        [X_CELL] = {"x_cell", "Cells along x_axis", options->outputs[OUTPUT_X].cells, {NULL}, true},
+        [Y_CELL] = {"y_cell", "Cells along y_axis", options->outputs[OUTPUT_Y].cells, {NULL}, true},
         [X_VALUE] = {"x", "The config's output on x_axis", 0, {"config"}, false},
         [Y_VALUE] = {"y", "The config's output on y_axis", 0, {"config"}, false},
         [X_LOW] = {"x_low", "Where the cell begins", 0, {"x_cell"}, false},

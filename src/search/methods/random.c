@@ -6,7 +6,7 @@ static enum offer propose(void *state, const struct history *history, struct pro
     (void)state;
     proposal->origin = ORIGIN_RANDOM;
     for (int at = 0; at < history->factors; at++)
-        proposal->point[at] = luck_uniform(&proposal->luck);
+        proposal->point[at] = rng_uniform(&proposal->rng);
     return OFFER_MADE;
 }
 

@@ -1,0 +1,223 @@
+/* Adaptive replicates. A config stops at the shortest complete prefix of its replicates that is precise enough. How
+ * many are released beyond that is a guess, which costs time if it is wrong and never changes a result. */
+#include "mpi/feeds/feed.h"
+
+#include "base/number.h"
+#include "io/results/adaptive.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_OPEN = 1 << 15, OPEN_PER_SLOT = 4 };
+
+/* A wave goes this part of the way to the guess, and at most this many times as far as the prefix. */
+#define WAVE_SHARE 0.75
+#define WAVE_GROWTH 4
+
+/* A config that has been begun and not closed. Counts are of replicates. */
+struct open_config {
+    uint64_t first_run, prefix, released, outstanding;
+    struct moments moments; /* of the prefix */
+    bool is_decided, has_news;
+};
+
+struct feeder {
+    struct feed_options options;
+    struct array *column;
+    struct open_config *open; /* in order */
+    size_t open_count, most_open, undecided;
+    uint64_t opened; /* of the shard's runs */
+    uint64_t outstanding;
+    struct text wave; /* ranges for the pool */
+    /* A run that is not needed goes down this list a flush at a time, so that no status is ever untrue of its row. */
+    struct ranges to_reopen, to_blank, to_mark;
+};
+
+static void *create(const struct feed_options *options)
+{
+    struct feeder *feed = alloc_zeroed(1, sizeof *feed);
+    feed->options = *options;
+    feed->most_open = larger(FEWEST_OPEN, OPEN_PER_SLOT * options->slots);
+    feed->open = alloc_zeroed(feed->most_open, sizeof *feed->open);
+    return feed;
+}
+
+static void destroy(void *state)
+{
+    struct feeder *feed = state;
+    free(feed->open);
+    text_free(&feed->wave);
+    ranges_free(&feed->to_reopen);
+    ranges_free(&feed->to_blank);
+    ranges_free(&feed->to_mark);
+    free(feed);
+}
+
+static uint64_t status_of(const struct feeder *feed, uint64_t run)
+{
+    return array_at(feed->options.results->status, run).bits;
+}
+
+static void extend_prefix(struct feeder *feed, struct open_config *config)
+{
+    while (!config->is_decided && status_is_of_a_run(status_of(feed, config->first_run + config->prefix))) {
+        uint64_t run = config->first_run + config->prefix++;
+        double parts[SUMMARY_PARTS];
+        if (status_has_values(status_of(feed, run)))
+            moments_add(&config->moments, array_real_at(feed->column, run));
+        moments_summarise_skewed(&config->moments, parts);
+        config->is_decided = config->prefix == feed->options.results->replicates ||
+                             precision_is_met(&feed->options.layout->study->precision, parts);
+        feed->undecided -= config->is_decided;
+    }
+}
+
+/* Whatever the guess, the few configs that are left at the end must fill the machine between them. */
+static uint64_t replicates_wanted(const struct feeder *feed, const struct open_config *config)
+{
+    const struct precision *precision = &feed->options.layout->study->precision;
+    double parts[SUMMARY_PARTS], prefix = (double)config->prefix;
+    moments_summarise_skewed(&config->moments, parts);
+    double lacking = precision_guess(precision, parts) - parts[SUMMARY_COUNT];
+    double short_of_floor = precision_floor(precision, parts) - parts[SUMMARY_COUNT];
+    double wave = short_of_floor > 0 ? fmax(short_of_floor, (prefix - parts[SUMMARY_COUNT]) / 2)
+                                     : fmin(fmax(WAVE_SHARE * lacking, prefix / 16), (WAVE_GROWTH - 1) * prefix);
+    const struct results *results = feed->options.results;
+    uint64_t configs =
+        feed->undecided + (shard_runs(results->shard, results->runs) - feed->opened) / results->replicates;
+    uint64_t share = (feed->options.slots + configs - 1) / configs;
+    uint64_t wanted =
+        larger(config->prefix + (uint64_t)ceil(wave), config->released + share - smaller(share, config->outstanding));
+    return smaller(larger(wanted, config->prefix + 1), results->replicates);
+}
+
+/* One that was not needed may be so after all, once a rerun has changed the prefix. */
+static int release_wave(struct feeder *feed, struct open_config *config, struct error *err)
+{
+    struct ranges runs = {0}, revived = {0};
+    config->released = larger(config->released, config->prefix);
+    for (uint64_t wanted = replicates_wanted(feed, config); config->released < wanted; config->released++) {
+        struct range run = {config->first_run + config->released, 1};
+        uint64_t status = status_of(feed, run.first);
+        if (status == STATUS_NOT_NEEDED)
+            ranges_add(&revived, run);
+        if (!status_is_of_a_run(status))
+            ranges_add(&runs, run);
+    }
+    config->outstanding += runs.total;
+    feed->outstanding += runs.total;
+    if (runs.total)
+        text_add(&feed->wave, (const char *)(runs.items + runs.start), (runs.end - runs.start) * sizeof *runs.items);
+    int rc = results_set_status(feed->options.results, &revived, STATUS_PENDING, err);
+    ranges_free(&runs);
+    ranges_free(&revived);
+    return rc;
+}
+
+/* A pending row is not known to be blank if a job may have died while writing it, or if series were left unfilled. */
+static void close_config(struct feeder *feed, const struct open_config *config)
+{
+    bool pending_is_blank = feed->options.is_new && feed->options.layout->series_filled;
+    for (uint64_t at = config->prefix; at < feed->options.results->replicates; at++) {
+        struct range run = {config->first_run + at, 1};
+        uint64_t status = status_of(feed, run.first);
+        feed->options.coordinator->standing.spared += status == STATUS_PENDING;
+        if (status != STATUS_NOT_NEEDED)
+            ranges_add(status != STATUS_PENDING ? &feed->to_reopen
+                       : pending_is_blank       ? &feed->to_mark
+                                                : &feed->to_blank,
+                       run);
+    }
+}
+
+/* Keeps it at the end of the open ones, unless it can be closed. */
+static int visit(struct feeder *feed, struct open_config config, struct error *err)
+{
+    int rc = 0;
+    if (config.has_news) {
+        extend_prefix(feed, &config);
+        rc = config.is_decided ? 0 : release_wave(feed, &config, err);
+    }
+    config.has_news = false;
+    if (config.is_decided && config.outstanding == 0)
+        close_config(feed, &config);
+    else
+        feed->open[feed->open_count++] = config;
+    return rc;
+}
+
+/* Both lists are in order. */
+static void take_news(struct feeder *feed, const struct stretch *committed, size_t count)
+{
+    uint64_t replicates = feed->options.results->replicates;
+    struct open_config *config = feed->open;
+    for (const struct stretch *stretch = committed; stretch < committed + count; stretch++) {
+        for (uint64_t run = stretch->runs.first, end = run + stretch->runs.count, step; run < end; run += step) {
+            while (config->first_run + replicates <= run)
+                config++;
+            step = smaller(end, config->first_run + replicates) - run;
+            config->outstanding -= step;
+            config->has_news = true;
+            feed->outstanding -= step;
+        }
+    }
+}
+
+static int do_chores(struct feeder *feed, struct error *err)
+{
+    struct results *results = feed->options.results;
+    int rc = results_set_status(results, &feed->to_mark, STATUS_NOT_NEEDED, err);
+    rc = rc || !feed->to_blank.total ? rc : results_forget_runs(results, &feed->to_blank, err);
+    rc = rc ? rc : results_set_status(results, &feed->to_reopen, STATUS_PENDING, err);
+    ranges_free(&feed->to_mark);
+    feed->to_mark = feed->to_blank;
+    feed->to_blank = feed->to_reopen;
+    feed->to_reopen = (struct ranges){0};
+    return rc;
+}
+
+static int mark_settled(const struct feeder *feed, uint8_t is_settled, struct error *err)
+{
+    return results_write_cells(feed->options.results, ADAPTIVE_SETTLED, 0, 1, CELL_U8, &is_settled, err);
+}
+
+static int review(void *state, const struct stretch *committed, size_t count, struct bulletin *bulletin,
+                  struct error *err)
+{
+    struct feeder *feed = state;
+    struct results *results = feed->options.results;
+    struct coordinator *coordinator = feed->options.coordinator;
+    int rc = 0;
+    if (!feed->column && (rc = mark_settled(feed, false, err)) == 0)
+        rc = results_require(results, feed->options.layout->study->precision.reducer->name, &feed->column, err);
+    results_refresh(results);
+    take_news(feed, committed, count);
+    size_t were_open = feed->open_count;
+    feed->open_count = 0;
+    for (size_t at = 0; at < were_open && rc == 0; at++)
+        rc = visit(feed, feed->open[at], err);
+    for (struct range next; rc == 0 && feed->open_count < feed->most_open &&
+                            (next = shard_range(results->shard, results->runs, feed->opened, 1)).count;) {
+        feed->opened += results->replicates;
+        feed->undecided++;
+        rc = visit(feed, (struct open_config){.first_run = next.first, .has_news = true}, err);
+    }
+    if (rc || (rc = results_check(results, err)))
+        return rc;
+    ranges_add_all(&coordinator->pool, (void *)feed->wave.chars, feed->wave.length / sizeof(struct range));
+    text_clear(&feed->wave);
+    if (feed->open_count == 0)
+        coordinator_close_pool(coordinator);
+    bulletin->horizon = UINT64_MAX;
+    coordinator_await(coordinator, (feed->outstanding + 1) / 2);
+    return do_chores(feed, err);
+}
+
+static int wind_up(void *state, bool *is_done, struct error *err)
+{
+    struct feeder *feed = state;
+    *is_done = feed->to_blank.total + feed->to_mark.total == 0;
+    return *is_done ? mark_settled(feed, feed->open_count == 0, err) : do_chores(feed, err);
+}
+
+const struct feed_kind adaptive_feed = {.create = create, .destroy = destroy, .review = review, .wind_up = wind_up};

@@ -1,0 +1,203 @@
+/* Automata on a device. kernels/automaton/driver.cl has the kernels. */
+#include "gpu/device_study_kernels.h"
+
+#include "base/number.h"
+#include "gpu/source.h"
+#include "model/automaton/automaton.h"
+#include "model/automaton/moves.h"
+
+#include <string.h>
+
+enum { KERNEL_STEP = KERNELS_OF_ALL_KINDS, KERNELS };
+
+enum {
+    /* A run that took more would be alone on its compute unit, with nothing to hide its barriers behind. */
+    MAX_LOCAL_BYTES = 64 << 10,
+    LOCAL_SLACK_BYTES = 256,
+    /* For a work-item that rides, and so pays for a barrier at each tick; and for one that ends in global atomics. */
+    WORDS_PER_RESIDENT = 2,
+    WORDS_PER_SUMMER = 8
+};
+
+static const struct automaton_driver *driver_of(const struct device_study *device_study)
+{
+    return device_study->study->model->driver;
+}
+
+static struct lattice_shape shape_of(double width, double height)
+{
+    return lattice_shape_of((uint32_t)width, (uint32_t)height);
+}
+
+static uint64_t planes_of(const struct device_study *device_study)
+{
+    return drove_side_planes(driver_of(device_study)->states, driver_of(device_study)->counted);
+}
+
+static void lay_out(struct device_study *device_study)
+{
+    const struct automaton_driver *driver = driver_of(device_study);
+    bool is_drawn = device_study->has_rules && !device_study->study->inputs[AUTOMATON_INITIAL].path;
+    device_study->given = is_drawn ? DROVE_GIVEN_NOTHING : DROVE_GIVEN_ALL;
+    device_study->tables =
+        1 + (device_study->study->plan.scheduled_count ? (uint32_t)device_study->study->model->schema.action_count : 0);
+    device_study->launches_per_turn = 1;
+    device_study->options.tally_words =
+        tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
+    device_study->options.table_words = moves_bytes(driver) / (uint32_t)sizeof(uint32_t);
+}
+
+static uint64_t room_for(const struct device_study *device_study, const double *values)
+{
+    struct lattice_shape shape = shape_of(values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
+    uint64_t between =
+        driver_of(device_study)->update == TWO_COLOUR ? drove_strips(shape.width) * (DROVE_STRIP_COLUMNS + 2) : 0;
+    return planes_of(device_study) * shape.rows * (2 * (uint64_t)shape.width + between);
+}
+
+static uint64_t items_in(const struct device_study *device_study, uint32_t room)
+{
+    return room / planes_of(device_study) / (1 + automaton_step_passes(driver_of(device_study))) / WORDS_PER_SUMMER;
+}
+
+static int build(struct device_study *device_study, struct error *err)
+{
+    static const char *const names[MAX_KERNELS] = {[KERNEL_RIDE] = "automaton_ride",
+                                                   [KERNEL_START] = "drove_start_runs",
+                                                   [KERNEL_SIGN_OFF] = "automaton_sign_off",
+                                                   [KERNEL_STEP] = "automaton_step"};
+    const struct automaton_driver *driver = driver_of(device_study);
+    const struct stop_rule *stop = &device_study->study->measure.stop;
+    bool judges = device_study->has_rules && stop->set;
+    struct text source = {0};
+    text_printf(&source,
+                "#define DROVE_HAS_RULES %d\n#define JUDGES %d\n#define DROVE_STOP_STAT %d\n"
+                "#define COUNTED_STATES %u\n#define COUNTED_SET %uU\n",
+                device_study->has_rules, judges, judges ? stop->stat : 0, state_set_size(driver->counted),
+                driver->counted);
+    if (device_study->has_rules)
+        source_add_model(&source, device_study->study->entry);
+    else
+        text_printf(&source,
+                    "#define STATES %u\n#define NEIGHBOURS %u\n#define BOUNDARY %u\n"
+                    "#define UPDATE %u\n#define CENSUS %u\n",
+                    driver->states, driver->neighbours, driver->boundary, driver->update, driver->census);
+    source_add(&source, "driver", "#include \"automaton/driver.cl\"");
+    int rc = device_study_build(device_study, &source, names, err);
+    text_free(&source);
+    return rc;
+}
+
+static int build_best(struct device_study *device_study, struct text *warnings, struct error *err)
+{
+    struct error why;
+    const char *flaw = device_flaw(device_study->device);
+    if (flaw)
+        error_describe(&why, NOWHERE, "the device %s cannot run the model's rules: %s", device_study->device->info.name,
+                       flaw);
+    device_study->has_rules = !flaw;
+    if (device_study->has_rules && build(device_study, &why) == 0)
+        return 0;
+    device_study->has_rules = false;
+    int rc = build(device_study, err);
+    if (rc == 0)
+        text_printf(warnings, "the host starts and measures the device's runs, which is slower: %.*s\n",
+                    (int)strcspn(why.text, "\n"), why.text);
+    return rc;
+}
+
+static cl_int ask_sizes(struct device_study *device_study)
+{
+    const struct column *columns = device_study->study->plan.columns;
+    struct lattice_shape shape = shape_of(columns[AUTOMATON_WIDTH].high, columns[AUTOMATON_HEIGHT].high);
+    cl_ulong taken = 0;
+    cl_int status = clGetKernelWorkGroupInfo(device_study->kernels[KERNEL_RIDE], device_study->device->id,
+                                             CL_KERNEL_LOCAL_MEM_SIZE, sizeof taken, &taken, NULL);
+    uint64_t local = smaller(device_study->device->info.local_memory, MAX_LOCAL_BYTES);
+    device_study->riding_room = (uint32_t)((local - smaller(local, taken + LOCAL_SLACK_BYTES)) / sizeof(uint32_t));
+    for (int at = KERNEL_RIDE; at < KERNELS && status == CL_SUCCESS; at++)
+        status = device_study_size_group(device_study, at, (uint64_t)shape.rows * shape.width / WORDS_PER_RESIDENT);
+    return status;
+}
+
+static int build_and_size(struct device_study *device_study, struct text *warnings, struct error *err)
+{
+    int rc = build_best(device_study, warnings, err);
+    return rc ? rc : device_check(device_study->device, ask_sizes(device_study), "giving its limits", err);
+}
+
+static bool configure(const struct device_study *device_study, struct world *any, const double *values,
+                      uint32_t *tables, struct slot *slot, struct note *note)
+{
+    struct automaton_world *world = automaton_of(any);
+    if (!automaton_tabulate(world, values, note))
+        return false;
+    memcpy(tables, world->tables, device_study->tables * world->table_bytes);
+    slot->width = (uint32_t)values[AUTOMATON_WIDTH];
+    slot->height = (uint32_t)values[AUTOMATON_HEIGHT];
+    return true;
+}
+
+static enum start start_on_host(const struct device_study *device_study, struct world *world, const double *values,
+                                uint64_t seed, uint32_t *planes, struct upload *upload, struct note *note)
+{
+    (void)device_study;
+    enum start start = automaton_kind.start(world, values, seed, note);
+    if (start == START_OK && !automaton_kind.halt(world))
+        upload->end = (uint32_t)automaton_copy_side(automaton_of(world), planes);
+    return start;
+}
+
+static void start(const struct device_study *device_study, struct launch_target *target)
+{
+    device_study_launch(device_study, KERNEL_START, items_in(device_study, target->room), target, (struct argument){0},
+                        NULL);
+}
+
+static void ride(const struct device_study *device_study, struct launch_target *target)
+{
+    device_study_launch(device_study, KERNEL_RIDE, 1, target, (struct argument){target->room * sizeof(uint32_t), NULL},
+                        NULL);
+}
+
+static void turn(const struct device_study *device_study, struct launch_target *target, uint32_t number, struct due due)
+{
+    (void)due;
+    device_study_launch(device_study, KERNEL_STEP, items_in(device_study, target->room), target,
+                        (struct argument){sizeof number, &number}, NULL);
+}
+
+static void sign_off(const struct device_study *device_study, struct launch_target *target, cl_event *event)
+{
+    device_study_launch(device_study, KERNEL_SIGN_OFF, items_in(device_study, target->room), target,
+                        (struct argument){0}, event);
+}
+
+static void describe(const struct readback *readback, const struct slot *slot, struct note *note)
+{
+    if (!readback->bad_cell)
+        return;
+    uint32_t word = ~readback->bad_cell / 32, bit = ~readback->bad_cell % 32;
+    automaton_describe_bad_cell(word % slot->width,
+                                bit * lattice_shape_of(slot->width, slot->height).rows + word / slot->width, note);
+}
+
+/* Two rows of words, of which neither is full; two strips; and fewer words than fill a work-group. */
+static void shrink(double *values)
+{
+    values[AUTOMATON_WIDTH] = DROVE_STRIP_COLUMNS + 1;
+    values[AUTOMATON_HEIGHT] = 35;
+}
+
+const struct device_study_kind automaton_device_study = {.lay_out = lay_out,
+                                                         .room = room_for,
+                                                         .items = items_in,
+                                                         .build = build_and_size,
+                                                         .configure = configure,
+                                                         .start_on_host = start_on_host,
+                                                         .start = start,
+                                                         .ride = ride,
+                                                         .turn = turn,
+                                                         .sign_off = sign_off,
+                                                         .describe = describe,
+                                                         .shrink = shrink};

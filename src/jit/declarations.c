@@ -1,0 +1,198 @@
+#include "jit/declarations.h"
+
+#include "base/names.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define PHASED "grid, agents, network"
+#define EVERY_KIND "automaton, " PHASED ", serial"
+
+enum form { FORM_VALUE, FORM_FLAG, FORM_LIST, FORM_LIST_OR_EMPTY };
+
+static const struct declaration {
+    const char *name, *kinds;
+    enum form form;
+    const char *entries;      /* of a list, each between blanks */
+    const char *agents_need;  /* another declaration, without which it means nothing to agents */
+    bool is_heeded_by_phased; /* by their shared driver, so none of them can have the name for its own use */
+} declarations[] = {
+    {"ABOUT", EVERY_KIND, FORM_VALUE, "", NULL, false},
+    {"PARAMS", EVERY_KIND, FORM_LIST_OR_EMPTY, " REAL FLOAT INTEGER BOOL CHOICE ", NULL, false},
+    {"STATS", EVERY_KIND, FORM_LIST, " STAT ", NULL, false},
+    {"ACTIONS", EVERY_KIND, FORM_LIST_OR_EMPTY, " ACTION ACTION_WITH_CELLS ", NULL, false},
+    {"STATES", "automaton", FORM_VALUE, "", NULL, false},
+    {"STATE_NAMES", "automaton", FORM_VALUE, "", NULL, false},
+    {"COUNTED", "automaton", FORM_VALUE, "", NULL, false},
+    {"NEIGHBOURS", "automaton", FORM_VALUE, "", NULL, false},
+    {"UPDATE", "automaton", FORM_VALUE, "", NULL, false},
+    {"CENSUS", "automaton", FORM_VALUE, "", NULL, false},
+    {"BOUNDARY", "automaton, grid, agents", FORM_VALUE, "", NULL, false},
+    {"GRID_SIZE", "automaton, grid", FORM_VALUE, "", NULL, false},
+    {"FIELDS", PHASED, FORM_LIST, " FIELD ", NULL, false},
+    {"SUMS", PHASED, FORM_LIST, " SUM ", NULL, false},
+    {"TABLE", PHASED, FORM_LIST, " COLUMN ", NULL, false},
+    {"READS_STATS", PHASED, FORM_FLAG, "", NULL, false},
+    {"REACH", "grid, agents", FORM_VALUE, "", "LAYERS", false},
+    {"NUM_AGENTS", "agents, network", FORM_VALUE, "", NULL, false},
+    {"SENSES", "agents, network", FORM_LIST, " SENSE ", NULL, true},
+    {"WORLD_SIZE", "agents", FORM_VALUE, "", NULL, false},
+    {"CLAIMS", "agents", FORM_FLAG, "", NULL, true},
+    {"MAX_AGENTS", "agents", FORM_VALUE, "", NULL, true},
+    {"LAYERS", "agents", FORM_LIST, " FIELD ", NULL, true},
+    {"LAYER_REACH", "agents", FORM_VALUE, "", "LAYERS", false},
+    {"DEPOSITS", "agents", FORM_LIST_OR_EMPTY, " LARGEST ADDED ", NULL, true},
+};
+
+struct checking {
+    const char *kind, *path;
+    struct tokens tokens;
+    const struct token *header; /* the # of the kind's #include */
+    struct error *err;
+};
+
+#define refuse(checking, token, ...) \
+    error_at((checking)->err, ((struct place){(checking)->path, (token)->line}), __VA_ARGS__)
+
+static bool is_declared(const struct checking *checking, const char *name)
+{
+    return tokens_find_definition(checking->tokens, checking->tokens.first, name) != NULL;
+}
+
+static bool is_entry_of(const struct token *token, const struct declaration *list)
+{
+    char word[32];
+    snprintf(word, sizeof word, " %s ", token->text);
+    return token_is_word(token) && token_is(token + 1, "(") && strstr(list->entries, word);
+}
+
+/* The list that a token starts an entry of, or NULL. Of FIELDS and LAYERS, the first. */
+static const struct declaration *list_of(const struct token *token)
+{
+    for (const struct declaration *list = declarations; list < declarations + COUNT_OF(declarations); list++)
+        if (is_entry_of(token, list))
+            return list;
+    return NULL;
+}
+
+/* An array or a pointer would shift the values that follow it. Sums are counted by their size, so they may be arrays.
+ */
+static int check_entry(const struct checking *checking, const struct token *entry)
+{
+    bool has_type = token_is(entry, "FIELD") || token_is(entry, "SENSE");
+    const struct token *name = entry + (has_type ? 4 : 2), *next = name + 1;
+    if (has_type && !token_is(name - 1, ","))
+        return refuse(checking, entry, "the type of a %s is one word: float, double, int or byte", entry->text);
+    if (token_is_word(name) && (token_is(next, ",") || token_is(next, ")") || token_is(next, "##") ||
+                                token_is(next, "(") || (token_is(entry, "SUM") && token_is(next, "["))))
+        return 0;
+    return refuse(checking, entry,
+                  "%s(%.80s%.80s...) must give one number a plain name; for an array, declare each element by itself",
+                  entry->text, name->text, next->text);
+}
+
+static int check_list(const struct checking *checking, const struct token *name, const struct declaration *list)
+{
+    if (name[1].is_in_directive ? !token_is_word(name + 1) : list->form == FORM_LIST)
+        return refuse(checking, name, "%s must list its entries, each one of:%s", list->name, list->entries);
+    int depth = 0;
+    for (const struct token *at = name + 1; at->is_in_directive; at++) {
+        if (depth == 0 && (token_is(at, ",") || (token_is(at, ";") && list->form == FORM_LIST_OR_EMPTY)))
+            return refuse(checking, at, "the entries of %s follow each other with no '%s' between them", list->name,
+                          at->text);
+        if (depth == 0 && list_of(at) && !is_entry_of(at, list))
+            return refuse(checking, at, "%s is an entry of %s, and not of %s", at->text, list_of(at)->name, list->name);
+        if (token_is(at, "ACTION_WITH_CELLS") && !is_declared(checking, "LAYERS"))
+            return refuse(checking, at, "ACTION_WITH_CELLS is for agents that have LAYERS; use ACTION");
+        depth += token_is(at, "(") - token_is(at, ")");
+    }
+    return 0;
+}
+
+static int check_form(const struct checking *checking, const struct token *name, const struct declaration *declaration)
+{
+    const struct token *value = name + 1;
+    bool says_yes =
+        !value->is_in_directive || ((token_is(value, "1") || token_is(value, "true")) && !value[1].is_in_directive);
+    if (declaration->form == FORM_FLAG && !says_yes)
+        return refuse(checking, name, "%s takes no value: define it as nothing to turn it on, or leave it out",
+                      name->text);
+    if (declaration->form == FORM_VALUE && !value->is_in_directive)
+        return refuse(checking, name, "%s needs a value", name->text);
+    return *declaration->entries ? check_list(checking, name, declaration) : 0;
+}
+
+/* A name that means nothing to this kind is the model's own, if the model uses it. */
+static int check_declaration(const struct checking *checking, const struct token *name,
+                             const struct declaration *declaration)
+{
+    const char *kind = checking->kind, *needed = strcmp(kind, "agents") == 0 ? declaration->agents_need : NULL;
+    bool is_own = tokens_use(checking->tokens, name) && !(declaration->is_heeded_by_phased && strstr(PHASED, kind));
+    if (!strstr(declaration->kinds, kind))
+        return is_own
+                   ? 0
+                   : refuse(checking, name, "a model of the kind %s has no %s, which is for: %s; remove or rename it",
+                            kind, name->text, declaration->kinds);
+    if (name > checking->header)
+        return refuse(checking, name, "%s must be defined before drove/%s.h is included", name->text, kind);
+    const struct token *again = tokens_find_definition(checking->tokens, name + 1, name->text);
+    if (again && again < checking->header && !name->is_conditional && !again->is_conditional)
+        return refuse(checking, again, "%s is defined twice, and only the second would count", name->text);
+    if (needed && !is_own && !is_declared(checking, needed))
+        return refuse(checking, name, "%s needs %s; how far agents sense each other is the rule radius", name->text,
+                      needed);
+    return check_form(checking, name, declaration);
+}
+
+/* Whether one letter has been added, dropped or changed, or only the case differs. Short names are too often near. */
+static bool is_slip_for(const char *given, const char *name)
+{
+    size_t same = 0;
+    while (given[same] && given[same] == name[same])
+        same++;
+    const char *a = given + same, *b = name + same;
+    return strcasecmp(given, name) == 0 || (strlen(name) > 5 && same > 1 &&
+                                            ((*a && strcmp(a + 1, b) == 0) || (*b && strcmp(a, b + 1) == 0) ||
+                                             (*a && *b && strcmp(a + 1, b + 1) == 0)));
+}
+
+static int check_other_macro(const struct checking *checking, const struct token *name)
+{
+    const struct declaration *list = name[1].is_in_directive ? list_of(name + 1) : NULL;
+    const char *meant = list && !is_declared(checking, name[1].text) ? list->name : NULL;
+    for (const struct declaration *at = declarations; at < declarations + COUNT_OF(declarations) && !meant; at++)
+        if (strstr(at->kinds, checking->kind) && is_slip_for(name->text, at->name) && !is_declared(checking, at->name))
+            meant = at->name;
+    if (!meant || name > checking->header || tokens_use(checking->tokens, name))
+        return 0;
+    return refuse(checking, name, "%.80s is no declaration, and nothing uses it; did you mean %s?", name->text, meant);
+}
+
+static const struct token *find_header(struct tokens tokens, const char *kind)
+{
+    char quoted[32];
+    snprintf(quoted, sizeof quoted, "\"drove/%s.h\"", kind);
+    const struct token *at = tokens.first;
+    while (at < tokens.end && !(at->starts_directive && token_is(at + 1, "include") &&
+                                (token_is(at + 2, quoted) || (token_is(at + 3, "drove") && token_is(at + 5, kind)))))
+        at++;
+    return at;
+}
+
+int declarations_check(const char *kind, struct tokens tokens, const char *path, struct error *err)
+{
+    const struct checking checking = {kind, path, tokens, find_header(tokens, kind), err};
+    int rc = 0;
+    for (const struct token *at = tokens.first; at < tokens.end && rc == 0; at++) {
+        int index = at->is_in_directive ? names_find(NAMES_OF(declarations), at->text) : -1;
+        const struct declaration *list = at->is_in_directive && at < checking.header ? list_of(at) : NULL;
+        if (token_is_defined(at))
+            rc = index < 0 ? check_other_macro(&checking, at) : check_declaration(&checking, at, &declarations[index]);
+        else if (index >= 0 && token_is(at - 1, "undef") && at > checking.header &&
+                 strstr(declarations[index].kinds, kind))
+            rc = refuse(&checking, at, "%s cannot be undefined once drove/%s.h is included", at->text, kind);
+        else if (list && strstr(list->kinds, kind))
+            rc = check_entry(&checking, at);
+    }
+    return rc;
+}

@@ -1,0 +1,54 @@
+/* The automaton kind: everything about it that is the same for every model and is not a hot loop. */
+#ifndef MODEL_AUTOMATON_AUTOMATON_H
+#define MODEL_AUTOMATON_AUTOMATON_H
+
+#include "automaton/driver.h"
+#include "model/guard.h"
+#include "model/kind.h"
+
+extern const struct tiler automaton_tiler;
+
+struct automaton_world {
+    const struct automaton_driver *driver;
+    const struct plan *plan;
+    const struct raster *initial; /* or NULL */
+    struct lattice lattice;
+    size_t capacity; /* of lattice.words, in bytes */
+    double values[MAX_PARAMS];
+    bool tabulated;
+    size_t table_bytes;        /* from one table to the next */
+    struct move_table *tables; /* the step's, then one for each action of the model */
+    struct cancellation cancellation;
+    enum halt halt;
+    struct note *note;
+};
+
+/* The first part of a start, which is all that a device needs of the host. Returns false if the world has halted. */
+bool automaton_tabulate(struct automaton_world *world, const double *values, struct note *note);
+
+/* For a cell whose initial chances are impossible. */
+void automaton_describe_bad_cell(uint32_t x, uint32_t y, struct note *note);
+
+/* Call the model's measure(), and survive it. */
+struct guard_verdict automaton_stats(const struct automaton_driver *driver, const double *values, uint32_t tick,
+                                     const uint32_t *tally, double *stats, struct cancellation cancellation);
+/* The same for a world, which halts if the rule does not return. */
+void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const uint32_t *tally, double *stats);
+
+/* Give each cell's state, row y = 0 first. */
+void automaton_read_cells(struct world *world, uint8_t *cells);
+
+/* Lay the cells out as one side of a device's planes. Returns the words written. */
+size_t automaton_copy_side(const struct automaton_world *world, uint32_t *side);
+
+static inline struct automaton_world *automaton_of(struct world *world)
+{
+    return (struct automaton_world *)world;
+}
+
+static inline struct move_table *automaton_action_table(const struct automaton_world *world, int action)
+{
+    return (struct move_table *)((char *)world->tables + (size_t)(1 + action) * world->table_bytes);
+}
+
+#endif

@@ -1,0 +1,148 @@
+#include "model/phased/generators.h"
+
+#include "base/number.h"
+#include "drove/maths.h"
+#include "drove/mix.h"
+#include "drove/philox.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { NAME_PAIR, NAME_ACROSS, NAME_DOWN, NAME_WAY };
+
+static uint64_t draw(const struct generation *asked, uint32_t name, uint64_t entity, uint32_t index)
+{
+    return philox_draw_64(asked->seed, entity, STREAM_INITIAL + ROLE_NETWORK + (name << 24), index);
+}
+
+static uint64_t draw_below(const struct generation *asked, uint64_t entity, uint64_t count)
+{
+    for (uint32_t index = 0;; index++) {
+        uint64_t bits = draw(asked, NAME_PAIR, entity, index), value = bits % count;
+        if (bits - value <= 0 - count)
+            return value;
+    }
+}
+
+/* A set of numbers, each kept plus 1. Returns false if it was there already. */
+static bool set_add(uint64_t *set, size_t mask, uint64_t number)
+{
+    size_t at = hash_mix(number) & mask;
+    for (; set[at]; at = (at + 1) & mask)
+        if (set[at] == number + 1)
+            return false;
+    set[at] = number + 1;
+    return true;
+}
+
+/* Floyd's sampling. Pair k joins node k mod n to the one that is 1 + k div n further round. */
+bool generate_random(const struct generation *asked, struct edge *edges, size_t count)
+{
+    uint64_t nodes = asked->nodes, pairs = nodes * (nodes - 1) / (asked->is_directed ? 1 : 2), size = 2;
+    while (size < 2 * count)
+        size *= 2;
+    uint64_t *chosen = calloc(size, sizeof *chosen);
+    if (!chosen)
+        return false;
+    for (size_t at = 0; at < count; at++) {
+        uint64_t last = pairs - count + at, pair = draw_below(asked, at, last + 1);
+        if (!set_add(chosen, size - 1, pair))
+            set_add(chosen, size - 1, pair = last);
+        edges[at] = (struct edge){(uint32_t)(pair % nodes), (uint32_t)((pair + 1 + pair / nodes) % nodes), 1};
+    }
+    free(chosen);
+    return true;
+}
+
+struct point {
+    double strip, x, y;
+    uint32_t node;
+};
+
+struct pair {
+    double distance_squared;
+    uint32_t low, high;
+};
+
+static int compare_reals(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_points(const void *first, const void *second)
+{
+    const struct point *a = first, *b = second;
+    return a->strip != b->strip ? compare_reals(a->strip, b->strip) : compare_reals(a->x, b->x);
+}
+
+static int compare_pairs(const void *first, const void *second)
+{
+    const struct pair *a = first, *b = second;
+    int order = compare_reals(a->distance_squared, b->distance_squared);
+    return order ? order : a->low != b->low ? compare_reals(a->low, b->low) : compare_reals(a->high, b->high);
+}
+
+static size_t add_if_close(const struct point *a, const struct point *b, double radius, struct pair *pairs,
+                           size_t count)
+{
+    double squared = (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
+    bool is_close = squared < radius * radius * (1 - 1e-6);
+    if (is_close && pairs)
+        pairs[count] = (struct pair){squared, (uint32_t)smaller(a->node, b->node), (uint32_t)larger(a->node, b->node)};
+    return count + is_close;
+}
+
+/* The points are sorted along strips that are a radius high, so each looks ahead in its own and along the next.
+ * Returns how many pairs there are. `pairs` may be NULL. */
+static size_t find_pairs(const struct point *points, const struct point *end, double radius, struct pair *pairs)
+{
+    size_t count = 0;
+    for (const struct point *a = points, *below = points; a < end; a++) {
+        struct point corner = {a->strip + 1, a->x - radius, 0, 0};
+        while (below < end && compare_points(below, &corner) < 0)
+            below++;
+        for (const struct point *b = a + 1; b < end && b->strip == a->strip && b->x < a->x + radius; b++)
+            count = add_if_close(a, b, radius, pairs, count);
+        for (const struct point *b = below; b < end && b->strip == corner.strip && b->x < a->x + radius; b++)
+            count = add_if_close(a, b, radius, pairs, count);
+    }
+    return count;
+}
+
+static double draw_place(const struct generation *asked, uint32_t name, uint32_t node, double side)
+{
+    return (double)(draw(asked, name, node, 0) >> 11) * 0x1p-53 * side;
+}
+
+bool generate_geometric(const struct generation *asked, struct edge *edges, size_t count)
+{
+    struct point *points = calloc(asked->nodes, sizeof *points), *end = points ? points + asked->nodes : NULL;
+    if (!points)
+        return false;
+    for (uint32_t node = 0; node < asked->nodes; node++)
+        points[node] = (struct point){0, draw_place(asked, NAME_ACROSS, node, asked->width),
+                                      draw_place(asked, NAME_DOWN, node, asked->height), node};
+    /* Too small to begin with, whether the plane is square or a sliver. */
+    double share = 2 * ((double)count + 1) / asked->nodes / asked->nodes;
+    double radius =
+        fmax(sqrt(share * asked->width * asked->height / PI), share * fmax(asked->width, asked->height) / 2);
+    size_t found;
+    do {
+        radius *= 1.1;
+        for (struct point *point = points; point < end; point++)
+            point->strip = floor(point->y / radius);
+        qsort(points, asked->nodes, sizeof *points, compare_points);
+    } while ((found = find_pairs(points, end, radius, NULL)) < count);
+    struct pair *pairs = calloc(found + 1, sizeof *pairs);
+    bool has_room = pairs != NULL;
+    if (has_room)
+        qsort(pairs, find_pairs(points, end, radius, pairs), sizeof *pairs, compare_pairs);
+    for (size_t at = 0; at < count && has_room; at++) {
+        bool is_turned = asked->is_directed && (draw(asked, NAME_WAY, at, 0) & 1U);
+        edges[at] =
+            (struct edge){is_turned ? pairs[at].high : pairs[at].low, is_turned ? pairs[at].low : pairs[at].high, 1};
+    }
+    free(pairs);
+    free(points);
+    return has_room;
+}

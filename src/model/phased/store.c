@@ -1,0 +1,241 @@
+#include "model/phased/store.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "model/phased/graph.h"
+
+#include <string.h>
+
+enum { VECTOR_ITEMS = 16 };
+
+static size_t size_of_type(enum field_type type)
+{
+    return type == FIELD_BYTE ? 1 : type == FIELD_DOUBLE ? 8 : 4;
+}
+
+/* Of one item's first `count` fields. */
+static size_t bytes_before(struct field_list list, int count)
+{
+    size_t bytes = 0;
+    for (int at = 0; at < count; at++)
+        bytes += size_of_type(list.fields[at].type);
+    return bytes;
+}
+
+static size_t bytes_of(struct field_list list)
+{
+    return bytes_before(list, list.count);
+}
+
+/* An odd number of vectors, so that the planes do not all fall in the same sets of a cache. */
+static uint32_t plane_items(uint64_t count)
+{
+    return (uint32_t)(round_up(count, VECTOR_ITEMS) | VECTOR_ITEMS);
+}
+
+static const struct input_table *table_of(const struct model *model, const struct input *inputs)
+{
+    return &inputs[model->schema.input_count - 1].table;
+}
+
+static uint32_t listing_of(struct field_list members, const struct input *initial)
+{
+    uint32_t bits = initial->path ? DROVE_LISTS_MEMBERS : 0;
+    for (int field = 0; bits && field < members.count; field++) {
+        const char *name = initial->table.given >> field & 1U ? members.fields[field].name : "";
+        bits |= strcmp(name, "x") == 0 ? DROVE_LISTS_X : strcmp(name, "y") == 0 ? DROVE_LISTS_Y : 0;
+    }
+    return bits;
+}
+
+static void set_sizes(const struct model *model, const struct input *inputs, const double *values, struct store *head)
+{
+    const struct phased_driver *driver = model->driver;
+    if (driver->members.count) {
+        head->members = head->next_id = (uint32_t)values[VALUE_MEMBERS];
+        head->capacity = phased_has_births(driver) ? (uint32_t)values[VALUE_MAX_AGENTS] : head->members;
+        head->is_listed = listing_of(driver->members, &inputs[INPUT_INITIAL]);
+        head->slots = plane_items((uint64_t)head->capacity + 1);
+    }
+    if (driver->cells.count) {
+        /* A row's left halo lies at the end of the row before. */
+        head->width = (uint32_t)values[phased_width_at(model)];
+        head->height = (uint32_t)values[phased_width_at(model) + 1];
+        head->stride = (uint32_t)round_up(head->width + 2 * driver->halo, VECTOR_ITEMS);
+        head->origin = driver->halo * head->stride + MAX_REACH;
+        head->plane_cells = plane_items((uint64_t)(head->height + 2 * driver->halo) * head->stride + MAX_REACH);
+    }
+    if (model->kind == KIND_NETWORK)
+        head->links = 2 * (uint32_t)smaller(graph_most_edges(&inputs[INPUT_EDGES], values), MAX_EDGES);
+    if (driver->columns.count)
+        head->table_rows = 1 + table_of(model, inputs)->height;
+}
+
+uint64_t store_lay_out(const struct model *model, const struct input *inputs, const double *values, struct store *head)
+{
+    const struct phased_driver *driver = model->driver;
+    set_sizes(model, inputs, values, head);
+    const uint64_t word = sizeof(uint32_t), slots = head->slots, cells = (uint64_t)head->width * head->height;
+    uint64_t members = slots * (word + bytes_of(driver->members)), planes = head->plane_cells * bytes_of(driver->cells);
+    uint64_t links = model->kind == KIND_NETWORK ? word * (slots + 2 * (uint64_t)head->links) : 0;
+    /* One more unit of cells than any smaller grid could have. */
+    uint64_t units = store_member_units(head->capacity) + smaller(head->height, 2 * cells / SUM_UNIT + 1);
+    bool has_bins = driver->step_phases & PHASE_BIT(PHASE_CLEAR_BINS), has_births = phased_has_births(driver);
+    bool has_claims = driver->step_phases & PHASE_BIT(PHASE_CLAIM);
+    const uint64_t sizes[STORE_PARTS] = {
+        [PART_MEMBERS] = members,
+        [PART_SPARE_MEMBERS] = has_births ? members : 0,
+        [PART_SENSES] = slots * bytes_of(driver->senses),
+        [PART_CELLS] = planes,
+        [PART_SPARE_CELLS] = driver->cells_have_spare ? planes : 0,
+        [PART_BIN_STARTS] = has_bins ? word * (2 * slots + SPARE_BINS) : 0,
+        [PART_BIN_KEYS] = has_bins ? word * BIN_KEY_PLANES * slots : 0,
+        [PART_SORTED] = has_bins ? members : 0,
+        [PART_FATES] = has_births ? word * 2 * slots : 0,
+        [PART_BLOCKS] = word * ((2 * slots + SPARE_BINS) / SCAN_BLOCK + 1),
+        [PART_TARGETS] = has_claims ? word * slots : 0,
+        [PART_HOLDERS] = has_claims ? word * (slots + cells) : 0,
+        [PART_DEPOSITS] = driver->deposits * slots * (sizeof(double) + word),
+        [PART_HEAPS] = driver->heaps * cells * HEAP_WORDS * word,
+        [PART_LINKS] = links,
+        [PART_SPARE_LINKS] = links,
+        [PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (SUM_ROPES + units * SUM_STRANDS),
+        [PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
+    };
+    uint64_t bytes = round_up(sizeof *head, LINE_BYTES);
+    for (int part = 0; part < STORE_PARTS; part++) {
+        head->parts[part] = bytes;
+        bytes += round_up(sizes[part], LINE_BYTES);
+    }
+    return bytes;
+}
+
+uint64_t store_state_bytes(const struct model *model, const struct input *inputs, const double *values)
+{
+    const struct phased_driver *driver = model->driver;
+    struct store head = {0};
+    set_sizes(model, inputs, values, &head);
+    return head.members * bytes_of(driver->members) + (uint64_t)head.width * head.height * bytes_of(driver->cells) +
+           head.links * sizeof(uint32_t);
+}
+
+static void copy_table(const struct phased_world *world)
+{
+    struct field_list columns = world->driver->columns;
+    const struct input_table *table = table_of(world->model, world->inputs);
+    double *rows = (double *)store_part(world->store, PART_TABLE);
+    *rows++ = 0;
+    for (int at = 0; at < columns.count; at++)
+        *rows++ = columns.fields[at].preset;
+    if (table->height)
+        memcpy(rows, table->numbers, sizeof *rows * table->width * table->height);
+}
+
+void store_clear(const struct phased_world *world)
+{
+    struct store *store = world->store;
+    for (int part = 0; part + 1 < STORE_PARTS; part++)
+        if (drove_part_is_cleared(part))
+            memset(store_part(store, (enum part)part), 0, store->parts[part + 1] - store->parts[part]);
+    uint32_t *ids = store_words(store, PART_MEMBERS);
+    for (uint32_t slot = 0; slot < store->members; slot++)
+        ids[slot] = slot;
+    if (store->table_rows)
+        copy_table(world);
+}
+
+struct plane {
+    char *items;
+    enum field_type type;
+};
+
+static struct plane member_plane(const struct phased_world *world, int field)
+{
+    struct field_list list = world->driver->members;
+    char *ids = store_part(world->store, PART_MEMBERS);
+    if (field < 0)
+        return (struct plane){ids, FIELD_INT};
+    return (struct plane){ids + world->store->slots * (sizeof(int) + bytes_before(list, field)),
+                          list.fields[field].type};
+}
+
+/* At cell (0, 0). */
+static struct plane cell_plane(const struct phased_world *world, int field)
+{
+    struct field_list list = world->driver->cells;
+    struct store *store = world->store;
+    char *first = store_part(store, world->driver->cells_have_spare && world->tick % 2 ? PART_SPARE_CELLS : PART_CELLS);
+    enum field_type type = list.fields[field].type;
+    return (struct plane){first + store->plane_cells * bytes_before(list, field) + store->origin * size_of_type(type),
+                          type};
+}
+
+static void plane_set(struct plane plane, size_t at, double value)
+{
+    if (plane.type == FIELD_FLOAT)
+        ((float *)plane.items)[at] = (float)value;
+    else if (plane.type == FIELD_DOUBLE)
+        ((double *)plane.items)[at] = value;
+    else if (plane.type == FIELD_INT)
+        ((int *)plane.items)[at] = (int)value;
+    else
+        ((uint8_t *)plane.items)[at] = (uint8_t)value;
+}
+
+static double plane_get(struct plane plane, size_t at)
+{
+    if (plane.type == FIELD_FLOAT)
+        return ((const float *)plane.items)[at];
+    if (plane.type == FIELD_DOUBLE)
+        return ((const double *)plane.items)[at];
+    return plane.type == FIELD_INT ? ((const int *)plane.items)[at] : ((const uint8_t *)plane.items)[at];
+}
+
+/* Cells beyond a small raster are 0. */
+static void place_raster(const struct phased_world *world, const struct input_table *raster, int field)
+{
+    const struct store *store = world->store;
+    struct plane plane = cell_plane(world, field);
+    for (size_t y = 0; y < store->height; y++)
+        for (size_t x = 0; x < store->width; x++)
+            plane_set(plane, y * store->stride + x,
+                      x < raster->width && y < raster->height ? raster->numbers[y * raster->width + x] : 0);
+}
+
+bool store_place_rasters(const struct phased_world *world)
+{
+    bool has_placed = false;
+    for (int field = 0; field < world->driver->cells.count; field++) {
+        const struct input *input = &world->inputs[INPUT_FIRST_RASTER + field];
+        input = field == 0 && !input->path && world->model->kind == KIND_GRID ? &world->inputs[INPUT_INITIAL] : input;
+        if (input->path)
+            place_raster(world, &input->table, field);
+        has_placed |= input->path != NULL;
+    }
+    return has_placed;
+}
+
+void store_place_members(const struct phased_world *world)
+{
+    const struct input_table *table = &world->inputs[INPUT_INITIAL].table;
+    for (int field = 0; field < world->driver->members.count; field++) {
+        struct plane plane = member_plane(world, field);
+        for (size_t slot = 0; slot < table->height && (table->given >> field & 1U); slot++)
+            plane_set(plane, slot, table->numbers[slot * table->width + (size_t)field]);
+    }
+}
+
+void store_read_cells(const struct phased_world *world, int field, double *values)
+{
+    struct plane plane = cell_plane(world, field);
+    for (size_t y = 0; y < world->store->height; y++)
+        for (size_t x = 0; x < world->store->width; x++)
+            *values++ = plane_get(plane, y * world->store->stride + x);
+}
+
+void store_read_members(const struct phased_world *world, int field, double *values)
+{
+    struct plane plane = member_plane(world, field);
+    for (size_t slot = 0; slot < world->store->members; slot++)
+        values[slot] = plane_get(plane, slot);
+}

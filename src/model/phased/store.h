@@ -1,0 +1,24 @@
+/* The host's own dealings with a store: laying it out, and moving numbers into and out of its planes. */
+#ifndef MODEL_PHASED_STORE_H
+#define MODEL_PHASED_STORE_H
+
+#include "model/phased/phased.h"
+
+/* Fill a zeroed head for a run with these values. Returns the bytes of the whole store. */
+uint64_t store_lay_out(const struct model *model, const struct input *inputs, const double *values, struct store *head);
+
+/* Of a run's cells, members and links at its start, without the room that a tick works in. */
+uint64_t store_state_bytes(const struct model *model, const struct input *inputs, const double *values);
+
+/* Zero what a run reads before it writes, number the members, and copy in any table. */
+void store_clear(const struct phased_world *world);
+
+/* Write what the input files give. The first returns whether there was any. */
+bool store_place_rasters(const struct phased_world *world);
+void store_place_members(const struct phased_world *world);
+
+/* One field of each cell, row y = 0 first; and of each member, where field -1 is its id. */
+void store_read_cells(const struct phased_world *world, int field, double *values);
+void store_read_members(const struct phased_world *world, int field, double *values);
+
+#endif

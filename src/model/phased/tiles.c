@@ -1,0 +1,127 @@
+/* The tiles of a grid, agent or network run each take a share of every phase, and all meet between passes. A pass is
+ * one phase, or a series of bookkeeping ones, which the first tile does alone. */
+#include "model/phased/phased.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "drove/philox.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEWEST_MEMBERS_IN_A_TILE = 16 };
+
+struct tile {
+    struct phased_world *world;
+    uint32_t index, count, tick;
+    bool is_measured;
+};
+
+/* The phases of one pass, or none if it is past the last. */
+static uint32_t phases_of_pass(uint32_t phases, int pass)
+{
+    uint32_t found = 0;
+    for (int at = 0; at <= pass; at++) {
+        uint32_t shared = phases & ~PHASES_OF_BOOKKEEPING, first_shared = shared & -shared;
+        found = phases & (first_shared - 1) ? phases & (first_shared - 1) : first_shared;
+        phases &= ~found;
+    }
+    return found;
+}
+
+static int passes_in(uint32_t phases)
+{
+    int passes = 0;
+    while (phases_of_pass(phases, passes))
+        passes++;
+    return passes;
+}
+
+/* A step starts by measuring the tick before, if its rules read that and it was not sampled. */
+static int passes_before_step(const struct phased_world *world)
+{
+    return world->driver->reads_stats ? passes_in(PHASES_OF_STATS) : 0;
+}
+
+static struct cutting share_cutting(const struct world *any)
+{
+    const struct phased_world *world = (const struct phased_world *)any;
+    const struct store *store = world->store;
+    return (struct cutting){
+        .most_tiles = (int)larger(larger(store->capacity / FEWEST_MEMBERS_IN_A_TILE, store->height), 1),
+        .step_passes = passes_before_step(world) + passes_in(phased_step_phases(world)),
+        .act_passes = (int)larger((uint64_t)passes_in(world->driver->action_phases),
+                                  (uint64_t)passes_in(phased_action_phases(world, DEED_REWIRE))),
+        .tally_passes = passes_in(PHASES_OF_STATS),
+        .all_meet = true,
+        .tally_reads_neighbours = true,
+        .tally_bytes = sizeof store->stats,
+    };
+}
+
+static struct tile *share_cut(struct world *any, int index, int count, struct neighbours *neighbours)
+{
+    struct phased_world *world = phased_of(any);
+    struct tile *tile = alloc_lines(1, sizeof *tile);
+    *tile = (struct tile){world, (uint32_t)index, (uint32_t)count, world->tick, world->is_measured};
+    neighbours->count = 0;
+    return tile;
+}
+
+static void make_pass(const struct tile *tile, uint32_t all_phases, int pass, int deed, uint32_t stream)
+{
+    uint32_t phases = phases_of_pass(all_phases, pass);
+    bool is_shared = !(phases & PHASES_OF_BOOKKEEPING);
+    if (is_shared || tile->index == 0)
+        phased_perform(tile->world, phases,
+                       (struct cue){tile->tick, stream, deed, tile->index, is_shared ? tile->count : 1});
+}
+
+static void share_step(struct tile *tile, uint32_t tick_reached, int pass)
+{
+    int before = passes_before_step(tile->world);
+    if (pass < before && !tile->is_measured)
+        make_pass(tile, PHASES_OF_STATS, pass, DEED_NONE, STREAM_STEP);
+    if (pass < before)
+        return;
+    tile->tick = tick_reached;
+    tile->is_measured = false;
+    make_pass(tile, phased_step_phases(tile->world), pass - before, DEED_STEP, STREAM_STEP);
+}
+
+static void share_act(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass)
+{
+    (void)tick;
+    make_pass(tile, phased_action_phases(tile->world, scheduled->action), pass, scheduled->action, scheduled->stream);
+}
+
+static void share_tally(struct tile *tile, void *tally, int pass)
+{
+    const struct store *store = tile->world->store;
+    make_pass(tile, PHASES_OF_STATS, pass, DEED_NONE, STREAM_STEP);
+    tile->is_measured = true;
+    if (tile->index == 0)
+        memcpy(tally, store->stats, sizeof store->stats);
+}
+
+static void share_stats(struct world *any, uint32_t tick, const void *const *tallies, int count, double *stats)
+{
+    (void)tick, (void)count;
+    memcpy(stats, tallies[0], (size_t)phased_of(any)->model->schema.stat_count * sizeof *stats);
+}
+
+static void share_join(struct tile *tile)
+{
+    tile->world->tick = tile->tick;
+    tile->world->is_measured = tile->is_measured;
+    phased_write_note(tile->world);
+    free(tile);
+}
+
+static enum halt share_halt_by(const struct world *any, uint32_t tick)
+{
+    return phased_halt_by((const struct phased_world *)any, tick);
+}
+
+const struct tiler phased_tiler = {share_cutting, share_cut,   share_step, share_act,
+                                   share_tally,   share_stats, share_join, share_halt_by};

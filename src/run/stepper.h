@@ -1,0 +1,67 @@
+/* The stepper of one run on the host: its world, the order of its events, and its outcome. */
+#ifndef RUN_STEPPER_H
+#define RUN_STEPPER_H
+
+#include "measure/sampler.h"
+#include "runner/subprocess.h"
+
+/* At each tick come its actions, then its sample, then the step to the next. */
+enum event { EVENT_ACTION, EVENT_SAMPLE, EVENT_STEP, EVENT_PAUSE, EVENT_END };
+
+/* How far through its events a run is. Copy it to run ahead or to go back. */
+struct cursor {
+    uint32_t tick, next_sample;
+    int fired;
+    const struct scheduled_action *scheduled; /* of the latest EVENT_ACTION */
+    bool ended;
+};
+
+struct stepper {
+    const struct study *study;
+    const struct kind *kind;
+    struct world *world;
+    /* In place of a world, if the study needs one. */
+    struct deputy *deputy;
+    struct cancellation cancellation;
+    bool is_answered;        /* so that the outcome is whole already */
+    struct outcome *outcome; /* of the run in progress */
+    uint64_t config;
+    double values[MAX_COLUMNS];
+    int action_order[MAX_SCHEDULED];
+    struct cursor cursor;
+    struct sampler sampler;
+    struct note note;
+};
+
+static inline enum stop_reason stop_reason_of_halt(enum halt halt)
+{
+    return halt == HALT_NONE ? STOP_NONE : halt == HALT_FAILED ? STOP_FAULT : STOP_TIMEOUT;
+}
+
+/* One stepper serves many runs in turn. Create it on the thread that will use it, so that its memory is near. */
+struct stepper *stepper_create(const struct study *study);
+void stepper_destroy(struct stepper *stepper);
+
+/* Say how a long call learns that its run must end. */
+void stepper_heed(struct stepper *stepper, struct cancellation cancellation);
+
+/* Start a run at tick 0. `*started` is false if the model refused it, and it must then be ended with STOP_FAULT.
+ * Fails only for want of memory or of a process. Any run in progress is dropped. */
+int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct error *err);
+
+/* What a step of the run that has begun may cost one core. */
+double stepper_step_guess_s(const struct stepper *stepper);
+
+/* Move the cursor past the next event, and say what it is. The cursor's tick is the event's, or the one a step
+ * reaches. In place of a step beyond `until` comes EVENT_PAUSE, so a run only ever rests with its tick complete. */
+enum event stepper_next(const struct stepper *stepper, struct cursor *cursor, uint64_t until);
+
+/* Carry out the events of up to `steps` more steps on the host. Returns why the run ended, or STOP_NONE if it has not.
+ * One that was cut short through its cancellation gives STOP_TIMEOUT. A deputy or a command makes all of a run's steps
+ * at once. */
+enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps);
+
+/* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */
+struct outcome *stepper_end(struct stepper *stepper, enum stop_reason reason, double wall_s);
+
+#endif

@@ -1,0 +1,66 @@
+#include "workers/rank_placement.h"
+
+#include "gpu/watchdog.h"
+#include "place/dealing.h"
+
+#include <stdlib.h>
+
+_Static_assert(+MAX_DEVICES <= +MAX_SIGHTINGS, "an outlook holds every device");
+
+/* GPUs come first in the list. Without one, any device serves if a device was asked for. */
+int rank_placement_survey(struct rank_placement *share, const struct workers_options *options, enum survey survey,
+                          struct error *err)
+{
+    bool is_needed = workers_needs_devices(options);
+    *share = (struct rank_placement){0};
+    int rc = placement_create(&share->placement, err);
+    if (rc)
+        return rc;
+    placement_grant(share->placement, &share->grant);
+    if (survey == SURVEY_NONE || options->backend == WORKERS_CPU)
+        return 0;
+    if ((rc = watchdog_start(err)))
+        return rc;
+    share->seen_count = device_list(share->seen, survey == SURVEY_USABLE && !is_needed);
+    if (share->seen_count == 0 && is_needed)
+        return error_of_machine(err, "%s, or use --backend cpu", device_none_found().text);
+    share->advice = device_advice(share->seen, share->seen_count);
+    share->usable_count = options->device != NULL;
+    if (options->device)
+        return device_find(share->seen, share->seen_count, options->device, &share->first_usable, err);
+    while (share->usable_count < share->seen_count && share->seen[share->usable_count].is_gpu)
+        share->usable_count++;
+    share->usable_count += share->usable_count == 0 && is_needed;
+    return 0;
+}
+
+void rank_placement_free(struct rank_placement *share)
+{
+    placement_destroy(share->placement);
+}
+
+void rank_placement_settle(struct rank_placement *share, const struct workers_options *options,
+                           void *(*gather)(const void *mine, int size_each, int *index, int *count))
+{
+    int index, ranks;
+    struct grant *grants = gather(&share->grant, sizeof share->grant, &index, &ranks);
+    share->node_index = index;
+    share->node_ranks = ranks;
+    share->node_cores = placement_node_cores(share->placement, grants, ranks);
+    placement_share(share->placement, grants, ranks, index);
+    free(grants);
+    if (options->backend != WORKERS_OPENCL)
+        share->workers = options->threads ? options->threads : placement_workers(share->placement);
+
+    struct outlook outlook = {.count = share->usable_count,
+                              .insists = options->backend == WORKERS_OPENCL || options->device};
+    for (int at = 0; at < outlook.count; at++) {
+        const struct device_info *info = &share->seen[share->first_usable + at];
+        outlook.identities[at] = info->identity;
+        outlook.is_near[at] = placement_is_near(share->placement, info->pci);
+        share->is_near[share->first_usable + at] = outlook.is_near[at];
+    }
+    struct outlook *outlooks = gather(&outlook, sizeof outlook, &index, &ranks);
+    dealing_deal(outlooks, ranks, index, share->users + share->first_usable);
+    free(outlooks);
+}
