@@ -99,7 +99,7 @@ RULE void lay_trail(const Params *p, const Agent *me, Run *run)
  * draw settles them all: after each, what is left of it is stretched to be uniform again. */
 RULE float follow_trail(const Agent *me, Run *run, int *step_x, int *step_y)
 {
-    double rng = draw_uniform(run, TIE), counter = 2;
+    double luck = draw_uniform(run, TIE), counter = 2;
     float best = -1;
     UNROLL
     for (int way = 0; way < 9; way++) {
@@ -107,8 +107,8 @@ RULE float follow_trail(const Agent *me, Run *run, int *step_x, int *step_y)
         float strength = trail(run, !me->is_laden, dx, dy);
         if (!is_open(run, dx, dy))
             continue;
-        double roll = strength > best ? 0 : strength == best ? rng * counter : 1;
-        rng = strength == best ? roll - round_down(roll) : rng;
+        double roll = strength > best ? 0 : strength == best ? luck * counter : 1;
+        luck = strength == best ? roll - round_down(roll) : luck;
         counter = strength > best ? 3 : counter + 1;
         if (roll < 1)
             best = strength, *step_x = dx, *step_y = dy;

@@ -41,9 +41,9 @@ RULE void update_node(const Params *p, Node *me, const Senses *senses, Run *run)
     if (me->state == SUSCEPTIBLE && senses->risk > 0 && draw_bernoulli(run, SPREAD, senses->risk))
         me->state = INFECTED;
     if (me->state == INFECTED && me->timer == 0) {
-        double rng = draw_uniform(run, CHECK);
-        if (rng < p->recovery_chance)
-            me->state = rng < p->recovery_chance * p->gain_resistance_chance ? RESISTANT : SUSCEPTIBLE;
+        double luck = draw_uniform(run, CHECK);
+        if (luck < p->recovery_chance)
+            me->state = luck < p->recovery_chance * p->gain_resistance_chance ? RESISTANT : SUSCEPTIBLE;
     }
 }
 
