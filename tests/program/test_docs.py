@@ -1,30 +1,57 @@
-"""The manual's commands, recipes and specs work as they are written, and its links lead somewhere."""
+"""The manual's commands, models and specs work as written, its messages are real, and its links lead somewhere.
+
+A block that follows the words "Save this as `NAME`:" is a file, which the page's later commands can use.
+"""
 
 import os
 import re
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
-from harness import BUILD, DROVE, ROOT, drove, execute
+from harness import BUILD, DROVE, FULL, ROOT, drove, execute
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+BLOCK = re.compile(r"(?:Save (?:this|it) as\s`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SOURCE_FOLDERS = ["src", "io", "mpi", "kernels"]
+FOLDERS = [*SOURCE_FOLDERS, "jobs", "tests", "benchmarks"]
 
 # Blocks with these commands set a machine up or need Slurm, and test_installing.py and test_slurm.py try those.
 SETS_UP = re.compile(r"\b(quickstart\.sh|run\.sh|cmake|cpack|apt|micromamba|module|spack|pip|sbatch)\b|a made-up node")
 TAKES_MINUTES = re.compile(r"^(benchmarks/\w+\.py|build/time_\w+)")
+# This compiles a model five times over, which costs as much as the rest of the manual.
+ONLY_IN_FULL = "drove model check"
 INTERPRETERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"], "r": ["Rscript", "-e"]}
 
 
-def blocks_of(page, *languages):
-    return [(language, text) for language, text in BLOCK.findall(page.read_text()) if language in languages]
+class Block(NamedTuple):
+    file: str
+    language: str
+    text: str
+
+    def is_runnable(self):
+        is_code = self.language in INTERPRETERS or (self.language == "text" and self.text.startswith("$ "))
+        is_left_out = SETS_UP.search(self.text) or TAKES_MINUTES.match(self.text)
+        return is_code and not self.file and not is_left_out and (FULL or ONLY_IN_FULL not in self.text)
 
 
-def runnable_blocks_of(page):
-    found = blocks_of(page, "text", *INTERPRETERS)
-    found = [(language, text) for language, text in found if language != "text" or text.startswith("$ ")]
-    return [(language, text) for language, text in found if not SETS_UP.search(text) and not TAKES_MINUTES.match(text)]
+def blocks_of(page):
+    return [Block(*parts) for parts in BLOCK.findall(page.read_text())]
+
+
+def shown_in(language):
+    """Every block of the manual in this language, but for the files that their own pages use."""
+    return [block.text for page in PAGES for block in blocks_of(page) if block.language == language and not block.file]
+
+
+def prose_of(page):
+    return BLOCK.sub("", page.read_text())
+
+
+def files_in(*folders):
+    return [path for folder in folders for path in (ROOT / folder).rglob("*") if path.is_file()]
 
 
 def pose_as_checkout():
@@ -45,32 +72,62 @@ def check_transcript(text, env):
             assert expected.strip() in ["", "..."] or expected in printed, f"{line} does not print: {expected}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if runnable_blocks_of(page)], ids=lambda page: page.stem)
+def check_script(block, env):
+    """A comment after a call of print() is what it prints."""
+    printed = execute([*INTERPRETERS[block.language], block.text], env=env).stdout
+    assert "FAILED" not in printed
+    for expected in re.findall(r"^ *print\(.*\)  # (.*)", block.text, re.MULTILINE):
+        assert expected in printed
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(map(Block.is_runnable, blocks_of(page)))], ids=lambda page: page.stem
+)
 def test_a_page_works_from_top_to_bottom(page):
     env = pose_as_checkout()
-    for language, text in runnable_blocks_of(page):
-        if language == "text":
-            check_transcript(text, env)
-            continue
-        printed = execute([*INTERPRETERS[language], text], env=env).stdout
-        assert "FAILED" not in printed
-        for expected in re.findall(r"^ *print\(.*\)  # (.*)", text, re.MULTILINE):
-            assert expected in printed
+    for block in blocks_of(page):
+        if block.file:
+            Path(block.file).write_text(block.text)
+        elif block.is_runnable():
+            check_transcript(block.text, env) if block.language == "text" else check_script(block, env)
+
+
+def test_every_file_to_save_is_used_further_down_its_page():
+    saved = []
+    for page in PAGES:
+        blocks = blocks_of(page)
+        for at, block in enumerate(blocks):
+            users = [later.text for later in blocks[at + 1 :] if later.file or later.is_runnable()]
+            assert not block.file or any(block.file in text for text in users), f"{page.name}: {block.file}"
+            saved.append((page.name, block.file))
+    assert ("README.md", "wildfire.c") in saved
 
 
 def test_every_spec_that_is_shown_can_be_planned():
     for name in ["sim.py", "boarding_school.csv"]:
         Path(name).symlink_to(ROOT / "jobs/examples/boarding_school.csv")
     Path("contacts.csv").write_text("from,to\n1,2\n2,4\n")
-    specs = [text for page in PAGES for _, text in blocks_of(page, "toml")]
+    specs = shown_in("toml")
     for text in specs:
         Path("spec.toml").write_text(text)
         drove("plan spec.toml")
     assert len(specs) > 5
 
 
+def test_all_c_that_is_shown_is_a_model_that_runs_or_is_quoted_from_one():
+    examples = [path.read_text() for path in files_in("kernels/models", "kernels/templates")]
+    blocks = shown_in("c")
+    for text in blocks:
+        if '#include "drove/' in text:
+            Path("shown.c").write_text(text)
+            drove("run shown.c --steps 5 --out out.h5 --overwrite")
+        else:
+            assert any(all(part in example for part in text.split("\n\n")) for example in examples), text
+    assert len(blocks) > 5
+
+
 def test_every_benchmark_that_is_shown_is_there_and_starts():
-    programs = {match[0] for page in PAGES for _, text in blocks_of(page, "sh") if (match := TAKES_MINUTES.match(text))}
+    programs = {match[0] for text in shown_in("sh") if (match := TAKES_MINUTES.match(text))}
     for program in programs:
         if program.endswith(".py"):
             assert "usage" in execute([sys.executable, "-B", str(ROOT / program), "--help"]).stdout
@@ -79,17 +136,38 @@ def test_every_benchmark_that_is_shown_is_there_and_starts():
     assert len(programs) > 5
 
 
+def test_every_message_under_troubleshooting_is_in_the_source():
+    """A row starts with a message, whose fixed parts must come in order on one line, once C's strings are joined."""
+    paths = [
+        ROOT / "CMakeLists.txt",
+        *(path for path in files_in(*SOURCE_FOLDERS) if path.suffix in [".c", ".h", ".cpp"]),
+    ]
+    source = re.sub(r'"\s*\n\s*"', "", "\n".join(path.read_text() for path in paths))
+    lines = [line for line in source.splitlines() if '"' in line]
+    messages = re.findall(r"^\| `(.+?)` \|", (DOCS / "troubleshooting.md").read_text(), re.MULTILINE)
+    patterns = {message: re.compile(".+".join(map(re.escape, message.split("…")))) for message in messages}
+    assert [message for message, pattern in patterns.items() if not any(map(pattern.search, lines))] == []
+    assert len(messages) > 50
+
+
 def anchors_of(page):
-    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_links_and_paths_lead_somewhere_and_the_readme_lists_every_page():
+def test_links_and_paths_lead_somewhere():
+    broken = []
     for page in PAGES:
-        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose_of(page)):
             target = page.parent / path if path else page
-            assert target.exists(), f"{page.name}: {path}"
-            assert not anchor or anchor in anchors_of(target), f"{page.name}: {path}#{anchor}"
-        for path in re.findall(r"`((?:src|io|mpi|kernels|jobs|tests|benchmarks)/[\w./-]+)`", page.read_text()):
-            assert (ROOT / path).exists(), f"{page.name}: {path}"
-        assert page == PAGES[0] or f"({page.relative_to(ROOT)})" in PAGES[0].read_text()
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+        paths = re.findall(rf"`((?:{'|'.join(FOLDERS)})/[\w./-]+)`", page.read_text())
+        broken += [f"{page.name}: {path}" for path in paths if not (ROOT / path).exists()]
+    assert broken == []
+
+
+def test_the_index_lists_every_page():
+    index = DOCS / "index.md"
+    listed = {(DOCS / path).resolve() for path in re.findall(r"\]\(([^)#]+)\)", index.read_text().split("## Index")[0])}
+    assert listed == set(PAGES) - {index}
