@@ -34,8 +34,8 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SO
 # root is not vectorised.
 set(DROVE_FLAGS_model -fno-trapping-math -fno-math-errno)
 # src/model/isa.c checks for these features.
-set(DROVE_FLAGS_avx2 -DISA_AVX2 -mavx2 -mbmi2 -mpopcnt)
-set(DROVE_FLAGS_avx512 -DISA_AVX512 -mavx512f -mavx512bw -mbmi2 -mpopcnt)
+set(DROVE_FLAGS_avx2 -DDROVE_ISA_AVX2 -mavx2 -mbmi2 -mpopcnt)
+set(DROVE_FLAGS_avx512 -DDROVE_ISA_AVX512 -mavx512f -mavx512bw -mbmi2 -mpopcnt)
 
 find_package(Threads REQUIRED)
 find_package(OpenCL 1.2 REQUIRED)

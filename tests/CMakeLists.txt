@@ -55,20 +55,20 @@ foreach(file ${built_in}/sir.c ${built_in}/game_of_life.c ${built_in}/ising.c ${
     ${CMAKE_CURRENT_SOURCE_DIR}/models/rivals.c)
   get_filename_component(name ${file} NAME_WE)
   add_library(${name}_oracle OBJECT oracle/oracle.c)
-  target_compile_definitions(${name}_oracle PRIVATE MODEL_FILE="${file}" ORACLE_SYMBOL=oracle_${name})
+  target_compile_definitions(${name}_oracle PRIVATE DROVE_MODEL_FILE="${file}" ORACLE_SYMBOL=oracle_${name})
   target_link_libraries(unit_tests PRIVATE ${name}_oracle)
 endforeach()
 
 # Builds of the driver that this machine might not otherwise run.
-set(emulation -DISA_AVX512 -Wno-psabi -I${CMAKE_CURRENT_SOURCE_DIR}/support/simde_avx512)
+set(emulation -DDROVE_ISA_AVX512 -Wno-psabi -I${CMAKE_CURRENT_SOURCE_DIR}/support/simde_avx512)
 drove_compile_model(${built_in}/sir.c emulated ${emulation})
 drove_compile_model(models/cyclic.c emulated ${emulation})
 drove_compile_model(models/cyclic.c portable -U__SSE2__)
 target_link_libraries(unit_tests PRIVATE sir_emulated cyclic_emulated cyclic_portable)
 
-drove_suites(device tracks packs sizing traffic phases admission faults)
-target_sources(device_tests PRIVATE device/trip.c support/faulty_opencl.c)
-target_link_libraries(device_tests PRIVATE drove_outing ${CMAKE_DL_LIBS})
+drove_suites(device tracks packs sizing transfers phases packing faults)
+target_sources(device_tests PRIVATE device/fixture.c support/faulty_opencl.c)
+target_link_libraries(device_tests PRIVATE drove_bench ${CMAKE_DL_LIBS})
 
 foreach(fault aborting_opencl faulty_mounts faulty_writes faulty_opencl pretend_gpus)
   add_library(${fault} MODULE support/${fault}.c)

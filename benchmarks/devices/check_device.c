@@ -1,7 +1,7 @@
 /* check_device [--as-h100] [DEVICE [SCALE [STUDY]]]: run studies on an OpenCL device and on one CPU core, compare all
  * their results, and print what each cost. Exits 0 only if they are identical. It needs nothing but OpenCL. */
 #include "base/number.h"
-#include "benchmarks/devices/outing.h"
+#include "benchmarks/devices/bench.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -41,30 +41,30 @@ static const struct trial {
      500, false},
 };
 
-struct bench {
+struct setup {
     struct device *device;
     struct device_info info;
     double scale, copy_rate;
 };
 
-static bool check(const struct bench *bench, const struct trial *trial)
+static bool check(const struct setup *setup, const struct trial *trial)
 {
     char line[512];
     snprintf(line, sizeof line, "%s --reps %.0f", trial->study,
-             ceil((bench->info.is_gpu ? trial->gpu_replicates : trial->replicates) * bench->scale));
-    struct study *study = outing_study(line);
-    struct device_study *device_study = outing_device_study(bench->device, study);
-    struct outing core = outing_on_core(study);
+             ceil((setup->info.is_gpu ? trial->gpu_replicates : trial->replicates) * setup->scale));
+    struct study *study = bench_study(line);
+    struct device_study *device_study = bench_device_study(setup->device, study);
+    struct bench core = bench_on_core(study);
     struct interleaver_options options = {
-        .tracks = DEFAULT_TRACKS, .budget = bench->info.memory / 2, .threads = (int)sysconf(_SC_NPROCESSORS_ONLN)};
-    struct outing found = outing_on_device(study, device_study, options);
+        .tracks = DEFAULT_TRACKS, .budget = setup->info.memory / 2, .threads = (int)sysconf(_SC_NPROCESSORS_ONLN)};
+    struct bench found = bench_on_device(study, device_study, options);
     bool is_same = found.hash == core.hash && core.not_ok == (trial->fails ? core.runs : 0);
     double runs = (double)found.runs;
     printf("%-27s %7.0f  %-9s %9.2e %9.2e %7.3g %9.3g %9.0f %9.1f %9.1f %6.1f%% %6.1f%%\n", trial->title, runs,
            is_same ? "identical" : "DIFFERENT", found.updates / found.seconds, core.updates / core.seconds,
            core.seconds / found.seconds, (double)found.launches / runs, (double)found.bus_bytes / runs,
            found.busy_s / runs * 1e6, found.pool_s / runs * 1e6,
-           2 * found.state_bytes / found.seconds / bench->copy_rate * 100, found.waiting_s / found.seconds * 100);
+           2 * found.state_bytes / found.seconds / setup->copy_rate * 100, found.waiting_s / found.seconds * 100);
     fflush(stdout);
     device_study_destroy(device_study);
     study_destroy(study);
@@ -89,16 +89,16 @@ int main(int argc, char **argv)
     for (int at = 0; at < COUNT_OF(trials); at++)
         if (argc <= 3 || strncmp(trials[at].title, argv[3], strlen(argv[3])) == 0)
             chosen[chosen_count++] = &trials[at];
-    struct bench bench = {.scale = 1};
+    struct setup setup = {.scale = 1};
     if (argc > 4 || !chosen_count || (argc > 1 && *argv[1] == '-') ||
-        (argc > 2 && !(number_parse(argv[2], &bench.scale) && bench.scale > 0)))
+        (argc > 2 && !(number_parse(argv[2], &setup.scale) && setup.scale > 0)))
         return show_usage();
-    bench.device = outing_device(argc > 1 ? argv[1] : NULL, &bench.info);
-    bench.copy_rate = outing_copy_rate(bench.device);
-    printf("%s; %s; %llu compute units; copies %.3g GB/s; its arithmetic is the host's\n", bench.info.name,
-           bench.info.driver, (unsigned long long)bench.info.compute_units, bench.copy_rate / 1e9);
+    setup.device = bench_device(argc > 1 ? argv[1] : NULL, &setup.info);
+    setup.copy_rate = bench_copy_rate(setup.device);
+    printf("%s; %s; %llu compute units; copies %.3g GB/s; its arithmetic is the host's\n", setup.info.name,
+           setup.info.driver, (unsigned long long)setup.info.compute_units, setup.copy_rate / 1e9);
     if (simulates) {
-        outing_simulate_h100(bench.device, &bench.info);
+        bench_simulate_h100(setup.device, &setup.info);
         puts("SIMULATED: packs and submissions are sized as for an H100. The speeds are this device's own.");
     }
     printf("\n%74s ------------- for each run ------------  -- share of --\n", "");
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
            "ratio", "launches", "bus bytes", "host us", "pool us", "copying", "a core");
     bool all_same = true;
     for (int at = 0; at < chosen_count; at++)
-        all_same &= check(&bench, chosen[at]);
-    device_destroy(bench.device);
+        all_same &= check(&setup, chosen[at]);
+    device_destroy(setup.device);
     return !all_same;
 }

@@ -1,6 +1,6 @@
 /* time_packs [DEVICE [STUDY]]: the same runs singly and in packs, in alternation. The first way is the baseline. */
 #include "base/number.h"
-#include "benchmarks/devices/outing.h"
+#include "benchmarks/devices/bench.h"
 
 #include <stdio.h>
 
@@ -29,18 +29,18 @@ int main(int argc, char **argv)
 {
     const char *line = argc > 2 ? argv[2] : "sir --set grid_width=64 --set grid_height=64 --steps 200 --reps 1024";
     struct device_info info;
-    struct device *device = outing_device(argc > 1 ? argv[1] : NULL, &info);
-    struct study *study = outing_study(line);
-    struct device_study *device_studies[] = {outing_device_study(device, study), outing_device_study(device, study)};
-    struct outing core = outing_on_core(study), found[WAYS];
+    struct device *device = bench_device(argc > 1 ? argv[1] : NULL, &info);
+    struct study *study = bench_study(line);
+    struct device_study *device_studies[] = {bench_device_study(device, study), bench_device_study(device, study)};
+    struct bench core = bench_on_core(study), found[WAYS];
     double rates[WAYS][ROUNDS], ratios[WAYS][ROUNDS];
     bool all_same = true;
-    device_study_shun_riding(device_studies[1]);
+    device_study_forbid_persistent(device_studies[1]);
     for (int round = 0; round < ROUNDS; round++) {
         for (int at = 0; at < WAYS; at++) {
             struct interleaver_options options = {
                 .tracks = ways[at].tracks, .pack = ways[at].pack, .budget = info.memory / 2};
-            found[at] = outing_on_device(study, device_studies[ways[at].launches_each_tick], options);
+            found[at] = bench_on_device(study, device_studies[ways[at].launches_each_tick], options);
             rates[at][round] = (double)found[at].runs / found[at].seconds;
             ratios[at][round] = found[0].seconds / found[at].seconds;
             all_same &= found[at].hash == core.hash;

@@ -1,7 +1,7 @@
 #include "io/inputs/file_keys.h"
 
 #include "base/number.h"
-#include "drove/limits.h"
+#include "common/limits.h"
 
 #include <float.h>
 #include <inttypes.h>

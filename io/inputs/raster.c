@@ -23,8 +23,8 @@ static int put(const struct reading *reading, int line, uint64_t x, uint64_t y, 
     if (state >= reading->states)
         return error_at(reading->err, place, "state %llu in column %llu is not one of this model's, 0 to %llu",
                         (unsigned long long)state, (unsigned long long)x + 1, (unsigned long long)reading->states - 1);
-    if (x >= MAX_GRID_SIZE || y >= MAX_GRID_SIZE)
-        return error_at(reading->err, place, "the grid has more than %d cells on a side", MAX_GRID_SIZE);
+    if (x >= DROVE_MAX_GRID_SIZE || y >= DROVE_MAX_GRID_SIZE)
+        return error_at(reading->err, place, "the grid has more than %d cells on a side", DROVE_MAX_GRID_SIZE);
     if (raster->cells) {
         raster->cells[y * raster->width + x] = (uint8_t)state;
     } else {
@@ -94,7 +94,7 @@ static int read_rle(const struct reading *reading, const char *text)
         if (isspace((unsigned char)*text))
             continue;
         if (isdigit((unsigned char)*text)) {
-            repeat = smaller(repeat * 10 + (uint64_t)(*text - '0'), MAX_GRID_SIZE + 1);
+            repeat = smaller(repeat * 10 + (uint64_t)(*text - '0'), DROVE_MAX_GRID_SIZE + 1);
             continue;
         }
         int state = rle_state(*text);

@@ -10,7 +10,7 @@
 #include "model/input.h"
 
 struct table_options {
-    const struct state_field *fields;
+    const struct drove_state_field *fields;
     int field_count;
     struct arena *arena;
     struct text *warnings;

@@ -8,7 +8,7 @@
 
 static int read_edge(struct edge_list *list, struct missing_watch *watch)
 {
-    static const struct state_field weight = {.name = "weight", .type = FIELD_FLOAT};
+    static const struct drove_state_field weight = {.name = "weight", .type = DROVE_FIELD_FLOAT};
     const struct table_rows *rows = &list->rows;
     struct headings *headings = &list->headings;
     struct listed_edge edge = {.weight = 1, .line = rows->csv.place.line};
@@ -33,8 +33,8 @@ static int read_edge(struct edge_list *list, struct missing_watch *watch)
     if (heading_cells == 2 && rows->options->keys.named != SAID_YES)
         return error_at(rows->err, rows->csv.place,
                         "this row is more headings; delete it, or give the key named = true if it names two nodes");
-    if (list->count == MAX_EDGES)
-        return error_at(rows->err, rows->csv.place, "the list has more than %d edges", MAX_EDGES);
+    if (list->count == DROVE_MAX_EDGES)
+        return error_at(rows->err, rows->csv.place, "the list has more than %d edges", DROVE_MAX_EDGES);
     list->edges[list->count++] = edge;
     return 0;
 }

@@ -36,9 +36,9 @@ static bool is_no_data(const struct grid_file *grid, int column)
 
 static int read_cell(struct grid_file *grid, int column, size_t index)
 {
-    static const struct state_field any_number = {.name = "the state", .type = FIELD_DOUBLE};
+    static const struct drove_state_field any_number = {.name = "the state", .type = DROVE_FIELD_DOUBLE};
     const struct table_rows *rows = &grid->rows;
-    const struct state_field *field = grid->states ? &any_number : rows->options->fields;
+    const struct drove_state_field *field = grid->states ? &any_number : rows->options->fields;
     double value = NAN;
     bool is_filled = is_no_data(grid, column);
     grid->marks_missing_cells |= is_filled && *rows_cell(rows, column);
@@ -79,8 +79,8 @@ static int read_row(struct grid_file *grid)
     const struct csv *csv = &rows->csv;
     struct input_table *table = grid->table;
     int width = width_of_row(grid), rc = 0;
-    if (table->width > MAX_GRID_SIZE || table->height == MAX_GRID_SIZE + (unsigned)grid->starts_counting)
-        return error_at(rows->err, csv->place, "the grid has more than %d cells on a side", MAX_GRID_SIZE);
+    if (table->width > DROVE_MAX_GRID_SIZE || table->height == DROVE_MAX_GRID_SIZE + (unsigned)grid->starts_counting)
+        return error_at(rows->err, csv->place, "the grid has more than %d cells on a side", DROVE_MAX_GRID_SIZE);
     if (width != (int)table->width)
         return error_at(rows->err, csv->place, "this row has %d cell%s, but the first has %u; fill in column %d of %s",
                         width, text_plural((unsigned)width), table->width,
@@ -189,8 +189,8 @@ static int settle_counting(struct grid_file *grid)
             table->numbers += table->width;
         table->height--;
     }
-    if (rc == 0 && table->height > MAX_GRID_SIZE)
-        return error_at(rows->err, rows->csv.place, "the grid has more than %d cells on a side", MAX_GRID_SIZE);
+    if (rc == 0 && table->height > DROVE_MAX_GRID_SIZE)
+        return error_at(rows->err, rows->csv.place, "the grid has more than %d cells on a side", DROVE_MAX_GRID_SIZE);
     return rc;
 }
 
@@ -201,7 +201,7 @@ static int read_cells(struct grid_file *grid)
     struct input_table *table = grid->table;
     int rc = 0;
     table->width = grid_file_width(grid);
-    size_t most_cells = smaller(rows->most, MAX_GRID_SIZE + 1) * smaller(table->width, MAX_GRID_SIZE);
+    size_t most_cells = smaller(rows->most, DROVE_MAX_GRID_SIZE + 1) * smaller(table->width, DROVE_MAX_GRID_SIZE);
     if (grid->states)
         grid->cells = arena_zeroed(rows->options->arena, most_cells, sizeof *grid->cells);
     else
@@ -214,9 +214,9 @@ static int read_cells(struct grid_file *grid)
     grid->starts_counting =
         !grid->has_headings && table->height == 0 && rows->options->keys.header == UNSAID && is_counting_row(csv);
     /* Headings that run past the last state, or 255, cannot be cells. */
-    uint32_t values = grid->states                                ? grid->states
-                      : rows->options->fields->type == FIELD_BYTE ? UINT8_MAX + 1
-                                                                  : UINT32_MAX;
+    uint32_t values = grid->states                                      ? grid->states
+                      : rows->options->fields->type == DROVE_FIELD_BYTE ? UINT8_MAX + 1
+                                                                        : UINT32_MAX;
     if (grid->starts_counting && table->width > values) {
         grid->starts_counting = false;
         grid->has_headings = true;
@@ -281,9 +281,9 @@ static int read_picture(struct input *input, const struct table_options *options
 
 int table_read_raster(struct input *input, const struct table_options *options, struct error *err)
 {
-    const struct state_field *field = options->fields;
-    bool is_whole = field->type == FIELD_INT || field->type == FIELD_BYTE;
-    size_t most_digits = field->type == FIELD_BYTE ? 3 : field->type == FIELD_INT ? 10 : SIZE_MAX;
+    const struct drove_state_field *field = options->fields;
+    bool is_whole = field->type == DROVE_FIELD_INT || field->type == DROVE_FIELD_BYTE;
+    size_t most_digits = field->type == DROVE_FIELD_BYTE ? 3 : field->type == DROVE_FIELD_INT ? 10 : SIZE_MAX;
     enum likeness likeness = raster_likeness(input->text, most_digits);
     if (options->keys.digits != UNSAID)
         likeness = options->keys.digits == SAID_NO ? LIKE_NUMBERS : likeness == LIKE_EITHER ? LIKE_PICTURE : likeness;

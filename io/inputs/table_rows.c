@@ -74,7 +74,7 @@ static int read_number(const struct table_rows *rows, int at, const char *what, 
 }
 
 /* What a value of this field must be, or NULL if it is one. */
-static const char *misfit(const struct state_field *field, double value)
+static const char *misfit(const struct drove_state_field *field, double value)
 {
     static const struct {
         double least, most;
@@ -82,17 +82,18 @@ static const char *misfit(const struct state_field *field, double value)
         const char *words;
     } types[] = {
         /* The largest double that rounds to a finite float, as the largest float does when printed to nine digits. */
-        [FIELD_FLOAT] = {-0x1.fffffefffffffp127, 0x1.fffffefffffffp127, false, "a finite number within 3.4e38 of 0"},
-        [FIELD_DOUBLE] = {-INFINITY, INFINITY, false, "a finite number"},
-        [FIELD_INT] = {INT32_MIN, INT32_MAX, true, "a whole number from -2147483648 to 2147483647"},
-        [FIELD_BYTE] = {0, UINT8_MAX, true, "a whole number from 0 to 255"},
+        [DROVE_FIELD_FLOAT] = {-0x1.fffffefffffffp127, 0x1.fffffefffffffp127, false,
+                               "a finite number within 3.4e38 of 0"},
+        [DROVE_FIELD_DOUBLE] = {-INFINITY, INFINITY, false, "a finite number"},
+        [DROVE_FIELD_INT] = {INT32_MIN, INT32_MAX, true, "a whole number from -2147483648 to 2147483647"},
+        [DROVE_FIELD_BYTE] = {0, UINT8_MAX, true, "a whole number from 0 to 255"},
     };
     bool fits = value >= types[field->type].least && value <= types[field->type].most &&
                 (!types[field->type].is_whole || value == trunc(value));
     return fits ? NULL : types[field->type].words;
 }
 
-int rows_value(const struct table_rows *rows, int at, const struct state_field *field, double *value)
+int rows_value(const struct table_rows *rows, int at, const struct drove_state_field *field, double *value)
 {
     int rc = read_number(rows, at, field->name, value);
     if (rc)
@@ -121,8 +122,8 @@ bool rows_is_missing(const struct table_rows *rows, int at)
     return missing_lists(codes, cell, value);
 }
 
-int rows_datum(const struct table_rows *rows, int at, const struct state_field *field, struct missing_watch *watch,
-               double *value)
+int rows_datum(const struct table_rows *rows, int at, const struct drove_state_field *field,
+               struct missing_watch *watch, double *value)
 {
     *value = NAN;
     if (rows_is_missing(rows, at))
@@ -133,7 +134,7 @@ int rows_datum(const struct table_rows *rows, int at, const struct state_field *
     return rc;
 }
 
-int rows_fill(const struct table_rows *rows, int at, const struct state_field *field, double *value)
+int rows_fill(const struct table_rows *rows, int at, const struct drove_state_field *field, double *value)
 {
     const struct file_keys *keys = &rows->options->keys;
     const char *cell = rows_cell(rows, at), *wanted = misfit(field, keys->nodata);

@@ -25,17 +25,17 @@ int rows_next(struct table_rows *rows);
 const char *rows_cell(const struct table_rows *rows, int at);
 
 /* The same as a value of `field`. */
-int rows_value(const struct table_rows *rows, int at, const struct state_field *field, double *value);
+int rows_value(const struct table_rows *rows, int at, const struct drove_state_field *field, double *value);
 
 /* Whether that cell is a gap, or one of the codes that the key `missing` lists. */
 bool rows_is_missing(const struct table_rows *rows, int at);
 
 /* Its value, as rows_value() gives it, or NaN if it is missing. `watch` is shown the value. */
-int rows_datum(const struct table_rows *rows, int at, const struct state_field *field, struct missing_watch *watch,
-               double *value);
+int rows_datum(const struct table_rows *rows, int at, const struct drove_state_field *field,
+               struct missing_watch *watch, double *value);
 
 /* What the key `nodata` puts in place of that cell, which is missing. Fails if there is no such key. */
-int rows_fill(const struct table_rows *rows, int at, const struct state_field *field, double *value);
+int rows_fill(const struct table_rows *rows, int at, const struct drove_state_field *field, double *value);
 
 /* The cell as a whole number from 0 to `most`. `what` is a noun such as "tick". */
 int rows_whole(const struct table_rows *rows, int at, const char *what, uint32_t most, uint32_t *whole);

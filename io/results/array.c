@@ -127,7 +127,7 @@ double array_real_at(struct array *array, uint64_t index)
 void array_write_cell(struct array *array, uint64_t index, struct text *out)
 {
     union cell cell = array_at(array, index);
-    struct param labelled = {.type = PARAM_CHOICE, .labels = array->labels};
+    struct drove_param labelled = {.type = DROVE_PARAM_CHOICE, .labels = array->labels};
     if (array->type == CELL_REAL)
         numerals_add_real(out, cell.real);
     else if (array->type == CELL_U64)

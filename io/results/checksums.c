@@ -47,10 +47,10 @@ static uint64_t sum_words(const void *bytes, size_t length, uint64_t offset)
     size_t at = 0;
     for (; at + WORD <= length; at += WORD) {
         memcpy(&word, (const char *)bytes + at, WORD);
-        sum += hash_mix(word + (offset + at) * GOLDEN);
+        sum += drove_hash_mix(word + (offset + at) * GOLDEN);
     }
     for (; at < length; at++)
-        sum += hash_mix(((const uint8_t *)bytes)[at] + (offset + at) * GOLDEN);
+        sum += drove_hash_mix(((const uint8_t *)bytes)[at] + (offset + at) * GOLDEN);
     return sum;
 }
 

@@ -142,7 +142,7 @@ static int unproposed_config(const struct plan *plan, double *values)
 {
     for (int at = 0; at < plan_column_count(plan); at++) {
         const struct column *column = &plan->columns[at];
-        values[at] = !column_varies(column) ? column->low : column->param.type == PARAM_REAL ? NAN : 0;
+        values[at] = !column_varies(column) ? column->low : column->param.type == DROVE_PARAM_REAL ? NAN : 0;
     }
     return -1;
 }

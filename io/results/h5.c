@@ -217,7 +217,7 @@ static bool get_scalar(hid_t object, const char *name, enum cell_type as, void *
 /* The CF conventions part labels with blanks, so the exact ones are kept beside them. */
 bool h5_set_labels(hid_t dataset, enum cell_type type, const char *labels)
 {
-    struct param labelled = {.type = PARAM_CHOICE, .labels = labels};
+    struct drove_param labelled = {.type = DROVE_PARAM_CHOICE, .labels = labels};
     int count = value_label_count(&labelled);
     int64_t *values = alloc_zeroed((size_t)count, sizeof *values);
     struct text meanings = {0};

@@ -8,9 +8,9 @@ enum { SPARE_CHARS = 8192 };
 void hashes_lay_out(struct layout *layout)
 {
     struct text lines = {0};
-    if (layout->study->model->kind != KIND_COMMAND && !layout->study->bundle.length)
+    if (layout->study->model->kind != DROVE_KIND_COMMAND && !layout->study->bundle.length)
         return;
-    text_puts(&lines, text_string(&layout->study->additions));
+    text_puts(&lines, text_string(&layout->study->build_deps));
     if (layout->study->depends)
         depends_write(layout->study->depends, false, &lines);
     const struct field *chars =

@@ -8,8 +8,8 @@
 
 #define FILE_HASHES "provenance/file_hashes"
 
-/* The first entry for a user's model, which tells one that had no additions from one with no record. */
-#define ADDITIONS_HEADING "$DROVE_CFLAGS"
+/* The first entry for a user's model, which tells one that had no build dependencies from one with no record. */
+#define BUILD_DEPS_HEADING "$DROVE_CFLAGS"
 
 void hashes_lay_out(struct layout *layout);
 

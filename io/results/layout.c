@@ -86,7 +86,7 @@ static const struct field *add_configs(struct layout *layout, const char *group)
         layout_add(layout, (struct field){.path = arena_printf(arena, "%s%s", group, column->param.id),
                                           .about = column->param.help,
                                           .labels = value_labels(&column->param),
-                                          .type = column->param.type == PARAM_REAL ? CELL_REAL : CELL_I64,
+                                          .type = column->param.type == DROVE_PARAM_REAL ? CELL_REAL : CELL_I64,
                                           .content = CONTENT_COLUMN,
                                           .column = at,
                                           AXES(at >= plan->param_count || column_varies(column) ? config : NULL)});
@@ -296,7 +296,7 @@ size_t layout_group_length(const char *path)
 static int check_names(const struct layout *layout, struct error *err)
 {
     static const char *const reserved[] = {"tick", "run"};
-    const struct schema *schema = &layout->study->model->schema;
+    const struct drove_schema *schema = &layout->study->model->schema;
     for (int at = 0; at < schema->param_count + schema->stat_count; at++) {
         const char *name =
             at < schema->param_count ? schema->params[at].id : schema->stats[at - schema->param_count].name;
@@ -304,14 +304,14 @@ static int check_names(const struct layout *layout, struct error *err)
         for (const struct field *field = layout->first; field; field = field->next)
             uses += strcmp(field->path, name) == 0;
         if (uses > 1 || layout_group_length(name) ||
-            (strchr(name, '/') && layout->study->model->kind != KIND_COMMAND) ||
+            (strchr(name, '/') && layout->study->model->kind != DROVE_KIND_COMMAND) ||
             names_find(NAMES_OF(reserved), name) >= 0 || names_find(NAMES_OF(groups), name) >= 0 ||
             (at < schema->param_count && strcmp(name, "done") == 0) ||
             strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0)
             return error_at(err, NOWHERE,
                             "the model %s cannot use the name '%s': it %sbegins with " KEPT_PREFIX
                             " or is taken in results files",
-                            schema->name, name, layout->study->model->kind == KIND_COMMAND ? "" : "holds a /, ");
+                            schema->name, name, layout->study->model->kind == DROVE_KIND_COMMAND ? "" : "holds a /, ");
     }
     return 0;
 }

@@ -12,7 +12,7 @@
 #include "io/results/sensitivity.h"
 #include "io/results/spec_diff.h"
 #include "io/results/write.h"
-#include "model/automaton/rule.h"
+#include "model/rule.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,9 +56,9 @@ static int compare_files(struct results *results, const char *path, struct first
     struct depends *own = depends_create("");
     int rc = hashes_read(results, own, err);
     struct text change = {0};
-    bool are_additions = depends_find(own, ADDITIONS_HEADING);
-    const char *name = are_additions ? NULL : depends_first_difference(own, first->files);
-    if (rc == 0 && are_additions && depends_describe_change(first->files, own, &change))
+    bool are_build_deps = depends_find(own, BUILD_DEPS_HEADING);
+    const char *name = are_build_deps ? NULL : depends_first_difference(own, first->files);
+    if (rc == 0 && are_build_deps && depends_describe_change(first->files, own, &change))
         rc =
             error_at(err, NOWHERE, "%s holds a different study from %s: of what DROVE_CFLAGS adds to the model, %.400s",
                      path, first->lister, change.chars);

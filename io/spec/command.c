@@ -35,7 +35,7 @@ static int read_patterns(const struct node *table, const char *key, struct arena
     return read_list(table, key, MAX_DEPENDS, arena, items, count, err);
 }
 
-static int read_choices(const struct node *table, struct arena *arena, struct param *param, struct error *err)
+static int read_choices(const struct node *table, struct arena *arena, struct drove_param *param, struct error *err)
 {
     const char **choices;
     int count, rc = read_list(table, "choices", MAX_CHOICES, arena, &choices, &count, err);
@@ -55,20 +55,21 @@ static int read_bound(const struct node *node, double *bound, struct error *err)
     return 0;
 }
 
-static int read_param(const struct node *table, struct arena *arena, struct param *param, struct error *err)
+static int read_param(const struct node *table, struct arena *arena, struct drove_param *param, struct error *err)
 {
     static const char *const types[] = {"real", "int", "bool", "choice"};
     static const char *const keys[] = {"choices", "type", "default", "help", "min", "max"};
     const struct node *type_node = NULL, *preset = NULL, *help = node_child(table, "help");
     if (table->kind == NODE_TABLE && table->first && table->first->kind == NODE_TABLE)
         return node_refuse_dotted(table, err);
-    int type = PARAM_REAL, rc = node_expect_keys(table, NAMES_OF(keys), err);
+    int type = DROVE_PARAM_REAL, rc = node_expect_keys(table, NAMES_OF(keys), err);
     rc = rc ? rc : node_require(table, "type", &type_node, err);
     rc = rc ? rc : node_choice(type_node, NAMES_OF(types), &type, err);
     rc = rc ? rc
-            : node_expect_keys(
-                  table, NAMES(keys + (type != PARAM_CHOICE), 3 + (type == PARAM_CHOICE) + 2 * (type < PARAM_BOOL)),
-                  err);
+            : node_expect_keys(table,
+                               NAMES(keys + (type != DROVE_PARAM_CHOICE),
+                                     3 + (type == DROVE_PARAM_CHOICE) + 2 * (type < DROVE_PARAM_BOOL)),
+                               err);
     rc = rc ? rc : node_require(table, "default", &preset, err);
     if (rc || (rc = node_expect(help, NODE_VALUE, err)))
         return rc;
@@ -78,31 +79,32 @@ static int read_param(const struct node *table, struct arena *arena, struct para
                         "'%.100s' cannot be a parameter: it needs 1 to %d bytes, with none of " NOT_IN_PARAMS
                         " and no blank at either end, and no placeholder's name or " ACTION_PREFIX " before it",
                         id, MAX_NAME);
-    double most = type == PARAM_REAL ? DBL_MAX : INT_MAX;
-    *param = (struct param){id, (enum param_type)type, 0, -most, most, help ? help->text : "", NULL};
-    rc = type == PARAM_CHOICE ? read_choices(table, arena, param, err) : 0;
+    double most = type == DROVE_PARAM_REAL ? DBL_MAX : INT_MAX;
+    *param = (struct drove_param){id, (enum drove_param_type)type, 0, -most, most, help ? help->text : "", NULL};
+    rc = type == DROVE_PARAM_CHOICE ? read_choices(table, arena, param, err) : 0;
     rc = rc ? rc : read_bound(node_child(table, "min"), &param->min, err);
     rc = rc ? rc : read_bound(node_child(table, "max"), &param->max, err);
     if (value_labels(param)) {
         param->min = 0;
-        param->max = type == PARAM_BOOL;
+        param->max = type == DROVE_PARAM_BOOL;
     }
     return rc ? rc : value_parse(param, preset->text, preset->place, &param->preset, err);
 }
 
-static int read_schema(const struct node *table, struct arena *arena, struct schema *schema, struct error *err)
+static int read_schema(const struct node *table, struct arena *arena, struct drove_schema *schema, struct error *err)
 {
     const struct node *declared = node_child(table, "params");
-    struct param *params = arena_zeroed(arena, MAX_PARAMS, sizeof *params);
-    struct named *stats = arena_zeroed(arena, MAX_STATS, sizeof *stats);
+    struct drove_param *params = arena_zeroed(arena, DROVE_MAX_PARAMS, sizeof *params);
+    struct drove_named *stats = arena_zeroed(arena, DROVE_MAX_STATS, sizeof *stats);
     const char **names;
-    *schema = (struct schema){.name = COMMAND_MODEL, .about = "An existing program", .params = params, .stats = stats};
-    int rc = read_list(table, "stats", MAX_STATS, arena, &names, &schema->stat_count, err);
+    *schema =
+        (struct drove_schema){.name = COMMAND_MODEL, .about = "An existing program", .params = params, .stats = stats};
+    int rc = read_list(table, "stats", DROVE_MAX_STATS, arena, &names, &schema->stat_count, err);
     for (int at = 0; rc == 0 && at < schema->stat_count; at++)
-        stats[at] = (struct named){names[at], "A column of the program's output"};
+        stats[at] = (struct drove_named){names[at], "A column of the program's output"};
     rc = rc ? rc : node_expect(declared, NODE_TABLE, err);
-    if (rc == 0 && declared && declared->count > MAX_PARAMS)
-        return error_at(err, declared->place, "a command has at most %d parameters", MAX_PARAMS);
+    if (rc == 0 && declared && declared->count > DROVE_MAX_PARAMS)
+        return error_at(err, declared->place, "a command has at most %d parameters", DROVE_MAX_PARAMS);
     for (const struct node *node = declared ? declared->first : NULL; node && rc == 0; node = node->next)
         rc = read_param(node, arena, &params[schema->param_count++], err);
     return rc ? rc : schema_check(schema, table->place, err);
@@ -142,12 +144,12 @@ int command_read(const struct node *root, struct study *study, struct error *err
     static const struct catalogue_entry entry = {.name = COMMAND_MODEL, .source = ""};
     const struct node *table = node_child(root, "command"), *output = node_child(table, "output");
     struct command *command = arena_zeroed(&study->arena, 1, sizeof *command);
-    struct model *model = arena_zeroed(&study->arena, 1, sizeof *model);
+    struct drove_model *model = arena_zeroed(&study->arena, 1, sizeof *model);
     if (!table)
         return error_at(err, node_child(root, "model")->place,
                         "the model 'command' needs a spec with a [command] table, which gives argv and stats");
     *command = (struct command){.kind = &command_kind, .study = study};
-    *model = (struct model){.kind = KIND_COMMAND, .driver = command};
+    *model = (struct drove_model){.kind = DROVE_KIND_COMMAND, .driver = command};
     study->entry = &entry;
     study->model = model;
     study->needs_deputy = true;
@@ -187,18 +189,18 @@ int command_check_program(const struct study *study, struct place place, struct 
     return rc;
 }
 
-static void write_param(const struct param *param, struct text *out)
+static void write_param(const struct drove_param *param, struct text *out)
 {
     text_toml_key(out, param->id);
     text_printf(out, " = { type = \"%s\", default = ", value_type_name(param));
     value_write_literal(param, param->preset, out);
     if (!value_labels(param))
         text_printf(out, ", min = %s, max = %s", number_text(param->min).text, number_text(param->max).text);
-    for (int at = 0; param->type == PARAM_CHOICE && at < value_label_count(param); at++) {
+    for (int at = 0; param->type == DROVE_PARAM_CHOICE && at < value_label_count(param); at++) {
         text_puts(out, at ? ", " : ", choices = [");
         value_write_literal(param, at, out);
     }
-    text_puts(out, param->type == PARAM_CHOICE ? "] }\n" : " }\n");
+    text_puts(out, param->type == DROVE_PARAM_CHOICE ? "] }\n" : " }\n");
 }
 
 static void write_list(const char *key, struct names items, struct text *out)
@@ -222,7 +224,7 @@ static void write_string(const char *key, const char *value, struct text *out)
 void command_write(const struct study *study, struct text *out)
 {
     const struct command *command = study->model->driver;
-    const struct schema *schema = &study->model->schema;
+    const struct drove_schema *schema = &study->model->schema;
     text_puts(out, "\n[command]\n");
     write_list("argv", NAMES(command->words, command->word_count), out);
     write_list("stats", NAMES(schema->stats, schema->stat_count), out);

@@ -34,7 +34,8 @@ static int read_headings(struct table *table, const struct plan *plan, struct ar
     return block->factor_count ? 0 : error_at(err, table->csv.place, "ignore leaves this table no column");
 }
 
-static int read_value(const struct csv *csv, const struct param *param, char *cell, double *value, struct error *err)
+static int read_value(const struct csv *csv, const struct drove_param *param, char *cell, double *value,
+                      struct error *err)
 {
     if (!value_labels(param)) {
         int rc = csv_mend_number(csv, cell, err);
@@ -58,7 +59,7 @@ static int read_values(struct table *table, struct error *err)
     const struct block *block = table->block;
     int rc = headings_align(&table->headings, csv, err);
     for (int at = 0; at < block->factor_count && rc == 0; at++) {
-        const struct param *param = block->factors[at].param;
+        const struct drove_param *param = block->factors[at].param;
         int cell = table->headings.first + table->cells[at];
         if (cell >= csv->count || !*csv->cells[cell])
             return error_at(err, csv->place, "this row has no value for %s", param->id);
@@ -75,10 +76,10 @@ static int check_remarks(const struct headings *headings, const struct plan *pla
 {
     for (const struct heading *column = headings->columns; column < headings->columns + headings->count; column++) {
         for (int at = 0; at < plan->param_count && column->word && !column->may_hold_numbers; at++) {
-            const struct param *param = &plan->columns[at].param;
+            const struct drove_param *param = &plan->columns[at].param;
             struct error unused;
             double value;
-            if (param->type == PARAM_CHOICE && headings_column(headings, at) < 0 &&
+            if (param->type == DROVE_PARAM_CHOICE && headings_column(headings, at) < 0 &&
                 value_parse(param, column->word, NOWHERE, &value, &unused) == 0)
                 return error_at(err, headings->place,
                                 "unknown column '%.80s' holds values of %s; call it that, or pass over it with the key "

@@ -88,7 +88,7 @@ static int read_range(const struct node *node, const struct block *block, struct
         return rc;
     if (!step_node && block->design->sampled)
         return factor_from_span(factor, min, max, logarithmic, err);
-    if (!step_node && (factor->param->type != PARAM_INTEGER || logarithmic))
+    if (!step_node && (factor->param->type != DROVE_PARAM_INTEGER || logarithmic))
         return error_at(err, range->place, "the range of %s needs a step%s, unless the design takes samples", id,
                         logarithmic ? " (the ratio between levels)" : "");
     if (step_node && !number_parse(step_node->text, &step))

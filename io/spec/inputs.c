@@ -10,16 +10,16 @@
 
 enum form { FORM_RASTER, FORM_MEMBERS, FORM_EDGES, FORM_TICKS };
 
-static enum form form_of(const struct model *model, int index)
+static enum form form_of(const struct drove_model *model, int index)
 {
     if (!model_is_phased(model))
         return FORM_RASTER;
-    const struct phased_driver *driver = model->driver;
+    const struct drove_phased_driver *driver = model->driver;
     if (driver->columns.count && index == model->schema.input_count - 1)
         return FORM_TICKS;
     if (index == INPUT_INITIAL && driver->members.count)
         return FORM_MEMBERS;
-    return model->kind == KIND_NETWORK ? FORM_EDGES : FORM_RASTER;
+    return model->kind == DROVE_KIND_NETWORK ? FORM_EDGES : FORM_RASTER;
 }
 
 static struct names keys_of(enum form form)
@@ -50,7 +50,7 @@ static int check_rule(const struct study *study, const struct input *input, cons
 
 static int read_states(struct study *study, struct input *input, const struct table_options *options, struct error *err)
 {
-    const struct automaton_driver *driver = study->model->driver;
+    const struct drove_automaton_driver *driver = study->model->driver;
     int rc = raster_read(input, (int)driver->states, options, err);
     if (rc == 0 && !input->raster.is_pattern) {
         study->plan.columns[AUTOMATON_WIDTH].fixed = input->raster.width;
@@ -88,7 +88,7 @@ static int read_text(const struct node *root, struct study *study, int index, st
     struct input *input = &study->inputs[index];
     if (!model_is_phased(study->model))
         return read_states(study, input, options, err);
-    const struct phased_driver *driver = study->model->driver;
+    const struct drove_phased_driver *driver = study->model->driver;
     enum form form = form_of(study->model, index);
     if (form == FORM_EDGES)
         return read_edges(root, study, options, err);
@@ -97,7 +97,7 @@ static int read_text(const struct node *root, struct study *study, int index, st
         options->field_count = 1;
         return table_read_raster(input, options, err);
     }
-    struct field_list list = form == FORM_TICKS ? driver->columns : driver->members;
+    struct drove_field_list list = form == FORM_TICKS ? driver->columns : driver->members;
     options->fields = list.fields;
     options->field_count = list.count;
     return (form == FORM_TICKS ? table_read_table : table_read_members)(input, options, err);
@@ -105,7 +105,7 @@ static int read_text(const struct node *root, struct study *study, int index, st
 
 static void take_defaults_from_tables(struct study *study)
 {
-    const struct phased_driver *driver = study->model->driver;
+    const struct drove_phased_driver *driver = study->model->driver;
     const struct input *inputs = study->inputs;
     struct column *columns = study->plan.columns, *sides = &columns[phased_width_at(study->model)];
     bool is_first = true;
@@ -117,7 +117,7 @@ static void take_defaults_from_tables(struct study *study)
         sides[1].fixed = is_first || raster->height > sides[1].fixed ? raster->height : sides[1].fixed;
         is_first = false;
     }
-    if (study->model->kind == KIND_NETWORK && inputs[INPUT_EDGES].path)
+    if (study->model->kind == DROVE_KIND_NETWORK && inputs[INPUT_EDGES].path)
         columns[VALUE_MEMBERS].fixed = inputs[INPUT_EDGES].table.nodes;
     if (driver->members.count && inputs[INPUT_INITIAL].path)
         columns[VALUE_MEMBERS].fixed = inputs[INPUT_INITIAL].table.height;
@@ -161,7 +161,7 @@ static int read_input(const struct spec_source *source, const struct node *node,
 
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err)
 {
-    const struct schema *schema = &study->model->schema;
+    const struct drove_schema *schema = &study->model->schema;
     const struct node *inputs = node_child(source->root, "inputs");
     int rc = node_expect(inputs, NODE_TABLE, err), index;
     for (const struct node *node = inputs ? inputs->first : NULL; node && rc == 0; node = node->next)

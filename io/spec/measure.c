@@ -11,7 +11,7 @@ enum { MAX_SERIES_NUMBERS = 1 << 27 };
 
 int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err)
 {
-    const struct schema *schema = &study->model->schema;
+    const struct drove_schema *schema = &study->model->schema;
     char length[128];
     snprintf(length, sizeof length, "%s.magnitude", name);
     struct names stats = NAMES(schema->stats, schema->stat_count);

@@ -15,7 +15,7 @@ static int read_match(const struct node *table, struct study *study, const char 
 {
     const struct node *match = node_child(table, "match");
     struct observed *observed = &study->measure.observed;
-    const char *by_stat[MAX_STATS] = {0};
+    const char *by_stat[DROVE_MAX_STATS] = {0};
     if (!match || match->kind != NODE_TABLE || !match->first)
         return error_at(err, (match ? match : table)->place,
                         "[observed] needs a column for at least one stat, as in match = { Infected = \"cases\" }");
@@ -41,7 +41,7 @@ static int read_match(const struct node *table, struct study *study, const char 
 
 static int add_distance(struct study *study, struct place place, struct error *err)
 {
-    const struct schema *schema = &study->model->schema;
+    const struct drove_schema *schema = &study->model->schema;
     struct measure *measure = &study->measure;
     bool is_a_stat = names_find(NAMES(schema->stats, schema->stat_count), DISTANCE_NAME) >= 0;
     if (is_a_stat || names_find(NAMES(schema->params, schema->param_count), DISTANCE_NAME) >= 0)

@@ -17,10 +17,10 @@ struct table {
     const struct calendar *calendar;
     /* The tick comes first, and then each of the observed columns. */
     int width;
-    const char *wanted[1 + MAX_STATS];
+    const char *wanted[1 + DROVE_MAX_STATS];
     bool tick_is_default;
-    int cells[1 + MAX_STATS];
-    struct missing_watch watches[1 + MAX_STATS];
+    int cells[1 + DROVE_MAX_STATS];
+    struct missing_watch watches[1 + DROVE_MAX_STATS];
     struct headings headings;
     uint32_t rows_kept;
     double *numbers;         /* row by row */
@@ -143,7 +143,7 @@ static int read_value(struct table *table, int column, double *value)
 {
     const struct table_rows *rows = &table->rows;
     const struct distance_form *form = table->measure->observed.form;
-    const struct state_field field = {.name = table->wanted[column], .type = FIELD_DOUBLE};
+    const struct drove_state_field field = {.name = table->wanted[column], .type = DROVE_FIELD_DOUBLE};
     int at = table->headings.first + table->cells[column],
         rc = rows_datum(rows, at, &field, &table->watches[column], value);
     if (rc == 0 && form->needs_counts && *value < 0)

@@ -9,7 +9,7 @@
 struct observed_options {
     /* That of the ticks, and then each column's. The first is NULL for the default: tick or else step,
      * or date with a calendar. */
-    const char *headings[1 + MAX_STATS];
+    const char *headings[1 + DROVE_MAX_STATS];
     struct file_keys keys;
     struct calendar calendar;
 };

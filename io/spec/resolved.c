@@ -17,7 +17,7 @@ void spec_write_seed(const char *key, uint64_t seed, struct text *out)
     text_printf(out, "%s = %s%" PRIu64 "%s\n", key, quote, seed, quote);
 }
 
-static const char *action_name(const struct param *tick)
+static const char *action_name(const struct drove_param *tick)
 {
     return tick->id + strlen(ACTION_PREFIX);
 }
@@ -61,7 +61,7 @@ static void write_settings(const struct study *study, struct text *out)
 static void write_measure(const struct study *study, struct text *out)
 {
     const struct measure *measure = &study->measure;
-    const struct named *stats = study->model->schema.stats;
+    const struct drove_named *stats = study->model->schema.stats;
     text_printf(out, "\n[run]\nsteps = %u\nwarmup = %u\nreplicates = %" PRIu64 "\n",
                 measure->last_tick - measure->warmup, measure->warmup, study->plan.replicates);
     if (measure->stop.set) {
@@ -118,7 +118,7 @@ void spec_write_resolved(const struct study *study, struct text *out)
                     hash_bytes(0, entry->source, strlen(entry->source)));
     else
         text_printf(out, "model = \"%s\"\n", entry->name);
-    if (study->model->kind == KIND_COMMAND)
+    if (study->model->kind == DROVE_KIND_COMMAND)
         command_write(study, out);
     write_settings(study, out);
     write_measure(study, out);

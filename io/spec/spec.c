@@ -169,7 +169,7 @@ static int read_seeds(const struct node *seeds, struct plan *plan, struct error 
 static int read_action(const struct node *action, struct study *study, struct error *err)
 {
     static const char *const keys[] = {"id", "name", "tick"};
-    const struct schema *schema = &study->model->schema;
+    const struct drove_schema *schema = &study->model->schema;
     struct plan *plan = &study->plan;
     const struct node *id = NULL, *tick = NULL, *name = node_child(action, "name");
     int index = 0, rc = node_expect_keys(action, NAMES_OF(keys), err);

@@ -1,16 +1,16 @@
 /* From a rule's chances to the integer bounds that draws are compared with. */
-#ifndef AUTOMATON_CHANCES_H
-#define AUTOMATON_CHANCES_H
+#ifndef DROVE_AUTOMATON_CHANCES_H
+#define DROVE_AUTOMATON_CHANCES_H
 
-#include "drove/portable.h"
+#include "common/portable.h"
 
-INLINE bool chance_is_certain(double chance)
+DROVE_INLINE bool drove_chance_is_certain(double chance)
 {
     return chance >= 1;
 }
 
 /* Whether a cell's chances are a distribution, give or take rounding. */
-INLINE bool chances_are_valid(const double *chances, int states)
+DROVE_INLINE bool drove_chances_are_valid(const double *chances, int states)
 {
     double total = 0;
     for (int to = 0; to < states; to++) {
@@ -22,18 +22,18 @@ INLINE bool chances_are_valid(const double *chances, int states)
 }
 
 /* The state to which a cell in `from` is certain to move, or -1. */
-INLINE int chances_certain_move(const double *chances, int states, int from)
+DROVE_INLINE int drove_chances_certain_move(const double *chances, int states, int from)
 {
     int found = -1;
     UNROLL
     for (int to = states - 1; to >= 0; to--)
-        if (to != from && chance_is_certain(chances[to]))
+        if (to != from && drove_chance_is_certain(chances[to]))
             found = to;
     return found;
 }
 
 /* A cell in `from` moves to `to`, or to an earlier state, if its draw is below this. */
-INLINE uint64_t chances_bound(const double *chances, int from, int to)
+DROVE_INLINE uint64_t drove_chances_bound(const double *chances, int from, int to)
 {
     double total = 0;
     for (int state = 0; state <= to; state++)

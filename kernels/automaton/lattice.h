@@ -4,11 +4,11 @@
  * bits of 32-bit words: with r = ceil(height / 32), cell (x, y) is bit y / r of the word in column x of word row y % r.
  * All eight neighbours of a word are then whole words, and even a small grid fills wide vectors. Bits past the last
  * row of the grid are zero. Random draws are counted by word, so this dealing is part of every result. */
-#ifndef AUTOMATON_LATTICE_H
-#define AUTOMATON_LATTICE_H
+#ifndef DROVE_AUTOMATON_LATTICE_H
+#define DROVE_AUTOMATON_LATTICE_H
 
-#include "drove/limits.h"
-#include "drove/mix.h"
+#include "common/limits.h"
+#include "common/mix.h"
 
 /* Macros, because the preprocessor tests them. */
 #define SYNCHRONOUS 1
@@ -16,14 +16,14 @@
 #define BY_NEIGHBOURS 1
 #define BY_EDGE 2
 
-enum { MAX_STATES = 16, MAX_COUNTED = 4, MAX_NEIGHBOURS = 8 };
+enum { DROVE_MAX_STATES = 16, DROVE_MAX_COUNTED = 4, DROVE_MAX_NEIGHBOURS = 8 };
 
-enum grid_edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
+enum drove_grid_edge { LEFT_EDGE, RIGHT_EDGE, TOP_EDGE, BOTTOM_EDGE, EDGES };
 
 /* The words in the widest vector. Rows are aligned to this, and this many spare words lie between them. */
-enum { ROW_MARGIN = 16 };
+enum { DROVE_ROW_MARGIN = 16 };
 
-struct lattice_shape {
+struct drove_lattice_shape {
     uint32_t width, height;
     uint32_t rows;               /* of words */
     uint32_t last_row, last_bit; /* where the cells with y = height - 1 lie */
@@ -31,17 +31,17 @@ struct lattice_shape {
     uint32_t plane_words;        /* words from one plane to the next */
 };
 
-INLINE struct lattice_shape lattice_shape_of(uint32_t width, uint32_t height)
+DROVE_INLINE struct drove_lattice_shape drove_lattice_shape_of(uint32_t width, uint32_t height)
 {
     uint32_t rows = (height + 31) / 32;
-    uint32_t stride = (width + ROW_MARGIN - 1) / ROW_MARGIN * ROW_MARGIN + ROW_MARGIN;
-    struct lattice_shape shape = {
-        width, height, rows, (height - 1) % rows, (height - 1) / rows, stride, rows * stride + ROW_MARGIN};
+    uint32_t stride = (width + DROVE_ROW_MARGIN - 1) / DROVE_ROW_MARGIN * DROVE_ROW_MARGIN + DROVE_ROW_MARGIN;
+    struct drove_lattice_shape shape = {
+        width, height, rows, (height - 1) % rows, (height - 1) / rows, stride, rows * stride + DROVE_ROW_MARGIN};
     return shape;
 }
 
 /* A set of states is a mask, with bit s for state s. This takes up to 15, with no loop so that constants fold early. */
-INLINE uint32_t state_set_size(uint32_t set)
+DROVE_INLINE uint32_t drove_state_set_size(uint32_t set)
 {
     set -= set >> 1 & 0x5555U;
     set = (set & 0x3333U) + (set >> 2 & 0x3333U);
@@ -49,26 +49,26 @@ INLINE uint32_t state_set_size(uint32_t set)
 }
 
 /* Counts are numbered from 0, in ascending order of the states in the set `counted`. This is the state of one. */
-INLINE uint32_t state_of_count(uint32_t counted, uint32_t which)
+DROVE_INLINE uint32_t drove_state_of_count(uint32_t counted, uint32_t which)
 {
     UNROLL
-    for (uint32_t earlier = 0; earlier < MAX_COUNTED - 1; earlier++)
+    for (uint32_t earlier = 0; earlier < DROVE_MAX_COUNTED - 1; earlier++)
         counted &= earlier < which ? counted - 1 : counted;
-    return state_set_size(~counted & (counted - 1));
+    return drove_state_set_size(~counted & (counted - 1));
 }
 
 /* Plane s holds state s. State 0 is wherever no other is, and has a plane only if it is counted. Only counted states
  * are read by other cells, so they alone need a second plane; the rest change in place. Second planes come last, but
  * for one that takes plane 0 if that is free. */
-INLINE uint32_t lattice_planes(uint32_t states, uint32_t counted)
+DROVE_INLINE uint32_t drove_lattice_planes(uint32_t states, uint32_t counted)
 {
-    return states - 1 + (counted & 1U) + state_set_size(counted);
+    return states - 1 + (counted & 1U) + drove_state_set_size(counted);
 }
 
 /* The plane of a stored state, while the counted ones are on side 0, in their own planes, or on side 1. */
-INLINE uint32_t lattice_plane_of(uint32_t states, uint32_t counted, uint32_t state, uint32_t side)
+DROVE_INLINE uint32_t drove_lattice_plane_of(uint32_t states, uint32_t counted, uint32_t state, uint32_t side)
 {
-    uint32_t second = (counted & 1U) + state_set_size(counted & ((1U << state) - 1));
+    uint32_t second = (counted & 1U) + drove_state_set_size(counted & ((1U << state) - 1));
     return !(counted >> state & side) ? state : second ? states - 1 + second : 0;
 }
 
@@ -77,92 +77,94 @@ INLINE uint32_t lattice_plane_of(uint32_t states, uint32_t counted, uint32_t sta
  * between its passes, which is cut into strips of so many columns if work-groups share the run. */
 enum { DROVE_STRIP_COLUMNS = 32 };
 
-INLINE uint32_t drove_side_planes(uint32_t states, uint32_t counted)
+DROVE_INLINE uint32_t drove_side_planes(uint32_t states, uint32_t counted)
 {
     return states - 1 + (counted & 1U);
 }
 
-INLINE uint32_t drove_strips(uint32_t width)
+DROVE_INLINE uint32_t drove_strips(uint32_t width)
 {
     return (width + DROVE_STRIP_COLUMNS - 1) / DROVE_STRIP_COLUMNS;
 }
 
 /* The index of the word in column 0. */
-INLINE uint32_t lattice_row_start(struct lattice_shape shape, uint32_t plane, uint32_t row)
+DROVE_INLINE uint32_t drove_lattice_row_start(struct drove_lattice_shape shape, uint32_t plane, uint32_t row)
 {
-    return plane * shape.plane_words + ROW_MARGIN + row * shape.stride;
+    return plane * shape.plane_words + DROVE_ROW_MARGIN + row * shape.stride;
 }
 
 /* The bits of a row's words that are cells. */
-INLINE uint32_t lattice_row_cells(struct lattice_shape shape, uint32_t row)
+DROVE_INLINE uint32_t drove_lattice_row_cells(struct drove_lattice_shape shape, uint32_t row)
 {
     uint32_t through_last = 0xFFFFFFFFU >> (31 - shape.last_bit);
     return row <= shape.last_row ? through_last : through_last >> 1;
 }
 
 /* The bits of a word whose cells have (x + y) % 2 == colour. */
-INLINE uint32_t lattice_colour_bits(struct lattice_shape shape, uint32_t row, uint32_t x, uint32_t colour)
+DROVE_INLINE uint32_t drove_lattice_colour_bits(struct drove_lattice_shape shape, uint32_t row, uint32_t x,
+                                                uint32_t colour)
 {
     uint32_t like_bit_0 = shape.rows % 2 ? 0x55555555U : 0xFFFFFFFFU;
     return (x + row) % 2 == colour ? like_bit_0 : ~like_bit_0;
 }
 
 /* One uncertain move out of a state. A set of neighbour counts is a mask, with bit k for count k. */
-struct chance_move {
-    uint64_t below[MAX_NEIGHBOURS + 1]; /* by count: taken if the cell's 64-bit draw is below this */
-    uint32_t counts;                    /* where it is possible but not certain */
+struct drove_chance_move {
+    uint64_t below[DROVE_MAX_NEIGHBOURS + 1]; /* by count: taken if the cell's 64-bit draw is below this */
+    uint32_t counts;                          /* where it is possible but not certain */
     uint32_t to;
     uint32_t is_uniform; /* `below` is the same at every count, so entry 0 serves */
     uint32_t padding;
 };
 
-/* A rule, tabulated for one config. A cell tries its state's chance moves in turn with one draw, against bounds that
+/* A rule, tabulated for one config. A cell tries its state's chance moves in attempt with one draw, against bounds that
  * accumulate, and takes the first that it falls below. */
-struct move_table {
-    uint32_t certain[MAX_STATES][MAX_STATES]; /* [from][to]: the counts at which that move is certain */
-    uint32_t by_chance[MAX_STATES];           /* [from]: the counts at which it has any chance move */
-    uint32_t turns;                           /* the most chance moves that any state has */
-    uint32_t counting;                        /* bit s: state s behaves differently at different counts */
-    uint32_t restless;                        /* bit s: state s may move with no counted neighbour */
+struct drove_move_table {
+    uint32_t certain[DROVE_MAX_STATES][DROVE_MAX_STATES]; /* [from][to]: the counts at which that move is certain */
+    uint32_t by_chance[DROVE_MAX_STATES];                 /* [from]: the counts at which it has any chance move */
+    uint32_t attempts;                                    /* the most chance moves that any state has */
+    uint32_t counting;                                    /* bit s: state s behaves differently at different counts */
+    uint32_t spontaneous;                                 /* bit s: state s may move with no counted neighbour */
     uint32_t padding;
-    struct chance_move chance[MAX_STATES - 1][MAX_STATES]; /* [turn][from] */
+    struct drove_chance_move chance[DROVE_MAX_STATES - 1][DROVE_MAX_STATES]; /* [attempt][from] */
 };
 
 /* The part of a table that a model with so many states can use. */
-INLINE uint32_t move_table_bytes(uint32_t states)
+DROVE_INLINE uint32_t drove_move_table_bytes(uint32_t states)
 {
-    return (uint32_t)(sizeof(struct move_table) - sizeof(struct chance_move) * MAX_STATES * (MAX_STATES - states));
+    return (uint32_t)(sizeof(struct drove_move_table) -
+                      sizeof(struct drove_chance_move) * DROVE_MAX_STATES * (DROVE_MAX_STATES - states));
 }
 
 /* One word's term of a digest, which is a sum so that parts of a lattice can be digested apart and in any order. */
-INLINE uint64_t lattice_word_digest(uint32_t state, uint32_t entity, uint32_t word)
+DROVE_INLINE uint64_t drove_lattice_word_digest(uint32_t state, uint32_t entity, uint32_t word)
 {
-    return hash_mix((uint64_t)(state << 28 | entity) << 32 | word);
+    return drove_hash_mix((uint64_t)(state << 28 | entity) << 32 | word);
 }
 
-INLINE uint64_t lattice_shape_digest(uint32_t width, uint32_t height)
+DROVE_INLINE uint64_t drove_lattice_shape_digest(uint32_t width, uint32_t height)
 {
-    return hash_mix((uint64_t)width << 16 | height);
+    return drove_hash_mix((uint64_t)width << 16 | height);
 }
 
 /* A tally is a flat array of counts: by state, then for each counted state by state and neighbour count, then by edge
  * and state. A part that the model does not ask for takes no room. Counts by state leave state 0 to be worked out from
  * the rest. */
-enum { MAX_TALLY = MAX_STATES * (1 + MAX_COUNTED * (MAX_NEIGHBOURS + 1) + EDGES) };
+enum { DROVE_MAX_TALLY = DROVE_MAX_STATES * (1 + DROVE_MAX_COUNTED * (DROVE_MAX_NEIGHBOURS + 1) + EDGES) };
 
-INLINE uint32_t tally_count_start(uint32_t states, uint32_t neighbours, uint32_t which)
+DROVE_INLINE uint32_t drove_tally_count_start(uint32_t states, uint32_t neighbours, uint32_t which)
 {
     return states + which * states * (neighbours + 1);
 }
 
-INLINE uint32_t tally_edges_start(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
+DROVE_INLINE uint32_t drove_tally_edges_start(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
 {
-    return tally_count_start(states, neighbours, census & BY_NEIGHBOURS ? state_set_size(counted) : 0);
+    return drove_tally_count_start(states, neighbours, census & BY_NEIGHBOURS ? drove_state_set_size(counted) : 0);
 }
 
-INLINE uint32_t tally_length(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
+DROVE_INLINE uint32_t drove_tally_length(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
 {
-    return tally_edges_start(states, counted, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0);
+    return drove_tally_edges_start(states, counted, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0);
 }
 
 #endif

@@ -38,39 +38,41 @@
 #define LAYER_REACH 0
 #endif
 
-#define MODEL_KIND KIND_AGENTS
-#define MEMBER_FIELDS FIELDS
-#define HAS_POSITIONS
+#define DROVE_MODEL_KIND DROVE_KIND_AGENTS
+#define DROVE_MEMBER_FIELDS FIELDS
+#define DROVE_HAS_POSITIONS
 #ifdef SENSES
-#define HAS_BINS
+#define DROVE_HAS_BINS
 #endif
 
 #ifdef LAYERS
-#define CELL_FIELDS LAYERS
-#define CELL_REACH LAYER_REACH
-#define WORLD_SIDE(id, help) INTEGER(id, WORLD_SIZE, 1, MAX_GRID_SIZE, help)
+#define DROVE_CELL_FIELDS LAYERS
+#define DROVE_CELL_REACH LAYER_REACH
+#define DROVE_WORLD_SIDE(id, help) INTEGER(id, WORLD_SIZE, 1, DROVE_MAX_GRID_SIZE, help)
 #else
-#define WORLD_SIDE(id, help) REAL(id, WORLD_SIZE, 1e-3, 1e6, help)
+#define DROVE_WORLD_SIDE(id, help) REAL(id, WORLD_SIZE, 1e-3, 1e6, help)
 #endif
 
 #ifdef MAX_AGENTS
-#define CAPACITY_PARAM INTEGER(max_agents, MAX_AGENTS, 1, MAX_MEMBERS, "Room for agents; a run that needs more fails")
+#define DROVE_CAPACITY_PARAM \
+    INTEGER(max_agents, MAX_AGENTS, 1, MAX_MEMBERS, "Room for agents; a run that needs more fails")
 #else
-#define CAPACITY_PARAM
+#define DROVE_CAPACITY_PARAM
 #endif
 
-#define KIND_PARAMS                                                        \
+#define DROVE_KIND_PARAMS                                                  \
     INTEGER(num_agents, NUM_AGENTS, 0, MAX_MEMBERS, "Agents at the start") \
-    WORLD_SIDE(world_width, "The extent of x") WORLD_SIDE(world_height, "The extent of y") CAPACITY_PARAM
+    DROVE_WORLD_SIDE(world_width, "The extent of x")                       \
+    DROVE_WORLD_SIDE(world_height, "The extent of y") DROVE_CAPACITY_PARAM
 
 #define ACTION_WITH_CELLS(id, help) ACTION(id, help)
 
-#include "phased/deeds.h"
+#include "phased/agent_api.h"
 
-typedef Member Agent;
-#define initial_member initial_agent
-#define update_member update_agent
-#define tally_member tally_agent
+typedef drove_member Agent;
+#define drove_initial_member initial_agent
+#define drove_update_member update_agent
+#define drove_tally_member tally_agent
 
 /* `me` starts as zeros, but for its id and the fields that an input file gives, which it cannot change.
  * NEAR and DEPOSIT go from the cell that it puts the agent in. */

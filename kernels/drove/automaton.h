@@ -34,20 +34,22 @@
 #define GRID_SIZE 1024
 #endif
 
-/* COUNTED_STATES is how many are counted, and COUNTED_SET has a bit for each. OpenCL C 1.2 has no variadic macros, so a
- * device is given both by the host. */
+/* DROVE_COUNTED_STATES is how many are counted, and DROVE_COUNTED_SET has a bit for each. OpenCL C 1.2 has no variadic
+ * macros, so a device is given both by the host. */
 #ifndef __OPENCL_VERSION__
-#define COUNTED_APPLY(macro, ...) macro(__VA_ARGS__)
-#define COUNTED_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
-#define COUNTED_BITS(a, b, c, d, ...) (1U << (a) | 1U << (b) | 1U << (c) | 1U << (d))
-#define COUNTED_SUM(n, a, b, c, d, ...) ((1U << (a)) + (((n) > 1) << (b)) + (((n) > 2) << (c)) + (((n) > 3) << (d)))
-#define COUNTED_STATES COUNTED_APPLY(COUNTED_17TH, COUNTED, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define COUNTED_SET COUNTED_APPLY(COUNTED_BITS, COUNTED, COUNTED, COUNTED, COUNTED, 0)
+#define DROVE_COUNTED_APPLY(macro, ...) macro(__VA_ARGS__)
+#define DROVE_COUNTED_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
+#define DROVE_COUNTED_BITS(a, b, c, d, ...) (1U << (a) | 1U << (b) | 1U << (c) | 1U << (d))
+#define DROVE_COUNTED_SUM(n, a, b, c, d, ...) \
+    ((1U << (a)) + (((n) > 1) << (b)) + (((n) > 2) << (c)) + (((n) > 3) << (d)))
+#define DROVE_COUNTED_STATES \
+    DROVE_COUNTED_APPLY(DROVE_COUNTED_17TH, COUNTED, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define DROVE_COUNTED_SET DROVE_COUNTED_APPLY(DROVE_COUNTED_BITS, COUNTED, COUNTED, COUNTED, COUNTED, 0)
 
-_Static_assert(STATES >= 2 && STATES <= MAX_STATES, "an automaton has 2 to 16 states");
-_Static_assert(COUNTED_STATES <= MAX_COUNTED, "COUNTED may name at most 4 states");
-_Static_assert(COUNTED_SET >> STATES == 0, "COUNTED may name only states from 0 to STATES - 1");
-_Static_assert(COUNTED_SET == COUNTED_APPLY(COUNTED_SUM, COUNTED_STATES, COUNTED, 0, 0, 0, 0),
+_Static_assert(STATES >= 2 && STATES <= DROVE_MAX_STATES, "an automaton has 2 to 16 states");
+_Static_assert(DROVE_COUNTED_STATES <= DROVE_MAX_COUNTED, "COUNTED may name at most 4 states");
+_Static_assert(DROVE_COUNTED_SET >> STATES == 0, "COUNTED may name only states from 0 to STATES - 1");
+_Static_assert(DROVE_COUNTED_SET == DROVE_COUNTED_APPLY(DROVE_COUNTED_SUM, DROVE_COUNTED_STATES, COUNTED, 0, 0, 0, 0),
                "COUNTED may name a state only once");
 _Static_assert(NEIGHBOURS == 4 || NEIGHBOURS == 8, "NEIGHBOURS must be 4 or 8");
 _Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be TORUS or BOUNDED");
@@ -55,9 +57,9 @@ _Static_assert((UPDATE) == SYNCHRONOUS || (UPDATE) == TWO_COLOUR, "UPDATE must b
 _Static_assert(((CENSUS) & ~(BY_NEIGHBOURS | BY_EDGE)) == 0, "CENSUS must be BY_NEIGHBOURS, BY_EDGE or both");
 #endif
 
-#define KIND_PARAMS                                                  \
-    INTEGER(grid_width, GRID_SIZE, 1, MAX_GRID_SIZE, "Cells across") \
-    INTEGER(grid_height, GRID_SIZE, 1, MAX_GRID_SIZE, "Cells down")
+#define DROVE_KIND_PARAMS                                                  \
+    INTEGER(grid_width, GRID_SIZE, 1, DROVE_MAX_GRID_SIZE, "Cells across") \
+    INTEGER(grid_height, GRID_SIZE, 1, DROVE_MAX_GRID_SIZE, "Cells down")
 
 #include "drove/declare.h"
 
@@ -71,7 +73,7 @@ typedef struct {
 typedef struct {
     double tick, cells;
     double in_state[STATES];
-#if (CENSUS) & BY_NEIGHBOURS && COUNTED_STATES > 1
+#if (CENSUS) & BY_NEIGHBOURS && DROVE_COUNTED_STATES > 1
     double with_neighbours[STATES][STATES][NEIGHBOURS + 1]; /* [own state][counted state][neighbours in that state] */
 #elif (CENSUS) & BY_NEIGHBOURS
     double with_neighbours[STATES][NEIGHBOURS + 1]; /* [own state][counted neighbours] */
@@ -84,7 +86,7 @@ typedef struct {
 /* Every cell starts in state 0 and makes this one move. An `initial` input takes its place. */
 RULE void initial(const Params *p, int x, int y, Chances *first);
 
-#if COUNTED_STATES > 1
+#if DROVE_COUNTED_STATES > 1
 /* neighbours[s] is how many are in state s if that is counted, and otherwise 0. */
 RULE void transition(const Params *p, int state, const int neighbours[STATES], Chances *next);
 #else

@@ -6,16 +6,16 @@
 #include "drove/maths.h"
 
 /* Below this mean, counts are drawn by walking up their distribution. */
-#define DRAWS_SMALL_MEAN 10
+#define DROVE_DRAWS_SMALL_MEAN 10
 
 /* Between 0 and 1, and never either. */
-INLINE double draw_uniform(Run *run, int name)
+DROVE_INLINE double draw_uniform(Run *run, int name)
 {
-    return maths_from_bits(0x3FF0000000000000U | draw_bits(run, name) >> 12) - (1 - 0x1p-53);
+    return drove_maths_from_bits(0x3FF0000000000000U | draw_bits(run, name) >> 12) - (1 - 0x1p-53);
 }
 
 /* From 0 to count - 1, each exactly as likely. */
-INLINE int draw_integer(Run *run, int name, int count)
+DROVE_INLINE int draw_integer(Run *run, int name, int count)
 {
     if (count < 1) {
         run_fail(run, "draw_integer needs a count of at least 1");
@@ -29,7 +29,7 @@ INLINE int draw_integer(Run *run, int name, int count)
 }
 
 /* A chance at or below 0 is never, and one at or above 1 is always. */
-INLINE bool draw_bernoulli(Run *run, int name, double chance)
+DROVE_INLINE bool draw_bernoulli(Run *run, int name, double chance)
 {
     if (chance != chance)
         run_fail(run, "draw_bernoulli was given a chance that is not a number");
@@ -37,7 +37,7 @@ INLINE bool draw_bernoulli(Run *run, int name, double chance)
 }
 
 /* With mean 0 and deviation 1, by Marsaglia's polar method. */
-INLINE double draw_normal(Run *run, int name)
+DROVE_INLINE double draw_normal(Run *run, int name)
 {
     for (;;) {
         double x = 2 * draw_uniform(run, name) - 1, y = 2 * draw_uniform(run, name) - 1, square = x * x + y * y;
@@ -47,7 +47,7 @@ INLINE double draw_normal(Run *run, int name)
 }
 
 /* The wait for an event at this rate, which is infinite at 0. */
-INLINE double draw_exponential(Run *run, int name, double rate)
+DROVE_INLINE double draw_exponential(Run *run, int name, double rate)
 {
     if (!(rate >= 0))
         run_fail(run, "draw_exponential needs a rate of at least 0");
@@ -55,14 +55,14 @@ INLINE double draw_exponential(Run *run, int name, double rate)
 }
 
 /* ln(1 + x), without losing a small x. */
-INLINE double draws_log_one_plus(double x)
+DROVE_INLINE double drove_draws_log_one_plus(double x)
 {
     double sum = 1 + x;
     return sum == 1 ? x : natural_log(sum) * x / (sum - 1);
 }
 
 /* ln(k!) - k ln(mean) + mean, in a form whose large terms do not cancel. */
-MATHS double draws_surprise(double k, double mean)
+DROVE_MATHS double drove_draws_surprise(double k, double mean)
 {
     if (k < 16) {
         double factorial = 1;
@@ -72,17 +72,17 @@ MATHS double draws_surprise(double k, double mean)
     }
     double inverse_square = 1 / (k * k);
     double stirling = (1.0 / 12 - (1.0 / 360 - inverse_square / 1260) * inverse_square) / k;
-    return k * draws_log_one_plus((k - mean) / mean) - (k - mean) + natural_log(2 * PI * k) / 2 + stirling;
+    return k * drove_draws_log_one_plus((k - mean) / mean) - (k - mean) + natural_log(2 * PI * k) / 2 + stirling;
 }
 
 /* A whole number. Large means use Hörmann's transformed rejection, PTRS. */
-INLINE double draw_poisson(Run *run, int name, double mean)
+DROVE_INLINE double draw_poisson(Run *run, int name, double mean)
 {
     if (!(mean >= 0 && mean <= 1e15)) {
         run_fail(run, "draw_poisson needs a mean from 0 to 1e15");
         return 0;
     }
-    if (mean < DRAWS_SMALL_MEAN) {
+    if (mean < DROVE_DRAWS_SMALL_MEAN) {
         double chance = natural_exp(-mean), left = draw_uniform(run, name), k = 0;
         while (left > chance && chance > 0x1p-70) {
             left -= chance;
@@ -98,17 +98,17 @@ INLINE double draw_poisson(Run *run, int name, double mean)
         if (edge >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2))
             return k;
         double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b);
-        if (k >= 0 && natural_log(height) <= -draws_surprise(k, mean))
+        if (k >= 0 && natural_log(height) <= -drove_draws_surprise(k, mean))
             return k;
     }
 }
 
 /* With a chance of at most a half. Large means use Hörmann's BTRS. */
-INLINE double draws_rare_binomial(Run *run, int name, double trials, double chance)
+DROVE_INLINE double drove_draws_rare_binomial(Run *run, int name, double trials, double chance)
 {
     double mean = trials * chance, misses = trials - mean;
-    if (mean < DRAWS_SMALL_MEAN) {
-        double term = natural_exp(trials * draws_log_one_plus(-chance)), left = draw_uniform(run, name), k = 0;
+    if (mean < DROVE_DRAWS_SMALL_MEAN) {
+        double term = natural_exp(trials * drove_draws_log_one_plus(-chance)), left = draw_uniform(run, name), k = 0;
         while (left > term && term > 0x1p-70 && k < trials) {
             left -= term;
             term *= (trials - k) / (k + 1) * chance / (1 - chance);
@@ -126,20 +126,20 @@ INLINE double draws_rare_binomial(Run *run, int name, double trials, double chan
         if (edge >= 0.07 && v <= 0.92 - 4.2 / b)
             return k;
         double height = v * (2.83 + 5.1 / b) * spread / (a / (edge * edge) + b);
-        if (natural_log(height) <= draws_surprise(mode, mean) + draws_surprise(trials - mode, misses) -
-                                       draws_surprise(k, mean) - draws_surprise(trials - k, misses))
+        if (natural_log(height) <= drove_draws_surprise(mode, mean) + drove_draws_surprise(trials - mode, misses) -
+                                       drove_draws_surprise(k, mean) - drove_draws_surprise(trials - k, misses))
             return k;
     }
 }
 
 /* The successes among so many trials, both whole numbers. */
-INLINE double draw_binomial(Run *run, int name, double trials, double chance)
+DROVE_INLINE double draw_binomial(Run *run, int name, double trials, double chance)
 {
     if (!(trials >= 0 && trials <= 1e15 && trials == round_down(trials) && chance >= 0 && chance <= 1)) {
         run_fail(run, "draw_binomial needs a whole number of trials from 0 to 1e15, and a chance from 0 to 1");
         return 0;
     }
-    double rare = draws_rare_binomial(run, name, trials, chance > 0.5 ? 1 - chance : chance);
+    double rare = drove_draws_rare_binomial(run, name, trials, chance > 0.5 ? 1 - chance : chance);
     return chance > 0.5 ? trials - rare : rare;
 }
 

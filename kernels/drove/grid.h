@@ -22,12 +22,12 @@
 #define GRID_SIZE 1024
 #endif
 
-#define MODEL_KIND KIND_GRID
-#define CELL_FIELDS FIELDS
-#define CELL_REACH REACH
-#define KIND_PARAMS                                                  \
-    INTEGER(grid_width, GRID_SIZE, 1, MAX_GRID_SIZE, "Cells across") \
-    INTEGER(grid_height, GRID_SIZE, 1, MAX_GRID_SIZE, "Cells down")
+#define DROVE_MODEL_KIND DROVE_KIND_GRID
+#define DROVE_CELL_FIELDS FIELDS
+#define DROVE_CELL_REACH REACH
+#define DROVE_KIND_PARAMS                                                  \
+    INTEGER(grid_width, GRID_SIZE, 1, DROVE_MAX_GRID_SIZE, "Cells across") \
+    INTEGER(grid_height, GRID_SIZE, 1, DROVE_MAX_GRID_SIZE, "Cells down")
 
 #include "phased/run.h"
 

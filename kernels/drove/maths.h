@@ -3,83 +3,83 @@
 #ifndef DROVE_MATHS_H
 #define DROVE_MATHS_H
 
-#include "drove/portable.h"
+#include "common/portable.h"
 
 /* Marked const and kept out of line, so that a call whose result a driver does not need costs nothing. */
-#define MATHS static __attribute__((const, noinline, unused))
+#define DROVE_MATHS static __attribute__((const, noinline, unused))
 
 /* ln 2 in two parts. The first ends in zeros, so its product with any exponent is exact. */
-#define MATHS_LN2_HIGH 0x1.62e42feep-1
-#define MATHS_LN2_LOW 0x1.a39ef35793c76p-33
+#define DROVE_MATHS_LN2_HIGH 0x1.62e42feep-1
+#define DROVE_MATHS_LN2_LOW 0x1.a39ef35793c76p-33
 
-union maths_bits {
+union drove_maths_bits {
     double real;
     uint64_t bits;
 };
 
-INLINE double maths_from_bits(uint64_t bits)
+DROVE_INLINE double drove_maths_from_bits(uint64_t bits)
 {
-    union maths_bits value = {.bits = bits};
+    union drove_maths_bits value = {.bits = bits};
     return value.real;
 }
 
 /* OpenCL C does not promise the host compiler's built-in functions. */
 #ifdef __OPENCL_VERSION__
-#define MATHS_EXACT(function) function
+#define DROVE_MATHS_EXACT(function) function
 #else
-#define MATHS_EXACT(function) __builtin_##function
+#define DROVE_MATHS_EXACT(function) __builtin_##function
 #endif
-#define MATHS_INFINITY maths_from_bits(0x7FF0000000000000U)
-#define MATHS_NAN maths_from_bits(0x7FF8000000000000U)
+#define DROVE_MATHS_INFINITY drove_maths_from_bits(0x7FF0000000000000U)
+#define DROVE_MATHS_NAN drove_maths_from_bits(0x7FF8000000000000U)
 
-INLINE double maths_two_to(int exponent)
+DROVE_INLINE double drove_maths_two_to(int exponent)
 {
-    return maths_from_bits((uint64_t)(exponent + 1023) << 52);
+    return drove_maths_from_bits((uint64_t)(exponent + 1023) << 52);
 }
 
-INLINE double absolute(double x)
+DROVE_INLINE double absolute(double x)
 {
-    return MATHS_EXACT(fabs)(x);
+    return DROVE_MATHS_EXACT(fabs)(x);
 }
 
-INLINE double square_root(double x)
+DROVE_INLINE double square_root(double x)
 {
-    return MATHS_EXACT(sqrt)(x);
+    return DROVE_MATHS_EXACT(sqrt)(x);
 }
 
-INLINE double round_down(double x)
+DROVE_INLINE double round_down(double x)
 {
-    return MATHS_EXACT(floor)(x);
+    return DROVE_MATHS_EXACT(floor)(x);
 }
 
 /* e^x, within one unit in the last place. */
-MATHS double natural_exp(double x)
+DROVE_MATHS double natural_exp(double x)
 {
     if (!(x < 710))
-        return x + MATHS_INFINITY;
+        return x + DROVE_MATHS_INFINITY;
     if (x < -746)
         return 0;
     int k = (int)(x * 0x1.71547652b82fep0 + (x < 0 ? -0.5 : 0.5));
-    double high = x - k * MATHS_LN2_HIGH, low = k * MATHS_LN2_LOW, r = high - low;
+    double high = x - k * DROVE_MATHS_LN2_HIGH, low = k * DROVE_MATHS_LN2_LOW, r = high - low;
     double series = 1;
     for (int n = 14; n > 2; n--)
         series = 1 + series * r / n;
     double near_one = 1 + (high + (r * r * series / 2 - low));
     /* Two factors, since 2^k alone may overflow or underflow where the product does not. */
-    return near_one * maths_two_to(k / 2) * maths_two_to(k - k / 2);
+    return near_one * drove_maths_two_to(k / 2) * drove_maths_two_to(k - k / 2);
 }
 
 /* ln x, within one unit in the last place. */
-MATHS double natural_log(double x)
+DROVE_MATHS double natural_log(double x)
 {
     if (x == 0)
-        return -MATHS_INFINITY;
+        return -DROVE_MATHS_INFINITY;
     if (!(x > 0))
-        return MATHS_NAN;
-    if (x == MATHS_INFINITY)
+        return DROVE_MATHS_NAN;
+    if (x == DROVE_MATHS_INFINITY)
         return x;
     int k = x < 0x1p-1022 ? -54 : 0;
-    union maths_bits m = {.real = k ? x * 0x1p54 : x};
+    union drove_maths_bits m = {.real = k ? x * 0x1p54 : x};
     k += (int)(m.bits >> 52) - 1023;
     m.bits = (m.bits & 0xFFFFFFFFFFFFFU) | (uint64_t)1023 << 52;
     if (m.real > 0x1.6a09e667f3bcdp0) {
@@ -90,11 +90,11 @@ MATHS double natural_log(double x)
     double f = m.real - 1, s = f / (2 + f), half_square = f * f / 2, tail = 0;
     for (int n = 23; n > 1; n -= 2)
         tail = (tail + 2.0 / n) * (s * s);
-    return k * MATHS_LN2_HIGH + (f - (half_square - (s * (half_square + tail) + k * MATHS_LN2_LOW)));
+    return k * DROVE_MATHS_LN2_HIGH + (f - (half_square - (s * (half_square + tail) + k * DROVE_MATHS_LN2_LOW)));
 }
 
 /* x^y. A whole y is done by squaring, and allows a negative x. The error grows with |y| and |y ln x|. */
-MATHS double power(double x, double y)
+DROVE_MATHS double power(double x, double y)
 {
     if (!(absolute(y) <= 0x1p30) || y != (int)y)
         return x == 1 ? 1 : natural_exp(y * natural_log(x));
@@ -108,10 +108,10 @@ MATHS double power(double x, double y)
 }
 
 /* sin(x + quarters * pi / 2). Pi / 2 is taken in three parts, of which the first two end in zeros. */
-MATHS double maths_sine_ahead(double x, int quarters)
+DROVE_MATHS double drove_maths_sine_ahead(double x, int quarters)
 {
     if (!(absolute(x) <= 0x1p50))
-        return MATHS_NAN;
+        return DROVE_MATHS_NAN;
     double turns = round_down(x * 0x1.45f306dc9c883p-1 + 0.5);
     double r = x - turns * 0x1.921fb544p0 - turns * 0x1.0b4611a6p-34 - turns * 0x1.3198a2e037073p-69, series = 1;
     int quadrant = ((int)(turns - 4 * round_down(turns / 4)) + quarters) % 4, is_cosine = quadrant % 2;
@@ -122,14 +122,14 @@ MATHS double maths_sine_ahead(double x, int quarters)
 }
 
 /* In radians. Within three units in the last place for |x| up to a million, and less exact beyond. */
-INLINE double sine(double x)
+DROVE_INLINE double sine(double x)
 {
-    return maths_sine_ahead(x, 0);
+    return drove_maths_sine_ahead(x, 0);
 }
 
-INLINE double cosine(double x)
+DROVE_INLINE double cosine(double x)
 {
-    return maths_sine_ahead(x, 1);
+    return drove_maths_sine_ahead(x, 1);
 }
 
 #define PI 0x1.921fb54442d18p1

@@ -18,10 +18,10 @@
 #define NUM_AGENTS 1000
 #endif
 
-#define MODEL_KIND KIND_NETWORK
-#define MEMBER_FIELDS FIELDS
-#define HAS_LINKS
-#define KIND_PARAMS                                                                                    \
+#define DROVE_MODEL_KIND DROVE_KIND_NETWORK
+#define DROVE_MEMBER_FIELDS FIELDS
+#define DROVE_HAS_LINKS
+#define DROVE_KIND_PARAMS                                                                              \
     INTEGER(num_agents, NUM_AGENTS, 1, MAX_MEMBERS, "Nodes")                                           \
     REAL(world_width, 1000, 1e-3, 1e6, "Of the plane that a Geometric network's nodes lie in")         \
     REAL(world_height, 1000, 1e-3, 1e6, "Likewise")                                                    \
@@ -29,14 +29,14 @@
     BOOL(directed, 0, "Whether only the node that an edge leads to senses along it")                   \
     CHOICE(network, 0, "Random|Geometric", "Edges between uniform pairs, or between the closest")      \
     BOOL(keep_rewiring, 0, "Whether each step starts by rewiring one edge")
-#define KIND_ACTIONS ACTION(rewire, "Move one random edge to a random pair that has none")
+#define DROVE_KIND_ACTIONS ACTION(rewire, "Move one random edge to a random pair that has none")
 
 #include "phased/run.h"
 
-typedef Member Node;
-#define initial_member initial_node
-#define update_member update_node
-#define tally_member tally_node
+typedef drove_member Node;
+#define drove_initial_member initial_node
+#define drove_update_member update_node
+#define drove_tally_member tally_node
 
 /* `me` starts as zeros, but for its id and the fields that an input file gives, which it cannot change. */
 RULE void initial_node(const Params *p, Node *me, Run *run);

@@ -6,7 +6,7 @@
 #ifndef DROVE_SERIAL_H
 #define DROVE_SERIAL_H
 
-#define KIND_PARAMS
+#define DROVE_KIND_PARAMS
 
 #include "drove/declare.h"
 #include "serial/run.h"

@@ -1,73 +1,74 @@
 /* Exclusive claims. Of those who want one target, the agent with the lowest random priority wins, and then the oldest.
  * Expects the model's rules. */
-#ifndef PHASED_CLAIMS_H
-#define PHASED_CLAIMS_H
+#ifndef DROVE_PHASED_CLAIMS_H
+#define DROVE_PHASED_CLAIMS_H
 
 #include "phased/senses.h"
 
-INLINE void claims_make(struct scene *scene)
+DROVE_INLINE void drove_claims_make(struct drove_context *context)
 {
-    GLOBAL uint32_t *targets = store_words(scene->store, PART_TARGETS);
-    struct sense_planes planes;
-    senses_find(scene, &planes);
-    EACH_ITEM (slot, scene->cue, scene->member_count) {
-        Member me;
+    DROVE_GLOBAL uint32_t *targets = drove_store_words(context->store, DROVE_PART_TARGETS);
+    struct drove_sense_planes planes;
+    drove_senses_find(context, &planes);
+    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
+        drove_member me;
         Senses senses;
         Run run;
-        member_load(&scene->members, slot, &me);
-        senses_load(&planes, slot, &senses);
-        member_open_run(&run, scene, ROLE_CLAIM, &me, (uint32_t)slot);
-        claim(&scene->params, &me, &senses, &run);
+        drove_member_load(&context->members, slot, &me);
+        drove_senses_load(&planes, slot, &senses);
+        drove_member_open_run(&run, context, DROVE_ROLE_CLAIM, &me, (uint32_t)slot);
+        claim(&context->params, &me, &senses, &run);
         targets[slot] = run.target;
-        run_close(&run, scene);
+        drove_run_close(&run, context);
     }
 }
 
-INLINE uint64_t claim_rank(const struct scene *scene, uint32_t slot)
+DROVE_INLINE uint64_t drove_claim_rank(const struct drove_context *context, uint32_t slot)
 {
-    uint32_t id = (uint32_t)scene->members.id[slot];
-    struct philox block = philox_draw(scene->seed, id, scene->cue.tick, STREAM_STEP + ROLE_PRIORITY, 0);
+    uint32_t id = (uint32_t)context->members.id[slot];
+    struct drove_philox block =
+        drove_philox_draw(context->seed, id, context->args.tick, DROVE_STREAM_STEP + DROVE_ROLE_PRIORITY, 0);
     return (uint64_t)block.word[0] << 32 | id;
 }
 
 /* The holder only ever gets better, so the last is the same in any order. */
-INLINE void claims_contest(const struct scene *scene)
+DROVE_INLINE void drove_claims_resolve(const struct drove_context *context)
 {
-    GLOBAL const uint32_t *targets = store_words(scene->store, PART_TARGETS);
-    GLOBAL uint32_t *holders = store_words(scene->store, PART_HOLDERS);
-    EACH_ITEM (item, scene->cue, scene->member_count) {
+    DROVE_GLOBAL const uint32_t *targets = drove_store_words(context->store, DROVE_PART_TARGETS);
+    DROVE_GLOBAL uint32_t *holders = drove_store_words(context->store, DROVE_PART_HOLDERS);
+    DROVE_EACH_ITEM (item, context->args, context->member_count) {
         uint32_t slot = (uint32_t)item, expected = 0;
-        for (bool goes_on = targets[slot] != NO_PLACE; goes_on;) {
-            uint32_t holder = shared_swap_if(&holders[targets[slot]], expected, slot + 1);
-            goes_on = holder != expected && claim_rank(scene, slot) < claim_rank(scene, holder - 1);
+        for (bool goes_on = targets[slot] != DROVE_NO_PLACE; goes_on;) {
+            uint32_t holder = drove_shared_swap_if(&holders[targets[slot]], expected, slot + 1);
+            goes_on = holder != expected && drove_claim_rank(context, slot) < drove_claim_rank(context, holder - 1);
             expected = holder;
         }
     }
 }
 
-INLINE void claims_tell(const struct scene *scene, GLOBAL const uint32_t *targets, GLOBAL const uint32_t *holders,
-                        Run *run)
+DROVE_INLINE void drove_claims_report(const struct drove_context *context, DROVE_GLOBAL const uint32_t *targets,
+                                      DROVE_GLOBAL const uint32_t *holders, Run *run)
 {
     uint32_t target = targets[run->slot], taker = holders[run->slot];
-    run->has_won = target != NO_PLACE && holders[target] == run->slot + 1;
-    if (target < scene->slots)
-        run->claimed_agent = scene->members.id[target];
-#ifdef CELL_FIELDS
-    if (target >= scene->slots && target != NO_PLACE) {
-        run->claimed_x = (int)(target - scene->slots) % scene->width;
-        run->claimed_y = (int)(target - scene->slots) / scene->width;
+    run->has_won = target != DROVE_NO_PLACE && holders[target] == run->slot + 1;
+    if (target < context->slots)
+        run->claimed_agent = context->members.id[target];
+#ifdef DROVE_CELL_FIELDS
+    if (target >= context->slots && target != DROVE_NO_PLACE) {
+        run->claimed_x = (int)(target - context->slots) % context->width;
+        run->claimed_y = (int)(target - context->slots) / context->width;
     }
 #endif
-    run->taken_by = taker ? scene->members.id[taker - 1] : NOBODY;
+    run->taken_by = taker ? context->members.id[taker - 1] : NOBODY;
 }
 
-INLINE void claims_release(const struct scene *scene)
+DROVE_INLINE void drove_claims_release(const struct drove_context *context)
 {
-    GLOBAL const uint32_t *targets = store_words(scene->store, PART_TARGETS);
-    GLOBAL uint32_t *holders = store_words(scene->store, PART_HOLDERS);
-    EACH_ITEM (slot, scene->cue, scene->member_count)
-        if (targets[slot] != NO_PLACE)
-            shared_swap(&holders[targets[slot]], 0);
+    DROVE_GLOBAL const uint32_t *targets = drove_store_words(context->store, DROVE_PART_TARGETS);
+    DROVE_GLOBAL uint32_t *holders = drove_store_words(context->store, DROVE_PART_HOLDERS);
+    DROVE_EACH_ITEM (slot, context->args, context->member_count)
+        if (targets[slot] != DROVE_NO_PLACE)
+            drove_shared_swap(&holders[targets[slot]], 0);
 }
 
 #endif

@@ -1,85 +1,94 @@
 /* Apply what agents have laid on the layers. A largest value is the same in any order, and so is a sum of whole
- * numbers, so deposits that are added go on a heap in units of 2^-32. */
-#ifndef PHASED_DEPOSITS_H
-#define PHASED_DEPOSITS_H
+ * numbers, so deposits that are added go on an accumulator in units of 2^-32. */
+#ifndef DROVE_PHASED_DEPOSITS_H
+#define DROVE_PHASED_DEPOSITS_H
 
 #include "phased/cells.h"
 
-enum { HEAP_FRACTION, HEAP_LOW, HEAP_HIGH, HEAP_IS_USED };
+enum { DROVE_ACCUMULATOR_FRACTION, DROVE_ACCUMULATOR_LOW, DROVE_ACCUMULATOR_HIGH, DROVE_ACCUMULATOR_IS_USED };
 
-INLINE GLOBAL uint32_t *heap_at(const struct scene *scene, int heap, uint32_t cell)
+DROVE_INLINE DROVE_GLOBAL uint32_t *drove_accumulator_at(const struct drove_context *context, int accumulator,
+                                                         uint32_t cell)
 {
-    size_t row = (size_t)heap * (size_t)scene->height + (cell >> 16);
-    return store_words(scene->store, PART_HEAPS) + (row * (size_t)scene->width + (cell & 0xFFFFU)) * HEAP_WORDS;
+    size_t row = (size_t)accumulator * (size_t)context->height + (cell >> 16);
+    return drove_store_words(context->store, DROVE_PART_ACCUMULATORS) +
+           (row * (size_t)context->width + (cell & 0xFFFFU)) * DROVE_ACCUMULATOR_WORDS;
 }
 
 /* Adding 0 leaves only one zero, as two that compare equal would depend on the order. */
-INLINE void deposits_raise(const struct scene *scene, int sort, GLOBAL float *layer)
+DROVE_INLINE void drove_deposits_take_largest(const struct drove_context *context, int deposit,
+                                              DROVE_GLOBAL float *layer)
 {
-    GLOBAL char *deposits = store_part(scene->store, PART_DEPOSITS);
-    EACH_ITEM (slot, scene->cue, scene->member_count) {
-        uint32_t cell = deposit_cells(deposits, scene->slots, sort)[slot];
-        if (cell == NO_PLACE)
+    DROVE_GLOBAL char *deposits = drove_store_part(context->store, DROVE_PART_DEPOSITS);
+    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
+        uint32_t cell = drove_deposit_cells(deposits, context->slots, deposit)[slot];
+        if (cell == DROVE_NO_PLACE)
             continue;
-        float value = (float)deposit_values(deposits, scene->slots, sort)[slot] + 0.0F;
-        EACH_IMAGE (column, row, scene, (int)(cell & 0xFFFFU), (int)(cell >> 16))
-            shared_raise(&layer[row * scene->stride + column], value);
+        float value = (float)drove_deposit_values(deposits, context->slots, deposit)[slot] + 0.0F;
+        DROVE_EACH_IMAGE (column, row, context, (int)(cell & 0xFFFFU), (int)(cell >> 16))
+            drove_shared_max(&layer[row * context->stride + column], value);
     }
 }
 
 /* Atomics have 32 bits, so carries are passed on by hand. */
-INLINE void heap_add(GLOBAL uint32_t *heap, int64_t units)
+DROVE_INLINE void drove_accumulator_add(DROVE_GLOBAL uint32_t *accumulator, int64_t units)
 {
     uint64_t carry = 0;
-    for (int word = HEAP_FRACTION; word <= HEAP_HIGH; word++) {
-        uint64_t term = carry + (word < HEAP_HIGH ? (uint32_t)((uint64_t)units >> 32 * word) : 0U - (units < 0));
-        carry = (term + shared_add(&heap[word], (uint32_t)term)) >> 32;
+    for (int word = DROVE_ACCUMULATOR_FRACTION; word <= DROVE_ACCUMULATOR_HIGH; word++) {
+        uint64_t term =
+            carry + (word < DROVE_ACCUMULATOR_HIGH ? (uint32_t)((uint64_t)units >> 32 * word) : 0U - (units < 0));
+        carry = (term + drove_shared_add(&accumulator[word], (uint32_t)term)) >> 32;
     }
-    shared_swap(&heap[HEAP_IS_USED], 1);
+    drove_shared_swap(&accumulator[DROVE_ACCUMULATOR_IS_USED], 1);
 }
 
-INLINE void deposits_heap(const struct scene *scene, int sort, int heap)
+DROVE_INLINE void drove_deposits_accumulate(const struct drove_context *context, int deposit, int accumulator)
 {
-    GLOBAL char *deposits = store_part(scene->store, PART_DEPOSITS);
-    EACH_ITEM (slot, scene->cue, scene->member_count) {
-        uint32_t cell = deposit_cells(deposits, scene->slots, sort)[slot];
-        if (cell == NO_PLACE)
+    DROVE_GLOBAL char *deposits = drove_store_part(context->store, DROVE_PART_DEPOSITS);
+    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
+        uint32_t cell = drove_deposit_cells(deposits, context->slots, deposit)[slot];
+        if (cell == DROVE_NO_PLACE)
             continue;
-        double units = round_down(deposit_values(deposits, scene->slots, sort)[slot] * 0x1p32 + 0.5);
-        heap_add(heap_at(scene, heap, cell), (int64_t)units);
+        double units = round_down(drove_deposit_values(deposits, context->slots, deposit)[slot] * 0x1p32 + 0.5);
+        drove_accumulator_add(drove_accumulator_at(context, accumulator, cell), (int64_t)units);
     }
 }
 
-INLINE void deposits_land(const struct scene *scene)
+DROVE_INLINE void drove_deposits_apply(const struct drove_context *context)
 {
-#define LARGEST(layer) deposits_raise(scene, DEPOSIT_ON_##layer, scene->cells.layer);
-#define ADDED(layer) deposits_heap(scene, DEPOSIT_ON_##layer, HEAP_ON_##layer);
+#define LARGEST(layer) drove_deposits_take_largest(context, DROVE_DEPOSIT_ON_##layer, context->cells.layer);
+#define ADDED(layer) drove_deposits_accumulate(context, DROVE_DEPOSIT_ON_##layer, DROVE_ACCUMULATOR_ON_##layer);
     DEPOSITS
 #undef LARGEST
 #undef ADDED
 }
 
-/* Whether this agent is the one to clear the heap that it added to. If so, gives the heap's cell and total. */
-INLINE bool heap_take(const struct scene *scene, size_t slot, int sort, int heap, int *x, int *y, double *total)
+/* Whether this agent is the one to clear the accumulator that it added to. If so, gives the accumulator's cell and
+ * total. */
+DROVE_INLINE bool drove_accumulator_take(const struct drove_context *context, size_t slot, int deposit, int accumulator,
+                                         int *x, int *y, double *total)
 {
-    uint32_t cell = deposit_cells(store_part(scene->store, PART_DEPOSITS), scene->slots, sort)[slot];
-    if (cell == NO_PLACE || !shared_swap(heap_at(scene, heap, cell) + HEAP_IS_USED, 0))
+    uint32_t cell =
+        drove_deposit_cells(drove_store_part(context->store, DROVE_PART_DEPOSITS), context->slots, deposit)[slot];
+    if (cell == DROVE_NO_PLACE ||
+        !drove_shared_swap(drove_accumulator_at(context, accumulator, cell) + DROVE_ACCUMULATOR_IS_USED, 0))
         return false;
-    GLOBAL uint32_t *words = heap_at(scene, heap, cell);
-    *total = (double)(int64_t)((uint64_t)words[HEAP_HIGH] << 32 | words[HEAP_LOW]) + words[HEAP_FRACTION] * 0x1p-32;
-    words[HEAP_FRACTION] = words[HEAP_LOW] = words[HEAP_HIGH] = 0;
+    DROVE_GLOBAL uint32_t *words = drove_accumulator_at(context, accumulator, cell);
+    *total = (double)(int64_t)((uint64_t)words[DROVE_ACCUMULATOR_HIGH] << 32 | words[DROVE_ACCUMULATOR_LOW]) +
+             words[DROVE_ACCUMULATOR_FRACTION] * 0x1p-32;
+    words[DROVE_ACCUMULATOR_FRACTION] = words[DROVE_ACCUMULATOR_LOW] = words[DROVE_ACCUMULATOR_HIGH] = 0;
     *x = (int)(cell & 0xFFFFU);
     *y = (int)(cell >> 16);
     return true;
 }
 
 /* What a layer of so many bytes can hold of a sum: whole numbers are rounded, and must fit. */
-INLINE double heap_fit(struct scene *scene, double sum, bool is_whole, size_t bytes)
+DROVE_INLINE double drove_accumulator_fit(struct drove_context *context, double sum, bool is_whole, size_t bytes)
 {
     double whole = round_down(sum + 0.5);
     if (!is_whole || (bytes == 1 ? whole >= 0 && whole <= 255 : whole >= -0x1p31 && whole < 0x1p31))
         return is_whole ? whole : sum;
-    scene->failure = message_number("deposits took an int or byte layer beyond what it can hold");
+    context->failure = drove_message_number("deposits took an int or byte layer beyond what it can hold");
     return 0;
 }
 
@@ -87,20 +96,21 @@ INLINE double heap_fit(struct scene *scene, double sum, bool is_whole, size_t by
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wfloat-conversion"
 /* NOLINTBEGIN(bugprone-narrowing-conversions): a total becomes the layer's own type */
-INLINE void deposits_absorb(struct scene *scene)
+DROVE_INLINE void drove_deposits_add_totals(struct drove_context *context)
 {
-    EACH_ITEM (slot, scene->cue, scene->member_count) {
+    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
         __attribute__((unused)) int x, y;
         __attribute__((unused)) double total, one_half = 0.5;
         __attribute__((unused)) Cell sample;
 #define LARGEST(layer)
-#define ADDED(layer)                                                                                  \
-    if (heap_take(scene, slot, DEPOSIT_ON_##layer, HEAP_ON_##layer, &x, &y, &total)) {                \
-        sample.layer = one_half;                                                                      \
-        total = heap_fit(scene, scene->cells.layer[y * scene->stride + x] + total, sample.layer == 0, \
-                         sizeof sample.layer);                                                        \
-        EACH_IMAGE (column, row, scene, x, y)                                                         \
-            scene->cells.layer[row * scene->stride + column] = total;                                 \
+#define ADDED(layer)                                                                                          \
+    if (drove_accumulator_take(context, slot, DROVE_DEPOSIT_ON_##layer, DROVE_ACCUMULATOR_ON_##layer, &x, &y, \
+                               &total)) {                                                                     \
+        sample.layer = one_half;                                                                              \
+        total = drove_accumulator_fit(context, context->cells.layer[y * context->stride + x] + total,         \
+                                      sample.layer == 0, sizeof sample.layer);                                \
+        DROVE_EACH_IMAGE (column, row, context, x, y)                                                         \
+            context->cells.layer[row * context->stride + column] = total;                                     \
     }
         DEPOSITS
 #undef LARGEST

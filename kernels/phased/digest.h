@@ -1,51 +1,52 @@
 /* A run's digest is a sum of terms, so that it can be shared out. docs/reproducibility.md defines them. */
-#ifndef PHASED_DIGEST_H
-#define PHASED_DIGEST_H
+#ifndef DROVE_PHASED_DIGEST_H
+#define DROVE_PHASED_DIGEST_H
 
-#include "drove/mix.h"
-#include "phased/scene.h"
+#include "common/mix.h"
+#include "phased/context.h"
 
 /* NaNs differ between processors. */
-INLINE uint64_t digest_add(uint64_t term, double value)
+DROVE_INLINE uint64_t drove_digest_add(uint64_t term, double value)
 {
-    union maths_bits number = {.real = value};
-    return hash_mix(term + (value != value ? ~(uint64_t)0 : number.bits));
+    union drove_maths_bits number = {.real = value};
+    return drove_hash_mix(term + (value != value ? ~(uint64_t)0 : number.bits));
 }
 
-INLINE uint64_t digest_begin(uint64_t sort, uint64_t entity)
+DROVE_INLINE uint64_t drove_digest_begin(uint64_t tag, uint64_t entity)
 {
-    return hash_mix(sort << 60 | entity);
+    return drove_hash_mix(tag << 60 | entity);
 }
 
-INLINE uint64_t digest_share(const struct scene *scene)
+DROVE_INLINE uint64_t drove_digest_share(const struct drove_context *context)
 {
-    GLOBAL struct store *store = scene->store;
-    uint64_t digest = scene->cue.worker ? 0 : digest_begin(1, (uint64_t)store->width << 32 | store->next_id);
-#ifdef MEMBER_FIELDS
-    EACH_ITEM (slot, scene->cue, scene->member_count) {
-        uint64_t term = digest_begin(2, (uint64_t)scene->members.id[slot]);
-#define FIELD(type, name, help) term = digest_add(term, scene->members.name[slot]);
-        MEMBER_FIELDS
+    DROVE_GLOBAL struct drove_store *store = context->store;
+    uint64_t digest = context->args.worker ? 0 : drove_digest_begin(1, (uint64_t)store->width << 32 | store->next_id);
+#ifdef DROVE_MEMBER_FIELDS
+    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
+        uint64_t term = drove_digest_begin(2, (uint64_t)context->members.id[slot]);
+#define FIELD(type, name, help) term = drove_digest_add(term, context->members.name[slot]);
+        DROVE_MEMBER_FIELDS
 #undef FIELD
         digest += term;
     }
 #endif
-#ifdef CELL_FIELDS
-    EACH_ITEM (item, scene->cue, (size_t)scene->width * (size_t)scene->height) {
-        uint64_t term = digest_begin(3, item);
-        ptrdiff_t at = (int)item / scene->width * scene->stride + (int)item % scene->width;
-#define FIELD(type, name, help) term = digest_add(term, scene->cells.name[at]);
-        CELL_FIELDS
+#ifdef DROVE_CELL_FIELDS
+    DROVE_EACH_ITEM (item, context->args, (size_t)context->width * (size_t)context->height) {
+        uint64_t term = drove_digest_begin(3, item);
+        ptrdiff_t at = (int)item / context->width * context->stride + (int)item % context->width;
+#define FIELD(type, name, help) term = drove_digest_add(term, context->cells.name[at]);
+        DROVE_CELL_FIELDS
 #undef FIELD
         digest += term;
     }
 #endif
-#ifdef HAS_LINKS
-    struct links links;
-    store_find_links(store, PART_LINKS, &links);
-    EACH_ITEM (node, scene->cue, scene->member_count)
+#ifdef DROVE_HAS_LINKS
+    struct drove_links links;
+    drove_store_find_links(store, DROVE_PART_LINKS, &links);
+    DROVE_EACH_ITEM (node, context->args, context->member_count)
         for (uint32_t link = links.starts[node]; link < links.starts[node + 1]; link++)
-            digest += digest_add(digest_begin(4, (uint64_t)node << 32 | links.ends[link]), links.weights[link]);
+            digest +=
+                drove_digest_add(drove_digest_begin(4, (uint64_t)node << 32 | links.ends[link]), links.weights[link]);
 #endif
     return digest;
 }

@@ -8,20 +8,20 @@
 #pragma GCC optimize("fp-contract=off", "no-trapping-math", "no-math-errno")
 #endif
 
-#include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
+#include DROVE_MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
 
 #include "phased/driver.h"
-#include "phased/perform.h"
+#include "phased/dispatch.h"
 
-#define a_field_is_float_double_int_or_byte_not_float FIELD_FLOAT
-#define a_field_is_float_double_int_or_byte_not_double FIELD_DOUBLE
-#define a_field_is_float_double_int_or_byte_not_int FIELD_INT
-#define a_field_is_float_double_int_or_byte_not_byte FIELD_BYTE
+#define drove_a_field_is_float_double_int_or_byte_not_float DROVE_FIELD_FLOAT
+#define drove_a_field_is_float_double_int_or_byte_not_double DROVE_FIELD_DOUBLE
+#define drove_a_field_is_float_double_int_or_byte_not_int DROVE_FIELD_INT
+#define drove_a_field_is_float_double_int_or_byte_not_byte DROVE_FIELD_BYTE
 
-#ifndef MEMBER_FIELDS
-#define MEMBER_FIELDS
+#ifndef DROVE_MEMBER_FIELDS
+#define DROVE_MEMBER_FIELDS
 #endif
-#ifndef HAS_LINKS
+#ifndef DROVE_HAS_LINKS
 _Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be TORUS or BOUNDED");
 #endif
 #define LARGEST(layer) \
@@ -30,86 +30,89 @@ _Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be T
 DEPOSITS
 #undef LARGEST
 #undef ADDED
-#ifdef CELL_FIELDS
+#ifdef DROVE_CELL_FIELDS
 /* NOLINTNEXTLINE(misc-redundant-expression): a grid has one reach under both names */
-_Static_assert(_Generic((REACH) + (CELL_REACH), float : 0, double : 0, default : 1) && REACH >= 0 && CELL_REACH >= 0 &&
-                   +HALO <= +MAX_REACH,
+_Static_assert(_Generic((REACH) + (DROVE_CELL_REACH), float : 0, double : 0, default : 1) && REACH >= 0 &&
+                   DROVE_CELL_REACH >= 0 && +DROVE_HALO <= +DROVE_MAX_REACH,
                "REACH and LAYER_REACH are whole numbers: a rule may look up to 16 cells away");
 #else
-#define CELL_FIELDS
-#define CELL_REACH 0
-#define HALO 0
+#define DROVE_CELL_FIELDS
+#define DROVE_CELL_REACH 0
+#define DROVE_HALO 0
 #endif
 #ifndef SENSES
 #define SENSES
 #endif
 #ifdef TABLE
-#define TABLE_INPUT {"table", "Values by tick: a CSV file with the column tick, and any of the model's own"},
+#define DROVE_TABLE_INPUT {"table", "Values by tick: a CSV file with the column tick, and any of the model's own"},
 #else
 #define TABLE
-#define TABLE_INPUT
+#define DROVE_TABLE_INPUT
 #endif
 
 /* C has no empty arrays, so each ends in a blank. */
-#define FIELD(type, name, help) {#name, help, a_field_is_float_double_int_or_byte_not_##type, 0},
-#define SENSE(type, name) {#name, "", a_field_is_float_double_int_or_byte_not_##type, 0},
-#define COLUMN(name, preset, help) {#name, help, FIELD_DOUBLE, preset},
-static const struct state_field phased_members[] = {MEMBER_FIELDS{0}}, phased_cells[] = {CELL_FIELDS{0}};
-static const struct state_field phased_senses[] = {SENSES{0}}, phased_columns[] = {TABLE{0}};
+#define FIELD(type, name, help) {#name, help, drove_a_field_is_float_double_int_or_byte_not_##type, 0},
+#define SENSE(type, name) {#name, "", drove_a_field_is_float_double_int_or_byte_not_##type, 0},
+#define COLUMN(name, preset, help) {#name, help, DROVE_FIELD_DOUBLE, preset},
+static const struct drove_state_field drove_phased_members[] = {DROVE_MEMBER_FIELDS{0}},
+                                      drove_phased_cells[] = {DROVE_CELL_FIELDS{0}};
+static const struct drove_state_field drove_phased_senses[] = {SENSES{0}}, drove_phased_columns[] = {TABLE{0}};
 #undef FIELD
 
-#define FIELD_COUNT(list) (sizeof(list) / sizeof *(list)-1)
-_Static_assert(FIELD_COUNT(phased_members) <= MAX_FIELDS && FIELD_COUNT(phased_cells) <= MAX_FIELDS &&
-                   FIELD_COUNT(phased_columns) <= MAX_FIELDS,
+#define DROVE_FIELD_COUNT(list) (sizeof(list) / sizeof *(list)-1)
+_Static_assert(DROVE_FIELD_COUNT(drove_phased_members) <= DROVE_MAX_FIELDS &&
+                   DROVE_FIELD_COUNT(drove_phased_cells) <= DROVE_MAX_FIELDS &&
+                   DROVE_FIELD_COUNT(drove_phased_columns) <= DROVE_MAX_FIELDS,
                "FIELDS, LAYERS and TABLE each have at most 16 entries");
 
 #define FIELD(type, name, help) {#name, "A raster of this field: " help},
-static const struct named phased_inputs[] = {
-#if defined(HAS_LINKS)
+static const struct drove_named drove_phased_inputs[] = {
+#if defined(DROVE_HAS_LINKS)
     {"initial", "Starting nodes: a CSV file with a column for any of the fields"},
     {"edges", "An edge list, in place of a generated network: from, to, and optionally weight"},
-#elif defined(HAS_POSITIONS)
+#elif defined(DROVE_HAS_POSITIONS)
     {"initial", "Starting agents: a CSV file with a column for any of the fields"},
 #else
     {"initial", "A raster of the first field"},
 #endif
-    CELL_FIELDS TABLE_INPUT};
+    DROVE_CELL_FIELDS DROVE_TABLE_INPUT};
 #undef FIELD
 
-static void phased_perform(struct store *store, enum phase phase, struct cue cue)
+static void drove_phased_execute(struct drove_store *store, enum drove_phase phase, struct drove_phase_args args)
 {
-    phase_perform(store, phase, &cue);
+    drove_phase_execute(store, phase, &args);
 }
 
-static uint64_t phased_digest(struct store *store, struct cue cue)
+static uint64_t drove_phased_digest(struct drove_store *store, struct drove_phase_args args)
 {
-    struct scene scene;
-    scene_open(&scene, store, &cue);
-    return digest_share(&scene);
+    struct drove_context context;
+    drove_context_open(&context, store, &args);
+    return drove_digest_share(&context);
 }
 
-static const struct phased_driver phased_driver = {
-    .members = {phased_members, FIELD_COUNT(phased_members)},
-    .cells = {phased_cells, FIELD_COUNT(phased_cells)},
-    .senses = {phased_senses, FIELD_COUNT(phased_senses)},
-    .columns = {phased_columns, FIELD_COUNT(phased_columns)},
-    .step_phases = STEP_PHASES,
-    .action_phases = ACTION_PHASES,
-    .halo = HALO,
-    .sums = SUM_COUNT,
-    .deposits = DEPOSIT_SORTS,
-    .heaps = HEAP_SORTS,
-    .cells_have_spare = CELL_REACH > 0,
-    .reads_stats = IS_MEASURED_AT_EVERY_TICK,
-#ifdef HAS_POSITIONS
+static const struct drove_phased_driver drove_phased_driver = {
+    .members = {drove_phased_members, DROVE_FIELD_COUNT(drove_phased_members)},
+    .cells = {drove_phased_cells, DROVE_FIELD_COUNT(drove_phased_cells)},
+    .senses = {drove_phased_senses, DROVE_FIELD_COUNT(drove_phased_senses)},
+    .columns = {drove_phased_columns, DROVE_FIELD_COUNT(drove_phased_columns)},
+    .step_phases = DROVE_STEP_PHASES,
+    .action_phases = DROVE_ACTION_PHASES,
+    .halo = DROVE_HALO,
+    .sums = DROVE_SUM_COUNT,
+    .deposits = DROVE_DEPOSIT_LAYERS,
+    .accumulators = DROVE_ACCUMULATED_LAYERS,
+    .cells_have_spare = DROVE_CELL_REACH > 0,
+    .reads_stats = DROVE_IS_MEASURED_AT_EVERY_TICK,
+#ifdef DROVE_HAS_POSITIONS
     .positions_wrap = BOUNDARY == TORUS,
 #endif
-    .perform = phased_perform,
-    .digest = phased_digest,
+    .execute = drove_phased_execute,
+    .digest = drove_phased_digest,
 };
 
-const struct model MODEL_SYMBOL = {
-    .schema = {DECLARED_SCHEMA, .inputs = phased_inputs, .input_count = sizeof phased_inputs / sizeof *phased_inputs},
-    .kind = MODEL_KIND,
-    .driver = &phased_driver,
+const struct drove_model DROVE_MODEL_SYMBOL = {
+    .schema = {DROVE_DECLARED_SCHEMA, .inputs = drove_phased_inputs,
+               .input_count = sizeof drove_phased_inputs / sizeof *drove_phased_inputs},
+    .kind = DROVE_MODEL_KIND,
+    .driver = &drove_phased_driver,
 };

@@ -1,6 +1,6 @@
 /* Nodes sensing along their links. Expects the model's rules. */
-#ifndef PHASED_LINKS_H
-#define PHASED_LINKS_H
+#ifndef DROVE_PHASED_LINKS_H
+#define DROVE_PHASED_LINKS_H
 
 #include "phased/senses.h"
 #ifndef __OPENCL_VERSION__
@@ -8,82 +8,85 @@
 #endif
 
 /* A node's id is its slot. A link that is not one of the node's own is only read. */
-INLINE void link_meet(struct scene *scene, const struct links *links, const Member *me, int degree, int link,
-                      bool is_own, Senses *senses)
+DROVE_INLINE void drove_link_visit(struct drove_context *context, const struct drove_links *links,
+                                   const drove_member *me, int degree, int link, bool is_own, Senses *senses)
 {
-    Member other;
+    drove_member other;
     Run run;
     int end = (int)links->ends[link];
-#define FIELD(type, name, help) other.name = scene->members.name[end];
-    MEMBER_FIELDS
+#define FIELD(type, name, help) other.name = context->members.name[end];
+    DROVE_MEMBER_FIELDS
 #undef FIELD
     other.id = end;
-    member_open_run(&run, scene, ROLE_PAIR, me, (uint32_t)me->id);
+    drove_member_open_run(&run, context, DROVE_ROLE_PAIR, me, (uint32_t)me->id);
     run.other = (uint32_t)end;
     run.degree = degree;
     run.weight = links->weights[link];
     if (is_own)
-        sense(&scene->params, me, &other, senses, &run);
-    run_close(&run, scene);
+        sense(&context->params, me, &other, senses, &run);
+    drove_run_close(&run, context);
 }
 
 /* From a node's link number `done` on. */
-INLINE void links_finish(struct scene *scene, const struct links *links, const struct sense_planes *planes,
-                         const Member *me, int done, Senses *senses)
+DROVE_INLINE void drove_links_finish(struct drove_context *context, const struct drove_links *links,
+                                     const struct drove_sense_planes *planes, const drove_member *me, int done,
+                                     Senses *senses)
 {
     int first = (int)links->starts[me->id], degree = (int)links->starts[me->id + 1] - first;
     for (int link = done; link < degree; link++)
-        link_meet(scene, links, me, degree, first + link, true, senses);
-    senses_store(planes, (size_t)me->id, senses);
+        drove_link_visit(context, links, me, degree, first + link, true, senses);
+    drove_senses_store(planes, (size_t)me->id, senses);
 }
 
 #ifndef __OPENCL_VERSION__
 /* Lanes go together for up to twice their mean degree, so that a hub does not keep the others idle. */
-INLINE void links_sense_together(struct scene *scene, const struct links *links, const struct sense_planes *planes,
-                                 size_t first)
+DROVE_INLINE void drove_links_sense_together(struct drove_context *context, const struct drove_links *links,
+                                             const struct drove_sense_planes *planes, size_t first)
 {
     const uint32_t *starts = links->starts + first;
-    struct sense_lanes lanes;
-    Member me;
+    struct drove_sense_lanes lanes;
+    drove_member me;
     Senses senses;
-    int depth = 0, most = (int)((starts[SENSE_LANES] - starts[0]) / (SENSE_LANES / 2));
-    for (int lane = 0; lane < SENSE_LANES; lane++) {
+    int depth = 0, most = (int)((starts[DROVE_SENSE_LANES] - starts[0]) / (DROVE_SENSE_LANES / 2));
+    for (int lane = 0; lane < DROVE_SENSE_LANES; lane++) {
         int degree = (int)(starts[lane + 1] - starts[lane]);
-        lane_board(&lanes, lane, &scene->members, first + (size_t)lane, 0);
+        drove_lane_fill(&lanes, lane, &context->members, first + (size_t)lane, 0);
         depth = degree > depth && degree <= most ? degree : depth;
     }
     for (int link = 0; link < depth; link++) {
-        VECTORISED
-        for (int lane = 0; lane < SENSE_LANES; lane++) {
+        DROVE_VECTORISED
+        for (int lane = 0; lane < DROVE_SENSE_LANES; lane++) {
             int degree = (int)(starts[lane + 1] - starts[lane]);
-            lane_load(&lanes, lane, &me, &senses);
-            link_meet(scene, links, &me, degree, ((int)starts[lane] + link) & -(link < degree), link < degree, &senses);
-            lane_store(&lanes, lane, &senses);
+            drove_lane_load(&lanes, lane, &me, &senses);
+            drove_link_visit(context, links, &me, degree, ((int)starts[lane] + link) & -(link < degree), link < degree,
+                             &senses);
+            drove_lane_store(&lanes, lane, &senses);
         }
     }
-    for (int lane = 0; lane < SENSE_LANES; lane++) {
-        lane_load(&lanes, lane, &me, &senses);
-        links_finish(scene, links, planes, &me, depth, &senses);
+    for (int lane = 0; lane < DROVE_SENSE_LANES; lane++) {
+        drove_lane_load(&lanes, lane, &me, &senses);
+        drove_links_finish(context, links, planes, &me, depth, &senses);
     }
 }
 #endif
 
-INLINE void links_sense(struct scene *scene)
+DROVE_INLINE void drove_links_sense(struct drove_context *context)
 {
-    struct links links;
-    struct sense_planes planes;
-    size_t slot = SHARE_FIRST(scene->cue, scene->member_count), end = SHARE_END(scene->cue, scene->member_count);
-    store_find_links(scene->store, PART_LINKS, &links);
-    senses_find(scene, &planes);
+    struct drove_links links;
+    struct drove_sense_planes planes;
+    size_t slot = DROVE_SHARE_FIRST(context->args, context->member_count),
+           end = DROVE_SHARE_END(context->args, context->member_count);
+    drove_store_find_links(context->store, DROVE_PART_LINKS, &links);
+    drove_senses_find(context, &planes);
 #ifndef __OPENCL_VERSION__
-    for (; slot + SENSE_LANES <= end; slot += SENSE_LANES)
-        links_sense_together(scene, &links, &planes, slot);
+    for (; slot + DROVE_SENSE_LANES <= end; slot += DROVE_SENSE_LANES)
+        drove_links_sense_together(context, &links, &planes, slot);
 #endif
-    for (; slot < end; slot += SHARE_STRIDE(scene->cue)) {
-        Member me;
+    for (; slot < end; slot += DROVE_SHARE_STRIDE(context->args)) {
+        drove_member me;
         Senses senses = {0};
-        member_load(&scene->members, slot, &me);
-        links_finish(scene, &links, &planes, &me, 0, &senses);
+        drove_member_load(&context->members, slot, &me);
+        drove_links_finish(context, &links, &planes, &me, 0, &senses);
     }
 }
 

@@ -1,111 +1,115 @@
 /* What is due for the run in one slot of a pack, stage by stage. Expects the model's rules. */
-#include "drove/pack.h"
-#include "phased/perform.h"
+#include "common/pack.h"
+#include "phased/dispatch.h"
 
 /* The phases that this model has at all. */
-#ifdef HAS_LINKS
-#define DROVE_PHASES (PHASES_OF_REWIRING | STEP_PHASES | PHASES_OF_STATS)
+#ifdef DROVE_HAS_LINKS
+#define DROVE_PHASES (DROVE_PHASES_OF_REWIRING | DROVE_STEP_PHASES | DROVE_PHASES_OF_STATS)
 #else
-#define DROVE_PHASES (STEP_PHASES | PHASES_OF_STATS)
+#define DROVE_PHASES (DROVE_STEP_PHASES | DROVE_PHASES_OF_STATS)
 #endif
 
 /* It changes no action's number, but lets the compiler see that one is no step and no start. */
 enum { DROVE_ACTION_MASK = 0xFFFF };
 
 /* A work-item's view of its run. The second dimension of a launch is the slot. */
-struct resident {
-    const struct pack_options *options;
+struct drove_resident {
+    const struct drove_pack_options *options;
     size_t index;
-    GLOBAL struct slot *slot;
-    GLOBAL struct store *store;
+    DROVE_GLOBAL struct drove_slot *slot;
+    DROVE_GLOBAL struct drove_store *store;
     uint32_t phases; /* that are due in the stage */
-    struct cue cue;
+    struct drove_phase_args args;
 };
 
-INLINE void resident_init(struct resident *resident, GLOBAL struct slot *slots, const struct pack_options *options,
-                          size_t index)
+DROVE_INLINE void drove_resident_init(struct drove_resident *resident, DROVE_GLOBAL struct drove_slot *slots,
+                                      const struct drove_pack_options *options, size_t index)
 {
     resident->options = options;
     resident->index = index;
     resident->slot = slots + index;
-    resident->store = (GLOBAL struct store *)(drove_slot_words(slots, options, index) + options->planes_at);
-    resident->cue.worker = (uint32_t)get_global_id(0);
-    resident->cue.workers = (uint32_t)get_global_size(0);
+    resident->store = (DROVE_GLOBAL struct drove_store *)(drove_slot_words(slots, options, index) + options->planes_at);
+    resident->args.worker = (uint32_t)get_global_id(0);
+    resident->args.workers = (uint32_t)get_global_size(0);
 }
 
-INLINE uint32_t resident_tick(const struct resident *resident, uint32_t turn)
+DROVE_INLINE uint32_t drove_resident_tick(const struct drove_resident *resident, uint32_t turn)
 {
-    return slot_tick(*resident->slot, resident->options->turn + turn);
+    return drove_slot_tick(*resident->slot, resident->options->turn + turn);
 }
 
 /* The tick's action number `which`, or NULL if it has no more. */
-INLINE GLOBAL const struct slot_action *resident_find_action(const struct resident *resident, uint32_t tick,
-                                                             uint32_t which)
+DROVE_INLINE DROVE_GLOBAL const struct drove_slot_action *
+drove_resident_find_action(const struct drove_resident *resident, uint32_t tick, uint32_t which)
 {
-    const struct pack_options *options = resident->options;
-    GLOBAL const struct slot_action *schedule =
-        (GLOBAL const struct slot_action *)((GLOBAL const uint32_t *)resident->store -
-                                            (options->planes_at - options->schedule_at));
-    uint32_t at = 0, count = tick == NO_TICK ? 0 : options->scheduled_count;
+    const struct drove_pack_options *options = resident->options;
+    DROVE_GLOBAL const struct drove_slot_action *schedule =
+        (DROVE_GLOBAL const struct drove_slot_action *)((DROVE_GLOBAL const uint32_t *)resident->store -
+                                                        (options->planes_at - options->schedule_at));
+    uint32_t at = 0, count = tick == DROVE_NO_TICK ? 0 : options->scheduled_count;
     while (at < count && schedule[at].tick < tick)
         at++;
     return at + which < count && schedule[at + which].tick == tick ? schedule + at + which : 0;
 }
 
-INLINE uint32_t drove_phases_of_stats(const struct resident *resident, uint32_t tick)
+DROVE_INLINE uint32_t drove_phases_of_stats(const struct drove_resident *resident, uint32_t tick)
 {
-    return tick != NO_TICK && (IS_MEASURED_AT_EVERY_TICK || pack_is_sampled(resident->options, tick)) ? PHASES_OF_STATS
-                                                                                                      : 0;
+    return tick != DROVE_NO_TICK && (DROVE_IS_MEASURED_AT_EVERY_TICK || drove_pack_is_sampled(resident->options, tick))
+               ? DROVE_PHASES_OF_STATS
+               : 0;
 }
 
-/* Set the resident run's cue and phases for one stage of a tick, which may be NO_TICK. */
-INLINE void resident_find_stage(struct resident *resident, uint32_t tick, uint32_t stage)
+/* Set the resident run's args and phases for one stage of a tick, which may be DROVE_NO_TICK. */
+DROVE_INLINE void drove_resident_find_stage(struct drove_resident *resident, uint32_t tick, uint32_t stage)
 {
-    resident->cue.tick = tick;
-    resident->cue.deed = stage == STAGE_STEP ? DEED_STEP : DEED_NONE;
-    resident->cue.stream = STREAM_STEP;
+    resident->args.tick = tick;
+    resident->args.rule = stage == DROVE_STAGE_STEP ? DROVE_RULE_STEP : DROVE_RULE_NONE;
+    resident->args.stream = DROVE_STREAM_STEP;
     resident->phases = 0;
-    if (stage == STAGE_STATS) {
+    if (stage == DROVE_STAGE_STATS) {
         resident->phases = drove_phases_of_stats(resident, tick);
-    } else if (stage == STAGE_STEP && tick != NO_TICK && tick > 0) {
-        resident->phases = STEP_PHASES;
-#ifdef HAS_LINKS
-        resident->phases |= params_from(resident->store->values).keep_rewiring ? PHASES_OF_REWIRING : 0;
+    } else if (stage == DROVE_STAGE_STEP && tick != DROVE_NO_TICK && tick > 0) {
+        resident->phases = DROVE_STEP_PHASES;
+#ifdef DROVE_HAS_LINKS
+        resident->phases |= drove_params_from(resident->store->values).keep_rewiring ? DROVE_PHASES_OF_REWIRING : 0;
 #endif
-    } else if (stage != STAGE_STEP) {
-        GLOBAL const struct slot_action *scheduled = resident_find_action(resident, tick, stage - STAGE_FIRST_ACTION);
+    } else if (stage != DROVE_STAGE_STEP) {
+        DROVE_GLOBAL const struct drove_slot_action *scheduled =
+            drove_resident_find_action(resident, tick, stage - DROVE_STAGE_FIRST_ACTION);
         if (!scheduled)
             return;
-        resident->cue.deed = (int)(scheduled->table - 1) & DROVE_ACTION_MASK;
-        resident->cue.stream = scheduled->stream;
-        resident->phases = ACTION_PHASES;
-#ifdef HAS_LINKS
-        resident->phases = resident->cue.deed == DEED_REWIRE ? PHASES_OF_REWIRING : ACTION_PHASES;
+        resident->args.rule = (int)(scheduled->table - 1) & DROVE_ACTION_MASK;
+        resident->args.stream = scheduled->stream;
+        resident->phases = DROVE_ACTION_PHASES;
+#ifdef DROVE_HAS_LINKS
+        resident->phases = resident->args.rule == DROVE_RULE_REWIRE ? DROVE_PHASES_OF_REWIRING : DROVE_ACTION_PHASES;
 #endif
     }
 }
 
 /* As on the host, no rule is called on the state that a failure has left. */
-INLINE bool drove_is_due(const struct resident *resident, enum phase phase)
+DROVE_INLINE bool drove_is_due(const struct drove_resident *resident, enum drove_phase phase)
 {
-    return (DROVE_PHASES & resident->phases & PHASE_BIT(phase)) && !resident->store->trouble.failure.after_tick;
+    return (DROVE_PHASES & resident->phases & DROVE_PHASE_BIT(phase)) &&
+           !resident->store->diagnostics.failure.after_tick;
 }
 
-/* For one work-item, once the ropes of the sums are whole. It freezes a run that has failed or met its stop condition.
+/* For one work-item, once the subtotals of the sums are whole. It freezes a run that has failed or met its stop
+ * condition.
  */
-INLINE void resident_take_sample(const struct resident *resident, GLOBAL uint32_t *traffic)
+DROVE_INLINE void drove_resident_take_sample(const struct drove_resident *resident, DROVE_GLOBAL uint32_t *transfer)
 {
-    const struct pack_options *options = resident->options;
-    GLOBAL struct store *store = resident->store;
-    uint32_t tick = resident->cue.tick;
-    if (drove_is_due(resident, PHASE_MEASURE))
-        phase_perform(store, PHASE_MEASURE, &resident->cue);
-    if (!(resident->phases & PHASES_OF_STATS) || !pack_is_sampled(options, tick))
+    const struct drove_pack_options *options = resident->options;
+    DROVE_GLOBAL struct drove_store *store = resident->store;
+    uint32_t tick = resident->args.tick;
+    if (drove_is_due(resident, DROVE_PHASE_MEASURE))
+        drove_phase_execute(store, DROVE_PHASE_MEASURE, &resident->args);
+    if (!(resident->phases & DROVE_PHASES_OF_STATS) || !drove_pack_is_sampled(options, tick))
         return;
-    GLOBAL double *sample =
-        drove_sampled_stats(traffic, options, resident->index) + (size_t)drove_sample_place(options, tick) * STAT_COUNT;
-    for (int stat = 0; stat < STAT_COUNT; stat++)
+    DROVE_GLOBAL double *sample = drove_sampled_stats(transfer, options, resident->index) +
+                                  (size_t)drove_sample_place(options, tick) * DROVE_STAT_COUNT;
+    for (int stat = 0; stat < DROVE_STAT_COUNT; stat++)
         sample[stat] = store->stats[stat];
-    if (store->trouble.failure.after_tick || pack_stops(options, tick, store->stats[options->stop_stat]))
+    if (store->diagnostics.failure.after_tick || drove_pack_stops(options, tick, store->stats[options->stop_stat]))
         resident->slot->end_tick = tick;
 }

@@ -1,14 +1,15 @@
 /* What sensing has in common, whether neighbours are found in bins or along links. Expects the model's rules. */
-#ifndef PHASED_SENSES_H
-#define PHASED_SENSES_H
+#ifndef DROVE_PHASED_SENSES_H
+#define DROVE_PHASED_SENSES_H
 
 #include "phased/run.h"
 
 /* A call of one of a member's rules. */
-INLINE void member_open_run(Run *run, const struct scene *scene, uint32_t role, const Member *me, uint32_t slot)
+DROVE_INLINE void drove_member_open_run(Run *run, const struct drove_context *context, uint32_t role,
+                                        const drove_member *me, uint32_t slot)
 {
-    run_open(run, scene, role, (uint32_t)me->id, slot, scene->member_count);
-#ifdef HAS_POSITIONS
+    drove_run_open(run, context, role, (uint32_t)me->id, slot, context->member_count);
+#ifdef DROVE_HAS_POSITIONS
     run->x = (int)me->x;
     run->y = (int)me->y;
     run->reach = REACH;
@@ -16,28 +17,28 @@ INLINE void member_open_run(Run *run, const struct scene *scene, uint32_t role, 
 }
 
 #ifdef SENSES
-#define SENSE(type, name) GLOBAL type *name;
-struct sense_planes {
+#define SENSE(type, name) DROVE_GLOBAL type *name;
+struct drove_sense_planes {
     SENSES
 };
 #undef SENSE
 
-INLINE void senses_find(const struct scene *scene, struct sense_planes *planes)
+DROVE_INLINE void drove_senses_find(const struct drove_context *context, struct drove_sense_planes *planes)
 {
-    GLOBAL char *next = store_part(scene->store, PART_SENSES);
-#define SENSE(type, name) planes->name = (GLOBAL type *)next, next += scene->slots * sizeof(type);
+    DROVE_GLOBAL char *next = drove_store_part(context->store, DROVE_PART_SENSES);
+#define SENSE(type, name) planes->name = (DROVE_GLOBAL type *)next, next += context->slots * sizeof(type);
     SENSES
 #undef SENSE
 }
 
-INLINE void senses_load(const struct sense_planes *planes, size_t slot, Senses *senses)
+DROVE_INLINE void drove_senses_load(const struct drove_sense_planes *planes, size_t slot, Senses *senses)
 {
 #define SENSE(type, name) senses->name = planes->name[slot];
     SENSES
 #undef SENSE
 }
 
-INLINE void senses_store(const struct sense_planes *planes, size_t slot, const Senses *senses)
+DROVE_INLINE void drove_senses_store(const struct drove_sense_planes *planes, size_t slot, const Senses *senses)
 {
 #define SENSE(type, name) planes->name[slot] = senses->name;
     SENSES
@@ -45,18 +46,18 @@ INLINE void senses_store(const struct sense_planes *planes, size_t slot, const S
 }
 
 #else
-struct sense_planes {
-    char never_empty;
+struct drove_sense_planes {
+    char drove_never_empty;
 };
 
-INLINE void senses_find(const struct scene *scene, struct sense_planes *planes)
+DROVE_INLINE void drove_senses_find(const struct drove_context *context, struct drove_sense_planes *planes)
 {
-    planes->never_empty = 0;
+    planes->drove_never_empty = 0;
 }
 
-INLINE void senses_load(const struct sense_planes *planes, size_t slot, Senses *senses)
+DROVE_INLINE void drove_senses_load(const struct drove_sense_planes *planes, size_t slot, Senses *senses)
 {
-    senses->never_empty = 0;
+    senses->drove_never_empty = 0;
 }
 #endif
 

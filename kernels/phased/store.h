@@ -1,129 +1,138 @@
 /* How a run of a grid, agent or network model lies in memory. It is one block, the same on host and device. */
-#ifndef PHASED_STORE_H
-#define PHASED_STORE_H
+#ifndef DROVE_PHASED_STORE_H
+#define DROVE_PHASED_STORE_H
 
-#include "drove/limits.h"
-#include "drove/trouble.h"
+#include "common/diagnostics.h"
+#include "common/limits.h"
 
 /* A member is an agent or a node. Members lie in slots, in the order of their ids. A part that has fields is a plane
  * for each, one after another, of `slots` or `plane_cells` items. */
-enum part {
-    PART_MEMBERS, /* their ids, and then their fields */
-    PART_SPARE_MEMBERS,
-    PART_SENSES,
-    PART_CELLS, /* at even ticks, and at odd ones unless they have a spare */
-    PART_SPARE_CELLS,
-    PART_BIN_STARTS, /* in PART_SORTED */
-    PART_BIN_KEYS,   /* planes of each member's bin, its rank there, and the slots by place before and after ordering */
-    PART_SORTED,     /* the members again, by bin and then id */
-    PART_FATES,      /* whether each member lives on, and then how many each bears */
-    PART_BLOCKS,     /* on a device: the totals of a scan's chunks, and later the crowded bins */
-    PART_TARGETS,    /* of each member's claim */
-    PART_HOLDERS,    /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
-    PART_DEPOSITS,   /* for each sort of deposit, a plane of values and one of cells */
-    PART_HEAPS,      /* for each sort that is added up, some words for each cell */
-    PART_LINKS,      /* where each node's links start, the nodes at their far ends, and their weights */
-    PART_SPARE_LINKS,
-    PART_PARTIAL_SUMS,
-    PART_TABLE, /* rows of a tick and a value for each column */
-    STORE_PARTS
+enum drove_part {
+    DROVE_PART_MEMBERS, /* their ids, and then their fields */
+    DROVE_PART_SPARE_MEMBERS,
+    DROVE_PART_SENSES,
+    DROVE_PART_CELLS, /* at even ticks, and at odd ones unless they have a spare */
+    DROVE_PART_SPARE_CELLS,
+    DROVE_PART_BIN_STARTS,   /* in DROVE_PART_SORTED */
+    DROVE_PART_BIN_KEYS,     /* planes of each member's bin, its rank there, and the slots by place before and after
+                                ordering */
+    DROVE_PART_SORTED,       /* the members again, by bin and then id */
+    DROVE_PART_TURNOVER,     /* whether each member lives on, and then how many each bears */
+    DROVE_PART_BLOCKS,       /* on a device: the totals of a scan's chunks, and later the crowded bins */
+    DROVE_PART_TARGETS,      /* of each member's claim */
+    DROVE_PART_HOLDERS,      /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
+    DROVE_PART_DEPOSITS,     /* for each sort of deposit, a plane of values and one of cells */
+    DROVE_PART_ACCUMULATORS, /* for each sort that is added up, some words for each cell */
+    DROVE_PART_LINKS,        /* where each node's links start, the nodes at their far ends, and their weights */
+    DROVE_PART_SPARE_LINKS,
+    DROVE_PART_PARTIAL_SUMS,
+    DROVE_PART_TABLE, /* rows of a tick and a value for each column */
+    DROVE_STORE_PARTS
 };
 
-enum { BIN_KEY_PLANES = 4, HEAP_WORDS = 4, SCAN_BLOCK = 256, SPARE_BINS = 16, MAX_REACH = 16 };
+enum {
+    DROVE_BIN_KEY_PLANES = 4,
+    DROVE_ACCUMULATOR_WORDS = 4,
+    DROVE_SCAN_BLOCK = 256,
+    DROVE_SPARE_BINS = 16,
+    DROVE_MAX_REACH = 16
+};
 
-/* The fixed tree of a sum. A unit is so many slots, or whole rows of about so many cells. Each strand of a unit takes
- * every STRANDS-th of its slots or columns. Each rope takes every ROPES-th strand, and the ropes are added last. */
-enum { SUM_UNIT = 1024, SUM_STRANDS = 16, SUM_ROPES = 64 };
+/* The fixed tree of a sum. A unit is so many slots, or whole rows of about so many cells. Each partial of a unit takes
+ * every PARTIALS-th of its slots or columns. Each subtotal takes every SUBTOTALS-th partial, and the subtotals are
+ * added last. */
+enum { DROVE_SUM_UNIT = 1024, DROVE_SUM_PARTIALS = 16, DROVE_SUM_SUBTOTALS = 64 };
 
 /* One edge's move, as places in the old links. An undirected edge is two links. */
-struct splice {
+struct drove_splice {
     uint32_t links;
     uint32_t old_nodes[2], old_places[2];
     uint32_t new_nodes[2], new_places[2], new_ends[2];
     float weight;
 };
 
-struct bin_axis {
+struct drove_bin_axis {
     int bins, reach; /* the second is how many bins apart two neighbours can be */
     float side, bins_per_unit;
 };
 
 /* This tick's, if agents sense each other. */
 struct drove_bin_grid {
-    struct bin_axis x, y;
+    struct drove_bin_axis x, y;
     float radius_squared;
     uint32_t count;
-    uint32_t crowded, padding; /* on a device: how many bins are listed in PART_BLOCKS */
+    uint32_t crowded, padding; /* on a device: how many bins are listed in DROVE_PART_BLOCKS */
 };
 
 /* The bits of `is_listed`: a file gives the members, and their x and y. */
 enum { DROVE_LISTS_MEMBERS = 1, DROVE_LISTS_X = 2, DROVE_LISTS_Y = 4 };
 
-struct store {
+struct drove_store {
     uint64_t seed;
-    uint64_t parts[STORE_PARTS]; /* bytes from the start of this */
-    double values[MAX_PARAMS];
-    double stats[MAX_STATS]; /* as last measured */
+    uint64_t parts[DROVE_STORE_PARTS]; /* bytes from the start of this */
+    double values[DROVE_MAX_PARAMS];
+    double stats[DROVE_MAX_STATS]; /* as last measured */
     double births, deaths;
     struct drove_bin_grid bins;
     uint32_t slots, capacity, members, next_id;
     uint32_t parents, survivors; /* members before the latest births and deaths, and those of them that live on */
     uint32_t width, height, stride, plane_cells, origin; /* the last is the item of cell (0, 0) */
     uint32_t links, table_rows, is_listed;
-    struct splice splice;
-    struct trouble trouble;
+    struct drove_splice splice;
+    struct drove_diagnostics diagnostics;
 };
 
 /* Whether a run reads a part before it writes it, so that it must start as zeros. */
-INLINE bool drove_part_is_cleared(int part)
+DROVE_INLINE bool drove_part_is_cleared(int part)
 {
-    return part == PART_MEMBERS || part == PART_CELLS || part == PART_SPARE_CELLS || part == PART_HOLDERS ||
-           part == PART_HEAPS;
+    return part == DROVE_PART_MEMBERS || part == DROVE_PART_CELLS || part == DROVE_PART_SPARE_CELLS ||
+           part == DROVE_PART_HOLDERS || part == DROVE_PART_ACCUMULATORS;
 }
 
-INLINE GLOBAL char *store_part(GLOBAL struct store *store, enum part part)
+DROVE_INLINE DROVE_GLOBAL char *drove_store_part(DROVE_GLOBAL struct drove_store *store, enum drove_part part)
 {
-    return (GLOBAL char *)store + store->parts[part];
+    return (DROVE_GLOBAL char *)store + store->parts[part];
 }
 
-INLINE GLOBAL uint32_t *store_words(GLOBAL struct store *store, enum part part)
+DROVE_INLINE DROVE_GLOBAL uint32_t *drove_store_words(DROVE_GLOBAL struct drove_store *store, enum drove_part part)
 {
-    return (GLOBAL uint32_t *)store_part(store, part);
+    return (DROVE_GLOBAL uint32_t *)drove_store_part(store, part);
 }
 
-INLINE void store_swap(GLOBAL struct store *store, enum part part, enum part spare)
+DROVE_INLINE void drove_store_swap(DROVE_GLOBAL struct drove_store *store, enum drove_part part, enum drove_part spare)
 {
     uint64_t place = store->parts[part];
     store->parts[part] = store->parts[spare];
     store->parts[spare] = place;
 }
 
-INLINE uint32_t store_rows_per_unit(uint32_t width)
+DROVE_INLINE uint32_t drove_store_rows_per_unit(uint32_t width)
 {
-    return width && width < SUM_UNIT ? SUM_UNIT / width : 1;
+    return width && width < DROVE_SUM_UNIT ? DROVE_SUM_UNIT / width : 1;
 }
 
-INLINE uint32_t store_member_units(uint32_t members)
+DROVE_INLINE uint32_t drove_store_member_units(uint32_t members)
 {
-    return (members + SUM_UNIT - 1) / SUM_UNIT;
+    return (members + DROVE_SUM_UNIT - 1) / DROVE_SUM_UNIT;
 }
 
-INLINE uint32_t store_cell_units(uint32_t width, uint32_t height)
+DROVE_INLINE uint32_t drove_store_cell_units(uint32_t width, uint32_t height)
 {
-    return (height + store_rows_per_unit(width) - 1) / store_rows_per_unit(width);
+    return (height + drove_store_rows_per_unit(width) - 1) / drove_store_rows_per_unit(width);
 }
 
 /* A node's links are those along which it senses, in the order of the nodes at their far ends. */
-struct links {
-    GLOBAL uint32_t *starts, *ends;
-    GLOBAL float *weights;
+struct drove_links {
+    DROVE_GLOBAL uint32_t *starts, *ends;
+    DROVE_GLOBAL float *weights;
 };
 
-INLINE void store_find_links(GLOBAL struct store *store, enum part part, struct links *links)
+DROVE_INLINE void drove_store_find_links(DROVE_GLOBAL struct drove_store *store, enum drove_part part,
+                                         struct drove_links *links)
 {
-    links->starts = store_words(store, part);
+    links->starts = drove_store_words(store, part);
     links->ends = links->starts + store->slots;
-    links->weights = (GLOBAL float *)(links->ends + store->links);
+    links->weights = (DROVE_GLOBAL float *)(links->ends + store->links);
 }
 
 #endif

@@ -1,132 +1,138 @@
 /* Stats, from sums in the fixed tree that store.h describes. Expects the model's rules.
- * The partial sums are the ropes, and then the strands of each unit, with members' units first. */
-#ifndef PHASED_SUMS_H
-#define PHASED_SUMS_H
+ * The partial sums are the subtotals, and then the partials of each unit, with members' units first. */
+#ifndef DROVE_PHASED_SUMS_H
+#define DROVE_PHASED_SUMS_H
 
 #include "phased/run.h"
 
-union sum_list {
+union drove_sum_list {
     Sums sums;
-    double each[SUM_COUNT];
+    double each[DROVE_SUM_COUNT];
 };
 
-INLINE GLOBAL double *sums_of_rope(const struct scene *scene, size_t sum)
+DROVE_INLINE DROVE_GLOBAL double *drove_sums_of_subtotal(const struct drove_context *context, size_t sum)
 {
-    return (GLOBAL double *)store_part(scene->store, PART_PARTIAL_SUMS) + sum * SUM_ROPES;
+    return (DROVE_GLOBAL double *)drove_store_part(context->store, DROVE_PART_PARTIAL_SUMS) + sum * DROVE_SUM_SUBTOTALS;
 }
 
-INLINE GLOBAL double *sums_of_unit(const struct scene *scene, size_t unit, size_t sum)
+DROVE_INLINE DROVE_GLOBAL double *drove_sums_of_unit(const struct drove_context *context, size_t unit, size_t sum)
 {
-    return sums_of_rope(scene, SUM_COUNT) + (unit * SUM_COUNT + sum) * SUM_STRANDS;
+    return drove_sums_of_subtotal(context, DROVE_SUM_COUNT) + (unit * DROVE_SUM_COUNT + sum) * DROVE_SUM_PARTIALS;
 }
 
-INLINE size_t sums_units(const struct scene *scene)
+DROVE_INLINE size_t drove_sums_units(const struct drove_context *context)
 {
-    return store_member_units(scene->member_count) + store_cell_units(scene->store->width, scene->store->height);
+    return drove_store_member_units(context->member_count) +
+           drove_store_cell_units(context->store->width, context->store->height);
 }
 
-/* The host keeps all of a unit's strands at once, and a work-item has one. */
+/* The host keeps all of a unit's partials at once, and a work-item has one. */
 #ifdef __OPENCL_VERSION__
-enum { STRANDS_AT_ONCE = 1 };
+enum { DROVE_PARTIALS_AT_ONCE = 1 };
 #else
-enum { STRANDS_AT_ONCE = SUM_STRANDS };
+enum { DROVE_PARTIALS_AT_ONCE = DROVE_SUM_PARTIALS };
 #endif
 
-struct strands {
-    double of[SUM_COUNT][STRANDS_AT_ONCE];
+struct drove_partials {
+    double of[DROVE_SUM_COUNT][DROVE_PARTIALS_AT_ONCE];
 };
 
-INLINE void strand_add(const struct scene *scene, bool is_cell, size_t item, struct strands *strands, size_t strand)
+DROVE_INLINE void drove_partial_add(const struct drove_context *context, bool is_cell, size_t item,
+                                    struct drove_partials *partials, size_t partial)
 {
-    union sum_list share = {.sums = {0}};
-#ifdef MEMBER_FIELDS
+    union drove_sum_list share = {.sums = {0}};
+#ifdef DROVE_MEMBER_FIELDS
     if (!is_cell) {
-        Member me;
-        member_load(&scene->members, item, &me);
-        tally_member(&scene->params, &me, &share.sums);
+        drove_member me;
+        drove_member_load(&context->members, item, &me);
+        drove_tally_member(&context->params, &me, &share.sums);
     }
 #endif
-#ifdef CELL_FIELDS
+#ifdef DROVE_CELL_FIELDS
     if (is_cell) {
         Cell cell;
-        cell_load(&scene->cells, (ptrdiff_t)item, &cell);
-        tally_cell(&scene->params, &cell, &share.sums);
+        drove_cell_load(&context->cells, (ptrdiff_t)item, &cell);
+        tally_cell(&context->params, &cell, &share.sums);
     }
 #endif
-    /* A strand starts at +0, so leaving out a share that is always 0 changes nothing. */
+    /* A partial starts at +0, so leaving out a share that is always 0 changes nothing. */
     UNROLL
-    for (int sum = 0; sum < SUM_COUNT; sum++)
-        if (!IS_KNOWN(share.each[sum]) || share.each[sum] != 0)
-            strands->of[sum][strand] += share.each[sum];
+    for (int sum = 0; sum < DROVE_SUM_COUNT; sum++)
+        if (!DROVE_IS_KNOWN(share.each[sum]) || share.each[sum] != 0)
+            partials->of[sum][partial] += share.each[sum];
 }
 
-/* From `first`, which is in the first of the strands in hand, up to `end`. */
-INLINE void strands_add(const struct scene *scene, bool is_cell, size_t first, size_t end, struct strands *strands)
+/* From `first`, which is in the first of the partials in hand, up to `end`. */
+DROVE_INLINE void drove_partials_add(const struct drove_context *context, bool is_cell, size_t first, size_t end,
+                                     struct drove_partials *partials)
 {
-    for (; first + STRANDS_AT_ONCE <= end; first += SUM_STRANDS) {
-        VECTORISED
-        for (size_t strand = 0; strand < STRANDS_AT_ONCE; strand++)
-            strand_add(scene, is_cell, first + strand, strands, strand);
+    for (; first + DROVE_PARTIALS_AT_ONCE <= end; first += DROVE_SUM_PARTIALS) {
+        DROVE_VECTORISED
+        for (size_t partial = 0; partial < DROVE_PARTIALS_AT_ONCE; partial++)
+            drove_partial_add(context, is_cell, first + partial, partials, partial);
     }
-    for (size_t strand = 0; STRANDS_AT_ONCE > 1 && first + strand < end; strand++)
-        strand_add(scene, is_cell, first + strand, strands, strand);
+    for (size_t partial = 0; DROVE_PARTIALS_AT_ONCE > 1 && first + partial < end; partial++)
+        drove_partial_add(context, is_cell, first + partial, partials, partial);
 }
 
-INLINE void unit_add(const struct scene *scene, size_t unit, size_t strand, struct strands *strands)
+DROVE_INLINE void drove_unit_add(const struct drove_context *context, size_t unit, size_t partial,
+                                 struct drove_partials *partials)
 {
-    size_t member_units = store_member_units(scene->member_count), end = (unit + 1) * SUM_UNIT;
+    size_t member_units = drove_store_member_units(context->member_count), end = (unit + 1) * DROVE_SUM_UNIT;
     if (unit < member_units) {
-        strands_add(scene, false, unit * SUM_UNIT + strand, end < scene->member_count ? end : scene->member_count,
-                    strands);
+        drove_partials_add(context, false, unit * DROVE_SUM_UNIT + partial,
+                           end < context->member_count ? end : context->member_count, partials);
         return;
     }
-#ifdef CELL_FIELDS
-    size_t rows = store_rows_per_unit((uint32_t)scene->width), top = (unit - member_units) * rows;
-    for (size_t y = top; y < top + rows && y < (size_t)scene->height; y++)
-        strands_add(scene, true, y * (size_t)scene->stride + strand, y * (size_t)scene->stride + (size_t)scene->width,
-                    strands);
+#ifdef DROVE_CELL_FIELDS
+    size_t rows = drove_store_rows_per_unit((uint32_t)context->width), top = (unit - member_units) * rows;
+    for (size_t y = top; y < top + rows && y < (size_t)context->height; y++)
+        drove_partials_add(context, true, y * (size_t)context->stride + partial,
+                           y * (size_t)context->stride + (size_t)context->width, partials);
 #endif
 }
 
-INLINE void sums_tally(const struct scene *scene)
+DROVE_INLINE void drove_sums_tally(const struct drove_context *context)
 {
-    size_t per_unit = SUM_STRANDS / STRANDS_AT_ONCE;
-    EACH_ITEM (item, scene->cue, sums_units(scene) * per_unit) {
-        struct strands strands = {{{0}}};
-        unit_add(scene, item / per_unit, item % per_unit, &strands);
-        for (size_t sum = 0; sum < SUM_COUNT; sum++)
-            for (size_t strand = 0; strand < STRANDS_AT_ONCE; strand++)
-                sums_of_unit(scene, item / per_unit, sum)[item % per_unit + strand] = strands.of[sum][strand];
+    size_t per_unit = DROVE_SUM_PARTIALS / DROVE_PARTIALS_AT_ONCE;
+    DROVE_EACH_ITEM (item, context->args, drove_sums_units(context) * per_unit) {
+        struct drove_partials partials = {{{0}}};
+        drove_unit_add(context, item / per_unit, item % per_unit, &partials);
+        for (size_t sum = 0; sum < DROVE_SUM_COUNT; sum++)
+            for (size_t partial = 0; partial < DROVE_PARTIALS_AT_ONCE; partial++)
+                drove_sums_of_unit(context, item / per_unit, sum)[item % per_unit + partial] =
+                    partials.of[sum][partial];
     }
 }
 
-INLINE void sums_gather(const struct scene *scene)
+DROVE_INLINE void drove_sums_gather(const struct drove_context *context)
 {
-    size_t units = sums_units(scene), per_sum = SUM_ROPES / STRANDS_AT_ONCE;
-    EACH_ITEM (item, scene->cue, SUM_COUNT * per_sum) {
-        size_t sum = item / per_sum, rope = item % per_sum * STRANDS_AT_ONCE;
-        double totals[STRANDS_AT_ONCE] = {0};
-        for (size_t unit = rope / SUM_STRANDS; unit < units; unit += SUM_ROPES / SUM_STRANDS)
-            for (size_t at = 0; at < STRANDS_AT_ONCE; at++)
-                totals[at] += sums_of_unit(scene, unit, sum)[rope % SUM_STRANDS + at];
-        for (size_t at = 0; at < STRANDS_AT_ONCE; at++)
-            sums_of_rope(scene, sum)[rope + at] = totals[at];
+    size_t units = drove_sums_units(context), per_sum = DROVE_SUM_SUBTOTALS / DROVE_PARTIALS_AT_ONCE;
+    DROVE_EACH_ITEM (item, context->args, DROVE_SUM_COUNT * per_sum) {
+        size_t sum = item / per_sum, subtotal = item % per_sum * DROVE_PARTIALS_AT_ONCE;
+        double totals[DROVE_PARTIALS_AT_ONCE] = {0};
+        for (size_t unit = subtotal / DROVE_SUM_PARTIALS; unit < units;
+             unit += DROVE_SUM_SUBTOTALS / DROVE_SUM_PARTIALS)
+            for (size_t at = 0; at < DROVE_PARTIALS_AT_ONCE; at++)
+                totals[at] += drove_sums_of_unit(context, unit, sum)[subtotal % DROVE_SUM_PARTIALS + at];
+        for (size_t at = 0; at < DROVE_PARTIALS_AT_ONCE; at++)
+            drove_sums_of_subtotal(context, sum)[subtotal + at] = totals[at];
     }
 }
 
-INLINE void sums_measure(const struct scene *scene)
+DROVE_INLINE void drove_sums_measure(const struct drove_context *context)
 {
-    GLOBAL struct store *store = scene->store;
-    union sum_list total = {.sums = {0}};
-    for (size_t rope = 0; rope < SUM_ROPES; rope++)
-        for (size_t sum = 0; sum < SUM_COUNT; sum++)
-            total.each[sum] += sums_of_rope(scene, sum)[rope];
+    DROVE_GLOBAL struct drove_store *store = context->store;
+    union drove_sum_list total = {.sums = {0}};
+    for (size_t subtotal = 0; subtotal < DROVE_SUM_SUBTOTALS; subtotal++)
+        for (size_t sum = 0; sum < DROVE_SUM_COUNT; sum++)
+            total.each[sum] += drove_sums_of_subtotal(context, sum)[subtotal];
 #ifdef SUMS
-    Census census = {scene->cue.tick,     (double)store->width * store->height,
-                     scene->member_count, store->births,
-                     store->deaths,       total.sums};
+    Census census = {context->args.tick,    (double)store->width * store->height,
+                     context->member_count, store->births,
+                     store->deaths,         total.sums};
     Stats stats = {0};
-    measure(&scene->params, &census, &stats);
+    measure(&context->params, &census, &stats);
 #else
     Stats stats = total.sums;
 #endif

@@ -1,7 +1,7 @@
-/* Turns a model's lists into the types that its rules use. A kind's header defines MEMBER_FIELDS or CELL_FIELDS, the
- * HAS_ macros that apply to it and KIND_PARAMS, and then includes this. */
-#ifndef PHASED_TYPES_H
-#define PHASED_TYPES_H
+/* Turns a model's lists into the types that its rules use. A kind's header defines DROVE_MEMBER_FIELDS or
+ * DROVE_CELL_FIELDS, the HAS_ macros that apply to it and DROVE_KIND_PARAMS, and then includes this. */
+#ifndef DROVE_PHASED_TYPES_H
+#define DROVE_PHASED_TYPES_H
 
 #include "drove/declare.h"
 #include "phased/store.h"
@@ -13,25 +13,25 @@
 typedef unsigned char byte;
 
 #define FIELD(type, name, help) type name;
-#ifdef MEMBER_FIELDS
+#ifdef DROVE_MEMBER_FIELDS
 typedef struct {
     int id; /* from 0, and for life */
-    MEMBER_FIELDS
-} Member;
+    DROVE_MEMBER_FIELDS
+} drove_member;
 #endif
-#ifdef CELL_FIELDS
+#ifdef DROVE_CELL_FIELDS
 typedef struct {
-    CELL_FIELDS
+    DROVE_CELL_FIELDS
 } Cell;
 #endif
 #undef FIELD
 
-#ifdef HAS_POSITIONS
+#ifdef DROVE_HAS_POSITIONS
 /* Offsets, distances and the radius are doubles if x or y is one. A name that is no macro counts as 0 here. */
 #define DROVE_IS_double_x 1
 #define DROVE_IS_double_y 1
 #define FIELD(type, name, help) +DROVE_IS_##type##_##name /* NOLINT(bugprone-macro-parentheses): one term of a sum */
-#if 0 MEMBER_FIELDS
+#if 0 DROVE_MEMBER_FIELDS
 #define DROVE_HAS_DOUBLE_POSITIONS
 typedef double drove_length;
 #else
@@ -45,7 +45,7 @@ typedef float drove_length;
 #define FIELD(type, name, help)                                                          \
     +DROVE_IS_FRACTIONAL_##type##_##name /* NOLINT(bugprone-macro-parentheses): likewise \
                                           */
-#if !defined(DROVE_HAS_DOUBLE_POSITIONS) && !(0 MEMBER_FIELDS)
+#if !defined(DROVE_HAS_DOUBLE_POSITIONS) && !(0 DROVE_MEMBER_FIELDS)
 #define DROVE_HAS_WHOLE_POSITIONS
 typedef double drove_square;
 #else
@@ -55,16 +55,16 @@ typedef drove_length drove_square;
 #endif
 
 /* Where each field's plane lies. */
-#define FIELD(type, name, help) GLOBAL type *name;
-#ifdef MEMBER_FIELDS
-struct member_planes {
-    GLOBAL int *id;
-    MEMBER_FIELDS
+#define FIELD(type, name, help) DROVE_GLOBAL type *name;
+#ifdef DROVE_MEMBER_FIELDS
+struct drove_member_planes {
+    DROVE_GLOBAL int *id;
+    DROVE_MEMBER_FIELDS
 };
 #endif
-#ifdef CELL_FIELDS
-struct cell_planes {
-    CELL_FIELDS
+#ifdef DROVE_CELL_FIELDS
+struct drove_cell_planes {
+    DROVE_CELL_FIELDS
 };
 #endif
 #undef FIELD
@@ -75,7 +75,7 @@ typedef struct {
 #ifdef SENSES
     SENSES
 #else
-    char never_empty;
+    char drove_never_empty;
 #endif
 } Senses;
 #undef SENSE
@@ -91,7 +91,7 @@ typedef struct {
 typedef Stats Sums;
 #endif
 
-enum { SUM_COUNT = sizeof(Sums) / sizeof(double), STAT_COUNT = sizeof(Stats) / sizeof(double) };
+enum { DROVE_SUM_COUNT = sizeof(Sums) / sizeof(double), DROVE_STAT_COUNT = sizeof(Stats) / sizeof(double) };
 
 /* The counts are doubles so that dividing them does what it seems to. */
 typedef struct {
@@ -108,15 +108,15 @@ typedef struct {
 #undef COLUMN
 #endif
 
-#define LARGEST(layer) DEPOSIT_ON_##layer,
-#define ADDED(layer) DEPOSIT_ON_##layer,
-enum { DEPOSITS DEPOSIT_SORTS };
+#define LARGEST(layer) DROVE_DEPOSIT_ON_##layer,
+#define ADDED(layer) DROVE_DEPOSIT_ON_##layer,
+enum { DEPOSITS DROVE_DEPOSIT_LAYERS };
 #undef LARGEST
 #undef ADDED
 
 #define LARGEST(layer)
-#define ADDED(layer) HEAP_ON_##layer,
-enum { DEPOSITS HEAP_SORTS };
+#define ADDED(layer) DROVE_ACCUMULATOR_ON_##layer,
+enum { DEPOSITS DROVE_ACCUMULATED_LAYERS };
 #undef LARGEST
 #undef ADDED
 

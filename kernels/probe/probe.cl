@@ -2,7 +2,7 @@
 #include "probe/probe.h"
 
 /* Each answer takes its question's place. The second dimension is the topic. */
-__kernel void probe(GLOBAL uint64_t *table)
+__kernel void probe(DROVE_GLOBAL uint64_t *table)
 {
     size_t at = get_global_id(1) * PROBE_QUESTIONS + get_global_id(0);
     table[at] = probe_answer((uint32_t)get_global_id(1), table[at]);

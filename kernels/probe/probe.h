@@ -3,8 +3,8 @@
 #define PROBE_PROBE_H
 
 #include "automaton/joint_table.h"
-#include "drove/pack.h"
-#include "drove/philox.h"
+#include "common/pack.h"
+#include "common/philox.h"
 #if PROBES_DOUBLES
 #include "drove/maths.h"
 #endif
@@ -28,12 +28,12 @@ enum { PROBE_QUESTIONS = 256 };
 
 #if PROBES_DOUBLES
 /* Between 1 and 2. */
-INLINE double probe_real(uint64_t bits)
+DROVE_INLINE double probe_real(uint64_t bits)
 {
-    return maths_from_bits(0x3FF0000000000000U | bits >> 12);
+    return drove_maths_from_bits(0x3FF0000000000000U | bits >> 12);
 }
 
-INLINE double probe_real_answer(uint32_t topic, double a, double b, double c)
+DROVE_INLINE double probe_real_answer(uint32_t topic, double a, double b, double c)
 {
     switch (topic) {
     case PROBE_ROUNDING:
@@ -57,19 +57,21 @@ INLINE double probe_real_answer(uint32_t topic, double a, double b, double c)
 #endif
 
 /* A question is 64 random bits, which come from memory so that no compiler can work the answer out. */
-INLINE uint64_t probe_answer(uint32_t topic, uint64_t question)
+DROVE_INLINE uint64_t probe_answer(uint32_t topic, uint64_t question)
 {
-    uint64_t second = hash_mix(question), third = hash_mix(second);
+    uint64_t second = drove_hash_mix(question), third = drove_hash_mix(second);
     uint32_t low = (uint32_t)question, high = (uint32_t)(question >> 32);
     if (topic == PROBE_LAYOUT)
-        return (uint64_t)sizeof(struct joint_table) << 40 | (uint64_t)sizeof(struct joint_term) << 32 |
-               sizeof(struct pack_options) << 24 | sizeof(struct slot) << 16 | sizeof(struct move_table);
+        return (uint64_t)sizeof(struct drove_joint_table) << 40 | (uint64_t)sizeof(struct drove_joint_term) << 32 |
+               sizeof(struct drove_pack_options) << 24 | sizeof(struct drove_slot) << 16 |
+               sizeof(struct drove_move_table);
     if (topic == PROBE_INTEGERS)
         return third + (uint64_t)(low / (high % 16384 + 1)) + (uint64_t)(low >> high % 32);
     if (topic == PROBE_DRAWS)
-        return philox_draw_64(question, second, STREAM_STEP, low);
+        return drove_philox_draw_64(question, second, DROVE_STREAM_STEP, low);
 #if PROBES_DOUBLES
-    union maths_bits answer = {probe_real_answer(topic, probe_real(question), probe_real(second), probe_real(third))};
+    union drove_maths_bits answer = {
+        probe_real_answer(topic, probe_real(question), probe_real(second), probe_real(third))};
     return answer.bits;
 #else
     return 0;

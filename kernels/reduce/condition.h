@@ -2,7 +2,7 @@
 #ifndef REDUCE_CONDITION_H
 #define REDUCE_CONDITION_H
 
-#include "drove/portable.h"
+#include "common/portable.h"
 
 enum comparison { AT_MOST, AT_LEAST, EQUAL_TO, OTHER_THAN, LESS_THAN, MORE_THAN };
 
@@ -12,7 +12,7 @@ struct condition {
 };
 
 /* NaN meets no condition. */
-INLINE bool condition_holds(struct condition condition, double value)
+DROVE_INLINE bool condition_holds(struct condition condition, double value)
 {
     switch (condition.comparison) {
     case AT_MOST:

@@ -10,7 +10,7 @@ enum { DISTANCE_SSE, DISTANCE_SAE, DISTANCE_POISSON, DISTANCE_FORMS };
  * search could not tell one such run from another. */
 #define LEAST_POISSON_MEAN 1e-6
 
-INLINE double poisson_deviance(double observed, double modelled)
+DROVE_INLINE double poisson_deviance(double observed, double modelled)
 {
     double least = observed < LEAST_POISSON_MEAN ? observed : LEAST_POISSON_MEAN;
     double mean = modelled > least ? modelled : least, ratio = observed > 0 ? observed / mean : 0;
@@ -20,12 +20,12 @@ INLINE double poisson_deviance(double observed, double modelled)
 }
 
 /* Never negative. It is 0 where the two are equal or the data have a gap, and else NaN if the model's is not finite. */
-INLINE double distance_term(uint32_t form, double observed, double modelled)
+DROVE_INLINE double distance_term(uint32_t form, double observed, double modelled)
 {
     if (observed != observed)
         return 0;
     if (!value_is_finite(modelled))
-        return MATHS_NAN;
+        return DROVE_MATHS_NAN;
     if (form == DISTANCE_POISSON)
         return poisson_deviance(observed, modelled);
     return form == DISTANCE_SAE ? absolute(modelled - observed) : (modelled - observed) * (modelled - observed);

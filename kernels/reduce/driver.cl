@@ -1,25 +1,26 @@
 /* The kernel that ends a submission, for every kind of model. It folds each run's new samples into its reducers, and
  * lays those and the new points of its series in its readback. A run has one work-group, and a reducer one work-item,
  * since sums must be made in order. src/measure/sampler.c is the host's counterpart. */
-#include "drove/pack.h"
+#include "common/pack.h"
 #include "reduce/distance.h"
 #include "reduce/kinds.h"
 #include "reduce/plan.h"
 
 /* The samples that one run has made in this submission, by their numbers from the run's first. */
 struct new_samples {
-    const struct pack_options *options;
-    GLOBAL const double *stats;
+    const struct drove_pack_options *options;
+    DROVE_GLOBAL const double *stats;
     uint32_t first, end;
     bool begins_run, ends_run;
 };
 
-INLINE double sample_stat(const struct new_samples *samples, uint32_t sample, uint32_t stat)
+DROVE_INLINE double sample_stat(const struct new_samples *samples, uint32_t sample, uint32_t stat)
 {
     return samples->stats[sample % samples->options->samples * samples->options->stat_count + stat];
 }
 
-INLINE double fold_samples(const struct new_samples *samples, struct reducer_rule rule, struct reducer_state *state)
+DROVE_INLINE double fold_samples(const struct new_samples *samples, struct reducer_rule rule,
+                                 struct reducer_state *state)
 {
     for (uint32_t sample = samples->first; sample < samples->end; sample++) {
         double value = sample_stat(samples, sample, (uint32_t)rule.stat);
@@ -31,13 +32,14 @@ INLINE double fold_samples(const struct new_samples *samples, struct reducer_rul
 }
 
 /* Every observed tick is a sampled one, and a run's final sample stands for all later ticks. */
-INLINE double fold_distance(const struct new_samples *samples, GLOBAL const struct reduce_plan *plan, struct fold *fold)
+DROVE_INLINE double fold_distance(const struct new_samples *samples, DROVE_GLOBAL const struct reduce_plan *plan,
+                                  struct fold *fold)
 {
-    GLOBAL const double *ticks =
-        (GLOBAL const double *)((GLOBAL const struct reducer_rule *)(plan + 1) + plan->reducer_count);
+    DROVE_GLOBAL const double *ticks =
+        (DROVE_GLOBAL const double *)((DROVE_GLOBAL const struct reducer_rule *)(plan + 1) + plan->reducer_count);
     for (uint32_t sample = samples->first; sample < samples->end; sample++) {
-        double until =
-            samples->ends_run && sample + 1 == samples->end ? NO_TICK : drove_sample_tick(samples->options, sample);
+        double until = samples->ends_run && sample + 1 == samples->end ? DROVE_NO_TICK
+                                                                       : drove_sample_tick(samples->options, sample);
         for (; fold->seen < plan->rows && ticks[fold->seen] <= until; fold->seen++)
             for (size_t column = 0; column < plan->column_count; column++)
                 fold->value += distance_term(plan->form, ticks[(column + 1) * plan->rows + fold->seen],
@@ -46,10 +48,10 @@ INLINE double fold_distance(const struct new_samples *samples, GLOBAL const stru
     return value_with_one_nan(fold->value);
 }
 
-INLINE void write_reducers(const struct new_samples *samples, GLOBAL const struct reduce_plan *plan,
-                           GLOBAL struct reducer_state *states, GLOBAL double *numbers)
+DROVE_INLINE void write_reducers(const struct new_samples *samples, DROVE_GLOBAL const struct reduce_plan *plan,
+                                 DROVE_GLOBAL struct reducer_state *states, DROVE_GLOBAL double *numbers)
 {
-    GLOBAL const struct reducer_rule *rules = (GLOBAL const struct reducer_rule *)(plan + 1);
+    DROVE_GLOBAL const struct reducer_rule *rules = (DROVE_GLOBAL const struct reducer_rule *)(plan + 1);
     for (size_t at = get_local_id(0); at < plan->reducer_count; at += get_local_size(0)) {
         struct reducer_state state = {0};
         if (samples->begins_run)
@@ -64,9 +66,10 @@ INLINE void write_reducers(const struct new_samples *samples, GLOBAL const struc
 
 /* Each stat's new points lie together, so that the host copies them at once. This also finds the first value that is
  * not finite, whether or not a series keeps it. */
-INLINE void write_series(const struct new_samples *samples, GLOBAL struct readback *readback, GLOBAL double *series)
+DROVE_INLINE void write_series(const struct new_samples *samples, DROVE_GLOBAL struct drove_readback *readback,
+                               DROVE_GLOBAL double *series)
 {
-    const struct pack_options *options = samples->options;
+    const struct drove_pack_options *options = samples->options;
     uint32_t apart = options->series_every / options->stats_every;
     uint32_t first_point = apart ? (samples->first + apart - 1) / apart : 0;
     for (uint32_t sample = samples->first + (uint32_t)get_local_id(0); sample < samples->end;
@@ -77,39 +80,40 @@ INLINE void write_series(const struct new_samples *samples, GLOBAL struct readba
             if (is_point)
                 series[stat * options->points + (sample + apart - 1) / apart - first_point] = value_with_one_nan(value);
             if (!value_is_finite(value))
-                atomic_max(&readback->non_finite, ~((sample - samples->first) * MAX_STATS + stat));
+                atomic_max(&readback->non_finite, ~((sample - samples->first) * DROVE_MAX_STATS + stat));
         }
     }
 }
 
 /* The run's slot, its readback and its samples are all that it touches. */
-__kernel void reduce(GLOBAL struct slot *slots, GLOBAL uint32_t *traffic, struct pack_options options,
-                     GLOBAL const struct reduce_plan *plan)
+__kernel void reduce(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL uint32_t *transfer,
+                     struct drove_pack_options options, DROVE_GLOBAL const struct reduce_plan *plan)
 {
     size_t index = get_group_id(1);
-    GLOBAL struct readback *readback = drove_readback(traffic, &options, index);
-    GLOBAL double *numbers = (GLOBAL double *)((GLOBAL uint32_t *)readback + options.numbers_at);
-    uint32_t first_tick = slot_tick(slots[index], options.turn);
+    DROVE_GLOBAL struct drove_readback *readback = drove_readback(transfer, &options, index);
+    DROVE_GLOBAL double *numbers = (DROVE_GLOBAL double *)((DROVE_GLOBAL uint32_t *)readback + options.numbers_at);
+    uint32_t first_tick = drove_slot_tick(slots[index], options.turn);
     /* The slot changes below. */
     barrier(CLK_GLOBAL_MEM_FENCE);
-    if (first_tick == NO_TICK)
+    if (first_tick == DROVE_NO_TICK)
         return;
     uint32_t end = readback->has_ended ? readback->end_tick + 1 : first_tick + options.turns;
     bool has_failed = readback->failed_after != 0;
     end = has_failed ? clamp(readback->failed_after - 1, first_tick, end) : end;
     struct new_samples samples = {&options,
-                                  drove_sampled_stats(traffic, &options, index),
+                                  drove_sampled_stats(transfer, &options, index),
                                   drove_points_before(&options, options.stats_every, first_tick),
                                   drove_points_before(&options, options.stats_every, end),
                                   first_tick == 0,
                                   readback->has_ended};
-    write_reducers(&samples, plan, (GLOBAL struct reducer_state *)drove_slot_words(slots, &options, index), numbers);
+    write_reducers(&samples, plan, (DROVE_GLOBAL struct reducer_state *)drove_slot_words(slots, &options, index),
+                   numbers);
     write_series(&samples, readback, numbers + plan->reducer_count);
     if (get_local_id(0) > 0)
         return;
     if (readback->has_ended && samples.end > samples.first)
-        readback->has_stopped = pack_stops(&options, drove_sample_tick(&options, samples.end - 1),
-                                           sample_stat(&samples, samples.end - 1, options.stop_stat));
+        readback->has_stopped = drove_pack_stops(&options, drove_sample_tick(&options, samples.end - 1),
+                                                 sample_stat(&samples, samples.end - 1, options.stop_stat));
     /* So that later submissions pass over the run. */
     if (readback->has_ended || has_failed)
         slots[index].end_tick = first_tick;

@@ -33,25 +33,25 @@ struct reducer_rule {
     uint32_t pushes, padding; /* whether it is given each sample */
 };
 
-INLINE bool value_is_finite(double value)
+DROVE_INLINE bool value_is_finite(double value)
 {
-    return absolute(value) < MATHS_INFINITY;
+    return absolute(value) < DROVE_MATHS_INFINITY;
 }
 
 /* Processors disagree on the sign of the NaN that they produce. */
-INLINE double value_with_one_nan(double value)
+DROVE_INLINE double value_with_one_nan(double value)
 {
-    return value != value ? MATHS_NAN : value;
+    return value != value ? DROVE_MATHS_NAN : value;
 }
 
-INLINE void totals_begin(struct totals *totals)
+DROVE_INLINE void totals_begin(struct totals *totals)
 {
-    struct totals none = {MATHS_NAN, MATHS_INFINITY, -MATHS_INFINITY, 0, 0, 0};
+    struct totals none = {DROVE_MATHS_NAN, DROVE_MATHS_INFINITY, -DROVE_MATHS_INFINITY, 0, 0, 0};
     *totals = none;
 }
 
 /* Returns whether the sample is finite. A tie keeps the earlier one, which matters between 0 and -0. */
-INLINE bool totals_add(struct totals *totals, double value)
+DROVE_INLINE bool totals_add(struct totals *totals, double value)
 {
     totals->last = value;
     if (!value_is_finite(value))
@@ -63,9 +63,9 @@ INLINE bool totals_add(struct totals *totals, double value)
     return true;
 }
 
-INLINE double fold_value_or_nan(const struct fold *fold)
+DROVE_INLINE double fold_value_or_nan(const struct fold *fold)
 {
-    return fold->seen ? fold->value : MATHS_NAN;
+    return fold->seen ? fold->value : DROVE_MATHS_NAN;
 }
 
 #endif

@@ -26,7 +26,7 @@ enum { REDUCER_KINDS(ROW) };
 #define PUSH_ALWAYS(push) push(rule, fold, tick, value);
 
 /* Only if the rule `pushes`. */
-INLINE void reducer_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+DROVE_INLINE void reducer_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
 {
 #define ROW(name, pushes, suffix)       \
     if (rule->kind == REDUCER_##name) { \
@@ -36,7 +36,8 @@ INLINE void reducer_push(const struct reducer_rule *rule, struct fold *fold, uin
 #undef ROW
 }
 
-INLINE double reducer_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double reducer_result(const struct reducer_rule *rule, const struct fold *fold,
+                                   const struct totals *totals)
 {
     double result = 0;
 #define ROW(name, pushes, suffix)     \

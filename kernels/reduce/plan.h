@@ -2,7 +2,7 @@
 #ifndef REDUCE_PLAN_H
 #define REDUCE_PLAN_H
 
-#include "drove/limits.h"
+#include "common/limits.h"
 #include "reduce/fold.h"
 
 /* A rule for each reducer follows it. Then come the observed ticks, and each column's values, all as doubles. */
@@ -10,7 +10,7 @@ struct reduce_plan {
     uint32_t reducer_count;
     uint32_t first_fold; /* 1 if the first reducer is the distance */
     uint32_t form, rows, column_count, padding;
-    uint32_t column_stats[MAX_STATS];
+    uint32_t column_stats[DROVE_MAX_STATS];
 };
 
 /* A slot has one for each reducer. The distance's fold has its sum as `value`, and its next row as `seen`. */

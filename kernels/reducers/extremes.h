@@ -4,19 +4,19 @@
 
 #include "reduce/fold.h"
 
-INLINE double min_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double min_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     (void)rule, (void)fold;
-    return totals->finite ? totals->low : MATHS_NAN;
+    return totals->finite ? totals->low : DROVE_MATHS_NAN;
 }
 
-INLINE double max_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double max_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     (void)rule, (void)fold;
-    return totals->finite ? totals->high : MATHS_NAN;
+    return totals->finite ? totals->high : DROVE_MATHS_NAN;
 }
 
-INLINE void argmax_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+DROVE_INLINE void argmax_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
 {
     (void)rule;
     if (value_is_finite(value) && (!fold->seen || value > fold->spare[0])) {
@@ -26,18 +26,18 @@ INLINE void argmax_push(const struct reducer_rule *rule, struct fold *fold, uint
     }
 }
 
-INLINE double argmax_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double argmax_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     (void)rule, (void)totals;
     return fold_value_or_nan(fold);
 }
 
-INLINE void argmin_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+DROVE_INLINE void argmin_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
 {
     argmax_push(rule, fold, tick, -value);
 }
 
-INLINE double argmin_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double argmin_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     return argmax_result(rule, fold, totals);
 }

@@ -4,7 +4,7 @@
 
 #include "reduce/fold.h"
 
-INLINE double final_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double final_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     (void)rule, (void)fold;
     return totals->last;

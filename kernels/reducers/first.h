@@ -4,7 +4,7 @@
 
 #include "reduce/fold.h"
 
-INLINE void first_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+DROVE_INLINE void first_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
 {
     if (!fold->seen && condition_holds(rule->condition, value)) {
         fold->value = tick;
@@ -12,7 +12,7 @@ INLINE void first_push(const struct reducer_rule *rule, struct fold *fold, uint3
     }
 }
 
-INLINE double first_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double first_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     (void)rule, (void)totals;
     return fold_value_or_nan(fold);

@@ -4,7 +4,7 @@
 
 #include "reduce/fold.h"
 
-INLINE void mean_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
+DROVE_INLINE void mean_push(const struct reducer_rule *rule, struct fold *fold, uint32_t tick, double value)
 {
     if (value_is_finite(value) && tick >= rule->from && tick <= rule->to) {
         fold->value += value;
@@ -12,10 +12,10 @@ INLINE void mean_push(const struct reducer_rule *rule, struct fold *fold, uint32
     }
 }
 
-INLINE double mean_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
+DROVE_INLINE double mean_result(const struct reducer_rule *rule, const struct fold *fold, const struct totals *totals)
 {
     uint32_t count = rule->pushes ? fold->seen : totals->finite;
-    return count ? (rule->pushes ? fold->value : totals->sum) / count : MATHS_NAN;
+    return count ? (rule->pushes ? fold->value : totals->sum) / count : DROVE_MATHS_NAN;
 }
 
 #endif

@@ -1,27 +1,27 @@
 /* Joins one model file to the serial kind. It is compiled once for each model, with the macros that
  * automaton/driver.c describes. */
-#include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its functions are static */
+#include DROVE_MODEL_FILE /* NOLINT(bugprone-suspicious-include): its functions are static */
 
 #include "serial/driver.h"
 
 #include <string.h>
 
-static void serial_read_params(const double *values, void *params)
+static void drove_serial_read_params(const double *values, void *params)
 {
-    *(Params *)params = params_from(values);
+    *(Params *)params = drove_params_from(values);
 }
 
-static void serial_create(const void *params, void *state, Run *run)
+static void drove_serial_create(const void *params, void *state, Run *run)
 {
     create(params, state, run);
 }
 
-static void serial_step(const void *params, void *state, Run *run)
+static void drove_serial_step(const void *params, void *state, Run *run)
 {
     step(params, state, run);
 }
 
-static void serial_act(const void *params, void *state, int action, Run *run)
+static void drove_serial_act(const void *params, void *state, int action, Run *run)
 {
 #define ACTION(id, help) id,
     static void (*const actions[])(const Params *, State *, Run *) = {ACTIONS NULL};
@@ -30,19 +30,21 @@ static void serial_act(const void *params, void *state, int action, Run *run)
         actions[action](params, state, run);
 }
 
-static void serial_measure(const void *params, const void *state, double *results)
+static void drove_serial_measure(const void *params, const void *state, double *results)
 {
     Stats stats = {0};
     measure(params, state, &stats);
     memcpy(results, &stats, sizeof stats);
 }
 
-static void serial_destroy(void *state)
+static void drove_serial_destroy(void *state)
 {
     destroy(state);
 }
 
-static const struct serial_driver serial_driver = {sizeof(Params), sizeof(State), serial_read_params, serial_create,
-                                                   serial_step,    serial_act,    serial_measure,     serial_destroy};
+static const struct drove_serial_driver drove_serial_driver = {
+    sizeof(Params),    sizeof(State),    drove_serial_read_params, drove_serial_create,
+    drove_serial_step, drove_serial_act, drove_serial_measure,     drove_serial_destroy};
 
-const struct model MODEL_SYMBOL = {.schema = {DECLARED_SCHEMA}, .kind = KIND_SERIAL, .driver = &serial_driver};
+const struct drove_model DROVE_MODEL_SYMBOL = {
+    .schema = {DROVE_DECLARED_SCHEMA}, .kind = DROVE_KIND_SERIAL, .driver = &drove_serial_driver};

@@ -1,10 +1,10 @@
 /* What the serial driver, compiled with one model, offers the engine. */
-#ifndef SERIAL_DRIVER_H
-#define SERIAL_DRIVER_H
+#ifndef DROVE_SERIAL_DRIVER_H
+#define DROVE_SERIAL_DRIVER_H
 
 #include "serial/run.h"
 
-struct serial_driver {
+struct drove_serial_driver {
     size_t params_size, state_size;
     void (*read_params)(const double *values, void *params);
     void (*create)(const void *params, void *state, Run *run);

@@ -1,6 +1,6 @@
 #include "base/library_rng.h"
 
-#include "drove/mix.h"
+#include "common/mix.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -60,7 +60,7 @@ void library_rng_find(void *handle)
 /* Each generator gets its own words, so that no two of them are correlated. */
 static uint64_t word_of(uint64_t seed, int index)
 {
-    return hash_mix(seed + 0x9E3779B97F4A7C15U * (uint64_t)(index + 1));
+    return drove_hash_mix(seed + 0x9E3779B97F4A7C15U * (uint64_t)(index + 1));
 }
 
 static void seed_fortran(uint64_t seed)

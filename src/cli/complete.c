@@ -19,9 +19,9 @@ struct query {
     const struct command_row *command;
     const char *operands[MAX_OPERANDS]; /* the first of those before the word */
     int operand_count;
-    const char *word;            /* that is being typed */
-    const char *lead;            /* its start, up to the part that offers are for */
-    const struct schema *schema; /* of the built-in model that the line names; else empty */
+    const char *word;                  /* that is being typed */
+    const char *lead;                  /* its start, up to the part that offers are for */
+    const struct drove_schema *schema; /* of the built-in model that the line names; else empty */
 };
 
 static void offer(struct query *query, const char *kind, const char *text, const char *mark)
@@ -70,7 +70,7 @@ static void offer_setting(struct query *query)
 /* One alternative of a form in the tables, such as FILE.h5 or ID=VALUE. One in lower case stands for itself. */
 static void offer_form(struct query *query, const char *form)
 {
-    const struct schema *schema = query->schema;
+    const struct drove_schema *schema = query->schema;
     if (islower((unsigned char)*form)) {
         offer(query, "word", form, "");
     } else if (strchr(form, '.')) {
@@ -215,7 +215,7 @@ static void complete_arguments(struct query *query, char *const *words)
 
 void complete_print(const struct command_row *commands, int count, char *const *words)
 {
-    static const struct schema no_schema;
+    static const struct drove_schema no_schema;
     struct query query = {.word = "", .lead = "", .schema = &no_schema};
     int given = 0;
     while (words[given])

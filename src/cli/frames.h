@@ -5,13 +5,13 @@
 #include "io/results/states.h"
 #include "run/stepper.h"
 
-enum { MAX_FRAME_FIELDS = 2 * MAX_FIELDS + EDGE_COLUMNS + 1 };
+enum { MAX_FRAME_FIELDS = 2 * DROVE_MAX_FIELDS + EDGE_COLUMNS + 1 };
 
 /* Set the fields and sizes of a shape from a run that has begun. Called again later, it only ever widens them. */
 void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape);
 
 /* Whether a run's frames can differ in size. */
-bool frames_vary(const struct model *model);
+bool frames_vary(const struct drove_model *model);
 
 int frames_write(struct stepper *stepper, const struct states_shape *shape, struct states *states, uint64_t frame,
                  struct error *err);

@@ -49,7 +49,7 @@ static bool has_series(const char *path)
 /* Series of the default 1,000 ticks would be nearly all of the file of a program that prints one row. */
 static void spare_series(const struct node *root, const struct settings *settings, struct study *study)
 {
-    if (study->model->kind != KIND_COMMAND || !command_may_lack_time(root, study) || settings->has_time ||
+    if (study->model->kind != DROVE_KIND_COMMAND || !command_may_lack_time(root, study) || settings->has_time ||
         (settings->resume && settings->out && has_series(settings->out)))
         return;
     study->expects_no_time = true;

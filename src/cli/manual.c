@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct named exit_codes[] = {{"0", "done"},
-                                          {"1", "the machine failed"},
-                                          {"2", "bad input, nothing written"},
-                                          {"3", "done, but some runs are not ok"},
-                                          {"75", "stopped early and saved"}};
+static const struct drove_named exit_codes[] = {{"0", "done"},
+                                                {"1", "the machine failed"},
+                                                {"2", "bad input, nothing written"},
+                                                {"3", "done, but some runs are not ok"},
+                                                {"75", "stopped early and saved"}};
 
-static const struct named variables[] = {
+static const struct drove_named variables[] = {
     {"DROVE_CC", "the compiler for a model of your own (cc)"},
     {"DROVE_CFLAGS", "more flags for it"},
     {"DROVE_CACHE_DIR", "where compiled models and kernels are kept ($XDG_CACHE_HOME/drove, or ~/.cache/drove)"},
@@ -21,11 +21,11 @@ static const struct named variables[] = {
     {"DROVE_PYTHON", "a Python with h5py and matplotlib, for 'drove plot' (python3)"},
     {"TMPDIR", "where scratch folders go (/tmp)"}};
 
-static const struct named files[] = {{"share/doc/drove", "the manual"},
-                                     {"share/drove/jobs/examples", "specs to run or copy"},
-                                     {"share/drove/jobs/slurm", "scripts for sbatch"},
-                                     {"share/drove/kernels/models", "the source of the built-in models"},
-                                     {"include/drove", "the headers that a model includes"}};
+static const struct drove_named files[] = {{"share/doc/drove", "the manual"},
+                                           {"share/drove/jobs/examples", "specs to run or copy"},
+                                           {"share/drove/jobs/slurm", "scripts for sbatch"},
+                                           {"share/drove/kernels/models", "the source of the built-in models"},
+                                           {"include/drove", "the headers that a model includes"}};
 
 /* The examples name files under jobs/, which someone with only an installation has yet to find. */
 static void print_home_of_jobs(FILE *out)
@@ -83,7 +83,7 @@ static void print_item(const char *name, const char *form, const char *help)
     put("\n", help, "\n");
 }
 
-static void print_items(const struct named *items, int count)
+static void print_items(const struct drove_named *items, int count)
 {
     for (int at = 0; at < count; at++)
         print_item(items[at].name, NULL, items[at].help);

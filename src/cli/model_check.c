@@ -44,13 +44,13 @@ static void add_words(struct check *check, int *count, const char *line)
 
 /* One run that a device carries in a single launch, and one large enough for tiles. Agents keep to the model's own
  * defaults, since a rule may count on their density. */
-static void add_sizes(const struct model *model, struct text *line)
+static void add_sizes(const struct drove_model *model, struct text *line)
 {
-    if (model->kind == KIND_AUTOMATON)
+    if (model->kind == DROVE_KIND_AUTOMATON)
         text_puts(line, "\n--zip\n--vary=grid_width=34,2050\n--vary=grid_height=46,1030");
-    if (model->kind == KIND_GRID)
+    if (model->kind == DROVE_KIND_GRID)
         text_puts(line, "\n--zip\n--vary=grid_width=34,515\n--vary=grid_height=46,260");
-    if (model->kind == KIND_NETWORK)
+    if (model->kind == DROVE_KIND_NETWORK)
         text_puts(line, "\n--vary=num_agents=101,30000");
 }
 
@@ -58,7 +58,7 @@ static void add_sizes(const struct model *model, struct text *line)
 static void describe_trial(struct check *check)
 {
     const struct arguments *arguments = check->arguments;
-    const struct schema *schema = &check->study->model->schema;
+    const struct drove_schema *schema = &check->study->model->schema;
     struct text line = {0};
     text_puts(&line, THIS_PROGRAM "\nrun\nMODEL\n--quiet\n--overwrite\n--timeout=60");
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
@@ -234,7 +234,7 @@ int model_check(const struct arguments *arguments, struct error *err)
     if (arguments->option_count > MAX_OPTIONS)
         return error_at(err, NOWHERE, "'drove model check' takes at most %d options", MAX_OPTIONS);
     struct check check = {.arguments = arguments, .study = alloc_zeroed(1, sizeof(struct study))};
-    struct compilation how = {.path = arguments->operands[1], .isas = isa_all(), .is_fussy = true};
+    struct compilation how = {.path = arguments->operands[1], .isas = isa_all(), .is_strict = true};
     stop_listen();
     int rc = bundle_from_file(how, &check.study->bundle, err);
     rc = rc ? rc : bundle_open(check.study, ISA_LEVEL_BASELINE, NOWHERE, err);

@@ -11,7 +11,7 @@ static void print_list(void)
 {
     struct table table = {0};
     for (int at = 0; at < catalogue_size; at++) {
-        const struct model *model = catalogue[at].builds[ISA_LEVEL_BASELINE];
+        const struct drove_model *model = catalogue[at].builds[ISA_LEVEL_BASELINE];
         table_row(&table, (const char *[]){model->schema.name, kind_of(model)->name, model->schema.about, NULL});
     }
     table_print(&table);
@@ -19,7 +19,7 @@ static void print_list(void)
          "'drove model new' starts one of your own.");
 }
 
-static void print_named(const char *heading, const struct named *items, int count)
+static void print_named(const char *heading, const struct drove_named *items, int count)
 {
     struct table table = {0};
     if (count)
@@ -29,13 +29,13 @@ static void print_named(const char *heading, const struct named *items, int coun
     table_print(&table);
 }
 
-static void print_model(const struct model *model)
+static void print_model(const struct drove_model *model)
 {
-    const struct schema *schema = &model->schema;
+    const struct drove_schema *schema = &model->schema;
     struct table table = {0};
     terminal_printf(stdout, "%s (%s): %s\n\nParameters:\n", schema->name, kind_of(model)->name, schema->about);
     table_row(&table, (const char *[]){"id", "type", "default", "values", NULL});
-    for (const struct param *param = schema->params; param < schema->params + schema->param_count; param++) {
+    for (const struct drove_param *param = schema->params; param < schema->params + schema->param_count; param++) {
         struct text preset = {0}, values = {0};
         value_write(param, param->preset, &preset);
         if (value_labels(param))
@@ -53,18 +53,18 @@ static void print_model(const struct model *model)
     print_named("Inputs", schema->inputs, schema->input_count);
 }
 
-static void json_of_param(struct json *json, const struct param *param)
+static void json_of_param(struct json *json, const struct drove_param *param)
 {
     json_open(json, NULL, '{');
     json_string(json, "id", param->id);
     json_string(json, "type", value_type_name(param));
     value_write_literal(param, param->preset, json_value(json, "default"));
-    if (param->type == PARAM_CHOICE) {
+    if (param->type == DROVE_PARAM_CHOICE) {
         json_open(json, "choices", '[');
         for (int at = 0; at < value_label_count(param); at++)
             value_write_literal(param, at, json_value(json, NULL));
         json_close(json, ']');
-    } else if (param->type != PARAM_BOOL) {
+    } else if (param->type != DROVE_PARAM_BOOL) {
         json_number(json, "min", param->min);
         json_number(json, "max", param->max);
     }
@@ -72,7 +72,7 @@ static void json_of_param(struct json *json, const struct param *param)
     json_close(json, '}');
 }
 
-static void json_of_named(struct json *json, const char *key, const struct named *items, int count)
+static void json_of_named(struct json *json, const char *key, const struct drove_named *items, int count)
 {
     json_open(json, key, '[');
     for (int at = 0; at < count; at++) {
@@ -84,9 +84,9 @@ static void json_of_named(struct json *json, const char *key, const struct named
     json_close(json, ']');
 }
 
-static void json_of_model(struct json *json, const struct model *model)
+static void json_of_model(struct json *json, const struct drove_model *model)
 {
-    const struct schema *schema = &model->schema;
+    const struct drove_schema *schema = &model->schema;
     json_open(json, NULL, '{');
     json_string(json, "name", schema->name);
     json_string(json, "kind", kind_of(model)->name);
@@ -116,7 +116,7 @@ int command_models(const struct arguments *arguments, struct error *err)
 {
     struct study *study = alloc_zeroed(1, sizeof *study);
     int rc = arguments->operand_count ? find_model(arguments->operands[0], study, err) : 0;
-    const struct model *model = study->model;
+    const struct drove_model *model = study->model;
     study_destroy(study);
     if (rc)
         return rc;

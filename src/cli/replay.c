@@ -127,7 +127,7 @@ static int step_through(struct replay *replay, enum stop_reason *reason, struct 
 static struct outcome *end_run(const struct replay *replay, enum stop_reason reason)
 {
     if (reason == STOP_NONE && replay->status == STATUS_FAILED) {
-        if (replay->study->model->kind == KIND_SERIAL)
+        if (replay->study->model->kind == DROVE_KIND_SERIAL)
             fprintf(stderr, "drove: warning: the run crashed in tick %u, which comes now; a debugger can catch it\n",
                     replay->shape.last_tick + 1);
         reason = stepper_advance(replay->stepper, 1);
@@ -193,14 +193,14 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
     if (plan->replicates != replay->results->replicates ||
         (configs != plan->configs && configs != plan->configs - plan->blocks->validation_configs))
         return error_at(err, NOWHERE, "%s does not have the runs that its spec describes", replay->results->path);
-    if (replay->study->model->kind == KIND_COMMAND && replay->status == STATUS_TIMED_OUT)
+    if (replay->study->model->kind == DROVE_KIND_COMMAND && replay->status == STATUS_TIMED_OUT)
         return error_at(err, NOWHERE, "that command timed out, so it left nothing to check, and may never end");
     /* With no digest, it was cut off inside a rule of that tick, which may never return. */
     if (kind_of(replay->study->model)->tiler && replay->status == STATUS_TIMED_OUT && !replay->digest &&
         replay->shape.last_tick-- == 0)
         return error_at(err, NOWHERE, "that run timed out before tick 0 was complete, so it has no state");
     /* A serial model runs in this process, where a debugger can reach it. */
-    replay->study->needs_deputy = replay->study->model->kind == KIND_COMMAND;
+    replay->study->needs_deputy = replay->study->model->kind == DROVE_KIND_COMMAND;
     /* The first release let a run stop before the observed data ended. */
     struct stop_rule *stop = &replay->study->measure.stop;
     if (status_has_values(replay->status))

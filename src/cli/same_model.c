@@ -1,7 +1,7 @@
 #include "cli/same_model.h"
 
 #include "io/results/hashes.h"
-#include "model/automaton/rule.h"
+#include "model/rule.h"
 #include "runner/command/command.h"
 
 /* A job watches these as it does a command's files, since each new subprocess loads them again. */
@@ -19,23 +19,23 @@ static int list_libraries(struct study *study, struct error *err)
 }
 
 /* All that a user's model has from outside its C file, once its libraries are listed. */
-static struct depends *additions_of(const struct study *study)
+static struct depends *build_deps_of(const struct study *study)
 {
-    struct depends *additions = depends_create("");
-    depends_add_hashed(additions, ADDITIONS_HEADING, 0);
-    depends_read(additions, text_string(&study->additions));
+    struct depends *build_deps = depends_create("");
+    depends_add_hashed(build_deps, BUILD_DEPS_HEADING, 0);
+    depends_read(build_deps, text_string(&study->build_deps));
     for (int at = 0; study->depends && at < study->depends->count; at++) {
         const struct dependency *library = &study->depends->items[at];
-        depends_add_hashed(additions, strrchr(library->name, '/') + 1, library->hash);
+        depends_add_hashed(build_deps, strrchr(library->name, '/') + 1, library->hash);
     }
-    return additions;
+    return build_deps;
 }
 
 int same_model_list_files(struct study *study, struct error *err)
 {
     if (study->bundle.length)
         return list_libraries(study, err);
-    if (study->model->kind != KIND_COMMAND)
+    if (study->model->kind != DROVE_KIND_COMMAND)
         return 0;
     study->depends = depends_create(study->folder);
     return command_list_files(study, study->depends, err);
@@ -44,7 +44,7 @@ int same_model_list_files(struct study *study, struct error *err)
 void same_model_share_files(const struct comm *comm, struct study *study)
 {
     struct text lines = {0};
-    if (study->model->kind != KIND_COMMAND && !study->bundle.length)
+    if (study->model->kind != DROVE_KIND_COMMAND && !study->bundle.length)
         return;
     if (comm->rank == 0 && study->depends)
         depends_write(study->depends, true, &lines);
@@ -74,10 +74,10 @@ static int check_rule(struct results *results, const struct study *study, const 
 }
 
 /* `warnings` may be NULL. */
-static int check_additions(struct results *results, const struct study *study, const char *advice,
-                           struct text *warnings, struct error *err)
+static int check_build_deps(struct results *results, const struct study *study, const char *advice,
+                            struct text *warnings, struct error *err)
 {
-    struct depends *kept = depends_create(""), *given = additions_of(study);
+    struct depends *kept = depends_create(""), *given = build_deps_of(study);
     struct text change = {0};
     int rc = hashes_read(results, kept, err);
     if (rc == 0 && kept->count && depends_describe_change(kept, given, &change))
@@ -99,7 +99,7 @@ static int check_c_model(struct results *results, const struct study *study, str
 {
     const char *advice = "; or choose another --out, or use --overwrite";
     int rc = check_rule(results, study, advice, err);
-    return rc || !study->bundle.length ? rc : check_additions(results, study, advice, warnings, err);
+    return rc || !study->bundle.length ? rc : check_build_deps(results, study, advice, warnings, err);
 }
 
 /* The first release kept no hashes, and let any command's last row stand for later data. */
@@ -124,7 +124,7 @@ static int check_first_release(struct results *results, const struct study *stud
 int same_model_for_resume(struct results *results, const struct study *study, bool has_values, struct text *warnings,
                           struct error *err)
 {
-    if (study->model->kind != KIND_COMMAND)
+    if (study->model->kind != DROVE_KIND_COMMAND)
         return check_c_model(results, study, warnings, err);
     struct depends *kept = depends_create(study->folder);
     int rc = hashes_read(results, kept, err);
@@ -151,9 +151,9 @@ int same_model_for_replay(struct results *results, struct study *study, struct e
 {
     if (study->bundle.length) {
         int rc = list_libraries(study, err);
-        return rc ? rc : check_additions(results, study, "", NULL, err);
+        return rc ? rc : check_build_deps(results, study, "", NULL, err);
     }
-    if (study->model->kind != KIND_COMMAND)
+    if (study->model->kind != DROVE_KIND_COMMAND)
         return check_rule(results, study, "", err);
     struct depends *kept = depends_create(study->folder);
     int rc = hashes_read(results, kept, err);
@@ -170,9 +170,9 @@ int same_model_record_files(struct results *results, const struct study *study, 
     struct text lines = {0};
     if (study->bundle.length ? *outputs == 0 : !study->depends || depends_outputs_found(study->depends) == *outputs)
         return 0;
-    struct depends *additions = study->bundle.length ? additions_of(study) : NULL;
-    *outputs = depends_write(additions ? additions : study->depends, false, &lines);
-    depends_destroy(additions);
+    struct depends *build_deps = study->bundle.length ? build_deps_of(study) : NULL;
+    *outputs = depends_write(build_deps ? build_deps : study->depends, false, &lines);
+    depends_destroy(build_deps);
     int rc = hashes_write(results, text_string(&lines), err);
     text_free(&lines);
     return rc;

@@ -12,7 +12,7 @@ int same_model_list_files(struct study *study, struct error *err);
 /* Collective. Every rank gets rank 0's list. */
 void same_model_share_files(const struct comm *comm, struct study *study);
 
-/* Fail unless the study has the rule and additions, or the command's files, that the results were begun with.
+/* Fail unless the study has the rule and build dependencies, or the command's files, that the results were begun with.
  * `has_values` is whether any of their runs has. */
 int same_model_for_resume(struct results *results, const struct study *study, bool has_values, struct text *warnings,
                           struct error *err);

@@ -185,7 +185,7 @@ static void print_archive(const struct showing *showing)
 /* The weight on each of a bool's or a choice's `*count` labels, which have no mean. The caller frees them. */
 static double *label_shares(const struct kept_posterior *posterior, struct array *factor, int *count)
 {
-    *count = value_label_count(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels});
+    *count = value_label_count(&(struct drove_param){.type = DROVE_PARAM_CHOICE, .labels = factor->labels});
     double *shares = alloc_zeroed((size_t)*count, sizeof *shares);
     for (uint64_t at = 0; at < posterior->configs->cells; at++) {
         int64_t config = array_at(posterior->configs, at).integer;
@@ -205,7 +205,7 @@ static void print_shares(const struct kept_posterior *posterior, struct array *f
         if (count > MAX_LABELS_LISTED && shares[label] < 0.01)
             continue;
         text_puts(&line, line.length ? ", " : "");
-        value_write(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels}, label, &line);
+        value_write(&(struct drove_param){.type = DROVE_PARAM_CHOICE, .labels = factor->labels}, label, &line);
         text_printf(&line, " %.1f%%", 100 * shares[label]);
     }
     terminal_printf(stdout, "  %s: %s\n", factor->name, text_string(&line));
@@ -293,7 +293,7 @@ static void add_posterior(struct json *json, const struct answer *answer)
                         array_real_at(posterior->parts[part], (uint64_t)at));
         for (int index = 0; index < count; index++) {
             text_clear(&label);
-            value_write(&(struct param){.type = PARAM_CHOICE, .labels = factor->labels}, index, &label);
+            value_write(&(struct drove_param){.type = DROVE_PARAM_CHOICE, .labels = factor->labels}, index, &label);
             json_number(json, text_string(&label), shares[index]);
         }
         json_close(json, '}');

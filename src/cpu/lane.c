@@ -72,7 +72,7 @@ static void settle(struct lane *lane)
     }
     stepper_destroy(lane->stepper);
     lane->stepper = stepper_create(lane->rules->study);
-    stepper_heed(lane->stepper, (struct cancellation){must_end, lane});
+    stepper_heed(lane->stepper, (struct drove_cancellation){must_end, lane});
 }
 
 static int begin_run(struct lane *lane, uint64_t run, double now, struct error *err)

@@ -217,14 +217,14 @@ struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, in
 static enum stop_reason heed_halt(struct tiling *tiling)
 {
     struct stepper *stepper = tiling->stepper;
-    enum halt halt = tiling->tiler->halt_by(stepper->world, stepper->cursor.tick);
-    stepper->cursor.ended |= halt != HALT_NONE;
+    enum drove_halt halt = tiling->tiler->halt_by(stepper->world, stepper->cursor.tick);
+    stepper->cursor.ended |= halt != DROVE_HALT_NONE;
     return stop_reason_of_halt(halt);
 }
 
 static enum stop_reason take_sample(struct tiling *tiling, uint32_t tick)
 {
-    double stats[MAX_STATS];
+    double stats[DROVE_MAX_STATS];
     for (int index = 0; index < tiling->count; index++)
         tiling->tallies[index] = report_of(&tiling->tiles[index], tick)->tally;
     tiling->tiler->stats(tiling->stepper->world, tick, tiling->tallies, tiling->count, stats);

@@ -90,7 +90,7 @@ static struct slot *steal(struct worker *worker)
 {
     struct executor *executor = worker->executor;
     struct slot *loot[BUCKET_TASKS];
-    uint32_t workers = (uint32_t)executor->options.workers, victim = (uint32_t)hash_mix(++worker->dice) % workers;
+    uint32_t workers = (uint32_t)executor->options.workers, victim = (uint32_t)drove_hash_mix(++worker->dice) % workers;
     for (uint32_t tried = 0; tried < workers; tried++, victim = victim + 1 < workers ? victim + 1 : 0) {
         uint32_t taken = queue_take(&executor->workers[victim].queue, loot, BUCKET_TASKS);
         if (taken) {

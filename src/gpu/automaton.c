@@ -15,18 +15,18 @@ enum {
     MAX_LOCAL_BYTES = 64 << 10,
     LOCAL_SLACK_BYTES = 256,
     /* For a work-item that rides, and so pays for a barrier at each tick; and for one that ends in global atomics. */
-    WORDS_PER_RESIDENT = 2,
-    WORDS_PER_SUMMER = 8
+    WORDS_PER_PERSISTENT_ITEM = 2,
+    WORDS_PER_LAUNCHED_ITEM = 8
 };
 
-static const struct automaton_driver *driver_of(const struct device_study *device_study)
+static const struct drove_automaton_driver *driver_of(const struct device_study *device_study)
 {
     return device_study->study->model->driver;
 }
 
-static struct lattice_shape shape_of(double width, double height)
+static struct drove_lattice_shape shape_of(double width, double height)
 {
-    return lattice_shape_of((uint32_t)width, (uint32_t)height);
+    return drove_lattice_shape_of((uint32_t)width, (uint32_t)height);
 }
 
 static uint64_t planes_of(const struct device_study *device_study)
@@ -36,20 +36,20 @@ static uint64_t planes_of(const struct device_study *device_study)
 
 static void lay_out(struct device_study *device_study)
 {
-    const struct automaton_driver *driver = driver_of(device_study);
+    const struct drove_automaton_driver *driver = driver_of(device_study);
     bool is_drawn = device_study->has_rules && !device_study->study->inputs[AUTOMATON_INITIAL].path;
     device_study->given = is_drawn ? DROVE_GIVEN_NOTHING : DROVE_GIVEN_ALL;
     device_study->tables =
         1 + (device_study->study->plan.scheduled_count ? (uint32_t)device_study->study->model->schema.action_count : 0);
     device_study->launches_per_turn = 1;
     device_study->options.tally_words =
-        tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
+        drove_tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
     device_study->options.table_words = moves_bytes(driver) / (uint32_t)sizeof(uint32_t);
 }
 
 static uint64_t room_for(const struct device_study *device_study, const double *values)
 {
-    struct lattice_shape shape = shape_of(values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
+    struct drove_lattice_shape shape = shape_of(values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
     uint64_t between =
         driver_of(device_study)->update == TWO_COLOUR ? drove_strips(shape.width) * (DROVE_STRIP_COLUMNS + 2) : 0;
     return planes_of(device_study) * shape.rows * (2 * (uint64_t)shape.width + between);
@@ -57,24 +57,25 @@ static uint64_t room_for(const struct device_study *device_study, const double *
 
 static uint64_t items_in(const struct device_study *device_study, uint32_t room)
 {
-    return room / planes_of(device_study) / (1 + automaton_step_passes(driver_of(device_study))) / WORDS_PER_SUMMER;
+    return room / planes_of(device_study) / (1 + drove_automaton_step_passes(driver_of(device_study))) /
+           WORDS_PER_LAUNCHED_ITEM;
 }
 
 static int build(struct device_study *device_study, struct error *err)
 {
-    static const char *const names[MAX_KERNELS] = {[KERNEL_RIDE] = "automaton_ride",
+    static const char *const names[MAX_KERNELS] = {[KERNEL_PERSISTENT] = "drove_persistent",
                                                    [KERNEL_START] = "drove_start_runs",
-                                                   [KERNEL_SIGN_OFF] = "automaton_sign_off",
-                                                   [KERNEL_STEP] = "automaton_step"};
-    const struct automaton_driver *driver = driver_of(device_study);
+                                                   [KERNEL_FINISH] = "drove_finish",
+                                                   [KERNEL_STEP] = "drove_step"};
+    const struct drove_automaton_driver *driver = driver_of(device_study);
     const struct stop_rule *stop = &device_study->study->measure.stop;
-    bool judges = device_study->has_rules && stop->set;
+    bool checks_stop = device_study->has_rules && stop->set;
     struct text source = {0};
     text_printf(&source,
-                "#define DROVE_HAS_RULES %d\n#define JUDGES %d\n#define DROVE_STOP_STAT %d\n"
-                "#define COUNTED_STATES %u\n#define COUNTED_SET %uU\n",
-                device_study->has_rules, judges, judges ? stop->stat : 0, state_set_size(driver->counted),
-                driver->counted);
+                "#define DROVE_HAS_RULES %d\n#define DROVE_CHECKS_STOP %d\n#define DROVE_STOP_STAT %d\n"
+                "#define DROVE_COUNTED_STATES %u\n#define DROVE_COUNTED_SET %uU\n",
+                device_study->has_rules, checks_stop, checks_stop ? stop->stat : 0,
+                drove_state_set_size(driver->counted), driver->counted);
     if (device_study->has_rules)
         source_add_model(&source, device_study->study->entry);
     else
@@ -109,14 +110,15 @@ static int build_best(struct device_study *device_study, struct text *warnings, 
 static cl_int ask_sizes(struct device_study *device_study)
 {
     const struct column *columns = device_study->study->plan.columns;
-    struct lattice_shape shape = shape_of(columns[AUTOMATON_WIDTH].high, columns[AUTOMATON_HEIGHT].high);
+    struct drove_lattice_shape shape = shape_of(columns[AUTOMATON_WIDTH].high, columns[AUTOMATON_HEIGHT].high);
     cl_ulong taken = 0;
-    cl_int status = clGetKernelWorkGroupInfo(device_study->kernels[KERNEL_RIDE], device_study->device->id,
+    cl_int status = clGetKernelWorkGroupInfo(device_study->kernels[KERNEL_PERSISTENT], device_study->device->id,
                                              CL_KERNEL_LOCAL_MEM_SIZE, sizeof taken, &taken, NULL);
     uint64_t local = smaller(device_study->device->info.local_memory, MAX_LOCAL_BYTES);
-    device_study->riding_room = (uint32_t)((local - smaller(local, taken + LOCAL_SLACK_BYTES)) / sizeof(uint32_t));
-    for (int at = KERNEL_RIDE; at < KERNELS && status == CL_SUCCESS; at++)
-        status = device_study_size_group(device_study, at, (uint64_t)shape.rows * shape.width / WORDS_PER_RESIDENT);
+    device_study->persistent_room = (uint32_t)((local - smaller(local, taken + LOCAL_SLACK_BYTES)) / sizeof(uint32_t));
+    for (int at = KERNEL_PERSISTENT; at < KERNELS && status == CL_SUCCESS; at++)
+        status =
+            device_study_size_group(device_study, at, (uint64_t)shape.rows * shape.width / WORDS_PER_PERSISTENT_ITEM);
     return status;
 }
 
@@ -127,7 +129,7 @@ static int build_and_size(struct device_study *device_study, struct text *warnin
 }
 
 static bool configure(const struct device_study *device_study, struct world *any, const double *values,
-                      uint32_t *tables, struct slot *slot, struct note *note)
+                      uint32_t *tables, struct drove_slot *slot, struct note *note)
 {
     struct automaton_world *world = automaton_of(any);
     if (!automaton_tabulate(world, values, note))
@@ -154,10 +156,10 @@ static void start(const struct device_study *device_study, struct launch_target 
                         NULL);
 }
 
-static void ride(const struct device_study *device_study, struct launch_target *target)
+static void persistent(const struct device_study *device_study, struct launch_target *target)
 {
-    device_study_launch(device_study, KERNEL_RIDE, 1, target, (struct argument){target->room * sizeof(uint32_t), NULL},
-                        NULL);
+    device_study_launch(device_study, KERNEL_PERSISTENT, 1, target,
+                        (struct argument){target->room * sizeof(uint32_t), NULL}, NULL);
 }
 
 static void turn(const struct device_study *device_study, struct launch_target *target, uint32_t number, struct due due)
@@ -167,19 +169,19 @@ static void turn(const struct device_study *device_study, struct launch_target *
                         (struct argument){sizeof number, &number}, NULL);
 }
 
-static void sign_off(const struct device_study *device_study, struct launch_target *target, cl_event *event)
+static void finish(const struct device_study *device_study, struct launch_target *target, cl_event *event)
 {
-    device_study_launch(device_study, KERNEL_SIGN_OFF, items_in(device_study, target->room), target,
-                        (struct argument){0}, event);
+    device_study_launch(device_study, KERNEL_FINISH, items_in(device_study, target->room), target, (struct argument){0},
+                        event);
 }
 
-static void describe(const struct readback *readback, const struct slot *slot, struct note *note)
+static void describe(const struct drove_readback *readback, const struct drove_slot *slot, struct note *note)
 {
     if (!readback->bad_cell)
         return;
     uint32_t word = ~readback->bad_cell / 32, bit = ~readback->bad_cell % 32;
-    automaton_describe_bad_cell(word % slot->width,
-                                bit * lattice_shape_of(slot->width, slot->height).rows + word / slot->width, note);
+    automaton_describe_bad_cell(
+        word % slot->width, bit * drove_lattice_shape_of(slot->width, slot->height).rows + word / slot->width, note);
 }
 
 /* Two rows of words, of which neither is full; two strips; and fewer words than fill a work-group. */
@@ -196,8 +198,8 @@ const struct device_study_kind automaton_device_study = {.lay_out = lay_out,
                                                          .configure = configure,
                                                          .start_on_host = start_on_host,
                                                          .start = start,
-                                                         .ride = ride,
+                                                         .persistent = persistent,
                                                          .turn = turn,
-                                                         .sign_off = sign_off,
+                                                         .finish = finish,
                                                          .describe = describe,
                                                          .shrink = shrink};

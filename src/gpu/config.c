@@ -36,9 +36,9 @@ void device_config_load(struct device_config *config, uint64_t id)
     memcpy(config->words, values, (size_t)plan->param_count * sizeof *values);
     for (int at = 0; at < plan->scheduled_count; at++)
         device_config_schedule(config)[at] =
-            (struct slot_action){.tick = (uint32_t)values[plan->param_count + order[at]],
-                                 .table = (uint32_t)(1 + plan->schedule[order[at]].action),
-                                 .stream = plan->schedule[order[at]].stream};
+            (struct drove_slot_action){.tick = (uint32_t)values[plan->param_count + order[at]],
+                                       .table = (uint32_t)(1 + plan->schedule[order[at]].action),
+                                       .stream = plan->schedule[order[at]].stream};
     config->id = id;
     config->effort = kind_of(study->model)->effort(study->model, study->inputs, values);
     config->fails = !device_study->kind->configure(

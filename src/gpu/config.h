@@ -10,7 +10,7 @@ struct device_config {
     uint64_t id;
     bool fails; /* its runs, at their start */
     struct note note;
-    struct slot slot; /* with only its size */
+    struct drove_slot slot; /* with only its size */
     uint64_t effort;
     uint32_t *words; /* as they lie in a slot, from its values on */
 };
@@ -20,10 +20,10 @@ void device_config_destroy(struct device_config *config);
 
 void device_config_load(struct device_config *config, uint64_t id);
 
-static inline struct slot_action *device_config_schedule(const struct device_config *config)
+static inline struct drove_slot_action *device_config_schedule(const struct device_config *config)
 {
-    return (struct slot_action *)(config->words + (config->device_study->options.schedule_at -
-                                                   config->device_study->options.values_at));
+    return (struct drove_slot_action *)(config->words + (config->device_study->options.schedule_at -
+                                                         config->device_study->options.values_at));
 }
 
 #endif

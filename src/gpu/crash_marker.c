@@ -118,7 +118,7 @@ static void install_handlers(void)
     struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
     for (int at = 0; at < COUNT_OF(crashes); at++)
         sigaction(crashes[at].signal, &ours, &displaced[at]);
-    guard_call(do_nothing, NULL, (struct cancellation){0});
+    guard_call(do_nothing, NULL, (struct drove_cancellation){0});
     for (int at = 0; at < COUNT_OF(crashes); at++)
         sigaction(crashes[at].signal, NULL, &installed[at]);
     atomic_store(&is_installed, true);

@@ -23,7 +23,7 @@ void device_study_launch(const struct device_study *device_study, int kernel, ui
         device_study->kernels[kernel], round_up(larger(items, 1), group), (size_t)target->rows, group, {{0}}};
     if (!(target->bound >> kernel & 1U)) {
         launch.arguments[0] = (struct argument){sizeof(cl_mem), &target->slots};
-        launch.arguments[1] = (struct argument){sizeof(cl_mem), &target->traffic};
+        launch.arguments[1] = (struct argument){sizeof(cl_mem), &target->transfer};
         launch.arguments[2] = (struct argument){sizeof *target->options, target->options};
     }
     launch.arguments[3] = extra;
@@ -43,14 +43,14 @@ static void release_kernels(struct device_study *device_study, int first)
 static int build_with(struct device_study *device_study, const struct text *source, const char *options,
                       const char *const *names, struct error *err)
 {
-    release_kernels(device_study, KERNEL_RIDE);
-    return program_build(device_study->device, source, options, names + KERNEL_RIDE, MAX_KERNELS - KERNEL_RIDE,
-                         device_study->kernels + KERNEL_RIDE, err);
+    release_kernels(device_study, KERNEL_PERSISTENT);
+    return program_build(device_study->device, source, options, names + KERNEL_PERSISTENT,
+                         MAX_KERNELS - KERNEL_PERSISTENT, device_study->kernels + KERNEL_PERSISTENT, err);
 }
 
 static bool spills_much(const struct device_study *device_study)
 {
-    for (int at = KERNEL_RIDE; at < MAX_KERNELS; at++) {
+    for (int at = KERNEL_PERSISTENT; at < MAX_KERNELS; at++) {
         cl_ulong bytes = 0;
         if (device_study->kernels[at])
             clGetKernelWorkGroupInfo(device_study->kernels[at], device_study->device->id, CL_KERNEL_PRIVATE_MEM_SIZE,
@@ -90,7 +90,8 @@ static int prepare(struct device_study *device_study, struct text *warnings, str
     const struct device_info *info = &device_study->device->info;
     device_study->has_rules = true;
     device_study_lay_out(device_study);
-    double bytes = sizeof(uint32_t) * (double)device_study_slot_needs(device_study, device_study->largest_room).lasting;
+    double bytes =
+        sizeof(uint32_t) * (double)device_study_slot_needs(device_study, device_study->largest_room).resident;
     double most = fmin((double)info->largest_buffer, MAX_SLOT_BYTES);
     if (bytes > most)
         return error_of_machine(err, "the device %s is too small: a run needs %s%s, and it allows %s in one piece",
@@ -102,7 +103,7 @@ static int prepare(struct device_study *device_study, struct text *warnings, str
     device_study_lay_out(device_study);
     if (device_study->has_rules && (rc = reduction_prepare(device_study, err)))
         return rc;
-    return rehearse(device_study, warnings, err);
+    return trial_run_check(device_study, warnings, err);
 }
 
 int device_study_create(struct device *device, const struct study *study, struct device_study **out,
@@ -111,8 +112,8 @@ int device_study_create(struct device *device, const struct study *study, struct
     struct device_study *device_study = *out = alloc_zeroed(1, sizeof *device_study);
     *device_study = (struct device_study){.device = device,
                                           .study = study,
-                                          .kind = study->model->kind == KIND_AUTOMATON ? &automaton_device_study
-                                                                                       : &phased_device_study};
+                                          .kind = study->model->kind == DROVE_KIND_AUTOMATON ? &automaton_device_study
+                                                                                             : &phased_device_study};
     int rc = prepare(device_study, warnings, err);
     /* A build that failed, or a binary that was refused, may have left one. */
     device_take_notice(device);
@@ -129,7 +130,7 @@ void device_study_destroy(struct device_study *device_study)
     free(device_study);
 }
 
-void device_study_shun_riding(struct device_study *device_study)
+void device_study_forbid_persistent(struct device_study *device_study)
 {
-    device_study->riding_room = 0;
+    device_study->persistent_room = 0;
 }

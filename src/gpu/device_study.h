@@ -13,7 +13,7 @@ int device_study_create(struct device *device, const struct study *study, struct
 void device_study_destroy(struct device_study *device_study);
 
 /* Give each tick launches of its own, even for small runs. For tests and benchmarks, and only for automata. */
-void device_study_shun_riding(struct device_study *device_study);
+void device_study_forbid_persistent(struct device_study *device_study);
 
 /* Runs can share a pack if they have the same class. Those of one shape always do, and those of like size mostly. */
 struct size_class {

@@ -2,14 +2,14 @@
 #ifndef GPU_DEVICE_STUDY_KERNELS_H
 #define GPU_DEVICE_STUDY_KERNELS_H
 
-#include "drove/pack.h"
+#include "common/pack.h"
 #include "gpu/device_study.h"
 #include "gpu/queue.h"
 
 /* The first is the same for every kind, and a kind's own follow. */
-enum { KERNEL_REDUCE, KERNEL_RIDE, KERNEL_START, KERNEL_SIGN_OFF, KERNELS_OF_ALL_KINDS, MAX_KERNELS = 32 };
+enum { KERNEL_REDUCE, KERNEL_PERSISTENT, KERNEL_START, KERNEL_FINISH, KERNELS_OF_ALL_KINDS, MAX_KERNELS = 32 };
 
-/* The most submissions that a pack has in flight. Each has a buffer for its traffic. */
+/* The most submissions that a pack has in flight. Each has a buffer for its transfer. */
 enum { PACK_DEPTH = 2 };
 
 /* What a submission is aimed to take, which keeps stops prompt and display watchdogs quiet. */
@@ -27,19 +27,19 @@ struct device_study {
     cl_mem reduce_plan;
     uint32_t given;                       /* by the host, of each run's first state */
     uint32_t smallest_room, largest_room; /* of the study's runs */
-    uint32_t riding_room;       /* the most with which one work-group always carries a run through its turns */
-    bool full_packs_ride;       /* whatever their room */
+    uint32_t persistent_room;   /* the most with which one work-group always carries a run through its turns */
+    bool full_packs_persist;    /* whatever their room */
     uint32_t launches_per_turn; /* otherwise */
-    uint32_t tables, trouble_words;
-    uint32_t most_samples;       /* of one run in a submission */
-    struct pack_options options; /* with what is the same for every pack */
+    uint32_t tables, diagnostics_words;
+    uint32_t most_samples;             /* of one run in a submission */
+    struct drove_pack_options options; /* with what is the same for every pack */
 };
 
 /* A submission that is being queued. */
 struct launch_target {
     struct queue *queue;
-    cl_mem slots, traffic;
-    const struct pack_options *options;
+    cl_mem slots, transfer;
+    const struct drove_pack_options *options;
     uint32_t room;
     int rows;       /* the slots or starts that a launch covers */
     uint32_t bound; /* a bit for each kernel that has been given these */
@@ -58,31 +58,31 @@ struct upload {
 };
 
 struct device_study_kind {
-    /* Set the device study's `given`, `tables`, `trouble_words` and `launches_per_turn`, and its options' `table_words`
-     * and `tally_words`. */
+    /* Set the device study's `given`, `tables`, `diagnostics_words` and `launches_per_turn`, and its options'
+     * `table_words` and `tally_words`. */
     void (*lay_out)(struct device_study *device_study);
     /* Words for a run's state. Never falls as a value rises. */
     uint64_t (*room)(const struct device_study *device_study, const double *values);
     /* Roughly the work-items that a run of this room can keep busy. */
     uint64_t (*items)(const struct device_study *device_study, uint32_t room);
-    /* Make the kernels, and set their group sizes, `has_rules`, `riding_room` and `full_packs_ride`. */
+    /* Make the kernels, and set their group sizes, `has_rules`, `persistent_room` and `full_packs_persist`. */
     int (*build)(struct device_study *device_study, struct text *warnings, struct error *err);
 
     /* Fill a config's tables, and its slots' size. Returns false, with a note, if its runs fail. */
     bool (*configure)(const struct device_study *device_study, struct world *world, const double *values,
-                      uint32_t *tables, struct slot *slot, struct note *note);
+                      uint32_t *tables, struct drove_slot *slot, struct note *note);
     /* Make what the host gives of a run's first state, in an image of its planes. Any thread may call this. */
     enum start (*start_on_host)(const struct device_study *device_study, struct world *world, const double *values,
                                 uint64_t seed, uint32_t *planes, struct upload *upload, struct note *note);
 
     /* Queue the start of new runs; all of a submission's turns as one launch, or else each by itself; and its end. */
     void (*start)(const struct device_study *device_study, struct launch_target *target);
-    void (*ride)(const struct device_study *device_study, struct launch_target *target);
+    void (*persistent)(const struct device_study *device_study, struct launch_target *target);
     void (*turn)(const struct device_study *device_study, struct launch_target *target, uint32_t turn, struct due due);
-    void (*sign_off)(const struct device_study *device_study, struct launch_target *target, cl_event *event);
+    void (*finish)(const struct device_study *device_study, struct launch_target *target, cl_event *event);
 
     /* Give the note that a run's readback calls for, if any. */
-    void (*describe)(const struct readback *readback, const struct slot *slot, struct note *note);
+    void (*describe)(const struct drove_readback *readback, const struct drove_slot *slot, struct note *note);
 
     /* Make a config small for the trial run, which then has no inputs. NULL if the trial takes it as it is. */
     void (*shrink)(double *values);
@@ -97,18 +97,18 @@ void device_study_lay_out(struct device_study *device_study);
 /* The options for some turns of a pack with `slots`, of which the first `used` are launched. They lack `turn` and
  * `starts_at`.
  */
-struct pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots, int used,
-                                         uint32_t turns);
+struct drove_pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots,
+                                               int used, uint32_t turns);
 
-/* The most that one slot needs: words that last, and those of each part of a submission's traffic. */
+/* The most that one slot needs: words that last, and those of each part of a submission's transfer. */
 struct slot_needs {
-    uint64_t lasting, readback, samples, sent;
+    uint64_t resident, readback, samples, sent;
     uint64_t read, image; /* of pinned memory, beside a copy of `sent` for each submission */
 };
 
 struct slot_needs device_study_slot_needs(const struct device_study *device_study, uint32_t room);
 
-static inline uint64_t slot_traffic_words(struct slot_needs needs)
+static inline uint64_t slot_transfer_words(struct slot_needs needs)
 {
     return needs.readback + needs.samples + needs.sent;
 }
@@ -119,16 +119,16 @@ static inline uint64_t slot_pinned_words(struct slot_needs needs)
 }
 
 /* Whether so many runs are stepped by a work-group each, and the most turns in a submission. */
-bool device_study_rides(const struct device_study *device_study, uint32_t room, int runs);
-uint32_t device_study_most_turns(const struct device_study *device_study, bool rides);
+bool device_study_is_persistent(const struct device_study *device_study, uint32_t room, int runs);
+uint32_t device_study_most_turns(const struct device_study *device_study, bool is_persistent);
 
-/* For a kind's build(). The first replaces its kernels, whose names are by index from KERNEL_RIDE on, or NULL. The
- * second gives one a group of at least `items` work-items, as far as the device allows. */
+/* For a kind's build(). The first replaces its kernels, whose names are by index from KERNEL_PERSISTENT on, or NULL.
+ * The second gives one a group of at least `items` work-items, as far as the device allows. */
 int device_study_build(struct device_study *device_study, const struct text *source,
                        const char *const names[MAX_KERNELS], struct error *err);
 cl_int device_study_size_group(struct device_study *device_study, int kernel, uint64_t items);
 
-/* Launch whole groups, of at least `items` work-items for each row. A kernel takes the slots, the traffic, the options
+/* Launch whole groups, of at least `items` work-items for each row. A kernel takes the slots, the transfer, the options
  * and then `extra`, unless that has no size. `event` may be NULL. */
 void device_study_launch(const struct device_study *device_study, int kernel, uint64_t items,
                          struct launch_target *target, struct argument extra, cl_event *event);
@@ -137,6 +137,6 @@ void device_study_launch(const struct device_study *device_study, int kernel, ui
 int reduction_prepare(struct device_study *device_study, struct error *err);
 
 /* Make one short run with the kernels that the study will use, and refuse the device if the host's differs. */
-int rehearse(const struct device_study *device_study, struct text *warnings, struct error *err);
+int trial_run_check(const struct device_study *device_study, struct text *warnings, struct error *err);
 
 #endif

@@ -1,5 +1,5 @@
 /* What becomes of runs, and of the device, when something goes wrong on it. */
-#include "gpu/rounds.h"
+#include "gpu/interleaver_private.h"
 
 #include <stdio.h>
 
@@ -11,40 +11,40 @@ static void lose_device(struct interleaver *interleaver, const char *why)
     struct text line = {0};
     text_printf(&line, "going on without %s, whose runs go back to the pool: %s",
                 interleaver->device_study->device->info.name, why);
-    for (int at = 0; at < interleaver->berth_count; at++)
-        admission_close(interleaver, &interleaver->berths[at], &interleaver->suspects);
-    admission_give_back(interleaver, &interleaver->suspects);
+    for (int at = 0; at < interleaver->entry_count; at++)
+        packing_close(interleaver, &interleaver->entries[at], &interleaver->suspects);
+    packing_give_back(interleaver, &interleaver->suspects);
     interleaver->is_lost = true;
     interleaver->options.warn(line.chars);
     text_free(&line);
 }
 
 /* Returns false if there is nothing left to give up. */
-static bool make_do_with_less(struct interleaver *interleaver, struct berth *berth)
+static bool use_less_memory(struct interleaver *interleaver, struct track_entry *entry)
 {
     struct interleaver_options *options = &interleaver->options;
-    bool has_company = interleaver_live_tracks(interleaver) > 1;
+    bool is_sharing = interleaver_live_tracks(interleaver) > 1;
     struct ranges dropped = {0};
-    if (has_company || berth->had_company)
+    if (is_sharing || entry->was_sharing)
         options->tracks -= options->tracks > 1;
-    else if (berth->track.slots > 1)
-        interleaver->most_slots = berth->track.slots / 2;
+    else if (entry->track.slots > 1)
+        interleaver->most_slots = entry->track.slots / 2;
     else
         return false;
-    admission_close(interleaver, berth, berth->has_suspect ? &interleaver->suspects : &dropped);
-    admission_give_back(interleaver, &dropped);
-    interleaver->is_held = has_company;
+    packing_close(interleaver, entry, entry->has_suspect ? &interleaver->suspects : &dropped);
+    packing_give_back(interleaver, &dropped);
+    interleaver->is_held = is_sharing;
     return true;
 }
 
 /* Only a run that was alone on its track is blamed. */
-static void end_track(struct interleaver *interleaver, struct berth *berth)
+static void end_track(struct interleaver *interleaver, struct track_entry *entry)
 {
-    if (berth->track.live == 1) {
-        track_blame(&berth->track, &interleaver->finished);
+    if (entry->track.live == 1) {
+        track_blame(&entry->track, &interleaver->finished);
         interleaver->blamed_in_a_row++;
     }
-    admission_close(interleaver, berth, &interleaver->suspects);
+    packing_close(interleaver, entry, &interleaver->suspects);
 }
 
 static void stop_if_hopeless(struct interleaver *interleaver, const struct note *why)
@@ -56,16 +56,16 @@ static void stop_if_hopeless(struct interleaver *interleaver, const struct note 
         lose_device(interleaver, line.text);
 }
 
-void faults_settle(struct interleaver *interleaver, struct berth *berth)
+void faults_settle(struct interleaver *interleaver, struct track_entry *entry)
 {
     struct device *device = interleaver->device_study->device;
-    struct fault fault = berth->track.pipeline->fault;
+    struct fault fault = entry->track.pipeline->fault;
     if (fault.kind == FAULT_OF_DEVICE || !device_is_well(device)) {
         lose_device(interleaver, fault.why.text);
         return;
     }
-    if (fault.kind != FAULT_OF_MEMORY || berth->track.live == 0 || !make_do_with_less(interleaver, berth))
-        end_track(interleaver, berth);
+    if (fault.kind != FAULT_OF_MEMORY || entry->track.live == 0 || !use_less_memory(interleaver, entry))
+        end_track(interleaver, entry);
     device_take_notice(device);
     stop_if_hopeless(interleaver, &fault.why);
 }
@@ -74,7 +74,7 @@ void faults_settle(struct interleaver *interleaver, struct berth *berth)
 static bool some_track_has_a_fault(struct interleaver *interleaver)
 {
     bool found = false;
-    for (struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
+    for (struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count; at++) {
         if (at->track.pack) {
             track_end_readback(&at->track, &interleaver->finished);
             pipeline_drain(at->track.pipeline);
@@ -84,7 +84,7 @@ static bool some_track_has_a_fault(struct interleaver *interleaver)
     return found;
 }
 
-void faults_heed_notice(struct interleaver *interleaver)
+void faults_handle_notice(struct interleaver *interleaver)
 {
     struct device *device = interleaver->device_study->device;
     bool is_traced = some_track_has_a_fault(interleaver);
@@ -96,7 +96,7 @@ void faults_heed_notice(struct interleaver *interleaver)
         lose_device(interleaver, why.text);
         return;
     }
-    for (struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
+    for (struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count; at++) {
         if (at->track.pack) {
             pipeline_abandon(at->track.pipeline, why.text);
             end_track(interleaver, at);

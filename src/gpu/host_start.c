@@ -22,11 +22,11 @@ void host_start_make(struct pool_job *job, struct world *world)
     const struct kind *kind = kind_of(device_study->study->model);
     struct attempt attempt = {start, clock_seconds()};
     double values[MAX_COLUMNS];
-    kind->heed(world, (struct cancellation){is_requested, &attempt});
+    kind->set_cancellation(world, (struct drove_cancellation){is_requested, &attempt});
     plan_config(&device_study->study->plan, start->config, values);
     start->start = device_study->kind->start_on_host(device_study, world, values, start->seed, start->planes,
                                                      &start->upload, &start->note);
-    start->has_timed_out = start->start == START_OK && kind->halt(world) == HALT_CUT_SHORT;
+    start->has_timed_out = start->start == START_OK && kind->halt(world) == DROVE_HALT_CUT_SHORT;
     start->seconds = clock_seconds() - attempt.began;
-    kind->heed(world, (struct cancellation){0});
+    kind->set_cancellation(world, (struct drove_cancellation){0});
 }

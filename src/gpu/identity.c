@@ -88,5 +88,5 @@ uint64_t identity_of(const struct device_info *info, cl_uint index)
         identity = hash_bytes(identity, uuid, sizeof uuid);
     if (info->pci.is_known && !strstr(info->name, " MIG "))
         return identity;
-    return hash_mix((info->is_gpu ? hash_view(identity) : identity) + index);
+    return drove_hash_mix((info->is_gpu ? hash_view(identity) : identity) + index);
 }

@@ -1,4 +1,4 @@
-#include "gpu/rounds.h"
+#include "gpu/interleaver_private.h"
 
 #include "base/clock.h"
 #include "base/number.h"
@@ -29,8 +29,8 @@ struct interleaver *interleaver_create(const struct device_study *device_study,
         .device_study = device_study,
         .options = *options,
         .run_queue = run_queue,
-        .berths = alloc_zeroed((size_t)options->tracks, sizeof(struct berth)),
-        .berth_count = options->tracks,
+        .entries = alloc_zeroed((size_t)options->tracks, sizeof(struct track_entry)),
+        .entry_count = options->tracks,
         .common = track_common_create(device_study, threads_that_fit(device_study, options), options->timeout_s),
         .pace = device_study_untimed_pace(&device_study->device->info),
         .most_slots = MAX_CONCURRENT,
@@ -43,31 +43,31 @@ struct interleaver *interleaver_create(const struct device_study *device_study,
 
 void interleaver_destroy(struct interleaver *interleaver)
 {
-    for (int at = 0; at < interleaver->berth_count; at++)
-        admission_close(interleaver, &interleaver->berths[at], &interleaver->suspects);
+    for (int at = 0; at < interleaver->entry_count; at++)
+        packing_close(interleaver, &interleaver->entries[at], &interleaver->suspects);
     track_common_destroy(&interleaver->common);
     run_queue_deliver(interleaver->run_queue, &interleaver->finished, (struct range){0});
     ranges_free(&interleaver->suspects);
-    free(interleaver->berths);
+    free(interleaver->entries);
     free(interleaver);
 }
 
 int interleaver_live_tracks(const struct interleaver *interleaver)
 {
     int live = 0;
-    for (int at = 0; at < interleaver->berth_count; at++)
-        live += interleaver->berths[at].track.live > 0;
+    for (int at = 0; at < interleaver->entry_count; at++)
+        live += interleaver->entries[at].track.live > 0;
     return live;
 }
 
 void interleaver_charge(struct interleaver *interleaver, double seconds)
 {
     int busy = 0;
-    for (int at = 0; at < interleaver->berth_count; at++)
-        busy += interleaver->berths[at].track.aboard > 0;
-    for (int at = 0; at < interleaver->berth_count; at++)
-        if (interleaver->berths[at].track.aboard)
-            track_charge(&interleaver->berths[at].track, seconds / busy);
+    for (int at = 0; at < interleaver->entry_count; at++)
+        busy += interleaver->entries[at].track.on_device > 0;
+    for (int at = 0; at < interleaver->entry_count; at++)
+        if (interleaver->entries[at].track.on_device)
+            track_charge(&interleaver->entries[at].track, seconds / busy);
 }
 
 static void charge_until_now(struct interleaver *interleaver)
@@ -80,7 +80,7 @@ static void charge_until_now(struct interleaver *interleaver)
 /* The device is one engine, however many of its tracks are live. */
 static void tell_run_queue(struct interleaver *interleaver)
 {
-    int slots = admission_slots(interleaver);
+    int slots = packing_slots(interleaver);
     bool is_occupied = interleaver_live_tracks(interleaver) > 0;
     if (is_occupied != interleaver->is_occupied)
         run_queue_occupy(interleaver->run_queue, is_occupied ? 1 : -1);
@@ -93,53 +93,53 @@ static void tell_run_queue(struct interleaver *interleaver)
 }
 
 /* Nothing that lands after a notice is trusted before that has been looked into. */
-static bool collect(struct interleaver *interleaver, struct berth *berth)
+static bool collect(struct interleaver *interleaver, struct track_entry *entry)
 {
-    struct track *track = &berth->track;
+    struct track *track = &entry->track;
     bool was_pooled = track->readback != NULL;
-    bool has_landed = was_pooled || (track->pack && pipeline_has_landed(track->pipeline));
+    bool has_readback = was_pooled || (track->pack && pipeline_has_readback(track->pipeline));
     if (device_has_notice(interleaver->device_study->device)) {
-        faults_heed_notice(interleaver);
+        faults_handle_notice(interleaver);
         return true;
     }
-    if (has_landed) {
+    if (has_readback) {
         int live = track->live, sharers = interleaver_live_tracks(interleaver);
         charge_until_now(interleaver);
-        if (!track_land(track, &interleaver->finished))
+        if (!track_read_back(track, &interleaver->finished))
             return !was_pooled;
-        admission_heed_pace(interleaver, track->pace / fmax(sharers, 1));
+        packing_update_pace(interleaver, track->pace / fmax(sharers, 1));
         interleaver->blamed_in_a_row = track->live < live ? 0 : interleaver->blamed_in_a_row;
     }
     if (!track_has_failed(track))
-        return has_landed;
-    faults_settle(interleaver, berth);
+        return has_readback;
+    faults_settle(interleaver, entry);
     return true;
 }
 
-static bool visit(struct interleaver *interleaver, struct berth *berth)
+static bool visit(struct interleaver *interleaver, struct track_entry *entry)
 {
     double began = trace_now();
-    bool moved = collect(interleaver, berth);
-    if (!interleaver->is_lost && !berth->track.readback) {
+    bool moved = collect(interleaver, entry);
+    if (!interleaver->is_lost && !entry->track.readback) {
         charge_until_now(interleaver);
-        moved |= admission_fill(interleaver, berth);
+        moved |= packing_fill(interleaver, entry);
         struct error err;
-        if (track_submit(&berth->track, &interleaver->finished, &moved, &err))
+        if (track_submit(&entry->track, &interleaver->finished, &moved, &err))
             run_queue_fail(interleaver->run_queue, &err);
     }
     tell_run_queue(interleaver);
     if (moved) {
         watchdog_feed();
-        trace_span(TRACE_TRACK, began, (uint64_t)berth->track.live, (uint32_t)(berth - interleaver->berths));
+        trace_span(TRACE_TRACK, began, (uint64_t)entry->track.live, (uint32_t)(entry - interleaver->entries));
     }
     return moved;
 }
 
-bool interleaver_round(struct interleaver *interleaver)
+bool interleaver_poll(struct interleaver *interleaver)
 {
     bool moved = false;
-    for (int at = 0; at < interleaver->berth_count && !interleaver->is_lost; at++)
-        moved |= visit(interleaver, &interleaver->berths[at]);
+    for (int at = 0; at < interleaver->entry_count && !interleaver->is_lost; at++)
+        moved |= visit(interleaver, &interleaver->entries[at]);
     return moved;
 }
 
@@ -148,7 +148,8 @@ bool interleaver_round(struct interleaver *interleaver)
 static void wait_for_oldest(struct interleaver *interleaver)
 {
     double now = clock_seconds(), oldest_at = INFINITY, expected_s = 0;
-    for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++) {
+    for (const struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count;
+         at++) {
         const struct pipeline *pipeline = at->track.pipeline;
         if (pipeline && !pipeline_is_empty(pipeline) && pipeline_oldest(pipeline)->made_at < oldest_at) {
             oldest_at = pipeline_oldest(pipeline)->made_at;
@@ -174,7 +175,7 @@ void interleaver_work(const struct device_study *device_study, const struct inte
     watchdog_begin(device_study->device->info.name);
     while (!run_queue_is_closed(run_queue) && !interleaver->is_lost) {
         double began = clock_thread_seconds();
-        if (interleaver_round(interleaver))
+        if (interleaver_poll(interleaver))
             device_study->device->usage.busy_s += clock_thread_seconds() - began;
         else
             wait_for_oldest(interleaver);

@@ -1,4 +1,4 @@
-/* Where things lie in a pack's buffers, for one study. kernels/drove/pack.h has the picture. */
+/* Where things lie in a pack's buffers, for one study. kernels/common/pack.h has the picture. */
 #include "gpu/device_study_kernels.h"
 
 #include "base/number.h"
@@ -15,18 +15,18 @@ enum { MAX_TURNS = 1024, MAX_LAUNCHED_TURNS = 256 };
 static uint32_t room_at_extreme(const struct device_study *device_study, bool is_high)
 {
     const struct plan *plan = &device_study->study->plan;
-    double values[MAX_PARAMS];
+    double values[DROVE_MAX_PARAMS];
     for (int at = 0; at < plan->param_count; at++)
         values[at] = is_high ? plan->columns[at].high : plan->columns[at].low;
     return (uint32_t)smaller(device_study->kind->room(device_study, values), UINT32_MAX);
 }
 
-static struct pack_options options_of_study(const struct study *study)
+static struct drove_pack_options options_of_study(const struct study *study)
 {
     const struct measure *measure = &study->measure;
     struct condition stop = measure->stop.condition;
-    struct pack_options options = {
-        .stop_threshold_bits = (union maths_bits){.real = stop.threshold}.bits,
+    struct drove_pack_options options = {
+        .stop_threshold_bits = (union drove_maths_bits){.real = stop.threshold}.bits,
         .warmup = measure->warmup,
         .last_tick = measure->last_tick,
         .stats_every = measure->stats_every,
@@ -37,27 +37,27 @@ static struct pack_options options_of_study(const struct study *study)
         .stat_count = (uint32_t)measure->stat_count,
     };
     if (measure->stop.set)
-        options.stop_ways = (condition_holds(stop, -INFINITY) ? STAT_BELOW : 0U) |
-                            (condition_holds(stop, stop.threshold) ? STAT_LEVEL : 0U) |
-                            (condition_holds(stop, INFINITY) ? STAT_ABOVE : 0U);
+        options.stop_ways = (condition_holds(stop, -INFINITY) ? DROVE_STAT_BELOW : 0U) |
+                            (condition_holds(stop, stop.threshold) ? DROVE_STAT_LEVEL : 0U) |
+                            (condition_holds(stop, INFINITY) ? DROVE_STAT_ABOVE : 0U);
     return options;
 }
 
 static uint32_t stat_words(const struct device_study *device_study)
 {
-    return device_study->has_rules ? device_study->options.stat_count * WORDS_OF(double) : 0;
+    return device_study->has_rules ? device_study->options.stat_count * DROVE_WORDS_OF(double) : 0;
 }
 
 /* The most ticks, `every` apart or the last, that can fall in so many turns. */
-static uint32_t most_points(const struct pack_options *options, uint32_t every, uint32_t turns)
+static uint32_t most_points(const struct drove_pack_options *options, uint32_t every, uint32_t turns)
 {
-    return every ? (uint32_t)smaller((turns - 1) / every + 2, drove_points_before(options, every, NO_TICK)) : 0;
+    return every ? (uint32_t)smaller((turns - 1) / every + 2, drove_points_before(options, every, DROVE_NO_TICK)) : 0;
 }
 
 void device_study_lay_out(struct device_study *device_study)
 {
     const struct study *study = device_study->study;
-    struct pack_options *options = &device_study->options;
+    struct drove_pack_options *options = &device_study->options;
     *options = options_of_study(study);
     device_study->kind->lay_out(device_study);
     device_study->smallest_room = room_at_extreme(device_study, false);
@@ -65,31 +65,31 @@ void device_study_lay_out(struct device_study *device_study)
     device_study->most_samples =
         (uint32_t)smaller(MAX_SAMPLE_WORDS / (options->tally_words + stat_words(device_study)), MAX_SAMPLES);
 
-    uint32_t config_words = (uint32_t)study->plan.param_count * WORDS_OF(double);
-    options->values_at = (uint32_t)study->measure.reducer_count * WORDS_OF(struct reducer_state);
+    uint32_t config_words = (uint32_t)study->plan.param_count * DROVE_WORDS_OF(double);
+    options->values_at = (uint32_t)study->measure.reducer_count * DROVE_WORDS_OF(struct reducer_state);
     options->schedule_at = options->values_at + config_words;
     options->tables_at = (uint32_t)round_up(
-        options->schedule_at + options->scheduled_count * WORDS_OF(struct slot_action), ALIGNMENT_WORDS);
+        options->schedule_at + options->scheduled_count * DROVE_WORDS_OF(struct drove_slot_action), ALIGNMENT_WORDS);
     options->config_end = options->tables_at + device_study->tables * options->table_words;
     options->planes_at = device_study->kind->has_table_in_planes
                              ? options->tables_at
                              : (uint32_t)round_up(options->config_end, ALIGNMENT_WORDS);
-    options->numbers_at = WORDS_OF(struct readback) + device_study->trouble_words;
+    options->numbers_at = DROVE_WORDS_OF(struct drove_readback) + device_study->diagnostics_words;
 }
 
-uint32_t device_study_most_turns(const struct device_study *device_study, bool rides)
+uint32_t device_study_most_turns(const struct device_study *device_study, bool is_persistent)
 {
-    const struct pack_options *options = &device_study->options;
-    uint64_t turns = smaller(rides ? MAX_TURNS : MAX_LAUNCHED_TURNS, (uint64_t)options->last_tick + 1);
+    const struct drove_pack_options *options = &device_study->options;
+    uint64_t turns = smaller(is_persistent ? MAX_TURNS : MAX_LAUNCHED_TURNS, (uint64_t)options->last_tick + 1);
     if (most_points(options, options->stats_every, (uint32_t)turns) <= device_study->most_samples)
         return (uint32_t)turns;
     return (uint32_t)smaller(turns, (uint64_t)(device_study->most_samples - 1) * options->stats_every);
 }
 
-struct pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots, int used,
-                                         uint32_t turns)
+struct drove_pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots,
+                                               int used, uint32_t turns)
 {
-    struct pack_options options = device_study->options;
+    struct drove_pack_options options = device_study->options;
     options.turns = turns;
     options.words_at = (uint32_t)slots * ALIGNMENT_WORDS;
     options.slot_words = options.planes_at + (uint32_t)round_up(room, ALIGNMENT_WORDS);
@@ -97,7 +97,7 @@ struct pack_options device_study_options(const struct device_study *device_study
     options.points = most_points(&options, options.series_every, turns);
     options.readback_words = options.numbers_at + options.points * stat_words(device_study);
     options.readback_words +=
-        device_study->has_rules ? (uint32_t)device_study->study->measure.reducer_count * WORDS_OF(double) : 0;
+        device_study->has_rules ? (uint32_t)device_study->study->measure.reducer_count * DROVE_WORDS_OF(double) : 0;
     options.samples_at = (uint32_t)used * options.readback_words;
     options.sample_words = (uint32_t)round_up((uint64_t)options.samples * options.tally_words, 2) +
                            options.samples * stat_words(device_study);
@@ -106,13 +106,13 @@ struct pack_options device_study_options(const struct device_study *device_study
 
 struct slot_needs device_study_slot_needs(const struct device_study *device_study, uint32_t room)
 {
-    struct pack_options options =
+    struct drove_pack_options options =
         device_study_options(device_study, room, 1, 1, device_study_most_turns(device_study, true));
     uint64_t words = options.planes_at + round_up(room, ALIGNMENT_WORDS);
-    return (struct slot_needs){.lasting = options.words_at + words,
+    return (struct slot_needs){.resident = options.words_at + words,
                                .readback = options.readback_words,
                                .samples = options.sample_words,
-                               .sent = WORDS_OF(struct drove_start) + options.config_end - options.values_at,
+                               .sent = DROVE_WORDS_OF(struct drove_start) + options.config_end - options.values_at,
                                .read = options.readback_words + (device_study->has_rules ? 0 : options.sample_words),
                                .image = device_study->given == DROVE_GIVEN_NOTHING ? 0 : words};
 }

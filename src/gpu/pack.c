@@ -11,12 +11,12 @@ enum { MAX_GAP_WORDS = 4096 };
 struct pack {
     const struct device_study *device_study;
     struct pipeline pipeline;
-    uint32_t room, slot_words, words_at, sent_at; /* the last is in a submission's traffic */
+    uint32_t room, slot_words, words_at, sent_at; /* the last is in a submission's transfer */
     int capacity, used;                           /* the second is one more than the highest slot with a run */
     uint64_t turn;
     cl_mem buffer;
-    struct slot *slots;     /* the host's own record */
-    uint32_t *action_ticks; /* of each slot */
+    struct drove_slot *slots; /* the host's own record */
+    uint32_t *action_ticks;   /* of each slot */
     /* For the next submission. */
     struct drove_start *starts;
     int start_count;
@@ -28,7 +28,7 @@ struct pack {
 struct pack *pack_create(const struct device_study *device_study, uint32_t room, int slots)
 {
     struct pack *pack = alloc_zeroed(1, sizeof *pack);
-    struct pack_options options = device_study_options(device_study, room, slots, slots, 1);
+    struct drove_pack_options options = device_study_options(device_study, room, slots, slots, 1);
     struct slot_needs needs = device_study_slot_needs(device_study, room);
     size_t count = (size_t)slots;
     *pack = (struct pack){.device_study = device_study,
@@ -38,13 +38,13 @@ struct pack *pack_create(const struct device_study *device_study, uint32_t room,
                           .sent_at = (uint32_t)(count * (needs.readback + needs.samples)),
                           .capacity = slots,
                           .turn = 1,
-                          .slots = alloc_zeroed(count, sizeof(struct slot)),
+                          .slots = alloc_zeroed(count, sizeof(struct drove_slot)),
                           .action_ticks = alloc_zeroed(count * options.scheduled_count + 1, sizeof(uint32_t)),
                           .starts = alloc_zeroed(count, sizeof(struct drove_start))};
     struct queue *queue = &pack->pipeline.queue;
     pipeline_open(&pack->pipeline, device_study->device, needs, slots);
-    pack->buffer = queue_buffer(queue, count * needs.lasting * sizeof(uint32_t));
-    queue_fill(queue, pack->buffer, 0, count * sizeof(struct slot), 0, NULL);
+    pack->buffer = queue_buffer(queue, count * needs.resident * sizeof(uint32_t));
+    queue_fill(queue, pack->buffer, 0, count * sizeof(struct drove_slot), 0, NULL);
     pipeline_check(&pack->pipeline, queue->status, "making room");
     return pack;
 }
@@ -94,10 +94,10 @@ static void add_upload(struct pack *pack, int slot, const struct upload *upload)
     pack->upload_end = planes_of(pack, slot) + upload->end;
 }
 
-void pack_board(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
-                const struct upload *upload)
+void pack_add_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
+                  const struct upload *upload)
 {
-    const struct pack_options *options = &pack->device_study->options;
+    const struct drove_pack_options *options = &pack->device_study->options;
     uint32_t words = options->config_end - options->values_at;
     if (pack->start_count == 0 || config->id != pack->config) {
         memcpy(pipeline_next(&pack->pipeline)->sent + pack->config_words, config->words, words * sizeof(uint32_t));
@@ -108,7 +108,7 @@ void pack_board(struct pack *pack, int slot, const struct device_config *config,
         add_upload(pack, slot, upload);
     for (size_t at = 0; at < options->scheduled_count; at++)
         pack->action_ticks[(size_t)slot * options->scheduled_count + at] = device_config_schedule(config)[at].tick;
-    pack->slots[slot] = (struct slot){seed, pack->turn, config->slot.width, config->slot.height, end_tick, 0};
+    pack->slots[slot] = (struct drove_slot){seed, pack->turn, config->slot.width, config->slot.height, end_tick, 0};
     pack->starts[pack->start_count++] = (struct drove_start){.slot = pack->slots[slot],
                                                              .index = (uint32_t)slot,
                                                              .config_at = pack->sent_at + pack->config_words - words,
@@ -119,30 +119,31 @@ void pack_board(struct pack *pack, int slot, const struct device_config *config,
 
 uint32_t pack_cut_short(struct pack *pack, int slot)
 {
-    uint32_t tick = slot_tick(pack->slots[slot], pack->turn);
-    if (tick != NO_TICK) {
+    uint32_t tick = drove_slot_tick(pack->slots[slot], pack->turn);
+    if (tick != DROVE_NO_TICK) {
         pack->slots[slot].end_tick = tick;
         queue_fill(&pack->pipeline.queue, pack->buffer,
-                   (size_t)slot * sizeof(struct slot) + offsetof(struct slot, end_tick), sizeof tick, tick, NULL);
+                   (size_t)slot * sizeof(struct drove_slot) + offsetof(struct drove_slot, end_tick), sizeof tick, tick,
+                   NULL);
     }
     return pack->slots[slot].end_tick;
 }
 
 void pack_vacate(struct pack *pack, int slot)
 {
-    pack->slots[slot] = (struct slot){0};
+    pack->slots[slot] = (struct drove_slot){0};
     while (pack->used && !pack->slots[pack->used - 1].first_turn)
         pack->used--;
 }
 
 static struct due due_in_turn(const struct pack *pack, uint64_t turn)
 {
-    const struct pack_options *options = &pack->device_study->options;
+    const struct drove_pack_options *options = &pack->device_study->options;
     struct due due = {0};
     for (int slot = 0; slot < pack->used && !(due.step && due.sample && options->scheduled_count == 0); slot++) {
-        uint32_t tick = slot_tick(pack->slots[slot], turn), schedule = 0;
-        due.step |= tick != NO_TICK && tick > 0;
-        due.sample |= pack_is_sampled(options, tick);
+        uint32_t tick = drove_slot_tick(pack->slots[slot], turn), schedule = 0;
+        due.step |= tick != DROVE_NO_TICK && tick > 0;
+        due.sample |= drove_pack_is_sampled(options, tick);
         for (size_t at = 0; at < options->scheduled_count; at++)
             schedule += pack->action_ticks[(size_t)slot * options->scheduled_count + at] == tick;
         due.schedule = (uint32_t)larger(due.schedule, schedule);
@@ -151,13 +152,13 @@ static struct due due_in_turn(const struct pack *pack, uint64_t turn)
 }
 
 /* If a launch is refused, the turns before it still make a submission: one of them may have ended a run. */
-static void launch_turns(struct pack *pack, struct launch_target *target, struct pack_options *options)
+static void launch_turns(struct pack *pack, struct launch_target *target, struct drove_pack_options *options)
 {
     struct pipeline *pipeline = &pack->pipeline;
     for (uint32_t turn = 0; turn < options->turns && !pipeline->queue.status; turn++) {
         pack->device_study->kind->turn(pack->device_study, target, turn, due_in_turn(pack, options->turn + turn));
         if (pipeline->queue.status && turn > 0) {
-            pipeline_forgive(pipeline, "queuing steps");
+            pipeline_record_status(pipeline, "queuing steps");
             options->turns = turn;
             target->bound = 0;
         }
@@ -169,7 +170,7 @@ static void launch_starts(struct pack *pack, struct launch_target *target, struc
     size_t bytes = (size_t)pack->start_count * sizeof *pack->starts;
     send_upload(pack);
     memcpy(submission->sent + pack->config_words, pack->starts, bytes);
-    queue_write(target->queue, target->traffic, pack->sent_at * sizeof(uint32_t),
+    queue_write(target->queue, target->transfer, pack->sent_at * sizeof(uint32_t),
                 pack->config_words * sizeof(uint32_t) + bytes, submission->sent);
     target->rows = pack->start_count;
     pack->device_study->kind->start(pack->device_study, target);
@@ -182,9 +183,9 @@ static int count_unfinished(const struct pack *pack, uint32_t *most_left)
 {
     int runs = 0;
     *most_left = 0;
-    for (const struct slot *slot = pack->slots; slot < pack->slots + pack->used; slot++) {
-        uint32_t tick = slot_tick(*slot, pack->turn);
-        if (tick != NO_TICK) {
+    for (const struct drove_slot *slot = pack->slots; slot < pack->slots + pack->used; slot++) {
+        uint32_t tick = drove_slot_tick(*slot, pack->turn);
+        if (tick != DROVE_NO_TICK) {
             *most_left = (uint32_t)larger(*most_left, slot->end_tick - tick + 1);
             runs++;
         }
@@ -199,10 +200,10 @@ bool pack_submit(struct pack *pack, uint32_t turns)
     int runs = pipeline_has_room(&pack->pipeline) ? count_unfinished(pack, &left) : 0;
     if (runs == 0)
         return false;
-    bool rides = device_study_rides(device_study, pack->room, runs);
-    turns = (uint32_t)smaller(smaller(turns, left), device_study_most_turns(device_study, rides));
+    bool is_persistent = device_study_is_persistent(device_study, pack->room, runs);
+    turns = (uint32_t)smaller(smaller(turns, left), device_study_most_turns(device_study, is_persistent));
     struct submission *submission = pipeline_next(&pack->pipeline);
-    struct pack_options *options = &submission->options;
+    struct drove_pack_options *options = &submission->options;
     *options = device_study_options(device_study, pack->room, pack->capacity, pack->used, turns);
     options->turn = pack->turn;
     options->starts_at = pack->sent_at + pack->config_words;
@@ -210,15 +211,16 @@ bool pack_submit(struct pack *pack, uint32_t turns)
     submission->read_bytes = device_study->has_rules ? sizeof(uint32_t) * options->samples_at : bytes;
     pipeline_begin(&pack->pipeline, bytes);
 
-    struct launch_target target = {&pack->pipeline.queue, pack->buffer, submission->traffic, options, pack->room, 0, 0};
+    struct launch_target target = {
+        &pack->pipeline.queue, pack->buffer, submission->transfer, options, pack->room, 0, 0};
     if (pack->start_count)
         launch_starts(pack, &target, submission);
     target.rows = pack->used;
-    if (rides)
-        device_study->kind->ride(device_study, &target);
+    if (is_persistent)
+        device_study->kind->persistent(device_study, &target);
     else
         launch_turns(pack, &target, options);
-    device_study->kind->sign_off(device_study, &target, device_study->has_rules ? NULL : &submission->worked);
+    device_study->kind->finish(device_study, &target, device_study->has_rules ? NULL : &submission->worked);
     if (device_study->has_rules)
         device_study_launch(device_study, KERNEL_REDUCE, 1, &target,
                             (struct argument){sizeof(cl_mem), &device_study->reduce_plan}, &submission->worked);
@@ -227,22 +229,22 @@ bool pack_submit(struct pack *pack, uint32_t turns)
     return true;
 }
 
-struct news pack_news(const struct pack *pack, int slot)
+struct slot_update pack_slot_update(const struct pack *pack, int slot)
 {
-    const struct pack_options *options = &pipeline_oldest(&pack->pipeline)->options;
-    uint32_t first = slot_tick(pack->slots[slot], options->turn);
-    if (first == NO_TICK)
-        return (struct news){0};
-    const struct readback *readback = drove_readback(pack->pipeline.landed, options, (size_t)slot);
+    const struct drove_pack_options *options = &pipeline_oldest(&pack->pipeline)->options;
+    uint32_t first = drove_slot_tick(pack->slots[slot], options->turn);
+    if (first == DROVE_NO_TICK)
+        return (struct slot_update){0};
+    const struct drove_readback *readback = drove_readback(pack->pipeline.received, options, (size_t)slot);
     uint32_t last = (uint32_t)smaller(first + options->turns - 1, pack->slots[slot].end_tick);
     last = readback->has_ended && readback->end_tick >= first ? (uint32_t)smaller(last, readback->end_tick) : last;
-    return (struct news){
+    return (struct slot_update){
         last - first + 1,
         last,
         options,
         &pack->slots[slot],
         readback,
-        pack->device_study->has_rules ? NULL : drove_tallies(pack->pipeline.landed, options, (size_t)slot)};
+        pack->device_study->has_rules ? NULL : drove_tallies(pack->pipeline.received, options, (size_t)slot)};
 }
 
 struct pipeline *pack_pipeline(struct pack *pack)

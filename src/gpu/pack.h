@@ -1,5 +1,5 @@
 /* A pack on a device: slots for runs of one size class, and the work that is queued for them.
- * Only pack_destroy() waits for the device. kernels/drove/pack.h has the layout. */
+ * Only pack_destroy() waits for the device. kernels/common/pack.h has the layout. */
 #ifndef GPU_PACK_H
 #define GPU_PACK_H
 
@@ -19,8 +19,8 @@ uint32_t *pack_image(const struct pack *pack, int slot);
 
 /* Seat a run, to end at `end_tick`. The pipeline must have room, and pack_submit() must come next. Board slots in
  * ascending order, and give `upload` only if the host gives something. */
-void pack_board(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
-                const struct upload *upload);
+void pack_add_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
+                  const struct upload *upload);
 /* End the run at its next tick that is not yet queued, if there is one. Returns the tick at which it will end. */
 uint32_t pack_cut_short(struct pack *pack, int slot);
 /* For a run of which no more is to be heard. */
@@ -30,14 +30,14 @@ void pack_vacate(struct pack *pack, int slot);
 bool pack_submit(struct pack *pack, uint32_t turns);
 
 /* What the oldest submission, which has landed, says of one slot. */
-struct news {
+struct slot_update {
     uint32_t ticks, last_tick; /* that its run made; 0 of them if it was not aboard */
-    const struct pack_options *options;
-    const struct slot *slot;
-    const struct readback *readback;
+    const struct drove_pack_options *options;
+    const struct drove_slot *slot;
+    const struct drove_readback *readback;
     const uint32_t *tallies; /* if the host is sent them */
 };
 
-struct news pack_news(const struct pack *pack, int slot);
+struct slot_update pack_slot_update(const struct pack *pack, int slot);
 
 #endif

@@ -10,13 +10,13 @@ void pipeline_open(struct pipeline *pipeline, struct device *device, struct slot
     *pipeline = (struct pipeline){.queue = queue_open(device)};
     pipeline->pinned = queue_pin(&pipeline->queue, bytes_each * slot_pinned_words(needs));
     for (int at = 0; at < PACK_DEPTH; at++)
-        pipeline->ring[at].traffic = queue_buffer(&pipeline->queue, bytes_each * slot_traffic_words(needs));
+        pipeline->ring[at].transfer = queue_buffer(&pipeline->queue, bytes_each * slot_transfer_words(needs));
     if (pipeline->queue.status)
         return;
-    pipeline->landed = pipeline->pinned.bytes;
+    pipeline->received = pipeline->pinned.bytes;
     for (size_t at = 0; at < PACK_DEPTH; at++)
-        pipeline->ring[at].sent = pipeline->landed + count * (needs.read + at * needs.sent);
-    pipeline->images = pipeline->landed + count * (needs.read + PACK_DEPTH * needs.sent);
+        pipeline->ring[at].sent = pipeline->received + count * (needs.read + at * needs.sent);
+    pipeline->images = pipeline->received + count * (needs.read + PACK_DEPTH * needs.sent);
 }
 
 static void release_events(struct submission *submission)
@@ -34,8 +34,8 @@ void pipeline_close(struct pipeline *pipeline)
     bool is_finished = queue_finish(&pipeline->queue);
     for (struct submission *submission = pipeline->ring; submission < pipeline->ring + PACK_DEPTH; submission++) {
         release_events(submission);
-        if (submission->traffic)
-            clReleaseMemObject(submission->traffic);
+        if (submission->transfer)
+            clReleaseMemObject(submission->transfer);
     }
     if (is_finished)
         queue_unpin(&pipeline->queue, pipeline->pinned);
@@ -60,7 +60,7 @@ void pipeline_check(struct pipeline *pipeline, cl_int status, const char *doing)
              fault->kind == FAULT_OF_MEMORY ? "ran out of memory" : "failed", doing, status);
 }
 
-void pipeline_forgive(struct pipeline *pipeline, const char *doing)
+void pipeline_record_status(struct pipeline *pipeline, const char *doing)
 {
     pipeline_check(pipeline, pipeline->queue.status, doing);
     pipeline->queue.status = CL_SUCCESS;
@@ -77,17 +77,17 @@ void pipeline_begin(struct pipeline *pipeline, size_t cleared_bytes)
 {
     struct submission *submission = pipeline_next(pipeline);
     submission->made_at = clock_seconds();
-    queue_fill(&pipeline->queue, submission->traffic, 0, cleared_bytes, 0, &submission->began);
+    queue_fill(&pipeline->queue, submission->transfer, 0, cleared_bytes, 0, &submission->began);
 }
 
 static void read_oldest(struct pipeline *pipeline)
 {
     struct submission *oldest = &pipeline->ring[pipeline->done % PACK_DEPTH];
-    queue_read(&pipeline->queue, oldest->traffic, oldest->read_bytes, pipeline->landed, &oldest->read);
+    queue_read(&pipeline->queue, oldest->transfer, oldest->read_bytes, pipeline->received, &oldest->read);
     queue_flush(&pipeline->queue);
     if (pipeline->queue.status)
         pipeline->made = pipeline->done;
-    pipeline_forgive(pipeline, "reading samples back");
+    pipeline_record_status(pipeline, "reading samples back");
 }
 
 void pipeline_launch(struct pipeline *pipeline)
@@ -95,7 +95,7 @@ void pipeline_launch(struct pipeline *pipeline)
     if (!pipeline_is_empty(pipeline))
         queue_flush(&pipeline->queue);
     bool is_whole = pipeline->queue.status == CL_SUCCESS;
-    pipeline_forgive(pipeline, "queuing steps");
+    pipeline_record_status(pipeline, "queuing steps");
     pipeline->made += is_whole;
     if (is_whole && pipeline->made - pipeline->done == 1)
         read_oldest(pipeline);
@@ -113,7 +113,7 @@ static cl_int state_of(struct pipeline *pipeline, cl_event event)
 }
 
 /* Whether a read fails with the kernel before it is up to the driver, so both are asked, the later first. */
-bool pipeline_has_landed(struct pipeline *pipeline)
+bool pipeline_has_readback(struct pipeline *pipeline)
 {
     if (pipeline_is_empty(pipeline))
         return false;
@@ -139,7 +139,7 @@ double pipeline_move_on(struct pipeline *pipeline)
 void pipeline_drain(struct pipeline *pipeline)
 {
     queue_finish(&pipeline->queue);
-    pipeline_has_landed(pipeline);
+    pipeline_has_readback(pipeline);
     if (pipeline->made - pipeline->done > 1) {
         cl_int worked = state_of(pipeline, pipeline->ring[(pipeline->done + 1) % PACK_DEPTH].worked);
         pipeline_check(pipeline, worked < 0 ? worked : CL_SUCCESS, "stepping");

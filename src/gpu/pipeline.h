@@ -13,9 +13,9 @@ struct fault {
 };
 
 struct submission {
-    struct pack_options options;
+    struct drove_pack_options options;
     size_t read_bytes;
-    cl_mem traffic;
+    cl_mem transfer;
     uint32_t *sent; /* pinned, for its starts and their configs */
     cl_event began, worked, read;
     double made_at;
@@ -26,7 +26,7 @@ struct pipeline {
     struct submission ring[PACK_DEPTH];
     uint64_t made, done; /* submissions */
     struct pinned pinned;
-    uint32_t *landed, *images; /* in that */
+    uint32_t *received, *images; /* in that */
     /* The first. After it nothing more is submitted, but what came before it still lands. */
     struct fault fault;
 };
@@ -38,7 +38,7 @@ void pipeline_close(struct pipeline *pipeline);
 /* Make a status that is not CL_SUCCESS the fault. `doing` completes "while ...". */
 void pipeline_check(struct pipeline *pipeline, cl_int status, const char *doing);
 /* The same for the queue's own status, which is then cleared so that the submission in hand can be ended. */
-void pipeline_forgive(struct pipeline *pipeline, const char *doing);
+void pipeline_record_status(struct pipeline *pipeline, const char *doing);
 /* Set a fault that was found elsewhere, and give up on all that is in flight. */
 void pipeline_abandon(struct pipeline *pipeline, const char *why);
 
@@ -63,12 +63,13 @@ static inline struct submission *pipeline_next(struct pipeline *pipeline)
     return &pipeline->ring[pipeline->made % PACK_DEPTH];
 }
 
-/* Between these two, queue its kernels. The last of them gives `worked`. The first clears so much of its traffic. */
+/* Between these two, queue its kernels. The last of them gives `worked`. The first clears so much of its transfer. */
 void pipeline_begin(struct pipeline *pipeline, size_t cleared_bytes);
 void pipeline_launch(struct pipeline *pipeline);
 
-/* Whether the oldest submission is in `landed`. Never waits. If it turns out to have failed, the pipeline is empty. */
-bool pipeline_has_landed(struct pipeline *pipeline);
+/* Whether the oldest submission is in `received`. Never waits. If it turns out to have failed, the pipeline is empty.
+ */
+bool pipeline_has_readback(struct pipeline *pipeline);
 /* Be done with it, and start reading the next back. Returns how long the device worked on it. */
 double pipeline_move_on(struct pipeline *pipeline);
 

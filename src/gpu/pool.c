@@ -14,7 +14,7 @@ struct pool {
     pthread_cond_t added, ended;
     struct pool_job *first, **end; /* of those that no thread has taken */
     int open;                      /* jobs that are not done */
-    bool has_news, is_closed;
+    bool has_update, is_closed;
     double cpu_s;
 };
 
@@ -42,7 +42,7 @@ static void *serve(void *argument)
         job->work(job, world);
         pthread_mutex_lock(&pool->lock);
         if (--pool->open == 0 || job->is_urgent || atomic_load(&job->is_withdrawn)) {
-            pool->has_news = true;
+            pool->has_update = true;
             pthread_cond_signal(&pool->ended);
         }
         atomic_store(&job->is_done, true);
@@ -134,8 +134,8 @@ void pool_await(struct pool *pool, double seconds)
 {
     struct timespec deadline = clock_timespec(clock_seconds() + seconds);
     pthread_mutex_lock(&pool->lock);
-    while (!pool->has_news && pthread_cond_timedwait(&pool->ended, &pool->lock, &deadline) == 0)
+    while (!pool->has_update && pthread_cond_timedwait(&pool->ended, &pool->lock, &deadline) == 0)
         continue;
-    pool->has_news = false;
+    pool->has_update = false;
     pthread_mutex_unlock(&pool->lock);
 }

@@ -42,7 +42,7 @@ int probe_prepare(struct device *device, struct error *err)
 
 static uint64_t question(uint32_t at)
 {
-    return hash_mix(at + 1);
+    return drove_hash_mix(at + 1);
 }
 
 static int mark(struct device *device, const uint64_t *table, struct error *err)

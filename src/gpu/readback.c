@@ -1,5 +1,5 @@
 /* Taking what a submission has brought back of a track's runs. */
-#include "gpu/resident.h"
+#include "gpu/track_private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,53 +22,54 @@ struct readback_job {
 
 /* A device without the rules steps on past a stop. Draws keep no state, so a replay gives that tick's digest.
  * Returns false if the device ended the run where it had no reason to, or failed to end it. */
-static bool hear(struct track *track, int slot, const struct news *news, struct outcome_list *finished)
+static bool take_update(struct track *track, int slot, const struct slot_update *update, struct outcome_list *finished)
 {
     const struct device_study *device_study = track->common.device_study;
-    const struct readback *readback = news->readback;
+    const struct drove_readback *readback = update->readback;
     struct resident *resident = &track->residents[slot];
     struct note note;
     uint32_t tick = 0;
     note.text[0] = 0;
     enum stop_reason found =
-        resident->ending == STOP_CONDITION ? STOP_NONE : row_take(&resident->row, device_study, news, &tick, &note);
+        resident->ending == STOP_CONDITION ? STOP_NONE : row_take(&resident->row, device_study, update, &tick, &note);
     if (found == STOP_CONDITION) {
         resident->ending = found;
         resident->end_tick = tick;
-        if (!readback->has_ended || news->last_tick != tick) {
-            track_disembark(track, slot, RESIDENT_READY);
+        if (!readback->has_ended || update->last_tick != tick) {
+            track_unload_run(track, slot, RESIDENT_READY);
             return !device_study->has_rules;
         }
     }
     if (found != STOP_FAULT && !readback->has_ended)
-        return news->last_tick < resident->end_tick;
-    device_study->kind->describe(readback, news->slot, &note);
+        return update->last_tick < resident->end_tick;
+    device_study->kind->describe(readback, update->slot, &note);
     if (found == STOP_FAULT) {
-        outcome_list_add(finished, track_leave(track, slot, found, tick, &note));
+        outcome_list_add(finished, track_end_run(track, slot, found, tick, &note));
         return true;
     }
-    if (news->last_tick != resident->end_tick)
+    if (update->last_tick != resident->end_tick)
         return false;
-    bool is_whole = resident->ending != STOP_CONDITION && news->last_tick == device_study->options.last_tick;
+    bool is_whole = resident->ending != STOP_CONDITION && update->last_tick == device_study->options.last_tick;
     resident->row.digest = (uint64_t)readback->digest_high << 32 | readback->digest_low;
     outcome_list_add(finished,
-                     track_leave(track, slot, is_whole ? STOP_STEPS : resident->ending, news->last_tick, &note));
+                     track_end_run(track, slot, is_whole ? STOP_STEPS : resident->ending, update->last_tick, &note));
     return true;
 }
 
-static void hear_all(struct pool_job *job, struct world *unused)
+static void take_updates(struct pool_job *job, struct world *unused)
 {
     struct readback_job *readback = (struct readback_job *)job;
     struct track *track = &readback->track;
     (void)unused;
     for (int slot = 0; slot < track->slots; slot++) {
-        struct news news =
-            track->residents[slot].state == RESIDENT_ABOARD ? pack_news(track->pack, slot) : (struct news){0};
-        if (!news.ticks)
+        struct slot_update update = track->residents[slot].state == RESIDENT_ON_DEVICE
+                                        ? pack_slot_update(track->pack, slot)
+                                        : (struct slot_update){0};
+        if (!update.ticks)
             continue;
         readback->effort += track->residents[slot].effort;
-        readback->core_s += (double)track->residents[slot].effort * 1e-9 * news.ticks;
-        readback->is_sound &= hear(track, slot, &news, &readback->finished);
+        readback->core_s += (double)track->residents[slot].effort * 1e-9 * update.ticks;
+        readback->is_sound &= take_update(track, slot, &update, &readback->finished);
     }
 }
 
@@ -88,18 +89,18 @@ static void conclude(struct track *track, struct outcome_list *finished)
     free(readback);
 }
 
-bool track_land(struct track *track, struct outcome_list *finished)
+bool track_read_back(struct track *track, struct outcome_list *finished)
 {
     if (!track->readback) {
         struct readback_job *readback = alloc_zeroed(1, sizeof *readback);
         struct error unused;
         *readback =
-            (struct readback_job){.job = {.work = hear_all, .is_urgent = true}, .track = *track, .is_sound = true};
+            (struct readback_job){.job = {.work = take_updates, .is_urgent = true}, .track = *track, .is_sound = true};
         track->readback = readback;
         if (pipeline_oldest(track->pipeline)->read_bytes >= MIN_POOLED_BYTES &&
             pool_add(track->common.pool, &readback->job, &unused) == 0)
             return false;
-        hear_all(&readback->job, NULL);
+        take_updates(&readback->job, NULL);
     } else if (!atomic_load(&track->readback->job.is_done)) {
         return false;
     }
@@ -113,6 +114,6 @@ void track_end_readback(struct track *track, struct outcome_list *finished)
         return;
     pool_withdraw(track->common.pool, &track->readback->job);
     if (!atomic_load(&track->readback->job.is_done))
-        hear_all(&track->readback->job, NULL);
+        take_updates(&track->readback->job, NULL);
     conclude(track, finished);
 }

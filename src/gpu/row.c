@@ -47,17 +47,17 @@ uint32_t row_tick(const struct device_row *row, const struct device_study *devic
 
 /* For an automaton whose rules the device does not have. */
 static enum stop_reason take_tallies(struct device_row *row, const struct device_study *device_study,
-                                     const struct news *news, uint32_t *tick, struct note *note)
+                                     const struct slot_update *update, uint32_t *tick, struct note *note)
 {
     const struct study *study = device_study->study;
-    const struct pack_options *options = news->options;
-    double values[MAX_COLUMNS], stats[MAX_STATS];
+    const struct drove_pack_options *options = update->options;
+    double values[MAX_COLUMNS], stats[DROVE_MAX_STATS];
     plan_config(&study->plan, row->run / study->plan.replicates, values);
-    while (row->samples < drove_points_before(options, options->stats_every, news->last_tick + 1)) {
-        const uint32_t *tally = news->tallies + (size_t)(row->samples % options->samples) * options->tally_words;
+    while (row->samples < drove_points_before(options, options->stats_every, update->last_tick + 1)) {
+        const uint32_t *tally = update->tallies + (size_t)(row->samples % options->samples) * options->tally_words;
         *tick = drove_sample_tick(options, row->samples);
         const char *why =
-            automaton_stats(study->model->driver, values, *tick, tally, stats, (struct cancellation){0}).why;
+            automaton_stats(study->model->driver, values, *tick, tally, stats, (struct drove_cancellation){0}).why;
         if (why) {
             kind_describe_failure(*tick, why, note);
             return STOP_FAULT;
@@ -70,14 +70,15 @@ static enum stop_reason take_tallies(struct device_row *row, const struct device
 }
 
 /* The samples are those before the tick `end`. */
-static void take_numbers(struct device_row *row, const struct measure *measure, const struct news *news, uint32_t end)
+static void take_numbers(struct device_row *row, const struct measure *measure, const struct slot_update *update,
+                         uint32_t end)
 {
-    const struct pack_options *options = news->options;
-    const double *numbers = (const double *)((const uint32_t *)news->readback + options->numbers_at);
-    uint32_t first_non_finite = ~news->readback->non_finite;
-    if (news->readback->non_finite && row->flaws.non_finite_stat < 0) {
-        row->flaws.non_finite_stat = (int)smaller(first_non_finite % MAX_STATS, options->stat_count - 1);
-        row->flaws.non_finite_tick = drove_sample_tick(options, row->samples + first_non_finite / MAX_STATS);
+    const struct drove_pack_options *options = update->options;
+    const double *numbers = (const double *)((const uint32_t *)update->readback + options->numbers_at);
+    uint32_t first_non_finite = ~update->readback->non_finite;
+    if (update->readback->non_finite && row->flaws.non_finite_stat < 0) {
+        row->flaws.non_finite_stat = (int)smaller(first_non_finite % DROVE_MAX_STATS, options->stat_count - 1);
+        row->flaws.non_finite_tick = drove_sample_tick(options, row->samples + first_non_finite / DROVE_MAX_STATS);
     }
     row->samples = drove_points_before(options, options->stats_every, end);
     memcpy(numbers_of(row, measure), numbers, (size_t)measure->reducer_count * sizeof *numbers);
@@ -90,17 +91,17 @@ static void take_numbers(struct device_row *row, const struct measure *measure, 
     row->points += points;
 }
 
-enum stop_reason row_take(struct device_row *row, const struct device_study *device_study, const struct news *news,
-                          uint32_t *tick, struct note *note)
+enum stop_reason row_take(struct device_row *row, const struct device_study *device_study,
+                          const struct slot_update *update, uint32_t *tick, struct note *note)
 {
     if (!device_study->has_rules)
-        return take_tallies(row, device_study, news, tick, note);
-    const struct readback *readback = news->readback;
-    uint32_t end = news->last_tick + 1;
+        return take_tallies(row, device_study, update, tick, note);
+    const struct drove_readback *readback = update->readback;
+    uint32_t end = update->last_tick + 1;
     if (readback->failed_after)
-        end = (uint32_t)smaller(larger(readback->failed_after - 1, end - news->ticks), end);
-    take_numbers(row, &device_study->study->measure, news, end);
-    *tick = readback->failed_after ? end : news->last_tick;
+        end = (uint32_t)smaller(larger(readback->failed_after - 1, end - update->ticks), end);
+    take_numbers(row, &device_study->study->measure, update, end);
+    *tick = readback->failed_after ? end : update->last_tick;
     return readback->failed_after ? STOP_FAULT : readback->has_stopped ? STOP_CONDITION : STOP_NONE;
 }
 

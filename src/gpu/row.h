@@ -22,8 +22,8 @@ void row_free(struct device_row *row);
 
 /* Take a submission's samples. Returns STOP_CONDITION or STOP_FAULT, and sets `*tick`, if those end the run, and
  * otherwise STOP_NONE. None is taken from a failure on. */
-enum stop_reason row_take(struct device_row *row, const struct device_study *device_study, const struct news *news,
-                          uint32_t *tick, struct note *note);
+enum stop_reason row_take(struct device_row *row, const struct device_study *device_study,
+                          const struct slot_update *update, uint32_t *tick, struct note *note);
 
 /* Of its latest sample, or 0. */
 uint32_t row_tick(const struct device_row *row, const struct device_study *device_study);

@@ -11,7 +11,7 @@
 enum { ITEMS_PER_GPU_UNIT = 2048 };
 
 /* With so many runs for each compute unit, the usual tracks fill a device with a work-group for each run. */
-enum { RESIDENTS_PER_UNIT = 2 };
+enum { PERSISTENT_RUNS_PER_UNIT = 2 };
 
 /* A launch, or any other command, costs about 6 us, and should bring 32 times that in work. */
 #define WORK_PER_LAUNCH_S (32 * 6e-6)
@@ -20,11 +20,11 @@ enum { COMMANDS_PER_SUBMISSION = 7 };
 /* Of one pack's runs: their outcomes with series, and the pinned images of those that the host starts. */
 enum { MAX_OUTCOME_BYTES = 64 << 20, MAX_IMAGE_BYTES = 256 << 20 };
 
-bool device_study_rides(const struct device_study *device_study, uint32_t room, int runs)
+bool device_study_is_persistent(const struct device_study *device_study, uint32_t room, int runs)
 {
-    return room <= device_study->riding_room ||
-           (device_study->full_packs_ride &&
-            (uint64_t)runs >= RESIDENTS_PER_UNIT * device_study->device->info.compute_units);
+    return room <= device_study->persistent_room ||
+           (device_study->full_packs_persist &&
+            (uint64_t)runs >= PERSISTENT_RUNS_PER_UNIT * device_study->device->info.compute_units);
 }
 
 /* Rooms are the largest and its halves, with one more where riding ends. */
@@ -32,15 +32,17 @@ static struct size_class class_of(const struct device_study *device_study, const
 {
     const struct study *study = device_study->study;
     uint32_t needed = (uint32_t)device_study->kind->room(device_study, values), room = device_study->largest_room;
-    room = needed <= device_study->riding_room && device_study->riding_room < room ? device_study->riding_room : room;
+    room = needed <= device_study->persistent_room && device_study->persistent_room < room
+               ? device_study->persistent_room
+               : room;
     while (room / 2 >= needed)
         room /= 2;
     struct slot_needs needs = device_study_slot_needs(device_study, room);
-    uint64_t traffic = slot_traffic_words(needs);
-    uint64_t bytes = sizeof(uint32_t) * (needs.lasting + PACK_DEPTH * traffic);
+    uint64_t transfer = slot_transfer_words(needs);
+    uint64_t bytes = sizeof(uint32_t) * (needs.resident + PACK_DEPTH * transfer);
     uint64_t pinned = sizeof(uint32_t) * slot_pinned_words(needs);
     uint64_t most =
-        smaller(device_study->device->info.largest_buffer / bytes, UINT32_MAX / larger(traffic, needs.lasting));
+        smaller(device_study->device->info.largest_buffer / bytes, UINT32_MAX / larger(transfer, needs.resident));
     return (struct size_class){room, bytes, pinned + outcome_size(&study->measure),
                                (int)larger(smaller(smaller(most, plan_runs(&study->plan)), MAX_CONCURRENT), 1),
                                (double)kind_of(study->model)->effort(study->model, study->inputs, values) * 1e-9};
@@ -71,13 +73,13 @@ double device_study_untimed_pace(const struct device_info *info)
 int device_study_pack_size(const struct device_study *device_study, struct size_class class, double pace)
 {
     const struct device_info *info = &device_study->device->info;
-    bool rides = device_study_rides(device_study, class.room, 0);
+    bool is_persistent = device_study_is_persistent(device_study, class.room, 0);
     double tick_s = class.core_tick_s * pace, ticks = (double)device_study->options.last_tick + 1;
     double at_once = (double)info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
-    double to_fill = at_once / (double)(rides ? device_study->group_sizes[KERNEL_RIDE]
-                                              : larger(device_study->kind->items(device_study, class.room), 1));
-    double commands_per_turn = (double)COMMANDS_PER_SUBMISSION / device_study_most_turns(device_study, rides) +
-                               (rides ? 0 : device_study->launches_per_turn);
+    double to_fill = at_once / (double)(is_persistent ? device_study->group_sizes[KERNEL_PERSISTENT]
+                                                      : larger(device_study->kind->items(device_study, class.room), 1));
+    double commands_per_turn = (double)COMMANDS_PER_SUBMISSION / device_study_most_turns(device_study, is_persistent) +
+                               (is_persistent ? 0 : device_study->launches_per_turn);
     double wanted = fmax(to_fill, fmax(commands_per_turn * WORK_PER_LAUNCH_S, SUBMISSION_S / ticks) / tick_s);
     /* A power of two, so that the timer's noise seldom changes it. */
     uint64_t slots = 1;

@@ -40,8 +40,8 @@ void source_add_model(struct text *source, const struct catalogue_entry *model)
         "min",    "mix",     "normalize", "pipe",    "private",    "quad",   "radians", "read_only", "read_write",
         "rotate", "select",  "shuffle",   "sign",    "smoothstep", "step",   "uniform", "write_only"};
     for (size_t at = 0; at < sizeof taken / sizeof *taken; at++)
-        text_printf(source, "#undef %s\n#define %s %s_\n", taken[at], taken[at], taken[at]);
-    /* drove/portable.h says so too, but too late for a function that comes before the model includes it. */
+        text_printf(source, "#undef %s\n#define %s drove_own_%s\n", taken[at], taken[at], taken[at]);
+    /* common/portable.h says so too, but too late for a function that comes before the model includes it. */
     text_puts(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     char file[128];
     snprintf(file, sizeof file, "%s.c", model->name);

@@ -1,4 +1,4 @@
-#include "gpu/resident.h"
+#include "gpu/track_private.h"
 
 #include "base/number.h"
 
@@ -51,7 +51,7 @@ void track_close(struct track *track, struct ranges *dropped)
     *track = (struct track){0};
 }
 
-int track_board(struct track *track, uint64_t run, struct error *err)
+int track_add_run(struct track *track, uint64_t run, struct error *err)
 {
     const struct device_study *device_study = track->common.device_study;
     while (track->residents[track->lowest_free].state)
@@ -59,7 +59,7 @@ int track_board(struct track *track, uint64_t run, struct error *err)
     int slot = track->lowest_free, rc;
     struct resident *resident = &track->residents[slot];
     *resident =
-        (struct resident){.end_tick = device_study->options.last_tick, .boarded_at_s = NAN, .row = resident->row};
+        (struct resident){.end_tick = device_study->options.last_tick, .started_at_s = NAN, .row = resident->row};
     if (!row_begin(&resident->row, device_study, run))
         return study_out_of_memory(device_study->study, err);
     /* A pack that could not be made has no images. */
@@ -79,22 +79,22 @@ int track_board(struct track *track, uint64_t run, struct error *err)
     return 0;
 }
 
-void track_disembark(struct track *track, int slot, enum resident_state state)
+void track_unload_run(struct track *track, int slot, enum resident_state state)
 {
     struct resident *resident = &track->residents[slot];
-    if (resident->state == RESIDENT_ABOARD) {
-        track->aboard--;
+    if (resident->state == RESIDENT_ON_DEVICE) {
+        track->on_device--;
         track->effort -= resident->effort;
         pack_vacate(track->pack, slot);
     }
     resident->state = state;
 }
 
-struct outcome *track_leave(struct track *track, int slot, enum stop_reason reason, uint32_t tick, struct note *note)
+struct outcome *track_end_run(struct track *track, int slot, enum stop_reason reason, uint32_t tick, struct note *note)
 {
     struct resident *resident = &track->residents[slot];
-    double wall_s = isnan(resident->boarded_at_s) ? 0 : track->share_s - resident->boarded_at_s;
-    track_disembark(track, slot, RESIDENT_NONE);
+    double wall_s = isnan(resident->started_at_s) ? 0 : track->share_s - resident->started_at_s;
+    track_unload_run(track, slot, RESIDENT_NONE);
     track->live--;
     track->lowest_free = slot < track->lowest_free ? slot : track->lowest_free;
     return row_end(&resident->row, track->common.device_study,
@@ -118,8 +118,8 @@ static int collect_starts(struct track *track, struct outcome_list *finished, in
         resident->state = RESIDENT_READY;
         resident->row.build_s = start->seconds;
         if (start->start == START_FAILED || start->has_timed_out)
-            outcome_list_add(
-                finished, track_leave(track, slot, start->has_timed_out ? STOP_TIMEOUT : STOP_FAULT, 0, &start->note));
+            outcome_list_add(finished, track_end_run(track, slot, start->has_timed_out ? STOP_TIMEOUT : STOP_FAULT, 0,
+                                                     &start->note));
     }
     return 0;
 }
@@ -127,21 +127,21 @@ static int collect_starts(struct track *track, struct outcome_list *finished, in
 static void send_ready_runs(struct track *track, struct outcome_list *finished)
 {
     struct device_config *config = track->common.config;
-    for (int slot = 0; slot < track->slots && track->aboard < track->live; slot++) {
+    for (int slot = 0; slot < track->slots && track->on_device < track->live; slot++) {
         struct resident *resident = &track->residents[slot];
         if (resident->state != RESIDENT_READY)
             continue;
         device_config_load(config, resident->row.run / config->device_study->study->plan.replicates);
         resident->effort = config->effort;
         if (config->fails) {
-            outcome_list_add(finished, track_leave(track, slot, STOP_FAULT, 0, &config->note));
+            outcome_list_add(finished, track_end_run(track, slot, STOP_FAULT, 0, &config->note));
             continue;
         }
-        pack_board(track->pack, slot, config, resident->row.seed, resident->end_tick,
-                   track->host_starts ? &track->host_starts[slot].upload : NULL);
-        resident->state = RESIDENT_ABOARD;
-        resident->boarded_at_s = fmin(resident->boarded_at_s, track->share_s);
-        track->aboard++;
+        pack_add_run(track->pack, slot, config, resident->row.seed, resident->end_tick,
+                     track->host_starts ? &track->host_starts[slot].upload : NULL);
+        resident->state = RESIDENT_ON_DEVICE;
+        resident->started_at_s = fmin(resident->started_at_s, track->share_s);
+        track->on_device++;
         track->effort += resident->effort;
     }
 }
@@ -159,24 +159,24 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
     if (track->live == 0 || !pipeline_has_room(track->pipeline))
         return 0;
     int live = track->live, unmade = 0;
-    int rc = track->host_starts && track->aboard < live ? collect_starts(track, finished, &unmade, err) : 0;
+    int rc = track->host_starts && track->on_device < live ? collect_starts(track, finished, &unmade, err) : 0;
     if (rc)
         return rc;
     /* An empty pack waits for its starts, so that it sets off full. */
-    if (track->aboard || !unmade)
+    if (track->on_device || !unmade)
         send_ready_runs(track, finished);
-    *has_moved |= (track->aboard && pack_submit(track->pack, turns_to_submit(track))) || track->live < live;
+    *has_moved |= (track->on_device && pack_submit(track->pack, turns_to_submit(track))) || track->live < live;
     return 0;
 }
 
 void track_charge(struct track *track, double seconds)
 {
     double timeout_s = track->common.timeout_s;
-    track->share_s += seconds / track->aboard;
+    track->share_s += seconds / track->on_device;
     for (int slot = 0; slot < track->slots && timeout_s > 0 && !track->readback; slot++) {
         struct resident *resident = &track->residents[slot];
-        if (resident->state == RESIDENT_ABOARD && resident->ending == STOP_NONE &&
-            track->share_s - resident->boarded_at_s >= timeout_s) {
+        if (resident->state == RESIDENT_ON_DEVICE && resident->ending == STOP_NONE &&
+            track->share_s - resident->started_at_s >= timeout_s) {
             resident->ending = STOP_TIMEOUT;
             resident->end_tick = pack_cut_short(track->pack, slot);
         }
@@ -196,8 +196,8 @@ void track_blame(struct track *track, struct outcome_list *finished)
             pool_withdraw(track->common.pool, &track->host_starts[slot].job);
         if (resident->state) {
             struct outcome *outcome =
-                track_leave(track, slot, STOP_FAULT, row_tick(&resident->row, track->common.device_study),
-                            &track->pipeline->fault.why);
+                track_end_run(track, slot, STOP_FAULT, row_tick(&resident->row, track->common.device_study),
+                              &track->pipeline->fault.why);
             outcome->status = STATUS_GPU_ERROR;
             outcome_list_add(finished, outcome);
         }

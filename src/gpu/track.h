@@ -29,7 +29,7 @@ struct track {
     struct pipeline *pipeline;
     struct size_class class;
     int slots, live; /* runs that it can hold, and does */
-    int aboard;      /* those of them that the device has */
+    int on_device;   /* those of them that the device has */
     struct resident *residents;
     struct host_start *host_starts; /* for each slot, if the host gives anything */
     struct readback_job *readback;  /* while the pool has its resident runs and its pack's slots */
@@ -46,7 +46,7 @@ void track_open(struct track *track, const struct track_common *common, struct s
 void track_close(struct track *track, struct ranges *dropped);
 
 /* Give a run a free slot. It starts with a later submission. Fails only for want of memory or of a thread. */
-int track_board(struct track *track, uint64_t run, struct error *err);
+int track_add_run(struct track *track, uint64_t run, struct error *err);
 
 /* Make a submission, if there is work and room for one. A run that cannot start goes straight to `finished`.
  * `*has_moved` is set if either happened. Fails only for want of memory. */
@@ -54,7 +54,7 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
 
 /* Take the rows of the submission that has landed, and add the runs that it ended to `finished`. Many rows go to the
  * pool, and this returns false until they are done. Till then the track may only be charged, and asked again. */
-bool track_land(struct track *track, struct outcome_list *finished);
+bool track_read_back(struct track *track, struct outcome_list *finished);
 /* See any such readback through. */
 void track_end_readback(struct track *track, struct outcome_list *finished);
 

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/library_rng.h"
 #include "formats/text_file.h"
-#include "jit/additions.h"
+#include "jit/build_deps.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -40,8 +40,8 @@ int bundle_compile(const struct compilation *how, struct text *bundle, struct er
         parcel_add(bundle, bytes_of_text(&compiled.libraries[isa]));
         text_free(&compiled.libraries[isa]);
     }
-    parcel_add(bundle, bytes_of_text(&compiled.additions));
-    text_free(&compiled.additions);
+    parcel_add(bundle, bytes_of_text(&compiled.build_deps));
+    text_free(&compiled.build_deps);
     uint64_t seal = hash_bytes(0, bundle->chars, bundle->length);
     text_add(bundle, (const char *)&seal, sizeof seal);
     return rc;
@@ -73,7 +73,7 @@ static int read_bundle(struct compilation how, struct text *bundle, struct error
         return error_at(err, how.place, "%s is damaged, or is not a bundle; make it again with 'drove model build'",
                         how.path);
     if (parts[BUNDLE_INTERFACE].length == sizeof interface &&
-        memcmp(parts[BUNDLE_INTERFACE].first, &interface, sizeof interface) == 0 && !how.is_fussy && !how.more_flags)
+        memcmp(parts[BUNDLE_INTERFACE].first, &interface, sizeof interface) == 0 && !how.is_strict && !how.more_flags)
         return 0;
     struct text old = *bundle;
     *bundle = (struct text){0};
@@ -125,8 +125,8 @@ static int load_library(struct bytes library, struct study *study, struct error 
     study->model = handle ? dlsym(handle, MODEL_SYMBOL_NAME) : NULL;
     if (!study->model)
         return error_of_machine(err, "cannot load the model %s: %s", name, dlerror());
-    additions_list_loaded(handle, &study->shared_libraries);
-    if (study->model->kind == KIND_SERIAL)
+    build_deps_list_loaded(handle, &study->shared_libraries);
+    if (study->model->kind == DROVE_KIND_SERIAL)
         library_rng_find(handle);
     return 0;
 }
@@ -141,8 +141,8 @@ int bundle_open(struct study *study, enum isa isa, struct place place, struct er
     struct catalogue_entry *entry = arena_zeroed(&study->arena, 1, sizeof *entry);
     *entry = (struct catalogue_entry){.name = parts[BUNDLE_NAME].first, .source = parts[BUNDLE_SOURCE].first};
     study->entry = entry;
-    text_puts(&study->additions, parts[BUNDLE_ADDITIONS].first);
+    text_puts(&study->build_deps, parts[BUNDLE_BUILD_DEPS].first);
     int rc = load_library(parts[BUNDLE_LIBRARIES + isa], study, err);
-    study->needs_deputy = rc == 0 && study->model->kind == KIND_SERIAL;
+    study->needs_deputy = rc == 0 && study->model->kind == DROVE_KIND_SERIAL;
     return rc ? rc : schema_check(&study->model->schema, place, err);
 }

@@ -10,7 +10,7 @@
 
 /* The parts, in a parcel. Those up to the source keep their places in every version. A hash of them all follows. */
 enum { BUNDLE_MARK, BUNDLE_INTERFACE, BUNDLE_NAME, BUNDLE_SOURCE, BUNDLE_LIBRARIES };
-enum { BUNDLE_ADDITIONS = BUNDLE_LIBRARIES + ISA_LEVELS, BUNDLE_PARTS };
+enum { BUNDLE_BUILD_DEPS = BUNDLE_LIBRARIES + ISA_LEVELS, BUNDLE_PARTS };
 
 /* False if it is damaged, or is no bundle. Parts that are missing come out empty. */
 bool bundle_unpack(const struct text *bundle, struct bytes parts[BUNDLE_PARTS]);

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "base/terminal.h"
-#include "jit/additions.h"
+#include "jit/build_deps.h"
 #include "jit/declarations.h"
 #include "jit/rules.h"
 #include "model/embedded.h"
@@ -98,7 +98,7 @@ static void plan_build(const struct compilation *compilation, enum isa isa, stru
     char libc[64] = "";
     confstr(_CS_GNU_LIBC_VERSION, libc, sizeof libc);
     text_printf(&build->flags, FLAGS " %s %s %s %s " LAST_FLAGS, isa_flags[isa],
-                compilation->is_fussy ? "-Wall -Wextra" : "", given ? given : "",
+                compilation->is_strict ? "-Wall -Wextra" : "", given ? given : "",
                 compilation->more_flags ? compilation->more_flags : "-Wl,--no-undefined");
     /* The compiler's version is left out: it changes no result, and a compute node may have no compiler to ask. */
     text_printf(&build->identity, "%s\n%s\n%s\n%llx\n%s\n%s", compile_compiler(), build->flags.chars, libc,
@@ -135,9 +135,9 @@ static int start_compiler(const struct compilation *compilation, const char *kin
 {
     const char *fixed[] = {compile_compiler(),
                            arena_printf(arena, "-I%s", folder),
-                           "-DMODEL_FILE=\"model.c\"",
-                           arena_printf(arena, "-DMODEL_NAME=\"%s\"", compilation->name),
-                           ("-DMODEL_SYMBOL=" MODEL_SYMBOL_NAME),
+                           "-DDROVE_MODEL_FILE=\"model.c\"",
+                           arena_printf(arena, "-DDROVE_MODEL_NAME=\"%s\"", compilation->name),
+                           ("-DDROVE_MODEL_SYMBOL=" MODEL_SYMBOL_NAME),
                            "-o",
                            arena_printf(arena, "%s/%d.so", folder, isa),
                            arena_printf(arena, "%s/%s/driver.c", folder, kind)};
@@ -189,17 +189,17 @@ static int run_compilers(const struct compilation *compilation, const char *kind
     if (started && file_load(arena_printf(&arena, "%s/" MESSAGES, folder.chars), &said))
         terminal_write(stderr, text_string(&said));
     text_free(&said);
-    if (rc == 0 && additions_are_possible(compilation->source))
-        additions_list(compile_compiler(), folder.chars, &compiled->additions);
+    if (rc == 0 && build_deps_are_possible(compilation->source))
+        build_deps_list(compile_compiler(), folder.chars, &compiled->build_deps);
     scratch_remove(&folder);
     arena_free(&arena);
     return rc;
 }
 
-/* Only the compiler can say which files a model's additions are. */
+/* Only the compiler can say which files a model's build dependencies are. */
 static bool is_cached(const struct compilation *compilation, struct build *build, struct text *library)
 {
-    return !compilation->is_fussy && !additions_are_possible(compilation->source) &&
+    return !compilation->is_strict && !build_deps_are_possible(compilation->source) &&
            cache_fetch(&build->entry, library);
 }
 

@@ -13,14 +13,14 @@ struct compilation {
     const char *path; /* for the compiler's messages, which go to standard error */
     struct place place;
     unsigned isas;          /* a bit for each that is wanted */
-    bool is_fussy;          /* compile afresh, with warnings */
+    bool is_strict;         /* compile afresh, with warnings */
     const char *more_flags; /* or NULL */
 };
 
 struct compiled {
     /* Those that are empty were not wanted. A kind that gains nothing from vectors has only the baseline. */
     struct text libraries[ISA_LEVELS];
-    struct text additions; /* from additions_list() */
+    struct text build_deps; /* from build_deps_list() */
 };
 
 /* The caller frees the texts, even after a failure. */

@@ -44,7 +44,7 @@ struct growth {
 static uint32_t apply(const struct growth *growth, enum rule_id id, uint32_t subject)
 {
     struct rule rule = growth->recipe->rules[id];
-    uint64_t draw = hash_mix(hash_mix(growth->graph->seed + 1) + ((uint64_t)subject * RULES + id + 1));
+    uint64_t draw = drove_hash_mix(drove_hash_mix(growth->graph->seed + 1) + ((uint64_t)subject * RULES + id + 1));
     return (double)(draw >> 32) < rule.chance * 0x1p32 ? 1 + (uint32_t)draw % rule.most : 0;
 }
 

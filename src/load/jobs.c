@@ -63,7 +63,7 @@ void jobs_do(const struct jobs *jobs, uint32_t node)
     for (uint32_t edge = graph->before.starts[node]; edge < graph->before.starts[node + 1]; edge++)
         hash = hash * FACTOR + jobs->cells[graph->before.nodes[edge]].hash;
     /* Made odd, since a product keeps the low zeros of what it was given. */
-    hash = busy_work(hash_mix(hash) | 1, graph->weights[node] * jobs->rounds) * jobs->undo[graph->weights[node]];
+    hash = busy_work(drove_hash_mix(hash) | 1, graph->weights[node] * jobs->rounds) * jobs->undo[graph->weights[node]];
     jobs->cells[node].hash = hash;
     atomic_fetch_add_explicit(&jobs->cells[node].runs, 1, memory_order_relaxed);
 }
@@ -73,9 +73,9 @@ uint64_t jobs_exit_hash(const struct jobs *jobs)
     uint64_t hash = 0;
     for (uint32_t node = 0; node < jobs->graph->nodes; node++) {
         const struct job_cell *cell = &jobs->cells[node];
-        hash = hash_mix(hash + (links_count(&jobs->graph->after, node) ? 0 : cell->hash)) + cell->runs;
+        hash = drove_hash_mix(hash + (links_count(&jobs->graph->after, node) ? 0 : cell->hash)) + cell->runs;
     }
-    return hash_mix(hash);
+    return drove_hash_mix(hash);
 }
 
 uint64_t jobs_serial_hash(const struct graph *graph, uint64_t rounds)

@@ -2,7 +2,7 @@
 #ifndef MEASURE_DISTANCE_H
 #define MEASURE_DISTANCE_H
 
-#include "drove/limits.h"
+#include "common/limits.h"
 #include "reduce/distance.h"
 
 /* The reducer's name, and its dataset's. */
@@ -25,7 +25,7 @@ struct observed {
         int stat;             /* ascending from column to column */
         uint32_t given;       /* how many of the values are not gaps */
         const double *values; /* one for each row, and NaN for a gap */
-    } columns[MAX_STATS];
+    } columns[DROVE_MAX_STATS];
 };
 
 static inline uint32_t observed_form(const struct observed *observed)
@@ -38,7 +38,7 @@ struct distance {
     const struct observed *observed;
     uint32_t next_row;
     int64_t missed_tick; /* the first observed one that the samples skipped, or -1 */
-    double sum, latest[MAX_STATS];
+    double sum, latest[DROVE_MAX_STATS];
 };
 
 void distance_begin(struct distance *distance, const struct observed *observed);

@@ -3,7 +3,7 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
-#include "drove/limits.h"
+#include "common/limits.h"
 #include "measure/measure.h"
 
 /* What may keep a run from being ok. */
@@ -23,7 +23,7 @@ struct sampler {
     bool only_totals;          /* nothing but the totals and the series looks at a sample */
     struct sample_flaws flaws; /* whole only after sampler_end() */
     int pushed_count;
-    struct totals totals[MAX_STATS];
+    struct totals totals[DROVE_MAX_STATS];
     uint16_t pushed[MAX_REDUCERS]; /* the reducers that have a push */
     struct fold folds[MAX_REDUCERS];
     struct distance distance; /* if there are observed data */

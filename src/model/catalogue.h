@@ -3,12 +3,12 @@
 #define MODEL_CATALOGUE_H
 
 #include "base/error.h"
-#include "drove/model.h"
+#include "common/model.h"
 #include "model/isa.h"
 
 struct catalogue_entry {
     const char *name, *source;
-    const struct model *builds[ISA_LEVELS]; /* NULL where the processor family has no such set */
+    const struct drove_model *builds[ISA_LEVELS]; /* NULL where the processor family has no such set */
 };
 
 /* The build generates these from its list of model files. */

@@ -33,7 +33,7 @@ static pthread_key_t post_key;
 static _Thread_local struct post {
     sigjmp_buf *volatile way_out; /* while in a call */
     volatile sig_atomic_t was_seen;
-    struct cancellation cancellation;
+    struct drove_cancellation cancellation;
     bool is_manned, wants_watch, has_watch;
     timer_t watch;
     void *stack;
@@ -111,7 +111,7 @@ static void start_watch(void)
         timer_settime(post.watch, 0, &(struct itimerspec){{0, WATCH_NS}, {0, WATCH_NS}}, NULL);
 }
 
-struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct cancellation cancellation)
+struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct drove_cancellation cancellation)
 {
     sigjmp_buf way_out;
     if (!post.is_manned)
@@ -127,6 +127,6 @@ struct guard_verdict guard_call(void (*call)(void *argument), void *argument, st
     }
     post.way_out = NULL;
     if (jump == 0 || jump == JUMP_CUT_SHORT)
-        return (struct guard_verdict){jump ? HALT_CUT_SHORT : HALT_NONE, NULL};
-    return (struct guard_verdict){HALT_FAILED, crashes[jump - 1].why};
+        return (struct guard_verdict){jump ? DROVE_HALT_CUT_SHORT : DROVE_HALT_NONE, NULL};
+    return (struct guard_verdict){DROVE_HALT_FAILED, crashes[jump - 1].why};
 }

@@ -3,15 +3,15 @@
 #ifndef MODEL_GUARD_H
 #define MODEL_GUARD_H
 
-#include "drove/model.h"
+#include "common/model.h"
 
 struct guard_verdict {
-    enum halt halt;
+    enum drove_halt halt;
     const char *why; /* of a failure */
 };
 
 /* Make a call, from any thread. It is cut short if it has kept the thread busy for half a second or more, and the
  * cancellation is pulled. The cancellation is asked from a signal handler. */
-struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct cancellation cancellation);
+struct guard_verdict guard_call(void (*call)(void *argument), void *argument, struct drove_cancellation cancellation);
 
 #endif

@@ -3,10 +3,10 @@
 #define MODEL_INPUT_H
 
 #include "base/error.h"
-#include "drove/model.h"
+#include "common/model.h"
 
 /* One for each field of a grid or layer of an agent model, and a few more. */
-enum { MAX_INPUTS = MAX_FIELDS + 4 };
+enum { MAX_INPUTS = DROVE_MAX_FIELDS + 4 };
 
 /* A grid of states, row y = 0 first. */
 struct raster {

@@ -7,14 +7,14 @@
 #include <stdio.h>
 
 /* The command kind reads files, so it lives above this folder, and its driver starts with a pointer to it. */
-const struct kind *kind_of(const struct model *model)
+const struct kind *kind_of(const struct drove_model *model)
 {
-    static const struct kind *const kinds[] = {[KIND_AUTOMATON] = &automaton_kind,
-                                               [KIND_GRID] = &grid_kind,
-                                               [KIND_AGENTS] = &agents_kind,
-                                               [KIND_NETWORK] = &network_kind,
-                                               [KIND_SERIAL] = &serial_kind};
-    return model->kind == KIND_COMMAND ? *(const struct kind *const *)model->driver : kinds[model->kind];
+    static const struct kind *const kinds[] = {[DROVE_KIND_AUTOMATON] = &automaton_kind,
+                                               [DROVE_KIND_GRID] = &grid_kind,
+                                               [DROVE_KIND_AGENTS] = &agents_kind,
+                                               [DROVE_KIND_NETWORK] = &network_kind,
+                                               [DROVE_KIND_SERIAL] = &serial_kind};
+    return model->kind == DROVE_KIND_COMMAND ? *(const struct kind *const *)model->driver : kinds[model->kind];
 }
 
 /* NaNs differ between processors. */
@@ -22,23 +22,24 @@ uint64_t kind_digest_stats(const double *stats, int count)
 {
     uint64_t digest = 0;
     for (int at = 0; at < count; at++)
-        digest = hash_mix(digest + 1 + (isnan(stats[at]) ? UINT64_MAX : (union maths_bits){.real = stats[at]}.bits));
+        digest = drove_hash_mix(digest + 1 +
+                                (isnan(stats[at]) ? UINT64_MAX : (union drove_maths_bits){.real = stats[at]}.bits));
     return digest;
 }
 
 void kind_describe_failure(uint32_t tick, const char *why, struct note *note)
 {
-    snprintf(note->text, sizeof note->text, "failed at tick %u: %.*s", tick, COMPLAINT_CHARS - 1, why);
+    snprintf(note->text, sizeof note->text, "failed at tick %u: %.*s", tick, DROVE_DIAGNOSTIC_CHARS - 1, why);
 }
 
-void kind_describe_trouble(const struct trouble *trouble, struct note *note)
+void kind_describe_diagnostics(const struct drove_diagnostics *diagnostics, struct note *note)
 {
-    const struct complaint *failure = &trouble->failure, *refusal = &trouble->refusal;
+    const struct drove_diagnostic *failure = &diagnostics->failure, *refusal = &diagnostics->refusal;
     if (failure->after_tick)
         kind_describe_failure(failure->after_tick - 1, failure->text, note);
     else if (refusal->after_tick)
         snprintf(note->text, sizeof note->text, "an action at tick %u was refused: %.*s", refusal->after_tick - 1,
-                 COMPLAINT_CHARS - 1, refusal->text);
+                 DROVE_DIAGNOSTIC_CHARS - 1, refusal->text);
 }
 
 int kind_check_raster(const struct input *input, uint32_t width, uint32_t height, const struct column sides[2],

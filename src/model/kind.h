@@ -3,8 +3,8 @@
 #define MODEL_KIND_H
 
 #include "base/text.h"
-#include "drove/tick_span.h"
-#include "drove/trouble.h"
+#include "common/diagnostics.h"
+#include "common/tick_span.h"
 #include "model/input.h"
 #include "model/tiler.h"
 #include "plan/plan.h"
@@ -17,7 +17,7 @@ struct row {
     uint32_t tick;
     bool is_held;            /* from the tick at which the run really ended */
     bool is_between_samples; /* so that it only says how far the run came */
-    double stats[MAX_STATS];
+    double stats[DROVE_MAX_STATS];
 };
 
 /* START_FAILED fails this run alone, and START_NO_MEMORY the job. */
@@ -26,32 +26,32 @@ enum start { START_OK, START_FAILED, START_NO_MEMORY };
 struct kind {
     const char *name;
     /* Check what the plan asks of the model, and add a line to `warnings` for each doubt. May be NULL. */
-    int (*check)(const struct model *model, const struct plan *plan, const struct input *inputs, struct text *warnings,
-                 struct error *err);
+    int (*check)(const struct drove_model *model, const struct plan *plan, const struct input *inputs,
+                 struct text *warnings, struct error *err);
     /* Bytes of one world. Never falls as a value rises. */
-    uint64_t (*memory)(const struct model *model, const struct input *inputs, const double *values);
+    uint64_t (*memory)(const struct drove_model *model, const struct input *inputs, const double *values);
     /* Roughly the nanoseconds of one step. It sizes a run's first slice, and weighs the run in the ledger. */
-    uint64_t (*effort)(const struct model *model, const struct input *inputs, const double *values);
+    uint64_t (*effort)(const struct drove_model *model, const struct input *inputs, const double *values);
 
     /* The arguments must outlive the world. */
-    struct world *(*create)(const struct model *model, const struct plan *plan, const struct input *inputs);
+    struct world *(*create)(const struct drove_model *model, const struct plan *plan, const struct input *inputs);
     /* Become tick 0 of a run. Nothing of the run before remains. */
     enum start (*start)(struct world *world, const double *values, uint64_t seed, struct note *note);
     void (*step)(struct world *world, uint32_t tick_reached);
     void (*act)(struct world *world, const struct scheduled_action *scheduled, uint32_t tick);
     void (*measure)(struct world *world, uint32_t tick, double *stats);
     /* Those steps and measures in one call, until the tick span ends or the run halts. May be NULL. */
-    void (*span)(struct world *world, struct tick_span *span);
+    void (*span)(struct world *world, struct drove_tick_span *span);
     uint64_t (*digest)(const struct world *world);
     void (*destroy)(struct world *world);
 
     /* A model's own code can end a run from inside any of the calls above. */
-    void (*heed)(struct world *world, struct cancellation cancellation);
-    enum halt (*halt)(const struct world *world);
+    void (*set_cancellation)(struct world *world, struct drove_cancellation cancellation);
+    enum drove_halt (*halt)(const struct world *world);
 
     /* Both NULL unless a run is over once it has started, and has only samples to give: then there is no step, act or
      * measure. The first is called before each start, and the second gives NULL after the last. */
-    void (*introduce)(struct world *world, uint64_t config, uint64_t replicate);
+    void (*set_run)(struct world *world, uint64_t config, uint64_t replicate);
     const struct row *(*next_row)(struct world *world);
 
     const struct tiler *tiler; /* NULL if a run cannot be cut */
@@ -60,7 +60,7 @@ struct kind {
 
 extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, serial_kind;
 
-const struct kind *kind_of(const struct model *model);
+const struct kind *kind_of(const struct drove_model *model);
 
 /* For a kind whose state cannot be seen, so that its final stats stand for it. */
 uint64_t kind_digest_stats(const double *stats, int count);
@@ -68,7 +68,7 @@ uint64_t kind_digest_stats(const double *stats, int count);
 void kind_describe_failure(uint32_t tick, const char *why, struct note *note);
 
 /* Make a failure the note, or else a refusal. With neither it is left alone. */
-void kind_describe_trouble(const struct trouble *trouble, struct note *note);
+void kind_describe_diagnostics(const struct drove_diagnostics *diagnostics, struct note *note);
 
 /* Whether an input of so many cells, if it was given, fits and fills every grid. `sides` are the columns of width and
  * height. */
@@ -76,6 +76,6 @@ int kind_check_raster(const struct input *input, uint32_t width, uint32_t height
                       struct error *err);
 
 /* Check what a user has declared. */
-int schema_check(const struct schema *schema, struct place place, struct error *err);
+int schema_check(const struct drove_schema *schema, struct place place, struct error *err);
 
 #endif

@@ -21,25 +21,25 @@ bool schema_labels_differ(const char *labels)
 }
 
 /* Where the default of a kind's own parameter is declared. */
-static const char *origin_of(const struct param *param)
+static const char *origin_of(const struct drove_param *param)
 {
-    static const struct named origins[] = {{"grid_width", ", which is GRID_SIZE"},
-                                           {"num_agents", ", which is NUM_AGENTS"},
-                                           {"world_width", ", which is WORLD_SIZE"},
-                                           {"max_agents", ", which is MAX_AGENTS"}};
+    static const struct drove_named origins[] = {{"grid_width", ", which is GRID_SIZE"},
+                                                 {"num_agents", ", which is NUM_AGENTS"},
+                                                 {"world_width", ", which is WORLD_SIZE"},
+                                                 {"max_agents", ", which is MAX_AGENTS"}};
     int index = names_find(NAMES_OF(origins), param->id);
     return index < 0 ? "" : origins[index].help;
 }
 
-static int check_param(const struct param *param, const char *model, struct place place, struct error *err)
+static int check_param(const struct drove_param *param, const char *model, struct place place, struct error *err)
 {
     int labels = value_label_count(param);
     double low = labels ? 0 : param->min, high = labels ? labels - 1 : param->max;
     if (!isfinite(low) || !isfinite(high) || !(low <= param->preset && param->preset <= high))
         return error_at(err, place, "the model %s must give %s a finite range that holds its default%s", model,
                         param->id, origin_of(param));
-    if (param->type != PARAM_REAL && (param->preset != trunc(param->preset) || low != trunc(low) ||
-                                      high != trunc(high) || low < INT_MIN || high > INT_MAX))
+    if (param->type != DROVE_PARAM_REAL && (param->preset != trunc(param->preset) || low != trunc(low) ||
+                                            high != trunc(high) || low < INT_MIN || high > INT_MAX))
         return error_at(err, place,
                         "the model %s must give %s a default%s and a range of whole numbers that fit an int", model,
                         param->id, origin_of(param));
@@ -48,7 +48,7 @@ static int check_param(const struct param *param, const char *model, struct plac
     return 0;
 }
 
-int schema_check(const struct schema *schema, struct place place, struct error *err)
+int schema_check(const struct drove_schema *schema, struct place place, struct error *err)
 {
     int rc = 0;
     for (int at = 0; at < schema->param_count && rc == 0; at++)

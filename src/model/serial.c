@@ -12,7 +12,7 @@
 enum { UNKNOWN_EFFORT_NS = 250000 };
 
 struct serial_world {
-    const struct serial_driver *driver;
+    const struct drove_serial_driver *driver;
     int stat_count;
     void *params, *state;
     bool is_created;
@@ -24,19 +24,19 @@ static struct serial_world *serial_of(struct world *world)
     return (struct serial_world *)world;
 }
 
-static uint64_t serial_memory(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t serial_memory(const struct drove_model *model, const struct input *inputs, const double *values)
 {
     (void)inputs, (void)values;
-    return ((const struct serial_driver *)model->driver)->state_size;
+    return ((const struct drove_serial_driver *)model->driver)->state_size;
 }
 
-static uint64_t serial_effort(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t serial_effort(const struct drove_model *model, const struct input *inputs, const double *values)
 {
     (void)model, (void)inputs, (void)values;
     return UNKNOWN_EFFORT_NS;
 }
 
-static struct world *serial_create(const struct model *model, const struct plan *plan, const struct input *inputs)
+static struct world *serial_create(const struct drove_model *model, const struct plan *plan, const struct input *inputs)
 {
     (void)plan, (void)inputs;
     struct serial_world *world = alloc_zeroed(1, sizeof *world);
@@ -75,14 +75,14 @@ static enum start serial_start(struct world *any, const double *values, uint64_t
         .seed = seed, .cancellation = world->run.cancellation, .note = note->text, .note_size = sizeof note->text};
     world->is_created = true;
     library_rng_seed(seed);
-    world->driver->create(world->params, world->state, run_for_call(world, 0, STREAM_INITIAL));
-    return world->run.halt == HALT_FAILED ? START_FAILED : START_OK;
+    world->driver->create(world->params, world->state, run_for_call(world, 0, DROVE_STREAM_INITIAL));
+    return world->run.halt == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
 static void serial_step(struct world *any, uint32_t tick_reached)
 {
     struct serial_world *world = serial_of(any);
-    world->driver->step(world->params, world->state, run_for_call(world, tick_reached, STREAM_STEP));
+    world->driver->step(world->params, world->state, run_for_call(world, tick_reached, DROVE_STREAM_STEP));
 }
 
 static void serial_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
@@ -98,17 +98,17 @@ static void serial_measure(struct world *any, uint32_t tick, double *stats)
     world->driver->measure(world->params, world->state, stats);
 }
 
-static void serial_tick_span(struct world *any, struct tick_span *span)
+static void serial_tick_span(struct world *any, struct drove_tick_span *span)
 {
     const struct serial_world *world = serial_of(any);
-    double stats[MAX_STATS];
-    while (tick_span_goes_on(span) && !world->run.halt) {
+    double stats[DROVE_MAX_STATS];
+    while (drove_tick_span_goes_on(span) && !world->run.halt) {
         uint32_t tick = span->tick + 1;
         span->tick = tick;
         serial_step(any, tick);
         if (tick == span->next_sample && !world->run.halt) {
             serial_measure(any, tick, stats);
-            tick_span_give_sample(span, stats);
+            drove_tick_span_give_sample(span, stats);
         }
     }
 }
@@ -117,8 +117,8 @@ static void serial_tick_span(struct world *any, struct tick_span *span)
 static uint64_t serial_digest(const struct world *any)
 {
     const struct serial_world *world = (const struct serial_world *)any;
-    double stats[MAX_STATS];
-    if (world->run.halt != HALT_NONE)
+    double stats[DROVE_MAX_STATS];
+    if (world->run.halt != DROVE_HALT_NONE)
         return 0;
     world->driver->measure(world->params, world->state, stats);
     return kind_digest_stats(stats, world->stat_count);
@@ -135,12 +135,12 @@ static void serial_destroy(struct world *any)
     free(world);
 }
 
-static void serial_heed(struct world *world, struct cancellation cancellation)
+static void serial_set_cancellation(struct world *world, struct drove_cancellation cancellation)
 {
     serial_of(world)->run.cancellation = cancellation;
 }
 
-static enum halt serial_halt(const struct world *world)
+static enum drove_halt serial_halt(const struct world *world)
 {
     return ((const struct serial_world *)world)->run.halt;
 }
@@ -157,6 +157,6 @@ const struct kind serial_kind = {
     .span = serial_tick_span,
     .digest = serial_digest,
     .destroy = serial_destroy,
-    .heed = serial_heed,
+    .set_cancellation = serial_set_cancellation,
     .halt = serial_halt,
 };

@@ -37,7 +37,7 @@ struct tiler {
     /* Free a tile. If all had made the same passes, the world is then whole, and in their state. */
     void (*join)(struct tile *tile);
     /* Whether a rule had ended the run by a tick that every tile has completed. */
-    enum halt (*halt_by)(const struct world *world, uint32_t tick);
+    enum drove_halt (*halt_by)(const struct world *world, uint32_t tick);
 };
 
 #endif

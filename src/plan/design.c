@@ -1,6 +1,6 @@
 #include "plan/design.h"
 
-#include "drove/philox.h"
+#include "common/philox.h"
 
 int design_require_factors(const struct block *block, struct error *err)
 {
@@ -17,5 +17,6 @@ int design_count_samples(struct block *block, struct error *err)
 
 double design_uniform(const struct block *block, uint64_t index, int factor)
 {
-    return (double)(philox_draw_64(block->seed, index, STREAM_DESIGN_POINT, (uint32_t)factor) >> 11) * 0x1p-53;
+    return (double)(drove_philox_draw_64(block->seed, index, DROVE_STREAM_DESIGN_POINT, (uint32_t)factor) >> 11) *
+           0x1p-53;
 }

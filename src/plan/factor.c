@@ -108,7 +108,7 @@ int factor_from_steps(struct factor *factor, double min, double max, double step
     if (!(step > logarithmic))
         return error_at(err, factor->place, "the step of %s must be above %s, not %s", id,
                         logarithmic ? "1, since on a log scale it is a ratio" : "0", number_text(step).text);
-    if (factor->param->type == PARAM_INTEGER && step != trunc(step))
+    if (factor->param->type == DROVE_PARAM_INTEGER && step != trunc(step))
         return error_at(err, factor->place, "the step of %s must be a whole number, not %s", id,
                         number_text(step).text);
     int rc = factor_from_span(factor, min, max, logarithmic, err);
@@ -147,7 +147,7 @@ double factor_at(const struct factor *factor, double fraction)
 {
     if (factor->levels)
         return factor_level(factor, smaller((uint64_t)(fraction * (double)factor->levels), factor->levels - 1));
-    bool whole = factor->param->type == PARAM_INTEGER;
+    bool whole = factor->param->type == DROVE_PARAM_INTEGER;
     if (factor->sd > 0) {
         double half = whole / 2.0;
         double value = normal_quantile(factor->mean, factor->sd, factor->min - half, factor->max + half, fraction);
@@ -163,7 +163,7 @@ uint64_t factor_distinct(const struct factor *factor)
 {
     if (factor->levels)
         return factor->levels;
-    return factor->param->type == PARAM_INTEGER || factor->min == factor->max
+    return factor->param->type == DROVE_PARAM_INTEGER || factor->min == factor->max
                ? (uint64_t)(factor->max - factor->min) + 1
                : 0;
 }

@@ -3,7 +3,7 @@
 #define PLAN_FACTOR_H
 
 #include "base/error.h"
-#include "drove/model.h"
+#include "common/model.h"
 
 enum factor_form {
     FACTOR_LIST,
@@ -17,7 +17,7 @@ __extension__ typedef __int128 wide_int;
 struct factor {
     enum factor_form form;
     int column; /* in the plan */
-    const struct param *param;
+    const struct drove_param *param;
     struct place place;
     uint64_t levels; /* 0 for a span */
     const double *values;

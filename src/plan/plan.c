@@ -1,11 +1,11 @@
 #include "plan/plan.h"
 
-#include "drove/philox.h"
+#include "common/philox.h"
 
 #include <assert.h>
 #include <math.h>
 
-void plan_init(struct plan *plan, const struct schema *schema)
+void plan_init(struct plan *plan, const struct drove_schema *schema)
 {
     *plan = (struct plan){.param_count = schema->param_count, .replicates = 1};
     for (int at = 0; at < schema->param_count; at++)
@@ -18,10 +18,11 @@ int plan_schedule_action(struct plan *plan, int action, const char *column_name,
         return error_at(err, place, "a spec may list at most %d actions", MAX_SCHEDULED);
     if (names_find(NAMES(plan->columns, plan_column_count(plan)), column_name) >= 0)
         return error_at(err, place, "%s is listed twice; give each a name of its own", column_name);
-    uint32_t stream = STREAM_ACTIONS + (uint32_t)action * MAX_SCHEDULED;
+    uint32_t stream = DROVE_STREAM_ACTIONS + (uint32_t)action * MAX_SCHEDULED;
     for (int at = 0; at < plan->scheduled_count; at++)
         stream += plan->schedule[at].action == action;
-    struct param tick = {column_name, PARAM_INTEGER, 0, 0, MAX_TICK, "The tick at which the action fires", NULL};
+    struct drove_param tick = {column_name, DROVE_PARAM_INTEGER, 0, 0, MAX_TICK, "The tick at which the action fires",
+                               NULL};
     plan->columns[plan_column_count(plan)] = (struct column){.param = tick};
     plan->schedule[plan->scheduled_count++] = (struct scheduled_action){action, stream};
     return 0;
@@ -29,7 +30,7 @@ int plan_schedule_action(struct plan *plan, int action, const char *column_name,
 
 uint64_t plan_design_seed(const struct plan *plan, int block)
 {
-    return philox_draw_64(plan->root_seed, 0, STREAM_DESIGN_SEED, (uint32_t)block);
+    return drove_philox_draw_64(plan->root_seed, 0, DROVE_STREAM_DESIGN_SEED, (uint32_t)block);
 }
 
 static void widen_columns(struct plan *plan, const struct block *block)
@@ -127,8 +128,8 @@ uint64_t plan_replicate(const struct plan *plan, uint64_t run)
 uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate)
 {
     if (plan->independent_seeds)
-        return philox_draw_64(plan->root_seed, config, STREAM_INDEPENDENT_SEED, (uint32_t)replicate);
-    return philox_draw_64(plan->root_seed, 0, STREAM_COMMON_SEED, (uint32_t)replicate);
+        return drove_philox_draw_64(plan->root_seed, config, DROVE_STREAM_INDEPENDENT_SEED, (uint32_t)replicate);
+    return drove_philox_draw_64(plan->root_seed, 0, DROVE_STREAM_COMMON_SEED, (uint32_t)replicate);
 }
 
 uint64_t plan_run_seed(const struct plan *plan, uint64_t run)

@@ -8,7 +8,7 @@
 
 enum {
     MAX_SCHEDULED = 256,
-    MAX_COLUMNS = MAX_PARAMS + MAX_SCHEDULED,
+    MAX_COLUMNS = DROVE_MAX_PARAMS + MAX_SCHEDULED,
     MAX_TICK = 2000000000,
     MAX_REPLICATES = 2000000000
 };
@@ -18,10 +18,10 @@ enum {
 
 /* One of a config's values: a parameter, or the tick of a scheduled action. */
 struct column {
-    struct param param; /* a tick's is an integer called action.NAME */
-    double fixed;       /* where no factor varies it */
-    double low, high;   /* over all configs */
-    bool fixed_is_used; /* by some block */
+    struct drove_param param; /* a tick's is an integer called action.NAME */
+    double fixed;             /* where no factor varies it */
+    double low, high;         /* over all configs */
+    bool fixed_is_used;       /* by some block */
 };
 
 /* One [[action]] of the spec. */
@@ -42,7 +42,7 @@ struct plan {
 };
 
 /* Call order: plan_init, then set fixed values, scheduled actions and at least one block, then plan_finish. */
-void plan_init(struct plan *plan, const struct schema *schema);
+void plan_init(struct plan *plan, const struct drove_schema *schema);
 /* `column_name` is action.NAME, and must outlive the plan. */
 int plan_schedule_action(struct plan *plan, int action, const char *column_name, struct place place, struct error *err);
 /* The seed of a sampled block that names none. */

@@ -1,8 +1,8 @@
 #include "plan/probing.h"
 
+#include "common/philox.h"
+#include "common/shuffle.h"
 #include "drove/maths.h"
-#include "drove/philox.h"
-#include "drove/shuffle.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ int probing_require_variation(const struct block *block, struct error *err)
 /* Of a list, of steps, or of whole numbers that are evenly spaced. */
 static uint64_t value_count(const struct factor *factor)
 {
-    bool is_whole = factor->param->type == PARAM_INTEGER && !factor->logarithmic;
+    bool is_whole = factor->param->type == DROVE_PARAM_INTEGER && !factor->logarithmic;
     return factor->levels || !is_whole ? factor->levels : (uint64_t)(factor->max - factor->min) + 1;
 }
 
@@ -26,7 +26,7 @@ uint64_t probing_levels(const struct block *block, const struct factor *factor)
 {
     if (block->design->analysis != ANALYSIS_OAT || factor->levels)
         return value_count(factor);
-    bool is_few = factor->param->type == PARAM_INTEGER && factor->max - factor->min < (double)block->samples;
+    bool is_few = factor->param->type == DROVE_PARAM_INTEGER && factor->max - factor->min < (double)block->samples;
     return is_few || factor->min == factor->max ? (uint64_t)(factor->max - factor->min) + 1 : block->samples;
 }
 
@@ -47,15 +47,15 @@ double probing_value(const struct factor *factor, uint64_t point, uint64_t point
     double share = (double)point / (double)(points - 1), low = factor->min, high = factor->max;
     double value = factor->logarithmic ? low * natural_exp(share * (natural_log(high) - natural_log(low)))
                                        : low * (1 - share) + high * share;
-    return fmin(fmax(factor->param->type == PARAM_INTEGER ? floor(value + 0.5) : value, low), high);
+    return fmin(fmax(factor->param->type == DROVE_PARAM_INTEGER ? floor(value + 0.5) : value, low), high);
 }
 
 /* A move of half the grid's levels, up or down, makes every level equally likely at every point. */
 struct morris_move morris_move(uint64_t seed, uint64_t grid_levels, int factor_count, uint64_t trajectory, int factor)
 {
-    uint64_t order = philox_draw_64(seed, trajectory, STREAM_DESIGN_ORDER, 0);
-    uint64_t from = philox_draw_64(seed, trajectory, STREAM_DESIGN_POINT, (uint32_t)factor) % grid_levels;
-    return (struct morris_move){shuffled((uint64_t)factor, (uint64_t)factor_count, order), from,
+    uint64_t order = drove_philox_draw_64(seed, trajectory, DROVE_STREAM_DESIGN_ORDER, 0);
+    uint64_t from = drove_philox_draw_64(seed, trajectory, DROVE_STREAM_DESIGN_POINT, (uint32_t)factor) % grid_levels;
+    return (struct morris_move){drove_shuffled((uint64_t)factor, (uint64_t)factor_count, order), from,
                                 (from + grid_levels / 2) % grid_levels};
 }
 

@@ -1,7 +1,7 @@
 #include "plan/sobol.h"
 
-#include "drove/mix.h"
-#include "drove/philox.h"
+#include "common/mix.h"
+#include "common/philox.h"
 #include "plan/sobol_table.h"
 
 #include <pthread.h>
@@ -41,7 +41,7 @@ static void make_directions(void)
         make_dimension(dimension, directions[dimension]);
     for (int dimension = 0; dimension < SOBOL_DIMENSIONS; dimension++)
         for (int bit = 0; bit < SOBOL_INDEX_BITS; bit++)
-            directions_hash = hash_mix(directions_hash ^ directions[dimension][bit]);
+            directions_hash = drove_hash_mix(directions_hash ^ directions[dimension][bit]);
 }
 #endif
 
@@ -71,7 +71,8 @@ double sobol_scrambled(uint64_t seed, uint64_t index, int dimension)
 {
     uint64_t point = sobol_plain(index, dimension), prefix = 1, scrambled = 0;
     for (int done = 0; done < SCRAMBLED_DIGITS; done += DIGITS_PER_DRAW) {
-        uint64_t coins = philox_draw_64(seed, prefix, STREAM_DESIGN_SCRAMBLE, (uint32_t)dimension), node = 1;
+        uint64_t coins = drove_philox_draw_64(seed, prefix, DROVE_STREAM_DESIGN_SCRAMBLE, (uint32_t)dimension),
+                 node = 1;
         for (int at = 0; at < DIGITS_PER_DRAW; at++, point <<= 1) {
             uint64_t digit = point >> 63;
             scrambled = scrambled << 1 | (digit ^ (coins >> node & 1));

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <strings.h>
 
-const char *value_labels(const struct param *param)
+const char *value_labels(const struct drove_param *param)
 {
-    return param->type == PARAM_BOOL ? "false|true" : param->labels;
+    return param->type == DROVE_PARAM_BOOL ? "false|true" : param->labels;
 }
 
-int value_label_count(const struct param *param)
+int value_label_count(const struct drove_param *param)
 {
     int count = 0;
     for (const char *label = value_labels(param); label; label = strchr(label + 1, '|'))
@@ -21,13 +21,13 @@ int value_label_count(const struct param *param)
     return count;
 }
 
-const char *value_type_name(const struct param *param)
+const char *value_type_name(const struct drove_param *param)
 {
     static const char *const names[] = {"real", "int", "bool", "choice"};
     return names[param->type];
 }
 
-void value_write(const struct param *param, double value, struct text *out)
+void value_write(const struct drove_param *param, double value, struct text *out)
 {
     const char *label = value_labels(param);
     if (!label) {
@@ -39,15 +39,15 @@ void value_write(const struct param *param, double value, struct text *out)
     text_add(out, label, strcspn(label, "|"));
 }
 
-void value_write_literal(const struct param *param, double value, struct text *out)
+void value_write_literal(const struct drove_param *param, double value, struct text *out)
 {
     struct text plain = {0};
     value_write(param, value, &plain);
-    (param->type == PARAM_CHOICE ? text_quote : text_puts)(out, text_string(&plain));
+    (param->type == DROVE_PARAM_CHOICE ? text_quote : text_puts)(out, text_string(&plain));
     text_free(&plain);
 }
 
-static int parse_label(const struct param *param, const char *text, struct place place, double *value,
+static int parse_label(const struct drove_param *param, const char *text, struct place place, double *value,
                        struct error *err)
 {
     struct arena arena = {0};
@@ -72,17 +72,17 @@ static int parse_label(const struct param *param, const char *text, struct place
     return rc;
 }
 
-int value_parse(const struct param *param, const char *text, struct place place, double *value, struct error *err)
+int value_parse(const struct drove_param *param, const char *text, struct place place, double *value, struct error *err)
 {
     bool is_number = number_parse(text, value);
     *value += 0.0; /* -0 and 0 are one config */
-    if (param->type == PARAM_BOOL && is_number && (*value == 0 || *value == 1))
+    if (param->type == DROVE_PARAM_BOOL && is_number && (*value == 0 || *value == 1))
         return 0;
     if (value_labels(param))
         return parse_label(param, text, place, value, err);
     if (!is_number)
         return error_at(err, place, "%s must be a finite number, not '%.80s'", param->id, text);
-    if (param->type == PARAM_INTEGER && *value != trunc(*value))
+    if (param->type == DROVE_PARAM_INTEGER && *value != trunc(*value))
         return error_at(err, place, "%s must be a whole number, not %.80s", param->id, text);
     if (*value < param->min || *value > param->max)
         return error_at(err, place, "%s must be from %s to %s, not %.80s", param->id, number_text(param->min).text,

@@ -75,7 +75,7 @@ static uint64_t stamp_of(struct depends *depends, struct dependency *item)
                              facts.st_ctim.tv_nsec};
     uint64_t stamp = 0;
     for (int at = 0; at < COUNT_OF(parts); at++)
-        stamp = hash_mix(stamp + (uint64_t)parts[at]);
+        stamp = drove_hash_mix(stamp + (uint64_t)parts[at]);
     return stamp | 2;
 }
 
@@ -90,7 +90,7 @@ uint64_t depends_hash_file(const char *path)
     for (size_t length; (length = fread(words, 1, sizeof words, file)) > 0;) {
         size_t whole = length / sizeof *words;
         for (size_t at = 0; at < whole; at++)
-            hash = hash_mix(hash + words[at]) + 1;
+            hash = drove_hash_mix(hash + words[at]) + 1;
         hash = hash_bytes(hash, words + whole, length % sizeof *words);
     }
     fclose(file);

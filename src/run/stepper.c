@@ -27,11 +27,11 @@ void stepper_destroy(struct stepper *stepper)
     free(stepper);
 }
 
-void stepper_heed(struct stepper *stepper, struct cancellation cancellation)
+void stepper_heed(struct stepper *stepper, struct drove_cancellation cancellation)
 {
     stepper->cancellation = cancellation;
     if (stepper->world)
-        stepper->kind->heed(stepper->world, cancellation);
+        stepper->kind->set_cancellation(stepper->world, cancellation);
 }
 
 static uint32_t action_tick(const struct stepper *stepper, int scheduled)
@@ -48,8 +48,8 @@ static void load_config(struct stepper *stepper, uint64_t config)
 
 static enum start start_world(struct stepper *stepper, uint64_t replicate, uint64_t seed)
 {
-    if (stepper->kind->introduce)
-        stepper->kind->introduce(stepper->world, stepper->config, replicate);
+    if (stepper->kind->set_run)
+        stepper->kind->set_run(stepper->world, stepper->config, replicate);
     return stepper->kind->start(stepper->world, stepper->values, seed, &stepper->note);
 }
 
@@ -154,12 +154,12 @@ static bool step_on(struct stepper *stepper, uint64_t until)
         stepper->kind->step(stepper->world, cursor->tick);
         return false;
     }
-    struct tick_span span = {.tick = cursor->tick - 1,
-                             .last_tick = (uint32_t)end - 1,
-                             .sample_every = measure->stats_every,
-                             .next_sample = cursor->next_sample,
-                             .take = give_to_sampler,
-                             .taker = &stepper->sampler};
+    struct drove_tick_span span = {.tick = cursor->tick - 1,
+                                   .last_tick = (uint32_t)end - 1,
+                                   .sample_every = measure->stats_every,
+                                   .next_sample = cursor->next_sample,
+                                   .take = give_to_sampler,
+                                   .taker = &stepper->sampler};
     stepper->kind->span(stepper->world, &span);
     cursor->tick = span.tick;
     cursor->next_sample = (uint32_t)smaller(span.next_sample, measure->last_tick);
@@ -170,7 +170,7 @@ enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps)
 {
     const struct kind *kind = stepper->kind;
     struct cursor *cursor = &stepper->cursor;
-    double stats[MAX_STATS];
+    double stats[DROVE_MAX_STATS];
     if (!stepper->world)
         return advance_by_deputy(stepper);
     for (uint64_t until = cursor->tick + steps;;) {

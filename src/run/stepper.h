@@ -22,7 +22,7 @@ struct stepper {
     struct world *world;
     /* In place of a world, if the study needs one. */
     struct deputy *deputy;
-    struct cancellation cancellation;
+    struct drove_cancellation cancellation;
     bool is_answered;        /* so that the outcome is whole already */
     struct outcome *outcome; /* of the run in progress */
     uint64_t config;
@@ -33,9 +33,9 @@ struct stepper {
     struct note note;
 };
 
-static inline enum stop_reason stop_reason_of_halt(enum halt halt)
+static inline enum stop_reason stop_reason_of_halt(enum drove_halt halt)
 {
-    return halt == HALT_NONE ? STOP_NONE : halt == HALT_FAILED ? STOP_FAULT : STOP_TIMEOUT;
+    return halt == DROVE_HALT_NONE ? STOP_NONE : halt == DROVE_HALT_FAILED ? STOP_FAULT : STOP_TIMEOUT;
 }
 
 /* One stepper serves many runs in turn. Create it on the thread that will use it, so that its memory is near. */
@@ -43,7 +43,7 @@ struct stepper *stepper_create(const struct study *study);
 void stepper_destroy(struct stepper *stepper);
 
 /* Say how a long call learns that its run must end. */
-void stepper_heed(struct stepper *stepper, struct cancellation cancellation);
+void stepper_heed(struct stepper *stepper, struct drove_cancellation cancellation);
 
 /* Start a run at tick 0. `*started` is false if the model refused it, and it must then be ended with STOP_FAULT.
  * Fails only for want of memory or of a process. Any run in progress is dropped. */

@@ -7,7 +7,7 @@
 
 uint64_t study_run_memory(const struct study *study)
 {
-    double highest[MAX_PARAMS];
+    double highest[DROVE_MAX_PARAMS];
     for (int at = 0; at < study->plan.param_count; at++)
         highest[at] = study->plan.columns[at].high;
     return kind_of(study->model)->memory(study->model, study->inputs, highest) + outcome_size(&study->measure);
@@ -36,7 +36,7 @@ void study_destroy(struct study *study)
         return;
     depends_destroy(study->depends);
     text_free(&study->bundle);
-    text_free(&study->additions);
+    text_free(&study->build_deps);
     text_free(&study->shared_libraries);
     text_free(&study->resolved);
     text_free(&study->warnings);

@@ -133,9 +133,10 @@ static bool has_died(const struct deputy *deputy)
     return waitid(P_PID, (id_t)deputy->child, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
 }
 
-static bool await_answer(struct deputy *deputy, struct cancellation cancellation)
+static bool await_answer(struct deputy *deputy, struct drove_cancellation cancellation)
 {
-    double patience_s = deputy->study->model->kind == KIND_COMMAND ? COMMAND_GRACE_S : MODEL_GRACE_S, until = INFINITY;
+    double patience_s = deputy->study->model->kind == DROVE_KIND_COMMAND ? COMMAND_GRACE_S : MODEL_GRACE_S,
+           until = INFINITY;
     while (poll(&(struct pollfd){deputy->socket, POLLIN, 0}, 1, GLANCE_MS) <= 0) {
         if (isinf(until) && cancellation.is_requested && cancellation.is_requested(cancellation.holder)) {
             atomic_store(&deputy->board->must_end, true);
@@ -164,7 +165,8 @@ static void retire(struct deputy *deputy)
     deputy->successor_forks = true;
 }
 
-bool deputy_run(struct deputy *deputy, struct cancellation cancellation, struct outcome *outcome, struct note *note)
+bool deputy_run(struct deputy *deputy, struct drove_cancellation cancellation, struct outcome *outcome,
+                struct note *note)
 {
     size_t size = outcome_size(&deputy->study->measure);
     atomic_store(&deputy->board->must_end, false);

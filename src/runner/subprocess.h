@@ -20,7 +20,8 @@ void deputy_follow(const struct deputy *deputy);
 
 /* Have it do the run that `outcome` names, and wait. Returns whether it answered, and so filled in the outcome, whose
  * note is then in `note`. If not, it is dead, and only the outcome's stop_reason and ticks have been set. */
-bool deputy_run(struct deputy *deputy, struct cancellation cancellation, struct outcome *outcome, struct note *note);
+bool deputy_run(struct deputy *deputy, struct drove_cancellation cancellation, struct outcome *outcome,
+                struct note *note);
 
 /* The child's side. `load` deserializes a study. Returns its exit code. */
 int deputy_serve(int (*load)(struct bytes serialized, struct study *study, struct error *err));

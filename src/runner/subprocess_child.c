@@ -68,7 +68,7 @@ static bool answer_run(struct stepper *stepper, uint64_t run, struct service *se
     memcpy(answer, &stepper->note, sizeof(struct note));
     memcpy(answer + sizeof(struct note), outcome, size);
     free(outcome);
-    if (stepper->study->model->kind == KIND_SERIAL)
+    if (stepper->study->model->kind == DROVE_KIND_SERIAL)
         serial_end_run(stepper->world);
     fflush(stdout);
     if (watches && statics_have_changed())
@@ -108,9 +108,9 @@ static int serve_runs(const struct study *study, struct service *service)
     struct board *board = service->board;
     struct stepper *stepper = stepper_create(study);
     char *answer = alloc_zeroed(sizeof(struct note) + outcome_size(&study->measure), 1);
-    bool is_serial = study->model->kind == KIND_SERIAL, is_well = true;
+    bool is_serial = study->model->kind == DROVE_KIND_SERIAL, is_well = true;
     bool forks = is_serial && (atomic_load(&board->forks) || !statics_watch(study->model));
-    stepper_heed(stepper, (struct cancellation){must_end, service});
+    stepper_heed(stepper, (struct drove_cancellation){must_end, service});
     fflush(NULL);
     for (uint64_t run; is_well && !atomic_load(&board->is_spent) && receive_run(&study->plan, &run);) {
         if (forks && !fork_for_run(board))
@@ -146,7 +146,7 @@ int deputy_serve(int (*load)(struct bytes serialized, struct study *study, struc
     int rc = line_receive(LINE_SOCKET, serialized, length) ? load((struct bytes){serialized, length}, study, &err)
                                                            : EXIT_MACHINE;
     /* If the job is killed, a model may be deaf, but a command's deputy must live to end the command. */
-    if (rc == 0 && study->model->kind != KIND_COMMAND) {
+    if (rc == 0 && study->model->kind != DROVE_KIND_COMMAND) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         service.parent = 0;
     }

@@ -38,7 +38,7 @@ struct search_table {
 struct method {
     const char *name;
     /* The keys of [search.NAME]. */
-    const struct param *settings;
+    const struct drove_param *settings;
     int setting_count;
     uint64_t batch_size, lookahead; /* unless the spec says */
     bool is_blind;                  /* to outcomes, so that any lookahead gives the same course */

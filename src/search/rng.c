@@ -1,6 +1,6 @@
 #include "search/rng.h"
 
-#include "drove/philox.h"
+#include "common/philox.h"
 
 #include <assert.h>
 
@@ -9,7 +9,7 @@ typedef struct rng Run;
 static uint64_t draw_bits(Run *run, int name)
 {
     (void)name;
-    return philox_draw_64(run->seed, run->config, STREAM_SEARCH, run->taken++);
+    return drove_philox_draw_64(run->seed, run->config, DROVE_STREAM_SEARCH, run->taken++);
 }
 
 static void run_fail(Run *run, const char *why)

@@ -1,7 +1,7 @@
 #include "search/search.h"
 
 #include "base/number.h"
-#include "drove/shuffle.h"
+#include "common/shuffle.h"
 #include "plan/plan.h"
 
 #include <assert.h>
@@ -49,7 +49,7 @@ static bool find_free_point(struct search *search, struct proposal *proposal)
             return true;
     }
     for (uint64_t configs = configs_of(space); search->walked < configs;) {
-        uint64_t index = shuffled(search->walked++, configs, space->seed);
+        uint64_t index = drove_shuffled(search->walked++, configs, space->seed);
         for (int at = 0; at < history->factors; index /= factor_distinct(&space->factors[at++]))
             proposal->point[at] = factor_fraction_of(&space->factors[at], index % factor_distinct(&space->factors[at]));
         if (!history_holds(history, proposal->point))

@@ -64,7 +64,8 @@ struct variation *variation_create(const struct block *space)
         struct gene *gene = &variation->genes[at];
         *gene = (struct gene){.factor = factor,
                               .count = factor_distinct(factor),
-                              .is_label = factor->param->type == PARAM_BOOL || factor->param->type == PARAM_CHOICE};
+                              .is_label =
+                                  factor->param->type == DROVE_PARAM_BOOL || factor->param->type == DROVE_PARAM_CHOICE};
         if (factor->form == FACTOR_LIST)
             order_list(gene, &variation->arena);
         variation->movable += gene->count != 1;

@@ -1,7 +1,7 @@
 #include "sensitivity/bootstrap.h"
 
 #include "base/alloc.h"
-#include "drove/philox.h"
+#include "common/philox.h"
 #include "measure/summary.h"
 
 #include <math.h>
@@ -51,7 +51,7 @@ static void add_up(const struct bootstrap *bootstrap, const uint32_t *groups, ui
 static void resample(uint64_t seed, uint32_t round, const uint32_t *groups, uint32_t count, uint32_t *drawn)
 {
     for (uint32_t first = 0; first < count; first += 4) {
-        struct philox draw = philox_draw(seed, round, 0, STREAM_BOOTSTRAP, first / 4);
+        struct drove_philox draw = drove_philox_draw(seed, round, 0, DROVE_STREAM_BOOTSTRAP, first / 4);
         for (uint32_t at = 0; at < 4 && first + at < count; at++)
             drawn[first + at] = groups[(uint64_t)draw.word[at] * count >> 32];
     }

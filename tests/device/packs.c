@@ -1,5 +1,5 @@
 /* Whatever shares a pack, and however it is launched, each run is the CPU's. */
-#include "tests/device/trip.h"
+#include "tests/device/fixture.h"
 
 #include <stdio.h>
 
@@ -44,29 +44,30 @@ static void random_studies_match_the_cpu(void)
         struct text line = {0};
         describe_study(&line, &models[trial % (unit_is_full() ? 4 : 2)], &dice);
         mischief.has_no_doubles = draw(&dice, 4) == 0;
-        struct trip_options options = {.tracks = 1 + (int)draw(&dice, 4)};
+        struct fixture_options options = {.tracks = 1 + (int)draw(&dice, 4)};
         options.pack = (int)draw(&dice, 5);
         options.by_the_tick = draw(&dice, 2);
-        struct trip *trip = trip_begin(line.chars, options);
+        struct fixture *fixture = fixture_begin(line.chars, options);
         mischief.fake_ns = 1L << draw(&dice, 28);
-        trip_finish(trip);
-        if (!trip_has_verdicts(trip, ALL_RIGHT)) {
+        fixture_finish(fixture);
+        if (!fixture_has_verdicts(fixture, ALL_RIGHT)) {
             printf("    in trial %u: %s\n", trial, line.chars);
             CU_FAIL("a run differs");
         }
-        trip_end(trip);
+        fixture_end(fixture);
         text_free(&line);
     }
 }
 
 static void check_judging(const char *warning, long launches)
 {
-    struct trip *trip = trip_begin(COINS " --steps 50 --stop Clock>=10", (struct trip_options){.tracks = 1});
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ".");
-    CU_ASSERT(warning ? strstr(text_string(&trip->warnings), warning) != NULL : trip->warnings.length == 0);
+    struct fixture *fixture =
+        fixture_begin(COINS " --steps 50 --stop Clock>=10", (struct fixture_options){.tracks = 1});
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ".");
+    CU_ASSERT(warning ? strstr(text_string(&fixture->warnings), warning) != NULL : fixture->warnings.length == 0);
     CU_ASSERT_EQUAL(record.launches, launches);
-    trip_end(trip);
+    fixture_end(fixture);
 }
 
 static void a_device_that_cannot_judge_replays_to_the_stop(void)

@@ -1,5 +1,5 @@
 /* Grids, agents and networks give the CPU's results, whether a run has one work-group or a launch for each phase. */
-#include "tests/device/trip.h"
+#include "tests/device/fixture.h"
 
 #include <stdio.h>
 
@@ -18,17 +18,18 @@ static bool was_launched(const char *kernel)
 static uint64_t check_both_ways(const char *study)
 {
     uint64_t not_ok = 0;
-    for (int rides = 0; rides < 2; rides++) {
-        struct trip *trip = trip_begin(study, (struct trip_options){.tracks = 2, .pack = 3, .as_h100 = true});
-        trip->device_study->riding_room = rides ? UINT32_MAX : 0;
-        trip_finish(trip);
-        if (!trip_has_verdicts(trip, ALL_RIGHT)) {
-            printf("    %s: %s\n", rides ? "riding" : "launched", study);
+    for (int is_persistent = 0; is_persistent < 2; is_persistent++) {
+        struct fixture *fixture =
+            fixture_begin(study, (struct fixture_options){.tracks = 2, .pack = 3, .as_h100 = true});
+        fixture->device_study->persistent_room = is_persistent ? UINT32_MAX : 0;
+        fixture_finish(fixture);
+        if (!fixture_has_verdicts(fixture, ALL_RIGHT)) {
+            printf("    %s: %s\n", is_persistent ? "riding" : "launched", study);
             CU_FAIL("a run differs");
         }
-        CU_ASSERT(was_launched("phased_ride") == rides && was_launched("drove_measure") != rides);
-        not_ok = trip->outcomes.not_ok;
-        trip_end(trip);
+        CU_ASSERT(was_launched("drove_persistent") == is_persistent && was_launched("drove_measure") != is_persistent);
+        not_ok = fixture->outcomes.not_ok;
+        fixture_end(fixture);
     }
     return not_ok;
 }
@@ -57,13 +58,14 @@ static void failures_keep_their_ticks_notes_and_samples(void)
 
 static void a_pack_that_fills_the_device_rides(void)
 {
-    struct trip *trip = trip_begin(HERD "--steps 2 --reps 5", (struct trip_options){.tracks = 1, .pack = 4});
-    trip->device->info.compute_units = 2;
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ALL_RIGHT);
-    CU_ASSERT(strcmp(record.each[0].kernel, "phased_ride") == 0 && record.each[0].slots == 4);
+    struct fixture *fixture =
+        fixture_begin(HERD "--steps 2 --reps 5", (struct fixture_options){.tracks = 1, .pack = 4});
+    fixture->device->info.compute_units = 2;
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ALL_RIGHT);
+    CU_ASSERT(strcmp(record.each[0].kernel, "drove_persistent") == 0 && record.each[0].slots == 4);
     CU_ASSERT(was_launched("drove_measure"));
-    trip_end(trip);
+    fixture_end(fixture);
 }
 
 SUITE(phases, TEST(crowded_bins_are_put_in_order), TEST(scans_and_sums_span_tiles_and_work_groups),

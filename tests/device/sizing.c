@@ -1,13 +1,14 @@
 /* How large packs are, and how many commands they take. */
-#include "tests/device/trip.h"
+#include "tests/device/fixture.h"
 
 #define LARGE_SIR "sir --set grid_width=1024 --set grid_height=1024"
 
 static int first_pack(const char *study, bool as_h100)
 {
-    struct trip *trip = trip_begin(study, (struct trip_options){.tracks = DEFAULT_TRACKS, .as_h100 = as_h100});
-    int slots = trip->interleaver->wanted;
-    trip_end(trip);
+    struct fixture *fixture =
+        fixture_begin(study, (struct fixture_options){.tracks = DEFAULT_TRACKS, .as_h100 = as_h100});
+    int slots = fixture->interleaver->wanted;
+    fixture_end(fixture);
     return slots;
 }
 
@@ -26,9 +27,10 @@ static void a_gpus_packs_fill_it_and_are_worth_their_launches(void)
 static void long_runs_get_fewer_slots_than_short_ones(void)
 {
     CU_ASSERT_EQUAL(first_pack(COINS " --steps 10 --reps 9999", false), MAX_CONCURRENT);
-    struct trip *trip = trip_begin(LARGE_SIR " --steps 100000 --reps 9999", (struct trip_options){.tracks = 1});
-    CU_ASSERT((uint64_t)trip->interleaver->wanted <= 4 * trip->device->info.compute_units);
-    trip_end(trip);
+    struct fixture *fixture =
+        fixture_begin(LARGE_SIR " --steps 100000 --reps 9999", (struct fixture_options){.tracks = 1});
+    CU_ASSERT((uint64_t)fixture->interleaver->wanted <= 4 * fixture->device->info.compute_units);
+    fixture_end(fixture);
 }
 
 static size_t latest_pack(void)
@@ -42,30 +44,30 @@ static size_t latest_pack(void)
 static void packs_follow_the_devices_timer(void)
 {
     const char *study = COINS " --steps 3 --reps 40000";
-    struct trip *trip = trip_begin(study, (struct trip_options){.tracks = 1});
+    struct fixture *fixture = fixture_begin(study, (struct fixture_options){.tracks = 1});
     mischief.fake_ns = 10000000000;
-    trip_go(trip, 14);
+    fixture_go(fixture, 14);
     CU_ASSERT(record.each[0].slots == MAX_CONCURRENT && latest_pack() < MAX_CONCURRENT / 8);
     mischief.fake_ns = 1000;
     for (int round = 0; round < 80 && latest_pack() < MAX_CONCURRENT; round++)
-        trip_go(trip, 1);
+        fixture_go(fixture, 1);
     CU_ASSERT_EQUAL(latest_pack(), MAX_CONCURRENT);
-    trip_end(trip);
+    fixture_end(fixture);
 }
 
 /* Runs stop at different ticks, so the track would never be empty if it went on taking them. */
 static void a_busy_track_that_is_far_too_small_is_opened_again(void)
 {
-    struct trip *trip =
-        trip_begin(COINS " --steps 100000 --reps 30000 --stop Heads>=150", (struct trip_options){.tracks = 1});
-    admission_heed_pace(trip->interleaver, 1e9);
+    struct fixture *fixture =
+        fixture_begin(COINS " --steps 100000 --reps 30000 --stop Heads>=150", (struct fixture_options){.tracks = 1});
+    packing_update_pace(fixture->interleaver, 1e9);
     mischief.fake_ns = 1;
-    trip_go(trip, 1);
+    fixture_go(fixture, 1);
     size_t first = latest_pack();
     for (int round = 0; round < 200 && latest_pack() <= first; round++)
-        trip_go(trip, 1);
-    CU_ASSERT(latest_pack() > first && run_queue_state(trip->run_queue).ready > 0);
-    trip_end(trip);
+        fixture_go(fixture, 1);
+    CU_ASSERT(latest_pack() > first && run_queue_state(fixture->run_queue).ready > 0);
+    fixture_end(fixture);
 }
 
 /* Beside those, a submission starts, signs off and reduces. */
@@ -75,28 +77,30 @@ static void a_tick_of_a_large_automaton_is_one_launch_with_one_argument(void)
         "ising --set grid_width=70 --set grid_height=40 --steps 99 --stop Energy>9",
         "sir --set grid_width=70 --set grid_height=40 --steps 99 --act seed_outbreak@5 --stop Infected<0"};
     for (int at = 0; at < COUNT_OF(studies); at++) {
-        struct trip *trip = trip_begin(studies[at], (struct trip_options){.tracks = 1, .by_the_tick = true});
-        trip_finish(trip);
-        CHECK_VERDICTS(trip, ".");
+        struct fixture *fixture =
+            fixture_begin(studies[at], (struct fixture_options){.tracks = 1, .by_the_tick = true});
+        fixture_finish(fixture);
+        CHECK_VERDICTS(fixture, ".");
         CU_ASSERT_EQUAL(record.reads, 1);
         CU_ASSERT_EQUAL(record.all_launches, 100 + 3);
         CU_ASSERT(record.arguments <= 100 + 4 * 4);
-        trip_end(trip);
+        fixture_end(fixture);
     }
 }
 
 static void an_empty_track_keeps_its_memory_for_the_next_runs(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 5 --reps 8", (struct trip_options){.tracks = 1, .pack = 4});
-    struct range later = run_queue_recall(trip->run_queue, 4);
-    trip_go(trip, 10);
-    CHECK_VERDICTS(trip, "....----");
+    struct fixture *fixture =
+        fixture_begin(COINS " --steps 5 --reps 8", (struct fixture_options){.tracks = 1, .pack = 4});
+    struct range later = run_queue_recall(fixture->run_queue, 4);
+    fixture_go(fixture, 10);
+    CHECK_VERDICTS(fixture, "....----");
     CU_ASSERT(record.bytes > 0);
     mischief.most_queues = record.queues;
-    run_queue_stock(trip->run_queue, later);
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ALL_RIGHT);
-    trip_end(trip);
+    run_queue_stock(fixture->run_queue, later);
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ALL_RIGHT);
+    fixture_end(fixture);
 }
 
 SUITE(sizing, TEST(a_gpus_packs_fill_it_and_are_worth_their_launches), TEST(long_runs_get_fewer_slots_than_short_ones),

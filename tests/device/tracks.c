@@ -1,5 +1,5 @@
 /* Submissions, readbacks, stops and timeouts. */
-#include "tests/device/trip.h"
+#include "tests/device/fixture.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -23,45 +23,46 @@ static const struct call *launch(int number)
 
 static void tracks_go_in_turn_with_two_submissions_and_one_readback_in_flight(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 2000 --reps 5", (struct trip_options){.tracks = 3, .pack = 1});
+    struct fixture *fixture =
+        fixture_begin(COINS " --steps 2000 --reps 5", (struct fixture_options){.tracks = 3, .pack = 1});
     mischief.held_for = 1000;
-    trip_go(trip, 10);
+    fixture_go(fixture, 10);
     CU_ASSERT_EQUAL_FATAL(record.launches, 6);
     for (int at = 0; at < 3; at++) {
         CU_ASSERT_PTR_NOT_EQUAL(launch(at)->queue, launch((at + 1) % 3)->queue);
         CU_ASSERT_PTR_EQUAL(launch(at)->queue, launch(at + 3)->queue);
         CU_ASSERT_EQUAL(count_calls(CALL_READ, launch(at)->queue), 1);
     }
-    CU_ASSERT_FALSE(interleaver_round(trip->interleaver));
+    CU_ASSERT_FALSE(interleaver_poll(fixture->interleaver));
     mischief.held_for = 0;
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ALL_RIGHT);
-    trip_end(trip);
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ALL_RIGHT);
+    fixture_end(fixture);
 }
 
 static void a_readback_carries_many_samples(void)
 {
     for (int by_the_tick = 0; by_the_tick < 2; by_the_tick++) {
-        struct trip *trip = trip_begin(COINS " --steps 1000 --stop Clock>=999",
-                                       (struct trip_options){.tracks = 1, .by_the_tick = by_the_tick});
+        struct fixture *fixture = fixture_begin(COINS " --steps 1000 --stop Clock>=999",
+                                                (struct fixture_options){.tracks = 1, .by_the_tick = by_the_tick});
         mischief.fake_ns = 1;
-        trip_finish(trip);
-        CHECK_VERDICTS(trip, ".");
+        fixture_finish(fixture);
+        CHECK_VERDICTS(fixture, ".");
         CU_ASSERT(record.reads <= 5);
         CU_ASSERT(by_the_tick ? record.launches >= 1000 : record.launches <= 5);
-        trip_end(trip);
+        fixture_end(fixture);
     }
 }
 
 static uint32_t turns_once_timed(long submission_ns, int pack)
 {
-    struct trip *trip = trip_begin(COINS " --steps 100000 --stats-every 100000 --reps 4",
-                                   (struct trip_options){.tracks = 1, .pack = pack});
+    struct fixture *fixture = fixture_begin(COINS " --steps 100000 --stats-every 100000 --reps 4",
+                                            (struct fixture_options){.tracks = 1, .pack = pack});
     mischief.fake_ns = submission_ns;
-    trip_go(trip, 2);
+    fixture_go(fixture, 2);
     uint32_t first = launch(0)->turns, second = launch(1)->turns;
     CU_ASSERT_EQUAL(first, 1024);
-    trip_end(trip);
+    fixture_end(fixture);
     return second;
 }
 
@@ -75,78 +76,80 @@ static void submissions_are_bounded_in_steps_and_in_time(void)
 
 static void submissions_grow_little_by_little(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 100000 --stats-every 100000", (struct trip_options){.tracks = 1});
+    struct fixture *fixture =
+        fixture_begin(COINS " --steps 100000 --stats-every 100000", (struct fixture_options){.tracks = 1});
     mischief.fake_ns = 2000000000;
-    trip_go(trip, 2);
+    fixture_go(fixture, 2);
     mischief.fake_ns = 1;
-    trip_go(trip, 1);
+    fixture_go(fixture, 1);
     CU_ASSERT(launch(1)->turns == 25 && launch(2)->turns == 102);
-    trip_end(trip);
+    fixture_end(fixture);
 }
 
 static void slots_are_filled_again_while_a_long_run_goes_on(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 9000 --vary offset=-1e9,0,1,2,3,4,5,6 --stop Clock>=10",
-                                   (struct trip_options){.tracks = 1, .pack = 3});
+    struct fixture *fixture = fixture_begin(COINS " --steps 9000 --vary offset=-1e9,0,1,2,3,4,5,6 --stop Clock>=10",
+                                            (struct fixture_options){.tracks = 1, .pack = 3});
     mischief.fake_ns = 1;
-    trip_go(trip, 12);
-    CHECK_VERDICTS(trip, "-.......");
+    fixture_go(fixture, 12);
+    CHECK_VERDICTS(fixture, "-.......");
     for (int at = 0; at < record.launches; at++)
         CU_ASSERT(launch(at)->queue == launch(0)->queue && launch(at)->slots <= 3);
     CU_ASSERT_EQUAL(launch(0)->slots, 3);
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ALL_RIGHT);
-    trip_end(trip);
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ALL_RIGHT);
+    fixture_end(fixture);
 }
 
 static void runs_that_the_model_spoils_end_as_on_the_cpu(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 9 --vary ticket=0,5 --vary pole=-1,3 --stop Clock!=3 --warmup 3",
-                                   (struct trip_options){.tracks = 2});
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ALL_RIGHT);
-    CU_ASSERT_EQUAL(trip->outcomes.not_ok, 3);
-    trip_end(trip);
+    struct fixture *fixture =
+        fixture_begin(COINS " --steps 9 --vary ticket=0,5 --vary pole=-1,3 --stop Clock!=3 --warmup 3",
+                      (struct fixture_options){.tracks = 2});
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ALL_RIGHT);
+    CU_ASSERT_EQUAL(fixture->outcomes.not_ok, 3);
+    fixture_end(fixture);
 }
 
 static void time_is_shared_among_tracks_and_then_among_their_runs(void)
 {
-    struct trip *trip =
-        trip_begin(COINS " --steps 1000000 --reps 3", (struct trip_options){.tracks = 2, .pack = 2, .timeout_s = 3e4});
-    trip_go(trip, 1);
-    CU_ASSERT(trip->interleaver->berths[0].track.live == 2 && trip->interleaver->berths[1].track.live == 1);
-    interleaver_charge(trip->interleaver, 5e4);
-    trip_go(trip, 5);
-    CHECK_VERDICTS(trip, "---");
-    interleaver_charge(trip->interleaver, 2e4);
-    trip_go(trip, 5);
-    CHECK_VERDICTS(trip, "--t");
-    interleaver_charge(trip->interleaver, 4e4);
-    trip_finish(trip);
-    CU_ASSERT_FATAL(trip_has_verdicts(trip, "ttt"));
-    CU_ASSERT_EQUAL(floor(trip_outcome(trip, 2)->wall_ms / 5e5), 70);
-    CU_ASSERT_EQUAL(floor(trip_outcome(trip, 0)->wall_ms / 5e5), 75);
-    trip_end(trip);
+    struct fixture *fixture = fixture_begin(COINS " --steps 1000000 --reps 3",
+                                            (struct fixture_options){.tracks = 2, .pack = 2, .timeout_s = 3e4});
+    fixture_go(fixture, 1);
+    CU_ASSERT(fixture->interleaver->entries[0].track.live == 2 && fixture->interleaver->entries[1].track.live == 1);
+    interleaver_charge(fixture->interleaver, 5e4);
+    fixture_go(fixture, 5);
+    CHECK_VERDICTS(fixture, "---");
+    interleaver_charge(fixture->interleaver, 2e4);
+    fixture_go(fixture, 5);
+    CHECK_VERDICTS(fixture, "--t");
+    interleaver_charge(fixture->interleaver, 4e4);
+    fixture_finish(fixture);
+    CU_ASSERT_FATAL(fixture_has_verdicts(fixture, "ttt"));
+    CU_ASSERT_EQUAL(floor(fixture_outcome(fixture, 2)->wall_ms / 5e5), 70);
+    CU_ASSERT_EQUAL(floor(fixture_outcome(fixture, 0)->wall_ms / 5e5), 75);
+    fixture_end(fixture);
 }
 
 static void a_run_that_times_out_has_the_digest_of_its_last_tick(void)
 {
     for (int by_the_tick = 0; by_the_tick < 2; by_the_tick++) {
-        struct trip *trip =
-            trip_begin(COINS " --steps 1000000 --stats-every 7",
-                       (struct trip_options){.tracks = 1, .timeout_s = 1e4, .by_the_tick = by_the_tick});
-        trip_go(trip, 2);
-        interleaver_charge(trip->interleaver, 1e4);
-        trip_finish(trip);
-        CU_ASSERT_FATAL(trip_has_verdicts(trip, "t"));
-        struct stepper *stepper = stepper_create(trip->study);
+        struct fixture *fixture =
+            fixture_begin(COINS " --steps 1000000 --stats-every 7",
+                          (struct fixture_options){.tracks = 1, .timeout_s = 1e4, .by_the_tick = by_the_tick});
+        fixture_go(fixture, 2);
+        interleaver_charge(fixture->interleaver, 1e4);
+        fixture_finish(fixture);
+        CU_ASSERT_FATAL(fixture_has_verdicts(fixture, "t"));
+        struct stepper *stepper = stepper_create(fixture->study);
         struct error err;
         bool started;
         CU_ASSERT_EQUAL(stepper_begin(stepper, 0, &started, &err), 0);
-        stepper_advance(stepper, (uint64_t)trip_outcome(trip, 0)->ticks);
-        CU_ASSERT_EQUAL(stepper->kind->digest(stepper->world), trip_outcome(trip, 0)->digest);
+        stepper_advance(stepper, (uint64_t)fixture_outcome(fixture, 0)->ticks);
+        CU_ASSERT_EQUAL(stepper->kind->digest(stepper->world), fixture_outcome(fixture, 0)->digest);
         stepper_destroy(stepper);
-        trip_end(trip);
+        fixture_end(fixture);
     }
 }
 
@@ -161,17 +164,17 @@ static void *close_when_done(void *run_queue)
 /* Each look asks about two commands, and each sleep gives the core up once. */
 static void a_round_that_moves_nothing_sleeps(void)
 {
-    struct trip *trip = trip_begin(COINS " --steps 5", (struct trip_options){.tracks = 1});
+    struct fixture *fixture = fixture_begin(COINS " --steps 5", (struct fixture_options){.tracks = 1});
     struct rusage before, after;
     pthread_t closer;
     mischief.held_for = 400;
-    CU_ASSERT_EQUAL_FATAL(pthread_create(&closer, NULL, close_when_done, trip->run_queue), 0);
+    CU_ASSERT_EQUAL_FATAL(pthread_create(&closer, NULL, close_when_done, fixture->run_queue), 0);
     getrusage(RUSAGE_THREAD, &before);
-    interleaver_work(trip->device_study, &trip->interleaver->options, trip->run_queue);
+    interleaver_work(fixture->device_study, &fixture->interleaver->options, fixture->run_queue);
     getrusage(RUSAGE_THREAD, &after);
     pthread_join(closer, NULL);
     CU_ASSERT(after.ru_nvcsw - before.ru_nvcsw >= 100);
-    trip_end(trip);
+    fixture_end(fixture);
 }
 
 SUITE(tracks, TEST(tracks_go_in_turn_with_two_submissions_and_one_readback_in_flight),

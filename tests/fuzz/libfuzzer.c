@@ -12,7 +12,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Only these models, and one build of each, as none is ever stepped and they are slow to compile. */
-extern const struct model model_sir_baseline, model_probe_baseline, model_moss_baseline, model_herd_baseline,
+extern const struct drove_model model_sir_baseline, model_probe_baseline, model_moss_baseline, model_herd_baseline,
     model_gossip_baseline;
 const struct catalogue_entry catalogue[] = {{"sir", "", {&model_sir_baseline}},
                                             {"probe", "", {&model_probe_baseline}},

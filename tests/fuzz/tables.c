@@ -10,8 +10,8 @@
 
 enum { STATES = 3 };
 
-static const struct state_field fields[] = {
-    {"energy", "", FIELD_FLOAT, 7}, {"age", "", FIELD_INT, 8}, {"alive", "", FIELD_BYTE, 9}};
+static const struct drove_state_field fields[] = {
+    {"energy", "", DROVE_FIELD_FLOAT, 7}, {"age", "", DROVE_FIELD_INT, 8}, {"alive", "", DROVE_FIELD_BYTE, 9}};
 
 /* Write the table again with every cell quoted. Line breaks and commas at a cell's start are masked, as beside
  * other rows they could make its quotes look like ditto marks. */
@@ -74,7 +74,7 @@ static bool read_states(struct bytes bytes, struct arena *arena)
 
 struct form {
     int (*read)(struct input *input, const struct table_options *options, struct error *err);
-    const struct state_field *fields;
+    const struct drove_state_field *fields;
     int field_count;
     const char *headings; /* or NULL for V1, V2 and so on */
 };

@@ -1,5 +1,5 @@
-/* Compiled once for each model, with MODEL_FILE and ORACLE_SYMBOL. */
-#include MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules are static */
+/* Compiled once for each model, with DROVE_MODEL_FILE and ORACLE_SYMBOL. */
+#include DROVE_MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules are static */
 
 #include "tests/oracle/oracle.h"
 
@@ -68,9 +68,9 @@ static int neighbours_in(const struct board *board, int x, int y, int state)
 
 static void ask_transition(const struct board *board, const Params *params, int x, int y, Chances *chances)
 {
-#if COUNTED_STATES > 1
+#if DROVE_COUNTED_STATES > 1
     int neighbours[STATES] = {0};
-    for (int at = 0; at < COUNTED_STATES; at++)
+    for (int at = 0; at < DROVE_COUNTED_STATES; at++)
         neighbours[counted_states[at]] = neighbours_in(board, x, y, counted_states[at]);
     transition(params, *cell(board, x, y), neighbours, chances);
 #else
@@ -80,7 +80,7 @@ static void ask_transition(const struct board *board, const Params *params, int 
 
 static void oracle_start(struct board *board)
 {
-    Params params = params_from(board->values);
+    Params params = drove_params_from(board->values);
     for (int y = 0; y < board->height; y++) {
         for (int x = 0; x < board->width; x++) {
             Chances chances = {{0}};
@@ -93,7 +93,7 @@ static void oracle_start(struct board *board)
 
 static void oracle_step(struct board *board, uint32_t tick)
 {
-    Params params = params_from(board->values);
+    Params params = drove_params_from(board->values);
     size_t cells = (size_t)board->width * (size_t)board->height;
     struct board before = *board;
     before.cells = malloc(cells);
@@ -115,7 +115,7 @@ static void oracle_act(struct board *board, int action, uint32_t stream, uint32_
 {
 #define ACTION(id, help) id,
     static void (*const rules[])(const Params *, int, Chances *) = {ACTIONS NULL};
-    Params params = params_from(board->values);
+    Params params = drove_params_from(board->values);
     for (int y = 0; rules[action] && y < board->height; y++) {
         for (int x = 0; x < board->width; x++) {
             Chances chances = {{0}};
@@ -127,15 +127,15 @@ static void oracle_act(struct board *board, int action, uint32_t stream, uint32_
 
 static void oracle_measure(const struct board *board, uint32_t tick, double *results)
 {
-    Params params = params_from(board->values);
+    Params params = drove_params_from(board->values);
     Census census = {.tick = tick};
     for (int y = 0; y < board->height; y++) {
         for (int x = 0; x < board->width; x++) {
             int state = *cell(board, x, y);
             census.cells++;
             census.in_state[state]++;
-#if (CENSUS) & BY_NEIGHBOURS && COUNTED_STATES > 1
-            for (int at = 0; at < COUNTED_STATES; at++)
+#if (CENSUS) & BY_NEIGHBOURS && DROVE_COUNTED_STATES > 1
+            for (int at = 0; at < DROVE_COUNTED_STATES; at++)
                 census.with_neighbours[state][counted_states[at]][neighbours_in(board, x, y, counted_states[at])]++;
 #elif (CENSUS) & BY_NEIGHBOURS
             census.with_neighbours[state][neighbours_in(board, x, y, COUNTED)]++;

@@ -33,7 +33,7 @@ SWEEP = f"sir {size(64)} --steps 100 --vary infection_rate=0.1:0.5:0.1 --reps 20
 # Enough that lanes cannot finish it while the device is starting.
 LARGE = SWEEP.replace("--reps 200", "--reps 2000")
 TINY = "probe --steps 3 --reps 2"
-KERNELS = {"probe", "reduce", "drove_start_runs", "automaton_ride", "automaton_step", "automaton_sign_off"}
+KERNELS = {"probe", "reduce", "drove_start_runs", "drove_persistent", "drove_step", "drove_finish"}
 
 
 def faulty(**settings):

@@ -70,7 +70,7 @@ def test_the_kernels_fit_half_an_h100_without_spilling():
         pytest.skip("the CUDA toolkit is not installed")
     script = [sys.executable, "-B", ROOT / "benchmarks/kernels.py", "--drove", BUILD / "drove"]
     rows = [line.split() for line in execute([*script, *([] if FULL else ["sir"])]).stdout.splitlines()[1:]]
-    assert {"automaton_step", "automaton_ride", "reduce"} <= {row[1] for row in rows}
+    assert {"drove_step", "drove_persistent", "reduce"} <= {row[1] for row in rows}
     assert all(int(row[2]) > 0 and row[3] == "0" for row in rows)
     if FULL:
         assert "38%" in execute([*script, "--no-limit", "ants"], code=1).stdout

@@ -9,7 +9,7 @@ enum { OUTCOME_BYTES = 200 };
 
 static double uniform_of(uint64_t bits)
 {
-    return ((double)(hash_mix(bits) >> 12) + 0.5) * 0x1p-52;
+    return ((double)(drove_hash_mix(bits) >> 12) + 0.5) * 0x1p-52;
 }
 
 double cluster_draw(struct cluster *cluster)
@@ -20,7 +20,7 @@ double cluster_draw(struct cluster *cluster)
 static double run_seconds(const struct cluster *cluster, const struct node *node, uint64_t run, double begins)
 {
     const struct scenario *scenario = cluster->scenario;
-    uint64_t key = hash_mix(~scenario->seed) + 2 * run;
+    uint64_t key = drove_hash_mix(~scenario->seed) + 2 * run;
     double sigma = scenario->sigma, cost = 1;
     if (scenario->has_straggler && run == scenario->runs / 3)
         cost = 1000;
@@ -72,7 +72,7 @@ static void schedule_greedily(struct cluster *cluster)
 void cluster_init(struct cluster *cluster, const struct scenario *scenario, struct findings *findings)
 {
     *cluster = (struct cluster){scenario, findings, alloc_zeroed((size_t)scenario->ranks, sizeof *cluster->nodes),
-                                alloc_zeroed(scenario->runs, sizeof(float)), hash_mix(scenario->seed + 1)};
+                                alloc_zeroed(scenario->runs, sizeof(float)), drove_hash_mix(scenario->seed + 1)};
     for (struct node *node = cluster->nodes; node < cluster->nodes + scenario->ranks; node++) {
         int slots = 1 + (int)(cluster_draw(cluster) * scenario->most_slots);
         node->state.capacity = (struct capacity){slots, slots};

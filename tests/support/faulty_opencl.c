@@ -1,6 +1,6 @@
 #include "tests/support/faulty_opencl.h"
 
-#include "drove/pack.h"
+#include "common/pack.h"
 #include "tests/support/next_opencl.h"
 
 #include <stdio.h>
@@ -300,7 +300,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
 {
     record.arguments++;
     if (arg_index == 2)
-        turns = ((const struct pack_options *)arg_value)->turns;
+        turns = ((const struct drove_pack_options *)arg_value)->turns;
     cl_int status = ++record.calls == mischief.call_at ? CL_INVALID_KERNEL : CL_SUCCESS;
     return status ? status : NEXT(clSetKernelArg)(kernel, arg_index, arg_size, arg_value);
 }

@@ -15,7 +15,7 @@ MODELS
 #undef X
 
 /* The AVX-512 source on SIMDe's stand-ins, and the source with no intrinsics at all. */
-extern const struct model model_sir_emulated, model_cyclic_emulated, model_cyclic_portable;
+extern const struct drove_model model_sir_emulated, model_cyclic_emulated, model_cyclic_portable;
 
 static const struct {
     const char *name;
@@ -37,7 +37,7 @@ struct trial {
 
 static void create_worlds(struct trial *trial)
 {
-    const struct model *const extra[] = {&model_sir_emulated, &model_cyclic_emulated, &model_cyclic_portable};
+    const struct drove_model *const extra[] = {&model_sir_emulated, &model_cyclic_emulated, &model_cyclic_portable};
     const struct study *study = trial->study;
     for (int isa = 0; isa < ISA_LEVELS; isa++)
         if (isa_is_usable((enum isa)isa))
@@ -50,7 +50,7 @@ static void create_worlds(struct trial *trial)
 static bool worlds_match(const struct trial *trial, uint32_t tick)
 {
     const struct board *board = &trial->board;
-    double expected[MAX_STATS], stats[MAX_STATS];
+    double expected[DROVE_MAX_STATS], stats[DROVE_MAX_STATS];
     uint64_t digest = trial->oracle->digest(board);
     bool same = true;
     trial->oracle->measure(board, tick, expected);
@@ -73,7 +73,7 @@ static bool worlds_match(const struct trial *trial, uint32_t tick)
 static void check_run(struct trial *trial, double *values, uint64_t seed, uint32_t ticks)
 {
     const struct plan *plan = &trial->study->plan;
-    const struct automaton_driver *driver = trial->study->model->driver;
+    const struct drove_automaton_driver *driver = trial->study->model->driver;
     struct note note;
     /* Two colours on an odd torus fail the run, so those get the next even size. */
     for (int side = 0; side < 2 && driver->update == TWO_COLOUR && driver->boundary == TORUS; side++) {
@@ -108,7 +108,7 @@ static void check_run(struct trial *trial, double *values, uint64_t seed, uint32
 static struct trial begin_trial(int model)
 {
     const struct catalogue_entry *entry = &catalogue[names_find(NAMES(catalogue, catalogue_size), oracles[model].name)];
-    const struct schema *schema = &entry->builds[0]->schema;
+    const struct drove_schema *schema = &entry->builds[0]->schema;
     struct text actions = {0};
     for (int at = 0; at < schema->action_count; at++)
         text_printf(&actions, "{id='%s', tick=0},", schema->actions[at].name);
@@ -158,11 +158,11 @@ static void the_longest_sides_match_the_oracle(void)
 }
 
 /* Chances of exactly 0 and 1 turn drawn moves into certain ones, so they come up often. */
-static double random_value(const struct param *param, uint64_t *random)
+static double random_value(const struct drove_param *param, uint64_t *random)
 {
     double top = param->max < 10 ? param->max : 5, pick = (double)unit_random(random, 1400) / 1000 - 0.2;
     double value = pick < 0 ? 0 : pick > 1 ? top : pick * top;
-    return param->type == PARAM_REAL ? value : (int)value;
+    return param->type == DROVE_PARAM_REAL ? value : (int)value;
 }
 
 static void random_sizes_and_parameters_match_the_oracle(void)
@@ -215,9 +215,9 @@ static void copy_a_neighbour(const double *values, int state, const int *neighbo
 
 static void a_rule_is_asked_only_about_counts_that_a_cell_can_have(void)
 {
-    struct automaton_driver driver = {
+    struct drove_automaton_driver driver = {
         .states = 3, .neighbours = 4, .boundary = TORUS, .counted = 7, .transition = copy_a_neighbour};
-    struct move_table *table = alloc_zeroed(1, moves_bytes(&driver) + sizeof *table);
+    struct drove_move_table *table = alloc_zeroed(1, moves_bytes(&driver) + sizeof *table);
     struct moves_fault fault;
     CU_ASSERT(moves_tabulate(table, &driver, NULL, MOVES_OF_STEP, &fault));
     driver.boundary = BOUNDED;

@@ -37,7 +37,7 @@ static bool follows(struct law law, double a, double b)
             worst = fmax(worst, fabs(law.below(values[at] - law.is_whole, a, b) - (double)at / (double)count));
     }
     free(values);
-    return run.halt == HALT_NONE && worst < 2.23 / sqrt((double)count);
+    return run.halt == DROVE_HALT_NONE && worst < 2.23 / sqrt((double)count);
 }
 
 #define LAW(name, is_whole, drawn, chance)                       \
@@ -88,7 +88,7 @@ static void edges_are_exact_and_nonsense_fails_the_run(void)
     Run run = fresh(1);
     CU_ASSERT(draw_poisson(&run, 0, 0) == 0 && draw_binomial(&run, 0, 0, 0.5) == 0);
     CU_ASSERT(draw_binomial(&run, 0, 50, 0) == 0 && draw_binomial(&run, 0, 50, 1) == 50);
-    CU_ASSERT(draw_exponential(&run, 0, 0) == INFINITY && run.halt == HALT_NONE);
+    CU_ASSERT(draw_exponential(&run, 0, 0) == INFINITY && run.halt == DROVE_HALT_NONE);
     Run bad[] = {fresh(1), fresh(1), fresh(1), fresh(1), fresh(1), fresh(1), fresh(1)};
     draw_integer(&bad[0], 0, 0);
     draw_bernoulli(&bad[1], 0, NAN);
@@ -96,9 +96,9 @@ static void edges_are_exact_and_nonsense_fails_the_run(void)
     draw_poisson(&bad[3], 0, NAN);
     draw_binomial(&bad[4], 0, 2.5, 0.5);
     draw_binomial(&bad[5], 0, 2, 1.5);
-    draw_uniform(&bad[6], DRAW_NAMES);
+    draw_uniform(&bad[6], DROVE_DRAW_NAMES);
     for (int at = 0; at < COUNT_OF(bad); at++)
-        CU_ASSERT_EQUAL(bad[at].halt, HALT_FAILED);
+        CU_ASSERT_EQUAL(bad[at].halt, DROVE_HALT_FAILED);
 }
 
 static void a_draw_under_one_name_moves_none_under_another(void)

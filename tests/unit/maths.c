@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "common/philox.h"
 #include "drove/maths.h"
-#include "drove/philox.h"
 
 #include <Random123/philox.h>
 #include <math.h>
@@ -26,7 +26,8 @@ static void philox_matches_random123(void)
             words[at] = trial < 2 ? 0U - (uint32_t)trial : (uint32_t)unit_random(&random, 1ULL << 32);
         philox4x32_ctr_t theirs = philox4x32_R(10, (philox4x32_ctr_t){{words[0], words[1], words[2], words[3]}},
                                                (philox4x32_key_t){{words[4], words[5]}});
-        struct philox ours = philox_draw((uint64_t)words[5] << 32 | words[4], words[0], words[1], words[2], words[3]);
+        struct drove_philox ours =
+            drove_philox_draw((uint64_t)words[5] << 32 | words[4], words[0], words[1], words[2], words[3]);
         CU_ASSERT(memcmp(ours.word, theirs.v, sizeof ours.word) == 0);
     }
 }

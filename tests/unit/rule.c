@@ -1,7 +1,7 @@
 /* Which edits of a model's file change its rule. */
 #include "tests/unit/unit.h"
 
-#include "model/automaton/rule.h"
+#include "model/rule.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "drove/philox.h"
+#include "common/philox.h"
 #include "plan/probing.h"
 #include "plan/sobol.h"
 #include "sensitivity/analysis.h"
@@ -32,7 +32,8 @@ static bool read_row(void *context, uint64_t row, double *outputs)
     uint64_t length = analysis_row_length(block->design->analysis, block->factor_count);
     for (uint64_t at = 0; at < length; at++) {
         double values[MAX_COLUMNS];
-        double noise = (double)philox_draw_64(block->seed, row * length + at, STREAM_STEP, 0) * 0x1p-64 - 0.5;
+        double noise =
+            (double)drove_philox_draw_64(block->seed, row * length + at, DROVE_STREAM_STEP, 0) * 0x1p-64 - 0.5;
         plan_config(&experiment->study->plan, block->first_config + row * length + at, values);
         outputs[at] = experiment->shift + experiment->scale * experiment->function(values) + experiment->noise * noise;
     }

@@ -1,7 +1,7 @@
 /* The serial kind on lanes. Under the sanitizers, this also shows that each state is destroyed once. */
 #include "tests/unit/team.h"
 
-#include "drove/philox.h"
+#include "common/philox.h"
 
 #include <math.h>
 
@@ -43,7 +43,7 @@ static void an_action_draws_from_a_stream_of_its_own(void)
     team_run(&plain, 1, (struct range){0, 1}, 1);
     team_run(&kicked, 1, (struct range){0, 1}, 1);
     const struct outcome *before = plain.outcomes.first, *after = kicked.outcomes.first;
-    struct philox block = philox_draw(after->seed, 0, 4, STREAM_ACTIONS, 0);
+    struct drove_philox block = drove_philox_draw(after->seed, 0, 4, DROVE_STREAM_ACTIONS, 0);
     CU_ASSERT(final_of(plain.study, before, "Place:final") == final_of(kicked.study, after, "Place:final"));
     CU_ASSERT_DOUBLE_EQUAL(final_of(kicked.study, after, "Kicks:final"), block.word[1] * 0x1p-32, 1e-9);
     CU_ASSERT_NOT_EQUAL(before->digest, after->digest);

@@ -9,8 +9,8 @@
 
 enum form { FLOATS, INTS, BYTES, MEMBERS, EDGES, TICKS, FORMS };
 
-static const struct state_field fields[] = {
-    {"energy", "", FIELD_FLOAT, 7}, {"age_years", "", FIELD_INT, 8}, {"alive", "", FIELD_BYTE, 9}};
+static const struct drove_state_field fields[] = {
+    {"energy", "", DROVE_FIELD_FLOAT, 7}, {"age_years", "", DROVE_FIELD_INT, 8}, {"alive", "", DROVE_FIELD_BYTE, 9}};
 
 struct reading {
     struct input input;

@@ -18,7 +18,7 @@ bool unit_is_full(void)
 uint64_t unit_random(uint64_t *state, uint64_t bound)
 {
     *state += 0x9E3779B97F4A7C15U;
-    return hash_mix(*state) % bound;
+    return drove_hash_mix(*state) % bound;
 }
 
 struct study *unit_try_study(const char *spec, const char *initial, struct error *err)
@@ -54,12 +54,12 @@ struct study *unit_study(const char *format, ...)
 
 int unit_cell(struct world *world, uint32_t x, uint32_t y)
 {
-    const struct automaton_driver *driver = automaton_of(world)->driver;
-    const struct lattice *lattice = &automaton_of(world)->lattice;
+    const struct drove_automaton_driver *driver = automaton_of(world)->driver;
+    const struct drove_lattice *lattice = &automaton_of(world)->lattice;
     for (uint32_t state = 1; state < driver->states; state++) {
-        uint32_t plane = lattice_plane_of(driver->states, driver->counted, state, lattice->front);
+        uint32_t plane = drove_lattice_plane_of(driver->states, driver->counted, state, lattice->front);
         uint32_t rows = lattice->shape.rows;
-        if (lattice->words[lattice_row_start(lattice->shape, plane, y % rows) + x] >> y / rows & 1U)
+        if (lattice->words[drove_lattice_row_start(lattice->shape, plane, y % rows) + x] >> y / rows & 1U)
             return (int)state;
     }
     return 0;

@@ -14,27 +14,27 @@
 
 #define BAD_CHANCES "gave chances that are negative, NaN or above 1 in all"
 
-static struct lattice_shape shape_for(const double *values)
+static struct drove_lattice_shape shape_for(const double *values)
 {
-    return lattice_shape_of((uint32_t)values[AUTOMATON_WIDTH], (uint32_t)values[AUTOMATON_HEIGHT]);
+    return drove_lattice_shape_of((uint32_t)values[AUTOMATON_WIDTH], (uint32_t)values[AUTOMATON_HEIGHT]);
 }
 
-static size_t words_in_planes(const struct automaton_driver *driver, struct lattice_shape shape)
+static size_t words_in_planes(const struct drove_automaton_driver *driver, struct drove_lattice_shape shape)
 {
-    return (size_t)lattice_planes(driver->states, driver->counted) * shape.plane_words;
+    return (size_t)drove_lattice_planes(driver->states, driver->counted) * shape.plane_words;
 }
 
-static size_t bytes_with_scratch(const struct automaton_driver *driver, struct lattice_shape shape)
+static size_t bytes_with_scratch(const struct drove_automaton_driver *driver, struct drove_lattice_shape shape)
 {
-    size_t scratch_rows = (size_t)LATTICE_SCRATCH_ROWS * state_set_size(driver->counted);
-    return sizeof(uint32_t) * (words_in_planes(driver, shape) + ROW_MARGIN + scratch_rows * shape.stride);
+    size_t scratch_rows = (size_t)DROVE_LATTICE_SCRATCH_ROWS * drove_state_set_size(driver->counted);
+    return sizeof(uint32_t) * (words_in_planes(driver, shape) + DROVE_ROW_MARGIN + scratch_rows * shape.stride);
 }
 
 static uint32_t *row_of_state(const struct automaton_world *world, uint32_t state, uint32_t row)
 {
-    const struct lattice *lattice = &world->lattice;
-    uint32_t plane = lattice_plane_of(world->driver->states, world->driver->counted, state, lattice->front);
-    return lattice->words + lattice_row_start(lattice->shape, plane, row);
+    const struct drove_lattice *lattice = &world->lattice;
+    uint32_t plane = drove_lattice_plane_of(world->driver->states, world->driver->counted, state, lattice->front);
+    return lattice->words + drove_lattice_row_start(lattice->shape, plane, row);
 }
 
 #define ODD_TORUS \
@@ -43,17 +43,17 @@ static uint32_t *row_of_state(const struct automaton_world *world, uint32_t stat
 /* Neighbours across its seam would move together, which can make the results wrong everywhere. */
 static bool is_odd_torus(const void *context, const double *values)
 {
-    const struct automaton_driver *driver = context;
+    const struct drove_automaton_driver *driver = context;
     return driver->update == TWO_COLOUR && driver->boundary == TORUS &&
            (fmod(values[AUTOMATON_WIDTH], 2) != 0 || fmod(values[AUTOMATON_HEIGHT], 2) != 0);
 }
 
-static int automaton_check(const struct model *model, const struct plan *plan, const struct input *inputs,
+static int automaton_check(const struct drove_model *model, const struct plan *plan, const struct input *inputs,
                            struct text *warnings, struct error *err)
 {
     (void)warnings;
-    const struct automaton_driver *driver = model->driver;
-    const struct param names = {.type = PARAM_CHOICE, .labels = driver->state_names};
+    const struct drove_automaton_driver *driver = model->driver;
+    const struct drove_param names = {.type = DROVE_PARAM_CHOICE, .labels = driver->state_names};
     if (names.labels && value_label_count(&names) != (int)driver->states)
         return error_at(err, NOWHERE, "the model %s has %u STATES, but %d STATE_NAMES", model->schema.name,
                         driver->states, value_label_count(&names));
@@ -68,21 +68,22 @@ static int automaton_check(const struct model *model, const struct plan *plan, c
                              err);
 }
 
-static uint64_t automaton_memory(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t automaton_memory(const struct drove_model *model, const struct input *inputs, const double *values)
 {
     (void)inputs;
     return bytes_with_scratch(model->driver, shape_for(values)) +
            (uint64_t)(1 + model->schema.action_count) * moves_bytes(model->driver);
 }
 
-static uint64_t automaton_effort(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t automaton_effort(const struct drove_model *model, const struct input *inputs, const double *values)
 {
     (void)model, (void)inputs;
-    struct lattice_shape shape = shape_for(values);
+    struct drove_lattice_shape shape = shape_for(values);
     return (uint64_t)shape.rows * shape.stride * 4;
 }
 
-static struct world *automaton_create(const struct model *model, const struct plan *plan, const struct input *inputs)
+static struct world *automaton_create(const struct drove_model *model, const struct plan *plan,
+                                      const struct input *inputs)
 {
     struct automaton_world *world = alloc_zeroed(1, sizeof *world);
     world->driver = model->driver;
@@ -95,13 +96,13 @@ static struct world *automaton_create(const struct model *model, const struct pl
     return (struct world *)world;
 }
 
-static void describe_bad_transition(const struct automaton_driver *driver, const struct moves_fault *fault,
+static void describe_bad_transition(const struct drove_automaton_driver *driver, const struct moves_fault *fault,
                                     struct note *note)
 {
     struct text counts = {0};
-    for (uint32_t which = 0; which < state_set_size(driver->counted); which++) {
-        uint32_t state = state_of_count(driver->counted, which);
-        if (state_set_size(driver->counted) == 1)
+    for (uint32_t which = 0; which < drove_state_set_size(driver->counted); which++) {
+        uint32_t state = drove_state_of_count(driver->counted, which);
+        if (drove_state_set_size(driver->counted) == 1)
             text_printf(&counts, "%d counted neighbours", fault->neighbours[state]);
         else
             text_printf(&counts, "%s%d%s in state %u", which ? ", " : "", fault->neighbours[state],
@@ -144,13 +145,13 @@ static bool tabulate(struct automaton_world *world, const double *values, struct
 
 static bool clear_lattice(struct automaton_world *world, uint64_t seed)
 {
-    const struct automaton_driver *driver = world->driver;
-    struct lattice *lattice = &world->lattice;
-    struct lattice_shape shape = shape_for(world->values);
+    const struct drove_automaton_driver *driver = world->driver;
+    struct drove_lattice *lattice = &world->lattice;
+    struct drove_lattice_shape shape = shape_for(world->values);
     size_t bytes = bytes_with_scratch(driver, shape);
     if (bytes > world->capacity) {
         free(lattice->words);
-        lattice->words = aligned_alloc(ROW_MARGIN * sizeof(uint32_t), bytes);
+        lattice->words = aligned_alloc(DROVE_ROW_MARGIN * sizeof(uint32_t), bytes);
         world->capacity = lattice->words ? bytes : 0;
     }
     if (!lattice->words)
@@ -162,14 +163,14 @@ static bool clear_lattice(struct automaton_world *world, uint64_t seed)
     lattice->seed = seed;
     lattice->front = 0;
     lattice->back = 1;
-    lattice->scratch = lattice->words + words_in_planes(driver, shape) + ROW_MARGIN;
+    lattice->scratch = lattice->words + words_in_planes(driver, shape) + DROVE_ROW_MARGIN;
     return true;
 }
 
 static void place_raster(struct automaton_world *world)
 {
     const struct raster *raster = world->initial;
-    struct lattice_shape shape = world->lattice.shape;
+    struct drove_lattice_shape shape = world->lattice.shape;
     bool stores_zero = world->driver->counted & 1U;
     for (uint32_t y = 0; y < (stores_zero ? shape.height : raster->height); y++) {
         uint32_t row = y % shape.rows, bit = 1U << y / shape.rows;
@@ -182,30 +183,30 @@ static void place_raster(struct automaton_world *world)
     world->driver->adopt(&world->lattice);
 }
 
-static void heed_verdict(struct automaton_world *world, struct guard_verdict verdict, uint32_t tick)
+static void apply_verdict(struct automaton_world *world, struct guard_verdict verdict, uint32_t tick)
 {
     world->halt = verdict.halt ? verdict.halt : world->halt;
     if (verdict.why)
         kind_describe_failure(tick, verdict.why, world->note);
 }
 
-struct beginning {
+struct start_call {
     struct automaton_world *world;
     const double *values;
 };
 
 static void make_tables(void *argument)
 {
-    const struct beginning *asked = argument;
+    const struct start_call *asked = argument;
     if (!tabulate(asked->world, asked->values, asked->world->note))
-        asked->world->halt = HALT_FAILED;
+        asked->world->halt = DROVE_HALT_FAILED;
 }
 
 bool automaton_tabulate(struct automaton_world *world, const double *values, struct note *note)
 {
     world->note = note;
-    world->halt = HALT_NONE;
-    heed_verdict(world, guard_call(make_tables, &(struct beginning){world, values}, world->cancellation), 0);
+    world->halt = DROVE_HALT_NONE;
+    apply_verdict(world, guard_call(make_tables, &(struct start_call){world, values}, world->cancellation), 0);
     return !world->halt;
 }
 
@@ -221,7 +222,7 @@ static void make_cells(void *argument)
     if (world->driver->populate(&world->lattice, world->values, bad))
         return;
     automaton_describe_bad_cell(bad[0], bad[1], world->note);
-    world->halt = HALT_FAILED;
+    world->halt = DROVE_HALT_FAILED;
 }
 
 /* A step calls no rule that tabulating has not called in the same way. */
@@ -233,37 +234,38 @@ static enum start automaton_start(struct world *any, const double *values, uint6
     if (!world->halt && world->initial)
         place_raster(world);
     else if (!world->halt)
-        heed_verdict(world, guard_call(make_cells, world, world->cancellation), 0);
-    return world->halt == HALT_FAILED ? START_FAILED : START_OK;
+        apply_verdict(world, guard_call(make_cells, world, world->cancellation), 0);
+    return world->halt == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
-static void tick_span_whole(struct automaton_world *world, struct tick_span *span)
+static void tick_span_whole(struct automaton_world *world, struct drove_tick_span *span)
 {
-    world->driver->span(&world->lattice, world->values, world->tables, span, 0, automaton_step_passes(world->driver));
+    world->driver->span(&world->lattice, world->values, world->tables, span, 0,
+                        drove_automaton_step_passes(world->driver));
 }
 
 static void automaton_step(struct world *any, uint32_t tick_reached)
 {
-    struct tick_span span = tick_span_to(tick_reached);
+    struct drove_tick_span span = drove_tick_span_to(tick_reached);
     tick_span_whole(automaton_of(any), &span);
 }
 
-struct spanning {
+struct span_call {
     struct automaton_world *world;
-    struct tick_span *span;
+    struct drove_tick_span *span;
 };
 
 static void make_tick_span(void *argument)
 {
-    const struct spanning *asked = argument;
+    const struct span_call *asked = argument;
     tick_span_whole(asked->world, asked->span);
 }
 
-static void automaton_tick_span(struct world *any, struct tick_span *span)
+static void automaton_tick_span(struct world *any, struct drove_tick_span *span)
 {
     struct automaton_world *world = automaton_of(any);
-    struct guard_verdict verdict = guard_call(make_tick_span, &(struct spanning){world, span}, world->cancellation);
-    heed_verdict(world, verdict, span->tick);
+    struct guard_verdict verdict = guard_call(make_tick_span, &(struct span_call){world, span}, world->cancellation);
+    apply_verdict(world, verdict, span->tick);
 }
 
 static void automaton_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
@@ -272,8 +274,8 @@ static void automaton_act(struct world *any, const struct scheduled_action *sche
     world->driver->act(&world->lattice, automaton_action_table(world, scheduled->action), tick, scheduled->stream);
 }
 
-struct measuring {
-    const struct automaton_driver *driver;
+struct measure_call {
+    const struct drove_automaton_driver *driver;
     const double *values;
     uint32_t tick;
     const uint32_t *tally;
@@ -282,27 +284,27 @@ struct measuring {
 
 static void make_stats(void *argument)
 {
-    const struct measuring *asked = argument;
+    const struct measure_call *asked = argument;
     asked->driver->stats(asked->values, asked->tick, asked->tally, asked->stats);
 }
 
-struct guard_verdict automaton_stats(const struct automaton_driver *driver, const double *values, uint32_t tick,
-                                     const uint32_t *tally, double *stats, struct cancellation cancellation)
+struct guard_verdict automaton_stats(const struct drove_automaton_driver *driver, const double *values, uint32_t tick,
+                                     const uint32_t *tally, double *stats, struct drove_cancellation cancellation)
 {
-    struct measuring asked = {driver, values, tick, tally, NULL};
+    struct measure_call asked = {driver, values, tick, tally, NULL};
     asked.stats = stats;
     return guard_call(make_stats, &asked, cancellation);
 }
 
 void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const uint32_t *tally, double *stats)
 {
-    heed_verdict(world, automaton_stats(world->driver, world->values, tick, tally, stats, world->cancellation), tick);
+    apply_verdict(world, automaton_stats(world->driver, world->values, tick, tally, stats, world->cancellation), tick);
 }
 
 static void automaton_measure(struct world *any, uint32_t tick, double *stats)
 {
     struct automaton_world *world = automaton_of(any);
-    uint32_t tally[MAX_TALLY];
+    uint32_t tally[DROVE_MAX_TALLY];
     world->driver->tally(&world->lattice, tally);
     automaton_measure_tally(world, tick, tally, stats);
 }
@@ -310,15 +312,15 @@ static void automaton_measure(struct world *any, uint32_t tick, double *stats)
 static uint64_t automaton_digest(const struct world *any)
 {
     const struct automaton_world *world = (const struct automaton_world *)any;
-    struct lattice_shape shape = world->lattice.shape;
+    struct drove_lattice_shape shape = world->lattice.shape;
     if (world->halt)
         return 0;
-    uint64_t digest = lattice_shape_digest(shape.width, shape.height);
+    uint64_t digest = drove_lattice_shape_digest(shape.width, shape.height);
     for (uint32_t state = 1; state < world->driver->states; state++) {
         for (uint32_t row = 0; row < shape.rows; row++) {
             const uint32_t *words = row_of_state(world, state, row);
             for (uint32_t x = 0; x < shape.width; x++)
-                digest += lattice_word_digest(state, row * shape.width + x, words[x]);
+                digest += drove_lattice_word_digest(state, row * shape.width + x, words[x]);
         }
     }
     return digest;
@@ -327,7 +329,7 @@ static uint64_t automaton_digest(const struct world *any)
 void automaton_read_cells(struct world *world, uint8_t *cells)
 {
     const struct automaton_world *automaton = automaton_of(world);
-    struct lattice_shape shape = automaton->lattice.shape;
+    struct drove_lattice_shape shape = automaton->lattice.shape;
     memset(cells, 0, (size_t)shape.width * shape.height);
     for (uint32_t y = 0; y < shape.height; y++, cells += shape.width) {
         for (uint32_t state = 1, bit = y / shape.rows; state < automaton->driver->states; state++) {
@@ -340,7 +342,7 @@ void automaton_read_cells(struct world *world, uint8_t *cells)
 
 size_t automaton_copy_side(const struct automaton_world *world, uint32_t *side)
 {
-    struct lattice_shape shape = world->lattice.shape;
+    struct drove_lattice_shape shape = world->lattice.shape;
     uint32_t *next = side;
     for (uint32_t state = !(world->driver->counted & 1U); state < world->driver->states; state++)
         for (uint32_t row = 0; row < shape.rows; row++, next += shape.width)
@@ -358,12 +360,12 @@ static void automaton_destroy(struct world *any)
     free(world);
 }
 
-static void automaton_heed(struct world *world, struct cancellation cancellation)
+static void automaton_set_cancellation(struct world *world, struct drove_cancellation cancellation)
 {
     automaton_of(world)->cancellation = cancellation;
 }
 
-static enum halt automaton_halt(const struct world *world)
+static enum drove_halt automaton_halt(const struct world *world)
 {
     return ((const struct automaton_world *)world)->halt;
 }
@@ -381,7 +383,7 @@ const struct kind automaton_kind = {
     .measure = automaton_measure,
     .digest = automaton_digest,
     .destroy = automaton_destroy,
-    .heed = automaton_heed,
+    .set_cancellation = automaton_set_cancellation,
     .halt = automaton_halt,
     .tiler = &automaton_tiler,
     .runs_on_devices = true,

@@ -6,20 +6,24 @@
 #include "model/guard.h"
 #include "model/kind.h"
 
+/* An automaton's first parameters, and its one input. */
+enum { AUTOMATON_WIDTH, AUTOMATON_HEIGHT };
+enum { AUTOMATON_INITIAL };
+
 extern const struct tiler automaton_tiler;
 
 struct automaton_world {
-    const struct automaton_driver *driver;
+    const struct drove_automaton_driver *driver;
     const struct plan *plan;
     const struct raster *initial; /* or NULL */
-    struct lattice lattice;
+    struct drove_lattice lattice;
     size_t capacity; /* of lattice.words, in bytes */
-    double values[MAX_PARAMS];
+    double values[DROVE_MAX_PARAMS];
     bool tabulated;
-    size_t table_bytes;        /* from one table to the next */
-    struct move_table *tables; /* the step's, then one for each action of the model */
-    struct cancellation cancellation;
-    enum halt halt;
+    size_t table_bytes;              /* from one table to the next */
+    struct drove_move_table *tables; /* the step's, then one for each action of the model */
+    struct drove_cancellation cancellation;
+    enum drove_halt halt;
     struct note *note;
 };
 
@@ -30,8 +34,8 @@ bool automaton_tabulate(struct automaton_world *world, const double *values, str
 void automaton_describe_bad_cell(uint32_t x, uint32_t y, struct note *note);
 
 /* Call the model's measure(), and survive it. */
-struct guard_verdict automaton_stats(const struct automaton_driver *driver, const double *values, uint32_t tick,
-                                     const uint32_t *tally, double *stats, struct cancellation cancellation);
+struct guard_verdict automaton_stats(const struct drove_automaton_driver *driver, const double *values, uint32_t tick,
+                                     const uint32_t *tally, double *stats, struct drove_cancellation cancellation);
 /* The same for a world, which halts if the rule does not return. */
 void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const uint32_t *tally, double *stats);
 
@@ -46,9 +50,9 @@ static inline struct automaton_world *automaton_of(struct world *world)
     return (struct automaton_world *)world;
 }
 
-static inline struct move_table *automaton_action_table(const struct automaton_world *world, int action)
+static inline struct drove_move_table *automaton_action_table(const struct automaton_world *world, int action)
 {
-    return (struct move_table *)((char *)world->tables + (size_t)(1 + action) * world->table_bytes);
+    return (struct drove_move_table *)((char *)world->tables + (size_t)(1 + action) * world->table_bytes);
 }
 
 #endif

@@ -8,32 +8,32 @@
 #include <string.h>
 
 /* A term's counts are the digits of its key. */
-enum { KEY_BASE = JOINT_ANY + 1 };
+enum { KEY_BASE = DROVE_JOINT_ANY + 1 };
 
 /* Counts that a cell can have, and what the state in hand does at them. */
 struct combination {
-    unsigned char counts[MAX_COUNTED];
-    double chances[MAX_STATES];
+    unsigned char counts[DROVE_MAX_COUNTED];
+    double chances[DROVE_MAX_STATES];
     int certain;    /* the state that it moves to, or -1 */
     uint64_t value; /* for the move in hand, or 0 where that is not made */
 };
 
 struct tabulation {
-    const struct automaton_driver *driver;
+    const struct drove_automaton_driver *driver;
     uint32_t counts, keys;
     struct combination *combinations, *end;
     const struct combination **first_with_key;
-    struct move_table *table;
-    struct joint_table *joint;
+    struct drove_move_table *table;
+    struct drove_joint_table *joint;
     uint32_t term_count;
 };
 
 static void list_combinations(struct tabulation *work)
 {
-    const struct automaton_driver *driver = work->driver;
+    const struct drove_automaton_driver *driver = work->driver;
     bool are_full = work->counts == driver->states && driver->boundary == TORUS;
     for (uint32_t key = 0; key < work->keys; key++) {
-        unsigned char counts[MAX_COUNTED] = {0};
+        unsigned char counts[DROVE_MAX_COUNTED] = {0};
         uint32_t total = 0;
         for (uint32_t which = 0, rest = key; rest; which++, rest /= KEY_BASE) {
             counts[which] = (unsigned char)(rest % KEY_BASE);
@@ -46,15 +46,15 @@ static void list_combinations(struct tabulation *work)
 
 static bool ask_rule(struct tabulation *work, const double *values, int from, struct moves_fault *fault)
 {
-    const struct automaton_driver *driver = work->driver;
+    const struct drove_automaton_driver *driver = work->driver;
     *fault = (struct moves_fault){.state = from};
     for (struct combination *at = work->combinations; at < work->end; at++) {
         for (uint32_t which = 0; which < work->counts; which++)
-            fault->neighbours[state_of_count(driver->counted, which)] = at->counts[which];
+            fault->neighbours[drove_state_of_count(driver->counted, which)] = at->counts[which];
         driver->transition(values, from, fault->neighbours, at->chances);
-        if (!chances_are_valid(at->chances, (int)driver->states))
+        if (!drove_chances_are_valid(at->chances, (int)driver->states))
             return false;
-        at->certain = chances_certain_move(at->chances, (int)driver->states, from);
+        at->certain = drove_chances_certain_move(at->chances, (int)driver->states, from);
     }
     return true;
 }
@@ -87,68 +87,71 @@ static uint32_t fewest_counts(struct tabulation *work)
 {
     for (uint32_t size = 0;; size++)
         for (uint32_t read = 0; read < 1U << work->counts; read++)
-            if (state_set_size(read) == size && counts_suffice(work, read))
+            if (drove_state_set_size(read) == size && counts_suffice(work, read))
                 return read;
 }
 
 /* Add the terms that give each combination its value. */
-static struct joint_span add_terms(struct tabulation *work, int from)
+static struct drove_joint_span add_terms(struct tabulation *work, int from)
 {
-    struct joint_term *terms = (struct joint_term *)(work->joint + 1);
+    struct drove_joint_term *terms = (struct drove_joint_term *)(work->joint + 1);
     uint32_t read = fewest_counts(work), first = work->term_count;
     for (const struct combination *at = work->combinations; at < work->end; at++) {
         uint32_t key = key_of(work, at, read);
         if (!at->value || work->first_with_key[key] != at)
             continue;
-        struct joint_term *term = &terms[work->term_count++];
+        struct drove_joint_term *term = &terms[work->term_count++];
         term->value = at->value;
         for (uint32_t which = 0; which < work->counts; which++)
-            term->counts[which] = read >> which & 1U ? at->counts[which] : JOINT_ANY;
-        work->table->restless |= (uint32_t)(key == 0) << from;
+            term->counts[which] = read >> which & 1U ? at->counts[which] : DROVE_JOINT_ANY;
+        work->table->spontaneous |= (uint32_t)(key == 0) << from;
     }
     work->table->counting |= (uint32_t)(read != 0) << from;
-    return (struct joint_span){first, work->term_count};
+    return (struct drove_joint_span){first, work->term_count};
 }
 
 static void add_certain_moves(struct tabulation *work, int from)
 {
     /* The lowest bit tells a move to state 0 from none. */
     for (struct combination *at = work->combinations; at < work->end; at++)
-        at->value = at->certain < 0 ? 0 : (uint64_t)at->certain << JOINT_DESTINATION_SHIFT | 1U;
-    struct joint_span span = add_terms(work, from);
+        at->value = at->certain < 0 ? 0 : (uint64_t)at->certain << DROVE_JOINT_DESTINATION_SHIFT | 1U;
+    struct drove_joint_span span = add_terms(work, from);
     work->joint->certain[from] = span;
     work->joint->has_certain |= span.first < span.end;
 }
 
 static void add_chance_moves(struct tabulation *work, int from)
 {
-    struct move_table *table = work->table;
-    uint32_t turn = 0, all_counts = (2U << work->driver->neighbours) - 1;
+    struct drove_move_table *table = work->table;
+    uint32_t attempt = 0, all_counts = (2U << work->driver->neighbours) - 1;
     for (int to = 0; to < (int)work->driver->states; to++) {
         if (to == from)
             continue;
         for (struct combination *at = work->combinations; at < work->end; at++)
-            at->value = at->certain < 0 && at->chances[to] > 0 ? chances_bound(at->chances, from, to) : 0;
-        struct joint_span span = add_terms(work, from);
+            at->value = at->certain < 0 && at->chances[to] > 0 ? drove_chances_bound(at->chances, from, to) : 0;
+        struct drove_joint_span span = add_terms(work, from);
         if (span.first == span.end)
             continue;
-        work->joint->chance[turn][from] = span;
-        table->chance[turn++][from] = (struct chance_move){.counts = all_counts, .to = (uint32_t)to, .is_uniform = 1};
+        work->joint->chance[attempt][from] = span;
+        table->chance[attempt++][from] =
+            (struct drove_chance_move){.counts = all_counts, .to = (uint32_t)to, .is_uniform = 1};
         table->by_chance[from] = all_counts;
     }
-    if (turn > table->turns)
-        table->turns = turn;
+    if (attempt > table->attempts)
+        table->attempts = attempt;
 }
 
-bool joint_moves_tabulate(struct move_table *table, const struct automaton_driver *driver, const double *values,
-                          struct moves_fault *fault)
+bool joint_moves_tabulate(struct drove_move_table *table, const struct drove_automaton_driver *driver,
+                          const double *values, struct moves_fault *fault)
 {
-    struct tabulation work = {.driver = driver, .counts = state_set_size(driver->counted), .keys = 1, .table = table};
+    struct tabulation work = {
+        .driver = driver, .counts = drove_state_set_size(driver->counted), .keys = 1, .table = table};
     for (uint32_t which = 0; which < work.counts; which++)
         work.keys *= KEY_BASE;
-    work.joint = (struct joint_table *)((char *)table + move_table_bytes(driver->states));
+    work.joint = (struct drove_joint_table *)((char *)table + drove_move_table_bytes(driver->states));
     work.first_with_key = alloc_zeroed(work.keys, sizeof(const struct combination *));
-    work.combinations = alloc_zeroed(joint_combinations(work.counts, driver->neighbours), sizeof *work.combinations);
+    work.combinations =
+        alloc_zeroed(drove_joint_combinations(work.counts, driver->neighbours), sizeof *work.combinations);
     work.end = work.combinations;
     list_combinations(&work);
     int from = 0;

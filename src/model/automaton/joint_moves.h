@@ -6,7 +6,7 @@
 
 /* As moves_tabulate(), into a table of zeros. The rule is asked only about counts that fit in a neighbourhood, and that
  * fill it where every state is counted on a torus. */
-bool joint_moves_tabulate(struct move_table *table, const struct automaton_driver *driver, const double *values,
-                          struct moves_fault *fault);
+bool joint_moves_tabulate(struct drove_move_table *table, const struct drove_automaton_driver *driver,
+                          const double *values, struct moves_fault *fault);
 
 #endif

@@ -7,12 +7,12 @@
 
 struct tile {
     struct automaton_world *world;
-    struct lattice band;
+    struct drove_lattice band;
 };
 
-static uint32_t tally_words(const struct automaton_driver *driver)
+static uint32_t tally_words(const struct drove_automaton_driver *driver)
 {
-    return tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
+    return drove_tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
 }
 
 static struct cutting band_cutting(const struct world *any)
@@ -20,7 +20,7 @@ static struct cutting band_cutting(const struct world *any)
     const struct automaton_world *world = (const struct automaton_world *)any;
     return (struct cutting){
         .most_tiles = (int)world->lattice.shape.rows,
-        .step_passes = (int)automaton_step_passes(world->driver),
+        .step_passes = (int)drove_automaton_step_passes(world->driver),
         .act_passes = 1,
         .tally_passes = 1,
         .tally_reads_neighbours = (world->driver->census & BY_NEIGHBOURS) != 0,
@@ -28,7 +28,7 @@ static struct cutting band_cutting(const struct world *any)
     };
 }
 
-static uint32_t first_row_of(struct lattice_shape shape, int index, int count)
+static uint32_t first_row_of(struct drove_lattice_shape shape, int index, int count)
 {
     return (uint32_t)index * shape.rows / (uint32_t)count;
 }
@@ -43,7 +43,7 @@ static void add_neighbour(struct neighbours *neighbours, int index, int other)
 }
 
 /* Word rows form a ring whatever the boundary, and the grid's last row also faces word row 0 from wherever it lies. */
-static void find_neighbours(struct lattice_shape shape, int index, int count, struct neighbours *neighbours)
+static void find_neighbours(struct drove_lattice_shape shape, int index, int count, struct neighbours *neighbours)
 {
     int with_last_row = count - 1;
     while (first_row_of(shape, with_last_row, count) > shape.last_row)
@@ -69,7 +69,7 @@ static struct tile *band_cut(struct world *any, int index, int count, struct nei
 static void band_step(struct tile *tile, uint32_t tick_reached, int pass)
 {
     const struct automaton_world *world = tile->world;
-    struct tick_span span = tick_span_to(tick_reached);
+    struct drove_tick_span span = drove_tick_span_to(tick_reached);
     world->driver->span(&tile->band, world->values, world->tables, &span, (uint32_t)pass, (uint32_t)pass + 1);
 }
 
@@ -89,7 +89,7 @@ static void band_tally(struct tile *tile, void *tally, int pass)
 static void band_stats(struct world *any, uint32_t tick, const void *const *tallies, int count, double *stats)
 {
     struct automaton_world *world = automaton_of(any);
-    uint32_t total[MAX_TALLY] = {0}, words = tally_words(world->driver);
+    uint32_t total[DROVE_MAX_TALLY] = {0}, words = tally_words(world->driver);
     for (int tile = 0; tile < count; tile++)
         for (uint32_t at = 0; at < words; at++)
             total[at] += ((const uint32_t *)tallies[tile])[at];
@@ -104,7 +104,7 @@ static void band_join(struct tile *tile)
 }
 
 /* Only its stats can halt a run in tiles, and the conductor makes those. */
-static enum halt band_halt_by(const struct world *world, uint32_t tick)
+static enum drove_halt band_halt_by(const struct world *world, uint32_t tick)
 {
     (void)tick;
     return automaton_kind.halt(world);

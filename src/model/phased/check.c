@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct checking {
-    const struct model *model;
+    const struct drove_model *model;
     const struct plan *plan;
     const struct column *columns;
     const struct input *inputs;
@@ -23,8 +23,8 @@ static int check_names(const struct checking *checking)
 {
     static const char *const for_cells[] = {"initial", "table", "tick", "x", "y"};
     static const char *const for_members[] = {"tick", "agent", "layers", "edges"}, *const for_columns[] = {"tick"};
-    const struct phased_driver *driver = checking->model->driver;
-    const struct field_list lists[] = {driver->cells, driver->members, driver->columns};
+    const struct drove_phased_driver *driver = checking->model->driver;
+    const struct drove_field_list lists[] = {driver->cells, driver->members, driver->columns};
     const struct names taken[] = {NAMES_OF(for_cells), NAMES_OF(for_members), NAMES_OF(for_columns)};
     for (int list = 0; list < COUNT_OF(lists); list++)
         for (int at = 0; at < lists[list].count; at++)
@@ -36,9 +36,9 @@ static int check_names(const struct checking *checking)
 
 static int check_rasters(const struct checking *checking)
 {
-    const struct phased_driver *driver = checking->model->driver;
+    const struct drove_phased_driver *driver = checking->model->driver;
     const struct input *inputs = checking->inputs;
-    bool is_grid = checking->model->kind == KIND_GRID;
+    bool is_grid = checking->model->kind == DROVE_KIND_GRID;
     int rc = 0;
     if (is_grid && inputs[INPUT_INITIAL].path && inputs[INPUT_FIRST_RASTER].path)
         return error_at(checking->err, inputs[INPUT_INITIAL].place, "the inputs initial and %s give the same field",
@@ -60,19 +60,19 @@ static bool spoils_a_byte(const void *side, const double *values)
 }
 
 /* A byte has wrapped at 256 before the driver sees it, so a step below 0 cannot be told from a leap to 255. */
-static int check_position_type(const struct checking *checking, const struct state_field *position, int side,
+static int check_position_type(const struct checking *checking, const struct drove_state_field *position, int side,
                                const char *side_name)
 {
-    const struct phased_driver *driver = checking->model->driver;
+    const struct drove_phased_driver *driver = checking->model->driver;
     const char *model = checking->model->schema.name;
     double values[MAX_COLUMNS];
-    if (position->type == FIELD_BYTE &&
+    if (position->type == DROVE_FIELD_BYTE &&
         (!driver->positions_wrap || examples_find(checking->plan, spoils_a_byte, &side, values)))
         return error_at(checking->err, NOWHERE,
                         "the model %s has a byte for %s, which wraps at 256, and so suits only a torus whose %s "
                         "divides 256; make it an int in FIELDS",
                         model, position->name, side_name);
-    if (position->type == FIELD_INT && driver->positions_wrap &&
+    if (position->type == DROVE_FIELD_INT && driver->positions_wrap &&
         examples_find(checking->plan, is_fractional, &side, values))
         return error_at(checking->err, NOWHERE,
                         "the model %s has an int for %s, which cannot wrap at a %s of %.10g; give whole numbers, or "
@@ -83,7 +83,7 @@ static int check_position_type(const struct checking *checking, const struct sta
 
 static int check_positions(const struct checking *checking, const char *name, int side_at)
 {
-    const struct phased_driver *driver = checking->model->driver;
+    const struct drove_phased_driver *driver = checking->model->driver;
     const struct input *initial = &checking->inputs[INPUT_INITIAL];
     const struct column *side = &checking->columns[side_at];
     int field = names_find(NAMES(driver->members.fields, driver->members.count), name);
@@ -104,7 +104,7 @@ static int check_members(const struct checking *checking)
     if (initial->path && (count->low != initial->table.height || column_varies(count)))
         return error_at(checking->err, initial->place, "%s has %u rows, which sets num_agents; leave that out",
                         initial->path, initial->table.height);
-    if (checking->model->kind != KIND_AGENTS)
+    if (checking->model->kind != DROVE_KIND_AGENTS)
         return 0;
     if (phased_has_births(checking->model->driver) && count->low > columns[VALUE_MAX_AGENTS].high)
         return error_at(checking->err, NOWHERE, "num_agents is %.0f, which outgrows max_agents, %.0f; raise that",
@@ -157,9 +157,10 @@ static int check_generator(const struct checking *checking)
 {
     const struct column *nodes = &checking->columns[VALUE_MEMBERS], *degree = &checking->columns[VALUE_DEGREE];
     double highest[] = {[VALUE_MEMBERS] = nodes->high, [VALUE_DEGREE] = degree->high};
-    if (graph_most_edges(&checking->inputs[INPUT_EDGES], highest) > MAX_EDGES)
+    if (graph_most_edges(&checking->inputs[INPUT_EDGES], highest) > DROVE_MAX_EDGES)
         return error_at(checking->err, NOWHERE,
-                        "a network may have at most %d edges; lower num_agents or average_node_degree", MAX_EDGES);
+                        "a network may have at most %d edges; lower num_agents or average_node_degree",
+                        DROVE_MAX_EDGES);
     double values[MAX_COLUMNS];
     if (degree->high <= nodes->low - 1 || !examples_find(checking->plan, lacks_pairs, NULL, values))
         return 0;
@@ -175,14 +176,14 @@ static int check_generator(const struct checking *checking)
     return 0;
 }
 
-int phased_check(const struct model *model, const struct plan *plan, const struct input *inputs, struct text *warnings,
-                 struct error *err)
+int phased_check(const struct drove_model *model, const struct plan *plan, const struct input *inputs,
+                 struct text *warnings, struct error *err)
 {
     const struct checking checking = {model, plan, plan->columns, inputs, warnings, err};
     int rc = check_names(&checking);
     rc = rc ? rc : check_rasters(&checking);
-    rc = rc || model->kind == KIND_GRID ? rc : check_members(&checking);
-    if (rc || model->kind != KIND_NETWORK)
+    rc = rc || model->kind == DROVE_KIND_GRID ? rc : check_members(&checking);
+    if (rc || model->kind != DROVE_KIND_NETWORK)
         return rc;
     return inputs[INPUT_EDGES].path ? check_edge_list(&checking) : check_generator(&checking);
 }

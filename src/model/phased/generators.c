@@ -1,9 +1,9 @@
 #include "model/phased/generators.h"
 
 #include "base/number.h"
+#include "common/mix.h"
+#include "common/philox.h"
 #include "drove/maths.h"
-#include "drove/mix.h"
-#include "drove/philox.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ enum { NAME_PAIR, NAME_ACROSS, NAME_DOWN, NAME_WAY };
 
 static uint64_t draw(const struct generation *asked, uint32_t name, uint64_t entity, uint32_t index)
 {
-    return philox_draw_64(asked->seed, entity, STREAM_INITIAL + ROLE_NETWORK + (name << 24), index);
+    return drove_philox_draw_64(asked->seed, entity, DROVE_STREAM_INITIAL + DROVE_ROLE_NETWORK + (name << 24), index);
 }
 
 static uint64_t draw_below(const struct generation *asked, uint64_t entity, uint64_t count)
@@ -27,7 +27,7 @@ static uint64_t draw_below(const struct generation *asked, uint64_t entity, uint
 /* A set of numbers, each kept plus 1. Returns false if it was there already. */
 static bool set_add(uint64_t *set, size_t mask, uint64_t number)
 {
-    size_t at = hash_mix(number) & mask;
+    size_t at = drove_hash_mix(number) & mask;
     for (; set[at]; at = (at + 1) & mask)
         if (set[at] == number + 1)
             return false;

@@ -49,7 +49,7 @@ static void ends_from_counts(uint32_t *starts, uint32_t nodes)
         starts[node] += starts[node - 1];
 }
 
-static void add_link(const struct links *links, uint32_t node, uint32_t end, float weight)
+static void add_link(const struct drove_links *links, uint32_t node, uint32_t end, float weight)
 {
     uint32_t place = --links->starts[node];
     links->ends[place] = end;
@@ -57,13 +57,13 @@ static void add_link(const struct links *links, uint32_t node, uint32_t end, flo
 }
 
 /* A radix sort: by the node that is sensed, into the spare, and then by the node that senses. */
-static void link_up(struct store *store, const struct edge *edges, size_t count, bool is_directed)
+static void link_up(struct drove_store *store, const struct edge *edges, size_t count, bool is_directed)
 {
-    struct links out, in;
+    struct drove_links out, in;
     uint32_t nodes = store->members;
     store->links = (uint32_t)(is_directed ? count : 2 * count);
-    store_find_links(store, PART_SPARE_LINKS, &out);
-    store_find_links(store, PART_LINKS, &in);
+    drove_store_find_links(store, DROVE_PART_SPARE_LINKS, &out);
+    drove_store_find_links(store, DROVE_PART_LINKS, &in);
     memset(out.starts, 0, sizeof *out.starts * (nodes + 1));
     memset(in.starts, 0, sizeof *in.starts * (nodes + 1));
     for (const struct edge *edge = edges; edge < edges + count; edge++) {
@@ -82,7 +82,7 @@ static void link_up(struct store *store, const struct edge *edges, size_t count,
             add_link(&in, out.ends[link], node, out.weights[link]);
 }
 
-bool graph_build(struct store *store, const struct input *list)
+bool graph_build(struct drove_store *store, const struct input *list)
 {
     const double *values = store->values;
     bool is_directed = values[VALUE_DIRECTED] != 0, is_geometric = values[VALUE_GENERATOR] != 0;
@@ -97,11 +97,11 @@ bool graph_build(struct store *store, const struct input *list)
     return is_made;
 }
 
-size_t graph_read(struct store *store, struct edge *edges)
+size_t graph_read(struct drove_store *store, struct edge *edges)
 {
-    struct links links;
+    struct drove_links links;
     bool is_directed = store->values[VALUE_DIRECTED] != 0;
-    store_find_links(store, PART_LINKS, &links);
+    drove_store_find_links(store, DROVE_PART_LINKS, &links);
     for (uint32_t node = 0; node < store->members && edges; node++)
         for (uint32_t link = links.starts[node]; link < links.starts[node + 1]; link++)
             if (is_directed || links.ends[link] < node)

@@ -3,6 +3,7 @@
 #define MODEL_PHASED_GRAPH_H
 
 #include "model/input.h"
+#include "model/phased/indices.h"
 #include "phased/driver.h"
 
 struct edge {
@@ -14,12 +15,12 @@ struct edge {
 uint64_t graph_most_edges(const struct input *list, const double *values);
 
 /* Write the links of a store that has been laid out, and set their count. Returns false for want of memory. */
-bool graph_build(struct store *store, const struct input *list);
+bool graph_build(struct drove_store *store, const struct input *list);
 
 /* The row of an edge list that has this edge, or NULL. */
 const double *graph_find_edge(const struct input_table *list, double from, double to);
 
 /* Give each edge once, in order. Returns how many there are. `edges` may be NULL. */
-size_t graph_read(struct store *store, struct edge *edges);
+size_t graph_read(struct drove_store *store, struct edge *edges);
 
 #endif

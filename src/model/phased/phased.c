@@ -1,7 +1,7 @@
 #include "model/phased/phased.h"
 
 #include "base/alloc.h"
-#include "drove/philox.h"
+#include "common/philox.h"
 #include "model/guard.h"
 #include "model/phased/graph.h"
 #include "model/phased/store.h"
@@ -10,21 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t phased_memory(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t phased_memory(const struct drove_model *model, const struct input *inputs, const double *values)
 {
-    return store_lay_out(model, inputs, values, &(struct store){0});
+    return store_lay_out(model, inputs, values, &(struct drove_store){0});
 }
 
-static uint64_t phased_effort(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t phased_effort(const struct drove_model *model, const struct input *inputs, const double *values)
 {
-    const struct phased_driver *driver = model->driver;
-    struct store head = {0};
+    const struct drove_phased_driver *driver = model->driver;
+    struct drove_store head = {0};
     store_lay_out(model, inputs, values, &head);
-    uint64_t per_member = driver->step_phases & PHASE_BIT(PHASE_CLEAR_BINS) ? 300 : 30;
+    uint64_t per_member = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_CLEAR_BINS) ? 300 : 30;
     return 500 + head.members * per_member + head.links + (uint64_t)head.width * head.height;
 }
 
-static struct world *phased_create(const struct model *model, const struct plan *plan, const struct input *inputs)
+static struct world *phased_create(const struct drove_model *model, const struct plan *plan, const struct input *inputs)
 {
     (void)plan;
     struct phased_world *world = alloc_zeroed(1, sizeof *world);
@@ -36,53 +36,55 @@ static struct world *phased_create(const struct model *model, const struct plan 
 
 static uint32_t halted_after(const struct phased_world *world)
 {
-    return __atomic_load_n(&world->store->trouble.failure.after_tick, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&world->store->diagnostics.failure.after_tick, __ATOMIC_ACQUIRE);
 }
 
-enum halt phased_halt_by(const struct phased_world *world, uint32_t tick)
+enum drove_halt phased_halt_by(const struct phased_world *world, uint32_t tick)
 {
     uint32_t after = halted_after(world);
-    return !after || after - 1 > tick ? HALT_NONE : atomic_load(&world->is_cut_short) ? HALT_CUT_SHORT : HALT_FAILED;
+    return !after || after - 1 > tick          ? DROVE_HALT_NONE
+           : atomic_load(&world->is_cut_short) ? DROVE_HALT_CUT_SHORT
+                                               : DROVE_HALT_FAILED;
 }
 
 void phased_write_note(const struct phased_world *world)
 {
     if (!atomic_load(&world->is_cut_short))
-        kind_describe_trouble(&world->store->trouble, world->note);
+        kind_describe_diagnostics(&world->store->diagnostics, world->note);
 }
 
-struct performance {
+struct execution {
     const struct phased_world *world;
     uint32_t phases;
-    struct cue cue;
+    struct drove_phase_args args;
 };
 
 /* After a crash a phase's work is half done, and no later one may build on it. */
-static void perform_each(void *argument)
+static void execute_each(void *argument)
 {
-    const struct performance *asked = argument;
+    const struct execution *asked = argument;
     for (uint32_t left = asked->phases; left && !halted_after(asked->world); left &= left - 1)
-        asked->world->driver->perform(asked->world->store, (enum phase)__builtin_ctz(left), asked->cue);
+        asked->world->driver->execute(asked->world->store, (enum drove_phase)__builtin_ctz(left), asked->args);
 }
 
-void phased_perform(struct phased_world *world, uint32_t phases, struct cue cue)
+void phased_execute(struct phased_world *world, uint32_t phases, struct drove_phase_args args)
 {
-    struct complaint *failure = &world->store->trouble.failure;
+    struct drove_diagnostic *failure = &world->store->diagnostics.failure;
     struct guard_verdict verdict =
-        guard_call(perform_each, &(struct performance){world, phases, cue}, world->cancellation);
-    if (verdict.halt == HALT_NONE)
+        guard_call(execute_each, &(struct execution){world, phases, args}, world->cancellation);
+    if (verdict.halt == DROVE_HALT_NONE)
         return;
-    if (verdict.halt == HALT_CUT_SHORT)
+    if (verdict.halt == DROVE_HALT_CUT_SHORT)
         atomic_store(&world->is_cut_short, true);
-    if (__atomic_compare_exchange_n(&failure->after_tick, &(uint32_t){0}, cue.tick + 1, false, __ATOMIC_RELEASE,
+    if (__atomic_compare_exchange_n(&failure->after_tick, &(uint32_t){0}, args.tick + 1, false, __ATOMIC_RELEASE,
                                     __ATOMIC_RELAXED) &&
         verdict.why)
         text_fit(failure->text, sizeof failure->text, verdict.why);
 }
 
-static void perform_whole(struct phased_world *world, uint32_t phases, int deed, uint32_t stream)
+static void execute_whole(struct phased_world *world, uint32_t phases, int rule, uint32_t stream)
 {
-    phased_perform(world, phases, (struct cue){world->tick, stream, deed, 0, 1});
+    phased_execute(world, phases, (struct drove_phase_args){world->tick, stream, rule, 0, 1});
     phased_write_note(world);
 }
 
@@ -92,7 +94,7 @@ static void place_members(struct phased_world *world)
     if (!world->store->is_listed)
         return;
     store_place_members(world);
-    perform_whole(world, PHASE_BIT(PHASE_MEMBERS), DEED_NONE, STREAM_INITIAL);
+    execute_whole(world, DROVE_PHASE_BIT(DROVE_PHASE_MEMBERS), DROVE_RULE_NONE, DROVE_STREAM_INITIAL);
 }
 
 /* The rules see what the files give, and then the files have the last word. Agents start once the layers are whole. */
@@ -100,20 +102,21 @@ static void populate(struct phased_world *world)
 {
     if (world->driver->cells.count) {
         store_place_rasters(world);
-        perform_whole(world, PHASE_BIT(PHASE_CELLS), DEED_INITIAL, STREAM_INITIAL);
+        execute_whole(world, DROVE_PHASE_BIT(DROVE_PHASE_CELLS), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
         if (store_place_rasters(world))
-            perform_whole(world, PHASE_BIT(PHASE_MIRROR), DEED_INITIAL, STREAM_INITIAL);
+            execute_whole(world, DROVE_PHASE_BIT(DROVE_PHASE_HALO), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
     }
     if (world->driver->members.count) {
         place_members(world);
-        perform_whole(world, phased_members_start_phases(world->driver), DEED_INITIAL, STREAM_INITIAL);
+        execute_whole(world, phased_members_start_phases(world->driver), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
         place_members(world);
     }
 }
 
-uint64_t phased_lay_out(const struct phased_world *world, const double *values, struct store *head, struct note *note)
+uint64_t phased_lay_out(const struct phased_world *world, const double *values, struct drove_store *head,
+                        struct note *note)
 {
-    *head = (struct store){0};
+    *head = (struct drove_store){0};
     memcpy(head->values, values, (size_t)world->model->schema.param_count * sizeof *values);
     uint64_t bytes = store_lay_out(world->model, world->inputs, values, head);
     if (head->members <= head->capacity)
@@ -125,7 +128,7 @@ uint64_t phased_lay_out(const struct phased_world *world, const double *values, 
 
 enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
 {
-    struct store head;
+    struct drove_store head;
     if (!(world->bytes = phased_lay_out(world, values, &head, note)))
         return START_FAILED;
     head.seed = seed;
@@ -141,7 +144,7 @@ enum start phased_open_store(struct phased_world *world, const double *values, u
     world->is_measured = false;
     world->note = note;
     atomic_store(&world->is_cut_short, false);
-    if (world->model->kind == KIND_NETWORK && !graph_build(world->store, &world->inputs[INPUT_EDGES]))
+    if (world->model->kind == DROVE_KIND_NETWORK && !graph_build(world->store, &world->inputs[INPUT_EDGES]))
         return START_NO_MEMORY;
     return START_OK;
 }
@@ -154,19 +157,19 @@ static enum start phased_start(struct world *any, const double *values, uint64_t
         return start;
     store_clear(world);
     populate(world);
-    return phased_halt_by(world, 0) == HALT_FAILED ? START_FAILED : START_OK;
+    return phased_halt_by(world, 0) == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
 uint32_t phased_step_phases(const struct phased_world *world)
 {
-    bool rewires = world->model->kind == KIND_NETWORK && world->store->values[VALUE_KEEP_REWIRING] != 0;
-    return world->driver->step_phases | (rewires ? PHASES_OF_REWIRING : 0);
+    bool rewires = world->model->kind == DROVE_KIND_NETWORK && world->store->values[VALUE_KEEP_REWIRING] != 0;
+    return world->driver->step_phases | (rewires ? DROVE_PHASES_OF_REWIRING : 0);
 }
 
 uint32_t phased_action_phases(const struct phased_world *world, int action)
 {
-    return world->model->kind == KIND_NETWORK && action == DEED_REWIRE ? PHASES_OF_REWIRING
-                                                                       : world->driver->action_phases;
+    return world->model->kind == DROVE_KIND_NETWORK && action == DROVE_RULE_REWIRE ? DROVE_PHASES_OF_REWIRING
+                                                                                   : world->driver->action_phases;
 }
 
 static void phased_measure(struct world *any, uint32_t tick, double *stats)
@@ -174,7 +177,7 @@ static void phased_measure(struct world *any, uint32_t tick, double *stats)
     (void)tick;
     struct phased_world *world = phased_of(any);
     if (!world->is_measured)
-        perform_whole(world, PHASES_OF_STATS, DEED_NONE, STREAM_STEP);
+        execute_whole(world, DROVE_PHASES_OF_STATS, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     world->is_measured = true;
     memcpy(stats, world->store->stats, (size_t)world->model->schema.stat_count * sizeof *stats);
 }
@@ -183,20 +186,20 @@ static void phased_step(struct world *any, uint32_t tick_reached)
 {
     struct phased_world *world = phased_of(any);
     if (world->driver->reads_stats && !world->is_measured)
-        perform_whole(world, PHASES_OF_STATS, DEED_NONE, STREAM_STEP);
+        execute_whole(world, DROVE_PHASES_OF_STATS, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     world->tick = tick_reached;
     world->is_measured = false;
-    perform_whole(world, phased_step_phases(world), DEED_STEP, STREAM_STEP);
+    execute_whole(world, phased_step_phases(world), DROVE_RULE_STEP, DROVE_STREAM_STEP);
 }
 
 static void phased_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
 {
     (void)tick;
     struct phased_world *world = phased_of(any);
-    perform_whole(world, phased_action_phases(world, scheduled->action), scheduled->action, scheduled->stream);
+    execute_whole(world, phased_action_phases(world, scheduled->action), scheduled->action, scheduled->stream);
 }
 
-static enum halt phased_halt(const struct world *any)
+static enum drove_halt phased_halt(const struct world *any)
 {
     return phased_halt_by((const struct phased_world *)any, MAX_TICK);
 }
@@ -204,7 +207,9 @@ static enum halt phased_halt(const struct world *any)
 static uint64_t phased_digest(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
-    return phased_halt(any) ? 0 : world->driver->digest(world->store, (struct cue){world->tick, 0, DEED_NONE, 0, 1});
+    return phased_halt(any)
+               ? 0
+               : world->driver->digest(world->store, (struct drove_phase_args){world->tick, 0, DROVE_RULE_NONE, 0, 1});
 }
 
 static void phased_destroy(struct world *any)
@@ -214,7 +219,7 @@ static void phased_destroy(struct world *any)
     free(any);
 }
 
-static void phased_heed(struct world *world, struct cancellation cancellation)
+static void phased_set_cancellation(struct world *world, struct drove_cancellation cancellation)
 {
     phased_of(world)->cancellation = cancellation;
 }
@@ -222,8 +227,8 @@ static void phased_heed(struct world *world, struct cancellation cancellation)
 #define PHASED_KIND                                                                                                    \
     .check = phased_check, .memory = phased_memory, .effort = phased_effort, .create = phased_create,                  \
     .start = phased_start, .step = phased_step, .act = phased_act, .measure = phased_measure, .digest = phased_digest, \
-    .destroy = phased_destroy, .heed = phased_heed, .halt = phased_halt, .tiler = &phased_tiler,                       \
-    .runs_on_devices = true
+    .destroy = phased_destroy, .set_cancellation = phased_set_cancellation, .halt = phased_halt,                       \
+    .tiler = &phased_tiler, .runs_on_devices = true
 
 const struct kind grid_kind = {.name = "grid", PHASED_KIND};
 const struct kind agents_kind = {.name = "agents", PHASED_KIND};

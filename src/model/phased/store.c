@@ -8,13 +8,13 @@
 
 enum { VECTOR_ITEMS = 16 };
 
-static size_t size_of_type(enum field_type type)
+static size_t size_of_type(enum drove_field_type type)
 {
-    return type == FIELD_BYTE ? 1 : type == FIELD_DOUBLE ? 8 : 4;
+    return type == DROVE_FIELD_BYTE ? 1 : type == DROVE_FIELD_DOUBLE ? 8 : 4;
 }
 
 /* Of one item's first `count` fields. */
-static size_t bytes_before(struct field_list list, int count)
+static size_t bytes_before(struct drove_field_list list, int count)
 {
     size_t bytes = 0;
     for (int at = 0; at < count; at++)
@@ -22,7 +22,7 @@ static size_t bytes_before(struct field_list list, int count)
     return bytes;
 }
 
-static size_t bytes_of(struct field_list list)
+static size_t bytes_of(struct drove_field_list list)
 {
     return bytes_before(list, list.count);
 }
@@ -33,12 +33,12 @@ static uint32_t plane_items(uint64_t count)
     return (uint32_t)(round_up(count, VECTOR_ITEMS) | VECTOR_ITEMS);
 }
 
-static const struct input_table *table_of(const struct model *model, const struct input *inputs)
+static const struct input_table *table_of(const struct drove_model *model, const struct input *inputs)
 {
     return &inputs[model->schema.input_count - 1].table;
 }
 
-static uint32_t listing_of(struct field_list members, const struct input *initial)
+static uint32_t listing_of(struct drove_field_list members, const struct input *initial)
 {
     uint32_t bits = initial->path ? DROVE_LISTS_MEMBERS : 0;
     for (int field = 0; bits && field < members.count; field++) {
@@ -48,9 +48,10 @@ static uint32_t listing_of(struct field_list members, const struct input *initia
     return bits;
 }
 
-static void set_sizes(const struct model *model, const struct input *inputs, const double *values, struct store *head)
+static void set_sizes(const struct drove_model *model, const struct input *inputs, const double *values,
+                      struct drove_store *head)
 {
-    const struct phased_driver *driver = model->driver;
+    const struct drove_phased_driver *driver = model->driver;
     if (driver->members.count) {
         head->members = head->next_id = (uint32_t)values[VALUE_MEMBERS];
         head->capacity = phased_has_births(driver) ? (uint32_t)values[VALUE_MAX_AGENTS] : head->members;
@@ -62,58 +63,60 @@ static void set_sizes(const struct model *model, const struct input *inputs, con
         head->width = (uint32_t)values[phased_width_at(model)];
         head->height = (uint32_t)values[phased_width_at(model) + 1];
         head->stride = (uint32_t)round_up(head->width + 2 * driver->halo, VECTOR_ITEMS);
-        head->origin = driver->halo * head->stride + MAX_REACH;
-        head->plane_cells = plane_items((uint64_t)(head->height + 2 * driver->halo) * head->stride + MAX_REACH);
+        head->origin = driver->halo * head->stride + DROVE_MAX_REACH;
+        head->plane_cells = plane_items((uint64_t)(head->height + 2 * driver->halo) * head->stride + DROVE_MAX_REACH);
     }
-    if (model->kind == KIND_NETWORK)
-        head->links = 2 * (uint32_t)smaller(graph_most_edges(&inputs[INPUT_EDGES], values), MAX_EDGES);
+    if (model->kind == DROVE_KIND_NETWORK)
+        head->links = 2 * (uint32_t)smaller(graph_most_edges(&inputs[INPUT_EDGES], values), DROVE_MAX_EDGES);
     if (driver->columns.count)
         head->table_rows = 1 + table_of(model, inputs)->height;
 }
 
-uint64_t store_lay_out(const struct model *model, const struct input *inputs, const double *values, struct store *head)
+uint64_t store_lay_out(const struct drove_model *model, const struct input *inputs, const double *values,
+                       struct drove_store *head)
 {
-    const struct phased_driver *driver = model->driver;
+    const struct drove_phased_driver *driver = model->driver;
     set_sizes(model, inputs, values, head);
     const uint64_t word = sizeof(uint32_t), slots = head->slots, cells = (uint64_t)head->width * head->height;
     uint64_t members = slots * (word + bytes_of(driver->members)), planes = head->plane_cells * bytes_of(driver->cells);
-    uint64_t links = model->kind == KIND_NETWORK ? word * (slots + 2 * (uint64_t)head->links) : 0;
+    uint64_t links = model->kind == DROVE_KIND_NETWORK ? word * (slots + 2 * (uint64_t)head->links) : 0;
     /* One more unit of cells than any smaller grid could have. */
-    uint64_t units = store_member_units(head->capacity) + smaller(head->height, 2 * cells / SUM_UNIT + 1);
-    bool has_bins = driver->step_phases & PHASE_BIT(PHASE_CLEAR_BINS), has_births = phased_has_births(driver);
-    bool has_claims = driver->step_phases & PHASE_BIT(PHASE_CLAIM);
-    const uint64_t sizes[STORE_PARTS] = {
-        [PART_MEMBERS] = members,
-        [PART_SPARE_MEMBERS] = has_births ? members : 0,
-        [PART_SENSES] = slots * bytes_of(driver->senses),
-        [PART_CELLS] = planes,
-        [PART_SPARE_CELLS] = driver->cells_have_spare ? planes : 0,
-        [PART_BIN_STARTS] = has_bins ? word * (2 * slots + SPARE_BINS) : 0,
-        [PART_BIN_KEYS] = has_bins ? word * BIN_KEY_PLANES * slots : 0,
-        [PART_SORTED] = has_bins ? members : 0,
-        [PART_FATES] = has_births ? word * 2 * slots : 0,
-        [PART_BLOCKS] = word * ((2 * slots + SPARE_BINS) / SCAN_BLOCK + 1),
-        [PART_TARGETS] = has_claims ? word * slots : 0,
-        [PART_HOLDERS] = has_claims ? word * (slots + cells) : 0,
-        [PART_DEPOSITS] = driver->deposits * slots * (sizeof(double) + word),
-        [PART_HEAPS] = driver->heaps * cells * HEAP_WORDS * word,
-        [PART_LINKS] = links,
-        [PART_SPARE_LINKS] = links,
-        [PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (SUM_ROPES + units * SUM_STRANDS),
-        [PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
+    uint64_t units = drove_store_member_units(head->capacity) + smaller(head->height, 2 * cells / DROVE_SUM_UNIT + 1);
+    bool has_bins = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_CLEAR_BINS),
+         has_births = phased_has_births(driver);
+    bool has_claims = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_CLAIM);
+    const uint64_t sizes[DROVE_STORE_PARTS] = {
+        [DROVE_PART_MEMBERS] = members,
+        [DROVE_PART_SPARE_MEMBERS] = has_births ? members : 0,
+        [DROVE_PART_SENSES] = slots * bytes_of(driver->senses),
+        [DROVE_PART_CELLS] = planes,
+        [DROVE_PART_SPARE_CELLS] = driver->cells_have_spare ? planes : 0,
+        [DROVE_PART_BIN_STARTS] = has_bins ? word * (2 * slots + DROVE_SPARE_BINS) : 0,
+        [DROVE_PART_BIN_KEYS] = has_bins ? word * DROVE_BIN_KEY_PLANES * slots : 0,
+        [DROVE_PART_SORTED] = has_bins ? members : 0,
+        [DROVE_PART_TURNOVER] = has_births ? word * 2 * slots : 0,
+        [DROVE_PART_BLOCKS] = word * ((2 * slots + DROVE_SPARE_BINS) / DROVE_SCAN_BLOCK + 1),
+        [DROVE_PART_TARGETS] = has_claims ? word * slots : 0,
+        [DROVE_PART_HOLDERS] = has_claims ? word * (slots + cells) : 0,
+        [DROVE_PART_DEPOSITS] = driver->deposits * slots * (sizeof(double) + word),
+        [DROVE_PART_ACCUMULATORS] = driver->accumulators * cells * DROVE_ACCUMULATOR_WORDS * word,
+        [DROVE_PART_LINKS] = links,
+        [DROVE_PART_SPARE_LINKS] = links,
+        [DROVE_PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (DROVE_SUM_SUBTOTALS + units * DROVE_SUM_PARTIALS),
+        [DROVE_PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
     };
     uint64_t bytes = round_up(sizeof *head, LINE_BYTES);
-    for (int part = 0; part < STORE_PARTS; part++) {
+    for (int part = 0; part < DROVE_STORE_PARTS; part++) {
         head->parts[part] = bytes;
         bytes += round_up(sizes[part], LINE_BYTES);
     }
     return bytes;
 }
 
-uint64_t store_state_bytes(const struct model *model, const struct input *inputs, const double *values)
+uint64_t store_state_bytes(const struct drove_model *model, const struct input *inputs, const double *values)
 {
-    const struct phased_driver *driver = model->driver;
-    struct store head = {0};
+    const struct drove_phased_driver *driver = model->driver;
+    struct drove_store head = {0};
     set_sizes(model, inputs, values, &head);
     return head.members * bytes_of(driver->members) + (uint64_t)head.width * head.height * bytes_of(driver->cells) +
            head.links * sizeof(uint32_t);
@@ -121,9 +124,9 @@ uint64_t store_state_bytes(const struct model *model, const struct input *inputs
 
 static void copy_table(const struct phased_world *world)
 {
-    struct field_list columns = world->driver->columns;
+    struct drove_field_list columns = world->driver->columns;
     const struct input_table *table = table_of(world->model, world->inputs);
-    double *rows = (double *)store_part(world->store, PART_TABLE);
+    double *rows = (double *)drove_store_part(world->store, DROVE_PART_TABLE);
     *rows++ = 0;
     for (int at = 0; at < columns.count; at++)
         *rows++ = columns.fields[at].preset;
@@ -133,11 +136,11 @@ static void copy_table(const struct phased_world *world)
 
 void store_clear(const struct phased_world *world)
 {
-    struct store *store = world->store;
-    for (int part = 0; part + 1 < STORE_PARTS; part++)
+    struct drove_store *store = world->store;
+    for (int part = 0; part + 1 < DROVE_STORE_PARTS; part++)
         if (drove_part_is_cleared(part))
-            memset(store_part(store, (enum part)part), 0, store->parts[part + 1] - store->parts[part]);
-    uint32_t *ids = store_words(store, PART_MEMBERS);
+            memset(drove_store_part(store, (enum drove_part)part), 0, store->parts[part + 1] - store->parts[part]);
+    uint32_t *ids = drove_store_words(store, DROVE_PART_MEMBERS);
     for (uint32_t slot = 0; slot < store->members; slot++)
         ids[slot] = slot;
     if (store->table_rows)
@@ -146,15 +149,15 @@ void store_clear(const struct phased_world *world)
 
 struct plane {
     char *items;
-    enum field_type type;
+    enum drove_field_type type;
 };
 
 static struct plane member_plane(const struct phased_world *world, int field)
 {
-    struct field_list list = world->driver->members;
-    char *ids = store_part(world->store, PART_MEMBERS);
+    struct drove_field_list list = world->driver->members;
+    char *ids = drove_store_part(world->store, DROVE_PART_MEMBERS);
     if (field < 0)
-        return (struct plane){ids, FIELD_INT};
+        return (struct plane){ids, DROVE_FIELD_INT};
     return (struct plane){ids + world->store->slots * (sizeof(int) + bytes_before(list, field)),
                           list.fields[field].type};
 }
@@ -162,21 +165,22 @@ static struct plane member_plane(const struct phased_world *world, int field)
 /* At cell (0, 0). */
 static struct plane cell_plane(const struct phased_world *world, int field)
 {
-    struct field_list list = world->driver->cells;
-    struct store *store = world->store;
-    char *first = store_part(store, world->driver->cells_have_spare && world->tick % 2 ? PART_SPARE_CELLS : PART_CELLS);
-    enum field_type type = list.fields[field].type;
+    struct drove_field_list list = world->driver->cells;
+    struct drove_store *store = world->store;
+    char *first = drove_store_part(store, world->driver->cells_have_spare && world->tick % 2 ? DROVE_PART_SPARE_CELLS
+                                                                                             : DROVE_PART_CELLS);
+    enum drove_field_type type = list.fields[field].type;
     return (struct plane){first + store->plane_cells * bytes_before(list, field) + store->origin * size_of_type(type),
                           type};
 }
 
 static void plane_set(struct plane plane, size_t at, double value)
 {
-    if (plane.type == FIELD_FLOAT)
+    if (plane.type == DROVE_FIELD_FLOAT)
         ((float *)plane.items)[at] = (float)value;
-    else if (plane.type == FIELD_DOUBLE)
+    else if (plane.type == DROVE_FIELD_DOUBLE)
         ((double *)plane.items)[at] = value;
-    else if (plane.type == FIELD_INT)
+    else if (plane.type == DROVE_FIELD_INT)
         ((int *)plane.items)[at] = (int)value;
     else
         ((uint8_t *)plane.items)[at] = (uint8_t)value;
@@ -184,17 +188,17 @@ static void plane_set(struct plane plane, size_t at, double value)
 
 static double plane_get(struct plane plane, size_t at)
 {
-    if (plane.type == FIELD_FLOAT)
+    if (plane.type == DROVE_FIELD_FLOAT)
         return ((const float *)plane.items)[at];
-    if (plane.type == FIELD_DOUBLE)
+    if (plane.type == DROVE_FIELD_DOUBLE)
         return ((const double *)plane.items)[at];
-    return plane.type == FIELD_INT ? ((const int *)plane.items)[at] : ((const uint8_t *)plane.items)[at];
+    return plane.type == DROVE_FIELD_INT ? ((const int *)plane.items)[at] : ((const uint8_t *)plane.items)[at];
 }
 
 /* Cells beyond a small raster are 0. */
 static void place_raster(const struct phased_world *world, const struct input_table *raster, int field)
 {
-    const struct store *store = world->store;
+    const struct drove_store *store = world->store;
     struct plane plane = cell_plane(world, field);
     for (size_t y = 0; y < store->height; y++)
         for (size_t x = 0; x < store->width; x++)
@@ -207,7 +211,8 @@ bool store_place_rasters(const struct phased_world *world)
     bool has_placed = false;
     for (int field = 0; field < world->driver->cells.count; field++) {
         const struct input *input = &world->inputs[INPUT_FIRST_RASTER + field];
-        input = field == 0 && !input->path && world->model->kind == KIND_GRID ? &world->inputs[INPUT_INITIAL] : input;
+        input =
+            field == 0 && !input->path && world->model->kind == DROVE_KIND_GRID ? &world->inputs[INPUT_INITIAL] : input;
         if (input->path)
             place_raster(world, &input->table, field);
         has_placed |= input->path != NULL;

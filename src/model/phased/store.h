@@ -5,10 +5,11 @@
 #include "model/phased/phased.h"
 
 /* Fill a zeroed head for a run with these values. Returns the bytes of the whole store. */
-uint64_t store_lay_out(const struct model *model, const struct input *inputs, const double *values, struct store *head);
+uint64_t store_lay_out(const struct drove_model *model, const struct input *inputs, const double *values,
+                       struct drove_store *head);
 
 /* Of a run's cells, members and links at its start, without the room that a tick works in. */
-uint64_t store_state_bytes(const struct model *model, const struct input *inputs, const double *values);
+uint64_t store_state_bytes(const struct drove_model *model, const struct input *inputs, const double *values);
 
 /* Zero what a run reads before it writes, number the members, and copy in any table. */
 void store_clear(const struct phased_world *world);

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "drove/philox.h"
+#include "common/philox.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static uint32_t phases_of_pass(uint32_t phases, int pass)
 {
     uint32_t found = 0;
     for (int at = 0; at <= pass; at++) {
-        uint32_t shared = phases & ~PHASES_OF_BOOKKEEPING, first_shared = shared & -shared;
+        uint32_t shared = phases & ~DROVE_PHASES_OF_ONE_THREAD, first_shared = shared & -shared;
         found = phases & (first_shared - 1) ? phases & (first_shared - 1) : first_shared;
         phases &= ~found;
     }
@@ -40,19 +40,19 @@ static int passes_in(uint32_t phases)
 /* A step starts by measuring the tick before, if its rules read that and it was not sampled. */
 static int passes_before_step(const struct phased_world *world)
 {
-    return world->driver->reads_stats ? passes_in(PHASES_OF_STATS) : 0;
+    return world->driver->reads_stats ? passes_in(DROVE_PHASES_OF_STATS) : 0;
 }
 
 static struct cutting share_cutting(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
-    const struct store *store = world->store;
+    const struct drove_store *store = world->store;
     return (struct cutting){
         .most_tiles = (int)larger(larger(store->capacity / FEWEST_MEMBERS_IN_A_TILE, store->height), 1),
         .step_passes = passes_before_step(world) + passes_in(phased_step_phases(world)),
         .act_passes = (int)larger((uint64_t)passes_in(world->driver->action_phases),
-                                  (uint64_t)passes_in(phased_action_phases(world, DEED_REWIRE))),
-        .tally_passes = passes_in(PHASES_OF_STATS),
+                                  (uint64_t)passes_in(phased_action_phases(world, DROVE_RULE_REWIRE))),
+        .tally_passes = passes_in(DROVE_PHASES_OF_STATS),
         .all_meet = true,
         .tally_reads_neighbours = true,
         .tally_bytes = sizeof store->stats,
@@ -68,25 +68,25 @@ static struct tile *share_cut(struct world *any, int index, int count, struct ne
     return tile;
 }
 
-static void make_pass(const struct tile *tile, uint32_t all_phases, int pass, int deed, uint32_t stream)
+static void make_pass(const struct tile *tile, uint32_t all_phases, int pass, int rule, uint32_t stream)
 {
     uint32_t phases = phases_of_pass(all_phases, pass);
-    bool is_shared = !(phases & PHASES_OF_BOOKKEEPING);
+    bool is_shared = !(phases & DROVE_PHASES_OF_ONE_THREAD);
     if (is_shared || tile->index == 0)
-        phased_perform(tile->world, phases,
-                       (struct cue){tile->tick, stream, deed, tile->index, is_shared ? tile->count : 1});
+        phased_execute(tile->world, phases,
+                       (struct drove_phase_args){tile->tick, stream, rule, tile->index, is_shared ? tile->count : 1});
 }
 
 static void share_step(struct tile *tile, uint32_t tick_reached, int pass)
 {
     int before = passes_before_step(tile->world);
     if (pass < before && !tile->is_measured)
-        make_pass(tile, PHASES_OF_STATS, pass, DEED_NONE, STREAM_STEP);
+        make_pass(tile, DROVE_PHASES_OF_STATS, pass, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     if (pass < before)
         return;
     tile->tick = tick_reached;
     tile->is_measured = false;
-    make_pass(tile, phased_step_phases(tile->world), pass - before, DEED_STEP, STREAM_STEP);
+    make_pass(tile, phased_step_phases(tile->world), pass - before, DROVE_RULE_STEP, DROVE_STREAM_STEP);
 }
 
 static void share_act(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass)
@@ -97,8 +97,8 @@ static void share_act(struct tile *tile, const struct scheduled_action *schedule
 
 static void share_tally(struct tile *tile, void *tally, int pass)
 {
-    const struct store *store = tile->world->store;
-    make_pass(tile, PHASES_OF_STATS, pass, DEED_NONE, STREAM_STEP);
+    const struct drove_store *store = tile->world->store;
+    make_pass(tile, DROVE_PHASES_OF_STATS, pass, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     tile->is_measured = true;
     if (tile->index == 0)
         memcpy(tally, store->stats, sizeof store->stats);
@@ -118,7 +118,7 @@ static void share_join(struct tile *tile)
     free(tile);
 }
 
-static enum halt share_halt_by(const struct world *any, uint32_t tick)
+static enum drove_halt share_halt_by(const struct world *any, uint32_t tick)
 {
     return phased_halt_by((const struct phased_world *)any, tick);
 }

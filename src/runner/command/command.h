@@ -8,7 +8,7 @@
 
 enum { MAX_NAME = 100 };
 
-/* The driver of its struct model. */
+/* The driver of its struct drove_model. */
 struct command {
     const struct kind *kind; /* first, as kind_of() expects */
     const struct study *study;
@@ -62,7 +62,8 @@ struct command_report {
 
 /* Run the program to its end in a scratch folder, and fill a zeroed report.
  * The calling process must have one thread and no other children. */
-enum halt command_launch(const struct command *command, const struct command_run *run, struct cancellation cancellation,
-                         struct arena *arena, struct command_report *report);
+enum drove_halt command_launch(const struct command *command, const struct command_run *run,
+                               struct drove_cancellation cancellation, struct arena *arena,
+                               struct command_report *report);
 
 #endif

@@ -127,11 +127,11 @@ static void search_word(struct search *search, const char *word, enum file_role 
 /* A choice may pick a file, so the word is searched with each of its values. */
 static void search_variants(struct search *search, const char *word, int param, enum file_role role)
 {
-    const struct schema *schema = &search->command->study->model->schema;
+    const struct drove_schema *schema = &search->command->study->model->schema;
     const char *found = NULL, *placeholder = "";
     for (; param < schema->param_count && !found; param++) {
         placeholder = arena_printf(&search->arena, "{%s}", schema->params[param].id);
-        found = schema->params[param].type == PARAM_CHOICE ? strstr(word, placeholder) : NULL;
+        found = schema->params[param].type == DROVE_PARAM_CHOICE ? strstr(word, placeholder) : NULL;
     }
     if (!found) {
         search_word(search, word, role);

@@ -57,7 +57,7 @@ static int name_count(const struct command *command)
 /* The stats, and then `time`. */
 static const char *name_at(const struct command *command, int at)
 {
-    const struct schema *schema = &command->study->model->schema;
+    const struct drove_schema *schema = &command->study->model->schema;
     return at < schema->stat_count ? schema->stats[at].name : command->time;
 }
 
@@ -103,7 +103,7 @@ enum closeness { EXACTLY, IN_ANY_CASE, LOOSELY, CLOSENESSES };
 /* Where stats are called s and S, neither stands for the other. */
 static bool matches(const struct command *command, const char *heading, const char *name, enum closeness closeness)
 {
-    const struct schema *schema = &command->study->model->schema;
+    const struct drove_schema *schema = &command->study->model->schema;
     if (closeness == EXACTLY)
         return strcmp(heading, name) == 0;
     if (names_find(NAMES(schema->stats, schema->stat_count), heading) >= 0)
@@ -135,7 +135,7 @@ static int find_column(const struct command *command, const char *name, struct h
 static bool may_be_time(const struct command *command, const struct header *header, int column)
 {
     static const char *const names[] = {"tick", "step", "time", "t", "day"};
-    const struct schema *schema = &command->study->model->schema;
+    const struct drove_schema *schema = &command->study->model->schema;
     const char *heading = header->headings[column];
     if ((strcmp(heading, "T") == 0 && header_has_stat_at(header, column)) ||
         names_find(NAMES(schema->params, schema->param_count), heading) >= 0)

@@ -14,8 +14,8 @@ enum { TIMEOUT_WORDS = 48 };
 struct command_world {
     const struct command *command;
     struct command_run run;
-    struct cancellation cancellation;
-    enum halt halt;
+    struct drove_cancellation cancellation;
+    enum drove_halt halt;
     int stat_count;
     struct command_rows rows;
     size_t next;
@@ -27,19 +27,20 @@ static struct command_world *command_of(struct world *world)
     return (struct command_world *)world;
 }
 
-static uint64_t command_memory(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t command_memory(const struct drove_model *model, const struct input *inputs, const double *values)
 {
     (void)inputs, (void)model, (void)values;
     return 0;
 }
 
-static uint64_t command_effort(const struct model *model, const struct input *inputs, const double *values)
+static uint64_t command_effort(const struct drove_model *model, const struct input *inputs, const double *values)
 {
     (void)model, (void)inputs, (void)values;
     return EFFORT_NS;
 }
 
-static struct world *command_create(const struct model *model, const struct plan *plan, const struct input *inputs)
+static struct world *command_create(const struct drove_model *model, const struct plan *plan,
+                                    const struct input *inputs)
 {
     (void)plan, (void)inputs;
     struct command_world *world = alloc_zeroed(1, sizeof *world);
@@ -72,13 +73,13 @@ static void add_end(struct text *note, const char *lead, const char *words, size
 }
 
 /* The problem, and then the ends of standard error and standard output, which share what room is left. */
-static void write_note(struct command_report *report, enum halt halt, struct note *note)
+static void write_note(struct command_report *report, enum drove_halt halt, struct note *note)
 {
     struct text lines[2] = {{0}}, whole = {0};
     const char *printed = on_one_line(report->last_words[0], &lines[0]);
     const char *errors = on_one_line(report->last_words[1], &lines[1]);
     size_t used =
-        strlen(report->problem.text) + sizeof ": ...; output: ..." + (halt == HALT_FAILED ? 0 : TIMEOUT_WORDS);
+        strlen(report->problem.text) + sizeof ": ...; output: ..." + (halt == DROVE_HALT_FAILED ? 0 : TIMEOUT_WORDS);
     size_t room = sizeof note->text - smaller(used, sizeof note->text);
     size_t for_errors = smaller(strlen(errors), room - smaller(strlen(printed), room / 2));
     text_puts(&whole, report->problem.text);
@@ -99,12 +100,13 @@ static enum start command_start(struct world *any, const double *values, uint64_
     world->run.seed = seed;
     world->rows.count = world->next = 0;
     world->halt = command_launch(world->command, &world->run, world->cancellation, &arena, &report);
-    if (world->halt == HALT_NONE && command_read_output(world->command, report.output, &world->rows, &report.problem))
-        world->halt = HALT_FAILED;
-    if (world->halt != HALT_NONE)
+    if (world->halt == DROVE_HALT_NONE &&
+        command_read_output(world->command, report.output, &world->rows, &report.problem))
+        world->halt = DROVE_HALT_FAILED;
+    if (world->halt != DROVE_HALT_NONE)
         write_note(&report, world->halt, note);
     arena_free(&arena);
-    return world->halt == HALT_FAILED ? START_FAILED : START_OK;
+    return world->halt == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
 /* With ends_early, the last row stands for each sample that is left. */
@@ -146,12 +148,12 @@ static void command_introduce(struct world *world, uint64_t config, uint64_t rep
     command_of(world)->run = (struct command_run){.config = config, .replicate = replicate};
 }
 
-static void command_heed(struct world *world, struct cancellation cancellation)
+static void command_heed(struct world *world, struct drove_cancellation cancellation)
 {
     command_of(world)->cancellation = cancellation;
 }
 
-static enum halt command_halt(const struct world *world)
+static enum drove_halt command_halt(const struct world *world)
 {
     return ((const struct command_world *)world)->halt;
 }
@@ -164,8 +166,8 @@ const struct kind command_kind = {
     .start = command_start,
     .digest = command_digest,
     .destroy = command_destroy,
-    .heed = command_heed,
+    .set_cancellation = command_heed,
     .halt = command_halt,
-    .introduce = command_introduce,
+    .set_run = command_introduce,
     .next_row = command_next_row,
 };

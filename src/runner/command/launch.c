@@ -131,7 +131,7 @@ static bool listen_for(struct capture *capture, int milliseconds)
 }
 
 /* Returns false if it is still going, but must not. */
-static bool await_end(pid_t child, struct capture *capture, struct cancellation cancellation)
+static bool await_end(pid_t child, struct capture *capture, struct drove_cancellation cancellation)
 {
     const struct timespec glance = clock_timespec(GLANCE_S);
     sigset_t ended;
@@ -160,7 +160,7 @@ static bool has_been_signalled(void)
 
 /* Slurm signals every process of a job. A command that ends of that has neither failed nor finished, whatever its exit
  * code, and its run must stay pending. */
-static bool job_is_stopping(struct cancellation cancellation, int status)
+static bool job_is_stopping(struct drove_cancellation cancellation, int status)
 {
     /* The command may have had its signal first. A shell passes one on as 128 more. */
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
@@ -172,13 +172,14 @@ static bool job_is_stopping(struct cancellation cancellation, int status)
     return cancellation.is_requested(cancellation.holder);
 }
 
-static enum halt fail(struct command_report *report, const char *what, const char *why)
+static enum drove_halt fail(struct command_report *report, const char *what, const char *why)
 {
     error_describe(&report->problem, NOWHERE, "%s%s%s", what, *why ? ": " : "", why);
-    return HALT_FAILED;
+    return DROVE_HALT_FAILED;
 }
 
-static enum halt run_program(struct process_options options, struct capture *capture, struct cancellation cancellation)
+static enum drove_halt run_program(struct process_options options, struct capture *capture,
+                                   struct drove_cancellation cancellation)
 {
     pid_t child = 0;
     int cause = 0, status = 0;
@@ -201,14 +202,15 @@ static enum halt run_program(struct process_options options, struct capture *cap
     if (cause)
         return fail(capture->report, options.words[0], strerror(cause));
     if (has_ended && status == 0)
-        return has_been_signalled() && job_is_stopping(cancellation, status) ? HALT_CUT_SHORT : HALT_NONE;
+        return has_been_signalled() && job_is_stopping(cancellation, status) ? DROVE_HALT_CUT_SHORT : DROVE_HALT_NONE;
     if (job_is_stopping(cancellation, status))
-        return HALT_CUT_SHORT;
+        return DROVE_HALT_CUT_SHORT;
     return fail(capture->report, has_ended ? process_describe(status).text : "it printed over 256 MiB", "");
 }
 
-enum halt command_launch(const struct command *command, const struct command_run *run, struct cancellation cancellation,
-                         struct arena *arena, struct command_report *report)
+enum drove_halt command_launch(const struct command *command, const struct command_run *run,
+                               struct drove_cancellation cancellation, struct arena *arena,
+                               struct command_report *report)
 {
     struct text scratch = {0};
     struct error err;
@@ -220,13 +222,14 @@ enum halt command_launch(const struct command *command, const struct command_run
                                       .environment = clean_environment(scratch.chars, arena),
                                       .has_own_group = true};
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    enum halt halt = chdir(scratch.chars) ? fail(report, "cannot enter the run's folder", strerror(errno))
-                                          : run_program(options, &capture, cancellation);
-    if (halt == HALT_NONE && command->output && text_file_read(command->output, NOWHERE, arena, &report->output, &err))
+    enum drove_halt halt = chdir(scratch.chars) ? fail(report, "cannot enter the run's folder", strerror(errno))
+                                                : run_program(options, &capture, cancellation);
+    if (halt == DROVE_HALT_NONE && command->output &&
+        text_file_read(command->output, NOWHERE, arena, &report->output, &err))
         halt = fail(report, err.text, "");
-    if (halt == HALT_NONE && !command->output && !(report->output = text_file_decode(&capture.printed, arena)))
+    if (halt == DROVE_HALT_NONE && !command->output && !(report->output = text_file_decode(&capture.printed, arena)))
         halt = fail(report, "what the program printed is not text", "");
-    if (fchdir(home) && halt == HALT_NONE)
+    if (fchdir(home) && halt == DROVE_HALT_NONE)
         halt = fail(report, "cannot leave the run's folder", strerror(errno));
     close(home);
     text_free(&capture.printed);

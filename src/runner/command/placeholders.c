@@ -49,15 +49,15 @@ static void add_real(double value, struct text *out)
 
 static void add_value(const struct study *study, int index, const struct command_run *run, struct text *out)
 {
-    const struct schema *schema = &study->model->schema;
+    const struct drove_schema *schema = &study->model->schema;
     const uint64_t numbers[] = {[SEED] = run->seed,
                                 [SEED_32] = 1 + run->seed % INT32_MAX,
                                 [CONFIG] = run->config,
                                 [REPLICATE] = run->replicate,
                                 [STEPS] = study->measure.last_tick};
-    if (index < schema->param_count && schema->params[index].type == PARAM_INTEGER)
+    if (index < schema->param_count && schema->params[index].type == DROVE_PARAM_INTEGER)
         text_printf(out, "%.0f", run->values[index]);
-    else if (index < schema->param_count && schema->params[index].type == PARAM_REAL)
+    else if (index < schema->param_count && schema->params[index].type == DROVE_PARAM_REAL)
         add_real(run->values[index], out);
     else if (index < schema->param_count)
         value_write(&schema->params[index], run->values[index], out);
@@ -68,8 +68,8 @@ static void add_value(const struct study *study, int index, const struct command
 int command_fill(const struct command *command, const char *word, const struct command_run *run, struct place place,
                  struct text *out, struct error *err)
 {
-    const struct schema *schema = &command->study->model->schema;
-    const char *known[MAX_PARAMS + FIXED_PLACEHOLDERS];
+    const struct drove_schema *schema = &command->study->model->schema;
+    const char *known[DROVE_MAX_PARAMS + FIXED_PLACEHOLDERS];
     for (int at = 0; at < schema->param_count + FIXED_PLACEHOLDERS; at++)
         known[at] = at < schema->param_count ? schema->params[at].id : fixed_placeholders[at - schema->param_count];
     for (const char *at = word; *at; at++) {

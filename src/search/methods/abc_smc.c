@@ -20,12 +20,12 @@ enum { ROOM = 2 };
 enum { FAIR_TRIAL = 20 };
 
 enum { POPULATION, QUANTILE, TARGET_TOLERANCE, MAX_GENERATIONS, MIN_ACCEPTANCE };
-static const struct param settings[] = {
-    {"population", PARAM_INTEGER, 1000, 10, 1000000, "Particles in a generation", NULL},
-    {"quantile", PARAM_REAL, 0.5, 0.01, 0.99, "Of a generation's distances, which is the next tolerance", NULL},
-    {"target_tolerance", PARAM_REAL, 0, -1e300, 1e300, "The tolerance of the last generation", NULL},
-    {"max_generations", PARAM_INTEGER, 100, 1, 10000, "The most generations, with that from the prior", NULL},
-    {"min_acceptance", PARAM_REAL, 0, 0, 1, "The search ends when a generation accepts a smaller share", NULL},
+static const struct drove_param settings[] = {
+    {"population", DROVE_PARAM_INTEGER, 1000, 10, 1000000, "Particles in a generation", NULL},
+    {"quantile", DROVE_PARAM_REAL, 0.5, 0.01, 0.99, "Of a generation's distances, which is the next tolerance", NULL},
+    {"target_tolerance", DROVE_PARAM_REAL, 0, -1e300, 1e300, "The tolerance of the last generation", NULL},
+    {"max_generations", DROVE_PARAM_INTEGER, 100, 1, 10000, "The most generations, with that from the prior", NULL},
+    {"min_acceptance", DROVE_PARAM_REAL, 0, 0, 1, "The search ends when a generation accepts a smaller share", NULL},
 };
 
 enum {

@@ -20,12 +20,13 @@ enum { LEAST_POPULATION = 4, MAX_POPULATION = 100000, MAX_FLAT_GENERATIONS = 4, 
 #define BEND 0.05
 
 enum { POPULATION, SIGMA, TOLERANCE, RESTARTS, POPULATION_GROWTH };
-static const struct param settings[] = {
-    {"population", PARAM_INTEGER, 0, 0, MAX_POPULATION, "Samples in a generation, or 0 to suit the batches", NULL},
-    {"sigma", PARAM_REAL, 0.25, 1e-6, MAX_DEVIATION, "The first deviation, as a part of each range", NULL},
-    {"tolerance", PARAM_REAL, 1e-8, 1e-13, 0.1, "The deviation at which a start has converged", NULL},
-    {"restarts", PARAM_INTEGER, 1000, 0, MAX_EVALUATIONS, "The most starts after the first", NULL},
-    {"population_growth", PARAM_REAL, 2, 1, 10, "What each restart multiplies the population by", NULL},
+static const struct drove_param settings[] = {
+    {"population", DROVE_PARAM_INTEGER, 0, 0, MAX_POPULATION, "Samples in a generation, or 0 to suit the batches",
+     NULL},
+    {"sigma", DROVE_PARAM_REAL, 0.25, 1e-6, MAX_DEVIATION, "The first deviation, as a part of each range", NULL},
+    {"tolerance", DROVE_PARAM_REAL, 1e-8, 1e-13, 0.1, "The deviation at which a start has converged", NULL},
+    {"restarts", DROVE_PARAM_INTEGER, 1000, 0, MAX_EVALUATIONS, "The most starts after the first", NULL},
+    {"population_growth", DROVE_PARAM_REAL, 2, 1, 10, "What each restart multiplies the population by", NULL},
 };
 
 enum { GENERATION, GENERATIONS, START, SIZE, LAST_CONFIG, DEVIATION, MEDIAN_OBJECTIVE, CENTRE, TABLES };

@@ -8,15 +8,15 @@
 
 enum { POPULATION, ELITE_COUNT, TOURNAMENT_SIZE, CROSSOVER_RATE, MUTATION_RATE, MUTATION_SCALE, REEVALUATE_FRACTION };
 
-static const struct param settings[] = {
-    {"population", PARAM_INTEGER, 32, 1, 65536, "How many candidates may be parents", NULL},
-    {"elite_count", PARAM_INTEGER, 2, 0, 65535, "How many of the best never retire", NULL},
-    {"tournament_size", PARAM_INTEGER, 3, 1, 65536, "A parent is the best of this many members", NULL},
-    {"crossover_rate", PARAM_REAL, 0.9, 0, 1, "The chance that a child has more than one parent", NULL},
-    {"mutation_rate", PARAM_REAL, 0.2, 0, 1, "The chance that each of a child's factors mutates", NULL},
-    {"mutation_scale", PARAM_REAL, 0.1, 1e-30, 1e6, "The deviation of a long mutation, as a fraction of the range",
-     NULL},
-    {"reevaluate_fraction", PARAM_REAL, 0.25, 0, 1, "The most of the budget that evaluates leaders again", NULL},
+static const struct drove_param settings[] = {
+    {"population", DROVE_PARAM_INTEGER, 32, 1, 65536, "How many candidates may be parents", NULL},
+    {"elite_count", DROVE_PARAM_INTEGER, 2, 0, 65535, "How many of the best never retire", NULL},
+    {"tournament_size", DROVE_PARAM_INTEGER, 3, 1, 65536, "A parent is the best of this many members", NULL},
+    {"crossover_rate", DROVE_PARAM_REAL, 0.9, 0, 1, "The chance that a child has more than one parent", NULL},
+    {"mutation_rate", DROVE_PARAM_REAL, 0.2, 0, 1, "The chance that each of a child's factors mutates", NULL},
+    {"mutation_scale", DROVE_PARAM_REAL, 0.1, 1e-30, 1e6,
+     "The deviation of a long mutation, as a fraction of the range", NULL},
+    {"reevaluate_fraction", DROVE_PARAM_REAL, 0.25, 0, 1, "The most of the budget that evaluates leaders again", NULL},
 };
 
 /* A member retires once this many populations' worth of configs have been told after it. */

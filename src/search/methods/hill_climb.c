@@ -10,11 +10,11 @@
 
 enum { MUTATION_SCALE, PATIENCE, REEVALUATE };
 
-static const struct param settings[] = {
-    {"mutation_scale", PARAM_REAL, 0.1, 1e-30, 1e6, "The deviation of the first step, as a fraction of the range",
+static const struct drove_param settings[] = {
+    {"mutation_scale", DROVE_PARAM_REAL, 0.1, 1e-30, 1e6, "The deviation of the first step, as a fraction of the range",
      NULL},
-    {"patience", PARAM_INTEGER, 5, 1, 1e15, "Rounds in a row with no gain before a restart", NULL},
-    {"reevaluate", PARAM_BOOL, 0, 0, 1, "Whether to evaluate leaders again, for a noisy objective", NULL},
+    {"patience", DROVE_PARAM_INTEGER, 5, 1, 1e15, "Rounds in a row with no gain before a restart", NULL},
+    {"reevaluate", DROVE_PARAM_BOOL, 0, 0, 1, "Whether to evaluate leaders again, for a noisy objective", NULL},
 };
 
 /* A climb keeps some runners-up, in case its leader was lucky. It also remembers where it stood after its last rounds

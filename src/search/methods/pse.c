@@ -8,10 +8,10 @@
 
 enum { INITIAL_SAMPLES, MUTATION_SCALE };
 
-static const struct param settings[] = {
-    {"initial_samples", PARAM_INTEGER, 64, 0, MAX_EVALUATIONS, "Random configs before any is bred", NULL},
-    {"mutation_scale", PARAM_REAL, 0.1, 1e-30, 1e6, "The deviation of the longest step, as a fraction of the range",
-     NULL},
+static const struct drove_param settings[] = {
+    {"initial_samples", DROVE_PARAM_INTEGER, 64, 0, MAX_EVALUATIONS, "Random configs before any is bred", NULL},
+    {"mutation_scale", DROVE_PARAM_REAL, 0.1, 1e-30, 1e6,
+     "The deviation of the longest step, as a fraction of the range", NULL},
 };
 
 enum { TOURNAMENT_SIZE = 8, VISITS_PER_HIT = 4 };

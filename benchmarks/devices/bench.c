@@ -1,4 +1,4 @@
-#include "benchmarks/devices/outing.h"
+#include "benchmarks/devices/bench.h"
 
 #include "base/clock.h"
 #include "base/hash.h"
@@ -21,7 +21,7 @@ static _Noreturn void give_up(const char *why)
     exit(1);
 }
 
-struct study *outing_study(const char *line)
+struct study *bench_study(const char *line)
 {
     struct study *study = alloc_zeroed(1, sizeof *study);
     char *rest = arena_printf(&study->arena, "drove run %s", line);
@@ -39,7 +39,7 @@ struct study *outing_study(const char *line)
     return study;
 }
 
-struct device *outing_device(const char *name, struct device_info *info)
+struct device *bench_device(const char *name, struct device_info *info)
 {
     struct device_info found[MAX_DEVICES];
     struct device *device;
@@ -53,7 +53,7 @@ struct device *outing_device(const char *name, struct device_info *info)
     return device;
 }
 
-struct device_study *outing_device_study(struct device *device, const struct study *study)
+struct device_study *bench_device_study(struct device *device, const struct study *study)
 {
     struct text warnings = {0};
     struct device_study *device_study;
@@ -65,7 +65,7 @@ struct device_study *outing_device_study(struct device *device, const struct stu
     return device_study;
 }
 
-void outing_simulate_h100(struct device *device, struct device_info *info)
+void bench_simulate_h100(struct device *device, struct device_info *info)
 {
     info->is_gpu = true;
     info->compute_units = 132;
@@ -75,7 +75,7 @@ void outing_simulate_h100(struct device *device, struct device_info *info)
 }
 
 /* The best of several, with buffers too large for a cache. */
-double outing_copy_rate(struct device *device)
+double bench_copy_rate(struct device *device)
 {
     enum { COPIES = 4 };
     size_t bytes = smaller(device->info.largest_buffer / 16 * 4, device->info.is_gpu ? 1 << 30 : 128 << 20);
@@ -100,32 +100,31 @@ double outing_copy_rate(struct device *device)
 /* Of the cells, the members at the start, and the links. */
 static double state_bytes_of(const struct study *study, const double *values)
 {
-    if (study->model->kind != KIND_AUTOMATON)
+    if (study->model->kind != DROVE_KIND_AUTOMATON)
         return (double)store_state_bytes(study->model, study->inputs, values);
-    const struct automaton_driver *driver = study->model->driver;
+    const struct drove_automaton_driver *driver = study->model->driver;
     return drove_side_planes(driver->states, driver->counted) * values[AUTOMATON_WIDTH] * values[AUTOMATON_HEIGHT] / 8;
 }
 
 /* A sum, since runs end in any order. */
-static void add_outcomes(struct outing *outing, const struct study *study, struct outcome_list *outcomes)
+static void add_outcomes(struct bench *bench, const struct study *study, struct outcome_list *outcomes)
 {
     for (const struct outcome *at = outcomes->first; at; at = at->next) {
         double values[MAX_COLUMNS];
-        uint64_t hash = hash_mix(hash_mix(at->run) ^ at->digest) + ((uint64_t)at->ticks << 8 | at->status);
-        bool has_members = study->model->kind == KIND_AGENTS || study->model->kind == KIND_NETWORK;
+        uint64_t hash = drove_hash_mix(drove_hash_mix(at->run) ^ at->digest) + ((uint64_t)at->ticks << 8 | at->status);
+        bool has_members = study->model->kind == DROVE_KIND_AGENTS || study->model->kind == DROVE_KIND_NETWORK;
         plan_config(&study->plan, at->run / study->plan.replicates, values);
-        outing->hash += hash_bytes(hash, at->numbers, measure_number_count(&study->measure) * sizeof(double));
-        outing->updates +=
-            (has_members ? values[VALUE_MEMBERS] : values[VALUE_GRID_WIDTH] * values[VALUE_GRID_HEIGHT]) *
-            (double)at->ticks;
-        outing->state_bytes += state_bytes_of(study, values) * (double)at->ticks;
+        bench->hash += hash_bytes(hash, at->numbers, measure_number_count(&study->measure) * sizeof(double));
+        bench->updates += (has_members ? values[VALUE_MEMBERS] : values[VALUE_GRID_WIDTH] * values[VALUE_GRID_HEIGHT]) *
+                          (double)at->ticks;
+        bench->state_bytes += state_bytes_of(study, values) * (double)at->ticks;
     }
-    outing->runs += outcomes->count;
-    outing->not_ok += outcomes->not_ok;
+    bench->runs += outcomes->count;
+    bench->not_ok += outcomes->not_ok;
     outcome_list_free(outcomes);
 }
 
-struct outing outing_on_core(const struct study *study)
+struct bench bench_on_core(const struct study *study)
 {
     struct stepper *stepper = stepper_create(study);
     struct outcome_list outcomes = {0};
@@ -137,10 +136,10 @@ struct outing outing_on_core(const struct study *study)
             give_up(err.text);
         outcome_list_add(&outcomes, stepper_end(stepper, started ? stepper_advance(stepper, MAX_TICK) : STOP_FAULT, 0));
     }
-    struct outing outing = {.seconds = clock_seconds() - began};
-    add_outcomes(&outing, study, &outcomes);
+    struct bench bench = {.seconds = clock_seconds() - began};
+    add_outcomes(&bench, study, &outcomes);
     stepper_destroy(stepper);
-    return outing;
+    return bench;
 }
 
 struct voyage {
@@ -158,8 +157,8 @@ static void *serve(void *argument)
     return NULL;
 }
 
-struct outing outing_on_device(const struct study *study, const struct device_study *device_study,
-                               struct interleaver_options options)
+struct bench bench_on_device(const struct study *study, const struct device_study *device_study,
+                             struct interleaver_options options)
 {
     struct interleaver_size size = interleaver_size_for(device_study, &options);
     struct voyage voyage = {device_study, &options, run_queue_create((struct capacity){size.tracks * size.pack, 1}), 0};
@@ -168,7 +167,7 @@ struct outing outing_on_device(const struct study *study, const struct device_st
     pthread_t thread;
     uint64_t runs = plan_runs(&study->plan);
     struct device_usage before = device_study->device->usage;
-    struct outing outing = {0};
+    struct bench bench = {0};
     options.warn = give_up;
     double began = clock_seconds();
     run_queue_stock(voyage.run_queue, (struct range){0, runs});
@@ -176,21 +175,21 @@ struct outing outing_on_device(const struct study *study, const struct device_st
         give_up("cannot start a thread");
     /* Outcomes are let go as they come, as a job's commits do. */
     while (run_queue_collect(voyage.run_queue, &outcomes).done < runs && !run_queue_is_closed(voyage.run_queue)) {
-        add_outcomes(&outing, study, &outcomes);
+        add_outcomes(&bench, study, &outcomes);
         run_queue_watch(voyage.run_queue, 0.1);
     }
-    outing.seconds = clock_seconds() - began;
+    bench.seconds = clock_seconds() - began;
     run_queue_close(voyage.run_queue);
     pthread_join(thread, NULL);
     if (run_queue_failure(voyage.run_queue, &err))
         give_up(err.text);
     struct device_usage after = device_study->device->usage;
-    outing.launches = after.launches - before.launches;
-    outing.bus_bytes = after.bytes_sent + after.bytes_read - before.bytes_sent - before.bytes_read;
-    outing.busy_s = after.busy_s - before.busy_s;
-    outing.pool_s = after.pool_s - before.pool_s;
-    outing.waiting_s = voyage.thread_s - outing.busy_s;
-    add_outcomes(&outing, study, &outcomes);
+    bench.launches = after.launches - before.launches;
+    bench.bus_bytes = after.bytes_sent + after.bytes_read - before.bytes_sent - before.bytes_read;
+    bench.busy_s = after.busy_s - before.busy_s;
+    bench.pool_s = after.pool_s - before.pool_s;
+    bench.waiting_s = voyage.thread_s - bench.busy_s;
+    add_outcomes(&bench, study, &outcomes);
     run_queue_destroy(voyage.run_queue);
-    return outing;
+    return bench;
 }

@@ -1,6 +1,6 @@
 /* Whether two texts of a model's C file state the same rule. */
-#ifndef MODEL_AUTOMATON_RULE_H
-#define MODEL_AUTOMATON_RULE_H
+#ifndef MODEL_RULE_H
+#define MODEL_RULE_H
 
 /* Returns 0 if they differ only in comments, white space and help texts. Otherwise it is the line of `given` on which
  * they part. */

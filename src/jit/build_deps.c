@@ -1,4 +1,4 @@
-#include "jit/additions.h"
+#include "jit/build_deps.h"
 
 #include "base/files.h"
 #include "base/hash.h"
@@ -221,7 +221,7 @@ static void add_word(struct listing *listing, int index)
 }
 
 /* With no options, only an absolute path leads to a header of the user's. */
-bool additions_are_possible(const char *source)
+bool build_deps_are_possible(const char *source)
 {
     const char *given = getenv("DROVE_CFLAGS");
     for (const char *at = source; (at = strstr(at, "include"));) {
@@ -233,7 +233,7 @@ bool additions_are_possible(const char *source)
     return given && *given;
 }
 
-void additions_list(const char *compiler, const char *folder, struct text *lines)
+void build_deps_list(const char *compiler, const char *folder, struct text *lines)
 {
     const char *given = getenv("DROVE_CFLAGS");
     struct listing listing = {.compiler = compiler, .folder = folder, .found = depends_create("")};
@@ -247,7 +247,7 @@ void additions_list(const char *compiler, const char *folder, struct text *lines
     arena_free(&listing.arena);
 }
 
-void additions_list_loaded(void *handle, struct text *paths)
+void build_deps_list_loaded(void *handle, struct text *paths)
 {
     struct link_map *library = NULL;
     dlinfo(handle, RTLD_DI_LINKMAP, (void *)&library);

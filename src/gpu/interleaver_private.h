@@ -1,16 +1,16 @@
-/* What the parts of an interleaver share: its rounds, admission, and the handling of faults. */
-#ifndef GPU_ROUNDS_H
-#define GPU_ROUNDS_H
+/* What the parts of an interleaver share: its rounds, packing, and the handling of faults. */
+#ifndef GPU_INTERLEAVER_PRIVATE_H
+#define GPU_INTERLEAVER_PRIVATE_H
 
 #include "gpu/interleaver.h"
 #include "gpu/track.h"
 
-/* A track, and what admission knows of it. */
-struct berth {
+/* A track, and what packing knows of it. */
+struct track_entry {
     struct track track;
     bool was_refused; /* the next run, so its free slots are of no use for now */
     bool has_suspect;
-    bool had_company; /* when it was opened */
+    bool was_sharing; /* when it was opened */
     int wanted;       /* slots, at that time */
 };
 
@@ -18,14 +18,14 @@ struct interleaver {
     const struct device_study *device_study;
     struct interleaver_options options; /* with `tracks` lowered if memory runs out */
     struct run_queue *run_queue;
-    struct berth *berths;
-    int berth_count;
+    struct track_entry *entries;
+    int entry_count;
     struct track_common common;
     struct outcome_list finished;
-    /* Admission. */
-    int most_slots;               /* on a track, since memory ran out */
-    double pace;                  /* of the whole device, as device_study.h has it */
-    const struct berth *outgrown; /* which takes no more runs, so as to be opened again with more slots */
+    /* Packing. */
+    int most_slots;                     /* on a track, since memory ran out */
+    double pace;                        /* of the whole device, as device_study.h has it */
+    const struct track_entry *outgrown; /* which takes no more runs, so as to be opened again with more slots */
     uint64_t config;
     struct size_class class; /* of that config, which is the latest that was looked at */
     int wanted;              /* slots, for that class */
@@ -46,7 +46,7 @@ struct interleaver *interleaver_create(const struct device_study *device_study,
 void interleaver_destroy(struct interleaver *interleaver);
 
 /* Visit each track once. Never waits but after a fault. Returns whether anything moved. */
-bool interleaver_round(struct interleaver *interleaver);
+bool interleaver_poll(struct interleaver *interleaver);
 
 /* Share time evenly among the live tracks. */
 void interleaver_charge(struct interleaver *interleaver, double seconds);
@@ -54,19 +54,19 @@ void interleaver_charge(struct interleaver *interleaver, double seconds);
 int interleaver_live_tracks(const struct interleaver *interleaver);
 
 /* Fill a track's free slots, opening or closing it as need be. Returns whether any run was taken. */
-bool admission_fill(struct interleaver *interleaver, struct berth *berth);
+bool packing_fill(struct interleaver *interleaver, struct track_entry *entry);
 /* Let a pace that has just been measured size the packs to come. */
-void admission_heed_pace(struct interleaver *interleaver, double pace);
+void packing_update_pace(struct interleaver *interleaver, double pace);
 /* The runs that it holds, and that it could take now. */
-int admission_slots(const struct interleaver *interleaver);
+int packing_slots(const struct interleaver *interleaver);
 /* Close a track, and lift any hold. Its live runs are added to `dropped`. */
-void admission_close(struct interleaver *interleaver, struct berth *berth, struct ranges *dropped);
+void packing_close(struct interleaver *interleaver, struct track_entry *entry, struct ranges *dropped);
 /* Return runs to the run queue, emptying the set. */
-void admission_give_back(struct interleaver *interleaver, struct ranges *runs);
+void packing_give_back(struct interleaver *interleaver, struct ranges *runs);
 
 /* End a track that has failed, and decide what becomes of its runs. */
-void faults_settle(struct interleaver *interleaver, struct berth *berth);
+void faults_settle(struct interleaver *interleaver, struct track_entry *entry);
 /* Act on a notice from the driver. */
-void faults_heed_notice(struct interleaver *interleaver);
+void faults_handle_notice(struct interleaver *interleaver);
 
 #endif

@@ -1,5 +1,5 @@
 /* Which runs go on which track, within the memory that there is. */
-#include "gpu/rounds.h"
+#include "gpu/interleaver_private.h"
 
 #include "base/number.h"
 
@@ -50,7 +50,7 @@ static void size_packs(struct interleaver *interleaver)
 }
 
 /* One timing moves it half way, by ratio. */
-void admission_heed_pace(struct interleaver *interleaver, double pace)
+void packing_update_pace(struct interleaver *interleaver, double pace)
 {
     interleaver->pace = sqrt(interleaver->pace * pace);
     size_packs(interleaver);
@@ -85,7 +85,8 @@ struct interleaver_size interleaver_size_for(const struct device_study *device_s
 static struct spare spare_of(const struct interleaver *interleaver)
 {
     struct spare spare = all_of(&interleaver->options);
-    for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++)
+    for (const struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count;
+         at++)
         if (at->track.pack)
             open_from(&spare, at->track.class, (uint64_t)at->track.slots);
     return spare;
@@ -100,41 +101,42 @@ static int claim_slots(struct spare *spare, struct size_class class, int wanted)
     return (int)slots;
 }
 
-static int free_slots(const struct interleaver *interleaver, const struct berth *berth, struct spare *spare)
+static int free_slots(const struct interleaver *interleaver, const struct track_entry *entry, struct spare *spare)
 {
-    const struct track *track = &berth->track;
+    const struct track *track = &entry->track;
     int wanted = pack_size(interleaver);
     if (!track->pack)
         return claim_slots(spare, interleaver->class, wanted);
     int slots = track->slots < wanted ? track->slots : wanted;
-    bool takes_more = !track->pipeline->fault.kind && (track->live == 0 || berth != interleaver->outgrown);
+    bool takes_more = !track->pipeline->fault.kind && (track->live == 0 || entry != interleaver->outgrown);
     return takes_more && slots > track->live ? slots - track->live : 0;
 }
 
-int admission_slots(const struct interleaver *interleaver)
+int packing_slots(const struct interleaver *interleaver)
 {
     struct spare spare = spare_of(interleaver);
     int slots = (int)interleaver->suspects.total;
     bool takes_more = !interleaver->is_held && slots == 0;
-    for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++)
+    for (const struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count;
+         at++)
         slots += at->track.live + (takes_more && !at->was_refused ? free_slots(interleaver, at, &spare) : 0);
     return interleaver->is_lost ? 0 : (int)larger((uint64_t)slots, 1);
 }
 
-void admission_close(struct interleaver *interleaver, struct berth *berth, struct ranges *dropped)
+void packing_close(struct interleaver *interleaver, struct track_entry *entry, struct ranges *dropped)
 {
-    if (!berth->track.pack)
+    if (!entry->track.pack)
         return;
-    track_end_readback(&berth->track, &interleaver->finished);
-    track_close(&berth->track, dropped);
-    berth->has_suspect = false;
-    interleaver->outgrown = berth == interleaver->outgrown ? NULL : interleaver->outgrown;
+    track_end_readback(&entry->track, &interleaver->finished);
+    track_close(&entry->track, dropped);
+    entry->has_suspect = false;
+    interleaver->outgrown = entry == interleaver->outgrown ? NULL : interleaver->outgrown;
     interleaver->is_held = false;
-    for (int at = 0; at < interleaver->berth_count; at++)
-        interleaver->berths[at].was_refused = false;
+    for (int at = 0; at < interleaver->entry_count; at++)
+        interleaver->entries[at].was_refused = false;
 }
 
-void admission_give_back(struct interleaver *interleaver, struct ranges *runs)
+void packing_give_back(struct interleaver *interleaver, struct ranges *runs)
 {
     while (runs->total)
         run_queue_deliver(interleaver->run_queue, &interleaver->finished, ranges_take_low(runs, UINT64_MAX));
@@ -142,70 +144,70 @@ void admission_give_back(struct interleaver *interleaver, struct ranges *runs)
 }
 
 /* Returns whether the track now has a free slot for a run of the latest class. */
-static bool make_ready(struct interleaver *interleaver, struct berth *berth, bool singly)
+static bool make_ready(struct interleaver *interleaver, struct track_entry *entry, bool singly)
 {
-    struct track *track = &berth->track;
+    struct track *track = &entry->track;
     struct size_class class = interleaver->class;
     int wanted = singly ? 1 : pack_size(interleaver);
     if (track->live == 0 && (track->class.room != class.room || (singly && track->slots > 1)))
-        admission_close(interleaver, berth, NULL);
+        packing_close(interleaver, entry, NULL);
     if (track->pack)
         return track->class.room == class.room && track->live < track->slots && track->live < wanted;
     struct spare spare = spare_of(interleaver);
-    berth->had_company = spare.open > 0;
-    berth->wanted = wanted;
+    entry->was_sharing = spare.open > 0;
+    entry->wanted = wanted;
     int slots = claim_slots(&spare, class, wanted);
     if (slots)
         track_open(track, &interleaver->common, class, slots);
     return slots > 0;
 }
 
-static bool board(struct interleaver *interleaver, struct berth *berth, uint64_t run, bool singly)
+static bool add_run(struct interleaver *interleaver, struct track_entry *entry, uint64_t run, bool singly)
 {
     struct error err;
     look_at_run(interleaver, run);
-    if (!make_ready(interleaver, berth, singly))
+    if (!make_ready(interleaver, entry, singly))
         return false;
-    int rc = track_board(&berth->track, run, &err);
+    int rc = track_add_run(&entry->track, run, &err);
     if (rc)
         run_queue_fail(interleaver->run_queue, &err);
-    berth->has_suspect = singly;
+    entry->has_suspect = singly;
     return rc == 0;
 }
 
-static bool board_a_suspect(struct interleaver *interleaver, struct berth *berth)
+static bool add_a_suspect(struct interleaver *interleaver, struct track_entry *entry)
 {
-    if (berth->track.live || (interleaver->suspects_go_alone && interleaver_live_tracks(interleaver)))
+    if (entry->track.live || (interleaver->suspects_go_alone && interleaver_live_tracks(interleaver)))
         return false;
     struct range suspect = ranges_take_low(&interleaver->suspects, 1);
-    bool has_boarded = board(interleaver, berth, suspect.first, true);
-    if (!has_boarded)
+    bool is_added = add_run(interleaver, entry, suspect.first, true);
+    if (!is_added)
         ranges_add(&interleaver->suspects, suspect);
-    return has_boarded;
+    return is_added;
 }
 
 /* Runs are taken in order. One that does not fit goes back, and is first in line for the next track. */
-static bool board_ready_runs(struct interleaver *interleaver, struct berth *berth)
+static bool add_ready_runs(struct interleaver *interleaver, struct track_entry *entry)
 {
     struct spare spare = spare_of(interleaver);
-    uint64_t wanted = (uint64_t)free_slots(interleaver, berth, &spare), boarded = 0;
-    wanted = run_queue_share(interleaver->run_queue, larger(wanted, !berth->track.pack), interleaver->is_occupied);
-    for (struct range runs;
-         boarded < wanted && (runs = run_queue_take(interleaver->run_queue, wanted - boarded)).count;) {
-        for (; runs.count && board(interleaver, berth, runs.first, false); runs.count--, boarded++)
+    uint64_t wanted = (uint64_t)free_slots(interleaver, entry, &spare), added = 0;
+    wanted = run_queue_share(interleaver->run_queue, larger(wanted, !entry->track.pack), interleaver->is_occupied);
+    for (struct range runs; added < wanted && (runs = run_queue_take(interleaver->run_queue, wanted - added)).count;) {
+        for (; runs.count && add_run(interleaver, entry, runs.first, false); runs.count--, added++)
             runs.first++;
-        berth->was_refused = runs.count > 0;
-        if (berth->was_refused) {
+        entry->was_refused = runs.count > 0;
+        if (entry->was_refused) {
             run_queue_deliver(interleaver->run_queue, &interleaver->finished, runs);
             break;
         }
     }
-    return boarded > 0;
+    return added > 0;
 }
 
 static bool has_lone_suspect(const struct interleaver *interleaver)
 {
-    for (const struct berth *at = interleaver->berths; at < interleaver->berths + interleaver->berth_count; at++)
+    for (const struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count;
+         at++)
         if (interleaver->suspects_go_alone && at->has_suspect && at->track.live)
             return true;
     return false;
@@ -213,35 +215,35 @@ static bool has_lone_suspect(const struct interleaver *interleaver)
 
 /* An empty track stays open while it suits, since pinned memory is dear. One that is far too small is left to empty,
  * but only one at a time, so that the others keep the device busy. */
-static void review_size(struct interleaver *interleaver, struct berth *berth)
+static void review_size(struct interleaver *interleaver, struct track_entry *entry)
 {
-    const struct track *track = &berth->track;
+    const struct track *track = &entry->track;
     if (!track->pack)
         return;
     int wanted = pack_size(interleaver);
-    if (track->live == 0 && (interleaver->is_held || track->pipeline->fault.kind || wanted > berth->wanted ||
-                             track->slots < berth->wanted || berth == interleaver->outgrown))
-        admission_close(interleaver, berth, NULL);
-    else if (!interleaver->outgrown && !berth->has_suspect && track->class.room == interleaver->class.room &&
-             wanted >= MAX_OUTGROWTH * berth->wanted)
-        interleaver->outgrown = berth;
+    if (track->live == 0 && (interleaver->is_held || track->pipeline->fault.kind || wanted > entry->wanted ||
+                             track->slots < entry->wanted || entry == interleaver->outgrown))
+        packing_close(interleaver, entry, NULL);
+    else if (!interleaver->outgrown && !entry->has_suspect && track->class.room == interleaver->class.room &&
+             wanted >= MAX_OUTGROWTH * entry->wanted)
+        interleaver->outgrown = entry;
 }
 
-bool admission_fill(struct interleaver *interleaver, struct berth *berth)
+bool packing_fill(struct interleaver *interleaver, struct track_entry *entry)
 {
-    struct track *track = &berth->track;
+    struct track *track = &entry->track;
     bool took = false;
     /* What is still in flight for runs that have ended may fail, and that must be traced to them. */
     if (track->pack && track->live == 0 && !pipeline_is_empty(track->pipeline))
         return false;
-    review_size(interleaver, berth);
+    review_size(interleaver, entry);
     if (interleaver->is_held || (track->pack && track->pipeline->fault.kind))
         return false;
     if (interleaver->suspects.total) {
-        took = board_a_suspect(interleaver, berth);
+        took = add_a_suspect(interleaver, entry);
     } else if (!has_lone_suspect(interleaver)) {
         interleaver->suspects_go_alone = false;
-        took = board_ready_runs(interleaver, berth);
+        took = add_ready_runs(interleaver, entry);
     }
     return took;
 }

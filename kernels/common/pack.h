@@ -3,22 +3,22 @@
  * A pack is a row of slots, each with one run. The pack counts turns from 1, and in a turn every run makes one tick of
  * its own. So runs can come and go at any turn, and a slot that is all zeros is empty.
  *
- * A pack has two buffers. The first lasts. It has a struct slot for each run, and then each run's words:
+ * A pack has two buffers. The first lasts. It has a struct drove_slot for each run, and then each run's words:
  *
  *     the state of its reducers | its config: values, scheduled actions, tables | its planes
  *
- * The second is a submission's traffic, and is cleared for each:
+ * The second is a submission's transfer, and is cleared for each:
  *
  *     a readback for each run | the samples of each | a struct drove_start for each new run | the configs of those
  *
  * The host writes the last two, and reads the readbacks. A run's samples are its tallies if it is an automaton's, and
  * then its stats. */
-#ifndef DROVE_PACK_H
-#define DROVE_PACK_H
+#ifndef DROVE_COMMON_PACK_H
+#define DROVE_COMMON_PACK_H
 
-#include "drove/portable.h"
+#include "common/portable.h"
 
-struct slot {
+struct drove_slot {
     uint64_t seed;
     uint64_t first_turn; /* the one with its tick 0 */
     uint32_t width, height;
@@ -27,7 +27,7 @@ struct slot {
 };
 
 /* They are in the order in which they fire. */
-struct slot_action {
+struct drove_slot_action {
     uint32_t tick, table, stream, padding;
 };
 
@@ -36,20 +36,20 @@ enum { DROVE_GIVEN_NOTHING, DROVE_GIVEN_LINKS, DROVE_GIVEN_ALL };
 
 /* All that the host hands over to start a run. */
 struct drove_start {
-    struct slot slot;
+    struct drove_slot slot;
     uint32_t index;     /* of the slot */
-    uint32_t config_at; /* in the traffic; replicates share one */
+    uint32_t config_at; /* in the transfer; replicates share one */
     uint32_t given, links;
 };
 
-/* The start of what a submission brings back of a run. Any trouble follows, and then its reducers as they stand, and
- * the new points of each stat's series. Where the first of several cases counts, the largest complement is kept. */
-struct readback {
+/* The start of what a submission brings back of a run. Any diagnostics follows, and then its reducers as they stand,
+ * and the new points of each stat's series. Where the first of several cases counts, the largest complement is kept. */
+struct drove_readback {
     uint32_t digest_low, digest_high;
     uint32_t has_ended, end_tick;
     uint32_t has_stopped;      /* by its stop condition */
     uint32_t failed_after;     /* one more than the tick at which it failed, or 0 */
-    uint32_t non_finite;       /* ~(which of the new samples * MAX_STATS + the stat), or 0 */
+    uint32_t non_finite;       /* ~(which of the new samples * DROVE_MAX_STATS + the stat), or 0 */
     uint32_t bad_cell;         /* ~(word * 32 + bit), where an automaton's initial chances are impossible, or 0 */
     uint32_t stopped_after[2]; /* for the device alone: see automaton/driver.cl */
 };
@@ -58,10 +58,10 @@ struct readback {
 enum { DROVE_LARGEST_GROUP = 256 };
 
 /* The ways in which a stat can stand to a threshold. */
-enum { STAT_BELOW = 1, STAT_LEVEL = 2, STAT_ABOVE = 4 };
+enum { DROVE_STAT_BELOW = 1, DROVE_STAT_LEVEL = 2, DROVE_STAT_ABOVE = 4 };
 
 /* Every kernel's argument, which is the same for all of a submission. Places and sizes are in 32-bit words. */
-struct pack_options {
+struct drove_pack_options {
     uint64_t turn; /* the submission's first */
     uint64_t stop_threshold_bits;
     uint32_t turns;
@@ -71,91 +71,96 @@ struct pack_options {
     /* In the lasting buffer, and then in a run's words. */
     uint32_t words_at, slot_words;
     uint32_t values_at, schedule_at, tables_at, table_words, config_end, planes_at;
-    /* In the traffic, and then in a readback. */
+    /* In the transfer, and then in a readback. */
     uint32_t readback_words, samples_at, sample_words, starts_at;
     uint32_t numbers_at;
     uint32_t samples, points; /* that a run has room for in this submission */
 };
 
-#define WORDS_OF(type) ((uint32_t)(sizeof(type) / sizeof(uint32_t)))
+#define DROVE_WORDS_OF(type) ((uint32_t)(sizeof(type) / sizeof(uint32_t)))
 
 /* Above every tick. */
-#define NO_TICK 0xFFFFFFFFU
+#define DROVE_NO_TICK 0xFFFFFFFFU
 
-/* The tick that a slot's run makes in a turn, or NO_TICK if it has ended by then or not begun. */
-INLINE uint32_t slot_tick(struct slot slot, uint64_t turn)
+/* The tick that a slot's run makes in a turn, or DROVE_NO_TICK if it has ended by then or not begun. */
+DROVE_INLINE uint32_t drove_slot_tick(struct drove_slot slot, uint64_t turn)
 {
-    return turn - slot.first_turn <= slot.end_tick ? (uint32_t)(turn - slot.first_turn) : NO_TICK;
+    return turn - slot.first_turn <= slot.end_tick ? (uint32_t)(turn - slot.first_turn) : DROVE_NO_TICK;
 }
 
-INLINE bool pack_is_sampled(const struct pack_options *options, uint32_t tick)
+DROVE_INLINE bool drove_pack_is_sampled(const struct drove_pack_options *options, uint32_t tick)
 {
-    return tick != NO_TICK && tick >= options->warmup &&
+    return tick != DROVE_NO_TICK && tick >= options->warmup &&
            (options->stats_every == 1 || tick == options->last_tick ||
             (tick - options->warmup) % options->stats_every == 0);
 }
 
 /* How many samples, or points of a series, come before a tick, if they are `every` ticks apart and at the last. */
-INLINE uint32_t drove_points_before(const struct pack_options *options, uint32_t every, uint32_t tick)
+DROVE_INLINE uint32_t drove_points_before(const struct drove_pack_options *options, uint32_t every, uint32_t tick)
 {
     uint32_t before = tick < options->last_tick ? tick : options->last_tick;
     return (before > options->warmup ? (before - options->warmup - 1) / every + 1 : 0) + (tick > options->last_tick);
 }
 
 /* The tick of a run's sample, counted from its first. */
-INLINE uint32_t drove_sample_tick(const struct pack_options *options, uint32_t sample)
+DROVE_INLINE uint32_t drove_sample_tick(const struct drove_pack_options *options, uint32_t sample)
 {
     uint64_t tick = options->warmup + (uint64_t)sample * options->stats_every;
     return tick < options->last_tick ? (uint32_t)tick : options->last_tick;
 }
 
 /* Which of its run's places for samples a sampled tick takes. They go round, and a submission makes at most one lap. */
-INLINE uint32_t drove_sample_place(const struct pack_options *options, uint32_t tick)
+DROVE_INLINE uint32_t drove_sample_place(const struct drove_pack_options *options, uint32_t tick)
 {
     return drove_points_before(options, options->stats_every, tick) % options->samples;
 }
 
-INLINE GLOBAL struct readback *drove_readback(GLOBAL uint32_t *traffic, const struct pack_options *options,
-                                              size_t index)
+DROVE_INLINE DROVE_GLOBAL struct drove_readback *drove_readback(DROVE_GLOBAL uint32_t *transfer,
+                                                                const struct drove_pack_options *options, size_t index)
 {
-    return (GLOBAL struct readback *)(traffic + index * options->readback_words);
+    return (DROVE_GLOBAL struct drove_readback *)(transfer + index * options->readback_words);
 }
 
-INLINE GLOBAL uint32_t *drove_tallies(GLOBAL uint32_t *traffic, const struct pack_options *options, size_t index)
+DROVE_INLINE DROVE_GLOBAL uint32_t *drove_tallies(DROVE_GLOBAL uint32_t *transfer,
+                                                  const struct drove_pack_options *options, size_t index)
 {
-    return traffic + options->samples_at + index * options->sample_words;
+    return transfer + options->samples_at + index * options->sample_words;
 }
 
 #if !defined(__OPENCL_VERSION__) || defined(cl_khr_fp64)
 /* They end the run's samples, so that they are aligned. */
-INLINE GLOBAL double *drove_sampled_stats(GLOBAL uint32_t *traffic, const struct pack_options *options, size_t index)
+DROVE_INLINE DROVE_GLOBAL double *drove_sampled_stats(DROVE_GLOBAL uint32_t *transfer,
+                                                      const struct drove_pack_options *options, size_t index)
 {
-    return (GLOBAL double *)drove_tallies(traffic, options, index + 1) - (size_t)options->samples * options->stat_count;
+    return (DROVE_GLOBAL double *)drove_tallies(transfer, options, index + 1) -
+           (size_t)options->samples * options->stat_count;
 }
 
 /* Whether a sample, with this value of the stop condition's stat, ends the run. */
-INLINE bool pack_stops(const struct pack_options *options, uint32_t tick, double stat)
+DROVE_INLINE bool drove_pack_stops(const struct drove_pack_options *options, uint32_t tick, double stat)
 {
     union {
         uint64_t bits;
         double real;
     } threshold = {options->stop_threshold_bits};
-    uint32_t way = (stat < threshold.real ? STAT_BELOW : 0U) | (stat == threshold.real ? STAT_LEVEL : 0U) |
-                   (stat > threshold.real ? STAT_ABOVE : 0U);
+    uint32_t way = (stat < threshold.real ? DROVE_STAT_BELOW : 0U) | (stat == threshold.real ? DROVE_STAT_LEVEL : 0U) |
+                   (stat > threshold.real ? DROVE_STAT_ABOVE : 0U);
     return tick >= options->stop_min_tick && (way & options->stop_ways);
 }
 #endif
 
 #ifdef __OPENCL_VERSION__
-INLINE GLOBAL uint32_t *drove_slot_words(GLOBAL struct slot *slots, const struct pack_options *options, size_t index)
+DROVE_INLINE DROVE_GLOBAL uint32_t *drove_slot_words(DROVE_GLOBAL struct drove_slot *slots,
+                                                     const struct drove_pack_options *options, size_t index)
 {
-    return (GLOBAL uint32_t *)slots + options->words_at + index * options->slot_words;
+    return (DROVE_GLOBAL uint32_t *)slots + options->words_at + index * options->slot_words;
 }
 
 /* In a launch that starts runs, the second dimension is the start. In any other it is the slot. */
-INLINE struct drove_start drove_own_start(GLOBAL const uint32_t *traffic, const struct pack_options *options)
+DROVE_INLINE struct drove_start drove_own_start(DROVE_GLOBAL const uint32_t *transfer,
+                                                const struct drove_pack_options *options)
 {
-    return ((GLOBAL const struct drove_start *)(traffic + options->starts_at))[get_group_id(1)];
+    return ((DROVE_GLOBAL const struct drove_start *)(transfer + options->starts_at))[get_group_id(1)];
 }
 
 /* Work-items take a run's items in turn, so that consecutive ones touch consecutive memory. */
@@ -165,18 +170,19 @@ INLINE struct drove_start drove_own_start(GLOBAL const uint32_t *traffic, const 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Seat a run, and copy in its config up to the word `end`. */
-INLINE void drove_take_slot(GLOBAL struct slot *slots, GLOBAL const uint32_t *traffic,
-                            const struct pack_options *options, const struct drove_start *start, uint32_t end)
+DROVE_INLINE void drove_take_slot(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL const uint32_t *transfer,
+                                  const struct drove_pack_options *options, const struct drove_start *start,
+                                  uint32_t end)
 {
-    GLOBAL uint32_t *config = drove_slot_words(slots, options, start->index) + options->values_at;
+    DROVE_GLOBAL uint32_t *config = drove_slot_words(slots, options, start->index) + options->values_at;
     DROVE_EACH (word, end - options->values_at)
-        config[word] = traffic[start->config_at + word];
+        config[word] = transfer[start->config_at + word];
     if (get_global_id(0) == 0)
         slots[start->index] = start->slot;
 }
 
 /* 64-bit atomics are an extension, so the carry is passed on by hand. */
-INLINE void atomic_add_64(GLOBAL uint32_t *low_then_high, uint64_t term)
+DROVE_INLINE void drove_atomic_add_64(DROVE_GLOBAL uint32_t *low_then_high, uint64_t term)
 {
     uint32_t low = (uint32_t)term, carry = atomic_add(&low_then_high[0], low) + low < low;
     atomic_add(&low_then_high[1], (uint32_t)(term >> 32) + carry);

@@ -1,10 +1,10 @@
 /* A whole study on one core or one device, with no MPI and no file. Anything that goes wrong ends the program. */
-#ifndef BENCHMARKS_OUTING_H
-#define BENCHMARKS_OUTING_H
+#ifndef BENCHMARKS_DEVICES_BENCH_H
+#define BENCHMARKS_DEVICES_BENCH_H
 
 #include "gpu/interleaver.h"
 
-struct outing {
+struct bench {
     double seconds, updates;
     double state_bytes; /* summed over the ticks */
     uint64_t runs, not_ok;
@@ -15,21 +15,21 @@ struct outing {
 };
 
 /* From a model's name and the options of `drove run`, separated by single spaces. */
-struct study *outing_study(const char *line);
+struct study *bench_study(const char *line);
 
 /* The first that has `name` in its name or as its index, or with NULL the first of all, which is a GPU if any is. */
-struct device *outing_device(const char *name, struct device_info *info);
-struct device_study *outing_device_study(struct device *device, const struct study *study);
+struct device *bench_device(const char *name, struct device_info *info);
+struct device_study *bench_device_study(struct device *device, const struct study *study);
 
 /* From now on, size packs and submissions as for an H100. Its timer is simulated: this device's is scaled by
  * the paces that the two are taken to have. */
-void outing_simulate_h100(struct device *device, struct device_info *info);
+void bench_simulate_h100(struct device *device, struct device_info *info);
 
 /* Bytes read and written in a second, when the device copies one buffer to another. */
-double outing_copy_rate(struct device *device);
+double bench_copy_rate(struct device *device);
 
-struct outing outing_on_core(const struct study *study);
-struct outing outing_on_device(const struct study *study, const struct device_study *device_study,
-                               struct interleaver_options options);
+struct bench bench_on_core(const struct study *study);
+struct bench bench_on_device(const struct study *study, const struct device_study *device_study,
+                             struct interleaver_options options);
 
 #endif

@@ -1,5 +1,5 @@
 /* What crosses the bus: parameters and seeds one way, and rows the other. */
-#include "tests/device/trip.h"
+#include "tests/device/fixture.h"
 
 #include <stdio.h>
 
@@ -8,17 +8,17 @@
 /* For each run, and of what is read for each submission too, once they have all been found right. */
 static struct device_usage usage_of(const char *study, uint64_t *room_bytes)
 {
-    struct trip *trip = trip_begin(study, (struct trip_options){.tracks = 1, .pack = 40});
-    struct device_usage before = trip->device->usage;
-    trip_finish(trip);
-    CHECK_VERDICTS(trip, ALL_RIGHT);
+    struct fixture *fixture = fixture_begin(study, (struct fixture_options){.tracks = 1, .pack = 40});
+    struct device_usage before = fixture->device->usage;
+    fixture_finish(fixture);
+    CHECK_VERDICTS(fixture, ALL_RIGHT);
     CU_ASSERT(record.writes > 0 && record.pageable_writes == 0);
-    struct device_usage after = trip->device->usage;
-    struct device_usage each = {.bytes_sent = (after.bytes_sent - before.bytes_sent) / trip->runs,
+    struct device_usage after = fixture->device->usage;
+    struct device_usage each = {.bytes_sent = (after.bytes_sent - before.bytes_sent) / fixture->runs,
                                 .bytes_read =
-                                    (after.bytes_read - before.bytes_read) / trip->runs / (uint64_t)record.reads};
-    *room_bytes = sizeof(uint32_t) * trip->interleaver->class.room;
-    trip_end(trip);
+                                    (after.bytes_read - before.bytes_read) / fixture->runs / (uint64_t)record.reads};
+    *room_bytes = sizeof(uint32_t) * fixture->interleaver->class.room;
+    fixture_end(fixture);
     return each;
 }
 
@@ -44,23 +44,24 @@ static void of_a_network_only_the_links_are_sent(void)
 
 static void runs_that_are_still_being_started_go_back_when_the_device_is_lost(void)
 {
-    struct trip *trip = trip_begin(NETWORK " --reps 200", (struct trip_options){.tracks = 4, .pack = 50});
+    struct fixture *fixture = fixture_begin(NETWORK " --reps 200", (struct fixture_options){.tracks = 4, .pack = 50});
     mischief.lost_at = 1;
-    trip_finish(trip);
-    CU_ASSERT(trip->interleaver->is_lost && run_queue_state(trip->run_queue).ready == 200);
-    trip_end(trip);
+    fixture_finish(fixture);
+    CU_ASSERT(fixture->interleaver->is_lost && run_queue_state(fixture->run_queue).ready == 200);
+    fixture_end(fixture);
 }
 
 /* The rows of 60 runs are too many for the device's thread. */
 static void rows_that_the_pool_is_copying_survive_the_loss_of_the_device(void)
 {
     for (long lost_at = 0; lost_at < 6; lost_at++) {
-        struct trip *trip = trip_begin("probe --steps 200 --reps 360", (struct trip_options){.tracks = 3, .pack = 60});
+        struct fixture *fixture =
+            fixture_begin("probe --steps 200 --reps 360", (struct fixture_options){.tracks = 3, .pack = 60});
         mischief = (struct mischief){.lost_at = lost_at, .fake_ns = 1};
-        trip_finish(trip);
-        CU_ASSERT_EQUAL(strspn(trip_verdicts(trip), lost_at ? ".-" : "."), 360);
-        CU_ASSERT(lost_at == 0 || trip->interleaver->is_lost);
-        trip_end(trip);
+        fixture_finish(fixture);
+        CU_ASSERT_EQUAL(strspn(fixture_verdicts(fixture), lost_at ? ".-" : "."), 360);
+        CU_ASSERT(lost_at == 0 || fixture->interleaver->is_lost);
+        fixture_end(fixture);
     }
 }
 
@@ -78,21 +79,21 @@ static void reducers_and_series_carry_on_from_one_submission_to_the_next(void)
                     warmup, warmup + 3 * every, warmup, (unsigned)unit_random(&dice, 40), every,
                     every * (unsigned)unit_random(&dice, 4), warmup, warmup + (unsigned)unit_random(&dice, 20),
                     138 + (unsigned)unit_random(&dice, 12));
-        struct trip *trip = trip_begin(line.chars, (struct trip_options){.tracks = 1, .pack = 4});
-        trip_go(trip, trial % 2);
-        trip->interleaver->berths[0].track.pace = 1e5;
+        struct fixture *fixture = fixture_begin(line.chars, (struct fixture_options){.tracks = 1, .pack = 4});
+        fixture_go(fixture, trial % 2);
+        fixture->interleaver->entries[0].track.pace = 1e5;
         mischief.fake_ns = 20000000L << unit_random(&dice, 4);
-        trip_finish(trip);
-        if (!trip_has_verdicts(trip, ALL_RIGHT)) {
+        fixture_finish(fixture);
+        if (!fixture_has_verdicts(fixture, ALL_RIGHT)) {
             printf("    in trial %d: %s\n", trial, line.chars);
             CU_FAIL("a run differs");
         }
-        trip_end(trip);
+        fixture_end(fixture);
         text_free(&line);
     }
 }
 
-SUITE(traffic, TEST(no_state_is_sent_and_no_sample_is_read), TEST(of_a_network_only_the_links_are_sent),
+SUITE(transfers, TEST(no_state_is_sent_and_no_sample_is_read), TEST(of_a_network_only_the_links_are_sent),
       TEST(runs_that_are_still_being_started_go_back_when_the_device_is_lost),
       TEST(rows_that_the_pool_is_copying_survive_the_loss_of_the_device),
       TEST(reducers_and_series_carry_on_from_one_submission_to_the_next));

@@ -1,4 +1,4 @@
-#include "model/automaton/rule.h"
+#include "model/rule.h"
 
 #include "base/alloc.h"
 #include "base/text.h"

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAST_TICK = 3, CONFIGS_LOOKED_AT = 256, CONFIGS_PLAYED = 4 };
+enum { LAST_TICK = 3, CONFIGS_LOOKED_AT = 256, CONFIGS_TRIED = 4 };
 
 /* A trial is taken to hang on the host after so long, and so many times what a step should take. */
 enum { PATIENCE_S = 2, PATIENCE_STEPS = 500 };
@@ -22,7 +22,7 @@ struct trial {
     struct device_study device_study;
 };
 
-static struct trial *trial_create(const struct device_study *real, bool rides)
+static struct trial *trial_create(const struct device_study *real, bool is_persistent)
 {
     struct trial *trial = alloc_zeroed(1, sizeof *trial);
     struct study *study = &trial->study;
@@ -40,8 +40,8 @@ static struct trial *trial_create(const struct device_study *real, bool rides)
         memset(study->inputs, 0, sizeof study->inputs);
     trial->device_study = *real;
     trial->device_study.study = study;
-    trial->device_study.riding_room = rides ? UINT32_MAX : 0;
-    trial->device_study.full_packs_ride = false;
+    trial->device_study.persistent_room = is_persistent ? UINT32_MAX : 0;
+    trial->device_study.full_packs_persist = false;
     return trial;
 }
 
@@ -66,14 +66,14 @@ static bool is_past(void *deadline)
 
 /* The host goes first, as a rule that crashes or hangs can be survived only there. Returns whether the run got through.
  */
-static bool play_on_host(const struct trial *trial, struct outcome_list *outcomes)
+static bool run_on_host(const struct trial *trial, struct outcome_list *outcomes)
 {
     struct stepper *stepper = stepper_create(&trial->study);
     struct error unused;
     bool started = false;
     double deadline = clock_thread_seconds() + PATIENCE_S +
                       PATIENCE_STEPS * device_study_class_of(&trial->device_study, 0).core_tick_s;
-    stepper_heed(stepper, (struct cancellation){is_past, &deadline});
+    stepper_heed(stepper, (struct drove_cancellation){is_past, &deadline});
     bool is_through = stepper_begin(stepper, 0, &started, &unused) == 0 && started &&
                       stepper_advance(stepper, LAST_TICK) == STOP_STEPS;
     if (is_through)
@@ -83,23 +83,24 @@ static bool play_on_host(const struct trial *trial, struct outcome_list *outcome
 }
 
 /* Choose a config that may go this way, and that the host gets through. Returns false if none is found. */
-static bool find_config(const struct device_study *real, struct trial *trial, bool rides, struct outcome_list *outcomes)
+static bool find_config(const struct device_study *real, struct trial *trial, bool is_persistent,
+                        struct outcome_list *outcomes)
 {
     uint64_t configs = real->study->plan.configs, looks = smaller(configs, CONFIGS_LOOKED_AT);
-    for (uint64_t look = 0, played = 0; look < looks && played < CONFIGS_PLAYED; look++) {
+    for (uint64_t look = 0, tried = 0; look < looks && tried < CONFIGS_TRIED; look++) {
         choose(trial, &real->study->plan, look * configs / looks);
-        bool is_small = trial->device_study.largest_room <= real->riding_room;
+        bool is_small = trial->device_study.largest_room <= real->persistent_room;
         /* A large run rides only if no small one can. */
-        if (!real->kind->shrink && is_small != (rides && real->smallest_room <= real->riding_room))
+        if (!real->kind->shrink && is_small != (is_persistent && real->smallest_room <= real->persistent_room))
             continue;
-        if (play_on_host(trial, outcomes))
+        if (run_on_host(trial, outcomes))
             return true;
-        played++;
+        tried++;
     }
     return false;
 }
 
-static int play_on_device(const struct trial *trial, struct outcome_list *outcomes, struct error *err)
+static int run_on_device(const struct trial *trial, struct outcome_list *outcomes, struct error *err)
 {
     const char *name = trial->device_study.device->info.name;
     struct track_common common = track_common_create(&trial->device_study, 1, 0);
@@ -107,7 +108,7 @@ static int play_on_device(const struct trial *trial, struct outcome_list *outcom
     struct track track;
     watchdog_begin(name);
     track_open(&track, &common, device_study_class_of(&trial->device_study, 0), 1);
-    int rc = track_board(&track, 0, err);
+    int rc = track_add_run(&track, 0, err);
     for (; pool_is_busy(common.pool); watchdog_feed())
         pool_await(common.pool, 1);
     /* So that one submission makes the whole run. */
@@ -116,7 +117,7 @@ static int play_on_device(const struct trial *trial, struct outcome_list *outcom
         has_moved = false;
         rc = track_submit(&track, outcomes, &has_moved, err);
         pipeline_drain(track.pipeline);
-        if (!track.pipeline->fault.kind && pipeline_has_landed(track.pipeline) && !track_land(&track, outcomes))
+        if (!track.pipeline->fault.kind && pipeline_has_readback(track.pipeline) && !track_read_back(&track, outcomes))
             track_end_readback(&track, outcomes);
     }
     if (rc == 0 && track.live)
@@ -134,14 +135,14 @@ static bool are_the_same(const struct measure *measure, const struct outcome *ho
            memcmp(host->numbers, device->numbers, measure_number_count(measure) * sizeof(double)) == 0;
 }
 
-static int rehearse_one_way(const struct device_study *real, bool rides, bool *was_tried, struct error *err)
+static int check_one_way(const struct device_study *real, bool is_persistent, bool *was_tried, struct error *err)
 {
-    struct trial *trial = trial_create(real, rides);
+    struct trial *trial = trial_create(real, is_persistent);
     struct outcome_list outcomes = {0};
     int rc = 0;
-    if (find_config(real, trial, rides, &outcomes)) {
+    if (find_config(real, trial, is_persistent, &outcomes)) {
         *was_tried = true;
-        rc = play_on_device(trial, &outcomes, err);
+        rc = run_on_device(trial, &outcomes, err);
         if (rc == 0 && !are_the_same(&trial->study.measure, outcomes.first, outcomes.last))
             rc = error_of_machine(err, "the device %s would change results: a trial run differs from the host's",
                                   real->device->info.name);
@@ -151,15 +152,15 @@ static int rehearse_one_way(const struct device_study *real, bool rides, bool *w
     return rc;
 }
 
-int rehearse(const struct device_study *device_study, struct text *warnings, struct error *err)
+int trial_run_check(const struct device_study *device_study, struct text *warnings, struct error *err)
 {
     bool was_tried = false;
     int most_runs = (int)smaller(plan_runs(&device_study->study->plan), MAX_CONCURRENT);
-    int rc = device_study_rides(device_study, device_study->smallest_room, most_runs)
-                 ? rehearse_one_way(device_study, true, &was_tried, err)
+    int rc = device_study_is_persistent(device_study, device_study->smallest_room, most_runs)
+                 ? check_one_way(device_study, true, &was_tried, err)
                  : 0;
-    if (rc == 0 && device_study->largest_room > device_study->riding_room)
-        rc = rehearse_one_way(device_study, false, &was_tried, err);
+    if (rc == 0 && device_study->largest_room > device_study->persistent_room)
+        rc = check_one_way(device_study, false, &was_tried, err);
     if (!was_tried)
         text_printf(warnings, "%s was not checked with a trial run, as those that were tried fail at once\n",
                     device_study->device->info.name);

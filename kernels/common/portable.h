@@ -1,6 +1,6 @@
 /* The few words that differ between C11 and OpenCL C 1.2, so that one source serves host and device. */
-#ifndef DROVE_PORTABLE_H
-#define DROVE_PORTABLE_H
+#ifndef DROVE_COMMON_PORTABLE_H
+#define DROVE_COMMON_PORTABLE_H
 
 #ifdef __OPENCL_VERSION__
 #pragma OPENCL FP_CONTRACT OFF
@@ -10,21 +10,21 @@
 #define uint32_t uint
 #define uint64_t ulong
 #define int64_t long
-#define IS_KNOWN(value) false
-#define GLOBAL __global
+#define DROVE_IS_KNOWN(value) false
+#define DROVE_GLOBAL __global
 #define CONSTANT __constant
 #define UNROLL _Pragma("unroll")
 #else
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#define GLOBAL
+#define DROVE_GLOBAL
 #define CONSTANT static const
-#define IS_KNOWN __builtin_constant_p
+#define DROVE_IS_KNOWN __builtin_constant_p
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
 /* Inlining is what lets a model's constants reach the driver's loops. */
-#define INLINE static inline __attribute__((always_inline, unused))
+#define DROVE_INLINE static inline __attribute__((always_inline, unused))
 
 #endif

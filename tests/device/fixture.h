@@ -1,8 +1,8 @@
 /* A study on an interleaver whose rounds the test makes, with every OpenCL call going through faulty_opencl. */
-#ifndef TESTS_DEVICE_TRIP_H
-#define TESTS_DEVICE_TRIP_H
+#ifndef TESTS_DEVICE_FIXTURE_H
+#define TESTS_DEVICE_FIXTURE_H
 
-#include "gpu/rounds.h"
+#include "gpu/interleaver_private.h"
 #include "run/stepper.h"
 #include "tests/support/faulty_opencl.h"
 #include "tests/unit/unit.h"
@@ -10,7 +10,7 @@
 /* Coins on 16 by 16 cells, with a Clock that a stop condition can go by. */
 #define COINS "probe --series-every 0"
 
-struct trip {
+struct fixture {
     struct study *study;
     struct device *device;
     struct device_study *device_study;
@@ -21,7 +21,7 @@ struct trip {
     struct outcome_list outcomes;
 };
 
-struct trip_options {
+struct fixture_options {
     int tracks, pack;
     uint64_t budget; /* 0 for plenty */
     double timeout_s;
@@ -32,23 +32,23 @@ struct trip_options {
 
 /* The study is a model and options. All its runs are stocked. Mischief that is set before counts for the start-up, and
  * is then reset along with the record. */
-struct trip *trip_begin(const char *study, struct trip_options options);
-void trip_end(struct trip *trip);
+struct fixture *fixture_begin(const char *study, struct fixture_options options);
+void fixture_end(struct fixture *fixture);
 
 /* Make rounds: so many, or until one moves nothing. */
-void trip_go(struct trip *trip, int rounds);
-void trip_finish(struct trip *trip);
+void fixture_go(struct fixture *fixture, int rounds);
+void fixture_finish(struct fixture *fixture);
 
 /* NULL if it has not been delivered. */
-const struct outcome *trip_outcome(const struct trip *trip, uint64_t run);
+const struct outcome *fixture_outcome(const struct fixture *fixture, uint64_t run);
 
 /* A letter for each run: '.' if it is exactly the CPU's, 'x' for gpu_error, 't' for timed_out, '-' if not delivered,
  * '2' if delivered twice and '?' for anything else. Valid until the next call. */
-const char *trip_verdicts(struct trip *trip);
+const char *fixture_verdicts(struct fixture *fixture);
 
 /* Also prints what was found, if that differs. */
 #define ALL_RIGHT NULL
-#define CHECK_VERDICTS(trip, expected) CU_ASSERT(trip_has_verdicts(trip, expected))
-bool trip_has_verdicts(struct trip *trip, const char *expected);
+#define CHECK_VERDICTS(fixture, expected) CU_ASSERT(fixture_has_verdicts(fixture, expected))
+bool fixture_has_verdicts(struct fixture *fixture, const char *expected);
 
 #endif

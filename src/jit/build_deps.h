@@ -1,18 +1,18 @@
 /* What a user's model gains from outside its C file: the options of $DROVE_CFLAGS, and the headers, sources, objects
  * and libraries that they lead to. They are listed as a command's files are, so that no file mixes two versions. */
-#ifndef JIT_ADDITIONS_H
-#define JIT_ADDITIONS_H
+#ifndef JIT_BUILD_DEPS_H
+#define JIT_BUILD_DEPS_H
 
 #include "run/depends.h"
 
 /* Whether a model with this source may have any. */
-bool additions_are_possible(const char *source);
+bool build_deps_are_possible(const char *source);
 
 /* Add a line for each, but for shared libraries. `folder` holds the model as `model.c`, and Drove's headers. */
-void additions_list(const char *compiler, const char *folder, struct text *lines);
+void build_deps_list(const char *compiler, const char *folder, struct text *lines);
 
 /* Add the shared libraries that came with a model, but for the system's. `handle` has just come from dlopen(). The
  * loader chooses them anew for each job, so a bundle cannot vouch for them. */
-void additions_list_loaded(void *handle, struct text *paths);
+void build_deps_list_loaded(void *handle, struct text *paths);
 
 #endif

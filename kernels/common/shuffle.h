@@ -1,11 +1,11 @@
-#ifndef DROVE_SHUFFLE_H
-#define DROVE_SHUFFLE_H
+#ifndef DROVE_COMMON_SHUFFLE_H
+#define DROVE_COMMON_SHUFFLE_H
 
-#include "drove/mix.h"
+#include "common/mix.h"
 
 /* Where a keyed shuffle of 0 to count - 1 sends `index`, without storing the shuffle. A Feistel network permutes the
  * next even power of two, and is applied again until it lands inside. */
-INLINE uint64_t shuffled(uint64_t index, uint64_t count, uint64_t key)
+DROVE_INLINE uint64_t drove_shuffled(uint64_t index, uint64_t count, uint64_t key)
 {
     int bits = 4;
     while ((count - 1) >> 2 * bits)
@@ -14,7 +14,7 @@ INLINE uint64_t shuffled(uint64_t index, uint64_t count, uint64_t key)
     do {
         uint64_t left = index >> bits, right = index & mask;
         for (uint64_t round = 0; round < 8; round++) {
-            uint64_t mixed = left ^ (hash_mix(key ^ (round << 32 | right)) & mask);
+            uint64_t mixed = left ^ (drove_hash_mix(key ^ (round << 32 | right)) & mask);
             left = right;
             right = mixed;
         }

@@ -1,0 +1,10 @@
+/* The limits that every kind of model shares, on host and device. */
+#ifndef DROVE_COMMON_LIMITS_H
+#define DROVE_COMMON_LIMITS_H
+
+#include "drove/constants.h"
+
+enum { DROVE_MAX_PARAMS = 64, DROVE_MAX_STATS = 32, DROVE_MAX_FIELDS = 16 };
+enum { DROVE_MAX_GRID_SIZE = 16384, DROVE_MAX_EDGES = 1000000000 };
+
+#endif

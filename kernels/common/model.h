@@ -1,0 +1,65 @@
+/* What a compiled model hands to the engine. Model authors never see this file. */
+#ifndef DROVE_COMMON_MODEL_H
+#define DROVE_COMMON_MODEL_H
+
+#include "common/limits.h"
+#include "common/portable.h"
+
+enum drove_param_type { DROVE_PARAM_REAL, DROVE_PARAM_INTEGER, DROVE_PARAM_BOOL, DROVE_PARAM_CHOICE };
+
+/* Every value travels as a double: a bool is 0 or 1, and a choice is its place among the labels. */
+struct drove_param {
+    const char *id;
+    enum drove_param_type type;
+    double preset, min, max;
+    const char *help;
+    const char *labels; /* of a choice, separated by | */
+};
+
+struct drove_named {
+    const char *name, *help;
+};
+
+enum drove_field_type { DROVE_FIELD_FLOAT, DROVE_FIELD_DOUBLE, DROVE_FIELD_INT, DROVE_FIELD_BYTE };
+
+/* Of a cell, an agent or a node; or a column of an input table, which alone has a preset. */
+struct drove_state_field {
+    const char *name, *help;
+    enum drove_field_type type;
+    double preset;
+};
+
+/* All that planning needs to know of a model. */
+struct drove_schema {
+    const char *name, *about;
+    const struct drove_param *params;
+    const struct drove_named *stats, *actions, *inputs;
+    int param_count, stat_count, action_count, input_count;
+};
+
+enum drove_model_kind {
+    DROVE_KIND_AUTOMATON,
+    DROVE_KIND_GRID,
+    DROVE_KIND_AGENTS,
+    DROVE_KIND_NETWORK,
+    DROVE_KIND_SERIAL,
+    DROVE_KIND_COMMAND
+};
+
+/* How a model that is in a long call learns that its run must end. */
+struct drove_cancellation {
+    bool (*is_requested)(void *holder);
+    void *holder;
+};
+
+/* Whether a model has ended its run: by failing it, or because its cancellation was requested. */
+enum drove_halt { DROVE_HALT_NONE, DROVE_HALT_FAILED, DROVE_HALT_CUT_SHORT };
+
+/* One model, compiled with its kind's driver for one instruction set. */
+struct drove_model {
+    struct drove_schema schema;
+    enum drove_model_kind kind;
+    const void *driver; /* a struct drove_automaton_driver, drove_phased_driver, drove_serial_driver or command */
+};
+
+#endif

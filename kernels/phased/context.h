@@ -1,0 +1,168 @@
+/* What is the same for every item of a phase. Each phase keeps its own copy, so that the compiler can see that no
+ * write to a plane changes it. */
+#ifndef DROVE_PHASED_CONTEXT_H
+#define DROVE_PHASED_CONTEXT_H
+
+#include "phased/types.h"
+#include "phased/work_sharing.h"
+
+struct drove_context {
+    DROVE_GLOBAL struct drove_store *store;
+    struct drove_phase_args args;
+    Params params;
+    uint64_t seed;
+    size_t slots;
+    uint32_t member_count;
+    bool is_listed;
+#ifdef DROVE_MEMBER_FIELDS
+    struct drove_member_planes members;
+#endif
+#ifdef DROVE_CELL_FIELDS
+    struct drove_cell_planes cells; /* at cell (0, 0), as the step or action found them */
+    int width, height;
+    ptrdiff_t stride;
+#endif
+#ifdef READS_STATS
+    Stats last;
+#endif
+#ifdef TABLE
+    Table table;
+#endif
+    uintptr_t failure, refusal; /* the number of a message that some rule gave, or 0 */
+};
+
+#ifdef DROVE_MEMBER_FIELDS
+DROVE_INLINE void drove_members_find(DROVE_GLOBAL struct drove_store *store, enum drove_part part,
+                                     struct drove_member_planes *planes)
+{
+    DROVE_GLOBAL char *next = drove_store_part(store, part);
+    size_t slots = store->slots;
+#define FIELD(type, name, help) planes->name = (DROVE_GLOBAL type *)next, next += slots * sizeof(type);
+    FIELD(int, id, ) DROVE_MEMBER_FIELDS
+#undef FIELD
+}
+
+DROVE_INLINE void drove_member_load(const struct drove_member_planes *planes, size_t slot, drove_member *member)
+{
+#define FIELD(type, name, help) member->name = planes->name[slot];
+    FIELD(int, id, ) DROVE_MEMBER_FIELDS
+#undef FIELD
+}
+
+/* All but its id, which no rule may change. */
+DROVE_INLINE void drove_member_store(const struct drove_member_planes *planes, size_t slot, const drove_member *member)
+{
+#define FIELD(type, name, help) planes->name[slot] = member->name;
+    DROVE_MEMBER_FIELDS
+#undef FIELD
+}
+
+DROVE_INLINE void drove_member_copy(const struct drove_member_planes *from, size_t slot,
+                                    const struct drove_member_planes *to, size_t place)
+{
+#define FIELD(type, name, help) to->name[place] = from->name[slot];
+    FIELD(int, id, ) DROVE_MEMBER_FIELDS
+#undef FIELD
+}
+#endif
+
+#ifdef DROVE_CELL_FIELDS
+/* Cells whose rule reads others are written to the spare planes, so the two change places at each step. */
+DROVE_INLINE void drove_cells_find(DROVE_GLOBAL struct drove_store *store, uint32_t tick,
+                                   struct drove_cell_planes *planes)
+{
+    DROVE_GLOBAL char *next =
+        drove_store_part(store, DROVE_CELL_REACH > 0 && tick % 2 ? DROVE_PART_SPARE_CELLS : DROVE_PART_CELLS);
+    size_t cells = store->plane_cells, origin = store->origin;
+#define FIELD(type, name, help) planes->name = (DROVE_GLOBAL type *)next + origin, next += cells * sizeof(type);
+    DROVE_CELL_FIELDS
+#undef FIELD
+}
+
+DROVE_INLINE void drove_cell_load(const struct drove_cell_planes *planes, ptrdiff_t at, Cell *cell)
+{
+#define FIELD(type, name, help) cell->name = planes->name[at];
+    DROVE_CELL_FIELDS
+#undef FIELD
+}
+
+DROVE_INLINE void drove_cell_store(const struct drove_cell_planes *planes, ptrdiff_t at, const Cell *cell)
+{
+#define FIELD(type, name, help) planes->name[at] = cell->name;
+    DROVE_CELL_FIELDS
+#undef FIELD
+}
+#endif
+
+#ifdef TABLE
+/* The latest row that is not after the tick. The first is at tick 0. */
+DROVE_INLINE void drove_table_look_up(DROVE_GLOBAL struct drove_store *store, uint32_t tick, Table *table)
+{
+    DROVE_GLOBAL const double *rows = (DROVE_GLOBAL const double *)drove_store_part(store, DROVE_PART_TABLE);
+    size_t width = 1 + sizeof(Table) / sizeof(double), low = 0;
+    for (size_t high = store->table_rows; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        if (rows[middle * width] <= tick)
+            low = middle;
+        else
+            high = middle;
+    }
+    size_t at = low * width;
+#define COLUMN(name, preset, help) table->name = rows[++at];
+    TABLE
+#undef COLUMN
+}
+#endif
+
+DROVE_INLINE void drove_context_open(struct drove_context *context, DROVE_GLOBAL struct drove_store *store,
+                                     const struct drove_phase_args *args)
+{
+    context->store = store;
+    context->args = *args;
+    drove_params_read(store->values, &context->params);
+    context->seed = store->seed;
+    context->slots = store->slots;
+    context->member_count = store->members;
+    context->is_listed = store->is_listed;
+    context->failure = context->refusal = 0;
+#ifdef DROVE_MEMBER_FIELDS
+    drove_members_find(store, DROVE_PART_MEMBERS, &context->members);
+#endif
+#ifdef DROVE_CELL_FIELDS
+    drove_cells_find(store, args->tick - (args->rule == DROVE_RULE_STEP), &context->cells);
+    context->width = (int)store->width;
+    context->height = (int)store->height;
+    context->stride = store->stride;
+#endif
+#ifdef READS_STATS
+    int stat = 0;
+#define STAT(field, name, help) context->last.field = store->stats[stat++];
+    STATS
+#undef STAT
+#endif
+#ifdef TABLE
+    drove_table_look_up(store, args->tick, &context->table);
+#endif
+}
+
+/* Messages are kept as numbers, since the largest of those is something that a vectorised loop can find. */
+DROVE_INLINE void drove_context_close(const struct drove_context *context)
+{
+    drove_diagnostic_record(&context->store->diagnostics.failure, context->args.tick, context->failure);
+    drove_diagnostic_record(&context->store->diagnostics.refusal, context->args.tick, context->refusal);
+}
+
+/* On a device, close a context and read it again. A compiler would keep every parameter and every plane's address in
+ * registers, through a whole loop and the rule in it, and a GPU has few for each work-item. It cannot see through the
+ * volatile zero, so it reads them from the cache where they are needed. */
+DROVE_INLINE void drove_context_reload(struct drove_context *context)
+{
+#ifdef __OPENCL_VERSION__
+    volatile uint32_t zero = 0;
+    struct drove_phase_args args = context->args;
+    drove_context_close(context);
+    drove_context_open(context, (DROVE_GLOBAL struct drove_store *)((DROVE_GLOBAL char *)context->store + zero), &args);
+#endif
+}
+
+#endif
