@@ -15,21 +15,22 @@ static void drove_rule_transition(const double *values, int state, const int *ne
 #if DROVE_COUNTED_STATES > 1
     transition(&params, state, neighbours, &next);
 #else
-    transition(&params, state, neighbours[COUNTED], &next);
+    transition(&params, state, neighbours[drove_state_of_count(DROVE_COUNTED_SET, 0)], &next);
 #endif
-    memcpy(chances, next.to, sizeof next.to);
+    __builtin_memcpy(chances, next.to, sizeof next.to);
 }
+
+#define ACTION(id, help) id,
+static void (*const drove_actions[])(const Params *, int, Chances *) = {ACTIONS NULL};
+#undef ACTION
 
 static void drove_rule_action(const double *values, int action, int state, double *chances)
 {
-#define ACTION(id, help) id,
-    static void (*const rules[])(const Params *, int, Chances *) = {ACTIONS NULL};
-#undef ACTION
     Params params = drove_params_from(values);
     Chances next = {{0}};
-    if (rules[action])
-        rules[action](&params, state, &next);
-    memcpy(chances, next.to, sizeof next.to);
+    if (drove_actions[action])
+        drove_actions[action](&params, state, &next);
+    __builtin_memcpy(chances, next.to, sizeof next.to);
 }
 
 static void drove_rule_stats(const double *values, uint32_t tick, const uint32_t *tally, double *results)
@@ -37,7 +38,7 @@ static void drove_rule_stats(const double *values, uint32_t tick, const uint32_t
     Params params = drove_params_from(values);
     Stats stats = {0};
     drove_census_measure(&params, tick, tally, &stats);
-    memcpy(results, &stats, sizeof stats);
+    __builtin_memcpy(results, &stats, sizeof stats);
 }
 
 static void drove_host_tally(const struct drove_lattice *lattice, uint32_t *tally)
@@ -66,7 +67,7 @@ static void drove_host_tick_span(struct drove_lattice *shared, const double *val
             Stats stats = {0};
             drove_lattice_tally(&lattice, tally);
             drove_census_measure(&params, tick, tally, &stats);
-            memcpy(results, &stats, sizeof stats);
+            __builtin_memcpy(results, &stats, sizeof stats);
             drove_tick_span_give_sample(span, results);
         }
     }

@@ -5,8 +5,6 @@
 
 #include "common/philox.h"
 
-#include <string.h>
-
 #if defined(DROVE_ISA_AVX512)
 #include <immintrin.h>
 #define DROVE_LANES 16
@@ -33,13 +31,13 @@ DROVE_INLINE drove_word drove_word_all(uint32_t bits)
 DROVE_INLINE drove_word drove_word_load(const uint32_t *from)
 {
     drove_word word;
-    memcpy(&word, from, sizeof word);
+    __builtin_memcpy(&word, from, sizeof word);
     return word;
 }
 
 DROVE_INLINE void drove_word_store(uint32_t *to, drove_word word)
 {
-    memcpy(to, &word, sizeof word);
+    __builtin_memcpy(to, &word, sizeof word);
 }
 
 /* first, first + 1, and so on. */

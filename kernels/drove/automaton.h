@@ -44,7 +44,8 @@
     ((1U << (a)) + (((n) > 1) << (b)) + (((n) > 2) << (c)) + (((n) > 3) << (d)))
 #define DROVE_COUNTED_STATES \
     DROVE_COUNTED_APPLY(DROVE_COUNTED_17TH, COUNTED, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define DROVE_COUNTED_SET DROVE_COUNTED_APPLY(DROVE_COUNTED_BITS, COUNTED, COUNTED, COUNTED, COUNTED, 0)
+/* Not a macro, or a local of the driver could hide a state's name. */
+enum { DROVE_COUNTED_SET = DROVE_COUNTED_APPLY(DROVE_COUNTED_BITS, COUNTED, COUNTED, COUNTED, COUNTED, 0) };
 
 _Static_assert(STATES >= 2 && STATES <= DROVE_MAX_STATES, "an automaton has 2 to 16 states");
 _Static_assert(DROVE_COUNTED_STATES <= DROVE_MAX_COUNTED, "COUNTED may name at most 4 states");

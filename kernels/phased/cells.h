@@ -41,29 +41,29 @@ DROVE_INLINE void drove_cell_fill_halo(const struct drove_context *context, cons
         drove_cell_store(planes, row * context->stride + column, &cell);
 }
 
-DROVE_INLINE void drove_cell_act(const Params *p, int rule, Cell *cell, Run *run)
+/* The model's actions are called by name here, so the locals have the prefix too: any other could hide one. */
+DROVE_INLINE void drove_cell_act(const Params *drove_params, int drove_rule, Cell *drove_cell, Run *drove_run)
 {
-    int action = 0;
+    int drove_action = 0;
+    (void)drove_action;
+    if (drove_rule == DROVE_RULE_INITIAL)
+        initial_cell(drove_params, drove_cell, drove_run);
 #ifdef DROVE_MEMBER_FIELDS
 #pragma push_macro("ACTION_WITH_CELLS")
 #undef ACTION_WITH_CELLS
-#define ACTION_WITH_CELLS(id, help) \
-    if (rule == action++)           \
-        id##_cell(p, cell, run);
-#define ACTION(id, help) action++;
+#define ACTION_WITH_CELLS(id, help)   \
+    if (drove_rule == drove_action++) \
+        id##_cell(drove_params, drove_cell, drove_run);
+#define ACTION(id, help) drove_action++;
     ACTIONS
 #pragma pop_macro("ACTION_WITH_CELLS")
 #else
-#define ACTION(id, help)  \
-    if (rule == action++) \
-        id(p, cell, run);
+#define ACTION(id, help)              \
+    if (drove_rule == drove_action++) \
+        id(drove_params, drove_cell, drove_run);
     ACTIONS
 #endif
 #undef ACTION
-        (void)
-    action;
-    if (rule == DROVE_RULE_INITIAL)
-        initial_cell(p, cell, run);
 }
 
 /* Only a step has other planes to write to, so only it may look around. */

@@ -38,24 +38,24 @@ DROVE_INLINE void drove_member_keep_inside(const struct drove_context *context, 
 }
 #pragma GCC diagnostic pop
 
-DROVE_INLINE void drove_member_act(const Params *p, int rule, drove_member *me, Run *run)
+/* The model's actions are called by name here, so the locals have the prefix too: any other could hide one. */
+DROVE_INLINE void drove_member_act(const Params *drove_params, int drove_rule, drove_member *drove_me, Run *drove_run)
 {
 #ifdef DROVE_HAS_LINKS
-    int action = DROVE_RULE_REWIRE + 1;
+    int drove_action = DROVE_RULE_REWIRE + 1;
 #else
-    int action = 0;
+    int drove_action = 0;
 #endif
-#define ACTION(id, help)  \
-    if (rule == action++) \
-        id(p, me, run);
+    (void)drove_action;
+#ifndef LAYERS
+    if (drove_rule == DROVE_RULE_INITIAL)
+        drove_initial_member(drove_params, drove_me, drove_run);
+#endif
+#define ACTION(id, help)              \
+    if (drove_rule == drove_action++) \
+        id(drove_params, drove_me, drove_run);
     ACTIONS
 #undef ACTION
-        (void)
-    action;
-#ifndef LAYERS
-    if (rule == DROVE_RULE_INITIAL)
-        drove_initial_member(p, me, run);
-#endif
 }
 
 #ifdef LAYERS

@@ -4,8 +4,6 @@
 
 #include "serial/driver.h"
 
-#include <string.h>
-
 static void drove_serial_read_params(const double *values, void *params)
 {
     *(Params *)params = drove_params_from(values);
@@ -21,20 +19,21 @@ static void drove_serial_step(const void *params, void *state, Run *run)
     step(params, state, run);
 }
 
+#define ACTION(id, help) id,
+static void (*const drove_actions[])(const Params *, State *, Run *) = {ACTIONS NULL};
+#undef ACTION
+
 static void drove_serial_act(const void *params, void *state, int action, Run *run)
 {
-#define ACTION(id, help) id,
-    static void (*const actions[])(const Params *, State *, Run *) = {ACTIONS NULL};
-#undef ACTION
-    if (actions[action])
-        actions[action](params, state, run);
+    if (drove_actions[action])
+        drove_actions[action](params, state, run);
 }
 
 static void drove_serial_measure(const void *params, const void *state, double *results)
 {
     Stats stats = {0};
     measure(params, state, &stats);
-    memcpy(results, &stats, sizeof stats);
+    __builtin_memcpy(results, &stats, sizeof stats);
 }
 
 static void drove_serial_destroy(void *state)
