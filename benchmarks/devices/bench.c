@@ -142,7 +142,7 @@ struct bench bench_on_core(const struct study *study)
     return bench;
 }
 
-struct voyage {
+struct device_thread {
     const struct device_study *device_study;
     const struct interleaver_options *options;
     struct run_queue *run_queue;
@@ -151,9 +151,9 @@ struct voyage {
 
 static void *serve(void *argument)
 {
-    struct voyage *voyage = argument;
-    interleaver_work(voyage->device_study, voyage->options, voyage->run_queue);
-    voyage->thread_s = clock_thread_seconds();
+    struct device_thread *device_thread = argument;
+    interleaver_work(device_thread->device_study, device_thread->options, device_thread->run_queue);
+    device_thread->thread_s = clock_thread_seconds();
     return NULL;
 }
 
@@ -161,7 +161,8 @@ struct bench bench_on_device(const struct study *study, const struct device_stud
                              struct interleaver_options options)
 {
     struct interleaver_size size = interleaver_size_for(device_study, &options);
-    struct voyage voyage = {device_study, &options, run_queue_create((struct capacity){size.tracks * size.pack, 1}), 0};
+    struct device_thread device_thread = {device_study, &options,
+                                          run_queue_create((struct capacity){size.tracks * size.pack, 1}), 0};
     struct outcome_list outcomes = {0};
     struct error err;
     pthread_t thread;
@@ -170,26 +171,27 @@ struct bench bench_on_device(const struct study *study, const struct device_stud
     struct bench bench = {0};
     options.warn = give_up;
     double began = clock_seconds();
-    run_queue_stock(voyage.run_queue, (struct range){0, runs});
-    if (pthread_create(&thread, NULL, serve, &voyage))
+    run_queue_stock(device_thread.run_queue, (struct range){0, runs});
+    if (pthread_create(&thread, NULL, serve, &device_thread))
         give_up("cannot start a thread");
     /* Outcomes are let go as they come, as a job's commits do. */
-    while (run_queue_collect(voyage.run_queue, &outcomes).done < runs && !run_queue_is_closed(voyage.run_queue)) {
+    while (run_queue_collect(device_thread.run_queue, &outcomes).done < runs &&
+           !run_queue_is_closed(device_thread.run_queue)) {
         add_outcomes(&bench, study, &outcomes);
-        run_queue_watch(voyage.run_queue, 0.1);
+        run_queue_watch(device_thread.run_queue, 0.1);
     }
     bench.seconds = clock_seconds() - began;
-    run_queue_close(voyage.run_queue);
+    run_queue_close(device_thread.run_queue);
     pthread_join(thread, NULL);
-    if (run_queue_failure(voyage.run_queue, &err))
+    if (run_queue_failure(device_thread.run_queue, &err))
         give_up(err.text);
     struct device_usage after = device_study->device->usage;
     bench.launches = after.launches - before.launches;
     bench.bus_bytes = after.bytes_sent + after.bytes_read - before.bytes_sent - before.bytes_read;
     bench.busy_s = after.busy_s - before.busy_s;
     bench.pool_s = after.pool_s - before.pool_s;
-    bench.waiting_s = voyage.thread_s - bench.busy_s;
+    bench.waiting_s = device_thread.thread_s - bench.busy_s;
     add_outcomes(&bench, study, &outcomes);
-    run_queue_destroy(voyage.run_queue);
+    run_queue_destroy(device_thread.run_queue);
     return bench;
 }

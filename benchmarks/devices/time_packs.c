@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { ROUNDS = 5 };
+enum { REPEATS = 5 };
 
 static const struct way {
     const char *title;
@@ -21,8 +21,8 @@ enum { WAYS = COUNT_OF(ways) };
 
 static double median(double *values)
 {
-    number_sort(values, ROUNDS);
-    return values[ROUNDS / 2];
+    number_sort(values, REPEATS);
+    return values[REPEATS / 2];
 }
 
 int main(int argc, char **argv)
@@ -33,16 +33,16 @@ int main(int argc, char **argv)
     struct study *study = bench_study(line);
     struct device_study *device_studies[] = {bench_device_study(device, study), bench_device_study(device, study)};
     struct bench core = bench_on_core(study), found[WAYS];
-    double rates[WAYS][ROUNDS], ratios[WAYS][ROUNDS];
+    double rates[WAYS][REPEATS], ratios[WAYS][REPEATS];
     bool all_same = true;
     device_study_forbid_persistent(device_studies[1]);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
         for (int at = 0; at < WAYS; at++) {
             struct interleaver_options options = {
                 .tracks = ways[at].tracks, .pack = ways[at].pack, .budget = info.memory / 2};
             found[at] = bench_on_device(study, device_studies[ways[at].launches_each_tick], options);
-            rates[at][round] = (double)found[at].runs / found[at].seconds;
-            ratios[at][round] = found[0].seconds / found[at].seconds;
+            rates[at][repeat] = (double)found[at].runs / found[at].seconds;
+            ratios[at][repeat] = found[0].seconds / found[at].seconds;
             all_same &= found[at].hash == core.hash;
         }
     }

@@ -1,4 +1,5 @@
-/* The API of agents: individuals with typed fields that move in a plane. docs/grids-agents-networks.md is the guide.
+/* The API of agents: individuals with typed fields that move in a plane. docs/reference/grids-agents-networks.md is the
+ * guide.
  *
  * A model defines ABOUT, STATS and the first two of these, includes this header, and then writes its rules:
  *

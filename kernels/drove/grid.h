@@ -1,5 +1,5 @@
 /* The API of a grid: cells with typed fields, each of which takes its next value from those around it.
- * docs/grids-agents-networks.md is the guide.
+ * docs/reference/grids-agents-networks.md is the guide.
  *
  * A model defines ABOUT, STATS and these, includes this header, and then writes its rules:
  *

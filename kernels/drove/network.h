@@ -1,5 +1,5 @@
 /* The API of a network: nodes with typed fields that sense each other along edges.
- * docs/grids-agents-networks.md is the guide.
+ * docs/reference/grids-agents-networks.md is the guide.
  *
  * A model defines ABOUT, STATS and these, includes this header, and then writes its rules:
  *

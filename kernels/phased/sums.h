@@ -26,7 +26,7 @@ DROVE_INLINE size_t drove_sums_units(const struct drove_context *context)
            drove_store_cell_units(context->store->width, context->store->height);
 }
 
-/* The host keeps all of a unit's partials at once, and a work-item has one. */
+/* The host keeps all of a unit's partial sums at once, and a work-item has one. */
 #ifdef __OPENCL_VERSION__
 enum { DROVE_PARTIALS_AT_ONCE = 1 };
 #else
@@ -55,14 +55,14 @@ DROVE_INLINE void drove_partial_add(const struct drove_context *context, bool is
         tally_cell(&context->params, &cell, &share.sums);
     }
 #endif
-    /* A partial starts at +0, so leaving out a share that is always 0 changes nothing. */
+    /* A partial sum starts at +0, so leaving out a share that is always 0 changes nothing. */
     UNROLL
     for (int sum = 0; sum < DROVE_SUM_COUNT; sum++)
         if (!DROVE_IS_KNOWN(share.each[sum]) || share.each[sum] != 0)
             partials->of[sum][partial] += share.each[sum];
 }
 
-/* From `first`, which is in the first of the partials in hand, up to `end`. */
+/* From `first`, which is in the first of the partial sums in hand, up to `end`. */
 DROVE_INLINE void drove_partials_add(const struct drove_context *context, bool is_cell, size_t first, size_t end,
                                      struct drove_partials *partials)
 {

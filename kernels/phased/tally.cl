@@ -13,7 +13,7 @@ struct drove_tally_space {
     double shares[DROVE_TILED_SUMS][DROVE_TILE], partials[DROVE_TILED_SUMS * DROVE_SUM_PARTIALS];
 };
 
-/* A unit as rows of items, each padded to whole partials. */
+/* A unit as rows of items, each padded to a multiple of DROVE_SUM_PARTIALS. */
 struct drove_unit {
     bool is_of_cells;
     uint32_t first, stride, width, padded_width, items;

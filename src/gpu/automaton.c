@@ -14,7 +14,8 @@ enum {
     /* A run that took more would be alone on its compute unit, with nothing to hide its barriers behind. */
     MAX_LOCAL_BYTES = 64 << 10,
     LOCAL_SLACK_BYTES = 256,
-    /* For a work-item that rides, and so pays for a barrier at each tick; and for one that ends in global atomics. */
+    /* For a work-item of the persistent kernel, which pays for a barrier at each tick; and for one that ends in global
+       atomics. */
     WORDS_PER_PERSISTENT_ITEM = 2,
     WORDS_PER_LAUNCHED_ITEM = 8
 };
@@ -125,7 +126,9 @@ static cl_int ask_sizes(struct device_study *device_study)
 static int build_and_size(struct device_study *device_study, struct text *warnings, struct error *err)
 {
     int rc = build_best(device_study, warnings, err);
-    return rc ? rc : device_check(device_study->device, ask_sizes(device_study), "giving its limits", err);
+    if (rc)
+        return rc;
+    return device_check(device_study->device, ask_sizes(device_study), "giving its limits", err);
 }
 
 static bool configure(const struct device_study *device_study, struct world *any, const double *values,

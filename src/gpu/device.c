@@ -48,8 +48,10 @@ int device_open(const struct device_info *info, struct device **out, struct erro
     watchdog_begin(info->name);
     device->context = clCreateContext(NULL, 1, &device->id, on_notice, device, &status);
     int rc = device_check(device, status, "starting", err);
-    rc = rc ? rc : probe_prepare(device, err);
-    rc = rc ? rc : probe_run(device, err);
+    if (rc == 0)
+        rc = probe_prepare(device, err);
+    if (rc == 0)
+        rc = probe_run(device, err);
     watchdog_end();
     return rc;
 }
@@ -65,8 +67,8 @@ void device_destroy(struct device *device)
     if (!device)
         return;
     watchdog_begin(device->info.name);
-    if (device->probe_table)
-        clReleaseMemObject(device->probe_table);
+    if (device->probe_buffer)
+        clReleaseMemObject(device->probe_buffer);
     if (device->probe_queue)
         clReleaseCommandQueue(device->probe_queue);
     if (device->probe)

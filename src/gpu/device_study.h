@@ -15,9 +15,10 @@ void device_study_destroy(struct device_study *device_study);
 /* Give each tick launches of its own, even for small runs. For tests and benchmarks, and only for automata. */
 void device_study_forbid_persistent(struct device_study *device_study);
 
-/* Runs can share a pack if they have the same class. Those of one shape always do, and those of like size mostly. */
+/* Runs can share a pack if they have the same class. Those of one shape always do, and those of like size mostly. A
+ * run's room is the 32-bit words that its slot has for its planes. */
 struct size_class {
-    uint32_t room;                   /* words, for a run's planes */
+    uint32_t room;
     uint64_t slot_bytes, host_bytes; /* all that a run takes on the device, and on the host */
     int most_slots;                  /* that one pack can have */
     double core_tick_s;              /* what a tick of this config may cost one core */

@@ -9,7 +9,7 @@
 /* The first is the same for every kind, and a kind's own follow. */
 enum { KERNEL_REDUCE, KERNEL_PERSISTENT, KERNEL_START, KERNEL_FINISH, KERNELS_OF_ALL_KINDS, MAX_KERNELS = 32 };
 
-/* The most submissions that a pack has in flight. Each has a buffer for its transfer. */
+/* The most submissions that a pack has in flight. Each has a transfer buffer. */
 enum { PACK_DEPTH = 2 };
 
 /* What a submission is aimed to take, which keeps stops prompt and display watchdogs quiet. */
@@ -21,15 +21,16 @@ struct device_study {
     const struct device_study_kind *kind;
     cl_kernel kernels[MAX_KERNELS];
     size_t group_sizes[MAX_KERNELS];
-    /* Whether the device has the model's rules, and so measures, judges and reduces. If not, the host is sent tallies.
+    /* Whether the device has the model's rules, and so measures, tests the stop condition and reduces. If not, the host
+     * is sent tallies.
      */
     bool has_rules;
     cl_mem reduce_plan;
     uint32_t given;                       /* by the host, of each run's first state */
     uint32_t smallest_room, largest_room; /* of the study's runs */
-    uint32_t persistent_room;   /* the most with which one work-group always carries a run through its turns */
-    bool full_packs_persist;    /* whatever their room */
-    uint32_t launches_per_turn; /* otherwise */
+    uint32_t persistent_room;             /* up to which a run always takes the persistent kernel */
+    bool full_packs_persist;              /* whatever their room */
+    uint32_t launches_per_turn;           /* otherwise */
     uint32_t tables, diagnostics_words;
     uint32_t most_samples;             /* of one run in a submission */
     struct drove_pack_options options; /* with what is the same for every pack */
@@ -48,7 +49,7 @@ struct launch_target {
 /* The most that falls due for any run of a pack in one turn. */
 struct due {
     bool step, sample;
-    uint32_t schedule;
+    uint32_t actions;
 };
 
 /* The words of a run's planes that the host has written. */
@@ -100,7 +101,7 @@ void device_study_lay_out(struct device_study *device_study);
 struct drove_pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots,
                                                int used, uint32_t turns);
 
-/* The most that one slot needs: words that last, and those of each part of a submission's transfer. */
+/* The most that one slot needs: words that stay on the device, and those of each part of a transfer buffer. */
 struct slot_needs {
     uint64_t resident, readback, samples, sent;
     uint64_t read, image; /* of pinned memory, beside a copy of `sent` for each submission */
@@ -118,7 +119,7 @@ static inline uint64_t slot_pinned_words(struct slot_needs needs)
     return needs.read + PACK_DEPTH * needs.sent + needs.image;
 }
 
-/* Whether so many runs are stepped by a work-group each, and the most turns in a submission. */
+/* Whether so many runs take the persistent kernel, with a work-group each; and the most turns in a submission. */
 bool device_study_is_persistent(const struct device_study *device_study, uint32_t room, int runs);
 uint32_t device_study_most_turns(const struct device_study *device_study, bool is_persistent);
 
@@ -128,8 +129,8 @@ int device_study_build(struct device_study *device_study, const struct text *sou
                        const char *const names[MAX_KERNELS], struct error *err);
 cl_int device_study_size_group(struct device_study *device_study, int kernel, uint64_t items);
 
-/* Launch whole groups, of at least `items` work-items for each row. A kernel takes the slots, the transfer, the options
- * and then `extra`, unless that has no size. `event` may be NULL. */
+/* Launch whole groups, of at least `items` work-items for each row. A kernel takes the slots, the transfer buffer, the
+ * options and then `extra`, unless that has no size. `event` may be NULL. */
 void device_study_launch(const struct device_study *device_study, int kernel, uint64_t items,
                          struct launch_target *target, struct argument extra, cl_event *event);
 

@@ -92,7 +92,7 @@ static void tell_run_queue(struct interleaver *interleaver)
     interleaver->slots = slots;
 }
 
-/* Nothing that lands after a notice is trusted before that has been looked into. */
+/* Nothing that is read back after a notice is trusted before that has been looked into. */
 static bool collect(struct interleaver *interleaver, struct track_entry *entry)
 {
     struct track *track = &entry->track;

@@ -1,5 +1,13 @@
-/* Keeps one device full with several tracks: while the host looks at one, the others' work is queued.
- * docs/devices.md has the design. */
+/* Keeps one device full with several tracks: while the host looks at one, the others' work is queued. Start here to
+ * read this folder. From the top down:
+ *
+ *     interleaver    a device's thread, which polls its tracks; packing.c gives them runs, and faults.c handles errors
+ *     track          a pack, with the host's record of each run in it
+ *     pack           slots for runs of like size, in one buffer on the device
+ *     pipeline       a pack's submissions that are queued and not yet read back
+ *     device study   the kernels and the layout, which a study's packs share; automaton.c and phased.c are its kinds
+ *
+ * docs/how-to/gpus.md has what a user sees of it. */
 #ifndef GPU_INTERLEAVER_H
 #define GPU_INTERLEAVER_H
 

@@ -1,4 +1,4 @@
-/* What the parts of an interleaver share: its rounds, packing, and the handling of faults. */
+/* What the parts of an interleaver share: polling, the packing of runs, and the handling of faults. */
 #ifndef GPU_INTERLEAVER_PRIVATE_H
 #define GPU_INTERLEAVER_PRIVATE_H
 

@@ -15,7 +15,7 @@ enum notice { NOTICE_NONE, NOTICE_BEING_WRITTEN, NOTICE_STANDS };
 /* Since it was opened. */
 struct device_usage {
     uint64_t launches, bytes_sent, bytes_read;
-    double busy_s; /* of the CPU, in the rounds of its thread that moved something */
+    double busy_s; /* of the CPU, in the polls of its thread that moved something */
     double pool_s; /* and of its pools, once they have ended */
 };
 
@@ -27,7 +27,7 @@ struct device {
     const char *float_flaw; /* or NULL */
     /* Kept, so that a device with nothing to spare can still show that it is well. */
     cl_command_queue probe_queue;
-    cl_mem probe_table;
+    cl_mem probe_buffer;
     _Atomic enum notice notice;
     struct error notice_text;
     struct device_usage usage;

@@ -11,7 +11,7 @@ enum { MAX_GAP_WORDS = 4096 };
 struct pack {
     const struct device_study *device_study;
     struct pipeline pipeline;
-    uint32_t room, slot_words, words_at, sent_at; /* the last is in a submission's transfer */
+    uint32_t room, slot_words, words_at, sent_at; /* the last is in the transfer buffer */
     int capacity, used;                           /* the second is one more than the highest slot with a run */
     uint64_t turn;
     cl_mem buffer;
@@ -141,12 +141,12 @@ static struct due due_in_turn(const struct pack *pack, uint64_t turn)
     const struct drove_pack_options *options = &pack->device_study->options;
     struct due due = {0};
     for (int slot = 0; slot < pack->used && !(due.step && due.sample && options->scheduled_count == 0); slot++) {
-        uint32_t tick = drove_slot_tick(pack->slots[slot], turn), schedule = 0;
+        uint32_t tick = drove_slot_tick(pack->slots[slot], turn), actions = 0;
         due.step |= tick != DROVE_NO_TICK && tick > 0;
         due.sample |= drove_pack_is_sampled(options, tick);
         for (size_t at = 0; at < options->scheduled_count; at++)
-            schedule += pack->action_ticks[(size_t)slot * options->scheduled_count + at] == tick;
-        due.schedule = (uint32_t)larger(due.schedule, schedule);
+            actions += pack->action_ticks[(size_t)slot * options->scheduled_count + at] == tick;
+        due.actions = (uint32_t)larger(due.actions, actions);
     }
     return due;
 }

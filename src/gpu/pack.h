@@ -17,21 +17,21 @@ struct pipeline *pack_pipeline(struct pack *pack);
 /* Where the host writes what it gives of a slot's planes, if it gives any. It must last until the run has ended. */
 uint32_t *pack_image(const struct pack *pack, int slot);
 
-/* Seat a run, to end at `end_tick`. The pipeline must have room, and pack_submit() must come next. Board slots in
- * ascending order, and give `upload` only if the host gives something. */
+/* Put a run in a slot, to end at `end_tick`. The pipeline must have room, and pack_submit() must come next. Fill slots
+ * in ascending order, and give `upload` only if the host gives something. */
 void pack_add_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
                   const struct upload *upload);
 /* End the run at its next tick that is not yet queued, if there is one. Returns the tick at which it will end. */
 uint32_t pack_cut_short(struct pack *pack, int slot);
-/* For a run of which no more is to be heard. */
+/* For a run of which nothing more is to be read back. */
 void pack_vacate(struct pack *pack, int slot);
 
 /* Queue up to `turns` more, if there are any to do and there is room in flight. Returns whether it did. */
 bool pack_submit(struct pack *pack, uint32_t turns);
 
-/* What the oldest submission, which has landed, says of one slot. */
+/* What the oldest submission, which has been read back, says of one slot. */
 struct slot_update {
-    uint32_t ticks, last_tick; /* that its run made; 0 of them if it was not aboard */
+    uint32_t ticks, last_tick; /* that its run made; 0 of them if it was not on the device */
     const struct drove_pack_options *options;
     const struct drove_slot *slot;
     const struct drove_readback *readback;

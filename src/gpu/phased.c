@@ -15,7 +15,7 @@ enum {
 };
 _Static_assert(+KERNELS <= +MAX_KERNELS, "a device study has room for a kernel for each phase");
 
-/* The measuring kernel gathers too, and no device mirrors. */
+/* The measuring kernel gathers too, and no device has DROVE_PHASE_HALO. */
 static const char *const phase_kernels[DROVE_PHASE_MEASURE + 1] = {
     [DROVE_PHASE_CHOOSE_SPLICE] = "drove_choose_splice",
     [DROVE_PHASE_SPLICE] = "drove_splice",
@@ -171,7 +171,7 @@ static enum start start_on_host(const struct device_study *device_study, struct 
     return START_OK;
 }
 
-/* Each work-item pays to find its bearings, so there are only enough to fill the device. */
+/* Each work-item pays to find its run and open a context, so there are only enough to fill the device. */
 static uint64_t items_to_launch(const struct device_study *device_study, const struct launch_target *target,
                                 uint64_t items_each)
 {
@@ -229,8 +229,8 @@ static void turn(const struct device_study *device_study, struct launch_target *
     const struct drove_phased_driver *driver = driver_of(device_study);
     if (due.step)
         launch_stage(device_study, target, number, DROVE_STAGE_STEP, step_phases_of(device_study));
-    for (uint32_t scheduled = 0; scheduled < due.schedule; scheduled++)
-        launch_stage(device_study, target, number, DROVE_STAGE_FIRST_ACTION + scheduled,
+    for (uint32_t action = 0; action < due.actions; action++)
+        launch_stage(device_study, target, number, DROVE_STAGE_FIRST_ACTION + action,
                      driver->action_phases | rewiring_of(device_study));
     if (due.sample || driver->reads_stats)
         launch_stage(device_study, target, number, DROVE_STAGE_STATS, LAUNCHED_STATS);

@@ -27,7 +27,7 @@ struct pipeline {
     uint64_t made, done; /* submissions */
     struct pinned pinned;
     uint32_t *received, *images; /* in that */
-    /* The first. After it nothing more is submitted, but what came before it still lands. */
+    /* The first. After it nothing more is submitted, but what came before it is still read back. */
     struct fault fault;
 };
 
@@ -63,7 +63,8 @@ static inline struct submission *pipeline_next(struct pipeline *pipeline)
     return &pipeline->ring[pipeline->made % PACK_DEPTH];
 }
 
-/* Between these two, queue its kernels. The last of them gives `worked`. The first clears so much of its transfer. */
+/* Between these two, queue its kernels. The last of them gives `worked`. The first clears so much of its transfer
+ * buffer. */
 void pipeline_begin(struct pipeline *pipeline, size_t cleared_bytes);
 void pipeline_launch(struct pipeline *pipeline);
 

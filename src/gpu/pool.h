@@ -26,7 +26,7 @@ double pool_destroy(struct pool *pool);
 /* Fails only if not even one thread can be started. */
 int pool_add(struct pool *pool, struct pool_job *job, struct error *err);
 
-/* Waits if it has been begun. Its work may heed `is_withdrawn`. */
+/* Waits if it has been begun. Its work may look at `is_withdrawn`. */
 void pool_withdraw(struct pool *pool, struct pool_job *job);
 
 bool pool_is_busy(struct pool *pool);

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TABLE_BYTES = sizeof(uint64_t) * PROBE_TOPICS * PROBE_QUESTIONS };
+enum { ANSWER_BYTES = sizeof(uint64_t) * PROBE_TOPICS * PROBE_QUESTIONS };
 
 static const char *const flaws[PROBE_TOPICS] = {
     [PROBE_LAYOUT] = "it lays numbers out differently in memory",
@@ -36,7 +36,7 @@ int probe_prepare(struct device *device, struct error *err)
         return rc;
     struct queue queue = queue_open(device);
     device->probe_queue = queue.handle;
-    device->probe_table = queue_buffer(&queue, TABLE_BYTES);
+    device->probe_buffer = queue_buffer(&queue, ANSWER_BYTES);
     return device_check(device, queue.status, "starting", err);
 }
 
@@ -45,36 +45,37 @@ static uint64_t question(uint32_t at)
     return drove_hash_mix(at + 1);
 }
 
-static int mark(struct device *device, const uint64_t *table, struct error *err)
+static int check_answers(struct device *device, const uint64_t *answers, struct error *err)
 {
     uint32_t topics = device->info.has_doubles ? PROBE_TOPICS : PROBE_ROUNDING;
     for (uint32_t at = 0; at < topics * PROBE_QUESTIONS; at++) {
         uint64_t right = probe_answer(at / PROBE_QUESTIONS, question(at));
-        if (table[at] != right && at / PROBE_QUESTIONS >= PROBE_FLOATS)
+        if (answers[at] != right && at / PROBE_QUESTIONS >= PROBE_FLOATS)
             device->float_flaw = flaws[at / PROBE_QUESTIONS];
-        else if (table[at] != right)
+        else if (answers[at] != right)
             return error_of_machine(
                 err, "the device %s would change results: %s (it gave %016" PRIx64 " for %016" PRIx64 ")",
-                device->info.name, flaws[at / PROBE_QUESTIONS], table[at], right);
+                device->info.name, flaws[at / PROBE_QUESTIONS], answers[at], right);
     }
     return 0;
 }
 
 int probe_run(struct device *device, struct error *err)
 {
-    uint64_t *table = alloc_zeroed(TABLE_BYTES, 1);
+    uint64_t *answers = alloc_zeroed(ANSWER_BYTES, 1);
     for (uint32_t at = 0; at < PROBE_TOPICS * PROBE_QUESTIONS; at++)
-        table[at] = question(at);
+        answers[at] = question(at);
     struct queue queue = {device, device->probe_queue, CL_SUCCESS};
-    struct launch launch = {device->probe, PROBE_QUESTIONS, PROBE_TOPICS, 0, {{sizeof(cl_mem), &device->probe_table}}};
+    struct launch launch = {device->probe, PROBE_QUESTIONS, PROBE_TOPICS, 0, {{sizeof(cl_mem), &device->probe_buffer}}};
     cl_event read = NULL;
-    queue_write(&queue, device->probe_table, 0, TABLE_BYTES, table);
+    queue_write(&queue, device->probe_buffer, 0, ANSWER_BYTES, answers);
     queue_launch(&queue, &launch, NULL);
-    queue_read(&queue, device->probe_table, TABLE_BYTES, table, &read);
+    queue_read(&queue, device->probe_buffer, ANSWER_BYTES, answers, &read);
     queue_await(&queue, read);
     int rc = device_check(device, queue.status, "its arithmetic was checked", err);
-    rc = rc ? rc : mark(device, table, err);
+    if (rc == 0)
+        rc = check_answers(device, answers, err);
     if (queue_finish(&queue))
-        free(table);
-    return rc; /* NOLINT(clang-analyzer-unix.Malloc): a driver that has failed may yet write to the table */
+        free(answers);
+    return rc; /* NOLINT(clang-analyzer-unix.Malloc): a driver that has failed may yet write to the answers */
 }

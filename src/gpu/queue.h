@@ -53,7 +53,7 @@ void queue_flush(struct queue *queue);
 /* By the device's own timer, from the start of one command to the end of another. 0 if the driver cannot say. */
 double queue_seconds_between(const struct queue *queue, cl_event first, cl_event last);
 
-/* Wait for one command, and release its event. This may keep a core busy, so it is not for the rounds. */
+/* Wait for one command, and release its event. This may keep a core busy, so it is not for the interleaver's loop. */
 void queue_await(struct queue *queue, cl_event event);
 
 #endif

@@ -27,7 +27,7 @@ bool device_study_is_persistent(const struct device_study *device_study, uint32_
             (uint64_t)runs >= PERSISTENT_RUNS_PER_UNIT * device_study->device->info.compute_units);
 }
 
-/* Rooms are the largest and its halves, with one more where riding ends. */
+/* Rooms are the largest and its halves, with one more where the persistent kernel's limit lies. */
 static struct size_class class_of(const struct device_study *device_study, const double *values)
 {
     const struct study *study = device_study->study;

@@ -1,4 +1,4 @@
-/* A track carries a pack of runs on a device: it seats them, takes their rows, and ends each in its own time. */
+/* A track carries a pack of runs on a device: it gives them slots, takes their rows, and ends each in its own time. */
 #ifndef GPU_TRACK_H
 #define GPU_TRACK_H
 
@@ -35,7 +35,7 @@ struct track {
     struct readback_job *readback;  /* while the pool has its resident runs and its pack's slots */
     int lowest_free;
     double share_s; /* that a run would have been charged, had it been here from the start */
-    /* What a turn would cost one core, in nanoseconds: now, and in the latest submission to land. */
+    /* What a turn would cost one core, in nanoseconds: now, and in the latest submission to be read back. */
     uint64_t effort, timed_effort;
     double pace;         /* as device_study.h has it, but slowed by the other tracks */
     double submission_s; /* that the latest took the device */
@@ -52,16 +52,16 @@ int track_add_run(struct track *track, uint64_t run, struct error *err);
  * `*has_moved` is set if either happened. Fails only for want of memory. */
 int track_submit(struct track *track, struct outcome_list *finished, bool *has_moved, struct error *err);
 
-/* Take the rows of the submission that has landed, and add the runs that it ended to `finished`. Many rows go to the
- * pool, and this returns false until they are done. Till then the track may only be charged, and asked again. */
+/* Take the rows of the submission that has been read back, and add the runs that it ended to `finished`. Many rows go
+ * to the pool, and this returns false until they are done. Till then the track may only be charged, and asked again. */
 bool track_read_back(struct track *track, struct outcome_list *finished);
 /* See any such readback through. */
 void track_end_readback(struct track *track, struct outcome_list *finished);
 
-/* Share time among the runs aboard, and end those that have timed out. */
+/* Share time among the runs on the device, and end those that have timed out. */
 void track_charge(struct track *track, double seconds);
 
-/* Whether it has a fault, and all that came before that has landed. */
+/* Whether it has a fault, and all that came before that has been read back. */
 bool track_has_failed(const struct track *track);
 
 /* End its live runs as gpu_error, at their latest samples. */

@@ -17,7 +17,7 @@ struct resident {
     struct device_row row;
 };
 
-/* Take a run off the device, if it is aboard, and give it another state. */
+/* Take a run off the device, if it is there, and give it another state. */
 void track_unload_run(struct track *track, int slot, enum resident_state state);
 
 /* End a run, and free its slot. The caller owns the outcome. */

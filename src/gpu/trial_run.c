@@ -1,5 +1,6 @@
-/* A device's compiler can be at fault where its arithmetic is not. This also gets through any compiling that a driver
- * leaves until a kernel's first launch, which must not count against a run's timeout. */
+/* A short run on both host and device, before a device is trusted with a study. Its compiler can be at fault where its
+ * arithmetic is not. This also gets through any compiling that a driver leaves until a kernel's first launch, which
+ * must not count against a run's timeout. */
 #include "gpu/track.h"
 
 #include "base/clock.h"
@@ -90,7 +91,7 @@ static bool find_config(const struct device_study *real, struct trial *trial, bo
     for (uint64_t look = 0, tried = 0; look < looks && tried < CONFIGS_TRIED; look++) {
         choose(trial, &real->study->plan, look * configs / looks);
         bool is_small = trial->device_study.largest_room <= real->persistent_room;
-        /* A large run rides only if no small one can. */
+        /* A large run takes the persistent kernel only if no small one can. */
         if (!real->kind->shrink && is_small != (is_persistent && real->smallest_room <= real->persistent_room))
             continue;
         if (run_on_host(trial, outcomes))

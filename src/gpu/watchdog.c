@@ -49,7 +49,7 @@ static void look(void)
     pthread_mutex_unlock(&lock);
 }
 
-static _Noreturn void *patrol(void *unused)
+static _Noreturn void *watch_devices(void *unused)
 {
     (void)unused;
     pthread_setname_np(pthread_self(), "drove-watchdog");
@@ -67,7 +67,7 @@ int watchdog_start(struct error *err)
         return error_at(err, NOWHERE, "DROVE_DEVICE_TIMEOUT must be a time from 1s to 365d, such as 30m, not '%.80s'",
                         given);
     /* A job that cannot start a thread says so when it needs one. */
-    if (pthread_create(&thread, NULL, patrol, NULL) == 0)
+    if (pthread_create(&thread, NULL, watch_devices, NULL) == 0)
         pthread_detach(thread);
     return 0;
 }

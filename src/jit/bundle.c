@@ -106,7 +106,8 @@ int bundle_from_file(struct compilation how, struct text *bundle, struct error *
     int rc = text_file_read(how.path, how.place, &arena, &source, err);
     how.name = name_of(how.path, &arena);
     how.source = source;
-    rc = rc ? rc : bundle_compile(&how, bundle, err);
+    if (rc == 0)
+        rc = bundle_compile(&how, bundle, err);
     arena_free(&arena);
     return rc;
 }
@@ -144,5 +145,7 @@ int bundle_open(struct study *study, enum isa isa, struct place place, struct er
     text_puts(&study->build_deps, parts[BUNDLE_BUILD_DEPS].first);
     int rc = load_library(parts[BUNDLE_LIBRARIES + isa], study, err);
     study->needs_deputy = rc == 0 && study->model->kind == DROVE_KIND_SERIAL;
-    return rc ? rc : schema_check(&study->model->schema, place, err);
+    if (rc)
+        return rc;
+    return schema_check(&study->model->schema, place, err);
 }

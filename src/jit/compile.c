@@ -129,9 +129,9 @@ static bool write_sources(const struct compilation *compilation, const char *fol
     return is_written;
 }
 
-/* Every build would say the same, so only the first is heard. Returns 0 or an errno. */
+/* Every build would say the same, so only the first one's messages are kept. Returns 0 or an errno. */
 static int start_compiler(const struct compilation *compilation, const char *kind, const char *folder, int isa,
-                          bool is_heard, struct build *build, struct arena *arena)
+                          bool keeps_messages, struct build *build, struct arena *arena)
 {
     const char *fixed[] = {compile_compiler(),
                            arena_printf(arena, "-I%s", folder),
@@ -146,7 +146,7 @@ static int start_compiler(const struct compilation *compilation, const char *kin
     memcpy(words, fixed, sizeof fixed);
     for (int at = COUNT_OF(fixed); (words[at] = strtok_r(rest, " \t\n", &rest)); at++)
         continue;
-    int sink = open(is_heard ? arena_printf(arena, "%s/" MESSAGES, folder) : "/dev/null",
+    int sink = open(keeps_messages ? arena_printf(arena, "%s/" MESSAGES, folder) : "/dev/null",
                     O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     int cause =
         process_start(&(struct process_options){.words = words, .descriptors = {0, sink, sink}}, &build->compiler);
@@ -235,7 +235,9 @@ static int check_and_build(const struct compilation *compilation, const struct c
         return error_at(err, compilation->place,
                         "%s does not compile: it must define %s; 'drove model new %s' writes an example",
                         compilation->path, lacking, kind->name);
-    return rc ? rc : rules_check_called(kind->name, tokens, compilation->path, err);
+    if (rc)
+        return rc;
+    return rules_check_called(kind->name, tokens, compilation->path, err);
 }
 
 int compile_model(const struct compilation *compilation, struct compiled *compiled, struct error *err)

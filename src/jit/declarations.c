@@ -13,9 +13,9 @@ enum form { FORM_VALUE, FORM_FLAG, FORM_LIST, FORM_LIST_OR_EMPTY };
 static const struct declaration {
     const char *name, *kinds;
     enum form form;
-    const char *entries;      /* of a list, each between blanks */
-    const char *agents_need;  /* another declaration, without which it means nothing to agents */
-    bool is_heeded_by_phased; /* by their shared driver, so none of them can have the name for its own use */
+    const char *entries;     /* of a list, each between blanks */
+    const char *agents_need; /* another declaration, without which it means nothing to agents */
+    bool is_read_by_phased;  /* by their shared driver, so none of them can have the name for its own use */
 } declarations[] = {
     {"ABOUT", EVERY_KIND, FORM_VALUE, "", NULL, false},
     {"PARAMS", EVERY_KIND, FORM_LIST_OR_EMPTY, " REAL FLOAT INTEGER BOOL CHOICE ", NULL, false},
@@ -127,7 +127,7 @@ static int check_declaration(const struct checking *checking, const struct token
                              const struct declaration *declaration)
 {
     const char *kind = checking->kind, *needed = strcmp(kind, "agents") == 0 ? declaration->agents_need : NULL;
-    bool is_own = tokens_use(checking->tokens, name) && !(declaration->is_heeded_by_phased && strstr(PHASED, kind));
+    bool is_own = tokens_use(checking->tokens, name) && !(declaration->is_read_by_phased && strstr(PHASED, kind));
     if (!strstr(declaration->kinds, kind))
         return is_own
                    ? 0
@@ -145,7 +145,7 @@ static int check_declaration(const struct checking *checking, const struct token
 }
 
 /* Whether one letter has been added, dropped or changed, or only the case differs. Short names are too often near. */
-static bool is_slip_for(const char *given, const char *name)
+static bool is_typo_of(const char *given, const char *name)
 {
     size_t same = 0;
     while (given[same] && given[same] == name[same])
@@ -161,7 +161,7 @@ static int check_other_macro(const struct checking *checking, const struct token
     const struct declaration *list = name[1].is_in_directive ? list_of(name + 1) : NULL;
     const char *meant = list && !is_declared(checking, name[1].text) ? list->name : NULL;
     for (const struct declaration *at = declarations; at < declarations + COUNT_OF(declarations) && !meant; at++)
-        if (strstr(at->kinds, checking->kind) && is_slip_for(name->text, at->name) && !is_declared(checking, at->name))
+        if (strstr(at->kinds, checking->kind) && is_typo_of(name->text, at->name) && !is_declared(checking, at->name))
             meant = at->name;
     if (!meant || name > checking->header || tokens_use(checking->tokens, name))
         return 0;

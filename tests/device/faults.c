@@ -26,7 +26,7 @@ static void check_blamed(struct fixture *fixture, const char *verdicts, int64_t 
 }
 
 /* The fifth launch is the second run's second. It is made while the first is still being read back. */
-static void a_fault_ends_its_own_track_once_the_sample_before_it_has_landed(void)
+static void a_fault_ends_its_own_track_once_the_sample_before_it_is_read_back(void)
 {
     check_blamed(begin(THREE_RUNS, singly, (struct mischief){.refused_at = 5, .held_for = 6}), ".x.", 254, "queuing");
     check_blamed(begin(THREE_RUNS, singly, (struct mischief){.fails_at = 5, .held_for = 6}), ".x.", 254, "stepping");
@@ -57,7 +57,7 @@ static void a_dropped_fault_falls_on_no_other_run(void)
     for (int tracks = 1; tracks <= 2; tracks++) {
         struct fixture *fixture = begin(study, (struct fixture_options){.tracks = tracks, .pack = 1},
                                         (struct mischief){.fails_at = 1 + tracks, .held_for = 2L * tracks});
-        fixture_go(fixture, 3);
+        fixture_poll(fixture, 3);
         CHECK_VERDICTS(fixture, ".--");
         if (tracks == 2)
             faulty_opencl_give_notice();
@@ -154,7 +154,7 @@ static void whichever_call_fails_each_run_comes_out_once_and_right_or_blamed(voi
     }
 }
 
-SUITE(faults, TEST(a_fault_ends_its_own_track_once_the_sample_before_it_has_landed),
+SUITE(faults, TEST(a_fault_ends_its_own_track_once_the_sample_before_it_is_read_back),
       TEST(a_stop_drops_the_faults_of_later_steps), TEST(a_dropped_fault_falls_on_no_other_run),
       TEST(a_fault_in_a_pack_is_pinned_on_one_run), TEST(a_passing_fault_in_a_pack_blames_no_run),
       TEST(an_untraced_fault_ends_the_live_tracks_and_spares_those_that_had_ended),

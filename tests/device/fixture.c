@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_ROUNDS = 100000 };
+enum { MAX_POLLS = 100000 };
 
-static struct text *heard;
+static struct text *warnings_seen;
 
 static void warn(const char *line)
 {
-    text_printf(heard, "%s\n", line);
+    text_printf(warnings_seen, "%s\n", line);
 }
 
 struct fixture *fixture_begin(const char *study, struct fixture_options options)
@@ -41,7 +41,7 @@ struct fixture *fixture_begin(const char *study, struct fixture_options options)
     fixture->run_queue = run_queue_create((struct capacity){size.tracks * size.pack, 1});
     fixture->interleaver = interleaver_create(fixture->device_study, &whole, fixture->run_queue);
     run_queue_stock(fixture->run_queue, (struct range){0, fixture->runs});
-    heard = &fixture->warnings;
+    warnings_seen = &fixture->warnings;
     faulty_opencl_reset();
     return fixture;
 }
@@ -61,7 +61,7 @@ void fixture_end(struct fixture *fixture)
 }
 
 /* Waiting for the pool keeps a test's course from depending on its speed. */
-static bool make_round(const struct fixture *fixture)
+static bool poll_once(const struct fixture *fixture)
 {
     struct pool *pool = fixture->interleaver->common.pool;
     if (interleaver_poll(fixture->interleaver))
@@ -75,16 +75,16 @@ static bool make_round(const struct fixture *fixture)
     return had_work && interleaver_poll(fixture->interleaver);
 }
 
-void fixture_go(struct fixture *fixture, int rounds)
+void fixture_poll(struct fixture *fixture, int polls)
 {
-    while (rounds-- > 0 && make_round(fixture))
+    while (polls-- > 0 && poll_once(fixture))
         continue;
     run_queue_collect(fixture->run_queue, &fixture->outcomes);
 }
 
 void fixture_finish(struct fixture *fixture)
 {
-    fixture_go(fixture, MAX_ROUNDS);
+    fixture_poll(fixture, MAX_POLLS);
     struct run_queue_state state = run_queue_state(fixture->run_queue);
     CU_ASSERT_EQUAL(state.taken, 0);
     CU_ASSERT_EQUAL(state.done + state.ready, fixture->runs);

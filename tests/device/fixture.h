@@ -1,4 +1,4 @@
-/* A study on an interleaver whose rounds the test makes, with every OpenCL call going through faulty_opencl. */
+/* A study on an interleaver that the test polls, with every OpenCL call going through faulty_opencl. */
 #ifndef TESTS_DEVICE_FIXTURE_H
 #define TESTS_DEVICE_FIXTURE_H
 
@@ -35,8 +35,8 @@ struct fixture_options {
 struct fixture *fixture_begin(const char *study, struct fixture_options options);
 void fixture_end(struct fixture *fixture);
 
-/* Make rounds: so many, or until one moves nothing. */
-void fixture_go(struct fixture *fixture, int rounds);
+/* Poll so many times, or until nothing moves. */
+void fixture_poll(struct fixture *fixture, int polls);
 void fixture_finish(struct fixture *fixture);
 
 /* NULL if it has not been delivered. */

@@ -7,7 +7,7 @@ static long slot_bytes(void)
 {
     struct fixture *fixture = fixture_begin(EIGHT_RUNS, (struct fixture_options){.tracks = 1, .pack = 1});
     long bytes = (long)fixture->interleaver->class.slot_bytes;
-    fixture_go(fixture, 1);
+    fixture_poll(fixture, 1);
     CU_ASSERT_EQUAL(record.bytes, bytes);
     fixture_end(fixture);
     return bytes;
@@ -20,7 +20,7 @@ static void runs_are_admitted_against_the_budget(void)
     for (int at = 0; at < COUNT_OF(fitting); at++) {
         struct fixture *fixture = fixture_begin(
             EIGHT_RUNS, (struct fixture_options){.tracks = 4, .budget = (uint64_t)(fitting[at][0] * each + 9)});
-        fixture_go(fixture, 1);
+        fixture_poll(fixture, 1);
         CU_ASSERT_EQUAL(run_queue_state(fixture->run_queue).taken, (uint64_t)fitting[at][1]);
         CU_ASSERT_EQUAL(run_queue_state(fixture->run_queue).capacity.slots, fitting[at][1]);
         fixture_finish(fixture);
@@ -36,8 +36,8 @@ static void a_run_too_large_to_share_goes_alone(void)
                                                   "--vary grid_height=1,2,1024,3,4",
                                             (struct fixture_options){.tracks = 4, .pack = 1, .budget = 40000});
     bool has_gone = false, others_shared = false;
-    for (int round = 0; round < 10000 && fixture->outcomes.count < 5; round++) {
-        fixture_go(fixture, 1);
+    for (int polls = 0; polls < 10000 && fixture->outcomes.count < 5; polls++) {
+        fixture_poll(fixture, 1);
         int live = interleaver_live_tracks(fixture->interleaver);
         has_gone |= record.bytes > 40000;
         others_shared |= live == 2;
@@ -54,7 +54,7 @@ static void running_out_beside_others_requeues_holds_and_lowers_the_track_count(
     for (int is_lazy = 0; is_lazy < 2; is_lazy++) {
         struct fixture *fixture = fixture_begin(EIGHT_RUNS, (struct fixture_options){.tracks = 3, .pack = 1});
         mischief = (struct mischief){.memory = 2 * each, .is_lazy = is_lazy, .fake_ns = 1};
-        fixture_go(fixture, 2);
+        fixture_poll(fixture, 2);
         CU_ASSERT(fixture->interleaver->is_held);
         CU_ASSERT_EQUAL(fixture->interleaver->options.tracks, 2);
         CU_ASSERT_EQUAL(run_queue_state(fixture->run_queue).ready, 6);
@@ -72,11 +72,11 @@ static void packing_is_held_until_a_track_ends(void)
     struct fixture *fixture =
         fixture_begin(COINS " --steps 3000 --reps 8", (struct fixture_options){.tracks = 4, .pack = 1});
     mischief = (struct mischief){.memory = 3 * (long)fixture->interleaver->class.slot_bytes - 1, .fake_ns = 1};
-    fixture_go(fixture, 2);
+    fixture_poll(fixture, 2);
     mischief.memory = 0;
     while (fixture->outcomes.count == 0) {
         CU_ASSERT_EQUAL(interleaver_live_tracks(fixture->interleaver), 2);
-        fixture_go(fixture, 1);
+        fixture_poll(fixture, 1);
     }
     CU_ASSERT_FALSE(fixture->interleaver->is_held);
     fixture_finish(fixture);
@@ -122,7 +122,7 @@ static void series_count_against_the_hosts_memory(void)
 {
     struct fixture *fixture = fixture_begin("probe --steps 100000 --reps 99",
                                             (struct fixture_options){.tracks = 2, .pack = 9, .host_budget = 10000000});
-    fixture_go(fixture, 1);
+    fixture_poll(fixture, 1);
     CU_ASSERT_EQUAL(run_queue_state(fixture->run_queue).taken, 6);
     fixture_end(fixture);
 }

@@ -11,44 +11,44 @@ static const struct sample_model {
               {"forest_fire", NULL, "Burning", 3},
               {"game_of_life", "randomise", "Alive", 30}};
 
-static unsigned draw(uint64_t *dice, unsigned bound)
+static unsigned draw(uint64_t *rng, unsigned bound)
 {
-    return (unsigned)unit_random(dice, bound);
+    return (unsigned)unit_random(rng, bound);
 }
 
 /* One shape is always the largest, so that the kernels are compiled for one size of work-group. */
-static void describe_study(struct text *line, const struct sample_model *model, uint64_t *dice)
+static void describe_study(struct text *line, const struct sample_model *model, uint64_t *rng)
 {
     static const char *const signs[] = {"<=", "<", ">=", ">", "==", "!="};
-    unsigned steps = 1 + draw(dice, 60), every = 1 + draw(dice, 2) * draw(dice, 9);
+    unsigned steps = 1 + draw(rng, 60), every = 1 + draw(rng, 2) * draw(rng, 9);
     unsigned sides[] = {40, 130, 4, 70, 70, 4};
     for (int at = 0; at < COUNT_OF(sides); at++) {
-        sides[at] = 1 + draw(dice, sides[at]);
+        sides[at] = 1 + draw(rng, sides[at]);
         sides[at] += strstr(model->name, "ising") ? sides[at] % 2 : 0; /* two colours need even sides */
     }
     text_printf(line, "%s --zip --vary grid_width=%u,%u,130,%u --vary grid_height=%u,%u,70,%u", model->name, sides[0],
                 sides[1], sides[2], sides[3], sides[4], sides[5]);
-    text_printf(line, " --reps %u --steps %u --warmup %u --stats-every %u --seed %u", 1 + draw(dice, 5), steps,
-                draw(dice, 2) * draw(dice, 9), every, draw(dice, 1000));
-    if (model->action && draw(dice, 3))
+    text_printf(line, " --reps %u --steps %u --warmup %u --stats-every %u --seed %u", 1 + draw(rng, 5), steps,
+                draw(rng, 2) * draw(rng, 9), every, draw(rng, 1000));
+    if (model->action && draw(rng, 3))
         text_printf(line, " --act %s@0 --act %s@%u --vary action.%s=%u,0,%u,%u", model->action, model->action,
-                    draw(dice, steps + 1), model->action, draw(dice, steps + 1), steps, draw(dice, steps + 1));
-    if (draw(dice, 4))
-        text_printf(line, " --stop %s%s%d", model->stat, signs[draw(dice, 6)], model->threshold);
+                    draw(rng, steps + 1), model->action, draw(rng, steps + 1), steps, draw(rng, steps + 1));
+    if (draw(rng, 4))
+        text_printf(line, " --stop %s%s%d", model->stat, signs[draw(rng, 6)], model->threshold);
 }
 
 static void random_studies_match_the_cpu(void)
 {
-    uint64_t dice = 5;
+    uint64_t rng = 5;
     for (unsigned trial = 0; trial < (unit_is_full() ? 1600 : 48); trial++) {
         struct text line = {0};
-        describe_study(&line, &models[trial % (unit_is_full() ? 4 : 2)], &dice);
-        mischief.has_no_doubles = draw(&dice, 4) == 0;
-        struct fixture_options options = {.tracks = 1 + (int)draw(&dice, 4)};
-        options.pack = (int)draw(&dice, 5);
-        options.by_the_tick = draw(&dice, 2);
+        describe_study(&line, &models[trial % (unit_is_full() ? 4 : 2)], &rng);
+        mischief.has_no_doubles = draw(&rng, 4) == 0;
+        struct fixture_options options = {.tracks = 1 + (int)draw(&rng, 4)};
+        options.pack = (int)draw(&rng, 5);
+        options.by_the_tick = draw(&rng, 2);
         struct fixture *fixture = fixture_begin(line.chars, options);
-        mischief.fake_ns = 1L << draw(&dice, 28);
+        mischief.fake_ns = 1L << draw(&rng, 28);
         fixture_finish(fixture);
         if (!fixture_has_verdicts(fixture, ALL_RIGHT)) {
             printf("    in trial %u: %s\n", trial, line.chars);

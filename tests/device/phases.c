@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* Its store is too large to be sure of riding, so both sets of kernels are built. */
+/* Its store is too large to be sure of the persistent kernel, so both sets of kernels are built. */
 #define HERD "herd --set max_agents=20000 "
 
 static bool was_launched(const char *kernel)
@@ -14,7 +14,7 @@ static bool was_launched(const char *kernel)
     return false;
 }
 
-/* Returns how many of the runs were not ok. As a GPU, a run that does not ride has several work-groups. */
+/* Returns how many of the runs were not ok. As a GPU, a run with a launch for each phase has several work-groups. */
 static uint64_t check_both_ways(const char *study)
 {
     uint64_t not_ok = 0;
@@ -24,7 +24,7 @@ static uint64_t check_both_ways(const char *study)
         fixture->device_study->persistent_room = is_persistent ? UINT32_MAX : 0;
         fixture_finish(fixture);
         if (!fixture_has_verdicts(fixture, ALL_RIGHT)) {
-            printf("    %s: %s\n", is_persistent ? "riding" : "launched", study);
+            printf("    %s: %s\n", is_persistent ? "persistent" : "launched", study);
             CU_FAIL("a run differs");
         }
         CU_ASSERT(was_launched("drove_persistent") == is_persistent && was_launched("drove_measure") != is_persistent);
@@ -56,7 +56,7 @@ static void failures_keep_their_ticks_notes_and_samples(void)
                     3);
 }
 
-static void a_pack_that_fills_the_device_rides(void)
+static void a_pack_that_fills_the_device_takes_the_persistent_kernel(void)
 {
     struct fixture *fixture =
         fixture_begin(HERD "--steps 2 --reps 5", (struct fixture_options){.tracks = 1, .pack = 4});
@@ -69,4 +69,5 @@ static void a_pack_that_fills_the_device_rides(void)
 }
 
 SUITE(phases, TEST(crowded_bins_are_put_in_order), TEST(scans_and_sums_span_tiles_and_work_groups),
-      TEST(failures_keep_their_ticks_notes_and_samples), TEST(a_pack_that_fills_the_device_rides));
+      TEST(failures_keep_their_ticks_notes_and_samples),
+      TEST(a_pack_that_fills_the_device_takes_the_persistent_kernel));

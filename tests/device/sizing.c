@@ -46,11 +46,11 @@ static void packs_follow_the_devices_timer(void)
     const char *study = COINS " --steps 3 --reps 40000";
     struct fixture *fixture = fixture_begin(study, (struct fixture_options){.tracks = 1});
     mischief.fake_ns = 10000000000;
-    fixture_go(fixture, 14);
+    fixture_poll(fixture, 14);
     CU_ASSERT(record.each[0].slots == MAX_CONCURRENT && latest_pack() < MAX_CONCURRENT / 8);
     mischief.fake_ns = 1000;
-    for (int round = 0; round < 80 && latest_pack() < MAX_CONCURRENT; round++)
-        fixture_go(fixture, 1);
+    for (int polls = 0; polls < 80 && latest_pack() < MAX_CONCURRENT; polls++)
+        fixture_poll(fixture, 1);
     CU_ASSERT_EQUAL(latest_pack(), MAX_CONCURRENT);
     fixture_end(fixture);
 }
@@ -62,15 +62,15 @@ static void a_busy_track_that_is_far_too_small_is_opened_again(void)
         fixture_begin(COINS " --steps 100000 --reps 30000 --stop Heads>=150", (struct fixture_options){.tracks = 1});
     packing_update_pace(fixture->interleaver, 1e9);
     mischief.fake_ns = 1;
-    fixture_go(fixture, 1);
+    fixture_poll(fixture, 1);
     size_t first = latest_pack();
-    for (int round = 0; round < 200 && latest_pack() <= first; round++)
-        fixture_go(fixture, 1);
+    for (int polls = 0; polls < 200 && latest_pack() <= first; polls++)
+        fixture_poll(fixture, 1);
     CU_ASSERT(latest_pack() > first && run_queue_state(fixture->run_queue).ready > 0);
     fixture_end(fixture);
 }
 
-/* Beside those, a submission starts, signs off and reduces. */
+/* Beside those, a submission starts, finishes and reduces. */
 static void a_tick_of_a_large_automaton_is_one_launch_with_one_argument(void)
 {
     const char *const studies[] = {
@@ -93,7 +93,7 @@ static void an_empty_track_keeps_its_memory_for_the_next_runs(void)
     struct fixture *fixture =
         fixture_begin(COINS " --steps 5 --reps 8", (struct fixture_options){.tracks = 1, .pack = 4});
     struct range later = run_queue_recall(fixture->run_queue, 4);
-    fixture_go(fixture, 10);
+    fixture_poll(fixture, 10);
     CHECK_VERDICTS(fixture, "....----");
     CU_ASSERT(record.bytes > 0);
     mischief.most_queues = record.queues;

@@ -26,7 +26,7 @@ static void tracks_go_in_turn_with_two_submissions_and_one_readback_in_flight(vo
     struct fixture *fixture =
         fixture_begin(COINS " --steps 2000 --reps 5", (struct fixture_options){.tracks = 3, .pack = 1});
     mischief.held_for = 1000;
-    fixture_go(fixture, 10);
+    fixture_poll(fixture, 10);
     CU_ASSERT_EQUAL_FATAL(record.launches, 6);
     for (int at = 0; at < 3; at++) {
         CU_ASSERT_PTR_NOT_EQUAL(launch(at)->queue, launch((at + 1) % 3)->queue);
@@ -59,7 +59,7 @@ static uint32_t turns_once_timed(long submission_ns, int pack)
     struct fixture *fixture = fixture_begin(COINS " --steps 100000 --stats-every 100000 --reps 4",
                                             (struct fixture_options){.tracks = 1, .pack = pack});
     mischief.fake_ns = submission_ns;
-    fixture_go(fixture, 2);
+    fixture_poll(fixture, 2);
     uint32_t first = launch(0)->turns, second = launch(1)->turns;
     CU_ASSERT_EQUAL(first, 1024);
     fixture_end(fixture);
@@ -79,9 +79,9 @@ static void submissions_grow_little_by_little(void)
     struct fixture *fixture =
         fixture_begin(COINS " --steps 100000 --stats-every 100000", (struct fixture_options){.tracks = 1});
     mischief.fake_ns = 2000000000;
-    fixture_go(fixture, 2);
+    fixture_poll(fixture, 2);
     mischief.fake_ns = 1;
-    fixture_go(fixture, 1);
+    fixture_poll(fixture, 1);
     CU_ASSERT(launch(1)->turns == 25 && launch(2)->turns == 102);
     fixture_end(fixture);
 }
@@ -91,7 +91,7 @@ static void slots_are_filled_again_while_a_long_run_goes_on(void)
     struct fixture *fixture = fixture_begin(COINS " --steps 9000 --vary offset=-1e9,0,1,2,3,4,5,6 --stop Clock>=10",
                                             (struct fixture_options){.tracks = 1, .pack = 3});
     mischief.fake_ns = 1;
-    fixture_go(fixture, 12);
+    fixture_poll(fixture, 12);
     CHECK_VERDICTS(fixture, "-.......");
     for (int at = 0; at < record.launches; at++)
         CU_ASSERT(launch(at)->queue == launch(0)->queue && launch(at)->slots <= 3);
@@ -116,13 +116,13 @@ static void time_is_shared_among_tracks_and_then_among_their_runs(void)
 {
     struct fixture *fixture = fixture_begin(COINS " --steps 1000000 --reps 3",
                                             (struct fixture_options){.tracks = 2, .pack = 2, .timeout_s = 3e4});
-    fixture_go(fixture, 1);
+    fixture_poll(fixture, 1);
     CU_ASSERT(fixture->interleaver->entries[0].track.live == 2 && fixture->interleaver->entries[1].track.live == 1);
     interleaver_charge(fixture->interleaver, 5e4);
-    fixture_go(fixture, 5);
+    fixture_poll(fixture, 5);
     CHECK_VERDICTS(fixture, "---");
     interleaver_charge(fixture->interleaver, 2e4);
-    fixture_go(fixture, 5);
+    fixture_poll(fixture, 5);
     CHECK_VERDICTS(fixture, "--t");
     interleaver_charge(fixture->interleaver, 4e4);
     fixture_finish(fixture);
@@ -138,7 +138,7 @@ static void a_run_that_times_out_has_the_digest_of_its_last_tick(void)
         struct fixture *fixture =
             fixture_begin(COINS " --steps 1000000 --stats-every 7",
                           (struct fixture_options){.tracks = 1, .timeout_s = 1e4, .by_the_tick = by_the_tick});
-        fixture_go(fixture, 2);
+        fixture_poll(fixture, 2);
         interleaver_charge(fixture->interleaver, 1e4);
         fixture_finish(fixture);
         CU_ASSERT_FATAL(fixture_has_verdicts(fixture, "t"));
@@ -162,7 +162,7 @@ static void *close_when_done(void *run_queue)
 }
 
 /* Each look asks about two commands, and each sleep gives the core up once. */
-static void a_round_that_moves_nothing_sleeps(void)
+static void a_poll_that_moves_nothing_sleeps(void)
 {
     struct fixture *fixture = fixture_begin(COINS " --steps 5", (struct fixture_options){.tracks = 1});
     struct rusage before, after;
@@ -181,4 +181,4 @@ SUITE(tracks, TEST(tracks_go_in_turn_with_two_submissions_and_one_readback_in_fl
       TEST(a_readback_carries_many_samples), TEST(submissions_are_bounded_in_steps_and_in_time),
       TEST(submissions_grow_little_by_little), TEST(slots_are_filled_again_while_a_long_run_goes_on),
       TEST(runs_that_the_model_spoils_end_as_on_the_cpu), TEST(time_is_shared_among_tracks_and_then_among_their_runs),
-      TEST(a_run_that_times_out_has_the_digest_of_its_last_tick), TEST(a_round_that_moves_nothing_sleeps));
+      TEST(a_run_that_times_out_has_the_digest_of_its_last_tick), TEST(a_poll_that_moves_nothing_sleeps));

@@ -68,21 +68,21 @@ static void rows_that_the_pool_is_copying_survive_the_loss_of_the_device(void)
 /* Each submission ends at another place among the samples, the windows and the points of the series. */
 static void reducers_and_series_carry_on_from_one_submission_to_the_next(void)
 {
-    uint64_t dice = 17;
+    uint64_t rng = 17;
     for (int trial = 0; trial < (unit_is_full() ? 600 : 16); trial++) {
         struct text line = {0};
-        unsigned every = 1 + (unsigned)unit_random(&dice, 4), warmup = (unsigned)unit_random(&dice, 5);
+        unsigned every = 1 + (unsigned)unit_random(&rng, 4), warmup = (unsigned)unit_random(&rng, 5);
         text_printf(&line,
                     "probe --reps 3 --vary pole=-1,%u,%u --warmup %u --steps %u --stats-every %u --series-every %u "
                     "--reduce Heads:argmax --reduce Heads:argmin --reduce Clock:argmax --reduce Heads:first>135 "
                     "--reduce Clock:mean@%u..%u --stop Heads>=%u",
-                    warmup, warmup + 3 * every, warmup, (unsigned)unit_random(&dice, 40), every,
-                    every * (unsigned)unit_random(&dice, 4), warmup, warmup + (unsigned)unit_random(&dice, 20),
-                    138 + (unsigned)unit_random(&dice, 12));
+                    warmup, warmup + 3 * every, warmup, (unsigned)unit_random(&rng, 40), every,
+                    every * (unsigned)unit_random(&rng, 4), warmup, warmup + (unsigned)unit_random(&rng, 20),
+                    138 + (unsigned)unit_random(&rng, 12));
         struct fixture *fixture = fixture_begin(line.chars, (struct fixture_options){.tracks = 1, .pack = 4});
-        fixture_go(fixture, trial % 2);
+        fixture_poll(fixture, trial % 2);
         fixture->interleaver->entries[0].track.pace = 1e5;
-        mischief.fake_ns = 20000000L << unit_random(&dice, 4);
+        mischief.fake_ns = 20000000L << unit_random(&rng, 4);
         fixture_finish(fixture);
         if (!fixture_has_verdicts(fixture, ALL_RIGHT)) {
             printf("    in trial %d: %s\n", trial, line.chars);

@@ -110,7 +110,9 @@ static int check_members(const struct checking *checking)
         return error_at(checking->err, NOWHERE, "num_agents is %.0f, which outgrows max_agents, %.0f; raise that",
                         count->low, columns[VALUE_MAX_AGENTS].high);
     int rc = check_positions(checking, "x", VALUE_WORLD_WIDTH);
-    return rc ? rc : check_positions(checking, "y", VALUE_WORLD_HEIGHT);
+    if (rc)
+        return rc;
+    return check_positions(checking, "y", VALUE_WORLD_HEIGHT);
 }
 
 static int check_edge_list(const struct checking *checking)
@@ -181,8 +183,12 @@ int phased_check(const struct drove_model *model, const struct plan *plan, const
 {
     const struct checking checking = {model, plan, plan->columns, inputs, warnings, err};
     int rc = check_names(&checking);
-    rc = rc ? rc : check_rasters(&checking);
-    rc = rc || model->kind == DROVE_KIND_GRID ? rc : check_members(&checking);
+    if (rc)
+        return rc;
+    rc = check_rasters(&checking);
+    if (rc || model->kind == DROVE_KIND_GRID)
+        return rc;
+    rc = check_members(&checking);
     if (rc || model->kind != DROVE_KIND_NETWORK)
         return rc;
     return inputs[INPUT_EDGES].path ? check_edge_list(&checking) : check_generator(&checking);

@@ -1,5 +1,5 @@
 /* The tiles of a grid, agent or network run each take a share of every phase, and all meet between passes. A pass is
- * one phase, or a series of bookkeeping ones, which the first tile does alone. */
+ * one phase, or a series of those in DROVE_PHASES_OF_ONE_THREAD, which the first tile does alone. */
 #include "model/phased/phased.h"
 
 #include "base/alloc.h"
