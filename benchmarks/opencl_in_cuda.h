@@ -17,6 +17,7 @@ typedef long ptrdiff_t;
 #define get_global_size(first) ((size_t)gridDim.x * blockDim.x)
 
 #define popcount __popc
+#define clz __clzll
 #define mul_hi __umulhi
 #define as_float __uint_as_float
 #define as_uint __float_as_uint

@@ -27,8 +27,8 @@ enum drove_stream {
     DROVE_STREAM_ACTIONS = 0x10000
 };
 
-/* A draw's name is bits 24 to 28 of its stream. */
-enum { DROVE_DRAW_NAMES = 32 };
+/* A draw's name is bits 24 to 28 of its stream. phased/counters.h has the rest of the layout. */
+enum { DROVE_DRAW_NAMES = 32, DROVE_STREAMS_PER_ACTION = 256 };
 
 struct drove_philox {
     uint32_t word[4];

@@ -42,6 +42,10 @@
 #define DROVE_MODEL_KIND DROVE_KIND_AGENTS
 #define DROVE_MEMBER_FIELDS FIELDS
 #define DROVE_HAS_POSITIONS
+/* Each axis has its number, the field of an agent's position and the parameter of the world's extent. Bins, offsets and
+ * the world's edges are written for any such list. Layers of cells have two axes. */
+#define DROVE_AXES DROVE_AXIS(0, x, world_width) DROVE_AXIS(1, y, world_height)
+#define DROVE_DIMENSIONS 2
 #ifdef SENSES
 #define DROVE_HAS_BINS
 #endif

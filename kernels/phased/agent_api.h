@@ -22,12 +22,29 @@ DROVE_INLINE uint32_t drove_run_wrap(int place, int offset, int side)
     return (uint32_t)(moved < 0 ? moved + side : moved < side ? moved : moved - side);
 }
 
-/* The cell at an offset, as y and x in 16 bits each, or DROVE_NO_PLACE beyond a BOUNDED edge. */
+/* A cell's coordinates in one word, which is never DROVE_NO_PLACE. */
+DROVE_INLINE uint32_t drove_cell_pack(uint32_t x, uint32_t y)
+{
+    return y << 16 | x;
+}
+
+DROVE_INLINE uint32_t drove_cell_x(uint32_t packed)
+{
+    return packed & 0xFFFFU;
+}
+
+DROVE_INLINE uint32_t drove_cell_y(uint32_t packed)
+{
+    return packed >> 16;
+}
+
+/* The packed cell at an offset, or DROVE_NO_PLACE beyond a BOUNDED edge. */
 DROVE_INLINE uint32_t drove_run_cell_at(const Run *run, int dx, int dy)
 {
     if (BOUNDARY == TORUS)
-        return drove_run_wrap(run->y, dy, run->context->height) << 16 | drove_run_wrap(run->x, dx, run->context->width);
-    return is_inside(run, dx, dy) ? (uint32_t)(run->y + dy) << 16 | (uint32_t)(run->x + dx) : DROVE_NO_PLACE;
+        return drove_cell_pack(drove_run_wrap(run->x, dx, run->context->width),
+                               drove_run_wrap(run->y, dy, run->context->height));
+    return is_inside(run, dx, dy) ? drove_cell_pack((uint32_t)(run->x + dx), (uint32_t)(run->y + dy)) : DROVE_NO_PLACE;
 }
 
 /* A layer at any cell of the world. */
@@ -97,7 +114,7 @@ DROVE_INLINE void claim_cell(Run *run, int dx, int dy)
     uint32_t cell = drove_run_cell_at(run, dx, dy);
     uint32_t first = (uint32_t)run->context->slots, width = (uint32_t)run->context->width;
     drove_run_expect_role(run, DROVE_ROLE_CLAIM, "claim_cell is for the rule claim");
-    run->target = cell == DROVE_NO_PLACE ? DROVE_NO_PLACE : first + (cell >> 16) * width + (cell & 0xFFFFU);
+    run->target = cell == DROVE_NO_PLACE ? DROVE_NO_PLACE : first + drove_cell_y(cell) * width + drove_cell_x(cell);
 }
 #endif
 #endif

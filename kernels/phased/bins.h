@@ -8,8 +8,8 @@
 enum { DROVE_MAX_BINS_ON_A_SIDE = 32768 };
 
 struct drove_bins {
-    struct drove_bin_axis x, y;
-    drove_length width, height;
+    struct drove_bin_axis axes[DROVE_DIMENSIONS];
+    drove_length sides[DROVE_DIMENSIONS];
     drove_square radius_squared;
     size_t count;
     DROVE_GLOBAL uint32_t *starts, *keys, *ranks, *unordered, *slots;
@@ -32,38 +32,73 @@ DROVE_INLINE void drove_bin_axis_set(struct drove_bin_axis *axis, int bins, doub
     axis->bins_per_unit = (float)(bins / side);
 }
 
-/* Rows are half a radius high. Columns are finer, as a run of them costs no more to walk than one. */
+DROVE_INLINE double drove_world_side(const Params *params, int axis)
+{
+#define DROVE_AXIS(axis, field, extent) params->extent,
+    const double sides[] = { DROVE_AXES };
+#undef DROVE_AXIS
+    return sides[axis];
+}
+
+/* If there are more than `most` bins, halve those that are narrowest and return true. A tie goes to the later axis. */
+DROVE_INLINE bool drove_coarsen_bins(const Params *params, uint32_t most, int counts[DROVE_DIMENSIONS])
+{
+    uint64_t total = 1;
+    int chosen = 0, chosen_count = 1;
+    double chosen_side = 0;
+    UNROLL
+    for (int axis = DROVE_DIMENSIONS - 1; axis >= 0; axis--) {
+        double side = drove_world_side(params, axis);
+        total *= (uint32_t)counts[axis];
+        if (chosen_count == 1 || (counts[axis] > 1 && side * chosen_count < chosen_side * counts[axis])) {
+            chosen = axis;
+            chosen_count = counts[axis];
+            chosen_side = side;
+        }
+    }
+    UNROLL
+    for (int axis = 0; axis < DROVE_DIMENSIONS; axis++)
+        counts[axis] /= total > most && axis == chosen ? 2 : 1;
+    return total > most;
+}
+
+/* A bin is about half a radius across. Along the first axis it is finer, as a run of bins there costs no more to walk
+ * than one. There are at most about two bins for each agent, which bounds their memory and the cost of the scan. */
 DROVE_INLINE void drove_shape_bins(struct drove_context *context, struct drove_bin_grid *bins)
 {
     drove_length asked = radius(&context->params), range = asked > 0 ? asked : 0;
     if (!(asked >= 0))
         context->failure = drove_message_number("the radius must be a number of at least 0");
-    double width = context->params.world_width, height = context->params.world_height;
-    int columns = drove_bins_along(width, range, 7.9), rows = drove_bins_along(height, range, 1.97);
-    while ((uint32_t)(columns * rows) > 2 * context->member_count + DROVE_SPARE_BINS) {
-        if (rows == 1 || (columns > 1 && width * rows < height * columns))
-            columns /= 2;
-        else
-            rows /= 2;
-    }
-    drove_bin_axis_set(&bins->x, columns, width, range);
-    drove_bin_axis_set(&bins->y, rows, height, range);
+    int counts[DROVE_DIMENSIONS];
+    UNROLL
+    for (int axis = 0; axis < DROVE_DIMENSIONS; axis++)
+        counts[axis] = drove_bins_along(drove_world_side(&context->params, axis), range, axis == 0 ? 7.9 : 1.97);
+    while (drove_coarsen_bins(&context->params, 2 * context->member_count + DROVE_SPARE_BINS, counts))
+        continue;
     bins->radius_squared = (float)(range * range);
-    bins->count = (uint32_t)(columns * rows);
+    bins->count = 1;
+    UNROLL
+    for (int axis = 0; axis < DROVE_DIMENSIONS; axis++) {
+        drove_bin_axis_set(&bins->axes[axis], counts[axis], drove_world_side(&context->params, axis), range);
+        bins->count *= (uint32_t)counts[axis];
+    }
 }
 
 DROVE_INLINE void drove_bins_find(const struct drove_context *context, struct drove_bins *bins)
 {
-    bins->x = context->store->bins.x;
-    bins->y = context->store->bins.y;
+    UNROLL
+    for (int axis = 0; axis < DROVE_DIMENSIONS; axis++) {
+        bins->axes[axis] = context->store->bins.axes[axis];
+#ifdef DROVE_HAS_DOUBLE_POSITIONS
+        bins->sides[axis] = drove_world_side(&context->params, axis);
+#else
+        bins->sides[axis] = bins->axes[axis].side;
+#endif
+    }
 #ifdef DROVE_HAS_DOUBLE_POSITIONS
     double range = radius(&context->params);
-    bins->width = context->params.world_width;
-    bins->height = context->params.world_height;
     bins->radius_squared = range * range;
 #else
-    bins->width = bins->x.side;
-    bins->height = bins->y.side;
     bins->radius_squared = context->store->bins.radius_squared;
 #endif
 #ifdef DROVE_HAS_WHOLE_POSITIONS
@@ -80,10 +115,25 @@ DROVE_INLINE void drove_bins_find(const struct drove_context *context, struct dr
     drove_members_find(context->store, DROVE_PART_SORTED, &bins->sorted);
 }
 
-DROVE_INLINE int drove_bin_of(const struct drove_bin_axis *axis, float position)
+/* Which bin an agent is in, along one axis. */
+DROVE_INLINE int drove_bin_of(const struct drove_bins *bins, const struct drove_member_planes *planes, size_t at,
+                              int axis)
 {
-    int bin = (int)(position * axis->bins_per_unit);
-    return bin < axis->bins ? bin : axis->bins - 1;
+#define DROVE_AXIS(axis, field, extent) (float)planes->field[at],
+    const float position[] = { DROVE_AXES };
+#undef DROVE_AXIS
+    int bin = (int)(position[axis] * bins->axes[axis].bins_per_unit);
+    return bin < bins->axes[axis].bins ? bin : bins->axes[axis].bins - 1;
+}
+
+/* Which row of bins an agent is in. A row is all the bins that differ only along the first axis. */
+DROVE_INLINE int drove_bin_row_of(const struct drove_bins *bins, const struct drove_member_planes *planes, size_t at)
+{
+    int row = 0;
+    UNROLL
+    for (int axis = DROVE_DIMENSIONS - 1; axis > 0; axis--)
+        row = row * bins->axes[axis].bins + drove_bin_of(bins, planes, at, axis);
+    return row;
 }
 
 /* It leaves the bins' shape for the phases that follow. */
@@ -101,8 +151,8 @@ DROVE_INLINE void drove_bins_clear(struct drove_context *context)
 DROVE_INLINE void drove_bins_count(const struct drove_context *context, const struct drove_bins *bins)
 {
     DROVE_EACH_ITEM (slot, context->args, context->member_count) {
-        int row = drove_bin_of(&bins->y, (float)context->members.y[slot]);
-        uint32_t key = (uint32_t)(row * bins->x.bins + drove_bin_of(&bins->x, (float)context->members.x[slot]));
+        int row = drove_bin_row_of(bins, &context->members, slot);
+        uint32_t key = (uint32_t)(row * bins->axes[0].bins + drove_bin_of(bins, &context->members, slot, 0));
         bins->keys[slot] = key;
         bins->ranks[slot] = drove_shared_add(&bins->starts[key], 1);
     }

@@ -26,8 +26,8 @@ DROVE_INLINE void drove_claims_make(struct drove_context *context)
 DROVE_INLINE uint64_t drove_claim_rank(const struct drove_context *context, uint32_t slot)
 {
     uint32_t id = (uint32_t)context->members.id[slot];
-    struct drove_philox block =
-        drove_philox_draw(context->seed, id, context->args.tick, DROVE_STREAM_STEP + DROVE_ROLE_PRIORITY, 0);
+    struct drove_philox block = drove_philox_draw(context->seed, id, context->args.tick,
+                                                  drove_stream_of(DROVE_STREAM_STEP, DROVE_ROLE_PRIORITY, 0), 0);
     return (uint64_t)block.word[0] << 32 | id;
 }
 

@@ -10,9 +10,9 @@ enum { DROVE_ACCUMULATOR_FRACTION, DROVE_ACCUMULATOR_LOW, DROVE_ACCUMULATOR_HIGH
 DROVE_INLINE DROVE_GLOBAL uint32_t *drove_accumulator_at(const struct drove_context *context, int accumulator,
                                                          uint32_t cell)
 {
-    size_t row = (size_t)accumulator * (size_t)context->height + (cell >> 16);
+    size_t row = (size_t)accumulator * (size_t)context->height + drove_cell_y(cell);
     return drove_store_words(context->store, DROVE_PART_ACCUMULATORS) +
-           (row * (size_t)context->width + (cell & 0xFFFFU)) * DROVE_ACCUMULATOR_WORDS;
+           (row * (size_t)context->width + drove_cell_x(cell)) * DROVE_ACCUMULATOR_WORDS;
 }
 
 /* Adding 0 leaves only one zero, as two that compare equal would depend on the order. */
@@ -25,7 +25,7 @@ DROVE_INLINE void drove_deposits_take_largest(const struct drove_context *contex
         if (cell == DROVE_NO_PLACE)
             continue;
         float value = (float)drove_deposit_values(deposits, context->slots, deposit)[slot] + 0.0F;
-        DROVE_EACH_IMAGE (column, row, context, (int)(cell & 0xFFFFU), (int)(cell >> 16))
+        DROVE_EACH_IMAGE (column, row, context, (int)drove_cell_x(cell), (int)drove_cell_y(cell))
             drove_shared_max(&layer[row * context->stride + column], value);
     }
 }
@@ -77,8 +77,8 @@ DROVE_INLINE bool drove_accumulator_take(const struct drove_context *context, si
     *total = (double)(int64_t)((uint64_t)words[DROVE_ACCUMULATOR_HIGH] << 32 | words[DROVE_ACCUMULATOR_LOW]) +
              words[DROVE_ACCUMULATOR_FRACTION] * 0x1p-32;
     words[DROVE_ACCUMULATOR_FRACTION] = words[DROVE_ACCUMULATOR_LOW] = words[DROVE_ACCUMULATOR_HIGH] = 0;
-    *x = (int)(cell & 0xFFFFU);
-    *y = (int)(cell >> 16);
+    *x = (int)drove_cell_x(cell);
+    *y = (int)drove_cell_y(cell);
     return true;
 }
 

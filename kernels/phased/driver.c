@@ -21,6 +21,8 @@
 #ifndef DROVE_MEMBER_FIELDS
 #define DROVE_MEMBER_FIELDS
 #endif
+_Static_assert(+DROVE_ROLES_IN_USE <= +DROVE_MAX_ROLES, "a stream has five bits for the role");
+_Static_assert(+DROVE_DECLARED_ACTIONS <= +DROVE_MAX_PHASED_ACTIONS, "a model has at most 16,128 actions");
 #ifndef DROVE_HAS_LINKS
 _Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be TORUS or BOUNDED");
 #endif

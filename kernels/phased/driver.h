@@ -13,9 +13,9 @@ struct drove_field_list {
 
 struct drove_phased_driver {
     struct drove_field_list members, cells, senses, columns;
-    uint32_t step_phases, action_phases;   /* but for rewiring */
-    uint32_t halo;                         /* cells beyond each edge */
-    uint32_t sums, deposits, accumulators; /* how many sorts there are of each */
+    drove_phase_set step_phases, action_phases; /* but for rewiring */
+    uint32_t halo;                              /* cells beyond each edge */
+    uint32_t sums, deposits, accumulators;      /* how many sorts there are of each */
     bool cells_have_spare, reads_stats, positions_wrap;
 
     void (*execute)(struct drove_store *store, enum drove_phase phase, struct drove_phase_args args);

@@ -31,8 +31,10 @@ DROVE_INLINE void drove_member_keep_inside(const struct drove_context *context, 
 {
 #ifdef DROVE_HAS_POSITIONS
     /* NOLINTBEGIN(bugprone-narrowing-conversions): a position has the model's own type */
-    me->x = drove_position_inside(me->x, context->params.world_width, DROVE_POSITION_LIMIT(me->x), run);
-    me->y = drove_position_inside(me->y, context->params.world_height, DROVE_POSITION_LIMIT(me->y), run);
+#define DROVE_AXIS(axis, field, extent) \
+    me->field = drove_position_inside(me->field, context->params.extent, DROVE_POSITION_LIMIT(me->field), run);
+    DROVE_AXES
+#undef DROVE_AXIS
     /* NOLINTEND(bugprone-narrowing-conversions) */
 #endif
 }
@@ -75,7 +77,7 @@ DROVE_INLINE void drove_start_in_own_cell(const struct drove_context *context, d
     drove_member_keep_inside(context, &placed, run);
     int x = listed & DROVE_LISTS_X ? first_x : (int)placed.x, y = listed & DROVE_LISTS_Y ? first_y : (int)placed.y;
     /* A bit for each deposit whose offset is the agent's whole position, too far off to be so by chance. */
-    uint32_t own_cell = (uint32_t)y << 16 | (uint32_t)x, doubtful = 0;
+    uint32_t own_cell = drove_cell_pack((uint32_t)x, (uint32_t)y), doubtful = 0;
     for (int deposit = 0; deposit < DROVE_DEPOSIT_LAYERS; deposit++) {
         bool is_far = x - first_x > DROVE_MAX_REACH || y - first_y > DROVE_MAX_REACH;
         doubtful |= (uint32_t)(is_far && run->deposit_cells[deposit] == own_cell) << deposit;

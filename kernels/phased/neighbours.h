@@ -14,51 +14,74 @@ struct drove_bin_range {
 };
 
 DROVE_INLINE void drove_bin_range_around(const struct drove_bin_axis *axis, int low, int high,
-                                         struct drove_bin_range *bin_range)
+                                         struct drove_bin_range *range)
 {
     int first = low - axis->reach, end = high + axis->reach + 1, bins = axis->bins;
     bool wraps = BOUNDARY == TORUS && end - first < bins && (first < 0 || end > bins);
     bool is_whole = BOUNDARY == TORUS && end - first >= bins;
-    bin_range->wrapped = !wraps ? 0 : first < 0 ? end : end - bins;
-    bin_range->first = is_whole ? 0 : first >= 0 ? first : wraps ? first + bins : 0;
-    bin_range->end = is_whole || wraps || end > bins ? bins : end;
+    range->wrapped = !wraps ? 0 : first < 0 ? end : end - bins;
+    range->first = is_whole ? 0 : first >= 0 ? first : wraps ? first + bins : 0;
+    range->end = is_whole || wraps || end > bins ? bins : end;
 }
 
-/* A walk over the sorted agents that may be near those in some bins of one row, in ascending runs of places. */
+/* A walk over the sorted agents that may be near those in some bins of one row. The bins in reach in each row are
+ * consecutive, or are two such pieces on a torus, so each move of the walk gives a range of places. They ascend. */
 struct drove_walk {
-    struct drove_bin_range rows, columns;
-    int row, own_row, own_low, own_high;
+    struct drove_bin_range ranges[DROVE_DIMENSIONS];
+    int own_low[DROVE_DIMENSIONS], own_high[DROVE_DIMENSIONS];
+    int next[DROVE_DIMENSIONS]; /* the row to come, along each axis but the first */
     bool is_wrapped_done;
     size_t first, end;
-    int at_row, at_low, at_high; /* the bins of those places */
+    int low[DROVE_DIMENSIONS], high[DROVE_DIMENSIONS]; /* the bins of those places */
 };
 
 DROVE_INLINE void drove_walk_begin(struct drove_walk *walk, const struct drove_bins *bins, size_t first_place,
                                    size_t last_place)
 {
-    walk->own_row = drove_bin_of(&bins->y, (float)bins->sorted.y[first_place]);
-    walk->own_low = drove_bin_of(&bins->x, (float)bins->sorted.x[first_place]);
-    walk->own_high = drove_bin_of(&bins->x, (float)bins->sorted.x[last_place]);
-    drove_bin_range_around(&bins->y, walk->own_row, walk->own_row, &walk->rows);
-    drove_bin_range_around(&bins->x, walk->own_low, walk->own_high, &walk->columns);
-    walk->row = 0;
+    UNROLL
+    for (int axis = 0; axis < DROVE_DIMENSIONS; axis++) {
+        walk->own_low[axis] = drove_bin_of(bins, &bins->sorted, first_place, axis);
+        walk->own_high[axis] = axis == 0 ? drove_bin_of(bins, &bins->sorted, last_place, axis) : walk->own_low[axis];
+        drove_bin_range_around(&bins->axes[axis], walk->own_low[axis], walk->own_high[axis], &walk->ranges[axis]);
+        walk->next[axis] = 0;
+    }
     walk->is_wrapped_done = false;
+}
+
+/* Bring `next` to a row that is in reach, carrying from each axis to the one after. Returns false if none is left. */
+DROVE_INLINE bool drove_walk_find_row(struct drove_walk *walk)
+{
+    UNROLL
+    for (int axis = 1; axis < DROVE_DIMENSIONS; axis++) {
+        const struct drove_bin_range *range = &walk->ranges[axis];
+        walk->next[axis] = walk->next[axis] == range->wrapped ? range->first : walk->next[axis];
+        if (axis + 1 < DROVE_DIMENSIONS && walk->next[axis] >= range->end) {
+            walk->next[axis] = range->wrapped > 0 ? 0 : range->first;
+            walk->next[axis + 1]++;
+        }
+    }
+    return walk->next[DROVE_DIMENSIONS - 1] < walk->ranges[DROVE_DIMENSIONS - 1].end;
 }
 
 DROVE_INLINE bool drove_walk_next(struct drove_walk *walk, const struct drove_bins *bins)
 {
-    walk->row = walk->row == walk->rows.wrapped ? walk->rows.first : walk->row;
-    if (walk->row >= walk->rows.end)
+    if (!drove_walk_find_row(walk))
         return false;
-    DROVE_GLOBAL const uint32_t *starts = bins->starts + (size_t)walk->row * (size_t)bins->x.bins;
-    bool takes_wrapped = walk->columns.wrapped > 0 && !walk->is_wrapped_done;
-    walk->at_row = walk->row;
-    walk->at_low = takes_wrapped ? 0 : walk->columns.first;
-    walk->at_high = (takes_wrapped ? walk->columns.wrapped : walk->columns.end) - 1;
-    walk->first = starts[walk->at_low];
-    walk->end = starts[walk->at_high + 1];
+    int row = 0;
+    UNROLL
+    for (int axis = DROVE_DIMENSIONS - 1; axis > 0; axis--) {
+        walk->low[axis] = walk->high[axis] = walk->next[axis];
+        row = row * bins->axes[axis].bins + walk->next[axis];
+    }
+    DROVE_GLOBAL const uint32_t *starts = bins->starts + (size_t)row * (size_t)bins->axes[0].bins;
+    const struct drove_bin_range *columns = &walk->ranges[0];
+    bool takes_wrapped = columns->wrapped > 0 && !walk->is_wrapped_done;
+    walk->low[0] = takes_wrapped ? 0 : columns->first;
+    walk->high[0] = (takes_wrapped ? columns->wrapped : columns->end) - 1;
+    walk->first = starts[walk->low[0]];
+    walk->end = starts[walk->high[0] + 1];
     walk->is_wrapped_done = takes_wrapped;
-    walk->row += !takes_wrapped;
+    walk->next[1] += !takes_wrapped;
     return true;
 }
 
@@ -68,33 +91,33 @@ DROVE_INLINE drove_length drove_shift_of(drove_length offset, drove_length side)
     return (offset < -side / 2 ? side : 0) - (offset > side / 2 ? side : 0);
 }
 
-DROVE_INLINE drove_length drove_shortest_offset(drove_length from, drove_length to, drove_length side)
+/* `shifts` is NULL, or else has what drove_shift_of() would give along each axis. */
+DROVE_INLINE drove_length drove_shortest_offset(const struct drove_bins *bins, const drove_length *shifts, int axis,
+                                                drove_length from, drove_length to)
 {
-    return BOUNDARY == BOUNDED ? to - from : to - from + drove_shift_of(to - from, side);
+    if (BOUNDARY == BOUNDED)
+        return to - from;
+    return to - from + (shifts ? shifts[axis] : drove_shift_of(to - from, bins->sides[axis]));
 }
 
-DROVE_INLINE void drove_neighbour_visit_at(struct drove_context *context, const struct drove_bins *bins,
-                                           const drove_member *me, uint32_t slot, const drove_member *other,
-                                           drove_length dx, drove_length dy, bool is_other, Senses *senses)
+/* Call sense() if the other agent is in the radius. With `shifts`, the caller knows that it is not `me`. */
+DROVE_INLINE void drove_neighbour_visit(struct drove_context *context, const struct drove_bins *bins,
+                                        const drove_member *me, uint32_t slot, const drove_member *other,
+                                        const drove_length *shifts, Senses *senses)
 {
     Run run;
     drove_member_open_run(&run, context, DROVE_ROLE_PAIR, me, slot);
     run.other = (uint32_t)other->id;
-    run.dx = dx;
-    run.dy = dy;
-    run.distance_squared = (drove_square)dx * dx + (drove_square)dy * dy;
-    if ((run.distance_squared < bins->radius_squared) & is_other)
+    /* Adding to -0, unlike +0, changes no number, so the first addition costs nothing. */
+    run.distance_squared = -0.0F;
+#define DROVE_AXIS(axis, field, extent)                                                                            \
+    run.d##field = drove_shortest_offset(bins, shifts, axis, (drove_length)me->field, (drove_length)other->field); \
+    run.distance_squared += (drove_square)run.d##field * run.d##field;
+    DROVE_AXES
+#undef DROVE_AXIS
+    if ((run.distance_squared < bins->radius_squared) & (shifts || me->id != other->id))
         sense(&context->params, me, other, senses, &run);
     drove_run_close(&run, context);
-}
-
-DROVE_INLINE void drove_neighbour_visit(struct drove_context *context, const struct drove_bins *bins,
-                                        const drove_member *me, uint32_t slot, const drove_member *other,
-                                        Senses *senses)
-{
-    drove_neighbour_visit_at(
-        context, bins, me, slot, other, drove_shortest_offset((drove_length)me->x, (drove_length)other->x, bins->width),
-        drove_shortest_offset((drove_length)me->y, (drove_length)other->y, bins->height), me->id != other->id, senses);
 }
 
 #ifdef __OPENCL_VERSION__
@@ -110,7 +133,7 @@ DROVE_INLINE void drove_sense_one(struct drove_context *context, uint32_t place,
 #pragma unroll 2
         for (uint32_t at = (uint32_t)walk.first; at < (uint32_t)walk.end; at++) {
             drove_member_load(&bins.sorted, at, &other);
-            drove_neighbour_visit(context, &bins, &me, slot, &other, senses);
+            drove_neighbour_visit(context, &bins, &me, slot, &other, 0, senses);
         }
     }
 }
@@ -129,17 +152,24 @@ DROVE_INLINE void drove_neighbours_sense(struct drove_context *context, struct d
     }
 }
 #else
-/* Whether all offsets between bins that are from `least` to `most` apart have one shift, which is then set. Two bins'
- * margin covers their width and the rounding. */
-DROVE_INLINE bool drove_shift_is_shared(const struct drove_bin_axis *axis, drove_length side, int least, int most,
-                                        drove_length *shift)
+/* Whether every pair between the walk's own bins and those in hand wraps in the same way, which is so for most. If so
+ * `shifts` are set, and the lanes need not compare each offset with the world's side. Two bins' margin covers their
+ * width and the rounding. */
+DROVE_INLINE bool drove_shifts_are_shared(const struct drove_bins *bins, const struct drove_walk *walk,
+                                          drove_length shifts[DROVE_DIMENSIONS])
 {
-    int low = 2 * (least - 2), high = 2 * (most + 2), bins = axis->bins;
-    *shift = low > bins ? -side : high < -bins ? side : 0;
-    return BOUNDARY == BOUNDED || low > bins || high < -bins || (low > -bins && high < bins);
+    UNROLL
+    for (int axis = 0; axis < DROVE_DIMENSIONS && BOUNDARY == TORUS; axis++) {
+        int low = 2 * (walk->low[axis] - walk->own_high[axis] - 2), count = bins->axes[axis].bins;
+        int high = 2 * (walk->high[axis] - walk->own_low[axis] + 2);
+        shifts[axis] = low > count ? -bins->sides[axis] : high < -count ? bins->sides[axis] : 0;
+        if (!(low > count || high < -count || (low > -count && high < count)))
+            return false;
+    }
+    return true;
 }
 
-/* Meet the agents at places from `first` up to `end`. With `shifts`, those serve every pair, and none meets itself. */
+/* Show every lane the agents at places from `first` up to `end`. With `shifts`, none of those is a lane's own. */
 DROVE_INLINE void drove_lanes_visit(struct drove_context *context, const struct drove_bins *bins,
                                     struct drove_sense_lanes *lanes, size_t first, size_t end,
                                     const drove_length *shifts)
@@ -151,14 +181,7 @@ DROVE_INLINE void drove_lanes_visit(struct drove_context *context, const struct 
         DROVE_VECTORISED
         for (int lane = 0; lane < DROVE_SENSE_LANES; lane++) {
             drove_lane_load(lanes, lane, &me, &senses);
-            drove_length dx = (drove_length)other.x - (drove_length)me.x;
-            drove_length dy = (drove_length)other.y - (drove_length)me.y;
-            if (shifts)
-                drove_neighbour_visit_at(context, bins, &me, lanes->slots[lane], &other,
-                                         BOUNDARY == TORUS ? dx + shifts[0] : dx,
-                                         BOUNDARY == TORUS ? dy + shifts[1] : dy, true, &senses);
-            else
-                drove_neighbour_visit(context, bins, &me, lanes->slots[lane], &other, &senses);
+            drove_neighbour_visit(context, bins, &me, lanes->slots[lane], &other, shifts, &senses);
             drove_lane_store(lanes, lane, &senses);
         }
     }
@@ -177,12 +200,9 @@ DROVE_INLINE void drove_neighbours_sense_together(struct drove_context *context,
         drove_lane_fill(&lanes, lane, &bins->sorted, place, bins->slots[place]);
     }
     for (drove_walk_begin(&walk, bins, first, first + count - 1); drove_walk_next(&walk, bins);) {
-        drove_length shifts[2] = {0};
-        bool is_plain = drove_shift_is_shared(&bins->x, bins->width, walk.at_low - walk.own_high,
-                                              walk.at_high - walk.own_low, &shifts[0]) &&
-                        drove_shift_is_shared(&bins->y, bins->height, walk.at_row - walk.own_row,
-                                              walk.at_row - walk.own_row, &shifts[1]);
-        /* The plain way serves all but the lanes' own places. */
+        drove_length shifts[DROVE_DIMENSIONS] = {0};
+        bool is_plain = drove_shifts_are_shared(bins, &walk, shifts);
+        /* Shared shifts serve all but the lanes' own places. */
         for (size_t at = walk.first, end; at < walk.end; at = end) {
             bool is_own = at >= first && at < first + count;
             end = !is_plain ? walk.end : is_own ? first + count : at < first && first < walk.end ? first : walk.end;
@@ -205,8 +225,8 @@ DROVE_INLINE void drove_neighbours_sense(struct drove_context *context, const st
     drove_senses_find(context, &planes);
     size_t end = DROVE_SHARE_END(context->args, context->member_count);
     for (size_t first = DROVE_SHARE_FIRST(context->args, context->member_count), count; first < end; first += count) {
-        size_t row = (size_t)drove_bin_of(&bins->y, (float)bins->sorted.y[first]);
-        size_t row_end = bins->starts[(row + 1) * (size_t)bins->x.bins];
+        size_t row = (size_t)drove_bin_row_of(bins, &bins->sorted, first);
+        size_t row_end = bins->starts[(row + 1) * (size_t)bins->axes[0].bins];
         count = (row_end < end ? row_end : end) - first;
         count = count < DROVE_SENSE_LANES ? count : DROVE_SENSE_LANES;
         drove_neighbours_sense_together(context, bins, &planes, first, count);

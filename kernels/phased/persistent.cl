@@ -11,14 +11,19 @@
     (DROVE_PHASES & ~(DROVE_PHASE_BIT(DROVE_PHASE_MEASURE) | DROVE_PHASE_BIT(DROVE_PHASE_SUM_BINS) | \
                       DROVE_PHASE_BIT(DROVE_PHASE_SUM_TURNOVER)))
 
-#define DROVE_SCANS \
-    (DROVE_PHASES & (DROVE_PHASE_BIT(DROVE_PHASE_SCAN_BINS) | DROVE_PHASE_BIT(DROVE_PHASE_SCAN_TURNOVER)))
-/* In place of a phase, after DROVE_PHASE_ORDER_BINS. */
-#define DROVE_SORTING 0x80000000U
+/* In place of a phase: the sort of crowded bins that follows DROVE_PHASE_ORDER_BINS, and the end of the launch. */
+enum { DROVE_SORTING = DROVE_PHASE_LIMIT, DROVE_NO_PHASE };
 
-/* Phases are masks here. `phase` is the one in hand, or 0 at the end, and `left` has the rest of its stage. */
+DROVE_INLINE bool drove_is_scan(uint32_t phase)
+{
+    return (DROVE_PHASES & DROVE_PHASE_BIT(DROVE_PHASE_SCAN_BINS) && phase == DROVE_PHASE_SCAN_BINS) ||
+           (DROVE_PHASES & DROVE_PHASE_BIT(DROVE_PHASE_SCAN_TURNOVER) && phase == DROVE_PHASE_SCAN_TURNOVER);
+}
+
+/* Where a work-group is. Only work-item 0 writes it. */
 struct drove_progress {
-    uint32_t index, turn, stage, phase, left;
+    drove_phase_set left; /* the rest of the stage */
+    uint32_t index, turn, stage, phase;
     uint32_t tick, stream;
     int rule;
     uint32_t tile, carry;       /* of a scan */
@@ -64,7 +69,7 @@ DROVE_INLINE struct drove_chunk drove_persistent_chunk(const struct drove_persis
 {
     struct drove_resident resident;
     drove_persistent_find_run(state, &resident);
-    return drove_chunk_of(resident.store, state->progress->phase == DROVE_PHASE_BIT(DROVE_PHASE_SCAN_BINS), true);
+    return drove_chunk_of(resident.store, state->progress->phase == DROVE_PHASE_SCAN_BINS, true);
 }
 
 DROVE_INLINE struct drove_sorting drove_persistent_sorting(const struct drove_persistent_state *state)
@@ -78,13 +83,13 @@ DROVE_INLINE bool drove_persistent_phase_goes_on(const struct drove_persistent_s
                                                  const struct drove_resident *resident)
 {
     volatile __local struct drove_progress *progress = state->progress;
-    if (progress->phase & DROVE_SCANS) {
+    if (drove_is_scan(progress->phase)) {
         progress->carry = drove_scan_add(progress->carry, drove_group_total(state->space));
         progress->tile += drove_tile_entries();
         return progress->tile < drove_persistent_chunk(state).end;
     }
 #ifdef DROVE_HAS_BINS
-    if (progress->phase & (DROVE_PHASE_BIT(DROVE_PHASE_ORDER_BINS) | DROVE_SORTING)) {
+    if (progress->phase == DROVE_PHASE_ORDER_BINS || progress->phase == DROVE_SORTING) {
         struct drove_sorting sorting = progress->phase == DROVE_SORTING
                                            ? drove_next_round(resident->store, drove_persistent_sorting(state))
                                            : drove_sorting_of(0);
@@ -106,14 +111,14 @@ DROVE_INLINE void drove_persistent_choose_phase(const struct drove_persistent_st
     drove_persistent_find_run(state, &resident);
     if (drove_persistent_phase_goes_on(state, &resident))
         return;
-    uint32_t left = state->progress->left;
+    drove_phase_set left = state->progress->left;
     while (!left || resident.store->diagnostics.failure.after_tick) {
         drove_persistent_next_stage(state, &resident, transfer);
         left = resident.phases & DROVE_PERSISTENT_PHASES;
         if (resident.args.tick == DROVE_NO_TICK)
             break;
     }
-    state->progress->phase = left & -left;
+    state->progress->phase = left ? (uint32_t)drove_first_phase(left) : DROVE_NO_PHASE;
     state->progress->left = left & (left - 1);
     state->progress->tile = state->progress->carry = 0;
     state->progress->tick = resident.args.tick;
@@ -124,7 +129,7 @@ DROVE_INLINE void drove_persistent_choose_phase(const struct drove_persistent_st
 /* A step has code of its own, which is then free of the actions'. */
 DROVE_INLINE void drove_persistent_execute(const struct drove_persistent_state *state, enum drove_phase phase)
 {
-    if (!(DROVE_PERSISTENT_PHASES & DROVE_PHASE_BIT(phase)) || state->progress->phase != DROVE_PHASE_BIT(phase))
+    if (!(DROVE_PERSISTENT_PHASES & DROVE_PHASE_BIT(phase)) || state->progress->phase != phase)
         return;
     struct drove_resident resident;
     drove_persistent_find_run(state, &resident);
@@ -172,15 +177,15 @@ DROVE_INLINE void drove_persistent_execute_chosen(const struct drove_persistent_
 DROVE_INLINE void drove_persistent_scan(const struct drove_persistent_state *state)
 {
     struct drove_chunk chunk;
-    if (state->progress->phase & DROVE_SCANS) {
+    if (drove_is_scan(state->progress->phase)) {
         chunk = drove_persistent_chunk(state);
         drove_read_tile(&chunk, state->progress->tile, state->space);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (state->progress->phase & DROVE_SCANS)
+    if (drove_is_scan(state->progress->phase))
         drove_scan_segments(state->space);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (state->progress->phase & DROVE_SCANS) {
+    if (drove_is_scan(state->progress->phase)) {
         chunk = drove_persistent_chunk(state);
         drove_write_tile(&chunk, state->progress->tile, state->progress->carry, state->space);
     }
@@ -193,8 +198,11 @@ __kernel void drove_persistent(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
     __local struct drove_progress progress;
     const struct drove_persistent_state state = {slots, &options, &progress, &space};
     /* At the end of a turn before the first, in which it had no tick. */
-    const struct drove_progress before = {
-        .index = (uint32_t)get_group_id(1), .turn = ~0U, .stage = DROVE_STAGE_STATS, .tick = DROVE_NO_TICK};
+    const struct drove_progress before = {.index = (uint32_t)get_group_id(1),
+                                          .turn = ~0U,
+                                          .stage = DROVE_STAGE_STATS,
+                                          .phase = DROVE_NO_PHASE,
+                                          .tick = DROVE_NO_TICK};
     if (get_local_id(0) == 0)
         progress = before;
     do {
@@ -203,7 +211,7 @@ __kernel void drove_persistent(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
             drove_persistent_choose_phase(&state, transfer);
         barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
         drove_persistent_execute_chosen(&state);
-        if (DROVE_SCANS)
+        if (drove_is_scan(DROVE_PHASE_SCAN_BINS) || drove_is_scan(DROVE_PHASE_SCAN_TURNOVER))
             drove_persistent_scan(&state);
-    } while (state.progress->phase);
+    } while (state.progress->phase != DROVE_NO_PHASE);
 }

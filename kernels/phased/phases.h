@@ -29,11 +29,29 @@ enum drove_phase {
     DROVE_PHASE_COMPACT,
     DROVE_PHASE_TALLY,
     DROVE_PHASE_GATHER,
-    DROVE_PHASE_MEASURE
+    DROVE_PHASE_MEASURE,
+    DROVE_PHASE_LIMIT
 };
 
-#define DROVE_PHASES_FROM(first, last) ((2U << (last)) - (1U << (first)))
-#define DROVE_PHASE_BIT(phase) (1U << (phase))
+/* A bit for each phase. A set is always done from its lowest bit up. Its numbers are in no result, so a new phase may
+ * go anywhere in the list. */
+typedef uint64_t drove_phase_set;
+#ifndef __OPENCL_VERSION__
+_Static_assert(DROVE_PHASE_LIMIT <= 8 * sizeof(drove_phase_set), "a set has a bit for each phase");
+#endif
+
+#define DROVE_PHASE_BIT(phase) ((drove_phase_set)1 << (phase))
+#define DROVE_PHASES_FROM(first, last) (2 * DROVE_PHASE_BIT(last) - DROVE_PHASE_BIT(first))
+
+/* The set must not be empty. */
+DROVE_INLINE enum drove_phase drove_first_phase(drove_phase_set phases)
+{
+#ifdef __OPENCL_VERSION__
+    return (enum drove_phase)(63 - clz(phases & -phases));
+#else
+    return (enum drove_phase)__builtin_ctzll(phases);
+#endif
+}
 
 #define DROVE_PHASES_OF_REWIRING DROVE_PHASES_FROM(DROVE_PHASE_CHOOSE_SPLICE, DROVE_PHASE_SPLICE)
 #define DROVE_PHASES_OF_STATS DROVE_PHASES_FROM(DROVE_PHASE_TALLY, DROVE_PHASE_MEASURE)
@@ -48,16 +66,6 @@ enum drove_phase {
     (DROVE_PHASES_OF_ONE_ITEM | DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_FILL_BINS) |             \
      DROVE_PHASE_BIT(DROVE_PHASE_RESOLVE) | DROVE_PHASES_FROM(DROVE_PHASE_RELEASE, DROVE_PHASE_ADD_DEPOSITS) | \
      DROVE_PHASES_FROM(DROVE_PHASE_SUM_TURNOVER, DROVE_PHASE_RESIZE) | DROVE_PHASE_BIT(DROVE_PHASE_GATHER))
-
-/* The top three bits of a stream, which keep apart the draws of an entity's rules. Changing one changes results. */
-#define DROVE_ROLE_MEMBER 0x00000000U
-#define DROVE_ROLE_CELL 0x20000000U
-#define DROVE_ROLE_PAIR 0x40000000U
-#define DROVE_ROLE_CLAIM 0x60000000U
-#define DROVE_ROLE_PRIORITY 0x80000000U
-#define DROVE_ROLE_BIRTH 0xA0000000U
-#define DROVE_ROLE_SHUFFLE 0xC0000000U
-#define DROVE_ROLE_NETWORK 0xE0000000U
 
 /* In place of an action's number. */
 enum { DROVE_RULE_STEP = -1, DROVE_RULE_INITIAL = -2, DROVE_RULE_NONE = -3 };

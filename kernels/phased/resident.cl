@@ -18,7 +18,7 @@ struct drove_resident {
     size_t index;
     DROVE_GLOBAL struct drove_slot *slot;
     DROVE_GLOBAL struct drove_store *store;
-    uint32_t phases; /* that are due in the stage */
+    drove_phase_set phases; /* that are due in the stage */
     struct drove_phase_args args;
 };
 
@@ -52,7 +52,7 @@ drove_resident_find_action(const struct drove_resident *resident, uint32_t tick,
     return at + which < count && schedule[at + which].tick == tick ? schedule + at + which : 0;
 }
 
-DROVE_INLINE uint32_t drove_phases_of_stats(const struct drove_resident *resident, uint32_t tick)
+DROVE_INLINE drove_phase_set drove_phases_of_stats(const struct drove_resident *resident, uint32_t tick)
 {
     return tick != DROVE_NO_TICK && (DROVE_IS_MEASURED_AT_EVERY_TICK || drove_pack_is_sampled(resident->options, tick))
                ? DROVE_PHASES_OF_STATS

@@ -2,9 +2,9 @@
 #ifndef DROVE_PHASED_RUN_H
 #define DROVE_PHASED_RUN_H
 
-#include "common/philox.h"
 #include "common/shuffle.h"
 #include "phased/context.h"
+#include "phased/counters.h"
 
 enum { NOBODY = -1 };
 #define DROVE_NO_PLACE 0xFFFFFFFFU
@@ -63,7 +63,9 @@ DROVE_INLINE void drove_run_open(Run *run, const struct drove_context *context, 
     run->table = &context->table;
 #endif
 #ifdef DROVE_HAS_BINS
-    run->dx = run->dy = 0;
+#define DROVE_AXIS(axis, field, extent) run->d##field = 0;
+    DROVE_AXES
+#undef DROVE_AXIS
     run->distance_squared = 0;
 #endif
 #ifdef DROVE_HAS_LINKS
@@ -124,7 +126,7 @@ DROVE_INLINE uint64_t draw_bits(Run *run, int name)
 {
     uint32_t at = drove_run_name_of(run, name), count = run->draws[at]++;
     struct drove_philox block = drove_philox_draw(run->context->seed ^ run->other, run->entity, run->tick,
-                                                  run->context->args.stream + (at / 2 << 24) + run->role, count);
+                                                  drove_stream_of(run->context->args.stream, run->role, at / 2), count);
     return at % 2 ? (uint64_t)block.word[3] << 32 | block.word[2] : (uint64_t)block.word[1] << 32 | block.word[0];
 }
 
@@ -132,8 +134,8 @@ DROVE_INLINE uint64_t draw_bits(Run *run, int name)
 DROVE_INLINE int draw_place(Run *run, int name)
 {
     const struct drove_context *context = run->context;
-    uint32_t stream = context->args.stream + (drove_run_name_of(run, name) << 24) + DROVE_ROLE_SHUFFLE;
-    struct drove_philox block = drove_philox_draw(context->seed, 0, run->tick, stream, run->role >> 29);
+    uint32_t stream = drove_stream_of(context->args.stream, DROVE_ROLE_SHUFFLE, drove_run_name_of(run, name));
+    struct drove_philox block = drove_philox_draw(context->seed, 0, run->tick, stream, run->role);
     return (int)drove_shuffled(run->slot, run->count, (uint64_t)block.word[1] << 32 | block.word[0]);
 }
 

@@ -58,7 +58,7 @@ struct drove_bin_axis {
 
 /* This tick's, if agents sense each other. */
 struct drove_bin_grid {
-    struct drove_bin_axis x, y;
+    struct drove_bin_axis axes[DROVE_MAX_DIMENSIONS];
     float radius_squared;
     uint32_t count;
     uint32_t crowded, padding; /* on a device: how many bins are listed in DROVE_PART_BLOCKS */

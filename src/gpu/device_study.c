@@ -21,14 +21,14 @@ void device_study_launch(const struct device_study *device_study, int kernel, ui
     size_t group = device_study->group_sizes[kernel];
     struct launch launch = {
         device_study->kernels[kernel], round_up(larger(items, 1), group), (size_t)target->rows, group, {{0}}};
-    if (!(target->bound >> kernel & 1U)) {
+    if (!target->is_bound[kernel]) {
         launch.arguments[0] = (struct argument){sizeof(cl_mem), &target->slots};
         launch.arguments[1] = (struct argument){sizeof(cl_mem), &target->transfer};
         launch.arguments[2] = (struct argument){sizeof *target->options, target->options};
     }
     launch.arguments[3] = extra;
     queue_launch(target->queue, &launch, event);
-    target->bound |= 1U << kernel;
+    target->is_bound[kernel] = true;
 }
 
 static void release_kernels(struct device_study *device_study, int first)

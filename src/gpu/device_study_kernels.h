@@ -7,7 +7,10 @@
 #include "gpu/queue.h"
 
 /* The first is the same for every kind, and a kind's own follow. */
-enum { KERNEL_REDUCE, KERNEL_PERSISTENT, KERNEL_START, KERNEL_FINISH, KERNELS_OF_ALL_KINDS, MAX_KERNELS = 32 };
+enum { KERNEL_REDUCE, KERNEL_PERSISTENT, KERNEL_START, KERNEL_FINISH, KERNELS_OF_ALL_KINDS };
+
+/* Enough for a kernel for each of 64 phases, and a few more. */
+enum { MAX_KERNELS = 72 };
 
 /* The most submissions that a pack has in flight. Each has a transfer buffer. */
 enum { PACK_DEPTH = 2 };
@@ -42,8 +45,8 @@ struct launch_target {
     cl_mem slots, transfer;
     const struct drove_pack_options *options;
     uint32_t room;
-    int rows;       /* the slots or starts that a launch covers */
-    uint32_t bound; /* a bit for each kernel that has been given these */
+    int rows;                   /* the slots or starts that a launch covers */
+    bool is_bound[MAX_KERNELS]; /* whether a kernel has been given these */
 };
 
 /* The most that falls due for any run of a pack in one turn. */

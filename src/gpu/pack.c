@@ -160,7 +160,7 @@ static void launch_turns(struct pack *pack, struct launch_target *target, struct
         if (pipeline->queue.status && turn > 0) {
             pipeline_record_status(pipeline, "queuing steps");
             options->turns = turn;
-            target->bound = 0;
+            memset(target->is_bound, 0, sizeof target->is_bound);
         }
     }
 }
@@ -212,7 +212,7 @@ bool pack_submit(struct pack *pack, uint32_t turns)
     pipeline_begin(&pack->pipeline, bytes);
 
     struct launch_target target = {
-        &pack->pipeline.queue, pack->buffer, submission->transfer, options, pack->room, 0, 0};
+        &pack->pipeline.queue, pack->buffer, submission->transfer, options, pack->room, 0, {0}};
     if (pack->start_count)
         launch_starts(pack, &target, submission);
     target.rows = pack->used;

@@ -11,12 +11,12 @@ enum {
     KERNEL_POPULATE = KERNELS_OF_ALL_KINDS,
     KERNEL_ACT,
     KERNEL_OF_PHASES, /* plus the phase */
-    KERNELS = KERNEL_OF_PHASES + DROVE_PHASE_MEASURE + 1
+    KERNELS = KERNEL_OF_PHASES + DROVE_PHASE_LIMIT
 };
 _Static_assert(+KERNELS <= +MAX_KERNELS, "a device study has room for a kernel for each phase");
 
 /* The measuring kernel gathers too, and no device has DROVE_PHASE_HALO. */
-static const char *const phase_kernels[DROVE_PHASE_MEASURE + 1] = {
+static const char *const phase_kernels[DROVE_PHASE_LIMIT] = {
     [DROVE_PHASE_CHOOSE_SPLICE] = "drove_choose_splice",
     [DROVE_PHASE_SPLICE] = "drove_splice",
     [DROVE_PHASE_CLEAR_BINS] = "drove_clear_bins",
@@ -63,12 +63,12 @@ static const struct drove_phased_driver *driver_of(const struct device_study *de
     return device_study->study->model->driver;
 }
 
-static uint32_t rewiring_of(const struct device_study *device_study)
+static drove_phase_set rewiring_of(const struct device_study *device_study)
 {
     return device_study->study->model->kind == DROVE_KIND_NETWORK ? DROVE_PHASES_OF_REWIRING : 0;
 }
 
-static uint32_t step_phases_of(const struct device_study *device_study)
+static drove_phase_set step_phases_of(const struct device_study *device_study)
 {
     bool keeps_rewiring = rewiring_of(device_study) && device_study->study->plan.columns[VALUE_KEEP_REWIRING].high != 0;
     return driver_of(device_study)->step_phases | (keeps_rewiring ? DROVE_PHASES_OF_REWIRING : 0);
@@ -84,7 +84,7 @@ static void lay_out(struct device_study *device_study)
             device_study->given = DROVE_GIVEN_ALL;
     device_study->tables = 1;
     device_study->diagnostics_words = DROVE_WORDS_OF(struct drove_diagnostics);
-    device_study->launches_per_turn = (uint32_t)__builtin_popcount(step_phases_of(device_study) | LAUNCHED_STATS);
+    device_study->launches_per_turn = (uint32_t)__builtin_popcountll(step_phases_of(device_study) | LAUNCHED_STATS);
     device_study->options.table_words = DROVE_WORDS_OF(struct drove_store);
 }
 
@@ -107,9 +107,10 @@ static int build_kernels(struct device_study *device_study, struct error *err)
                                       [KERNEL_FINISH] = "drove_finish",
                                       [KERNEL_POPULATE] = "drove_populate",
                                       [KERNEL_ACT] = launches ? "drove_act" : NULL};
-    uint32_t phases = launches ? driver_of(device_study)->step_phases | rewiring_of(device_study) | LAUNCHED_STATS : 0;
+    drove_phase_set phases =
+        launches ? driver_of(device_study)->step_phases | rewiring_of(device_study) | LAUNCHED_STATS : 0;
     for (; phases; phases &= phases - 1)
-        names[KERNEL_OF_PHASES + __builtin_ctz(phases)] = phase_kernels[__builtin_ctz(phases)];
+        names[KERNEL_OF_PHASES + drove_first_phase(phases)] = phase_kernels[drove_first_phase(phases)];
     struct text source = {0};
     text_printf(&source, "#define DROVE_HAS_PHASE_KERNELS %d\n", launches);
     source_add_model(&source, device_study->study->entry);
@@ -183,7 +184,7 @@ static uint64_t items_to_launch(const struct device_study *device_study, const s
 static void launch_phase(const struct device_study *device_study, struct launch_target *target, int kernel,
                          struct drove_phase_launch launch)
 {
-    uint32_t phase = DROVE_PHASE_BIT(launch.phase);
+    drove_phase_set phase = DROVE_PHASE_BIT(launch.phase);
     uint64_t items =
         items_to_launch(device_study, target, phase == DROVE_PHASE_BIT(DROVE_PHASE_TALLY) ? ITEMS_BETWEEN_BARRIERS : 1);
     /* The two kernels of a scan must have as many work-groups, though a driver may allow them different sizes. */
@@ -203,9 +204,9 @@ static void start(const struct device_study *device_study, struct launch_target 
         return;
     if (driver->cells.count)
         launch_phase(device_study, target, KERNEL_POPULATE, (struct drove_phase_launch){.phase = DROVE_PHASE_CELLS});
-    for (uint32_t phases = phased_members_start_phases(driver); phases; phases &= phases - 1)
+    for (drove_phase_set phases = phased_members_start_phases(driver); phases; phases &= phases - 1)
         launch_phase(device_study, target, KERNEL_POPULATE,
-                     (struct drove_phase_launch){.phase = (uint32_t)__builtin_ctz(phases)});
+                     (struct drove_phase_launch){.phase = drove_first_phase(phases)});
 }
 
 static void persistent(const struct device_study *device_study, struct launch_target *target)
@@ -214,13 +215,13 @@ static void persistent(const struct device_study *device_study, struct launch_ta
 }
 
 static void launch_stage(const struct device_study *device_study, struct launch_target *target, uint32_t turn,
-                         uint32_t stage, uint32_t phases)
+                         uint32_t stage, drove_phase_set phases)
 {
     for (; phases; phases &= phases - 1) {
-        int phase = __builtin_ctz(phases);
+        enum drove_phase phase = drove_first_phase(phases);
         bool acts = stage != DROVE_STAGE_STEP && (phase == DROVE_PHASE_MEMBERS || phase == DROVE_PHASE_CELLS);
-        launch_phase(device_study, target, acts ? KERNEL_ACT : KERNEL_OF_PHASES + phase,
-                     (struct drove_phase_launch){turn, stage, (uint32_t)phase});
+        launch_phase(device_study, target, acts ? KERNEL_ACT : KERNEL_OF_PHASES + (int)phase,
+                     (struct drove_phase_launch){turn, stage, phase});
     }
 }
 

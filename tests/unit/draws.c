@@ -1,6 +1,8 @@
 /* The draws as models meet them: coins tossed by the real driver, tested for bias and correlation. */
 #include "tests/unit/unit.h"
 
+#include "phased/counters.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -93,5 +95,34 @@ static void ticks_replicates_and_roots_are_uncorrelated(void)
         free(fields[a].cells);
 }
 
+/* The sum is the one in the manual, which the first release used. */
+static void the_first_eight_roles_keep_their_streams(void)
+{
+    const uint32_t events[] = {DROVE_STREAM_INITIAL, DROVE_STREAM_STEP, DROVE_STREAM_ACTIONS + 3 * 256 + 255};
+    const uint32_t roles[] = {DROVE_ROLE_MEMBER,   DROVE_ROLE_CELL,  DROVE_ROLE_PAIR,    DROVE_ROLE_CLAIM,
+                              DROVE_ROLE_PRIORITY, DROVE_ROLE_BIRTH, DROVE_ROLE_SHUFFLE, DROVE_ROLE_NETWORK};
+    for (int at = 0; at < COUNT_OF(events); at++)
+        for (uint32_t role = 0; role < COUNT_OF(roles); role++)
+            for (uint32_t name = 0; name < DROVE_DRAW_NAMES; name++)
+                CU_ASSERT_EQUAL(drove_stream_of(events[at], roles[role], name),
+                                events[at] + (1U << 24) * name + (1U << 29) * role);
+}
+
+/* The events of one role and name are consecutive streams, so it is enough that no two such ranges overlap. */
+static void no_role_shares_a_stream_with_another(void)
+{
+    const uint32_t last_event = DROVE_STREAM_ACTIONS + DROVE_MAX_PHASED_ACTIONS * MAX_SCHEDULED - 1;
+    uint32_t firsts[DROVE_MAX_ROLES * DROVE_DRAW_NAMES], overlaps = 0;
+    for (uint32_t at = 0; at < COUNT_OF(firsts); at++) {
+        uint32_t role = at / DROVE_DRAW_NAMES, name = at % DROVE_DRAW_NAMES;
+        firsts[at] = drove_stream_of(0, role, name);
+        CU_ASSERT_EQUAL(drove_stream_of(last_event, role, name), (uint64_t)firsts[at] + last_event);
+        for (uint32_t other = 0; other < at; other++)
+            overlaps += firsts[at] <= firsts[other] + last_event && firsts[other] <= firsts[at] + last_event;
+    }
+    CU_ASSERT_EQUAL(overlaps, 0);
+}
+
 SUITE(draws, TEST(coins_come_up_at_their_chance), TEST(neighbouring_cells_are_uncorrelated),
-      TEST(ticks_replicates_and_roots_are_uncorrelated));
+      TEST(ticks_replicates_and_roots_are_uncorrelated), TEST(the_first_eight_roles_keep_their_streams),
+      TEST(no_role_shares_a_stream_with_another));

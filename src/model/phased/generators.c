@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "common/mix.h"
-#include "common/philox.h"
 #include "drove/maths.h"
+#include "phased/counters.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,8 @@ enum { NAME_PAIR, NAME_ACROSS, NAME_DOWN, NAME_WAY };
 
 static uint64_t draw(const struct generation *asked, uint32_t name, uint64_t entity, uint32_t index)
 {
-    return drove_philox_draw_64(asked->seed, entity, DROVE_STREAM_INITIAL + DROVE_ROLE_NETWORK + (name << 24), index);
+    return drove_philox_draw_64(asked->seed, entity, drove_stream_of(DROVE_STREAM_INITIAL, DROVE_ROLE_NETWORK, name),
+                                index);
 }
 
 static uint64_t draw_below(const struct generation *asked, uint64_t entity, uint64_t count)

@@ -55,7 +55,7 @@ void phased_write_note(const struct phased_world *world)
 
 struct execution {
     const struct phased_world *world;
-    uint32_t phases;
+    drove_phase_set phases;
     struct drove_phase_args args;
 };
 
@@ -63,11 +63,11 @@ struct execution {
 static void execute_each(void *argument)
 {
     const struct execution *asked = argument;
-    for (uint32_t left = asked->phases; left && !halted_after(asked->world); left &= left - 1)
-        asked->world->driver->execute(asked->world->store, (enum drove_phase)__builtin_ctz(left), asked->args);
+    for (drove_phase_set left = asked->phases; left && !halted_after(asked->world); left &= left - 1)
+        asked->world->driver->execute(asked->world->store, drove_first_phase(left), asked->args);
 }
 
-void phased_execute(struct phased_world *world, uint32_t phases, struct drove_phase_args args)
+void phased_execute(struct phased_world *world, drove_phase_set phases, struct drove_phase_args args)
 {
     struct drove_diagnostic *failure = &world->store->diagnostics.failure;
     struct guard_verdict verdict =
@@ -82,7 +82,7 @@ void phased_execute(struct phased_world *world, uint32_t phases, struct drove_ph
         text_fit(failure->text, sizeof failure->text, verdict.why);
 }
 
-static void execute_whole(struct phased_world *world, uint32_t phases, int rule, uint32_t stream)
+static void execute_whole(struct phased_world *world, drove_phase_set phases, int rule, uint32_t stream)
 {
     phased_execute(world, phases, (struct drove_phase_args){world->tick, stream, rule, 0, 1});
     phased_write_note(world);
@@ -160,13 +160,13 @@ static enum start phased_start(struct world *any, const double *values, uint64_t
     return phased_halt_by(world, 0) == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
-uint32_t phased_step_phases(const struct phased_world *world)
+drove_phase_set phased_step_phases(const struct phased_world *world)
 {
     bool rewires = world->model->kind == DROVE_KIND_NETWORK && world->store->values[VALUE_KEEP_REWIRING] != 0;
     return world->driver->step_phases | (rewires ? DROVE_PHASES_OF_REWIRING : 0);
 }
 
-uint32_t phased_action_phases(const struct phased_world *world, int action)
+drove_phase_set phased_action_phases(const struct phased_world *world, int action)
 {
     return world->model->kind == DROVE_KIND_NETWORK && action == DROVE_RULE_REWIRE ? DROVE_PHASES_OF_REWIRING
                                                                                    : world->driver->action_phases;

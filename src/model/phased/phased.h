@@ -52,7 +52,7 @@ uint64_t phased_lay_out(const struct phased_world *world, const double *values, 
 enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note);
 
 /* In which the members start, once any cells have. */
-static inline uint32_t phased_members_start_phases(const struct drove_phased_driver *driver)
+static inline drove_phase_set phased_members_start_phases(const struct drove_phased_driver *driver)
 {
     return driver->members.count
                ? driver->action_phases & DROVE_PHASES_FROM(DROVE_PHASE_MEMBERS, DROVE_PHASE_ADD_DEPOSITS)
@@ -60,11 +60,11 @@ static inline uint32_t phased_members_start_phases(const struct drove_phased_dri
 }
 
 /* The phases of a step, and of an action. */
-uint32_t phased_step_phases(const struct phased_world *world);
-uint32_t phased_action_phases(const struct phased_world *world, int action);
+drove_phase_set phased_step_phases(const struct phased_world *world);
+drove_phase_set phased_action_phases(const struct phased_world *world, int action);
 
 /* Do one worker's share of each of some phases, unless the run has halted. */
-void phased_execute(struct phased_world *world, uint32_t phases, struct drove_phase_args args);
+void phased_execute(struct phased_world *world, drove_phase_set phases, struct drove_phase_args args);
 
 /* Whether the run had halted by a tick. Any thread may ask. */
 enum drove_halt phased_halt_by(const struct phased_world *world, uint32_t tick);

@@ -18,18 +18,18 @@ struct tile {
 };
 
 /* The phases of one pass, or none if it is past the last. */
-static uint32_t phases_of_pass(uint32_t phases, int pass)
+static drove_phase_set phases_of_pass(drove_phase_set phases, int pass)
 {
-    uint32_t found = 0;
+    drove_phase_set found = 0;
     for (int at = 0; at <= pass; at++) {
-        uint32_t shared = phases & ~DROVE_PHASES_OF_ONE_THREAD, first_shared = shared & -shared;
+        drove_phase_set shared = phases & ~DROVE_PHASES_OF_ONE_THREAD, first_shared = shared & -shared;
         found = phases & (first_shared - 1) ? phases & (first_shared - 1) : first_shared;
         phases &= ~found;
     }
     return found;
 }
 
-static int passes_in(uint32_t phases)
+static int passes_in(drove_phase_set phases)
 {
     int passes = 0;
     while (phases_of_pass(phases, passes))
@@ -68,9 +68,9 @@ static struct tile *share_cut(struct world *any, int index, int count, struct ne
     return tile;
 }
 
-static void make_pass(const struct tile *tile, uint32_t all_phases, int pass, int rule, uint32_t stream)
+static void make_pass(const struct tile *tile, drove_phase_set all_phases, int pass, int rule, uint32_t stream)
 {
-    uint32_t phases = phases_of_pass(all_phases, pass);
+    drove_phase_set phases = phases_of_pass(all_phases, pass);
     bool is_shared = !(phases & DROVE_PHASES_OF_ONE_THREAD);
     if (is_shared || tile->index == 0)
         phased_execute(tile->world, phases,
