@@ -1,7 +1,7 @@
 /* Moves that are left to chance, on the host.
  * How many Philox blocks a vector needs is unpredictable, and a branch on it would stall the pipeline at each one. So
- * vectors wait in a short list, and each block is drawn for all that still need it in one loop without such a branch.
- */
+ * vectors wait in a short list, and each block is drawn for all that still need it, in one loop without such a
+ * branch. */
 #ifndef DROVE_AUTOMATON_DRAWS_HOST_H
 #define DROVE_AUTOMATON_DRAWS_HOST_H
 
@@ -32,7 +32,7 @@ struct drove_draws {
     const struct drove_move_table *table;
     uint64_t seed;
     uint32_t length;
-    bool is_keyed; /* the rng wait for their keys until a draw is needed */
+    bool is_keyed; /* the round keys are not made until a draw is needed */
 };
 
 DROVE_INLINE void drove_draws_begin(struct drove_draws *draws, const struct drove_lattice *lattice, uint32_t side,

@@ -1,6 +1,7 @@
 /* Joins one model file to the host's automaton driver. It is compiled once for each model and instruction set, with
  * DROVE_MODEL_FILE (a path in quotes), DROVE_MODEL_NAME (a string) and DROVE_MODEL_SYMBOL (the struct drove_model to
- * export). */
+ * export). The model's file comes first and shares this unit, so every name here that the manual does not give begins
+ * with drove_ or DROVE_. */
 #include DROVE_MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
 
 #include "automaton/census.h"

@@ -1,10 +1,15 @@
-/* The automaton's kernels, each of which serves a whole pack. A submission starts its new runs, makes its turns by
- * riding or with a launch for each, and signs off.
+/* The automaton's kernels. Each launch serves a whole pack, with a row of work-groups for each run, and a work-item has
+ * one word at a time. A submission is:
+ *
+ *     drove_start_runs   if it has new runs
+ *     its turns          one launch of drove_persistent if a run fits in local memory, or else drove_step for each
+ *     drove_finish       stats from the tallies, and the digests of runs that have ended
+ *     reduce             in reduce/driver.cl
  *
  * The host tabulates the rule, so stepping needs no floating point and none of the model's own code. The host defines
  * DROVE_COUNTED_STATES and DROVE_COUNTED_SET. If DROVE_HAS_RULES is 1 it puts the model's file first, and otherwise it
- * defines STATES, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS. DROVE_CHECKS_STOP is 1 if the rules can judge a stop
- * condition, which is then on the stat DROVE_STOP_STAT. */
+ * defines STATES, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS. DROVE_CHECKS_STOP is 1 if the device tests a stop condition,
+ * which is then on the stat DROVE_STOP_STAT. */
 #include "automaton/rules.cl"
 
 __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL uint32_t *transfer,
@@ -40,8 +45,8 @@ DROVE_INLINE void drove_sums_clear(__local uint32_t *sums, uint32_t count)
         sums[slot] = 0;
 }
 
-/* All of a submission's turns, for runs that fit in local memory. A run has one work-group. Ticks take two sets of sums
- * by turns, so that one barrier a pass is enough. */
+/* All of a submission's turns, for runs that fit in local memory. A run has one work-group. Ticks alternate between two
+ * sets of sums, so that one barrier a pass is enough. */
 __kernel void drove_persistent(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL uint32_t *transfer,
                                struct drove_pack_options options, __local uint32_t *planes)
 {
@@ -94,8 +99,8 @@ __kernel void drove_persistent(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
 }
 
 /* For one work-item of each group: one more than the tick at which the run has stopped before the submission's turn
- * `turn`, or 0. A tally is whole only once its launch has ended, so every work-group of the next judges it. They hand
- * the verdict on through two words by turns, so that none is written in a launch that reads it. */
+ * `turn`, or 0. A tally is whole only once its launch has ended, so every work-group of the next tests it. Launches
+ * hand the answer on through two words alternately, so that none is written in a launch that reads it. */
 DROVE_INLINE uint32_t drove_stopped_after(const struct drove_resident *resident, DROVE_GLOBAL uint32_t *transfer,
                                           uint32_t turn)
 {

@@ -1,9 +1,20 @@
-/* How an automaton's cells and rule lie in memory.
+/* How an automaton's cells and rule lie in memory. Start here to read this driver, and go on to logic.h.
  *
- * A plane holds one bit per cell, set where the cell is in that plane's state. The grid's rows are dealt across the
- * bits of 32-bit words: with r = ceil(height / 32), cell (x, y) is bit y / r of the word in column x of word row y % r.
- * All eight neighbours of a word are then whole words, and even a small grid fills wide vectors. Bits past the last
- * row of the grid are zero. Random draws are counted by word, so this dealing is part of every result. */
+ * The driver is bit-sliced. A plane holds one bit per cell, set where the cell is in that plane's state, so one logical
+ * operation on a 32-bit word works on 32 cells, and on a vector on up to 512.
+ *
+ * The 32 cells of a word are not next to each other. The grid is cut into 32 horizontal bands of r = ceil(height / 32)
+ * rows, and each band has one bit: cell (x, y) is bit y / r of the word in column x of word row y % r. With r = 3:
+ *
+ *     word row 0 holds   y = 0, 3, 6, ...   in bits 0, 1, 2, ...
+ *     word row 1         y = 1, 4, 7, ...
+ *     word row 2         y = 2, 5, 8, ...
+ *
+ * So the neighbours of a word's cells are the same bits of the eight words around it, with no shift. Only the first and
+ * final word rows, which face each other from one band to the next, need a shift by one bit. Even a small grid fills
+ * wide vectors, since a word row is as long as the grid is wide. Bits past the last row of the grid are zero.
+ *
+ * Random draws are counted by word, so this layout is part of every result. */
 #ifndef DROVE_AUTOMATON_LATTICE_H
 #define DROVE_AUTOMATON_LATTICE_H
 
@@ -117,8 +128,8 @@ struct drove_chance_move {
     uint32_t padding;
 };
 
-/* A rule, tabulated for one config. A cell tries its state's chance moves in attempt with one draw, against bounds that
- * accumulate, and takes the first that it falls below. */
+/* A rule, tabulated for one config. A cell attempts its state's chance moves one after another with the same draw,
+ * against bounds that accumulate, and takes the first that it falls below. */
 struct drove_move_table {
     uint32_t certain[DROVE_MAX_STATES][DROVE_MAX_STATES]; /* [from][to]: the counts at which that move is certain */
     uint32_t by_chance[DROVE_MAX_STATES];                 /* [from]: the counts at which it has any chance move */

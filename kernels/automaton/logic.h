@@ -1,5 +1,16 @@
-/* The bit-sliced rule: what happens to the cells of one Word. Host and device both build on exactly this.
- * Expects STATES, DROVE_COUNTED_STATES, DROVE_COUNTED_SET, NEIGHBOURS and BOUNDARY, and a Word with its rng. */
+/* The bit-sliced rule: what happens to the cells of one drove_word, which is a vector on the host and 32 bits on a
+ * device. Both build on exactly this. Every value here has one bit for each cell, so a number is several words, and a
+ * condition is a mask. A step has three parts:
+ *
+ *   1. Count each cell's neighbours with a network of adders, into four words of binary digits.
+ *   2. Make the certain moves. "The count is in this set" is a boolean function of those four words.
+ *   3. Make the chance moves, by comparing a uniform 64-bit draw for each cell with its bound.
+ *
+ * The third is done from the highest bit down. A random word gives every cell the next bit of its draw, and the first
+ * bit in which a draw differs from its bound decides that cell. So half of the cells are decided by each bit, and a few
+ * Philox blocks serve 32 cells with chances that are exact to 2^-64.
+ *
+ * Expects STATES, DROVE_COUNTED_STATES, DROVE_COUNTED_SET, NEIGHBOURS and BOUNDARY. */
 #ifndef DROVE_AUTOMATON_LOGIC_H
 #define DROVE_AUTOMATON_LOGIC_H
 
@@ -66,12 +77,14 @@ struct drove_subtotal {
     drove_word ones, twos;
 };
 
+/* A half adder. */
 DROVE_INLINE struct drove_subtotal drove_subtotal_of_two(drove_word a, drove_word b)
 {
     struct drove_subtotal sum = {a ^ b, a & b};
     return sum;
 }
 
+/* A full adder. */
 DROVE_INLINE struct drove_subtotal drove_subtotal_of_three(drove_word a, drove_word b, drove_word c)
 {
     struct drove_subtotal sum = {a ^ b ^ c, (a & b) | ((a ^ b) & c)};
@@ -85,7 +98,8 @@ DROVE_INLINE struct drove_subtotal drove_subtotal_beside(drove_word above, drove
                            : drove_subtotal_of_three(above, below, level);
 }
 
-/* From the columns on each side, and the two cells above and below. */
+/* Add three 2-bit numbers: the columns on each side, and the two cells above and below. One full adder takes their ones
+ * and another their twos. The first one's carry is worth two, so it ripples through the second one's result. */
 DROVE_INLINE struct drove_count drove_count_neighbours(struct drove_subtotal left, struct drove_subtotal ends,
                                                        struct drove_subtotal right)
 {
@@ -106,6 +120,7 @@ DROVE_INLINE void drove_counts_clear(struct drove_count counts[DROVE_COUNTED_STA
         counts[which].ones = counts[which].twos = counts[which].fours = counts[which].eights = drove_word_all(0);
 }
 
+/* A multiplexer for each bit. */
 DROVE_INLINE drove_word drove_word_choose(drove_word where, drove_word if_set, drove_word if_clear)
 {
     return if_clear ^ ((if_clear ^ if_set) & where);
@@ -122,7 +137,8 @@ DROVE_INLINE drove_word drove_count_among_four(struct drove_count count, uint32_
     return drove_word_choose(count.twos, high, low);
 }
 
-/* The cells whose count is in `set`. For a constant set, this folds to a few operations. */
+/* The cells whose count is in `set`. The set is a truth table, and the count's digits choose its entry through a tree
+ * of multiplexers. For a constant set, this folds to a few operations. */
 DROVE_INLINE drove_word drove_count_among(struct drove_count count, uint32_t set)
 {
     if (set == 0)
@@ -237,6 +253,7 @@ DROVE_INLINE struct drove_nibbles drove_nibbles_of(uint64_t bound, uint32_t inde
     return nibbles;
 }
 
+/* Cells differ in their bounds, by state and by count. This sets those of `cells`, which must be 0 so far. */
 DROVE_INLINE void drove_nibbles_give(struct drove_nibbles *bounds, drove_word cells, struct drove_nibbles bound)
 {
     UNROLL
@@ -244,9 +261,9 @@ DROVE_INLINE void drove_nibbles_give(struct drove_nibbles *bounds, drove_word ce
         bounds->plane[plane] |= cells & bound.plane[plane];
 }
 
-/* Compare four more bits of each undecided cell's draw with its bound. Returns the cells found to be below.
- * Each bit decides half of those left, so a draw of 64 bits seldom needs more than three blocks.
- * `entity` is the word's place in the lattice, row * width + x. */
+/* Compare four more bits of each undecided cell's draw with its bound. Returns the cells found to be below: those whose
+ * first differing bit is 1 in the bound. A word seldom needs more than three blocks. `entity` is its place in the
+ * lattice, row * width + x. */
 DROVE_INLINE drove_word drove_nibbles_compare(struct drove_nibbles bounds, const struct drove_rng *rng, uint32_t entity,
                                               uint32_t index, drove_word *undecided)
 {

@@ -1,4 +1,4 @@
-/* How rules that run in parallel report a failure or a refusal. The first diagnostic of each sort stands. */
+/* How rules that run in parallel report a failure or a refusal. The first message of each is kept. */
 #ifndef DROVE_COMMON_DIAGNOSTICS_H
 #define DROVE_COMMON_DIAGNOSTICS_H
 

@@ -1,18 +1,20 @@
 /* How a pack of runs lies in a device's memory, and what falls due when. Host and device both build on this.
  *
- * A pack is a row of slots, each with one run. The pack counts turns from 1, and in a turn every run makes one tick of
- * its own. So runs can come and go at any turn, and a slot that is all zeros is empty.
+ * One run seldom fills a GPU, so every launch serves a pack: a row of slots, each with one run. The pack counts turns
+ * from 1, and in a turn every run makes one tick of its own. So runs can come and go at any turn, and a slot that is
+ * all zeros is empty. A submission is some turns, queued together and read back once.
  *
- * A pack has two buffers. The first lasts. It has a struct drove_slot for each run, and then each run's words:
+ * A pack has two buffers. The first stays on the device. It has a struct drove_slot for each run, and then each run's
+ * words:
  *
  *     the state of its reducers | its config: values, scheduled actions, tables | its planes
  *
- * The second is a submission's transfer, and is cleared for each:
+ * The second is the transfer buffer, which is cleared for each submission:
  *
  *     a readback for each run | the samples of each | a struct drove_start for each new run | the configs of those
  *
- * The host writes the last two, and reads the readbacks. A run's samples are its tallies if it is an automaton's, and
- * then its stats. */
+ * The host writes the last two in one transfer, and reads the readbacks in another. A run's samples are its tallies if
+ * it is an automaton's, and then its stats. */
 #ifndef DROVE_COMMON_PACK_H
 #define DROVE_COMMON_PACK_H
 
@@ -38,12 +40,13 @@ enum { DROVE_GIVEN_NOTHING, DROVE_GIVEN_LINKS, DROVE_GIVEN_ALL };
 struct drove_start {
     struct drove_slot slot;
     uint32_t index;     /* of the slot */
-    uint32_t config_at; /* in the transfer; replicates share one */
+    uint32_t config_at; /* in the transfer buffer; replicates share one */
     uint32_t given, links;
 };
 
-/* The start of what a submission brings back of a run. Any diagnostics follows, and then its reducers as they stand,
- * and the new points of each stat's series. Where the first of several cases counts, the largest complement is kept. */
+/* The start of what a submission brings back of a run. Any diagnostics follow, and then its reducers as they stand,
+ * and the new points of each stat's series. Where the first of several cases counts, its complement is kept with
+ * atomic_max(), so that the cleared 0 means none. */
 struct drove_readback {
     uint32_t digest_low, digest_high;
     uint32_t has_ended, end_tick;
@@ -68,10 +71,10 @@ struct drove_pack_options {
     uint32_t warmup, last_tick, stats_every, series_every;
     uint32_t stop_stat, stop_ways, stop_min_tick;
     uint32_t scheduled_count, stat_count, tally_words;
-    /* In the lasting buffer, and then in a run's words. */
+    /* In the first buffer, and then in a run's words. */
     uint32_t words_at, slot_words;
     uint32_t values_at, schedule_at, tables_at, table_words, config_end, planes_at;
-    /* In the transfer, and then in a readback. */
+    /* In the transfer buffer, and then in a readback. */
     uint32_t readback_words, samples_at, sample_words, starts_at;
     uint32_t numbers_at;
     uint32_t samples, points; /* that a run has room for in this submission */
@@ -169,7 +172,7 @@ DROVE_INLINE struct drove_start drove_own_start(DROVE_GLOBAL const uint32_t *tra
     for (uint32_t item = (uint32_t)get_global_id(0); item < (count); item += (uint32_t)get_global_size(0))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Seat a run, and copy in its config up to the word `end`. */
+/* Put a run in its slot, and copy in its config up to the word `end`. */
 DROVE_INLINE void drove_take_slot(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL const uint32_t *transfer,
                                   const struct drove_pack_options *options, const struct drove_start *start,
                                   uint32_t end)

@@ -1,4 +1,5 @@
-/* The few words that differ between C11 and OpenCL C 1.2, so that one source serves host and device. */
+/* The few words that differ between C11 and OpenCL C 1.2, so that one source serves host and device. CONSTANT and
+ * UNROLL are for models too. */
 #ifndef DROVE_COMMON_PORTABLE_H
 #define DROVE_COMMON_PORTABLE_H
 

@@ -69,8 +69,8 @@ DROVE_INLINE DROVE_GLOBAL uint32_t *drove_deposit_cells(DROVE_GLOBAL char *depos
     return (DROVE_GLOBAL uint32_t *)(drove_deposit_values(deposits, slots, deposit) + slots);
 }
 
-/* Lay a value on the cell at an offset from the agent's. It lands once every agent has moved, and before the cells'
- * own rule. One beyond a BOUNDED edge is lost. */
+/* Lay a value on the cell at an offset from the agent's. It is applied once every agent has moved, and before the
+ * cells' own rule. One beyond a BOUNDED edge is lost. */
 #define DEPOSIT(run, layer, dx, dy, value) drove_run_deposit(run, DROVE_DEPOSIT_ON_##layer, dx, dy, value)
 
 DROVE_INLINE void drove_run_deposit(Run *run, int deposit, int dx, int dy, double value)
@@ -120,7 +120,7 @@ DROVE_INLINE void claim_cell(Run *run, int dx, int dy)
 #endif
 
 #ifdef MAX_AGENTS
-/* Both take effect once every agent has moved. One that dies may also bear. */
+/* Both take effect once every agent has moved. One that dies may also give birth. */
 DROVE_INLINE void die(Run *run)
 {
     if (!drove_run_may_act(run))

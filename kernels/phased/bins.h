@@ -158,8 +158,8 @@ DROVE_INLINE void drove_bins_count(const struct drove_context *context, const st
     }
 }
 
-/* On a device, a bin is crowded if it has more than DROVE_SCAN_BLOCK agents, so DROVE_PART_BLOCKS has room to list
- * those. */
+/* On a device, a bin of more than DROVE_SCAN_BLOCK agents is crowded, and is listed for sort.cl. There can be few
+ * enough of those for DROVE_PART_BLOCKS to hold the list. */
 DROVE_INLINE void drove_bins_fill(const struct drove_context *context, const struct drove_bins *bins)
 {
     DROVE_EACH_ITEM (slot, context->args, context->member_count) {
@@ -173,8 +173,8 @@ DROVE_INLINE void drove_bins_fill(const struct drove_context *context, const str
 }
 
 #ifdef __OPENCL_VERSION__
-/* Atomics gave ranks in any order, so each agent counts those of its bin that are older. sort.cl orders crowded bins.
- */
+/* Atomics gave ranks in any order, so each agent finds its place by counting those of its bin that are older. That is
+ * quadratic, so sort.cl orders crowded bins. */
 DROVE_INLINE void drove_bins_order(const struct drove_context *context, const struct drove_bins *bins)
 {
     DROVE_EACH_ITEM (slot, context->args, context->member_count) {
@@ -188,6 +188,7 @@ DROVE_INLINE void drove_bins_order(const struct drove_context *context, const st
     }
 }
 #else
+/* One thread gave the ranks, so each bin is in the order of ids already. */
 DROVE_INLINE void drove_bins_order(const struct drove_context *context, const struct drove_bins *bins)
 {
     DROVE_EACH_ITEM (place, context->args, context->member_count) {

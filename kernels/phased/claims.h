@@ -1,5 +1,6 @@
 /* Exclusive claims. Of those who want one target, the agent with the lowest random priority wins, and then the oldest.
- * Expects the model's rules. */
+ * A priority is a function of the id and the tick, so it is worked out again wherever it is needed, and a target need
+ * hold only one word for an atomic to swap. Expects the model's rules. */
 #ifndef DROVE_PHASED_CLAIMS_H
 #define DROVE_PHASED_CLAIMS_H
 

@@ -1,5 +1,5 @@
-/* What is the same for every item of a phase. Each phase keeps its own copy, so that the compiler can see that no
- * write to a plane changes it. */
+/* What is the same for every item of a phase: the parameters, and where the planes lie. Each phase keeps its own copy,
+ * so that the compiler can see that no write to a plane changes it, and can vectorise the loop. */
 #ifndef DROVE_PHASED_CONTEXT_H
 #define DROVE_PHASED_CONTEXT_H
 

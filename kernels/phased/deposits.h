@@ -1,5 +1,6 @@
-/* Apply what agents have laid on the layers. A largest value is the same in any order, and so is a sum of whole
- * numbers, so deposits that are added go on an accumulator in units of 2^-32. */
+/* Applying what agents have deposited on the layers. A largest value is the same in any order. A sum of floats is not,
+ * so deposits that are ADDED go to a 96-bit fixed-point accumulator for their cell, in units of 2^-32. Each total is
+ * then rounded once, into the layer. */
 #ifndef DROVE_PHASED_DEPOSITS_H
 #define DROVE_PHASED_DEPOSITS_H
 

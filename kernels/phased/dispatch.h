@@ -1,5 +1,9 @@
-/* Which phases a model has, and what each does. Expects the model's rules.
- * A device does them as the host does, but for those in which a work-group cooperates: see driver.cl. */
+/* Which phases a model has, and the function that does each. Expects the model's rules.
+ *
+ * To add a phase, list it in phases.h, add it to a set below, and give it a case in drove_phase_dispatch(). A device
+ * also needs a line for it in persistent.cl and in phase_kernels.cl, and that kernel's name in src/gpu/phased.c. A
+ * device does each phase as the host does, except for scans, the sort of crowded bins and the tally, in which a
+ * work-group cooperates. */
 #ifndef DROVE_PHASED_DISPATCH_H
 #define DROVE_PHASED_DISPATCH_H
 

@@ -1,6 +1,14 @@
-/* The kernels of a grid, agent or network model, whose file comes first. Each serves a whole pack. A submission starts
- * its new runs, makes its turns by riding or with a launch for each phase, and signs off. The host sets
- * DROVE_HAS_PHASE_KERNELS to 1 if the study may need the second way.
+/* The kernels of a grid, agent or network model, whose file comes first. Each launch serves a whole pack, with a row of
+ * work-groups for each run. A submission is:
+ *
+ *     drove_start_runs, drove_populate   if it has new runs
+ *     its turns                          one launch of persistent.cl, or one of phase_kernels.cl for each phase
+ *     drove_finish                       diagnostics, and the digests of runs that have ended
+ *     reduce                             in reduce/driver.cl
+ *
+ * Phases need a barrier between them. OpenCL has one only within a work-group, or at the end of a launch. So a run
+ * either has one work-group, which makes many ticks in a launch, or has many and pays for a launch at each phase. The
+ * host sets DROVE_HAS_PHASE_KERNELS to 1 if the study may need the second way.
  *
  * A config's one table is the head of its store, and lies where the store begins. */
 #include "phased/resident.cl"

@@ -15,7 +15,7 @@ struct drove_phased_driver {
     struct drove_field_list members, cells, senses, columns;
     drove_phase_set step_phases, action_phases; /* but for rewiring */
     uint32_t halo;                              /* cells beyond each edge */
-    uint32_t sums, deposits, accumulators;      /* how many sorts there are of each */
+    uint32_t sums, deposits, accumulators;      /* sums; layers in DEPOSITS; and those that are ADDED */
     bool cells_have_spare, reads_stats, positions_wrap;
 
     void (*execute)(struct drove_store *store, enum drove_phase phase, struct drove_phase_args args);

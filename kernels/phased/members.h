@@ -76,7 +76,8 @@ DROVE_INLINE void drove_start_in_own_cell(const struct drove_context *context, d
     drove_initial_member(&context->params, &placed, run);
     drove_member_keep_inside(context, &placed, run);
     int x = listed & DROVE_LISTS_X ? first_x : (int)placed.x, y = listed & DROVE_LISTS_Y ? first_y : (int)placed.y;
-    /* A bit for each deposit whose offset is the agent's whole position, too far off to be so by chance. */
+    /* A rule that gives its own position as a deposit's offset has taken the offset to be from (0, 0), and would
+     * deposit in the wrong cell. This has a bit for each such deposit that is too far off to be so by chance. */
     uint32_t own_cell = drove_cell_pack((uint32_t)x, (uint32_t)y), doubtful = 0;
     for (int deposit = 0; deposit < DROVE_DEPOSIT_LAYERS; deposit++) {
         bool is_far = x - first_x > DROVE_MAX_REACH || y - first_y > DROVE_MAX_REACH;

@@ -1,4 +1,8 @@
-/* Agents sensing those within their radius. Expects the model's rules. */
+/* Agents sensing those within their radius. Expects the model's rules.
+ *
+ * Each agent walks the bins in reach, in ascending order, and tests every agent there. On a device a work-item does so
+ * for one agent. On the host, agents that are next to each other in a row of bins walk together, one in each lane of a
+ * vector. They test a few more candidates than each would alone, but meet their real neighbours in the same order. */
 #ifndef DROVE_PHASED_NEIGHBOURS_H
 #define DROVE_PHASED_NEIGHBOURS_H
 

@@ -1,10 +1,12 @@
-/* All of a submission's turns in one launch, with one work-group for each run.
+/* The persistent kernel: all of a submission's turns in one launch, with one work-group for each run.
  *
- * Work-item 0 chooses each phase, and all then do it. Every phase has a branch of its own, in which it is a constant,
- * and learns all that it needs from local memory. So the kernel takes the registers of its largest phase, and not of
- * them all. There is one loop, with the same barriers each time round, so a scan goes round once for each tile, and
- * a sort for each of its rounds. PoCL 3.1 miscompiles some barriers that may be skipped, and is slow to compile nested
- * ones. */
+ * It is a state machine. Work-item 0 chooses each phase, and all then do it. Every phase has a branch of its own, in
+ * which it is a constant, and learns all that it needs from local memory. So the kernel takes the registers of its
+ * largest phase, and not of them all.
+ *
+ * There is one loop, with the same barriers each time round, because PoCL 3.1 miscompiles some barriers that may be
+ * skipped, and is slow to compile nested ones. So a scan goes round that loop once for each tile, and a sort once for
+ * each of its passes. */
 
 /* Measuring has one item, and a lone work-group scans with no sums. */
 #define DROVE_PERSISTENT_PHASES                                                                      \
@@ -91,7 +93,7 @@ DROVE_INLINE bool drove_persistent_phase_goes_on(const struct drove_persistent_s
 #ifdef DROVE_HAS_BINS
     if (progress->phase == DROVE_PHASE_ORDER_BINS || progress->phase == DROVE_SORTING) {
         struct drove_sorting sorting = progress->phase == DROVE_SORTING
-                                           ? drove_next_round(resident->store, drove_persistent_sorting(state))
+                                           ? drove_next_sort_pass(resident->store, drove_persistent_sorting(state))
                                            : drove_sorting_of(0);
         progress->phase = DROVE_SORTING;
         progress->listed = sorting.listed;
@@ -168,7 +170,7 @@ DROVE_INLINE void drove_persistent_execute_chosen(const struct drove_persistent_
     if (state->progress->phase == DROVE_SORTING) {
         struct drove_resident resident;
         drove_persistent_find_run(state, &resident);
-        drove_sort_round(resident.store, drove_persistent_sorting(state));
+        drove_sort_pass(resident.store, drove_persistent_sorting(state));
     }
 #endif
 }

@@ -1,35 +1,56 @@
-/* A step, an action and a measurement are each a series of phases. Within a phase, items may be done in any order or
- * at once, and a phase may read whatever earlier ones wrote. A set of phases is a mask, and they go in this order. */
+/* The phases of a grid, agent or network model. Start here to read this driver.
+ *
+ * These kinds are synchronous: every rule of a step sees the tick before. A step, an action and a measurement are each
+ * a series of phases, and a phase is a parallel loop over items, such as members, cells or bins. Its items may be done
+ * in any order or at once, and there is a barrier between one phase and the next. So the same source serves one thread,
+ * the tiles of several, and the work-items of a device, with the same bits.
+ *
+ * Where items write to one place, they do so in a way that no order changes: a largest value, a sum of whole numbers or
+ * the best claimant. A device uses atomics for that, and the host gives the phase to one thread.
+ *
+ * A model has only the phases that its declarations need: see dispatch.h. */
 #ifndef DROVE_PHASED_PHASES_H
 #define DROVE_PHASED_PHASES_H
 
 #include "common/portable.h"
 
 enum drove_phase {
-    DROVE_PHASE_CHOOSE_SPLICE,
-    DROVE_PHASE_SPLICE,
-    DROVE_PHASE_CLEAR_BINS,
-    DROVE_PHASE_COUNT_BINS,
-    DROVE_PHASE_SUM_BINS, /* on a device, as is DROVE_PHASE_SUM_TURNOVER */
-    DROVE_PHASE_SCAN_BINS,
-    DROVE_PHASE_FILL_BINS,
-    DROVE_PHASE_ORDER_BINS,
-    DROVE_PHASE_SENSE,
-    DROVE_PHASE_CLAIM,
-    DROVE_PHASE_RESOLVE,
-    DROVE_PHASE_MEMBERS,
-    DROVE_PHASE_RELEASE,
-    DROVE_PHASE_DEPOSIT,
-    DROVE_PHASE_ADD_DEPOSITS,
-    DROVE_PHASE_CELLS,
-    DROVE_PHASE_HALO,
-    DROVE_PHASE_SUM_TURNOVER,
-    DROVE_PHASE_SCAN_TURNOVER,
-    DROVE_PHASE_RESIZE,
-    DROVE_PHASE_COMPACT,
-    DROVE_PHASE_TALLY,
-    DROVE_PHASE_GATHER,
-    DROVE_PHASE_MEASURE,
+    /* Rewiring (rewiring.h) is first, so that a step senses along the new edge. */
+    DROVE_PHASE_CHOOSE_SPLICE, /* draw the edge to move, and where to */
+    DROVE_PHASE_SPLICE,        /* copy the links around that change */
+
+    /* A counting sort of the agents into bins (bins.h), so that each need look only at the bins in its radius. */
+    DROVE_PHASE_CLEAR_BINS, /* choose the bins' shape, and zero their counts */
+    DROVE_PHASE_COUNT_BINS, /* count each agent in its bin */
+    DROVE_PHASE_SUM_BINS,   /* on a device, the first half of a scan that several work-groups share */
+    DROVE_PHASE_SCAN_BINS,  /* turn the counts into where each bin starts */
+    DROVE_PHASE_FILL_BINS,  /* list each bin's agents */
+    DROVE_PHASE_ORDER_BINS, /* copy them out by bin and id, since the order of sensing decides how sums round */
+
+    /* All that a member learns of others is gathered before any of them changes, so members need no second copy. */
+    DROVE_PHASE_SENSE,   /* sense(), for each neighbour (neighbours.h, links.h) */
+    DROVE_PHASE_CLAIM,   /* claim(), which may use what was sensed (claims.h) */
+    DROVE_PHASE_RESOLVE, /* find each target's best claimant */
+    DROVE_PHASE_MEMBERS, /* update_agent(), update_node() or an action, in place (members.h) */
+    DROVE_PHASE_RELEASE, /* clear the targets that were claimed, now that every agent has read its result */
+
+    /* Deposits were only noted, so that every agent saw the same layers. The cells' own rule sees them applied. */
+    DROVE_PHASE_DEPOSIT,      /* keep each cell's largest, or add to its accumulator (deposits.h) */
+    DROVE_PHASE_ADD_DEPOSITS, /* add each accumulator's total to its cell, with one rounding */
+    DROVE_PHASE_CELLS,        /* update_cell() or an action (cells.h) */
+    DROVE_PHASE_HALO,         /* on the host, refresh the halo after an input file has been copied in */
+
+    /* Births and deaths (turnover.h) move members to other slots, so they follow all that is kept by slot. */
+    DROVE_PHASE_SUM_TURNOVER,  /* as DROVE_PHASE_SUM_BINS */
+    DROVE_PHASE_SCAN_TURNOVER, /* turn the counts of survivors and newborns into their new slots */
+    DROVE_PHASE_RESIZE,        /* check that they fit, and swap to the spare planes */
+    DROVE_PHASE_COMPACT,       /* copy the survivors there, and call newborn() */
+
+    /* Stats (sums.h). Floating-point sums depend on their order, so the tree is fixed, whoever does the adding. */
+    DROVE_PHASE_TALLY,   /* the tally rules, into partial sums */
+    DROVE_PHASE_GATHER,  /* partial sums into subtotals */
+    DROVE_PHASE_MEASURE, /* subtotals into totals, and measure() */
+
     DROVE_PHASE_LIMIT
 };
 
@@ -67,13 +88,13 @@ DROVE_INLINE enum drove_phase drove_first_phase(drove_phase_set phases)
      DROVE_PHASE_BIT(DROVE_PHASE_RESOLVE) | DROVE_PHASES_FROM(DROVE_PHASE_RELEASE, DROVE_PHASE_ADD_DEPOSITS) | \
      DROVE_PHASES_FROM(DROVE_PHASE_SUM_TURNOVER, DROVE_PHASE_RESIZE) | DROVE_PHASE_BIT(DROVE_PHASE_GATHER))
 
-/* In place of an action's number. */
+/* Which of the model's rules a phase calls: one of these, or else an action's number. DROVE_RULE_NONE calls none. */
 enum { DROVE_RULE_STEP = -1, DROVE_RULE_INITIAL = -2, DROVE_RULE_NONE = -3 };
 
 /* A network's first action, which is the engine's own. */
 enum { DROVE_RULE_REWIRE = 0 };
 
-/* What a phase is part of, and which of those who share it is asking. */
+/* What a phase is part of, and whose share of it is wanted: that of tile or work-item `worker`, out of `workers`. */
 struct drove_phase_args {
     uint32_t tick, stream;
     int rule;

@@ -1,4 +1,5 @@
-/* What is due for the run in one slot of a pack, stage by stage. Expects the model's rules. */
+/* What is due for the run in one slot of a pack, stage by stage. The runs of a pack are at different ticks, so the host
+ * launches whatever any of them may need, and each run skips what is not due for it. Expects the model's rules. */
 #include "common/pack.h"
 #include "phased/dispatch.h"
 
@@ -59,7 +60,7 @@ DROVE_INLINE drove_phase_set drove_phases_of_stats(const struct drove_resident *
                : 0;
 }
 
-/* Set the resident run's args and phases for one stage of a tick, which may be DROVE_NO_TICK. */
+/* Set `args` and `phases` for one stage of a tick, which may be DROVE_NO_TICK. */
 DROVE_INLINE void drove_resident_find_stage(struct drove_resident *resident, uint32_t tick, uint32_t stage)
 {
     resident->args.tick = tick;
@@ -94,9 +95,7 @@ DROVE_INLINE bool drove_is_due(const struct drove_resident *resident, enum drove
            !resident->store->diagnostics.failure.after_tick;
 }
 
-/* For one work-item, once the subtotals of the sums are whole. It freezes a run that has failed or met its stop
- * condition.
- */
+/* For one work-item, once the sums' subtotals are whole. It freezes a run that has failed or met its stop condition. */
 DROVE_INLINE void drove_resident_take_sample(const struct drove_resident *resident, DROVE_GLOBAL uint32_t *transfer)
 {
     const struct drove_pack_options *options = resident->options;

@@ -1,4 +1,5 @@
-/* Moving one edge of a network. One item chooses the move, and then all copy the links around it into the spare. */
+/* Moving one edge of a network. Links are kept sorted, in compressed sparse rows, so a move shifts all those between
+ * its two places. One item chooses the move, and then all copy the links around it into the spare part. */
 #ifndef DROVE_PHASED_REWIRING_H
 #define DROVE_PHASED_REWIRING_H
 
@@ -47,7 +48,7 @@ DROVE_INLINE void drove_rewiring_plan(const struct drove_links *links, Run *run,
     splice->new_places[1] = drove_rewiring_place(links, end, node);
 }
 
-/* Only an action is refused aloud. */
+/* An action that cannot rewire is refused. A step passes over it in silence. */
 DROVE_INLINE void drove_rewiring_choose(struct drove_context *context)
 {
     DROVE_GLOBAL struct drove_store *store = context->store;

@@ -1,5 +1,6 @@
-/* A scan by work-groups, each of which takes one chunk of the counts, a tile at a time. Neighbouring work-items touch
- * neighbouring memory. */
+/* An exclusive prefix sum by work-groups, each of which takes one chunk of the counts, a tile at a time. With several
+ * groups it takes two launches: the first totals each chunk, and in the second each group starts from the totals before
+ * its own. Neighbouring work-items touch neighbouring memory. */
 #include "common/pack.h"
 #include "phased/scan.h"
 #include "phased/store.h"

@@ -2,7 +2,7 @@
  * network, in n log^2 n steps. Every exchange puts the lower slot first, so places past the end can be left out. */
 #include "phased/context.h"
 
-/* Where a work-group is: at which of the listed bins, and in which round. After a bin's last, its agents are copied. */
+/* Where a work-group is: at which of the listed bins, and in which pass. After a bin's last, its agents are copied. */
 struct drove_sorting {
     uint32_t listed, size, gap;
 };
@@ -14,7 +14,7 @@ DROVE_INLINE struct drove_sorting drove_sorting_of(uint32_t listed)
 }
 
 #ifdef DROVE_HAS_BINS
-/* One round of the network, among blocks of `size`. The first for a size pairs each block's ends, working inwards. */
+/* One pass of the network, among blocks of `size`. The first for a size pairs each block's ends, working inwards. */
 DROVE_INLINE void drove_exchange(DROVE_GLOBAL uint32_t *slots, uint32_t count, uint32_t size, uint32_t gap)
 {
     for (uint32_t pair = (uint32_t)get_local_id(0);; pair += (uint32_t)get_local_size(0)) {
@@ -50,7 +50,7 @@ DROVE_INLINE DROVE_GLOBAL const uint32_t *drove_crowded_bin(DROVE_GLOBAL struct 
 }
 
 /* A barrier must follow. */
-DROVE_INLINE void drove_sort_round(DROVE_GLOBAL struct drove_store *store, struct drove_sorting sorting)
+DROVE_INLINE void drove_sort_pass(DROVE_GLOBAL struct drove_store *store, struct drove_sorting sorting)
 {
     DROVE_GLOBAL uint32_t *unordered = drove_store_words(store, DROVE_PART_BIN_KEYS) + 2 * (size_t)store->slots;
     DROVE_GLOBAL const uint32_t *bin = drove_crowded_bin(store, sorting);
@@ -60,7 +60,8 @@ DROVE_INLINE void drove_sort_round(DROVE_GLOBAL struct drove_store *store, struc
         drove_copy_sorted(store, unordered, bin[0], bin[1]);
 }
 
-DROVE_INLINE struct drove_sorting drove_next_round(DROVE_GLOBAL struct drove_store *store, struct drove_sorting sorting)
+DROVE_INLINE struct drove_sorting drove_next_sort_pass(DROVE_GLOBAL struct drove_store *store,
+                                                       struct drove_sorting sorting)
 {
     DROVE_GLOBAL const uint32_t *bin = drove_crowded_bin(store, sorting);
     if (sorting.size / 2 >= bin[1] - bin[0])
@@ -77,8 +78,8 @@ DROVE_INLINE void drove_order_crowded_bins(DROVE_GLOBAL struct drove_store *stor
     struct drove_sorting sorting = drove_sorting_of((uint32_t)get_group_id(0));
     do {
         if (sorting.listed < crowded) {
-            drove_sort_round(store, sorting);
-            sorting = drove_next_round(store, sorting);
+            drove_sort_pass(store, sorting);
+            sorting = drove_next_sort_pass(store, sorting);
         }
         barrier(CLK_GLOBAL_MEM_FENCE);
     } while (sorting.listed < crowded);

@@ -1,12 +1,14 @@
-/* How a run of a grid, agent or network model lies in memory. It is one block, the same on host and device. */
+/* How a run of a grid, agent or network model lies in memory. Its store is one block with no pointers, the same on host
+ * and device: a struct drove_store, and then the parts. src/model/phased/store.c works out their sizes. */
 #ifndef DROVE_PHASED_STORE_H
 #define DROVE_PHASED_STORE_H
 
 #include "common/diagnostics.h"
 #include "common/limits.h"
 
-/* A member is an agent or a node. Members lie in slots, in the order of their ids. A part that has fields is a plane
- * for each, one after another, of `slots` or `plane_cells` items. */
+/* A member is an agent or a node. Members lie in slots, in the order of their ids. A part that has fields is a struct
+ * of arrays: a plane for each field, one after another, of `slots` or `plane_cells` items. A link is one direction of
+ * an edge. */
 enum drove_part {
     DROVE_PART_MEMBERS, /* their ids, and then their fields */
     DROVE_PART_SPARE_MEMBERS,
@@ -14,15 +16,14 @@ enum drove_part {
     DROVE_PART_CELLS, /* at even ticks, and at odd ones unless they have a spare */
     DROVE_PART_SPARE_CELLS,
     DROVE_PART_BIN_STARTS,   /* in DROVE_PART_SORTED */
-    DROVE_PART_BIN_KEYS,     /* planes of each member's bin, its rank there, and the slots by place before and after
-                                ordering */
+    DROVE_PART_BIN_KEYS,     /* planes of bins, of ranks there, and of slots before and after ordering */
     DROVE_PART_SORTED,       /* the members again, by bin and then id */
-    DROVE_PART_TURNOVER,     /* whether each member lives on, and then how many each bears */
+    DROVE_PART_TURNOVER,     /* whether each member lives on, and then how many children each has */
     DROVE_PART_BLOCKS,       /* on a device: the totals of a scan's chunks, and later the crowded bins */
     DROVE_PART_TARGETS,      /* of each member's claim */
     DROVE_PART_HOLDERS,      /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
-    DROVE_PART_DEPOSITS,     /* for each sort of deposit, a plane of values and one of cells */
-    DROVE_PART_ACCUMULATORS, /* for each sort that is added up, some words for each cell */
+    DROVE_PART_DEPOSITS,     /* for each layer in DEPOSITS, a plane of values and one of cells */
+    DROVE_PART_ACCUMULATORS, /* for each ADDED layer, some words for each cell */
     DROVE_PART_LINKS,        /* where each node's links start, the nodes at their far ends, and their weights */
     DROVE_PART_SPARE_LINKS,
     DROVE_PART_PARTIAL_SUMS,
@@ -38,9 +39,9 @@ enum {
     DROVE_MAX_REACH = 16
 };
 
-/* The fixed tree of a sum. A unit is so many slots, or whole rows of about so many cells. Each partial of a unit takes
- * every PARTIALS-th of its slots or columns. Each subtotal takes every SUBTOTALS-th partial, and the subtotals are
- * added last. */
+/* The fixed tree of a sum. A unit is 1,024 slots, or whole rows of about so many cells. It has 16 partial sums, each of
+ * every 16th slot or column, which suits both a vector's lanes and a device's coalesced loads. Each of 64 subtotals
+ * adds every 64th partial sum, and the subtotals are added last. */
 enum { DROVE_SUM_UNIT = 1024, DROVE_SUM_PARTIALS = 16, DROVE_SUM_SUBTOTALS = 64 };
 
 /* One edge's move, as places in the old links. An undirected edge is two links. */

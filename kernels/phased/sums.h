@@ -1,5 +1,5 @@
 /* Stats, from sums in the fixed tree that store.h describes. Expects the model's rules.
- * The partial sums are the subtotals, and then the partials of each unit, with members' units first. */
+ * DROVE_PART_PARTIAL_SUMS holds the subtotals, and then the partial sums of each unit, with members' units first. */
 #ifndef DROVE_PHASED_SUMS_H
 #define DROVE_PHASED_SUMS_H
 

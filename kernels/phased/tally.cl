@@ -1,6 +1,6 @@
-/* The partials of sums.h, by a work-group for each unit. Every work-item works out the shares of a member or cell, so
- * rules and loads are spread over them all. Only the additions, whose order is part of the result, stay with partials.
- */
+/* The partial sums of sums.h, by a work-group for each unit. Every work-item works out the shares of a member or cell,
+ * so rules and loads are spread over them all. Only the additions, whose order is part of the result, are left to one
+ * work-item for each partial sum. */
 #include "phased/sums.h"
 
 /* Local memory holds so many items' shares at once. A model with very many sums has no room even for a few. */

@@ -1,5 +1,8 @@
-/* Births and deaths. A scan of the turnover gives each survivor and each newborn its slot: survivors keep their order,
- * and newborns follow in that of their parents, so slots stay in the order of ids. Expects the model's rules. */
+/* Births and deaths. Expects the model's rules.
+ *
+ * DROVE_PART_TURNOVER has a 1 for each member that lives on, and then how many children each has. One scan of that
+ * gives each survivor and each newborn its slot. Survivors keep their order, and newborns follow in that of their
+ * parents. So slots stay in the order of ids, and no id depends on which thread was first. */
 #ifndef DROVE_PHASED_TURNOVER_H
 #define DROVE_PHASED_TURNOVER_H
 

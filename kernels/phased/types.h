@@ -1,5 +1,5 @@
 /* Turns a model's lists into the types that its rules use. A kind's header defines DROVE_MEMBER_FIELDS or
- * DROVE_CELL_FIELDS, the HAS_ macros that apply to it and DROVE_KIND_PARAMS, and then includes this. */
+ * DROVE_CELL_FIELDS, the DROVE_HAS_ macros that apply to it and DROVE_KIND_PARAMS, and then includes this. */
 #ifndef DROVE_PHASED_TYPES_H
 #define DROVE_PHASED_TYPES_H
 

@@ -85,12 +85,14 @@ DROVE_INLINE void drove_shared_max(float *place, float value)
          item < item##_end; item += DROVE_SHARE_STRIDE(args))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* A message as a number, which is never 0: on some devices that is the address of the first constant. */
+/* A message as a number, which is never 0: on some devices that is the address of the first constant. A rule only notes
+ * the number, since a loop that copied text could not be vectorised. */
 DROVE_INLINE uintptr_t drove_message_number(drove_message text)
 {
     return (uintptr_t)text + 1;
 }
 
+/* Does nothing if `number` is 0, or if there is a message already. */
 DROVE_INLINE void drove_diagnostic_record(DROVE_GLOBAL struct drove_diagnostic *diagnostic, uint32_t tick,
                                           uintptr_t number)
 {
