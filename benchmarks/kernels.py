@@ -21,7 +21,7 @@ from pathlib import Path
 from timing import DEFAULT_DROVE, print_table
 
 PRELUDE = Path(__file__).with_name("opencl_in_cuda.h")
-# As src/gpu/rig.c asks of NVIDIA's driver for a model's kernels.
+# As src/gpu/device_study.c asks of NVIDIA's driver for a model's kernels.
 MOST_REGISTERS = 64
 # Each is large enough to need all of its kernels, and an automaton's stop condition brings its measure() into them.
 STUDIES = {
