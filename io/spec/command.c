@@ -148,11 +148,10 @@ int command_read(const struct node *root, struct study *study, struct error *err
     if (!table)
         return error_at(err, node_child(root, "model")->place,
                         "the model 'command' needs a spec with a [command] table, which gives argv and stats");
-    *command = (struct command){.kind = &command_kind, .study = study};
+    *command = (struct command){.study = study};
     *model = (struct drove_model){.kind = DROVE_KIND_COMMAND, .driver = command};
     study->entry = &entry;
     study->model = model;
-    study->needs_deputy = true;
     int rc = node_expect_keys(table, NAMES_OF(keys), err);
     rc = rc ? rc : read_list(table, "argv", MAX_WORDS, &study->arena, &command->words, &command->word_count, err);
     rc = rc ? rc : read_schema(table, &study->arena, &model->schema, err);

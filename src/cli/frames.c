@@ -44,7 +44,7 @@ static void describe_store(const struct phased_world *world, struct states_field
     shape->agents = larger(shape->agents, world->store->members);
 }
 
-/* A serial model's state cannot be seen, so its stats stand for it. A command has nothing to show between its ends. */
+/* A serial model's state cannot be seen, so its stats stand for it. */
 void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape)
 {
     const struct drove_model *model = stepper->study->model;
@@ -58,8 +58,8 @@ void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRA
     if (model->kind == DROVE_KIND_AUTOMATON) {
         const struct drove_automaton_driver *driver = model->driver;
         fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names};
-        shape->width = (uint64_t)stepper->values[AUTOMATON_WIDTH];
-        shape->height = (uint64_t)stepper->values[AUTOMATON_HEIGHT];
+        shape->width = (uint64_t)stepper->recorder.values[AUTOMATON_WIDTH];
+        shape->height = (uint64_t)stepper->recorder.values[AUTOMATON_HEIGHT];
     }
 }
 
@@ -115,8 +115,7 @@ int frames_write(struct stepper *stepper, const struct states_shape *shape, stru
         free(cells);
         return rc;
     }
-    if (shape->field_count)
-        stepper->kind->measure(stepper->world, stepper->cursor.tick, stats);
+    stepper->kind->measure(stepper->world, stepper->cursor.tick, stats);
     for (int at = 0; at < shape->field_count && rc == 0; at++)
         rc = states_write(states, at, frame, 1, CELL_REAL, &stats[at], err);
     return rc;

@@ -8,8 +8,8 @@
 #include "cli/stop.h"
 #include "io/results/results.h"
 #include "mpi/launcher.h"
-#include "runner/subprocess.h"
-#include "workers/subprocess.h"
+#include "runner/subprocess/child.h"
+#include "workers/device_subprocess.h"
 
 #include <errno.h>
 #include <string.h>
@@ -223,11 +223,6 @@ static bool is_an_echo(int index)
     return launcher_rank() > 0 && (index < 0 || (commands[index].groups & (GROUP_STUDY | GROUP_PLACE | GROUP_LOAD)));
 }
 
-static int load_for_deputy(struct bytes serialized, struct study *study, struct error *err)
-{
-    return intake_deserialize(serialized, ISA_LEVEL_BASELINE, study, err);
-}
-
 static int dispatch(int argc, char **argv)
 {
     results_start_library();
@@ -251,10 +246,10 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], DEPUTY_ARGUMENT) == 0)
-        return deputy_serve(load_for_deputy);
-    if (argc == 2 && strcmp(argv[1], SUBPROCESS_ARGUMENT) == 0)
-        return subprocess_serve(intake_deserialize);
+    if (argc == 2 && strcmp(argv[1], RUN_SUBPROCESS_ARGUMENT) == 0)
+        return run_subprocess_main(intake_deserialize);
+    if (argc == 2 && strcmp(argv[1], DEVICE_SUBPROCESS_ARGUMENT) == 0)
+        return device_subprocess_main(intake_deserialize);
     exit_guard();
     exit_with(dispatch(argc, argv));
 }

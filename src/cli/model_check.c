@@ -64,8 +64,8 @@ static void describe_trial(struct check *check)
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
         text_printf(&line, "\n%s%s%s", at->name, at->value ? "=" : "", at->value ? at->value : "");
     if (arguments->option_count == 0) {
-        text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308", check->study->needs_deputy ? 12 : 3,
-                    schema->stats[0].name);
+        text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308",
+                    check->study->model->kind == DROVE_KIND_SERIAL ? 12 : 3, schema->stats[0].name);
         for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
             text_printf(&line, "\n--act=%s@%d", schema->actions[at].name, 5 + at % 10);
         add_sizes(check->study->model, &line);

@@ -10,15 +10,15 @@
 #include "cli/target.h"
 #include "io/results/search.h"
 #include "plan/value.h"
+#include "runner/runner.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 struct replay {
     struct results *results;
     struct study *study;
-    struct stepper *stepper;
+    struct runner *runner;
     struct states *states;
     struct states_shape shape;
     struct states_field fields[MAX_FRAME_FIELDS];
@@ -84,11 +84,13 @@ static int find_run(struct replay *replay, const struct arguments *arguments, st
 static void describe_settings(struct replay *replay)
 {
     const struct plan *plan = &replay->study->plan;
+    double values[MAX_COLUMNS];
+    plan_config(plan, replay->shape.config, values);
     for (int at = 0; at < plan_column_count(plan); at++) {
         if (!column_varies(&plan->columns[at]))
             continue;
         text_printf(&replay->settings, "%s%s = ", replay->settings.length ? ", " : "", plan->columns[at].param.id);
-        value_write(&plan->columns[at].param, replay->stepper->values[at], &replay->settings);
+        value_write(&plan->columns[at].param, values[at], &replay->settings);
     }
     replay->shape.settings = text_string(&replay->settings);
 }
@@ -96,26 +98,32 @@ static void describe_settings(struct replay *replay)
 /* Where agents come and go, the run is made once more beforehand, to find its largest frame. */
 static int choose_shape(struct replay *replay, struct error *err)
 {
-    struct stepper *stepper = replay->stepper;
+    struct stepper *stepper = replay->runner->stepper;
     bool started;
+    if (!stepper)
+        return 0;
     frames_describe(stepper, replay->fields, &replay->shape);
     if (!frames_vary(replay->study->model))
         return 0;
     for (uint64_t frame = 0; frame < states_frames(&replay->shape); frame++) {
-        stepper_advance(stepper, states_tick(&replay->shape, frame) - stepper->cursor.tick);
+        runner_advance(replay->runner, states_tick(&replay->shape, frame) - stepper->cursor.tick);
         frames_describe(stepper, replay->fields, &replay->shape);
     }
-    return stepper_begin(stepper, replay->run, &started, err);
+    return runner_begin(replay->runner, replay->run, &started, err);
 }
 
-/* As far as the recorded tick. */
+/* As far as the recorded tick. A run whose state is out of reach has no frames. */
 static int step_through(struct replay *replay, enum stop_reason *reason, struct error *err)
 {
-    struct stepper *stepper = replay->stepper;
+    struct stepper *stepper = replay->runner->stepper;
     int rc = 0;
+    if (!stepper) {
+        *reason = runner_advance(replay->runner, replay->shape.last_tick);
+        return 0;
+    }
     for (uint64_t frame = 0; frame < states_frames(&replay->shape) && *reason == STOP_NONE && rc == 0; frame++) {
         uint32_t tick = states_tick(&replay->shape, frame);
-        *reason = stepper_advance(stepper, tick - stepper->cursor.tick);
+        *reason = runner_advance(replay->runner, tick - stepper->cursor.tick);
         rc = *reason == STOP_FAULT || stepper->cursor.tick != tick
                  ? 0
                  : frames_write(stepper, &replay->shape, replay->states, frame, err);
@@ -130,9 +138,9 @@ static struct outcome *end_run(const struct replay *replay, enum stop_reason rea
         if (replay->study->model->kind == DROVE_KIND_SERIAL)
             fprintf(stderr, "drove: warning: the run crashed in tick %u, which comes now; a debugger can catch it\n",
                     replay->shape.last_tick + 1);
-        reason = stepper_advance(replay->stepper, 1);
+        reason = runner_advance(replay->runner, 1);
     }
-    return stepper_end(replay->stepper, reason == STOP_NONE ? STOP_TIMEOUT : reason, 0);
+    return runner_end(replay->runner, reason == STOP_NONE ? STOP_TIMEOUT : reason, 0);
 }
 
 static bool can_be_checked(const struct replay *replay)
@@ -178,8 +186,7 @@ static int conclude(struct replay *replay, enum stop_reason reason, const char *
         return rc;
     struct outcome *outcome = end_run(replay, reason);
     rc = judge(replay, outcome, err);
-    free(outcome->note);
-    free(outcome);
+    outcome_destroy(outcome);
     return rc || !can_be_checked(replay) ? rc : publish(replay, out, replace, err);
 }
 
@@ -199,21 +206,22 @@ static int rerun(struct replay *replay, const char *out, bool replace, struct er
     if (kind_of(replay->study->model)->tiler && replay->status == STATUS_TIMED_OUT && !replay->digest &&
         replay->shape.last_tick-- == 0)
         return error_at(err, NOWHERE, "that run timed out before tick 0 was complete, so it has no state");
-    /* A serial model runs in this process, where a debugger can reach it. */
-    replay->study->needs_deputy = replay->study->model->kind == DROVE_KIND_COMMAND;
     /* The first release let a run stop before the observed data ended. */
     struct stop_rule *stop = &replay->study->measure.stop;
     if (status_has_values(replay->status))
         stop->from = (uint32_t)larger(stop->min_tick, smaller(stop->from, replay->shape.last_tick));
-    replay->stepper = stepper_create(replay->study);
+    replay->runner = runner_create(replay->study, RUNNER_FOR_DEBUGGING, (struct drove_cancellation){0});
     uint64_t config = replay->shape.config;
     int rc = plan->proposals.entries
                  ? search_read_entry(replay->results, plan, config, proposals_entry(&plan->proposals, config), err)
                  : 0;
-    if (rc || (rc = stepper_begin(replay->stepper, replay->run, &started, err)))
+    if (rc || (rc = runner_begin(replay->runner, replay->run, &started, err)))
         return rc;
     if (!started) {
-        error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s", replay->stepper->note.text);
+        struct outcome *outcome = runner_end(replay->runner, STOP_FAULT, 0);
+        error_describe(err, NOWHERE, "the run fails before tick 0, so it has no state: %s",
+                       outcome->note ? outcome->note : "");
+        outcome_destroy(outcome);
         return EXIT_SOME_RUNS;
     }
     describe_settings(replay);
@@ -237,7 +245,7 @@ int command_replay(const struct arguments *arguments, struct error *err)
     states_close(replay.states);
     target_release(&replay.target);
     text_free(&replay.settings);
-    stepper_destroy(replay.stepper);
+    runner_destroy(replay.runner);
     study_destroy(replay.study);
     results_close(replay.results);
     return rc;

@@ -2,10 +2,9 @@
 
 #include "base/number.h"
 #include "io/results/search.h"
-#include "run/stepper.h"
+#include "runner/runner.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The rest of the job waits meanwhile. */
@@ -40,17 +39,13 @@ static int digest_again(struct results *results, const struct study *study, uint
                  : 0;
     if (rc)
         return rc;
-    struct stepper *stepper = stepper_create(study);
-    bool started = false;
-    rc = stepper_begin(stepper, config * plan->replicates + run % results->replicates, &started, err);
-    if (rc == 0) {
-        struct outcome *outcome =
-            stepper_end(stepper, started ? stepper_advance(stepper, study->measure.last_tick + 1ULL) : STOP_FAULT, 0);
+    struct runner *runner = runner_create(study, RUNNER_FOR_JOB, (struct drove_cancellation){0});
+    struct outcome *outcome = NULL;
+    rc = runner_do_run(runner, config * plan->replicates + run % results->replicates, &outcome, err);
+    if (rc == 0)
         *digest = outcome->digest;
-        free(outcome->note);
-        free(outcome);
-    }
-    stepper_destroy(stepper);
+    outcome_destroy(outcome);
+    runner_destroy(runner);
     return rc;
 }
 

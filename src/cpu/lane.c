@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "cpu/batch.h"
 #include "cpu/tiling.h"
+#include "runner/runner.h"
 #include "trace/trace.h"
 
 #include <math.h>
@@ -20,10 +21,11 @@ struct lane {
     _Alignas(LINE_BYTES) const struct lane_rules *rules;
     atomic_int *busy;
     struct batch batch;
-    struct stepper *stepper;
-    int home; /* the worker whose memory the stepper is in */
+    struct runner *runner;
+    int home; /* the worker that the runner was last on */
     /* The run in progress, if there is one. */
     bool has_run, is_fresh;
+    uint64_t run;
     enum stop_reason reason; /* STOP_NONE while it goes on */
     double began;
     double tick_s, latest_tick_s; /* what a tick costs one core: smoothed, and as last measured */
@@ -61,32 +63,28 @@ static bool must_end(void *state)
            (lane->rules->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
 }
 
-/* Memory lies on the NUMA node of the thread that first touched it, so a world is made anew. A deputy is too dear to
- * start again after each wait for runs. */
-static void settle(struct lane *lane)
+/* NULL unless the lane's runs can be cut into tiles. */
+static const struct tiler *tiler_of(const struct lane *lane)
 {
-    lane->home = task_worker();
-    if (lane->stepper && lane->stepper->deputy) {
-        deputy_follow(lane->stepper->deputy);
-        return;
-    }
-    stepper_destroy(lane->stepper);
-    lane->stepper = stepper_create(lane->rules->study);
-    stepper_heed(lane->stepper, (struct drove_cancellation){must_end, lane});
+    return lane->runner->stepper ? lane->runner->stepper->kind->tiler : NULL;
 }
 
 static int begin_run(struct lane *lane, uint64_t run, double now, struct error *err)
 {
     bool started;
-    if (!lane->stepper || lane->home != task_worker())
-        settle(lane);
+    if (!lane->runner)
+        lane->runner = runner_create(lane->rules->study, RUNNER_FOR_JOB, (struct drove_cancellation){must_end, lane});
+    else if (lane->home != task_worker())
+        runner_move_here(lane->runner);
+    lane->home = task_worker();
     lane->began = now;
-    int rc = stepper_begin(lane->stepper, run, &started, err);
+    int rc = runner_begin(lane->runner, run, &started, err);
     if (rc)
         return rc;
     lane->has_run = lane->is_fresh = true;
+    lane->run = run;
     lane->reason = started ? STOP_NONE : STOP_FAULT;
-    lane->tick_s = lane->latest_tick_s = stepper_step_guess_s(lane->stepper);
+    lane->tick_s = lane->latest_tick_s = lane->runner->stepper ? stepper_step_guess_s(lane->runner->stepper) : SLICE_S;
     lane->tiles = lane->wanted_tiles = 1;
     lane->began = clock_seconds();
     return 0;
@@ -104,8 +102,8 @@ static int end_run(struct lane *lane, double now, struct error *err)
     if (rc)
         return rc;
     if (must_repeat)
-        return begin_run(lane, lane->stepper->outcome->run, clock_seconds(), err);
-    batch_finish(&lane->batch, stepper_end(lane->stepper, lane->reason, now - lane->began));
+        return begin_run(lane, lane->run, clock_seconds(), err);
+    batch_finish(&lane->batch, runner_end(lane->runner, lane->reason, now - lane->began));
     return 0;
 }
 
@@ -120,14 +118,14 @@ static void learn_tick_cost(struct lane *lane, double latest_s)
 static void review(struct lane *lane, double now)
 {
     const struct lane_rules *rules = lane->rules;
-    const struct tiler *tiler = lane->stepper->kind->tiler;
+    const struct tiler *tiler = tiler_of(lane);
     if (has_timed_out(lane, now))
         lane->reason = STOP_TIMEOUT;
     if (!tiler || lane->wanted_tiles != lane->tiles || rules->slowdown > 1)
         return;
     uint64_t runs =
         (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(rules->run_queue);
-    struct cutting cutting = tiler->cutting(lane->stepper->world);
+    struct cutting cutting = tiler->cutting(lane->runner->stepper->world);
     double between_meetings_s = lane->tick_s / (cutting.all_meet ? cutting.step_passes + cutting.tally_passes : 1);
     lane->wanted_tiles = (rules->choose_tiles ? rules->choose_tiles : tiling_choose)(
         lane->tiles, cutting.most_tiles, between_meetings_s, rules->workers,
@@ -147,9 +145,9 @@ static double dawdle(struct lane *lane, double began, double now)
 static double step_whole(struct lane *lane, double began)
 {
     uint64_t steps = larger(!lane->is_fresh, (uint64_t)(SLICE_S / lane->latest_tick_s + 0.5));
-    steps = lane->stepper->kind->tiler ? steps : smaller(steps, MAX_OPAQUE_STEPS);
+    steps = tiler_of(lane) ? steps : smaller(steps, MAX_OPAQUE_STEPS);
     lane->is_fresh = false;
-    lane->reason = stepper_advance(lane->stepper, steps);
+    lane->reason = runner_advance(lane->runner, steps);
     double now = clock_seconds();
     if (lane->reason == STOP_NONE && steps)
         learn_tick_cost(lane, (now - began) / (double)steps);
@@ -190,7 +188,7 @@ static enum task_status cut(struct lane *lane)
 {
     batch_hand_over(&lane->batch, INFINITY);
     lane->tiles = lane->wanted_tiles;
-    lane->tiling = tiling_cut(lane->rules->executor, lane->stepper, lane->tiles);
+    lane->tiling = tiling_cut(lane->rules->executor, lane->runner->stepper, lane->tiles);
     run_queue_occupy(lane->rules->run_queue, lane->tiles - 1);
     let_tiles_go(lane);
     return TASK_WAITS;
@@ -236,14 +234,14 @@ static void lane_release(void *state, enum task_end end)
     struct lane *lane = state;
     batch_hand_over(&lane->batch, INFINITY);
     tiling_destroy(lane->tiling);
-    stepper_destroy(lane->stepper);
+    runner_destroy(lane->runner);
 }
 
 static void lane_name(const void *state, struct text *out)
 {
     const struct lane *lane = state;
     if (lane->has_run)
-        text_printf(out, "the lane of run %s", number_as_count(lane->stepper->outcome->run).text);
+        text_printf(out, "the lane of run %s", number_as_count(lane->run).text);
 }
 
 struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)

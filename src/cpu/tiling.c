@@ -191,7 +191,7 @@ struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, in
     tiling->tiler = stepper->kind->tiler;
     tiling->cutting = tiling->tiler->cutting(stepper->world);
     tiling->report_bytes = ((sizeof(struct tick_report) + tiling->cutting.tally_bytes) / LINE_BYTES + 1) * LINE_BYTES;
-    tiling->run = stepper->outcome->run;
+    tiling->run = stepper->recorder.outcome->run;
     tiling->conductor = task_self();
     tiling->count = count;
     tiling->tiles = alloc_lines((size_t)count, sizeof *tiling->tiles);
@@ -229,7 +229,8 @@ static enum stop_reason take_sample(struct tiling *tiling, uint32_t tick)
         tiling->tallies[index] = report_of(&tiling->tiles[index], tick)->tally;
     tiling->tiler->stats(tiling->stepper->world, tick, tiling->tallies, tiling->count, stats);
     enum stop_reason reason = heed_halt(tiling);
-    return reason == STOP_NONE && sampler_push(&tiling->stepper->sampler, tick, stats) ? STOP_CONDITION : reason;
+    return reason == STOP_NONE && sampler_push(&tiling->stepper->recorder.sampler, tick, stats) ? STOP_CONDITION
+                                                                                                : reason;
 }
 
 enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)

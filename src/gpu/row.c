@@ -124,19 +124,18 @@ static void end_numbers(struct device_row *row, const struct measure *measure, b
                       numbers + measure_series_start(measure, stat + 1));
 }
 
-struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct ending *ending,
+struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct run_end *end,
                         struct note *note)
 {
     if (device_study->has_rules)
-        end_numbers(row, &device_study->study->measure, ending_is_cut_short(ending));
+        end_numbers(row, &device_study->study->measure, run_end_is_cut_short(end));
     else
-        sampler_end(row->sampler, ending_is_cut_short(ending));
+        sampler_end(row->sampler, run_end_is_cut_short(end));
     struct outcome *outcome = row->outcome;
     *outcome =
         (struct outcome){.run = row->run, .seed = row->seed, .digest = row->digest, .build_ms = row->build_s * 1e3};
-    ending_judge(ending, device_study->study, device_study->has_rules ? row->flaws : row->sampler->flaws, outcome,
-                 note);
-    ending_record(ending, note, outcome);
+    run_end_judge(end, device_study->study, device_study->has_rules ? row->flaws : row->sampler->flaws, outcome, note);
+    run_end_record(end, note, outcome);
     row->outcome = NULL;
     return outcome;
 }

@@ -3,7 +3,7 @@
 #define GPU_ROW_H
 
 #include "gpu/pack.h"
-#include "run/ending.h"
+#include "run/run_end.h"
 
 /* It starts zeroed, and serves many runs in turn. */
 struct device_row {
@@ -29,7 +29,7 @@ enum stop_reason row_take(struct device_row *row, const struct device_study *dev
 uint32_t row_tick(const struct device_row *row, const struct device_study *device_study);
 
 /* The caller owns the outcome. */
-struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct ending *ending,
+struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct run_end *end,
                         struct note *note);
 
 #endif

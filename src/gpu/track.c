@@ -98,7 +98,7 @@ struct outcome *track_end_run(struct track *track, int slot, enum stop_reason re
     track->live--;
     track->lowest_free = slot < track->lowest_free ? slot : track->lowest_free;
     return row_end(&resident->row, track->common.device_study,
-                   &(struct ending){reason, BACKEND_OPENCL, tick, resident->effort, wall_s}, note);
+                   &(struct run_end){reason, BACKEND_OPENCL, tick, resident->effort, wall_s}, note);
 }
 
 /* Take in what the pool has made. Gives how many runs it still has. */

@@ -74,7 +74,7 @@ static bool run_on_host(const struct trial *trial, struct outcome_list *outcomes
     bool started = false;
     double deadline = clock_thread_seconds() + PATIENCE_S +
                       PATIENCE_STEPS * device_study_class_of(&trial->device_study, 0).core_tick_s;
-    stepper_heed(stepper, (struct drove_cancellation){is_past, &deadline});
+    stepper_set_cancellation(stepper, (struct drove_cancellation){is_past, &deadline});
     bool is_through = stepper_begin(stepper, 0, &started, &unused) == 0 && started &&
                       stepper_advance(stepper, LAST_TICK) == STOP_STEPS;
     if (is_through)

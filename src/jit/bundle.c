@@ -144,7 +144,6 @@ int bundle_open(struct study *study, enum isa isa, struct place place, struct er
     study->entry = entry;
     text_puts(&study->build_deps, parts[BUNDLE_BUILD_DEPS].first);
     int rc = load_library(parts[BUNDLE_LIBRARIES + isa], study, err);
-    study->needs_deputy = rc == 0 && study->model->kind == DROVE_KIND_SERIAL;
     if (rc)
         return rc;
     return schema_check(&study->model->schema, place, err);

@@ -6,15 +6,13 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The command kind reads files, so it lives above this folder, and its driver starts with a pointer to it. */
 const struct kind *kind_of(const struct drove_model *model)
 {
-    static const struct kind *const kinds[] = {[DROVE_KIND_AUTOMATON] = &automaton_kind,
-                                               [DROVE_KIND_GRID] = &grid_kind,
-                                               [DROVE_KIND_AGENTS] = &agents_kind,
-                                               [DROVE_KIND_NETWORK] = &network_kind,
-                                               [DROVE_KIND_SERIAL] = &serial_kind};
-    return model->kind == DROVE_KIND_COMMAND ? *(const struct kind *const *)model->driver : kinds[model->kind];
+    static const struct kind *const kinds[] = {
+        [DROVE_KIND_AUTOMATON] = &automaton_kind, [DROVE_KIND_GRID] = &grid_kind,
+        [DROVE_KIND_AGENTS] = &agents_kind,       [DROVE_KIND_NETWORK] = &network_kind,
+        [DROVE_KIND_SERIAL] = &serial_kind,       [DROVE_KIND_COMMAND] = &command_kind};
+    return kinds[model->kind];
 }
 
 /* NaNs differ between processors. */

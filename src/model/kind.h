@@ -13,13 +13,6 @@ struct note {
     char text[200];
 };
 
-struct row {
-    uint32_t tick;
-    bool is_held;            /* from the tick at which the run really ended */
-    bool is_between_samples; /* so that it only says how far the run came */
-    double stats[DROVE_MAX_STATS];
-};
-
 /* START_FAILED fails this run alone, and START_NO_MEMORY the job. */
 enum start { START_OK, START_FAILED, START_NO_MEMORY };
 
@@ -33,7 +26,7 @@ struct kind {
     /* Roughly the nanoseconds of one step. It sizes a run's first slice, and weighs the run in the ledger. */
     uint64_t (*effort)(const struct drove_model *model, const struct input *inputs, const double *values);
 
-    /* The arguments must outlive the world. */
+    /* A command has no world, and none of the calls from here on. The arguments must outlive the world. */
     struct world *(*create)(const struct drove_model *model, const struct plan *plan, const struct input *inputs);
     /* Become tick 0 of a run. Nothing of the run before remains. */
     enum start (*start)(struct world *world, const double *values, uint64_t seed, struct note *note);
@@ -49,16 +42,11 @@ struct kind {
     void (*set_cancellation)(struct world *world, struct drove_cancellation cancellation);
     enum drove_halt (*halt)(const struct world *world);
 
-    /* Both NULL unless a run is over once it has started, and has only samples to give: then there is no step, act or
-     * measure. The first is called before each start, and the second gives NULL after the last. */
-    void (*set_run)(struct world *world, uint64_t config, uint64_t replicate);
-    const struct row *(*next_row)(struct world *world);
-
     const struct tiler *tiler; /* NULL if a run cannot be cut */
     bool runs_on_devices;
 };
 
-extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, serial_kind;
+extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, serial_kind, command_kind;
 
 const struct kind *kind_of(const struct drove_model *model);
 

@@ -7,6 +7,13 @@ const char *const status_names[STATUSES] = {"pending",   "ok",        "non_finit
 const char *const stop_reason_names[STOP_REASONS] = {"none", "steps", "condition", "fault", "timeout"};
 const char *const backend_names[BACKENDS] = {"none", "cpu", "opencl"};
 
+void outcome_destroy(struct outcome *outcome)
+{
+    if (outcome)
+        free(outcome->note);
+    free(outcome);
+}
+
 void outcome_list_add(struct outcome_list *list, struct outcome *outcome)
 {
     struct outcome_list one = {
@@ -33,8 +40,7 @@ void outcome_list_free(struct outcome_list *list)
 {
     for (struct outcome *outcome = list->first, *next; outcome; outcome = next) {
         next = outcome->next;
-        free(outcome->note);
-        free(outcome);
+        outcome_destroy(outcome);
     }
     *list = (struct outcome_list){0};
 }

@@ -56,6 +56,9 @@ static inline size_t outcome_size(const struct measure *measure)
     return sizeof(struct outcome) + measure_number_count(measure) * sizeof(double);
 }
 
+/* With its note. Accepts NULL. */
+void outcome_destroy(struct outcome *outcome);
+
 /* Owns its outcomes. A zeroed one is empty. */
 struct outcome_list {
     struct outcome *first, *last;

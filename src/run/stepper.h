@@ -1,9 +1,8 @@
-/* The stepper of one run on the host: its world, the order of its events, and its outcome. */
+/* Takes a model's world through the events of a run, on the calling thread. */
 #ifndef RUN_STEPPER_H
 #define RUN_STEPPER_H
 
-#include "measure/sampler.h"
-#include "runner/subprocess.h"
+#include "run/recorder.h"
 
 /* At each tick come its actions, then its sample, then the step to the next. */
 enum event { EVENT_ACTION, EVENT_SAMPLE, EVENT_STEP, EVENT_PAUSE, EVENT_END };
@@ -20,17 +19,9 @@ struct stepper {
     const struct study *study;
     const struct kind *kind;
     struct world *world;
-    /* In place of a world, if the study needs one. */
-    struct deputy *deputy;
-    struct drove_cancellation cancellation;
-    bool is_answered;        /* so that the outcome is whole already */
-    struct outcome *outcome; /* of the run in progress */
-    uint64_t config;
-    double values[MAX_COLUMNS];
+    struct recorder recorder;
     int action_order[MAX_SCHEDULED];
     struct cursor cursor;
-    struct sampler sampler;
-    struct note note;
 };
 
 static inline enum stop_reason stop_reason_of_halt(enum drove_halt halt)
@@ -38,15 +29,16 @@ static inline enum stop_reason stop_reason_of_halt(enum drove_halt halt)
     return halt == DROVE_HALT_NONE ? STOP_NONE : halt == DROVE_HALT_FAILED ? STOP_FAULT : STOP_TIMEOUT;
 }
 
-/* One stepper serves many runs in turn. Create it on the thread that will use it, so that its memory is near. */
+/* One stepper serves many runs in turn, of a model that is not a command. Create it on the thread that will use it, so
+ * that its memory is near. */
 struct stepper *stepper_create(const struct study *study);
 void stepper_destroy(struct stepper *stepper);
 
 /* Say how a long call learns that its run must end. */
-void stepper_heed(struct stepper *stepper, struct drove_cancellation cancellation);
+void stepper_set_cancellation(struct stepper *stepper, struct drove_cancellation cancellation);
 
 /* Start a run at tick 0. `*started` is false if the model refused it, and it must then be ended with STOP_FAULT.
- * Fails only for want of memory or of a process. Any run in progress is dropped. */
+ * Fails only for want of memory. Any run in progress is dropped. */
 int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct error *err);
 
 /* What a step of the run that has begun may cost one core. */
@@ -57,8 +49,7 @@ double stepper_step_guess_s(const struct stepper *stepper);
 enum event stepper_next(const struct stepper *stepper, struct cursor *cursor, uint64_t until);
 
 /* Carry out the events of up to `steps` more steps on the host. Returns why the run ended, or STOP_NONE if it has not.
- * One that was cut short through its cancellation gives STOP_TIMEOUT. A deputy or a command makes all of a run's steps
- * at once. */
+ * One that was cancelled gives STOP_TIMEOUT. */
 enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps);
 
 /* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */

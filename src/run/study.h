@@ -25,7 +25,6 @@ struct study {
     const struct drove_model *model;
     struct text bundle;      /* a user's model, or empty */
     const char *folder;      /* the spec's, as an absolute path */
-    bool needs_deputy;       /* as its runs may crash or hang */
     bool expects_no_time;    /* and so keeps no series, but a run that gets past tick 0 proves that wrong */
     struct depends *depends; /* in a job, a command's files or a model's shared libraries; or NULL */
     /* What a user's model has from outside its C file: lines as depends_write() gives them, and a path on each line. */

@@ -5,7 +5,7 @@
 #include "cpu/lanes.h"
 #include "gpu/crash_marker.h"
 #include "trace/trace.h"
-#include "workers/isolation.h"
+#include "workers/device_supervisor.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,7 +18,7 @@ struct hand {
     const struct device_info *info;
     struct device *device;
     struct device_study *device_study;
-    struct subprocess subprocess; /* in place of those two, if devices are isolated */
+    struct device_subprocess subprocess; /* in place of those two, if devices are isolated */
     struct interleaver_options options;
     struct interleaver_size size;
     pthread_t thread;
@@ -54,7 +54,7 @@ static int do_without_devices(const struct study *study, const struct workers_op
 
 static void close_hand(struct hand *hand)
 {
-    subprocess_stop(&hand->subprocess);
+    device_subprocess_stop(&hand->subprocess);
     device_study_destroy(hand->device_study);
     device_destroy(hand->device);
     *hand = (struct hand){0};
@@ -98,8 +98,8 @@ static int open_in_subprocess(struct hand *hand, struct text *warnings, struct e
 {
     const struct workers *workers = hand->workers;
     hand->subprocess.options =
-        (struct subprocess_options){workers->study, workers->options.isa, hand->info, &hand->options};
-    return subprocess_start(&hand->subprocess, NULL, &hand->size, warnings, err);
+        (struct device_subprocess_options){workers->study, workers->options.isa, hand->info, &hand->options};
+    return device_subprocess_start(&hand->subprocess, NULL, &hand->size, warnings, err);
 }
 
 static int open_devices(struct workers *workers, const struct rank_placement *share, struct text *warnings,
@@ -121,7 +121,7 @@ static int open_devices(struct workers *workers, const struct rank_placement *sh
             continue;
         }
         /* Every later job would end in the same way, so this one goes on even if it was told to use devices. */
-        bool has_crashed = isolation_note_crash(&hand->subprocess);
+        bool has_crashed = device_supervisor_note_crash(&hand->subprocess);
         workers->lost_one_to_a_crash |= has_crashed;
         close_hand(hand);
         if (workers_needs_devices(&workers->options) && !has_crashed) {
@@ -225,7 +225,8 @@ static void *serve_device(void *argument)
         placement_pin_near(workers->placement, hand->info->pci);
     if (workers->options.isolates_devices) {
         hand->slots = hand->size.tracks * hand->size.pack;
-        atomic_store(&hand->wants_retiring, !isolation_work(&hand->subprocess, workers->run_queue, &hand->slots));
+        atomic_store(&hand->wants_retiring,
+                     !device_supervisor_work(&hand->subprocess, workers->run_queue, &hand->slots));
         return NULL;
     }
     crash_marker_arm();

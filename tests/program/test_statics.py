@@ -113,6 +113,19 @@ def test_a_model_that_changes_none_keeps_its_process():
     assert len(np.unique(run(STUDY)["Process:final"])) == 1
 
 
+@pytest.mark.parametrize("declarations", ["", "int calls;"], ids=["one_process", "a_fork_for_each_run"])
+@pytest.mark.parametrize("then", ["0", "pause()"])
+def test_a_write_to_the_lanes_socket_fails_only_its_run(declarations, then):
+    stray = f'(run->tick == 2 && getenv("STRAY") && run->seed % 2 && write(3, "hello", 5) && {then})'
+    write_model(declarations, f"{stray} + {'++calls' if declarations else 's->count + 1'}")
+    found = run("mine.c --steps 3 --reps 12 --threads 1", env={"STRAY": "1"}, code=3)
+    is_odd = found["seed"] % 2 == 1
+    assert 0 < is_odd.sum() < 12
+    np.testing.assert_array_equal(found["status"], np.where(is_odd, 3, 1))
+    assert (found["Count:final"][~is_odd] == 3).all()
+    assert all("sent a damaged message" in note for note in notes().values())
+
+
 def test_a_crash_or_a_hang_still_fails_only_its_run():
     write_model("int calls;", "++calls")
     found = run("mine.c --steps 3 --vary fault=none,crash,exit,hang,none --threads 1 --timeout 0.5", code=3)

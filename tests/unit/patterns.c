@@ -26,7 +26,7 @@ static void run_sir(const double *values, int factors, uint64_t seed, double out
     for (int at = 0; at < factors && at < COUNT_OF(ids); at++)
         plan->columns[names_find(NAMES(plan->columns, plan->param_count), ids[at])].fixed = values[at];
     plan->root_seed = seed;
-    stepper->config = UINT64_MAX; /* so that it reads the values again */
+    stepper->recorder.config = UINT64_MAX; /* so that it reads the values again */
     struct error err;
     bool started;
     if (stepper_begin(stepper, 0, &started, &err) || !started)

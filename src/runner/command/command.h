@@ -1,4 +1,4 @@
-/* An existing program as the model. docs/commands.md is the guide. */
+/* An existing program as the model. docs/reference/external-programs.md is the guide. */
 #ifndef RUNNER_COMMAND_COMMAND_H
 #define RUNNER_COMMAND_COMMAND_H
 
@@ -10,7 +10,6 @@ enum { MAX_NAME = 100 };
 
 /* The driver of its struct drove_model. */
 struct command {
-    const struct kind *kind; /* first, as kind_of() expects */
     const struct study *study;
     const char **words; /* with their placeholders, ending in NULL */
     int word_count;
@@ -22,8 +21,6 @@ struct command {
     const char **depends, **unchecked; /* patterns of files, which no resolved spec has */
     int depends_count, unchecked_count;
 };
-
-extern const struct kind command_kind;
 
 /* Add the files that the study's command depends on to an empty list. */
 int command_list_files(const struct study *study, struct depends *depends, struct error *err);
@@ -44,8 +41,13 @@ struct command_run {
 int command_fill(const struct command *command, const char *word, const struct command_run *run, struct place place,
                  struct text *out, struct error *err);
 
+struct command_row {
+    uint32_t tick;
+    double stats[DROVE_MAX_STATS];
+};
+
 struct command_rows {
-    struct row *items; /* to be freed */
+    struct command_row *items; /* to be freed */
     size_t count, room;
     uint32_t gap; /* in ticks, between the last two that were printed */
 };
@@ -57,7 +59,7 @@ int command_read_output(const struct command *command, const char *output, struc
 struct command_report {
     char *output; /* which lasts as long as the arena */
     struct error problem;
-    char last_words[2][256]; /* the ends of its standard output and standard error */
+    char tails[2][256]; /* the ends of its standard output and standard error */
 };
 
 /* Run the program to its end in a scratch folder, and fill a zeroed report.
@@ -65,5 +67,8 @@ struct command_report {
 enum drove_halt command_launch(const struct command *command, const struct command_run *run,
                                struct drove_cancellation cancellation, struct arena *arena,
                                struct command_report *report);
+
+/* For a run that failed or was cancelled. This changes the report's tails. */
+void command_write_note(struct command_report *report, enum drove_halt halt, struct note *note);
 
 #endif

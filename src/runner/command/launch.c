@@ -99,7 +99,7 @@ struct capture {
     struct command_report *report;
 };
 
-static void keep_last_words(char *words, size_t size, char *more, size_t length)
+static void keep_tail(char *words, size_t size, char *more, size_t length)
 {
     size_t taken = smaller(length, size - 1), had = strlen(words), kept = smaller(had, size - 1 - taken);
     for (size_t at = length - taken; at < length; at++)
@@ -123,8 +123,8 @@ static bool listen_for(struct capture *capture, int milliseconds)
         } else if (length > 0) {
             if (pipe == capture->pipes && capture->keeps_output)
                 text_add(&capture->printed, piece, (size_t)length);
-            keep_last_words(capture->report->last_words[pipe - capture->pipes], sizeof *capture->report->last_words,
-                            piece, (size_t)length);
+            keep_tail(capture->report->tails[pipe - capture->pipes], sizeof *capture->report->tails, piece,
+                      (size_t)length);
         }
     }
     return true;

@@ -131,15 +131,15 @@ static int choose_time(struct timing *timing, struct error *err)
 /* A row that is not sampled is kept only until the next shows that it was not the last. */
 static void keep(const struct timing *timing, uint32_t tick, const double *stats, struct command_rows *rows)
 {
-    const struct row *last = rows->count ? &rows->items[rows->count - 1] : NULL;
+    const struct command_row *last = rows->count ? &rows->items[rows->count - 1] : NULL;
     if (last && last->tick < tick)
         rows->gap = tick - last->tick;
     if (last && (last->tick == tick || !measure_is_sampled(timing->measure, last->tick)))
         rows->count--;
     if (rows->count == rows->room)
         rows->items = alloc_resize(rows->items, rows->room = 2 * rows->room + 16, sizeof *rows->items);
-    struct row *row = &rows->items[rows->count++];
-    *row = (struct row){.tick = tick};
+    struct command_row *row = &rows->items[rows->count++];
+    *row = (struct command_row){.tick = tick};
     memcpy(row->stats, stats, (size_t)timing->table->header.stat_count * sizeof *stats);
 }
 

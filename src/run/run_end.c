@@ -1,11 +1,11 @@
-#include "run/ending.h"
+#include "run/run_end.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Summaries pass over what is not finite, so such a run must not look ok. */
-static enum status judge_distance(const struct measure *measure, uint32_t end, int64_t missed_tick,
+static enum status judge_distance(const struct measure *measure, uint32_t end_tick, int64_t missed_tick,
                                   const double *numbers, struct note *note)
 {
     if (!measure->observed.form || isfinite(numbers[0]))
@@ -15,18 +15,18 @@ static enum status judge_distance(const struct measure *measure, uint32_t end, i
     else
         snprintf(note->text, sizeof note->text, "the program printed no row for tick %u, which [observed] has%s",
                  (unsigned)missed_tick,
-                 missed_tick > end ? "; if its last row holds to the end, set ends_early = true" : "");
+                 missed_tick > end_tick ? "; if its last row holds to the end, set ends_early = true" : "");
     return STATUS_NON_FINITE;
 }
 
-void ending_judge(const struct ending *ending, const struct study *study, struct sample_flaws flaws,
-                  struct outcome *outcome, struct note *note)
+void run_end_judge(const struct run_end *end, const struct study *study, struct sample_flaws flaws,
+                   struct outcome *outcome, struct note *note)
 {
-    if (ending->reason == STOP_FAULT) {
+    if (end->reason == STOP_FAULT) {
         outcome->status = STATUS_FAILED;
-    } else if (ending->reason == STOP_TIMEOUT) {
+    } else if (end->reason == STOP_TIMEOUT) {
         struct error whole;
-        error_describe(&whole, NOWHERE, "timed out at tick %u of %u%s%s", ending->tick, study->measure.last_tick,
+        error_describe(&whole, NOWHERE, "timed out at tick %u of %u%s%s", end->tick, study->measure.last_tick,
                        *note->text ? ": " : "", note->text);
         text_fit(note->text, sizeof note->text, whole.text);
         outcome->status = STATUS_TIMED_OUT;
@@ -36,16 +36,16 @@ void ending_judge(const struct ending *ending, const struct study *study, struct
         outcome->status = STATUS_NON_FINITE;
     } else {
         outcome->status =
-            (uint8_t)judge_distance(&study->measure, ending->tick, flaws.missed_tick, outcome->numbers, note);
+            (uint8_t)judge_distance(&study->measure, end->tick, flaws.missed_tick, outcome->numbers, note);
     }
 }
 
-void ending_record(const struct ending *ending, const struct note *note, struct outcome *outcome)
+void run_end_record(const struct run_end *end, const struct note *note, struct outcome *outcome)
 {
-    outcome->stop_reason = (uint8_t)ending->reason;
-    outcome->backend = (uint8_t)ending->backend;
-    outcome->ticks = ending->tick;
-    outcome->wall_ms = ending->wall_s * 1e3;
-    outcome->weight = (float)ending->effort * ((float)ending->tick + 1);
+    outcome->stop_reason = (uint8_t)end->reason;
+    outcome->backend = (uint8_t)end->backend;
+    outcome->ticks = end->tick;
+    outcome->wall_ms = end->wall_s * 1e3;
+    outcome->weight = (float)end->effort * ((float)end->tick + 1);
     outcome->note = note->text[0] ? strdup(note->text) : NULL;
 }

@@ -1,0 +1,185 @@
+#include "runner/subprocess/child.h"
+
+#include "base/statics.h"
+#include "base/terminal.h"
+#include "model/serial.h"
+#include "runner/messages/protocol.h"
+#include "runner/runner.h"
+#include "runner/subprocess/shared_page.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A run of a serial model must not see what another left in its static variables. So they are compared with a copy
+ * after each run, and once they have changed this process exits. The lane tells each later one to fork for every run.
+ */
+struct child {
+    struct channel channel;
+    struct shared_page *shared;
+    pid_t parent; /* if it must be watched */
+    struct runner *runner;
+    bool forks, watches_statics, statics_have_changed;
+};
+
+static bool must_end(void *holder)
+{
+    const struct child *child = holder;
+    return atomic_load_explicit(&child->shared->must_end, memory_order_relaxed) ||
+           (child->parent && getppid() != child->parent);
+}
+
+/* A step at a time, so that the lane can say how far a run came before it crashed. NULL if there is no memory. */
+static struct outcome *do_run(struct child *child, uint64_t run)
+{
+    struct runner *runner = child->runner;
+    struct error err;
+    bool started = false;
+    if (runner_begin(runner, run, &started, &err)) {
+        terminal_printf(stderr, "drove: warning: run %llu: %s\n", (unsigned long long)run, err.text);
+        return NULL;
+    }
+    enum stop_reason reason = started ? runner_advance(runner, 0) : STOP_FAULT;
+    for (uint32_t tick = 0; reason == STOP_NONE; tick++) {
+        atomic_store_explicit(&child->shared->tick, tick, memory_order_relaxed);
+        reason = must_end(child) ? STOP_TIMEOUT : runner_advance(runner, 1);
+    }
+    struct outcome *outcome = runner_end(runner, reason, 0);
+    /* The lane's wall time covers it. */
+    outcome->build_ms = 0;
+    return outcome;
+}
+
+static bool receive_run(struct child *child, uint64_t *run)
+{
+    struct message_reader request;
+    struct ranges runs = {0};
+    if (channel_receive(&child->channel, MESSAGE_RUN, CHANNEL_NO_TIMEOUT, &request) != CHANNEL_RECEIVED)
+        return false;
+    message_take_runs(&request, &child->runner->study->plan, &runs);
+    bool is_sound = message_was_sound(&request) && runs.total == 1;
+    *run = ranges_take_low(&runs, 1).first;
+    ranges_free(&runs);
+    return is_sound;
+}
+
+static bool reply_to_run(struct child *child, uint64_t run)
+{
+    const struct study *study = child->runner->study;
+    struct text *reply = &child->channel.outgoing;
+    struct outcome *outcome = do_run(child, run);
+    if (!outcome)
+        return false;
+    message_start(reply, MESSAGE_OUTCOME);
+    message_put_outcome(reply, &study->measure, outcome);
+    outcome_destroy(outcome);
+    /* Before the reply, so that whatever the model's destroy() does counts against this run. */
+    if (study->model->kind == DROVE_KIND_SERIAL)
+        serial_end_run(child->runner->stepper->world);
+    fflush(stdout);
+    child->statics_have_changed = child->watches_statics && statics_have_changed();
+    message_put_integer(reply, child->statics_have_changed);
+    return channel_send(&child->channel);
+}
+
+static _Noreturn void end_as(int status)
+{
+    if (WIFSIGNALED(status)) {
+        sigset_t fatal;
+        sigemptyset(&fatal);
+        sigaddset(&fatal, WTERMSIG(status));
+        signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+        raise(WTERMSIG(status));
+    }
+    _exit(WEXITSTATUS(status));
+}
+
+/* If the fork ends with no reply, this process ends in the same way, since it is the one that the lane can see. */
+static void reply_from_fork(struct child *child, uint64_t run)
+{
+    atomic_store(&child->shared->fork_has_replied, false);
+    pid_t forked = fork();
+    if (forked == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        atomic_store(&child->shared->fork_has_replied, reply_to_run(child, run));
+        statics_exit(child->runner->study->model);
+    }
+    if (forked < 0) {
+        terminal_printf(stderr, "drove: warning: cannot start a process for a run: %s\n", strerror(errno));
+        _exit(EXIT_MACHINE);
+    }
+    int status = process_wait(forked);
+    if (!atomic_load(&child->shared->fork_has_replied))
+        end_as(status);
+}
+
+static int serve_runs(struct child *child, const struct study *study)
+{
+    bool is_serial = study->model->kind == DROVE_KIND_SERIAL, is_well = true;
+    child->runner = runner_create(study, RUNNER_IN_SUBPROCESS, (struct drove_cancellation){must_end, child});
+    child->forks = is_serial && (child->forks || !statics_watch(study->model));
+    child->watches_statics = is_serial && !child->forks;
+    fflush(NULL);
+    for (uint64_t run; is_well && !child->statics_have_changed && receive_run(child, &run);) {
+        if (child->forks)
+            reply_from_fork(child, run);
+        else
+            is_well = reply_to_run(child, run);
+    }
+    runner_destroy(child->runner);
+    return is_well ? 0 : EXIT_MACHINE;
+}
+
+/* The bytes are in the study's arena, since it will point into them. */
+static bool receive_study(struct child *child, struct study *study, struct bytes *serialized)
+{
+    struct message_reader request;
+    if (channel_receive(&child->channel, MESSAGE_STUDY, CHANNEL_NO_TIMEOUT, &request) != CHANNEL_RECEIVED)
+        return false;
+    child->forks = message_take_flag(&request);
+    *serialized = message_take_copy(&request, &study->arena);
+    return message_was_sound(&request);
+}
+
+static int serve_study(struct child *child, struct study *study,
+                       int (*load)(struct bytes serialized, enum isa isa, struct study *study, struct error *err))
+{
+    struct bytes serialized;
+    struct error err = {{0}};
+    if (!receive_study(child, study, &serialized))
+        return EXIT_INPUT;
+    statics_prepare();
+    int rc = load(serialized, ISA_LEVEL_BASELINE, study, &err);
+    /* A model may never ask whether its run must end, and so must not outlive a job that is killed. */
+    if (rc == 0 && !runner_choose(study, RUNNER_IN_SUBPROCESS)->starts_programs) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        child->parent = 0;
+    }
+    message_start(&child->channel.outgoing, MESSAGE_READY);
+    message_put_string(&child->channel.outgoing, rc ? err.text : "");
+    return channel_send(&child->channel) && rc == 0 ? serve_runs(child, study) : rc;
+}
+
+int run_subprocess_main(int (*load)(struct bytes serialized, enum isa isa, struct study *study, struct error *err))
+{
+    struct child child = {.parent = getppid()};
+    child.shared = mmap(NULL, sizeof *child.shared, PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_PAGE_DESCRIPTOR, 0);
+    if (child.shared == MAP_FAILED)
+        return EXIT_INPUT;
+    child.channel = channel_to_parent();
+    /* What a model printed before it crashed is worth most. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    struct study *study = alloc_zeroed(1, sizeof *study);
+    int rc = serve_study(&child, study, load);
+    study_destroy(study);
+    /* The socket stays open, since the lane takes its closing to mean that this process's exit handlers have run. */
+    child.channel.socket = 0;
+    channel_close(&child.channel);
+    return rc;
+}
