@@ -147,9 +147,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     const char *broken = "#error this model is not OpenCL C\n";
     if (mischief.tells)
         fprintf(stderr, "built the %s\n",
-                strstr(*strings, "void reduce(") ? "reducers"
-                : strstr(*strings, "_ride(")     ? "kernels"
-                                                 : "probe");
+                strstr(*strings, "void reduce(")        ? "reducers"
+                : strstr(*strings, "drove_persistent(") ? "kernels"
+                                                        : "probe");
     if (mischief.shows_source && --mischief.shows_source == 0) {
         fputs(*strings, stdout);
         _Exit(fflush(stdout));
@@ -328,7 +328,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     struct call call = {CALL_LAUNCH, command_queue, "", turns, global_work_size[1]};
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof call.kernel, call.kernel, NULL);
     record.all_launches++;
-    bool makes_turns = strstr(call.kernel, "_ride") || strstr(call.kernel, "_step") || strstr(call.kernel, "_measure");
+    bool makes_turns =
+        strstr(call.kernel, "_persistent") || strstr(call.kernel, "_step") || strstr(call.kernel, "_measure");
     cl_int status = makes_turns ? meddle_with_launch(call) : CL_SUCCESS;
     status = status ? status : refusal(context_of(command_queue), NULL);
     status = status
