@@ -1,7 +1,7 @@
 find_package(OpenMP COMPONENTS C)
 if(OpenMP_C_FOUND)
   add_executable(time_scheduler schedulers/main.c schedulers/mutex_queue.c schedulers/openmp.c)
-  target_link_libraries(time_scheduler PRIVATE drove_place OpenMP::OpenMP_C)
+  target_link_libraries(time_scheduler PRIVATE drove_job OpenMP::OpenMP_C)
 endif()
 
 add_executable(simulate_jobs simulate_jobs.c)

@@ -1,5 +1,5 @@
 # Planning, measuring and stepping, with no MPI, HDF5, OpenCL or hwloc to link.
-drove_sources(core base formats trace executor load plan measure search sensitivity model run jit runner cpu)
+drove_sources(core base formats trace executor plan measure search sensitivity model run jit runner cpu)
 list(REMOVE_ITEM core formats/encoding.c)
 add_library(drove_core STATIC ${core})
 target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m ${CMAKE_DL_LIBS})
@@ -40,10 +40,15 @@ drove_sources(workers workers)
 add_library(drove_workers STATIC ${workers})
 target_link_libraries(drove_workers PUBLIC drove_gpu drove_place)
 
+# The program's own work, which ties the rest to io and mpi.
+drove_sources(job job replay model_tools load)
+add_library(drove_job STATIC ${job})
+target_compile_definitions(drove_job PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(drove_job PUBLIC drove_mpi drove_spec drove_toml)
+
 drove_sources(cli cli)
 list(REMOVE_ITEM cli cli/main.c ${options})
 add_library(drove_cli STATIC ${cli})
-target_compile_definitions(drove_cli PUBLIC DROVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(drove_cli PUBLIC drove_mpi drove_options drove_report drove_toml)
+target_link_libraries(drove_cli PUBLIC drove_job drove_options drove_report)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/drove)
 set_source_files_properties(cli/manual.c PROPERTIES COMPILE_DEFINITIONS DROVE_DATA_FROM_BIN="${data_from_bin}")

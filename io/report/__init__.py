@@ -1,1 +1,1 @@
-"""`drove plot`. The program carries these files as text, and src/cli/plot.c hands them to a Python."""
+"""`drove plot`. The program carries these files as text, and io/report/launch.c hands them to a Python."""

@@ -20,7 +20,7 @@ struct spec_source {
     const struct kept_input *kept_inputs;
 };
 
-/* Fill a zeroed study, in whose arena the tree lives. Destroy the study whether or not this fails. */
+/* Fill a zeroed study, which the tree must outlive. Destroy the study whether or not this fails. */
 int spec_read(const struct spec_source *source, struct study *study, struct error *err);
 
 /* Read a file that `node` names, or the spec itself if that is NULL, and give the path that was used. */

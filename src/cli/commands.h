@@ -32,7 +32,6 @@ int command_diff(const struct arguments *arguments, struct error *err);
 int command_merge(const struct arguments *arguments, struct error *err);
 int command_replay(const struct arguments *arguments, struct error *err);
 int command_model(const struct arguments *arguments, struct error *err);
-int model_check(const struct arguments *arguments, struct error *err);
 int command_load(const struct arguments *arguments, struct error *err);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/complete.h"
 
-#include "cli/settings.h"
+#include "cli/job_options.h"
 #include "io/results/export.h"
 #include "jit/bundle.h"
 #include "load/graph.h"
@@ -109,7 +109,7 @@ static void offer_value(struct query *query, enum option_id id)
 {
     switch (id) {
     case OPTION_BACKEND:
-        offer_words(query, settings_backend_names());
+        offer_words(query, job_options_backend_names());
         break;
     case OPTION_ISA:
         offer(query, "word", "auto", "");

@@ -1,58 +1,13 @@
 /* `drove devices`. */
 #include "base/number.h"
 #include "cli/commands.h"
+#include "cli/job_options.h"
 #include "cli/json.h"
-#include "cli/placing.h"
 #include "cli/say.h"
-#include "cli/settings.h"
 #include "cli/table.h"
+#include "job/inventory.h"
 
 #include <string.h>
-#include <unistd.h>
-
-/* What each rank sends to rank 0: one of the first, and one of the second for each device that it sees. */
-struct seen_rank {
-    char host[128], granted[256], cpus[256];
-    int cores, workers, device_count, padding;
-};
-
-struct seen_device {
-    struct device_info info;
-    int users;
-    bool is_near;
-    char check[400]; /* "ok", why it is refused, or empty if this rank did not try it */
-};
-
-static const struct seen_device *devices_of(const struct seen_rank *rank)
-{
-    return (const struct seen_device *)(rank + 1);
-}
-
-static const struct seen_rank *next_rank(const struct seen_rank *rank)
-{
-    return (const struct seen_rank *)(devices_of(rank) + rank->device_count);
-}
-
-static void describe_rank(const struct rank_placement *share, struct text *out)
-{
-    struct seen_rank rank = {
-        .cores = placement_cores(share->placement), .workers = share->workers, .device_count = share->seen_count};
-    gethostname(rank.host, sizeof rank.host - 1);
-    text_fit(rank.granted, sizeof rank.granted, share->grant.cpus);
-    placement_describe(share->placement, PLACEMENT_SHARE, rank.cpus, sizeof rank.cpus);
-    text_add(out, (const char *)&rank, sizeof rank);
-    for (int at = 0; at < share->seen_count; at++) {
-        struct seen_device seen = {share->seen[at], share->users[at], share->is_near[at], ""};
-        struct device *device = NULL;
-        struct error err;
-        /* A usable one is left to the rank that has it, as a GPU may allow only one process. */
-        bool is_usable = at >= share->first_usable && at < share->first_usable + share->usable_count;
-        if (seen.users || (share->node_index == 0 && !is_usable))
-            text_fit(seen.check, sizeof seen.check, device_open(&seen.info, &device, &err) ? err.text : "ok");
-        device_destroy(device);
-        text_add(out, (const char *)&seen, sizeof seen);
-    }
-}
 
 static struct digits pci_text(struct pci_address pci)
 {
@@ -183,28 +138,21 @@ static void print_devices(const struct seen_rank *rank, int ranks, bool were_sou
 
 int command_devices(const struct comm *comm, struct arguments *arguments, struct error *err)
 {
-    struct settings settings;
-    struct rank_placement share = {0};
-    struct text mine = {0}, all = {0}, warnings = {0}, all_warnings = {0};
-    int rc = comm_agree(comm, settings_read(&settings, arguments, comm->rank, comm->size, err), err);
-    rc = rc ? rc : placing_settle(comm, &settings.options, SURVEY_ALL, &share, &warnings, err);
-    if (rc == 0) {
-        describe_rank(&share, &mine);
-        comm_gather_text(comm, &mine, &all);
-        comm_gather_text(comm, &warnings, &all_warnings);
-    }
+    struct job_options options;
+    int rc = comm_agree(comm, job_options_read(&options, arguments, comm->rank, comm->size, err), err);
+    if (rc)
+        return rc;
+    struct text ranks = {0}, warnings = {0};
+    rc = inventory_take(comm, &options.workers, &ranks, &warnings, err);
     if (rc == 0 && comm->rank == 0 && arguments_find(arguments, OPTION_JSON)) {
-        print_json((const void *)all.chars, comm->size);
+        print_json((const void *)ranks.chars, comm->size);
     } else if (rc == 0 && comm->rank == 0) {
-        print_ranks((const void *)all.chars, comm->size);
-        print_devices((const void *)all.chars, comm->size, settings.options.backend != WORKERS_CPU);
+        print_ranks((const void *)ranks.chars, comm->size);
+        print_devices((const void *)ranks.chars, comm->size, options.workers.backend != WORKERS_CPU);
     }
     fflush(stdout);
-    say_warnings(&all_warnings);
-    text_free(&mine);
-    text_free(&all);
+    say_warnings(&warnings);
+    text_free(&ranks);
     text_free(&warnings);
-    text_free(&all_warnings);
-    rank_placement_free(&share);
     return rc;
 }

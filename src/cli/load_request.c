@@ -3,7 +3,6 @@
 #include "base/names.h"
 #include "base/number.h"
 #include "cli/option_values.h"
-#include "cli/side_file.h"
 #include "load/dot.h"
 #include "run/study.h"
 #include "trace/chrome.h"
@@ -89,7 +88,7 @@ static int read_schedule(struct load_request *request, const struct arguments *a
     rc = rc ? rc : read_short_time(pre_roll, &options->pre_roll_s, err);
     rc = rc ? rc : option_count(arguments_find(arguments, OPTION_CHUNK), 1, GRAPH_MAX_NODES, &chunk, err);
     options->chunk = (uint32_t)chunk;
-    options->times_jobs = options->job_s > 0 || options->has_timetable || request->trace;
+    options->times_jobs = options->job_s > 0 || options->has_timetable || request->trace.path;
     return rc;
 }
 
@@ -102,8 +101,8 @@ int load_request_read(struct load_request *request, const struct arguments *argu
         .seeks_breaking_point = arguments_find(arguments, OPTION_BREAKING_POINT) != NULL,
         .no_pin = arguments_find(arguments, OPTION_LOAD_NO_PIN) != NULL,
         .as_json = arguments_find(arguments, OPTION_JSON) != NULL,
-        .dot = arguments_find(arguments, OPTION_DOT),
-        .trace = arguments_find(arguments, OPTION_LOAD_TRACE),
+        .dot = option_side_file(arguments_find(arguments, OPTION_DOT), DOT_OPENING),
+        .trace = option_side_file(arguments_find(arguments, OPTION_LOAD_TRACE), CHROME_OPENING),
     };
     const struct option_given *threads = arguments_find(arguments, OPTION_LOAD_THREADS);
     int rc = read_recipe(request, arguments, err);
@@ -112,8 +111,9 @@ int load_request_read(struct load_request *request, const struct arguments *argu
     rc = rc ? rc : option_count(arguments_find(arguments, OPTION_LOAD_SEED), 0, UINT64_MAX, &request->seed, err);
     rc = rc ? rc : option_count(graphs, 1, UINT32_MAX, &request->graphs, err);
     rc = rc ? rc : option_count_or_auto(threads, MAX_CONCURRENT, &request->threads, err);
-    if (rc == 0 && graphs && request->graphs > 1 && (request->dot || request->trace || request->seeks_breaking_point))
+    if (rc == 0 && graphs && request->graphs > 1 &&
+        (request->dot.path || request->trace.path || request->seeks_breaking_point))
         return error_at(err, graphs->place, "--dot, --trace and --breaking-point each need a single graph");
-    rc = rc ? rc : side_file_check(request->dot, DOT_OPENING, NULL, err);
-    return rc ? rc : side_file_check(request->trace, CHROME_OPENING, request->dot, err);
+    rc = rc ? rc : side_file_check(&request->dot, NULL, NULL, err);
+    return rc ? rc : side_file_check(&request->trace, "--dot", request->dot.path, err);
 }

@@ -2,11 +2,11 @@
 #include "cli/commands.h"
 #include "cli/complete.h"
 #include "cli/exit.h"
-#include "cli/intake.h"
 #include "cli/manual.h"
 #include "cli/say.h"
-#include "cli/stop.h"
 #include "io/results/results.h"
+#include "job/load_study.h"
+#include "job/stop.h"
 #include "mpi/launcher.h"
 #include "runner/subprocess/child.h"
 #include "workers/device_subprocess.h"
@@ -247,9 +247,9 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], RUN_SUBPROCESS_ARGUMENT) == 0)
-        return run_subprocess_main(intake_deserialize);
+        return run_subprocess_main(load_serialized_study);
     if (argc == 2 && strcmp(argv[1], DEVICE_SUBPROCESS_ARGUMENT) == 0)
-        return device_subprocess_main(intake_deserialize);
+        return device_subprocess_main(load_serialized_study);
     exit_guard();
     exit_with(dispatch(argc, argv));
 }

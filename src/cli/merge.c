@@ -1,18 +1,12 @@
 /* `drove merge`. */
-#include "io/results/merge.h"
-#include "base/files.h"
 #include "base/number.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/say.h"
-#include "cli/target.h"
-#include "io/results/disk.h"
+#include "job/join_shards.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MAX_GAPS_LISTED = 40 };
 
@@ -56,20 +50,6 @@ static int report(const struct merge *merge, const char *out, const uint64_t sta
     return missing || !merge->is_finished || not_ok ? EXIT_SOME_RUNS : 0;
 }
 
-static int claim(const struct merge *merge, const char *out, bool replaces, struct target *target, struct error *err)
-{
-    char draft[PATH_MAX];
-    snprintf(draft, sizeof draft, "%s" DRAFT_ENDING, out);
-    for (int at = 0; at < merge->count; at++)
-        if (file_is_same(out, merge->paths[at]) || file_is_same(draft, merge->paths[at]))
-            return error_at(err, NOWHERE, "this --out would replace %s, which is one of the shards", merge->paths[at]);
-    int rc = target_lock(target, out, err);
-    if (rc == 0 && !replaces && access(target->path.chars, F_OK) == 0)
-        return error_at(err, NOWHERE, "%s exists; use --overwrite to replace it and lose any runs that only it holds",
-                        out);
-    return rc;
-}
-
 int command_merge(const struct arguments *arguments, struct error *err)
 {
     const struct option_given *out = arguments_find(arguments, OPTION_MERGE_OUT);
@@ -77,13 +57,10 @@ int command_merge(const struct arguments *arguments, struct error *err)
         return error_at(err, NOWHERE, "say where the merged results go, with --out FILE.h5");
     bool replaces = arguments_find(arguments, OPTION_MERGE_OVERWRITE);
     struct merge merge = {.paths = arguments->operands, .count = arguments->operand_count};
-    struct target target = {0};
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write, with a message */
-    int rc = merge_survey(&merge, err);
-    rc = rc ? rc : claim(&merge, out->value, replaces, &target, err);
-    rc = rc ? rc : merge_write(&merge, target.path.chars, replaces, target.statuses, err);
-    rc = rc ? rc : report(&merge, out->value, target.statuses);
-    target_release(&target);
+    uint64_t statuses[STATUSES] = {0};
+    int rc = join_shards(&merge, out->value, replaces, statuses, err);
+    if (rc == 0)
+        rc = report(&merge, out->value, statuses);
     free(merge.by_index);
     return rc;
 }

@@ -33,3 +33,8 @@ int option_count_or_auto(const struct option_given *option, uint64_t most, uint6
         return error_at(err, option->place, "this needs auto or a whole number from 1 to %.0f", (double)most);
     return 0;
 }
+
+struct side_file option_side_file(const struct option_given *option, const char *opening)
+{
+    return option ? (struct side_file){option->value, opening, option->place} : (struct side_file){0};
+}

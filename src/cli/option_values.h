@@ -1,8 +1,9 @@
-/* The value of an option as a number. Each of these leaves its output alone if the option is NULL. */
+/* The value of an option as a number or a file. Those that take an output leave it alone if the option is NULL. */
 #ifndef CLI_OPTION_VALUES_H
 #define CLI_OPTION_VALUES_H
 
 #include "cli/options.h"
+#include "io/results/side_file.h"
 
 #include <stdint.h>
 
@@ -11,5 +12,8 @@ int option_size(const struct option_given *option, uint64_t *bytes, struct error
 int option_count(const struct option_given *option, uint64_t least, uint64_t most, uint64_t *count, struct error *err);
 /* From 1 to `most`, or "auto", which also leaves the output alone. */
 int option_count_or_auto(const struct option_given *option, uint64_t most, uint64_t *count, struct error *err);
+
+/* With no path if the option is NULL. `opening` is how files of its sort begin. */
+struct side_file option_side_file(const struct option_given *option, const char *opening);
 
 #endif

@@ -180,6 +180,12 @@ static void add_shell_word(struct text *out, const char *word)
     text_puts(out, quote);
 }
 
+const char *arguments_value(const struct arguments *arguments, enum option_id id)
+{
+    const struct option_given *option = arguments_find(arguments, id);
+    return option ? option->value : NULL;
+}
+
 const char *arguments_as_command(struct arguments *arguments, enum option_id without)
 {
     struct text line = {0};

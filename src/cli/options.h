@@ -138,6 +138,9 @@ void arguments_free(struct arguments *arguments);
 /* The last use of an option, or NULL. */
 const struct option_given *arguments_find(const struct arguments *arguments, enum option_id id);
 
+/* Its value, or NULL. */
+const char *arguments_value(const struct arguments *arguments, enum option_id id);
+
 /* The command line as a shell would need it, less one option (OPTIONS for none). Kept in the arguments' arena. */
 const char *arguments_as_command(struct arguments *arguments, enum option_id without);
 

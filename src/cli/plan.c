@@ -2,14 +2,14 @@
 #include "base/number.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
-#include "cli/intake.h"
+#include "cli/given_spec.h"
+#include "cli/job_options.h"
 #include "cli/say.h"
-#include "cli/side_file.h"
 #include "cli/table.h"
 #include "io/results/layout.h"
+#include "job/load_study.h"
 #include "plan/value.h"
 #include "search/search.h"
-#include "trace/chrome.h"
 
 enum { CONFIGS_LISTED = 8 };
 
@@ -75,7 +75,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     const struct measure *measure = &study->measure;
     struct table table = {0};
     struct text line = {0};
-    intake_describe(study, &line);
+    say_study(study, &line);
     terminal_printf(stdout, "%s\n", line.chars);
     print_blocks(&study->plan, &table, &line);
     print_decisions(study, &table, &line);
@@ -136,23 +136,37 @@ static void print_first_configs(const struct plan *plan)
     text_free(&cell);
 }
 
-int command_plan(const struct arguments *arguments, struct error *err)
+static int print_plan(struct job_options *options, const struct study *study, struct error *err)
 {
-    struct settings settings;
-    struct study *study = NULL;
     struct layout layout = {0};
-    int rc = settings_read(&settings, arguments, 0, 0, err), watched;
-    rc = rc ? rc : side_file_check(settings.trace, CHROME_OPENING, arguments_find(arguments, OPTION_OUT), err);
-    rc = rc ? rc : intake_study(arguments, &settings, &study, err);
-    rc = rc ? rc : settings_fit(&settings, study, err);
-    rc = rc ? rc : settings_find_watched(&settings, &study->measure, &watched, err);
-    if (rc == 0 && (rc = layout_build(&layout, study, settings.shard, 1, err)) == 0) {
+    int watched, rc;
+    if ((rc = job_options_fit(options, study, err)) ||
+        (rc = job_options_find_watched(options, &study->measure, &watched, err)))
+        return rc;
+    if ((rc = layout_build(&layout, study, options->shard, 1, err)) == 0) {
         say_warnings(&study->warnings);
         print_facts(study, &layout);
         if (study->plan.configs > 1 && !study->search.method)
             print_first_configs(&study->plan);
     }
     layout_free(&layout);
+    return rc;
+}
+
+int command_plan(const struct arguments *arguments, struct error *err)
+{
+    struct job_options options;
+    int rc;
+    if ((rc = job_options_read(&options, arguments, 0, 0, err)) ||
+        (rc = side_file_check(&options.trace, "--out", options.out, err)))
+        return rc;
+    struct arena arena = {0};
+    struct spec_source source = {0};
+    struct study *study = NULL;
+    if ((rc = given_spec_read(arguments, &arena, &source, err)) == 0 &&
+        (rc = load_study(&source, &options, &study, err)) == 0)
+        rc = print_plan(&options, study, err);
     study_destroy(study);
+    arena_free(&arena);
     return rc;
 }

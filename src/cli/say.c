@@ -2,12 +2,17 @@
 
 #include "base/number.h"
 #include "base/terminal.h"
-
 #include "mpi/launcher.h"
+#include "search/method.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+void say_warning(const char *line)
+{
+    terminal_printf(stderr, "drove: warning: %s\n", line);
+}
 
 void say_warnings(const struct text *warnings)
 {
@@ -45,4 +50,17 @@ void say_not_ok(uint64_t not_ok, uint64_t runs, const char *out)
     if (not_ok)
         terminal_printf(stderr, "drove: warning: %s of %s runs are not ok; 'drove show %s' says why\n",
                         number_as_count(not_ok).text, number_as_count(runs).text, out);
+}
+
+void say_study(const struct study *study, struct text *out)
+{
+    const struct plan *plan = &study->plan;
+    const struct method *method = study->search.method;
+    text_printf(out, "%s: ", study->entry->name);
+    if (method)
+        text_printf(out, "%s search of up to ", method->name);
+    text_printf(out, "%s config%s x %s%s replicate%s = %s run%s, to tick %u", number_as_count(plan->configs).text,
+                text_plural(plan->configs), study->precision.reducer ? "up to " : "",
+                number_as_count(plan->replicates).text, text_plural(plan->replicates),
+                number_as_count(plan_runs(plan)).text, text_plural(plan_runs(plan)), study->measure.last_tick);
 }

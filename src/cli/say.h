@@ -1,11 +1,12 @@
-/* Warnings and errors, on standard error. */
+/* What several commands say. Warnings and errors go to standard error. */
 #ifndef CLI_SAY_H
 #define CLI_SAY_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "run/study.h"
 
 #include <stdint.h>
+
+void say_warning(const char *line);
 
 /* Each line of `warnings`, unless it repeats an earlier one, as those of many ranks do. */
 void say_warnings(const struct text *warnings);
@@ -18,5 +19,8 @@ void say_error(const struct error *err);
 
 /* Nothing if there are none. */
 void say_not_ok(uint64_t not_ok, uint64_t runs, const char *out);
+
+/* Add such as "sir: 10 configs x 16 replicates = 160 runs, to tick 600". */
+void say_study(const struct study *study, struct text *out);
 
 #endif

@@ -1,5 +1,5 @@
 /* A whole job on a virtual clock. The coordinator and each rank's member are the real ones; the runs, the run queues
- * and the collectives are make-believe, and follow mpi/job.c. */
+ * and the collectives are make-believe, and follow mpi/main_loop.c. */
 #ifndef TESTS_SIMULATOR_H
 #define TESTS_SIMULATOR_H
 

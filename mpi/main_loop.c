@@ -1,0 +1,231 @@
+#include "mpi/main_loop.h"
+
+#include "io/results/ledger.h"
+#include "mpi/commit.h"
+#include "mpi/coordinator/member.h"
+#include "mpi/feeds/feed.h"
+#include "trace/trace.h"
+
+#include <stdlib.h>
+
+struct loop {
+    const struct main_loop_options *options;
+    const struct feed_kind *feed_kind;
+    struct run_queue *run_queue;
+    struct member member;
+    int rc; /* a failure of this rank alone, not yet agreed */
+    struct error *err;
+    /* Rank 0's. */
+    struct coordinator coordinator;
+    struct report *reports;
+    struct reply *replies;
+    struct carried *carried;
+    struct ledger_row *rows;
+    struct ledger_table table;
+    void *feed;
+};
+
+static struct report make_report(struct loop *loop)
+{
+    const struct main_loop_options *options = loop->options;
+    struct range returned[RANGES_PER_BEAT] = {{0}};
+    double now = clock_seconds();
+    workers_sweep(options->workers, now);
+    struct run_queue_state state = run_queue_state(loop->run_queue);
+    uint64_t surplus = member_surplus(&loop->member, &state, now);
+    for (int at = 0; at < RANGES_PER_BEAT && surplus; surplus -= returned[at++].count)
+        returned[at] = run_queue_recall(loop->run_queue, surplus);
+    state = run_queue_state(loop->run_queue);
+    struct report report = member_report(&loop->member, &state, now);
+    for (int at = 0, listed = 0; at < RANGES_PER_BEAT; at++)
+        if (returned[at].count)
+            report.returned[listed++] = returned[at];
+    report.wants_stop |= loop->rc || options->stop_is_asked() || (options->deadline > 0 && now >= options->deadline);
+    report.wants_stop |= options->saw_time && *options->saw_time;
+    return report;
+}
+
+/* Collective. */
+static struct reply beat(struct loop *loop)
+{
+    const struct main_loop_options *options = loop->options;
+    double began = trace_now();
+    if (loop->feed && loop->rc == 0 && loop->feed_kind->before_beat)
+        loop->rc = loop->feed_kind->before_beat(loop->feed, loop->err);
+    struct report report = make_report(loop);
+    struct reply reply;
+    comm_gather(&report, loop->reports, sizeof report);
+    if (options->comm->rank == 0)
+        coordinator_beat(&loop->coordinator, loop->reports, loop->replies);
+    comm_scatter(loop->replies, &reply, sizeof reply);
+    member_hear(&loop->member, &reply, clock_seconds());
+    for (int at = 0; at < RANGES_PER_BEAT && reply.leases[at].count; at++) {
+        double stocked = trace_now();
+        run_queue_stock(loop->run_queue, reply.leases[at]);
+        trace_span(TRACE_LEASE, stocked, reply.leases[at].first, (uint32_t)reply.leases[at].count);
+    }
+    trace_span(TRACE_BEAT, began, 0, 0);
+    if (options->comm->rank == 0)
+        options->tell(options->listener, &loop->coordinator.standing);
+    return reply;
+}
+
+static struct mean watched_mean(const struct outcome_list *finished, int reducer)
+{
+    struct mean mean = {0};
+    for (const struct outcome *outcome = finished->first; outcome && reducer >= 0; outcome = outcome->next)
+        if (status_has_values(outcome->status))
+            mean_join(&mean, (struct mean){outcome->numbers[reducer], 1});
+    return mean;
+}
+
+/* Collective. The ledger's rows tell of the commit, so they follow it, and the next flush makes them durable. */
+static void close_window(struct loop *loop, const struct carried *carried)
+{
+    const struct main_loop_options *options = loop->options;
+    comm_gather(carried, loop->carried, sizeof *carried);
+    if (options->comm->rank != 0)
+        return;
+    coordinator_end_commit(&loop->coordinator, loop->carried, loop->rows);
+    if (loop->rc == 0)
+        loop->rc = ledger_table_add(&loop->table, options->results, loop->rows, options->comm->size, loop->err);
+    options->tell(options->listener, &loop->coordinator.standing);
+}
+
+/* Collective. A failure stops the job at the next beat, before any more is leased. */
+static void review(struct loop *loop, const struct text *stretches)
+{
+    const struct main_loop_options *options = loop->options;
+    struct bulletin bulletin = {0};
+    if (!loop->feed_kind->review)
+        return;
+    if (loop->feed && loop->rc == 0)
+        loop->rc = loop->feed_kind->review(loop->feed, (const void *)stretches->chars,
+                                           stretches->length / sizeof(struct stretch), &bulletin, loop->err);
+    comm_broadcast(&bulletin.horizon, sizeof bulletin.horizon);
+    comm_broadcast_text(options->comm, &bulletin.entries);
+    proposals_enter(&options->layout->study->plan.proposals, bulletin.entries.chars, bulletin.entries.length);
+    run_queue_set_horizon(loop->run_queue, bulletin.horizon);
+    text_free(&bulletin.entries);
+}
+
+/* Collective. */
+static int wind_up(struct loop *loop)
+{
+    int rc = 0;
+    for (bool is_done = !loop->feed_kind->wind_up; !is_done && rc == 0; comm_broadcast(&is_done, sizeof is_done)) {
+        rc = commit_flush(loop->options->comm, loop->options->results, 0, loop->err);
+        rc = comm_agree(loop->options->comm,
+                        rc || !loop->feed ? rc : loop->feed_kind->wind_up(loop->feed, &is_done, loop->err), loop->err);
+    }
+    return rc;
+}
+
+static void look_for_time(const struct main_loop_options *options, struct outcome_list *finished)
+{
+    for (const struct outcome *outcome = finished->first; outcome; outcome = outcome->next)
+        *options->saw_time |= outcome->ticks > 0;
+    if (*options->saw_time)
+        outcome_list_free(finished);
+}
+
+/* Collective. Workers carry on meanwhile. */
+static int commit(struct loop *loop)
+{
+    const struct main_loop_options *options = loop->options;
+    struct outcome_list finished = {0};
+    struct text stretches = {0};
+    double began = clock_seconds(), cpu_began = clock_thread_seconds();
+    struct run_queue_state state = run_queue_collect(loop->run_queue, &finished);
+    if (options->saw_time)
+        look_for_time(options, &finished);
+    member_begin_commit(&loop->member, &state, began);
+    int rc = commit_runs(options->comm, options->results, options->layout, &finished, &stretches, loop->err);
+    if (rc == 0)
+        review(loop, &stretches);
+    text_free(&stretches);
+    uint64_t mass = finished.count;
+    struct mean watched = watched_mean(&finished, options->watched_reducer);
+    outcome_list_free(&finished);
+    state = run_queue_state(loop->run_queue);
+    struct carried carried =
+        member_end_commit(&loop->member, &state, clock_thread_seconds() - cpu_began, clock_seconds());
+    carried.mass = mass;
+    carried.watched = watched;
+    if (rc == 0)
+        close_window(loop, &carried);
+    trace_span(TRACE_COMMIT, began, mass, 0);
+    return rc;
+}
+
+/* Collective. Fails only where a commit does. */
+static int beat_until_verdict(struct loop *loop, struct reply *reply)
+{
+    int rc = 0;
+    while (rc == 0 && (*reply = beat(loop)).verdict == VERDICT_CARRY_ON) {
+        if (reply->commit)
+            rc = commit(loop);
+        else
+            run_queue_watch(loop->run_queue,
+                            fmin(reply->pause_s, fmax(loop->options->save_every_s / 2, SHORTEST_PAUSE_S)));
+    }
+    return rc;
+}
+
+/* Collective. */
+static int work(struct loop *loop)
+{
+    const struct main_loop_options *options = loop->options;
+    struct reply last;
+    review(loop, &(struct text){0});
+    workers_start(options->workers, loop->run_queue, options->warn);
+    int rc = beat_until_verdict(loop, &last);
+    /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
+    run_queue_close(loop->run_queue);
+    workers_sweep(options->workers, INFINITY);
+    rc = rc || !last.commit ? rc : commit(loop);
+    workers_join(options->workers);
+    if (rc == 0 && comm_sum(run_queue_state(loop->run_queue).unsaved) > 0)
+        rc = commit(loop);
+    rc = rc ? rc
+            : comm_agree(options->comm, loop->rc ? loop->rc : run_queue_failure(loop->run_queue, loop->err), loop->err);
+    if (rc == 0 && options->saw_time && comm_sum(*options->saw_time))
+        return EXIT_STOPPED;
+    rc = rc ? rc : wind_up(loop);
+    if (rc || last.verdict == VERDICT_STOPPED)
+        return rc ? rc : EXIT_STOPPED;
+    return 0;
+}
+
+int main_loop_run(const struct main_loop_options *options, struct error *err)
+{
+    struct capacity capacity = workers_capacity(options->workers);
+    size_t ranks = options->comm->rank == 0 ? (size_t)options->comm->size : 0;
+    struct loop loop = {
+        .options = options,
+        .feed_kind = feed_kind_of(options->layout->study),
+        .member = member_for(capacity, outcome_size(&options->layout->study->measure), options->save_every_s,
+                             clock_seconds()),
+        .err = err,
+        .reports = alloc_zeroed(ranks, sizeof(struct report)),
+        .replies = alloc_zeroed(ranks, sizeof(struct reply)),
+        .carried = alloc_zeroed(ranks, sizeof(struct carried)),
+        .rows = alloc_zeroed(ranks, sizeof(struct ledger_row)),
+    };
+    loop.run_queue = run_queue_create(capacity);
+    coordinator_init(&loop.coordinator, (int)ranks, options->policy, options->save_every_s);
+    struct feed_options feeding = {options->results, options->layout, &loop.coordinator,
+                                   comm_sum((uint64_t)capacity.slots), options->file_is_new};
+    loop.feed = ranks ? loop.feed_kind->create(&feeding) : NULL;
+    int rc = work(&loop);
+    if (loop.feed)
+        loop.feed_kind->destroy(loop.feed);
+    run_queue_destroy(loop.run_queue);
+    coordinator_free(&loop.coordinator);
+    ledger_table_free(&loop.table);
+    free(loop.reports);
+    free(loop.replies);
+    free(loop.carried);
+    free(loop.rows);
+    return rc;
+}

@@ -1,0 +1,81 @@
+#include "cli/show/show.h"
+
+#include "base/names.h"
+#include "base/number.h"
+#include "cli/commands.h"
+
+#include <string.h>
+
+enum { DEFAULT_ROWS = 24, COLUMNS_ACROSS = 4 };
+
+/* A table of configs has room for a few reducers. One config, or JSON, has room for all. */
+static void choose_default_reducers(struct showing *showing, bool has_room_for_all)
+{
+    const struct overview *overview = &showing->overview;
+    struct names names = NAMES(overview->reducers, overview->reducer_count);
+    char *featured =
+        arena_printf(&showing->results->arena, "%s", showing->results->featured ? showing->results->featured : "");
+    while (!has_room_for_all && featured && showing->reducer_count < COLUMNS_ACROSS) {
+        int index = names_find(names, strsep(&featured, "|"));
+        if (index >= 0)
+            showing->reducers[showing->reducer_count++] = overview->reducers[index];
+    }
+    if (showing->reducer_count == 0) {
+        showing->reducers = overview->reducers;
+        showing->reducer_count = overview->reducer_count;
+    }
+}
+
+static int choose_reducers(const struct arguments *arguments, struct showing *showing, bool as_json, struct error *err)
+{
+    const struct overview *overview = &showing->overview;
+    showing->reducers = arena_zeroed(&showing->results->arena, (size_t)arguments->option_count + COLUMNS_ACROSS,
+                                     sizeof *showing->reducers);
+    for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++) {
+        if (at->id != OPTION_COLUMN)
+            continue;
+        int index, rc = names_require(NAMES(overview->reducers, overview->reducer_count), at->value, "reducer",
+                                      at->place, &index, err);
+        if (rc)
+            return rc;
+        showing->reducers[showing->reducer_count++] = overview->reducers[index];
+    }
+    if (showing->reducer_count == 0)
+        choose_default_reducers(showing, as_json || showing->results->configs == 1);
+    return 0;
+}
+
+static int show_study(const struct arguments *arguments, const struct option_given *option, struct error *err)
+{
+    struct results *results;
+    if (arguments->option_count > 1)
+        return error_at(err, option->place, "this goes with no other option");
+    int rc = results_open(arguments->operands[0], &results, err);
+    rc = rc ? rc : option->id == OPTION_SPEC ? show_spec(results, err) : show_unpack(results, option->value, err);
+    results_close(results);
+    return rc;
+}
+
+int command_show(const struct arguments *arguments, struct error *err)
+{
+    const struct option_given *spec = arguments_find(arguments, OPTION_SPEC),
+                              *unpack = arguments_find(arguments, OPTION_UNPACK);
+    if (spec || unpack)
+        return show_study(arguments, spec ? spec : unpack, err);
+    const struct option_given *rows = arguments_find(arguments, OPTION_ROWS);
+    bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
+    struct showing showing = {
+        .rows = DEFAULT_ROWS, .rows_are_given = rows, .columns_are_given = arguments_find(arguments, OPTION_COLUMN)};
+    if (rows && !(number_parse_count(rows->value, &showing.rows) && showing.rows > 0))
+        return error_at(err, rows->place, "this needs a whole number above 0");
+    int rc = results_open(arguments->operands[0], &showing.results, err);
+    rc = rc ? rc : results_overview(showing.results, &showing.overview, err);
+    rc = rc ? rc : choose_reducers(arguments, &showing, as_json, err);
+    rc = rc ? rc : show_sensitivity_gather(&showing, err);
+    if (rc == 0) {
+        (as_json ? show_as_json : show_as_text)(&showing);
+        rc = results_check(showing.results, err);
+    }
+    results_close(showing.results);
+    return rc;
+}

@@ -1,0 +1,33 @@
+/* What the two halves of a job share: job.c prepares it, and work.c fills the results file. */
+#ifndef JOB_WORK_H
+#define JOB_WORK_H
+
+#include "io/results/layout.h"
+#include "job/job.h"
+#include "job/roster.h"
+#include "job/target.h"
+
+struct job {
+    const struct comm *comm;
+    const struct job_listener *listener;
+    struct job_options options;
+    double began, deadline; /* the second is 0 for none */
+    bool deadline_is_slurms;
+    struct study *study;
+    struct layout layout;
+    uint64_t runs; /* of this shard */
+    int watched;   /* a reducer, or -1 */
+    struct target target;
+    struct rank_placement share;
+    struct workers *workers;
+    struct roster roster;
+    struct text warnings;
+    /* If the study expects no time, and the file has no values to lose, a run with time ends the job. */
+    bool may_start_again, saw_time;
+};
+
+/* Collective. Open the results file, do its pending runs, summarise them, and close it.
+ * Returns 0, EXIT_STOPPED or a failure. Whatever could be saved has been. */
+int job_work(struct job *job, struct error *err);
+
+#endif

@@ -1,0 +1,14 @@
+/* The files of a user's model that Drove writes. */
+#ifndef MODEL_TOOLS_FILES_H
+#define MODEL_TOOLS_FILES_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Write NAME.c and NAME.toml from the template of a kind. Replaces neither. */
+int model_files_new(const char *kind, const char *name, struct error *err);
+
+/* Compile a C file for every instruction set, and write the bundle beside it, at `path`. */
+int model_files_build(const char *source, struct text *path, struct error *err);
+
+#endif
