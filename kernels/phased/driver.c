@@ -33,10 +33,11 @@ DEPOSITS
 #undef LARGEST
 #undef ADDED
 #ifdef DROVE_CELL_FIELDS
-/* NOLINTNEXTLINE(misc-redundant-expression): a grid has one reach under both names */
+/* NOLINTBEGIN(misc-redundant-expression): a grid has one reach under both names */
 _Static_assert(_Generic((REACH) + (DROVE_CELL_REACH), float : 0, double : 0, default : 1) && REACH >= 0 &&
                    DROVE_CELL_REACH >= 0 && +DROVE_HALO <= +DROVE_MAX_REACH,
                "REACH and LAYER_REACH are whole numbers: a rule may look up to 16 cells away");
+/* NOLINTEND(misc-redundant-expression) */
 #else
 #define DROVE_CELL_FIELDS
 #define DROVE_CELL_REACH 0

@@ -41,14 +41,12 @@ def drivers_text(driver, options, model):
     given = ["-include", model] if driver.suffix == ".cl" else [f'-DDROVE_MODEL_FILE="{model}"']
     unit = execute(["clang", "-E", "-dD", f"-I{KERNELS}", *options, *given, driver]).stdout
     parts = re.split(r'^# \d+ "(.*)".*\n', unit, flags=re.MULTILINE)
-    ours = [
-        text for file, text in zip(parts[1::2], parts[2::2]) if file != str(model) and KERNELS in Path(file).parents
-    ]
-    return "".join(ours)
+    pieces = zip(parts[1::2], parts[2::2], strict=True)
+    return "".join(text for file, text in pieces if file != str(model) and KERNELS in Path(file).parents)
 
 
 def names_in(text):
-    """Macros, tags, enum constants wherever they are declared, and all that is named outside any braces or arguments."""
+    """Macros, tags and enum constants, and all else that is named outside any braces or arguments."""
     macros = set(re.findall(r"^#define (\w+)", text, re.MULTILINE))
     text = re.sub(r'^\s*#.*|"(?:\\.|[^"\\])*"', "", text, flags=re.MULTILINE)
     names = set(re.findall(r"\b(?:struct|union|enum)\s+(\w+)", text))
@@ -152,7 +150,7 @@ RULES = {
 
 
 @pytest.mark.parametrize(
-    "kind, backend", [(kind, "cpu") for kind in RULES] + [("automaton", "opencl"), ("agents", "opencl")]
+    ("kind", "backend"), [(kind, "cpu") for kind in RULES] + [("automaton", "opencl"), ("agents", "opencl")]
 )
 def test_a_model_may_use_any_other_name(kind, backend):
     Path("mine.c").write_text(OWN_NAMES + RULES[kind])
