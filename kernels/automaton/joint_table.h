@@ -1,9 +1,9 @@
 /* How a rule that counts several states lies in memory, on host and device alike.
  *
  * Counts combine in up to 495 ways, too many for a mask, and most moves depend on few of them. So each move is a list
- * of terms, which name only the counts that matter to it. The rule's move_table holds no bound and no certain move, but
- * still says where each attempt leads. The joint_table follows the part of it that is used, and the terms follow that.
- */
+ * of terms, which name only the counts that matter to it. The rule's move table holds no bound and no certain move, but
+ * still says where each attempt leads. The joint table follows the part of it that is used, and the terms follow
+ * that. */
 #ifndef DROVE_AUTOMATON_JOINT_TABLE_H
 #define DROVE_AUTOMATON_JOINT_TABLE_H
 
@@ -16,7 +16,7 @@ enum { DROVE_JOINT_ANY = DROVE_MAX_NEIGHBOURS + 1 };
 enum { DROVE_JOINT_DESTINATION_SHIFT = 60 };
 
 struct drove_joint_term {
-    uint64_t value; /* a bound, as in a chance_move, or a destination */
+    uint64_t value; /* a bound, as in a drove_chance_move, or a destination */
     unsigned char counts[DROVE_MAX_COUNTED];
     uint32_t padding;
 };

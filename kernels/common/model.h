@@ -48,8 +48,8 @@ enum drove_model_kind {
 
 /* How a model that is in a long call learns that its run must end. */
 struct drove_cancellation {
-    bool (*is_requested)(void *holder);
-    void *holder;
+    bool (*is_requested)(void *context);
+    void *context;
 };
 
 /* Whether a model has ended its run: by failing it, or because its cancellation was requested. */

@@ -10,8 +10,8 @@ struct drove_tick_span {
     uint32_t last_tick, sample_every;
     uint64_t next_sample;
     /* Returns whether the run stops at this sample. */
-    bool (*take)(void *taker, uint32_t tick, const double *stats);
-    void *taker;
+    bool (*take)(void *context, uint32_t tick, const double *stats);
+    void *context;
     bool is_stopped;
 };
 
@@ -23,7 +23,7 @@ DROVE_INLINE bool drove_tick_span_goes_on(const struct drove_tick_span *span)
 DROVE_INLINE void drove_tick_span_give_sample(struct drove_tick_span *span, const double *stats)
 {
     span->next_sample += span->sample_every;
-    span->is_stopped = span->take(span->taker, span->tick, stats);
+    span->is_stopped = span->take(span->context, span->tick, stats);
 }
 
 #endif

@@ -33,7 +33,7 @@ DROVE_INLINE void run_fail(Run *run, const char *message)
 DROVE_INLINE bool run_must_end(Run *run)
 {
     if (run->halt == DROVE_HALT_NONE && run->cancellation.is_requested &&
-        run->cancellation.is_requested(run->cancellation.holder))
+        run->cancellation.is_requested(run->cancellation.context))
         run->halt = DROVE_HALT_CUT_SHORT;
     return run->halt != DROVE_HALT_NONE;
 }

@@ -125,10 +125,11 @@ static void review(struct lane *lane, double now)
         return;
     uint64_t runs =
         (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(rules->run_queue);
-    struct cutting cutting = tiler->cutting(lane->runner->stepper->world);
-    double between_meetings_s = lane->tick_s / (cutting.all_meet ? cutting.step_passes + cutting.tally_passes : 1);
+    struct tile_plan tile_plan = tiler->tile_plan(lane->runner->stepper->world);
+    double between_meetings_s =
+        lane->tick_s / (tile_plan.all_meet ? tile_plan.step_passes + tile_plan.tally_passes : 1);
     lane->wanted_tiles = (rules->choose_tiles ? rules->choose_tiles : tiling_choose)(
-        lane->tiles, cutting.most_tiles, between_meetings_s, rules->workers,
+        lane->tiles, tile_plan.most_tiles, between_meetings_s, rules->workers,
         (int)smaller(runs, (uint64_t)rules->lanes));
 }
 

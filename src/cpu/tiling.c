@@ -48,7 +48,7 @@ struct tiling {
     _Alignas(LINE_BYTES) _Atomic uint64_t passes_made; /* by all the tiles, if all meet */
     _Alignas(LINE_BYTES) struct stepper *stepper;
     const struct tiler *tiler;
-    struct cutting cutting;
+    struct tile_plan tile_plan;
     size_t report_bytes;
     uint64_t run;
     struct task conductor;
@@ -88,7 +88,7 @@ static bool may_step(struct tile_task *tile)
 static bool is_a_pass(const struct tile_task *tile)
 {
     return tile->event == EVENT_STEP || tile->event == EVENT_ACTION ||
-           (tile->event == EVENT_SAMPLE && tile->tiling->cutting.tally_reads_neighbours);
+           (tile->event == EVENT_SAMPLE && tile->tiling->tile_plan.tally_reads_neighbours);
 }
 
 static bool is_ready(struct tile_task *tile)
@@ -98,7 +98,7 @@ static bool is_ready(struct tile_task *tile)
     const struct tiling *tiling = tile->tiling;
     if (!is_a_pass(tile))
         return false;
-    if (tiling->cutting.all_meet)
+    if (tiling->tile_plan.all_meet)
         return atomic_load_explicit(&tiling->passes_made, memory_order_acquire) >=
                tile->passes_made * (uint64_t)tiling->count;
     return atomic_load_explicit(&tile->arrived[tile->parity], memory_order_acquire) == tile->neighbours.count;
@@ -108,13 +108,13 @@ static void do_event(struct tile_task *tile)
 {
     const struct tiling *tiling = tile->tiling;
     struct cursor *cursor = &tile->cursor;
-    int passes = tiling->cutting.tally_passes;
+    int passes = tiling->tile_plan.tally_passes;
     if (tile->event == EVENT_STEP) {
         tiling->tiler->step(tile->tile, cursor->tick, tile->pass);
-        passes = tiling->cutting.step_passes;
+        passes = tiling->tile_plan.step_passes;
     } else if (tile->event == EVENT_ACTION) {
         tiling->tiler->act(tile->tile, cursor->scheduled, cursor->tick, tile->pass);
-        passes = tiling->cutting.act_passes;
+        passes = tiling->tile_plan.act_passes;
     } else {
         tiling->tiler->tally(tile->tile, report_of(tile, cursor->tick)->tally, tile->pass);
     }
@@ -132,8 +132,8 @@ static void wake_all(const struct tiling *tiling)
 static void tell_neighbours(struct tile_task *tile)
 {
     struct tiling *tiling = tile->tiling;
-    if (tiling->cutting.all_meet && atomic_fetch_add_explicit(&tiling->passes_made, 1, memory_order_acq_rel) + 1 ==
-                                        ++tile->passes_made * (uint64_t)tiling->count)
+    if (tiling->tile_plan.all_meet && atomic_fetch_add_explicit(&tiling->passes_made, 1, memory_order_acq_rel) + 1 ==
+                                          ++tile->passes_made * (uint64_t)tiling->count)
         wake_all(tiling);
     for (int at = 0; at < tile->neighbours.count; at++) {
         struct tile_task *other = &tiling->tiles[tile->neighbours.tiles[at]];
@@ -189,8 +189,8 @@ struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, in
     struct tiling *tiling = alloc_lines(1, sizeof *tiling);
     tiling->stepper = stepper;
     tiling->tiler = stepper->kind->tiler;
-    tiling->cutting = tiling->tiler->cutting(stepper->world);
-    tiling->report_bytes = ((sizeof(struct tick_report) + tiling->cutting.tally_bytes) / LINE_BYTES + 1) * LINE_BYTES;
+    tiling->tile_plan = tiling->tiler->tile_plan(stepper->world);
+    tiling->report_bytes = ((sizeof(struct tick_report) + tiling->tile_plan.tally_bytes) / LINE_BYTES + 1) * LINE_BYTES;
     tiling->run = stepper->recorder.outcome->run;
     tiling->conductor = task_self();
     tiling->count = count;

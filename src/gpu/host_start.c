@@ -7,9 +7,9 @@ struct attempt {
     double began;
 };
 
-static bool is_requested(void *holder)
+static bool is_requested(void *context)
 {
-    const struct attempt *attempt = holder;
+    const struct attempt *attempt = context;
     double timeout_s = attempt->start->timeout_s;
     return atomic_load(&attempt->start->job.is_withdrawn) ||
            (timeout_s > 0 && clock_seconds() - attempt->began > timeout_s);

@@ -60,7 +60,7 @@ static void on_watch(int signal)
 {
     (void)signal;
     if (post.way_out && post.was_seen && post.cancellation.is_requested &&
-        post.cancellation.is_requested(post.cancellation.holder))
+        post.cancellation.is_requested(post.cancellation.context))
         siglongjmp(*post.way_out, JUMP_CUT_SHORT);
     post.was_seen = true;
 }

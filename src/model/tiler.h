@@ -12,7 +12,7 @@ enum { MAX_TILE_NEIGHBOURS = 8 };
 struct world;
 struct tile;
 
-struct cutting {
+struct tile_plan {
     int most_tiles;
     int step_passes, act_passes, tally_passes;
     bool all_meet; /* so that every tile is a neighbour, and none is listed */
@@ -26,7 +26,7 @@ struct neighbours {
 };
 
 struct tiler {
-    struct cutting (*cutting)(const struct world *world);
+    struct tile_plan (*tile_plan)(const struct world *world);
     /* Tile `index` of `count`. Until they are joined, the world may be used only for stats. */
     struct tile *(*cut)(struct world *world, int index, int count, struct neighbours *neighbours);
     void (*step)(struct tile *tile, uint32_t tick_reached, int pass);

@@ -108,7 +108,7 @@ static bool step_on(struct stepper *stepper, uint64_t until)
                                    .sample_every = measure->stats_every,
                                    .next_sample = cursor->next_sample,
                                    .take = give_to_sampler,
-                                   .taker = &stepper->recorder.sampler};
+                                   .context = &stepper->recorder.sampler};
     stepper->kind->span(stepper->world, &span);
     cursor->tick = span.tick;
     cursor->next_sample = (uint32_t)smaller(span.next_sample, measure->last_tick);

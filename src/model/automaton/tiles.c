@@ -15,10 +15,10 @@ static uint32_t tally_words(const struct drove_automaton_driver *driver)
     return drove_tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
 }
 
-static struct cutting band_cutting(const struct world *any)
+static struct tile_plan band_tile_plan(const struct world *any)
 {
     const struct automaton_world *world = (const struct automaton_world *)any;
-    return (struct cutting){
+    return (struct tile_plan){
         .most_tiles = (int)world->lattice.shape.rows,
         .step_passes = (int)drove_automaton_step_passes(world->driver),
         .act_passes = 1,
@@ -103,12 +103,12 @@ static void band_join(struct tile *tile)
     free(tile);
 }
 
-/* Only its stats can halt a run in tiles, and the conductor makes those. */
+/* Only its stats can halt a run in tiles, and no tile makes those. */
 static enum drove_halt band_halt_by(const struct world *world, uint32_t tick)
 {
     (void)tick;
     return automaton_kind.halt(world);
 }
 
-const struct tiler automaton_tiler = {band_cutting, band_cut,   band_step, band_act,
-                                      band_tally,   band_stats, band_join, band_halt_by};
+const struct tiler automaton_tiler = {band_tile_plan, band_cut,   band_step, band_act,
+                                      band_tally,     band_stats, band_join, band_halt_by};

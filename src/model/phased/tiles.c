@@ -43,11 +43,11 @@ static int passes_before_step(const struct phased_world *world)
     return world->driver->reads_stats ? passes_in(DROVE_PHASES_OF_STATS) : 0;
 }
 
-static struct cutting share_cutting(const struct world *any)
+static struct tile_plan share_tile_plan(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
     const struct drove_store *store = world->store;
-    return (struct cutting){
+    return (struct tile_plan){
         .most_tiles = (int)larger(larger(store->capacity / FEWEST_MEMBERS_IN_A_TILE, store->height), 1),
         .step_passes = passes_before_step(world) + passes_in(phased_step_phases(world)),
         .act_passes = (int)larger((uint64_t)passes_in(world->driver->action_phases),
@@ -123,5 +123,5 @@ static enum drove_halt share_halt_by(const struct world *any, uint32_t tick)
     return phased_halt_by((const struct phased_world *)any, tick);
 }
 
-const struct tiler phased_tiler = {share_cutting, share_cut,   share_step, share_act,
-                                   share_tally,   share_stats, share_join, share_halt_by};
+const struct tiler phased_tiler = {share_tile_plan, share_cut,   share_step, share_act,
+                                   share_tally,     share_stats, share_join, share_halt_by};

@@ -140,7 +140,7 @@ static bool await_end(pid_t child, struct capture *capture, struct drove_cancell
     sigaddset(&ended, SIGCHLD);
     sigprocmask(SIG_BLOCK, &ended, NULL);
     while (waitid(P_PID, (id_t)child, &news, WEXITED | WNOHANG | WNOWAIT) == 0 && news.si_pid == 0) {
-        if (cancellation.is_requested(cancellation.holder) || capture->printed.length > MAX_OUTPUT_BYTES)
+        if (cancellation.is_requested(cancellation.context) || capture->printed.length > MAX_OUTPUT_BYTES)
             return false;
         if (capture->pipes[0].fd < 0 && capture->pipes[1].fd < 0)
             sigtimedwait(&ended, NULL, &glance);
@@ -166,10 +166,10 @@ static bool job_is_stopping(struct drove_cancellation cancellation, int status)
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
     bool was_stopped = signal == SIGTERM || signal == SIGINT || signal == SIGUSR1 || signal == SIGUSR2;
     for (double until = clock_seconds() + STOP_NEWS_S; (was_stopped || has_been_signalled()) &&
-                                                       !cancellation.is_requested(cancellation.holder) &&
+                                                       !cancellation.is_requested(cancellation.context) &&
                                                        clock_seconds() < until;)
         clock_sleep(GLANCE_S);
-    return cancellation.is_requested(cancellation.holder);
+    return cancellation.is_requested(cancellation.context);
 }
 
 static enum drove_halt fail(struct command_report *report, const char *what, const char *why)

@@ -125,7 +125,7 @@ static enum channel_status ask(struct subprocess *subprocess, uint32_t reply_typ
     if (!channel_send(channel))
         return CHANNEL_CLOSED;
     while ((status = channel_receive(channel, reply_type, POLL_MS, reply)) == CHANNEL_WAITING) {
-        if (!subprocess->is_cancelled && cancellation.is_requested && cancellation.is_requested(cancellation.holder)) {
+        if (!subprocess->is_cancelled && cancellation.is_requested && cancellation.is_requested(cancellation.context)) {
             subprocess->is_cancelled = true;
             atomic_store(&subprocess->shared->must_end, true);
             deadline = clock_seconds() + grace_s(subprocess);
