@@ -64,7 +64,7 @@ def _section(section: Section, place: int, names: dict[int, str]) -> list[str]:
 
 
 def render(report: Report) -> bytes:
-    style, script = (resources.files("plot").joinpath(name).read_text("utf-8") for name in ("page.css", "player.js"))
+    style, script = (resources.files("report").joinpath(name).read_text("utf-8") for name in ("page.css", "player.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     pictures = report.pictures()
