@@ -30,7 +30,7 @@ static struct report make_report(struct loop *loop)
     const struct main_loop_options *options = loop->options;
     struct range returned[RANGES_PER_BEAT] = {{0}};
     double now = clock_seconds();
-    workers_sweep(options->workers, now);
+    workers_poll(options->workers, now);
     struct run_queue_state state = run_queue_state(loop->run_queue);
     uint64_t surplus = member_surplus(&loop->member, &state, now);
     for (int at = 0; at < RANGES_PER_BEAT && surplus; surplus -= returned[at++].count)
@@ -61,7 +61,7 @@ static struct reply beat(struct loop *loop)
     member_hear(&loop->member, &reply, clock_seconds());
     for (int at = 0; at < RANGES_PER_BEAT && reply.leases[at].count; at++) {
         double stocked = trace_now();
-        run_queue_stock(loop->run_queue, reply.leases[at]);
+        run_queue_add(loop->run_queue, reply.leases[at]);
         trace_span(TRACE_LEASE, stocked, reply.leases[at].first, (uint32_t)reply.leases[at].count);
     }
     trace_span(TRACE_BEAT, began, 0, 0);
@@ -166,8 +166,8 @@ static int beat_until_verdict(struct loop *loop, struct reply *reply)
         if (reply->commit)
             rc = commit(loop);
         else
-            run_queue_watch(loop->run_queue,
-                            fmin(reply->pause_s, fmax(loop->options->save_every_s / 2, SHORTEST_PAUSE_S)));
+            run_queue_wait_for_change(loop->run_queue,
+                                      fmin(reply->pause_s, fmax(loop->options->save_every_s / 2, SHORTEST_PAUSE_S)));
     }
     return rc;
 }
@@ -182,7 +182,7 @@ static int work(struct loop *loop)
     int rc = beat_until_verdict(loop, &last);
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
     run_queue_close(loop->run_queue);
-    workers_sweep(options->workers, INFINITY);
+    workers_poll(options->workers, INFINITY);
     rc = rc || !last.commit ? rc : commit(loop);
     workers_join(options->workers);
     if (rc == 0 && comm_sum(run_queue_state(loop->run_queue).unsaved) > 0)

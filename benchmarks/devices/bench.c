@@ -171,14 +171,14 @@ struct bench bench_on_device(const struct study *study, const struct device_stud
     struct bench bench = {0};
     options.warn = give_up;
     double began = clock_seconds();
-    run_queue_stock(device_thread.run_queue, (struct range){0, runs});
+    run_queue_add(device_thread.run_queue, (struct range){0, runs});
     if (pthread_create(&thread, NULL, serve, &device_thread))
         give_up("cannot start a thread");
     /* Outcomes are let go as they come, as a job's commits do. */
     while (run_queue_collect(device_thread.run_queue, &outcomes).done < runs &&
            !run_queue_is_closed(device_thread.run_queue)) {
         add_outcomes(&bench, study, &outcomes);
-        run_queue_watch(device_thread.run_queue, 0.1);
+        run_queue_wait_for_change(device_thread.run_queue, 0.1);
     }
     bench.seconds = clock_seconds() - began;
     run_queue_close(device_thread.run_queue);

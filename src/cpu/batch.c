@@ -21,7 +21,7 @@ void batch_free(struct batch *batch)
 
 bool batch_renew(struct batch *batch, double now)
 {
-    batch_hand_over(batch, INFINITY);
+    batch_flush(batch, INFINITY);
     if (batch->taken.count)
         batch->next_size = now - batch->began < BATCH_S ? smaller(2 * batch->next_size, LARGEST_BATCH)
                                                         : larger(batch->next_size / 2, 1);
@@ -52,7 +52,7 @@ void batch_finish(struct batch *batch, struct outcome *outcome)
     pthread_mutex_unlock(&batch->lock);
 }
 
-void batch_hand_over(struct batch *batch, double now)
+void batch_flush(struct batch *batch, double now)
 {
     struct outcome_list finished = {0};
     struct range unstarted = {0};

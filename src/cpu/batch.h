@@ -1,7 +1,6 @@
 /* The runs that a lane has taken from the run queue: those it has yet to start, and the outcomes of those it has
  * finished. Tiny runs are taken many at a time, so that lanes seldom meet at the run queue's lock. A run that proves
- * long must hold back neither sort, and may keep its lane in one step for hours, so any thread can hand a late batch
- * over. */
+ * long must hold back neither sort, and may stay in one step for hours, so any thread can flush a late batch. */
 #ifndef CPU_BATCH_H
 #define CPU_BATCH_H
 
@@ -22,12 +21,12 @@ struct batch {
 void batch_init(struct batch *batch, struct run_queue *run_queue);
 void batch_free(struct batch *batch);
 
-/* For the lane. Renewing hands the last batch over, and returns false if the run queue has no runs for another. */
+/* For the lane. Renewing flushes the last batch, and returns false if the run queue has no runs for another. */
 bool batch_renew(struct batch *batch, double now);
 bool batch_next(struct batch *batch, uint64_t *run);
 void batch_finish(struct batch *batch, struct outcome *outcome);
 
 /* Deliver the outcomes and give back the unstarted runs, if the batch is late by `now`. INFINITY makes it so. */
-void batch_hand_over(struct batch *batch, double now);
+void batch_flush(struct batch *batch, double now);
 
 #endif

@@ -16,15 +16,15 @@
 enum { MAX_OPAQUE_STEPS = 32 };
 
 struct lane {
-    atomic_bool is_hungry;
+    atomic_bool is_idle;
     struct task task;
-    _Alignas(LINE_BYTES) const struct lane_rules *rules;
+    _Alignas(LINE_BYTES) const struct lane_options *options;
     atomic_int *busy;
     struct batch batch;
     struct runner *runner;
-    int home; /* the worker that the runner was last on */
+    int last_worker; /* that the runner was on */
     /* The run in progress, if there is one. */
-    bool has_run, is_fresh;
+    bool has_run, is_first_slice;
     uint64_t run;
     enum stop_reason reason; /* STOP_NONE while it goes on */
     double began;
@@ -33,34 +33,35 @@ struct lane {
     int tiles, wanted_tiles;
 };
 
-/* The flag goes up before the run queue is asked, so stock that comes later is offered to this lane. */
+/* The flag goes up before the run queue is asked, and the queue's lock orders the two. So runs that are added later
+ * find it up, and wake this lane. */
 static bool take_run(struct lane *lane, double now, uint64_t *run)
 {
     while (!batch_next(&lane->batch, run)) {
         bool was_busy = lane->batch.taken.count > 0;
-        atomic_store(&lane->is_hungry, true);
+        atomic_store(&lane->is_idle, true);
         bool is_busy = batch_renew(&lane->batch, now);
         if (is_busy != was_busy) {
             atomic_fetch_add_explicit(lane->busy, is_busy ? 1 : -1, memory_order_relaxed);
-            run_queue_occupy(lane->rules->run_queue, is_busy ? 1 : -1);
+            run_queue_count_busy(lane->options->run_queue, is_busy ? 1 : -1);
         }
         if (!is_busy)
             return false;
-        atomic_store(&lane->is_hungry, false);
+        atomic_store(&lane->is_idle, false);
     }
     return true;
 }
 
 static bool has_timed_out(const struct lane *lane, double now)
 {
-    return lane->rules->timeout_s > 0 && now - lane->began >= lane->rules->timeout_s;
+    return lane->options->timeout_s > 0 && now - lane->began >= lane->options->timeout_s;
 }
 
 static bool must_end(void *state)
 {
     const struct lane *lane = state;
-    return run_queue_is_closed(lane->rules->run_queue) ||
-           (lane->rules->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
+    return run_queue_is_closed(lane->options->run_queue) ||
+           (lane->options->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
 }
 
 /* NULL unless the lane's runs can be cut into tiles. */
@@ -73,15 +74,15 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
 {
     bool started;
     if (!lane->runner)
-        lane->runner = runner_create(lane->rules->study, RUNNER_FOR_JOB, (struct drove_cancellation){must_end, lane});
-    else if (lane->home != task_worker())
+        lane->runner = runner_create(lane->options->study, RUNNER_FOR_JOB, (struct drove_cancellation){must_end, lane});
+    else if (lane->last_worker != task_worker())
         runner_move_here(lane->runner);
-    lane->home = task_worker();
+    lane->last_worker = task_worker();
     lane->began = now;
     int rc = runner_begin(lane->runner, run, &started, err);
     if (rc)
         return rc;
-    lane->has_run = lane->is_fresh = true;
+    lane->has_run = lane->is_first_slice = true;
     lane->run = run;
     lane->reason = started ? STOP_NONE : STOP_FAULT;
     lane->tick_s = lane->latest_tick_s = lane->runner->stepper ? stepper_step_guess_s(lane->runner->stepper) : SLICE_S;
@@ -93,10 +94,10 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
 /* A run that a stop has cut short looks timed out, and must stay pending. So must one whose command was edited. */
 static int end_run(struct lane *lane, double now, struct error *err)
 {
-    struct depends *depends = lane->rules->study->depends;
+    struct depends *depends = lane->options->study->depends;
     bool must_repeat = false;
     lane->has_run = false;
-    if (lane->reason == STOP_TIMEOUT && run_queue_is_closed(lane->rules->run_queue))
+    if (lane->reason == STOP_TIMEOUT && run_queue_is_closed(lane->options->run_queue))
         return 0;
     int rc = depends ? depends_check(depends, lane->began, &must_repeat, err) : 0;
     if (rc)
@@ -115,29 +116,29 @@ static void learn_tick_cost(struct lane *lane, double latest_s)
 }
 
 /* Decide whether a run that has not ended goes on, and in how many tiles. */
-static void review(struct lane *lane, double now)
+static void check_timeout_and_tiles(struct lane *lane, double now)
 {
-    const struct lane_rules *rules = lane->rules;
+    const struct lane_options *options = lane->options;
     const struct tiler *tiler = tiler_of(lane);
     if (has_timed_out(lane, now))
         lane->reason = STOP_TIMEOUT;
-    if (!tiler || lane->wanted_tiles != lane->tiles || rules->slowdown > 1)
+    if (!tiler || lane->wanted_tiles != lane->tiles || options->slowdown > 1)
         return;
     uint64_t runs =
-        (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(rules->run_queue);
+        (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(options->run_queue);
     struct tile_plan tile_plan = tiler->tile_plan(lane->runner->stepper->world);
-    double between_meetings_s =
+    double between_barriers_s =
         lane->tick_s / (tile_plan.all_meet ? tile_plan.step_passes + tile_plan.tally_passes : 1);
-    lane->wanted_tiles = (rules->choose_tiles ? rules->choose_tiles : tiling_choose)(
-        lane->tiles, tile_plan.most_tiles, between_meetings_s, rules->workers,
-        (int)smaller(runs, (uint64_t)rules->lanes));
+    lane->wanted_tiles = (options->choose_tiles ? options->choose_tiles : tiling_choose)(
+        lane->tiles, tile_plan.most_tiles, between_barriers_s, options->workers,
+        (int)smaller(runs, (uint64_t)options->lanes));
 }
 
 /* Keep the core, as a slower one would be kept, for longer than the work since `began` took. Returns the time. */
-static double dawdle(struct lane *lane, double began, double now)
+static double slow_down(struct lane *lane, double began, double now)
 {
-    for (double until = began + lane->rules->slowdown * (now - began);
-         now < until && !run_queue_is_closed(lane->rules->run_queue);)
+    for (double until = began + lane->options->slowdown * (now - began);
+         now < until && !run_queue_is_closed(lane->options->run_queue);)
         now = clock_seconds();
     return now;
 }
@@ -145,25 +146,25 @@ static double dawdle(struct lane *lane, double began, double now)
 /* A large run's first slice has no step, so that it can be cut before it makes one. Returns the time. */
 static double step_whole(struct lane *lane, double began)
 {
-    uint64_t steps = larger(!lane->is_fresh, (uint64_t)(SLICE_S / lane->latest_tick_s + 0.5));
+    uint64_t steps = larger(!lane->is_first_slice, (uint64_t)(SLICE_S / lane->latest_tick_s + 0.5));
     steps = tiler_of(lane) ? steps : smaller(steps, MAX_OPAQUE_STEPS);
-    lane->is_fresh = false;
+    lane->is_first_slice = false;
     lane->reason = runner_advance(lane->runner, steps);
     double now = clock_seconds();
     if (lane->reason == STOP_NONE && steps)
         learn_tick_cost(lane, (now - began) / (double)steps);
     if (lane->reason == STOP_NONE)
-        review(lane, now);
+        check_timeout_and_tiles(lane, now);
     return now;
 }
 
-static void let_tiles_go(struct lane *lane)
+static void extend_horizon(struct lane *lane)
 {
-    tiling_let_go(lane->tiling, lane->tick_s / fmin(lane->tiles, lane->rules->workers));
+    tiling_extend_horizon(lane->tiling, lane->tick_s / fmin(lane->tiles, lane->options->workers));
 }
 
 /* Returns true once the tiles have been joined: because the run has ended, or is to be cut differently. */
-static bool conduct(struct lane *lane)
+static bool supervise_tiles(struct lane *lane)
 {
     double latest_s = 0;
     enum stop_reason reason = tiling_catch_up(lane->tiling, &latest_s);
@@ -172,33 +173,33 @@ static bool conduct(struct lane *lane)
     if (reason != STOP_NONE)
         lane->reason = reason;
     if (lane->reason == STOP_NONE)
-        review(lane, clock_seconds());
+        check_timeout_and_tiles(lane, clock_seconds());
     if (lane->reason == STOP_NONE && lane->wanted_tiles == lane->tiles)
-        let_tiles_go(lane);
-    if (!tiling_is_at_rest(lane->tiling) || !tiling_disband(lane->tiling))
+        extend_horizon(lane);
+    if (!tiling_is_paused(lane->tiling) || !tiling_end_tasks(lane->tiling))
         return false;
     tiling_destroy(lane->tiling);
-    run_queue_occupy(lane->rules->run_queue, 1 - lane->tiles);
+    run_queue_count_busy(lane->options->run_queue, 1 - lane->tiles);
     lane->tiling = NULL;
     lane->tiles = 1;
-    lane->home = task_worker();
+    lane->last_worker = task_worker();
     return true;
 }
 
 static enum task_status cut(struct lane *lane)
 {
-    batch_hand_over(&lane->batch, INFINITY);
+    batch_flush(&lane->batch, INFINITY);
     lane->tiles = lane->wanted_tiles;
-    lane->tiling = tiling_cut(lane->rules->executor, lane->runner->stepper, lane->tiles);
-    run_queue_occupy(lane->rules->run_queue, lane->tiles - 1);
-    let_tiles_go(lane);
+    lane->tiling = tiling_cut(lane->options->executor, lane->runner->stepper, lane->tiles);
+    run_queue_count_busy(lane->options->run_queue, lane->tiles - 1);
+    extend_horizon(lane);
     return TASK_WAITS;
 }
 
 static enum task_status lane_resume(void *state, struct error *err)
 {
     struct lane *lane = state;
-    if (run_queue_is_closed(lane->rules->run_queue) || (lane->tiling && !conduct(lane)))
+    if (run_queue_is_closed(lane->options->run_queue) || (lane->tiling && !supervise_tiles(lane)))
         return TASK_WAITS;
     double now = clock_seconds();
     for (double resumed = now; now - resumed < SLICE_S / 2;) {
@@ -215,8 +216,8 @@ static enum task_status lane_resume(void *state, struct error *err)
             return cut(lane);
         if (lane->reason == STOP_NONE)
             now = step_whole(lane, now);
-        if (lane->rules->slowdown > 1)
-            now = dawdle(lane, began, now);
+        if (lane->options->slowdown > 1)
+            now = slow_down(lane, began, now);
         if (lane->reason != STOP_NONE && end_run(lane, now, err))
             return TASK_FAILS;
         if (trace_is_on) {
@@ -225,7 +226,7 @@ static enum task_status lane_resume(void *state, struct error *err)
             trace_continue((struct trace_event){began, now, runs.first, (uint32_t)runs.count, TRACE_RUNS});
         }
     }
-    batch_hand_over(&lane->batch, now);
+    batch_flush(&lane->batch, now);
     return TASK_YIELDS;
 }
 
@@ -233,7 +234,7 @@ static void lane_release(void *state, enum task_end end)
 {
     (void)end;
     struct lane *lane = state;
-    batch_hand_over(&lane->batch, INFINITY);
+    batch_flush(&lane->batch, INFINITY);
     tiling_destroy(lane->tiling);
     runner_destroy(lane->runner);
 }
@@ -245,15 +246,15 @@ static void lane_name(const void *state, struct text *out)
         text_printf(out, "the lane of run %s", number_as_count(lane->run).text);
 }
 
-struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy)
+struct lane *lane_create(const struct lane_options *options, atomic_int *busy)
 {
     static const struct task_type lane_type = {lane_resume, lane_release, lane_name};
     struct lane *lane = alloc_lines(1, sizeof *lane);
-    lane->rules = rules;
+    lane->options = options;
     lane->busy = busy;
-    batch_init(&lane->batch, rules->run_queue);
-    atomic_init(&lane->is_hungry, true);
-    lane->task = task_create(rules->executor, &lane_type, lane);
+    batch_init(&lane->batch, options->run_queue);
+    atomic_init(&lane->is_idle, true);
+    lane->task = task_create(options->executor, &lane_type, lane);
     return lane;
 }
 
@@ -264,13 +265,13 @@ void lane_destroy(struct lane *lane)
     free(lane);
 }
 
-void lane_offer(struct lane *lane)
+void lane_wake_if_idle(struct lane *lane)
 {
-    if (atomic_load(&lane->is_hungry))
+    if (atomic_load(&lane->is_idle))
         task_wake(lane->task);
 }
 
-void lane_sweep(struct lane *lane, double now)
+void lane_flush_if_late(struct lane *lane, double now)
 {
-    batch_hand_over(&lane->batch, now);
+    batch_flush(&lane->batch, now);
 }

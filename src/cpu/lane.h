@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 
 /* What a rank's lanes have in common. */
-struct lane_rules {
+struct lane_options {
     const struct study *study;
     struct run_queue *run_queue;
     struct executor *executor;
@@ -25,13 +25,13 @@ struct lane;
 
 /* It starts with no run, and lasts until the executor is destroyed, when it delivers what it has finished. Destroy
  * the lane after that. `busy` counts the lanes that have a run. */
-struct lane *lane_create(const struct lane_rules *rules, atomic_int *busy);
+struct lane *lane_create(const struct lane_options *options, atomic_int *busy);
 void lane_destroy(struct lane *lane);
 
-/* From any thread, after stocking the run queue: wake the lane if it has no run. */
-void lane_offer(struct lane *lane);
+/* From any thread, after adding to the run queue: wake the lane if it has no run. */
+void lane_wake_if_idle(struct lane *lane);
 
 /* From any thread: if a long run is holding back the others of its batch by `now`, put them in the run queue. */
-void lane_sweep(struct lane *lane, double now);
+void lane_flush_if_late(struct lane *lane, double now);
 
 #endif

@@ -6,7 +6,7 @@
 
 struct lanes {
     atomic_int busy;
-    _Alignas(LINE_BYTES) struct lane_rules rules;
+    _Alignas(LINE_BYTES) struct lane_options options;
     struct lane **each;
     void (*pin)(void *context, int worker);
     void *context;
@@ -21,46 +21,46 @@ static void on_start(void *context, int worker)
 
 static void on_failure(void *context, const struct error *err)
 {
-    run_queue_fail(((struct lanes *)context)->rules.run_queue, err);
+    run_queue_fail(((struct lanes *)context)->options.run_queue, err);
 }
 
-static void on_stock(void *context)
+static void on_ready(void *context)
 {
     const struct lanes *lanes = context;
-    for (int at = 0; at < lanes->rules.lanes; at++)
-        lane_offer(lanes->each[at]);
+    for (int at = 0; at < lanes->options.lanes; at++)
+        lane_wake_if_idle(lanes->each[at]);
 }
 
-struct lanes *lanes_start(const struct lane_rules *rules, void (*pin)(void *context, int worker), void *context)
+struct lanes *lanes_start(const struct lane_options *options, void (*pin)(void *context, int worker), void *context)
 {
     struct lanes *lanes = alloc_lines(1, sizeof *lanes);
-    lanes->rules = *rules;
-    lanes->each = alloc_zeroed((size_t)rules->lanes, sizeof(struct lane *));
+    lanes->options = *options;
+    lanes->each = alloc_zeroed((size_t)options->lanes, sizeof(struct lane *));
     lanes->pin = pin;
     lanes->context = context;
-    struct executor_options options = {rules->workers, on_start, on_failure, lanes};
+    struct executor_options pool = {options->workers, on_start, on_failure, lanes};
     struct error err;
-    if (executor_create(&options, &lanes->rules.executor, &err)) {
-        run_queue_fail(rules->run_queue, &err);
+    if (executor_create(&pool, &lanes->options.executor, &err)) {
+        run_queue_fail(options->run_queue, &err);
         return lanes;
     }
-    for (int at = 0; at < rules->lanes; at++)
-        lanes->each[at] = lane_create(&lanes->rules, &lanes->busy);
-    run_queue_listen(rules->run_queue, on_stock, lanes);
+    for (int at = 0; at < options->lanes; at++)
+        lanes->each[at] = lane_create(&lanes->options, &lanes->busy);
+    run_queue_listen(options->run_queue, on_ready, lanes);
     return lanes;
 }
 
-void lanes_sweep(struct lanes *lanes, double now)
+void lanes_poll(struct lanes *lanes, double now)
 {
-    struct run_queue *run_queue = lanes->rules.run_queue;
+    struct run_queue *run_queue = lanes->options.run_queue;
     struct error err;
     if (!lanes->each[0])
         return;
-    for (int at = 0; at < lanes->rules.lanes; at++)
-        lane_sweep(lanes->each[at], now);
+    for (int at = 0; at < lanes->options.lanes; at++)
+        lane_flush_if_late(lanes->each[at], now);
     /* In this order, since only this thread can wake a pool that has parked. */
-    if (executor_is_quiescent(lanes->rules.executor) && lanes->busy > 0 && !run_queue_is_closed(run_queue) &&
-        executor_finish(lanes->rules.executor, &err))
+    if (executor_is_quiescent(lanes->options.executor) && lanes->busy > 0 && !run_queue_is_closed(run_queue) &&
+        executor_finish(lanes->options.executor, &err))
         run_queue_fail(run_queue, &err);
 }
 
@@ -68,9 +68,9 @@ void lanes_destroy(struct lanes *lanes)
 {
     if (!lanes)
         return;
-    executor_destroy(lanes->rules.executor);
-    run_queue_listen(lanes->rules.run_queue, NULL, NULL);
-    for (int at = 0; at < lanes->rules.lanes; at++)
+    executor_destroy(lanes->options.executor);
+    run_queue_listen(lanes->options.run_queue, NULL, NULL);
+    for (int at = 0; at < lanes->options.lanes; at++)
         lane_destroy(lanes->each[at]);
     free(lanes->each);
     free(lanes);

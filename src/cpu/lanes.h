@@ -6,13 +6,13 @@
 
 struct lanes;
 
-/* The executor in `rules` is filled in. `pin`, which may be NULL, is called on each worker as it starts.
+/* The executor in `options` is filled in. `pin`, which may be NULL, is called on each worker as it starts.
  * Call before any other thread uses the run queue. A failure, now or later, fails the run queue. */
-struct lanes *lanes_start(const struct lane_rules *rules, void (*pin)(void *context, int worker), void *context);
+struct lanes *lanes_start(const struct lane_options *options, void (*pin)(void *context, int worker), void *context);
 
-/* For the thread that stocks the run queue, now and again: lane_sweep() on each. If runs are stuck with every worker
- * parked, this fails the run queue with their tasks' names. */
-void lanes_sweep(struct lanes *lanes, double now);
+/* For the thread that adds to the run queue, now and again: lane_flush_if_late() on each. If runs are stuck with every
+ * worker parked, this fails the run queue with their tasks' names. */
+void lanes_poll(struct lanes *lanes, double now);
 
 /* Deliver what has finished and drop the rest. Close the run queue first, and let no other thread use it meanwhile. */
 void lanes_destroy(struct lanes *lanes);

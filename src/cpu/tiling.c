@@ -15,7 +15,7 @@ enum { TILES_PER_WORKER = 4 };
 #define LEAD_S 10e-3
 enum { SHORTEST_LEAD = 2 };
 
-/* What a tile leaves for the conductor at each tick. */
+/* What a tile leaves for the owner at each tick. */
 struct tick_report {
     double seconds;
     max_align_t tally[];
@@ -44,17 +44,17 @@ struct countdown {
 struct tiling {
     struct countdown missing[TILING_LEAD]; /* by tick: the tiles that have yet to complete it */
     _Alignas(LINE_BYTES) _Atomic uint32_t horizon;
-    atomic_bool holds_a_tile;
+    atomic_bool has_blocked_tile;
     _Alignas(LINE_BYTES) _Atomic uint64_t passes_made; /* by all the tiles, if all meet */
     _Alignas(LINE_BYTES) struct stepper *stepper;
     const struct tiler *tiler;
     struct tile_plan tile_plan;
     size_t report_bytes;
     uint64_t run;
-    struct task conductor;
+    struct task owner;
     struct tile_task *tiles;
     const void **tallies;
-    int count, disbanded;
+    int count, ended_tasks;
 };
 
 int tiling_choose(int present, int most, double tick_s, int workers, int runs)
@@ -74,14 +74,14 @@ static struct tick_report *report_of(const struct tile_task *tile, uint32_t tick
     return (struct tick_report *)(tile->reports + tick % TILING_LEAD * tile->tiling->report_bytes);
 }
 
-/* The flag and the horizon are sequentially consistent, so either the tile sees the new horizon or the conductor sees
+/* The flag and the horizon are sequentially consistent, so either the tile sees the new horizon or the owner sees
  * the flag. */
 static bool may_step(struct tile_task *tile)
 {
     struct tiling *tiling = tile->tiling;
     if (tile->cursor.tick < atomic_load(&tiling->horizon))
         return true;
-    atomic_store(&tiling->holds_a_tile, true);
+    atomic_store(&tiling->has_blocked_tile, true);
     return tile->cursor.tick < atomic_load(&tiling->horizon);
 }
 
@@ -91,6 +91,8 @@ static bool is_a_pass(const struct tile_task *tile)
            (tile->event == EVENT_SAMPLE && tile->tiling->tile_plan.tally_reads_neighbours);
 }
 
+/* The acquires pair with tell_neighbours(), so that a pass reads what its neighbours wrote in the one before, and
+ * overwrites nothing that they are still reading. */
 static bool is_ready(struct tile_task *tile)
 {
     if (tile->event == EVENT_PAUSE && may_step(tile))
@@ -149,8 +151,9 @@ static void complete_tick(struct tile_task *tile)
     report_of(tile, tile->cursor.tick)->seconds = tile->seconds;
     tile->seconds = 0;
     atomic_int *missing = &tiling->missing[tile->cursor.tick % TILING_LEAD].tiles;
+    /* Releases the report to tiling_catch_up(), which acquires the count once it is 0. */
     if (atomic_fetch_sub_explicit(missing, 1, memory_order_acq_rel) == 1)
-        task_wake(tiling->conductor);
+        task_wake(tiling->owner);
 }
 
 /* One pass, and the tally after it if that needs no neighbour. */
@@ -161,6 +164,7 @@ static enum task_status tile_resume(void *state, struct error *err)
     if (!is_ready(tile))
         return TASK_WAITS;
     double began = clock_seconds();
+    /* Relaxed: no neighbour adds to this count again until it has been told of this pass. */
     atomic_store_explicit(&tile->arrived[tile->parity], 0, memory_order_relaxed);
     tile->parity ^= 1;
     do_event(tile);
@@ -192,12 +196,12 @@ struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, in
     tiling->tile_plan = tiling->tiler->tile_plan(stepper->world);
     tiling->report_bytes = ((sizeof(struct tick_report) + tiling->tile_plan.tally_bytes) / LINE_BYTES + 1) * LINE_BYTES;
     tiling->run = stepper->recorder.outcome->run;
-    tiling->conductor = task_self();
+    tiling->owner = task_self();
     tiling->count = count;
     tiling->tiles = alloc_lines((size_t)count, sizeof *tiling->tiles);
     tiling->tallies = alloc_zeroed((size_t)count, sizeof *tiling->tallies);
     atomic_init(&tiling->horizon, stepper->cursor.tick);
-    atomic_init(&tiling->holds_a_tile, true);
+    atomic_init(&tiling->has_blocked_tile, true);
     for (int tick = 0; tick < TILING_LEAD; tick++)
         atomic_init(&tiling->missing[tick].tiles, count);
     for (int index = 0; index < count; index++) {
@@ -214,7 +218,7 @@ struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, in
 }
 
 /* A run that a rule has ended goes no further, wherever its tiles are. */
-static enum stop_reason heed_halt(struct tiling *tiling)
+static enum stop_reason check_halt(struct tiling *tiling)
 {
     struct stepper *stepper = tiling->stepper;
     enum drove_halt halt = tiling->tiler->halt_by(stepper->world, stepper->cursor.tick);
@@ -228,7 +232,7 @@ static enum stop_reason take_sample(struct tiling *tiling, uint32_t tick)
     for (int index = 0; index < tiling->count; index++)
         tiling->tallies[index] = report_of(&tiling->tiles[index], tick)->tally;
     tiling->tiler->stats(tiling->stepper->world, tick, tiling->tallies, tiling->count, stats);
-    enum stop_reason reason = heed_halt(tiling);
+    enum stop_reason reason = check_halt(tiling);
     return reason == STOP_NONE && sampler_push(&tiling->stepper->recorder.sampler, tick, stats) ? STOP_CONDITION
                                                                                                 : reason;
 }
@@ -241,6 +245,7 @@ enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
         atomic_int *missing = &tiling->missing[tick % TILING_LEAD].tiles;
         if (stepper->cursor.ended || atomic_load_explicit(missing, memory_order_acquire))
             return STOP_NONE;
+        /* Relaxed: no tile comes round to this count again until it has seen a later horizon. */
         atomic_store_explicit(missing, tiling->count, memory_order_relaxed);
         *tick_s = 0;
         for (int index = 0; index < tiling->count; index++)
@@ -248,14 +253,14 @@ enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s)
         for (enum event event; (event = stepper_next(stepper, &stepper->cursor, tick)) != EVENT_PAUSE;) {
             enum stop_reason reason = event == EVENT_END      ? STOP_STEPS
                                       : event == EVENT_SAMPLE ? take_sample(tiling, tick)
-                                                              : heed_halt(tiling);
+                                                              : check_halt(tiling);
             if (reason != STOP_NONE)
                 return reason;
         }
     }
 }
 
-void tiling_let_go(struct tiling *tiling, double tick_wall_s)
+void tiling_extend_horizon(struct tiling *tiling, double tick_wall_s)
 {
     const struct cursor *cursor = &tiling->stepper->cursor;
     const struct measure *measure = &tiling->stepper->study->measure;
@@ -266,22 +271,22 @@ void tiling_let_go(struct tiling *tiling, double tick_wall_s)
     if (horizon <= atomic_load(&tiling->horizon))
         return;
     atomic_store(&tiling->horizon, horizon);
-    if (atomic_exchange(&tiling->holds_a_tile, false))
+    if (atomic_exchange(&tiling->has_blocked_tile, false))
         wake_all(tiling);
 }
 
-bool tiling_is_at_rest(const struct tiling *tiling)
+bool tiling_is_paused(const struct tiling *tiling)
 {
     return tiling->stepper->cursor.ended || tiling->stepper->cursor.tick == atomic_load(&tiling->horizon);
 }
 
-bool tiling_disband(struct tiling *tiling)
+bool tiling_end_tasks(struct tiling *tiling)
 {
-    for (int index = tiling->disbanded; index < tiling->count; index++)
+    for (int index = tiling->ended_tasks; index < tiling->count; index++)
         task_cancel(tiling->tiles[index].task);
-    while (tiling->disbanded < tiling->count && task_await(tiling->tiles[tiling->disbanded].task))
-        tiling->disbanded++;
-    return tiling->disbanded == tiling->count;
+    while (tiling->ended_tasks < tiling->count && task_await(tiling->tiles[tiling->ended_tasks].task))
+        tiling->ended_tasks++;
+    return tiling->ended_tasks == tiling->count;
 }
 
 void tiling_destroy(struct tiling *tiling)

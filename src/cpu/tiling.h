@@ -1,5 +1,5 @@
 /* One run, stepped by tiles that are tasks. A tile waits for its neighbours alone, unless its kind has all meet.
- * The task that cut the run conducts it: it is woken as ticks complete, takes their samples in order, and says how far
+ * The task that cut the run is its owner: it is woken as ticks complete, takes their samples in order, and says how far
  * the tiles may go. All these calls are its own. */
 #ifndef CPU_TILING_H
 #define CPU_TILING_H
@@ -16,23 +16,25 @@ struct tiling;
  * `workers`. The answer stays at `present` unless it would change much. */
 int tiling_choose(int present, int most, double tick_s, int workers, int runs);
 
-/* Cut a run that rests with its tick complete into 2 or more tiles. They do not move until they are let. */
+/* Cut a run that rests with its tick complete into 2 or more tiles. They do not move until the horizon is extended. */
 struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, int count);
 
 /* Move the stepper's cursor over the ticks that every tile has completed. Returns why the run ended, or STOP_NONE.
  * If the cursor moved, `tick_s` becomes what its latest tick cost all the tiles together. */
 enum stop_reason tiling_catch_up(struct tiling *tiling, double *tick_s);
 
-/* Let the tiles go on from the cursor. The longer a tick lasts on the clock, the fewer ticks ahead they may go. */
-void tiling_let_go(struct tiling *tiling, double tick_wall_s);
+/* Move the horizon, the tick that no tile may pass, ahead of the cursor. The longer a tick lasts on the clock, the
+ * fewer ticks ahead they may go. */
+void tiling_extend_horizon(struct tiling *tiling, double tick_wall_s);
 
-/* Whether every tile is at the cursor and may go no further. That comes about once they are no longer let go. */
-bool tiling_is_at_rest(const struct tiling *tiling);
+/* Whether every tile is at the cursor and may go no further. That comes about once the horizon stays where it is. */
+bool tiling_is_paused(const struct tiling *tiling);
 
 /* End the tiles' tasks. Returns false until they have ended, and the caller is then woken to ask again. */
-bool tiling_disband(struct tiling *tiling);
+bool tiling_end_tasks(struct tiling *tiling);
 
-/* Once disbanded, or once the executor has stopped. If the tiles were at rest, the stepper's world is whole again. */
+/* Once those tasks have ended, or once the executor has stopped. If the tiles were paused, the stepper's world is whole
+ * again. */
 void tiling_destroy(struct tiling *tiling);
 
 #endif

@@ -21,7 +21,7 @@ int executor_create(const struct executor_options *options, struct executor **ou
         struct worker *worker = &executor->workers[executor->started];
         worker->executor = executor;
         worker->index = executor->started;
-        worker->dice = (uint64_t)worker->index << 40;
+        worker->rng = (uint64_t)worker->index << 40;
         int cause = pthread_create(&worker->thread, NULL, worker_main, worker);
         if (cause)
             return error_of_machine(err, "cannot start a thread: %s; lower --threads", strerror(cause));

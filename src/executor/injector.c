@@ -39,6 +39,8 @@ void injector_add(struct injector *injector, struct slot *const *tasks, uint32_t
         grow(injector);
     for (uint32_t at = 0; at < count; at++)
         *cell(injector, held + at) = tasks[at];
+    /* The lock orders the ring, and the relaxed reads of the count. But injector_is_empty() takes no lock, so this is
+     * sequentially consistent: a worker that is about to sleep sees the tasks, or the caller sees it asleep. */
     atomic_store(&injector->count, held + count);
     pthread_mutex_unlock(&injector->lock);
 }

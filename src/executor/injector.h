@@ -22,6 +22,7 @@ void injector_add(struct injector *injector, struct slot *const *tasks, uint32_t
 /* Take up to `most` of the oldest. Returns how many. */
 uint32_t injector_take(struct injector *injector, struct slot **tasks, uint32_t most);
 
+/* Sequentially consistent, for the same reason as queue_is_empty(). */
 static inline bool injector_is_empty(struct injector *injector)
 {
     return atomic_load(&injector->count) == 0;

@@ -8,19 +8,19 @@ void parking_init(struct parking *parking, int workers)
     pthread_cond_init(&parking->changed, NULL);
     parking->workers = workers;
     parking->sleepers = alloc_zeroed((size_t)workers, sizeof *parking->sleepers);
-    parking->bells = alloc_zeroed((size_t)workers, sizeof *parking->bells);
+    parking->wakeups = alloc_zeroed((size_t)workers, sizeof *parking->wakeups);
     for (int worker = 0; worker < workers; worker++)
-        sem_init(&parking->bells[worker], 0, 0);
+        sem_init(&parking->wakeups[worker], 0, 0);
 }
 
 void parking_free(struct parking *parking)
 {
     for (int worker = 0; worker < parking->workers; worker++)
-        sem_destroy(&parking->bells[worker]);
+        sem_destroy(&parking->wakeups[worker]);
     pthread_mutex_destroy(&parking->lock);
     pthread_cond_destroy(&parking->changed);
     free(parking->sleepers);
-    free(parking->bells);
+    free(parking->wakeups);
 }
 
 void parking_wake_one(struct parking *parking)
@@ -29,29 +29,31 @@ void parking_wake_one(struct parking *parking)
     if (!parking_wants_waking(parking))
         return;
     pthread_mutex_lock(&parking->lock);
+    /* Asked again, or two publishers could both take the last sleeper. It counts as searching before it is awake, so
+     * that a burst of tasks wakes one worker and not all. */
     if (parking_wants_waking(parking)) {
-        atomic_fetch_sub(&parking->census, CENSUS_SLEEPER - CENSUS_SEARCHER);
+        atomic_fetch_sub(&parking->idle_counts, ONE_ASLEEP - ONE_SEARCHING);
         worker = parking->sleepers[--parking->asleep];
     }
     pthread_mutex_unlock(&parking->lock);
     if (worker >= 0)
-        sem_post(&parking->bells[worker]);
+        sem_post(&parking->wakeups[worker]);
 }
 
 void parking_begin_search(struct parking *parking)
 {
-    atomic_fetch_add(&parking->census, CENSUS_SEARCHER);
+    atomic_fetch_add(&parking->idle_counts, ONE_SEARCHING);
 }
 
 void parking_end_search(struct parking *parking)
 {
-    atomic_fetch_sub(&parking->census, CENSUS_SEARCHER);
+    atomic_fetch_sub(&parking->idle_counts, ONE_SEARCHING);
 }
 
-void parking_lie_down(struct parking *parking, int worker)
+void parking_prepare_sleep(struct parking *parking, int worker)
 {
     pthread_mutex_lock(&parking->lock);
-    atomic_fetch_add(&parking->census, CENSUS_SLEEPER - CENSUS_SEARCHER);
+    atomic_fetch_add(&parking->idle_counts, ONE_ASLEEP - ONE_SEARCHING);
     parking->sleepers[parking->asleep++] = worker;
     if (parking->asleep == parking->workers)
         pthread_cond_broadcast(&parking->changed);
@@ -60,7 +62,7 @@ void parking_lie_down(struct parking *parking, int worker)
 
 void parking_sleep(struct parking *parking, int worker)
 {
-    while (sem_wait(&parking->bells[worker]) != 0)
+    while (sem_wait(&parking->wakeups[worker]) != 0)
         continue;
 }
 
@@ -71,5 +73,5 @@ void parking_halt(struct parking *parking)
     pthread_cond_broadcast(&parking->changed);
     pthread_mutex_unlock(&parking->lock);
     for (int worker = 0; worker < parking->workers; worker++)
-        sem_post(&parking->bells[worker]);
+        sem_post(&parking->wakeups[worker]);
 }

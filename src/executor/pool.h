@@ -17,7 +17,7 @@ struct worker {
     struct slot *running; /* while a task is being resumed */
     struct slot_cache free_slots;
     uint32_t streak, turns; /* tasks taken from `next` in a row, and tasks taken in all */
-    uint64_t dice;
+    uint64_t rng;
     int index;
     _Atomic uint64_t counts[COUNTS];
     struct error err;

@@ -1,5 +1,11 @@
-/* The life of one task. Every change to a slot's word both acquires and releases, which is how a task comes to see
- * what its wakers wrote. */
+/* The life of one task, as the flags in its slot's word.
+ *
+ *   waiting ──wake──▶ SCHEDULED ──wake──▶ SCHEDULED | WOKEN
+ *      ▲──── suspend ────┘  ▲──── next resumption ────┘
+ *
+ * Whoever sets SCHEDULED queues the task, so it is in one queue or on one worker, and never in two. Once a task is
+ * made, every change to the word reads, modifies and writes it, and both acquires and releases. The changes so form one
+ * chain, along which each resumption sees what its wakers and the last resumption wrote. */
 #include "executor/pool.h"
 
 #include <stdlib.h>
@@ -16,7 +22,8 @@ static struct task make(struct executor *executor, const struct task_type *type,
     }
     slot->type = type;
     slot->state = state;
-    /* No handle has this generation yet, so no other thread changes the word. */
+    /* No handle has this generation yet, so no other thread changes the word, and a plain load and store will do. The
+     * release starts the chain, and puts `type` and `state` on it. */
     uint64_t word = atomic_load_explicit(&slot->word, memory_order_relaxed);
     atomic_store_explicit(&slot->word, word | flags, memory_order_release);
     return (struct task){slot, word / SLOT_GENERATION};
@@ -39,6 +46,8 @@ static bool swap_word(struct slot *slot, uint64_t *word, uint64_t to) /* NOLINT(
     return atomic_compare_exchange_weak_explicit(&slot->word, word, to, memory_order_acq_rel, memory_order_acquire);
 }
 
+/* The word is written even if it has these flags already. That write is what releases this waker's data to the next
+ * resumption, which could otherwise miss it and wait again for good. The first load is only a guess for the swap. */
 static void wake_with(struct task task, uint64_t flags)
 {
     uint64_t word = atomic_load_explicit(&task.slot->word, memory_order_relaxed);
@@ -60,6 +69,8 @@ void task_cancel(struct task task)
     wake_with(task, SLOT_CANCELLED);
 }
 
+/* A later generation is acquired, by the load or by a swap that fails, from the exchange in slot_end(). Otherwise the
+ * caller might free the task's state while its last writes were still to come. */
 bool task_has_ended(struct task task)
 {
     uint64_t word = atomic_load_explicit(&task.slot->word, memory_order_acquire);
@@ -91,6 +102,7 @@ bool task_await(struct task other)
     return has_ended;
 }
 
+/* Relaxed, as only the worker that is running a task changes its generation. */
 struct task task_self(void)
 {
     struct slot *slot = this_worker->running;
@@ -123,11 +135,15 @@ void slot_end(struct slot *slot, enum task_end end)
         slot->type->release(slot->state, end);
     slot->type = NULL;
     uint64_t next = (atomic_load_explicit(&slot->word, memory_order_relaxed) / SLOT_GENERATION + 1) * SLOT_GENERATION;
+    /* An exchange, so that a waiter which sets its flag at the last moment is either seen here or sees the new
+     * generation. With a store it could be neither, and never be woken. */
     if (atomic_exchange_explicit(&slot->word, next, memory_order_acq_rel) & SLOT_AWAITED)
         wake_waiters(slot);
 }
 
-/* Let go of a task that waits, unless it was woken meanwhile. */
+/* Let go of a task that waits, unless it was woken meanwhile. The swap fails if a wake comes first, so none is lost.
+ * It releases this resumption's writes to the next waker, who may queue the task for another worker. The load may be
+ * relaxed, because slot_resume() acquires any wake that it shows. */
 static void suspend(struct slot *slot)
 {
     uint64_t word = atomic_load_explicit(&slot->word, memory_order_relaxed);
@@ -139,6 +155,9 @@ static void suspend(struct slot *slot)
 
 bool slot_resume(struct slot *slot, struct worker *worker)
 {
+    /* Pairs with the swap in wake_with(). WOKEN is cleared before the task runs: a wake that came earlier is acquired
+     * here, and a later one sets the flag again. Cleared afterwards, it would swallow a wake that the task never saw.
+     */
     uint64_t word = atomic_load_explicit(&slot->word, memory_order_acquire);
     if (word & SLOT_WOKEN)
         word = atomic_fetch_and_explicit(&slot->word, ~(uint64_t)SLOT_WOKEN, memory_order_acq_rel);

@@ -14,13 +14,14 @@ enum { LONGEST_STREAK = 32, TURNS_PER_INJECTOR_LOOK = 61 };
 
 _Thread_local struct worker *this_worker;
 
+/* A count has one writer and orders nothing. It is atomic only so that executor_counts() may read it at any time. */
 static void count(struct worker *worker, enum count_id id, uint64_t more)
 {
     uint64_t sum = atomic_load_explicit(&worker->counts[id], memory_order_relaxed) + more;
     atomic_store_explicit(&worker->counts[id], sum, memory_order_relaxed);
 }
 
-static void relax(void)
+static void spin_pause(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
@@ -63,7 +64,7 @@ void worker_schedule(struct slot *slot)
 }
 
 /* Keep the first of some tasks to run, and publish the rest. */
-static struct slot *adopt(struct worker *worker, struct slot *const *tasks, uint32_t task_count)
+static struct slot *keep_first(struct worker *worker, struct slot *const *tasks, uint32_t task_count)
 {
     if (task_count > 1)
         publish(worker, tasks + 1, task_count - 1);
@@ -83,28 +84,28 @@ static struct slot *take_bucket(struct worker *worker)
         return NULL;
     count(worker, COUNT_BUCKETS, 1);
     trace_span(TRACE_BUCKET, began, taken, 0);
-    return adopt(worker, bucket, taken);
+    return keep_first(worker, bucket, taken);
 }
 
 static struct slot *steal(struct worker *worker)
 {
     struct executor *executor = worker->executor;
-    struct slot *loot[BUCKET_TASKS];
-    uint32_t workers = (uint32_t)executor->options.workers, victim = (uint32_t)drove_hash_mix(++worker->dice) % workers;
+    struct slot *stolen[BUCKET_TASKS];
+    uint32_t workers = (uint32_t)executor->options.workers, victim = (uint32_t)drove_hash_mix(++worker->rng) % workers;
     for (uint32_t tried = 0; tried < workers; tried++, victim = victim + 1 < workers ? victim + 1 : 0) {
-        uint32_t taken = queue_take(&executor->workers[victim].queue, loot, BUCKET_TASKS);
+        uint32_t taken = queue_take(&executor->workers[victim].queue, stolen, BUCKET_TASKS);
         if (taken) {
             count(worker, COUNT_STEALS, 1);
             count(worker, COUNT_STOLEN, taken);
             trace_span(TRACE_STEAL, trace_now(), taken, victim);
-            return adopt(worker, loot, taken);
+            return keep_first(worker, stolen, taken);
         }
     }
     return NULL;
 }
 
 /* Publishers woke nobody while this worker searched, so their tasks are now its concern. */
-static void take_last_look(struct executor *executor)
+static void recheck_queues(struct executor *executor)
 {
     if (!parking_wants_waking(&executor->parking))
         return;
@@ -129,7 +130,7 @@ static struct slot *search(struct worker *worker)
         if (now > deadline)
             return NULL;
         for (int spin = 0; spin < backoff; spin++)
-            relax();
+            spin_pause();
     }
 }
 
@@ -142,13 +143,13 @@ static struct slot *search_or_sleep(struct worker *worker)
         struct slot *slot = search(worker);
         if (slot) {
             parking_end_search(parking);
-            take_last_look(worker->executor);
+            recheck_queues(worker->executor);
             return slot;
         }
         double began = trace_now();
         count(worker, COUNT_PARKS, 1);
-        parking_lie_down(parking, worker->index);
-        take_last_look(worker->executor);
+        parking_prepare_sleep(parking, worker->index);
+        recheck_queues(worker->executor);
         parking_sleep(parking, worker->index);
         trace_span(TRACE_PARKED, began, 0, 0);
     }

@@ -83,7 +83,7 @@ static void tell_run_queue(struct interleaver *interleaver)
     int slots = packing_slots(interleaver);
     bool is_occupied = interleaver_live_tracks(interleaver) > 0;
     if (is_occupied != interleaver->is_occupied)
-        run_queue_occupy(interleaver->run_queue, is_occupied ? 1 : -1);
+        run_queue_count_busy(interleaver->run_queue, is_occupied ? 1 : -1);
     if (interleaver->finished.count)
         run_queue_deliver(interleaver->run_queue, &interleaver->finished, (struct range){0});
     if (slots != interleaver->slots)
@@ -163,7 +163,7 @@ static void wait_for_oldest(struct interleaver *interleaver)
         watchdog_feed();
     } else if (!interleaver->is_occupied && interleaver->suspects.total == 0) {
         watchdog_pause();
-        run_queue_await_stock(interleaver->run_queue);
+        run_queue_wait_for_runs(interleaver->run_queue);
         watchdog_feed();
     }
 }

@@ -9,7 +9,7 @@ static void describe_rank(const struct rank_placement *share, struct text *out)
     struct seen_rank rank = {
         .cores = placement_cores(share->placement), .workers = share->workers, .device_count = share->seen_count};
     gethostname(rank.host, sizeof rank.host - 1);
-    text_fit(rank.granted, sizeof rank.granted, share->grant.cpus);
+    text_fit(rank.granted, sizeof rank.granted, share->limits.cpus);
     placement_describe(share->placement, PLACEMENT_SHARE, rank.cpus, sizeof rank.cpus);
     text_add(out, (const char *)&rank, sizeof rank);
     for (int at = 0; at < share->seen_count; at++) {

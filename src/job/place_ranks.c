@@ -43,7 +43,7 @@ int place_ranks(const struct comm *comm, const struct workers_options *options, 
     int rc = comm_agree(comm, rank_placement_survey(share, options, survey, err), err);
     if (rc)
         return rc;
-    rank_placement_settle(share, options, comm_gather_on_node);
+    rank_placement_agree(share, options, comm_gather_on_node);
     check_binding(share, options, warnings);
     check_sharing(share, warnings);
     if (*share->advice.text)

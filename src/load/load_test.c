@@ -71,7 +71,7 @@ static int find_breaking_point(struct load *load, struct error *err)
     const struct graph *graph = findings->graph;
     double weight = fmax((double)graph->weight / findings->workers, (double)graph->critical_weight);
     double guess_s = fmax(weight * findings->options.job_s / graph->levels, LEAST_GUESS_S);
-    int rc = breaking_find(try_spacing, load, guess_s, &findings->breaking_point, err);
+    int rc = breaking_point_find(try_spacing, load, guess_s, &findings->breaking_point, err);
     findings->options.spacing_s = findings->breaking_point.spacing_s;
     return rc;
 }

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "io/results/side_file.h"
-#include "load/breaking.h"
+#include "load/breaking_point.h"
 #include "load/graph.h"
 #include "load/trial.h"
 

@@ -18,7 +18,7 @@ struct trial {
     const struct graph *graph;
     struct trial_options options;
     struct jobs jobs;
-    struct trial **tickets;  /* a job's state is the address of its entry, which gives both the trial and the node */
+    struct trial **handles;  /* a job's state is the address of its entry, which gives both the trial and the node */
     struct task *tasks;      /* on a timetable */
     struct job_times *times; /* if jobs are timed */
     double first_due;
@@ -39,20 +39,20 @@ static void start_job(struct trial *trial, uint32_t node)
     if (trial->tasks)
         task_wake(trial->tasks[node]);
     else
-        task_spawn(trial->executor, &job_type, &trial->tickets[node]);
+        task_spawn(trial->executor, &job_type, &trial->handles[node]);
 }
 
-static uint32_t node_of(struct trial *const *ticket)
+static uint32_t node_of(struct trial *const *handle)
 {
-    return (uint32_t)(ticket - (*ticket)->tickets);
+    return (uint32_t)(handle - (*handle)->handles);
 }
 
-static enum task_status job_resume(void *ticket, struct error *err)
+static enum task_status job_resume(void *handle, struct error *err)
 {
     (void)err;
-    struct trial *trial = *(struct trial **)ticket;
+    struct trial *trial = *(struct trial **)handle;
     const struct links *after = &trial->graph->after;
-    uint32_t node = node_of(ticket);
+    uint32_t node = node_of(handle);
     if (trial->times) {
         double began = clock_seconds();
         jobs_do(&trial->jobs, node);
@@ -68,9 +68,9 @@ static enum task_status job_resume(void *ticket, struct error *err)
     return TASK_DONE;
 }
 
-static void job_name(const void *ticket, struct text *out)
+static void job_name(const void *handle, struct text *out)
 {
-    text_printf(out, "job %u", node_of(ticket));
+    text_printf(out, "job %u", node_of(handle));
 }
 
 static const struct task_type job_type = {job_resume, NULL, job_name};
@@ -85,7 +85,7 @@ static enum task_status planner_resume(void *state, struct error *err)
     double began = trial->tasks ? clock_seconds() : trace_now();
     for (uint32_t node = first; node < end; node++) {
         if (trial->tasks) {
-            trial->tasks[node] = task_create(trial->executor, &job_type, &trial->tickets[node]);
+            trial->tasks[node] = task_create(trial->executor, &job_type, &trial->handles[node]);
             trial->planned_late += began > due_time(trial, graph->level_of[node]);
         }
         if (jobs_plan(&trial->jobs, node, links_count(&graph->before, node) + trial->options.has_timetable))
@@ -177,13 +177,13 @@ int trial_run(struct executor *executor, const struct graph *graph, const struct
         .graph = graph,
         .options = *options,
         .jobs = jobs_for(graph, (uint64_t)llround(options->job_s * options->rounds_per_s)),
-        .tickets = alloc_lines(graph->nodes, sizeof(struct trial *)),
+        .handles = alloc_lines(graph->nodes, sizeof(struct trial *)),
         .tasks = options->has_timetable ? alloc_lines(graph->nodes, sizeof *trial.tasks) : NULL,
         .times = options->times_jobs ? alloc_lines(graph->nodes, sizeof *trial.times) : NULL,
         .may_plan = options->has_timetable ? 0 : graph->nodes,
     };
     for (uint32_t node = 0; node < graph->nodes; node++)
-        trial.tickets[node] = &trial;
+        trial.handles[node] = &trial;
     struct executor_counts counts = executor_counts(executor);
     struct task planner = task_create(executor, &planner_type, &trial);
     trial.first_due = clock_seconds() + (options->has_timetable ? options->pre_roll_s : 0);
@@ -202,7 +202,7 @@ int trial_run(struct executor *executor, const struct graph *graph, const struct
     if (trial.times)
         read_times(&trial, report);
     jobs_free(&trial.jobs);
-    free(trial.tickets);
+    free(trial.handles);
     free(trial.tasks);
     free(trial.times);
     return rc;

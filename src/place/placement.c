@@ -1,7 +1,7 @@
 #include "place/placement.h"
 
 #include "base/alloc.h"
-#include "place/grants.h"
+#include "place/cpu_split.h"
 
 #include <errno.h>
 #include <hwloc.h>
@@ -15,9 +15,9 @@
 
 /* On x86, hwloc would otherwise run the calling thread on each CPU in turn, granted or not, and busy or not. */
 #if HWLOC_API_VERSION >= 0x20500
-#define STAYING_PUT HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING
+#define KEEP_BINDING HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING
 #else
-#define STAYING_PUT 0
+#define KEEP_BINDING 0
 #endif
 
 struct placement {
@@ -36,7 +36,7 @@ static hwloc_topology_t read_topology(enum hwloc_type_filter_e pci_devices)
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology))
         return NULL;
-    if (hwloc_topology_set_flags(topology, WHOLE_MACHINE | STAYING_PUT) == 0 &&
+    if (hwloc_topology_set_flags(topology, WHOLE_MACHINE | KEEP_BINDING) == 0 &&
         hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, pci_devices) == 0 &&
         hwloc_topology_load(topology) == 0)
         return topology;
@@ -54,14 +54,14 @@ static bool is_under(const struct cpu_quotas *quotas, uint64_t group)
     return false;
 }
 
-/* Each quota is dealt out among the ranks that are under it. It is rounded up, or part of a CPU would go unused. */
-static double workers_within(const struct cpu_quotas *own, const struct grant *grants, int count, int index)
+/* Each quota is divided among the ranks that are under it. It is rounded up, or part of a CPU would go unused. */
+static double workers_within(const struct cpu_quotas *own, const struct cpu_limits *all_limits, int count, int index)
 {
     double least = INFINITY;
     for (int at = 0; at < own->count; at++) {
         int before = 0, others = 0;
         for (int rank = 0; rank < count; rank++) {
-            bool shares = rank != index && is_under(&grants[rank].quotas, own->items[at].group);
+            bool shares = rank != index && is_under(&all_limits[rank].quotas, own->items[at].group);
             others += shares;
             before += shares && rank < index;
         }
@@ -142,30 +142,31 @@ static hwloc_cpuset_t part_of_share(const struct placement *placement, int index
     return part;
 }
 
-void placement_grant(const struct placement *placement, struct grant *grant)
+void placement_get_limits(const struct placement *placement, struct cpu_limits *limits)
 {
-    *grant = (struct grant){.quotas = placement->quotas};
-    hwloc_bitmap_list_snprintf(grant->cpus, sizeof grant->cpus, placement->share);
+    *limits = (struct cpu_limits){.quotas = placement->quotas};
+    hwloc_bitmap_list_snprintf(limits->cpus, sizeof limits->cpus, placement->share);
 }
 
-void placement_share(struct placement *placement, const struct grant *grants, int count, int index)
+void placement_share(struct placement *placement, const struct cpu_limits *all_limits, int count, int index)
 {
-    struct party_share party = grants_settle(placement->topology, grants, count, index);
+    struct cpu_split group = cpu_split_find(placement->topology, all_limits, count, index);
     hwloc_bitmap_free(placement->share);
-    placement->share = party.cpus;
-    placement->share = part_of_share(placement, party.index, party.count);
-    hwloc_bitmap_free(party.cpus);
-    placement->quota_workers = workers_within(&placement->quotas, grants, count, index);
+    placement->share = group.cpus;
+    placement->share = part_of_share(placement, group.index, group.count);
+    hwloc_bitmap_free(group.cpus);
+    placement->quota_workers = workers_within(&placement->quotas, all_limits, count, index);
 }
 
-struct node_cores placement_node_cores(const struct placement *placement, const struct grant *grants, int count)
+struct node_cores placement_node_cores(const struct placement *placement, const struct cpu_limits *all_limits,
+                                       int count)
 {
     hwloc_topology_t topology = placement->topology;
     struct placement some = {.topology = topology, .share = hwloc_bitmap_alloc()};
     hwloc_cpuset_t one = hwloc_bitmap_alloc();
     struct node_cores cores;
     for (int at = 0; at < count; at++) {
-        hwloc_bitmap_list_sscanf(one, grants[at].cpus);
+        hwloc_bitmap_list_sscanf(one, all_limits[at].cpus);
         hwloc_bitmap_or(some.share, some.share, one);
     }
     cores.granted = placement_cores(&some);

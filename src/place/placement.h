@@ -17,23 +17,24 @@ int placement_create(struct placement **out, struct error *err);
 void placement_destroy(struct placement *placement);
 
 /* The CPUs that the launcher and the cgroup allow a rank, as a list such as "0-3,8", and how much time on them. */
-struct grant {
+struct cpu_limits {
     char cpus[8192];
     struct cpu_quotas quotas;
 };
 
-void placement_grant(const struct placement *placement, struct grant *grant);
+void placement_get_limits(const struct placement *placement, struct cpu_limits *limits);
 
-/* Keep only what falls to rank `index`, given the grants of all `count` ranks on the node. */
-void placement_share(struct placement *placement, const struct grant *grants, int count, int index);
+/* Keep only what falls to rank `index`, given the limits of all `count` ranks on the node. */
+void placement_share(struct placement *placement, const struct cpu_limits *all_limits, int count, int index);
 
-/* Of a node: the cores that are in some rank's grant, that the cgroup allows, and that there are. */
+/* Of a node: the cores that some rank was granted, that the cgroup allows, and that there are. */
 struct node_cores {
     int granted, allowed, all;
     int cpus_each;
 };
 
-struct node_cores placement_node_cores(const struct placement *placement, const struct grant *grants, int count);
+struct node_cores placement_node_cores(const struct placement *placement, const struct cpu_limits *all_limits,
+                                       int count);
 
 /* Whether a device hangs off a socket or NUMA node that has some of the share. One of unknown place is near to all. */
 bool placement_is_near(struct placement *placement, struct pci_address device);

@@ -9,16 +9,16 @@
 
 struct run_queue {
     pthread_mutex_t lock;
-    pthread_cond_t stocked, wanting;
-    int occupied;
+    pthread_cond_t has_runs, has_changed;
+    int busy;
     double idle_counted_at;
     struct ranges ready;
     struct outcome_list unsaved;
     uint64_t horizon;
     struct run_queue_state state;
-    bool wants_attention;
+    bool must_wake_main;
     struct error failure;
-    void (*on_stock)(void *listener);
+    void (*on_ready)(void *listener);
     void *listener;
     _Atomic uint64_t ready_count;
     _Alignas(LINE_BYTES) atomic_bool closed;
@@ -28,8 +28,8 @@ struct run_queue *run_queue_create(struct capacity capacity)
 {
     struct run_queue *run_queue = alloc_lines(1, sizeof *run_queue);
     pthread_mutex_init(&run_queue->lock, NULL);
-    pthread_cond_init(&run_queue->stocked, NULL);
-    clock_cond_init(&run_queue->wanting);
+    pthread_cond_init(&run_queue->has_runs, NULL);
+    clock_cond_init(&run_queue->has_changed);
     run_queue->state.capacity = capacity;
     run_queue->idle_counted_at = clock_seconds();
     return run_queue;
@@ -40,16 +40,16 @@ void run_queue_destroy(struct run_queue *run_queue)
     if (!run_queue)
         return;
     pthread_mutex_destroy(&run_queue->lock);
-    pthread_cond_destroy(&run_queue->stocked);
-    pthread_cond_destroy(&run_queue->wanting);
+    pthread_cond_destroy(&run_queue->has_runs);
+    pthread_cond_destroy(&run_queue->has_changed);
     ranges_free(&run_queue->ready);
     outcome_list_free(&run_queue->unsaved);
     free(run_queue);
 }
 
-void run_queue_listen(struct run_queue *run_queue, void (*on_stock)(void *listener), void *listener)
+void run_queue_listen(struct run_queue *run_queue, void (*on_ready)(void *listener), void *listener)
 {
-    run_queue->on_stock = on_stock;
+    run_queue->on_ready = on_ready;
     run_queue->listener = listener;
 }
 
@@ -58,24 +58,24 @@ static void publish(struct run_queue *run_queue, uint64_t added)
 {
     atomic_store_explicit(&run_queue->ready_count, run_queue->ready.total, memory_order_relaxed);
     pthread_mutex_unlock(&run_queue->lock);
-    if (added && run_queue->on_stock)
-        run_queue->on_stock(run_queue->listener);
+    if (added && run_queue->on_ready)
+        run_queue->on_ready(run_queue->listener);
 }
 
 static void add_ready(struct run_queue *run_queue, struct range runs)
 {
     ranges_add(&run_queue->ready, runs);
     if (runs.count)
-        pthread_cond_broadcast(&run_queue->stocked);
+        pthread_cond_broadcast(&run_queue->has_runs);
 }
 
-static void call_main_thread(struct run_queue *run_queue)
+static void wake_main_thread(struct run_queue *run_queue)
 {
-    run_queue->wants_attention = true;
-    pthread_cond_signal(&run_queue->wanting);
+    run_queue->must_wake_main = true;
+    pthread_cond_signal(&run_queue->has_changed);
 }
 
-void run_queue_stock(struct run_queue *run_queue, struct range runs)
+void run_queue_add(struct run_queue *run_queue, struct range runs)
 {
     pthread_mutex_lock(&run_queue->lock);
     add_ready(run_queue, runs);
@@ -94,16 +94,16 @@ static void count_idle_time(struct run_queue *run_queue)
 {
     double now = clock_seconds();
     int engines = run_queue->state.capacity.engines;
-    if (run_queue->occupied < engines)
-        run_queue->state.idle_seconds += (now - run_queue->idle_counted_at) * (engines - run_queue->occupied) / engines;
+    if (run_queue->busy < engines)
+        run_queue->state.idle_seconds += (now - run_queue->idle_counted_at) * (engines - run_queue->busy) / engines;
     run_queue->idle_counted_at = now;
 }
 
-void run_queue_occupy(struct run_queue *run_queue, int change)
+void run_queue_count_busy(struct run_queue *run_queue, int change)
 {
     pthread_mutex_lock(&run_queue->lock);
     count_idle_time(run_queue);
-    run_queue->occupied += change;
+    run_queue->busy += change;
     pthread_mutex_unlock(&run_queue->lock);
 }
 
@@ -145,13 +145,14 @@ struct run_queue_state run_queue_state(struct run_queue *run_queue)
     return run_queue_collect(run_queue, NULL);
 }
 
-void run_queue_watch(struct run_queue *run_queue, double seconds)
+void run_queue_wait_for_change(struct run_queue *run_queue, double seconds)
 {
     struct timespec deadline = clock_timespec(clock_seconds() + seconds);
     pthread_mutex_lock(&run_queue->lock);
-    while (!run_queue->wants_attention && pthread_cond_timedwait(&run_queue->wanting, &run_queue->lock, &deadline) == 0)
+    while (!run_queue->must_wake_main &&
+           pthread_cond_timedwait(&run_queue->has_changed, &run_queue->lock, &deadline) == 0)
         continue;
-    run_queue->wants_attention = false;
+    run_queue->must_wake_main = false;
     pthread_mutex_unlock(&run_queue->lock);
 }
 
@@ -159,7 +160,7 @@ void run_queue_close(struct run_queue *run_queue)
 {
     pthread_mutex_lock(&run_queue->lock);
     atomic_store(&run_queue->closed, true);
-    pthread_cond_broadcast(&run_queue->stocked);
+    pthread_cond_broadcast(&run_queue->has_runs);
     pthread_mutex_unlock(&run_queue->lock);
 }
 
@@ -184,7 +185,7 @@ struct range run_queue_take(struct run_queue *run_queue, uint64_t most)
     return runs;
 }
 
-uint64_t run_queue_share(struct run_queue *run_queue, uint64_t own_slots, bool is_occupied)
+uint64_t run_queue_share(struct run_queue *run_queue, uint64_t own_slots, bool is_busy)
 {
     if (own_slots == 0 || run_queue_ready(run_queue) == 0)
         return 0;
@@ -192,17 +193,17 @@ uint64_t run_queue_share(struct run_queue *run_queue, uint64_t own_slots, bool i
     struct capacity capacity = run_queue->state.capacity;
     uint64_t ready = run_queue->ready.total, slots = (uint64_t)capacity.slots;
     uint64_t free_slots = larger(slots - smaller(slots, run_queue->state.taken), own_slots);
-    int idle_others = capacity.engines - run_queue->occupied - !is_occupied;
+    int idle_others = capacity.engines - run_queue->busy - !is_busy;
     pthread_mutex_unlock(&run_queue->lock);
     uint64_t spare = ready - smaller(ready, idle_others > 0 ? (uint64_t)idle_others : 0);
-    return larger(smaller(smaller(own_slots, spare), (ready * own_slots + free_slots - 1) / free_slots), !is_occupied);
+    return larger(smaller(smaller(own_slots, spare), (ready * own_slots + free_slots - 1) / free_slots), !is_busy);
 }
 
-void run_queue_await_stock(struct run_queue *run_queue)
+void run_queue_wait_for_runs(struct run_queue *run_queue)
 {
     pthread_mutex_lock(&run_queue->lock);
     while (run_queue->ready.total == 0 && !run_queue_is_closed(run_queue))
-        pthread_cond_wait(&run_queue->stocked, &run_queue->lock);
+        pthread_cond_wait(&run_queue->has_runs, &run_queue->lock);
     pthread_mutex_unlock(&run_queue->lock);
 }
 
@@ -213,7 +214,7 @@ void run_queue_resize(struct run_queue *run_queue, struct capacity change)
     run_queue->state.capacity.slots += change.slots;
     run_queue->state.capacity.engines += change.engines;
     if (change.engines)
-        call_main_thread(run_queue);
+        wake_main_thread(run_queue);
     pthread_mutex_unlock(&run_queue->lock);
 }
 
@@ -229,7 +230,7 @@ void run_queue_deliver(struct run_queue *run_queue, struct outcome_list *outcome
     outcome_list_join(&run_queue->unsaved, outcomes);
     add_ready(run_queue, unstarted);
     if (run_queue->ready.total == 0)
-        call_main_thread(run_queue);
+        wake_main_thread(run_queue);
     publish(run_queue, unstarted.count);
 }
 
@@ -249,7 +250,7 @@ void run_queue_fail(struct run_queue *run_queue, const struct error *err)
     if (!run_queue->state.failed)
         run_queue->failure = *err;
     run_queue->state.failed = true;
-    call_main_thread(run_queue);
+    wake_main_thread(run_queue);
     pthread_mutex_unlock(&run_queue->lock);
     run_queue_close(run_queue);
 }

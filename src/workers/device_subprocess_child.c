@@ -121,7 +121,7 @@ static bool receive_runs(void)
     message_take_runs(&request, &child.study.plan, &runs);
     bool is_sound = message_was_sound(&request);
     while (is_sound && runs.total)
-        run_queue_stock(child.run_queue, ranges_take_low(&runs, UINT64_MAX));
+        run_queue_add(child.run_queue, ranges_take_low(&runs, UINT64_MAX));
     ranges_free(&runs);
     return is_sound;
 }
@@ -157,7 +157,7 @@ int device_subprocess_main(int (*load)(struct bytes serialized, enum isa isa, st
     bool is_ready = load(serialized, child.isa, &child.study, &err) == 0 && start_work(&size, &err) == 0;
     bool goes_on = send_ready(is_ready ? "" : err.text, size) && is_ready;
     while (goes_on && receive_runs()) {
-        run_queue_watch(child.run_queue, REPLY_WITHIN_S);
+        run_queue_wait_for_change(child.run_queue, REPLY_WITHIN_S);
         goes_on = send_report();
     }
     /* The rank has no more use for it, and a driver's exit handlers may wait for work that is still queued. */

@@ -47,7 +47,7 @@ static void update_busy(struct supervisor *supervisor)
 {
     bool is_busy = supervisor->held_count || supervisor->suspects.total;
     if (is_busy != supervisor->is_busy)
-        run_queue_occupy(supervisor->run_queue, is_busy ? 1 : -1);
+        run_queue_count_busy(supervisor->run_queue, is_busy ? 1 : -1);
     supervisor->is_busy = is_busy;
 }
 
@@ -275,7 +275,7 @@ bool device_supervisor_work(struct device_subprocess *subprocess, struct run_que
     while (!run_queue_is_closed(run_queue) && !*supervisor.why_given_up.text) {
         update_busy(&supervisor);
         if (!supervisor.is_busy && run_queue_ready(run_queue) == 0)
-            run_queue_await_stock(run_queue);
+            run_queue_wait_for_runs(run_queue);
         else if (!subprocess->child)
             restart(&supervisor);
         else

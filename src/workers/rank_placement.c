@@ -1,11 +1,11 @@
 #include "workers/rank_placement.h"
 
 #include "gpu/watchdog.h"
-#include "place/dealing.h"
+#include "place/device_assignment.h"
 
 #include <stdlib.h>
 
-_Static_assert(+MAX_DEVICES <= +MAX_SIGHTINGS, "an outlook holds every device");
+_Static_assert(+MAX_DEVICES <= +MAX_VISIBLE_DEVICES, "a rank can offer every device that it sees");
 
 /* GPUs come first in the list. Without one, any device serves if a device was asked for. */
 int rank_placement_survey(struct rank_placement *share, const struct workers_options *options, enum survey survey,
@@ -16,7 +16,7 @@ int rank_placement_survey(struct rank_placement *share, const struct workers_opt
     int rc = placement_create(&share->placement, err);
     if (rc)
         return rc;
-    placement_grant(share->placement, &share->grant);
+    placement_get_limits(share->placement, &share->limits);
     if (survey == SURVEY_NONE || options->backend == WORKERS_CPU)
         return 0;
     if ((rc = watchdog_start(err)))
@@ -39,28 +39,28 @@ void rank_placement_free(struct rank_placement *share)
     placement_destroy(share->placement);
 }
 
-void rank_placement_settle(struct rank_placement *share, const struct workers_options *options,
-                           void *(*gather)(const void *mine, int size_each, int *index, int *count))
+void rank_placement_agree(struct rank_placement *share, const struct workers_options *options,
+                          void *(*gather)(const void *mine, int size_each, int *index, int *count))
 {
     int index, ranks;
-    struct grant *grants = gather(&share->grant, sizeof share->grant, &index, &ranks);
+    struct cpu_limits *all_limits = gather(&share->limits, sizeof share->limits, &index, &ranks);
     share->node_index = index;
     share->node_ranks = ranks;
-    share->node_cores = placement_node_cores(share->placement, grants, ranks);
-    placement_share(share->placement, grants, ranks, index);
-    free(grants);
+    share->node_cores = placement_node_cores(share->placement, all_limits, ranks);
+    placement_share(share->placement, all_limits, ranks, index);
+    free(all_limits);
     if (options->backend != WORKERS_OPENCL)
         share->workers = options->threads ? options->threads : placement_workers(share->placement);
 
-    struct outlook outlook = {.count = share->usable_count,
-                              .insists = options->backend == WORKERS_OPENCL || options->device};
-    for (int at = 0; at < outlook.count; at++) {
+    struct visible_devices visible = {.count = share->usable_count,
+                                      .needs_one = options->backend == WORKERS_OPENCL || options->device};
+    for (int at = 0; at < visible.count; at++) {
         const struct device_info *info = &share->seen[share->first_usable + at];
-        outlook.identities[at] = info->identity;
-        outlook.is_near[at] = placement_is_near(share->placement, info->pci);
-        share->is_near[share->first_usable + at] = outlook.is_near[at];
+        visible.identities[at] = info->identity;
+        visible.is_near[at] = placement_is_near(share->placement, info->pci);
+        share->is_near[share->first_usable + at] = visible.is_near[at];
     }
-    struct outlook *outlooks = gather(&outlook, sizeof outlook, &index, &ranks);
-    dealing_deal(outlooks, ranks, index, share->users + share->first_usable);
-    free(outlooks);
+    struct visible_devices *all_visible = gather(&visible, sizeof visible, &index, &ranks);
+    device_assignment_find(all_visible, ranks, index, share->users + share->first_usable);
+    free(all_visible);
 }

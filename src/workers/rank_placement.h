@@ -1,4 +1,4 @@
-/* A rank's part of its node: the cores and devices that fall to it, as settled with the node's other ranks. */
+/* A rank's part of its node: the cores and devices that fall to it, as agreed with the node's other ranks. */
 #ifndef WORKERS_RANK_PLACEMENT_H
 #define WORKERS_RANK_PLACEMENT_H
 
@@ -11,12 +11,12 @@ enum survey { SURVEY_NONE, SURVEY_USABLE, SURVEY_ALL };
 
 struct rank_placement {
     struct placement *placement;
-    struct grant grant;
+    struct cpu_limits limits;
     struct device_info seen[MAX_DEVICES];
     int seen_count;
     int first_usable, usable_count; /* those that the options allow */
     struct error advice;            /* on a GPU that OpenCL does not list, or empty */
-    /* Once settled. */
+    /* Once agreed. */
     int node_index, node_ranks;
     struct node_cores node_cores;
     int workers;
@@ -30,7 +30,7 @@ int rank_placement_survey(struct rank_placement *share, const struct workers_opt
 void rank_placement_free(struct rank_placement *share);
 
 /* Collective over the node, through `gather`, which gives every rank's bytes in a block to be freed. */
-void rank_placement_settle(struct rank_placement *share, const struct workers_options *options,
-                           void *(*gather)(const void *mine, int size_each, int *index, int *count));
+void rank_placement_agree(struct rank_placement *share, const struct workers_options *options,
+                          void *(*gather)(const void *mine, int size_each, int *index, int *count));
 
 #endif

@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* A device, and the thread of its interleaver. */
-struct hand {
+struct device_worker {
     struct workers *workers;
     const struct device_info *info;
     struct device *device;
@@ -23,8 +23,8 @@ struct hand {
     struct interleaver_size size;
     pthread_t thread;
     bool started;
-    int slots;                  /* as the run queue counts them, for a subprocess */
-    atomic_bool wants_retiring; /* its thread has given the subprocess up */
+    int slots;                /* as the run queue counts them, for a subprocess */
+    atomic_bool has_given_up; /* its thread, on the subprocess */
     bool is_retired;
 };
 
@@ -33,7 +33,7 @@ struct workers {
     struct workers_options options;
     struct placement *placement;
     struct run_queue *run_queue;
-    struct hand hands[MAX_DEVICES];
+    struct device_worker device_workers[MAX_DEVICES];
     struct lanes *lanes;
     int devices, retired, cpu_count, lane_count;
     bool lost_one_to_a_crash; /* at start-up */
@@ -52,12 +52,12 @@ static int do_without_devices(const struct study *study, const struct workers_op
     return 0;
 }
 
-static void close_hand(struct hand *hand)
+static void close_device(struct device_worker *worker)
 {
-    device_subprocess_stop(&hand->subprocess);
-    device_study_destroy(hand->device_study);
-    device_destroy(hand->device);
-    *hand = (struct hand){0};
+    device_subprocess_stop(&worker->subprocess);
+    device_study_destroy(worker->device_study);
+    device_destroy(worker->device);
+    *worker = (struct device_worker){0};
 }
 
 static int threads_allowed(const struct workers *workers)
@@ -67,11 +67,11 @@ static int threads_allowed(const struct workers *workers)
 
 /* The host keeps the row of each run that is on a device, and what it gave of its start, so --memory is shared between
  * `takers`. */
-static void budget_hand(const struct workers *workers, struct hand *hand, int users, int takers)
+static void budget_device(const struct workers *workers, struct device_worker *worker, int users, int takers)
 {
     const struct limits *limits = &workers->options.limits;
-    uint64_t budget = limits->gpu_memory ? limits->gpu_memory : hand->info->memory / 2 / (uint64_t)users;
-    hand->options =
+    uint64_t budget = limits->gpu_memory ? limits->gpu_memory : worker->info->memory / 2 / (uint64_t)users;
+    worker->options =
         (struct interleaver_options){.tracks = limits->concurrent ? (int)limits->concurrent : DEFAULT_TRACKS,
                                      .pack = workers->options.pack,
                                      .budget = budget,
@@ -80,26 +80,26 @@ static void budget_hand(const struct workers *workers, struct hand *hand, int us
                                      .threads = threads_allowed(workers)};
 }
 
-static int open_here(struct hand *hand, struct text *warnings, struct error *err)
+static int open_here(struct device_worker *worker, struct text *warnings, struct error *err)
 {
-    int rc = device_open(hand->info, &hand->device, err);
+    int rc = device_open(worker->info, &worker->device, err);
     if (rc)
         return rc;
-    crash_marker_add_device(hand->info->name);
+    crash_marker_add_device(worker->info->name);
     crash_marker_arm();
-    rc = device_study_create(hand->device, hand->workers->study, &hand->device_study, warnings, err);
+    rc = device_study_create(worker->device, worker->workers->study, &worker->device_study, warnings, err);
     crash_marker_disarm();
     if (rc == 0)
-        hand->size = interleaver_size_for(hand->device_study, &hand->options);
+        worker->size = interleaver_size_for(worker->device_study, &worker->options);
     return rc;
 }
 
-static int open_in_subprocess(struct hand *hand, struct text *warnings, struct error *err)
+static int open_in_subprocess(struct device_worker *worker, struct text *warnings, struct error *err)
 {
-    const struct workers *workers = hand->workers;
-    hand->subprocess.options =
-        (struct device_subprocess_options){workers->study, workers->options.isa, hand->info, &hand->options};
-    return device_subprocess_start(&hand->subprocess, NULL, &hand->size, warnings, err);
+    const struct workers *workers = worker->workers;
+    worker->subprocess.options =
+        (struct device_subprocess_options){workers->study, workers->options.isa, worker->info, &worker->options};
+    return device_subprocess_start(&worker->subprocess, NULL, &worker->size, warnings, err);
 }
 
 static int open_devices(struct workers *workers, const struct rank_placement *share, struct text *warnings,
@@ -111,19 +111,19 @@ static int open_devices(struct workers *workers, const struct rank_placement *sh
     for (int at = 0; at < share->seen_count; at++) {
         if (share->users[at] == 0)
             continue;
-        struct hand *hand = &workers->hands[workers->devices];
-        *hand = (struct hand){.workers = workers, .info = &share->seen[at]};
-        budget_hand(workers, hand, share->users[at], takers);
-        if ((workers->options.isolates_devices ? open_in_subprocess : open_here)(hand, warnings, err) == 0) {
-            workers->memory_left -= smaller(hand->options.host_budget, workers->memory_left);
+        struct device_worker *worker = &workers->device_workers[workers->devices];
+        *worker = (struct device_worker){.workers = workers, .info = &share->seen[at]};
+        budget_device(workers, worker, share->users[at], takers);
+        if ((workers->options.isolates_devices ? open_in_subprocess : open_here)(worker, warnings, err) == 0) {
+            workers->memory_left -= smaller(worker->options.host_budget, workers->memory_left);
             takers--;
             workers->devices++;
             continue;
         }
         /* Every later job would end in the same way, so this one goes on even if it was told to use devices. */
-        bool has_crashed = device_supervisor_note_crash(&hand->subprocess);
+        bool has_crashed = device_supervisor_note_crash(&worker->subprocess);
         workers->lost_one_to_a_crash |= has_crashed;
-        close_hand(hand);
+        close_device(worker);
         if (workers_needs_devices(&workers->options) && !has_crashed) {
             struct error cause = *err;
             return error_of_machine(err, "%s; --backend cpu does without it", cause.text);
@@ -134,7 +134,7 @@ static int open_devices(struct workers *workers, const struct rank_placement *sh
 }
 
 /* Workers beyond the lanes help with tiles. */
-static void add_workers(struct workers *workers, uint64_t count)
+static void add_cpu_workers(struct workers *workers, uint64_t count)
 {
     uint64_t concurrent = workers->options.limits.concurrent,
              room = workers->memory_left / study_run_memory(workers->study);
@@ -146,7 +146,7 @@ static void add_workers(struct workers *workers, uint64_t count)
 /* For a rank that was to use devices alone. */
 static void fall_back_on_cores(struct workers *workers)
 {
-    add_workers(workers, (uint64_t)threads_allowed(workers));
+    add_cpu_workers(workers, (uint64_t)threads_allowed(workers));
 }
 
 int workers_prepare(const struct study *study, const struct workers_options *options,
@@ -173,7 +173,7 @@ int workers_prepare(const struct study *study, const struct workers_options *opt
     if (rc)
         return rc;
     if (share->workers)
-        add_workers(workers, (uint64_t)share->workers);
+        add_cpu_workers(workers, (uint64_t)share->workers);
     else if (workers->lost_one_to_a_crash && workers->devices == 0)
         fall_back_on_cores(workers);
     if (options->limits.memory && options->limits.memory < study_run_memory(study))
@@ -187,7 +187,7 @@ void workers_destroy(struct workers *workers)
     if (!workers)
         return;
     for (int at = 0; at < workers->devices; at++)
-        close_hand(&workers->hands[at]);
+        close_device(&workers->device_workers[at]);
     free(workers);
 }
 
@@ -195,7 +195,9 @@ struct capacity workers_capacity(const struct workers *workers)
 {
     int slots = workers->lane_count;
     for (int at = 0; at < workers->devices; at++)
-        slots += workers->hands[at].is_retired ? 0 : workers->hands[at].size.tracks * workers->hands[at].size.pack;
+        slots += workers->device_workers[at].is_retired
+                     ? 0
+                     : workers->device_workers[at].size.tracks * workers->device_workers[at].size.pack;
     return (struct capacity){slots, workers->lane_count + workers->devices - workers->retired};
 }
 
@@ -208,42 +210,44 @@ void workers_describe(const struct workers *workers, struct text *out)
         text_printf(out, ", slowed %g times", workers->options.slowdown);
     if (workers->lane_count < workers->cpu_count)
         text_printf(out, ", %d run%s at a time", workers->lane_count, text_plural((unsigned)workers->lane_count));
-    for (const struct hand *hand = workers->hands; hand < workers->hands + workers->devices; hand++)
+    for (const struct device_worker *worker = workers->device_workers;
+         worker < workers->device_workers + workers->devices; worker++)
         text_printf(out, "%sopencl: %d track%s of %d run%s on %s%s",
-                    workers->cpu_count || hand > workers->hands ? " + " : "", hand->size.tracks,
-                    text_plural((unsigned)hand->size.tracks), hand->size.pack, text_plural((unsigned)hand->size.pack),
-                    hand->info->name, workers->options.isolates_devices ? ", in a subprocess" : "");
+                    workers->cpu_count || worker > workers->device_workers ? " + " : "", worker->size.tracks,
+                    text_plural((unsigned)worker->size.tracks), worker->size.pack,
+                    text_plural((unsigned)worker->size.pack), worker->info->name,
+                    workers->options.isolates_devices ? ", in a subprocess" : "");
 }
 
 static void *serve_device(void *argument)
 {
-    struct hand *hand = argument;
-    const struct workers *workers = hand->workers;
+    struct device_worker *worker = argument;
+    const struct workers *workers = worker->workers;
     pthread_setname_np(pthread_self(), "drove-device");
-    trace_name_thread("device", (int)(hand - workers->hands));
+    trace_name_thread("device", (int)(worker - workers->device_workers));
     if (!workers->options.no_pin)
-        placement_pin_near(workers->placement, hand->info->pci);
+        placement_pin_near(workers->placement, worker->info->pci);
     if (workers->options.isolates_devices) {
-        hand->slots = hand->size.tracks * hand->size.pack;
-        atomic_store(&hand->wants_retiring,
-                     !device_supervisor_work(&hand->subprocess, workers->run_queue, &hand->slots));
+        worker->slots = worker->size.tracks * worker->size.pack;
+        atomic_store(&worker->has_given_up,
+                     !device_supervisor_work(&worker->subprocess, workers->run_queue, &worker->slots));
         return NULL;
     }
     crash_marker_arm();
-    interleaver_work(hand->device_study, &hand->options, workers->run_queue);
+    interleaver_work(worker->device_study, &worker->options, workers->run_queue);
     crash_marker_disarm();
     return NULL;
 }
 
 static void start_lanes(struct workers *workers)
 {
-    struct lane_rules rules = {.study = workers->study,
-                               .run_queue = workers->run_queue,
-                               .workers = workers->cpu_count,
-                               .lanes = workers->lane_count,
-                               .timeout_s = workers->options.limits.timeout_s,
-                               .slowdown = workers->options.slowdown};
-    workers->lanes = lanes_start(&rules, workers->options.no_pin ? NULL : placement_pin_worker, workers->placement);
+    struct lane_options options = {.study = workers->study,
+                                   .run_queue = workers->run_queue,
+                                   .workers = workers->cpu_count,
+                                   .lanes = workers->lane_count,
+                                   .timeout_s = workers->options.limits.timeout_s,
+                                   .slowdown = workers->options.slowdown};
+    workers->lanes = lanes_start(&options, workers->options.no_pin ? NULL : placement_pin_worker, workers->placement);
 }
 
 void workers_start(struct workers *workers, struct run_queue *run_queue, void (*warn)(const char *line))
@@ -251,12 +255,13 @@ void workers_start(struct workers *workers, struct run_queue *run_queue, void (*
     workers->run_queue = run_queue;
     if (workers->cpu_count)
         start_lanes(workers);
-    for (struct hand *hand = workers->hands; hand < workers->hands + workers->devices; hand++) {
-        if (hand->is_retired)
+    for (struct device_worker *worker = workers->device_workers; worker < workers->device_workers + workers->devices;
+         worker++) {
+        if (worker->is_retired)
             continue;
-        hand->options.warn = warn;
-        int cause = pthread_create(&hand->thread, NULL, serve_device, hand);
-        hand->started = cause == 0;
+        worker->options.warn = warn;
+        int cause = pthread_create(&worker->thread, NULL, serve_device, worker);
+        worker->started = cause == 0;
         if (cause) {
             struct error err;
             error_describe(&err, NOWHERE, "cannot start a thread: %s; lower --threads", strerror(cause));
@@ -267,40 +272,43 @@ void workers_start(struct workers *workers, struct run_queue *run_queue, void (*
 }
 
 /* The main thread does this between its reports, so that none shows the rank without a slot. */
-static void retire_hand(struct workers *workers, struct hand *hand)
+static void retire_device(struct workers *workers, struct device_worker *worker)
 {
-    pthread_join(hand->thread, NULL);
-    hand->started = false;
-    hand->is_retired = true;
+    pthread_join(worker->thread, NULL);
+    worker->started = false;
+    worker->is_retired = true;
     workers->retired++;
-    workers->memory_left += hand->options.host_budget;
-    run_queue_resize(workers->run_queue, (struct capacity){-hand->slots, -1});
+    workers->memory_left += worker->options.host_budget;
+    run_queue_resize(workers->run_queue, (struct capacity){-worker->slots, -1});
     if (workers->cpu_count || workers->retired < workers->devices)
         return;
     fall_back_on_cores(workers);
     run_queue_resize(workers->run_queue, (struct capacity){workers->lane_count, workers->lane_count});
     start_lanes(workers);
-    /* Lanes hear only of runs that are stocked after they have started. */
-    run_queue_stock(workers->run_queue, run_queue_recall(workers->run_queue, UINT64_MAX));
+    /* Lanes hear only of runs that are added after they have started. */
+    run_queue_add(workers->run_queue, run_queue_recall(workers->run_queue, UINT64_MAX));
 }
 
-void workers_sweep(struct workers *workers, double now)
+void workers_poll(struct workers *workers, double now)
 {
-    for (struct hand *hand = workers->hands; hand < workers->hands + workers->devices; hand++)
-        if (atomic_exchange(&hand->wants_retiring, false) && !run_queue_is_closed(workers->run_queue))
-            retire_hand(workers, hand);
+    for (struct device_worker *worker = workers->device_workers; worker < workers->device_workers + workers->devices;
+         worker++)
+        if (atomic_exchange(&worker->has_given_up, false) && !run_queue_is_closed(workers->run_queue))
+            retire_device(workers, worker);
     if (workers->lanes)
-        lanes_sweep(workers->lanes, now);
+        lanes_poll(workers->lanes, now);
 }
 
 void workers_join(struct workers *workers)
 {
-    for (struct hand *hand = workers->hands; hand < workers->hands + workers->devices; hand++)
-        if (hand->started)
-            pthread_join(hand->thread, NULL);
+    for (struct device_worker *worker = workers->device_workers; worker < workers->device_workers + workers->devices;
+         worker++)
+        if (worker->started)
+            pthread_join(worker->thread, NULL);
     /* One that was given up as the run queue closed is tried afresh in the next. */
-    for (struct hand *hand = workers->hands; hand < workers->hands + workers->devices; hand++)
-        atomic_store(&hand->wants_retiring, false);
+    for (struct device_worker *worker = workers->device_workers; worker < workers->device_workers + workers->devices;
+         worker++)
+        atomic_store(&worker->has_given_up, false);
     lanes_destroy(workers->lanes);
     workers->lanes = NULL;
 }

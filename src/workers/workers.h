@@ -24,6 +24,6 @@ void workers_join(struct workers *workers);
 
 /* In between, now and again: put in the run queue whatever a long run is holding back by `now`, and start lanes on a
  * rank that has none if crashes have cost it every device. */
-void workers_sweep(struct workers *workers, double now);
+void workers_poll(struct workers *workers, double now);
 
 #endif

@@ -40,7 +40,7 @@ struct fixture *fixture_begin(const char *study, struct fixture_options options)
     struct interleaver_size size = interleaver_size_for(fixture->device_study, &whole);
     fixture->run_queue = run_queue_create((struct capacity){size.tracks * size.pack, 1});
     fixture->interleaver = interleaver_create(fixture->device_study, &whole, fixture->run_queue);
-    run_queue_stock(fixture->run_queue, (struct range){0, fixture->runs});
+    run_queue_add(fixture->run_queue, (struct range){0, fixture->runs});
     warnings_seen = &fixture->warnings;
     faulty_opencl_reset();
     return fixture;

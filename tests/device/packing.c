@@ -130,14 +130,14 @@ static void series_count_against_the_hosts_memory(void)
 static void a_device_leaves_a_run_for_each_idle_lane(void)
 {
     struct run_queue *run_queue = run_queue_create((struct capacity){3 + 400, 3 + 1});
-    run_queue_stock(run_queue, (struct range){0, 1});
+    run_queue_add(run_queue, (struct range){0, 1});
     CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, false), 1);
-    run_queue_occupy(run_queue, 1);
+    run_queue_count_busy(run_queue, 1);
     CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, true), 0);
-    run_queue_stock(run_queue, (struct range){1, 39});
+    run_queue_add(run_queue, (struct range){1, 39});
     CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, true), 10);
     CU_ASSERT_EQUAL(run_queue_share(run_queue, 400, true), 37);
-    run_queue_stock(run_queue, (struct range){40, 1000});
+    run_queue_add(run_queue, (struct range){40, 1000});
     CU_ASSERT_EQUAL(run_queue_share(run_queue, 100, true), 100);
     run_queue_destroy(run_queue);
 }

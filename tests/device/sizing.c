@@ -97,7 +97,7 @@ static void an_empty_track_keeps_its_memory_for_the_next_runs(void)
     CHECK_VERDICTS(fixture, "....----");
     CU_ASSERT(record.bytes > 0);
     mischief.most_queues = record.queues;
-    run_queue_stock(fixture->run_queue, later);
+    run_queue_add(fixture->run_queue, later);
     fixture_finish(fixture);
     CHECK_VERDICTS(fixture, ALL_RIGHT);
     fixture_end(fixture);

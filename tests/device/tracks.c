@@ -156,7 +156,7 @@ static void a_run_that_times_out_has_the_digest_of_its_last_tick(void)
 static void *close_when_done(void *run_queue)
 {
     while (run_queue_state(run_queue).done == 0)
-        run_queue_watch(run_queue, 1);
+        run_queue_wait_for_change(run_queue, 1);
     run_queue_close(run_queue);
     return NULL;
 }

@@ -38,7 +38,7 @@ void cluster_free(struct cluster *cluster);
 /* Seeded, between 0 and 1. */
 double cluster_draw(struct cluster *cluster);
 
-/* Work until `time`. With `wakes`, stop sooner if a run ends with none ready, as run_queue_watch() would. */
+/* Work until `time`. With `wakes`, stop sooner if a run ends with none ready, as run_queue_wait_for_change() would. */
 void node_work(struct cluster *cluster, struct node *node, double time, bool wakes);
 
 /* The main thread takes this long from one of the rank's runs. */

@@ -10,7 +10,7 @@
  * FAULT breaks one rule on purpose, to show that the check can fail. */
 #define NO_LOOK_BEFORE_SLEEP 1
 #define NO_LOOK_AFTER_FINDING 2
-#define LOOK_BEFORE_LYING_DOWN 3
+#define LOOK_BEFORE_PREPARING 3
 #define WAKE_BEFORE_PUBLISHING 4
 #define NO_WAKE_FROM_WORKERS 5
 
@@ -19,7 +19,7 @@
 
 byte queue[WORKERS], injector;
 byte searching, asleep, sleepers[WORKERS];
-bool bell[WORKERS], locked;
+bool wakeup[WORKERS], locked;
 byte spawns_left = SPAWNS;
 
 #define wants_waking (asleep > 0 && searching == 0)
@@ -37,7 +37,7 @@ inline wake_one()
         if
         :: wants_waking ->
             d_step { searching++; asleep--; other = sleepers[asleep]; sleepers[asleep] = 0; locked = false }
-            d_step { assert(!bell[other]); bell[other] = true; other = 0 }
+            d_step { assert(!wakeup[other]); wakeup[other] = true; other = 0 }
         :: else -> locked = false
         fi
     :: else
@@ -45,7 +45,7 @@ inline wake_one()
 }
 
 /* The queues are read one by one, while they change. */
-inline take_last_look()
+inline recheck_queues()
 {
     if
     :: wants_waking ->
@@ -77,7 +77,7 @@ inline publish_one()
 }
 
 /* Keep one of what was taken. The constants leave at most one more. */
-inline adopt()
+inline keep_first()
 {
     if
     :: taken > 1 -> publish_one()
@@ -98,7 +98,7 @@ proctype worker(byte me)
 take_own:
     taken = 0;
     if
-    :: injector > 0 -> take_bucket(); if :: taken > 0 -> adopt(); goto run_task :: else fi
+    :: injector > 0 -> take_bucket(); if :: taken > 0 -> keep_first(); goto run_task :: else fi
     :: true
     fi;
     if
@@ -115,25 +115,25 @@ search:
     od;
     if
     :: taken > 0 ->
-        adopt();
+        keep_first();
         searching--;
 #if FAULT != NO_LOOK_AFTER_FINDING
-        take_last_look();
+        recheck_queues();
 #endif
         goto run_task
     :: else
     fi;
-#if FAULT == LOOK_BEFORE_LYING_DOWN
+#if FAULT == LOOK_BEFORE_PREPARING
     if :: injector > 0 -> goto search :: else fi;
 #endif
     lock();
     /* Quiescence is declared without looking at the queues, so a sleeper's must be empty. */
     d_step { assert(queue[me] == 0); searching--; sleepers[asleep] = me; asleep++; locked = false }
-#if FAULT != NO_LOOK_BEFORE_SLEEP && FAULT != LOOK_BEFORE_LYING_DOWN
-    take_last_look();
+#if FAULT != NO_LOOK_BEFORE_SLEEP && FAULT != LOOK_BEFORE_PREPARING
+    recheck_queues();
 #endif
 end_asleep:
-    d_step { bell[me] -> bell[me] = false }
+    d_step { wakeup[me] -> wakeup[me] = false }
     goto search;
 
 run_task:

@@ -1,7 +1,7 @@
 /* The load generator, and the executor under it. */
 #include "tests/unit/unit.h"
 
-#include "load/breaking.h"
+#include "load/breaking_point.h"
 #include "load/jobs.h"
 #include "load/trial.h"
 
@@ -159,10 +159,10 @@ static void bisection_finds_the_breaking_point_from_either_side(void)
     struct error err;
     for (int far = -3; far <= 3; far++) {
         struct pretend pretend = {1e-3 * (far < 0 ? 1.0 / (1 - 100 * far) : 1 + 100 * far), 0};
-        CU_ASSERT_EQUAL(breaking_find(pretend_trial, &pretend, 1e-3, &point, &err), 0);
+        CU_ASSERT_EQUAL(breaking_point_find(pretend_trial, &pretend, 1e-3, &point, &err), 0);
         CU_ASSERT(point.spacing_s >= pretend.needed_s && point.spacing_s <= 1.02 * pretend.needed_s);
     }
-    CU_ASSERT_EQUAL(breaking_find(pretend_trial, &(struct pretend){0, 0}, 1e-3, &point, &err), EXIT_MACHINE);
+    CU_ASSERT_EQUAL(breaking_point_find(pretend_trial, &(struct pretend){0, 0}, 1e-3, &point, &err), EXIT_MACHINE);
 }
 
 SUITE(load, TEST(every_edge_joins_one_level_to_the_next), TEST(rules_and_presets_give_their_shapes),

@@ -1,7 +1,7 @@
 /* Placement on machines that hwloc makes up. */
 #include "tests/unit/unit.h"
 
-#include "place/dealing.h"
+#include "place/device_assignment.h"
 #include "place/placement.h"
 
 #include <stdio.h>
@@ -13,7 +13,7 @@
 
 enum { MAX_RANKS = 40 };
 
-static struct grant grants[MAX_RANKS];
+static struct cpu_limits all_limits[MAX_RANKS];
 
 static struct placement *place(const char *machine, int ranks, int index)
 {
@@ -22,7 +22,7 @@ static struct placement *place(const char *machine, int ranks, int index)
     setenv("HWLOC_SYNTHETIC", machine, 1);
     CU_ASSERT_EQUAL(placement_create(&placement, &err), 0);
     unsetenv("HWLOC_SYNTHETIC");
-    placement_share(placement, grants, ranks, index);
+    placement_share(placement, all_limits, ranks, index);
     return placement;
 }
 
@@ -46,7 +46,7 @@ static void check_workers(int index, int ranks, int workers, int cores, const ch
 {
     struct text found = {0};
     for (int rank = 0; rank < ranks; rank++)
-        grants[rank] = (struct grant){.cpus = "0-15"};
+        all_limits[rank] = (struct cpu_limits){.cpus = "0-15"};
     struct placement *placement = place(SIDE_BY_SIDE, ranks, index);
     CU_ASSERT_EQUAL(placement_cores(placement), cores);
     placement_divide(placement, workers);
@@ -76,7 +76,7 @@ static void check_shares(const char *machine, const char *granted, const char *e
 {
     struct text found = {0};
     int ranks = 0;
-    for (int used; sscanf(granted, "%63s%n", grants[ranks].cpus, &used) == 1; granted += used)
+    for (int used; sscanf(granted, "%63s%n", all_limits[ranks].cpus, &used) == 1; granted += used)
         ranks++;
     for (int rank = 0; rank < ranks; rank++) {
         struct placement *placement = place(machine, ranks, rank);
@@ -86,7 +86,7 @@ static void check_shares(const char *machine, const char *granted, const char *e
     check_text(&found, expected);
 }
 
-static void ranks_keep_inside_their_grants_and_out_of_each_others_way(void)
+static void ranks_keep_inside_their_limits_and_out_of_each_others_way(void)
 {
     check_shares(THREADS_LAST, "0-15 0-15", "0-3,8-11 4-7,12-15");
     check_shares(THREADS_LAST, "0-3,8-11 4-7,12-15 0-3,8-11 4-7,12-15", "0-1,8-9 4-5,12-13 2-3,10-11 6-7,14-15");
@@ -100,34 +100,34 @@ static void cores_that_no_rank_was_granted_are_counted(void)
 {
     check_shares(THREADS_LAST, "0,8 1", "0,8 1");
     struct placement *placement = place(THREADS_LAST, 2, 0);
-    struct node_cores cores = placement_node_cores(placement, grants, 2);
+    struct node_cores cores = placement_node_cores(placement, all_limits, 2);
     CU_ASSERT(cores.granted == 2 && cores.allowed == 8 && cores.all == 8 && cores.cpus_each == 2);
     placement_destroy(placement);
 }
 
-/* A word for each rank, with a letter for each device that it sees: a capital if near, and first a '!' if it insists.
+/* A word for each rank, with a letter for each device that it sees: a capital if near, and first a '!' if it needs one.
  * `expected` has those that it gets. */
 static void check_deal(const char *seen, const char *expected)
 {
-    struct outlook outlooks[8] = {{0}};
+    struct visible_devices all_visible[8] = {{0}};
     struct text found = {0};
     int ranks = 1;
     for (; *seen; seen++) {
-        struct outlook *outlook = &outlooks[ranks - 1];
+        struct visible_devices *visible = &all_visible[ranks - 1];
         ranks += *seen == ' ';
-        outlook->insists |= *seen == '!';
+        visible->needs_one |= *seen == '!';
         if (*seen >= 'A') {
-            outlook->identities[outlook->count] = (uint64_t)*seen | 32;
-            outlook->is_near[outlook->count++] = *seen < 'a';
+            visible->identities[visible->count] = (uint64_t)*seen | 32;
+            visible->is_near[visible->count++] = *seen < 'a';
         }
     }
     for (int rank = 0; rank < ranks; rank++) {
-        int users[MAX_SIGHTINGS];
-        dealing_deal(outlooks, ranks, rank, users);
+        int users[MAX_VISIBLE_DEVICES];
+        device_assignment_find(all_visible, ranks, rank, users);
         text_puts(&found, rank ? "|" : "");
-        for (int at = 0; at < outlooks[rank].count; at++)
+        for (int at = 0; at < all_visible[rank].count; at++)
             if (users[at])
-                text_printf(&found, "%c%s", (char)outlooks[rank].identities[at], users[at] > 1 ? "+" : "");
+                text_printf(&found, "%c%s", (char)all_visible[rank].identities[at], users[at] > 1 ? "+" : "");
     }
     check_text(&found, expected);
 }
@@ -151,5 +151,5 @@ static void ranks_share_a_device_only_if_they_insist(void)
 }
 
 SUITE(placement, TEST(ranks_share_out_whole_cores), TEST(workers_fit_the_cores_that_there_are),
-      TEST(ranks_keep_inside_their_grants_and_out_of_each_others_way), TEST(cores_that_no_rank_was_granted_are_counted),
+      TEST(ranks_keep_inside_their_limits_and_out_of_each_others_way), TEST(cores_that_no_rank_was_granted_are_counted),
       TEST(each_device_goes_to_one_rank_and_a_near_one_where_it_can), TEST(ranks_share_a_device_only_if_they_insist));

@@ -1,5 +1,5 @@
 /* Runs in tiles, against the same runs whole. */
-#include "tests/unit/team.h"
+#include "tests/unit/lanes_fixture.h"
 
 #include "base/hash.h"
 #include "base/number.h"
@@ -44,10 +44,10 @@ static bool are_alike(const struct measure *measure, const struct outcome *a, co
 static int compare_with_whole(struct study *study, int workers)
 {
     uint64_t runs = plan_runs(&study->plan), cuts_before = cuts;
-    struct team whole = {study, .choose_tiles = keep_whole}, tiled = {study, .choose_tiles = cut_at_random};
+    struct lanes_fixture whole = {study, .choose_tiles = keep_whole}, tiled = {study, .choose_tiles = cut_at_random};
     int stopped = 0;
-    team_run(&whole, 1, (struct range){0, runs}, runs);
-    team_run(&tiled, workers, (struct range){0, runs}, runs);
+    lanes_fixture_run(&whole, 1, (struct range){0, runs}, runs);
+    lanes_fixture_run(&tiled, workers, (struct range){0, runs}, runs);
     CU_ASSERT(cuts > cuts_before);
     for (uint64_t run = 0; run < runs; run++) {
         const struct outcome *outcome = find_run(&whole.outcomes, run);
@@ -133,17 +133,18 @@ static int cut_fully(int present, int most, double tick_s, int workers, int runs
 
 static void a_timeout_ends_all_tiles_at_one_tick(void)
 {
-    struct team tiled = {unit_study(LIFE "run={steps=2000000000}"), .timeout_s = 0.02, .choose_tiles = cut_fully};
+    struct lanes_fixture tiled = {unit_study(LIFE "run={steps=2000000000}"), .timeout_s = 0.02,
+                                  .choose_tiles = cut_fully};
     for (uint64_t cuts_before = cuts; cuts == cuts_before;) {
         tiled.timeout_s *= 2;
         outcome_list_free(&tiled.outcomes);
-        team_run(&tiled, 3, (struct range){0, 1}, 1);
+        lanes_fixture_run(&tiled, 3, (struct range){0, 1}, 1);
     }
     const struct outcome *late = tiled.outcomes.first;
     if (!late)
         abort();
-    struct team whole = {unit_study(LIFE "run={steps=%d}", (int)late->ticks), .choose_tiles = keep_whole};
-    team_run(&whole, 1, (struct range){0, 1}, 1);
+    struct lanes_fixture whole = {unit_study(LIFE "run={steps=%d}", (int)late->ticks), .choose_tiles = keep_whole};
+    lanes_fixture_run(&whole, 1, (struct range){0, 1}, 1);
     CU_ASSERT(late->status == STATUS_TIMED_OUT && late->digest == whole.outcomes.first->digest);
     outcome_list_free(&tiled.outcomes);
     outcome_list_free(&whole.outcomes);
@@ -159,10 +160,11 @@ static void endless_tiles_hide_no_other_run_and_yield_to_a_stop(void)
                                      "[[block]]\nfactors=[{param='offset', values=[-1e12, %d]}]",
                                      -3000 / UNIT_SHRINKAGE);
     struct run_queue *run_queue = run_queue_create((struct capacity){2, 2});
-    struct lanes *lanes = lanes_start(&(struct lane_rules){study, run_queue, NULL, 1, 2, 0, cut_fully, 0}, NULL, NULL);
-    run_queue_stock(run_queue, (struct range){0, 2});
+    struct lanes *lanes =
+        lanes_start(&(struct lane_options){study, run_queue, NULL, 1, 2, 0, cut_fully, 0}, NULL, NULL);
+    run_queue_add(run_queue, (struct range){0, 2});
     while (run_queue_state(run_queue).done == 0)
-        run_queue_watch(run_queue, 0.005);
+        run_queue_wait_for_change(run_queue, 0.005);
     run_queue_close(run_queue);
     lanes_destroy(lanes);
     CU_ASSERT(run_queue_state(run_queue).done == 1 && run_queue_state(run_queue).taken == 1);

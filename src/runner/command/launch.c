@@ -18,9 +18,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GLANCE_S 0.01
+#define POLL_S 0.01
 /* For the job to notice a stop signal that reached the command first. */
-#define STOP_NEWS_S 2
+#define STOP_DELAY_S 2
 enum { MAX_OUTPUT_BYTES = 256 << 20 };
 
 /* With these, a program that uses MPI would take itself for one of this job's ranks. */
@@ -85,7 +85,7 @@ static int end_all(pid_t child)
     for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
         if (ended == 0) {
             kill_own_children();
-            clock_sleep(GLANCE_S / 10);
+            clock_sleep(POLL_S / 10);
         }
     }
     return status;
@@ -110,7 +110,7 @@ static void keep_tail(char *words, size_t size, char *more, size_t length)
 }
 
 /* Returns whether there was anything to read within the time. */
-static bool listen_for(struct capture *capture, int milliseconds)
+static bool read_pipes(struct capture *capture, int milliseconds)
 {
     char piece[1 << 16];
     if (poll(capture->pipes, 2, milliseconds) <= 0)
@@ -133,19 +133,19 @@ static bool listen_for(struct capture *capture, int milliseconds)
 /* Returns false if it is still going, but must not. */
 static bool await_end(pid_t child, struct capture *capture, struct drove_cancellation cancellation)
 {
-    const struct timespec glance = clock_timespec(GLANCE_S);
+    const struct timespec interval = clock_timespec(POLL_S);
     sigset_t ended;
-    siginfo_t news = {0};
+    siginfo_t facts = {0};
     sigemptyset(&ended);
     sigaddset(&ended, SIGCHLD);
     sigprocmask(SIG_BLOCK, &ended, NULL);
-    while (waitid(P_PID, (id_t)child, &news, WEXITED | WNOHANG | WNOWAIT) == 0 && news.si_pid == 0) {
+    while (waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT) == 0 && facts.si_pid == 0) {
         if (cancellation.is_requested(cancellation.context) || capture->printed.length > MAX_OUTPUT_BYTES)
             return false;
         if (capture->pipes[0].fd < 0 && capture->pipes[1].fd < 0)
-            sigtimedwait(&ended, NULL, &glance);
+            sigtimedwait(&ended, NULL, &interval);
         else
-            listen_for(capture, (int)(1000 * GLANCE_S));
+            read_pipes(capture, (int)(1000 * POLL_S));
     }
     return true;
 }
@@ -165,10 +165,10 @@ static bool job_is_stopping(struct drove_cancellation cancellation, int status)
     /* The command may have had its signal first. A shell passes one on as 128 more. */
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
     bool was_stopped = signal == SIGTERM || signal == SIGINT || signal == SIGUSR1 || signal == SIGUSR2;
-    for (double until = clock_seconds() + STOP_NEWS_S; (was_stopped || has_been_signalled()) &&
-                                                       !cancellation.is_requested(cancellation.context) &&
-                                                       clock_seconds() < until;)
-        clock_sleep(GLANCE_S);
+    for (double until = clock_seconds() + STOP_DELAY_S; (was_stopped || has_been_signalled()) &&
+                                                        !cancellation.is_requested(cancellation.context) &&
+                                                        clock_seconds() < until;)
+        clock_sleep(POLL_S);
     return cancellation.is_requested(cancellation.context);
 }
 
@@ -195,7 +195,7 @@ static enum drove_halt run_program(struct process_options options, struct captur
     bool has_ended = cause == 0 && await_end(child, capture, cancellation);
     if (cause == 0)
         status = end_all(child);
-    while (listen_for(capture, 0))
+    while (read_pipes(capture, 0))
         continue;
     close(capture->pipes[0].fd);
     close(capture->pipes[1].fd);

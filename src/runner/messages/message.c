@@ -70,10 +70,12 @@ void message_put_real(struct text *message, double value)
 void message_put_reals(struct text *message, const double *values, size_t count)
 {
     message_put_integer(message, count);
-    size_t first = message->length;
-    text_add(message, (const char *)values, count * WORD_BYTES);
-    for (size_t at = 0; BYTE_ORDER != LITTLE_ENDIAN && at < count; at++)
-        store(message->chars + first + at * WORD_BYTES, WORD_BYTES, bits_of(values[at]));
+    if (BYTE_ORDER == LITTLE_ENDIAN) {
+        text_add(message, (const char *)values, count * WORD_BYTES);
+        return;
+    }
+    for (size_t at = 0; at < count; at++)
+        message_put_real(message, values[at]);
 }
 
 void message_put_bytes(struct text *message, struct bytes bytes)

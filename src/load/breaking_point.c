@@ -1,4 +1,4 @@
-#include "load/breaking.h"
+#include "load/breaking_point.h"
 
 #include "base/number.h"
 
@@ -6,7 +6,7 @@
 
 #define PRECISION 1.02
 
-static int probe(breaking_trial *trial, void *context, struct probe *result, struct error *err)
+static int probe(breaking_point_trial *trial, void *context, struct probe *result, struct error *err)
 {
     double late[3];
     for (int at = 0; at < 3; at++) {
@@ -19,12 +19,13 @@ static int probe(breaking_trial *trial, void *context, struct probe *result, str
     return 0;
 }
 
-int breaking_find(breaking_trial *trial, void *context, double guess_s, struct breaking_point *point, struct error *err)
+int breaking_point_find(breaking_point_trial *trial, void *context, double guess_s, struct breaking_point *point,
+                        struct error *err)
 {
     double broke_s = 0, held_s = INFINITY, spacing_s = guess_s;
     for (point->probe_count = 0; held_s > broke_s * PRECISION;) {
-        if (point->probe_count == BREAKING_MAX_PROBES)
-            return error_of_machine(err, "no breaking point was found in %d probes", BREAKING_MAX_PROBES);
+        if (point->probe_count == BREAKING_POINT_MAX_PROBES)
+            return error_of_machine(err, "no breaking point was found in %d probes", BREAKING_POINT_MAX_PROBES);
         struct probe *next = &point->probes[point->probe_count++];
         next->spacing_s = spacing_s;
         int rc = probe(trial, context, next, err);
