@@ -17,4 +17,4 @@ target_compile_definitions(drove_results PRIVATE H5_NO_DEPRECATED_SYMBOLS)
 target_compile_options(drove_results PRIVATE
   "$<$<COMPILE_LANGUAGE:C>:SHELL:-include H5version.h;-Werror=implicit-function-declaration>")
 # A parallel HDF5's headers include MPI's.
-target_link_libraries(drove_results PUBLIC drove_core PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} MPI::MPI_C)
+target_link_libraries(drove_results PUBLIC drove_spec drove_toml PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} MPI::MPI_C)

@@ -34,7 +34,7 @@ endfunction()
 add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/quest.c unit/lanes_fixture.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
-drove_suites(unit base maths plan sensitivity measure tables sheets output rule spec automaton draws distributions executor tasks load trace lanes tiles serial messages
+drove_suites(unit base maths plan sensitivity measure tables sheets output rule spec spec_diff automaton draws distributions executor tasks load trace lanes tiles serial messages
   ledger cadence coordinator member simulation placement progress fuzz
   normal eigen search evolution exploration cma_es abc_smc coverage)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)

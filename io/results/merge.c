@@ -10,8 +10,8 @@
 #include "io/results/ledger.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
-#include "io/results/spec_diff.h"
 #include "io/results/write.h"
+#include "io/spec/diff.h"
 #include "model/rule.h"
 
 #include <inttypes.h>
@@ -38,7 +38,7 @@ static int compare_texts(const struct merge *merge, struct results *results, str
         return 0;
     }
     struct spec_diff diff = spec_diff_of(spec, text_string(&first->spec), "that");
-    if (diff.degree != SPEC_SAME)
+    if (diff.relation != SPEC_SAME)
         return error_at(err, NOWHERE, "%s holds a different study from %s: %s", results->path, merge->paths[0],
                         diff.change);
     if (rule_first_change(source, text_string(&first->source)))

@@ -1,5 +1,5 @@
 /* A study as a spec again, with every default spelled out and nothing that cannot change a result.
- * Other ranks load this text, the results file keeps it, and --resume compares it, so its form must stay as it is. */
+ * Other ranks load this text, the results file keeps it, and io/spec/diff.c compares its values with a kept one's. */
 #include "io/spec/spec.h"
 
 #include "base/hash.h"

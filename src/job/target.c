@@ -3,7 +3,7 @@
 #include "io/results/disk.h"
 #include "io/results/layout.h"
 #include "io/results/results.h"
-#include "io/results/spec_diff.h"
+#include "io/spec/diff.h"
 #include "job/same_model.h"
 #include "job/spot_check.h"
 
@@ -22,8 +22,8 @@ static int check_study(struct target *target, struct results *results, const str
     struct spec_diff diff = spec_diff_of(text_string(&kept), text_string(&study->resolved), "this one");
     text_free(&kept);
     /* A search from the first release has no room for its validation. */
-    target->grows = diff.degree == SPEC_GROWN || results->configs < study->plan.configs;
-    if (rc == 0 && diff.degree == SPEC_OTHER)
+    target->grows = diff.relation == SPEC_GROWN || results->configs < study->plan.configs;
+    if (rc == 0 && diff.relation == SPEC_OTHER)
         return error_at(err, NOWHERE, "%s holds a different study: %s; choose another --out, or use --overwrite",
                         results->path, diff.change);
     if (rc == 0 && results->shard.count == 1 && shard.count > 1)

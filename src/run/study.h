@@ -35,7 +35,7 @@ struct study {
     struct precision precision;
     struct input inputs[MAX_INPUTS];
     struct limits limits;
-    struct text resolved; /* a spec that spells out every default; equal texts mean equal results */
+    struct text resolved; /* a spec that spells out every default; equal values mean equal results */
     struct text warnings; /* a line each */
 };
 
