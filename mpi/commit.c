@@ -152,9 +152,11 @@ int commit_reopening(const struct comm *comm, struct results *results, const str
 {
     bool writes = comm->rank == 0;
     int rc = commit_flush(comm, results, writes ? results_mark_summary(results, false, err) : 0, err);
-    rc =
-        rc ? rc : commit_flush(comm, results, writes ? results_set_status(results, runs, STATUS_PENDING, err) : 0, err);
-    return rc ? rc : commit_flush(comm, results, writes ? results_forget_runs(results, runs, err) : 0, err);
+    if (rc)
+        return rc;
+    if ((rc = commit_flush(comm, results, writes ? results_set_status(results, runs, STATUS_PENDING, err) : 0, err)))
+        return rc;
+    return commit_flush(comm, results, writes ? results_forget_runs(results, runs, err) : 0, err);
 }
 
 int commit_summary(const struct comm *comm, struct results *results, struct error *err)

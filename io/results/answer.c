@@ -104,11 +104,17 @@ int results_read_answer(struct results *results, struct answer *answer, struct e
     if (!results_find(results, SEARCH_ALGORITHM))
         return 0;
     int rc = results_keep_string(results, SEARCH_ALGORITHM, &answer->algorithm, err);
-    rc = rc ? rc : results_keep_string(results, SEARCH_OBJECTIVE_COLUMN, &answer->column, err);
-    rc = rc ? rc : results_keep_string(results, SEARCH_GOAL, &answer->goal, err);
-    rc = rc ? rc : results_keep_string(results, SEARCH_AGGREGATE, &answer->aggregate, err);
-    rc = rc ? rc : require_all(results, wanted, COUNT_OF(wanted), err);
-    if (rc || (rc = read_factors(results, names, answer, err)))
+    if (rc)
+        return rc;
+    if ((rc = results_keep_string(results, SEARCH_OBJECTIVE_COLUMN, &answer->column, err)))
+        return rc;
+    if ((rc = results_keep_string(results, SEARCH_GOAL, &answer->goal, err)))
+        return rc;
+    if ((rc = results_keep_string(results, SEARCH_AGGREGATE, &answer->aggregate, err)))
+        return rc;
+    if ((rc = require_all(results, wanted, COUNT_OF(wanted), err)))
+        return rc;
+    if ((rc = read_factors(results, names, answer, err)))
         return rc;
     answer->told = array_at(told, 0).bits;
     answer->ending = array_at(ending, 0).bits < ENDINGS ? (enum ending)array_at(ending, 0).bits : ENDING_NONE;

@@ -159,8 +159,13 @@ int carry_records(struct results *from, struct results *to, struct error *err)
     for (uint64_t job = 0; rc == 0 && job < smaller(jobs, rows->lengths[0]); job++)
         rc = carry_job(from, to, job, err);
     jobs += before;
-    rc = rc ? rc : results_write_cells(to, JOB_COUNT, 0, 1, CELL_U64, &jobs, err);
-    rc = rc ? rc : ledger_table_carry(from, to, before, err);
-    rc = rc ? rc : hashes_carry(from, to, err);
-    return rc ? rc : carry_notes(from, to, err);
+    if (rc)
+        return rc;
+    if ((rc = results_write_cells(to, JOB_COUNT, 0, 1, CELL_U64, &jobs, err)))
+        return rc;
+    if ((rc = ledger_table_carry(from, to, before, err)))
+        return rc;
+    if ((rc = hashes_carry(from, to, err)))
+        return rc;
+    return carry_notes(from, to, err);
 }

@@ -81,8 +81,11 @@ static int begin(struct ledger_table *table, struct results *results, size_t ran
     table->open = alloc_zeroed(ranks, sizeof *table->open);
     int rc = results_read_counter(results, JOB_COUNT, &table->job, err);
     table->job--;
-    rc = rc ? rc : results_read_counter(results, LEDGER_USED, &table->used, err);
-    return rc ? rc : results_read_counter(results, LEDGER_DROPPED, &table->dropped, err);
+    if (rc)
+        return rc;
+    if ((rc = results_read_counter(results, LEDGER_USED, &table->used, err)))
+        return rc;
+    return results_read_counter(results, LEDGER_DROPPED, &table->dropped, err);
 }
 
 int ledger_table_add(struct ledger_table *table, struct results *results, const struct ledger_row *rows, int ranks,

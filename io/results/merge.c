@@ -163,8 +163,11 @@ static int fill(struct merge *merge, struct results *draft, uint64_t statuses[ST
     if (rc || !merge->is_finished)
         return rc;
     rc = results_write_summary(draft, (struct range){0, draft->configs}, err);
-    rc = rc ? rc : results_write_sensitivity(draft, 0, 1, err);
-    return rc ? rc : results_mark_summary(draft, true, err);
+    if (rc)
+        return rc;
+    if ((rc = results_write_sensitivity(draft, 0, 1, err)))
+        return rc;
+    return results_mark_summary(draft, true, err);
 }
 
 int merge_write(struct merge *merge, const char *path, bool replace, uint64_t statuses[STATUSES], struct error *err)

@@ -23,9 +23,13 @@ int results_read_notes(struct results *results, struct notes *notes, struct erro
 {
     struct array *count = NULL, *runs = NULL, *statuses = NULL, *texts = NULL;
     int rc = results_require(results, NOTE_COUNT, &count, err);
-    rc = rc ? rc : results_require(results, NOTE_RUN, &runs, err);
-    rc = rc ? rc : results_require(results, NOTE_STATUS, &statuses, err);
-    if (rc || (rc = results_require(results, NOTE_TEXT, &texts, err)))
+    if (rc)
+        return rc;
+    if ((rc = results_require(results, NOTE_RUN, &runs, err)))
+        return rc;
+    if ((rc = results_require(results, NOTE_STATUS, &statuses, err)))
+        return rc;
+    if ((rc = results_require(results, NOTE_TEXT, &texts, err)))
         return rc;
     uint64_t made = array_at(count, 0).bits, stored = smaller(made, runs->cells);
     *notes = (struct notes){arena_zeroed(&results->arena, stored, sizeof *notes->items), 0, made - stored};

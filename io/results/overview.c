@@ -128,7 +128,11 @@ int results_overview(struct results *results, struct overview *overview, struct 
     rc = rc ? rc : results_read_notes(results, &overview->notes, err);
     rc = rc ? rc : results_read_answer(results, &overview->answer, err);
     rc = rc || !overview->has_summary ? rc : adaptive_read_account(results, &overview->adaptive, err);
-    rc = rc ? rc : gather_ranks(results, overview, err);
-    rc = rc ? rc : gather_jobs(results, overview, err);
-    return rc ? rc : results_check(results, err);
+    if (rc)
+        return rc;
+    if ((rc = gather_ranks(results, overview, err)))
+        return rc;
+    if ((rc = gather_jobs(results, overview, err)))
+        return rc;
+    return results_check(results, err);
 }

@@ -137,8 +137,11 @@ static int survey(struct results *results, struct error *err)
     results->runs = results->status->cells;
     struct shard *shard = &results->shard;
     int rc = results_read_counter(results, SHARD_INDEX, &shard->index, err);
-    rc = rc ? rc : results_read_counter(results, SHARD_GRAIN, &shard->grain, err);
-    if (rc || (rc = results_read_counter(results, SHARD_COUNT, &shard->count, err)))
+    if (rc)
+        return rc;
+    if ((rc = results_read_counter(results, SHARD_GRAIN, &shard->grain, err)))
+        return rc;
+    if ((rc = results_read_counter(results, SHARD_COUNT, &shard->count, err)))
         return rc;
     if (shard->index >= shard->count || shard->count > MAX_SHARDS ||
         (shard->grain != 1 && shard->grain != results->replicates))

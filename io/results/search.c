@@ -204,9 +204,12 @@ static int write_interval(struct results *results, const struct search_options *
     double high = search_objective_of(options, options->maximizes ? estimate->low : estimate->high);
     const uint8_t is_validated = estimate->runs > 0;
     int rc = results_write_cells(results, SEARCH_BEST_LOW, 0, 1, CELL_REAL, &(double){isnan(low) ? NAN : low}, err);
-    rc = rc ? rc
-            : results_write_cells(results, SEARCH_BEST_HIGH, 0, 1, CELL_REAL, &(double){isnan(high) ? NAN : high}, err);
-    return rc ? rc : results_write_cells(results, SEARCH_VALIDATED, 0, 1, CELL_U8, &is_validated, err);
+    if (rc)
+        return rc;
+    if ((rc =
+             results_write_cells(results, SEARCH_BEST_HIGH, 0, 1, CELL_REAL, &(double){isnan(high) ? NAN : high}, err)))
+        return rc;
+    return results_write_cells(results, SEARCH_VALIDATED, 0, 1, CELL_U8, &is_validated, err);
 }
 
 static int write_ranking(struct results *results, const struct search *search, struct error *err)
@@ -261,8 +264,11 @@ int search_write_tables(struct results *results, const struct search *search, st
     }
     arena_free(&arena);
     const uint64_t ending = search_told(search) == search_asked(search) ? search->ending : ENDING_NONE;
-    rc = rc ? rc : results_write_cells(results, SEARCH_ENDING, 0, 1, CELL_U64, &ending, err);
-    return rc ? rc : results_write_cells(results, SEARCH_EVALUATIONS, 0, 1, CELL_U64, &history->told, err);
+    if (rc)
+        return rc;
+    if ((rc = results_write_cells(results, SEARCH_ENDING, 0, 1, CELL_U64, &ending, err)))
+        return rc;
+    return results_write_cells(results, SEARCH_EVALUATIONS, 0, 1, CELL_U64, &history->told, err);
 }
 
 uint64_t search_lasting_configs(const struct results *results)

@@ -38,9 +38,13 @@ int sensitivity_open(struct results *results, struct sensitivity *sensitivity, s
     if (!results_find(results, SENSITIVITY_DESIGN))
         return 0;
     int rc = results_read_counter(results, SENSITIVITY_DESIGN, &kind, err);
-    rc = rc ? rc : results_read_counter(results, SENSITIVITY_FIRST_CONFIG, &sensitivity->first_config, err);
-    rc = rc ? rc : results_require(results, SENSITIVITY_FACTOR_LEVELS, &levels, err);
-    if (rc || (rc = results_require(results, SENSITIVITY_ROW, &row, err)))
+    if (rc)
+        return rc;
+    if ((rc = results_read_counter(results, SENSITIVITY_FIRST_CONFIG, &sensitivity->first_config, err)))
+        return rc;
+    if ((rc = results_require(results, SENSITIVITY_FACTOR_LEVELS, &levels, err)))
+        return rc;
+    if ((rc = results_require(results, SENSITIVITY_ROW, &row, err)))
         return rc;
     if (kind == ANALYSIS_NONE || kind >= ANALYSIS_KINDS || levels->cells == 0 || levels->cells > MAX_COLUMNS)
         return refuse(results, err);
@@ -157,8 +161,11 @@ static int write_findings(const struct sensitivity *sensitivity, const char *red
     }
     for (uint64_t at = 0; at < count; at++)
         rows[at] = findings[at].rows;
-    rc = rc ? rc : sensitivity_require(sensitivity, reducer, SENSITIVITY_ROWS, "", &array, err);
-    return rc ? rc : array_write(array, 0, count, CELL_U64, rows, err);
+    if (rc)
+        return rc;
+    if ((rc = sensitivity_require(sensitivity, reducer, SENSITIVITY_ROWS, "", &array, err)))
+        return rc;
+    return array_write(array, 0, count, CELL_U64, rows, err);
 }
 
 static int analyse(const struct sensitivity *sensitivity, const struct array *column, struct error *err)

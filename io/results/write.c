@@ -95,8 +95,11 @@ static int write_note(struct results *results, struct array *texts, uint64_t row
                       struct error *err)
 {
     int rc = write_text_row(texts, row, note->note.text, err);
-    rc = rc ? rc : results_write_cells(results, NOTE_RUN, row, 1, CELL_U64, &note->run, err);
-    return rc ? rc : results_write_cells(results, NOTE_STATUS, row, 1, CELL_U64, &note->status, err);
+    if (rc)
+        return rc;
+    if ((rc = results_write_cells(results, NOTE_RUN, row, 1, CELL_U64, &note->run, err)))
+        return rc;
+    return results_write_cells(results, NOTE_STATUS, row, 1, CELL_U64, &note->status, err);
 }
 
 /* The rows of notes that have been made. */
@@ -109,8 +112,11 @@ static int read_note_rows(struct results *results, struct note_rows *rows, struc
 {
     struct array *runs = NULL, *statuses = NULL;
     int rc = results_read_counter(results, NOTE_COUNT, &rows->made, err);
-    rc = rc ? rc : results_require(results, NOTE_RUN, &runs, err);
-    if (rc || (rc = results_require(results, NOTE_STATUS, &statuses, err)))
+    if (rc)
+        return rc;
+    if ((rc = results_require(results, NOTE_RUN, &runs, err)))
+        return rc;
+    if ((rc = results_require(results, NOTE_STATUS, &statuses, err)))
         return rc;
     rows->count = smaller(smaller(rows->made, runs->cells), MAX_NOTES);
     rc = array_read(runs, 0, rows->count, CELL_U64, rows->runs, err);

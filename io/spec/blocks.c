@@ -49,10 +49,13 @@ static int read_sampling(const struct node *node, struct block *block, struct st
     const struct node *samples = NULL, *levels = node_child(node, "levels");
     block->grid_levels = DEFAULT_GRID_LEVELS;
     int rc = node_require(node, "samples", &samples, err);
-    rc = rc ? rc : node_count(samples, design->analysis == ANALYSIS_NONE ? 1 : 2, MAX_RUNS, &block->samples, err);
-    rc = rc ? rc : node_count(node_child(node, "design_seed"), 0, UINT64_MAX, &block->seed, err);
-    rc = rc ? rc : node_count(levels, 2, MAX_GRID_LEVELS, &block->grid_levels, err);
     if (rc)
+        return rc;
+    if ((rc = node_count(samples, design->analysis == ANALYSIS_NONE ? 1 : 2, MAX_RUNS, &block->samples, err)))
+        return rc;
+    if ((rc = node_count(node_child(node, "design_seed"), 0, UINT64_MAX, &block->seed, err)))
+        return rc;
+    if ((rc = node_count(levels, 2, MAX_GRID_LEVELS, &block->grid_levels, err)))
         return rc;
     if (levels && block->grid_levels % 2)
         return error_at(err, levels->place, "levels must be even, so that the trajectories visit every level alike");

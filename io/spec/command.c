@@ -63,15 +63,20 @@ static int read_param(const struct node *table, struct arena *arena, struct drov
     if (table->kind == NODE_TABLE && table->first && table->first->kind == NODE_TABLE)
         return node_refuse_dotted(table, err);
     int type = DROVE_PARAM_REAL, rc = node_expect_keys(table, NAMES_OF(keys), err);
-    rc = rc ? rc : node_require(table, "type", &type_node, err);
-    rc = rc ? rc : node_choice(type_node, NAMES_OF(types), &type, err);
-    rc = rc ? rc
-            : node_expect_keys(table,
+    if (rc)
+        return rc;
+    if ((rc = node_require(table, "type", &type_node, err)))
+        return rc;
+    if ((rc = node_choice(type_node, NAMES_OF(types), &type, err)))
+        return rc;
+    if ((rc = node_expect_keys(table,
                                NAMES(keys + (type != DROVE_PARAM_CHOICE),
                                      3 + (type == DROVE_PARAM_CHOICE) + 2 * (type < DROVE_PARAM_BOOL)),
-                               err);
-    rc = rc ? rc : node_require(table, "default", &preset, err);
-    if (rc || (rc = node_expect(help, NODE_VALUE, err)))
+                               err)))
+        return rc;
+    if ((rc = node_require(table, "default", &preset, err)))
+        return rc;
+    if ((rc = node_expect(help, NODE_VALUE, err)))
         return rc;
     const char *id = table->key;
     if (!command_can_name_param(id) || strcmp(id, ".") == 0 || strncmp(id, ACTION_PREFIX, strlen(ACTION_PREFIX)) == 0)
@@ -153,13 +158,19 @@ int command_read(const struct node *root, struct study *study, struct error *err
     study->entry = &entry;
     study->model = model;
     int rc = node_expect_keys(table, NAMES_OF(keys), err);
-    rc = rc ? rc : read_list(table, "argv", MAX_WORDS, &study->arena, &command->words, &command->word_count, err);
-    rc = rc ? rc : read_schema(table, &study->arena, &model->schema, err);
-    rc = rc ? rc : read_timing(table, command, err);
-    rc = rc ? rc : read_patterns(table, "depends", &study->arena, &command->depends, &command->depends_count, err);
-    rc =
-        rc ? rc : read_patterns(table, "unchecked", &study->arena, &command->unchecked, &command->unchecked_count, err);
-    if (rc || (rc = node_expect(output, NODE_VALUE, err)))
+    if (rc)
+        return rc;
+    if ((rc = read_list(table, "argv", MAX_WORDS, &study->arena, &command->words, &command->word_count, err)))
+        return rc;
+    if ((rc = read_schema(table, &study->arena, &model->schema, err)))
+        return rc;
+    if ((rc = read_timing(table, command, err)))
+        return rc;
+    if ((rc = read_patterns(table, "depends", &study->arena, &command->depends, &command->depends_count, err)))
+        return rc;
+    if ((rc = read_patterns(table, "unchecked", &study->arena, &command->unchecked, &command->unchecked_count, err)))
+        return rc;
+    if ((rc = node_expect(output, NODE_VALUE, err)))
         return rc;
     if (output && (!*output->text || *output->text == '/' || strstr(output->text, "..") || strchr(output->text, '{')))
         return error_at(err, output->place,

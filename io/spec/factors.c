@@ -80,11 +80,15 @@ static int read_range(const struct node *node, const struct block *block, struct
         return error_at(err, range->place, "%s is not a number, so give it values or levels = \"all\"", id);
     double min = 0, max = 0, step = 1;
     int logarithmic = 0, rc = node_expect_keys(range, NAMES_OF(keys), err);
-    rc = rc ? rc : node_choice(node_child(node, "scale"), NAMES_OF(scales), &logarithmic, err);
-    rc = rc ? rc : node_choice(node_child(range, "scale"), NAMES_OF(scales), &logarithmic, err);
-    rc = rc ? rc : read_end(range, "min", factor, &min, err);
-    rc = rc ? rc : read_end(range, "max", factor, &max, err);
     if (rc)
+        return rc;
+    if ((rc = node_choice(node_child(node, "scale"), NAMES_OF(scales), &logarithmic, err)))
+        return rc;
+    if ((rc = node_choice(node_child(range, "scale"), NAMES_OF(scales), &logarithmic, err)))
+        return rc;
+    if ((rc = read_end(range, "min", factor, &min, err)))
+        return rc;
+    if ((rc = read_end(range, "max", factor, &max, err)))
         return rc;
     if (!step_node && block->design->sampled)
         return factor_from_span(factor, min, max, logarithmic, err);
@@ -114,10 +118,15 @@ static int read_normal(const struct node *normal, const struct design *design, s
     if (factor->logarithmic)
         return error_at(err, normal->place, "%s cannot be both normal and on a log scale; leave one out", id);
     int rc = node_expect_keys(normal, NAMES_OF(keys), err);
-    rc = rc ? rc : node_require(normal, "mean", &mean, err);
-    rc = rc ? rc : node_require(normal, "sd", &sd, err);
-    rc = rc ? rc : node_real(mean, -1e100, 1e100, &factor->mean, err);
-    return rc ? rc : node_real(sd, 1e-100, 1e100, &factor->sd, err);
+    if (rc)
+        return rc;
+    if ((rc = node_require(normal, "mean", &mean, err)))
+        return rc;
+    if ((rc = node_require(normal, "sd", &sd, err)))
+        return rc;
+    if ((rc = node_real(mean, -1e100, 1e100, &factor->mean, err)))
+        return rc;
+    return node_real(sd, 1e-100, 1e100, &factor->sd, err);
 }
 
 static int read_factor(const struct node *node, struct block *block, struct study *study, struct error *err)

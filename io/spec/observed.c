@@ -62,8 +62,11 @@ int spec_read_observed(const struct spec_source *source, struct study *study, st
     if (!table)
         return 0;
     int form = 0, rc = node_expect_keys(table, NAMES_OF(keys), err);
-    rc = rc ? rc : node_choice(node_child(table, "distance"), NAMES_OF(distance_forms), &form, err);
-    if (rc || (rc = node_expect(tick, NODE_VALUE, err)))
+    if (rc)
+        return rc;
+    if ((rc = node_choice(node_child(table, "distance"), NAMES_OF(distance_forms), &form, err)))
+        return rc;
+    if ((rc = node_expect(tick, NODE_VALUE, err)))
         return rc;
     study->measure.observed.form = &distance_forms[form];
     struct observed_options options = {.headings = {tick ? tick->text : NULL},
@@ -74,9 +77,13 @@ int spec_read_observed(const struct spec_source *source, struct study *study, st
     struct place start = NOWHERE;
     char *text = NULL;
     rc = add_distance(study, table->place, err);
-    rc = rc ? rc : read_match(table, study, options.headings + 1, err);
-    rc = rc ? rc : spec_read_table_text(source, table, "[observed]", &study->arena, &text, &start, err);
-    if (rc || (rc = observed_table_read(study, &options, text, start, err)))
+    if (rc)
+        return rc;
+    if ((rc = read_match(table, study, options.headings + 1, err)))
+        return rc;
+    if ((rc = spec_read_table_text(source, table, "[observed]", &study->arena, &text, &start, err)))
+        return rc;
+    if ((rc = observed_table_read(study, &options, text, start, err)))
         return rc;
     measure_defer_stop(&study->measure);
     return 0;

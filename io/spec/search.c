@@ -167,9 +167,13 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
             options->method->name);
     study->plan.independent_seeds |= options->method->samples_posterior;
     rc = node_count(node_child(search, "batch_size"), 1, MAX_EVALUATIONS, &options->batch_size, err);
-    rc = rc ? rc : node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &options->lookahead, err);
-    rc = rc ? rc : read_objective(search, study, err);
-    if (rc || (rc = read_settings(search, study, err)) || (rc = read_validation(search, study, err)))
+    if (rc)
+        return rc;
+    if ((rc = node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &options->lookahead, err)))
+        return rc;
+    if ((rc = read_objective(search, study, err)))
+        return rc;
+    if ((rc = read_settings(search, study, err)) || (rc = read_validation(search, study, err)))
         return rc;
     if (options->method->warn)
         options->method->warn(options, &study->warnings);

@@ -173,12 +173,15 @@ static int read_action(const struct node *action, struct study *study, struct er
     struct plan *plan = &study->plan;
     const struct node *id = NULL, *tick = NULL, *name = node_child(action, "name");
     int index = 0, rc = node_expect_keys(action, NAMES_OF(keys), err);
-    rc = rc ? rc : node_require(action, "id", &id, err);
-    rc = rc ? rc
-            : names_require(NAMES(schema->actions, schema->action_count), id->text, "action", id->place, &index, err);
-    rc = rc ? rc : node_require(action, "tick", &tick, err);
-    rc = rc ? rc : node_expect(name, NODE_VALUE, err);
     if (rc)
+        return rc;
+    if ((rc = node_require(action, "id", &id, err)))
+        return rc;
+    if ((rc = names_require(NAMES(schema->actions, schema->action_count), id->text, "action", id->place, &index, err)))
+        return rc;
+    if ((rc = node_require(action, "tick", &tick, err)))
+        return rc;
+    if ((rc = node_expect(name, NODE_VALUE, err)))
         return rc;
     name = name ? name : id;
     /* The name becomes a dataset's, and an entry in a blank-separated list of coordinates. */
@@ -215,8 +218,11 @@ static int read_execution(const struct node *execution, struct limits *limits, s
     int rc = node_expect_keys(execution, NAMES_OF(keys), err);
     if (rc == 0 && concurrent && strcmp(concurrent->text, "auto") != 0)
         rc = node_count(concurrent, 1, MAX_CONCURRENT, &limits->concurrent, err);
-    rc = rc ? rc : read_size(node_child(execution, "memory"), &limits->memory, err);
-    return rc ? rc : read_size(node_child(execution, "gpu_memory"), &limits->gpu_memory, err);
+    if (rc)
+        return rc;
+    if ((rc = read_size(node_child(execution, "memory"), &limits->memory, err)))
+        return rc;
+    return read_size(node_child(execution, "gpu_memory"), &limits->gpu_memory, err);
 }
 
 static void warn_of_idle_settings(const struct node *set, struct study *study)

@@ -114,6 +114,9 @@ int load_request_read(struct load_request *request, const struct arguments *argu
     if (rc == 0 && graphs && request->graphs > 1 &&
         (request->dot.path || request->trace.path || request->seeks_breaking_point))
         return error_at(err, graphs->place, "--dot, --trace and --breaking-point each need a single graph");
-    rc = rc ? rc : side_file_check(&request->dot, NULL, NULL, err);
-    return rc ? rc : side_file_check(&request->trace, "--dot", request->dot.path, err);
+    if (rc)
+        return rc;
+    if ((rc = side_file_check(&request->dot, NULL, NULL, err)))
+        return rc;
+    return side_file_check(&request->trace, "--dot", request->dot.path, err);
 }

@@ -14,8 +14,11 @@ int recorded_spec(struct results *results, struct arena *arena, struct recorded_
     const struct node *model = NULL;
     *spec = (struct recorded_spec){0};
     int rc = results_keep_string(results, RESOLVED_SPEC, &spec->text, err);
-    rc = rc ? rc : toml_tree_parse(spec->text, RESOLVED_SPEC, arena, &spec->root, err);
-    if (rc || (rc = node_require(spec->root, "model", &model, err)))
+    if (rc)
+        return rc;
+    if ((rc = toml_tree_parse(spec->text, RESOLVED_SPEC, arena, &spec->root, err)))
+        return rc;
+    if ((rc = node_require(spec->root, "model", &model, err)))
         return rc;
     spec->model = model->text;
     spec->has_model_file = strpbrk(model->text, "./");

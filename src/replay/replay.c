@@ -218,9 +218,13 @@ static int rerun(struct replay *replay, struct error *err)
     }
     describe_settings(replay);
     rc = choose_shape(replay, err);
-    rc = rc ? rc : states_create(replay->target.path.chars, &replay->shape, &replay->states, err);
-    rc = rc ? rc : step_through(replay, &reason, err);
-    return rc ? rc : conclude(replay, reason, err);
+    if (rc)
+        return rc;
+    if ((rc = states_create(replay->target.path.chars, &replay->shape, &replay->states, err)))
+        return rc;
+    if ((rc = step_through(replay, &reason, err)))
+        return rc;
+    return conclude(replay, reason, err);
 }
 
 static int replay_into_file(struct replay *replay, struct error *err)
