@@ -170,10 +170,12 @@ int commit_summary(const struct comm *comm, struct results *results, struct erro
     int rc = commit_flush(comm, results, 0, err);
     if (rc == 0) {
         rc = results_write_summary(results, configs, err);
-        rc = rc ? rc : results_write_sensitivity(results, comm->rank, comm->size, err);
+        if (rc == 0)
+            rc = results_write_sensitivity(results, comm->rank, comm->size, err);
         rc = commit_flush(comm, results, rc, err);
     }
-    rc = rc ? rc : commit_flush(comm, results, comm->rank ? 0 : results_mark_summary(results, true, err), err);
+    if (rc == 0)
+        rc = commit_flush(comm, results, comm->rank ? 0 : results_mark_summary(results, true, err), err);
     trace_span(TRACE_SUMMARY, began, 0, 0);
     return rc;
 }

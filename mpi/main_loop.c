@@ -183,15 +183,17 @@ static int work(struct loop *loop)
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
     run_queue_close(loop->run_queue);
     workers_poll(options->workers, INFINITY);
-    rc = rc || !last.commit ? rc : commit(loop);
+    if (rc == 0 && last.commit)
+        rc = commit(loop);
     workers_join(options->workers);
     if (rc == 0 && comm_sum(run_queue_state(loop->run_queue).unsaved) > 0)
         rc = commit(loop);
-    rc = rc ? rc
-            : comm_agree(options->comm, loop->rc ? loop->rc : run_queue_failure(loop->run_queue, loop->err), loop->err);
+    if (rc == 0)
+        rc = comm_agree(options->comm, loop->rc ? loop->rc : run_queue_failure(loop->run_queue, loop->err), loop->err);
     if (rc == 0 && options->saw_time && comm_sum(*options->saw_time))
         return EXIT_STOPPED;
-    rc = rc ? rc : wind_up(loop);
+    if (rc == 0)
+        rc = wind_up(loop);
     if (rc || last.verdict == VERDICT_STOPPED)
         return rc ? rc : EXIT_STOPPED;
     return 0;

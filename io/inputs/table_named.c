@@ -231,7 +231,8 @@ int table_read_table(struct input *input, const struct table_options *options, s
     double *values = alloc_zeroed(reader.rows.most, fields * sizeof *values);
     for (size_t row = 0; rc == 0 && (rc = next_row(&reader)) == 0 && reader.rows.csv.count; row++)
         rc = read_tick(&reader, &listings[row], values + row * fields);
-    rc = rc ? rc : arrange_ticks(&reader, listings, values);
+    if (rc == 0)
+        rc = arrange_ticks(&reader, listings, values);
     free(listings);
     free(values);
     close_table(&reader);

@@ -76,11 +76,16 @@ int adaptive_read_account(struct results *results, struct adaptive_account *acco
     if (!results_find(results, COLUMN))
         return 0;
     int rc = results_keep_string(results, COLUMN, &account->column, err);
-    rc = rc ? rc : read_real(results, HALF_WIDTH, &precision->half_width, err);
-    rc = rc ? rc : read_real(results, RELATIVE_HALF_WIDTH, &precision->relative_half_width, err);
-    rc = rc ? rc : results_read_counter(results, MIN_REPLICATES, &precision->min_replicates, err);
+    if (rc)
+        return rc;
+    if ((rc = read_real(results, HALF_WIDTH, &precision->half_width, err)))
+        return rc;
+    if ((rc = read_real(results, RELATIVE_HALF_WIDTH, &precision->relative_half_width, err)))
+        return rc;
+    if ((rc = results_read_counter(results, MIN_REPLICATES, &precision->min_replicates, err)))
+        return rc;
     precision->rarest_chance = DEFAULT_RAREST_CHANCE;
-    if (rc == 0 && results_find(results, RAREST_CHANCE))
+    if (results_find(results, RAREST_CHANCE))
         rc = read_real(results, RAREST_CHANCE, &precision->rarest_chance, err);
     for (int part = 0; part < SUMMARY_PARTS && rc == 0; part++)
         rc = results_require(

@@ -35,7 +35,8 @@ static int read_factors(struct results *results, const struct array *names, stru
     for (int at = 0; at < answer->factor_count && rc == 0; at++) {
         text_clear(&name);
         rc = array_read_text(names, (uint64_t)at, &name, err);
-        rc = rc ? rc : results_require(results, text_string(&name), &answer->factors[at], err);
+        if (rc == 0)
+            rc = results_require(results, text_string(&name), &answer->factors[at], err);
     }
     text_free(&name);
     return rc;
@@ -70,10 +71,14 @@ static int read_archive(struct results *results, struct archive *archive, struct
                                     {"y_low", &archive->lows[1]}, {"y_high", &archive->highs[1]},
                                     {"hits", &archive->hits},     {"occupant", &archive->occupants}};
     int rc = require_all(results, wanted, COUNT_OF(wanted), err);
-    rc = rc ? rc : results_keep_string(results, SEARCH_X_COLUMN, &archive->columns[0], err);
-    rc = rc ? rc : results_keep_string(results, SEARCH_Y_COLUMN, &archive->columns[1], err);
-    archive->filled = rc ? 0 : count_configs(archive->occupants);
-    return rc;
+    if (rc)
+        return rc;
+    if ((rc = results_keep_string(results, SEARCH_X_COLUMN, &archive->columns[0], err)))
+        return rc;
+    if ((rc = results_keep_string(results, SEARCH_Y_COLUMN, &archive->columns[1], err)))
+        return rc;
+    archive->filled = count_configs(archive->occupants);
+    return 0;
 }
 
 static int read_validation(struct results *results, struct answer *answer, struct error *err)

@@ -78,7 +78,8 @@ int array_copy(const struct array *from, const struct array *to, uint64_t cells,
         union cell chunk[ARRAY_CHUNK];
         uint64_t count = smaller(ARRAY_CHUNK, cells - first);
         rc = array_read(from, first, count, to->type, chunk, err);
-        rc = rc ? rc : array_write(to, first, count, to->type, chunk, err);
+        if (rc == 0)
+            rc = array_write(to, first, count, to->type, chunk, err);
     }
     return rc;
 }

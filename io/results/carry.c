@@ -127,7 +127,8 @@ static int carry_notes(struct results *from, struct results *to, struct error *e
         carried[count].status = array_at(from->status, run).bits;
         text_fit(carried[count++].note.text, sizeof carried->note.text, notes.items[at].text);
     }
-    rc = rc ? rc : results_write_notes(to, carried, count, count + notes.dropped, err);
+    if (rc == 0)
+        rc = results_write_notes(to, carried, count, count + notes.dropped, err);
     free(carried);
     return rc;
 }
@@ -139,11 +140,14 @@ static int carry_job(struct results *from, struct results *to, uint64_t job, str
     int rc = 0;
     for (int fact = 0; fact < JOB_FACTS; fact++) {
         struct array *array = NULL;
-        rc = rc ? rc : results_require(from, job_facts[fact].path, &array, err);
-        rc = rc ? rc : array_read_text(array, job, &texts[fact], err);
+        if (rc == 0)
+            rc = results_require(from, job_facts[fact].path, &array, err);
+        if (rc == 0)
+            rc = array_read_text(array, job, &texts[fact], err);
         facts[fact] = text_string(&texts[fact]);
     }
-    rc = rc ? rc : results_write_job(to, facts, err);
+    if (rc == 0)
+        rc = results_write_job(to, facts, err);
     for (int fact = 0; fact < JOB_FACTS; fact++)
         text_free(&texts[fact]);
     return rc;
@@ -154,8 +158,12 @@ int carry_records(struct results *from, struct results *to, struct error *err)
     struct array *rows = NULL;
     uint64_t before = 0, jobs = 0;
     int rc = results_read_counter(to, JOB_COUNT, &before, err);
-    rc = rc ? rc : results_read_counter(from, JOB_COUNT, &jobs, err);
-    rc = rc ? rc : results_require(from, job_facts[0].path, &rows, err);
+    if (rc)
+        return rc;
+    if ((rc = results_read_counter(from, JOB_COUNT, &jobs, err)))
+        return rc;
+    if ((rc = results_require(from, job_facts[0].path, &rows, err)))
+        return rc;
     for (uint64_t job = 0; rc == 0 && job < smaller(jobs, rows->lengths[0]); job++)
         rc = carry_job(from, to, job, err);
     jobs += before;

@@ -256,15 +256,25 @@ static int check_nothing_is_lost(const struct results *from, const struct result
     return 0;
 }
 
+static int carry_everything(struct results *from, struct results *to, struct error *err)
+{
+    int rc = check_nothing_is_lost(from, to, err);
+    if (rc)
+        return rc;
+    if ((rc = carry_runs(from, to, WHOLE_STUDY, false, err)))
+        return rc;
+    if ((rc = carry_candidates(from, to, err)))
+        return rc;
+    return carry_records(from, to, err);
+}
+
 static int take_over(const char *path, const char *draft, struct error *err)
 {
     struct results *from = NULL, *to = NULL;
     int rc = results_open_with_series(path, &from, err);
-    rc = rc ? rc : results_open_draft(draft, path, &to, err);
-    rc = rc ? rc : check_nothing_is_lost(from, to, err);
-    rc = rc ? rc : carry_runs(from, to, WHOLE_STUDY, false, err);
-    rc = rc ? rc : carry_candidates(from, to, err);
-    rc = results_close_draft(to, rc ? rc : carry_records(from, to, err), err);
+    if (rc == 0 && (rc = results_open_draft(draft, path, &to, err)) == 0)
+        rc = carry_everything(from, to, err);
+    rc = results_close_draft(to, rc, err);
     results_close(from);
     struct stat facts;
     if (rc == 0 && stat(path, &facts) == 0)
@@ -280,10 +290,14 @@ int results_create(const struct layout *layout, const char *path, enum creation_
     text_printf(&draft, "%s" DRAFT_ENDING, path);
     unlink(draft.chars); /* left by a job that was killed here */
     int rc = disk_check_room(path, layout->bytes, err);
-    rc = rc ? rc : write_draft(layout, draft.chars, path, must_stop, &reserved, err);
-    rc = rc || mode != CREATE_GROWING ? rc : take_over(path, draft.chars, err);
-    rc = rc ? rc : checksums_append(draft.chars, path, false, err);
-    rc = rc ? rc : disk_publish(draft.chars, path, mode != CREATE_NEW, layout->shard.count > 1 ? &reserved : NULL, err);
+    if (rc || (rc = write_draft(layout, draft.chars, path, must_stop, &reserved, err)))
+        goto done;
+    if (mode == CREATE_GROWING && (rc = take_over(path, draft.chars, err)))
+        goto done;
+    if ((rc = checksums_append(draft.chars, path, false, err)))
+        goto done;
+    rc = disk_publish(draft.chars, path, mode != CREATE_NEW, layout->shard.count > 1 ? &reserved : NULL, err);
+done:
     if (rc)
         unlink(draft.chars);
     ranges_free(&reserved);

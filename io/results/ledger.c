@@ -125,7 +125,10 @@ int ledger_table_read(struct results *results, void (*visit)(void *context, cons
     struct array *arrays[LEDGER_COLUMNS];
     uint64_t used = 0;
     int rc = results_read_counter(results, LEDGER_USED, &used, err);
-    rc = rc ? rc : results_read_counter(results, LEDGER_DROPPED, dropped, err);
+    if (rc)
+        return rc;
+    if ((rc = results_read_counter(results, LEDGER_DROPPED, dropped, err)))
+        return rc;
     for (int at = 0; at < LEDGER_COLUMNS && rc == 0; at++)
         rc = results_require(results, ledger_columns[at].path, &arrays[at], err);
     for (uint64_t index = 0; rc == 0 && index < smaller(used, arrays[0]->cells); index++) {
@@ -155,20 +158,35 @@ static void haul_row(void *context, const struct ledger_row *row)
     haul->windows += row->rank == 0 ? row->windows : 0;
 }
 
+/* Rows that do not all fit are counted as dropped. */
+static int append_rows(struct results *to, const struct haul *haul, uint64_t dropped_there, struct error *err)
+{
+    struct array *axis = NULL;
+    uint64_t used = 0, dropped = 0;
+    int rc = results_require(to, LEDGER_AXIS, &axis, err);
+    if (rc)
+        return rc;
+    if ((rc = results_read_counter(to, LEDGER_USED, &used, err)))
+        return rc;
+    if ((rc = results_read_counter(to, LEDGER_DROPPED, &dropped, err)))
+        return rc;
+    bool fits = used + haul->count <= axis->cells;
+    if (fits && (rc = write_rows(to, used, haul->rows, haul->count, err)))
+        return rc;
+    used += fits ? haul->count : 0;
+    dropped += dropped_there + (fits ? 0 : haul->windows);
+    if ((rc = results_write_cells(to, LEDGER_USED, 0, 1, CELL_U64, &used, err)))
+        return rc;
+    return results_write_cells(to, LEDGER_DROPPED, 0, 1, CELL_U64, &dropped, err);
+}
+
 int ledger_table_carry(struct results *from, struct results *to, uint64_t jobs_before, struct error *err)
 {
     struct haul haul = {.jobs_before = jobs_before};
-    struct array *axis = NULL;
-    uint64_t used = 0, dropped = 0, dropped_there = 0;
-    int rc = ledger_table_read(from, haul_row, &haul, &dropped_there, err);
-    rc = rc ? rc : results_require(to, LEDGER_AXIS, &axis, err);
-    rc = rc ? rc : results_read_counter(to, LEDGER_USED, &used, err);
-    rc = rc ? rc : results_read_counter(to, LEDGER_DROPPED, &dropped, err);
-    bool fits = rc == 0 && used + haul.count <= axis->cells;
-    rc = fits ? write_rows(to, used, haul.rows, haul.count, err) : rc;
-    used += fits ? haul.count : 0;
-    dropped += dropped_there + (fits ? 0 : haul.windows);
-    rc = rc ? rc : results_write_cells(to, LEDGER_USED, 0, 1, CELL_U64, &used, err);
+    uint64_t dropped = 0;
+    int rc = ledger_table_read(from, haul_row, &haul, &dropped, err);
+    if (rc == 0)
+        rc = append_rows(to, &haul, dropped, err);
     free(haul.rows);
-    return rc ? rc : results_write_cells(to, LEDGER_DROPPED, 0, 1, CELL_U64, &dropped, err);
+    return rc;
 }

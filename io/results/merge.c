@@ -143,8 +143,10 @@ static int take_shard(const char *path, struct shard shard, struct results *draf
     /* Only a job can bring a search's tables up to date. */
     if (rc == 0 && from)
         *is_settled &= results_find(from, SEARCH_ALGORITHM) ? results_summary_is_done(from) : adaptive_is_settled(from);
-    rc = rc ? rc : carry_runs(from, draft, shard, true, err);
-    rc = rc || !from ? rc : carry_records(from, draft, err);
+    if (rc == 0)
+        rc = carry_runs(from, draft, shard, true, err);
+    if (rc == 0 && from)
+        rc = carry_records(from, draft, err);
     results_close(from);
     return rc;
 }
@@ -156,9 +158,12 @@ static int fill(struct merge *merge, struct results *draft, uint64_t statuses[ST
     for (uint64_t index = 0; index < merge->shards && rc == 0; index++)
         rc = take_shard(merge->by_index[index], (struct shard){index, merge->shards, draft->shard.grain}, draft,
                         &is_settled, err);
-    rc = rc ? rc : results_count_statuses(draft, statuses, err);
+    if (rc)
+        return rc;
+    if ((rc = results_count_statuses(draft, statuses, err)))
+        return rc;
     merge->is_finished = is_settled &= statuses[STATUS_PENDING] == 0;
-    if (rc == 0 && results_find(draft, ADAPTIVE_SETTLED))
+    if (results_find(draft, ADAPTIVE_SETTLED))
         rc = results_write_cells(draft, ADAPTIVE_SETTLED, 0, 1, CELL_U8, &is_settled, err);
     if (rc || !merge->is_finished)
         return rc;
@@ -177,10 +182,14 @@ int merge_write(struct merge *merge, const char *path, bool replace, uint64_t st
     text_printf(&name, "%s" DRAFT_ENDING, path);
     unlink(name.chars);
     int rc = disk_copy(merge->paths[0], name.chars, path, err);
-    rc = rc ? rc : results_open_draft(name.chars, path, &draft, err);
-    rc = results_close_draft(draft, rc ? rc : fill(merge, draft, statuses, err), err);
-    rc = rc ? rc : checksums_append(name.chars, path, true, err);
-    rc = rc ? rc : disk_publish(name.chars, path, replace, NULL, err);
+    if (rc)
+        goto done;
+    if ((rc = results_open_draft(name.chars, path, &draft, err)) == 0)
+        rc = fill(merge, draft, statuses, err);
+    if ((rc = results_close_draft(draft, rc, err)) || (rc = checksums_append(name.chars, path, true, err)))
+        goto done;
+    rc = disk_publish(name.chars, path, replace, NULL, err);
+done:
     if (rc)
         unlink(name.chars);
     text_free(&name);

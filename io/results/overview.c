@@ -125,10 +125,13 @@ int results_overview(struct results *results, struct overview *overview, struct 
     int rc = results_count_statuses(results, overview->statuses, err);
     overview->is_finished =
         results->shard.count > 1 ? results_are_finished(results, overview->statuses) : overview->has_summary;
-    rc = rc ? rc : results_read_notes(results, &overview->notes, err);
-    rc = rc ? rc : results_read_answer(results, &overview->answer, err);
-    rc = rc || !overview->has_summary ? rc : adaptive_read_account(results, &overview->adaptive, err);
     if (rc)
+        return rc;
+    if ((rc = results_read_notes(results, &overview->notes, err)))
+        return rc;
+    if ((rc = results_read_answer(results, &overview->answer, err)))
+        return rc;
+    if (overview->has_summary && (rc = adaptive_read_account(results, &overview->adaptive, err)))
         return rc;
     if ((rc = gather_ranks(results, overview, err)))
         return rc;

@@ -234,10 +234,15 @@ static int write_ranking(struct results *results, const struct search *search, s
     for (int at = 0; at < space->factor_count && count; at++)
         ends[at] = factor_end_of(&space->factors[at], search->history.candidates[best[0]].values[at]);
     int rc = results_write_cells(results, SEARCH_BEST, 0, MAX_RANKED, CELL_I64, best, err);
-    rc = rc ? rc : results_write_cells(results, BEST_AT_END, 0, (uint64_t)space->factor_count, CELL_U64, ends, err);
-    rc = rc ? rc : results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MAX_RANKED, CELL_REAL, objectives, err);
-    rc = rc ? rc : results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err);
-    return rc || !options->validation_runs ? rc : write_interval(results, options, &estimate, err);
+    if (rc)
+        return rc;
+    if ((rc = results_write_cells(results, BEST_AT_END, 0, (uint64_t)space->factor_count, CELL_U64, ends, err)))
+        return rc;
+    if ((rc = results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MAX_RANKED, CELL_REAL, objectives, err)))
+        return rc;
+    if ((rc = results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err)))
+        return rc;
+    return options->validation_runs ? write_interval(results, options, &estimate, err) : 0;
 }
 
 static int write_table(const struct array *array, const struct search *search, int table, struct error *err)

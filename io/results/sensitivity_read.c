@@ -51,8 +51,11 @@ int sensitivity_visit_lacking(const struct sensitivity *sensitivity, const char 
     struct array *left_out = NULL, *column = NULL;
     uint64_t replicates = results->replicates, runs = sensitivity->row_length * replicates;
     int rc = sensitivity_require(sensitivity, reducer, SENSITIVITY_LEFT_OUT, "", &left_out, err);
-    rc = rc ? rc : results_require(results, reducer, &column, err);
-    for (uint64_t row = 0; row < sensitivity->analysis.rows && rc == 0; row++) {
+    if (rc)
+        return rc;
+    if ((rc = results_require(results, reducer, &column, err)))
+        return rc;
+    for (uint64_t row = 0; row < sensitivity->analysis.rows; row++) {
         uint64_t first = sensitivity->first_config * replicates + row * runs;
         for (uint64_t run = first; array_at(left_out, row).bits && run < first + runs; run++) {
             uint64_t status = array_at(results->status, run).bits;
@@ -61,7 +64,7 @@ int sensitivity_visit_lacking(const struct sensitivity *sensitivity, const char 
                 visit(context, &(struct lacking_run){row, run, run / replicates, run % replicates, cause});
         }
     }
-    return rc;
+    return 0;
 }
 
 void sensitivity_describe_cell(const struct results *results, const struct array *array, uint64_t index,

@@ -156,7 +156,8 @@ static int write_findings(const struct sensitivity *sensitivity, const char *red
                 cells[at] = isnan(findings[at].indices[index][part]) ? NAN : findings[at].indices[index][part] + 0.0;
             rc = sensitivity_require(sensitivity, reducer, method->indices[index].name, index_part_endings[part],
                                      &array, err);
-            rc = rc ? rc : array_write(array, 0, count, CELL_REAL, cells, err);
+            if (rc == 0)
+                rc = array_write(array, 0, count, CELL_REAL, cells, err);
         }
     }
     for (uint64_t at = 0; at < count; at++)

@@ -139,7 +139,8 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
     int rc = add_axis(states, FRAME_NUMBER, AXIS_TICK, err);
     for (int at = 0; at < shape->field_count && rc == 0; at++) {
         rc = states->groups[shape->fields[at].form] ? 0 : add_form(states, shape->fields[at].form, err);
-        rc = rc || add_field(states, at) ? rc : h5_failure(err, "write", path);
+        if (rc == 0 && !add_field(states, at))
+            rc = h5_failure(err, "write", path);
     }
     return rc;
 }

@@ -63,7 +63,8 @@ static int write_span(struct results *results, const struct stretch *stretches, 
     int rc = count > 1 ? array_read(results->status, first, length, CELL_U8, cells, err) : 0;
     for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++)
         memset(cells + (stretch->runs.first - first), (int)stretch->status, stretch->runs.count);
-    rc = rc ? rc : array_write(results->status, first, length, CELL_U8, cells, err);
+    if (rc == 0)
+        rc = array_write(results->status, first, length, CELL_U8, cells, err);
     free(cells);
     return rc;
 }
@@ -130,7 +131,10 @@ int results_write_notes(struct results *results, const struct run_note *notes, s
     struct array *texts = NULL;
     struct note_rows rows = {0};
     int rc = read_note_rows(results, &rows, err);
-    rc = rc ? rc : results_require(results, NOTE_TEXT, &texts, err);
+    if (rc)
+        return rc;
+    if ((rc = results_require(results, NOTE_TEXT, &texts, err)))
+        return rc;
     made += rows.made;
     for (size_t at = 0, row = 0; rc == 0 && at < count && row < texts->lengths[0]; row++) {
         if (row < rows.count && rows.statuses[row] != STATUS_PENDING)
@@ -208,7 +212,8 @@ static int gather_moments(struct results *results, const struct array *column, s
         uint8_t statuses[ARRAY_CHUNK];
         double values[ARRAY_CHUNK];
         rc = array_read(results->status, first, count, CELL_U8, statuses, err);
-        rc = rc ? rc : array_read(column, first, count, CELL_REAL, values, err);
+        if (rc == 0)
+            rc = array_read(column, first, count, CELL_REAL, values, err);
         for (uint64_t at = 0; at < count && rc == 0; at++) {
             if (status_has_values(statuses[at]))
                 moments_add(moments, values[at]);

@@ -22,22 +22,29 @@ int spec_read_adaptive(const struct node *root, struct study *study, struct erro
     precision->min_replicates = DEFAULT_MIN_REPLICATES;
     precision->rarest_chance = DEFAULT_RAREST_CHANCE;
     int rc = node_expect_keys(table, NAMES_OF(keys), err);
-    rc = rc ? rc : spec_read_column(table, study, &precision->reducer, err);
-    rc = rc ? rc : node_real(node_child(table, "half_width"), 0, DBL_MAX, &precision->half_width, err);
-    rc = rc ? rc : node_real(node_child(table, "relative_half_width"), 0, 1, &precision->relative_half_width, err);
-    rc = rc ? rc : node_count(node_child(table, "min_replicates"), 2, MAX_REPLICATES, &precision->min_replicates, err);
-    rc = rc ? rc : node_real(node_child(table, "rarest_chance"), 1e-8, 1, &precision->rarest_chance, err);
-    if (rc == 0 && precision->half_width == 0 && precision->relative_half_width == 0)
+    if (rc)
+        return rc;
+    if ((rc = spec_read_column(table, study, &precision->reducer, err)))
+        return rc;
+    if ((rc = node_real(node_child(table, "half_width"), 0, DBL_MAX, &precision->half_width, err)))
+        return rc;
+    if ((rc = node_real(node_child(table, "relative_half_width"), 0, 1, &precision->relative_half_width, err)))
+        return rc;
+    if ((rc = node_count(node_child(table, "min_replicates"), 2, MAX_REPLICATES, &precision->min_replicates, err)))
+        return rc;
+    if ((rc = node_real(node_child(table, "rarest_chance"), 1e-8, 1, &precision->rarest_chance, err)))
+        return rc;
+    if (precision->half_width == 0 && precision->relative_half_width == 0)
         return error_at(
             err, table->place,
             "[adaptive] needs a half_width above 0, or a relative_half_width such as 0.05 for 5%% of the mean");
-    if (rc == 0 && study->plan.replicates < precision->min_replicates)
+    if (study->plan.replicates < precision->min_replicates)
         return error_at(
             err, table->place,
             "replicates under [run] is the most that a config gets, so it must be at least min_replicates, %" PRIu64
             ", and not %" PRIu64,
             precision->min_replicates, study->plan.replicates);
-    return rc;
+    return 0;
 }
 
 void spec_write_adaptive(const struct precision *precision, struct text *out)

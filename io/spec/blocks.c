@@ -106,9 +106,12 @@ static int read_block(const struct spec_source *source, const struct node *node,
     if (block->design->from_table)
         return read_table(source, node, block, study, err);
     rc = design->sampled ? read_sampling(node, block, study, err) : 0;
-    rc = rc ? rc : spec_read_factors(factors, block, study, err);
-    if (rc || design->analysis != ANALYSIS_MORRIS)
+    if (rc)
         return rc;
+    if ((rc = spec_read_factors(factors, block, study, err)))
+        return rc;
+    if (design->analysis != ANALYSIS_MORRIS)
+        return 0;
     if (!node_child(node, "levels"))
         fit_grid_to_lists(block);
     warn_of_unvisited_values(block, study);

@@ -87,13 +87,17 @@ static int read_param(const struct node *table, struct arena *arena, struct drov
     double most = type == DROVE_PARAM_REAL ? DBL_MAX : INT_MAX;
     *param = (struct drove_param){id, (enum drove_param_type)type, 0, -most, most, help ? help->text : "", NULL};
     rc = type == DROVE_PARAM_CHOICE ? read_choices(table, arena, param, err) : 0;
-    rc = rc ? rc : read_bound(node_child(table, "min"), &param->min, err);
-    rc = rc ? rc : read_bound(node_child(table, "max"), &param->max, err);
+    if (rc)
+        return rc;
+    if ((rc = read_bound(node_child(table, "min"), &param->min, err)))
+        return rc;
+    if ((rc = read_bound(node_child(table, "max"), &param->max, err)))
+        return rc;
     if (value_labels(param)) {
         param->min = 0;
         param->max = type == DROVE_PARAM_BOOL;
     }
-    return rc ? rc : value_parse(param, preset->text, preset->place, &param->preset, err);
+    return value_parse(param, preset->text, preset->place, &param->preset, err);
 }
 
 static int read_schema(const struct node *table, struct arena *arena, struct drove_schema *schema, struct error *err)
@@ -107,8 +111,11 @@ static int read_schema(const struct node *table, struct arena *arena, struct dro
     int rc = read_list(table, "stats", DROVE_MAX_STATS, arena, &names, &schema->stat_count, err);
     for (int at = 0; rc == 0 && at < schema->stat_count; at++)
         stats[at] = (struct drove_named){names[at], "A column of the program's output"};
-    rc = rc ? rc : node_expect(declared, NODE_TABLE, err);
-    if (rc == 0 && declared && declared->count > DROVE_MAX_PARAMS)
+    if (rc)
+        return rc;
+    if ((rc = node_expect(declared, NODE_TABLE, err)))
+        return rc;
+    if (declared && declared->count > DROVE_MAX_PARAMS)
         return error_at(err, declared->place, "a command has at most %d parameters", DROVE_MAX_PARAMS);
     for (const struct node *node = declared ? declared->first : NULL; node && rc == 0; node = node->next)
         rc = read_param(node, arena, &params[schema->param_count++], err);

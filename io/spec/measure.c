@@ -53,14 +53,20 @@ static int read_reducer(const struct node *entry, struct study *study, struct er
     static const char *const keys[] = {"column", "kinds"};
     const struct node *column = NULL, *kinds = node_child(entry, "kinds");
     int stat = 0, rc = node_expect_keys(entry, NAMES_OF(keys), err);
-    rc = rc ? rc : node_require(entry, "column", &column, err);
-    rc = rc ? rc : spec_find_stat(study, column->text, column->place, &stat, err);
-    rc = rc ? rc : node_expect(kinds, NODE_ARRAY, err);
-    if (rc == 0 && (!kinds || !kinds->first))
-        rc = error_at(err, entry->place, "a reducer needs kinds, such as kinds = [\"argmax\"]");
-    for (const struct node *kind = rc ? NULL : kinds->first; kind && rc == 0; kind = kind->next) {
+    if (rc)
+        return rc;
+    if ((rc = node_require(entry, "column", &column, err)))
+        return rc;
+    if ((rc = spec_find_stat(study, column->text, column->place, &stat, err)))
+        return rc;
+    if ((rc = node_expect(kinds, NODE_ARRAY, err)))
+        return rc;
+    if (!kinds || !kinds->first)
+        return error_at(err, entry->place, "a reducer needs kinds, such as kinds = [\"argmax\"]");
+    for (const struct node *kind = kinds->first; kind && rc == 0; kind = kind->next) {
         rc = node_expect(kind, NODE_VALUE, err);
-        rc = rc ? rc : add_reducer(study, stat, kind->text, kind, err);
+        if (rc == 0)
+            rc = add_reducer(study, stat, kind->text, kind, err);
     }
     return rc;
 }
@@ -77,9 +83,9 @@ int spec_read_column(const struct node *table, struct study *study, const struct
         struct reducer named;
         *colon = 0;
         rc = spec_find_stat(study, name, column->place, &stat, err);
-        rc = rc ? rc
-                : reducer_parse(&named, stat, study->model->schema.stats[stat].name, colon + 1, column->place,
-                                &study->arena, err);
+        if (rc == 0)
+            rc = reducer_parse(&named, stat, study->model->schema.stats[stat].name, colon + 1, column->place,
+                               &study->arena, err);
         if (rc)
             return rc;
         name = (char *)named.name;
@@ -89,14 +95,14 @@ int spec_read_column(const struct node *table, struct study *study, const struct
                names_find(NAMES(measure->reducers, measure->reducer_count), name) < 0) {
         return error_at(err, column->place, "the column distance needs [observed] data to measure it from");
     }
-    rc = rc ? rc
-            : names_require(NAMES(measure->reducers, measure->reducer_count), name, "column", column->place, &index,
-                            err);
-    if (rc == 0) {
-        measure->reducers[index].asked_for = true;
-        *reducer = &measure->reducers[index];
-    }
-    return rc;
+    if (rc)
+        return rc;
+    if ((rc = names_require(NAMES(measure->reducers, measure->reducer_count), name, "column", column->place, &index,
+                            err)))
+        return rc;
+    measure->reducers[index].asked_for = true;
+    *reducer = &measure->reducers[index];
+    return 0;
 }
 
 /* Either a table, or the condition alone. */
@@ -109,8 +115,10 @@ static int read_stop(const struct node *stop, struct study *study, struct error 
     int rc = 0;
     if (stop->kind != NODE_VALUE) {
         rc = node_expect_keys(stop, NAMES_OF(keys), err);
-        rc = rc ? rc : node_require(stop, "condition", &condition, err);
-        rc = rc ? rc : node_count(node_child(stop, "min_tick"), 0, MAX_TICK, &min_tick, err);
+        if (rc == 0)
+            rc = node_require(stop, "condition", &condition, err);
+        if (rc == 0)
+            rc = node_count(node_child(stop, "min_tick"), 0, MAX_TICK, &min_tick, err);
     }
     if (rc)
         return rc;
@@ -162,10 +170,16 @@ int spec_read_measure(const struct node *root, struct study *study, struct error
     const struct node *stop = node_child(node_child(root, "run"), "stop");
     study->measure.stat_count = study->model->schema.stat_count;
     int defaults = 1, rc = node_expect_keys(table, NAMES_OF(keys), err);
-    rc = rc ? rc : read_intervals(root, &study->measure, err);
-    rc = rc ? rc : node_choice(node_child(table, "default_reducers"), NAMES_OF(truths), &defaults, err);
-    rc = rc || !defaults ? rc : add_default_reducers(study, err);
-    rc = rc ? rc : node_expect(reducers, NODE_ARRAY, err);
+    if (rc)
+        return rc;
+    if ((rc = read_intervals(root, &study->measure, err)))
+        return rc;
+    if ((rc = node_choice(node_child(table, "default_reducers"), NAMES_OF(truths), &defaults, err)))
+        return rc;
+    if (defaults && (rc = add_default_reducers(study, err)))
+        return rc;
+    if ((rc = node_expect(reducers, NODE_ARRAY, err)))
+        return rc;
     for (const struct node *entry = reducers ? reducers->first : NULL; entry && rc == 0; entry = entry->next)
         rc = read_reducer(entry, study, err);
     return rc || !stop ? rc : read_stop(stop, study, err);

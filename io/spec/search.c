@@ -43,12 +43,15 @@ static int read_objective(const struct node *search, struct study *study, struct
         output->reducer = &measure->reducers[distance];
     else if (rc == 0)
         rc = spec_read_column(objective, study, &output->reducer, err);
-    rc = rc ? rc : node_choice(goal, NAMES_OF(goal_names), &maximizes, err);
-    if (rc == 0 && goal && maximizes && options->method->samples_posterior)
+    if (rc)
+        return rc;
+    if ((rc = node_choice(goal, NAMES_OF(goal_names), &maximizes, err)))
+        return rc;
+    if (goal && maximizes && options->method->samples_posterior)
         return error_at(err, goal->place, "%s keeps what lies nearest, so its goal is \"minimize\"",
                         options->method->name);
     options->maximizes = maximizes;
-    return rc ? rc : read_aggregate(objective, output, err);
+    return read_aggregate(objective, output, err);
 }
 
 static int read_axis(const struct node *table, enum output which, struct study *study, struct error *err)
@@ -62,14 +65,21 @@ static int read_axis(const struct node *table, enum output which, struct study *
                         axis_keys[which]);
     axis->min = axis->max = NAN;
     int rc = node_expect_keys(node, NAMES_OF(keys), err);
-    rc = rc ? rc : spec_read_column(node, study, &axis->reducer, err);
-    rc = rc ? rc : node_require(node, "cells", &cells, err);
-    rc = rc ? rc : node_count(cells, 1, MAX_CELLS_ON_AXIS, &axis->cells, err);
-    rc = rc ? rc : node_real(node_child(node, "min"), -1e300, 1e300, &axis->min, err);
-    rc = rc ? rc : node_real(node_child(node, "max"), -1e300, 1e300, &axis->max, err);
-    if (rc == 0 && axis->min >= axis->max)
+    if (rc)
+        return rc;
+    if ((rc = spec_read_column(node, study, &axis->reducer, err)))
+        return rc;
+    if ((rc = node_require(node, "cells", &cells, err)))
+        return rc;
+    if ((rc = node_count(cells, 1, MAX_CELLS_ON_AXIS, &axis->cells, err)))
+        return rc;
+    if ((rc = node_real(node_child(node, "min"), -1e300, 1e300, &axis->min, err)))
+        return rc;
+    if ((rc = node_real(node_child(node, "max"), -1e300, 1e300, &axis->max, err)))
+        return rc;
+    if (axis->min >= axis->max)
         return error_at(err, node->place, "the min of %s must be below its max", node->key);
-    return rc ? rc : read_aggregate(table, axis, err);
+    return read_aggregate(table, axis, err);
 }
 
 static int read_settings(const struct node *search, struct study *study, struct error *err)
@@ -105,14 +115,18 @@ static int read_method(const struct node *search, struct study *study, struct er
     for (int at = 0; at < method_names().count; at++)
         keys[count++] = names_at(method_names(), at);
     int rc = node_expect_keys(search, NAMES(keys, count), err);
-    rc = rc ? rc : node_require(search, "algorithm", &algorithm, err);
-    rc = rc ? rc : node_choice(algorithm, method_names(), &index, err);
-    for (int at = 0; at < method_names().count && rc == 0; at++)
+    if (rc)
+        return rc;
+    if ((rc = node_require(search, "algorithm", &algorithm, err)))
+        return rc;
+    if ((rc = node_choice(algorithm, method_names(), &index, err)))
+        return rc;
+    for (int at = 0; at < method_names().count; at++)
         if (at != index && node_child(search, method_at(at)->name))
             text_printf(&study->warnings, "[search.%s] is not used, since the algorithm is %s\n", method_at(at)->name,
                         method_at(index)->name);
-    study->search.method = rc ? NULL : method_at(index);
-    return rc;
+    study->search.method = method_at(index);
+    return 0;
 }
 
 static int read_space(const struct node *search, struct study *study, struct error *err)
@@ -124,15 +138,20 @@ static int read_space(const struct node *search, struct study *study, struct err
     plan->block_count = 1;
     study->search.space = space;
     int rc = node_require(search, "max_evaluations", &budget, err);
-    rc = rc ? rc : node_count(budget, 1, MAX_EVALUATIONS, &space->samples, err);
-    if (rc == 0 && space->samples * plan->replicates > MAX_SEARCH_RUNS)
+    if (rc)
+        return rc;
+    if ((rc = node_count(budget, 1, MAX_EVALUATIONS, &space->samples, err)))
+        return rc;
+    if (space->samples * plan->replicates > MAX_SEARCH_RUNS)
         return error_at(err, budget->place, "max_evaluations times replicates must be at most 10^8");
-    rc = rc ? rc : node_count(node_child(search, "design_seed"), 0, UINT64_MAX, &space->seed, err);
-    rc = rc ? rc : spec_read_factors(factors, space, study, err);
-    if (rc == 0 && space->factor_count == 0)
+    if ((rc = node_count(node_child(search, "design_seed"), 0, UINT64_MAX, &space->seed, err)))
+        return rc;
+    if ((rc = spec_read_factors(factors, space, study, err)))
+        return rc;
+    if (space->factor_count == 0)
         return error_at(err, search->place,
                         "a search needs a space, such as [{ param = \"x\", range = { min = 0, max = 1 } }]");
-    return rc;
+    return 0;
 }
 
 static int read_validation(const struct node *search, struct study *study, struct error *err)

@@ -129,7 +129,8 @@ static int read_set(const struct node *set, struct plan *plan, struct error *err
         if (rc == 0 && node->kind == NODE_ARRAY)
             rc = error_at(err, node->place, "[set] gives %s one value; to try several, make it a factor of a [[block]]",
                           node->key);
-        rc = rc ? rc : node_expect(node, NODE_VALUE, err);
+        if (rc == 0)
+            rc = node_expect(node, NODE_VALUE, err);
         if (rc == 0)
             rc = value_parse(&plan->columns[index].param, node->text, node->place, &plan->columns[index].fixed, err);
     }
@@ -142,14 +143,20 @@ static int read_run(const struct node *run, struct study *study, struct error *e
     const struct node *timeout = node_child(run, "timeout_s"), *warmup_node = node_child(run, "warmup");
     uint64_t steps = 1000, warmup = 0;
     int rc = node_expect_keys(run, NAMES_OF(keys), err);
-    rc = rc ? rc : node_count(node_child(run, "steps"), 0, MAX_TICK, &steps, err);
-    rc = rc ? rc : node_count(warmup_node, 0, MAX_TICK, &warmup, err);
-    if (rc == 0 && warmup_node && warmup + steps > MAX_TICK)
-        rc = error_at(err, warmup_node->place, "warmup plus steps must be at most %d", MAX_TICK);
-    rc = rc ? rc : node_count(node_child(run, "replicates"), 1, MAX_REPLICATES, &study->plan.replicates, err);
-    rc = rc ? rc : node_expect(timeout, NODE_VALUE, err);
+    if (rc)
+        return rc;
+    if ((rc = node_count(node_child(run, "steps"), 0, MAX_TICK, &steps, err)))
+        return rc;
+    if ((rc = node_count(warmup_node, 0, MAX_TICK, &warmup, err)))
+        return rc;
+    if (warmup_node && warmup + steps > MAX_TICK)
+        return error_at(err, warmup_node->place, "warmup plus steps must be at most %d", MAX_TICK);
+    if ((rc = node_count(node_child(run, "replicates"), 1, MAX_REPLICATES, &study->plan.replicates, err)))
+        return rc;
+    if ((rc = node_expect(timeout, NODE_VALUE, err)))
+        return rc;
     double *timeout_s = &study->limits.timeout_s;
-    if (rc == 0 && timeout && !(number_parse_time(timeout->text, timeout_s) && *timeout_s > 0))
+    if (timeout && !(number_parse_time(timeout->text, timeout_s) && *timeout_s > 0))
         rc = error_at(err, timeout->place, "timeout_s must be a number of seconds above 0, not '%.80s'", timeout->text);
     study->measure.warmup = (uint32_t)warmup;
     study->measure.last_tick = (uint32_t)(warmup + steps);
@@ -160,10 +167,14 @@ static int read_seeds(const struct node *seeds, struct plan *plan, struct error 
 {
     static const char *const keys[] = {"root", "scheme"}, *const schemes[] = {"common", "independent"};
     int scheme = 0, rc = node_expect_keys(seeds, NAMES_OF(keys), err);
-    rc = rc ? rc : node_count(node_child(seeds, "root"), 0, UINT64_MAX, &plan->root_seed, err);
-    rc = rc ? rc : node_choice(node_child(seeds, "scheme"), NAMES_OF(schemes), &scheme, err);
+    if (rc)
+        return rc;
+    if ((rc = node_count(node_child(seeds, "root"), 0, UINT64_MAX, &plan->root_seed, err)))
+        return rc;
+    if ((rc = node_choice(node_child(seeds, "scheme"), NAMES_OF(schemes), &scheme, err)))
+        return rc;
     plan->independent_seeds = scheme == 1;
-    return rc;
+    return 0;
 }
 
 static int read_action(const struct node *action, struct study *study, struct error *err)
@@ -248,21 +259,36 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     int rc = check_strays(root, err);
     for (int at = 0; at < COUNT_OF(sections) && rc == 0; at++)
         rc = check_strays(node_child(root, sections[at]), err);
-    rc = rc ? rc : node_expect_keys(root, NAMES_OF(keys), err);
-    rc = rc ? rc : read_model(source, study, err);
-    rc = rc ? rc : spec_read_inputs(source, study, err);
-    rc = rc ? rc : read_set(node_child(root, "set"), &study->plan, err);
-    rc = rc ? rc : read_run(node_child(root, "run"), study, err);
-    rc = rc ? rc : spec_read_measure(root, study, err);
-    rc = rc ? rc : spec_read_observed(source, study, err);
-    rc = rc ? rc : read_seeds(node_child(root, "seeds"), &study->plan, err);
-    rc = rc ? rc : read_actions(node_child(root, "action"), study, err);
-    if (rc == 0)
-        rc = node_child(root, "search") ? spec_read_search(root, study, err) : spec_read_blocks(source, study, err);
-    rc = rc ? rc : spec_read_adaptive(root, study, err);
-    rc = rc ? rc : read_execution(node_child(root, "execution"), &study->limits, err);
-    rc = rc ? rc : plan_finish(&study->plan, err);
-    if (rc == 0 && kind_of(study->model)->check)
+    if (rc)
+        return rc;
+    if ((rc = node_expect_keys(root, NAMES_OF(keys), err)))
+        return rc;
+    if ((rc = read_model(source, study, err)))
+        return rc;
+    if ((rc = spec_read_inputs(source, study, err)))
+        return rc;
+    if ((rc = read_set(node_child(root, "set"), &study->plan, err)))
+        return rc;
+    if ((rc = read_run(node_child(root, "run"), study, err)))
+        return rc;
+    if ((rc = spec_read_measure(root, study, err)))
+        return rc;
+    if ((rc = spec_read_observed(source, study, err)))
+        return rc;
+    if ((rc = read_seeds(node_child(root, "seeds"), &study->plan, err)))
+        return rc;
+    if ((rc = read_actions(node_child(root, "action"), study, err)))
+        return rc;
+    rc = node_child(root, "search") ? spec_read_search(root, study, err) : spec_read_blocks(source, study, err);
+    if (rc)
+        return rc;
+    if ((rc = spec_read_adaptive(root, study, err)))
+        return rc;
+    if ((rc = read_execution(node_child(root, "execution"), &study->limits, err)))
+        return rc;
+    if ((rc = plan_finish(&study->plan, err)))
+        return rc;
+    if (kind_of(study->model)->check)
         rc = kind_of(study->model)->check(study->model, &study->plan, study->inputs, &study->warnings, err);
     if (rc)
         return rc;

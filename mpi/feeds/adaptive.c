@@ -167,8 +167,10 @@ static int do_chores(struct feeder *feed, struct error *err)
 {
     struct results *results = feed->options.results;
     int rc = results_set_status(results, &feed->to_mark, STATUS_NOT_NEEDED, err);
-    rc = rc || !feed->to_blank.total ? rc : results_forget_runs(results, &feed->to_blank, err);
-    rc = rc ? rc : results_set_status(results, &feed->to_reopen, STATUS_PENDING, err);
+    if (rc == 0 && feed->to_blank.total)
+        rc = results_forget_runs(results, &feed->to_blank, err);
+    if (rc == 0)
+        rc = results_set_status(results, &feed->to_reopen, STATUS_PENDING, err);
     ranges_free(&feed->to_mark);
     feed->to_mark = feed->to_blank;
     feed->to_blank = feed->to_reopen;

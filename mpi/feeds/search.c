@@ -84,7 +84,8 @@ static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, s
     }
     free(entry);
     free(kept);
-    rc = rc ? rc : results_check(feed->options.results, err);
+    if (rc == 0)
+        rc = results_check(feed->options.results, err);
     return rc || !configs.count
                ? rc
                : search_write_candidates(feed->options.results, feed->options.layout, feed->search, configs, err);
@@ -185,11 +186,13 @@ static int review(void *state, const struct stretch *committed, size_t count, st
         return 0;
     results_refresh(feed->options.results);
     int rc = tell_complete_batches(feed, &awaited, &pending, err);
-    rc = rc ? rc : release_new_configs(feed, bulletin, err);
+    if (rc == 0)
+        rc = release_new_configs(feed, bulletin, err);
     if (rc == 0 && search_told(search) > told_before)
         rc = search_write_objectives(feed->options.results, search,
                                      (struct range){told_before, search_told(search) - told_before}, err);
-    rc = rc || awaited.count ? rc : end(feed, err);
+    if (rc == 0 && !awaited.count)
+        rc = end(feed, err);
     bulletin->horizon = awaited.first + awaited.count;
     /* A blind search is so far ahead that it can wait for commits to come by themselves, until the pool runs low. */
     bool can_wait = search->history.options->method->is_blind && coordinator->pool.total > 0;

@@ -12,8 +12,10 @@ int command_diff(const struct arguments *arguments, struct error *err)
     struct text difference = {0};
     uint64_t statuses[STATUSES];
     int rc = results_open_with_series(arguments->operands[0], &a, err);
-    rc = rc ? rc : results_open_with_series(arguments->operands[1], &b, err);
-    rc = rc ? rc : results_compare(a, b, &difference, err);
+    if (rc == 0)
+        rc = results_open_with_series(arguments->operands[1], &b, err);
+    if (rc == 0)
+        rc = results_compare(a, b, &difference, err);
     if (rc == 0 && difference.length) {
         terminal_printf(stdout, "different: %s\n", difference.chars);
         rc = EXIT_DIFFERENT;

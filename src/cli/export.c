@@ -10,9 +10,12 @@ int command_export(const struct arguments *arguments, struct error *err)
     struct results *results = NULL;
     int table = 0;
     int rc = option ? names_require(export_table_names(), option->value, "table", option->place, &table, err) : 0;
+    if (rc)
+        return rc;
     bool reads_series = option && strcmp(option->value, "series") == 0;
-    rc = rc ? rc : (reads_series ? results_open_with_series : results_open)(arguments->operands[0], &results, err);
-    rc = rc ? rc : results_export(results, table, stdout, err);
+    rc = (reads_series ? results_open_with_series : results_open)(arguments->operands[0], &results, err);
+    if (rc == 0)
+        rc = results_export(results, table, stdout, err);
     results_close(results);
     return rc;
 }

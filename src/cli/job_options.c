@@ -110,19 +110,31 @@ int job_options_read(struct job_options *options, const struct arguments *argume
     struct limits *limits = &options->workers.limits;
     uint64_t threads = 0, pack = 0;
     int rc = read_backend(arguments, &options->workers, err);
-    rc = rc ? rc : read_shard(arguments_find(arguments, OPTION_SHARD), &options->shard, err);
-    rc = rc ? rc : read_isa(arguments_find(arguments, OPTION_ISA), &options->workers.isa, err);
-    rc = rc ? rc : option_count_or_auto(arguments_find(arguments, OPTION_THREADS), MAX_CONCURRENT, &threads, err);
-    rc = rc ? rc
-            : option_count_or_auto(arguments_find(arguments, OPTION_CONCURRENT), MAX_CONCURRENT, &limits->concurrent,
-                                   err);
-    rc = rc ? rc : option_count_or_auto(arguments_find(arguments, OPTION_PACK), MAX_CONCURRENT, &pack, err);
-    rc = rc ? rc : option_size(arguments_find(arguments, OPTION_MEMORY), &limits->memory, err);
-    rc = rc ? rc : option_size(arguments_find(arguments, OPTION_GPU_MEMORY), &limits->gpu_memory, err);
-    rc = rc ? rc : option_time(arguments_find(arguments, OPTION_TIMEOUT), false, &limits->timeout_s, err);
-    rc = rc ? rc : option_time(arguments_find(arguments, OPTION_SAVE_EVERY), true, &options->save_every_s, err);
-    rc = rc ? rc : option_time(arguments_find(arguments, OPTION_TIME_LIMIT), false, &options->time_limit_s, err);
-    rc = rc ? rc : read_policy(arguments_find(arguments, OPTION_POLICY), &options->policy, err);
+    if (rc)
+        return rc;
+    if ((rc = read_shard(arguments_find(arguments, OPTION_SHARD), &options->shard, err)))
+        return rc;
+    if ((rc = read_isa(arguments_find(arguments, OPTION_ISA), &options->workers.isa, err)))
+        return rc;
+    if ((rc = option_count_or_auto(arguments_find(arguments, OPTION_THREADS), MAX_CONCURRENT, &threads, err)))
+        return rc;
+    if ((rc = option_count_or_auto(arguments_find(arguments, OPTION_CONCURRENT), MAX_CONCURRENT, &limits->concurrent,
+                                   err)))
+        return rc;
+    if ((rc = option_count_or_auto(arguments_find(arguments, OPTION_PACK), MAX_CONCURRENT, &pack, err)))
+        return rc;
+    if ((rc = option_size(arguments_find(arguments, OPTION_MEMORY), &limits->memory, err)))
+        return rc;
+    if ((rc = option_size(arguments_find(arguments, OPTION_GPU_MEMORY), &limits->gpu_memory, err)))
+        return rc;
+    if ((rc = option_time(arguments_find(arguments, OPTION_TIMEOUT), false, &limits->timeout_s, err)))
+        return rc;
+    if ((rc = option_time(arguments_find(arguments, OPTION_SAVE_EVERY), true, &options->save_every_s, err)))
+        return rc;
+    if ((rc = option_time(arguments_find(arguments, OPTION_TIME_LIMIT), false, &options->time_limit_s, err)))
+        return rc;
+    if ((rc = read_policy(arguments_find(arguments, OPTION_POLICY), &options->policy, err)))
+        return rc;
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
         if (rc == 0 && at->id == OPTION_SLOW)
             rc = read_slowdown(at, rank, ranks, &options->workers.slowdown, err);

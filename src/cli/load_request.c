@@ -84,12 +84,17 @@ static int read_schedule(struct load_request *request, const struct arguments *a
     if (pre_roll && !options->has_timetable)
         return error_at(err, pre_roll->place, "this needs a timetable; add --spacing or --breaking-point");
     int rc = read_short_time(arguments_find(arguments, OPTION_JOB_TIME), &options->job_s, err);
-    rc = rc ? rc : read_short_time(spacing, &options->spacing_s, err);
-    rc = rc ? rc : read_short_time(pre_roll, &options->pre_roll_s, err);
-    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_CHUNK), 1, GRAPH_MAX_NODES, &chunk, err);
+    if (rc)
+        return rc;
+    if ((rc = read_short_time(spacing, &options->spacing_s, err)))
+        return rc;
+    if ((rc = read_short_time(pre_roll, &options->pre_roll_s, err)))
+        return rc;
+    if ((rc = option_count(arguments_find(arguments, OPTION_CHUNK), 1, GRAPH_MAX_NODES, &chunk, err)))
+        return rc;
     options->chunk = (uint32_t)chunk;
     options->times_jobs = options->job_s > 0 || options->has_timetable || request->trace.path;
-    return rc;
+    return 0;
 }
 
 int load_request_read(struct load_request *request, const struct arguments *arguments, struct error *err)
@@ -106,16 +111,20 @@ int load_request_read(struct load_request *request, const struct arguments *argu
     };
     const struct option_given *threads = arguments_find(arguments, OPTION_LOAD_THREADS);
     int rc = read_recipe(request, arguments, err);
-    rc = rc ? rc : read_schedule(request, arguments, err);
-    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_NODES), 1, GRAPH_MAX_NODES, &request->nodes, err);
-    rc = rc ? rc : option_count(arguments_find(arguments, OPTION_LOAD_SEED), 0, UINT64_MAX, &request->seed, err);
-    rc = rc ? rc : option_count(graphs, 1, UINT32_MAX, &request->graphs, err);
-    rc = rc ? rc : option_count_or_auto(threads, MAX_CONCURRENT, &request->threads, err);
-    if (rc == 0 && graphs && request->graphs > 1 &&
-        (request->dot.path || request->trace.path || request->seeks_breaking_point))
-        return error_at(err, graphs->place, "--dot, --trace and --breaking-point each need a single graph");
     if (rc)
         return rc;
+    if ((rc = read_schedule(request, arguments, err)))
+        return rc;
+    if ((rc = option_count(arguments_find(arguments, OPTION_NODES), 1, GRAPH_MAX_NODES, &request->nodes, err)))
+        return rc;
+    if ((rc = option_count(arguments_find(arguments, OPTION_LOAD_SEED), 0, UINT64_MAX, &request->seed, err)))
+        return rc;
+    if ((rc = option_count(graphs, 1, UINT32_MAX, &request->graphs, err)))
+        return rc;
+    if ((rc = option_count_or_auto(threads, MAX_CONCURRENT, &request->threads, err)))
+        return rc;
+    if (graphs && request->graphs > 1 && (request->dot.path || request->trace.path || request->seeks_breaking_point))
+        return error_at(err, graphs->place, "--dot, --trace and --breaking-point each need a single graph");
     if ((rc = side_file_check(&request->dot, NULL, NULL, err)))
         return rc;
     return side_file_check(&request->trace, "--dot", request->dot.path, err);

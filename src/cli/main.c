@@ -174,7 +174,8 @@ static int run_on_all_ranks(const struct command_row *command, char *const *word
         stop_listen();
     int rc = comm_start(&comm, &err);
     rc = comm_agree(&comm, rc ? rc : parse(command, words, &arguments, &err), &err);
-    rc = rc ? rc : command->run.on_all(&comm, &arguments, &err);
+    if (rc == 0)
+        rc = command->run.on_all(&comm, &arguments, &err);
     if (comm.rank == 0 && (rc == EXIT_INPUT || rc == EXIT_MACHINE))
         say_error(&err);
     comm_agree(&comm, 0, &err);
@@ -212,7 +213,8 @@ static int run_alone(char *const *words, struct error *err)
     }
     struct arguments arguments;
     rc = parse(&commands[index], words, &arguments, err);
-    rc = rc ? rc : commands[index].run.alone(&arguments, err);
+    if (rc == 0)
+        rc = commands[index].run.alone(&arguments, err);
     arguments_free(&arguments);
     return rc;
 }

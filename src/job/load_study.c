@@ -70,10 +70,13 @@ int load_serialized_study(struct bytes serialized, enum isa isa, struct study *s
     study->folder = parts[SERIALIZED_FOLDER].first;
     text_add(&study->bundle, parts[SERIALIZED_BUNDLE].first, parts[SERIALIZED_BUNDLE].length);
     int rc = toml_tree_parse(parts[SERIALIZED_SPEC].first, "the spec from rank 0", &study->arena, &root, err);
-    rc = rc ? rc : spec_read(&(struct spec_source){.root = root, .isa = isa, .kept_inputs = inputs}, study, err);
-    if (rc == 0 && strcmp(parts[SERIALIZED_SPEC].first, text_string(&study->resolved)) != 0)
+    if (rc)
+        return rc;
+    if ((rc = spec_read(&(struct spec_source){.root = root, .isa = isa, .kept_inputs = inputs}, study, err)))
+        return rc;
+    if (strcmp(parts[SERIALIZED_SPEC].first, text_string(&study->resolved)) != 0)
         return error_of_machine(err, "the spec means something else here; run one version of Drove on every node");
-    return rc;
+    return 0;
 }
 
 int load_study_on_all(const struct comm *comm, const struct spec_source *source, const struct job_options *options,

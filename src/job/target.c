@@ -88,23 +88,26 @@ static void plan_work(struct target *target, const struct job_options *options, 
     }
 }
 
-static int inspect(struct target *target, const struct job_options *options, const struct study *study,
-                   struct text *warnings, struct error *err)
+static int check_resumable(struct target *target, struct results *results, const struct job_options *options,
+                           const struct study *study, struct text *warnings, struct error *err)
 {
-    struct results *results;
-    int rc = results_open(target->path.chars, &results, err);
-    rc = rc ? rc : check_study(target, results, study, options->shard, err);
-    rc = rc ? rc : results_count_statuses(results, target->statuses, err);
-    target->has_values = rc == 0 && target->statuses[STATUS_OK] + target->statuses[STATUS_NON_FINITE] > 0;
-    if (rc == 0 && (rc = same_model_for_resume(results, study, target->has_values, warnings, err)) == 0) {
-        plan_work(target, options, study, plan_runs(&study->plan) - results->runs);
-        target->is_finished = results_are_finished(results, target->statuses);
-        rc = target->is_finished || target->grows ? 0 : check_in_place(results, err);
-        rc = rc || target->is_finished ? rc : check_stops(results, &study->measure.stop, err);
-        rc = rc || target->is_finished || !target->has_values ? rc : spot_check(results, study, warnings, err);
-    }
-    results_close(results);
-    return rc;
+    int rc = check_study(target, results, study, options->shard, err);
+    if (rc)
+        return rc;
+    if ((rc = results_count_statuses(results, target->statuses, err)))
+        return rc;
+    target->has_values = target->statuses[STATUS_OK] + target->statuses[STATUS_NON_FINITE] > 0;
+    if ((rc = same_model_for_resume(results, study, target->has_values, warnings, err)))
+        return rc;
+    plan_work(target, options, study, plan_runs(&study->plan) - results->runs);
+    target->is_finished = results_are_finished(results, target->statuses);
+    if (target->is_finished)
+        return 0;
+    if (!target->grows && (rc = check_in_place(results, err)))
+        return rc;
+    if ((rc = check_stops(results, &study->measure.stop, err)))
+        return rc;
+    return target->has_values ? spot_check(results, study, warnings, err) : 0;
 }
 
 static bool ends_with(const char *path, const char *ending)
@@ -146,7 +149,10 @@ int target_claim(struct target *target, const struct job_options *options, const
     if (!options->resume)
         return error_at(err, NOWHERE, "%s exists; use --resume to carry on with it, or --overwrite to replace it", out);
     target->resumes = true;
-    rc = inspect(target, options, study, warnings, err);
+    struct results *results;
+    if ((rc = results_open(path, &results, err)) == 0)
+        rc = check_resumable(target, results, options, study, warnings, err);
+    results_close(results);
     if (rc == 0 && !target->is_finished && access(path, W_OK) != 0)
         return error_at(err, NOWHERE, "cannot write %s: %s", out, strerror(errno));
     return rc;
@@ -156,7 +162,8 @@ int target_recount(struct target *target, bool verifies, struct error *err)
 {
     struct results *results;
     int rc = (verifies ? results_open_with_series : results_open_quickly)(target->path.chars, &results, err);
-    rc = rc ? rc : results_count_statuses(results, target->statuses, err);
+    if (rc == 0)
+        rc = results_count_statuses(results, target->statuses, err);
     results_close(results);
     return rc ? EXIT_MACHINE : 0;
 }

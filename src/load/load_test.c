@@ -48,9 +48,12 @@ static int run_trial(struct load *load, struct error *err)
     struct executor_options options = {findings->workers, findings->is_pinned ? placement_pin_worker : NULL, NULL,
                                        load->placement};
     int rc = load->executor ? 0 : executor_create(&options, &load->executor, err);
-    rc = rc ? rc : trial_run(load->executor, findings->graph, &findings->options, &findings->trial, err);
-    if (rc || findings->trial.hash == findings->serial_hash)
+    if (rc)
         return rc;
+    if ((rc = trial_run(load->executor, findings->graph, &findings->options, &findings->trial, err)))
+        return rc;
+    if (findings->trial.hash == findings->serial_hash)
+        return 0;
     load->report(findings);
     return error_of_machine(err, "with --seed %" PRIu64 " a job was lost, repeated or started early",
                             findings->graph->seed);

@@ -56,12 +56,15 @@ int study_files_gather(struct results *results, struct study_files *list, struct
         const char *name = arena_printf(arena, INPUT_PREFIX "%s", input->key);
         rc = add_file(results, list, name, arena_printf(arena, "provenance/%s", name), err);
     }
-    rc = rc ? rc : name_own_files(results, spec.text, warnings, err);
-    for (int at = 0; at < list->count && rc == 0; at++)
+    if (rc)
+        return rc;
+    if ((rc = name_own_files(results, spec.text, warnings, err)))
+        return rc;
+    for (int at = 0; at < list->count; at++)
         if (!list->files[at].text)
             text_printf(warnings, "%s was too large to keep; save your own copy under that name beside the spec\n",
                         list->files[at].name);
-    return rc;
+    return 0;
 }
 
 int study_files_write(const struct study_files *list, const char *folder, struct text *paths, struct error *err)

@@ -51,9 +51,24 @@ static int show_study(const struct arguments *arguments, const struct option_giv
     if (arguments->option_count > 1)
         return error_at(err, option->place, "this goes with no other option");
     int rc = results_open(arguments->operands[0], &results, err);
-    rc = rc ? rc : option->id == OPTION_SPEC ? show_spec(results, err) : show_unpack(results, option->value, err);
+    if (rc == 0)
+        rc = option->id == OPTION_SPEC ? show_spec(results, err) : show_unpack(results, option->value, err);
     results_close(results);
     return rc;
+}
+
+static int show_results(const struct arguments *arguments, struct showing *showing, struct error *err)
+{
+    bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
+    int rc = results_overview(showing->results, &showing->overview, err);
+    if (rc)
+        return rc;
+    if ((rc = choose_reducers(arguments, showing, as_json, err)))
+        return rc;
+    if ((rc = show_sensitivity_gather(showing, err)))
+        return rc;
+    (as_json ? show_as_json : show_as_text)(showing);
+    return results_check(showing->results, err);
 }
 
 int command_show(const struct arguments *arguments, struct error *err)
@@ -63,19 +78,13 @@ int command_show(const struct arguments *arguments, struct error *err)
     if (spec || unpack)
         return show_study(arguments, spec ? spec : unpack, err);
     const struct option_given *rows = arguments_find(arguments, OPTION_ROWS);
-    bool as_json = arguments_find(arguments, OPTION_JSON) != NULL;
     struct showing showing = {
         .rows = DEFAULT_ROWS, .rows_are_given = rows, .columns_are_given = arguments_find(arguments, OPTION_COLUMN)};
     if (rows && !(number_parse_count(rows->value, &showing.rows) && showing.rows > 0))
         return error_at(err, rows->place, "this needs a whole number above 0");
     int rc = results_open(arguments->operands[0], &showing.results, err);
-    rc = rc ? rc : results_overview(showing.results, &showing.overview, err);
-    rc = rc ? rc : choose_reducers(arguments, &showing, as_json, err);
-    rc = rc ? rc : show_sensitivity_gather(&showing, err);
-    if (rc == 0) {
-        (as_json ? show_as_json : show_as_text)(&showing);
-        rc = results_check(showing.results, err);
-    }
+    if (rc == 0)
+        rc = show_results(arguments, &showing, err);
     results_close(showing.results);
     return rc;
 }
