@@ -97,16 +97,16 @@ static int write_statuses(const struct comm *comm, struct results *results, stru
 {
     struct text mine = {0};
     for (size_t at = 0; at < count;) {
-        struct stretch stretch = {{outcomes[at]->run, 0}, outcomes[at]->status};
-        for (; at < count && outcomes[at]->run == stretch.runs.first + stretch.runs.count &&
-               outcomes[at]->status == stretch.status;
+        struct status_span span = {{outcomes[at]->run, 0}, outcomes[at]->status};
+        for (; at < count && outcomes[at]->run == span.runs.first + span.runs.count &&
+               outcomes[at]->status == span.status;
              at++)
-            stretch.runs.count++;
-        text_add(&mine, (const char *)&stretch, sizeof stretch);
+            span.runs.count++;
+        text_add(&mine, (const char *)&span, sizeof span);
     }
     comm_gather_text(comm, &mine, all);
     text_free(&mine);
-    return results_write_statuses(results, (void *)all->chars, all->length / sizeof(struct stretch), err);
+    return results_write_statuses(results, (void *)all->chars, all->length / sizeof(struct status_span), err);
 }
 
 /* Collective. Nothing is written into a file that another program has taken over. */
@@ -120,9 +120,9 @@ static int check_stamp(const struct comm *comm, struct results *results, struct 
 
 /* Collective. A file that has lost its name is still open, so it takes this commit before the job ends. */
 static int finish_commit(const struct comm *comm, struct results *results, struct outcome *const *outcomes,
-                         size_t count, struct text *stretches, struct error *err)
+                         size_t count, struct text *spans, struct error *err)
 {
-    int rc = write_statuses(comm, results, outcomes, count, stretches, err);
+    int rc = write_statuses(comm, results, outcomes, count, spans, err);
     if (rc == 0)
         rc = results_flush(results, err);
     if (rc == 0 && comm->rank == 0 && !disk_has_name(results->raw.descriptor, results->path))
@@ -131,7 +131,7 @@ static int finish_commit(const struct comm *comm, struct results *results, struc
 }
 
 int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct text *stretches, struct error *err)
+                const struct outcome_list *finished, struct text *spans, struct error *err)
 {
     int rc = check_stamp(comm, results, err);
     if (rc)
@@ -143,7 +143,7 @@ int commit_runs(const struct comm *comm, struct results *results, const struct l
     rc = write_notes(comm, results, outcomes, finished->count, rc, err);
     rc = commit_flush(comm, results, rc, err);
     if (rc == 0)
-        rc = finish_commit(comm, results, outcomes, finished->count, stretches, err);
+        rc = finish_commit(comm, results, outcomes, finished->count, spans, err);
     free(outcomes);
     return rc;
 }

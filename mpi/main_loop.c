@@ -19,7 +19,7 @@ struct loop {
     struct coordinator coordinator;
     struct report *reports;
     struct reply *replies;
-    struct carried *carried;
+    struct commit_report *commit_reports;
     struct ledger_row *rows;
     struct ledger_table table;
     void *feed;
@@ -58,15 +58,15 @@ static struct reply beat(struct loop *loop)
     if (options->comm->rank == 0)
         coordinator_beat(&loop->coordinator, loop->reports, loop->replies);
     comm_scatter(loop->replies, &reply, sizeof reply);
-    member_hear(&loop->member, &reply, clock_seconds());
+    member_receive(&loop->member, &reply, clock_seconds());
     for (int at = 0; at < RANGES_PER_BEAT && reply.leases[at].count; at++) {
-        double stocked = trace_now();
+        double leased_at = trace_now();
         run_queue_add(loop->run_queue, reply.leases[at]);
-        trace_span(TRACE_LEASE, stocked, reply.leases[at].first, (uint32_t)reply.leases[at].count);
+        trace_span(TRACE_LEASE, leased_at, reply.leases[at].first, (uint32_t)reply.leases[at].count);
     }
     trace_span(TRACE_BEAT, began, 0, 0);
     if (options->comm->rank == 0)
-        options->tell(options->listener, &loop->coordinator.standing);
+        options->on_progress(options->listener, &loop->coordinator.latest);
     return reply;
 }
 
@@ -80,43 +80,43 @@ static struct mean watched_mean(const struct outcome_list *finished, int reducer
 }
 
 /* Collective. The ledger's rows tell of the commit, so they follow it, and the next flush makes them durable. */
-static void close_window(struct loop *loop, const struct carried *carried)
+static void close_window(struct loop *loop, const struct commit_report *committed)
 {
     const struct main_loop_options *options = loop->options;
-    comm_gather(carried, loop->carried, sizeof *carried);
+    comm_gather(committed, loop->commit_reports, sizeof *committed);
     if (options->comm->rank != 0)
         return;
-    coordinator_end_commit(&loop->coordinator, loop->carried, loop->rows);
+    coordinator_end_commit(&loop->coordinator, loop->commit_reports, loop->rows);
     if (loop->rc == 0)
         loop->rc = ledger_table_add(&loop->table, options->results, loop->rows, options->comm->size, loop->err);
-    options->tell(options->listener, &loop->coordinator.standing);
+    options->on_progress(options->listener, &loop->coordinator.latest);
 }
 
 /* Collective. A failure stops the job at the next beat, before any more is leased. */
-static void review(struct loop *loop, const struct text *stretches)
+static void after_commit(struct loop *loop, const struct text *spans)
 {
     const struct main_loop_options *options = loop->options;
-    struct bulletin bulletin = {0};
-    if (!loop->feed_kind->review)
+    struct feed_update update = {0};
+    if (!loop->feed_kind->after_commit)
         return;
     if (loop->feed && loop->rc == 0)
-        loop->rc = loop->feed_kind->review(loop->feed, (const void *)stretches->chars,
-                                           stretches->length / sizeof(struct stretch), &bulletin, loop->err);
-    comm_broadcast(&bulletin.horizon, sizeof bulletin.horizon);
-    comm_broadcast_text(options->comm, &bulletin.entries);
-    proposals_enter(&options->layout->study->plan.proposals, bulletin.entries.chars, bulletin.entries.length);
-    run_queue_set_horizon(loop->run_queue, bulletin.horizon);
-    text_free(&bulletin.entries);
+        loop->rc = loop->feed_kind->after_commit(loop->feed, (const void *)spans->chars,
+                                                 spans->length / sizeof(struct status_span), &update, loop->err);
+    comm_broadcast(&update.horizon, sizeof update.horizon);
+    comm_broadcast_text(options->comm, &update.entries);
+    proposals_enter(&options->layout->study->plan.proposals, update.entries.chars, update.entries.length);
+    run_queue_set_horizon(loop->run_queue, update.horizon);
+    text_free(&update.entries);
 }
 
 /* Collective. */
-static int wind_up(struct loop *loop)
+static int finish(struct loop *loop)
 {
     int rc = 0;
-    for (bool is_done = !loop->feed_kind->wind_up; !is_done && rc == 0; comm_broadcast(&is_done, sizeof is_done)) {
+    for (bool is_done = !loop->feed_kind->finish; !is_done && rc == 0; comm_broadcast(&is_done, sizeof is_done)) {
         rc = commit_flush(loop->options->comm, loop->options->results, 0, loop->err);
         rc = comm_agree(loop->options->comm,
-                        rc || !loop->feed ? rc : loop->feed_kind->wind_up(loop->feed, &is_done, loop->err), loop->err);
+                        rc || !loop->feed ? rc : loop->feed_kind->finish(loop->feed, &is_done, loop->err), loop->err);
     }
     return rc;
 }
@@ -134,26 +134,26 @@ static int commit(struct loop *loop)
 {
     const struct main_loop_options *options = loop->options;
     struct outcome_list finished = {0};
-    struct text stretches = {0};
+    struct text spans = {0};
     double began = clock_seconds(), cpu_began = clock_thread_seconds();
     struct run_queue_state state = run_queue_collect(loop->run_queue, &finished);
     if (options->saw_time)
         look_for_time(options, &finished);
     member_begin_commit(&loop->member, &state, began);
-    int rc = commit_runs(options->comm, options->results, options->layout, &finished, &stretches, loop->err);
+    int rc = commit_runs(options->comm, options->results, options->layout, &finished, &spans, loop->err);
     if (rc == 0)
-        review(loop, &stretches);
-    text_free(&stretches);
+        after_commit(loop, &spans);
+    text_free(&spans);
     uint64_t mass = finished.count;
     struct mean watched = watched_mean(&finished, options->watched_reducer);
     outcome_list_free(&finished);
     state = run_queue_state(loop->run_queue);
-    struct carried carried =
+    struct commit_report committed =
         member_end_commit(&loop->member, &state, clock_thread_seconds() - cpu_began, clock_seconds());
-    carried.mass = mass;
-    carried.watched = watched;
+    committed.mass = mass;
+    committed.watched = watched;
     if (rc == 0)
-        close_window(loop, &carried);
+        close_window(loop, &committed);
     trace_span(TRACE_COMMIT, began, mass, 0);
     return rc;
 }
@@ -177,7 +177,7 @@ static int work(struct loop *loop)
 {
     const struct main_loop_options *options = loop->options;
     struct reply last;
-    review(loop, &(struct text){0});
+    after_commit(loop, &(struct text){0});
     workers_start(options->workers, loop->run_queue, options->warn);
     int rc = beat_until_verdict(loop, &last);
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
@@ -193,7 +193,7 @@ static int work(struct loop *loop)
     if (rc == 0 && options->saw_time && comm_sum(*options->saw_time))
         return EXIT_STOPPED;
     if (rc == 0)
-        rc = wind_up(loop);
+        rc = finish(loop);
     if (rc || last.verdict == VERDICT_STOPPED)
         return rc ? rc : EXIT_STOPPED;
     return 0;
@@ -211,7 +211,7 @@ int main_loop_run(const struct main_loop_options *options, struct error *err)
         .err = err,
         .reports = alloc_zeroed(ranks, sizeof(struct report)),
         .replies = alloc_zeroed(ranks, sizeof(struct reply)),
-        .carried = alloc_zeroed(ranks, sizeof(struct carried)),
+        .commit_reports = alloc_zeroed(ranks, sizeof(struct commit_report)),
         .rows = alloc_zeroed(ranks, sizeof(struct ledger_row)),
     };
     loop.run_queue = run_queue_create(capacity);
@@ -227,7 +227,7 @@ int main_loop_run(const struct main_loop_options *options, struct error *err)
     ledger_table_free(&loop.table);
     free(loop.reports);
     free(loop.replies);
-    free(loop.carried);
+    free(loop.commit_reports);
     free(loop.rows);
     return rc;
 }

@@ -25,7 +25,7 @@ struct main_loop_options {
     bool (*stop_is_asked)(void);
     void (*warn)(const char *line); /* from any thread of any rank */
     /* Called on rank 0 after each beat and each commit. */
-    void (*tell)(void *listener, const struct standing *standing);
+    void (*on_progress)(void *listener, const struct job_progress *latest);
     void *listener;
 };
 

@@ -31,7 +31,7 @@ function(drove_suites folder)
   endforeach()
 endfunction()
 
-add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/quest.c unit/lanes_fixture.c unit/unit.c)
+add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/function_search.c unit/lanes_fixture.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 drove_suites(unit base maths plan sensitivity measure tables sheets output rule spec spec_diff automaton draws distributions executor tasks load trace lanes tiles serial messages

@@ -12,7 +12,7 @@
 
 enum { PIECE_BYTES = 4 << 20 };
 
-struct passage {
+struct transfer {
     struct results *from, *to;
     struct array *source, *target;
     uint64_t configs;    /* of the source, that are carried */
@@ -28,72 +28,73 @@ static uint64_t configs_carried(const struct results *from, const struct results
 }
 
 /* How many of the source's runs come before a run of the target. */
-static uint64_t runs_before(const struct passage *passage, uint64_t run)
+static uint64_t runs_before(const struct transfer *transfer, uint64_t run)
 {
-    const struct results *from = passage->from;
-    uint64_t config = run / passage->to->replicates, replicate = run % passage->to->replicates;
-    if (config >= passage->configs)
-        return from ? passage->configs * from->replicates : 0;
+    const struct results *from = transfer->from;
+    uint64_t config = run / transfer->to->replicates, replicate = run % transfer->to->replicates;
+    if (config >= transfer->configs)
+        return from ? transfer->configs * from->replicates : 0;
     return config * from->replicates + smaller(replicate, from->replicates);
 }
 
 /* Statuses go first, and the rest follow the copy of them, so a run that ends meanwhile is not taken in part. */
-static int carry_piece(const struct passage *passage, struct range runs, struct error *err)
+static int carry_piece(const struct transfer *transfer, struct range runs, struct error *err)
 {
-    bool is_status = passage->target == passage->to->status, has_any = false;
-    uint64_t first = runs_before(passage, runs.first), count = runs_before(passage, runs.first + runs.count) - first;
-    enum cell_type type = passage->target->type;
-    int rc = is_status ? 0 : array_read(passage->to->status, runs.first, runs.count, CELL_U8, passage->statuses, err);
+    bool is_status = transfer->target == transfer->to->status, has_any = false;
+    uint64_t first = runs_before(transfer, runs.first), count = runs_before(transfer, runs.first + runs.count) - first;
+    enum cell_type type = transfer->target->type;
+    int rc = is_status ? 0 : array_read(transfer->to->status, runs.first, runs.count, CELL_U8, transfer->statuses, err);
     if (rc == 0 && count)
-        rc = array_read(passage->source, first * passage->cells, count * passage->cells, type, passage->given, err);
-    cells_blank(passage->taken, type, runs.count * passage->cells);
+        rc = array_read(transfer->source, first * transfer->cells, count * transfer->cells, type, transfer->given, err);
+    cells_blank(transfer->taken, type, runs.count * transfer->cells);
     for (uint64_t at = 0, place = 0, next; at < runs.count && place < count && rc == 0; at++, place = next) {
-        next = runs_before(passage, runs.first + at + 1) - first;
-        if (next == place || (!is_status && passage->statuses[at] == STATUS_PENDING))
+        next = runs_before(transfer, runs.first + at + 1) - first;
+        if (next == place || (!is_status && transfer->statuses[at] == STATUS_PENDING))
             continue;
-        memcpy(passage->taken + at * passage->bytes, passage->given + place * passage->bytes, passage->bytes);
+        memcpy(transfer->taken + at * transfer->bytes, transfer->given + place * transfer->bytes, transfer->bytes);
         has_any = true;
     }
-    if (rc || !(has_any || passage->blanks_rest))
+    if (rc || !(has_any || transfer->blanks_rest))
         return rc;
-    return array_write(passage->target, runs.first * passage->cells, runs.count * passage->cells, type, passage->taken,
-                       err);
+    return array_write(transfer->target, runs.first * transfer->cells, runs.count * transfer->cells, type,
+                       transfer->taken, err);
 }
 
-static int carry_array(struct passage passage, struct shard shard, struct error *err)
+static int carry_array(struct transfer transfer, struct shard shard, struct error *err)
 {
-    struct results *from = passage.from, *to = passage.to;
-    int rc = from ? results_require(from, passage.target->path, &passage.source, err) : 0;
+    struct results *from = transfer.from, *to = transfer.to;
+    int rc = from ? results_require(from, transfer.target->path, &transfer.source, err) : 0;
     if (rc)
         return rc;
-    passage.cells = passage.target->cells / to->runs;
-    passage.bytes = passage.cells * cell_size(passage.target->type);
-    if (from && (passage.source->cells != from->runs * passage.cells || passage.source->type != passage.target->type))
-        return error_at(err, NOWHERE, "%s is damaged: %s has the wrong shape", from->path, passage.source->path);
-    uint64_t most = smaller(larger(PIECE_BYTES / passage.bytes, 1), larger(shard_runs(shard, to->runs), 1));
-    passage.given = alloc_resize(NULL, most, passage.bytes);
-    passage.taken = alloc_resize(NULL, most, passage.bytes);
-    passage.statuses = alloc_zeroed(most, 1);
+    transfer.cells = transfer.target->cells / to->runs;
+    transfer.bytes = transfer.cells * cell_size(transfer.target->type);
+    if (from &&
+        (transfer.source->cells != from->runs * transfer.cells || transfer.source->type != transfer.target->type))
+        return error_at(err, NOWHERE, "%s is damaged: %s has the wrong shape", from->path, transfer.source->path);
+    uint64_t most = smaller(larger(PIECE_BYTES / transfer.bytes, 1), larger(shard_runs(shard, to->runs), 1));
+    transfer.given = alloc_resize(NULL, most, transfer.bytes);
+    transfer.taken = alloc_resize(NULL, most, transfer.bytes);
+    transfer.statuses = alloc_zeroed(most, 1);
     struct range runs;
     for (uint64_t done = 0; rc == 0 && (runs = shard_range(shard, to->runs, done, most)).count; done += runs.count)
-        rc = carry_piece(&passage, runs, err);
-    free(passage.given);
-    free(passage.taken);
-    free(passage.statuses);
+        rc = carry_piece(&transfer, runs, err);
+    free(transfer.given);
+    free(transfer.taken);
+    free(transfer.statuses);
     return rc;
 }
 
 int carry_runs(struct results *from, struct results *to, struct shard shard, bool blanks_rest, struct error *err)
 {
-    struct passage passage = {.from = from,
-                              .to = to,
-                              .target = to->status,
-                              .configs = from ? configs_carried(from, to) : 0,
-                              .blanks_rest = blanks_rest};
-    int rc = carry_array(passage, shard, err);
-    for (passage.target = to->first; passage.target && rc == 0; passage.target = passage.target->next)
-        if (passage.target != to->status && results_is_by_run(to, passage.target))
-            rc = carry_array(passage, shard, err);
+    struct transfer transfer = {.from = from,
+                                .to = to,
+                                .target = to->status,
+                                .configs = from ? configs_carried(from, to) : 0,
+                                .blanks_rest = blanks_rest};
+    int rc = carry_array(transfer, shard, err);
+    for (transfer.target = to->first; transfer.target && rc == 0; transfer.target = transfer.target->next)
+        if (transfer.target != to->status && results_is_by_run(to, transfer.target))
+            rc = carry_array(transfer, shard, err);
     return rc;
 }
 

@@ -1,178 +1,178 @@
 #include "io/results/export.h"
 
+#include "io/results/csv_writer.h"
 #include "io/results/layout.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
-#include "io/results/printout.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-static void add_columns(struct printout *printout, const char *group, int fewest_axes, int most_axes)
+static void add_columns(struct csv_writer *writer, const char *group, int fewest_axes, int most_axes)
 {
-    for (struct array *array = printout->results->first; array; array = array->next)
+    for (struct array *array = writer->results->first; array; array = array->next)
         if (results_in_group(array, group) && !array->is_scale && array->type < CELL_CHAR &&
             array->axes >= fewest_axes && array->axes <= most_axes && strcmp(array->path, SUMMARY_DONE) != 0)
-            printout->columns[printout->count++] = array;
+            writer->columns[writer->count++] = array;
 }
 
 /* A row is a config, a run or a tick of a run, and an array with fewer axes repeats its value.
  * `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A run that was not made has only its status. */
-static void write_row(struct printout *printout, const uint64_t cells[MAX_AXES + 1], bool is_blank)
+static void write_row(struct csv_writer *writer, const uint64_t cells[MAX_AXES + 1], bool is_blank)
 {
-    for (int at = 0; at < printout->count; at++) {
-        struct array *array = printout->columns[at];
-        if (is_blank && array->axes >= 2 && array != printout->results->status)
-            text_puts(&printout->line, ",");
+    for (int at = 0; at < writer->count; at++) {
+        struct array *array = writer->columns[at];
+        if (is_blank && array->axes >= 2 && array != writer->results->status)
+            text_puts(&writer->line, ",");
         else
-            printout_add_cell(printout, array, cells[array->axes]);
+            csv_writer_add_cell(writer, array, cells[array->axes]);
     }
-    printout_end_line(printout);
+    csv_writer_end_line(writer);
 }
 
-static void begin_run_row(struct printout *printout, uint64_t run)
+static void begin_run_row(struct csv_writer *writer, uint64_t run)
 {
-    uint64_t replicates = printout->results->replicates;
-    text_printf(&printout->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, run, run / replicates, run % replicates);
+    uint64_t replicates = writer->results->replicates;
+    text_printf(&writer->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, run, run / replicates, run % replicates);
 }
 
-static bool run_is_blank(const struct printout *printout, uint64_t run)
+static bool run_is_blank(const struct csv_writer *writer, uint64_t run)
 {
-    return !status_is_of_a_run(array_at(printout->results->status, run).bits);
+    return !status_is_of_a_run(array_at(writer->results->status, run).bits);
 }
 
-static int write_by_run(struct printout *printout)
+static int write_by_run(struct csv_writer *writer)
 {
-    printout_headings(printout, "run,config,replicate");
-    for (uint64_t run = 0; run < printout->results->runs && !ferror(printout->out); run++) {
-        begin_run_row(printout, run);
-        write_row(printout, (uint64_t[]){0, run / printout->results->replicates, run, 0}, run_is_blank(printout, run));
-    }
-    return 0;
-}
-
-static int write_by_config(struct printout *printout)
-{
-    printout_headings(printout, "config");
-    for (uint64_t config = 0; config < printout->results->configs && !ferror(printout->out); config++) {
-        text_printf(&printout->line, "%" PRIu64, config);
-        write_row(printout, (uint64_t[]){0, config, 0, 0}, false);
+    csv_writer_headings(writer, "run,config,replicate");
+    for (uint64_t run = 0; run < writer->results->runs && !ferror(writer->out); run++) {
+        begin_run_row(writer, run);
+        write_row(writer, (uint64_t[]){0, run / writer->results->replicates, run, 0}, run_is_blank(writer, run));
     }
     return 0;
 }
 
-static int export_runs(struct printout *printout, struct error *err)
+static int write_by_config(struct csv_writer *writer)
 {
-    (void)err;
-    add_columns(printout, "", 0, 2);
-    return write_by_run(printout);
+    csv_writer_headings(writer, "config");
+    for (uint64_t config = 0; config < writer->results->configs && !ferror(writer->out); config++) {
+        text_printf(&writer->line, "%" PRIu64, config);
+        write_row(writer, (uint64_t[]){0, config, 0, 0}, false);
+    }
+    return 0;
 }
 
-static int export_execution(struct printout *printout, struct error *err)
+static int export_runs(struct csv_writer *writer, struct error *err)
 {
     (void)err;
-    add_columns(printout, "execution/", 2, 2);
-    return write_by_run(printout);
+    add_columns(writer, "", 0, 2);
+    return write_by_run(writer);
 }
 
-static int export_configs(struct printout *printout, struct error *err)
+static int export_execution(struct csv_writer *writer, struct error *err)
 {
     (void)err;
-    add_columns(printout, "", 0, 1);
-    return write_by_config(printout);
+    add_columns(writer, "execution/", 2, 2);
+    return write_by_run(writer);
 }
 
-static int export_summary(struct printout *printout, struct error *err)
+static int export_configs(struct csv_writer *writer, struct error *err)
 {
-    if (!results_summary_is_done(printout->results))
+    (void)err;
+    add_columns(writer, "", 0, 1);
+    return write_by_config(writer);
+}
+
+static int export_summary(struct csv_writer *writer, struct error *err)
+{
+    if (!results_summary_is_done(writer->results))
         return error_at(err, NOWHERE,
                         "%s has no summary yet; finish it with --resume, merge it if it is a shard, or export the runs",
-                        printout->results->path);
-    add_columns(printout, SUMMARY_GROUP, 0, 1);
-    return write_by_config(printout);
+                        writer->results->path);
+    add_columns(writer, SUMMARY_GROUP, 0, 1);
+    return write_by_config(writer);
 }
 
 /* A run has a row for each tick that it reached. One that could not start has none. */
-static int export_series(struct printout *printout, struct error *err)
+static int export_series(struct csv_writer *writer, struct error *err)
 {
-    struct results *results = printout->results;
+    struct results *results = writer->results;
     struct array *tick = results_find(results, "tick"), *ticks;
     if (!tick)
         return error_at(err, NOWHERE, "%s keeps no series, since its series_every was 0", results->path);
     int rc = results_require(results, "ticks", &ticks, err);
     if (rc)
         return rc;
-    add_columns(printout, "", MAX_AXES, MAX_AXES);
-    printout_headings(printout, "run,config,replicate,tick");
-    for (uint64_t run = 0; run < results->runs && !ferror(printout->out); run++) {
-        if (run_is_blank(printout, run))
+    add_columns(writer, "", MAX_AXES, MAX_AXES);
+    csv_writer_headings(writer, "run,config,replicate,tick");
+    for (uint64_t run = 0; run < results->runs && !ferror(writer->out); run++) {
+        if (run_is_blank(writer, run))
             continue;
         int64_t end = array_at(ticks, run).integer;
         if (end == 0 && array_at(results->status, run).bits == STATUS_FAILED)
             continue;
         for (uint64_t index = 0; index < tick->cells && array_at(tick, index).integer <= end; index++) {
-            begin_run_row(printout, run);
-            text_printf(&printout->line, ",%" PRId64, array_at(tick, index).integer);
-            write_row(printout, (uint64_t[]){0, 0, 0, run * tick->cells + index}, false);
+            begin_run_row(writer, run);
+            text_printf(&writer->line, ",%" PRId64, array_at(tick, index).integer);
+            write_row(writer, (uint64_t[]){0, 0, 0, run * tick->cells + index}, false);
         }
     }
     return 0;
 }
 
-static int export_observed(struct printout *printout, struct error *err)
+static int export_observed(struct csv_writer *writer, struct error *err)
 {
-    struct array *tick = results_find(printout->results, OBSERVED_TICK);
+    struct array *tick = results_find(writer->results, OBSERVED_TICK);
     if (!tick)
         return error_at(err, NOWHERE, "%s has no observed data, since its spec had no [observed]",
-                        printout->results->path);
-    add_columns(printout, OBSERVED_GROUP, 1, 1);
-    printout_headings(printout, "tick");
-    for (uint64_t row = 0; row < tick->cells && !ferror(printout->out); row++) {
-        array_write_cell(tick, row, &printout->line);
-        write_row(printout, (uint64_t[]){0, row, 0, 0}, false);
+                        writer->results->path);
+    add_columns(writer, OBSERVED_GROUP, 1, 1);
+    csv_writer_headings(writer, "tick");
+    for (uint64_t row = 0; row < tick->cells && !ferror(writer->out); row++) {
+        array_write_cell(tick, row, &writer->line);
+        write_row(writer, (uint64_t[]){0, row, 0, 0}, false);
     }
     return 0;
 }
 
-static int export_notes(struct printout *printout, struct error *err)
+static int export_notes(struct csv_writer *writer, struct error *err)
 {
     struct notes notes;
-    int rc = results_read_notes(printout->results, &notes, err);
+    int rc = results_read_notes(writer->results, &notes, err);
     if (rc)
         return rc;
-    printout_headings(printout, "run,config,replicate,status,note");
+    csv_writer_headings(writer, "run,config,replicate,status,note");
     for (size_t at = 0; at < notes.count; at++) {
-        begin_run_row(printout, notes.items[at].run);
-        printout_add_cell(printout, printout->results->status, notes.items[at].run);
-        printout_add_name(printout, notes.items[at].text);
-        printout_end_line(printout);
+        begin_run_row(writer, notes.items[at].run);
+        csv_writer_add_cell(writer, writer->results->status, notes.items[at].run);
+        csv_writer_add_name(writer, notes.items[at].text);
+        csv_writer_end_line(writer);
     }
     return 0;
 }
 
-static int export_ledger(struct printout *printout, struct error *err)
+static int export_ledger(struct csv_writer *writer, struct error *err)
 {
     uint64_t used = 0;
-    int rc = results_read_counter(printout->results, LEDGER_USED, &used, err);
-    text_puts(&printout->line, "row");
+    int rc = results_read_counter(writer->results, LEDGER_USED, &used, err);
+    text_puts(&writer->line, "row");
     for (int at = 0; at < LEDGER_COLUMNS && rc == 0; at++) {
-        rc = results_require(printout->results, ledger_columns[at].path, &printout->columns[printout->count++], err);
-        text_printf(&printout->line, ",%s", ledger_columns[at].path + strlen(LEDGER_PREFIX));
+        rc = results_require(writer->results, ledger_columns[at].path, &writer->columns[writer->count++], err);
+        text_printf(&writer->line, ",%s", ledger_columns[at].path + strlen(LEDGER_PREFIX));
     }
     if (rc)
         return rc;
-    printout_end_line(printout);
-    for (uint64_t row = 0; row < used && row < printout->columns[0]->cells && !ferror(printout->out); row++) {
-        text_printf(&printout->line, "%" PRIu64, row);
-        write_row(printout, (uint64_t[]){0, row, 0, 0}, false);
+    csv_writer_end_line(writer);
+    for (uint64_t row = 0; row < used && row < writer->columns[0]->cells && !ferror(writer->out); row++) {
+        text_printf(&writer->line, "%" PRIu64, row);
+        write_row(writer, (uint64_t[]){0, row, 0, 0}, false);
     }
     return 0;
 }
 
 static const struct {
     const char *name;
-    int (*write)(struct printout *printout, struct error *err);
+    int (*write)(struct csv_writer *writer, struct error *err);
 } tables[] = {{"runs", export_runs},         {"series", export_series},       {"summary", export_summary},
               {"configs", export_configs},   {"execution", export_execution}, {"notes", export_notes},
               {"ledger", export_ledger},     {"observed", export_observed},   {"sensitivity", export_sensitivity},
@@ -186,10 +186,10 @@ struct names export_table_names(void)
 
 int results_export(struct results *results, int table, FILE *out, struct error *err)
 {
-    struct printout printout = {.results = results, .out = out, .is_terminal = isatty(fileno(out))};
-    printout.columns = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
-    int rc = tables[table].write(&printout, err);
-    text_free(&printout.line);
-    text_free(&printout.cell);
+    struct csv_writer writer = {.results = results, .out = out, .is_terminal = isatty(fileno(out))};
+    writer.columns = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
+    int rc = tables[table].write(&writer, err);
+    text_free(&writer.line);
+    text_free(&writer.cell);
     return rc ? rc : results_check(results, err);
 }

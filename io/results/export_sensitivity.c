@@ -1,19 +1,19 @@
 /* Sensitivity indices as CSV, and the runs that they lack. */
 #include "base/number.h"
-#include "io/results/printout.h"
+#include "io/results/csv_writer.h"
 #include "io/results/sensitivity.h"
 
 #include <inttypes.h>
 
 struct exporting {
-    struct printout *printout;
+    struct csv_writer *writer;
     struct sensitivity sensitivity;
     const char *reducer;
 };
 
 static int begin(struct exporting *exporting, struct error *err)
 {
-    struct results *results = exporting->printout->results;
+    struct results *results = exporting->writer->results;
     int rc = sensitivity_open(results, &exporting->sensitivity, err);
     if (rc == 0 && exporting->sensitivity.analysis.kind == ANALYSIS_NONE)
         return error_at(err, NOWHERE, "%s has no sensitivity indices; they need the design oat, morris or saltelli",
@@ -27,40 +27,40 @@ static int begin(struct exporting *exporting, struct error *err)
 
 static int write_reducer(const struct exporting *exporting, const char *const *factors, struct error *err)
 {
-    struct printout *printout = exporting->printout;
+    struct csv_writer *writer = exporting->writer;
     const struct sensitivity *sensitivity = &exporting->sensitivity;
     const struct analysis *analysis = &sensitivity->analysis;
     struct finding *findings;
     int rc = sensitivity_read_findings(sensitivity, exporting->reducer, &findings, err);
     for (int at = 0; at < analysis->factor_count && rc == 0; at++) {
-        text_csv_cell(&printout->line, exporting->reducer);
-        printout_add_name(printout, factors[at]);
+        text_csv_cell(&writer->line, exporting->reducer);
+        csv_writer_add_name(writer, factors[at]);
         for (int index = 0; index < sensitivity->method->index_count; index++)
             for (int part = 0; part < index_part_count(sensitivity->method); part++)
-                text_printf(&printout->line, ",%s", number_text(findings[at].indices[index][part]).text);
+                text_printf(&writer->line, ",%s", number_text(findings[at].indices[index][part]).text);
         uint64_t planned = analysis->kind == ANALYSIS_OAT ? analysis->levels[at] + 1 : analysis->rows;
-        text_printf(&printout->line, ",%" PRIu64 ",%" PRIu64, findings[at].rows, planned - findings[at].rows);
-        printout_end_line(printout);
+        text_printf(&writer->line, ",%" PRIu64 ",%" PRIu64, findings[at].rows, planned - findings[at].rows);
+        csv_writer_end_line(writer);
     }
     return rc;
 }
 
-int export_sensitivity(struct printout *printout, struct error *err)
+int export_sensitivity(struct csv_writer *writer, struct error *err)
 {
-    struct exporting exporting = {.printout = printout};
+    struct exporting exporting = {.writer = writer};
     const char **factors = NULL;
     int rc = begin(&exporting, err);
     if (rc || (rc = sensitivity_read_factors(&exporting.sensitivity, &factors, err)))
         return rc;
     const struct analysis_method *method = exporting.sensitivity.method;
-    text_puts(&printout->line, "column,factor");
+    text_puts(&writer->line, "column,factor");
     for (int index = 0; index < method->index_count; index++)
         for (int part = 0; part < index_part_count(method); part++)
-            text_printf(&printout->line, ",%s%s", method->indices[index].name, index_part_endings[part]);
-    printout_headings(printout, ",rows,rows_left_out");
-    for (const struct array *array = printout->results->first; array && rc == 0; array = array->next) {
+            text_printf(&writer->line, ",%s%s", method->indices[index].name, index_part_endings[part]);
+    csv_writer_headings(writer, ",rows,rows_left_out");
+    for (const struct array *array = writer->results->first; array && rc == 0; array = array->next) {
         exporting.reducer = array->name;
-        rc = results_is_reducer(printout->results, array) ? write_reducer(&exporting, factors, err) : 0;
+        rc = results_is_reducer(writer->results, array) ? write_reducer(&exporting, factors, err) : 0;
     }
     return rc;
 }
@@ -68,23 +68,23 @@ int export_sensitivity(struct printout *printout, struct error *err)
 static void write_run(void *context, const struct lacking_run *run)
 {
     const struct exporting *exporting = context;
-    struct printout *printout = exporting->printout;
-    text_csv_cell(&printout->line, exporting->reducer);
-    text_printf(&printout->line, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s", run->row, run->run, run->config,
+    struct csv_writer *writer = exporting->writer;
+    text_csv_cell(&writer->line, exporting->reducer);
+    text_printf(&writer->line, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s", run->row, run->run, run->config,
                 run->replicate, run->cause);
-    printout_end_line(printout);
+    csv_writer_end_line(writer);
 }
 
-int export_left_out(struct printout *printout, struct error *err)
+int export_left_out(struct csv_writer *writer, struct error *err)
 {
-    struct exporting exporting = {.printout = printout};
+    struct exporting exporting = {.writer = writer};
     int rc = begin(&exporting, err);
     if (rc)
         return rc;
-    printout_headings(printout, "column,row,run,config,replicate,cause");
-    for (const struct array *array = printout->results->first; array && rc == 0; array = array->next) {
+    csv_writer_headings(writer, "column,row,run,config,replicate,cause");
+    for (const struct array *array = writer->results->first; array && rc == 0; array = array->next) {
         exporting.reducer = array->name;
-        if (results_is_reducer(printout->results, array))
+        if (results_is_reducer(writer->results, array))
             rc = sensitivity_visit_lacking(&exporting.sensitivity, array->name, write_run, &exporting, err);
     }
     return rc;

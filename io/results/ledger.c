@@ -142,24 +142,24 @@ int ledger_table_read(struct results *results, void (*visit)(void *context, cons
     return rc;
 }
 
-struct haul {
+struct row_list {
     struct ledger_row *rows;
     size_t count;
     uint64_t windows, jobs_before;
 };
 
-static void haul_row(void *context, const struct ledger_row *row)
+static void row_list_row(void *context, const struct ledger_row *row)
 {
-    struct haul *haul = context;
-    if ((haul->count & (haul->count - 1)) == 0)
-        haul->rows = alloc_resize(haul->rows, 2 * haul->count + 1, sizeof *row);
-    haul->rows[haul->count] = *row;
-    haul->rows[haul->count++].job += haul->jobs_before;
-    haul->windows += row->rank == 0 ? row->windows : 0;
+    struct row_list *list = context;
+    if ((list->count & (list->count - 1)) == 0)
+        list->rows = alloc_resize(list->rows, 2 * list->count + 1, sizeof *row);
+    list->rows[list->count] = *row;
+    list->rows[list->count++].job += list->jobs_before;
+    list->windows += row->rank == 0 ? row->windows : 0;
 }
 
 /* Rows that do not all fit are counted as dropped. */
-static int append_rows(struct results *to, const struct haul *haul, uint64_t dropped_there, struct error *err)
+static int append_rows(struct results *to, const struct row_list *list, uint64_t dropped_there, struct error *err)
 {
     struct array *axis = NULL;
     uint64_t used = 0, dropped = 0;
@@ -170,11 +170,11 @@ static int append_rows(struct results *to, const struct haul *haul, uint64_t dro
         return rc;
     if ((rc = results_read_counter(to, LEDGER_DROPPED, &dropped, err)))
         return rc;
-    bool fits = used + haul->count <= axis->cells;
-    if (fits && (rc = write_rows(to, used, haul->rows, haul->count, err)))
+    bool fits = used + list->count <= axis->cells;
+    if (fits && (rc = write_rows(to, used, list->rows, list->count, err)))
         return rc;
-    used += fits ? haul->count : 0;
-    dropped += dropped_there + (fits ? 0 : haul->windows);
+    used += fits ? list->count : 0;
+    dropped += dropped_there + (fits ? 0 : list->windows);
     if ((rc = results_write_cells(to, LEDGER_USED, 0, 1, CELL_U64, &used, err)))
         return rc;
     return results_write_cells(to, LEDGER_DROPPED, 0, 1, CELL_U64, &dropped, err);
@@ -182,11 +182,11 @@ static int append_rows(struct results *to, const struct haul *haul, uint64_t dro
 
 int ledger_table_carry(struct results *from, struct results *to, uint64_t jobs_before, struct error *err)
 {
-    struct haul haul = {.jobs_before = jobs_before};
+    struct row_list list = {.jobs_before = jobs_before};
     uint64_t dropped = 0;
-    int rc = ledger_table_read(from, haul_row, &haul, &dropped, err);
+    int rc = ledger_table_read(from, row_list_row, &list, &dropped, err);
     if (rc == 0)
-        rc = append_rows(to, &haul, dropped, err);
-    free(haul.rows);
+        rc = append_rows(to, &list, dropped, err);
+    free(list.rows);
     return rc;
 }

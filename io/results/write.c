@@ -46,38 +46,38 @@ int results_write_rows(struct results *results, const struct layout *layout, str
 
 static int by_first_run(const void *a, const void *b)
 {
-    uint64_t first = ((const struct stretch *)a)->runs.first, second = ((const struct stretch *)b)->runs.first;
+    uint64_t first = ((const struct status_span *)a)->runs.first, second = ((const struct status_span *)b)->runs.first;
     return (first > second) - (first < second);
 }
 
-static uint64_t end_of(const struct stretch *stretch)
+static uint64_t end_of(const struct status_span *span)
 {
-    return stretch->runs.first + stretch->runs.count;
+    return span->runs.first + span->runs.count;
 }
 
 /* Only rank 0 writes statuses, so it can put back unchanged those that lie between. */
-static int write_span(struct results *results, const struct stretch *stretches, size_t count, struct error *err)
+static int write_span(struct results *results, const struct status_span *spans, size_t count, struct error *err)
 {
-    uint64_t first = stretches->runs.first, length = end_of(&stretches[count - 1]) - first;
+    uint64_t first = spans->runs.first, length = end_of(&spans[count - 1]) - first;
     uint8_t *cells = alloc_resize(NULL, length, 1);
     int rc = count > 1 ? array_read(results->status, first, length, CELL_U8, cells, err) : 0;
-    for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++)
-        memset(cells + (stretch->runs.first - first), (int)stretch->status, stretch->runs.count);
+    for (const struct status_span *span = spans; span < spans + count; span++)
+        memset(cells + (span->runs.first - first), (int)span->status, span->runs.count);
     if (rc == 0)
         rc = array_write(results->status, first, length, CELL_U8, cells, err);
     free(cells);
     return rc;
 }
 
-int results_write_statuses(struct results *results, struct stretch *stretches, size_t count, struct error *err)
+int results_write_statuses(struct results *results, struct status_span *spans, size_t count, struct error *err)
 {
     int rc = 0;
-    qsort(stretches, count, sizeof *stretches, by_first_run);
+    qsort(spans, count, sizeof *spans, by_first_run);
     for (size_t first = 0, end; first < count && rc == 0; first = end) {
-        for (end = first + 1; end < count && end_of(&stretches[end]) - stretches[first].runs.first <= STAGE_BYTES &&
-                              stretches[end].runs.first - end_of(&stretches[end - 1]) <= ARRAY_CHUNK;)
+        for (end = first + 1; end < count && end_of(&spans[end]) - spans[first].runs.first <= STAGE_BYTES &&
+                              spans[end].runs.first - end_of(&spans[end - 1]) <= ARRAY_CHUNK;)
             end++;
-        rc = write_span(results, stretches + first, end - first, err);
+        rc = write_span(results, spans + first, end - first, err);
     }
     return rc;
 }
@@ -163,11 +163,11 @@ int results_find_runs(struct results *results, unsigned statuses, struct ranges 
 int results_set_status(struct results *results, const struct ranges *runs, enum status status, struct error *err)
 {
     size_t count = runs->end - runs->start;
-    struct stretch *stretches = alloc_zeroed(count + 1, sizeof *stretches);
+    struct status_span *spans = alloc_zeroed(count + 1, sizeof *spans);
     for (size_t at = 0; at < count; at++)
-        stretches[at] = (struct stretch){runs->items[runs->start + at], status};
-    int rc = results_write_statuses(results, stretches, count, err);
-    free(stretches);
+        spans[at] = (struct status_span){runs->items[runs->start + at], status};
+    int rc = results_write_statuses(results, spans, count, err);
+    free(spans);
     return rc;
 }
 

@@ -11,13 +11,13 @@ int results_write_rows(struct results *results, const struct layout *layout, str
                        size_t count, struct error *err);
 
 /* Consecutive runs with one status. */
-struct stretch {
+struct status_span {
     struct range runs;
     uint64_t status;
 };
 
 /* Sorts them, and writes those that lie near each other at once: thousands of ranks bring very many. */
-int results_write_statuses(struct results *results, struct stretch *stretches, size_t count, struct error *err);
+int results_write_statuses(struct results *results, struct status_span *spans, size_t count, struct error *err);
 
 struct run_note {
     uint64_t run, status;

@@ -63,8 +63,8 @@ static struct report absorb(struct coordinator *coordinator, const struct report
     }
     ranges_add_all(&coordinator->pool, returned, count);
     free(returned);
-    coordinator->standing.done = total.done;
-    coordinator->standing.not_ok = total.not_ok;
+    coordinator->latest.done = total.done;
+    coordinator->latest.not_ok = total.not_ok;
     return total;
 }
 
@@ -121,46 +121,47 @@ void coordinator_beat(struct coordinator *coordinator, const struct report *repo
     }
 }
 
-static struct ledger_row row_of(const struct coordinator *coordinator, int rank, const struct carried *carried)
+static struct ledger_row row_of(const struct coordinator *coordinator, int rank, const struct commit_report *committed)
 {
     const struct ledger *ledger = &coordinator->ledger;
     struct ledger_timing timing = ledger_timing(ledger, rank);
     return (struct ledger_row){
-        .window = coordinator->standing.windows,
+        .window = coordinator->latest.windows,
         .windows = 1,
         .rank = (uint64_t)rank,
         .count = coordinator->cadence.counts[rank],
         .steps = ledger_steps(ledger, rank),
-        .mass = carried->mass,
-        .wall_ms = carried->wall_s * 1e3,
+        .mass = committed->mass,
+        .wall_ms = committed->wall_s * 1e3,
         .compute_ms = timing.compute.seconds * 1e3,
         .delivered_ms = (timing.first.seconds + timing.marginal.seconds) * 1e3,
         .fill_ms = ledger_fill_s(ledger, rank) * 1e3,
-        .idle_ms = carried->idle_s * 1e3,
-        .commit_ms = carried->commit_s * 1e3,
+        .idle_ms = committed->idle_s * 1e3,
+        .commit_ms = committed->commit_s * 1e3,
         .watched = timing.watched,
     };
 }
 
-void coordinator_end_commit(struct coordinator *coordinator, const struct carried *carried, struct ledger_row *rows)
+void coordinator_end_commit(struct coordinator *coordinator, const struct commit_report *committed,
+                            struct ledger_row *rows)
 {
-    struct standing *standing = &coordinator->standing;
+    struct job_progress *latest = &coordinator->latest;
     struct window window = {.was_forced = coordinator->window_was_forced};
     struct mean watched = {0};
     for (int rank = 0; rank < coordinator->ranks; rank++) {
-        ledger_record(&coordinator->ledger, rank, carried[rank].steps);
-        ledger_watch(&coordinator->ledger, rank, carried[rank].watched);
-        ledger_exclude(&coordinator->ledger, rank, carried[rank].excluded_s);
-        rows[rank] = row_of(coordinator, rank, &carried[rank]);
-        mean_join(&watched, carried[rank].watched);
-        window.mass += carried[rank].mass;
-        window.wall_s = fmax(window.wall_s, carried[rank].wall_s);
-        window.commit_s = fmax(window.commit_s, carried[rank].commit_s);
+        ledger_record(&coordinator->ledger, rank, committed[rank].steps);
+        ledger_watch(&coordinator->ledger, rank, committed[rank].watched);
+        ledger_exclude(&coordinator->ledger, rank, committed[rank].excluded_s);
+        rows[rank] = row_of(coordinator, rank, &committed[rank]);
+        mean_join(&watched, committed[rank].watched);
+        window.mass += committed[rank].mass;
+        window.wall_s = fmax(window.wall_s, committed[rank].wall_s);
+        window.commit_s = fmax(window.commit_s, committed[rank].commit_s);
     }
-    standing->saved += window.mass;
-    standing->windows++;
-    standing->watched_lately = watched.count ? watched : standing->watched_lately;
-    mean_join(&standing->watched, watched);
+    latest->saved += window.mass;
+    latest->windows++;
+    latest->watched_lately = watched.count ? watched : latest->watched_lately;
+    mean_join(&latest->watched, watched);
     cadence_turn(&coordinator->cadence, &coordinator->ledger, window);
     ledger_reset_steps(&coordinator->ledger);
     ledger_reset_timing(&coordinator->ledger);

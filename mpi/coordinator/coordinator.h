@@ -9,7 +9,7 @@
 #include "run/ledger_row.h"
 
 /* Of this job. */
-struct standing {
+struct job_progress {
     uint64_t done, not_ok; /* as of the latest beat */
     uint64_t saved, windows;
     struct mean watched, watched_lately; /* over all that is saved, and over the latest window that had any */
@@ -25,7 +25,7 @@ struct coordinator {
     struct cadence cadence;
     struct gate gate;
     struct claim *claims;
-    struct standing standing;
+    struct job_progress latest;
 };
 
 /* The pool starts empty and open. Ranks force a commit after `save_every_s`, so windows are aimed under that. */
@@ -44,6 +44,7 @@ void coordinator_await(struct coordinator *coordinator, uint64_t runs);
 void coordinator_beat(struct coordinator *coordinator, const struct report *reports, struct reply *replies);
 
 /* A commit has ended: close the window, give a row for each rank, and arm the gate again. */
-void coordinator_end_commit(struct coordinator *coordinator, const struct carried *carried, struct ledger_row *rows);
+void coordinator_end_commit(struct coordinator *coordinator, const struct commit_report *committed,
+                            struct ledger_row *rows);
 
 #endif

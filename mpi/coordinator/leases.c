@@ -24,20 +24,20 @@ static uint64_t portion(uint64_t claim, uint64_t *claims_left, uint64_t *supply)
     return part;
 }
 
-/* Half of what is left stays in the pool, for whichever ranks turn out to be first. Waiting until a stock is half gone
- * keeps leases long, and so the writes that follow from them. */
-static uint64_t claim_stocks(const struct round *round, uint64_t spare)
+/* Half of what is left stays in the pool, for whichever ranks turn out to be first. Waiting until a prefetch is half
+ * gone keeps leases long, and so the writes that follow from them. */
+static uint64_t claim_prefetches(const struct round *round, uint64_t spare)
 {
-    double stocks = 0;
+    double prefetches = 0;
     uint64_t total = 0;
     for (int rank = 0; rank < round->ranks; rank++)
-        stocks += (double)round->reports[rank].stock;
-    double scale = stocks > 0 ? fmin((double)spare / (2 * stocks), 1) : 0;
+        prefetches += (double)round->reports[rank].prefetch;
+    double scale = prefetches > 0 ? fmin((double)spare / (2 * prefetches), 1) : 0;
     for (int rank = 0; rank < round->ranks; rank++) {
         const struct report *report = &round->reports[rank];
         struct claim *claim = &round->claims[rank];
-        uint64_t stock = larger((uint64_t)((double)report->stock * scale), report->least_stock);
-        uint64_t wanted = round->tops_up || 2 * report->ready <= stock ? less(stock, report->ready) : 0;
+        uint64_t prefetch = larger((uint64_t)((double)report->prefetch * scale), report->least_prefetch);
+        uint64_t wanted = round->tops_up || 2 * report->ready <= prefetch ? less(prefetch, report->ready) : 0;
         total += claim->later = smaller(wanted, claim->allowed - claim->now);
     }
     return total;
@@ -58,7 +58,8 @@ void leases_grant(struct ranges *pool, const struct round *round)
     uint64_t idle = 0;
     for (int rank = 0; rank < round->ranks; rank++)
         idle += round->claims[rank].now = smaller(round->reports[rank].idle, round->claims[rank].allowed);
-    uint64_t for_idle = smaller(idle, pool->total), spare = pool->total - for_idle, later = claim_stocks(round, spare);
+    uint64_t for_idle = smaller(idle, pool->total), spare = pool->total - for_idle,
+             later = claim_prefetches(round, spare);
     /* Runs that looked short can turn out long, and then others wait on one rank while another has nothing. */
     bool recalls = idle > pool->total;
     for (int rank = 0; rank < round->ranks; rank++) {
@@ -73,13 +74,13 @@ void leases_grant(struct ranges *pool, const struct round *round)
     }
 }
 
-/* How long a rank can be left alone: half as long as its stock will last. With none, the end of its next run finds it
- * dry, and it then waits for a small part of a run's time. One that has run dry despite a stock has met
- * shorter runs than it knew of, and may do so again at once. */
+/* How long a rank can be left alone: half as long as its prefetch will last. With none, the end of its next run finds
+ * it dry, and it then waits for a small part of a run's time. One that has run dry despite a prefetch has met shorter
+ * runs than it knew of, and may do so again at once. */
 static double patience_s(const struct report *report, const struct claim *claim)
 {
     uint64_t ready = report->ready + claim->later;
-    bool was_surprised = report->idle && report->stock && report->steps.count > 1;
+    bool was_surprised = report->idle && report->prefetch && report->steps.count > 1;
     return report->idle > claim->now || was_surprised ? 0 : report->gap_s * (ready ? (double)ready / 2 : 1.0 / 16);
 }
 

@@ -7,7 +7,7 @@
 /* One rank's side of the bargain. */
 struct claim {
     uint64_t allowed;    /* the most that its count leaves room for; set by the caller */
-    uint64_t now, later; /* runs for its idle slots, and for its stock */
+    uint64_t now, later; /* runs for its idle slots, and for its prefetch */
 };
 
 struct round {
@@ -15,10 +15,10 @@ struct round {
     const struct report *reports;
     struct claim *claims;
     struct reply *replies; /* zeroed */
-    bool tops_up;          /* every stock, as a commit is about to hold up the beats */
+    bool tops_up;          /* every prefetch, as a commit is about to hold up the beats */
 };
 
-/* Idle slots come first. Stocks shrink toward the end, and are recalled when a slot is left idle. */
+/* Idle slots come first. Prefetches shrink toward the end, and are recalled when a slot is left idle. */
 void leases_grant(struct ranges *pool, const struct round *round);
 
 /* After granting: quick if ranks are about to run dry and could be given more, and slow if none is. */

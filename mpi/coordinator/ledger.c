@@ -28,10 +28,10 @@ static bool is_an_amount(double number)
     return number >= 0 && isfinite(number);
 }
 
-static void add_stint(struct stint *stint, double seconds, double weight)
+static void add_timed_work(struct timed_work *work, double seconds, double weight)
 {
-    stint->seconds += seconds;
-    stint->weight += weight;
+    work->seconds += seconds;
+    work->weight += weight;
 }
 
 void ledger_record(struct ledger *ledger, int rank, struct steps steps)
@@ -43,8 +43,8 @@ void ledger_record(struct ledger *ledger, int rank, struct steps steps)
     ledger->steps[rank] = saturating_sum(ledger->steps[rank], steps.count);
     if (!is_an_amount(steps.weight) || !is_an_amount(steps.compute_s) || !is_an_amount(steps.waiting_s))
         return;
-    add_stint(&timing->compute, steps.compute_s, steps.weight);
-    add_stint(is_first ? &timing->first : &timing->marginal, steps.compute_s + steps.waiting_s, steps.weight);
+    add_timed_work(&timing->compute, steps.compute_s, steps.weight);
+    add_timed_work(is_first ? &timing->first : &timing->marginal, steps.compute_s + steps.waiting_s, steps.weight);
 }
 
 void ledger_watch(struct ledger *ledger, int rank, struct mean watched)
@@ -72,9 +72,9 @@ struct ledger_timing ledger_timing(const struct ledger *ledger, int rank)
     return has_rank(ledger, rank) ? ledger->timings[rank] : (struct ledger_timing){0};
 }
 
-static double pace_of(struct stint stint)
+static double pace_of(struct timed_work work)
 {
-    double pace = stint.weight > 0 ? stint.seconds / stint.weight : 0;
+    double pace = work.weight > 0 ? work.seconds / work.weight : 0;
     return pace > 0 ? pace : INFINITY;
 }
 
@@ -90,7 +90,7 @@ double ledger_delivered_pace(const struct ledger *ledger, int rank)
 
 double ledger_fill_s(const struct ledger *ledger, int rank)
 {
-    struct stint first = ledger_timing(ledger, rank).first;
+    struct timed_work first = ledger_timing(ledger, rank).first;
     double pace = ledger_delivered_pace(ledger, rank);
     return isfinite(pace) ? fmax(first.seconds - pace * first.weight, 0) : 0;
 }

@@ -5,15 +5,15 @@
 
 #include "mpi/coordinator/messages.h"
 
-struct stint {
+struct timed_work {
     double seconds, weight;
 };
 
 struct ledger_timing {
-    struct stint compute;
+    struct timed_work compute;
     /* Delivered time is compute time plus waiting for work. The window's first record also pays for getting going,
      * so it is kept apart from the rest, which give the marginal rate. */
-    struct stint first, marginal;
+    struct timed_work first, marginal;
     struct mean watched;
 };
 

@@ -27,7 +27,7 @@ static double gap_s(const struct member *member)
     return member->recent_runs > 0 ? member->recent_s / member->recent_runs : 0;
 }
 
-/* Behind runs that are far longer than the rest, a stock would be hidden from ranks that could start it. */
+/* Behind runs that are far longer than the rest, a prefetch would be hidden from ranks that could start it. */
 static bool is_stuck(const struct member *member, const struct run_queue_state *state, double now)
 {
     double mean_run_s = state->done ? state->done_seconds / (double)state->done : 0;
@@ -41,7 +41,7 @@ static uint64_t runs_lasting(const struct member *member, double seconds)
 }
 
 /* Topped up when half gone, it outlasts the longest wait with as much again to spare for runs that prove short. */
-static uint64_t stock_for(const struct member *member, const struct run_queue_state *state, double now)
+static uint64_t prefetch_for(const struct member *member, const struct run_queue_state *state, double now)
 {
     /* Until a run has finished, they might all be hours long. */
     if (state->done == 0 || state->capacity.slots == 0 || is_stuck(member, state, now))
@@ -64,12 +64,12 @@ uint64_t member_surplus(struct member *member, const struct run_queue_state *sta
 {
     if (state->done != member->seen.done || state->taken == 0)
         member->moved_at = now;
-    uint64_t stock = stock_for(member, state, now), waiting = waiting_runs(state);
-    uint64_t surplus = waiting > 8 * stock ? waiting - stock : 0;
+    uint64_t prefetch = prefetch_for(member, state, now), waiting = waiting_runs(state);
+    uint64_t surplus = waiting > 8 * prefetch ? waiting - prefetch : 0;
     return smaller(larger(surplus, member->give_back), waiting);
 }
 
-/* Old runs are forgotten faster after running dry, since they then made the stock too small. */
+/* Old runs are forgotten faster after running dry, since they then made the prefetch too small. */
 static void learn(struct member *member, struct steps steps)
 {
     double kept = member->ran_dry ? 0.125 : 0.75;
@@ -98,7 +98,7 @@ static struct steps take_steps(struct member *member, const struct run_queue_sta
 struct report member_report(struct member *member, const struct run_queue_state *state, double now)
 {
     struct steps steps = take_steps(member, state, now);
-    uint64_t waiting = waiting_runs(state), stock = stock_for(member, state, now);
+    uint64_t waiting = waiting_runs(state), prefetch = prefetch_for(member, state, now);
     member->reported_at = now;
     return (struct report){
         .slots = (uint64_t)state->capacity.slots,
@@ -109,10 +109,10 @@ struct report member_report(struct member *member, const struct run_queue_state 
         .arrived = state->arrived,
         .done = state->done,
         .not_ok = state->not_ok,
-        .stock = stock,
-        .least_stock = smaller(stock, runs_lasting(member, 4 * (SHORTEST_PAUSE_S + member->beat_s))),
+        .prefetch = prefetch,
+        .least_prefetch = smaller(prefetch, runs_lasting(member, 4 * (SHORTEST_PAUSE_S + member->beat_s))),
         .room = member->room,
-        .gap_s = stock ? gap_s(member) : now - member->moved_at, /* a silence that goes on is news too */
+        .gap_s = prefetch ? gap_s(member) : now - member->moved_at, /* a silence that goes on is news too */
         .steps = steps,
         /* Early enough for the commit to have ended in time. */
         .wants_commit = state->unsaved >= member->room ||
@@ -122,7 +122,7 @@ struct report member_report(struct member *member, const struct run_queue_state 
 }
 
 /* A rank that comes early waits for the others, so a beat's own length is the least that it has lately taken. */
-void member_hear(struct member *member, const struct reply *reply, double now)
+void member_receive(struct member *member, const struct reply *reply, double now)
 {
     member->beat_s = fmin(now - member->reported_at, 1.25 * member->beat_s + SHORTEST_PAUSE_S);
     member->give_back = reply->give_back;
@@ -136,11 +136,12 @@ void member_begin_commit(struct member *member, const struct run_queue_state *st
 }
 
 /* Neither idleness during the commit nor the cores' time that it took says anything of the rank's speed. */
-struct carried member_end_commit(struct member *member, const struct run_queue_state *state, double cpu_s, double now)
+struct commit_report member_end_commit(struct member *member, const struct run_queue_state *state, double cpu_s,
+                                       double now)
 {
     double commit_s = now - member->commit_began, idle_s = state->idle_seconds - member->seen.idle_seconds;
     double busy_share = commit_s > idle_s ? 1 - idle_s / commit_s : 0;
-    struct carried carried = {
+    struct commit_report committed = {
         .steps = member->closing,
         .excluded_s = busy_share * cpu_s / fmax(state->capacity.engines, 1),
         .wall_s = now - member->window_began,
@@ -150,5 +151,5 @@ struct carried member_end_commit(struct member *member, const struct run_queue_s
     member->seen.idle_seconds = member->window_idle_s = state->idle_seconds;
     member->window_began = now;
     member->commit_s = fmax(commit_s, (commit_s + member->commit_s) / 2);
-    return carried;
+    return committed;
 }

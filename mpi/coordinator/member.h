@@ -24,10 +24,11 @@ struct member member_for(struct capacity capacity, size_t outcome_bytes, double 
 /* A beat is these three in turn. The caller recalls the surplus from its run queue, and lists it in the report. */
 uint64_t member_surplus(struct member *member, const struct run_queue_state *state, double now);
 struct report member_report(struct member *member, const struct run_queue_state *state, double now);
-void member_hear(struct member *member, const struct reply *reply, double now);
+void member_receive(struct member *member, const struct reply *reply, double now);
 
 /* On either side of a commit, which took `cpu_s` of the rank's cores. The caller adds the mass and the watched mean. */
 void member_begin_commit(struct member *member, const struct run_queue_state *state, double now);
-struct carried member_end_commit(struct member *member, const struct run_queue_state *state, double cpu_s, double now);
+struct commit_report member_end_commit(struct member *member, const struct run_queue_state *state, double cpu_s,
+                                       double now);
 
 #endif

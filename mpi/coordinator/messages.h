@@ -26,11 +26,12 @@ struct report {
     uint64_t slots; /* 0 once it has retired */
     uint64_t idle;  /* slots with nothing to do */
     uint64_t running, ready, unsaved;
-    uint64_t arrived;            /* of the unsaved, those that rank 0 awaits */
-    uint64_t done, not_ok;       /* since the job began */
-    uint64_t stock, least_stock; /* ready runs that it would like to hold, and that would last it to the next beat */
-    uint64_t room;               /* for unsaved runs */
-    double gap_s;                /* that it expects between one run's end and the next */
+    uint64_t arrived;        /* of the unsaved, those that rank 0 awaits */
+    uint64_t done, not_ok;   /* since the job began */
+    uint64_t prefetch;       /* ready runs that it would like to hold */
+    uint64_t least_prefetch; /* those that would last it to the next beat */
+    uint64_t room;           /* for unsaved runs */
+    double gap_s;            /* that it expects between one run's end and the next */
     struct steps steps;
     struct range returned[RANGES_PER_BEAT];
     bool wants_commit, wants_stop;
@@ -49,7 +50,7 @@ struct reply {
 };
 
 /* From each rank, once a commit has ended. */
-struct carried {
+struct commit_report {
     uint64_t mass; /* the runs that it really wrote, whatever the ledger believes */
     struct mean watched;
     struct steps steps;

@@ -21,7 +21,7 @@ struct open_config {
     bool is_decided, has_news;
 };
 
-struct feeder {
+struct feed_state {
     struct feed_options options;
     struct array *column;
     struct open_config *open; /* in order */
@@ -35,7 +35,7 @@ struct feeder {
 
 static void *create(const struct feed_options *options)
 {
-    struct feeder *feed = alloc_zeroed(1, sizeof *feed);
+    struct feed_state *feed = alloc_zeroed(1, sizeof *feed);
     feed->options = *options;
     feed->most_open = larger(FEWEST_OPEN, OPEN_PER_SLOT * options->slots);
     feed->open = alloc_zeroed(feed->most_open, sizeof *feed->open);
@@ -44,7 +44,7 @@ static void *create(const struct feed_options *options)
 
 static void destroy(void *state)
 {
-    struct feeder *feed = state;
+    struct feed_state *feed = state;
     free(feed->open);
     text_free(&feed->wave);
     ranges_free(&feed->to_reopen);
@@ -53,12 +53,12 @@ static void destroy(void *state)
     free(feed);
 }
 
-static uint64_t status_of(const struct feeder *feed, uint64_t run)
+static uint64_t status_of(const struct feed_state *feed, uint64_t run)
 {
     return array_at(feed->options.results->status, run).bits;
 }
 
-static void extend_prefix(struct feeder *feed, struct open_config *config)
+static void extend_prefix(struct feed_state *feed, struct open_config *config)
 {
     while (!config->is_decided && status_is_of_a_run(status_of(feed, config->first_run + config->prefix))) {
         uint64_t run = config->first_run + config->prefix++;
@@ -73,7 +73,7 @@ static void extend_prefix(struct feeder *feed, struct open_config *config)
 }
 
 /* Whatever the guess, the few configs that are left at the end must fill the machine between them. */
-static uint64_t replicates_wanted(const struct feeder *feed, const struct open_config *config)
+static uint64_t replicates_wanted(const struct feed_state *feed, const struct open_config *config)
 {
     const struct precision *precision = &feed->options.layout->study->precision;
     double parts[SUMMARY_PARTS], prefix = (double)config->prefix;
@@ -92,7 +92,7 @@ static uint64_t replicates_wanted(const struct feeder *feed, const struct open_c
 }
 
 /* One that was not needed may be so after all, once a rerun has changed the prefix. */
-static int release_wave(struct feeder *feed, struct open_config *config, struct error *err)
+static int release_wave(struct feed_state *feed, struct open_config *config, struct error *err)
 {
     struct ranges runs = {0}, revived = {0};
     config->released = larger(config->released, config->prefix);
@@ -115,13 +115,13 @@ static int release_wave(struct feeder *feed, struct open_config *config, struct 
 }
 
 /* A pending row is not known to be blank if a job may have died while writing it, or if series were left unfilled. */
-static void close_config(struct feeder *feed, const struct open_config *config)
+static void close_config(struct feed_state *feed, const struct open_config *config)
 {
     bool pending_is_blank = feed->options.is_new && feed->options.layout->series_filled;
     for (uint64_t at = config->prefix; at < feed->options.results->replicates; at++) {
         struct range run = {config->first_run + at, 1};
         uint64_t status = status_of(feed, run.first);
-        feed->options.coordinator->standing.spared += status == STATUS_PENDING;
+        feed->options.coordinator->latest.spared += status == STATUS_PENDING;
         if (status != STATUS_NOT_NEEDED)
             ranges_add(status != STATUS_PENDING ? &feed->to_reopen
                        : pending_is_blank       ? &feed->to_mark
@@ -131,7 +131,7 @@ static void close_config(struct feeder *feed, const struct open_config *config)
 }
 
 /* Keeps it at the end of the open ones, unless it can be closed. */
-static int visit(struct feeder *feed, struct open_config config, struct error *err)
+static int visit(struct feed_state *feed, struct open_config config, struct error *err)
 {
     int rc = 0;
     if (config.has_news) {
@@ -147,12 +147,12 @@ static int visit(struct feeder *feed, struct open_config config, struct error *e
 }
 
 /* Both lists are in order. */
-static void take_news(struct feeder *feed, const struct stretch *committed, size_t count)
+static void take_news(struct feed_state *feed, const struct status_span *committed, size_t count)
 {
     uint64_t replicates = feed->options.results->replicates;
     struct open_config *config = feed->open;
-    for (const struct stretch *stretch = committed; stretch < committed + count; stretch++) {
-        for (uint64_t run = stretch->runs.first, end = run + stretch->runs.count, step; run < end; run += step) {
+    for (const struct status_span *span = committed; span < committed + count; span++) {
+        for (uint64_t run = span->runs.first, end = run + span->runs.count, step; run < end; run += step) {
             while (config->first_run + replicates <= run)
                 config++;
             step = smaller(end, config->first_run + replicates) - run;
@@ -163,7 +163,7 @@ static void take_news(struct feeder *feed, const struct stretch *committed, size
     }
 }
 
-static int do_chores(struct feeder *feed, struct error *err)
+static int do_status_updates(struct feed_state *feed, struct error *err)
 {
     struct results *results = feed->options.results;
     int rc = results_set_status(results, &feed->to_mark, STATUS_NOT_NEEDED, err);
@@ -178,15 +178,15 @@ static int do_chores(struct feeder *feed, struct error *err)
     return rc;
 }
 
-static int mark_settled(const struct feeder *feed, uint8_t is_settled, struct error *err)
+static int mark_settled(const struct feed_state *feed, uint8_t is_settled, struct error *err)
 {
     return results_write_cells(feed->options.results, ADAPTIVE_SETTLED, 0, 1, CELL_U8, &is_settled, err);
 }
 
-static int review(void *state, const struct stretch *committed, size_t count, struct bulletin *bulletin,
-                  struct error *err)
+static int after_commit(void *state, const struct status_span *committed, size_t count, struct feed_update *update,
+                        struct error *err)
 {
-    struct feeder *feed = state;
+    struct feed_state *feed = state;
     struct results *results = feed->options.results;
     struct coordinator *coordinator = feed->options.coordinator;
     int rc = 0;
@@ -210,16 +210,17 @@ static int review(void *state, const struct stretch *committed, size_t count, st
     text_clear(&feed->wave);
     if (feed->open_count == 0)
         coordinator_close_pool(coordinator);
-    bulletin->horizon = UINT64_MAX;
+    update->horizon = UINT64_MAX;
     coordinator_await(coordinator, (feed->outstanding + 1) / 2);
-    return do_chores(feed, err);
+    return do_status_updates(feed, err);
 }
 
-static int wind_up(void *state, bool *is_done, struct error *err)
+static int finish(void *state, bool *is_done, struct error *err)
 {
-    struct feeder *feed = state;
+    struct feed_state *feed = state;
     *is_done = feed->to_blank.total + feed->to_mark.total == 0;
-    return *is_done ? mark_settled(feed, feed->open_count == 0, err) : do_chores(feed, err);
+    return *is_done ? mark_settled(feed, feed->open_count == 0, err) : do_status_updates(feed, err);
 }
 
-const struct feed_kind adaptive_feed = {.create = create, .destroy = destroy, .review = review, .wind_up = wind_up};
+const struct feed_kind adaptive_feed = {
+    .create = create, .destroy = destroy, .after_commit = after_commit, .finish = finish};

@@ -15,7 +15,7 @@ struct feed_options {
 };
 
 /* What every rank must learn before the next beat. */
-struct bulletin {
+struct feed_update {
     uint64_t horizon;    /* the coordinator awaits runs below this id */
     struct text entries; /* for the proposals */
 };
@@ -26,10 +26,10 @@ struct feed_kind {
     void (*destroy)(void *feed);
     int (*before_beat)(void *feed, struct error *err);
     /* At the start, and after each commit with what it held. There is a flush between any two calls. */
-    int (*review)(void *feed, const struct stretch *committed, size_t count, struct bulletin *bulletin,
-                  struct error *err);
+    int (*after_commit)(void *feed, const struct status_span *committed, size_t count, struct feed_update *update,
+                        struct error *err);
     /* After the last commit. Called again after each flush until it says that it is done. */
-    int (*wind_up)(void *feed, bool *is_done, struct error *err);
+    int (*finish)(void *feed, bool *is_done, struct error *err);
 };
 
 extern const struct feed_kind sweep_feed, search_feed, adaptive_feed;

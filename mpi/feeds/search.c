@@ -15,7 +15,7 @@
 #define TABLES_EVERY_S 1
 #define TABLES_SHARE 0.01
 
-struct feeder {
+struct feed_state {
     struct feed_options options;
     struct search *search;
     uint64_t released; /* configs */
@@ -24,7 +24,7 @@ struct feeder {
 
 static void *create(const struct feed_options *options)
 {
-    struct feeder *feed = alloc_zeroed(1, sizeof *feed);
+    struct feed_state *feed = alloc_zeroed(1, sizeof *feed);
     feed->options = *options;
     feed->search = search_create(&options->layout->study->search);
     return feed;
@@ -32,16 +32,16 @@ static void *create(const struct feed_options *options)
 
 static void destroy(void *state)
 {
-    search_destroy(((struct feeder *)state)->search);
+    search_destroy(((struct feed_state *)state)->search);
     free(state);
 }
 
-static uint64_t status_of(const struct feeder *feed, uint64_t run)
+static uint64_t status_of(const struct feed_state *feed, uint64_t run)
 {
     return array_at(feed->options.results->status, run).bits;
 }
 
-static int refuse_course(const struct feeder *feed, uint64_t config, struct error *err)
+static int refuse_course(const struct feed_state *feed, uint64_t config, struct error *err)
 {
     return error_at(err, NOWHERE,
                     "the search in %s went another way at config %" PRIu64
@@ -50,7 +50,7 @@ static int refuse_course(const struct feeder *feed, uint64_t config, struct erro
 }
 
 /* Returns how many there are. */
-static uint64_t release_pending(const struct feeder *feed, uint64_t config)
+static uint64_t release_pending(const struct feed_state *feed, uint64_t config)
 {
     uint64_t replicates = feed->options.results->replicates, pending = 0;
     for (uint64_t run = config * replicates; run < (config + 1) * replicates; run++) {
@@ -63,7 +63,7 @@ static uint64_t release_pending(const struct feeder *feed, uint64_t config)
 }
 
 /* Runs that an earlier job did count only if it gave them the values that the search now asks for. */
-static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, struct error *err)
+static int release_new_configs(struct feed_state *feed, struct feed_update *update, struct error *err)
 {
     const struct plan *plan = &feed->options.layout->study->plan;
     struct range configs = {feed->released, search_asked(feed->search) - feed->released};
@@ -76,7 +76,7 @@ static int release_new_configs(struct feeder *feed, struct bulletin *bulletin, s
         memcpy(entry->values, candidate->values, bytes - sizeof *entry);
         uint64_t pending = release_pending(feed, entry->config);
         if (pending)
-            text_add(&bulletin->entries, (const char *)entry, bytes);
+            text_add(&update->entries, (const char *)entry, bytes);
         if (pending < plan->replicates &&
             (rc = search_read_entry(feed->options.results, plan, entry->config, kept, err)) == 0 &&
             memcmp(entry, kept, bytes) != 0)
@@ -102,7 +102,7 @@ static struct array *find_final(const struct results *results, const struct redu
 }
 
 /* A stat that ends undefined may have diverged, and what came before that must not win. Other stats do not matter. */
-static int read_output(const struct feeder *feed, const struct reducer *reducer, struct range runs, double *values,
+static int read_output(const struct feed_state *feed, const struct reducer *reducer, struct range runs, double *values,
                        struct error *err)
 {
     struct array *array, *final = find_final(feed->options.results, reducer);
@@ -115,7 +115,7 @@ static int read_output(const struct feeder *feed, const struct reducer *reducer,
     return rc;
 }
 
-static int tell(struct feeder *feed, struct range runs, struct error *err)
+static int tell(struct feed_state *feed, struct range runs, struct error *err)
 {
     const struct search_options *options = feed->search->history.options;
     struct results *results = feed->options.results;
@@ -135,7 +135,7 @@ static int tell(struct feeder *feed, struct range runs, struct error *err)
 }
 
 /* Gives the runs of the first batch that is not complete, if there is one, and how many of them are pending. */
-static int tell_complete_batches(struct feeder *feed, struct range *runs, uint64_t *pending, struct error *err)
+static int tell_complete_batches(struct feed_state *feed, struct range *runs, uint64_t *pending, struct error *err)
 {
     uint64_t replicates = feed->options.results->replicates;
     int rc = 0;
@@ -151,21 +151,21 @@ static int tell_complete_batches(struct feeder *feed, struct range *runs, uint64
 }
 
 /* What is left of the budget is not needed. */
-static int end(struct feeder *feed, struct error *err)
+static int end(struct feed_state *feed, struct error *err)
 {
     struct results *results = feed->options.results;
     uint64_t first = feed->released * results->replicates;
-    struct stretch rest = {{first, results->runs - first}, STATUS_NOT_NEEDED};
+    struct status_span rest = {{first, results->runs - first}, STATUS_NOT_NEEDED};
     for (uint64_t run = first; run < results->runs; run++) {
         if (status_is_of_a_run(status_of(feed, run)))
             return refuse_course(feed, run / results->replicates, err);
-        feed->options.coordinator->standing.spared += status_of(feed, run) == STATUS_PENDING;
+        feed->options.coordinator->latest.spared += status_of(feed, run) == STATUS_PENDING;
     }
     coordinator_close_pool(feed->options.coordinator);
     return results_write_statuses(results, &rest, rest.runs.count > 0, err);
 }
 
-static int write_tables(struct feeder *feed, struct error *err)
+static int write_tables(struct feed_state *feed, struct error *err)
 {
     double began = clock_seconds();
     int rc = search_write_tables(feed->options.results, feed->search, err);
@@ -173,11 +173,11 @@ static int write_tables(struct feeder *feed, struct error *err)
     return rc;
 }
 
-static int review(void *state, const struct stretch *committed, size_t count, struct bulletin *bulletin,
-                  struct error *err)
+static int after_commit(void *state, const struct status_span *committed, size_t count, struct feed_update *update,
+                        struct error *err)
 {
     (void)committed, (void)count;
-    struct feeder *feed = state;
+    struct feed_state *feed = state;
     struct coordinator *coordinator = feed->options.coordinator;
     const struct search *search = feed->search;
     uint64_t told_before = search_told(search), pending = 0;
@@ -187,23 +187,24 @@ static int review(void *state, const struct stretch *committed, size_t count, st
     results_refresh(feed->options.results);
     int rc = tell_complete_batches(feed, &awaited, &pending, err);
     if (rc == 0)
-        rc = release_new_configs(feed, bulletin, err);
+        rc = release_new_configs(feed, update, err);
     if (rc == 0 && search_told(search) > told_before)
         rc = search_write_objectives(feed->options.results, search,
                                      (struct range){told_before, search_told(search) - told_before}, err);
     if (rc == 0 && !awaited.count)
         rc = end(feed, err);
-    bulletin->horizon = awaited.first + awaited.count;
+    update->horizon = awaited.first + awaited.count;
     /* A blind search is so far ahead that it can wait for commits to come by themselves, until the pool runs low. */
     bool can_wait = search->history.options->method->is_blind && coordinator->pool.total > 0;
     coordinator_await(coordinator, can_wait ? 0 : pending);
     return rc || clock_seconds() < feed->tables_due_at ? rc : write_tables(feed, err);
 }
 
-static int wind_up(void *state, bool *is_done, struct error *err)
+static int finish(void *state, bool *is_done, struct error *err)
 {
     *is_done = true;
     return write_tables(state, err);
 }
 
-const struct feed_kind search_feed = {.create = create, .destroy = destroy, .review = review, .wind_up = wind_up};
+const struct feed_kind search_feed = {
+    .create = create, .destroy = destroy, .after_commit = after_commit, .finish = finish};

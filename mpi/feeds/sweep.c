@@ -6,19 +6,19 @@
 
 enum { SCANS_PER_BEAT = 64, POOL_RANGES = 1 << 16 };
 
-struct feeder {
+struct feed_state {
     struct feed_options options;
     uint64_t scanned; /* of the shard's runs */
 };
 
 static void *create(const struct feed_options *options)
 {
-    struct feeder *feed = alloc_zeroed(1, sizeof *feed);
+    struct feed_state *feed = alloc_zeroed(1, sizeof *feed);
     feed->options = *options;
     return feed;
 }
 
-static int scan_chunk(struct feeder *feed, struct error *err)
+static int scan_chunk(struct feed_state *feed, struct error *err)
 {
     const struct results *results = feed->options.results;
     uint8_t statuses[ARRAY_CHUNK];
@@ -38,7 +38,7 @@ static int scan_chunk(struct feeder *feed, struct error *err)
 
 static int scan(void *state, struct error *err)
 {
-    struct feeder *feed = state;
+    struct feed_state *feed = state;
     const struct coordinator *coordinator = feed->options.coordinator;
     const struct ranges *pool = &coordinator->pool;
     int rc = 0;

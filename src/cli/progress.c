@@ -27,23 +27,23 @@ void progress_begin(struct progress *progress, double now)
 
 static void describe(const struct progress *progress, double now, struct text *line)
 {
-    const struct standing *standing = &progress->standing;
-    uint64_t all_done = smaller(progress->done_before + standing->done + standing->spared, progress->runs);
-    double rate = (double)standing->done / (now - progress->began);
+    const struct job_progress *latest = &progress->latest;
+    uint64_t all_done = smaller(progress->done_before + latest->done + latest->spared, progress->runs);
+    double rate = (double)latest->done / (now - progress->began);
     text_printf(line, "%s/%s runs (%.0f%%)", number_as_count(all_done).text, number_as_count(progress->runs).text,
                 floor(100 * (double)all_done / (double)progress->runs));
-    if (standing->done)
+    if (latest->done)
         text_printf(line, ", %s runs/s", number_as_rate(rate).text);
-    if (standing->done && all_done < progress->runs)
+    if (latest->done && all_done < progress->runs)
         text_printf(line, ", %s%s left", progress->may_end_early ? "at most " : "",
                     number_as_time((double)(progress->runs - all_done) / rate).text);
-    text_printf(line, ", %s failed", number_as_count(progress->not_ok_before + standing->not_ok).text);
+    text_printf(line, ", %s failed", number_as_count(progress->not_ok_before + latest->not_ok).text);
     if (!progress->watched)
         return;
-    text_puts(line, standing->watched.count ? ", " : ", no ");
+    text_puts(line, latest->watched.count ? ", " : ", no ");
     terminal_escape(line, progress->watched);
-    if (standing->watched.count)
-        text_printf(line, " %.6g (lately %.6g)", standing->watched.value, standing->watched_lately.value);
+    if (latest->watched.count)
+        text_printf(line, " %.6g (lately %.6g)", latest->watched.value, latest->watched_lately.value);
     else
         text_puts(line, " yet");
 }
@@ -70,9 +70,9 @@ static void print_line(struct progress *progress, bool is_redrawn, double now)
     text_free(&line);
 }
 
-void progress_update(struct progress *progress, const struct standing *standing, double now)
+void progress_update(struct progress *progress, const struct job_progress *latest, double now)
 {
-    progress->standing = *standing;
+    progress->latest = *latest;
     if (!progress->out || now < progress->next_at)
         return;
     schedule(progress, now);
@@ -84,6 +84,6 @@ void progress_end(struct progress *progress, double now)
     if (progress->drawn)
         fprintf(progress->out, "\r%*s\r", progress->drawn, "");
     progress->drawn = 0;
-    if (progress->out && progress->watched && progress->standing.windows)
+    if (progress->out && progress->watched && progress->latest.windows)
         print_line(progress, false, now);
 }

@@ -11,14 +11,14 @@ struct progress {
     bool may_end_early;                        /* as some runs may not be needed */
     uint64_t runs, done_before, not_ok_before; /* in the file when this job began */
     double began, next_at;
-    int drawn;                /* the width of what is on the terminal's line */
-    const char *watched;      /* the name of the --watch column, or NULL */
-    struct standing standing; /* the latest */
+    int drawn;           /* the width of what is on the terminal's line */
+    const char *watched; /* the name of the --watch column, or NULL */
+    struct job_progress latest;
 };
 
 /* Times are in seconds, on any one clock. */
 void progress_begin(struct progress *progress, double now);
-void progress_update(struct progress *progress, const struct standing *standing, double now);
+void progress_update(struct progress *progress, const struct job_progress *latest, double now);
 
 /* Clear the terminal's line for whatever comes next. With a watched column, leave one last line. */
 void progress_end(struct progress *progress, double now);

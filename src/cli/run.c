@@ -58,10 +58,10 @@ static void begin_pass(void *context, uint64_t done_before, uint64_t not_ok_befo
     progress_begin(&printer->progress, clock_seconds());
 }
 
-static void advance(void *context, const struct standing *standing)
+static void advance(void *context, const struct job_progress *latest)
 {
     struct printer *printer = context;
-    progress_update(&printer->progress, standing, clock_seconds());
+    progress_update(&printer->progress, latest, clock_seconds());
 }
 
 static void end_pass(void *context)

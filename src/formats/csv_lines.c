@@ -45,20 +45,20 @@ static void count_separators(const char *line, size_t length, int counts[SEPARAT
     }
 }
 
-struct ballot {
+struct separator_votes {
     int lines, votes[SEPARATORS], first_counts[SEPARATORS];
     bool is_uneven[SEPARATORS];
 };
 
 /* The first that every line has, whatever the remarks hold; commas may be decimal marks unless each has as many.
  * Failing that, the first that half the lines have, or most for blanks, so that a title cannot outvote the rows. */
-static char elect(const struct ballot *ballot)
+static char elect(const struct separator_votes *tally)
 {
     for (int at = 0; separators[at] != ' '; at++)
-        if (ballot->lines && ballot->votes[at] == ballot->lines && (separators[at] != ',' || !ballot->is_uneven[at]))
+        if (tally->lines && tally->votes[at] == tally->lines && (separators[at] != ',' || !tally->is_uneven[at]))
             return separators[at];
     for (int at = 0; at < SEPARATORS; at++)
-        if (ballot->votes[at] && 2 * ballot->votes[at] >= ballot->lines + (separators[at] == ' '))
+        if (tally->votes[at] && 2 * tally->votes[at] >= tally->lines + (separators[at] == ' '))
             return separators[at];
     return 0;
 }
@@ -72,8 +72,8 @@ static bool ends_in_hashtag(const char *line)
 
 void csv_sniff(struct csv *csv)
 {
-    struct ballot ballot = {0};
-    for (const char *line = csv->rest; *line && ballot.lines < LINES_SNIFFED; line = line_after(line)) {
+    struct separator_votes tally = {0};
+    for (const char *line = csv->rest; *line && tally.lines < LINES_SNIFFED; line = line_after(line)) {
         const char *start = line + strspn(line, " \t");
         size_t digits = strspn(start, DIGITS), hashes = strspn(start, "#");
         bool is_labelled =
@@ -86,14 +86,14 @@ void csv_sniff(struct csv *csv)
         csv->has_hashtags |= ends_in_hashtag(start);
         int counts[SEPARATORS] = {0};
         count_separators(line, strcspn(line, "\n"), counts);
-        if (ballot.lines++ == 0)
-            memcpy(ballot.first_counts, counts, sizeof counts);
+        if (tally.lines++ == 0)
+            memcpy(tally.first_counts, counts, sizeof counts);
         for (int at = 0; at < SEPARATORS; at++) {
-            ballot.votes[at] += counts[at] > 0;
-            ballot.is_uneven[at] |= counts[at] != ballot.first_counts[at];
+            tally.votes[at] += counts[at] > 0;
+            tally.is_uneven[at] |= counts[at] != tally.first_counts[at];
         }
     }
-    csv->separator = elect(&ballot);
+    csv->separator = elect(&tally);
 }
 
 static bool is_number(const char *start, size_t length)

@@ -141,9 +141,9 @@ static void announce_start(struct job *job)
         text_puts(&job->warnings, "srun started several tasks, but each is a job by itself; to join them, give srun "
                                   "--mpi=pmix or --mpi=pmi2\n");
     comm_gather_text(job->comm, &job->warnings, &warnings);
-    roster_gather(&job->roster, job->comm, job->workers);
+    rank_list_gather(&job->ranks, job->comm, job->workers);
     struct job_start start = {.study = job->study,
-                              .workers = job->roster.descriptions.chars,
+                              .workers = job->ranks.descriptions.chars,
                               .watched = job->watched < 0 ? NULL : job->study->measure.reducers[job->watched].name,
                               .warnings = &warnings,
                               .runs = job->runs,
@@ -248,7 +248,7 @@ static int attempt(struct job *job, const struct spec_source *source, struct err
     target_release(&job->target);
     workers_destroy(job->workers);
     rank_placement_free(&job->share);
-    roster_free(&job->roster);
+    rank_list_free(&job->ranks);
     text_free(&job->warnings);
     layout_free(&job->layout);
     study_destroy(job->study);

@@ -39,7 +39,7 @@ struct job_listener {
     void (*start)(void *context, const struct job_start *start);
     /* A job makes one pass over the runs that have never been tried, and one over any that it tries again. */
     void (*begin_pass)(void *context, uint64_t done_before, uint64_t not_ok_before);
-    void (*advance)(void *context, const struct standing *standing);
+    void (*advance)(void *context, const struct job_progress *latest);
     void (*end_pass)(void *context);
     /* A program that was expected to print no ticks has printed some, so the job starts again with series. */
     void (*start_again)(void *context);

@@ -15,7 +15,7 @@ struct work {
     struct main_loop_options loop;
     int outputs_recorded;
     uint64_t not_ok; /* in the file when the latest pass began */
-    struct standing standing;
+    struct job_progress latest;
 };
 
 /* Rank 0's. */
@@ -36,22 +36,22 @@ static int record_job(struct work *work, struct error *err)
         [JOB_VERSION] = DROVE_VERSION,
         [JOB_STARTED] = started,
         [JOB_COMMAND] = job->options.command_line,
-        [JOB_HOSTS] = job->roster.hosts.chars,
-        [JOB_DEVICES] = job->roster.descriptions.chars,
+        [JOB_HOSTS] = job->ranks.hosts.chars,
+        [JOB_DEVICES] = job->ranks.descriptions.chars,
     };
     int rc = record_files(work, err);
     return rc ? rc : results_write_job(work->loop.results, facts, err);
 }
 
 /* Rank 0's. A file that cannot be written fails the next commit too. */
-static void advance(void *context, const struct standing *standing)
+static void advance(void *context, const struct job_progress *latest)
 {
     struct work *work = context;
     const struct job_listener *listener = work->job->listener;
     struct error unused;
     record_files(work, &unused);
-    work->standing = *standing;
-    listener->advance(listener->context, standing);
+    work->latest = *latest;
+    listener->advance(listener->context, latest);
 }
 
 /* `pending` counts the runs that are left for this pass and any later one. */
@@ -63,7 +63,7 @@ static int run_pass(struct work *work, uint64_t pending, struct error *err)
     int rc = main_loop_run(&work->loop, err);
     if (job->comm->rank == 0)
         job->listener->end_pass(job->listener->context);
-    work->not_ok += work->standing.not_ok;
+    work->not_ok += work->latest.not_ok;
     return rc;
 }
 
@@ -128,7 +128,7 @@ int job_work(struct job *job, struct error *err)
         .deadline = job->deadline,
         .stop_is_asked = stop_is_asked,
         .warn = job->listener->warn_of_rank,
-        .tell = advance,
+        .on_progress = advance,
         .listener = &work,
         .saw_time = job->may_start_again ? &job->saw_time : NULL,
     };

@@ -4,7 +4,7 @@
 
 #include "io/results/layout.h"
 #include "job/job.h"
-#include "job/roster.h"
+#include "job/rank_list.h"
 #include "job/target.h"
 
 struct job {
@@ -20,7 +20,7 @@ struct job {
     struct target target;
     struct rank_placement share;
     struct workers *workers;
-    struct roster roster;
+    struct rank_list ranks;
     struct text warnings;
     /* If the study expects no time, and the file has no values to lose, a run with time ends the job. */
     bool may_start_again, saw_time;

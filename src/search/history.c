@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_PER_BLOCK = 256, WARINESS = 5 };
+enum { ROWS_PER_BLOCK = 256, NOISE_PENALTY = 5 };
 
 const char *const origin_names[ORIGINS] = {"none",   "random",       "mutation",  "crossover",
                                            "sample", "reevaluation", "validation"};
@@ -169,14 +169,15 @@ void history_tell(struct history *history, const double *const replicates[OUTPUT
     free(values);
 }
 
-double history_wary_cost(const struct history *history, uint64_t config, double wariness)
+double history_penalised_cost(const struct history *history, uint64_t config, double noise_penalty)
 {
     const struct candidate *candidate = &history->candidates[config];
-    return candidate->cost + wariness * history->noise / candidate->times_told;
+    return candidate->cost + noise_penalty * history->noise / candidate->times_told;
 }
 
 bool history_is_better(const struct history *history, uint64_t config, uint64_t other)
 {
-    double cost = history_wary_cost(history, config, WARINESS), others = history_wary_cost(history, other, WARINESS);
+    double cost = history_penalised_cost(history, config, NOISE_PENALTY),
+           others = history_penalised_cost(history, other, NOISE_PENALTY);
     return cost != others ? cost < others : config < other;
 }

@@ -79,11 +79,11 @@ double history_aggregate(double *values, uint64_t count, enum aggregate aggregat
 /* Tell the next config. `replicates` has those of each output that is used, and NaN for a run that failed. */
 void history_tell(struct history *history, const double *const replicates[OUTPUTS]);
 
-/* The cost of a told first evaluation, plus `wariness` times the noise over how often it has been told. */
-double history_wary_cost(const struct history *history, uint64_t config, double wariness);
+/* The cost of a told first evaluation, plus `noise_penalty` times the noise over how often it has been told. */
+double history_penalised_cost(const struct history *history, uint64_t config, double noise_penalty);
 
-/* Whether one told first evaluation ranks before another: by a wary cost, and then by age. The luckiest of thousands
- * is nearly four deviations too good, and the last batches have had no time to be evaluated again. */
+/* Whether one told first evaluation ranks before another: by a penalised cost, and then by age. The luckiest of
+ * thousands is nearly four deviations too good, and the last batches have had no time to be evaluated again. */
 bool history_is_better(const struct history *history, uint64_t config, uint64_t other);
 
 #endif

@@ -20,18 +20,18 @@ void leaders_add(struct leaders *leaders, const struct history *history, uint64_
 static int compare_leaders(const void *a, const void *b)
 {
     const struct leader *one = a, *other = b;
-    if (one->standing != other->standing)
-        return one->standing < other->standing ? -1 : 1;
+    if (one->penalised_cost != other->penalised_cost)
+        return one->penalised_cost < other->penalised_cost ? -1 : 1;
     return (one->config < other->config) - (one->config > other->config);
 }
 
-void leaders_rank(struct leaders *leaders, const struct history *history, double wariness)
+void leaders_rank(struct leaders *leaders, const struct history *history, double noise_penalty)
 {
     size_t kept = 0;
     for (size_t at = 0; at < leaders->count; at++) {
         uint64_t config = leaders->list[at].config;
         if (isfinite(history->candidates[config].cost))
-            leaders->list[kept++] = (struct leader){config, history_wary_cost(history, config, wariness)};
+            leaders->list[kept++] = (struct leader){config, history_penalised_cost(history, config, noise_penalty)};
     }
     leaders->count = kept;
     if (kept)
@@ -54,12 +54,12 @@ bool leaders_reevaluate(const struct leaders *leaders, const struct history *his
     if (!is_due(history, share, &proposal->rng))
         return false;
     /* Half go to whatever looks best, which finds out luck. The rest make sure of those that have lasted. */
-    double wariness = rng_uniform(&proposal->rng) < 0.5 ? 0 : 3, least = INFINITY;
+    double noise_penalty = rng_uniform(&proposal->rng) < 0.5 ? 0 : 3, least = INFINITY;
     for (size_t at = 0; at < leaders->count; at++) {
         uint64_t config = leaders->list[at].config;
-        double standing = history_wary_cost(history, config, wariness);
-        if (standing < least && history_may_repeat(&history->candidates[config])) {
-            least = standing;
+        double penalised_cost = history_penalised_cost(history, config, noise_penalty);
+        if (penalised_cost < least && history_may_repeat(&history->candidates[config])) {
+            least = penalised_cost;
             proposal->origin = ORIGIN_REEVALUATION;
             proposal->first = config;
         }

@@ -9,7 +9,7 @@
 
 #define BELOW_ONE (1 - 0x1p-53)
 
-struct rung {
+struct sorted_level {
     double value;
     uint64_t level;
 };
@@ -19,7 +19,7 @@ struct gene {
     uint64_t count; /* of different values, or 0 for reals */
     bool is_label;
     /* Of a list: its different values by size, and the place among them of each level. */
-    struct rung *rungs;
+    struct sorted_level *sorted_levels;
     uint64_t *ranks;
 };
 
@@ -29,9 +29,9 @@ struct variation {
     int count, movable, reals;
 };
 
-static int compare_rungs(const void *a, const void *b)
+static int compare_sorted_levels(const void *a, const void *b)
 {
-    const struct rung *one = a, *other = b;
+    const struct sorted_level *one = a, *other = b;
     if (one->value != other->value)
         return one->value < other->value ? -1 : 1;
     return (one->level > other->level) - (one->level < other->level);
@@ -40,17 +40,17 @@ static int compare_rungs(const void *a, const void *b)
 static void order_list(struct gene *gene, struct arena *arena)
 {
     uint64_t levels = gene->factor->levels;
-    gene->rungs = arena_zeroed(arena, levels, sizeof *gene->rungs);
+    gene->sorted_levels = arena_zeroed(arena, levels, sizeof *gene->sorted_levels);
     gene->ranks = arena_zeroed(arena, levels, sizeof *gene->ranks);
     for (uint64_t level = 0; level < levels; level++)
-        gene->rungs[level] = (struct rung){gene->factor->values[level], level};
-    qsort(gene->rungs, levels, sizeof *gene->rungs, compare_rungs);
+        gene->sorted_levels[level] = (struct sorted_level){gene->factor->values[level], level};
+    qsort(gene->sorted_levels, levels, sizeof *gene->sorted_levels, compare_sorted_levels);
     gene->count = 0;
     for (uint64_t at = 0; at < levels; at++) {
-        struct rung rung = gene->rungs[at];
-        if (at == 0 || rung.value != gene->rungs[gene->count - 1].value)
-            gene->rungs[gene->count++] = rung;
-        gene->ranks[rung.level] = gene->count - 1;
+        struct sorted_level sorted = gene->sorted_levels[at];
+        if (at == 0 || sorted.value != gene->sorted_levels[gene->count - 1].value)
+            gene->sorted_levels[gene->count++] = sorted;
+        gene->ranks[sorted.level] = gene->count - 1;
     }
 }
 
@@ -98,7 +98,7 @@ static uint64_t rank_at(const struct gene *gene, double fraction)
 
 static double fraction_of_rank(const struct gene *gene, uint64_t rank)
 {
-    return factor_fraction_of(gene->factor, gene->rungs ? gene->rungs[rank].level : rank);
+    return factor_fraction_of(gene->factor, gene->sorted_levels ? gene->sorted_levels[rank].level : rank);
 }
 
 /* A position is like a fraction, but grows with the value, and is the same for all the fractions of one level. */

@@ -29,7 +29,7 @@ struct simulation {
     struct coordinator coordinator;
     struct report *reports;
     struct reply *replies;
-    struct carried *carried;
+    struct commit_report *commit_reports;
     struct ledger_row *rows;
     bool *is_committed;
     uint64_t released;
@@ -58,9 +58,9 @@ static void maybe_corrupt(struct simulation *simulation)
     int rank = (int)(cluster_draw(cluster) * ledger->ranks);
     ledger->steps[rank] = steps[(int)(cluster_draw(cluster) * COUNT_OF(steps))];
     struct ledger_timing *timing = &ledger->timings[rank];
-    struct stint *stints[] = {&timing->compute, &timing->first, &timing->marginal};
+    struct timed_work *stints[] = {&timing->compute, &timing->first, &timing->marginal};
     for (int at = 0; at < COUNT_OF(stints); at++)
-        *stints[at] = (struct stint){wild_time(cluster), wild_time(cluster)};
+        *stints[at] = (struct timed_work){wild_time(cluster), wild_time(cluster)};
 }
 
 static void release_runs(struct simulation *simulation)
@@ -148,7 +148,7 @@ static uint64_t beat(struct simulation *simulation)
         const struct reply *reply = &simulation->replies[rank];
         node_charge(node, costs->beat_cpu + costs->polling_share * (simulation->now - node->clock));
         node_work(&simulation->cluster, node, simulation->now, false);
-        member_hear(&node->member, reply, simulation->now);
+        member_receive(&node->member, reply, simulation->now);
         for (int at = 0; at < RANGES_PER_BEAT && reply->leases[at].count; at++)
             ranges_add(&node->ready, reply->leases[at]);
         node_work(&simulation->cluster, node, simulation->now, false);
@@ -179,33 +179,33 @@ static void commit(struct simulation *simulation)
 {
     const struct costs *costs = &simulation->scenario->costs;
     struct cluster *cluster = &simulation->cluster;
-    struct carried *carried = simulation->carried;
+    struct commit_report *committed = simulation->commit_reports;
     int ranks = simulation->scenario->ranks;
     double longest_write_s = 0, oldest = INFINITY;
     for (int rank = 0; rank < ranks; rank++) {
         struct node *node = &cluster->nodes[rank];
         oldest = node->unsaved.total ? fmin(oldest, node->oldest_unsaved_at) : oldest;
         member_begin_commit(&node->member, &node->state, simulation->now);
-        carried[rank].mass = node->unsaved.total;
-        carried[rank].commit_s = write_unsaved(simulation, node);
-        longest_write_s = fmax(longest_write_s, carried[rank].commit_s);
+        committed[rank].mass = node->unsaved.total;
+        committed[rank].commit_s = write_unsaved(simulation, node);
+        longest_write_s = fmax(longest_write_s, committed[rank].commit_s);
     }
     double commit_s =
         costs->commit + costs->commit_per_doubling * log2(ranks) + costs->commit_per_rank * ranks + longest_write_s;
     simulation->now += commit_s;
     for (int rank = 0; rank < ranks; rank++) {
         struct node *node = &cluster->nodes[rank];
-        uint64_t mass = carried[rank].mass;
-        double cpu_s = carried[rank].commit_s + costs->polling_share * commit_s;
+        uint64_t mass = committed[rank].mass;
+        double cpu_s = committed[rank].commit_s + costs->polling_share * commit_s;
         node_charge(node, cpu_s);
         node_work(cluster, node, simulation->now, false);
-        carried[rank] = member_end_commit(&node->member, &node->state, cpu_s, simulation->now);
-        carried[rank].mass = mass;
-        maybe_lie(cluster, &carried[rank].commit_s);
-        maybe_lie(cluster, &carried[rank].wall_s);
-        maybe_lie(cluster, &carried[rank].excluded_s);
+        committed[rank] = member_end_commit(&node->member, &node->state, cpu_s, simulation->now);
+        committed[rank].mass = mass;
+        maybe_lie(cluster, &committed[rank].commit_s);
+        maybe_lie(cluster, &committed[rank].wall_s);
+        maybe_lie(cluster, &committed[rank].excluded_s);
     }
-    coordinator_end_commit(&simulation->coordinator, carried, simulation->rows);
+    coordinator_end_commit(&simulation->coordinator, committed, simulation->rows);
     simulation->findings.commit_s += commit_s;
     simulation->findings.longest_unsaved_s = fmax(simulation->findings.longest_unsaved_s, simulation->now - oldest);
 }
@@ -217,7 +217,7 @@ struct findings simulate(const struct scenario *scenario)
         .scenario = scenario,
         .reports = alloc_zeroed(ranks, sizeof(struct report)),
         .replies = alloc_zeroed(ranks, sizeof(struct reply)),
-        .carried = alloc_zeroed(ranks, sizeof(struct carried)),
+        .commit_reports = alloc_zeroed(ranks, sizeof(struct commit_report)),
         .rows = alloc_zeroed(ranks, sizeof(struct ledger_row)),
         .is_committed = alloc_zeroed(scenario->runs, sizeof(bool)),
     };
@@ -231,13 +231,13 @@ struct findings simulate(const struct scenario *scenario)
             commit(&simulation);
     }
     findings->job_s = simulation.now;
-    findings->standing = simulation.coordinator.standing;
+    findings->latest = simulation.coordinator.latest;
     findings->pooled = simulation.coordinator.pool.total;
     coordinator_free(&simulation.coordinator);
     cluster_free(&simulation.cluster);
     free(simulation.reports);
     free(simulation.replies);
-    free(simulation.carried);
+    free(simulation.commit_reports);
     free(simulation.rows);
     free(simulation.is_committed);
     return simulation.findings;

@@ -41,7 +41,7 @@ struct findings {
     uint64_t missed_actions;      /* beats at which every live rank had really done its count, and no commit came */
     uint64_t beats, most_unsaved;
     int retired;
-    struct standing standing;
+    struct job_progress latest;
     double job_s, last_start_s, commit_s, longest_unsaved_s;
     double coordinator_s, worst_beat_s; /* real CPU time in coordinator_beat(): in all, and at the worst beat */
     /* A greedy scheduler with no overhead, given the runs in order. Its luck is which rank gets a very long run, so

@@ -1,5 +1,5 @@
 /* ABC-SMC against posteriors that are known exactly, tolerance and all. */
-#include "tests/unit/quest.h"
+#include "tests/unit/function_search.h"
 
 #include "drove/maths.h"
 
@@ -12,7 +12,7 @@
 struct problem {
     const char *name, *space, *keys;
     int budget;
-    quest_function *run;
+    objective_function *run;
     /* Of the first factor: prior times chance of acceptance, on any scale, at `cells` values from `low` to `high`. */
     double (*density)(double value, double tolerance);
     double low, high;
@@ -28,7 +28,7 @@ static struct study *study_of(const struct problem *problem, int seed, const cha
 
 static double first_of(const struct search *search, const char *table)
 {
-    double *cells = quest_table(search, table), first = cells[0];
+    double *cells = function_search_table(search, table), first = cells[0];
     free(cells);
     return first;
 }
@@ -135,7 +135,7 @@ static struct shape exact_shape(const struct problem *problem, double tolerance)
 
 static struct shape unweighted_shape(const struct search *search)
 {
-    double *configs = quest_table(search, "particle_config"), count = 0, sum = 0, squares = 0;
+    double *configs = function_search_table(search, "particle_config"), count = 0, sum = 0, squares = 0;
     for (size_t at = 0; at < 2 * (size_t)search->history.options->settings[0] && configs[at] >= 0; at++) {
         count++;
         double value = search->history.candidates[(size_t)configs[at]].values[0];
@@ -172,7 +172,7 @@ static void check_problem(const struct problem *problem, const char *keys)
     double total_ess = 0;
     for (int seed = 0; seed < seeds; seed++) {
         struct study *study = study_of(problem, seed, keys);
-        struct search *search = quest_run(study, problem->run);
+        struct search *search = function_search_run(study, problem->run);
         struct shape exact = exact_shape(problem, first_of(search, "posterior_tolerance"));
         double sd = first_of(search, "posterior_sd"), ess = first_of(search, "posterior_ess");
         add_errors(&weighted, (struct shape){first_of(search, "posterior_mean"), sd * sd, 0}, exact, ess);
@@ -207,7 +207,7 @@ static void quantiles_are_weighted_and_in_the_factors_units(void)
     struct problem problem = problems[POISSON];
     problem.budget = 100000;
     struct study *study = study_of(&problem, 0, "abc_smc.population = 2000");
-    struct search *search = quest_run(study, problem.run);
+    struct search *search = function_search_run(study, problem.run);
     CU_ASSERT(search->ending == ENDING_CONVERGED && first_of(search, "posterior_tolerance") == 0);
     CU_ASSERT_DOUBLE_EQUAL(gsl_cdf_gamma_P(first_of(search, "posterior_ci95_low"), 3, 1), 0.025, 0.015);
     CU_ASSERT_DOUBLE_EQUAL(gsl_cdf_gamma_P(first_of(search, "posterior_median"), 3, 1), 0.5, 0.04);
@@ -219,9 +219,11 @@ static void quantiles_are_weighted_and_in_the_factors_units(void)
 static void an_unfinished_generation_sharpens_the_posterior(void)
 {
     struct study *study = study_of(&problems[NORMAL], 0, "abc_smc.population = 200");
-    struct search *search = quest_run(study, read_two);
-    double *tolerances = quest_table(search, "tolerance"), *evaluations = quest_table(search, "proposals");
-    double *configs = quest_table(search, "particle_config"), *weights = quest_table(search, "particle_weight");
+    struct search *search = function_search_run(study, read_two);
+    double *tolerances = function_search_table(search, "tolerance"),
+           *evaluations = function_search_table(search, "proposals");
+    double *configs = function_search_table(search, "particle_config"),
+           *weights = function_search_table(search, "particle_weight");
     double tolerance = first_of(search, "posterior_tolerance"), counted = 0, sum = 0;
     int generations = (int)first_of(search, "generations"), particles = 0, wrong = 0;
     for (int at = 0; at < generations; at++) {
@@ -250,7 +252,7 @@ static void each_limit_ends_the_search(void)
 {
     const struct {
         const char *setting;
-        quest_function *run;
+        objective_function *run;
         double generations, tolerance;
     } cases[] = {{"max_generations = 2", read_two, 2, NAN},
                  {"target_tolerance = 9", never_nearer, 1, 9},
@@ -259,7 +261,7 @@ static void each_limit_ends_the_search(void)
         char keys[100];
         snprintf(keys, sizeof keys, "abc_smc = { population = 50, %s }", cases[at].setting);
         struct study *study = study_of(&problems[NORMAL], 0, keys);
-        struct search *search = quest_run(study, cases[at].run);
+        struct search *search = function_search_run(study, cases[at].run);
         CU_ASSERT(search->ending == ENDING_CONVERGED && first_of(search, "generations") == cases[at].generations);
         CU_ASSERT(isnan(cases[at].tolerance) || first_of(search, "posterior_tolerance") == cases[at].tolerance);
         search_destroy(search);

@@ -130,9 +130,10 @@ static void restarts_grow_and_end_and_are_tabled(void)
 {
     struct study *study = landscape_study(
         &landscapes[SPHERE_2], (struct contender){"cma_es", 99999, "cma_es = { restarts = 2, tolerance = 1e-4 }"}, 0);
-    struct search *search = quest_run(study, landscapes[SPHERE_2].run);
-    double *generations = quest_table(search, "generations"), *population = quest_table(search, "population");
-    double *sigma = quest_table(search, "sigma"), *centre = quest_table(search, "centre");
+    struct search *search = function_search_run(study, landscapes[SPHERE_2].run);
+    double *generations = function_search_table(search, "generations"),
+           *population = function_search_table(search, "population");
+    double *sigma = function_search_table(search, "sigma"), *centre = function_search_table(search, "centre");
     size_t last = (size_t)*generations - 1;
     CU_ASSERT_EQUAL(search->ending, ENDING_CONVERGED);
     CU_ASSERT(population[0] == 16 && population[last] == 64 && population[last + 1] == -1);

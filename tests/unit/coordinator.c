@@ -8,7 +8,7 @@ enum { MAX_RANKS = 3, COUNT = 10 };
 static struct coordinator coordinator;
 static struct report reports[MAX_RANKS];
 static struct reply replies[MAX_RANKS];
-static struct carried carried[MAX_RANKS];
+static struct commit_report committed[MAX_RANKS];
 static struct ledger_row rows[MAX_RANKS];
 
 /* Returns whether a commit is ordered. */
@@ -33,7 +33,7 @@ static void begin(int ranks, enum policy policy, uint64_t pooled)
     coordinator_init(&coordinator, ranks, policy, 30);
     coordinator_release(&coordinator, (struct range){0, pooled});
     coordinator_close_pool(&coordinator);
-    memset(carried, 0, sizeof carried);
+    memset(committed, 0, sizeof committed);
     for (int rank = 0; rank < ranks; rank++)
         reports[rank] = (struct report){.slots = 1, .running = 1, .room = 1000, .gap_s = 1};
     beat();
@@ -48,7 +48,7 @@ static void finish_steps(int rank, uint64_t count, double seconds)
 
 static void end_commit(void)
 {
-    coordinator_end_commit(&coordinator, carried, rows);
+    coordinator_end_commit(&coordinator, committed, rows);
     for (int rank = 0; rank < MAX_RANKS; rank++)
         reports[rank].unsaved = 0;
 }
@@ -64,7 +64,7 @@ static void the_gate_fires_on_counts_whatever_the_timings(void)
             CU_ASSERT(!beat());
             finish_steps(1, 1, times[window]);
             CU_ASSERT(beat());
-            carried[0].wall_s = carried[1].commit_s = times[window];
+            committed[0].wall_s = committed[1].commit_s = times[window];
             end_commit();
         }
     }
@@ -135,19 +135,19 @@ static void any_rank_can_force_a_commit_or_a_stop(void)
     CU_ASSERT(beat() && replies[2].verdict == VERDICT_STOPPED && replies[0].leases[0].count == 0);
 }
 
-static void a_commit_reduces_what_was_carried_and_not_what_was_believed(void)
+static void a_commit_reduces_what_was_commit_report_and_not_what_was_believed(void)
 {
     begin(3, POLICY_ASYNC, 1000);
     finish_steps(0, 500, 1);
     beat();
-    carried[0] = (struct carried){.mass = 30, .watched = {1, 30}};
-    carried[1] = (struct carried){.mass = 10, .watched = {5, 10}};
+    committed[0] = (struct commit_report){.mass = 30, .watched = {1, 30}};
+    committed[1] = (struct commit_report){.mass = 10, .watched = {5, 10}};
     end_commit();
-    CU_ASSERT(coordinator.standing.saved == 40 && coordinator.standing.watched.value == 2);
+    CU_ASSERT(coordinator.latest.saved == 40 && coordinator.latest.watched.value == 2);
     CU_ASSERT(rows[0].steps == 500 && rows[0].mass == 30 && rows[2].mass == 0 && rows[2].watched.count == 0);
-    carried[0] = (struct carried){0};
+    committed[0] = (struct commit_report){0};
     end_commit();
-    CU_ASSERT(coordinator.standing.watched.value == 2.6 && coordinator.standing.watched_lately.value == 5);
+    CU_ASSERT(coordinator.latest.watched.value == 2.6 && coordinator.latest.watched_lately.value == 5);
 }
 
 static void a_policy_that_waits_leases_no_more_than_the_count(void)
@@ -155,7 +155,7 @@ static void a_policy_that_waits_leases_no_more_than_the_count(void)
     for (int policy = 0; policy < POLICIES; policy++) {
         begin(2, (enum policy)policy, 100000);
         finish_steps(0, 3, 1);
-        reports[0].stock = 500;
+        reports[0].prefetch = 500;
         beat();
         CU_ASSERT_EQUAL(replies[0].leases[0].count, policy == POLICY_ASYNC ? 500 : COUNT - 3 - 1);
         CU_ASSERT_EQUAL(replies[0].is_held, policy != POLICY_ASYNC);
@@ -165,8 +165,8 @@ static void a_policy_that_waits_leases_no_more_than_the_count(void)
 static void leases_shrink_toward_the_end_and_are_recalled_for_idle_ranks(void)
 {
     begin(2, POLICY_ASYNC, 400);
-    reports[0].stock = 3000;
-    reports[1].stock = 1000;
+    reports[0].prefetch = 3000;
+    reports[1].prefetch = 1000;
     beat();
     CU_ASSERT(replies[0].leases[0].count == 150 && replies[1].leases[0].count == 50 && replies[0].give_back == 0);
     begin(2, POLICY_ASYNC, 0);
@@ -192,7 +192,7 @@ static void beats_quicken_as_a_rank_is_about_to_run_dry(void)
         last_s = replies[0].pause_s;
     }
     CU_ASSERT_EQUAL(last_s, LONGEST_PAUSE_S / 4);
-    reports[1].idle = reports[1].stock = reports[1].steps.count = 2;
+    reports[1].idle = reports[1].prefetch = reports[1].steps.count = 2;
     beat();
     CU_ASSERT_EQUAL(replies[0].pause_s, SHORTEST_PAUSE_S);
 }
@@ -202,7 +202,7 @@ SUITE(coordinator, TEST(the_gate_fires_on_counts_whatever_the_timings),
       TEST(the_gate_is_shut_during_a_commit_and_needs_no_acknowledgement_to_rearm),
       TEST(a_rank_blocks_the_gate_only_while_it_could_still_do_something),
       TEST(trailing_steps_get_a_final_commit_even_on_a_lone_rank), TEST(any_rank_can_force_a_commit_or_a_stop),
-      TEST(a_commit_reduces_what_was_carried_and_not_what_was_believed),
+      TEST(a_commit_reduces_what_was_commit_report_and_not_what_was_believed),
       TEST(a_policy_that_waits_leases_no_more_than_the_count),
       TEST(leases_shrink_toward_the_end_and_are_recalled_for_idle_ranks),
       TEST(beats_quicken_as_a_rank_is_about_to_run_dry));

@@ -1,6 +1,6 @@
 /* How often a 95% interval holds the truth, when the data decided where to stop or which config to report. */
 #include "measure/precision.h"
-#include "tests/unit/quest.h"
+#include "tests/unit/function_search.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -154,9 +154,9 @@ static struct study *search_of(const char *algorithm, const char *scheme, const 
 }
 
 /* Gives the best config's x0. */
-static double search_once(struct study *study, quest_function *function, struct cost_estimate *estimate)
+static double search_once(struct study *study, objective_function *function, struct cost_estimate *estimate)
 {
-    struct search *search = quest_run(study, function);
+    struct search *search = function_search_run(study, function);
     uint64_t best = 0;
     CU_ASSERT(search_best(search, &best, 1) && validation_estimate(&search->validation, &search->history, estimate));
     double x = search->history.candidates[best].values[0];

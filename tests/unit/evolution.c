@@ -47,7 +47,7 @@ static void an_optimum_is_refined_along_a_valley(void)
 static uint64_t count_of_origin(const struct landscape *landscape, struct contender contender, enum origin origin)
 {
     struct study *study = landscape_study(landscape, contender, 0);
-    struct search *search = quest_run(study, landscape->run);
+    struct search *search = function_search_run(study, landscape->run);
     uint64_t count = 0;
     for (uint64_t config = 0; config < search->history.told; config++)
         count += search->history.candidates[config].origin == origin;
@@ -69,7 +69,7 @@ static int escapes_with(const char *keys)
     for (int seed = 0; seed < SEEDS; seed++) {
         struct study *study =
             landscape_study(&landscapes[SPHERE_2], (struct contender){"hill_climb", 1200, keys}, seed);
-        struct search *search = quest_run(study, two_hollows);
+        struct search *search = function_search_run(study, two_hollows);
         uint64_t best;
         escapes += search_best(search, &best, 1) && search->history.candidates[best].cost < 1;
         search_destroy(search);
@@ -99,7 +99,7 @@ static struct verdict verdict_under_noise(const char *algorithm, const char *key
     struct verdict verdict = {0};
     for (int seed = 0; seed < SEEDS; seed++) {
         struct study *study = landscape_study(noisy, (struct contender){algorithm, 3000, keys}, seed);
-        struct search *search = quest_run(study, noisy->run);
+        struct search *search = function_search_run(study, noisy->run);
         uint64_t best = 0;
         CU_ASSERT_EQUAL(search_best(search, &best, 1), 1);
         double height = noisy->height(search->history.candidates[best].values, noisy->factors);

@@ -100,11 +100,11 @@ static struct census check_tables(const struct search *search)
     return census;
 }
 
-static struct census census_of(quest_function *function, int budget, const char *x_axis, const char *y_axis,
+static struct census census_of(objective_function *function, int budget, const char *x_axis, const char *y_axis,
                                const char *keys)
 {
     struct study *study = study_of(budget, x_axis, y_axis, keys);
-    struct search *search = quest_run(study, function);
+    struct search *search = function_search_run(study, function);
     struct census census = check_tables(search);
     search_destroy(search);
     study_destroy(study);
@@ -122,7 +122,7 @@ static void skewed(const double *values, int factors, uint64_t seed, double outp
 static void automatic_ranges_hold_every_output(void)
 {
     struct study *study = study_of(1500, "cells = 7", "cells = 5", "");
-    struct search *search = quest_run(study, skewed);
+    struct search *search = function_search_run(study, skewed);
     struct census census = check_tables(search);
     double low = INFINITY, high = -INFINITY;
     int ok = 0;

@@ -131,7 +131,7 @@ struct scores landscape_scores(const struct landscape *landscape, struct contend
     struct scores scores;
     for (int seed = 0; seed < SEEDS; seed++) {
         struct study *study = landscape_study(landscape, contender, seed);
-        struct search *search = quest_run(study, landscape->run);
+        struct search *search = function_search_run(study, landscape->run);
         uint64_t best;
         scores.of_seed[seed] = search_best(search, &best, 1)
                                    ? landscape->height(search->history.candidates[best].values, landscape->factors)

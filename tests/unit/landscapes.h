@@ -2,13 +2,13 @@
 #ifndef TESTS_LANDSCAPES_H
 #define TESTS_LANDSCAPES_H
 
-#include "tests/unit/quest.h"
+#include "tests/unit/function_search.h"
 
 /* Each has its usual range and a least value of 0, which is off the middle of the range so that no start is lucky. */
 struct landscape {
     const char *name;
     double (*height)(const double *values, int factors);
-    quest_function *run; /* the height, with any noise or failure */
+    objective_function *run; /* the height, with any noise or failure */
     int factors;
     double reach;      /* each factor is from -reach to reach */
     const char *space; /* in place of that, or NULL */

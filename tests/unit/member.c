@@ -25,39 +25,39 @@ static void steps_are_timed_over_all_lanes_and_devices(void)
     struct run_queue_state state = busy_rank(&member);
     state.idle_seconds = 0.25;
     struct report report = member_report(&member, &state, 1);
-    CU_ASSERT(report.steps.count == 0 && report.stock == 0 && report.slots == 7 && report.idle == 0);
+    CU_ASSERT(report.steps.count == 0 && report.prefetch == 0 && report.slots == 7 && report.idle == 0);
     finish_runs(&state, 400, 0.01);
     report = member_report(&member, &state, 1.25);
     CU_ASSERT(report.steps.count == 400 && report.steps.compute_s == 1 && report.steps.waiting_s == 0.25);
-    CU_ASSERT((double)report.stock > 400 * 2 * LONGEST_PAUSE_S && report.stock < 400);
+    CU_ASSERT((double)report.prefetch > 400 * 2 * LONGEST_PAUSE_S && report.prefetch < 400);
 }
 
 static void neither_a_policys_wait_nor_a_commit_counts_against_the_rate(void)
 {
     struct member member;
     struct run_queue_state state = busy_rank(&member);
-    member_hear(&member, &(struct reply){.is_held = true}, 0);
+    member_receive(&member, &(struct reply){.is_held = true}, 0);
     state.idle_seconds = 3;
     finish_runs(&state, 4, 1);
     member_begin_commit(&member, &state, 4);
     state.idle_seconds += 0.5;
-    struct carried carried = member_end_commit(&member, &state, 1, 6);
-    CU_ASSERT(carried.steps.count == 4 && carried.steps.waiting_s == 0 && carried.excluded_s == 0.75 / 4);
-    CU_ASSERT(carried.idle_s == 3.5 && carried.commit_s == 2 && carried.wall_s == 6);
-    member_hear(&member, &(struct reply){.is_held = false}, 6);
+    struct commit_report committed = member_end_commit(&member, &state, 1, 6);
+    CU_ASSERT(committed.steps.count == 4 && committed.steps.waiting_s == 0 && committed.excluded_s == 0.75 / 4);
+    CU_ASSERT(committed.idle_s == 3.5 && committed.commit_s == 2 && committed.wall_s == 6);
+    member_receive(&member, &(struct reply){.is_held = false}, 6);
     finish_runs(&state, 4, 1);
     struct report report = member_report(&member, &state, 7);
     CU_ASSERT(report.steps.count == 4 && report.steps.waiting_s == 0);
-    /* The stock must now outlast a commit too. */
-    CU_ASSERT(report.stock >= 2UL * 2 * 4);
+    /* The prefetch must now outlast a commit too. */
+    CU_ASSERT(report.prefetch >= 2UL * 2 * 4);
 }
 
-static void a_stock_is_given_back_from_behind_long_runs_and_on_retiring(void)
+static void a_prefetch_is_given_back_from_behind_long_runs_and_on_retiring(void)
 {
     struct member member;
     struct run_queue_state state = busy_rank(&member);
     finish_runs(&state, 400, 0.01);
-    state.ready = member_report(&member, &state, 1).stock;
+    state.ready = member_report(&member, &state, 1).prefetch;
     CU_ASSERT_EQUAL(member_surplus(&member, &state, 1.5), 0);
     CU_ASSERT_EQUAL(member_surplus(&member, &state, 5), state.ready);
     finish_runs(&state, 1, 4);
@@ -78,5 +78,5 @@ static void a_commit_is_asked_for_before_runs_grow_too_old_or_too_many(void)
 
 SUITE(member, TEST(steps_are_timed_over_all_lanes_and_devices),
       TEST(neither_a_policys_wait_nor_a_commit_counts_against_the_rate),
-      TEST(a_stock_is_given_back_from_behind_long_runs_and_on_retiring),
+      TEST(a_prefetch_is_given_back_from_behind_long_runs_and_on_retiring),
       TEST(a_commit_is_asked_for_before_runs_grow_too_old_or_too_many));

@@ -44,7 +44,7 @@ static void search_with(const char *algorithm, int budget, int seed, const char 
                                            "{ param = 'recovery_rate', range = { min = 0, max = 1 } }]\n%s\n%s",
                                      SIDE, SIDE, seed, STEPS, algorithm, budget, keys ? keys : "", axes);
     study->search.validation_runs = 0; /* which would give the baseline more runs */
-    search_destroy(quest_run(study, run_sir));
+    search_destroy(function_search_run(study, run_sir));
     study_destroy(study);
 }
 

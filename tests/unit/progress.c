@@ -17,7 +17,8 @@ static char *transcript(bool is_terminal, int seconds, const char *watched)
                                 .watched = watched};
     progress_begin(&progress, 50);
     for (int second = 1; second <= seconds; second++)
-        progress_update(&progress, &(struct standing){2 * (uint64_t)second, 2, .windows = 1, {2.5, second > 1}, {4, 1}},
+        progress_update(&progress,
+                        &(struct job_progress){2 * (uint64_t)second, 2, .windows = 1, {2.5, second > 1}, {4, 1}},
                         50 + second);
     progress_end(&progress, 50 + seconds);
     fclose(progress.out);

@@ -1,5 +1,5 @@
 /* What every search method owes its users. */
-#include "tests/unit/quest.h"
+#include "tests/unit/function_search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,8 +69,8 @@ static void a_larger_budget_carries_on_the_same_course(void)
         struct study *small = study_of(method_at(index), 301, MIXED_SPACE, ""),
                      *large = study_of(method_at(index), 700, MIXED_SPACE, "");
         struct study *reseeded = study_of(method_at(index), 301, MIXED_SPACE, "design_seed = 1");
-        struct search *start = quest_run(small, bumpy), *whole = quest_run(large, bumpy),
-                      *other = quest_run(reseeded, bumpy);
+        struct search *start = function_search_run(small, bumpy), *whole = function_search_run(large, bumpy),
+                      *other = function_search_run(reseeded, bumpy);
         uint64_t same = 0, same_by_chance = 0;
         for (uint64_t config = 0; config < 301; config++) {
             same += have_same_values(&start->history, config, &whole->history, config);
@@ -90,7 +90,7 @@ static void a_small_space_is_used_up_exactly(void)
         if (method_at(index)->samples_posterior)
             continue;
         struct study *study = study_of(method_at(index), 5000, SMALL_SPACE, "");
-        struct search *search = quest_run(study, bumpy);
+        struct search *search = function_search_run(study, bumpy);
         CU_ASSERT_EQUAL(check_candidates(&search->history), 120);
         CU_ASSERT_EQUAL(search->ending, ENDING_EXHAUSTED);
         search_destroy(search);
@@ -120,7 +120,8 @@ static void the_best_of_a_small_noisy_space_are_told_apart(void)
             "max_evaluations = 500\nobjective = { column = 'Bowl:final' }\nspace = [{ param = 'n0', range = { min = 0, "
             "max = 20 } }]",
             seed);
-        struct search *noisy = quest_run(study, noisy_slope), *plain = quest_run(study, plain_slope);
+        struct search *noisy = function_search_run(study, noisy_slope),
+                      *plain = function_search_run(study, plain_slope);
         uint64_t best = 0;
         right += search_best(noisy, &best, 1) && noisy->history.candidates[best].values[0] == 0;
         CU_ASSERT(noisy->ending == ENDING_EXHAUSTED && plain->history.asked == 21 + NOISE_MEMORY);
@@ -148,7 +149,7 @@ static void a_search_in_which_all_fails_has_no_best(void)
 {
     for (int index = 0; index < method_names().count; index++) {
         struct study *study = study_of(method_at(index), 400, MIXED_SPACE, "lookahead = 3");
-        struct search *search = quest_run(study, always_failing);
+        struct search *search = function_search_run(study, always_failing);
         uint64_t best;
         CU_ASSERT_EQUAL(search_best(search, &best, 1), 0);
         CU_ASSERT(check_candidates(&search->history) > 100);

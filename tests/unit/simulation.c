@@ -35,10 +35,10 @@ static struct scenario random_scenario(uint64_t number)
 
 static bool is_sound(const struct scenario *scenario, const struct findings *found)
 {
-    if (found->repeated || found->standing.saved != found->committed || (found->missed_actions && !scenario->corrupts))
+    if (found->repeated || found->latest.saved != found->committed || (found->missed_actions && !scenario->corrupts))
         return false;
     if (found->verdict == VERDICT_STOPPED)
-        return found->retired == scenario->ranks && found->committed == found->standing.done;
+        return found->retired == scenario->ranks && found->committed == found->latest.done;
     return found->verdict == VERDICT_FINISHED && found->committed == scenario->runs;
 }
 
@@ -53,7 +53,7 @@ static void every_run_is_committed_once_and_the_gate_never_sticks(void)
         CU_ASSERT(is_sound(&scenario, &found));
         stopped += found.verdict == VERDICT_STOPPED;
         survived_retirement += found.verdict == VERDICT_FINISHED && found.retired;
-        empty += scenario.runs == 0 && found.standing.windows == 0 && found.beats == 1;
+        empty += scenario.runs == 0 && found.latest.windows == 0 && found.beats == 1;
     }
     CU_ASSERT(stopped > 10 && survived_retirement > 100 && empty > 10);
 }

@@ -15,39 +15,38 @@ void show_add_cell(struct json *json, struct array *array, uint64_t index)
     text_free(&label);
 }
 
-static void add_notes(struct json *json, const struct showing *showing)
+static void add_notes(struct json *json, const struct view *view)
 {
-    const struct notes *notes = &showing->overview.notes;
-    uint64_t replicates = showing->results->replicates;
+    const struct notes *notes = &view->overview.notes;
+    uint64_t replicates = view->results->replicates;
     json_number(json, "note_count", (double)(notes->count + notes->dropped));
     json_open(json, "notes", '[');
-    for (const struct kept_note *note = notes->items; note < notes->items + smaller(notes->count, showing->rows);
-         note++) {
+    for (const struct kept_note *note = notes->items; note < notes->items + smaller(notes->count, view->rows); note++) {
         uint64_t config = note->run / replicates;
         json_open(json, NULL, '{');
         json_number(json, "run", (double)note->run);
         json_number(json, "config", (double)config);
         json_number(json, "replicate", (double)(note->run % replicates));
-        show_add_cell(json, showing->results->status, note->run);
+        show_add_cell(json, view->results->status, note->run);
         json_string(json, "note", note->text);
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
-static void add_summary(struct json *json, const struct showing *showing)
+static void add_summary(struct json *json, const struct view *view)
 {
-    const struct overview *overview = &showing->overview;
-    uint64_t listed = overview->has_summary ? smaller(showing->results->configs, showing->rows) : 0;
+    const struct overview *overview = &view->overview;
+    uint64_t listed = overview->has_summary ? smaller(view->results->configs, view->rows) : 0;
     json_open(json, "summary", '[');
     for (uint64_t config = 0; config < listed; config++) {
         json_open(json, NULL, '{');
         json_number(json, "config", (double)config);
         for (int at = 0; at < overview->varied_count; at++)
             show_add_cell(json, overview->varied[at], config);
-        for (int at = 0; at < showing->reducer_count; at++)
+        for (int at = 0; at < view->reducer_count; at++)
             for (int part = 0; part < SUMMARY_PARTS; part++)
-                show_add_cell(json, showing->reducers[at].parts[part], config);
+                show_add_cell(json, view->reducers[at].parts[part], config);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -97,10 +96,10 @@ static void add_ranks_and_jobs(struct json *json, const struct overview *overvie
     json_close(json, ']');
 }
 
-void show_as_json(const struct showing *showing)
+void show_as_json(const struct view *view)
 {
-    const struct results *results = showing->results;
-    const struct overview *overview = &showing->overview;
+    const struct results *results = view->results;
+    const struct overview *overview = &view->overview;
     struct json json = {0};
     json_open(&json, NULL, '{');
     json_string(&json, "file", results->path);
@@ -119,11 +118,11 @@ void show_as_json(const struct showing *showing)
     for (int status = 0; status < STATUSES; status++)
         json_number(&json, status_names[status], (double)overview->statuses[status]);
     json_close(&json, '}');
-    add_notes(&json, showing);
-    add_summary(&json, showing);
-    show_sensitivity_as_json(showing, &json);
+    add_notes(&json, view);
+    add_summary(&json, view);
+    show_sensitivity_as_json(view, &json);
     if (overview->answer.algorithm)
-        show_search_as_json(&json, showing);
+        show_search_as_json(&json, view);
     if (overview->adaptive.column)
         add_adaptive(&json, &overview->adaptive);
     add_ranks_and_jobs(&json, overview);

@@ -24,9 +24,9 @@ static struct digits rounded(double value)
     return digits;
 }
 
-static uint64_t rows_of(const struct showing *showing)
+static uint64_t rows_of(const struct view *view)
 {
-    return showing->rows_are_given ? showing->rows : ROWS;
+    return view->rows_are_given ? view->rows : ROWS;
 }
 
 static void add_factor_headings(struct table *table, const struct answer *answer)
@@ -76,10 +76,10 @@ static void print_best_value(const struct answer *answer)
     puts(".");
 }
 
-static void explain_ranking(const struct showing *showing)
+static void explain_ranking(const struct view *view)
 {
-    const struct answer *answer = &showing->overview.answer;
-    uint64_t rows = smaller(answer->ranked, rows_of(showing));
+    const struct answer *answer = &view->overview.answer;
+    uint64_t rows = smaller(answer->ranked, rows_of(view));
     double sign = strcmp(answer->goal, "maximize") == 0 ? -1 : 1;
     bool is_out_of_order = false;
     for (uint64_t place = 1 + answer->is_validated; place < rows; place++)
@@ -91,9 +91,9 @@ static void explain_ranking(const struct showing *showing)
         puts("  A config with fewer replicates ranks lower, since it may have been lucky.");
 }
 
-static void print_best(const struct showing *showing)
+static void print_best(const struct view *view)
 {
-    const struct answer *answer = &showing->overview.answer;
+    const struct answer *answer = &view->overview.answer;
     struct table table = {0};
     if (answer->ranked == 0) {
         terminal_printf(stdout, "No config has a finite %s of %s, so there is no best.\n", answer->aggregate,
@@ -104,22 +104,22 @@ static void print_best(const struct showing *showing)
     add_factor_headings(&table, answer);
     table_cell(&table, answer->column);
     table_cell(&table, "replicates");
-    int beside = showing->columns_are_given && showing->overview.has_summary ? showing->reducer_count : 0;
+    int beside = view->columns_are_given && view->overview.has_summary ? view->reducer_count : 0;
     for (int at = 0; at < beside; at++)
-        table_cell(&table, showing->reducers[at].name);
+        table_cell(&table, view->reducers[at].name);
     table_end_row(&table);
-    for (uint64_t place = 0; place < smaller(answer->ranked, rows_of(showing)); place++) {
+    for (uint64_t place = 0; place < smaller(answer->ranked, rows_of(view)); place++) {
         add_factor_cells(&table, answer, array_at(answer->best, place).bits);
         table_cell(&table, rounded(array_real_at(answer->best_objective, place)).text);
         table_cell(&table, number_as_count(array_at(answer->best_replicates, place).bits).text);
         /* The validation's first config follows the search's last. */
         uint64_t config = place == 0 && answer->is_validated ? answer->told : array_at(answer->best, place).bits;
         for (int at = 0; at < beside; at++)
-            show_add_estimate(&table, showing, &showing->reducers[at], config);
+            show_add_estimate(&table, view, &view->reducers[at], config);
         table_end_row(&table);
     }
     table_print(&table);
-    explain_ranking(showing);
+    explain_ranking(view);
     for (int at = 0; at < answer->factor_count; at++) {
         uint64_t end = array_at(answer->best_at_end, (uint64_t)at).bits;
         if (end == END_LOW || end == END_HIGH)
@@ -151,9 +151,9 @@ static void write_span(const struct archive *archive, int axis, uint64_t first, 
                 array_real_at(archive->highs[axis], last));
 }
 
-static void print_archive(const struct showing *showing)
+static void print_archive(const struct view *view)
 {
-    const struct answer *answer = &showing->overview.answer;
+    const struct answer *answer = &view->overview.answer;
     const struct archive *archive = &answer->archive;
     struct table table = {0};
     struct text spans[2] = {{0}};
@@ -170,7 +170,7 @@ static void print_archive(const struct showing *showing)
                     archive->columns[0], spans[0].chars, archive->columns[1], spans[1].chars);
     add_factor_headings(&table, answer);
     table_row(&table, (const char *[]){archive->columns[0], archive->columns[1], "hits", NULL});
-    for (uint64_t row = 0; row < rows_of(showing) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
+    for (uint64_t row = 0; row < rows_of(view) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
         add_factor_cells(&table, answer, array_at(archive->occupants, cell).bits);
         write_span(archive, 0, cell / across, cell / across, &spans[0]);
         write_span(archive, 1, cell % across, cell % across, &spans[1]);
@@ -213,9 +213,9 @@ static void print_shares(const struct kept_posterior *posterior, struct array *f
     free(shares);
 }
 
-static void print_posterior(const struct showing *showing)
+static void print_posterior(const struct view *view)
 {
-    const struct answer *answer = &showing->overview.answer;
+    const struct answer *answer = &view->overview.answer;
     const struct kept_posterior *posterior = &answer->posterior;
     struct table table = {0};
     if (posterior->generations == 0) {
@@ -253,13 +253,13 @@ static void print_posterior(const struct showing *showing)
         puts("  That is too small a sample to trust its intervals; raise the population.");
 }
 
-void show_search_as_text(const struct showing *showing)
+void show_search_as_text(const struct view *view)
 {
     static const char *const endings[ENDINGS] = {[ENDING_NONE] = " so far",
                                                  [ENDING_BUDGET] = ", which is the budget",
                                                  [ENDING_EXHAUSTED] = ", which tried every config of the space",
                                                  [ENDING_CONVERGED] = ", when it met its own stopping rule"};
-    const struct answer *answer = &showing->overview.answer;
+    const struct answer *answer = &view->overview.answer;
     terminal_printf(stdout, "\nSearch by %s, after %s evaluation%s%s:\n", answer->algorithm,
                     number_as_count(answer->told).text, text_plural(answer->told), endings[answer->ending]);
     if (answer->told == 0) {
@@ -267,11 +267,11 @@ void show_search_as_text(const struct showing *showing)
         return;
     }
     if (answer->archive.hits)
-        print_archive(showing);
+        print_archive(view);
     if (answer->posterior.configs)
-        print_posterior(showing);
+        print_posterior(view);
     else if (*answer->column)
-        print_best(showing);
+        print_best(view);
 }
 
 static void add_posterior(struct json *json, const struct answer *answer)
@@ -303,9 +303,9 @@ static void add_posterior(struct json *json, const struct answer *answer)
     text_free(&label);
 }
 
-void show_search_as_json(struct json *json, const struct showing *showing)
+void show_search_as_json(struct json *json, const struct view *view)
 {
-    const struct answer *answer = &showing->overview.answer;
+    const struct answer *answer = &view->overview.answer;
     json_open(json, "search", '{');
     json_string(json, "algorithm", answer->algorithm);
     json_string(json, "objective_column", answer->column);
@@ -314,7 +314,7 @@ void show_search_as_json(struct json *json, const struct showing *showing)
     json_string(json, "ending", ending_names[answer->ending]);
     json_bool(json, "validated", answer->is_validated);
     json_open(json, "best", '[');
-    for (uint64_t place = 0; place < smaller(answer->ranked, showing->rows); place++) {
+    for (uint64_t place = 0; place < smaller(answer->ranked, view->rows); place++) {
         uint64_t config = array_at(answer->best, place).bits;
         json_open(json, NULL, '{');
         json_number(json, "config", (double)config);

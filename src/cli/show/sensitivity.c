@@ -24,7 +24,7 @@ struct verdict {
 struct verdicts {
     struct sensitivity sensitivity;
     const char **factors;
-    struct verdict *items; /* by the showing's reducers */
+    struct verdict *items; /* by the view's reducers */
 };
 
 static void note_lacking(void *context, const struct lacking_run *run)
@@ -51,35 +51,35 @@ static void rank(const struct sensitivity *sensitivity, struct verdict *verdict)
     }
 }
 
-static int reach_verdict(const struct showing *showing, const struct sensitivity *sensitivity, struct verdict *verdict,
+static int reach_verdict(const struct view *view, const struct sensitivity *sensitivity, struct verdict *verdict,
                          struct error *err)
 {
-    struct arena *arena = &showing->results->arena;
+    struct arena *arena = &view->results->arena;
     int rc = sensitivity_read_findings(sensitivity, verdict->reducer, &verdict->findings, err);
     /* The first visit only counts, since --rows may be huge. */
     struct verdict counted = {0};
     if (rc || (rc = sensitivity_visit_lacking(sensitivity, verdict->reducer, note_lacking, &counted, err)))
         return rc;
-    verdict->room = smaller(counted.lacking_count, showing->rows);
+    verdict->room = smaller(counted.lacking_count, view->rows);
     verdict->lacking = arena_zeroed(arena, verdict->room, sizeof *verdict->lacking);
     verdict->ranking = arena_zeroed(arena, (size_t)sensitivity->analysis.factor_count, sizeof *verdict->ranking);
     rank(sensitivity, verdict);
     return verdict->room ? sensitivity_visit_lacking(sensitivity, verdict->reducer, note_lacking, verdict, err) : 0;
 }
 
-int show_sensitivity_gather(struct showing *showing, struct error *err)
+int show_sensitivity_gather(struct view *view, struct error *err)
 {
-    struct arena *arena = &showing->results->arena;
+    struct arena *arena = &view->results->arena;
     struct verdicts *verdicts = arena_zeroed(arena, 1, sizeof *verdicts);
-    int rc = sensitivity_open(showing->results, &verdicts->sensitivity, err);
-    if (rc || verdicts->sensitivity.analysis.kind == ANALYSIS_NONE || !showing->overview.has_summary)
+    int rc = sensitivity_open(view->results, &verdicts->sensitivity, err);
+    if (rc || verdicts->sensitivity.analysis.kind == ANALYSIS_NONE || !view->overview.has_summary)
         return rc;
-    showing->verdicts = verdicts;
-    verdicts->items = arena_zeroed(arena, (size_t)showing->reducer_count, sizeof *verdicts->items);
+    view->verdicts = verdicts;
+    verdicts->items = arena_zeroed(arena, (size_t)view->reducer_count, sizeof *verdicts->items);
     rc = sensitivity_read_factors(&verdicts->sensitivity, &verdicts->factors, err);
-    for (int at = 0; at < showing->reducer_count && rc == 0; at++) {
-        verdicts->items[at].reducer = showing->reducers[at].name;
-        rc = reach_verdict(showing, &verdicts->sensitivity, &verdicts->items[at], err);
+    for (int at = 0; at < view->reducer_count && rc == 0; at++) {
+        verdicts->items[at].reducer = view->reducers[at].name;
+        rc = reach_verdict(view, &verdicts->sensitivity, &verdicts->items[at], err);
     }
     return rc;
 }
@@ -120,9 +120,9 @@ static void print_leader(const struct verdicts *verdicts, const struct verdict *
                         verdicts->factors[verdict->ranking[1]]);
 }
 
-static void print_indices(const struct showing *showing, const struct verdict *verdict)
+static void print_indices(const struct view *view, const struct verdict *verdict)
 {
-    const struct verdicts *verdicts = showing->verdicts;
+    const struct verdicts *verdicts = view->verdicts;
     const struct analysis_method *method = verdicts->sensitivity.method;
     uint64_t count = (uint64_t)verdicts->sensitivity.analysis.factor_count;
     struct table table = {0};
@@ -131,7 +131,7 @@ static void print_indices(const struct showing *showing, const struct verdict *v
     for (int index = 0; index < method->index_count; index++)
         table_cell(&table, method->indices[index].name);
     table_end_row(&table);
-    for (const int *factor = verdict->ranking; factor < verdict->ranking + smaller(count, showing->rows); factor++) {
+    for (const int *factor = verdict->ranking; factor < verdict->ranking + smaller(count, view->rows); factor++) {
         table_cell(&table, verdicts->factors[*factor]);
         for (int index = 0; index < method->index_count; index++) {
             const double *parts = verdict->findings[*factor].indices[index];
@@ -145,7 +145,7 @@ static void print_indices(const struct showing *showing, const struct verdict *v
         table_end_row(&table);
     }
     table_print(&table);
-    show_print_rest(count, showing->rows, "--rows, or 'drove export --table sensitivity'");
+    show_print_rest(count, view->rows, "--rows, or 'drove export --table sensitivity'");
     text_free(&cell);
 }
 
@@ -168,9 +168,9 @@ static void print_lacking(const struct verdicts *verdicts, const struct verdict 
     show_print_rest(verdict->lacking_count, verdict->listed, "--rows, or 'drove export --table left_out'");
 }
 
-static void print_verdict(const struct showing *showing, const struct verdict *verdict)
+static void print_verdict(const struct view *view, const struct verdict *verdict)
 {
-    const struct verdicts *verdicts = showing->verdicts;
+    const struct verdicts *verdicts = view->verdicts;
     const struct finding *leader = &verdict->findings[verdict->ranking[0]];
     double size = leader->indices[verdicts->sensitivity.method->ranked_by][INDEX_VALUE];
     putchar('\n');
@@ -183,22 +183,22 @@ static void print_verdict(const struct showing *showing, const struct verdict *v
         terminal_printf(stdout, "%s did not change with any one factor.\n", verdict->reducer);
     if (size > 0) {
         print_leader(verdicts, verdict);
-        print_indices(showing, verdict);
+        print_indices(view, verdict);
     }
     if (verdict->lacking_count)
         print_lacking(verdicts, verdict);
 }
 
-void show_sensitivity_as_text(const struct showing *showing)
+void show_sensitivity_as_text(const struct view *view)
 {
-    if (!showing->verdicts || showing->reducer_count == 0)
+    if (!view->verdicts || view->reducer_count == 0)
         return;
-    const struct sensitivity *sensitivity = &showing->verdicts->sensitivity;
+    const struct sensitivity *sensitivity = &view->verdicts->sensitivity;
     terminal_printf(stdout, "\nSensitivity, from %s %s of the design %s%s:\n",
                     number_as_count(sensitivity->analysis.rows).text, sensitivity->method->rows_noun,
                     sensitivity->method->name, sensitivity->method->has_intervals ? ", with 95% intervals" : "");
-    for (int at = 0; at < showing->reducer_count; at++)
-        print_verdict(showing, &showing->verdicts->items[at]);
+    for (int at = 0; at < view->reducer_count; at++)
+        print_verdict(view, &view->verdicts->items[at]);
 }
 
 static void add_factor(struct json *json, const struct verdicts *verdicts, const struct verdict *verdict, int factor)
@@ -241,16 +241,16 @@ static void add_verdict(struct json *json, const struct verdicts *verdicts, cons
     json_close(json, '}');
 }
 
-void show_sensitivity_as_json(const struct showing *showing, struct json *json)
+void show_sensitivity_as_json(const struct view *view, struct json *json)
 {
-    const struct verdicts *verdicts = showing->verdicts;
+    const struct verdicts *verdicts = view->verdicts;
     if (!verdicts)
         return;
     json_open(json, "sensitivity", '{');
     json_string(json, "design", verdicts->sensitivity.method->name);
     json_number(json, "rows", (double)verdicts->sensitivity.analysis.rows);
     json_open(json, "columns", '[');
-    for (int at = 0; at < showing->reducer_count; at++)
+    for (int at = 0; at < view->reducer_count; at++)
         add_verdict(json, verdicts, &verdicts->items[at]);
     json_close(json, ']');
     json_close(json, '}');

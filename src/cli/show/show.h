@@ -6,7 +6,7 @@
 #include "cli/table.h"
 #include "io/results/overview.h"
 
-struct showing {
+struct view {
     struct results *results;
     struct overview overview;
     uint64_t rows;               /* the most configs, notes and ranks to list */
@@ -16,27 +16,26 @@ struct showing {
     const struct verdicts *verdicts; /* on sensitivity, or NULL */
 };
 
-void show_as_text(const struct showing *showing);
-void show_as_json(const struct showing *showing);
+void show_as_text(const struct view *view);
+void show_as_json(const struct view *view);
 
 /* In place of those: the spec, or a new folder with it and the files that it names. */
 int show_spec(struct results *results, struct error *err);
 int show_unpack(struct results *results, const char *folder, struct error *err);
 
 /* Their parts that have a file of their own, and what those share. */
-void show_search_as_text(const struct showing *showing);
-void show_search_as_json(struct json *json, const struct showing *showing);
+void show_search_as_text(const struct view *view);
+void show_search_as_json(struct json *json, const struct view *view);
 void show_write_value(struct array *array, uint64_t index, struct text *out);
 /* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
-void show_add_estimate(struct table *table, const struct showing *showing, const struct summarised *reducer,
-                       uint64_t config);
+void show_add_estimate(struct table *table, const struct view *view, const struct summarised *reducer, uint64_t config);
 /* Say where the rest are, if only `rows` of `total` were listed. */
 void show_print_rest(uint64_t total, uint64_t rows, const char *where);
 void show_add_cell(struct json *json, struct array *array, uint64_t index);
 
 /* These do nothing unless the file has sensitivity indices. Gather once the reducers are chosen. */
-int show_sensitivity_gather(struct showing *showing, struct error *err);
-void show_sensitivity_as_text(const struct showing *showing);
-void show_sensitivity_as_json(const struct showing *showing, struct json *json);
+int show_sensitivity_gather(struct view *view, struct error *err);
+void show_sensitivity_as_text(const struct view *view);
+void show_sensitivity_as_json(const struct view *view, struct json *json);
 
 #endif

@@ -13,10 +13,10 @@ void show_print_rest(uint64_t total, uint64_t rows, const char *where)
         terminal_printf(stdout, "  and %s more; see %s\n", number_as_count(total - rows).text, where);
 }
 
-static void print_progress(const struct showing *showing)
+static void print_progress(const struct view *view)
 {
-    const struct results *results = showing->results;
-    const struct overview *overview = &showing->overview;
+    const struct results *results = view->results;
+    const struct overview *overview = &view->overview;
     uint64_t runs = shard_runs(results->shard, results->runs);
     terminal_printf(stdout, "%s: %s, %s config%s x %s replicate%s", results->path, results->model,
                     number_as_count(results->configs).text, text_plural(results->configs),
@@ -35,18 +35,17 @@ static void print_progress(const struct showing *showing)
                                    "'drove plot' draws what there is so far.");
 }
 
-static void print_notes(const struct showing *showing)
+static void print_notes(const struct view *view)
 {
-    const struct results *results = showing->results;
-    const struct notes *notes = &showing->overview.notes;
+    const struct results *results = view->results;
+    const struct notes *notes = &view->overview.notes;
     struct table table = {0};
     struct text status = {0};
     if (notes->count == 0)
         return;
     puts("\nNotes:");
     table_row(&table, (const char *[]){"config", "replicate", "status", "note", NULL});
-    for (const struct kept_note *note = notes->items; note < notes->items + smaller(notes->count, showing->rows);
-         note++) {
+    for (const struct kept_note *note = notes->items; note < notes->items + smaller(notes->count, view->rows); note++) {
         text_clear(&status);
         array_write_cell(results->status, note->run, &status);
         table_row(&table, (const char *[]){number_as_count(note->run / results->replicates).text,
@@ -54,14 +53,13 @@ static void print_notes(const struct showing *showing)
                                            note->text, NULL});
     }
     table_print(&table);
-    show_print_rest(notes->count, showing->rows, "'drove export --table notes'");
+    show_print_rest(notes->count, view->rows, "'drove export --table notes'");
     if (notes->dropped)
         terminal_printf(stdout, "  The file had no room for %s more.\n", number_as_count(notes->dropped).text);
     text_free(&status);
 }
 
-void show_add_estimate(struct table *table, const struct showing *showing, const struct summarised *reducer,
-                       uint64_t config)
+void show_add_estimate(struct table *table, const struct view *view, const struct summarised *reducer, uint64_t config)
 {
     double mean = array_real_at(reducer->parts[SUMMARY_MEAN], config);
     double count = array_real_at(reducer->parts[SUMMARY_COUNT], config);
@@ -77,7 +75,7 @@ void show_add_estimate(struct table *table, const struct showing *showing, const
         if (half_width > 0)
             text_printf(&cell, " ± %.2g", half_width);
     }
-    if (count > 0 && count < (double)showing->results->replicates)
+    if (count > 0 && count < (double)view->results->replicates)
         text_printf(&cell, " (n=%.0f)", count);
     table_cell(table, cell.chars);
     text_free(&cell);
@@ -91,53 +89,53 @@ void show_write_value(struct array *array, uint64_t index, struct text *out)
         array_write_cell(array, index, out);
 }
 
-static void add_config_rows(struct table *table, const struct showing *showing)
+static void add_config_rows(struct table *table, const struct view *view)
 {
-    const struct overview *overview = &showing->overview;
+    const struct overview *overview = &view->overview;
     struct text cell = {0};
     table_cell(table, "config");
     for (int at = 0; at < overview->varied_count; at++)
         table_cell(table, overview->varied[at]->name);
-    for (int at = 0; at < showing->reducer_count; at++)
-        table_cell(table, showing->reducers[at].name);
+    for (int at = 0; at < view->reducer_count; at++)
+        table_cell(table, view->reducers[at].name);
     table_end_row(table);
-    for (uint64_t config = 0; config < smaller(showing->results->configs, showing->rows); config++) {
+    for (uint64_t config = 0; config < smaller(view->results->configs, view->rows); config++) {
         table_cell(table, number_as_count(config).text);
         for (int at = 0; at < overview->varied_count; at++) {
             text_clear(&cell);
             show_write_value(overview->varied[at], config, &cell);
             table_cell(table, cell.chars);
         }
-        for (int at = 0; at < showing->reducer_count; at++)
-            show_add_estimate(table, showing, &showing->reducers[at], config);
+        for (int at = 0; at < view->reducer_count; at++)
+            show_add_estimate(table, view, &view->reducers[at], config);
         table_end_row(table);
     }
     text_free(&cell);
 }
 
-static void print_summary(const struct showing *showing)
+static void print_summary(const struct view *view)
 {
     struct table table = {0};
-    if (!showing->overview.has_summary || showing->reducer_count == 0)
+    if (!view->overview.has_summary || view->reducer_count == 0)
         return;
-    puts(showing->results->replicates > 1 ? "\nSummary, as the mean of the runs that have a value ± its 95% interval:"
-                                          : "\nSummary:");
-    if (showing->results->configs > 1)
-        add_config_rows(&table, showing);
-    for (int at = 0; showing->results->configs == 1 && at < showing->reducer_count; at++) {
-        table_cell(&table, showing->reducers[at].name);
-        show_add_estimate(&table, showing, &showing->reducers[at], 0);
+    puts(view->results->replicates > 1 ? "\nSummary, as the mean of the runs that have a value ± its 95% interval:"
+                                       : "\nSummary:");
+    if (view->results->configs > 1)
+        add_config_rows(&table, view);
+    for (int at = 0; view->results->configs == 1 && at < view->reducer_count; at++) {
+        table_cell(&table, view->reducers[at].name);
+        show_add_estimate(&table, view, &view->reducers[at], 0);
         table_end_row(&table);
     }
     table_print(&table);
-    show_print_rest(showing->results->configs, showing->rows, "--rows, or 'drove export --table summary'");
+    show_print_rest(view->results->configs, view->rows, "--rows, or 'drove export --table summary'");
 }
 
-static void print_adaptive(const struct showing *showing)
+static void print_adaptive(const struct view *view)
 {
-    const struct adaptive_account *account = &showing->overview.adaptive;
+    const struct adaptive_account *account = &view->overview.adaptive;
     const struct precision *precision = &account->precision;
-    uint64_t configs = showing->results->configs, unmet = configs - account->configs_met;
+    uint64_t configs = view->results->configs, unmet = configs - account->configs_met;
     if (!account->column)
         return;
     terminal_printf(stdout, "\nThe 95%% interval of %s is within", account->column);
@@ -176,9 +174,9 @@ static void add_rank_row(struct table *table, uint64_t rank, const struct rank_u
                                       percent(use->idle_s, use->wall_s).text, NULL});
 }
 
-static void print_ranks(const struct showing *showing)
+static void print_ranks(const struct view *view)
 {
-    const struct overview *overview = &showing->overview;
+    const struct overview *overview = &view->overview;
     const struct commit_cost *cost = &overview->cost;
     uint64_t done = 0;
     struct table table = {0};
@@ -189,10 +187,10 @@ static void print_ranks(const struct showing *showing)
     puts("\nUse:");
     table_row(&table, (const char *[]){"rank", "runs", "share", "on OpenCL", "time in runs", "runs/s", "idle",
                                        "of its time", NULL});
-    for (uint64_t rank = 0; rank < smaller((uint64_t)overview->rank_count, showing->rows); rank++)
+    for (uint64_t rank = 0; rank < smaller((uint64_t)overview->rank_count, view->rows); rank++)
         add_rank_row(&table, rank, &overview->ranks[rank], done);
     table_print(&table);
-    show_print_rest((uint64_t)overview->rank_count, showing->rows, "--rows");
+    show_print_rest((uint64_t)overview->rank_count, view->rows, "--rows");
     if (cost->commits)
         terminal_printf(stdout, "  Commit overhead: %s, or %s of %s, in %s commit%s.\n",
                         percent(cost->commit_s, cost->wall_s).text, number_as_time(cost->commit_s).text,
@@ -213,17 +211,17 @@ static void print_latest_job(const struct overview *overview)
                     facts[JOB_STARTED], facts[JOB_VERSION], facts[JOB_COMMAND]);
 }
 
-void show_as_text(const struct showing *showing)
+void show_as_text(const struct view *view)
 {
-    print_progress(showing);
-    print_notes(showing);
-    print_adaptive(showing);
-    if (showing->overview.answer.algorithm)
-        show_search_as_text(showing);
-    show_sensitivity_as_text(showing);
+    print_progress(view);
+    print_notes(view);
+    print_adaptive(view);
+    if (view->overview.answer.algorithm)
+        show_search_as_text(view);
+    show_sensitivity_as_text(view);
     /* Beside an answer, the first few configs say nothing. */
-    if (!showing->overview.answer.algorithm && (!showing->verdicts || showing->results->configs <= showing->rows))
-        print_summary(showing);
-    print_ranks(showing);
-    print_latest_job(&showing->overview);
+    if (!view->overview.answer.algorithm && (!view->verdicts || view->results->configs <= view->rows))
+        print_summary(view);
+    print_ranks(view);
+    print_latest_job(&view->overview);
 }

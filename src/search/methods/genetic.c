@@ -28,8 +28,8 @@ enum { LIFETIME = 8 };
 /* Of the budget, so that there are always children. */
 #define MOST_REEVALUATED 0.9
 
-/* Of luck. With more, newcomers could hardly displace those that have been evaluated often. */
-#define WARINESS 1
+/* With more, newcomers could hardly displace those that have been evaluated often. */
+#define NOISE_PENALTY 1
 
 struct genetic {
     struct variation *variation;
@@ -71,7 +71,7 @@ static void renew(struct genetic *genetic, const struct history *history)
     for (; genetic->considered < history->told; genetic->considered++)
         if (history->candidates[genetic->considered].first == genetic->considered)
             leaders_add(members, history, genetic->considered);
-    leaders_rank(members, history, WARINESS);
+    leaders_rank(members, history, NOISE_PENALTY);
     /* Where most runs fail there are too few to spare the old. */
     size_t spare = members->count - smaller(members->count, population), kept = 0;
     for (size_t at = 0; at < members->count && kept < population; at++)

@@ -25,7 +25,7 @@ enum { LEADERS = 8, TRAIL = 8 };
 enum { LEAST_ROUND = 16 };
 
 #define REEVALUATED_SHARE 0.25
-#define WARINESS 0.5 /* of luck; with more, a climb clings to a leader that it has evaluated often */
+#define NOISE_PENALTY 0.5 /* with more, a climb clings to a leader that it has evaluated often */
 #define LEAP_SHARE 0.25
 #define STEP_SPREAD 0.7 /* the deviation of the log of a neighbour's step */
 #define GROWTH 1.2      /* of the step, after a round in which a neighbour did well */
@@ -173,7 +173,7 @@ static void tell(void *state, const struct history *history)
         return;
     if (told->first == config)
         leaders_add(leaders, history, config);
-    leaders_rank(leaders, history, WARINESS);
+    leaders_rank(leaders, history, NOISE_PENALTY);
     leaders->count = smaller(leaders->count, LEADERS);
     if (!leaders->count) {
         if (climb->trail_count)

@@ -1,9 +1,9 @@
-#include "tests/unit/quest.h"
+#include "tests/unit/function_search.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct search *quest_run(const struct study *study, quest_function *function)
+struct search *function_search_run(const struct study *study, objective_function *function)
 {
     struct search *search = search_create(&study->search);
     uint64_t replicates = study->plan.replicates;
@@ -33,7 +33,7 @@ static int table_named(const struct search_table *tables, int count, const char 
     abort();
 }
 
-double *quest_table(const struct search *search, const char *name)
+double *function_search_table(const struct search *search, const char *name)
 {
     const struct search_options *options = search->history.options;
     struct search_table tables[MAX_TABLES];

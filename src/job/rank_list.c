@@ -1,4 +1,4 @@
-#include "job/roster.h"
+#include "job/rank_list.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -34,19 +34,19 @@ static void gather_alike(const struct comm *comm, const char *string, struct tex
     text_free(&all);
 }
 
-void roster_gather(struct roster *roster, const struct comm *comm, const struct workers *workers)
+void rank_list_gather(struct rank_list *ranks, const struct comm *comm, const struct workers *workers)
 {
     char host[256] = {0};
     struct text described = {0};
     gethostname(host, sizeof host - 1);
     workers_describe(workers, &described);
-    gather_alike(comm, text_string(&described), &roster->descriptions, add_workers);
-    gather_alike(comm, host, &roster->hosts, add_host);
+    gather_alike(comm, text_string(&described), &ranks->descriptions, add_workers);
+    gather_alike(comm, host, &ranks->hosts, add_host);
     text_free(&described);
 }
 
-void roster_free(struct roster *roster)
+void rank_list_free(struct rank_list *ranks)
 {
-    text_free(&roster->descriptions);
-    text_free(&roster->hosts);
+    text_free(&ranks->descriptions);
+    text_free(&ranks->hosts);
 }
