@@ -15,7 +15,7 @@ SOUND = {
     "src/gpu/opencl.h": "#include <CL/cl.h>",
     "io/results/h5.h": "#include <hdf5.h>",
     "io/results/layout.h": "",
-    "mpi/cohort.h": '#include "io/results/layout.h"',
+    "mpi/comm.h": '#include "io/results/layout.h"',
 }
 
 
@@ -43,7 +43,7 @@ def test_a_sound_tree_passes(root):
     [
         ("src/base/new.c", '"plan/plan.h"', "src/base/new.c:1: src/plan/plan.h is not in src/base"),
         ("src/base/new.c", '"../plan/plan.h"', "src/plan/plan.h is not in src/base"),
-        ("mpi/coordinator/new.c", "<mpi/cohort.h>", "mpi/cohort.h is not in mpi/coordinator"),
+        ("mpi/coordinator/new.c", "<mpi/comm.h>", "mpi/comm.h is not in mpi/coordinator"),
         ("src/new/new.c", "<stdio.h>", "src/new/new.c: its folder has no row"),
         ("src/base/alloc.h", '"base/tree.h"', "these include each other"),
         ("mpi/coordinator/new.c", "<mpi.h>", "brings MPI out"),
