@@ -220,17 +220,40 @@ static void add_word(struct listing *listing, int index)
         add_headers(listing, word, "-cpp");
 }
 
-/* With no options, only an absolute path leads to a header of the user's. */
+/* The folders that the environment adds to the compiler's search for headers, as -I options. */
+static void take_header_folders(struct listing *listing)
+{
+    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH"};
+    for (int at = 0; at < COUNT_OF(variables); at++) {
+        const char *given = getenv(variables[at]);
+        for (char *rest = given && *given ? arena_printf(&listing->arena, "%s", given) : NULL; rest;) {
+            const char *folder = strsep(&rest, ":");
+            take_word(listing, arena_printf(&listing->arena, "-I%s", *folder ? folder : "."));
+        }
+    }
+}
+
+/* With no options, a header of the user's has an absolute path, or is in one of those folders. Modules on a cluster
+ * nearly always set them, so that alone must not cost a model the cache. */
 bool build_deps_are_possible(const char *source)
 {
     const char *given = getenv("DROVE_CFLAGS");
-    for (const char *at = source; (at = strstr(at, "include"));) {
+    bool is_possible = given && *given;
+    struct listing folders = {0};
+    take_header_folders(&folders);
+    for (const char *at = source; !is_possible && (at = strstr(at, "include"));) {
         at += strlen("include");
         at += strspn(at, " \t");
-        if ((*at == '"' || *at == '<') && at[1] == '/')
-            return true;
+        if (*at != '"' && *at != '<')
+            continue;
+        is_possible = at[1] == '/';
+        for (int folder = 0; folder < folders.count; folder++)
+            is_possible |= is_file(arena_printf(&folders.arena, "%s/%.*s", folders.words[folder] + strlen("-I"),
+                                                (int)strcspn(at + 1, "\">\n"), at + 1));
     }
-    return given && *given;
+    free(folders.words);
+    arena_free(&folders.arena);
+    return is_possible;
 }
 
 void build_deps_list(const char *compiler, const char *folder, struct text *lines)
@@ -238,6 +261,7 @@ void build_deps_list(const char *compiler, const char *folder, struct text *line
     const char *given = getenv("DROVE_CFLAGS");
     struct listing listing = {.compiler = compiler, .folder = folder, .found = depends_create("")};
     take_words(&listing, given ? given : "", " \t\n", 0);
+    take_header_folders(&listing);
     for (int at = 0; at < listing.count; at++)
         add_word(&listing, at);
     add_headers(&listing, arena_printf(&listing.arena, "%s/model.c", folder), "-std=c11");

@@ -1,5 +1,6 @@
 /* What a user's model gains from outside its C file: the options of $DROVE_CFLAGS, and the headers, sources, objects
- * and libraries that they lead to. They are listed as a command's files are, so that no file mixes two versions. */
+ * and libraries that they or $CPATH lead to. They are listed as a command's files are, so that no file mixes two
+ * versions. */
 #ifndef JIT_BUILD_DEPS_H
 #define JIT_BUILD_DEPS_H
 

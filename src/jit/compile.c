@@ -182,7 +182,7 @@ static int run_compilers(const struct compilation *compilation, const char *kind
         if (status || !file_load(arena_printf(&arena, "%s/%d.so", folder.chars, isa), &libraries[isa]))
             rc = error_at(err, compilation->place, "%s does not compile for %s: %s ended with %s", compilation->path,
                           isa_names[isa], compile_compiler(), process_describe(status).text);
-        else
+        else if (!build_deps_are_possible(compilation->source))
             cache_store(&builds[isa].entry, &libraries[isa]);
     }
     struct text said = {0};

@@ -72,6 +72,18 @@ def test_resuming_refuses_a_change_by_name(given, recipe, head, named):
     assert named in refusal(f"run {STUDY} --reps 2 --out out.h5 --resume", given)
 
 
+@pytest.mark.parametrize("variable", ["CPATH", "C_INCLUDE_PATH"])
+def test_a_header_that_the_environment_leads_to_is_neither_cached_nor_mixed(variable):
+    Path("mine.c").write_text(MODEL % ("#include <my value.h>", "VALUE"))
+    env = {variable: f"nowhere:{os.getcwd()}/lib"}
+    for number in [1, 2]:
+        build(number)
+        assert run(STUDY, out=f"{number}.h5", env=env)["Value:final"] == number
+    (message,) = errors(drove(f"run {STUDY} --reps 2 --out 1.h5 --resume", code=2, env=env))
+    assert "my value.h has changed" in message
+    assert "does not compile" in drove(f"run {STUDY} --out 3.h5", code=2).stderr
+
+
 def test_so_do_merging_and_replaying_but_not_what_changes_no_result():
     Path("mine.c").write_text(MODEL % ("", "value() + MORE"))
     build(1, OBJECT)
