@@ -179,6 +179,19 @@ static void add_prerequisites(struct listing *listing, const char *rule)
     text_free(&path);
 }
 
+/* The compiler would leave the headers of $C_INCLUDE_PATH out of its list, even where -I names the same folder. */
+static const char **environment_for_listing(struct arena *arena)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    const char **kept = arena_zeroed(arena, count + 1, sizeof *kept), **next = kept;
+    for (size_t at = 0; at < count; at++)
+        if (!starts_with(environ[at], "C_INCLUDE_PATH="))
+            *next++ = environ[at];
+    return kept;
+}
+
 /* The source has compiled, so this has nothing to say that has not been said. */
 static void add_headers(struct listing *listing, const char *source, const char *language_option)
 {
@@ -193,7 +206,9 @@ static void add_headers(struct listing *listing, const char *source, const char 
             words[count++] = listing->words[at];
     int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
     pid_t compiler;
-    if (process_start(&(struct process_options){.words = words, .descriptors = {0, sink, sink}}, &compiler) == 0)
+    struct process_options options = {
+        .words = words, .environment = environment_for_listing(&listing->arena), .descriptors = {0, sink, sink}};
+    if (process_start(&options, &compiler) == 0)
         process_wait(compiler);
     if (sink > 0)
         close(sink);
