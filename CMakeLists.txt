@@ -64,7 +64,7 @@ if(NOT DROVE_DEVICE_CHECK_ONLY)
       "  On Debian or Ubuntu: apt install libhdf5-openmpi-dev\n"
       "  On a cluster:        load its parallel HDF5 module, or give -DHDF5_ROOT=FOLDER\n"
       "  With conda:          install 'hdf5=*=mpi_openmpi*', or deactivate an environment that has a serial one\n"
-      "Then delete ${PROJECT_BINARY_DIR}/CMakeCache.txt and configure again. docs/installing.md has more.")
+      "Then delete ${PROJECT_BINARY_DIR}/CMakeCache.txt and configure again. docs/how-to/installing.md has more.")
   endif()
   find_package(tomlplusplus REQUIRED)
   find_package(ICU REQUIRED COMPONENTS i18n uc)

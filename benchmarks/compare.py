@@ -2,7 +2,7 @@
 """Drove against a plain C baseline and the peers that are installed, in turns, on the same rules and the same cores.
 
 The exit status is 1 if a peer disagrees with Drove or a program fails. A peer that is missing or too slow is a
-reported skip. docs/peers.md has the method.
+reported skip. docs/internals/peer-comparison.md has the method.
 """
 
 import argparse

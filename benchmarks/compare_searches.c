@@ -1,5 +1,5 @@
-/* Prints the tables of docs/search-methods.md: how near each method comes to the optimum of the test functions,
- * and how many patterns of SIR pse finds.
+/* Prints the tables of docs/reference/search-methods.md: how near each method comes to the optimum of the test
+ * functions, and how many patterns of SIR pse finds.
  * Usage: compare_searches [BUDGET [KEYS]], where KEYS is more of [search], such as "lookahead = 0". */
 #include "base/number.h"
 #include "tests/unit/patterns.h"

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """SIMULATED jobs: the real coordinator on a virtual clock, against a greedy scheduler with no overhead.
 
-Only rank 0's time for a beat is real. docs/benchmarks.md has the costs that are assumed, and explains the columns.
+Only rank 0's time for a beat is real. docs/reference/benchmarks.md has the costs that are assumed, and explains the
+columns.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""The peers that take a workload as arguments and time themselves. docs/peers.md gives their interface."""
+"""The peers that take a workload as arguments and time themselves.
+
+docs/internals/peer-comparison.md gives their interface.
+"""
 
 import functools
 import math

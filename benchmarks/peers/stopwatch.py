@@ -1,4 +1,4 @@
-"""The command line and the clock of the peers that are in Python. docs/peers.md gives the interface."""
+"""The command line and clock of the Python peers. docs/internals/peer-comparison.md gives the interface."""
 
 import argparse
 import statistics

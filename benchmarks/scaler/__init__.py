@@ -1,1 +1,1 @@
-"""The parts of benchmarks/scaling.py. docs/scaling.md says what it measures."""
+"""The parts of benchmarks/scaling.py. docs/how-to/measuring-scaling.md says what it measures."""

@@ -1,5 +1,5 @@
 /* Every dataset of a study's results file, in one table that creating, sizing and writing all follow.
- * docs/results-file.md describes the same for readers. */
+ * docs/reference/results-file.md describes the same for readers. */
 #ifndef IO_RESULTS_LAYOUT_H
 #define IO_RESULTS_LAYOUT_H
 

@@ -1,4 +1,4 @@
-/* From a spec to a study, and back. docs/spec.md lists the keys. */
+/* From a spec to a study, and back. docs/reference/spec.md lists the keys. */
 #ifndef IO_SPEC_SPEC_H
 #define IO_SPEC_SPEC_H
 

@@ -1,4 +1,4 @@
-# All that building and running Drove needs, from conda-forge. docs/installing.md says how to use it.
+# All that building and running Drove needs, from conda-forge. docs/how-to/installing.md says how to use it.
 name: drove
 channels: [conda-forge, nodefaults]
 dependencies:

@@ -1,5 +1,5 @@
 /* The API of an automaton: a grid of cells, each in one of a few states, that move by chance according to their own
- * state and counts of their neighbours. docs/reference/model-files.md is the guide.
+ * state and counts of their neighbours. docs/reference/cellular-automata.md is the guide.
  *
  * A model defines these, includes this header, and then writes its rules:
  *

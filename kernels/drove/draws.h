@@ -1,5 +1,5 @@
 /* Distributions, with the same bits everywhere. Expects a Run with its draw_bits() and run_fail().
- * Impossible arguments fail the run. docs/reference/reproducibility.md defines each method. */
+ * Impossible arguments fail the run. docs/internals/random-numbers.md defines each method. */
 #ifndef DROVE_DRAWS_H
 #define DROVE_DRAWS_H
 

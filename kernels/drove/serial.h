@@ -1,4 +1,4 @@
-/* The API of a serial model: any C, stepped on one CPU thread. docs/reference/model-files.md is the guide.
+/* The API of a serial model: any C, stepped on one CPU thread. docs/reference/serial-models.md is the guide.
  *
  * A model defines ABOUT and STATS, and optionally PARAMS and ACTIONS, includes this header, defines `struct State`,
  * and then writes the functions below. Each action is a function of the same form as step().

@@ -1,4 +1,4 @@
-/* A run's digest is a sum of terms, so that it can be shared out. docs/reference/reproducibility.md defines them. */
+/* A run's digest is a sum of terms, so that it can be shared out. docs/internals/random-numbers.md defines them. */
 #ifndef DROVE_PHASED_DIGEST_H
 #define DROVE_PHASED_DIGEST_H
 

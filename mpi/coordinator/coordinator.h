@@ -1,5 +1,5 @@
 /* Rank 0's decisions: who gets which runs, when to commit, and when the job is over.
- * A pure state machine, with no MPI and no clock. docs/coordinator.md has the design. */
+ * A pure state machine, with no MPI and no clock. docs/internals/coordinator.md has the design. */
 #ifndef COORDINATOR_COORDINATOR_H
 #define COORDINATOR_COORDINATOR_H
 

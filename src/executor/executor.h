@@ -1,4 +1,4 @@
-/* A pool of workers that run tasks and steal them from each other. docs/executor.md has the design. */
+/* A pool of workers that run tasks and steal them from each other. docs/internals/executor.md has the design. */
 #ifndef EXECUTOR_EXECUTOR_H
 #define EXECUTOR_EXECUTOR_H
 

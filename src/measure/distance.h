@@ -1,4 +1,4 @@
-/* How far one run is from observed data. docs/calibration.md has the rules. */
+/* How far one run is from observed data. docs/reference/observed-data.md has the rules. */
 #ifndef MEASURE_DISTANCE_H
 #define MEASURE_DISTANCE_H
 

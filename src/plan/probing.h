@@ -1,5 +1,5 @@
 /* What the designs that probe which factors matter share with each other, and with their analyses.
- * docs/sensitivity.md gives the order of their configs. */
+ * docs/reference/sensitivity-indices.md gives the order of their configs. */
 #ifndef PLAN_PROBING_H
 #define PLAN_PROBING_H
 

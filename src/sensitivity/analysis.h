@@ -1,5 +1,5 @@
 /* Sensitivity indices from the outputs of a block's configs. Nothing here knows of files, models or ranks, and memory
- * does not grow with the number of configs. docs/sensitivity.md states the estimators. */
+ * does not grow with the number of configs. docs/reference/sensitivity-indices.md states the estimators. */
 #ifndef SENSITIVITY_ANALYSIS_H
 #define SENSITIVITY_ANALYSIS_H
 

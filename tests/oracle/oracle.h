@@ -1,5 +1,5 @@
 /* An automaton done the plain way: a byte per cell, one cell at a time, with Random123's Philox.
- * It follows docs/reference/reproducibility.md and shares no code with the drivers, only the model's file. */
+ * It follows docs/internals/random-numbers.md and shares no code with the drivers, only the model's file. */
 #ifndef TESTS_ORACLE_H
 #define TESTS_ORACLE_H
 

@@ -1,4 +1,4 @@
-"""The draws and digests of grids, agents and networks, from docs/reproducibility.md alone."""
+"""The draws and digests of grids, agents and networks, from docs/internals/random-numbers.md alone."""
 
 import struct
 

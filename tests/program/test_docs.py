@@ -167,6 +167,18 @@ def test_links_and_paths_lead_somewhere():
     assert broken == []
 
 
+def test_every_page_that_a_file_of_the_project_names_is_there():
+    paths = [ROOT / "CMakeLists.txt", *PAGES, *files_in(*FOLDERS, ".ci")]
+    named = {
+        (str(path.relative_to(ROOT)), page)
+        for path in paths
+        if "__pycache__" not in path.parts
+        for page in re.findall(r"(?<![\w/])docs/[\w/-]+\.\w+", path.read_text(errors="replace"))
+    }
+    assert sorted((file, page) for file, page in named if not (ROOT / page).exists()) == []
+    assert ("CMakeLists.txt", "docs/how-to/installing.md") in named
+
+
 def test_the_index_lists_every_page():
     index = DOCS / "index.md"
     listed = {(DOCS / path).resolve() for path in re.findall(r"\]\(([^)#]+)\)", index.read_text().split("## Index")[0])}

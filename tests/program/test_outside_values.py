@@ -19,7 +19,7 @@ def assert_mean(samples, mean, sd=0.0, runs=1):
 
 
 def digest_of(cells):
-    """The digest of a two-state grid, as docs/reproducibility.md defines it."""
+    """The digest of a two-state grid, as docs/internals/random-numbers.md defines it."""
 
     height, width = cells.shape
     rows = -(-height // 32)

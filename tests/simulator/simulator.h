@@ -14,7 +14,7 @@ struct costs {
     double delay;                          /* a rank comes to a beat up to this much late */
 };
 
-/* What the benchmarks assume. docs/benchmarks.md gives them in words. */
+/* What the benchmarks assume. docs/reference/benchmarks.md gives them in words. */
 extern const struct costs stated_costs;
 
 struct scenario {

@@ -1,4 +1,4 @@
-/* The plain C baseline's command line and clock. docs/peers.md gives the interface. */
+/* The plain C baseline's command line and clock. docs/internals/peer-comparison.md gives the interface. */
 #include "model.h"
 
 #include <stdlib.h>
