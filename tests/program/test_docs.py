@@ -92,6 +92,13 @@ def test_a_page_works_from_top_to_bottom(page):
             check_transcript(block.text, env) if block.language == "text" else check_script(block, env)
 
 
+def test_no_step_of_a_tutorial_is_left_out_of_these_tests():
+    pages = [ROOT / "README.md", *sorted((DOCS / "tutorials").glob("*.md"))]
+    steps = [block for page in pages for block in blocks_of(page) if not block.file and block.language != "c"]
+    left_out = [block.text.split()[0] for block in steps if not block.is_runnable() and ONLY_IN_FULL not in block.text]
+    assert left_out == ["jobs/quickstart.sh"]
+
+
 def test_every_file_to_save_is_used_further_down_its_page():
     saved = []
     for page in PAGES:
