@@ -6,6 +6,8 @@ option(DROVE_TESTS "Build the tests and benchmarks" OFF)
 option(DROVE_DEVICE_CHECK_ONLY "Build only check_device, which needs nothing but OpenCL" OFF)
 option(DROVE_WERROR "Treat compiler warnings as errors" OFF)
 set(DROVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(DROVE_VARIANTS "." CACHE STRING "Regular expression for the builds of models to compile beside the baseline's, such as sir_avx2")
+mark_as_advanced(DROVE_VARIANTS)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

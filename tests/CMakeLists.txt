@@ -34,8 +34,16 @@ endfunction()
 add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/function_search.c unit/lanes_fixture.c unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
-drove_suites(unit base maths plan sensitivity measure tables sheets output rule spec spec_diff automaton draws distributions executor tasks load trace lanes tiles serial messages
-  ledger cadence coordinator member simulation placement progress fuzz
+# ThreadSanitizer has only the suites that start threads.
+set(threaded executor tasks load lanes tiles serial)
+if(DROVE_SANITIZE STREQUAL "thread")
+  drove_suites(unit ${threaded})
+  target_link_libraries(unit_tests PRIVATE drove_job drove_options)
+  return()
+endif()
+
+drove_suites(unit ${threaded} base maths plan sensitivity measure tables sheets output rule spec spec_diff automaton draws
+  distributions trace messages ledger cadence coordinator member simulation placement progress fuzz
   normal eigen search evolution exploration cma_es abc_smc coverage)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 
@@ -60,11 +68,19 @@ foreach(file ${built_in}/sir.c ${built_in}/game_of_life.c ${built_in}/ising.c ${
 endforeach()
 
 # Builds of the driver that this machine might not otherwise run.
+function(drove_test_variant file variant)
+  get_filename_component(name ${file} NAME_WE)
+  if("${name}_${variant}" MATCHES "${DROVE_VARIANTS}")
+    drove_compile_model(${file} ${variant} ${ARGN})
+    target_link_libraries(unit_tests PRIVATE ${name}_${variant})
+  else()
+    set_property(SOURCE unit/automaton.c APPEND PROPERTY COMPILE_DEFINITIONS model_${name}_${variant}=model_${name}_baseline)
+  endif()
+endfunction()
 set(emulation -DDROVE_ISA_AVX512 -Wno-psabi -I${CMAKE_CURRENT_SOURCE_DIR}/support/simde_avx512)
-drove_compile_model(${built_in}/sir.c emulated ${emulation})
-drove_compile_model(models/cyclic.c emulated ${emulation})
-drove_compile_model(models/cyclic.c portable -U__SSE2__)
-target_link_libraries(unit_tests PRIVATE sir_emulated cyclic_emulated cyclic_portable)
+drove_test_variant(${built_in}/sir.c emulated ${emulation})
+drove_test_variant(models/cyclic.c emulated ${emulation})
+drove_test_variant(models/cyclic.c portable -U__SSE2__)
 
 drove_suites(device tracks packs sizing transfers phases packing faults)
 target_sources(device_tests PRIVATE device/fixture.c support/faulty_opencl.c)

@@ -9,15 +9,8 @@ set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"
 cd "$root"
+source tests/full_option.sh
 
-export DROVE_FULL=0
-if [[ ${1:-} == --full ]]; then
-    DROVE_FULL=1
-    shift
-else
-    # PoCL then compiles each kernel once, and not again for each size of work-group, and leaves it unvectorised.
-    export POCL_WORK_GROUP_SPECIALIZATION=0 POCL_WORK_GROUP_METHOD=loops
-fi
 python=${DROVE_PYTHON:-/usr/bin/python3}
 
 has_opencl_device() {
