@@ -65,8 +65,8 @@ DROVE_INLINE uint32_t drove_shared_swap_if(uint32_t *place, uint32_t expected, u
 }
 
 /* Any tile may call this one. */
-DROVE_INLINE bool drove_shared_set_once(uint32_t *place,
-                                        uint32_t value) /* NOLINT(readability-non-const-parameter): it is written */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written */
+DROVE_INLINE bool drove_shared_set_once(uint32_t *place, uint32_t value)
 {
     uint32_t none = 0;
     return __atomic_compare_exchange_n(place, &none, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

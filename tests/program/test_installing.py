@@ -54,7 +54,7 @@ def reference(tmp_path_factory):
 @pytest.fixture(scope="module")
 def moved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    return install(folder / "first place").rename(folder / "second place")
+    return install(folder / "first prefix").rename(folder / "second prefix")
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_no_installed_file_names_the_checkout_or_the_first_prefix(moved):
     program = Path(shutil.copy(moved / "bin/drove", "."))
     execute(["strip", program])
     for path in [program, *(path for path in moved.glob("[!b]*/**/*") if path.is_file())]:
-        for place in [f"{ROOT}/", f"{BUILD}/", "first place"]:
+        for place in [f"{ROOT}/", f"{BUILD}/", "first prefix"]:
             assert place.encode() not in path.read_bytes(), path
 
 
@@ -151,7 +151,7 @@ def test_a_clone_builds_installs_and_works_once_it_is_deleted(reference):
     execute(["git", "clone", "--quiet", f"file://{ROOT}", "clone"])
     execute(["cmake", "-S", "clone", "-B", "clone/build"])
     execute(["cmake", "--build", "clone/build", "--parallel", str(os.cpu_count())])
-    prefix = install(Path("first place"), "clone/build").rename(Path("second place").resolve())
+    prefix = install(Path("first prefix"), "clone/build").rename(Path("second prefix").resolve())
     shutil.rmtree("clone")
     use_as_a_newcomer(prefix, reference)
 
