@@ -1,6 +1,7 @@
 #include "replay/study_files.h"
 
 #include "base/files.h"
+#include "base/terminal.h"
 #include "io/results/hashes.h"
 #include "io/results/lock.h"
 #include "io/spec/spec.h"
@@ -78,10 +79,12 @@ int study_files_write(const struct study_files *list, const char *folder, struct
     struct arena arena = {0};
     for (int at = 0; at < list->count && rc == 0; at++) {
         const char *path = arena_printf(&arena, "%s/%s", folder, list->files[at].name), *text = list->files[at].text;
-        if (text && !file_save_new(path, text, strlen(text)))
+        if (text && !file_save_new(path, text, strlen(text))) {
             rc = error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
-        else if (text)
-            text_printf(paths, "%s\n", path);
+        } else if (text) {
+            terminal_escape(paths, path);
+            text_puts(paths, "\n");
+        }
     }
     arena_free(&arena);
     return rc;

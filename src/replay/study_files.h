@@ -16,7 +16,7 @@ struct study_files {
 /* Fill a zeroed list. Each file that the user must supply is a line of `warnings`. */
 int study_files_gather(struct results *results, struct study_files *list, struct text *warnings, struct error *err);
 
-/* Write them in a new folder, and add a line to `paths` for each. */
+/* Write them in a new folder, and add a line to `paths` for each, escaped for a terminal. */
 int study_files_write(const struct study_files *list, const char *folder, struct text *paths, struct error *err);
 
 #endif
