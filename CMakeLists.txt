@@ -7,7 +7,8 @@ option(DROVE_DEVICE_CHECK_ONLY "Build only check_device, which needs nothing but
 option(DROVE_WERROR "Treat compiler warnings as errors" OFF)
 set(DROVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(DROVE_VARIANTS "." CACHE STRING "Regular expression for the builds of models to compile beside the baseline's, such as sir_avx2")
-mark_as_advanced(DROVE_VARIANTS)
+set(DROVE_TEST_VARIANTS "." CACHE STRING "The same for the builds that only the tests use")
+mark_as_advanced(DROVE_VARIANTS DROVE_TEST_VARIANTS)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

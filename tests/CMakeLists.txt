@@ -2,6 +2,8 @@ pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+set(DROVE_VARIANTS "${DROVE_TEST_VARIANTS}")
+
 # The same program with models that exist only to be awkward.
 drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/rivals.c models/walker.c
   models/moss.c models/herd.c models/gossip.c models/knobs.c)
@@ -92,9 +94,24 @@ foreach(fault aborting_opencl faulty_mounts faulty_writes faulty_opencl pretend_
   target_link_libraries(${fault} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
+# Further arguments are pytest's.
+function(drove_pytest name)
+  add_test(NAME program.${name} COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${ARGN})
+  set_tests_properties(program.${name} PROPERTIES ENVIRONMENT DROVE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 3000)
+endfunction()
+
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS scripts)
-  string(REGEX REPLACE ".*/test_(.*)\\.py" "program.\\1" name ${script})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT DROVE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 3000)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${script})
+  drove_pytest(${name} ${script})
 endforeach()
+
+# Without --full, run.sh leaves out the tests of the benchmark scripts, but for one of each.
+set_tests_properties(program.compare program.scaling PROPERTIES LABELS full)
+drove_pytest(benchmarks
+  "${CMAKE_CURRENT_SOURCE_DIR}/program/test_compare.py::test_a_peer_agrees_with_drove_and_is_timed[c]"
+  ${CMAKE_CURRENT_SOURCE_DIR}/program/test_scaling.py::test_a_strong_point_that_differs_is_named_and_kept)
+
+# The longest start first, so that no core waits for one of them at the end.
+set_tests_properties(device.phases program.devices program.docs program.interruptions program.same_bits program.slurm
+  program.studies program.unruly_rules program.user_models PROPERTIES COST 100)

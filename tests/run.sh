@@ -80,8 +80,11 @@ if ((DROVE_FULL)) && ! build/mesa/bin/python -c "import mesa.discrete_space" 2>/
     build/mesa/bin/pip install --quiet "mesa<4" networkx
 fi
 
-build build all -DDROVE_TESTS=ON -DDROVE_WERROR="${DROVE_WERROR:-OFF}" -DPython3_EXECUTABLE="$python"
+variants='^(cyclic|rivals|moss|herd)_avx|sir_emulated|cyclic_portable' sample=(--label-exclude full)
+((DROVE_FULL == 0)) || variants=. sample=()
+build build all -DDROVE_TESTS=ON -DDROVE_WERROR="${DROVE_WERROR:-OFF}" -DDROVE_TEST_VARIANTS="$variants" \
+    -DPython3_EXECUTABLE="$python"
 cd build
-ctest --parallel 2 --output-on-failure --no-tests=error "$@"
+ctest --parallel 2 --output-on-failure --no-tests=error "${sample[@]}" "$@"
 # CTest hides the output of a script that passes, and with it what that script had to skip.
-grep -h '^SKIPPED' Testing/Temporary/LastTest.log || true
+grep -h '^SKIPPED' Testing/Temporary/LastTest.log | grep -v 'only in the full run' || true

@@ -40,9 +40,9 @@ static void describe_study(struct text *line, const struct sample_model *model, 
 static void random_studies_match_the_cpu(void)
 {
     uint64_t rng = 5;
-    for (unsigned trial = 0; trial < (unit_is_full() ? 1600 : 48); trial++) {
+    for (unsigned trial = 0; trial < (unit_is_full() ? 1600 : 24); trial++) {
         struct text line = {0};
-        describe_study(&line, &models[trial % (unit_is_full() ? 4 : 2)], &rng);
+        describe_study(&line, &models[trial % (unit_is_full() ? 4 : 1)], &rng);
         mischief.has_no_doubles = draw(&rng, 4) == 0;
         struct fixture_options options = {.tracks = 1 + (int)draw(&rng, 4)};
         options.pack = (int)draw(&rng, 5);

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import h5py
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DROVE_BUILD", ROOT / "build"))
@@ -22,6 +24,7 @@ ENDLESS = "probe --steps 2000000000 --series-every 0"
 PLAINER_LIBM = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}
 FULL = os.environ.get("DROVE_FULL") == "1"
 PATIENCE_S = 1800 if FULL else 300
+full_only = pytest.mark.skipif(not FULL, reason="only in the full run")
 
 # Ranks talk through shared memory alone, which also spares each start a search for networks.
 MPIRUN = ["mpirun", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
@@ -68,6 +71,9 @@ def execute(words, code=0, env=None):
 
 
 def drove(line, ranks=0, code=0, env=None, program=WITH_TEST_MODELS):
+    # Loading PoCL is a third of a small job, and a job that asks for no device leaves it unused.
+    if not FULL and not env and line.startswith("run ") and not re.search("--backend|--device", line):
+        env = {"OCL_ICD_VENDORS": os.devnull}
     return execute(command(line, ranks, program), code, env)
 
 

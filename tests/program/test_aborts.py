@@ -15,6 +15,7 @@ from harness import (
     drove,
     errors,
     files_here,
+    full_only,
     notes,
     preload,
     read,
@@ -47,7 +48,6 @@ SWEEP = "probe --steps 3 --reps 300"
 MARKER = Path("out.h5.crashed")
 OK, GPU_ERROR = 1, 4
 ON_CPU, ON_DEVICE = 1, 2
-in_full = pytest.mark.skipif(not FULL, reason="only in the full run")
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
@@ -105,7 +105,7 @@ def is_stepping(process):
         return False
 
 
-@pytest.mark.parametrize("ranks", [0, pytest.param(2, marks=in_full)])
+@pytest.mark.parametrize("ranks", [0, pytest.param(2, marks=full_only)])
 def test_a_resume_blames_just_the_runs_with_a_bad_index(ranks):
     study = stray(12)
     assert "SIGSEGV while stray ran on " in crash(job(study), ranks=ranks).stderr
@@ -121,7 +121,7 @@ def test_a_resume_blames_just_the_runs_with_a_bad_index(ranks):
         assert blamed_runs(study) == [4, 9]
 
 
-@in_full
+@full_only
 def test_a_study_in_which_every_other_run_crashes_is_finished_by_the_cores():
     study = stray(2000, every=2)
     crash(job(study))
@@ -130,7 +130,7 @@ def test_a_study_in_which_every_other_run_crashes_is_finished_by_the_cores():
     assert [run % 2 for run in blamed] == [1] * 16
 
 
-@in_full
+@full_only
 def test_a_search_is_finished_too():
     stray(1)
     Path("search.toml").write_text(
@@ -150,7 +150,7 @@ def test_a_study_in_which_every_run_aborts_is_finished_by_the_cores():
     assert all("signal 6 (Aborted)" in note for note in notes().values())
 
 
-@pytest.mark.parametrize(("again", "ranks"), [("", 0), pytest.param("--overwrite", 2, marks=in_full)])
+@pytest.mark.parametrize(("again", "ranks"), [("", 0), pytest.param("--overwrite", 2, marks=full_only)])
 def test_an_abort_in_the_trial_run_is_remembered_before_there_is_a_file(again, ranks):
     line = f"run {SWEEP} --out out.h5 --backend opencl {again}"
     crash(line, env=aborting(0), ranks=ranks)
@@ -168,7 +168,7 @@ def test_ranks_whose_subprocesses_never_crash_give_the_cpus_results():
     assert (read("out.h5")["execution/backend"] == ON_DEVICE).all()
 
 
-@in_full
+@full_only
 def test_the_cores_finish_once_both_of_two_devices_are_given_up():
     env = aborting(1) | {"PRETEND_GPUS": "01"}
     env["LD_PRELOAD"] += ":" + preload("pretend_gpus")["LD_PRELOAD"]
@@ -185,7 +185,7 @@ def test_overwriting_with_another_study_removes_the_marker():
     assert not MARKER.exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGABRT, pytest.param(signal.SIGKILL, marks=in_full)])
+@pytest.mark.parametrize("number", [signal.SIGABRT, pytest.param(signal.SIGKILL, marks=full_only)])
 def test_a_signal_from_another_process_leaves_no_marker(number):
     with running(job(ENDLESS)) as process:
         wait_until(process, lambda: is_stepping(process.pid))
@@ -194,7 +194,7 @@ def test_a_signal_from_another_process_leaves_no_marker(number):
     assert not MARKER.exists()
 
 
-@in_full
+@full_only
 def test_a_crash_that_a_lane_survives_leaves_no_marker():
     """The device is busy with endless runs all the while."""
     Path("stray.c").write_text(STRAY.replace("#ifdef", "#ifndef").replace("__global int *)(ulong)", "int *)(long)"))
@@ -220,14 +220,14 @@ def test_a_subprocess_ends_with_its_job_and_no_run_is_blamed(number, code):
     assert MARKER.exists()
 
 
-@in_full
+@full_only
 def test_the_time_limit_stops_a_job_with_a_subprocess():
     leave_marker()
     assert "in a subprocess" in drove(job(ENDLESS, "--backend opencl --time-limit 0.7"), code=75).stderr
     assert not read("out.h5")["status"].any()
 
 
-@in_full
+@full_only
 def test_a_subprocess_that_hangs_ends_the_job():
     leave_marker()
     env = preload("faulty_opencl", FAULT_STALLS_AT=5, DROVE_DEVICE_TIMEOUT=2)

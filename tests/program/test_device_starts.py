@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import FULL, drove, notes, run, size
+from harness import drove, full_only, notes, run, size
 
 PATCHY = """{}
 #define ABOUT "Starts differently in every cell, and may give impossible chances in a corner"
@@ -42,6 +42,7 @@ def run_on_both(study, code=0):
     return said
 
 
+@full_only
 def test_a_start_that_varies_by_cell_is_drawn_or_refused_as_on_the_cpu():
     Path("patchy.c").write_text(PATCHY.format("", "square_root"))
     sizes = "--zip --vary grid_width=70,70,33,700 --vary grid_height=99,99,1,250 --vary corner=9999,41,9999,9999"
@@ -49,7 +50,7 @@ def test_a_start_that_varies_by_cell_is_drawn_or_refused_as_on_the_cpu():
     assert notes()[2].endswith("at x = 41, y = 44")
 
 
-@pytest.mark.skipif(not FULL, reason="only in the full run")
+@full_only
 def test_an_automaton_that_calls_libm_is_started_and_measured_by_the_host():
     Path("patchy.c").write_text(PATCHY.format("#include <math.h>", "log"))
     assert "the host starts and measures" in run_on_both(f"patchy.c {size(40)} --steps 30 --reps 9 --stop 'Rim < 9000'")

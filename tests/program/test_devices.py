@@ -21,6 +21,7 @@ from harness import (
     execute,
     export,
     files_here,
+    full_only,
     preload,
     read,
     run,
@@ -99,7 +100,7 @@ def test_a_kernel_that_never_ends_ends_the_job():
     assert "DROVE_DEVICE_TIMEOUT must be" in drove(f"run {TINY} --out other.h5", code=2, env=env).stderr
 
 
-@pytest.mark.skipif(not FULL, reason="only in the full run")
+@full_only
 def test_neither_a_long_run_nor_an_idle_device_is_taken_for_a_hang():
     env = preload("pretend_gpus", PRETEND_GPUS="01", DROVE_DEVICE_TIMEOUT=15)
     drove(f"run {ENDLESS} --out out.h5 --backend opencl --time-limit 35", code=75, env=env)
@@ -179,8 +180,8 @@ def test_a_bad_cache_costs_only_a_build():
     [
         "sir --act seed_outbreak@1 --set initial_infected_pct=0.2 --stop 'Recovered > 2'",
         "ising --stop 'Energy > -1.9'",
-        "forest_fire",
-        "cyclic --act scatter@1",
+        pytest.param("forest_fire", marks=full_only),
+        pytest.param("cyclic --act scatter@1", marks=full_only),
     ],
 )
 def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):

@@ -61,7 +61,7 @@ def test_without_the_pragma_the_probe_would_be_fused():
 
 @pytest.mark.parametrize("build", [1, 2])
 def test_an_automaton_needs_no_doubles_extension_or_reserved_word(build):
-    source = source_of("rivals", build, FAULT_HAS_NO_DOUBLES=1)
+    source = source_of("rivals" if FULL else "sir", build, FAULT_HAS_NO_DOUBLES=1)
     assert "spir_kernel" in compiled(RESERVED + source, [*NO_EXTENSIONS, "-Xclang", "-disable-llvm-passes"])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from draws import ACTIONS, CELL, INITIAL, STEP, Draws, digest_term
-from harness import ROOT, drove, errors, notes, replayed, run, size
+from harness import FULL, ROOT, drove, errors, notes, replayed, run, size
 
 
 def test_gray_scott_is_the_same_scheme_in_numpy():
@@ -123,7 +123,9 @@ def test_lanes_do_not_share_a_rules_local_array(compiler):
         pytest.skip(f"{compiler} is not installed")
     Path("voters.c").write_text(VOTERS)
     results = run(f"voters.c {size(70, 9)} --steps 1", env={"DROVE_CC": compiler})
-    _, states = replayed(f"voters.c {size(70, 9)} --steps 1 --backend {'opencl' if compiler == 'cc' else 'cpu'}")
+    _, states = replayed(
+        f"voters.c {size(70, 9)} --steps 1 --backend {'opencl' if FULL and compiler == 'cc' else 'cpu'}"
+    )
     votes = states["vote"][0]
     around = [np.roll(votes, shift, axis) for axis in (1, 0) for shift in (1, -1)]
     expected = np.choose(votes // 4 % 4, around) + (votes // 4 % 4 == votes % 4)

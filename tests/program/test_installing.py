@@ -7,9 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, DROVE, EXAMPLE, FULL, MPIRUN, ROOT, drove, execute, install
-
-full_only = pytest.mark.skipif(not FULL, reason="another build, or a download, belongs to the full tests")
+from harness import BUILD, DROVE, EXAMPLE, MPIRUN, ROOT, drove, execute, full_only, install
 
 
 def without_checkout():

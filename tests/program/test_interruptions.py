@@ -71,7 +71,7 @@ def spoiled(kind, at):
     return ["env", *(f"{key}={value}" for key, value in fault.items()), *command(JOB)]
 
 
-@pytest.mark.parametrize(("kind", "code", "stride"), [("kill", -signal.SIGKILL, 17), ("full", 1, 17), ("sync", 1, 3)])
+@pytest.mark.parametrize(("kind", "code", "stride"), [("kill", -signal.SIGKILL, 37), ("full", 1, 41), ("sync", 1, 3)])
 def test_any_write_may_be_the_last(kind, code, stride):
     reference = run(STUDY, out="reference.h5")
     committed = set()

@@ -30,7 +30,7 @@ STUDY = (
     f"sir {size(512)} --steps 150 --series-every 50 --vary infection_rate=0.2,0.4 "
     "--no-default-reducers --reduce Infected:max"
 )
-KILLS = int(os.environ.get("DROVE_KILLS", 100 if FULL else 20))
+KILLS = int(os.environ.get("DROVE_KILLS", 100 if FULL else 10))
 
 
 def job(replicates):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import drove, errors, notes, replayed, run, world
+from harness import FULL, drove, errors, notes, replayed, run, world
 
 SPECKS = """#define ABOUT "A cloud a few thousandths wide around the corner of a large world"
 #define BOUNDARY %s
@@ -49,7 +49,7 @@ def test_doubles_wrap_stop_and_find_their_neighbours_as_doubles(boundary):
     np.testing.assert_array_equal(states["met"][6], near.sum(1))
     pull = (near * (dx + 2 * dy + 1000 * (dx * dx + dy * dy))).sum(1)
     np.testing.assert_allclose(states["pull"][6], pull, atol=1e-15)
-    if boundary == "TORUS":
+    if FULL and boundary == "TORUS":
         run(f"{study} --backend opencl", out="device.h5")
         drove("diff out.h5 device.h5")
 
@@ -149,9 +149,10 @@ def test_an_agent_starts_by_reading_and_marking_its_own_cell(listed):
 
 def test_a_start_that_takes_the_cell_for_the_origin_or_is_led_by_it_fails_on_every_backend():
     Path("settlers.c").write_text(SETTLERS)
-    for backend in ["cpu", "opencl"]:
+    for backend in ["cpu", "opencl"] if FULL else ["cpu"]:
         study = f"settlers.c --steps 1 --vary slip=none,absolute,circular --backend {backend}"
         assert list(run(study, out=f"{backend}.h5", code=3)["status"].flat) == [1, 3, 3]
         assert "give 0, 0" in notes(f"{backend}.h5")[1]
         assert "use AT" in notes(f"{backend}.h5")[2]
-    drove("diff cpu.h5 opencl.h5")
+    if FULL:
+        drove("diff cpu.h5 opencl.h5")

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import ROOT, drove, execute, read
+from harness import ROOT, drove, execute, full_only, read
 
 KERNELS = ROOT / "kernels"
 # Between them, these models reach every part of every driver.
@@ -150,7 +150,8 @@ RULES = {
 
 
 @pytest.mark.parametrize(
-    ("kind", "backend"), [(kind, "cpu") for kind in RULES] + [("automaton", "opencl"), ("agents", "opencl")]
+    ("kind", "backend"),
+    [(kind, "cpu") for kind in RULES] + [("automaton", "opencl"), pytest.param("agents", "opencl", marks=full_only)],
 )
 def test_a_model_may_use_any_other_name(kind, backend):
     Path("mine.c").write_text(OWN_NAMES + RULES[kind])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import FULL, PLAINER_LIBM, command, drove, each_rank, execute, run, size
+from harness import FULL, PLAINER_LIBM, command, drove, each_rank, execute, full_only, run, size
 
 SIZES = "--zip --vary grid_width=1,33,257,2,64 --vary grid_height=1,7,130,65,64"
 EVEN_SIZES = "--zip --vary grid_width=2,34,258,2,64 --vary grid_height=2,6,130,66,64"
@@ -36,6 +36,8 @@ PHASED = {
 }
 STUDIES |= PHASED
 SAMPLE = list(STUDIES) if FULL else ["sir"]
+# tests/run.sh compiles these for the other instruction sets only under --full.
+BASELINE_ONLY = ["ladder", "gossip"]
 LEFT_TO_FULL = [] if FULL else ["forest_fire", "cyclic", "ladder", "gray_scott", "boids", "wolf_sheep", "virus_network"]
 
 
@@ -57,7 +59,7 @@ def test_ranks_and_threads_change_nothing(model, ranks, threads):
 
 
 @pytest.mark.parametrize("isa", ["avx2", "avx512"])
-@pytest.mark.parametrize("model", STUDIES)
+@pytest.mark.parametrize("model", [model for model in STUDIES if FULL or model not in BASELINE_ONLY])
 def test_instruction_sets_change_nothing(model, isa):
     if "lacks" in drove(f"plan sir --isa {isa}", code=None).stderr:
         pytest.skip(f"this processor lacks {isa}")
@@ -122,7 +124,7 @@ def test_a_run_alone_has_the_digest_that_it_had_in_the_sweep():
     assert sweep["digest"].flat[37] == alone["digest"][0, 1]
 
 
-@pytest.mark.skipif(not FULL, reason="the largest grid runs under --full")
+@full_only
 @pytest.mark.parametrize("model", ["sir", "forest_fire"])
 def test_the_largest_grid(model):
     assert_same(f"{model} {size(16384)} --steps 3", "")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import slurm_cluster
-from harness import DROVE, FULL, ROOT, done_so_far, drove, install, preload, show
+from harness import DROVE, FULL, ROOT, done_so_far, drove, full_only, install, preload, show
 
 SCRIPTS = ROOT / "jobs/slurm"
 LAUNCHERS = ["mpirun", "srun"]
@@ -43,8 +43,6 @@ wait $! || wait $!
 """
 
 OFF_THE_PATH = {"DROVE": "", "PATH": ":".join(path for path in os.get_exec_path() if not Path(path, "drove").exists())}
-
-full_only = pytest.mark.skipif(not FULL, reason="Slurm's own waits belong to the full tests")
 
 
 @pytest.fixture(scope="module")

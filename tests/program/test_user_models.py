@@ -19,6 +19,7 @@ from harness import (
     errors,
     execute,
     files_here,
+    full_only,
     notes,
     read,
     run,
@@ -240,7 +241,7 @@ def test_check_finds_what_is_wrong(unruly, options, failed):
     assert "outside" in options or "unruly.c:" in done.stderr
 
 
-@pytest.mark.skipif(not FULL, reason="it compiles for a device")
+@full_only
 def test_check_reports_what_a_device_cannot_compile():
     drove("model new automaton mine")
     source = (
@@ -287,7 +288,7 @@ def test_each_template_runs_its_own_spec_and_passes_the_check(kind):
     results = run("mine.toml")
     assert (results["status"] == 1).all()
     assert len(np.unique(results["digest"][:, 0])) > 3
-    if FULL or kind == "agents":
+    if FULL or kind == "grid":
         done = drove("model check mine.c")
         assert done.stderr == ""
         assert "ok      the same results through OpenCL" in done.stdout
