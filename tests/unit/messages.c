@@ -63,9 +63,9 @@ static void no_message_that_is_cut_short_or_has_a_wrong_bit_is_whole(void)
     for (size_t at = 0; at < message.length; at++) {
         CU_ASSERT_EQUAL(message_open((struct bytes){message.chars, at}, TYPE, &reader), MESSAGE_INCOMPLETE);
         for (unsigned bit = 0; bit < 8; bit++) {
-            ((unsigned char *)message.chars)[at] ^= 1U << bit;
+            ((unsigned char *)message.chars)[at] ^= (unsigned char)(1U << bit);
             CU_ASSERT_NOT_EQUAL(message_open(bytes_of_text(&message), TYPE, &reader), MESSAGE_WHOLE);
-            ((unsigned char *)message.chars)[at] ^= 1U << bit;
+            ((unsigned char *)message.chars)[at] ^= (unsigned char)(1U << bit);
         }
     }
     CU_ASSERT_EQUAL(message_open(bytes_of_text(&message), TYPE + 1, &reader), MESSAGE_DAMAGED);
