@@ -50,7 +50,9 @@ def printing(text):
     return f"printf '{text}'"
 
 
-def test_the_example_is_the_same_on_any_layout():
+def test_the_example_is_the_same_on_any_layout(monkeypatch):
+    # A version manager's python3 may take far longer to start than the example takes to run.
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     example = ROOT / "jobs/examples/command/outbreak.toml"
     found = run(str(example), ranks=3)
     run(f"{example} --threads 2", out="alone.h5")

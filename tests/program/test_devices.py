@@ -211,14 +211,15 @@ def test_a_second_opencl_finds_no_race_or_overrun_in_any_kernel(model):
 @pytest.mark.parametrize(
     "study",
     [
+        "moss --set grid_width=40 --set grid_height=2 --act sulk@1 --stop 'Level > 0' --warmup 1",
         "moss --vary grid_width=3,5000 --set grid_height=1 --act sulk@1 --stop 'Level > 0' --warmup 1",
         "virus_network --vary num_agents=9,5000 --set keep_rewiring=true --act rewire@1",
         "herd --vary max_agents=200,20000 --act flood@1",
         "herd --vary max_agents=600,20000 --set num_agents=260 --set world_width=1 --set world_height=1",
-    ][: 4 if FULL else 1],
+    ][: None if FULL else 1],
 )
 def test_a_second_opencl_finds_no_race_or_overrun_in_any_phase(study):
-    """The larger run is launched by the phase."""
+    """Of two runs, the larger is launched by the phase."""
     if not shutil.which("oclgrind"):
         pytest.skip("Oclgrind is not installed")
     checks = ["--data-races", "--uniform-writes", "--check-api", "--log", "found.log", "--max-wgsize", "16"]

@@ -110,6 +110,7 @@ def test_the_installed_manual_has_all_that_it_links_to_and_the_man_page_all_that
     assert all((moved / folder).is_dir() for folder in folders)
 
 
+@full_only
 def test_the_package_works_as_it_unpacks(package, reference):
     execute(["dpkg-deb", "--extract", package, "root"])
     usr = Path("root/usr").resolve()

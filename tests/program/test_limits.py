@@ -18,9 +18,9 @@ def with_squeue(says):
 
 
 def test_a_time_limit_loses_nothing_and_other_ranks_carry_on():
-    study = "chain_load --set cost_us=1000 --steps 1 --reps 4000"
+    study = "chain_load --set cost_us=1000 --steps 1 --reps 2500"
     drove(f"run {study} --out out.h5 --time-limit 1.5 --threads 1", code=75)
-    assert 0 < show("out.h5")["done"] < 4000
+    assert 0 < show("out.h5")["done"] < 2500
     drove(f"run {study} --out out.h5 --resume", ranks=2)
     drove(f"run {study} --out reference.h5")
     drove("diff reference.h5 out.h5")

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from harness import ROOT, drove, errors, export, notes, read, run, show
+from harness import ROOT, drove, errors, export, full_only, notes, read, run, show
 from scipy import special
 
 EXAMPLE = ROOT / "jobs/examples/boarding_school_sweep.toml"
@@ -59,7 +59,7 @@ def test_distances_follow_from_the_series(form):
     np.testing.assert_allclose(found["summary/distance:mean"], found["distance"].mean(axis=1), rtol=1e-13)
 
 
-@pytest.mark.parametrize("where", ["--backend cpu", "--backend opencl"])
+@pytest.mark.parametrize("where", ["--backend cpu", pytest.param("--backend opencl", marks=full_only)])
 def test_a_stop_condition_changes_no_distance(where):
     data = DATA.replace("40,3,120\n", "")
     expected = run(epidemic(data, stop="Infected < 0") + " --backend cpu", out="whole.h5")

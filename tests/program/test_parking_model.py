@@ -23,7 +23,7 @@ def check(workers, sent, spawns, fault="0"):
 
 
 @pytest.mark.parametrize(
-    ("workers", "sent", "spawns"), [(1, 3, 3), (2, 3, 3), (3, 3, 0), (3, 2, 1)] if FULL else [(2, 3, 3), (3, 1, 0)]
+    ("workers", "sent", "spawns"), [(1, 3, 3), (2, 3, 3), (3, 1, 0), (3, 3, 0), (3, 2, 1)] if FULL else [(2, 3, 3)]
 )
 def test_no_task_waits_while_a_worker_sleeps(workers, sent, spawns):
     verdict = check(workers, sent, spawns)

@@ -38,7 +38,7 @@ STUDIES |= PHASED
 SAMPLE = list(STUDIES) if FULL else ["sir"]
 # tests/run.sh compiles these for the other instruction sets only under --full.
 BASELINE_ONLY = ["ladder", "gossip"]
-LEFT_TO_FULL = [] if FULL else ["forest_fire", "cyclic", "ladder", "gray_scott", "boids", "wolf_sheep", "virus_network"]
+ON_A_DEVICE = list(STUDIES) if FULL else ["sir", "game_of_life", "ising", "rivals", "moss", "herd", "gossip"]
 
 
 def assert_same(study, layout, ranks=0, **how):
@@ -66,7 +66,7 @@ def test_instruction_sets_change_nothing(model, isa):
     assert_same(STUDIES[model], f"--backend cpu --isa {isa}")
 
 
-@pytest.mark.parametrize("model", [model for model in STUDIES if model not in LEFT_TO_FULL])
+@pytest.mark.parametrize("model", ON_A_DEVICE)
 def test_opencl_changes_nothing(model):
     assert (assert_same(STUDIES[model], "--backend opencl")["execution/backend"] == 2).all()
 
