@@ -31,7 +31,7 @@ endfunction()
 
 # Set `result` to the folder of a model's driver, which goes by the header that its file includes.
 function(drove_driver_of result file)
-  file(STRINGS ${file} line REGEX "^#include \"drove/(automaton|grid|agents|network|serial)\\.h\"")
+  file(STRINGS ${file} line REGEX "^#include \"drove/(automaton|grid|agents|network|sequential|serial)\\.h\"")
   string(REGEX REPLACE ".*drove/([a-z]+).*" "\\1" kind "${line}")
   string(REGEX REPLACE "grid|agents|network" "phased" folder "${kind}")
   set(${result} ${folder} PARENT_SCOPE)

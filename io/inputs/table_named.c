@@ -15,9 +15,9 @@ struct named_table {
     struct input_table *table;
     struct headings headings;
     /* The fields, and then what the key may be called: the column that says which member or tick a row is for. */
-    const char *names[DROVE_MAX_FIELDS + MAX_KEY_NAMES];
+    const char *names[MAX_INPUT_FIELDS + MAX_KEY_NAMES];
     int key_column, key_name; /* or -1 */
-    struct missing_watch watches[DROVE_MAX_FIELDS];
+    struct missing_watch watches[MAX_INPUT_FIELDS];
 };
 
 /* The first of its names that the table has is the key. Any others are passed over. */
@@ -196,7 +196,7 @@ static int arrange_ticks(const struct named_table *reader, struct listing *listi
     const struct table_options *options = reader->rows.options;
     struct input_table *table = reader->table;
     size_t fields = (size_t)options->field_count;
-    double latest[DROVE_MAX_FIELDS];
+    double latest[MAX_INPUT_FIELDS];
     for (size_t field = 0; field < fields; field++)
         latest[field] = options->fields[field].preset;
     qsort(listings, table->height, sizeof *listings, by_tick);

@@ -17,7 +17,8 @@ static const struct {
     int count;
     enum axis axes[MAX_AXES];
 } forms[FRAME_FORMS] = {[FRAME_NUMBER] = {1, {AXIS_TICK}},
-                        [FRAME_CELLS] = {3, {AXIS_TICK, AXIS_Y, AXIS_X}},
+                        [FRAME_WORLD] = {1, {AXIS_TICK}},
+[FRAME_CELLS] = {3, {AXIS_TICK, AXIS_Y, AXIS_X}},
                         [FRAME_AGENTS] = {2, {AXIS_TICK, AXIS_AGENT}},
                         [FRAME_EDGES] = {2, {AXIS_TICK, AXIS_EDGE}}};
 
@@ -72,8 +73,11 @@ static int add_axis(struct states *states, enum frame_form form, enum axis which
 static int add_form(struct states *states, enum frame_form form, struct error *err)
 {
     const struct states_shape *shape = &states->shape;
-    bool has_agents = shape->fields[shape->field_count - 1].form == FRAME_AGENTS;
-    const char *name = form == FRAME_EDGES ? "edges" : form == FRAME_CELLS && has_agents ? "layers" : NULL;
+    const char *names[FRAME_FORMS] = {[FRAME_WORLD] = "world", [FRAME_EDGES] = "edges"};
+    for (int at = 0; at < shape->field_count; at++)
+        if (shape->fields[at].form == FRAME_AGENTS)
+            names[FRAME_CELLS] = "layers";
+    const char *name = names[form];
     hid_t properties = h5_ordered_properties(H5P_GROUP_CREATE);
     hid_t group = states->groups[form] =
         name ? H5Gcreate2(states->file, name, H5P_DEFAULT, properties, H5P_DEFAULT) : states->file;
@@ -112,7 +116,12 @@ static bool add_field(struct states *states, int index)
         H5Pset_shuffle(properties);
         H5Pset_deflate(properties, 1);
     }
-    bool well = create_array(states, states->groups[asked->form], field, asked->name, properties);
+    struct text name = {0};
+    text_puts(&name, asked->name);
+    if (asked->element)
+        text_printf(&name, "[%u]", asked->element - 1);
+    bool well = create_array(states, states->groups[asked->form], field, name.chars, properties);
+    text_free(&name);
     h5_release(properties);
     for (int axis = 0; well && axis < field->axes; axis++)
         well = H5DSattach_scale(field->id, axis_of(states, asked->form, axis)->id, (unsigned)axis) >= 0;
@@ -133,7 +142,9 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
     if (states->file < 0 || !h5_set_text(states->file, "model", shape->model) ||
         !h5_set_text(states->file, "settings", shape->settings) ||
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
-        !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0))
+        !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0) ||
+        (shape->space && !h5_set_text(states->file, "space", shape->space)) ||
+        (shape->dimensions && !h5_set_numbers(states->file, "sides", CELL_REAL, shape->sides, (size_t)shape->dimensions)))
         return h5_failure(err, "create", path);
     states->groups[FRAME_NUMBER] = states->file;
     int rc = add_axis(states, FRAME_NUMBER, AXIS_TICK, err);

@@ -4,25 +4,19 @@
 #include "base/number.h"
 #include "io/inputs/raster.h"
 #include "model/automaton/automaton.h"
-#include "model/phased/phased.h"
 
+#include <math.h>
 #include <string.h>
 
-enum form { FORM_RASTER, FORM_MEMBERS, FORM_EDGES, FORM_TICKS };
-
-static enum form form_of(const struct drove_model *model, int index)
+static struct input_use use_of(const struct drove_model *model, int index)
 {
-    if (!model_is_phased(model))
-        return FORM_RASTER;
-    const struct drove_phased_driver *driver = model->driver;
-    if (driver->columns.count && index == model->schema.input_count - 1)
-        return FORM_TICKS;
-    if (index == INPUT_INITIAL && driver->members.count)
-        return FORM_MEMBERS;
-    return model->kind == DROVE_KIND_NETWORK ? FORM_EDGES : FORM_RASTER;
+    struct input_use use = {.form = INPUT_FORM_STATES, .param = -1};
+    if (kind_of(model)->describe_input)
+        kind_of(model)->describe_input(model, index, &use);
+    return use;
 }
 
-static struct names keys_of(enum form form)
+static struct names keys_of(enum input_form form)
 {
     static const char *const raster[] = {"file",  "nodata", "missing", "not_missing", "header",
                                          "index", "digits", "pad",     "trim",        "ignore"};
@@ -30,7 +24,7 @@ static struct names keys_of(enum form form)
     static const char *const edges[] = {"file",   "first_node", "named",       "simplify", "header",
                                         "nodata", "missing",    "not_missing", "ignore"};
     static const char *const ticks[] = {"file", "missing", "not_missing", "ignore"};
-    const struct names keys[] = {NAMES_OF(raster), NAMES_OF(members), NAMES_OF(edges), NAMES_OF(ticks)};
+    const struct names keys[] = {NAMES_OF(raster), NAMES_OF(raster), NAMES_OF(members), NAMES_OF(edges), NAMES_OF(ticks)};
     return keys[form];
 }
 
@@ -60,18 +54,19 @@ static int read_states(struct study *study, struct input *input, const struct ta
 }
 
 /* What the list settled for itself goes into the keys, as the resolved spec sets num_agents and could not tell. */
-static int read_edges(const struct node *root, struct study *study, struct table_options *options, struct error *err)
+static int read_edges(const struct node *root, struct study *study, struct input *input, int count_param,
+                      struct table_options *options, struct error *err)
 {
-    const struct input *initial = &study->inputs[INPUT_INITIAL];
-    const struct node *set = node_child(root, "set");
+    /* Nodes that one parameter counts are in the first input. */
+    const struct input *initial = count_param >= 0 && study->inputs[0].path ? &study->inputs[0] : NULL;
+    const struct node *set = count_param >= 0 ? node_child(root, "set") : NULL;
     const struct node *count =
-        set && set->kind == NODE_TABLE ? node_child(set, study->plan.columns[VALUE_MEMBERS].param.id) : NULL;
+        set && set->kind == NODE_TABLE ? node_child(set, study->plan.columns[count_param].param.id) : NULL;
     uint64_t nodes = 0;
     if (!count || count->kind != NODE_VALUE || !number_parse_count(count->text, &nodes))
         nodes = 0;
-    options->members = initial->path ? &initial->table : NULL;
-    options->node_count = initial->path ? initial->table.height : (uint32_t)smaller(nodes, MAX_MEMBERS);
-    struct input *input = &study->inputs[INPUT_EDGES];
+    options->members = initial ? &initial->table : NULL;
+    options->node_count = initial ? initial->table.height : (uint32_t)smaller(nodes, MAX_MEMBERS);
     int rc = table_read_edges(input, options, err);
     if (rc == 0 && input->table.drops_first_row)
         options->keys.header = SAID_YES;
@@ -82,45 +77,44 @@ static int read_edges(const struct node *root, struct study *study, struct table
     return rc;
 }
 
-static int read_text(const struct node *root, struct study *study, int index, struct table_options *options,
-                     struct error *err)
+static int read_text(const struct node *root, struct study *study, struct input *input, const struct input_use *use,
+                     struct table_options *options, struct error *err)
 {
-    struct input *input = &study->inputs[index];
-    if (!model_is_phased(study->model))
+    options->fields = use->fields;
+    options->field_count = use->field_count;
+    if (use->form == INPUT_FORM_STATES)
         return read_states(study, input, options, err);
-    const struct drove_phased_driver *driver = study->model->driver;
-    enum form form = form_of(study->model, index);
-    if (form == FORM_EDGES)
-        return read_edges(root, study, options, err);
-    if (form == FORM_RASTER) {
-        options->fields = &driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER];
-        options->field_count = 1;
+    if (use->form == INPUT_FORM_EDGES)
+        return read_edges(root, study, input, use->param, options, err);
+    if (use->form == INPUT_FORM_RASTER)
         return table_read_raster(input, options, err);
-    }
-    struct drove_field_list list = form == FORM_TICKS ? driver->columns : driver->members;
-    options->fields = list.fields;
-    options->field_count = list.count;
-    return (form == FORM_TICKS ? table_read_table : table_read_members)(input, options, err);
+    if (use->field_count == 0)
+        return error_at(err, input->place, "the model %s has no field that %s could give", study->model->schema.name,
+                        input->path);
+    return (use->form == INPUT_FORM_TICKS ? table_read_table : table_read_members)(input, options, err);
 }
 
+/* The largest raster gives the sides. A table of members gives their count, or else an edge list does. */
 static void take_defaults_from_tables(struct study *study)
 {
-    const struct drove_phased_driver *driver = study->model->driver;
-    const struct input *inputs = study->inputs;
-    struct column *columns = study->plan.columns, *sides = &columns[phased_width_at(study->model)];
-    bool is_first = true;
-    for (int at = driver->members.count ? INPUT_FIRST_RASTER : 0; at < INPUT_FIRST_RASTER + driver->cells.count; at++) {
-        const struct input_table *raster = &inputs[at].table;
-        if (!inputs[at].path || inputs[at].raster.is_pattern)
+    bool has_sides = false, has_members = false;
+    for (int at = 0; at < study->model->schema.input_count; at++) {
+        const struct input_table *table = &study->inputs[at].table;
+        const struct input_use use = use_of(study->model, at);
+        if (!study->inputs[at].path || study->inputs[at].raster.is_pattern || use.param < 0)
             continue;
-        sides[0].fixed = is_first || raster->width > sides[0].fixed ? raster->width : sides[0].fixed;
-        sides[1].fixed = is_first || raster->height > sides[1].fixed ? raster->height : sides[1].fixed;
-        is_first = false;
+        struct column *column = &study->plan.columns[use.param];
+        if (use.form == INPUT_FORM_RASTER) {
+            column[0].fixed = has_sides ? fmax(table->width, column[0].fixed) : table->width;
+            column[1].fixed = has_sides ? fmax(table->height, column[1].fixed) : table->height;
+            has_sides = true;
+        } else if (use.form == INPUT_FORM_MEMBERS) {
+            column->fixed = table->height;
+            has_members = true;
+        } else if (!has_members) {
+            column->fixed = table->nodes;
+        }
     }
-    if (study->model->kind == DROVE_KIND_NETWORK && inputs[INPUT_EDGES].path)
-        columns[VALUE_MEMBERS].fixed = inputs[INPUT_EDGES].table.nodes;
-    if (driver->members.count && inputs[INPUT_INITIAL].path)
-        columns[VALUE_MEMBERS].fixed = inputs[INPUT_INITIAL].table.height;
 }
 
 static int find_text(const struct spec_source *source, const struct node *file, const char *name, struct arena *arena,
@@ -142,14 +136,15 @@ static int read_input(const struct spec_source *source, const struct node *node,
     struct input *input = &study->inputs[index];
     struct table_options options = {
         .arena = &study->arena, .warnings = &study->warnings, .keys.is_recorded = source->kept_inputs != NULL};
+    const struct input_use use = use_of(study->model, index);
     const struct node *file = node;
-    int rc = node->kind == NODE_TABLE ? node_expect_keys(node, keys_of(form_of(study->model, index)), err)
+    int rc = node->kind == NODE_TABLE ? node_expect_keys(node, keys_of(use.form), err)
                                       : node_expect(node, NODE_VALUE, err);
     if (rc == 0 && node->kind == NODE_TABLE && (rc = node_require(node, "file", &file, err)) == 0)
         rc = file_keys_read(node, &study->arena, &options.keys, err);
     if (rc || (rc = find_text(source, file, node->key, &study->arena, input, err)))
         return rc;
-    if ((rc = read_text(source->root, study, index, &options, err)))
+    if ((rc = read_text(source->root, study, input, &use, &options, err)))
         return rc;
     struct text keys = {0};
     file_keys_write(&options.keys, &keys);
@@ -171,7 +166,7 @@ int spec_read_inputs(const struct spec_source *source, struct study *study, stru
         const struct node *node = node_child(inputs, schema->inputs[index].name);
         rc = node ? read_input(source, node, index, study, err) : 0;
     }
-    if (rc == 0 && model_is_phased(study->model))
+    if (rc == 0)
         take_defaults_from_tables(study);
     return rc;
 }

@@ -29,6 +29,12 @@ struct drove_state_field {
     double preset;
 };
 
+/* An edge of a network, as the host has it. */
+struct drove_edge_ends {
+    uint32_t from, to;
+    double weight;
+};
+
 /* All that planning needs to know of a model. */
 struct drove_schema {
     const char *name, *about;
@@ -43,7 +49,8 @@ enum drove_model_kind {
     DROVE_KIND_AGENTS,
     DROVE_KIND_NETWORK,
     DROVE_KIND_SERIAL,
-    DROVE_KIND_COMMAND
+    DROVE_KIND_COMMAND,
+    DROVE_KIND_SEQUENTIAL
 };
 
 /* How a model that is in a long call learns that its run must end. */
@@ -59,7 +66,7 @@ enum drove_halt { DROVE_HALT_NONE, DROVE_HALT_FAILED, DROVE_HALT_CUT_SHORT };
 struct drove_model {
     struct drove_schema schema;
     enum drove_model_kind kind;
-    const void *driver; /* a struct drove_automaton_driver, drove_phased_driver, drove_serial_driver or command */
+    const void *driver; /* the struct in its kind's driver.h, or a command */
 };
 
 #endif

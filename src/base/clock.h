@@ -3,6 +3,7 @@
 #define BASE_CLOCK_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <time.h>
 
 static inline double clock_read(clockid_t clock)
@@ -21,6 +22,12 @@ static inline double clock_seconds(void)
 static inline double clock_thread_seconds(void)
 {
     return clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* For a cancellation, whose context is a double on that clock. */
+static inline bool clock_thread_is_past(void *deadline)
+{
+    return clock_thread_seconds() > *(const double *)deadline;
 }
 
 static inline struct timespec clock_timespec(double seconds)

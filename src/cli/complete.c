@@ -6,6 +6,7 @@
 #include "load/graph.h"
 #include "measure/reducer.h"
 #include "model/catalogue.h"
+#include "model_tools/files.h"
 #include "plan/design.h"
 #include "plan/value.h"
 
@@ -81,7 +82,7 @@ static void offer_form(struct query *query, const char *form)
         offer_words(query, NAMES(catalogue, catalogue_size));
         puts("file .c\nfile " BUNDLE_ENDING);
     } else if (strcmp(form, "KIND") == 0) {
-        offer_words(query, compile_kind_names());
+        offer_words(query, model_files_templates());
     } else if (strncmp(form, "ID=", 3) == 0) {
         offer_setting(query);
     } else if (strcmp(form, "ID@TICK") == 0) {

@@ -85,6 +85,21 @@ cl_int device_study_size_group(struct device_study *device_study, int kernel, ui
     return status;
 }
 
+void device_study_describe_diagnostics(const struct drove_readback *readback, const struct drove_slot *slot,
+                                       struct note *note)
+{
+    (void)slot;
+    kind_describe_diagnostics((const struct drove_diagnostics *)(readback + 1), note);
+}
+
+int device_study_check_arithmetic(const struct device_study *device_study, struct error *err)
+{
+    const char *flaw = device_flaw(device_study->device);
+    return flaw ? error_of_machine(err, "the device %s cannot run %s: %s", device_study->device->info.name,
+                                   device_study->study->entry->name, flaw)
+                : 0;
+}
+
 static int prepare(struct device_study *device_study, struct text *warnings, struct error *err)
 {
     const struct device_info *info = &device_study->device->info;
@@ -106,14 +121,18 @@ static int prepare(struct device_study *device_study, struct text *warnings, str
     return trial_run_check(device_study, warnings, err);
 }
 
+static const struct device_study_kind *kind_on_devices(const struct drove_model *model)
+{
+    if (model->kind == DROVE_KIND_AUTOMATON)
+        return &automaton_device_study;
+    return model->kind == DROVE_KIND_SEQUENTIAL ? &sequential_device_study : &phased_device_study;
+}
+
 int device_study_create(struct device *device, const struct study *study, struct device_study **out,
                         struct text *warnings, struct error *err)
 {
     struct device_study *device_study = *out = alloc_zeroed(1, sizeof *device_study);
-    *device_study = (struct device_study){.device = device,
-                                          .study = study,
-                                          .kind = study->model->kind == DROVE_KIND_AUTOMATON ? &automaton_device_study
-                                                                                             : &phased_device_study};
+    *device_study = (struct device_study){.device = device, .study = study, .kind = kind_on_devices(study->model)};
     int rc = prepare(device_study, warnings, err);
     /* A build that failed, or a binary that was refused, may have left one. */
     device_take_notice(device);

@@ -5,6 +5,7 @@
 #include "common/pack.h"
 #include "gpu/device_study.h"
 #include "gpu/queue.h"
+#include "sequential/store.h"
 
 /* The first is the same for every kind, and a kind's own follow. */
 enum { KERNEL_REDUCE, KERNEL_PERSISTENT, KERNEL_START, KERNEL_FINISH, KERNELS_OF_ALL_KINDS };
@@ -36,6 +37,7 @@ struct device_study {
     uint32_t launches_per_turn;           /* otherwise */
     uint32_t tables, diagnostics_words;
     uint32_t most_samples;             /* of one run in a submission */
+    uint32_t growth[DROVE_PARTS];      /* that a sequential run has room for, beyond its start */
     struct drove_pack_options options; /* with what is the same for every pack */
 };
 
@@ -83,6 +85,7 @@ struct device_study_kind {
     void (*start)(const struct device_study *device_study, struct launch_target *target);
     void (*persistent)(const struct device_study *device_study, struct launch_target *target);
     void (*turn)(const struct device_study *device_study, struct launch_target *target, uint32_t turn, struct due due);
+    /* `turn` and `finish` are NULL if the persistent kernel serves every run, and ends its own submissions. */
     void (*finish)(const struct device_study *device_study, struct launch_target *target, cl_event *event);
 
     /* Give the note that a run's readback calls for, if any. */
@@ -91,9 +94,10 @@ struct device_study_kind {
     /* Make a config small for the trial run, which then has no inputs. NULL if the trial takes it as it is. */
     void (*shrink)(double *values);
     bool has_table_in_planes;
+    bool has_item_for_each_run; /* in its persistent kernel, and not a work-group */
 };
 
-extern const struct device_study_kind automaton_device_study, phased_device_study;
+extern const struct device_study_kind automaton_device_study, phased_device_study, sequential_device_study;
 
 /* Set all that follows from the study and `has_rules`. */
 void device_study_lay_out(struct device_study *device_study);
@@ -131,6 +135,13 @@ uint32_t device_study_most_turns(const struct device_study *device_study, bool i
 int device_study_build(struct device_study *device_study, const struct text *source,
                        const char *const names[MAX_KERNELS], struct error *err);
 cl_int device_study_size_group(struct device_study *device_study, int kernel, uint64_t items);
+
+/* For a kind whose rules all run on the device: refuse one that would not give the host's bits. */
+int device_study_check_arithmetic(const struct device_study *device_study, struct error *err);
+
+/* A kind's describe(), if its readback is followed by a struct drove_diagnostics. */
+void device_study_describe_diagnostics(const struct drove_readback *readback, const struct drove_slot *slot,
+                                       struct note *note);
 
 /* Launch whole groups, of at least `items` work-items for each row. A kernel takes the slots, the transfer buffer, the
  * options and then `extra`, unless that has no size. `event` may be NULL. */

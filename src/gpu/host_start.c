@@ -2,27 +2,14 @@
 
 #include "base/clock.h"
 
-struct attempt {
-    struct host_start *start;
-    double began;
-};
-
-static bool is_requested(void *context)
-{
-    const struct attempt *attempt = context;
-    double timeout_s = attempt->start->timeout_s;
-    return atomic_load(&attempt->start->job.is_withdrawn) ||
-           (timeout_s > 0 && clock_seconds() - attempt->began > timeout_s);
-}
-
 void host_start_make(struct pool_job *job, struct world *world)
 {
     struct host_start *start = (struct host_start *)job;
     const struct device_study *device_study = start->device_study;
     const struct kind *kind = kind_of(device_study->study->model);
-    struct attempt attempt = {start, clock_seconds()};
+    struct pool_attempt attempt = {job, clock_seconds(), start->timeout_s};
     double values[MAX_COLUMNS];
-    kind->set_cancellation(world, (struct drove_cancellation){is_requested, &attempt});
+    kind->set_cancellation(world, (struct drove_cancellation){pool_attempt_must_end, &attempt});
     plan_config(&device_study->study->plan, start->config, values);
     start->start = device_study->kind->start_on_host(device_study, world, values, start->seed, start->planes,
                                                      &start->upload, &start->note);

@@ -220,7 +220,8 @@ bool pack_submit(struct pack *pack, uint32_t turns)
         device_study->kind->persistent(device_study, &target);
     else
         launch_turns(pack, &target, options);
-    device_study->kind->finish(device_study, &target, device_study->has_rules ? NULL : &submission->worked);
+    if (device_study->kind->finish)
+        device_study->kind->finish(device_study, &target, device_study->has_rules ? NULL : &submission->worked);
     if (device_study->has_rules)
         device_study_launch(device_study, KERNEL_REDUCE, 1, &target,
                             (struct argument){sizeof(cl_mem), &device_study->reduce_plan}, &submission->worked);

@@ -124,14 +124,12 @@ static int build(struct device_study *device_study, struct text *warnings, struc
 {
     (void)warnings;
     const struct device *device = device_study->device;
-    const char *flaw = device_flaw(device);
-    if (flaw)
-        return error_of_machine(err, "the device %s cannot run %s: %s", device->info.name,
-                                device_study->study->entry->name, flaw);
+    int rc = device_study_check_arithmetic(device_study, err);
+    if (rc)
+        return rc;
     device_study->persistent_room = MAX_PERSISTENT_WORDS;
     device_study->full_packs_persist = true;
-    int rc = build_kernels(device_study, err);
-    if (rc)
+    if ((rc = build_kernels(device_study, err)))
         return rc;
     cl_int status = CL_SUCCESS;
     for (int at = KERNEL_PERSISTENT; at < KERNELS && status == CL_SUCCESS; at++)
@@ -243,12 +241,6 @@ static void finish(const struct device_study *device_study, struct launch_target
                         target, (struct argument){0}, event);
 }
 
-static void describe(const struct drove_readback *readback, const struct drove_slot *slot, struct note *note)
-{
-    (void)slot;
-    kind_describe_diagnostics((const struct drove_diagnostics *)(readback + 1), note);
-}
-
 const struct device_study_kind phased_device_study = {.lay_out = lay_out,
                                                       .room = room_for,
                                                       .items = items_in,
@@ -259,5 +251,5 @@ const struct device_study_kind phased_device_study = {.lay_out = lay_out,
                                                       .persistent = persistent,
                                                       .turn = turn,
                                                       .finish = finish,
-                                                      .describe = describe,
+                                                      .describe = device_study_describe_diagnostics,
                                                       .has_table_in_planes = true};

@@ -18,6 +18,13 @@ struct pool {
     double cpu_s;
 };
 
+bool pool_attempt_must_end(void *context)
+{
+    const struct pool_attempt *attempt = context;
+    return atomic_load(&attempt->job->is_withdrawn) ||
+           (attempt->timeout_s > 0 && clock_seconds() - attempt->began > attempt->timeout_s);
+}
+
 static void unlink_job(struct pool *pool, struct pool_job **link)
 {
     *link = (*link)->next;

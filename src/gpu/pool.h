@@ -1,5 +1,5 @@
-/* Threads that keep long work off the one that serves a device's tracks: starts that need the host, and copying many
- * rows. That thread only hands a job over, and looks for its end. It alone calls these. */
+/* Threads that keep long work off the one that serves a device's tracks: starts that need the host, runs that outgrow
+ * their slots, and copying many rows. That thread only hands a job over, and looks for its end. It alone calls these. */
 #ifndef GPU_POOL_H
 #define GPU_POOL_H
 
@@ -15,6 +15,14 @@ struct pool_job {
     atomic_bool is_done, is_withdrawn;
     struct pool_job *next;
 };
+
+/* A job's work, as the context of a cancellation: it must end at the timeout, if that is not 0, or once withdrawn. */
+struct pool_attempt {
+    const struct pool_job *job;
+    double began, timeout_s;
+};
+
+bool pool_attempt_must_end(void *context);
 
 struct pool;
 

@@ -30,6 +30,11 @@ static bool take_update(struct track *track, int slot, const struct slot_update 
     struct note note;
     uint32_t tick = 0;
     note.text[0] = 0;
+    if (readback->has_outgrown) {
+        track_unload_run(track, slot, RESIDENT_OUTGROWN);
+        track->outgrown++;
+        return true;
+    }
     enum stop_reason found =
         resident->ending == STOP_CONDITION ? STOP_NONE : row_take(&resident->row, device_study, update, &tick, &note);
     if (found == STOP_CONDITION) {

@@ -34,13 +34,27 @@ void track_open(struct track *track, const struct track_common *common, struct s
         track->host_starts = alloc_zeroed((size_t)slots, sizeof *track->host_starts);
 }
 
+/* Take back whatever the pool has of a slot's run. */
+static void withdraw(struct track *track, int slot)
+{
+    struct resident *resident = &track->residents[slot];
+    if (resident->state == RESIDENT_STARTING)
+        pool_withdraw(track->common.pool, &track->host_starts[slot].job);
+    if (resident->host_run) {
+        pool_withdraw(track->common.pool, &resident->host_run->job);
+        outcome_destroy(resident->host_run->outcome);
+        free(resident->host_run);
+        resident->host_run = NULL;
+    }
+    track->outgrown -= resident->state == RESIDENT_OUTGROWN;
+}
+
 void track_close(struct track *track, struct ranges *dropped)
 {
     /* From the last, so that the pool takes up none of those that remain. */
     for (int slot = track->slots; slot-- > 0;) {
         struct resident *resident = &track->residents[slot];
-        if (resident->state == RESIDENT_STARTING)
-            pool_withdraw(track->common.pool, &track->host_starts[slot].job);
+        withdraw(track, slot);
         if (resident->state)
             ranges_add(dropped, (struct range){resident->row.run, 1});
         row_free(&resident->row);
@@ -90,13 +104,18 @@ void track_unload_run(struct track *track, int slot, enum resident_state state)
     resident->state = state;
 }
 
+static void free_slot(struct track *track, int slot)
+{
+    track_unload_run(track, slot, RESIDENT_NONE);
+    track->live--;
+    track->lowest_free = slot < track->lowest_free ? slot : track->lowest_free;
+}
+
 struct outcome *track_end_run(struct track *track, int slot, enum stop_reason reason, uint32_t tick, struct note *note)
 {
     struct resident *resident = &track->residents[slot];
     double wall_s = isnan(resident->started_at_s) ? 0 : track->share_s - resident->started_at_s;
-    track_unload_run(track, slot, RESIDENT_NONE);
-    track->live--;
-    track->lowest_free = slot < track->lowest_free ? slot : track->lowest_free;
+    free_slot(track, slot);
     return row_end(&resident->row, track->common.device_study,
                    &(struct run_end){reason, BACKEND_OPENCL, tick, resident->effort, wall_s}, note);
 }
@@ -121,6 +140,34 @@ static int collect_starts(struct track *track, struct outcome_list *finished, in
             outcome_list_add(finished, track_end_run(track, slot, start->has_timed_out ? STOP_TIMEOUT : STOP_FAULT, 0,
                                                      &start->note));
     }
+    return 0;
+}
+
+/* Give an outgrown run to the pool, or take in its outcome. */
+static int tend_outgrown_run(struct track *track, int slot, struct outcome_list *finished, struct error *err)
+{
+    const struct study *study = track->common.device_study->study;
+    struct resident *resident = &track->residents[slot];
+    struct host_run *job = resident->host_run;
+    if (!job) {
+        job = alloc_zeroed(1, sizeof *job);
+        *job = (struct host_run){{.work = host_run_make}, study, resident->row.run, track->common.timeout_s, NULL};
+        int rc = pool_add(track->common.pool, &job->job, err);
+        if (rc)
+            free(job);
+        resident->host_run = rc ? NULL : job;
+        return rc;
+    }
+    if (!atomic_load(&job->job.is_done))
+        return 0;
+    if (!job->outcome)
+        return study_out_of_memory(study, err);
+    outcome_list_add(finished, job->outcome);
+    job->outcome = NULL;
+    withdraw(track, slot);
+    free(resident->row.outcome);
+    resident->row.outcome = NULL;
+    free_slot(track, slot);
     return 0;
 }
 
@@ -160,6 +207,8 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
         return 0;
     int live = track->live, unmade = 0;
     int rc = track->host_starts && track->on_device < live ? collect_starts(track, finished, &unmade, err) : 0;
+    for (int slot = 0; slot < track->slots && track->outgrown && rc == 0; slot++)
+        rc = track->residents[slot].state == RESIDENT_OUTGROWN ? tend_outgrown_run(track, slot, finished, err) : 0;
     if (rc)
         return rc;
     /* An empty pack waits for its starts, so that it sets off full. */
@@ -192,8 +241,7 @@ void track_blame(struct track *track, struct outcome_list *finished)
 {
     for (int slot = 0; slot < track->slots; slot++) {
         struct resident *resident = &track->residents[slot];
-        if (resident->state == RESIDENT_STARTING)
-            pool_withdraw(track->common.pool, &track->host_starts[slot].job);
+        withdraw(track, slot);
         if (resident->state) {
             struct outcome *outcome =
                 track_end_run(track, slot, STOP_FAULT, row_tick(&resident->row, track->common.device_study),

@@ -2,10 +2,11 @@
 #ifndef GPU_TRACK_PRIVATE_H
 #define GPU_TRACK_PRIVATE_H
 
+#include "gpu/host_run.h"
 #include "gpu/row.h"
 #include "gpu/track.h"
 
-enum resident_state { RESIDENT_NONE, RESIDENT_STARTING, RESIDENT_READY, RESIDENT_ON_DEVICE };
+enum resident_state { RESIDENT_NONE, RESIDENT_STARTING, RESIDENT_READY, RESIDENT_ON_DEVICE, RESIDENT_OUTGROWN };
 
 /* The run in one slot. */
 struct resident {
@@ -15,6 +16,7 @@ struct resident {
     uint64_t effort;
     double started_at_s; /* on the track's share_s, or NaN until the device has had it */
     struct device_row row;
+    struct host_run *host_run; /* once the pool has an outgrown run */
 };
 
 /* Take a run off the device, if it is there, and give it another state. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "gpu/watchdog.h"
+#include "model/examples.h"
 #include "run/stepper.h"
 
 #include <stdlib.h>
@@ -28,11 +29,6 @@ static struct trial *trial_create(const struct device_study *real, bool is_persi
     struct trial *trial = alloc_zeroed(1, sizeof *trial);
     struct study *study = &trial->study;
     *study = *real->study;
-    trial->block = (struct block){.design = design_at(0), .configs = 1};
-    study->plan.blocks = &trial->block;
-    study->plan.block_count = 1;
-    study->plan.configs = study->plan.replicates = 1;
-    study->plan.proposals = (struct proposals){0};
     study->measure.warmup = 0;
     study->measure.last_tick = LAST_TICK;
     study->measure.stats_every = study->measure.series_every = 1;
@@ -53,16 +49,10 @@ static void choose(struct trial *trial, const struct plan *real, uint64_t config
     plan_example(real, config, values);
     if (trial->device_study.kind->shrink)
         trial->device_study.kind->shrink(values);
-    for (int at = 0; at < plan_column_count(real); at++) {
-        struct column *column = &trial->study.plan.columns[at];
-        column->fixed = column->low = column->high = at < real->param_count ? values[at] : at > real->param_count;
-    }
+    for (int at = real->param_count; at < plan_column_count(real); at++)
+        values[at] = at > real->param_count;
+    examples_make_single(&trial->study.plan, &trial->block, values);
     device_study_lay_out(&trial->device_study);
-}
-
-static bool is_past(void *deadline)
-{
-    return clock_thread_seconds() > *(const double *)deadline;
 }
 
 /* The host goes first, as a rule that crashes or hangs can be survived only there. Returns whether the run got through.
@@ -74,7 +64,7 @@ static bool run_on_host(const struct trial *trial, struct outcome_list *outcomes
     bool started = false;
     double deadline = clock_thread_seconds() + PATIENCE_S +
                       PATIENCE_STEPS * device_study_class_of(&trial->device_study, 0).core_tick_s;
-    stepper_set_cancellation(stepper, (struct drove_cancellation){is_past, &deadline});
+    stepper_set_cancellation(stepper, (struct drove_cancellation){clock_thread_is_past, &deadline});
     bool is_through = stepper_begin(stepper, 0, &started, &unused) == 0 && started &&
                       stepper_advance(stepper, LAST_TICK) == STOP_STEPS;
     if (is_through)
@@ -110,13 +100,14 @@ static int run_on_device(const struct trial *trial, struct outcome_list *outcome
     watchdog_begin(name);
     track_open(&track, &common, device_study_class_of(&trial->device_study, 0), 1);
     int rc = track_add_run(&track, 0, err);
-    for (; pool_is_busy(common.pool); watchdog_feed())
-        pool_await(common.pool, 1);
     /* So that one submission makes the whole run. */
     track.pace = 1e-9;
     for (bool has_moved = true; rc == 0 && track.live && has_moved;) {
         has_moved = false;
+        for (; pool_is_busy(common.pool); watchdog_feed())
+            pool_await(common.pool, 1);
         rc = track_submit(&track, outcomes, &has_moved, err);
+        has_moved |= track.outgrown > 0;
         pipeline_drain(track.pipeline);
         if (!track.pipeline->fault.kind && pipeline_has_readback(track.pipeline) && !track_read_back(&track, outcomes))
             track_end_readback(&track, outcomes);

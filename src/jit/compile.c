@@ -39,6 +39,7 @@ static const struct compiled_kind {
              {"grid", "phased", true},
              {"agents", "phased", true},
              {"network", "phased", true},
+             {"sequential", "sequential", true},
              {"serial", "serial", false}};
 
 /* One library. */
@@ -48,11 +49,6 @@ struct build {
     struct cache_entry entry;
     pid_t compiler;
 };
-
-struct names compile_kind_names(void)
-{
-    return NAMES_OF(kinds);
-}
 
 const char *compile_compiler(void)
 {

@@ -26,9 +26,6 @@ struct compiled {
 /* The caller frees the texts, even after a failure. */
 int compile_model(const struct compilation *compilation, struct compiled *compiled, struct error *err);
 
-/* The kinds that a model's file can be of. Each has a template. */
-struct names compile_kind_names(void);
-
 /* $DROVE_CC, or else cc. */
 const char *compile_compiler(void);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define PHASED "grid, agents, network"
-#define EVERY_KIND "automaton, " PHASED ", serial"
+#define EVERY_KIND "automaton, " PHASED ", sequential, serial"
 
 enum form { FORM_VALUE, FORM_FLAG, FORM_LIST, FORM_LIST_OR_EMPTY };
 
@@ -17,6 +17,28 @@ static const struct declaration {
     const char *agents_need; /* another declaration, without which it means nothing to agents */
     bool is_read_by_phased;  /* by their shared driver, so none of them can have the name for its own use */
 } declarations[] = {
+    /* Other kinds begin below these, so that their models may use the names as they like. */
+    {"FIELDS", "sequential", FORM_LIST_OR_EMPTY, " FIELD ARRAY ", NULL, false},
+    {"CELL_FIELDS", "sequential", FORM_LIST, " FIELD ARRAY ", NULL, false},
+    {"EDGE_FIELDS", "sequential", FORM_LIST, " FIELD ARRAY ", NULL, false},
+    {"WORLD_FIELDS", "sequential", FORM_LIST, " FIELD ARRAY ", NULL, false},
+    {"TYPES", "sequential", FORM_LIST, " TYPE FIELD ARRAY ", NULL, false},
+    {"STAGES", "sequential", FORM_LIST, " EACH_AGENT EACH_OF EACH_CELL ONCE ", NULL, false},
+    {"EVENTS", "sequential", FORM_LIST, " EVENT ", NULL, false},
+    {"TABLE", "sequential", FORM_LIST, " COLUMN ", NULL, false},
+    {"ONE_PER_CELL", "sequential", FORM_FLAG, "", NULL, false},
+    {"SPACE", "sequential", FORM_VALUE, "", NULL, false},
+    {"BOUNDARY", "sequential", FORM_VALUE, "", NULL, false},
+    {"WORLD_SIZE", "sequential", FORM_VALUE, "", NULL, false},
+    {"WORLD_HEIGHT", "sequential", FORM_VALUE, "", NULL, false},
+    {"WORLD_DEPTH", "sequential", FORM_VALUE, "", NULL, false},
+    {"GRID_SIZE", "sequential", FORM_VALUE, "", NULL, false},
+    {"NEIGHBOURS", "sequential", FORM_VALUE, "", NULL, false},
+    {"REACH", "sequential", FORM_VALUE, "", NULL, false},
+    {"NETWORK", "sequential", FORM_VALUE, "", NULL, false},
+    {"AVERAGE_DEGREE", "sequential", FORM_VALUE, "", NULL, false},
+    {"NUM_AGENTS", "sequential", FORM_VALUE, "", NULL, false},
+    {"ACTIVATION", "sequential", FORM_VALUE, "", NULL, false},
     {"ABOUT", EVERY_KIND, FORM_VALUE, "", NULL, false},
     {"PARAMS", EVERY_KIND, FORM_LIST_OR_EMPTY, " REAL FLOAT INTEGER BOOL CHOICE ", NULL, false},
     {"STATS", EVERY_KIND, FORM_LIST, " STAT ", NULL, false},
@@ -48,8 +70,11 @@ struct checking {
     const char *kind, *path;
     struct tokens tokens;
     const struct token *header; /* the # of the kind's #include */
+    const struct declaration *first; /* that the kind knows of */
     struct error *err;
 };
+
+#define DECLARATIONS_END (declarations + COUNT_OF(declarations))
 
 #define refuse(checking, token, ...) \
     error_at((checking)->err, ((struct place){(checking)->path, (token)->line}), __VA_ARGS__)
@@ -67,9 +92,9 @@ static bool is_entry_of(const struct token *token, const struct declaration *lis
 }
 
 /* The list that a token starts an entry of, or NULL. Of FIELDS and LAYERS, the first. */
-static const struct declaration *list_of(const struct token *token)
+static const struct declaration *list_of(const struct checking *checking, const struct token *token)
 {
-    for (const struct declaration *list = declarations; list < declarations + COUNT_OF(declarations); list++)
+    for (const struct declaration *list = checking->first; list < DECLARATIONS_END; list++)
         if (is_entry_of(token, list))
             return list;
     return NULL;
@@ -79,7 +104,7 @@ static const struct declaration *list_of(const struct token *token)
  */
 static int check_entry(const struct checking *checking, const struct token *entry)
 {
-    bool has_type = token_is(entry, "FIELD") || token_is(entry, "SENSE");
+    bool has_type = token_is(entry, "FIELD") || token_is(entry, "SENSE") || token_is(entry, "ARRAY");
     const struct token *name = entry + (has_type ? 4 : 2), *next = name + 1;
     if (has_type && !token_is(name - 1, ","))
         return refuse(checking, entry, "the type of a %s is one word: float, double, int or byte", entry->text);
@@ -87,8 +112,9 @@ static int check_entry(const struct checking *checking, const struct token *entr
                                 token_is(next, "(") || (token_is(entry, "SUM") && token_is(next, "["))))
         return 0;
     return refuse(checking, entry,
-                  "%s(%.80s%.80s...) must give one number a plain name; for an array, declare each element by itself",
-                  entry->text, name->text, next->text);
+                  "%s(%.80s%.80s...) must give one number a plain name; for an array, %s",
+                  entry->text, name->text, next->text,
+                  has_type && strcmp(checking->kind, "sequential") == 0 ? "use ARRAY(type, name, length, help)" : "declare each element by itself");
 }
 
 static int check_list(const struct checking *checking, const struct token *name, const struct declaration *list)
@@ -100,8 +126,8 @@ static int check_list(const struct checking *checking, const struct token *name,
         if (depth == 0 && (token_is(at, ",") || (token_is(at, ";") && list->form == FORM_LIST_OR_EMPTY)))
             return refuse(checking, at, "the entries of %s follow each other with no '%s' between them", list->name,
                           at->text);
-        if (depth == 0 && list_of(at) && !is_entry_of(at, list))
-            return refuse(checking, at, "%s is an entry of %s, and not of %s", at->text, list_of(at)->name, list->name);
+        if (depth == 0 && list_of(checking, at) && !is_entry_of(at, list))
+            return refuse(checking, at, "%s is an entry of %s, and not of %s", at->text, list_of(checking, at)->name, list->name);
         if (token_is(at, "ACTION_WITH_CELLS") && !is_declared(checking, "LAYERS"))
             return refuse(checking, at, "ACTION_WITH_CELLS is for agents that have LAYERS; use ACTION");
         depth += token_is(at, "(") - token_is(at, ")");
@@ -128,6 +154,8 @@ static int check_declaration(const struct checking *checking, const struct token
 {
     const char *kind = checking->kind, *needed = strcmp(kind, "agents") == 0 ? declaration->agents_need : NULL;
     bool is_own = tokens_use(checking->tokens, name) && !(declaration->is_read_by_phased && strstr(PHASED, kind));
+    if (!is_own && strcmp(kind, "sequential") == 0 && token_is(name, "LAYERS"))
+        return refuse(checking, name, "a sequential model calls the fields of its cells CELL_FIELDS");
     if (!strstr(declaration->kinds, kind))
         return is_own
                    ? 0
@@ -158,9 +186,9 @@ static bool is_typo_of(const char *given, const char *name)
 
 static int check_other_macro(const struct checking *checking, const struct token *name)
 {
-    const struct declaration *list = name[1].is_in_directive ? list_of(name + 1) : NULL;
+    const struct declaration *list = name[1].is_in_directive ? list_of(checking, name + 1) : NULL;
     const char *meant = list && !is_declared(checking, name[1].text) ? list->name : NULL;
-    for (const struct declaration *at = declarations; at < declarations + COUNT_OF(declarations) && !meant; at++)
+    for (const struct declaration *at = checking->first; at < DECLARATIONS_END && !meant; at++)
         if (strstr(at->kinds, checking->kind) && is_typo_of(name->text, at->name) && !is_declared(checking, at->name))
             meant = at->name;
     if (!meant || name > checking->header || tokens_use(checking->tokens, name))
@@ -181,15 +209,18 @@ static const struct token *find_header(struct tokens tokens, const char *kind)
 
 int declarations_check(const char *kind, struct tokens tokens, const char *path, struct error *err)
 {
-    const struct checking checking = {kind, path, tokens, find_header(tokens, kind), err};
+    const struct declaration *first = declarations;
+    while (!strstr(first->kinds, kind))
+        first++;
+    const struct checking checking = {kind, path, tokens, find_header(tokens, kind), first, err};
     int rc = 0;
     for (const struct token *at = tokens.first; at < tokens.end && rc == 0; at++) {
-        int index = at->is_in_directive ? names_find(NAMES_OF(declarations), at->text) : -1;
-        const struct declaration *list = at->is_in_directive && at < checking.header ? list_of(at) : NULL;
+        int index = at->is_in_directive ? names_find(NAMES(first, (int)(DECLARATIONS_END - first)), at->text) : -1;
+        const struct declaration *list = at->is_in_directive && at < checking.header ? list_of(&checking, at) : NULL;
         if (token_is_defined(at))
-            rc = index < 0 ? check_other_macro(&checking, at) : check_declaration(&checking, at, &declarations[index]);
+            rc = index < 0 ? check_other_macro(&checking, at) : check_declaration(&checking, at, &first[index]);
         else if (index >= 0 && token_is(at - 1, "undef") && at > checking.header &&
-                 strstr(declarations[index].kinds, kind))
+                 strstr(first[index].kinds, kind))
             rc = refuse(&checking, at, "%s cannot be undefined once drove/%s.h is included", at->text, kind);
         else if (list && strstr(list->kinds, kind))
             rc = check_entry(&checking, at);

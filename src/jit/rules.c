@@ -7,7 +7,9 @@ static const struct need {
 } needs[] = {
     {"automaton", NULL, "initial"},
     {"automaton", NULL, "transition"},
-    {"automaton serial", NULL, "measure"},
+    {"automaton sequential serial", NULL, "measure"},
+    {"sequential", NULL, "setup"},
+    {"sequential", NULL, "act"},
     {"serial", NULL, "create"},
     {"serial", NULL, "step"},
     {"serial", NULL, "destroy"},
@@ -32,6 +34,9 @@ static const struct need {
 
 static bool is_needed(const struct need *need, const char *kind, struct tokens tokens)
 {
+    if (strcmp(need->rule, "act") == 0 && (tokens_find_definition(tokens, tokens.first, "STAGES") ||
+                                           tokens_find_definition(tokens, tokens.first, "EVENTS")))
+        return false;
     return strstr(need->kinds, kind) && (!need->macro || tokens_find_definition(tokens, tokens.first, need->macro));
 }
 
@@ -75,11 +80,14 @@ static int check_called(const char *kind, struct tokens tokens, const struct tok
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++)
         if (token_is(rule, need->rule))
             *(strstr(need->kinds, kind) ? &own : &foreign) = need;
-    if (own && !is_needed(own, kind, tokens))
+    if (own && own->macro && !is_needed(own, kind, tokens))
         return error_at(err, place, "%s is never called, as it needs %s; declare that, or remove the rule", rule->text,
                         own->macro);
-    if (own)
+    if (own && is_needed(own, kind, tokens))
         return 0;
+    if (strcmp(kind, "sequential") == 0)
+        return error_at(err, place, "%.80s is never called; list it in STAGES, EVENTS or ACTIONS, or else remove it",
+                        rule->text);
     if (foreign)
         return error_at(err, place, "%s is never called, as it is no rule of the kind %s; remove it", rule->text, kind);
     const struct token *action = strcmp(kind, "agents") == 0 ? action_of(tokens, rule) : NULL;

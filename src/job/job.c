@@ -106,7 +106,10 @@ static int prepare_workers(struct job *job, struct error *err)
     choose_deadline(job);
     read_crash_marker(job);
     const struct workers_options *options = &job->options.workers;
-    enum survey survey = kind_of(job->study->model)->runs_on_devices ? SURVEY_USABLE : SURVEY_NONE;
+    const struct kind *kind = kind_of(job->study->model);
+    bool is_worth_it = options->backend != WORKERS_AUTO || options->device ||
+                       plan_runs(&job->study->plan) >= kind->fewest_device_runs * (uint64_t)job->comm->size;
+    enum survey survey = kind->runs_on_devices && is_worth_it ? SURVEY_USABLE : SURVEY_NONE;
     int rc = place_ranks(job->comm, options, survey, &job->share, &job->warnings, err);
     if (rc)
         return rc;

@@ -17,3 +17,14 @@ bool examples_find(const struct plan *plan, bool (*is_sought)(const void *contex
     }
     return false;
 }
+
+void examples_make_single(struct plan *plan, struct block *block, const double *values)
+{
+    *block = (struct block){.design = design_at(0), .configs = 1};
+    plan->blocks = block;
+    plan->block_count = 1;
+    plan->configs = plan->replicates = 1;
+    plan->proposals = (struct proposals){0};
+    for (int at = 0; at < plan_column_count(plan); at++)
+        plan->columns[at].fixed = plan->columns[at].low = plan->columns[at].high = values[at];
+}

@@ -9,4 +9,7 @@
 bool examples_find(const struct plan *plan, bool (*is_sought)(const void *context, const double *values),
                    const void *context, double values[MAX_COLUMNS]);
 
+/* Make a copy of a plan into one of a single run with these values. `block` becomes its only one. */
+void examples_make_single(struct plan *plan, struct block *block, const double *values);
+
 #endif

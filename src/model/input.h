@@ -5,8 +5,22 @@
 #include "base/error.h"
 #include "common/model.h"
 
-/* One for each field of a grid or layer of an agent model, and a few more. */
-enum { MAX_INPUTS = DROVE_MAX_FIELDS + 4 };
+/* One for each field of the cells and each type of agent, and a few more. */
+enum { MAX_INPUTS = 2 * DROVE_MAX_FIELDS + 4 };
+
+/* That one table can give. */
+enum { MAX_INPUT_FIELDS = 32 };
+
+enum input_form { INPUT_FORM_STATES, INPUT_FORM_RASTER, INPUT_FORM_MEMBERS, INPUT_FORM_EDGES, INPUT_FORM_TICKS };
+
+/* What a model does with one of its inputs. */
+struct input_use {
+    enum input_form form;
+    struct drove_state_field fields[MAX_INPUT_FIELDS];
+    int field_count;
+    /* The parameter whose default the file gives: a count of members, or a width with the height after it. Or -1. */
+    int param;
+};
 
 /* A grid of states, row y = 0 first. */
 struct raster {

@@ -21,6 +21,8 @@ struct kind {
     /* Check what the plan asks of the model, and add a line to `warnings` for each doubt. May be NULL. */
     int (*check)(const struct drove_model *model, const struct plan *plan, const struct input *inputs,
                  struct text *warnings, struct error *err);
+    /* Fill in a zeroed `use`. NULL if the kind has no inputs, or only an automaton's states. */
+    void (*describe_input)(const struct drove_model *model, int index, struct input_use *use);
     /* Bytes of one world. Never falls as a value rises. */
     uint64_t (*memory)(const struct drove_model *model, const struct input *inputs, const double *values);
     /* Roughly the nanoseconds of one step. It sizes a run's first slice, and weighs the run in the ledger. */
@@ -41,12 +43,15 @@ struct kind {
     /* A model's own code can end a run from inside any of the calls above. */
     void (*set_cancellation)(struct world *world, struct drove_cancellation cancellation);
     enum drove_halt (*halt)(const struct world *world);
+    /* Whether the run has failed only for want of room, which it will have if it is started again. May be NULL. */
+    bool (*has_outgrown)(const struct world *world);
 
     const struct tiler *tiler; /* NULL if a run cannot be cut */
     bool runs_on_devices;
+    uint64_t fewest_device_runs; /* for each rank, below which a device is used only if it is asked for */
 };
 
-extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, serial_kind, command_kind;
+extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, sequential_kind, serial_kind, command_kind;
 
 const struct kind *kind_of(const struct drove_model *model);
 

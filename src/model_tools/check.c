@@ -64,7 +64,7 @@ static void describe_trial(struct check *check)
         text_printf(&line, "\n%s", options->run_options[at]);
     if (options->run_option_count == 0) {
         text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308",
-                    check->study->model->kind == DROVE_KIND_SERIAL ? 12 : 3, schema->stats[0].name);
+                    kind_of(check->study->model)->tiler ? 3 : 12, schema->stats[0].name);
         for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
             text_printf(&line, "\n--act=%s@%d", schema->actions[at].name, 5 + at % 10);
         add_sizes(check->study->model, &line);

@@ -10,9 +10,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+struct names model_files_templates(void)
+{
+    static const char *const templates[] = {"automaton", "grid", "agents", "network", "sequential", "events", "serial"};
+    return NAMES_OF(templates);
+}
+
 int model_files_new(const char *kind, const char *name, struct error *err)
 {
-    int index, rc = names_require(compile_kind_names(), kind, "kind", NOWHERE, &index, err);
+    int index, rc = names_require(model_files_templates(), kind, "kind", NOWHERE, &index, err);
     if (rc)
         return rc;
     if (!*name || strlen(name) > 64 ||

@@ -4,24 +4,25 @@
 #include "model/automaton/automaton.h"
 #include "model/phased/graph.h"
 #include "model/phased/store.h"
+#include "replay/sequential_frames.h"
 
 #include <stdlib.h>
 
 bool frames_vary(const struct drove_model *model)
 {
-    return model_is_phased(model) && phased_has_births(model->driver);
+    return model->kind == DROVE_KIND_SEQUENTIAL || (model_is_phased(model) && phased_has_births(model->driver));
+}
+
+struct states_field frames_field(const struct drove_state_field *field, enum frame_form form)
+{
+    enum cell_type type = field->type == DROVE_FIELD_INT ? CELL_I32 : field->type == DROVE_FIELD_BYTE ? CELL_U8 : CELL_REAL;
+    return (struct states_field){field->name, field->help, type, form, NULL, 0};
 }
 
 static int add_fields(struct states_field *fields, struct drove_field_list list, enum frame_form form)
 {
-    for (int at = 0; at < list.count; at++) {
-        enum drove_field_type type = list.fields[at].type;
-        fields[at] = (struct states_field){list.fields[at].name, list.fields[at].help,
-                                           type == DROVE_FIELD_INT    ? CELL_I32
-                                           : type == DROVE_FIELD_BYTE ? CELL_U8
-                                                                      : CELL_REAL,
-                                           form, NULL};
-    }
+    for (int at = 0; at < list.count; at++)
+        fields[at] = frames_field(&list.fields[at], form);
     return list.count;
 }
 
@@ -30,12 +31,12 @@ static void describe_store(const struct phased_world *world, struct states_field
 {
     int count = add_fields(fields, world->driver->cells, FRAME_CELLS);
     if (frames_vary(world->model))
-        fields[count++] = (struct states_field){"id", NULL, CELL_I32, FRAME_AGENTS, NULL};
+        fields[count++] = (struct states_field){"id", NULL, CELL_I32, FRAME_AGENTS, NULL, 0};
     count += add_fields(fields + count, world->driver->members, FRAME_AGENTS);
     if (world->model->kind == DROVE_KIND_NETWORK) {
-        fields[count++] = (struct states_field){"from", NULL, CELL_I32, FRAME_EDGES, NULL};
-        fields[count++] = (struct states_field){"to", NULL, CELL_I32, FRAME_EDGES, NULL};
-        fields[count++] = (struct states_field){"weight", NULL, CELL_REAL, FRAME_EDGES, NULL};
+        fields[count++] = (struct states_field){"from", NULL, CELL_I32, FRAME_EDGES, NULL, 0};
+        fields[count++] = (struct states_field){"to", NULL, CELL_I32, FRAME_EDGES, NULL, 0};
+        fields[count++] = (struct states_field){"weight", NULL, CELL_REAL, FRAME_EDGES, NULL, 0};
         shape->edges = graph_read(world->store, NULL);
     }
     shape->field_count = count;
@@ -50,14 +51,16 @@ void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRA
     const struct drove_model *model = stepper->study->model;
     shape->fields = fields;
     shape->field_count = 0;
+    if (model->kind == DROVE_KIND_SEQUENTIAL)
+        sequential_frames_describe(sequential_of(stepper->world), fields, shape);
     if (model_is_phased(model))
         describe_store(phased_of(stepper->world), fields, shape);
     for (int at = 0; model->kind == DROVE_KIND_SERIAL && at < model->schema.stat_count; at++)
         fields[shape->field_count++] = (struct states_field){model->schema.stats[at].name, model->schema.stats[at].help,
-                                                             CELL_REAL, FRAME_NUMBER, NULL};
+                                                             CELL_REAL, FRAME_NUMBER, NULL, 0};
     if (model->kind == DROVE_KIND_AUTOMATON) {
         const struct drove_automaton_driver *driver = model->driver;
-        fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names};
+        fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names, 0};
         shape->width = (uint64_t)stepper->recorder.values[AUTOMATON_WIDTH];
         shape->height = (uint64_t)stepper->recorder.values[AUTOMATON_HEIGHT];
     }
@@ -66,7 +69,7 @@ void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRA
 static int write_edges(struct drove_store *store, struct states *states, int first_field, uint64_t frame,
                        double *numbers, struct error *err)
 {
-    struct edge *edges = alloc_zeroed(graph_read(store, NULL) + 1, sizeof *edges);
+    struct drove_edge_ends *edges = alloc_zeroed(graph_read(store, NULL) + 1, sizeof *edges);
     size_t count = graph_read(store, edges);
     int rc = 0;
     for (int column = 0; column < EDGE_COLUMNS && rc == 0; column++) {
@@ -106,6 +109,8 @@ int frames_write(struct stepper *stepper, const struct states_shape *shape, stru
     const struct drove_model *model = stepper->study->model;
     double stats[DROVE_MAX_STATS];
     int rc = 0;
+    if (model->kind == DROVE_KIND_SEQUENTIAL)
+        return sequential_frames_write(sequential_of(stepper->world), shape, states, frame, err);
     if (model_is_phased(model))
         return write_store(phased_of(stepper->world), shape, states, frame, err);
     if (model->kind == DROVE_KIND_AUTOMATON) {

@@ -5,7 +5,9 @@
 #include "io/results/states.h"
 #include "run/stepper.h"
 
-enum { MAX_FRAME_FIELDS = 2 * DROVE_MAX_FIELDS + EDGE_COLUMNS + 1 };
+enum { MAX_FRAME_FIELDS = 512 };
+
+struct states_field frames_field(const struct drove_state_field *field, enum frame_form form);
 
 /* Set the fields and sizes of a shape from a run that has begun. Called again later, it only ever widens them. */
 void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape);

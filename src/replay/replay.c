@@ -99,7 +99,8 @@ static int choose_shape(struct replay *replay, struct error *err)
     if (!frames_vary(replay->study->model))
         return 0;
     for (uint64_t frame = 0; frame < states_frames(&replay->shape); frame++) {
-        runner_advance(replay->runner, states_tick(&replay->shape, frame) - stepper->cursor.tick);
+        if (runner_advance(replay->runner, states_tick(&replay->shape, frame) - stepper->cursor.tick) == STOP_FAULT)
+            break;
         frames_describe(stepper, replay->fields, &replay->shape);
     }
     return runner_begin(replay->runner, replay->run, &started, err);
@@ -195,7 +196,7 @@ static int rerun(struct replay *replay, struct error *err)
     if (replay->study->model->kind == DROVE_KIND_COMMAND && replay->status == STATUS_TIMED_OUT)
         return error_at(err, NOWHERE, "that command timed out, so it left nothing to check, and may never end");
     /* With no digest, it was cut off inside a rule of that tick, which may never return. */
-    if (kind_of(replay->study->model)->tiler && replay->status == STATUS_TIMED_OUT && !replay->digest &&
+    if (kind_of(replay->study->model)->runs_on_devices && replay->status == STATUS_TIMED_OUT && !replay->digest &&
         replay->shape.last_tick-- == 0)
         return error_at(err, NOWHERE, "that run timed out before tick 0 was complete, so it has no state");
     /* The first release let a run stop before the observed data ended. */

@@ -26,6 +26,7 @@ void stepper_destroy(struct stepper *stepper)
 
 void stepper_set_cancellation(struct stepper *stepper, struct drove_cancellation cancellation)
 {
+    stepper->cancellation = cancellation;
     stepper->kind->set_cancellation(stepper->world, cancellation);
 }
 
@@ -115,12 +116,12 @@ static bool step_on(struct stepper *stepper, uint64_t until)
     return span.is_stopped;
 }
 
-enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps)
+static enum stop_reason advance_to(struct stepper *stepper, uint64_t until)
 {
     const struct kind *kind = stepper->kind;
     struct cursor *cursor = &stepper->cursor;
     double stats[DROVE_MAX_STATS];
-    for (uint64_t until = cursor->tick + steps;;) {
+    for (;;) {
         if (kind->halt(stepper->world))
             return stop_reason_of_halt(kind->halt(stepper->world));
         switch (stepper_next(stepper, cursor, until)) {
@@ -142,6 +143,31 @@ enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps)
             return STOP_STEPS;
         }
     }
+}
+
+/* Draws have no state, so the run comes back the same way. That may take long, so it goes a tick at a time. */
+static enum stop_reason start_again(struct stepper *stepper, uint64_t until)
+{
+    const struct drove_cancellation *cancellation = &stepper->cancellation;
+    struct error unused;
+    bool started = false;
+    if (stepper_begin(stepper, stepper->recorder.outcome->run, &started, &unused) || !started)
+        return STOP_FAULT;
+    enum stop_reason reason = advance_to(stepper, 0);
+    while (reason == STOP_NONE && stepper->cursor.tick < until)
+        reason = cancellation->is_requested && cancellation->is_requested(cancellation->context)
+                     ? STOP_TIMEOUT
+                     : advance_to(stepper, stepper->cursor.tick + 1ULL);
+    return reason;
+}
+
+enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps)
+{
+    uint64_t until = stepper->cursor.tick + steps;
+    enum stop_reason reason = advance_to(stepper, until);
+    while (reason == STOP_FAULT && stepper->kind->has_outgrown && stepper->kind->has_outgrown(stepper->world))
+        reason = start_again(stepper, until);
+    return reason;
 }
 
 struct outcome *stepper_end(struct stepper *stepper, enum stop_reason reason, double wall_s)

@@ -22,6 +22,7 @@ struct stepper {
     struct recorder recorder;
     int action_order[MAX_SCHEDULED];
     struct cursor cursor;
+    struct drove_cancellation cancellation;
 };
 
 static inline enum stop_reason stop_reason_of_halt(enum drove_halt halt)

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "model/examples.h"
+#include "model/network/network.h"
 #include "model/phased/graph.h"
 
 #include <math.h>
@@ -122,14 +123,11 @@ static int check_edge_list(const struct checking *checking)
     if (list->table.nodes > columns[VALUE_MEMBERS].low)
         return error_at(checking->err, list->place, "%s has %u nodes, but num_agents is %.0f", list->path,
                         list->table.nodes, columns[VALUE_MEMBERS].low);
-    for (size_t at = 0; at < list->table.height && list->table.given && columns[VALUE_DIRECTED].low == 0; at++) {
-        const double *row = list->table.numbers + at * EDGE_COLUMNS;
-        const double *back = graph_find_edge(&list->table, row[EDGE_TO], row[EDGE_FROM]);
-        if (back && back[EDGE_WEIGHT] != row[EDGE_WEIGHT])
-            return error_at(checking->err, list->place,
-                            "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true",
-                            list->path, row[EDGE_FROM], row[EDGE_TO]);
-    }
+    const double *row = columns[VALUE_DIRECTED].low == 0 ? network_find_unequal_pair(&list->table) : NULL;
+    if (row)
+        return error_at(checking->err, list->place,
+                        "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true", list->path,
+                        row[EDGE_FROM], row[EDGE_TO]);
     for (int at = VALUE_WORLD_WIDTH; at <= VALUE_GENERATOR; at++) {
         if (at != VALUE_DIRECTED && column_varies(&columns[at]))
             return error_at(checking->err, list->place,

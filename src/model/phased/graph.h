@@ -6,21 +6,13 @@
 #include "model/phased/indices.h"
 #include "phased/driver.h"
 
-struct edge {
-    uint32_t from, to;
-    float weight;
-};
-
 /* No run with these values, or with lower ones, has more. */
 uint64_t graph_most_edges(const struct input *list, const double *values);
 
 /* Write the links of a store that has been laid out, and set their count. Returns false for want of memory. */
 bool graph_build(struct drove_store *store, const struct input *list);
 
-/* The row of an edge list that has this edge, or NULL. */
-const double *graph_find_edge(const struct input_table *list, double from, double to);
-
 /* Give each edge once, in order. Returns how many there are. `edges` may be NULL. */
-size_t graph_read(struct drove_store *store, struct edge *edges);
+size_t graph_read(struct drove_store *store, struct drove_edge_ends *edges);
 
 #endif

@@ -224,8 +224,28 @@ static void phased_set_cancellation(struct world *world, struct drove_cancellati
     phased_of(world)->cancellation = cancellation;
 }
 
+static void phased_describe_input(const struct drove_model *model, int index, struct input_use *use)
+{
+    const struct drove_phased_driver *driver = model->driver;
+    struct drove_field_list list = {NULL, 0};
+    if (driver->columns.count && index == model->schema.input_count - 1) {
+        *use = (struct input_use){.form = INPUT_FORM_TICKS, .param = -1};
+        list = driver->columns;
+    } else if (index == INPUT_INITIAL && driver->members.count) {
+        *use = (struct input_use){.form = INPUT_FORM_MEMBERS, .param = VALUE_MEMBERS};
+        list = driver->members;
+    } else if (model->kind == DROVE_KIND_NETWORK) {
+        *use = (struct input_use){.form = INPUT_FORM_EDGES, .param = VALUE_MEMBERS};
+    } else {
+        *use = (struct input_use){.form = INPUT_FORM_RASTER, .param = phased_width_at(model)};
+        list = (struct drove_field_list){&driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER], 1};
+    }
+    for (; use->field_count < list.count; use->field_count++)
+        use->fields[use->field_count] = list.fields[use->field_count];
+}
+
 #define PHASED_KIND                                                                                                    \
-    .check = phased_check, .memory = phased_memory, .effort = phased_effort, .create = phased_create,                  \
+    .check = phased_check, .describe_input = phased_describe_input, .memory = phased_memory, .effort = phased_effort, .create = phased_create,                  \
     .start = phased_start, .step = phased_step, .act = phased_act, .measure = phased_measure, .digest = phased_digest, \
     .destroy = phased_destroy, .set_cancellation = phased_set_cancellation, .halt = phased_halt,                       \
     .tiler = &phased_tiler, .runs_on_devices = true

@@ -1,4 +1,4 @@
-#include "model/phased/generators.h"
+#include "model/network/generators.h"
 
 #include "base/number.h"
 #include "common/mix.h"
@@ -37,7 +37,7 @@ static bool set_add(uint64_t *set, size_t mask, uint64_t number)
 }
 
 /* Floyd's sampling. Pair k joins node k mod n to the one that is 1 + k div n further round. */
-bool generate_random(const struct generation *asked, struct edge *edges, size_t count)
+bool generate_random(const struct generation *asked, struct drove_edge_ends *edges, size_t count)
 {
     uint64_t nodes = asked->nodes, pairs = nodes * (nodes - 1) / (asked->is_directed ? 1 : 2), size = 2;
     while (size < 2 * count)
@@ -49,7 +49,7 @@ bool generate_random(const struct generation *asked, struct edge *edges, size_t 
         uint64_t last = pairs - count + at, pair = draw_below(asked, at, last + 1);
         if (!set_add(chosen, size - 1, pair))
             set_add(chosen, size - 1, pair = last);
-        edges[at] = (struct edge){(uint32_t)(pair % nodes), (uint32_t)((pair + 1 + pair / nodes) % nodes), 1};
+        edges[at] = (struct drove_edge_ends){(uint32_t)(pair % nodes), (uint32_t)((pair + 1 + pair / nodes) % nodes), 1};
     }
     free(chosen);
     return true;
@@ -115,7 +115,7 @@ static double draw_place(const struct generation *asked, uint32_t name, uint32_t
     return (double)(draw(asked, name, node, 0) >> 11) * 0x1p-53 * side;
 }
 
-bool generate_geometric(const struct generation *asked, struct edge *edges, size_t count)
+bool generate_geometric(const struct generation *asked, struct drove_edge_ends *edges, size_t count)
 {
     struct point *points = calloc(asked->nodes, sizeof *points), *end = points ? points + asked->nodes : NULL;
     if (!points)
@@ -141,7 +141,7 @@ bool generate_geometric(const struct generation *asked, struct edge *edges, size
     for (size_t at = 0; at < count && has_room; at++) {
         bool is_turned = asked->is_directed && (draw(asked, NAME_WAY, at, 0) & 1U);
         edges[at] =
-            (struct edge){is_turned ? pairs[at].high : pairs[at].low, is_turned ? pairs[at].low : pairs[at].high, 1};
+            (struct drove_edge_ends){is_turned ? pairs[at].high : pairs[at].low, is_turned ? pairs[at].low : pairs[at].high, 1};
     }
     free(pairs);
     free(points);

@@ -1,8 +1,8 @@
 /* Random networks. Each fills exactly `count` distinct edges of weight 1, or returns false for want of memory. */
-#ifndef MODEL_PHASED_GENERATORS_H
-#define MODEL_PHASED_GENERATORS_H
+#ifndef MODEL_NETWORK_GENERATORS_H
+#define MODEL_NETWORK_GENERATORS_H
 
-#include "model/phased/graph.h"
+#include "common/model.h"
 
 struct generation {
     uint64_t seed;
@@ -12,9 +12,9 @@ struct generation {
 };
 
 /* Every set of pairs is as likely. */
-bool generate_random(const struct generation *asked, struct edge *edges, size_t count);
+bool generate_random(const struct generation *asked, struct drove_edge_ends *edges, size_t count);
 
 /* The closest pairs of uniform points in a bounded plane. A directed edge points either way with a chance of a half. */
-bool generate_geometric(const struct generation *asked, struct edge *edges, size_t count);
+bool generate_geometric(const struct generation *asked, struct drove_edge_ends *edges, size_t count);
 
 #endif

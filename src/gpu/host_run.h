@@ -1,0 +1,20 @@
+/* A run that has outgrown its slot on a device, and is done again from its start by a thread of the pool. */
+#ifndef GPU_HOST_RUN_H
+#define GPU_HOST_RUN_H
+
+#include "gpu/pool.h"
+#include "run/outcome.h"
+
+struct host_run {
+    struct pool_job job;
+    const struct study *study;
+    uint64_t run;
+    double timeout_s; /* or 0 */
+    /* Once it is done. It is NULL for want of memory. */
+    struct outcome *outcome;
+};
+
+/* The job's work. It is cut short at the timeout, or once the job is withdrawn. */
+void host_run_make(struct pool_job *job, struct world *unused);
+
+#endif

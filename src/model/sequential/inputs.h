@@ -1,0 +1,21 @@
+/* A sequential model's input files. They come in this order: the agents of each type that has a count, the edges, a
+ * raster for each field of the cells that is no array, and the table. */
+#ifndef MODEL_SEQUENTIAL_INPUTS_H
+#define MODEL_SEQUENTIAL_INPUTS_H
+
+#include "model/sequential/sequential.h"
+
+/* NULL if the model has no such input. It may not have been given. */
+const struct input *sequential_edge_list(const struct drove_model *model, const struct input *inputs);
+const struct input *sequential_table(const struct drove_model *model, const struct input *inputs);
+
+/* A table of agents has the axes of their position first. */
+void sequential_describe_input(const struct drove_model *model, int index, struct input_use *use);
+
+/* Write what the files give into a store that has been populated. */
+void sequential_place_inputs(const struct sequential_world *world);
+
+/* Add the edges that a run starts with. Returns false for want of memory. */
+bool sequential_join_first_edges(struct sequential_world *world);
+
+#endif
