@@ -3,29 +3,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define USAGE                                                                                            \
     "usage: plain_c sir SIDE STEPS RUNS [infection_rate=X] [recovery_rate=X] [initial_infected_pct=X]\n" \
     "       plain_c game_of_life SIDE STEPS RUNS [initial=FILE]\n"                                       \
     "       plain_c boids AGENTS STEPS RUNS WORLD_SIDE [initial=FILE]\n"                                 \
     "       plain_c ants AGENTS STEPS RUNS WORLD_SIDE"
-
-enum { LONGEST_SIDE = 40000, LARGEST_COUNT = 1000000000 };
-
-void fail(const char *message)
-{
-    fprintf(stderr, "%s\n", message);
-    exit(2);
-}
-
-void *allocate(size_t count, size_t size)
-{
-    void *memory = calloc(count, size);
-    if (!memory)
-        fail("out of memory");
-    return memory;
-}
 
 static const struct model *find_model(const char *name)
 {
@@ -34,22 +17,6 @@ static const struct model *find_model(const char *name)
         if (strcmp(name, (*model)->name) == 0)
             return *model;
     fail(USAGE);
-}
-
-static int parse_count(const char *text, int most)
-{
-    char *end = NULL;
-    long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > most)
-        fail("sizes, steps and runs are whole numbers from 1: up to 40000 for a side, and else 1000000000");
-    return (int)count;
-}
-
-/* What follows `name=`, or NULL. */
-static const char *value_of(const char *word, const char *name)
-{
-    size_t length = strlen(name);
-    return strncmp(word, name, length) == 0 && word[length] == '=' ? word + length + 1 : NULL;
 }
 
 static bool parse_chance(const char *word, const char *name, double *chance)
@@ -76,13 +43,6 @@ static void parse_option(const char *word, const struct model *model, struct set
                                         parse_chance(word, "initial_infected_pct", &setting->initial_infected_pct))) {
         fail(USAGE);
     }
-}
-
-static double now_s(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 int main(int argc, char **argv)

@@ -2,6 +2,8 @@
 #ifndef PLAIN_C_MODEL_H
 #define PLAIN_C_MODEL_H
 
+#include "support.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -27,23 +29,5 @@ struct model {
 };
 
 extern const struct model ants_model, boids_model, life_model, sir_model;
-
-/* These end the program when they fail. Memory comes zeroed. */
-_Noreturn void fail(const char *message);
-void *allocate(size_t count, size_t size);
-
-/* SplitMix64. */
-static inline uint32_t random_bits(uint64_t *seed)
-{
-    uint64_t z = *seed += 0x9E3779B97F4A7C15U;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-    return (uint32_t)(z >> 32);
-}
-
-static inline double random_uniform(uint64_t *seed)
-{
-    return random_bits(seed) * 0x1p-32;
-}
 
 #endif
