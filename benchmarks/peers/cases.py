@@ -12,7 +12,15 @@ STATISTICS = {
     "boids": "Average Speed",
     "ants": "Total Pheromone",
     "command": "y",
+    "schelling": "Alike",
+    "predation": "Sheep",
+    "flocking": "Alignment",
+    "queue": "Waited",
 }
+# The models whose agents act one at a time, or that run by events, with the parameter that a workload's size sets.
+SEQUENTIAL = {"schelling": "num_agents", "predation": "num_sheep", "flocking": "num_agents", "queue": "servers"}
+# Stats that are checked as well. Too many runs end with nobody unhappy for the mean of Unhappy to be near normal.
+OTHER_STATISTICS = {"predation": ["Wolves", "Grass"], "queue": ["Wait"]}
 # The trivial program of the model `command`. It is given the run's number, and prints that as CSV.
 COMMAND = ["printf", "y\\n%s\\n"]
 
@@ -20,7 +28,7 @@ COMMAND = ["printf", "y\\n%s\\n"]
 @dataclass(frozen=True)
 class Workload:
     model: str
-    size: int  # the side of a grid, or the number of agents
+    size: int  # the side of a grid, or the number of agents, sheep or servers
     steps: int
     world_side: int = 0  # for agents
     params: Params = ()  # those that are not at their defaults
@@ -28,7 +36,28 @@ class Workload:
     initial: Path | None = None
 
     @property
+    def is_sequential(self) -> bool:
+        return self.model in SEQUENTIAL
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """Its size and parameters, by Drove's names."""
+        if not (self.world_side or self.is_sequential):
+            return {"grid_width": self.size, "grid_height": self.size, **dict(self.params)}
+        world = {"world_width": self.world_side, "world_height": self.world_side} if self.world_side else {}
+        return {SEQUENTIAL.get(self.model, "num_agents"): self.size, **world, **dict(self.params)}
+
+    @property
+    def unit(self) -> str:
+        """What its rate counts. The number of animals changes, so their updates are not known."""
+        if self.is_batch or self.model == "predation":
+            return "runs"
+        return "events" if self.model == "queue" else "updates"
+
+    @property
     def members(self) -> int:
+        if self.model == "queue":  # the events that a tick has on average
+            return round(2 * dict(self.params)["arrival_rate"])
         return self.size if self.world_side else self.size**2
 
     @property
@@ -42,6 +71,8 @@ class Workload:
     def __str__(self) -> str:
         if self.model == "command":
             return COMMAND[0]
+        if self.model == "queue":
+            return f"M/M/{self.size}, {self.steps:,} ticks"
         extent = f"{self.size:,} in {self.world_side}²" if self.world_side else f"{self.size}²"
         return f"{extent}, {self.steps:,} ticks"
 
@@ -74,6 +105,12 @@ SIDES, COUNTS = (64, 1024, 4096), (10**3, 10**4, 10**5, 10**6)
 ANY_SIDE, ANY_COUNT = range(32, 16385), range(500, 10**7 + 1)
 SLOW_EPIDEMIC = (("infection_rate", 0.01), ("recovery_rate", 0.001))
 MANY_SEEDS = (("initial_infected_pct", 0.1),)
+# The large cases of ABMFrameworksComparison.
+SCHELLING = Workload("schelling", 8000, 20, 100, (("reach", 2), ("min_alike", 8)))
+FAST_BREEDING = (("sheep_breeding", 0.4), ("wolf_breeding", 0.2), ("regrowth_time", 10))
+PREDATION = Workload("predation", 1000, 100, 100, (("num_wolves", 500), *FAST_BREEDING))
+FLOCKING = Workload("flocking", 400, 100, 150, (("vision", 15),))
+QUEUE = Workload("queue", 3, 100_000, params=(("arrival_rate", 2), ("service_rate", 1)))
 
 FAMILIES = {
     "life": Family(Workload("game_of_life", 1024, 200), SIDES, ANY_SIDE),
@@ -82,6 +119,12 @@ FAMILIES = {
     "boids": Family(Workload("boids", 10_000, 10, 450), COUNTS, ANY_COUNT),
     "ants": Family(Workload("ants", 2000, 100, 200), COUNTS, ANY_COUNT),
     "ants-long": Family(Workload("ants", 2000, 2000, 200), (2000,), ANY_COUNT),
+    "schelling": Family(SCHELLING, (8000,), ANY_COUNT),
+    "schelling-scaling": Family(replace(SCHELLING, steps=5), (10**4, 10**6), ANY_COUNT),
+    "predation": Family(PREDATION, (1000,), range(1000, 1001)),
+    "flocking": Family(FLOCKING, (400,), range(100, 10**7 + 1)),
+    "flocking-scaling": Family(replace(FLOCKING, steps=3), (10**4, 10**6), ANY_COUNT),
+    "queue": Family(QUEUE, (3,), range(3, 1001)),
     "tiny": Family(Workload("sir", 8, 5, params=MANY_SEEDS, is_batch=True), (8,), range(3, 65)),
     "command": Family(Workload("command", 1, 0, is_batch=True), (1,), range(1, 2)),
 }

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from peers.cases import FAMILIES, MANY_SEEDS, SLOW_EPIDEMIC, Workload
+from peers.cases import FAMILIES, FAST_BREEDING, FLOCKING, MANY_SEEDS, QUEUE, SCHELLING, SLOW_EPIDEMIC, Workload
 from peers.contender import Contender, Cores, Failed, Reading
 from peers.starts import write_flock, write_soup
 
@@ -47,6 +47,13 @@ def all_checks(folder: Path) -> list[Check]:
         # The first is sensitive to the search for food, and the second, which varies less, to the trails.
         Check(("ants", "ants-long"), Workload("ants", 100, 200, 32)),
         Check(("ants", "ants-long"), Workload("ants", 200, 100, 16)),
+        # The first is sensitive to the order of the moves, and the second to where they end.
+        Check(("schelling", "schelling-scaling"), replace(SCHELLING, steps=2).resized(1280)),
+        Check(("schelling", "schelling-scaling"), SCHELLING.resized(1280)),
+        Check(("predation",), Workload("predation", 160, 15, 40, (("num_wolves", 80), *FAST_BREEDING))),
+        # At the usual weight of matching, the alignment of a few birds is mostly chance.
+        Check(("flocking", "flocking-scaling"), Workload("flocking", 60, 20, 40, (*FLOCKING.params, ("match", 0.3)))),
+        Check(("queue",), replace(QUEUE, steps=2000)),
         Check(("tiny",), FAMILIES["tiny"].work),
         Check(("command",), FAMILIES["command"].work, tolerance=0, runs=20),
     ]
@@ -65,11 +72,20 @@ def judge_values(ours: Reading, theirs: Reading, tolerance: float) -> tuple[bool
 
 
 def judge_means(ours: Reading, our_runs: int, theirs: Reading, their_runs: int) -> tuple[bool, str]:
-    """Under the same rules both sides have the same spread, so Drove's serves for both."""
-    allowed = STANDARD_ERRORS * ours.sd * math.sqrt(1 / our_runs + 1 / their_runs)
-    margin = float(f"{allowed:.2g}")
-    finding = f"{theirs.statistic:.4g} against {ours.statistic:.4g} ± {margin:g}, over {their_runs} runs"
-    return abs(theirs.statistic - ours.statistic) <= allowed, finding
+    """Under the same rules both sides have the same spread, so Drove's serves for both.
+
+    The finding is of the first stat that disagrees, or else of the one that is reported.
+    """
+    stats = [("", ours.statistic, ours.sd, theirs.statistic)]
+    stats += [(f"{name} ", mean, sd, theirs.others[name][0]) for name, (mean, sd) in ours.others.items()]
+    findings = []
+    for label, our, sd, their in stats:
+        allowed = STANDARD_ERRORS * sd * math.sqrt(1 / our_runs + 1 / their_runs)
+        margin = float(f"{allowed:.2g}")
+        findings.append(f"{label}{their:.4g} against {our:.4g} ± {margin:g}, over {their_runs} runs")
+        if not abs(their - our) <= allowed:
+            return False, findings[-1]
+    return True, findings[0]
 
 
 def verdicts_on(check: Check, drove: Contender, peers: list[Contender], runs: int, cores: Cores) -> Iterator[Verdict]:

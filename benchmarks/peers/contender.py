@@ -8,7 +8,7 @@ import subprocess
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from peers.cases import Workload
@@ -29,6 +29,7 @@ class Reading:
     busy_s: float  # how long the runs took, with any set-up that the rate leaves out
     series: Sequence[float] = ()  # the statistic at every tick, of a run from an initial file
     sd: float = math.nan  # of the statistic over runs, which only Drove gives
+    others: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # means and sds of more stats, by name
 
 
 class Contender(ABC):

@@ -11,7 +11,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from peers.cases import Workload
+from peers.cases import OTHER_STATISTICS, STATISTICS, Workload
 from peers.contender import Contender, Failed, Missing, Reading, execute
 
 HERE = Path(__file__).resolve().parent
@@ -19,13 +19,30 @@ OLDEST_MESA = (3, 3)
 
 
 class Program(Contender):
+    sequential_models: tuple[str, ...] = ()  # which are a program of their own, `sequential_words`
+
     def __init__(self, words: Sequence[str | Path], env: dict[str, str] | None = None) -> None:
         self.words, self.env = words, env
+        self.sequential_words: Sequence[str | Path] = ()
 
     def takes(self, work: Workload) -> bool:
-        return not work.is_batch
+        return work.model in self.sequential_models if work.is_sequential else not work.is_batch
+
+    def run_sequential(self, work: Workload, runs: int, limit_s: float | None) -> Reading:
+        settings = [f"{name}={value}" for name, value in work.settings.items()]
+        text = execute([*self.sequential_words, work.model, str(work.steps), str(runs), *settings], limit_s, self.env).text
+        try:
+            first_line, *lines = text.splitlines()
+            seconds = float(first_line)
+            stats = {name: (float(mean), float(sd)) for name, mean, sd in map(str.split, lines)}
+            others = {name: stats[name] for name in OTHER_STATISTICS.get(work.model, [])}
+            return Reading(work.updates * runs / seconds, stats[STATISTICS[work.model]][0], seconds, others=others)
+        except (KeyError, ValueError, ZeroDivisionError):
+            raise Failed(f"it printed {text[:60]!r}, and not a time and its stats") from None
 
     def run(self, work: Workload, runs: int, limit_s: float | None = None) -> Reading:
+        if work.is_sequential:
+            return self.run_sequential(work, runs, limit_s)
         numbers = [work.size, work.steps, runs, *([work.world_side] if work.world_side else [])]
         options = [*work.params, *([("initial", work.initial)] if work.initial else [])]
         words = [*self.words, work.model, *map(str, numbers), *(f"{name}={value}" for name, value in options)]
@@ -51,12 +68,13 @@ class Outside(Program):
         self.name, self.version = name, program
 
     def takes(self, work: Workload) -> bool:
-        return not (work.is_batch or work.params or work.initial)
+        return super().takes(work) and not (work.params or work.initial)
 
 
 class PlainC(Program):
     name = "c"
     is_essential = True
+    sequential_models = ("schelling", "predation", "flocking", "queue")
     steady_models = ("game_of_life",)
 
     def __init__(self, folder: Path) -> None:
@@ -64,7 +82,9 @@ class PlainC(Program):
         if not shutil.which(compiler[0]):
             raise Missing(f"there is no compiler '{compiler[0]}': apt install gcc, or set CC")
         super().__init__([folder / "plain_c"])
-        execute([*compiler, "-O2", *sorted((HERE / "plain_c").glob("*.c")), "-lm", "-o", self.words[0]])
+        self.sequential_words = [folder / "plain_c_sequential"]
+        for sources, (program,) in [("plain_c", self.words), ("plain_c/sequential", self.sequential_words)]:
+            execute([*compiler, "-O2", *sorted((HERE / sources).glob("*.c")), "-lm", "-o", program])
         self.version = f"{execute([*compiler, '--version']).text.splitlines()[0]}, -O2"
 
 
@@ -99,7 +119,8 @@ class Mesa(Program):
     name = "mesa"
     module = "peers.mesa_models"
     steady_models = ("game_of_life",)
-    quadratic_models = ("boids",)
+    sequential_models = ("schelling", "predation", "flocking")
+    quadratic_models = ("boids", "flocking")
     check_share = 0.025
 
     def __init__(self, python: str) -> None:
@@ -109,6 +130,7 @@ class Mesa(Program):
             raise Missing(f"Mesa {version} is older than {OLDEST_MESA[0]}.{OLDEST_MESA[1]}. {advice}")
         self.version = f"Mesa {version}, Python {pythons}"
         super().__init__([python, "-B", "-m", self.module], python_env())
+        self.sequential_words = [python, "-B", "-m", "peers.mesa_models.sequential"]
 
 
 class BatchRun(Mesa):

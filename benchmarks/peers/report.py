@@ -39,7 +39,7 @@ def row_of(entry: Entry, ours: Entry, cores: Cores) -> Row:
     done, runs = entry.plan
     rate = statistics.median(reading.rate for reading in entry.readings)
     row |= {"rounds": len(entry.readings), "runs": runs, "ticks": done.steps, "statistic": entry.readings[-1].statistic}
-    row |= {"unit": "runs/s", "rate": rate / work.updates} if work.is_batch else {"unit": "updates/s", "rate": rate}
+    row |= {"unit": f"{work.unit}/s", "rate": rate / work.updates if work.unit == "runs" else rate}
     if entry is not ours and not ours.fault:
         ratios = [our.rate / their.rate for our, their in zip(ours.readings, entry.readings, strict=False)]
         row |= {"ratio": statistics.median(ratios), "ratio_min": min(ratios), "ratio_max": max(ratios)}

@@ -1,1 +1,1 @@
-"""The four models in Mesa, with an agent for each cell, boid or ant."""
+"""The models in Mesa, with an agent for each cell, boid, ant, person or animal."""

@@ -2,7 +2,7 @@
 """What the models take from Mesa, which the type checker does without."""
 
 from mesa import DataCollector, Model, batch_run
-from mesa.discrete_space import CellAgent, FixedAgent, OrthogonalMooreGrid
+from mesa.discrete_space import CellAgent, FixedAgent, OrthogonalMooreGrid, OrthogonalVonNeumannGrid
 from mesa.experimental.continuous_space import ContinuousSpace, ContinuousSpaceAgent
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "FixedAgent",
     "Model",
     "OrthogonalMooreGrid",
+    "OrthogonalVonNeumannGrid",
     "batch_run",
 ]
