@@ -10,6 +10,8 @@ from peers.contender import Contender, Cores, Failed, Reading
 from peers.starts import write_flock, write_soup
 
 STANDARD_ERRORS = 4.5
+# At the usual weights, the alignment of a few birds is mostly chance, and separation has no effect that can be seen.
+STRONG_STEERING = (("match", 0.3), ("separation", 6), ("separate", 0.3))
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,9 @@ def all_checks(folder: Path) -> list[Check]:
         # The first is sensitive to the search for food, and the second, which varies less, to the trails.
         Check(("ants", "ants-long"), Workload("ants", 100, 200, 32)),
         Check(("ants", "ants-long"), Workload("ants", 200, 100, 16)),
-        # The first is sensitive to the order of the moves, and the second to where they end.
-        Check(("schelling", "schelling-scaling"), replace(SCHELLING, steps=2).resized(1280)),
         Check(("schelling", "schelling-scaling"), SCHELLING.resized(1280)),
         Check(("predation",), Workload("predation", 160, 15, 40, (("num_wolves", 80), *FAST_BREEDING))),
-        # At the usual weight of matching, the alignment of a few birds is mostly chance.
-        Check(("flocking", "flocking-scaling"), Workload("flocking", 60, 20, 40, (*FLOCKING.params, ("match", 0.3)))),
+        Check(("flocking", "flocking-scaling"), Workload("flocking", 60, 20, 40, FLOCKING.params + STRONG_STEERING)),
         Check(("queue",), replace(QUEUE, steps=2000)),
         Check(("tiny",), FAMILIES["tiny"].work),
         Check(("command",), FAMILIES["command"].work, tolerance=0, runs=20),

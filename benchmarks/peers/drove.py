@@ -36,7 +36,9 @@ class Drove(Contender):
             lines = ['model = "command"', "[command]", f"argv = {argv}", f'stats = ["{STATISTICS["command"]}"]']
             spec.write_text("\n".join([*lines, "[run]", f"steps = {work.steps}", f"replicates = {runs}", ""]))
             return [str(spec)]
-        model = [str(GALLERY / f"{work.model}.c"), f"--stats-every={work.steps}"] if work.is_sequential else [work.model]
+        model = (
+            [str(GALLERY / f"{work.model}.c"), f"--stats-every={work.steps}"] if work.is_sequential else [work.model]
+        )
         params = [f"--set={name}={value}" for name, value in work.settings.items()]
         start = [f"--input=initial={work.initial}"] if work.initial else []
         return [*model, *params, *start, f"--steps={work.steps}", f"--reps={runs}"]

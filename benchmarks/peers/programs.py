@@ -30,7 +30,9 @@ class Program(Contender):
 
     def run_sequential(self, work: Workload, runs: int, limit_s: float | None) -> Reading:
         settings = [f"{name}={value}" for name, value in work.settings.items()]
-        text = execute([*self.sequential_words, work.model, str(work.steps), str(runs), *settings], limit_s, self.env).text
+        text = execute(
+            [*self.sequential_words, work.model, str(work.steps), str(runs), *settings], limit_s, self.env
+        ).text
         try:
             first_line, *lines = text.splitlines()
             seconds = float(first_line)

@@ -82,6 +82,29 @@ def test_a_peer_with_a_wrong_rule_is_reported_and_timed_only_on_the_others(case,
     assert len(rows) == 6
 
 
+SEQUENTIAL_UNITS = {"schelling": "updates/s", "predation": "runs/s", "flocking": "updates/s", "queue": "events/s"}
+
+
+@pytest.mark.parametrize("peer", ["c", "mesa"] if FULL else ["c"])
+def test_a_peer_of_the_sequential_models_agrees_with_drove_and_is_timed(peer):
+    done, rows = compare(f"--cases schelling:500 predation flocking:100 queue --peers {peer}")
+    if not rows[0]["case"]:
+        pytest.skip(rows[0]["skip"])
+    units = {case: unit for case, unit in SEQUENTIAL_UNITS.items() if peer == "c" or case != "queue"}
+    assert len(re.findall(rf"  {peer}  .*  agrees$", done.stdout, re.MULTILINE)) == len(units)
+    assert {row["case"]: row["unit"] for row in rows if row["ratio"]} == units
+
+
+def test_every_stat_of_a_sequential_model_is_checked():
+    folder = shutil.copytree(ROOT / "benchmarks", Path("benchmarks"))
+    Path("jobs").symlink_to(ROOT / "jobs")
+    path = folder / "peers/plain_c/sequential/queue.c"
+    path.write_text(path.read_text().replace("total_wait += now", "total_wait += 1 + now"))
+    done, (_, theirs) = compare("--cases queue --peers c", code=1, folder=folder)
+    assert re.search(r"c disagrees with Drove on queue, .*: Wait 0\.\d+ against", done.stderr)
+    assert theirs["skip"] == "it did not pass the check of its rules"
+
+
 def test_outside_programs_that_are_wrong_or_broken_fail_the_command_and_spare_the_rest():
     script("sound", f'exec {PLAIN_C} "$@"')
     script("wrong", f'exec {PLAIN_C} "$@" recovery_rate=0.06')
