@@ -24,8 +24,8 @@ def parse() -> tuple[str, dict[str, float], int, int]:
     words = parser.parse_args()
     if words.steps < 1 or words.runs < 1:
         parser.error("steps and runs are whole numbers from 1")
-    known = {name: one.annotation for name, one in inspect.signature(MODELS[words.model].__init__).parameters.items()}
-    del known["self"], known["seed"]
+    known = inspect.get_annotations(vars(MODELS[words.model])["__init__"])
+    del known["seed"], known["return"]
     params = {}
     for word in words.params:
         name, _, value = word.partition("=")
