@@ -18,3 +18,8 @@ add_executable(plain_c peers/plain_c/main.c peers/plain_c/ants.c peers/plain_c/b
   peers/plain_c/sir.c)
 target_compile_options(plain_c PRIVATE -O2)
 target_link_libraries(plain_c PRIVATE m)
+
+drove_sources(peers peers/plain_c/sequential)
+add_executable(plain_c_sequential ${peers})
+target_compile_options(plain_c_sequential PRIVATE -O2)
+target_link_libraries(plain_c_sequential PRIVATE m)

@@ -1,6 +1,6 @@
-/* Reading the inputs of grid, agent, network and sequential models. Each function fills input->table from input->text, with memory
- * from `arena`. Notes on what was assumed go to `warnings`, a line each. Every number is finite, and fits its field's
- * type. */
+/* Reading the inputs of grid, agent, network and sequential models. Each function fills input->table from input->text,
+ * with memory from `arena`. Notes on what was assumed go to `warnings`, a line each. Every number is finite, and fits
+ * its field's type. */
 #ifndef IO_INPUTS_TABLE_H
 #define IO_INPUTS_TABLE_H
 

@@ -197,6 +197,11 @@ bool h5_set_numbers(hid_t object, const char *name, enum cell_type type, const i
     return set_attribute(object, name, type, CELL_I64, values, (hsize_t)count);
 }
 
+bool h5_set_reals(hid_t object, const char *name, const double *values, int count)
+{
+    return set_attribute(object, name, CELL_REAL, CELL_REAL, values, (hsize_t)count);
+}
+
 bool h5_set_text(hid_t object, const char *name, const char *text)
 {
     return set_attribute(object, name, CELL_STRING, CELL_STRING, &text, 0);

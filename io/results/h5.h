@@ -41,6 +41,7 @@ hid_t h5_type(enum cell_type type, bool in_file);
 
 /* These return false on failure. A `count` of 0 makes a scalar. */
 bool h5_set_numbers(hid_t object, const char *name, enum cell_type type, const int64_t *values, int count);
+bool h5_set_reals(hid_t object, const char *name, const double *values, int count);
 bool h5_set_text(hid_t object, const char *name, const char *text);
 bool h5_set_labels(hid_t dataset, enum cell_type type, const char *labels); /* separated by | */
 bool h5_get_number(hid_t object, const char *name, int64_t *value);

@@ -24,7 +24,8 @@ static struct names keys_of(enum input_form form)
     static const char *const edges[] = {"file",   "first_node", "named",       "simplify", "header",
                                         "nodata", "missing",    "not_missing", "ignore"};
     static const char *const ticks[] = {"file", "missing", "not_missing", "ignore"};
-    const struct names keys[] = {NAMES_OF(raster), NAMES_OF(raster), NAMES_OF(members), NAMES_OF(edges), NAMES_OF(ticks)};
+    const struct names keys[] = {NAMES_OF(raster), NAMES_OF(raster), NAMES_OF(members), NAMES_OF(edges),
+                                 NAMES_OF(ticks)};
     return keys[form];
 }
 
@@ -138,8 +139,8 @@ static int read_input(const struct spec_source *source, const struct node *node,
         .arena = &study->arena, .warnings = &study->warnings, .keys.is_recorded = source->kept_inputs != NULL};
     const struct input_use use = use_of(study->model, index);
     const struct node *file = node;
-    int rc = node->kind == NODE_TABLE ? node_expect_keys(node, keys_of(use.form), err)
-                                      : node_expect(node, NODE_VALUE, err);
+    int rc =
+        node->kind == NODE_TABLE ? node_expect_keys(node, keys_of(use.form), err) : node_expect(node, NODE_VALUE, err);
     if (rc == 0 && node->kind == NODE_TABLE && (rc = node_require(node, "file", &file, err)) == 0)
         rc = file_keys_read(node, &study->arena, &options.keys, err);
     if (rc || (rc = find_text(source, file, node->key, &study->arena, input, err)))

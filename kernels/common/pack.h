@@ -50,11 +50,11 @@ struct drove_start {
 struct drove_readback {
     uint32_t digest_low, digest_high;
     uint32_t has_ended, end_tick;
-    uint32_t has_stopped;      /* by its stop condition */
-    uint32_t failed_after;     /* one more than the tick at which it failed, or 0 */
-    uint32_t non_finite;       /* ~(which of the new samples * DROVE_MAX_STATS + the stat), or 0 */
-    uint32_t bad_cell;         /* ~(word * 32 + bit), where an automaton's initial chances are impossible, or 0 */
-    uint32_t has_outgrown;     /* its slot, as a sequential run may. It has then also failed */
+    uint32_t has_stopped;  /* by its stop condition */
+    uint32_t failed_after; /* one more than the tick at which it failed, or 0 */
+    uint32_t non_finite;   /* ~(which of the new samples * DROVE_MAX_STATS + the stat), or 0 */
+    uint32_t bad_cell;     /* ~(word * 32 + bit), where an automaton's initial chances are impossible, or 0 */
+    uint32_t has_outgrown; /* its slot, as a sequential run may. It has then also failed */
     uint32_t padding;
     uint32_t stopped_after[2]; /* for the device alone: see automaton/driver.cl */
 };

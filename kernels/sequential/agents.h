@@ -3,7 +3,7 @@
 #ifndef DROVE_SEQUENTIAL_AGENTS_H
 #define DROVE_SEQUENTIAL_AGENTS_H
 
-#define FOR_AGENTS(agent) FOR_TYPE(agent, ANY)
+#define FOR_AGENTS(agent) FOR_TYPE (agent, ANY)
 #define FOR_TYPE(agent, type) DROVE_FOR(Agent, agent, drove_walk_roster(run, type), drove_next_on_roster)
 #define FOR_SHUFFLED(agent, name, type) \
     DROVE_FOR_LISTED(Agent, agent, drove_list_shuffled(run, type, draw_bits(run, name)), drove_next_agent)
@@ -32,7 +32,7 @@ DROVE_INLINE struct drove_loop drove_list_roster(Run *run, int type)
 {
     struct drove_loop loop = drove_loop_begin(run);
     type = drove_checked_type(run, type);
-    DROVE_GLOBAL const struct drove_part *roster = drove_roster(run, type);
+    DROVE_GLOBAL const struct drove_array *roster = drove_roster(run, type);
     uint32_t end = drove_loop_has_room(&loop, roster->count) ? roster->used : 0;
     bool is_whole = roster->count + 1 == end;
     for (uint32_t place = roster->oldest; place < end; place++) {
@@ -57,7 +57,7 @@ DROVE_INLINE int count_agents(const Run *run, int type)
 /* Holes are at most about half of a roster, so this takes two tries or fewer on average. */
 DROVE_INLINE Agent *drove_some_agent(const Run *run, int type, uint64_t bits)
 {
-    DROVE_GLOBAL const struct drove_part *roster = drove_roster(run, type);
+    DROVE_GLOBAL const struct drove_array *roster = drove_roster(run, type);
     if (roster->count == 0)
         return NULL;
     for (uint64_t key = bits, tries = 1;; bits = drove_split(key, tries++)) {
@@ -75,7 +75,7 @@ DROVE_INLINE Agent *draw_agent(Run *run, int name, int type)
 DROVE_INLINE Agent *oldest_agent(const Run *run, int type)
 {
     type = drove_checked_type(run, type);
-    DROVE_GLOBAL const struct drove_part *roster = drove_roster(run, type);
+    DROVE_GLOBAL const struct drove_array *roster = drove_roster(run, type);
     return drove_or_nobody(run, roster->count ? drove_on_roster(run, type, roster->oldest) : NULL);
 }
 
@@ -110,7 +110,7 @@ DROVE_INLINE Agent *agent_with_id(const Run *run, int id)
 DROVE_INLINE Agent *drove_new_agent(const Run *run, int type, const Agent *parent)
 {
     drove_store *store = run->store;
-    DROVE_GLOBAL struct drove_part *all = &store->parts[DROVE_AGENTS];
+    DROVE_GLOBAL struct drove_array *all = &store->parts[DROVE_AGENTS];
     if (drove_has_failed(store) ||
         !drove_require(run, all->count < store->most_agents, "there are too many agents; raise max_agents") ||
         !drove_require(run, store->next_id < 0x7FFFFFFFU, "the run has used all of its 2^31 ids for agents") ||
@@ -175,7 +175,7 @@ DROVE_INLINE Agent *copy_agent(Run *run, const Agent *parent)
 
 DROVE_INLINE void drove_strike_off(const Run *run, int type)
 {
-    DROVE_GLOBAL struct drove_part *roster = drove_roster(run, type);
+    DROVE_GLOBAL struct drove_array *roster = drove_roster(run, type);
     roster->count--;
     while (roster->oldest < roster->used && !drove_on_roster(run, type, roster->oldest)->is_alive)
         roster->oldest++;

@@ -102,7 +102,8 @@ DROVE_INLINE int count_empty_cells(const Run *run)
 
 DROVE_INLINE uint32_t drove_some_empty_cell(const Run *run, uint64_t bits)
 {
-    return DROVE_PART(run->store, struct drove_entry, DROVE_EMPTIES)[drove_scaled(bits, (uint32_t)count_empty_cells(run))]
+    return DROVE_PART(run->store, struct drove_entry,
+                      DROVE_EMPTIES)[drove_scaled(bits, (uint32_t)count_empty_cells(run))]
         .slot;
 }
 

@@ -27,7 +27,7 @@ DROVE_INLINE void drove_follow_agent(const Run *run, const Agent *agent, uint32_
 
 DROVE_INLINE void drove_compact_agents(const Run *run)
 {
-    struct drove_part all = run->store->parts[DROVE_AGENTS];
+    struct drove_array all = run->store->parts[DROVE_AGENTS];
     uint32_t slot = 1;
     for (int type = 0; type < DROVE_DECLARED_TYPES; type++)
         drove_roster(run, type)->used = drove_roster(run, type)->oldest = 1;
@@ -51,7 +51,7 @@ DROVE_INLINE void drove_compact_agents(const Run *run)
 
 DROVE_INLINE void drove_compact_roster(const Run *run, int type)
 {
-    DROVE_GLOBAL struct drove_part *roster = drove_roster(run, type);
+    DROVE_GLOBAL struct drove_array *roster = drove_roster(run, type);
     DROVE_GLOBAL struct drove_entry *entries = DROVE_PART(run->store, struct drove_entry, DROVE_ROSTERS + type);
     uint32_t used = 1;
     for (uint32_t place = roster->oldest; place < roster->used; place++) {

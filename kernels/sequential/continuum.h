@@ -99,7 +99,8 @@ DROVE_INLINE double drove_brought_inside(const Run *run, double position, int ax
     double side = run->sides[axis];
     if (!DROVE_RARE(!(position >= 0 && position < side)))
         return position;
-    if (!drove_require(run, absolute(position) < DROVE_MATHS_INFINITY, "an agent was moved to a place that is not finite"))
+    if (!drove_require(run, absolute(position) < DROVE_MATHS_INFINITY,
+                       "an agent was moved to a place that is not finite"))
         return 0;
     if (BOUNDARY == BOUNDED)
         return position < 0 ? 0 : side * (1 - 0x1p-53);

@@ -164,9 +164,9 @@
 #endif
 
 /* The engine counts on the first two groups being first. */
-#define DROVE_KIND_PARAMS                                         \
-    DROVE_COUNT_PARAMS DROVE_SIDE_PARAMS DROVE_ACTIVATION_PARAM \
-    DROVE_LIMIT_PARAM(max_agents, MAX_MEMBERS) DROVE_EDGE_PARAMS DROVE_EVENT_PARAM
+#define DROVE_KIND_PARAMS                                                                                  \
+    DROVE_COUNT_PARAMS DROVE_SIDE_PARAMS DROVE_ACTIVATION_PARAM DROVE_LIMIT_PARAM(max_agents, MAX_MEMBERS) \
+    DROVE_EDGE_PARAMS DROVE_EVENT_PARAM
 
 #define TYPE(name, count, preset) INTEGER(count, preset, 0, MAX_MEMBERS, "Agents of the type " #name " at the start")
 #define FIELD(type, name, help)

@@ -33,7 +33,7 @@ enum { DROVE_OF_WORLD = 1, DROVE_OF_AGENT, DROVE_OF_CELL, DROVE_OF_EDGE, DROVE_O
 
 #define TYPE(name, count, preset)
 #define FIELD(type, name, help) drove_hash = drove_digest_##type(drove_hash, drove_record->name);
-#define ARRAY(type, name, length, help)                 \
+#define ARRAY(type, name, length, help)                     \
     for (int drove_at = 0; drove_at < (length); drove_at++) \
         drove_hash = drove_digest_##type(drove_hash, drove_record->name[drove_at]);
 
@@ -46,7 +46,8 @@ DROVE_INLINE uint64_t drove_digest_world(const World *drove_record)
 
 DROVE_INLINE uint64_t drove_digest_agent(const Agent *drove_record)
 {
-    uint64_t drove_hash = drove_digest_int((uint64_t)(DROVE_OF_AGENT + 8 * drove_type_of(drove_record)) << 32, drove_record->id);
+    uint64_t drove_hash =
+        drove_digest_int((uint64_t)(DROVE_OF_AGENT + 8 * drove_type_of(drove_record)) << 32, drove_record->id);
 #ifdef DROVE_HAS_LATTICE
     drove_hash = drove_digest_int(drove_hash, drove_record->y * DROVE_MAX_GRID_SIZE + drove_record->x);
 #elif defined(DROVE_IS_CONTINUOUS)
@@ -60,7 +61,8 @@ DROVE_INLINE uint64_t drove_digest_agent(const Agent *drove_record)
 #ifdef DROVE_HAS_CELLS
 DROVE_INLINE uint64_t drove_digest_cell(const Cell *drove_record)
 {
-    uint64_t drove_hash = drove_digest_int((uint64_t)DROVE_OF_CELL << 32, drove_record->y * DROVE_MAX_GRID_SIZE + drove_record->x);
+    uint64_t drove_hash =
+        drove_digest_int((uint64_t)DROVE_OF_CELL << 32, drove_record->y * DROVE_MAX_GRID_SIZE + drove_record->x);
     CELL_FIELDS
     return drove_hash;
 }
@@ -70,7 +72,8 @@ DROVE_INLINE uint64_t drove_digest_cell(const Cell *drove_record)
 DROVE_INLINE uint64_t drove_digest_edge(const Run *run, const Edge *drove_record)
 {
     uint64_t drove_hash = drove_digest_int((uint64_t)DROVE_OF_EDGE << 32, edge_from(run, drove_record)->id);
-    drove_hash = drove_digest_double(drove_digest_int(drove_hash, edge_to(run, drove_record)->id), drove_record->weight);
+    drove_hash =
+        drove_digest_double(drove_digest_int(drove_hash, edge_to(run, drove_record)->id), drove_record->weight);
     EDGE_FIELDS
     return drove_hash;
 }

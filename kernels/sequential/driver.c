@@ -2,8 +2,8 @@
  * set, with the macros that automaton/driver.c describes. */
 #include DROVE_MODEL_FILE /* NOLINT(bugprone-suspicious-include): its rules must be inlined here */
 
-#include "sequential/digest.h"
 #include "sequential/driver.h"
+#include "sequential/digest.h"
 #include "sequential/ticks.h"
 
 #include <setjmp.h>
@@ -84,11 +84,12 @@ static void drove_sequential_execute(drove_store *store, const struct drove_task
 #define drove_a_field_is_float_double_int_byte_or_Event_not_Event DROVE_FIELD_INT
 
 /* C has no empty arrays, so each ends in a blank. */
-#define DROVE_RECORD_FIELD(sort, name, length, is_array, help)                  \
+#define DROVE_RECORD_FIELD(sort, name, length, is_array, help)                     \
     {{#name, help, drove_a_field_is_float_double_int_byte_or_Event_not_##sort, 0}, \
-     offsetof(DROVE_RECORD, name),                                              \
-     _Generic((sort){0}, Event : 0, default : (length)),                        \
-     is_array,                                                                  \
+     offsetof(DROVE_RECORD, name),                                                 \
+     _Generic((sort){0}, Event : 0, default                                        \
+              : (length)),                                                         \
+     is_array,                                                                     \
      false},
 #define FIELD(type, name, help) DROVE_RECORD_FIELD(type, name, 1, false, help)
 #define ARRAY(type, name, length, help) DROVE_RECORD_FIELD(type, name, length, true, help)
@@ -121,7 +122,8 @@ static const struct drove_state_field drove_columns[] = {TABLE{0}};
 static const struct drove_named drove_sequential_inputs[] = {
 #define ARRAY(type, name, length, help)
 #define FIELD(type, name, help)
-#define TYPE(name, count, preset) {#name, "Starting agents of this type: a CSV file with a column for any of its fields"},
+#define TYPE(name, count, preset) \
+    {#name, "Starting agents of this type: a CSV file with a column for any of its fields"},
 #if defined(TYPES)
     TYPES
 #elif defined(NUM_AGENTS)
@@ -143,7 +145,8 @@ enum { DROVE_KIND_PARAMS DROVE_KIND_VALUES };
 
 #define DROVE_LENGTH_OF(list) (sizeof(list) / sizeof *(list)-1)
 _Static_assert(+DROVE_DECLARED_TYPES <= +DROVE_MAX_TYPES, "a model has at most 16 TYPES");
-_Static_assert(DROVE_LENGTH_OF(drove_cell_fields) <= DROVE_MAX_FIELDS && DROVE_LENGTH_OF(drove_columns) <= DROVE_MAX_FIELDS,
+_Static_assert(DROVE_LENGTH_OF(drove_cell_fields) <= DROVE_MAX_FIELDS &&
+                   DROVE_LENGTH_OF(drove_columns) <= DROVE_MAX_FIELDS,
                "CELL_FIELDS and TABLE each have at most 16 entries");
 
 static const struct drove_sequential_driver drove_sequential_driver = {

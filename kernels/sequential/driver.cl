@@ -21,7 +21,8 @@ __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
 {
     if (get_global_id(0) >= starts)
         return;
-    struct drove_start start = ((DROVE_GLOBAL const struct drove_start *)(transfer + options.starts_at))[get_global_id(0)];
+    struct drove_start start =
+        ((DROVE_GLOBAL const struct drove_start *)(transfer + options.starts_at))[get_global_id(0)];
     DROVE_GLOBAL uint32_t *words = drove_slot_words(slots, &options, start.index);
     drove_store *store = drove_store_in_slot(slots, &options, start.index);
     uint32_t end = start.given == DROVE_GIVEN_ALL ? options.tables_at : options.config_end;
@@ -37,8 +38,9 @@ __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
 }
 
 /* Returns whether the run goes on. */
-DROVE_INLINE bool drove_make_tick(drove_store *store, uint32_t tick, DROVE_GLOBAL const struct drove_slot_action *schedule,
-                                  DROVE_GLOBAL double *samples, const struct drove_pack_options *options)
+DROVE_INLINE bool drove_make_tick(drove_store *store, uint32_t tick,
+                                  DROVE_GLOBAL const struct drove_slot_action *schedule, DROVE_GLOBAL double *samples,
+                                  const struct drove_pack_options *options)
 {
     if (tick > 0)
         drove_step(store, tick);

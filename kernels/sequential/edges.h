@@ -10,7 +10,7 @@
 #define FOR_LINKED(other, agent) \
     DROVE_FOR_LISTED(Agent, other, drove_list_links(run, agent, 0, false), drove_next_agent)
 
-#define DROVE_IS_EDGE(run, edge, function)                                          \
+#define DROVE_IS_EDGE(run, edge, function)                                         \
     (drove_require(run, (edge) != NULL, function " was given NULL for an edge") && \
      drove_require(run, (edge)->drove_ends[0], function " was given an edge that has been cut"))
 
@@ -154,7 +154,7 @@ DROVE_INLINE Agent *draw_linked(Run *run, int name, const Agent *agent)
 
 DROVE_INLINE Edge *draw_edge(Run *run, int name)
 {
-    DROVE_GLOBAL const struct drove_part *all = &run->store->parts[DROVE_EDGES];
+    DROVE_GLOBAL const struct drove_array *all = &run->store->parts[DROVE_EDGES];
     uint64_t key = draw_bits(run, name);
     for (uint64_t tries = 0; all->count; tries++) {
         Edge *edge = drove_edges(run) + 1 + drove_scaled(drove_split(key, tries), all->used - 1);
@@ -206,7 +206,7 @@ DROVE_APART uint32_t drove_join(drove_store *store, uint32_t from, uint32_t to)
 {
     Run run;
     drove_run_open(&run, store);
-    DROVE_GLOBAL struct drove_part *all = &store->parts[DROVE_EDGES];
+    DROVE_GLOBAL struct drove_array *all = &store->parts[DROVE_EDGES];
     if (drove_has_failed(store) ||
         !drove_require(&run, all->count < store->most_edges, "there are too many edges; raise max_edges") ||
         !drove_make_room_in_list(&run, &run.agents[from].drove_links[0]) ||

@@ -11,7 +11,7 @@ typedef DROVE_GLOBAL struct drove_event drove_event;
 
 /* It holds `count` entries, from place 1. */
 struct drove_heap {
-    DROVE_GLOBAL struct drove_part *part;
+    DROVE_GLOBAL struct drove_array *part;
     DROVE_GLOBAL struct drove_heap_entry *entries;
     drove_event *events;
 };

@@ -59,10 +59,10 @@ DROVE_INLINE void drove_loop_drop_inner(const struct drove_loop *loop)
 
 /* The outer `for` goes round once. It is there to own the loop's state, also after a `break`. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
-#define DROVE_FOR(type, item, first_state, next)                                                 \
-    for (struct drove_loop drove_loop_##item DROVE_ENDED_ON_RETURN = first_state;                \
-         drove_loop_##item.is_open; drove_loop_end(&drove_loop_##item), drove_loop_##item.is_open = false) \
-        for (type * item = NULL; next(&drove_loop_##item, &item); drove_loop_drop_inner(&drove_loop_##item))
+#define DROVE_FOR(type, item, first_state, next)                                                             \
+    for (struct drove_loop drove_loop_##item DROVE_ENDED_ON_RETURN = first_state; drove_loop_##item.is_open; \
+         drove_loop_end(&drove_loop_##item), drove_loop_##item.is_open = false)                              \
+        for (type *item = NULL; next(&drove_loop_##item, &item); drove_loop_drop_inner(&drove_loop_##item))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DROVE_FOR_LISTED(type, item, list, next) DROVE_FOR(type, item, drove_loop_hold(list), next)

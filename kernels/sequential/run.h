@@ -153,13 +153,13 @@ DROVE_INLINE Agent *drove_or_nobody(const Run *run, Agent *agent)
 }
 
 /* Whether `function` may use this agent. If not, the run has failed. */
-#define DROVE_USABLE(run, agent, function)                                            \
+#define DROVE_USABLE(run, agent, function)                                           \
     (drove_require(run, (agent) != NULL, function " was given NULL for an agent") && \
      drove_require(run, (agent)->is_alive, function " was given an agent that has been removed"))
 
 DROVE_APART bool drove_has_room_after_all(drove_store *store, int which, uint64_t needed)
 {
-    DROVE_GLOBAL struct drove_part *part = &store->parts[which];
+    DROVE_GLOBAL struct drove_array *part = &store->parts[which];
     store->wants_room = true;
     part->ample = part->capacity;
     if (needed <= part->capacity)
@@ -175,7 +175,7 @@ DROVE_APART bool drove_has_room_after_all(drove_store *store, int which, uint64_
 /* Count at least so much of a part as used. Returns false if the run has outgrown its store. */
 DROVE_INLINE bool drove_use(drove_store *store, int which, uint64_t needed)
 {
-    DROVE_GLOBAL struct drove_part *part = &store->parts[which];
+    DROVE_GLOBAL struct drove_array *part = &store->parts[which];
     if (needed <= part->used)
         return true;
     if (DROVE_RARE(needed > part->ample) && !drove_has_room_after_all(store, which, needed))
@@ -190,7 +190,7 @@ DROVE_INLINE bool drove_use_one_more(drove_store *store, int which)
 }
 
 /* More than there are living, and a few over, so that a small population is not compacted all the time. */
-DROVE_INLINE bool drove_has_many_holes(DROVE_GLOBAL const struct drove_part *part)
+DROVE_INLINE bool drove_has_many_holes(DROVE_GLOBAL const struct drove_array *part)
 {
     return part->used > 2 * part->count + 64;
 }
@@ -278,7 +278,7 @@ DROVE_INLINE bool drove_is_of(const Agent *agent, int type)
 }
 
 /* A roster lists the agents of a type, at places from 1. That of ANY is the agents' own part. */
-DROVE_INLINE DROVE_GLOBAL struct drove_part *drove_roster(const Run *run, int type)
+DROVE_INLINE DROVE_GLOBAL struct drove_array *drove_roster(const Run *run, int type)
 {
     return &run->store->parts[type == ANY ? DROVE_AGENTS : DROVE_ROSTERS + type];
 }

@@ -72,9 +72,10 @@ DROVE_INLINE bool drove_next_turn_of_cell(struct drove_turns *turns, Cell **cell
     if (loop->at >= loop->count)
         return false;
     uint32_t at = loop->at++;
-    uint32_t index = turns->activation == DROVE_SHUFFLED   ? loop->entries[at].slot
-                     : turns->activation == DROVE_IN_ORDER ? at
-                                                           : drove_scaled(drove_split(turns->keys.order, at), loop->count);
+    uint32_t index = turns->activation == DROVE_SHUFFLED ? loop->entries[at].slot
+                     : turns->activation == DROVE_IN_ORDER
+                         ? at
+                         : drove_scaled(drove_split(turns->keys.order, at), loop->count);
     *cell = loop->run->cells + index;
     return drove_turn_begins(turns, index);
 }
@@ -100,17 +101,17 @@ DROVE_APART void drove_do_stages(drove_store *store)
     uint32_t stage = 0;
     drove_run_open(&run, store);
 #define EACH_AGENT(rule) EACH_OF(ANY, rule)
-#define EACH_OF(type, rule)                                                \
-    turns = drove_turns_begin(&run, &params, stage++);                     \
-    drove_turns_of_agents(&turns, type);                                   \
-    for (Agent * drove_me; drove_next_turn_of_agent(&turns, &drove_me);) \
-        rule(&params, drove_me, &run);                                     \
-    drove_turns_end(&turns);
-#define EACH_CELL(rule)                                                  \
+#define EACH_OF(type, rule)                                              \
     turns = drove_turns_begin(&run, &params, stage++);                   \
-    drove_turns_of_cells(&turns);                                        \
-    for (Cell * drove_me; drove_next_turn_of_cell(&turns, &drove_me);) \
+    drove_turns_of_agents(&turns, type);                                 \
+    for (Agent * drove_me; drove_next_turn_of_agent(&turns, &drove_me);) \
         rule(&params, drove_me, &run);                                   \
+    drove_turns_end(&turns);
+#define EACH_CELL(rule)                                                \
+    turns = drove_turns_begin(&run, &params, stage++);                 \
+    drove_turns_of_cells(&turns);                                      \
+    for (Cell * drove_me; drove_next_turn_of_cell(&turns, &drove_me);) \
+        rule(&params, drove_me, &run);                                 \
     drove_turns_end(&turns);
 #define ONCE(rule)                                     \
     turns = drove_turns_begin(&run, &params, stage++); \

@@ -28,7 +28,7 @@ enum drove_store_part {
     DROVE_PARTS = DROVE_ROSTERS + DROVE_MAX_TYPES
 };
 
-struct drove_part {
+struct drove_array {
     uint64_t at; /* in bytes from the head */
     uint32_t capacity, used;
     uint32_t ample;  /* beyond this the store asks to grow, well before it must */
@@ -59,7 +59,7 @@ struct drove_sequential_store {
     double bins_per_length[DROVE_MAX_DIMENSIONS];
     uint64_t event_key, events_scheduled;
     uint32_t free_links[DROVE_LINK_SIZES]; /* a chain of spare lists of each power of two */
-    struct drove_part parts[DROVE_PARTS];
+    struct drove_array parts[DROVE_PARTS];
 };
 
 #endif

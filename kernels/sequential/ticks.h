@@ -199,12 +199,14 @@ DROVE_APART void drove_act(drove_store *store, int action, uint32_t stream)
     int number = 0;
     drove_run_open(&run, store);
     drove_run_set_key(&run, drove_keys_of(store, stream, 0).rules);
-#define ACTION(id, help)     \
+#define ACTION(id, help)    \
     if (action == number++) \
         id(&params, &run);
     ACTIONS
 #undef ACTION
-    (void)params, (void)number;
+        (void)
+        params,
+        (void)number;
     drove_settle(store);
 }
 

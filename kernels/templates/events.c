@@ -12,9 +12,9 @@
 #define EVENTS EVENT(start) EVENT(break_down) EVENT(stop_for_service)
 
 /* Each is (id, default, lowest, highest, help). There are also FLOAT, INTEGER, BOOL and CHOICE. */
-#define PARAMS                                                       \
-    REAL(life, 20, 0.001, 1000, "Typical time until a breakdown")    \
-    REAL(interval, 10, 0.001, 1000, "Time from a start to a service") \
+#define PARAMS                                                         \
+    REAL(life, 20, 0.001, 1000, "Typical time until a breakdown")      \
+    REAL(interval, 10, 0.001, 1000, "Time from a start to a service")  \
     REAL(repair_time, 5, 0.001, 1000, "Mean time that a repair takes") \
     REAL(service_time, 0.5, 0, 1000, "Time that a service takes")
 

@@ -100,6 +100,7 @@ static const struct command_row commands[] = {
      GROUP_STUDY,
      {.alone = command_model},
      "  drove model new automaton rumour\n"
+     "  drove model new sequential foragers\n"
      "  drove model new serial fishery\n"
      "  drove model check fishery.c --set growth=2 --steps 500\n"
      "  drove model build rumour.c\n"},

@@ -1,5 +1,6 @@
 /* Threads that keep long work off the one that serves a device's tracks: starts that need the host, runs that outgrow
- * their slots, and copying many rows. That thread only hands a job over, and looks for its end. It alone calls these. */
+ * their slots, and copying many rows. That thread only hands a job over, and looks for its end. It alone calls these.
+ */
 #ifndef GPU_POOL_H
 #define GPU_POOL_H
 

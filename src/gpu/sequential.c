@@ -81,7 +81,8 @@ static void make_pilot_run(struct device_study *device_study, uint64_t config)
     for (int part = 0; part < DROVE_PARTS && reason != STOP_FAULT; part++) {
         uint64_t peak = larger(peaks[part], sequential_of(stepper->world)->store->parts[part].used);
         if (peak > sizes[part])
-            device_study->growth[part] = (uint32_t)larger(device_study->growth[part], smaller(2 * peak - sizes[part], UINT32_MAX));
+            device_study->growth[part] =
+                (uint32_t)larger(device_study->growth[part], smaller(2 * peak - sizes[part], UINT32_MAX));
     }
     stepper_destroy(stepper);
 }
@@ -131,7 +132,8 @@ static bool configure(const struct device_study *device_study, struct world *wor
     return true;
 }
 
-/* A run that is too large already is sent as a head that says so, and comes back as any other that outgrows its slot. */
+/* A run that is too large already is sent as a head that says so, and comes back as any other that outgrows its slot.
+ */
 static enum start start_on_host(const struct device_study *device_study, struct world *any, const double *values,
                                 uint64_t seed, uint32_t *planes, struct upload *upload, struct note *note)
 {

@@ -76,8 +76,9 @@ int device_study_pack_size(const struct device_study *device_study, struct size_
     bool is_persistent = device_study_is_persistent(device_study, class.room, 0);
     double tick_s = class.core_tick_s * pace, ticks = (double)device_study->options.last_tick + 1;
     double at_once = (double)info->compute_units * (info->is_gpu ? ITEMS_PER_GPU_UNIT : DROVE_LARGEST_GROUP);
-    double to_fill = at_once / (double)(is_persistent && !device_study->kind->has_item_for_each_run ? device_study->group_sizes[KERNEL_PERSISTENT]
-                                                      : larger(device_study->kind->items(device_study, class.room), 1));
+    double to_fill = at_once / (double)(is_persistent && !device_study->kind->has_item_for_each_run
+                                            ? device_study->group_sizes[KERNEL_PERSISTENT]
+                                            : larger(device_study->kind->items(device_study, class.room), 1));
     double commands_per_turn = (double)COMMANDS_PER_SUBMISSION / device_study_most_turns(device_study, is_persistent) +
                                (is_persistent ? 0 : device_study->launches_per_turn);
     double wanted = fmax(to_fill, fmax(commands_per_turn * WORK_PER_LAUNCH_S, SUBMISSION_S / ticks) / tick_s);

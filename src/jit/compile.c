@@ -35,12 +35,8 @@ static const char *const isa_flags[ISA_LEVELS] = {"", AVX2_FLAGS, AVX512_FLAGS};
 static const struct compiled_kind {
     const char *name, *driver;
     bool has_vectors;
-} kinds[] = {{"automaton", "automaton", true},
-             {"grid", "phased", true},
-             {"agents", "phased", true},
-             {"network", "phased", true},
-             {"sequential", "sequential", true},
-             {"serial", "serial", false}};
+} kinds[] = {{"automaton", "automaton", true}, {"grid", "phased", true},           {"agents", "phased", true},
+             {"network", "phased", true},      {"sequential", "sequential", true}, {"serial", "serial", false}};
 
 /* One library. */
 struct build {

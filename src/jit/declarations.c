@@ -69,7 +69,7 @@ static const struct declaration {
 struct checking {
     const char *kind, *path;
     struct tokens tokens;
-    const struct token *header; /* the # of the kind's #include */
+    const struct token *header;      /* the # of the kind's #include */
     const struct declaration *first; /* that the kind knows of */
     struct error *err;
 };
@@ -111,10 +111,10 @@ static int check_entry(const struct checking *checking, const struct token *entr
     if (token_is_word(name) && (token_is(next, ",") || token_is(next, ")") || token_is(next, "##") ||
                                 token_is(next, "(") || (token_is(entry, "SUM") && token_is(next, "["))))
         return 0;
-    return refuse(checking, entry,
-                  "%s(%.80s%.80s...) must give one number a plain name; for an array, %s",
-                  entry->text, name->text, next->text,
-                  has_type && strcmp(checking->kind, "sequential") == 0 ? "use ARRAY(type, name, length, help)" : "declare each element by itself");
+    return refuse(checking, entry, "%s(%.80s%.80s...) must give one number a plain name; for an array, %s", entry->text,
+                  name->text, next->text,
+                  has_type && strcmp(checking->kind, "sequential") == 0 ? "use ARRAY(type, name, length, help)"
+                                                                        : "declare each element by itself");
 }
 
 static int check_list(const struct checking *checking, const struct token *name, const struct declaration *list)
@@ -127,7 +127,8 @@ static int check_list(const struct checking *checking, const struct token *name,
             return refuse(checking, at, "the entries of %s follow each other with no '%s' between them", list->name,
                           at->text);
         if (depth == 0 && list_of(checking, at) && !is_entry_of(at, list))
-            return refuse(checking, at, "%s is an entry of %s, and not of %s", at->text, list_of(checking, at)->name, list->name);
+            return refuse(checking, at, "%s is an entry of %s, and not of %s", at->text, list_of(checking, at)->name,
+                          list->name);
         if (token_is(at, "ACTION_WITH_CELLS") && !is_declared(checking, "LAYERS"))
             return refuse(checking, at, "ACTION_WITH_CELLS is for agents that have LAYERS; use ACTION");
         depth += token_is(at, "(") - token_is(at, ")");
@@ -219,8 +220,7 @@ int declarations_check(const char *kind, struct tokens tokens, const char *path,
         const struct declaration *list = at->is_in_directive && at < checking.header ? list_of(&checking, at) : NULL;
         if (token_is_defined(at))
             rc = index < 0 ? check_other_macro(&checking, at) : check_declaration(&checking, at, &first[index]);
-        else if (index >= 0 && token_is(at - 1, "undef") && at > checking.header &&
-                 strstr(first[index].kinds, kind))
+        else if (index >= 0 && token_is(at - 1, "undef") && at > checking.header && strstr(first[index].kinds, kind))
             rc = refuse(&checking, at, "%s cannot be undefined once drove/%s.h is included", at->text, kind);
         else if (list && strstr(list->kinds, kind))
             rc = check_entry(&checking, at);

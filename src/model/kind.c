@@ -9,10 +9,10 @@
 const struct kind *kind_of(const struct drove_model *model)
 {
     static const struct kind *const kinds[] = {
-        [DROVE_KIND_AUTOMATON] = &automaton_kind, [DROVE_KIND_GRID] = &grid_kind,
-        [DROVE_KIND_AGENTS] = &agents_kind,       [DROVE_KIND_NETWORK] = &network_kind,
-        [DROVE_KIND_SERIAL] = &serial_kind,       [DROVE_KIND_COMMAND] = &command_kind,
-[DROVE_KIND_SEQUENTIAL] = &sequential_kind};
+        [DROVE_KIND_AUTOMATON] = &automaton_kind,  [DROVE_KIND_GRID] = &grid_kind,
+        [DROVE_KIND_AGENTS] = &agents_kind,        [DROVE_KIND_NETWORK] = &network_kind,
+        [DROVE_KIND_SERIAL] = &serial_kind,        [DROVE_KIND_COMMAND] = &command_kind,
+        [DROVE_KIND_SEQUENTIAL] = &sequential_kind};
     return kinds[model->kind];
 }
 

@@ -51,7 +51,8 @@ struct kind {
     uint64_t fewest_device_runs; /* for each rank, below which a device is used only if it is asked for */
 };
 
-extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, sequential_kind, serial_kind, command_kind;
+extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, sequential_kind, serial_kind,
+    command_kind;
 
 const struct kind *kind_of(const struct drove_model *model);
 

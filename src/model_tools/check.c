@@ -63,8 +63,8 @@ static void describe_trial(struct check *check)
     for (int at = 0; at < options->run_option_count; at++)
         text_printf(&line, "\n%s", options->run_options[at]);
     if (options->run_option_count == 0) {
-        text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308",
-                    kind_of(check->study->model)->tiler ? 3 : 12, schema->stats[0].name);
+        text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308", kind_of(check->study->model)->tiler ? 3 : 12,
+                    schema->stats[0].name);
         for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
             text_printf(&line, "\n--act=%s@%d", schema->actions[at].name, 5 + at % 10);
         add_sizes(check->study->model, &line);

@@ -15,7 +15,9 @@ bool frames_vary(const struct drove_model *model)
 
 struct states_field frames_field(const struct drove_state_field *field, enum frame_form form)
 {
-    enum cell_type type = field->type == DROVE_FIELD_INT ? CELL_I32 : field->type == DROVE_FIELD_BYTE ? CELL_U8 : CELL_REAL;
+    enum cell_type type = field->type == DROVE_FIELD_INT    ? CELL_I32
+                          : field->type == DROVE_FIELD_BYTE ? CELL_U8
+                                                            : CELL_REAL;
     return (struct states_field){field->name, field->help, type, form, NULL, 0};
 }
 
@@ -56,11 +58,12 @@ void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRA
     if (model_is_phased(model))
         describe_store(phased_of(stepper->world), fields, shape);
     for (int at = 0; model->kind == DROVE_KIND_SERIAL && at < model->schema.stat_count; at++)
-        fields[shape->field_count++] = (struct states_field){model->schema.stats[at].name, model->schema.stats[at].help,
-                                                             CELL_REAL, FRAME_NUMBER, NULL, 0};
+        fields[shape->field_count++] = (struct states_field){
+            model->schema.stats[at].name, model->schema.stats[at].help, CELL_REAL, FRAME_NUMBER, NULL, 0};
     if (model->kind == DROVE_KIND_AUTOMATON) {
         const struct drove_automaton_driver *driver = model->driver;
-        fields[shape->field_count++] = (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names, 0};
+        fields[shape->field_count++] =
+            (struct states_field){"state", NULL, CELL_U8, FRAME_CELLS, driver->state_names, 0};
         shape->width = (uint64_t)stepper->recorder.values[AUTOMATON_WIDTH];
         shape->height = (uint64_t)stepper->recorder.values[AUTOMATON_HEIGHT];
     }

@@ -45,7 +45,8 @@ static void add_declared(struct sources *sources, int part, struct drove_record_
 {
     int end = sources->count + MAX_FRAME_FIELDS / 4 - 8;
     for (int at = 0; at < list.count; at++)
-        for (uint32_t element = 0; element < smaller(list.fields[at].length, MAX_ELEMENTS) && sources->count < end; element++)
+        for (uint32_t element = 0; element < smaller(list.fields[at].length, MAX_ELEMENTS) && sources->count < end;
+             element++)
             add(sources, part, list.fields[at], element);
 }
 
@@ -62,7 +63,8 @@ static struct sources *find_sources(const struct drove_sequential_driver *driver
     if (driver->type_names)
         add_own(sources, DROVE_AGENTS, "type", DROVE_FIELD_BYTE, driver->type_at)->shown.labels = driver->type_names;
     for (int axis = 0; axis < driver->dimensions; axis++)
-        add_own(sources, DROVE_AGENTS, axes[axis], driver->has_lattice ? DROVE_FIELD_INT : DROVE_FIELD_DOUBLE, 0)->axis = axis;
+        add_own(sources, DROVE_AGENTS, axes[axis], driver->has_lattice ? DROVE_FIELD_INT : DROVE_FIELD_DOUBLE, 0)
+            ->axis = axis;
     add_declared(sources, DROVE_AGENTS, driver->agents);
     if (shape->edges == 0)
         return sources;

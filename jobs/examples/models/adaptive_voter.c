@@ -7,10 +7,10 @@
 #define AVERAGE_DEGREE 4
 #define ACTIVATION RANDOM_PICKS
 #define FIELDS FIELD(int, opinion, "One of num_agents / agents_per_opinion")
-#define PARAMS                                                               \
+#define PARAMS                                                              \
     REAL(rewiring, 0.458, 0, 1, "Chance of rewiring, in place of adopting") \
     INTEGER(agents_per_opinion, 10, 1, 1000000, "On average, at the start")
-#define STATS                                                               \
+#define STATS                                                            \
     STAT(largest, "Largest", "Share of agents in the largest component") \
     STAT(discord, "Discord", "Edges between agents who disagree")
 #include "drove/sequential.h"

@@ -8,7 +8,7 @@ enum { SUSCEPTIBLE, INFECTED, RECOVERED };
 #define AVERAGE_DEGREE 6
 #define FIELDS FIELD(byte, health, "0 susceptible, 1 infected or 2 recovered")
 #define EVENTS EVENT(infect) EVENT(recover)
-#define PARAMS                                                      \
+#define PARAMS                                                     \
     REAL(infection_rate, 0.5, 0, 1e6, "Along one edge, in a tick") \
     REAL(recovery_rate, 1, 0, 1e6, "In a tick")
 #define STATS STAT(infected, "Infected", "Share of agents") STAT(recovered, "Recovered", "Share of agents")

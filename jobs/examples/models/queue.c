@@ -2,8 +2,8 @@
 #define ABOUT "Customers arrive at random, and wait in one line for the next free server"
 
 #define FIELDS FIELD(double, arrived, "The time at which it joined the line")
-#define WORLD_FIELDS                                        \
-    FIELD(int, busy, "Servers")                             \
+#define WORLD_FIELDS                                       \
+    FIELD(int, busy, "Servers")                            \
     FIELD(double, served, "Customers whose service began") \
     FIELD(double, waited, "Those of them who had to wait") \
     FIELD(double, wait, "Their total time in the line")
@@ -12,7 +12,7 @@
     REAL(arrival_rate, 2, 0, 1e6, "Customers in a tick")                    \
     REAL(service_rate, 1, 0, 1e6, "Customers that a server does in a tick") \
     INTEGER(servers, 3, 1, 1000000, "How many there are")
-#define STATS                                                          \
+#define STATS                                                         \
     STAT(waited, "Waited", "Share of those served so far who waited") \
     STAT(wait, "Wait", "Mean time in the line of all those served")
 #include "drove/sequential.h"

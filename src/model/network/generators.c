@@ -49,7 +49,8 @@ bool generate_random(const struct generation *asked, struct drove_edge_ends *edg
         uint64_t last = pairs - count + at, pair = draw_below(asked, at, last + 1);
         if (!set_add(chosen, size - 1, pair))
             set_add(chosen, size - 1, pair = last);
-        edges[at] = (struct drove_edge_ends){(uint32_t)(pair % nodes), (uint32_t)((pair + 1 + pair / nodes) % nodes), 1};
+        edges[at] =
+            (struct drove_edge_ends){(uint32_t)(pair % nodes), (uint32_t)((pair + 1 + pair / nodes) % nodes), 1};
     }
     free(chosen);
     return true;
@@ -140,8 +141,8 @@ bool generate_geometric(const struct generation *asked, struct drove_edge_ends *
         qsort(pairs, find_pairs(points, end, radius, pairs), sizeof *pairs, compare_pairs);
     for (size_t at = 0; at < count && has_room; at++) {
         bool is_turned = asked->is_directed && (draw(asked, NAME_WAY, at, 0) & 1U);
-        edges[at] =
-            (struct drove_edge_ends){is_turned ? pairs[at].high : pairs[at].low, is_turned ? pairs[at].low : pairs[at].high, 1};
+        edges[at] = (struct drove_edge_ends){is_turned ? pairs[at].high : pairs[at].low,
+                                             is_turned ? pairs[at].low : pairs[at].high, 1};
     }
     free(pairs);
     free(points);

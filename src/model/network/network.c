@@ -35,7 +35,8 @@ static size_t copy_list(const struct input_table *list, bool is_directed, struct
     for (size_t at = 0; at < list->height; at++) {
         const double *row = list->numbers + at * EDGE_COLUMNS;
         if (is_directed || row[EDGE_FROM] < row[EDGE_TO] || !find_edge(list, row[EDGE_TO], row[EDGE_FROM]))
-            edges[count++] = (struct drove_edge_ends){(uint32_t)row[EDGE_FROM], (uint32_t)row[EDGE_TO], row[EDGE_WEIGHT]};
+            edges[count++] =
+                (struct drove_edge_ends){(uint32_t)row[EDGE_FROM], (uint32_t)row[EDGE_TO], row[EDGE_WEIGHT]};
     }
     return count;
 }
@@ -43,8 +44,8 @@ static size_t copy_list(const struct input_table *list, bool is_directed, struct
 struct drove_edge_ends *network_make_edges(const struct input *list, const struct generation *asked, double degree,
                                            bool is_geometric, size_t *count)
 {
-    *count = list->path ? list->table.height
-                        : edges_to_generate(asked->nodes, degree, asked->is_directed && !is_geometric);
+    *count =
+        list->path ? list->table.height : edges_to_generate(asked->nodes, degree, asked->is_directed && !is_geometric);
     struct drove_edge_ends *edges = malloc((*count + 1) * sizeof *edges);
     if (edges && list->path)
         *count = copy_list(&list->table, asked->is_directed, edges);

@@ -126,8 +126,8 @@ static int check_edge_list(const struct checking *checking)
     const double *row = columns[VALUE_DIRECTED].low == 0 ? network_find_unequal_pair(&list->table) : NULL;
     if (row)
         return error_at(checking->err, list->place,
-                        "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true", list->path,
-                        row[EDGE_FROM], row[EDGE_TO]);
+                        "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true",
+                        list->path, row[EDGE_FROM], row[EDGE_TO]);
     for (int at = VALUE_WORLD_WIDTH; at <= VALUE_GENERATOR; at++) {
         if (at != VALUE_DIRECTED && column_varies(&columns[at]))
             return error_at(checking->err, list->place,

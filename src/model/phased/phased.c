@@ -238,17 +238,18 @@ static void phased_describe_input(const struct drove_model *model, int index, st
         *use = (struct input_use){.form = INPUT_FORM_EDGES, .param = VALUE_MEMBERS};
     } else {
         *use = (struct input_use){.form = INPUT_FORM_RASTER, .param = phased_width_at(model)};
-        list = (struct drove_field_list){&driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER], 1};
+        list = (struct drove_field_list){&driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER],
+                                         1};
     }
     for (; use->field_count < list.count; use->field_count++)
         use->fields[use->field_count] = list.fields[use->field_count];
 }
 
 #define PHASED_KIND                                                                                                    \
-    .check = phased_check, .describe_input = phased_describe_input, .memory = phased_memory, .effort = phased_effort, .create = phased_create,                  \
-    .start = phased_start, .step = phased_step, .act = phased_act, .measure = phased_measure, .digest = phased_digest, \
-    .destroy = phased_destroy, .set_cancellation = phased_set_cancellation, .halt = phased_halt,                       \
-    .tiler = &phased_tiler, .runs_on_devices = true
+    .check = phased_check, .describe_input = phased_describe_input, .memory = phased_memory, .effort = phased_effort,  \
+    .create = phased_create, .start = phased_start, .step = phased_step, .act = phased_act, .measure = phased_measure, \
+    .digest = phased_digest, .destroy = phased_destroy, .set_cancellation = phased_set_cancellation,                   \
+    .halt = phased_halt, .tiler = &phased_tiler, .runs_on_devices = true
 
 const struct kind grid_kind = {.name = "grid", PHASED_KIND};
 const struct kind agents_kind = {.name = "agents", PHASED_KIND};

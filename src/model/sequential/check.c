@@ -82,9 +82,10 @@ static int check_edge_list(const struct checking *checking, const struct input *
                         list->path, row[EDGE_FROM], row[EDGE_TO]);
     const struct column *degree = driver->degree_param < 0 ? NULL : &checking->plan->columns[driver->degree_param];
     if (degree && (column_varies(degree) || degree->low != degree->param.preset))
-        return error_at(checking->err, list->place,
-                        "average_node_degree shapes only a generated network, and not that of %s; leave out one of them",
-                        list->path);
+        return error_at(
+            checking->err, list->place,
+            "average_node_degree shapes only a generated network, and not that of %s; leave out one of them",
+            list->path);
     return 0;
 }
 
@@ -102,7 +103,8 @@ static int check_input(const struct checking *checking, int index)
     for (int at = 0; at < checking->driver->cells.count; at++) {
         const struct drove_record_field *field = &checking->driver->cells.fields[at];
         if (field->field.name == use.fields[0].name && field->length == 0)
-            return error_at(checking->err, input->place, "%s holds an Event, which no file can give", field->field.name);
+            return error_at(checking->err, input->place, "%s holds an Event, which no file can give",
+                            field->field.name);
     }
     return kind_check_raster(input, input->table.width, input->table.height, &checking->plan->columns[use.param],
                              checking->err);

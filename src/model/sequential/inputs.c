@@ -94,13 +94,13 @@ static void place_raster(const struct sequential_world *world, int index)
     const struct drove_sequential_driver *driver = world->driver;
     const struct input_table *raster = &world->inputs[index].table;
     const struct drove_record_field *field = field_of_raster(driver, index);
-    size_t width = (size_t)world->store->values[driver->counts], height = (size_t)world->store->values[driver->counts + 1];
+    size_t width = (size_t)world->store->values[driver->counts],
+           height = (size_t)world->store->values[driver->counts + 1];
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++)
             sequential_write_field(sequential_record(driver, world->store, DROVE_CELLS, y * width + x), field,
-                                   x < raster->width && y < raster->height
-                                       ? raster->numbers[y * raster->width + x]
-                                       : 0);
+                                   x < raster->width && y < raster->height ? raster->numbers[y * raster->width + x]
+                                                                           : 0);
 }
 
 void sequential_place_inputs(const struct sequential_world *world)
