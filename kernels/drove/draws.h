@@ -46,12 +46,30 @@ DROVE_INLINE double draw_normal(Run *run, int name)
     }
 }
 
+/* -ln u for a uniform draw, within a few units in the last place. It is the series of natural_log(), summed as a tree,
+ * which takes half as long from end to end. In a model of events, all that comes next waits for it. */
+DROVE_INLINE double drove_draws_minus_log(double u)
+{
+    union drove_maths_bits m = {.real = u};
+    uint64_t halvings = (0x3FF6A09E667F3BCDU - m.bits) >> 52;
+    m.bits += halvings << 52;
+    double s = (1 - m.real) / (1 + m.real), s2 = s * s, s4 = s2 * s2, s8 = s4 * s4;
+    double low = (2 + 2.0 / 3 * s2) + s4 * (2.0 / 5 + 2.0 / 7 * s2);
+    double middle = (2.0 / 9 + 2.0 / 11 * s2) + s4 * (2.0 / 13 + 2.0 / 15 * s2);
+    double high = 2.0 / 17 + 2.0 / 19 * s2;
+    return ((int)halvings * 0x1.62e42fefa39efp-1 + s * s8 * s8 * high) + (s * low + s * s8 * middle);
+}
+
 /* The wait for an event at this rate, which is infinite at 0. */
 DROVE_INLINE double draw_exponential(Run *run, int name, double rate)
 {
     if (!(rate >= 0))
         run_fail(run, "draw_exponential needs a rate of at least 0");
+#ifdef DROVE_DRAWS_WAIT_QUICKLY
+    return drove_draws_minus_log(draw_uniform(run, name)) * (1 / absolute(rate));
+#else
     return -natural_log(draw_uniform(run, name)) / absolute(rate);
+#endif
 }
 
 /* ln(1 + x), without losing a small x. */

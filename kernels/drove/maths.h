@@ -82,10 +82,10 @@ DROVE_MATHS double natural_log(double x)
     union drove_maths_bits m = {.real = k ? x * 0x1p54 : x};
     k += (int)(m.bits >> 52) - 1023;
     m.bits = (m.bits & 0xFFFFFFFFFFFFFU) | (uint64_t)1023 << 52;
-    if (m.real > 0x1.6a09e667f3bcdp0) {
-        m.real /= 2;
-        k++;
-    }
+    /* Halve it if it is above the square root of 2. A branch would be a toss-up. */
+    int is_high = m.bits > 0x3FF6A09E667F3BCDU;
+    m.bits -= (uint64_t)is_high << 52;
+    k += is_high;
     /* ln(1 + f) = 2 atanh(s), arranged so that the exact f leads and rounding touches only small terms. */
     double f = m.real - 1, s = f / (2 + f), half_square = f * f / 2, tail = 0;
     for (int n = 23; n > 1; n -= 2)

@@ -13,7 +13,8 @@
  *   NETWORK         UNDIRECTED or DIRECTED, if agents are joined by edges
  *   AVERAGE_DEGREE  the default of average_node_degree, to start with a random network
  *   NUM_AGENTS      the default of num_agents, to start with some
- *   TYPES           in its place, TYPE(NAME, parameter, default) entries, each followed by any fields of its own
+ *   TYPES           in its place, TYPE(NAME, parameter, default) and then EMPTY_TYPE(NAME) entries, each
+ *                   followed by any fields of its own
  *   FIELDS, CELL_FIELDS, EDGE_FIELDS, WORLD_FIELDS
  *                   FIELD(type, name, help) and ARRAY(type, name, length, help) entries
  *   STAGES          EACH_AGENT(rule), EACH_OF(TYPE, rule), EACH_CELL(rule) and ONCE(rule) entries

@@ -20,7 +20,7 @@ DROVE_INLINE struct drove_loop drove_walk_roster(Run *run, int type)
 DROVE_INLINE bool drove_next_on_roster(struct drove_loop *loop, Agent **agent)
 {
     while (loop->at < loop->count) {
-        *agent = drove_on_roster(loop->run, loop->type, loop->at++);
+        *agent = drove_on_roster(loop->run, loop->type, (uint32_t)loop->at++);
         if ((*agent)->is_alive)
             return true;
     }

@@ -44,48 +44,51 @@ DROVE_INLINE Agent *agent_in(const Run *run, const Cell *cell)
     return DROVE_IS_CELL(run, cell, "agent_in") ? drove_agent_or_null(run, drove_first_in(cell)) : run->agents;
 }
 
-DROVE_INLINE uint32_t drove_occupancy(const Cell *cell)
+DROVE_INLINE int count_in_cell(const Run *run, const Cell *cell, int type)
 {
+    if (!drove_require(run, cell != NULL, "the agents of a NULL cell were asked for"))
+        return 0;
+    type = drove_checked_type(run, type);
 #ifdef ONE_PER_CELL
-    return cell->drove_first > 0;
+    return cell->drove_first > 0 && drove_is_of(run->agents + cell->drove_first, type);
 #else
-    return (uint32_t)cell->drove_count;
+    int count = 0;
+    for (int each = 0; each < DROVE_COUNTS_IN_CELL && type == ANY; each++)
+        count += cell->drove_counts[each];
+    return type == ANY ? count : cell->drove_counts[type];
 #endif
 }
 
-DROVE_INLINE void drove_add_occupants(struct drove_loop *loop, const Cell *cell)
+DROVE_INLINE uint32_t drove_next_in_cell(const Run *run, uint32_t slot)
 {
 #ifdef ONE_PER_CELL
-    drove_loop_add_if(loop, (uint32_t)cell->drove_first, cell->drove_first > 0);
+    return 0;
 #else
-    for (uint32_t slot = drove_first_in(cell); slot; slot = loop->run->agents[slot].drove_next)
-        drove_loop_add_if(loop, slot, true);
+    return run->agents[slot].drove_next;
 #endif
 }
 
 DROVE_INLINE struct drove_loop drove_list_in_cell(Run *run, const Cell *cell)
 {
     struct drove_loop loop = drove_loop_begin(run);
-    if (drove_require(run, cell != NULL, "the agents of a NULL cell were asked for") &&
-        drove_loop_has_room(&loop, drove_occupancy(cell)))
-        drove_add_occupants(&loop, cell);
+    int count = count_in_cell(run, cell, ANY);
+    if (count > 0 && drove_loop_has_room(&loop, (uint64_t)count))
+        for (uint32_t slot = drove_first_in(cell); slot; slot = drove_next_in_cell(run, slot))
+            drove_loop_add_if(&loop, slot, true);
     return loop;
-}
-
-DROVE_INLINE int count_in_cell(Run *run, const Cell *cell, int type)
-{
-    if (type == ANY)
-        return DROVE_IS_CELL(run, cell, "count_in_cell") ? (int)drove_occupancy(cell) : 0;
-    struct drove_loop loop = drove_list_in_cell(run, cell);
-    drove_loop_keep_type(&loop, type);
-    return (int)loop.count;
 }
 
 DROVE_INLINE Agent *draw_in_cell(Run *run, int name, const Cell *cell, int type)
 {
-    struct drove_loop loop = drove_list_in_cell(run, cell);
-    drove_loop_keep_type(&loop, type);
-    return drove_agent_or_null(run, drove_loop_pick(&loop, draw_bits(run, name)));
+    uint64_t bits = draw_bits(run, name);
+    uint32_t count = (uint32_t)count_in_cell(run, cell, type);
+    if (count == 0)
+        return drove_or_nobody(run, NULL);
+    type = drove_checked_type(run, type);
+    uint32_t slot = drove_first_in(cell);
+    for (uint32_t left = drove_scaled(bits, count) + 1; (left -= drove_is_of(run->agents + slot, type)) > 0;)
+        slot = drove_next_in_cell(run, slot);
+    return run->agents + slot;
 }
 
 DROVE_INLINE Cell *draw_cell(Run *run, int name)

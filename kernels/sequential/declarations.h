@@ -68,8 +68,22 @@
 #if defined(NUM_AGENTS) && defined(TYPES)
 #error "each entry of TYPES has its own count, so leave out NUM_AGENTS"
 #endif
-#if defined(AVERAGE_DEGREE) && !defined(NUM_AGENTS) && !defined(TYPES)
-#error "AVERAGE_DEGREE needs agents to join: define NUM_AGENTS or TYPES"
+
+/* Whether a parameter counts some first agents. */
+#ifdef NUM_AGENTS
+#define DROVE_HAS_COUNTS
+#elif defined(TYPES)
+#define TYPE(name, count, preset) +1 /* NOLINT(bugprone-macro-parentheses): one term of a sum */
+#define EMPTY_TYPE(name)
+#define FIELD(type, name, help)
+#define ARRAY(type, name, length, help)
+#if 0 TYPES
+#define DROVE_HAS_COUNTS
+#endif
+#undef TYPE
+#endif
+#if defined(AVERAGE_DEGREE) && !defined(DROVE_HAS_COUNTS)
+#error "AVERAGE_DEGREE needs agents to join: define NUM_AGENTS, or a TYPE in TYPES"
 #endif
 
 #if !defined(STAGES) && !defined(EVENTS)
@@ -169,10 +183,12 @@
     DROVE_EDGE_PARAMS DROVE_EVENT_PARAM
 
 #define TYPE(name, count, preset) INTEGER(count, preset, 0, MAX_MEMBERS, "Agents of the type " #name " at the start")
+#define EMPTY_TYPE(name)
 #define FIELD(type, name, help)
 #define ARRAY(type, name, length, help)
 #include "drove/declare.h"
 #undef TYPE
+#undef EMPTY_TYPE
 #undef FIELD
 #undef ARRAY
 

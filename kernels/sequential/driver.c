@@ -122,6 +122,8 @@ static const struct drove_state_field drove_columns[] = {TABLE{0}};
 static const struct drove_named drove_sequential_inputs[] = {
 #define ARRAY(type, name, length, help)
 #define FIELD(type, name, help)
+#undef EMPTY_TYPE
+#define EMPTY_TYPE(name)
 #define TYPE(name, count, preset) \
     {#name, "Starting agents of this type: a CSV file with a column for any of its fields"},
 #if defined(TYPES)
@@ -129,7 +131,7 @@ static const struct drove_named drove_sequential_inputs[] = {
 #elif defined(NUM_AGENTS)
     {"initial", "Starting agents: a CSV file with a column for any of the fields"},
 #endif
-#if defined(NETWORK) && (defined(TYPES) || defined(NUM_AGENTS))
+#if defined(NETWORK) && defined(DROVE_HAS_COUNTS)
     {"edges", "An edge list among the starting agents: from, to, and optionally weight"},
 #endif
 #undef FIELD
@@ -142,6 +144,12 @@ static const struct drove_named drove_sequential_inputs[] = {
 #define TYPE(name, count, preset) DROVE_VALUE_##count,
 #define FIELD(type, name, help)
 enum { DROVE_KIND_PARAMS DROVE_KIND_VALUES };
+#undef TYPE
+#define TYPE(name, count, preset) \
+    _Static_assert(+(name) == +DROVE_COUNT_OF_##name, "in TYPES, each EMPTY_TYPE comes after every TYPE");
+DROVE_TYPE_LIST
+#undef EMPTY_TYPE
+#define EMPTY_TYPE(name) TYPE(name, , 0)
 
 #define DROVE_LENGTH_OF(list) (sizeof(list) / sizeof *(list)-1)
 _Static_assert(+DROVE_DECLARED_TYPES <= +DROVE_MAX_TYPES, "a model has at most 16 TYPES");
@@ -160,6 +168,9 @@ static const struct drove_sequential_driver drove_sequential_driver = {
 #endif
 #ifdef DROVE_HAS_CELLS
                      [DROVE_EMPTIES] = sizeof(struct drove_entry),
+#endif
+#ifdef ONE_PER_CELL
+                     [DROVE_MARKS] = 1,
 #endif
 #ifdef NETWORK
                      [DROVE_EDGES] = sizeof(Edge),

@@ -7,7 +7,8 @@
 struct drove_loop {
     Run *run;
     DROVE_GLOBAL struct drove_entry *entries;
-    uint32_t at, count, held;
+    size_t at, count;
+    uint32_t held;
     uint32_t top, removals; /* the run's, when it began */
     int type;               /* of a loop over a roster */
     bool is_open;
@@ -34,7 +35,7 @@ DROVE_INLINE void drove_loop_add_if(struct drove_loop *loop, uint32_t slot, bool
 /* Keep its entries from being overwritten by a loop in its body. */
 DROVE_INLINE struct drove_loop drove_loop_hold(struct drove_loop loop)
 {
-    loop.held = loop.count;
+    loop.held = (uint32_t)loop.count;
     loop.run->top += loop.held;
     return loop;
 }
@@ -71,6 +72,7 @@ DROVE_INLINE bool drove_next_agent(struct drove_loop *loop, Agent **agent)
 {
     while (loop->at < loop->count) {
         *agent = loop->run->agents + loop->entries[loop->at++].slot;
+        DROVE_OPAQUE(*agent);
         if (loop->removals == loop->run->removals || (*agent)->is_alive)
             return true;
     }
@@ -79,18 +81,18 @@ DROVE_INLINE bool drove_next_agent(struct drove_loop *loop, Agent **agent)
 
 DROVE_INLINE void drove_loop_keep_type(struct drove_loop *loop, int type)
 {
-    uint32_t count = loop->count;
+    size_t count = loop->count;
     if (drove_checked_type(loop->run, type) == ANY)
         return;
     loop->count = 0;
-    for (uint32_t at = 0; at < count; at++)
+    for (size_t at = 0; at < count; at++)
         drove_loop_add_if(loop, loop->entries[at].slot, drove_is_of(loop->run->agents + loop->entries[at].slot, type));
 }
 
 /* A uniform one of its entries, or 0 if it has none. */
 DROVE_INLINE uint32_t drove_loop_pick(const struct drove_loop *loop, uint64_t bits)
 {
-    return loop->count ? loop->entries[drove_scaled(bits, loop->count)].slot : 0;
+    return loop->count ? loop->entries[drove_scaled(bits, (uint32_t)loop->count)].slot : 0;
 }
 
 /* Fisher and Yates' shuffle. */

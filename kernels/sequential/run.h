@@ -10,6 +10,14 @@
 #define DROVE_APART static __attribute__((noinline, unused))
 #define DROVE_RARE(condition) __builtin_expect(!!(condition), 0)
 
+/* Hides where a value came from. A compiler then neither makes a branch of a choice that it is in, nor vectorises its
+ * loop, which in a loop of a few turns adds more branches than it saves work. */
+#ifdef __OPENCL_VERSION__
+#define DROVE_OPAQUE(value)
+#else
+#define DROVE_OPAQUE(value) __asm__("" : "+r"(value))
+#endif
+
 /* The draws that the driver makes for a rule: where a new agent goes, and which of the nearest is taken. */
 enum { DROVE_DRAW_PLACE = DROVE_DRAW_NAMES, DROVE_DRAW_TIE, DROVE_ALL_DRAW_NAMES };
 
@@ -27,6 +35,7 @@ typedef struct {
     drove_store *store;
     Agent *agents;
     DROVE_GLOBAL struct drove_cell *cells;
+    DROVE_GLOBAL byte *marks;
     DROVE_GLOBAL struct drove_entry *lists;
 #ifdef DROVE_HAS_CELLS
     int width, height;
@@ -37,6 +46,7 @@ typedef struct {
     uint32_t top;          /* of the lists */
     uint32_t removals;     /* by this Run, of agents and edges. A loop looks for the removed only once this changes */
     uint32_t placed_types; /* in setup, the store's */
+    double latest_reach;   /* of a search for neighbours, or -1 */
     uint64_t key, draws[DROVE_ALL_DRAW_NAMES];
 } Run;
 
@@ -70,11 +80,13 @@ DROVE_INLINE void drove_run_open(Run *run, drove_store *store)
     (void)params;
     run->tick = store->tick;
     run->value = 0;
+    run->latest_reach = -1;
     run->is_listed = store->is_listed;
     run->world = DROVE_PART(store, struct drove_world, DROVE_WORLD);
     run->store = store;
     run->agents = DROVE_PART(store, struct drove_agent, DROVE_AGENTS);
     run->cells = DROVE_PART(store, struct drove_cell, DROVE_CELLS);
+    run->marks = DROVE_PART(store, byte, DROVE_MARKS);
     run->lists = DROVE_PART(store, struct drove_entry, DROVE_LISTS);
 #ifdef DROVE_HAS_CELLS
     run->width = params.DROVE_WIDTH;
@@ -245,6 +257,7 @@ DROVE_INLINE uint32_t drove_scaled(uint64_t bits, uint32_t count)
                       32);
 }
 
+#define DROVE_DRAWS_WAIT_QUICKLY
 #include "drove/draws.h"
 
 DROVE_INLINE uint32_t drove_slot_of(const Run *run, const Agent *agent)

@@ -67,10 +67,12 @@ DROVE_INLINE void drove_enter(const Run *run, Agent *agent, uint32_t index)
     if (drove_tracks_empties(run) && cell->drove_first <= 0)
         drove_empties_take(run, index);
 #ifndef ONE_PER_CELL
-    cell->drove_count++;
+    cell->drove_counts[drove_type_of(agent)]++;
 #endif
 #endif
-#ifndef ONE_PER_CELL
+#ifdef ONE_PER_CELL
+    run->marks[index] = (byte)(drove_type_of(agent) + 1);
+#else
     agent->drove_next = drove_first_in(cell);
     agent->drove_previous = 0;
     run->agents[agent->drove_next].drove_previous = drove_slot_of(run, agent);
@@ -88,6 +90,7 @@ DROVE_INLINE void drove_leave(const Run *run, const Agent *agent)
 {
     uint32_t index = drove_cell_index_of(run, agent);
 #ifdef ONE_PER_CELL
+    run->marks[index] = 0;
     drove_empties_add(run, index);
 #else
     DROVE_GLOBAL struct drove_cell *cell = run->cells + index;
@@ -95,10 +98,12 @@ DROVE_INLINE void drove_leave(const Run *run, const Agent *agent)
     run->agents[next].drove_previous = previous;
     run->agents[previous].drove_next = next;
     /* By arithmetic, since a branch here would be a toss-up. */
-    cell->drove_first ^= (cell->drove_first ^ (int)next) & -(previous == 0);
+    int is_first = -(previous == 0);
+    DROVE_OPAQUE(is_first);
+    cell->drove_first ^= (cell->drove_first ^ (int)next) & is_first;
 #ifdef DROVE_HAS_CELLS
-    cell->drove_count--;
-    if (drove_tracks_empties(run) && cell->drove_count == 0)
+    cell->drove_counts[drove_type_of(agent)]--;
+    if (drove_tracks_empties(run) && cell->drove_first == 0)
         drove_empties_add(run, index);
 #endif
 #endif

@@ -2,6 +2,12 @@
 #ifndef DROVE_SEQUENTIAL_STAGES_H
 #define DROVE_SEQUENTIAL_STAGES_H
 
+#ifdef __OPENCL_VERSION__
+#define drove_prefetch_turns(loop)
+#else
+#include "sequential/prefetch_host.h"
+#endif
+
 /* As the parameter `activation` has them. */
 enum { DROVE_SHUFFLED, DROVE_RANDOM_PICKS, DROVE_IN_ORDER };
 
@@ -44,13 +50,14 @@ DROVE_INLINE void drove_turns_of_agents(struct drove_turns *turns, int type)
 DROVE_INLINE bool drove_next_turn_of_agent(struct drove_turns *turns, Agent **agent)
 {
     struct drove_loop *loop = &turns->loop;
-    if (turns->activation == DROVE_RANDOM_PICKS)
+    if (turns->activation == DROVE_RANDOM_PICKS) {
         *agent = loop->at < loop->count
                      ? drove_some_agent(loop->run, loop->type, drove_split(turns->keys.order, loop->at++))
                      : NULL;
-    else if (!drove_next_agent(loop, agent))
-        return false;
-    return *agent && drove_turn_begins(turns, (uint32_t)(*agent)->id);
+        return *agent && drove_turn_begins(turns, (uint32_t)(*agent)->id);
+    }
+    drove_prefetch_turns(loop);
+    return drove_next_agent(loop, agent) && drove_turn_begins(turns, (uint32_t)(*agent)->id);
 }
 
 #ifdef DROVE_HAS_CELLS
@@ -71,11 +78,11 @@ DROVE_INLINE bool drove_next_turn_of_cell(struct drove_turns *turns, Cell **cell
     struct drove_loop *loop = &turns->loop;
     if (loop->at >= loop->count)
         return false;
-    uint32_t at = loop->at++;
+    uint32_t at = (uint32_t)loop->at++;
     uint32_t index = turns->activation == DROVE_SHUFFLED ? loop->entries[at].slot
                      : turns->activation == DROVE_IN_ORDER
                          ? at
-                         : drove_scaled(drove_split(turns->keys.order, at), loop->count);
+                         : drove_scaled(drove_split(turns->keys.order, at), (uint32_t)loop->count);
     *cell = loop->run->cells + index;
     return drove_turn_begins(turns, index);
 }

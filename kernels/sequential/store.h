@@ -17,6 +17,7 @@ enum drove_store_part {
     DROVE_TABLE,   /* rows of values by tick, the first of which holds the defaults */
     DROVE_CELLS,   /* or the bins of a plane or volume */
     DROVE_EMPTIES, /* the cells that hold no agent, in no order */
+    DROVE_MARKS,   /* a byte for each cell, if it holds one agent at most: 0, or one more than the type of that */
     DROVE_AGENTS,  /* in order of id. Slot 0 is nobody, and the removed leave holes until they are compacted */
     DROVE_EDGES,   /* likewise, in the order in which they were added */
     DROVE_LINKS,   /* each agent's list of its edges */

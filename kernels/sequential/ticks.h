@@ -109,20 +109,13 @@ DROVE_INLINE void drove_clear_cells(const Run *run, uint32_t agents)
     run->store->bins[1] = (uint32_t)run->height;
     run->store->bins_per_length[0] = run->store->bins_per_length[1] = 1;
 #ifdef ONE_PER_CELL
+    drove_clear_record(run->marks, run->store->parts[DROVE_MARKS].used);
     drove_list_empties(run->store);
 #endif
 #elif defined(DROVE_IS_CONTINUOUS)
     drove_rebin(run->store, agents);
 #endif
 }
-
-#if defined(TYPES)
-enum { DROVE_COUNTS = DROVE_DECLARED_TYPES };
-#elif defined(NUM_AGENTS)
-enum { DROVE_COUNTS = 1 };
-#else
-enum { DROVE_COUNTS = 0 };
-#endif
 
 /* Make the cells and the first agents, who are nowhere yet. Only the store's head need have been written. */
 DROVE_APART void drove_populate(drove_store *store)
@@ -205,8 +198,7 @@ DROVE_APART void drove_act(drove_store *store, int action, uint32_t stream)
     ACTIONS
 #undef ACTION
         (void)
-        params,
-        (void)number;
+    params, (void)number;
     drove_settle(store);
 }
 

@@ -35,13 +35,27 @@ typedef struct {
 #endif
 #define DROVE_AGENT_FIELDS FIELDS DROVE_TYPE_LIST
 
-#define TYPE(name, count, preset) name,
 #define FIELD(type, name, help)
 #define ARRAY(type, name, length, help)
+#define TYPE(name, count, preset) DROVE_COUNT_OF_##name,
+#define EMPTY_TYPE(name)
+#ifdef NUM_AGENTS
+enum { DROVE_COUNTS = 1 };
+#else
+enum { DROVE_TYPE_LIST DROVE_COUNTS };
+#endif
+#undef TYPE
+#undef EMPTY_TYPE
+
+/* From here on the two sorts of entry are alike. */
+#define EMPTY_TYPE(name) TYPE(name, , 0)
+#define TYPE(name, count, preset) name,
 enum { ANY = -1, DROVE_TYPE_LIST DROVE_DECLARED_TYPES };
 #undef TYPE
 #undef FIELD
 #undef ARRAY
+
+enum { DROVE_COUNTS_IN_CELL = DROVE_DECLARED_TYPES > 0 ? DROVE_DECLARED_TYPES : 1 };
 
 #ifdef EVENTS
 #define EVENT(rule) DROVE_EVENT_##rule,
@@ -110,7 +124,7 @@ struct drove_cell {
     DROVE_READ_ONLY(short, x);
     DROVE_READ_ONLY(short, y);
 #ifndef ONE_PER_CELL
-    int drove_count;
+    int drove_counts[DROVE_COUNTS_IN_CELL]; /* by type */
 #endif
 #endif
     CELL_FIELDS

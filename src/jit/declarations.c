@@ -22,7 +22,7 @@ static const struct declaration {
     {"CELL_FIELDS", "sequential", FORM_LIST, " FIELD ARRAY ", NULL, false},
     {"EDGE_FIELDS", "sequential", FORM_LIST, " FIELD ARRAY ", NULL, false},
     {"WORLD_FIELDS", "sequential", FORM_LIST, " FIELD ARRAY ", NULL, false},
-    {"TYPES", "sequential", FORM_LIST, " TYPE FIELD ARRAY ", NULL, false},
+    {"TYPES", "sequential", FORM_LIST, " TYPE EMPTY_TYPE FIELD ARRAY ", NULL, false},
     {"STAGES", "sequential", FORM_LIST, " EACH_AGENT EACH_OF EACH_CELL ONCE ", NULL, false},
     {"EVENTS", "sequential", FORM_LIST, " EVENT ", NULL, false},
     {"TABLE", "sequential", FORM_LIST, " COLUMN ", NULL, false},

@@ -5,10 +5,10 @@
 #define BOUNDARY BOUNDED
 #define ONE_PER_CELL
 #define WORLD_SIZE 40
-#define NUM_AGENTS 1000
-#define FIELDS FIELD(int, group, "0 or 1")
-#define PARAMS                                                     \
-    INTEGER(reach, 1, 1, 100, "How many cells away an agent sees") \
+#define TYPES EMPTY_TYPE(RED) EMPTY_TYPE(BLUE)
+#define PARAMS                                                      \
+    INTEGER(num_agents, 1000, 1, MAX_MEMBERS, "Half of each group") \
+    INTEGER(reach, 1, 1, 100, "How many cells away an agent sees")  \
     INTEGER(min_alike, 3, 0, 1000, "Neighbours of its own group that an agent wants")
 #define STATS                                                 \
     STAT(alike, "Alike", "Share of neighbouring pairs alike") \
@@ -19,16 +19,13 @@ enum { MOVE };
 
 RULE void setup(const Params *p, Run *run)
 {
-    FOR_AGENTS (me)
-        me->group = me->id % 2;
+    for (int made = 0; made < p->num_agents; made++)
+        add_agent(run, made % 2 ? BLUE : RED);
 }
 
 RULE void act(const Params *p, Agent *me, Run *run)
 {
-    int alike = 0;
-    FOR_NEAR (other, me, p->reach)
-        alike += other->group == me->group;
-    if (alike < p->min_alike)
+    if (count_near(run, me, p->reach, me->type) < p->min_alike)
         move_to(run, me, draw_empty_cell(run, MOVE));
 }
 
@@ -36,12 +33,8 @@ RULE void measure(const Params *p, Stats *stats, Run *run)
 {
     double pairs = 0, like_pairs = 0, unhappy = 0;
     FOR_AGENTS (me) {
-        int near = 0, alike = 0;
-        FOR_NEAR (other, me, p->reach) {
-            near++;
-            alike += other->group == me->group;
-        }
-        pairs += near;
+        int alike = count_near(run, me, p->reach, me->type);
+        pairs += count_near(run, me, p->reach, ANY);
         like_pairs += alike;
         unhappy += alike < p->min_alike;
     }

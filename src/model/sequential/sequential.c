@@ -31,7 +31,7 @@ static uint64_t sequential_effort(const struct drove_model *model, const struct 
     (void)inputs;
     const struct drove_sequential_driver *driver = model->driver;
     const double *sides = values + driver->counts;
-    return 1000 + 50 * sequential_first_agents(driver, values) +
+    return 1000 + 50 * sequential_likely_agents(driver, values) +
            (driver->has_cells ? 5 * (uint64_t)(sides[0] * sides[1]) : 0);
 }
 

@@ -15,6 +15,8 @@ enum { USUAL_LIMIT = 10000000, USUAL_GROWTH = 4 };
 /* An agent's list of edges starts with room for 4, and leaves that behind when it doubles. */
 enum { LINKS_PER_AGENT = 4, LINKS_PER_EDGE = 4 };
 
+enum { MARKS_READ_AT_ONCE = 8 };
+
 uint64_t sequential_first_agents(const struct drove_sequential_driver *driver, const double *values)
 {
     uint64_t agents = 0;
@@ -37,6 +39,12 @@ static uint64_t cells_of(const struct drove_sequential_driver *driver, const dou
     return driver->has_cells ? (uint64_t)values[driver->counts] * (uint64_t)values[driver->counts + 1] : 0;
 }
 
+uint64_t sequential_likely_agents(const struct drove_sequential_driver *driver, const double *values)
+{
+    return driver->counts == 0 && driver->has_one_per_cell ? cells_of(driver, values) / 2
+                                                           : sequential_first_agents(driver, values);
+}
+
 static uint32_t table_rows(const struct drove_model *model, const struct input *inputs)
 {
     const struct input *table = sequential_table(model, inputs);
@@ -47,12 +55,13 @@ void sequential_first_sizes(const struct drove_model *model, const struct input 
                             uint64_t sizes[DROVE_PARTS])
 {
     const struct drove_sequential_driver *driver = model->driver;
-    uint64_t agents = sequential_first_agents(driver, values), cells = cells_of(driver, values);
+    uint64_t agents = sequential_likely_agents(driver, values), cells = cells_of(driver, values);
     uint64_t edges = sequential_first_edges(model, inputs, values);
     const uint64_t shared[DROVE_ROSTERS] = {[DROVE_WORLD] = 1,
                                             [DROVE_TABLE] = table_rows(model, inputs),
                                             [DROVE_CELLS] = driver->has_cells ? cells : agents + 1,
                                             [DROVE_EMPTIES] = cells,
+                                            [DROVE_MARKS] = cells + MARKS_READ_AT_ONCE,
                                             [DROVE_AGENTS] = agents + 1,
                                             [DROVE_EDGES] = edges + 1,
                                             [DROVE_LINKS] = LINKS_PER_AGENT * agents + LINKS_PER_EDGE * edges + 1,
@@ -61,9 +70,11 @@ void sequential_first_sizes(const struct drove_model *model, const struct input 
                                             [DROVE_LISTS] = 2 * agents + cells + 1,
                                             [DROVE_VALUES] = agents};
     for (int part = 0; part < DROVE_PARTS; part++)
-        sizes[part] = !driver->record_bytes[part] ? 0
-                      : part < DROVE_ROSTERS      ? shared[part]
-                                                  : (uint64_t)values[part - DROVE_ROSTERS] + 1;
+        sizes[part] = !driver->record_bytes[part]             ? 0
+                      : part < DROVE_ROSTERS                  ? shared[part]
+                      : part - DROVE_ROSTERS < driver->counts ? (uint64_t)values[part - DROVE_ROSTERS] + 1
+                      : driver->counts                        ? 1
+                                                              : agents + 1;
 }
 
 bool sequential_part_grows(const struct drove_sequential_driver *driver, int part)
@@ -97,6 +108,8 @@ void sequential_write_head(const struct drove_model *model, const struct input *
         head->parts[part].used = head->parts[part].oldest =
             driver->record_bytes[part] && part != DROVE_LISTS && part != DROVE_VALUES;
     head->parts[DROVE_WORLD].used = 1;
+    head->parts[DROVE_MARKS].used =
+        driver->has_one_per_cell ? (uint32_t)cells_of(driver, values) + MARKS_READ_AT_ONCE : 0;
     head->parts[DROVE_TABLE].used = table_rows(model, inputs);
     head->parts[DROVE_CELLS].used = head->parts[DROVE_EMPTIES].used = (uint32_t)cells_of(driver, values);
 }

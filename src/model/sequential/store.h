@@ -9,6 +9,9 @@
 uint64_t sequential_first_agents(const struct drove_sequential_driver *driver, const double *values);
 uint64_t sequential_first_edges(const struct drove_model *model, const struct input *inputs, const double *values);
 
+/* The same, but with a guess where setup fills a grid with agents of its own. */
+uint64_t sequential_likely_agents(const struct drove_sequential_driver *driver, const double *values);
+
 /* Roughly what each part holds once a run has started, if its setup adds nothing. None falls as a value rises. */
 void sequential_first_sizes(const struct drove_model *model, const struct input *inputs, const double *values,
                             uint64_t sizes[DROVE_PARTS]);
