@@ -114,9 +114,14 @@ void sequential_place_inputs(const struct sequential_world *world)
     for (int at = driver->counts + has_edge_list(driver); at < world->model->schema.input_count - (table != NULL); at++)
         if (world->inputs[at].path)
             place_raster(world, at);
+}
+
+void sequential_place_table(const struct sequential_world *world)
+{
+    const struct input *table = sequential_table(world->model, world->inputs);
     if (table && table->path)
-        memcpy(sequential_record(driver, world->store, DROVE_TABLE, 1), table->table.numbers,
-               (size_t)table->table.height * driver->record_bytes[DROVE_TABLE]);
+        memcpy(sequential_record(world->driver, world->store, DROVE_TABLE, 1), table->table.numbers,
+               (size_t)table->table.height * world->driver->record_bytes[DROVE_TABLE]);
 }
 
 bool sequential_join_first_edges(struct sequential_world *world)

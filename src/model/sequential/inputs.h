@@ -12,7 +12,10 @@ const struct input *sequential_table(const struct drove_model *model, const stru
 /* A table of agents has the axes of their position first. */
 void sequential_describe_input(const struct drove_model *model, int index, struct input_use *use);
 
-/* Write what the files give into a store that has been populated. */
+/* Write the values by tick into a store, before the driver's first call, which looks for the row of tick 0. */
+void sequential_place_table(const struct sequential_world *world);
+
+/* Write what the other files give into a store that has been populated. */
 void sequential_place_inputs(const struct sequential_world *world);
 
 /* Add the edges that a run starts with. Returns false for want of memory. */

@@ -149,6 +149,7 @@ static bool open_store(struct sequential_world *world, const double *values, uin
 /* The rule sees what the files give, and then the files have the last word. Returns false for want of memory. */
 static bool populate(struct sequential_world *world)
 {
+    sequential_place_table(world);
     sequential_execute(world, (struct drove_task_args){.task = DROVE_TASK_POPULATE});
     if (has_halted(world))
         return true;
