@@ -210,7 +210,11 @@ DROVE_APART void drove_measure(drove_store *store)
     int at = 0;
     drove_run_open(&run, store);
     drove_run_set_key(&run, drove_keys_of(store, DROVE_STREAM_INITIAL, DROVE_KEY_OF_MEASURE).rules);
+    /* The order of the empty cells depends on when they were first listed, and sampling must have no part in that. */
+    bool had_listed = store->tracks_empties;
     measure(&params, &stats, &run);
+    if (!had_listed)
+        store->tracks_empties = store->parts[DROVE_EMPTIES].count = 0;
 #define STAT(field, name, help) store->stats[at++] = stats.field;
     STATS
 #undef STAT
