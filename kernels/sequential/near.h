@@ -92,9 +92,10 @@ DROVE_INLINE void drove_add_first_agents(struct drove_loop *loop, const Agent *a
         }
 }
 
+/* It allows for rounding, so that a reach of distance_to() somebody includes them. */
 DROVE_INLINE bool drove_is_in_reach(const Run *run, const Agent *agent, const Agent *other, double reach)
 {
-    return drove_distance_squared(run, agent, other) <= reach * reach;
+    return drove_distance_squared(run, agent, other) <= reach * reach * (1 + 0x1p-50);
 }
 
 DROVE_INLINE double drove_least_reach(const Run *run)
