@@ -16,7 +16,8 @@ Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 PIECE = 1 << 19  # the most cells in one read
-GROUPS = {"", "summary", "execution", "provenance", "sensitivity", "search", "observed", "adaptive", "layers", "edges"}
+GROUPS = {"", "summary", "execution", "provenance", "sensitivity", "search", "observed", "adaptive"}
+GROUPS |= {"layers", "edges", "world"}  # of a replay
 
 
 def pieces(whole: range, per_row: int = 1) -> Iterator[slice]:
@@ -103,6 +104,11 @@ class File:
         """Empty if there is none."""
         with self._reading(f"{name} of {path}"):
             return _as_text(self._file[_stored(path)].attrs.get(name, ""))
+
+    def attribute_numbers(self, path: str, name: str) -> list[float]:
+        """Empty if there is none."""
+        with self._reading(f"{name} of {path}"):
+            return [float(value) for value in np.atleast_1d(self._file[_stored(path)].attrs.get(name, []))]
 
     def floats(self, path: str, *index: int | slice) -> Floats:
         with self._reading(path):

@@ -6,36 +6,32 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from . import chart, network, series, words
+from . import chart, hexagons, network, series, words
 from .chart import BLUE, GREY, Animation, Chart
-from .estimates import drawable
-from .hdf import File
+from .estimates import drawable, scrambled
+from .hdf import File, Floats
+from .histograms import Histogram
 from .report import Report, Section
 from .scenes import CELL_COLOURS, HEADING, Scene, class_colours
-from .states import Field, States
+from .states import Field, States, name_of, padded
 
 MAX_FIELDS, MAX_STATS, SNAPSHOTS = 3, 8, 4  # the first two unless they are asked for
 
 
-def _height(scene: Scene, inches: float) -> float:
+def _height(scene: Scene | Histogram, inches: float) -> float:
     return 0.75 + inches * float(np.clip(scene.aspect(), 0.25, 1.3))
-
-
-def _title(scene: Scene) -> str:
-    drawn = "Cells" if scene.places is None else "Nodes" if scene.states.is_network else "Agents"
-    return f"{drawn} by {scene.field.name}".removesuffix(" by ")
 
 
 def _about(field: Field) -> str:
     return f"{field.name}: {field.about.rstrip('.')}." if field.about else ""
 
 
-def snapshots(scene: Scene) -> Chart:
-    count = 1 if scene.places is None and scene.field.is_still() else len(scene.states.frames)
+def snapshots(scene: Scene | Histogram) -> Chart:
+    count = 1 if scene.is_still() else len(scene.states.frames)
     chosen = np.unique(np.linspace(0, count - 1, SNAPSHOTS).round().astype(int)).tolist()
     inches = {1: 3.4, 2: 2.2, 3: 3.3}.get(len(chosen), 2.45)
     name = f"states-{scene.field.name}"
-    figure = Chart(name, _title(scene), len(chosen), height=_height(scene, inches), share_y=True)
+    figure = Chart(name, scene.title(), len(chosen), height=_height(scene, inches), share_y=True)
     figure.caption = _about(scene.field)
     figure.notes += ["It is the same in every frame"] * (count < len(scene.states.frames))
     scene.prepare(figure)
@@ -44,9 +40,9 @@ def snapshots(scene: Scene) -> Chart:
     return figure
 
 
-def animation(scene: Scene) -> Animation:
+def animation(scene: Scene | Histogram) -> Animation:
     states = scene.states
-    figure = Chart("animation", _title(scene), height=_height(scene, 3.9))
+    figure = Chart("animation", scene.title(), height=_height(scene, 3.9))
     scene.prepare(figure)
     figure.note_sample(len(states.frames), states.total_frames, "ticks")
     frames = []
@@ -64,12 +60,15 @@ def course(states: States, field: Field) -> Chart:
     noun = "cells" if is_of_cells else "nodes" if states.is_network else "agents"
     rows = field.frames.reshape(len(states.ticks), -1)
     total = states.width * states.height if is_of_cells else states.agents
+    is_sampled = states.cell_step > 1 if is_of_cells else states.agent_step > 1
+    sizes = rows.shape[1] if is_of_cells else np.array([max(len(places), 1) for places in states.sample])
+    scale = (total if is_of_cells else np.array(states.populations)) / sizes
     figure = Chart(f"course-{field.name}", f"{field.name} over time")
     panel = figure.panels[0]
     if len(field.classes):
         for value, colour in zip(field.classes, class_colours(field), strict=True):
             colour = GREY if colour == CELL_COLOURS[0] else colour
-            panel.plot(states.ticks, (rows == value).sum(axis=1) * (total / rows.shape[1]), color=colour)
+            panel.plot(states.ticks, (rows == value).sum(axis=1) * scale, color=colour)
             figure.keys.append((chart.swatch(colour), field.show(value)))
         figure.key_title = field.name
         figure.label_y(noun)
@@ -78,21 +77,36 @@ def course(states: States, field: Field) -> Chart:
         panel.fill_between(states.ticks, *series.percentiles(rows.T, series.BAND), color=BLUE, alpha=0.22, lw=0)
         figure.keys = [(chart.swatch(BLUE), "mean"), (chart.patch(BLUE, 0.22), f"90% of the {noun}")]
         figure.label_y(field.name)
-    figure.notes += [f"Estimated from {rows.shape[1]:,} of {total:,} {noun}"] * (rows.shape[1] < total)
+    figure.notes += [f"Estimated from {rows.shape[1]:,} of {total:,} {noun}"] * is_sampled
     figure.note_sample(len(states.frames), states.total_frames, "ticks")
     chart.number_axis(panel.xaxis, is_integer=True)
     panel.set_xlabel("tick")
     return figure
 
 
-def _stat(states: States, name: str) -> Chart:
-    count = states.total_frames
+def _totals(states: States) -> Iterator[Chart]:
+    """The numbers of agents and of edges, if they change."""
+    frames = range(len(states.frames) if states.is_network else 0)
+    for noun, counts in [("agents", states.populations), ("edges", [states.count_edges(at) for at in frames])]:
+        if len(set(counts)) > 1:
+            figure = Chart(f"count-{noun}", f"The number of {noun} over time", height=2.6)
+            figure.panels[0].plot(states.ticks, counts, color=BLUE)
+            chart.number_axis(figure.panels[0].xaxis, is_integer=True)
+            chart.number_axis(figure.panels[0].yaxis, is_integer=True)
+            figure.panels[0].set_xlabel("tick")
+            figure.label_y(noun)
+            figure.note_sample(len(states.frames), states.total_frames, "ticks")
+            yield figure
+
+
+def _stat(states: States, path: str) -> Chart:
+    count, name = states.total_frames, name_of(path)
     step = math.ceil(count / series.MAX_TICKS)
     places = np.unique(np.append(np.arange(0, count, step), count - 1))
     figure = Chart(
-        f"series-{name}", f"{name} over time", height=2.6, caption=states.file.attribute(name, "description")
+        f"series-{name}", f"{name} over time", height=2.6, caption=states.file.attribute(path, "description")
     )
-    ticks, values = states.file.take("tick", places), drawable(states.file.take(name, places))
+    ticks, values = states.file.take("tick", places), drawable(states.file.take(path, places))
     figure.panels[0].plot(ticks, values, "o-" if len(places) <= 30 else "-", color=BLUE, markersize=4)
     chart.number_axis(figure.panels[0].xaxis, is_integer=True)
     figure.panels[0].set_xlabel("tick")
@@ -112,13 +126,24 @@ def _telling(states: States, paths: list[str]) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__) or paths[:1]
 
 
+def _places(states: States) -> Floats:
+    """By x or y, frame and member. Agents that share cells are spread out in them, each always in the same way."""
+    frames = range(len(states.frames))
+    if not states.has_positions:
+        laid = network.lay_out([(states.ids(at), states.edges(at)) for at in frames])
+        return np.array([padded([places[side] for places in laid]) for side in range(2)])
+    x, y = (states.field(axis).frames for axis in "xy")
+    if states.space not in ("cells", "hexagons"):
+        return np.array([x, y]) + 0.5 * (states.file.is_integer("x") and bool(states.cells))
+    places = hexagons.centres(x, y) if states.space == "hexagons" else np.array([x, y]) + 0.5
+    if (np.diff(np.sort(y * states.sides[0] + x)) == 0).any():
+        angles = padded([scrambled(states.ids(at)) / 2.0**63 * np.pi for at in frames])
+        places += 0.25 * np.array([np.cos(angles), np.sin(angles)])
+    return places
+
+
 def _member_scenes(states: States, paths: list[str], are_asked: bool) -> Iterator[Scene]:
-    if "x" in states.members and "y" in states.members:
-        places = np.array([states.field(axis).frames for axis in "xy"])
-        places += 0.5 * (states.file.is_integer("x") and bool(states.cells))
-    else:
-        still = network.lay_out(len(states.nodes), states.edges(len(states.frames) - 1))
-        places = np.repeat(still[:, None], len(states.frames), axis=1)
+    places = _places(states)
     underlay = next(map(states.field, _telling(states, states.cells)), None)
     fields = [states.field(path) for path in paths]
     if not are_asked and {"vx", "vy"} <= set(states.members) and not len(fields[0].classes):
@@ -128,14 +153,19 @@ def _member_scenes(states: States, paths: list[str], are_asked: bool) -> Iterato
         yield Scene(states, field, places, underlay)
 
 
-def _scenes(states: States, asked: list[str]) -> Iterator[Scene]:
+def _scenes(states: States, asked: list[str]) -> Iterator[Scene | Histogram]:
     """One at a time, since each holds all its frames."""
     members = [path for path in states.members if path in asked]
-    cells = [path for path in states.cells if path.removeprefix("layers/") in asked]
+    cells = [path for path in states.cells if name_of(path) in asked]
+    is_nowhere = not states.has_positions and not states.is_network
     if not asked:
-        members = _telling(states, [path for path in states.members if path not in ("x", "y", "id")])[:1]
+        own = ["id", *"xy" * states.has_positions, *"z" * (states.space == "volume")]
+        members = _telling(states, [path for path in states.members if path not in own])
+        members = members[: MAX_FIELDS if is_nowhere else 1] or ["z"] * (states.space == "volume")
         cells = _telling(states, states.cells)[:MAX_FIELDS]
-    if states.agents and (members or not asked):
+    if is_nowhere:
+        yield from (Histogram(states, states.field(path)) for path in members)
+    elif states.agents and (members or not asked):
         yield from _member_scenes(states, members, bool(asked))
     for path in cells:
         yield Scene(states, states.field(path))
@@ -143,7 +173,7 @@ def _scenes(states: States, asked: list[str]) -> Iterator[Scene]:
 
 def report(file: File, asked: list[str]) -> Report:
     states = States(file)
-    names = states.stats + states.members + [path.removeprefix("layers/") for path in states.cells]
+    names = [name_of(path) for path in states.stats + states.members + states.cells]
     for name in asked:
         words.require(name, names, "field")
     section = Section("States")
@@ -154,10 +184,11 @@ def report(file: File, asked: list[str]) -> Report:
         if not section.pictures and states.total_frames > 1:
             section.pictures.append(animation(scene))
             if has_course and field.name in names:
-                section.pictures.append(course(states, states.field(field.name, False) if states.is_network else field))
+                section.pictures.append(course(states, states.field(field.name, False) if states.is_diagram else field))
         section.pictures.append(snapshots(scene))
-    stats = [name for name in states.stats if name in asked] if asked else states.stats[:MAX_STATS]
-    section.pictures += [_stat(states, name) for name in stats]
+    section.pictures += _totals(states) if has_course and not asked else []
+    stats = [path for path in states.stats if name_of(path) in asked] if asked else states.stats[:MAX_STATS]
+    section.pictures += [_stat(states, path) for path in stats]
     if not section.pictures:
         section.findings.append("This replay has no state to draw.")
     elif not has_course:

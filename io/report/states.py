@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import network, words
-from .estimates import drawable
-from .hdf import PIECE, File, Floats, Integers
+from .estimates import drawable, scrambled
+from .hdf import PIECE, File, Floats, Integers, pieces
 
 MAX_FRAMES = 60
 MAX_SIDE = 512
@@ -39,7 +39,21 @@ class Field:
         return all(np.array_equal(frame, self.frames[0], equal_nan=True) for frame in self.frames)
 
 
+def name_of(path: str) -> str:
+    return path.removeprefix("layers/").removeprefix("world/")
+
+
+def padded(rows: list[Floats]) -> Floats:
+    """Rows of any lengths, with NaN after their ends."""
+    table = np.full((len(rows), max(1, *map(len, rows))), np.nan)
+    for target, row in zip(table, rows, strict=True):
+        target[: len(row)] = row
+    return table
+
+
 class States:
+    """The living agents come first on a frame's agent axis, so an agent's place there changes as others die."""
+
     def __init__(self, file: File) -> None:
         self.file = file
         self.total_frames = file.shape("tick")[0] if len(file.shape("tick")) == 1 else 0
@@ -48,11 +62,16 @@ class States:
         axes = ("tick", "x", "y", "agent") if file.has("y") and len(file.shape("y")) == 1 else ("tick", "agent")
         paths = [name for name in file.datasets("/") if name not in axes or len(file.shape(name)) > 1]
         paths += [f"layers/{name}" for name in file.datasets("layers") if name not in ("tick", "x", "y")]
+        paths += [f"world/{name}" for name in file.datasets("world") if name != "tick"]
         shapes = {path: file.shape(path) for path in paths if file.shape(path)[:1] == (self.total_frames,)}
         self.stats, self.members, self.cells = ([p for p in shapes if len(shapes[p]) == n] for n in (1, 2, 3))
         self.is_network = file.has("edges")
         self.height, self.width = shapes[self.cells[0]][1:] if self.cells else (0, 0)
         self.agents = shapes[self.members[0]][1] if self.members else 0
+        # Only a sequential model's replay has these.
+        self.space, self.sides = file.attribute("/", "space"), file.attribute_numbers("/", "sides")
+        self.has_positions = {"x", "y"} <= set(self.members)
+        self.is_diagram = self.is_network and not self.sides
 
         most = int(np.clip(CELLS_READ // max(self.width * self.height, self.agents, 1), 4, MAX_FRAMES))
         every = max(math.ceil((self.total_frames - 1) / most), 1)
@@ -60,26 +79,58 @@ class States:
         self.ticks = file.take("tick", np.array(self.frames))
         self.cell_step = max(math.ceil(max(self.width, self.height) / MAX_SIDE), 1)
         self.agent_step = max(math.ceil(self.agents / MAX_AGENTS), 1)
-        self.nodes = np.zeros(0, np.int64)
-        if self.is_network:
-            self.nodes = network.neighbourhood(self._edges(self.frames[0]), self.agents, MAX_NODES)
+        # By frame: how many agents there are, the places of a fair sample of them, and those of the ones drawn.
+        self.populations = [self._population(frame) for frame in self.frames]
+        self.sample = [self._sample(at) for at in range(len(self.frames))]
+        self.drawn = self._nodes() if self.is_diagram else self.sample
 
-    def _edges(self, frame: int) -> Integers:
-        """They are in order of their nodes, so the first of very many are those near node 0."""
-        return np.array([self.file.integers(f"edges/{end}", frame, slice(0, 4 * PIECE)) for end in ("from", "to")])
+    def _population(self, frame: int) -> int:
+        if "id" not in self.members:
+            return self.agents
+        return sum(int((self.file.integers("id", frame, piece) >= 0).sum()) for piece in pieces(range(self.agents)))
+
+    def _sample(self, at: int) -> Integers:
+        """An agent that is in it stays in it. Ids are scrambled, since models often deal out groups by id."""
+        if "id" not in self.members or self.agent_step == 1:
+            return np.arange(0, self.populations[at], self.agent_step)
+        found = [np.zeros(0, np.int64)]
+        for piece in pieces(range(self.populations[at])):
+            ids = self.file.integers("id", self.frames[at], piece)
+            found.append(piece.start + np.flatnonzero(scrambled(ids) % self.agent_step == 0))
+        return np.concatenate(found)
+
+    def _nodes(self) -> list[Integers]:
+        """A node is drawn for as long as it lives, and its neighbours take the room that the dead leave."""
+        if "id" not in self.members:
+            first = network.neighbourhood(self._edges(0), self.agents, MAX_NODES, np.zeros(0, np.int64))
+            return [first] * len(self.frames)
+        drawn, followed = [], np.zeros(0, np.int64)
+        for at, population in enumerate(self.populations):
+            ids = self.file.integers("id", self.frames[at], slice(0, population))
+            kept = np.flatnonzero(np.isin(ids, followed))
+            drawn.append(network.neighbourhood(self._edges(at), population, MAX_NODES, kept))
+            followed = ids[drawn[-1]]
+        return drawn
+
+    def _edges(self, at: int) -> Integers:
+        """Of very many, the first. Those are the oldest, or else those near node 0."""
+        first = slice(0, 4 * PIECE)
+        ends = np.array([self.file.integers(f"edges/{end}", self.frames[at], first) for end in ("from", "to")])
+        return ends[:, ends[0] >= 0]
 
     def edges(self, at: int) -> Integers:
         """Between the nodes that are drawn, in one of the frames that are."""
-        return network.among(self._edges(self.frames[at]), self.nodes)
+        return network.among(self._edges(at), self.drawn[at])
 
-    def _members(self, path: str, frame: int, as_drawn: bool) -> Floats:
-        if self.is_network and as_drawn:
-            return self.file.take(path, self.nodes, frame)
-        places = slice(None, None, self.agent_step)
-        values = self.file.floats(path, frame, places)
-        if "id" in self.members:
-            values[self.file.integers("id", frame, places) < 0] = np.nan
-        return values
+    def count_edges(self, at: int) -> int:
+        rows = pieces(range(self.file.shape("edges/from")[1]))
+        return sum(int((self.file.integers("edges/from", self.frames[at], piece) >= 0).sum()) for piece in rows)
+
+    def ids(self, at: int) -> Integers:
+        """Of the agents that are drawn."""
+        if "id" not in self.members:
+            return self.drawn[at]
+        return self.file.take("id", self.drawn[at], self.frames[at]).astype(np.int64)
 
     def field(self, path: str, as_drawn: bool = True) -> Field:
         """The nodes of a network that are drawn are no fair sample of it, so its totals use others."""
@@ -87,7 +138,8 @@ class States:
             thinned = slice(None, None, self.cell_step)
             frames = np.array([drawable(self.file.floats(path, frame, thinned, thinned)) for frame in self.frames])
         else:
-            frames = np.array([drawable(self._members(path, frame, as_drawn)) for frame in self.frames])
+            places = zip(self.drawn if as_drawn else self.sample, self.frames, strict=True)
+            frames = padded([drawable(self.file.take(path, chosen, frame)) for chosen, frame in places])
         classes = np.zeros(0)
         for frame in frames if self.file.is_integer(path) else []:
             classes = np.union1d(classes, frame[np.isfinite(frame)])
@@ -95,4 +147,4 @@ class States:
                 classes = np.zeros(0)
                 break
         about, labels = (self.file.attribute(path, name) for name in ("description", "labels"))
-        return Field(path.removeprefix("layers/"), about, frames, classes, tuple(labels.split("|")) if labels else ())
+        return Field(name_of(path), about, frames, classes, tuple(labels.split("|")) if labels else ())
