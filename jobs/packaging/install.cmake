@@ -12,7 +12,7 @@ install(FILES ${PROJECT_BINARY_DIR}/drove.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 install(FILES jobs/packaging/drove.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME drove)
 
 # For reading and for editors: the program compiles models against the copies that it holds.
-install(DIRECTORY kernels/drove kernels/common kernels/automaton kernels/phased kernels/serial
+install(DIRECTORY kernels/drove kernels/common kernels/automaton kernels/phased kernels/sequential kernels/serial
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/drove FILES_MATCHING PATTERN "*.h")
 
 # These have the paths that they have in a checkout, which the manual gives.

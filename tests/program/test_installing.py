@@ -96,6 +96,8 @@ def test_every_installed_example_has_the_files_that_it_reads(moved):
 def test_every_installed_model_parses_with_the_installed_headers_alone(moved):
     models = sorted((moved / "share/drove/kernels/models").iterdir())
     assert [path.name for path in models] == sorted(path.name for path in (ROOT / "kernels/models").iterdir())
+    models += sorted((moved / "share/drove/jobs/examples/models").glob("*.c"))
+    assert "schelling.c" in [path.name for path in models]
     execute(["cc", "-std=c11", "-D_GNU_SOURCE", "-fsyntax-only", f"-I{moved}/include/drove", *models])
 
 
