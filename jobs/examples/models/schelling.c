@@ -5,7 +5,7 @@
 #define BOUNDARY BOUNDED
 #define ONE_PER_CELL
 #define WORLD_SIZE 40
-#define TYPES EMPTY_TYPE(RED) EMPTY_TYPE(BLUE)
+#define TYPES EMPTY_TYPE(BLUE) EMPTY_TYPE(RED)
 #define PARAMS                                                      \
     INTEGER(num_agents, 1000, 1, MAX_MEMBERS, "Half of each group") \
     INTEGER(reach, 1, 1, 100, "How many cells away an agent sees")  \
@@ -20,7 +20,7 @@ enum { MOVE };
 RULE void setup(const Params *p, Run *run)
 {
     for (int made = 0; made < p->num_agents; made++)
-        add_agent(run, made % 2 ? BLUE : RED);
+        add_agent(run, made % 2 ? RED : BLUE);
 }
 
 RULE void act(const Params *p, Agent *me, Run *run)
