@@ -62,7 +62,7 @@ class Histogram:
             chart.number_axis(panel.yaxis, is_integer=True)
             if len(self.field.classes):
                 labels = [self.field.show(value) for value in self.field.classes]
-                chart.label_ticks(panel, "x", self._edges[:-1] + 0.5, labels, figure.panel_inches)
+                chart.label_ticks(panel, "x", np.arange(len(labels), dtype=np.float64), labels, figure.panel_inches)
         figure.label_y("agents")
         figure.notes += [f"Estimated from one agent in {self.states.agent_step}"] * (self.states.agent_step > 1)
 

@@ -108,6 +108,7 @@ def test_every_file_to_save_is_used_further_down_its_page():
             assert not block.file or any(block.file in text for text in users), f"{page.name}: {block.file}"
             saved.append((page.name, block.file))
     assert ("README.md", "wildfire.c") in saved
+    assert ("porting-models.md", "news.c") in saved
 
 
 def test_every_spec_that_is_shown_can_be_planned():
@@ -122,7 +123,7 @@ def test_every_spec_that_is_shown_can_be_planned():
 
 
 def test_all_c_that_is_shown_is_a_model_that_runs_or_is_quoted_from_one():
-    examples = [path.read_text() for path in files_in("kernels/models", "kernels/templates")]
+    examples = [path.read_text() for path in files_in("kernels/models", "kernels/templates", "jobs/examples/models")]
     blocks = shown_in("c")
     for text in blocks:
         if '#include "drove/' in text:
@@ -131,6 +132,7 @@ def test_all_c_that_is_shown_is_a_model_that_runs_or_is_quoted_from_one():
         else:
             assert any(all(part in example for part in text.split("\n\n")) for example in examples), text
     assert len(blocks) > 5
+    assert any('#include "drove/sequential.h"' in text for text in blocks)
 
 
 def test_every_benchmark_that_is_shown_is_there_and_starts():
@@ -166,6 +168,8 @@ def test_links_and_paths_lead_somewhere():
     broken = []
     for page in PAGES:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose_of(page)):
+            if path.startswith("https://"):
+                continue
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")

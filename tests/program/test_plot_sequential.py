@@ -110,12 +110,17 @@ def test_agents_that_are_nowhere_are_drawn_as_histograms():
     assert_array_equal([bar.get_height() for bar in drawn.panel("states-marks-1", 3).patches], counts)
 
 
-def test_a_sample_of_many_agents_has_both_of_two_groups_that_alternate():
-    replayed(f"{GALLERY}/schelling.c --set world_width=150 --set world_height=150 --set num_agents=15000 --steps 2")
-    drawn = Drawn("states.h5")
-    assert drawn.notes("states-group") == "One agent in 2 is drawn"
-    # A half of 15,000 gives this estimate a standard error of 61.
-    assert_allclose(drawn.line("course-group")[1], 7500, atol=250)
+def test_a_sample_of_many_agents_keeps_its_members_and_has_odd_ids_as_well_as_even():
+    passers_by("SPACE PLANE", *SIDES, NETWORK, options="--set num_ants=9000 --set num_bees=6000")
+    drawn = Drawn("states.h5", "type", "marks[1]")
+    assert drawn.notes("states-type") == "One agent in 2 is drawn"
+    first, last = (
+        np.rint(10 * drawn.panel("states-marks-1", at).collections[-1].get_array().compressed()) for at in (0, 3)
+    )
+    assert_array_equal(first[first >= 3], last[last < 15000])
+    # The standard errors are 0.006 and 60.
+    assert_allclose((first % 2).mean(), 0.5, atol=0.025)
+    assert_allclose(drawn.line("course-type")[1], 9000, atol=250)
 
 
 def test_a_queue_that_is_sometimes_empty_has_its_length_and_its_worlds_fields():
