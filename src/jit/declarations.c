@@ -149,6 +149,14 @@ static int check_form(const struct checking *checking, const struct token *name,
     return *declaration->entries ? check_list(checking, name, declaration) : 0;
 }
 
+static bool names_continuous_space(const struct checking *checking)
+{
+    const struct token *at = checking->tokens.first;
+    while (at < checking->header && !token_is(at, "PLANE") && !token_is(at, "VOLUME"))
+        at++;
+    return at < checking->header;
+}
+
 /* A name that means nothing to this kind is the model's own, if the model uses it. */
 static int check_declaration(const struct checking *checking, const struct token *name,
                              const struct declaration *declaration)
@@ -170,6 +178,8 @@ static int check_declaration(const struct checking *checking, const struct token
     if (needed && !is_own && !is_declared(checking, needed))
         return refuse(checking, name, "%s needs %s; how far agents sense each other is the rule radius", name->text,
                       needed);
+    if (!is_own && strcmp(kind, "sequential") == 0 && token_is(name, "REACH") && !names_continuous_space(checking))
+        return refuse(checking, name, "REACH needs SPACE to be PLANE or VOLUME; among cells, each search has its own");
     return check_form(checking, name, declaration);
 }
 
@@ -188,10 +198,12 @@ static bool is_typo_of(const char *given, const char *name)
 static int check_other_macro(const struct checking *checking, const struct token *name)
 {
     const struct declaration *list = name[1].is_in_directive ? list_of(checking, name + 1) : NULL;
-    const char *meant = list && !is_declared(checking, name[1].text) ? list->name : NULL;
+    const char *meant = NULL;
     for (const struct declaration *at = checking->first; at < DECLARATIONS_END && !meant; at++)
         if (strstr(at->kinds, checking->kind) && is_typo_of(name->text, at->name) && !is_declared(checking, at->name))
             meant = at->name;
+    if (!meant && list && !is_declared(checking, name[1].text))
+        meant = list->name;
     if (!meant || name > checking->header || tokens_use(checking->tokens, name))
         return 0;
     return refuse(checking, name, "%.80s is no declaration, and nothing uses it; did you mean %s?", name->text, meant);
