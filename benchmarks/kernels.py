@@ -5,7 +5,8 @@
 
 The source is what `drove run` hands a device. NVIDIA's OpenCL compiler comes only with its driver, so this rewords the
 source as CUDA, and gives it to the same compiler in the CUDA toolkit: nvcc, and then ptxas for sm_90. Exits with 1 if a
-kernel spills, or one that steps has less than half occupancy; and with 77 if the toolkit is missing.
+kernel spills, or one that steps has less than half occupancy; and with 77 if the toolkit is missing. A sequential
+model's kernel holds the whole of a run, so its spills are only reported.
 """
 
 import argparse
@@ -135,11 +136,14 @@ def main() -> int:
         (Path(model).stem, [model, *STUDIES.get(model, [])], MODEL_BUILD) for model in options.models or STUDIES
     ]
     found: list[tuple[str, Kernel]] = []
+    may_spill: set[str] = set()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for name, study, build in [*programs, ("any", ["game_of_life"], REDUCE_BUILD)]:
             source = source_of(options.drove, study, build, Path(scratch))
+            if "DROVE_SEQUENTIAL_H" in source:
+                may_spill.add(name)
             limit = [] if options.no_limit or build == REDUCE_BUILD else [f"-maxrregcount={MOST_REGISTERS}"]
             found += [(name, kernel) for kernel in compile_for_h100(source, folder / name, limit)]
 
@@ -148,7 +152,8 @@ def main() -> int:
         figures = [kernel.registers, kernel.spilled_bytes, kernel.stack_bytes, kernel.local_bytes]
         rows.append([f"{name} {kernel.name}", *map(str, figures), f"{kernel.occupancy:.0%}"])
     print_table(rows)
-    return int(any(kernel.spilled_bytes or (kernel.occupancy < 0.5 and kernel.name != "reduce") for _, kernel in found))
+    spills = any(kernel.spilled_bytes and name not in may_spill for name, kernel in found)
+    return int(spills or any(kernel.occupancy < 0.5 and kernel.name != "reduce" for _, kernel in found))
 
 
 if __name__ == "__main__":

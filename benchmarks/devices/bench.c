@@ -8,6 +8,7 @@
 #include "io/spec/spec.h"
 #include "model/automaton/automaton.h"
 #include "model/phased/store.h"
+#include "model/sequential/store.h"
 #include "run/stepper.h"
 
 #include <math.h>
@@ -100,10 +101,21 @@ double bench_copy_rate(struct device *device)
 /* Of the cells, the members at the start, and the links. */
 static double state_bytes_of(const struct study *study, const double *values)
 {
+    if (study->model->kind == DROVE_KIND_SEQUENTIAL)
+        return (double)kind_of(study->model)->memory(study->model, study->inputs, values);
     if (study->model->kind != DROVE_KIND_AUTOMATON)
         return (double)store_state_bytes(study->model, study->inputs, values);
     const struct drove_automaton_driver *driver = study->model->driver;
     return drove_side_planes(driver->states, driver->counted) * values[AUTOMATON_WIDTH] * values[AUTOMATON_HEIGHT] / 8;
+}
+
+/* In a tick. A sequential model counts its first agents, or 1 if it starts with none. */
+static double updates_of(const struct drove_model *model, const double *values)
+{
+    if (model->kind == DROVE_KIND_SEQUENTIAL)
+        return (double)larger(sequential_first_agents(model->driver, values), 1);
+    bool has_members = model->kind == DROVE_KIND_AGENTS || model->kind == DROVE_KIND_NETWORK;
+    return has_members ? values[VALUE_MEMBERS] : values[VALUE_GRID_WIDTH] * values[VALUE_GRID_HEIGHT];
 }
 
 /* A sum, since runs end in any order. */
@@ -112,11 +124,9 @@ static void add_outcomes(struct bench *bench, const struct study *study, struct 
     for (const struct outcome *at = outcomes->first; at; at = at->next) {
         double values[MAX_COLUMNS];
         uint64_t hash = drove_hash_mix(drove_hash_mix(at->run) ^ at->digest) + ((uint64_t)at->ticks << 8 | at->status);
-        bool has_members = study->model->kind == DROVE_KIND_AGENTS || study->model->kind == DROVE_KIND_NETWORK;
         plan_config(&study->plan, at->run / study->plan.replicates, values);
         bench->hash += hash_bytes(hash, at->numbers, measure_number_count(&study->measure) * sizeof(double));
-        bench->updates += (has_members ? values[VALUE_MEMBERS] : values[VALUE_GRID_WIDTH] * values[VALUE_GRID_HEIGHT]) *
-                          (double)at->ticks;
+        bench->updates += updates_of(study->model, values) * (double)at->ticks;
         bench->state_bytes += state_bytes_of(study, values) * (double)at->ticks;
     }
     bench->runs += outcomes->count;
