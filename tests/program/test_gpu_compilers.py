@@ -48,6 +48,13 @@ def test_kernels_compile_for_nvidia_and_amd_with_nothing_fused(model):
     assert ".amdhsa_kernel" in compiled(source, AMD)
 
 
+@pytest.mark.parametrize("model", ["boom", "blunders", "turns"] if FULL else [])
+def test_a_sequential_models_kernels_compile_for_nvidia_and_amd_with_nothing_fused(model):
+    source = source_of(ROOT / f"tests/models/{model}.c")
+    assert INEXACT.findall(compiled(source, NVIDIA)) == []
+    assert ".amdhsa_kernel" in compiled(source, AMD)
+
+
 def test_nothing_is_fused_before_a_model_includes_its_header():
     opening, _ = source_of("moss").split('#line 1 "moss.c"')
     assert INEXACT.findall(compiled(opening + "double early(double a, double b) { return a * b + a; }", NVIDIA)) == []

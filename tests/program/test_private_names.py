@@ -18,6 +18,10 @@ MODELS = {
     "tests/models/gossip.c": "phased",
     "kernels/models/ants.c": "phased",
     "kernels/models/compartment_sir.c": "serial",
+    "kernels/templates/events.c": "sequential",
+    "tests/models/blunders.c": "sequential",
+    "tests/models/boom.c": "sequential",
+    "tests/models/turns.c": "sequential",
 }
 HOST = ["-std=c11", "-DDROVE_MODEL_NAME=0", "-DDROVE_MODEL_SYMBOL=drove_model"]
 AVX512 = [*HOST, "--target=x86_64-linux-gnu", "-ffreestanding", "-DDROVE_ISA_AVX512", "-mavx512f", "-mavx512bw"]
@@ -78,6 +82,7 @@ def test_each_name_of_a_driver_is_documented_or_has_the_prefix(model):
     for driver, options in units[: 1 if MODELS[model] == "serial" else 3]:
         names |= names_in(drivers_text(driver, options, ROOT / model))
     assert {"Params", "RULE", "natural_log", "drove_philox", "DROVE_STREAM_STEP"} <= names
+    names -= set(re.findall(r"TYPE\((\w+)", (ROOT / model).read_text()))
     assert sorted(name for name in names - documented() - STANDARD if not name.startswith(("drove_", "DROVE_"))) == []
 
 

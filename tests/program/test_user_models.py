@@ -282,7 +282,7 @@ def test_the_new_serial_model_passes_its_check_and_runs():
     drove("diff out.h5 again.h5")
 
 
-@pytest.mark.parametrize("kind", ["grid", "agents", "network"])
+@pytest.mark.parametrize("kind", ["grid", "agents", "network", "sequential", "events"])
 def test_each_template_runs_its_own_spec_and_passes_the_check(kind):
     drove(f"model new {kind} mine")
     results = run("mine.toml")
