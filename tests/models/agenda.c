@@ -4,13 +4,19 @@
 #define NUM_AGENTS 8
 #define FIELDS FIELD(int, own_id, "")
 enum { ENTRIES = 48 };
-#define WORLD_FIELDS                                                                                              \
-    ARRAY(Event, handles, ENTRIES, "")                                                                            \
-    ARRAY(Event, stale, ENTRIES, "The handle before")                                                             \
-    ARRAY(double, times, ENTRIES, "") ARRAY(int, orders, ENTRIES, "Or 0 unless pending")                          \
-        ARRAY(int, owners, ENTRIES, "Or -1") ARRAY(int, ways, ENTRIES, "Of scheduling") FIELD(int, scheduled, "") \
-            FIELD(int, fired, "") FIELD(int, ties, "") FIELD(double, now, "") FIELD(int, staged, "The last tick") \
-                FIELD(int, acted, "Likewise")
+#define WORLD_FIELDS                                   \
+    ARRAY(Event, handles, ENTRIES, "")                 \
+    ARRAY(Event, stale, ENTRIES, "The handle before")  \
+    ARRAY(double, times, ENTRIES, "")                  \
+    ARRAY(int, orders, ENTRIES, "Or 0 unless pending") \
+    ARRAY(int, owners, ENTRIES, "Or -1")               \
+    ARRAY(int, ways, ENTRIES, "Of scheduling")         \
+    FIELD(int, scheduled, "")                          \
+    FIELD(int, fired, "")                              \
+    FIELD(int, ties, "")                               \
+    FIELD(double, now, "")                             \
+    FIELD(int, staged, "The last tick")                \
+    FIELD(int, acted, "Likewise")
 #define EVENTS EVENT(ring) EVENT(knock)
 #ifdef WITH_STAGES
 #define STAGES ONCE(turn_over)

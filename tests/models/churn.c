@@ -24,22 +24,30 @@
 #else
 #define NUM_AGENTS 1
 #endif
-#define FIELDS                                                                                         \
-    FIELD(int, own_id, "")                                                                             \
-    FIELD(int, sort, "Its type")                                                                       \
-    FIELD(int, arrival, "In its cell") FIELD(double, wealth, "") FIELD(int, label, "Of its component") \
-        FIELD(byte, seen, "By a check") FIELD(byte, due, "In the open loop")                           \
-            ARRAY(double, place, 3, "Where it should be")
+#define FIELDS                            \
+    FIELD(int, own_id, "")                \
+    FIELD(int, sort, "Its type")          \
+    FIELD(int, arrival, "In its cell")    \
+    FIELD(double, wealth, "")             \
+    FIELD(int, label, "Of its component") \
+    FIELD(byte, seen, "By a check")       \
+    FIELD(byte, due, "In the open loop")  \
+    ARRAY(double, place, 3, "Where it should be")
 #ifdef NETWORK
 #define EDGE_FIELDS FIELD(int, serial, "") FIELD(byte, seen, "By a check") FIELD(byte, due, "In the open loop")
 #endif
 enum { MOST_AGENTS = 64, MOST_EDGES = 160 };
-#define WORLD_FIELDS                                                                                                  \
-    FIELD(int, agents, "")                                                                                            \
-    FIELD(int, births, "")                                                                                            \
-    ARRAY(int, ids, MOST_AGENTS, "Of the living") FIELD(int, edges, "") FIELD(int, joins, "")                         \
-        ARRAY(int, serials, MOST_EDGES, "Of edges") ARRAY(int, froms, MOST_EDGES, "") ARRAY(int, tos, MOST_EDGES, "") \
-            FIELD(int, arrivals, "In any cell") FIELD(int, checks, "")
+#define WORLD_FIELDS                              \
+    FIELD(int, agents, "")                        \
+    FIELD(int, births, "")                        \
+    ARRAY(int, ids, MOST_AGENTS, "Of the living") \
+    FIELD(int, edges, "")                         \
+    FIELD(int, joins, "")                         \
+    ARRAY(int, serials, MOST_EDGES, "Of edges")   \
+    ARRAY(int, froms, MOST_EDGES, "")             \
+    ARRAY(int, tos, MOST_EDGES, "")               \
+    FIELD(int, arrivals, "In any cell")           \
+    FIELD(int, checks, "")
 #define STAGES ONCE(stir) EACH_AGENT(take_turn)
 #define PARAMS                                                         \
     INTEGER(changes, 30, 0, 1000, "In a tick")                         \

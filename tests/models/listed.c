@@ -6,7 +6,11 @@
 #define NETWORK DIRECTED
 #define TYPES                 \
     TYPE(SHEEP, num_sheep, 2) \
-    FIELD(float, wool, "") TYPE(WOLF, num_wolves, 3) FIELD(int, teeth, "") EMPTY_TYPE(DOG) FIELD(int, bark, "")
+    FIELD(float, wool, "")    \
+    TYPE(WOLF, num_wolves, 3) \
+    FIELD(int, teeth, "")     \
+    EMPTY_TYPE(DOG)           \
+    FIELD(int, bark, "")
 #else
 #define SPACE CELLS
 #define ONE_PER_CELL
@@ -16,17 +20,26 @@
 #define AVERAGE_DEGREE 2
 #define BOUNDARY TORUS
 #define WORLD_SIZE 6
-#define FIELDS               \
-    ARRAY(int, spare, 2, "") \
-    FIELD(double, wealth, "") FIELD(Event, next, "") FIELD(byte, age, "") FIELD(double, saw, "")
+#define FIELDS                \
+    ARRAY(int, spare, 2, "")  \
+    FIELD(double, wealth, "") \
+    FIELD(Event, next, "")    \
+    FIELD(byte, age, "")      \
+    FIELD(double, saw, "")
 #define CELL_FIELDS ARRAY(int, spare, 2, "") FIELD(int, soil, "") FIELD(double, height, "") FIELD(Event, due, "")
-#define WORLD_FIELDS \
-    FIELD(int, was_listed, "") FIELD(int, soil_seen, "") FIELD(double, first_rain, "") FIELD(double, early_rain, "")
+#define WORLD_FIELDS              \
+    FIELD(int, was_listed, "")    \
+    FIELD(int, soil_seen, "")     \
+    FIELD(double, first_rain, "") \
+    FIELD(double, early_rain, "")
 #define TABLE COLUMN(rain, 7, "") COLUMN(sun, 2, "")
 #define STAGES EACH_AGENT(grow_older)
 #define EVENTS EVENT(look_out)
-#define STATS \
-    STAT(rain, "Rain", "") STAT(sun, "Sun", "") STAT(edges, "Edges", "") STAT(first_degree, "First degree", "")
+#define STATS                \
+    STAT(rain, "Rain", "")   \
+    STAT(sun, "Sun", "")     \
+    STAT(edges, "Edges", "") \
+    STAT(first_degree, "First degree", "")
 #include "drove/sequential.h"
 
 RULE void setup(const Params *p, Run *run)

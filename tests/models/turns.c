@@ -5,23 +5,34 @@
 #define BOUNDARY TORUS
 #define GRID_SIZE 2
 #define TYPES TYPE(RED, num_red, 3) TYPE(BLUE, num_blue, 1)
-#define WORLD_FIELDS                                                                                                \
-    FIELD(double, mixed, "")                                                                                        \
-    FIELD(double, red, "")                                                                                          \
-    FIELD(double, cells, "") FIELD(double, last, "") FIELD(int, phases, "") FIELD(double, draw, "")                 \
-        FIELD(double, again, "") FIELD(double, later, "") FIELD(double, cell_draw, "") FIELD(double, own_event, "") \
-            FIELD(double, shared_event, "")
+#define WORLD_FIELDS             \
+    FIELD(double, mixed, "")     \
+    FIELD(double, red, "")       \
+    FIELD(double, cells, "")     \
+    FIELD(double, last, "")      \
+    FIELD(int, phases, "")       \
+    FIELD(double, draw, "")      \
+    FIELD(double, again, "")     \
+    FIELD(double, later, "")     \
+    FIELD(double, cell_draw, "") \
+    FIELD(double, own_event, "") \
+    FIELD(double, shared_event, "")
 #define STAGES ONCE(begin) EACH_AGENT(first) EACH_OF(RED, second) EACH_CELL(third) EACH_AGENT(fourth)
 #define EVENTS EVENT(own) EVENT(shared)
 #define PARAMS                                                                                  \
     BOOL(upheaval, false, "In tick 1, the first to act removes the next id, and adds an agent") \
     INTEGER(noise, 0, 0, 9, "Draws by another name, and in other turns") REAL(delay, 0.5, 0, 1, "Of events")
-#define STATS                                                                                                \
-    STAT(mixed, "Mixed", "")                                                                                 \
-    STAT(red, "Red", "")                                                                                     \
-    STAT(cells, "Cells", "") STAT(last, "Last", "") STAT(draw, "Draw", "Agent 1's") STAT(again, "Again", "") \
-        STAT(later, "Later", "") STAT(cell_draw, "Cell draw", "") STAT(own_event, "Own event", "")           \
-            STAT(shared_event, "Shared event", "")
+#define STATS                        \
+    STAT(mixed, "Mixed", "")         \
+    STAT(red, "Red", "")             \
+    STAT(cells, "Cells", "")         \
+    STAT(last, "Last", "")           \
+    STAT(draw, "Draw", "Agent 1's")  \
+    STAT(again, "Again", "")         \
+    STAT(later, "Later", "")         \
+    STAT(cell_draw, "Cell draw", "") \
+    STAT(own_event, "Own event", "") \
+    STAT(shared_event, "Shared event", "")
 #include "drove/sequential.h"
 
 enum { LUCK, NOISE };

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import drove, errors, notes, replayed, run
+from harness import FULL, drove, errors, notes, replayed, run
 from sequential_models import assert_same, only_in_full, write_model
 
 AGENTS = "id,wealth,y,x\nann,1.5,1,2\ncy,2.5,0,3\nbob,4,1,1\n"
