@@ -160,6 +160,12 @@ static int check_sampled(const struct table *table, uint32_t tick, struct place 
 {
     const struct measure *measure = table->measure;
     struct error *err = table->rows.err;
+    if (tick > measure->last_tick && table->dates)
+        return error_at(
+            err, place,
+            "this date is tick %u, which is past the last, %u; check start and tick_length, raise steps, or "
+            "delete the row",
+            tick, measure->last_tick);
     if (tick > measure->last_tick)
         return error_at(err, place,
                         "tick %u is past the last, which is %u; raise steps, delete the row, or number ticks from 0",

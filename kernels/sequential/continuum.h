@@ -4,7 +4,7 @@
 
 typedef double drove_length;
 
-/* Bins are laid out again once there are this many times as many agents, or as few. */
+/* Bins are laid out again once there are this many times as many agents. */
 enum { DROVE_REBIN_RATIO = 4, DROVE_AGENTS_PER_BIN = 3, DROVE_BINS_ALWAYS_ALLOWED = 1 << 18 };
 
 DROVE_INLINE double drove_coordinate(const Agent *agent, int axis)

@@ -58,6 +58,8 @@ static int build_failure(const struct device *device, cl_program program, struct
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = alloc_zeroed(size + 1, 1);
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    for (char *at = log; (at = strchr(at, '\n'));)
+        *at = ' ';
     error_describe(err, NOWHERE, "the device %s cannot build the kernels: %.700s", device->info.name, text_trim(log));
     free(log);
     return EXIT_MACHINE;

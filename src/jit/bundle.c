@@ -5,6 +5,7 @@
 #include "base/library_rng.h"
 #include "formats/text_file.h"
 #include "jit/build_deps.h"
+#include "jit/libm_calls.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -132,6 +133,19 @@ static int load_library(struct bytes library, struct study *study, struct error 
     return 0;
 }
 
+/* A serial model is any C, and its manual says what that gives up. */
+static void warn_of_libm(struct study *study)
+{
+    struct arena arena = {0};
+    const struct libm_function *call =
+        study->model->kind == DROVE_KIND_SERIAL ? NULL : libm_calls_find(tokens_of(study->entry->source, &arena), true);
+    if (call)
+        text_printf(&study->warnings,
+                    "the model %s calls %s from math.h, so its results may differ between machines; use %s\n",
+                    study->entry->name, call->name, call->replacement);
+    arena_free(&arena);
+}
+
 int bundle_open(struct study *study, enum isa isa, struct place place, struct error *err)
 {
     struct bytes parts[BUNDLE_PARTS];
@@ -146,5 +160,6 @@ int bundle_open(struct study *study, enum isa isa, struct place place, struct er
     int rc = load_library(parts[BUNDLE_LIBRARIES + isa], study, err);
     if (rc)
         return rc;
+    warn_of_libm(study);
     return schema_check(&study->model->schema, place, err);
 }

@@ -8,6 +8,7 @@
 #include "base/terminal.h"
 #include "jit/build_deps.h"
 #include "jit/declarations.h"
+#include "jit/libm_calls.h"
 #include "jit/rules.h"
 #include "model/embedded.h"
 
@@ -227,6 +228,11 @@ static int check_and_build(const struct compilation *compilation, const struct c
         return error_at(err, compilation->place,
                         "%s does not compile: it must define %s; 'drove model new %s' writes an example",
                         compilation->path, lacking, kind->name);
+    const struct libm_function *call = rc == EXIT_INPUT && kind->has_vectors ? libm_calls_find(tokens, false) : NULL;
+    if (call)
+        return error_at(err, compilation->place,
+                        "%s does not compile; in place of %s from math.h, use %s, which is the same on every machine",
+                        compilation->path, call->name, call->replacement);
     if (rc)
         return rc;
     return rules_check_called(kind->name, tokens, compilation->path, err);
