@@ -25,7 +25,7 @@ RULE void breed(const Params *p, Run *run)
 {
     for (int left = p->doubling ? count_agents(run, ANY) : p->brood; left > 0; left--) {
         Agent *young = add_agent(run, ANY);
-        young->wealth = -1;
+        young->wealth = -1e-6; /* which marks it, and leaves no total of 0 */
         add_edge(run, young, oldest_agent(run, ANY));
         young->gift = SCHEDULE(run, receive, young, draw_uniform(run, DELAY));
     }

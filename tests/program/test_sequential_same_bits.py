@@ -12,6 +12,7 @@ from harness import (
     command,
     done_so_far,
     drove,
+    each_rank,
     execute,
     notes,
     preload,
@@ -21,6 +22,7 @@ from harness import (
     running,
     spoiled,
     wait_until,
+    with_environment,
 )
 from sequential_models import assert_same, only_in_full, write_model
 
@@ -174,6 +176,7 @@ def test_a_replay_shows_what_the_stats_counted():
 )
 def test_a_gpu_is_taken_unasked_only_for_very_many_runs(runs, ranks, backend):
     study = f"run boom.c --set num_agents=1 --steps 1 --series-every 0 --reps {runs} --out out.h5"
-    said = drove(study, ranks=ranks, env=preload("pretend_gpus", PRETEND_GPUS="0")).stderr
+    words = with_environment(preload("pretend_gpus", PRETEND_GPUS="0"), command(study))
+    said = execute(each_rank(*[words] * ranks) if ranks else words).stderr
     assert ("Pretend GPU" in said) == (backend == OPENCL)
     assert (OPENCL in read("out.h5")["execution/backend"]) == (backend == OPENCL)
