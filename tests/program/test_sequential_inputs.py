@@ -8,7 +8,7 @@ from harness import FULL, drove, errors, notes, replayed, run
 from sequential_models import assert_same, only_in_full, write_model
 
 AGENTS = "id,wealth,y,x\nann,1.5,1,2\ncy,2.5,0,3\nbob,4,1,1\n"
-EDGES = "from,to,weight\nbob,ann,0.5\ncy,bob,2\nann,bob,0.5\n"
+EDGES = "from,to,weight\nbob,ann,0.1\ncy,bob,2\nann,bob,0.1\n"
 SOIL = "1,2,3,4\n5,6,7,8\n"
 TABLE = "tick,rain\n4,1\n2,3\n"
 
@@ -38,7 +38,7 @@ def test_setup_reads_what_files_give_but_cannot_change_it():
     assert first_frame(states, "world/was_listed", "world/soil_seen") == [1, 36]
     assert first_frame(states, "layers/soil", "layers/height") == [[[1, 2, 3, 4], [5, 6, 7, 8]], [[0.5] * 4] * 2]
     edges = zip(*first_frame(states, "edges/from", "edges/to", "edges/weight"), strict=True)
-    assert sorted((*sorted(ends), weight) for *ends, weight in edges) == [(0, 2, 0.5), (1, 2, 2)]
+    assert sorted((*sorted(ends), weight) for *ends, weight in edges) == [(0, 2, 0.1), (1, 2, 2)]
     assert (states["x"][1] != states["x"][0]).any() or (states["y"][1] != states["y"][0]).any()
 
 
