@@ -193,6 +193,7 @@ DROVE_INLINE double drove_distance_squared(const Run *run, const Agent *from, co
         double apart = absolute(drove_coordinate(to, axis) - drove_coordinate(from, axis));
         double around = run->sides[axis] - apart;
         apart = BOUNDARY == TORUS && around < apart ? around : apart;
+        DROVE_OPAQUE_REAL(apart);
         sum = axis ? sum + apart * apart : apart * apart;
     }
     return sum;

@@ -112,7 +112,7 @@ DROVE_INLINE double drove_whole_reach(const Run *run)
 #endif
 
 /* The chains of all the cells are walked side by side, as a queue. Their loads then overlap, and no branch depends on
- * where a chain ends. */
+ * where a chain ends. Distances are judged afterwards, so that the walk does not wait for them. */
 DROVE_INLINE struct drove_loop drove_list_near(Run *run, const Agent *agent, drove_length reach)
 {
     struct drove_loop loop = drove_loop_begin(run);
@@ -123,10 +123,13 @@ DROVE_INLINE struct drove_loop drove_list_near(Run *run, const Agent *agent, dro
     drove_add_first_agents(&loop, agent, reach);
 #ifndef ONE_PER_CELL
     struct drove_loop queue = loop;
-    for (loop.count = 0; queue.at < queue.count; queue.at++) {
+    for (; queue.at < queue.count; queue.at++) {
+        uint32_t next = run->agents[queue.entries[queue.at].slot].drove_next;
+        drove_loop_add_if(&queue, next, next != 0);
+    }
+    for (loop.count = 0, queue.at = 0; queue.at < queue.count; queue.at++) {
         uint32_t slot = queue.entries[queue.at].slot;
         const Agent *other = run->agents + slot;
-        drove_loop_add_if(&queue, other->drove_next, other->drove_next != 0);
         drove_loop_add_if(&loop, slot, drove_is_in_reach(run, agent, other, reach) & (other != agent));
     }
 #endif

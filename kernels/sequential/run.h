@@ -17,6 +17,11 @@
 #else
 #define DROVE_OPAQUE(value) __asm__("" : "+r"(value))
 #endif
+#if defined(__SSE2__) && !defined(__OPENCL_VERSION__)
+#define DROVE_OPAQUE_REAL(value) __asm__("" : "+x"(value))
+#else
+#define DROVE_OPAQUE_REAL(value)
+#endif
 
 /* The draws that the driver makes for a rule: where a new agent goes, and which of the nearest is taken. */
 enum { DROVE_DRAW_PLACE = DROVE_DRAW_NAMES, DROVE_DRAW_TIE, DROVE_ALL_DRAW_NAMES };

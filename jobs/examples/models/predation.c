@@ -69,8 +69,10 @@ RULE void grow(const Params *p, Run *run)
 
 RULE void measure(const Params *p, Stats *stats, Run *run)
 {
+    int grass = 0;
+    FOR_CELLS (cell)
+        grass += cell->countdown == 0;
+    stats->grass = grass;
     stats->sheep = count_agents(run, SHEEP);
     stats->wolves = count_agents(run, WOLF);
-    FOR_CELLS (cell)
-        stats->grass += cell->countdown == 0;
 }
