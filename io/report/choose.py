@@ -2,33 +2,57 @@
 
 import os
 
-from . import failures, fit, ranks, searches, sensitivity, sweeps, words
+import numpy as np
+
+from . import chart, failures, fit, ranks, searches, sensitivity, sweeps, vectors, words
 from .estimates import replicates_used, survey
 from .report import Report, Section, Table
 from .results import NON_FINITE, NOT_NEEDED, NOT_OK, OK, PENDING, Results
+from .series import MAX_RUNS, Line, Lines
 from .sweeps import MAX_REDUCERS, MAX_STATS, Columns, Part
 
 # Where a study names the reducers that it is about.
 STUDIED = ("search/objective_column", "search/x_column", "search/y_column", "adaptive/column")
 
 
+def _largest_element(results: Results, reducer: str) -> str:
+    """Going by the first runs of the first config that the file holds."""
+    config = results.own_configs[0].start if results.own_configs else 0
+    sizes = np.nan_to_num(np.abs(results.file.floats(reducer, config, slice(0, MAX_RUNS)))).sum(axis=0)
+    return results.elements(reducer)[int(sizes.argmax())]
+
+
+def _columns(results: Results, reducers: list[str], stats: list[str], are_asked: bool) -> Columns:
+    """Configs are compared by single numbers, so where there are none, one element stands for its vector."""
+    whole = [name for name in reducers + stats if name in results.vectors]
+    numbers = [name for name in reducers if name not in whole]
+    numbers = numbers or [_largest_element(results, name) for name in reducers[:1]]
+    return Columns(numbers, [stat for stat in stats if stat in results.series], are_asked, whole)
+
+
 def choose_columns(results: Results, asked: list[str]) -> Columns:
     """A reducer brings its stat's series. A stat brings a reducer only if none is named."""
+    of_vectors = [name for name in results.vectors if ":" in name]
+    known = [*filter(results.is_scalar, results.reducers), *of_vectors]
+    asked = [results.spelled(name) for name in asked]
     for name in asked:
-        words.require(name, results.reducers + results.stats(), "reducer or stat")
+        whole = [*known, *results.vectors, *map(results.stat_of, of_vectors)]
+        words.require(name, list(dict.fromkeys(whole + results.reducers + results.stats())), "reducer or stat")
     if asked:
-        reducers = [name for name in asked if name in results.reducers]
+        reducers = [name for name in asked if name in results.reducers or name in of_vectors]
         stats = list(dict.fromkeys(results.stat_of(name) if name in reducers else name for name in asked))
         for stat in [] if reducers else stats:
-            mine = [name for name in results.reducers if results.stat_of(name) == stat]
+            mine = [name for name in of_vectors + results.reducers if results.stat_of(name) == stat]
             reducers += [name for name in results.featured if name in mine] or mine[:1]
-        return Columns(reducers, [stat for stat in stats if stat in results.series], True)
+        return _columns(results, reducers, stats, True)
     file = results.file
     leading = [file.text(path) for path in STUDIED if file.has(path)] + ["distance"] * file.has("observed")
-    reducers = [name for name in leading if name in results.reducers] + (results.featured or results.reducers)
+    reducers = [name for name in leading if name in results.reducers] + (results.featured or known)
     reducers = list(dict.fromkeys(reducers))[:MAX_REDUCERS]
-    stats = list(dict.fromkeys([*file.datasets("observed"), *map(results.stat_of, reducers), *results.series]))
-    return Columns(reducers, [stat for stat in stats if stat in results.series][:MAX_STATS], False)
+    series = [*filter(results.is_scalar, results.series), *(name for name in results.vectors if name not in of_vectors)]
+    stats = list(dict.fromkeys([*file.datasets("observed"), *map(results.stat_of, reducers), *series]))
+    stats = [stat for stat in stats if stat in results.series or stat in results.vectors]
+    return _columns(results, reducers, stats[:MAX_STATS], False)
 
 
 def _warnings(results: Results) -> list[str]:
@@ -66,7 +90,7 @@ def _replicates(results: Results, parts: list[Part]) -> Section:
 
 def _study(results: Results) -> Section:
     file, section = results.file, Section("The study")
-    if len(names := results.reducers + results.series) > 1:
+    if len(names := [*filter(results.is_scalar, results.reducers + results.series), *results.vectors]) > 1:
         section.remarks.append(f"--column chooses among {words.listing(names, 40)}.")
     if not results.series:
         section.remarks.append("The file keeps no series.")
@@ -90,7 +114,8 @@ def _search(results: Results, columns: Columns) -> list[Section]:
     sections[0].findings += fitted.findings
     sections[0].pictures[1:1] = fitted.pictures
     sections[0].remarks += fitted.remarks
-    return sections
+    best = [Line(config, "", chart.BLUE) for config in searches.best_runs(results)][:1] if columns.vectors else []
+    return sections + vectors.sections(results, columns.vectors, Lines(best, note="The best config"))
 
 
 def _sweep(results: Results, parts: list[Part], columns: Columns) -> list[Section]:

@@ -100,7 +100,9 @@ def run_values(results: Results, reducer: str, rows: slice) -> Iterator[Floats]:
     """By config and replicate, a piece at a time, with NaN for all but the finite values of complete runs."""
     for replicates in pieces(range(results.replicates)):
         is_complete = np.isin(results.file.integers("status", rows, replicates), COMPLETE)
-        yield np.where(is_complete, drawable(results.file.floats(reducer, rows, replicates)), np.nan)
+        values = drawable(results.file.floats(reducer, rows, replicates))
+        values[~is_complete] = np.nan
+        yield values
 
 
 def _from_runs(results: Results, reducer: str, rows: slice) -> Estimates:

@@ -1,8 +1,10 @@
 """Typed reading of an HDF5 file. No other module sees h5py, which has no types."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import h5py  # type: ignore[import-not-found, import-untyped, unused-ignore]
@@ -16,7 +18,7 @@ Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 PIECE = 1 << 19  # the most cells in one read
-GROUPS = {"", "summary", "execution", "provenance", "sensitivity", "search", "observed", "adaptive"}
+GROUPS = {"", "summary", "execution", "provenance", "sensitivity", "search", "observed", "adaptive", "snapshots"}
 GROUPS |= {"layers", "edges", "world"}  # of a replay
 
 
@@ -39,11 +41,35 @@ def _as_text(value: object) -> str:
     return str(value)
 
 
+@dataclass(frozen=True)
+class Vector:
+    """The last axis of a vector stat's datasets."""
+
+    axis: str
+    labels: list[str]
+    values: Floats | None  # if the labels are numbers
+
+    @staticmethod
+    def element(path: str, label: str) -> str:
+        stat, colon, rest = path.partition(":")
+        return f"{stat}[{label}]{colon}{rest}"
+
+    def find(self, text: str) -> int | None:
+        """By its label, or else by its index if no label is a number."""
+        if text in self.labels:
+            return self.labels.index(text)
+        has_numbers = any(re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", label) for label in self.labels)
+        return int(text) if text.isdecimal() and not has_numbers and int(text) < len(self.labels) else None
+
+
 class File:
-    """A dataset is opened anew for each read. HDF5 would otherwise serve a running job's rows from a stale buffer."""
+    """A dataset is opened anew for each read. HDF5 would otherwise serve a running job's rows from a stale buffer.
+
+    A path such as Infected[65+]:max stands for one element of a vector, as if that were a dataset."""
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self._vectors: dict[str, Vector] = {}
         try:
             if os.path.exists(path) and not os.path.isfile(path):
                 raise BadInput(f"{path} is not a results file: it is not a regular file")
@@ -72,12 +98,38 @@ class File:
         except (OSError, KeyError, ValueError, TypeError, IndexError, RuntimeError, AttributeError) as error:
             raise self.damaged(f"cannot read {what}: {error}") from error
 
-    def _read(self, path: str, index: tuple[int | slice, ...]) -> Any:
-        return self._file[_stored(path)][index]
+    def vector(self, path: str) -> Vector | None:
+        axis = self.attribute(path, "vector_axis") if self._is_stored(path) else ""
+        if axis and axis not in self._vectors:
+            with self._reading(axis):
+                stored = self._file[axis][()]
+                values = None if stored.dtype.kind == "O" else stored.astype(np.float64)
+                labels = [_as_text(label) for label in stored.tolist()]
+                labels = labels if values is None else [label.removesuffix(".0") for label in labels]
+            self._vectors[axis] = Vector(axis, labels, values)
+        return self._vectors.get(axis)
 
-    def has(self, path: str) -> bool:
+    def _is_stored(self, path: str) -> bool:
         with self._reading(path):
             return _stored(path) in self._file
+
+    def locate(self, path: str) -> tuple[str, int | None]:
+        """The dataset that a path leads to, and the element if it names one."""
+        parts = re.fullmatch(r"([^[:]*)\[([^:]*)\](:.*)?", path)
+        whole = parts[1] + (parts[3] or "") if parts and not self._is_stored(path) else ""
+        vector = self.vector(whole) if whole else None
+        element = vector.find(parts[2]) if parts and vector else None
+        return path if element is None else whole, element
+
+    def _dataset(self, path: str) -> Any:
+        return self._file[_stored(self.locate(path)[0])]
+
+    def _read(self, path: str, index: tuple[int | slice, ...]) -> Any:
+        whole, element = self.locate(path)
+        return self._file[_stored(whole)][index if element is None else (*index, ..., element)]
+
+    def has(self, path: str) -> bool:
+        return self._is_stored(self.locate(path)[0])
 
     def datasets(self, group: str) -> list[str]:
         """The names in a group, in the order of their making where the file keeps that."""
@@ -94,21 +146,21 @@ class File:
 
     def shape(self, path: str) -> tuple[int, ...]:
         with self._reading(path):
-            return tuple(map(int, self._file[_stored(path)].shape))
+            return tuple(map(int, self._dataset(path).shape))[: None if self.locate(path)[1] is None else -1]
 
     def is_integer(self, path: str) -> bool:
         with self._reading(path):
-            return self._file[_stored(path)].dtype.kind in "iu"
+            return self._dataset(path).dtype.kind in "iu"
 
     def attribute(self, path: str, name: str) -> str:
         """Empty if there is none."""
         with self._reading(f"{name} of {path}"):
-            return _as_text(self._file[_stored(path)].attrs.get(name, ""))
+            return _as_text(self._dataset(path).attrs.get(name, ""))
 
     def attribute_numbers(self, path: str, name: str) -> list[float]:
         """Empty if there is none."""
         with self._reading(f"{name} of {path}"):
-            return [float(value) for value in np.atleast_1d(self._file[_stored(path)].attrs.get(name, []))]
+            return [float(value) for value in np.atleast_1d(self._dataset(path).attrs.get(name, []))]
 
     def floats(self, path: str, *index: int | slice) -> Floats:
         with self._reading(path):

@@ -48,8 +48,8 @@ class Factor:
 class Results:
     def __init__(self, file: File) -> None:
         self.file = file
-        if file.attribute("/", "drove_format") != "1":
-            raise BadInput(f"{file.path} has format {file.attribute('/', 'drove_format')}; this Drove reads format 1")
+        if file.attribute("/", "drove_format") not in ("1", "2"):
+            raise BadInput(f"{file.path} has format {file.attribute('/', 'drove_format')}; this Drove reads up to 2")
         shape = file.shape("status")
         if len(shape) != 2 or 0 in shape:
             raise file.damaged("its status is not a table of runs")
@@ -63,11 +63,20 @@ class Results:
         self.has_summary = file.whole("summary/done") == 1
 
         shapes = {name: file.shape(name) for name in file.datasets("/")}
+        # The reducers and series have each element of these in its place.
+        self.vectors = {name: vector for name in shapes if (vector := file.vector(name))}
+        axes = {vector.axis for vector in self.vectors.values()}
+        shapes = {
+            element: shapes[name][: -1 if name in self.vectors else None]
+            for name in shapes
+            for element in self.elements(name)
+            if name not in axes
+        }
         self.reducers = [name for name in shapes if shapes[name] == shape and not file.is_integer(name)]
         ticks = shapes.get("tick", (0,))
         self.series = [name for name in shapes if shapes[name] == (*shape, *ticks)]
         featured = file.attribute("summary", "featured")
-        places = {name: f"|{featured}|".find(f"|{name}|") for name in self.reducers}
+        places = {name: f"|{featured}|".find(f"|{name}|") for name in [*self.reducers, *self.vectors]}
         self.featured = sorted((name for name in places if places[name] >= 0), key=places.__getitem__)
 
         logarithmic = self.spec.logarithmic()
@@ -84,6 +93,22 @@ class Results:
         ]
         self.is_search = file.has("search/algorithm")
         self.factors = [factor for factor in self.parameters if file.shape(factor.name)]
+
+    def elements(self, name: str) -> list[str]:
+        """The name itself, unless it is a vector's."""
+        vector = self.vectors.get(name)
+        return [vector.element(name, label) for label in vector.labels] if vector else [name]
+
+    def is_scalar(self, name: str) -> bool:
+        """Whether it is neither a vector nor an element of one."""
+        return name not in self.vectors and self.file.locate(name)[1] is None
+
+    def spelled(self, name: str) -> str:
+        """With an element's label in place of its index."""
+        whole, element = self.file.locate(name if ":" in name or self.series else f"{name}:final")
+        if element is None:
+            return name
+        return self.elements(whole)[element].removesuffix("" if ":" in name else ":final")
 
     def own_runs(self) -> list[range]:
         """The run ids that this file is to hold, as src/plan/shard.c deals them."""

@@ -153,7 +153,9 @@ def _best_over_time(results: Results, columns: Columns) -> Section:
     stats = [stat for stat in columns.stats if stat not in fitted]
     lines = [series.Line(config, "", BLUE) for config in list(best_runs(results))[:1]]
     note = "".join(f"The best config, {config}" for config in ranking(results)[:1].tolist())
-    return Section("Over time", pictures=[*series.over_time(results, stats, lines, "", note)])
+    return Section(
+        "Over time", pictures=[*series.over_time(results, series.alone(stats), series.Lines(lines, note=note))]
+    )
 
 
 def sections(results: Results, columns: Columns) -> list[Section]:

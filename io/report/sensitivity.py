@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import chart, words
+from . import chart, vectors, words
 from .chart import BLUE, INK, ORANGE, Chart
 from .estimates import drawable
 from .hdf import Floats, Integers, pieces
@@ -100,4 +100,8 @@ def section(results: Results, columns: Columns) -> Section:
         found.pictures.append(figure)
         cells = [[names[at], *(words.number(value[at]) for value in values)] for at in order]
         found.tables.append(Table(f"The indices of {reducer}", ["factor", *analysis.indices], cells, is_folded=True))
+    for reducer in columns.vectors:
+        leading = (next(iter(analysis.indices)) for analysis in ANALYSES)
+        indices = [index for index in leading if file.has(f"sensitivity/{reducer}:{index}")]
+        found.pictures += [vectors.sensitivity(results, reducer, index) for index in indices]
     return found

@@ -27,6 +27,15 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Lines:
+    """The configs that a figure compares, and how they were chosen."""
+
+    each: list[Line]
+    key_title: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Runs:
     """The first replicates of a config that have a series to show."""
 
@@ -114,7 +123,8 @@ def mark_actions(results: Results, figure: Chart, lines: list[Line], last_tick: 
         is_shared = ticks.min() == ticks.max()
         for line, tick in zip(lines[:1] if is_shared else lines, ticks, strict=False):
             if tick <= last_tick:
-                figure.panels[0].axvline(tick, color=GREY if is_shared else line.colour, lw=0.9, ls="--", zorder=1)
+                for panel in figure.panels:
+                    panel.axvline(tick, color=GREY if is_shared else line.colour, lw=0.9, ls="--", zorder=1)
         names += [action.name] * bool(ticks.min() <= last_tick)
     if names:
         figure.notes.append(f"Dashed: {words.listing(names, 3)}")
@@ -137,37 +147,44 @@ def _without_tail(results: Results, stats: list[str], runs: dict[int, Runs], who
     return window(results, int(whole.ticks[cut])) if last_move >= 0 and 2 * cut < len(whole.ticks) else whole
 
 
-def over_time(results: Results, stats: list[str], lines: list[Line], key_title: str, note: str) -> list[Chart]:
-    runs = {line.config: runs_of(results, line.config) for line in lines}
-    lines = [line for line in lines if runs[line.config].total]
+def alone(stats: list[str]) -> dict[str, dict[str, str]]:
+    return {stat: {stat: ""} for stat in stats}
+
+
+def over_time(results: Results, stats: dict[str, dict[str, str]], compared: Lines) -> list[Chart]:
+    """A figure for each stat, which has a series and a title for each of its panels."""
+    runs = {line.config: runs_of(results, line.config) for line in compared.each}
+    lines = [line for line in compared.each if runs[line.config].total]
     ends = {line.config: results.file.take("ticks", runs[line.config].replicates, line.config) for line in lines}
     whole = window(results, int(max(ticks.max() for ticks in ends.values()))) if lines and stats else None
     if not whole or len(whole.ticks) < 2:
         return []
-    shown = _without_tail(results, stats, runs, whole)
+    shown = _without_tail(results, [name for panels in stats.values() for name in panels], runs, whole)
     figures = []
     most = max(mine.total for mine in runs.values())
-    for stat in stats:
-        figure = Chart(f"series-{stat}", f"{stat} over time")
-        panel, is_thinned, means = figure.panels[0], False, set()
-        for line in lines:
-            rows = shown.read(results, stat, line.config, runs[line.config].replicates)
-            is_thinned |= draw_runs(panel, shown.ticks, rows, line.colour, ends[line.config].min())
-            means.add(np.nanmean(rows, axis=0).tobytes())
-        figure.notes += [note] * bool(note) + ["Some lines coincide"] * (len(means) < len(lines))
+    for stat, panels in stats.items():
+        figure = Chart(f"series-{stat}", f"{stat} over time", len(panels), share_y=True)
+        is_thinned, means = False, dict.fromkeys(lines, b"")
+        for panel, (name, title) in zip(figure.panels, panels.items(), strict=True):
+            for line in lines:
+                rows = shown.read(results, name, line.config, runs[line.config].replicates)
+                is_thinned |= draw_runs(panel, shown.ticks, rows, line.colour, ends[line.config].min())
+                means[line] += np.nanmean(rows, axis=0).tobytes()
+            chart.number_axis(panel.xaxis, is_integer=True, ticks=6 if len(panels) == 1 else 4)
+            panel.set(xlabel="tick", title=title)
+            panel.margins(x=0.01)
+        figure.notes += [compared.note] * bool(compared.note)
+        figure.notes += ["Some lines coincide"] * (len(set(means.values())) < len(lines))
         mark_actions(results, figure, lines, shown.ticks[-1])
         figure.note_sample(min(most, MAX_RUNS), most, "replicates")
         shown.note(figure)
         figure.notes += [f"It then stays level, up to tick {whole.ticks[-1]:,.0f}"] * (shown is not whole)
-        figure.key_title = key_title
+        figure.key_title = compared.key_title
         figure.keys = [(chart.swatch(line.colour), line.label) for line in lines if line.label]
         about = results.file.attribute(stat, "description").rstrip(".")
         figure.caption = f"{about}." * bool(about)
         figure.notes += ["Band: 90% of the runs, about their mean"] * (most > 1)
         figure.notes += ["Dotted: some have ended, and keep their last value, or have none"] * is_thinned
-        chart.number_axis(panel.xaxis, is_integer=True, ticks=6)
-        panel.set_xlabel("tick")
-        panel.margins(x=0.01)
         figure.label_y(stat)
         figures.append(figure)
     return figures

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import chart, responses, series, words
+from . import chart, responses, series, vectors, words
 from .chart import Chart
 from .estimates import Survey, of_reducer, replicates_used, run_values, survey
 from .hdf import Integers
 from .report import Section, Table
 from .responses import level_count
 from .results import Factor, Results
-from .series import Line
+from .series import Line, Lines
 
 MAX_BLOCKS = 4  # that each get a section
 MAX_REDUCERS, MAX_STATS = 4, 4  # unless they are asked for
@@ -39,6 +39,7 @@ class Columns:
     reducers: list[str]
     stats: list[str]
     are_asked: bool
+    vectors: list[str]  # reducers and series that are drawn whole
 
 
 def parts_of(results: Results) -> list[Part]:
@@ -165,13 +166,13 @@ def _telling_slice(found: Survey, places: Integers, held: list[Factor]) -> Integ
     return places[np.flatnonzero(slices == (low.argmin() if found.quantity.is_distance else (high - low).argmax()))]
 
 
-def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> list[Chart]:
+def _lines(results: Results, part: Part, found: Survey) -> Lines:
     """Along the factor that matters most in a grid, and otherwise across the range of the first reducer."""
     kept, grid = found.kept, is_grid(part, found)
     ranked = list(responses.influence(found, grid))
     usable = np.flatnonzero(np.isfinite(kept.mean)) if found.known else np.arange(len(kept))
     if not len(usable):
-        return []
+        return Lines([])
     if grid and found.is_whole and (len(ranked) == 1 or len(usable) > MAX_LINES):
         usable = _telling_slice(found, usable, ranked[1:])
         usable = usable[np.argsort(found.values[ranked[0]][usable], kind="stable")]
@@ -194,31 +195,33 @@ def _series(results: Results, part: Part, found: Survey, stats: list[str]) -> li
             labels = [f"{kept.ids[place]}: {label}".strip(": ") for place, label in zip(chosen, labels, strict=True)]
             key_title = f"config: {key_title}".strip(": ")
     lines = [Line(int(kept.ids[p]), label, colour) for p, label, colour in zip(chosen, labels, colours, strict=False)]
-    return series.over_time(results, stats, lines, key_title, ". ".join(notes))
+    return Lines(lines, key_title, ". ".join(notes))
 
 
 def _one_config(results: Results, part: Part, columns: Columns) -> list[Section]:
     config = part.spans[0].start
-    found = {name: of_reducer(results, name).read(slice(config, config + 1)) for name in results.reducers}
+    names = dict.fromkeys([*filter(results.is_scalar, results.reducers), *columns.reducers])
+    found = {name: of_reducer(results, name).read(slice(config, config + 1)) for name in names}
+    lines = Lines([Line(config, "", chart.BLUE)])
     shown = columns.reducers if columns.are_asked else columns.reducers[:MAX_REDUCERS]
     section = Section(part.title or "Results")
     known = [f"{name} is {found[name].show(0)}" for name in shown if len(found[name].known())]
     section.findings = [words.listing(known, len(known)) + "."] * bool(known)
     if part.title and results.factors:
         section.remarks.append(f"At {results.describe(config, results.factors, 12)}.")
-    section.pictures += series.over_time(results, columns.stats, [Line(config, "", chart.BLUE)], "", "")
+    section.pictures += series.over_time(results, series.alone(columns.stats), lines)
     spreads = (responses.histogram(results, name, config) for name in shown if results.replicates >= 8)
     section.pictures += filter(None, spreads)
     heading = "mean ± 95% interval" if results.replicates > 1 else "value"
     rows = [[name, value.show(0)] for name, value in found.items()]
     section.tables += [Table("Every reducer", ["reducer", heading], rows, bool(section.pictures))] * bool(rows)
-    return [section]
+    return [section, *vectors.sections(results, columns.vectors, lines)]
 
 
 def _surveys(results: Results, part: Part, columns: Columns) -> list[Survey]:
     """If nothing that leads the file differs between configs, some other reducer may."""
     found = [survey(results, part.spans, of_reducer(results, name)) for name in columns.reducers]
-    for name in results.reducers:
+    for name in filter(results.is_scalar, results.reducers):
         if columns.are_asked or not all(one.is_flat for one in found):
             break
         if (
@@ -241,8 +244,11 @@ def sections_of(results: Results, part: Part, columns: Columns) -> list[Section]
     lead = found[0] if found and found[0].known else survey(results, part.spans, replicates_used(results))
     if found and found[0].known:
         section.tables.append(_table(found, results))
-    over_time = _series(results, part, lead, columns.stats) if columns.stats else []
+    lines = _lines(results, part, lead) if columns.stats or columns.vectors else Lines([])
+    over_time = series.over_time(results, series.alone(columns.stats), lines)
+    along_axes = vectors.sections(results, columns.vectors, lines)
     if part.title:
         section.pictures += over_time if columns.are_asked else over_time[:1]
+        section.pictures += [picture for one in along_axes for picture in one.pictures]
         return [section]
-    return [section, Section("Over time", pictures=list(over_time))]
+    return [section, Section("Over time", pictures=list(over_time)), *along_axes]

@@ -4,6 +4,7 @@
 #include "io/results/h5.h"
 #include "io/results/numerals.h"
 #include "io/results/raw.h"
+#include "io/results/vectors.h"
 #include "plan/value.h"
 
 #include <hdf5_hl.h>
@@ -58,6 +59,8 @@ static bool transfer(const struct array *array, uint64_t first, uint64_t count, 
 int array_read(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, void *to,
                struct error *err)
 {
+    if (array->whole)
+        return vector_move_element(array, (struct range){first, count}, as, to, NULL, err);
     if (array->raw)
         return raw_read(array, first, count, as, to, err);
     return transfer(array, first, count, as, to, NULL) ? 0 : h5_failure(err, "read", array->file);
@@ -66,6 +69,8 @@ int array_read(const struct array *array, uint64_t first, uint64_t count, enum c
 int array_write(const struct array *array, uint64_t first, uint64_t count, enum cell_type as, const void *from,
                 struct error *err)
 {
+    if (array->whole)
+        return vector_move_element(array, (struct range){first, count}, as, NULL, from, err);
     if (array->raw)
         return raw_write(array, first, count, as, from, err);
     return transfer(array, first, count, as, NULL, from) ? 0 : h5_failure(err, "write", array->file);
@@ -105,6 +110,10 @@ int array_blank(const struct array *array, uint64_t first, uint64_t count, struc
 
 union cell array_at(struct array *array, uint64_t index)
 {
+    if (array->whole) {
+        index = index * array_elements(array->whole) + array->element;
+        array = array->whole;
+    }
     uint64_t first = index / ARRAY_CHUNK * ARRAY_CHUNK;
     array->unreadable |= index >= array->cells;
     if (!array->unreadable && (!array->chunk || array->chunk_first != first)) {

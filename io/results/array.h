@@ -3,13 +3,14 @@
 #ifndef IO_RESULTS_ARRAY_H
 #define IO_RESULTS_ARRAY_H
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_AXES = 3 };
+enum { MAX_AXES = 5 };
 
 /* How many cells array_at() reads at a time. Reads are aligned to it, so a reader of a live file that looks at a
  * run's status first never pairs it with cells that were read before it. */
@@ -42,11 +43,30 @@ struct array {
     /* In a job, which has no `id` and goes to the bytes itself. Otherwise NULL and 0. */
     const struct raw_file *raw;
     int64_t stored_type; /* HDF5's */
+    /* If its last axis is a vector stat's: see vectors.h. That axis has the labels too. */
+    bool is_vector;
+    const char **element_labels;
+    struct array *elements; /* made in `arena` when they are first wanted */
+    struct arena *arena;
+    /* If it is one of those elements. */
+    struct array *whole;
+    uint64_t element;
     /* For array_at(). */
     union cell *chunk;
     uint64_t chunk_first;
     bool unreadable;
 };
+
+static inline uint64_t array_elements(const struct array *array)
+{
+    return array->is_vector ? array->lengths[array->axes - 1] : 1;
+}
+
+/* The axes of one element. */
+static inline int array_rank(const struct array *array)
+{
+    return array->axes - array->is_vector;
+}
 
 size_t cell_size(enum cell_type type);
 

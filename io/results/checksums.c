@@ -129,11 +129,16 @@ int checksums_seal(struct results *results, uint64_t sum, struct error *err)
     return results->has_trailer ? move_words(results, results->runs + FOOTER_TABLES, 1, NULL, &sum, err) : 0;
 }
 
+static bool is_series(const struct array *array)
+{
+    return array_rank(array) > 2;
+}
+
 /* A run's word has its series in the high half, so that the low half can be checked without them. */
 static uint64_t sum_row(const struct array *array, uint64_t run, const void *row, size_t bytes)
 {
     uint64_t sum = sum_words(row, bytes, array->offset + run * bytes);
-    return array->axes == MAX_AXES ? sum & ~(uint64_t)LOW_HALF : sum & LOW_HALF;
+    return is_series(array) ? sum & ~(uint64_t)LOW_HALF : sum & LOW_HALF;
 }
 
 int checksums_write_runs(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
@@ -204,7 +209,7 @@ static int sum_piece(struct results *results, struct piece *piece, bool with_ser
     for (uint64_t at = 0; piece->has_any && at < piece->runs.count; at++)
         piece->sums[at] = sum_row(results->status, piece->runs.first + at, &piece->statuses[at], 1);
     for (const struct array *array = results->first; piece->has_any && array && rc == 0; array = array->next)
-        if (array != results->status && results_is_by_run(results, array) && (with_series || array->axes < MAX_AXES))
+        if (array != results->status && results_is_by_run(results, array) && (with_series || !is_series(array)))
             rc = sum_column(results, array, piece, err);
     return rc;
 }
@@ -268,7 +273,7 @@ int checksums_check_data(struct results *results, bool reads_series, struct erro
         return 0;
     uint64_t series_bytes = 0;
     for (const struct array *array = results->first; array; array = array->next)
-        series_bytes += array->axes == MAX_AXES ? extent_of(array).count / results->shard.count : 0;
+        series_bytes += is_series(array) ? extent_of(array).count / results->shard.count : 0;
     int rc = check_runs(results, reads_series || series_bytes <= SMALL_SERIES_BYTES, err);
     return rc ? rc : check_tables(results, err);
 }

@@ -2,6 +2,8 @@
 
 #include "io/results/layout.h"
 #include "io/results/sensitivity.h"
+#include "io/results/vectors.h"
+#include "measure/quantiles.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,12 +21,29 @@ static void write_shape(const struct array *array, struct text *out)
     text_printf(out, "%s in %s", array->axes ? "" : "one value", array->file);
 }
 
+/* The first release's files have none. They follow from the runs, which are compared. */
+static bool is_quantile(const struct array *array)
+{
+    const char *colon = strrchr(array->name, ':');
+    return results_in_group(array, SUMMARY_GROUP) && colon && names_find(NAMES_OF(summary_quantiles), colon + 1) >= 0;
+}
+
+static bool have_same_labels(const struct array *a, const struct array *b)
+{
+    bool are_same = a->is_vector == b->is_vector && strcmp(a->labels ? a->labels : "", b->labels ? b->labels : "") == 0;
+    for (uint64_t at = 0; are_same && a->is_vector && at < array_elements(a); at++)
+        are_same = strcmp(a->element_labels[at], b->element_labels[at]) == 0;
+    return are_same;
+}
+
 static void compare_shapes(const struct results *one, const struct results *other, bool at_root,
                            struct text *difference)
 {
     for (const struct array *a = one->first; a && !difference->length; a = a->next) {
         const struct array *b = results_find(other, a->path);
         if (!is_result(a) || results_in_group(a, "") != at_root)
+            continue;
+        if (!b && is_quantile(a))
             continue;
         if (!b) {
             text_printf(difference, "%s is in %s but not in %s", a->path, one->path, other->path);
@@ -33,7 +52,7 @@ static void compare_shapes(const struct results *one, const struct results *othe
             write_shape(a, difference);
             text_puts(difference, " and ");
             write_shape(b, difference);
-        } else if (a->type != b->type || strcmp(a->labels ? a->labels : "", b->labels ? b->labels : "") != 0) {
+        } else if (a->type != b->type || !have_same_labels(a, b)) {
             text_printf(difference, "%s has another type or other labels in %s", a->path, other->path);
         }
     }
@@ -43,7 +62,7 @@ static void describe_cell(const struct results *results, struct array *a, struct
                           struct text *out)
 {
     struct array *tick = results_find(results, "tick");
-    uint64_t per_run = a->axes == MAX_AXES ? a->lengths[2] : 1, run = index / per_run;
+    uint64_t per_run = a->axes == 3 ? a->lengths[2] : 1, run = index / per_run;
     text_puts(out, a->path);
     if (a->axes == 1 && results_in_group(a, SENSITIVITY_GROUP))
         sensitivity_describe_cell(results, a, index, out);
@@ -52,7 +71,7 @@ static void describe_cell(const struct results *results, struct array *a, struct
                     !a->is_scale && a->axes == 1 && a->cells == results->configs ? "config" : "index", index);
     else if (a->axes)
         text_printf(out, " at config %" PRIu64 ", replicate %" PRIu64, run / a->lengths[1], run % a->lengths[1]);
-    if (a->axes == MAX_AXES && tick)
+    if (a->axes == 3 && tick)
         text_printf(out, ", tick %" PRId64, array_at(tick, index % per_run).integer);
     text_puts(out, " is ");
     array_write_cell(a, index, out);
@@ -69,7 +88,8 @@ static void compare_cells(const struct results *results, struct array *a, struct
             continue;
         bool is_by_run = a != results->status && results_is_by_run(results, a);
         if (!is_by_run || array_at(results->status, index / (a->cells / results->runs)).bits != STATUS_PENDING)
-            describe_cell(results, a, b, index, difference);
+            describe_cell(results, vector_element(a, index % array_elements(a)),
+                          vector_element(b, index % array_elements(a)), index / array_elements(a), difference);
     }
 }
 

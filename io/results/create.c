@@ -5,6 +5,7 @@
 #include "io/results/checksums.h"
 #include "io/results/disk.h"
 #include "io/results/h5.h"
+#include "io/results/vectors.h"
 
 #include <hdf5_hl.h>
 #include <math.h>
@@ -51,6 +52,7 @@ static bool describe(const struct creation *creation, const struct field *field,
     for (int axis = 0; well && !field->length && axis < field->axes; axis++)
         well = H5DSattach_scale(dataset, creation->arrays[field->scales[axis]->index].id, (unsigned)axis) >= 0;
     return well && (!field->about || h5_set_text(dataset, "description", field->about)) &&
+           (!field->vector_axis || field->length || h5_set_text(dataset, VECTOR_ATTRIBUTE, field->vector_axis->name)) &&
            (!field->labels || h5_set_labels(dataset, field->type, field->labels)) &&
            (!field->has_coordinates || h5_set_text(dataset, "coordinates", text_string(&creation->coordinates))) &&
            (field->type != CELL_CHAR || h5_set_text(dataset, "_Encoding", "utf-8"));
@@ -89,11 +91,19 @@ static bool create_dataset(struct creation *creation, const struct field *field)
 static bool name_featured(const struct measure *measure, hid_t summary)
 {
     struct text featured = {0};
-    for (int pass = 0; pass < 2 && featured.length == 0; pass++)
-        for (const struct reducer *at = measure->reducers; at < measure->reducers + measure->reducer_count; at++)
-            if (pass ? strcmp(at->kind, "final") == 0 : at->asked_for)
-                text_printf(&featured, "%s%s", featured.length ? "|" : "", at->name);
-    bool well = h5_set_text(summary, FEATURED_ATTRIBUTE, text_string(&featured));
+    for (int pass = 0; pass < 2 && featured.length == 0; pass++) {
+        FOR_REDUCER_DATASETS (first, measure) {
+            size_t length = measure_reducer_length(measure, first), chosen = 0;
+            for (const struct reducer *at = first; at < first + length; at++)
+                chosen += pass ? strcmp(at->kind, "final") == 0 : at->asked_for;
+            if (chosen == length)
+                text_printf(&featured, "|%s", first->vector_name ? first->vector_name : first->name);
+            for (const struct reducer *at = first; chosen < length && at < first + length; at++)
+                if (at->asked_for)
+                    text_printf(&featured, "|%s", at->name);
+        }
+    }
+    bool well = h5_set_text(summary, FEATURED_ATTRIBUTE, text_string(&featured) + (featured.length > 0));
     text_free(&featured);
     return well;
 }
@@ -101,7 +111,8 @@ static bool name_featured(const struct measure *measure, hid_t summary)
 static bool describe_file(const struct creation *creation)
 {
     const struct layout *layout = creation->layout;
-    const int64_t format = RESULTS_FORMAT, filled = layout->series_filled && layout->shard.count == 1;
+    const int64_t format = layout->has_vectors ? FORMAT_OF_VECTORS : FORMAT_OF_SCALARS;
+    const int64_t filled = layout->series_filled && layout->shard.count == 1;
     return h5_set_numbers(creation->file, FORMAT_ATTRIBUTE, CELL_I32, &format, 0) &&
            h5_set_text(creation->file, "model", layout->study->entry->name) &&
            h5_set_numbers(creation->file, FILLED_ATTRIBUTE, CELL_I32, &filled, 0);
@@ -196,7 +207,7 @@ static int populate(struct creation *creation, struct error *err)
             rc = h5_failure(err, "write", creation->path);
         else if (!field->is_sparse && (field->content == CONTENT_INDEX || field->content == CONTENT_TICKS))
             rc = fill_axis(creation, field, err);
-        else if (field->is_sparse && field->axes > 1)
+        else if (field->is_sparse && field->is_by_run)
             rc = fill_own_runs(creation, field, err);
         else if (field->content == CONTENT_NUMBER)
             rc = array_write(&creation->arrays[field->index], 0, 1, CELL_U64, &field->number, err);

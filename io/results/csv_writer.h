@@ -10,6 +10,7 @@ struct csv_writer {
     struct results *results;
     FILE *out;
     bool is_terminal;       /* where text is escaped. A file or a pipe gets it exactly */
+    struct array **arrays;  /* all that could be columns, and then NULL */
     struct array **columns; /* with room for every array */
     int count;
     struct text line, cell;

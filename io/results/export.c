@@ -4,14 +4,17 @@
 #include "io/results/layout.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
+#include "io/results/vectors.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
+enum { SERIES_AXES = 3 };
+
 static void add_columns(struct csv_writer *writer, const char *group, int fewest_axes, int most_axes)
 {
-    for (struct array *array = writer->results->first; array; array = array->next)
+    for (struct array **next = writer->arrays, *array; (array = *next); next++)
         if (results_in_group(array, group) && !array->is_scale && array->type < CELL_CHAR &&
             array->axes >= fewest_axes && array->axes <= most_axes && strcmp(array->path, SUMMARY_DONE) != 0)
             writer->columns[writer->count++] = array;
@@ -19,7 +22,7 @@ static void add_columns(struct csv_writer *writer, const char *group, int fewest
 
 /* A row is a config, a run or a tick of a run, and an array with fewer axes repeats its value.
  * `cells` gives the cell for an array of 0, 1, 2 and 3 axes. A run that was not made has only its status. */
-static void write_row(struct csv_writer *writer, const uint64_t cells[MAX_AXES + 1], bool is_blank)
+static void write_row(struct csv_writer *writer, const uint64_t cells[SERIES_AXES + 1], bool is_blank)
 {
     for (int at = 0; at < writer->count; at++) {
         struct array *array = writer->columns[at];
@@ -103,7 +106,7 @@ static int export_series(struct csv_writer *writer, struct error *err)
     int rc = results_require(results, "ticks", &ticks, err);
     if (rc)
         return rc;
-    add_columns(writer, "", MAX_AXES, MAX_AXES);
+    add_columns(writer, "", SERIES_AXES, SERIES_AXES);
     csv_writer_headings(writer, "run,config,replicate,tick");
     for (uint64_t run = 0; run < results->runs && !ferror(writer->out); run++) {
         if (run_is_blank(writer, run))
@@ -187,7 +190,9 @@ struct names export_table_names(void)
 int results_export(struct results *results, int table, FILE *out, struct error *err)
 {
     struct csv_writer writer = {.results = results, .out = out, .is_terminal = isatty(fileno(out))};
-    writer.columns = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
+    size_t count;
+    writer.arrays = vectors_list_elements(results, &count);
+    writer.columns = arena_zeroed(&results->arena, count, sizeof(struct array *));
     int rc = tables[table].write(&writer, err);
     text_free(&writer.line);
     text_free(&writer.cell);

@@ -58,7 +58,7 @@ int export_sensitivity(struct csv_writer *writer, struct error *err)
         for (int part = 0; part < index_part_count(method); part++)
             text_printf(&writer->line, ",%s%s", method->indices[index].name, index_part_endings[part]);
     csv_writer_headings(writer, ",rows,rows_left_out");
-    for (const struct array *array = writer->results->first; array && rc == 0; array = array->next) {
+    for (struct array **next = writer->arrays, *array; (array = *next) && rc == 0; next++) {
         exporting.reducer = array->name;
         rc = results_is_reducer(writer->results, array) ? write_reducer(&exporting, factors, err) : 0;
     }
@@ -82,7 +82,7 @@ int export_left_out(struct csv_writer *writer, struct error *err)
     if (rc)
         return rc;
     csv_writer_headings(writer, "column,row,run,config,replicate,cause");
-    for (const struct array *array = writer->results->first; array && rc == 0; array = array->next) {
+    for (struct array **next = writer->arrays, *array; (array = *next) && rc == 0; next++) {
         exporting.reducer = array->name;
         if (results_is_reducer(writer->results, array))
             rc = sensitivity_visit_lacking(&exporting.sensitivity, array->name, write_run, &exporting, err);

@@ -7,10 +7,12 @@
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
 #include "io/spec/spec.h"
-#include "measure/summary.h"
+#include "measure/quantiles.h"
+#include "model/axes.h"
 #include "plan/value.h"
 #include "run/outcome.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MAX_JOBS = 64, LARGEST_KEPT_INPUT = 4 << 20, METADATA_BYTES_PER_FIELD = 1024 };
@@ -26,7 +28,7 @@ const struct job_fact_field job_facts[JOB_FACTS] = {
     [JOB_DEVICES] = {"devices", "provenance/devices", 512},
 };
 
-const struct field *layout_add(struct layout *layout, struct field described)
+static const struct field *append(struct layout *layout, struct field described)
 {
     struct field *field = arena_zeroed(&layout->arena, 1, sizeof *field);
     *field = described;
@@ -38,12 +40,58 @@ const struct field *layout_add(struct layout *layout, struct field described)
     layout->bytes += METADATA_BYTES_PER_FIELD + (field->text ? (double)strlen(field->text) : 0);
     double bytes = field->content == CONTENT_WIDTH ? 0 : cells * (double)cell_size(field->type);
     bool is_of_summary = strncmp(field->path, SUMMARY_GROUP, strlen(SUMMARY_GROUP)) == 0;
-    bool is_by_run = field->axes > 1 && field->type != CELL_CHAR;
-    field->is_sparse = layout->shard.count > 1 && (is_by_run || is_of_summary) && bytes >= SMALLEST_SPARSE_BYTES;
-    layout->bytes += !field->is_sparse ? bytes : is_by_run ? bytes / (double)layout->shard.count : 0;
+    bool is_named_axis = field->length && field->content != CONTENT_INDEX;
+    field->is_by_run = field->axes > 1 && strcmp(field->scales[1]->path, "replicate") == 0;
+    field->is_sparse = layout->shard.count > 1 && (field->is_by_run || (is_of_summary && !is_named_axis)) &&
+                       bytes >= SMALLEST_SPARSE_BYTES;
+    layout->bytes += !field->is_sparse ? bytes : field->is_by_run ? bytes / (double)layout->shard.count : 0;
     field->index = layout->count++;
     *(layout->last ? &layout->last->next : &layout->first) = field;
     return layout->last = field;
+}
+
+/* Each group has its own copy, since xarray looks for coordinates only in the group that it opens. */
+static const struct field *provide_named_axis(struct layout *layout, const char *beside,
+                                              const struct drove_named_axis *axis)
+{
+    const char *path = arena_printf(&layout->arena, "%.*s%s", (int)layout_group_length(beside), beside, axis->name);
+    for (const struct field *field = layout->first; field; field = field->next)
+        if (field->length && field->vector_axis == axis && strcmp(field->path, path) == 0)
+            return field;
+    double *values = arena_zeroed(&layout->arena, (size_t)axis->length, sizeof *values);
+    bool are_whole = true;
+    for (int at = 0; at < axis->length; at++) {
+        values[at] = axis_value(axis, at);
+        are_whole &= values[at] == trunc(values[at]) && fabs(values[at]) < 0x1p53;
+    }
+    layout->has_vectors = true;
+    return append(layout, (struct field){.path = path,
+                                         .type = axis->labels ? CELL_STRING
+                                                 : are_whole  ? CELL_I64
+                                                              : CELL_REAL,
+                                         .content = axis->labels ? CONTENT_NAMES : CONTENT_VALUES,
+                                         .length = (uint64_t)axis->length,
+                                         .values = values,
+                                         .names = axis_labels(axis, &layout->arena),
+                                         .vector_axis = axis});
+}
+
+const struct field *layout_add(struct layout *layout, struct field described)
+{
+    int axes = 0;
+    while (described.vector_axis && described.scales[axes])
+        axes++;
+    if (described.vector_axis)
+        described.scales[axes] = provide_named_axis(layout, described.path, described.vector_axis);
+    return append(layout, described);
+}
+
+struct field layout_reducer(const struct layout *layout, const struct reducer *reducer)
+{
+    if (!reducer->vector_name)
+        return (struct field){.path = reducer->name};
+    return (struct field){.path = reducer->vector_name,
+                          .vector_axis = layout->study->measure.stats[reducer->rule.stat].axis};
 }
 
 const struct field *layout_add_axis(struct layout *layout, const char *path, enum content content, uint64_t length)
@@ -133,20 +181,24 @@ static void add_measures(struct layout *layout, const struct field *config, cons
 {
     const struct study *study = layout->study;
     const struct measure *measure = &study->measure;
-    for (int at = 0; at < measure->reducer_count; at++)
-        layout_add(layout, (struct field){.path = measure->reducers[at].name,
+    FOR_REDUCER_DATASETS (at, measure) {
+        struct field reducer = layout_reducer(layout, at);
+        layout_add(layout, (struct field){.path = reducer.path,
+                                          .vector_axis = reducer.vector_axis,
                                           .type = CELL_REAL,
-                                          .outcome_offset = offset_of_number((size_t)at),
+                                          .outcome_offset = offset_of_number((size_t)(at - measure->reducers)),
                                           .has_coordinates = true,
                                           AXES(config, replicate)});
+    }
     uint32_t length = measure_series_length(measure);
     layout->series_filled =
         (double)shard_runs(layout->shard, plan_runs(&study->plan)) * length * measure->stat_count * sizeof(double) <=
         LARGEST_FILLED_SERIES;
     const struct field *tick = length ? layout_add_axis(layout, "tick", CONTENT_TICKS, length) : NULL;
-    for (int stat = 0; tick && stat < measure->stat_count; stat++)
-        layout_add(layout, (struct field){.path = study->model->schema.stats[stat].name,
-                                          .about = study->model->schema.stats[stat].help,
+    for (int stat = 0; tick && stat < measure->stat_count; stat += (int)measure->stats[stat].length)
+        layout_add(layout, (struct field){.path = measure->stats[stat].declared->name,
+                                          .about = measure->stats[stat].declared->help,
+                                          .vector_axis = measure->stats[stat].axis,
                                           .type = CELL_REAL,
                                           .content = layout->series_filled ? CONTENT_BLANK : CONTENT_UNFILLED,
                                           .outcome_offset = offset_of_number(measure_series_start(measure, stat)),
@@ -167,7 +219,7 @@ static void add_observed(struct layout *layout)
     const char *about =
         arena_printf(&layout->arena, "Observed, and compared by %s; NaN is a gap", observed->form->name);
     for (int at = 0; at < observed->column_count; at++) {
-        const char *stat = layout->study->model->schema.stats[observed->columns[at].stat].name;
+        const char *stat = layout->study->measure.stats[observed->columns[at].stat].name;
         layout_add(layout, (struct field){.path = arena_printf(&layout->arena, OBSERVED_GROUP "%s", stat),
                                           .about = about,
                                           .type = CELL_REAL,
@@ -182,14 +234,16 @@ static void add_summary(struct layout *layout)
 {
     const struct measure *measure = &layout->study->measure;
     const struct field *config = add_configs(layout, SUMMARY_GROUP);
-    for (int at = 0; at < measure->reducer_count; at++)
-        for (int part = 0; part < SUMMARY_PARTS; part++)
-            layout_add(layout,
-                       (struct field){.path = arena_printf(&layout->arena, SUMMARY_GROUP "%s:%s",
-                                                           measure->reducers[at].name, summary_part_names[part]),
-                                      .type = part == SUMMARY_COUNT ? CELL_I64 : CELL_REAL,
-                                      .has_coordinates = true,
-                                      AXES(config)});
+    FOR_REDUCER_DATASETS (at, measure) {
+        struct field reducer = layout_reducer(layout, at);
+        for (int part = 0; part < SUMMARY_DATASETS; part++)
+            layout_add(layout, (struct field){.path = arena_printf(&layout->arena, SUMMARY_GROUP "%s:%s", reducer.path,
+                                                                   summary_dataset_name(part)),
+                                              .vector_axis = reducer.vector_axis,
+                                              .type = part == SUMMARY_COUNT ? CELL_I64 : CELL_REAL,
+                                              .has_coordinates = true,
+                                              AXES(config)});
+    }
     layout_add(layout, (struct field){.path = SUMMARY_DONE, .about = "1 once the summary is whole", .type = CELL_U8});
 }
 
@@ -316,6 +370,26 @@ static int check_names(const struct layout *layout, struct error *err)
     return 0;
 }
 
+static int check_axis_names(const struct layout *layout, struct error *err)
+{
+    for (const struct field *axis = layout->first; axis; axis = axis->next) {
+        if (!axis->length || !axis->vector_axis)
+            continue;
+        const char *name = axis->vector_axis->name;
+        bool is_taken = strcmp(name, "tick") == 0 || names_find(NAMES_OF(groups), name) >= 0 ||
+                        strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0;
+        for (const struct field *field = layout->first; field; field = field->next)
+            is_taken |= field != axis && strcmp(field->path, axis->path) == 0;
+        if (is_taken)
+            return error_at(
+                err, NOWHERE,
+                "the model %s cannot call an axis '%s': a parameter, a stat or a dataset of the results file "
+                "has that name",
+                layout->study->model->schema.name, name);
+    }
+    return 0;
+}
+
 int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err)
 {
     *layout = (struct layout){.study = study, .shard = shard};
@@ -334,7 +408,8 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     add_provenance(layout);
     hashes_lay_out(layout);
     layout->bytes += (double)shard_runs(shard, plan_runs(&study->plan)) * sizeof(uint64_t); /* checksums */
-    return check_names(layout, err);
+    int rc = check_axis_names(layout, err);
+    return rc ? rc : check_names(layout, err);
 }
 
 void layout_free(struct layout *layout)

@@ -7,7 +7,9 @@
 #include "plan/shard.h"
 #include "run/study.h"
 
-enum { RESULTS_FORMAT = 1, MAX_NOTES = 1000 };
+/* A file has the lowest format whose readers would not misread it. Those of format 1 take a vector for a series. */
+enum { FORMAT_OF_SCALARS = 1, FORMAT_OF_VECTORS = 2, RESULTS_FORMAT = FORMAT_OF_VECTORS };
+enum { MAX_NOTES = 1000 };
 
 /* Attributes. */
 #define FORMAT_ATTRIBUTE "drove_format"
@@ -66,7 +68,8 @@ struct field {
     uint64_t number;
     const double *values;
     const char *const *names;
-    bool has_coordinates;
+    const struct drove_named_axis *vector_axis; /* one more after the scales that are given, or NULL */
+    bool has_coordinates, is_by_run;
     bool is_sparse; /* in a shard's file: only the shard's own runs take room */
     int index;
     struct field *next;
@@ -78,7 +81,7 @@ struct layout {
     struct shard shard;
     struct field *first, *last;
     int count;
-    bool series_filled;
+    bool series_filled, has_vectors;
     double bytes;
 };
 
@@ -98,6 +101,8 @@ const struct field *layout_add(struct layout *layout, struct field described);
 const struct field *layout_add_axis(struct layout *layout, const char *path, enum content content, uint64_t length);
 void layout_add_number(struct layout *layout, const char *path, const char *about, uint64_t number);
 void layout_add_string(struct layout *layout, const char *path, const char *about, const char *text);
+/* The name and the vector axis of the dataset that starts with this reducer. */
+struct field layout_reducer(const struct layout *layout, const struct reducer *reducer);
 /* An axis of a block's factors, by name. */
 const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block);
 const char *layout_labels(struct layout *layout, const char *const *names, int count);

@@ -110,6 +110,11 @@ int merge_survey(struct merge *merge, struct error *err)
     return rc;
 }
 
+static bool is_named_axis(const struct array *array)
+{
+    return array->is_scale && strcmp(array->name, "config") != 0;
+}
+
 /* A shard leaves its summary unwritten, and with it that group's copy of the configs. */
 static int prepare_summary(struct results *draft, const struct array *array, struct error *err)
 {
@@ -127,7 +132,9 @@ static int make_whole(struct results *draft, struct error *err)
     for (int at = 0; at < COUNT_OF(counters) && rc == 0; at++)
         rc = results_write_cells(draft, counters[at], 0, 1, CELL_I64, &zero, err);
     for (const struct array *array = draft->first; array && rc == 0; array = array->next)
-        rc = results_in_group(array, SUMMARY_GROUP) && array->axes == 1 ? prepare_summary(draft, array, err) : 0;
+        rc = results_in_group(array, SUMMARY_GROUP) && array->axes && !is_named_axis(array)
+                 ? prepare_summary(draft, array, err)
+                 : 0;
     draft->shard = (struct shard){0, 1, draft->shard.grain};
     if (rc == 0 && (H5Adelete(draft->file, FILLED_ATTRIBUTE) < 0 ||
                     !h5_set_numbers(draft->file, FILLED_ATTRIBUTE, CELL_I32, &one, 0)))

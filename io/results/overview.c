@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/ledger.h"
+#include "io/results/vectors.h"
 
 #include <string.h>
 
@@ -95,23 +96,33 @@ static bool differs_between_configs(struct array *array)
     return false;
 }
 
+static struct array *find_part(struct results *results, const struct array *reducer, const char *part)
+{
+    const struct array *whole = reducer->whole ? reducer->whole : reducer;
+    struct array *found =
+        results_find(results, arena_printf(&results->arena, SUMMARY_GROUP "%s:%s", whole->name, part));
+    return found && array_elements(found) == array_elements(whole) ? vector_element(found, reducer->element) : NULL;
+}
+
 static void gather_columns(struct results *results, struct overview *overview)
 {
+    size_t count;
+    struct array **arrays = vectors_list_elements(results, &count);
     overview->varied = arena_zeroed(&results->arena, results->array_count, sizeof(struct array *));
-    overview->reducers = arena_zeroed(&results->arena, results->array_count, sizeof *overview->reducers);
-    for (struct array *array = results->first; array; array = array->next) {
+    overview->reducers = arena_zeroed(&results->arena, count, sizeof *overview->reducers);
+    for (struct array **next = arrays, *array; (array = *next); next++) {
         if (!results_in_group(array, "") || array->is_scale)
             continue;
         if (array->axes == 1 && differs_between_configs(array))
             overview->varied[overview->varied_count++] = array;
-        struct summarised reducer = {.name = array->name};
+        struct summarised reducer = {.name = array->name, .array = array};
         bool is_whole = results_is_reducer(results, array);
         for (int part = 0; is_whole && part < SUMMARY_PARTS; part++) {
-            const char *path =
-                arena_printf(&results->arena, SUMMARY_GROUP "%s:%s", array->name, summary_part_names[part]);
-            reducer.parts[part] = results_find(results, path);
+            reducer.parts[part] = find_part(results, array, summary_part_names[part]);
             is_whole = reducer.parts[part] != NULL;
         }
+        for (int at = 0; is_whole && at < QUANTILES; at++)
+            reducer.quantiles[at] = find_part(results, array, summary_quantiles[at].name);
         if (is_whole)
             overview->reducers[overview->reducer_count++] = reducer;
     }

@@ -5,6 +5,7 @@
 #include "io/results/adaptive.h"
 #include "io/results/answer.h"
 #include "io/results/notes.h"
+#include "measure/quantiles.h"
 #include "measure/summary.h"
 
 /* What one rank number did, over all the jobs that wrote to the file. */
@@ -27,8 +28,10 @@ struct job_record {
 };
 
 struct summarised {
-    const char *name; /* STAT:KIND */
+    const char *name;          /* STAT:KIND */
+    const struct array *array; /* which may be an element of a vector */
     struct array *parts[SUMMARY_PARTS];
+    struct array *quantiles[QUANTILES]; /* NULL in a file of the first release */
 };
 
 struct overview {

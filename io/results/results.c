@@ -7,6 +7,7 @@
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "io/results/layout.h"
+#include "io/results/vectors.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,6 +59,7 @@ static void add_array(const struct walk *walk, hid_t dataset, const char *name)
     for (int axis = 0; axis < axes; axis++)
         array->cells *= array->lengths[axis] = lengths[axis];
     array->has_scales = H5Aexists(dataset, "DIMENSION_LIST") > 0;
+    array->is_vector = axes > 1 && array->cells && H5Aexists(dataset, VECTOR_ATTRIBUTE) > 0;
     array->offset = H5Dget_offset(dataset);
     array->is_in_place = array->offset != HADDR_UNDEF;
     *(results->last ? &results->last->next : &results->first) = array;
@@ -150,7 +152,7 @@ static int survey(struct results *results, struct error *err)
 }
 
 /* These lie in HDF5's heaps, which are not touched until they have been checked. */
-static void read_labels(struct results *results)
+static int read_labels(struct results *results, struct error *err)
 {
     const char *model = h5_get_text(results->file, "model", &results->arena);
     results->model = model ? model : "unknown";
@@ -161,6 +163,7 @@ static void read_labels(struct results *results)
         array->is_scale = H5DSis_scale(array->id) > 0;
         array->labels = h5_get_text(array->id, LABELS_ATTRIBUTE, &results->arena);
     }
+    return vectors_read_labels(results, err);
 }
 
 static struct results *begin_opening(const char *path)
@@ -205,8 +208,7 @@ static int check_structure(struct results *results, struct error *err)
     crash_guard_begin(results->path);
     if (!results->has_trailer && (rc = check_texts(results, err)))
         return rc;
-    read_labels(results);
-    return 0;
+    return read_labels(results, err);
 }
 
 int results_open_quickly(const char *path, struct results **out, struct error *err)
@@ -254,9 +256,7 @@ int results_open_draft(const char *draft, const char *path, struct results **out
     struct results *results = *out = begin_opening(path);
     results->file = H5Fopen(draft, H5F_ACC_RDWR, H5P_DEFAULT);
     int rc = results->file < 0 ? h5_failure(err, "write", path) : survey(results, err);
-    if (rc == 0)
-        read_labels(results);
-    return rc;
+    return rc ? rc : read_labels(results, err);
 }
 
 int results_close_draft(struct results *results, int rc, struct error *err)
@@ -295,7 +295,7 @@ static int open_raw(struct results *results, const char *name, struct error *err
     results->file = H5Fopen(name, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (results->file < 0)
         return h5_failure(err, "open", results->path);
-    if (survey(results, err))
+    if (survey(results, err) || vectors_read_labels(results, err))
         return EXIT_MACHINE;
     results->has_trailer = fstat(results->raw.descriptor, &facts) == 0 && (uint64_t)facts.st_size > results->end;
     switch_to_raw(results);
@@ -357,7 +357,7 @@ struct array *results_find(const struct results *results, const char *path)
     struct array *array = results->first;
     while (array && strcmp(array->path, path) != 0)
         array = array->next;
-    return array;
+    return array ? array : vectors_find_element(results, path);
 }
 
 int results_require(const struct results *results, const char *path, struct array **array, struct error *err)
@@ -397,8 +397,8 @@ bool results_is_by_run(const struct results *results, const struct array *array)
 bool results_is_reducer(const struct results *results, const struct array *array)
 {
     struct text mean = {0};
-    text_printf(&mean, SUMMARY_GROUP "%s:mean", array->name);
-    bool is_reducer = results_in_group(array, "") && array->axes == 2 && results_is_by_run(results, array) &&
+    text_printf(&mean, SUMMARY_GROUP "%s:mean", (array->whole ? array->whole : array)->name);
+    bool is_reducer = results_in_group(array, "") && array_rank(array) == 2 && results_is_by_run(results, array) &&
                       results_find(results, mean.chars);
     text_free(&mean);
     return is_reducer;

@@ -55,7 +55,7 @@ int results_close_draft(struct results *results, int rc, struct error *err);
 /* Such a file once closed, as a job would open it. */
 int results_open_raw_draft(const char *draft, const char *path, struct results **out, struct error *err);
 
-/* NULL if there is none. */
+/* NULL if there is none. The path may name an element of a vector. */
 struct array *results_find(const struct results *results, const char *path);
 int results_require(const struct results *results, const char *path, struct array **array, struct error *err);
 
@@ -70,7 +70,7 @@ bool results_in_group(const struct array *array, const char *group);
 /* Whether it has cells for each run. */
 bool results_is_by_run(const struct results *results, const struct array *array);
 
-/* Whether it is a reducer: a number of each run that has a summary. */
+/* Whether it is a reducer: a number of each run, or a vector of them, that has a summary. */
 bool results_is_reducer(const struct results *results, const struct array *array);
 
 int results_read_string(struct results *results, const char *path, struct text *text, struct error *err);

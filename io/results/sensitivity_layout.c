@@ -42,24 +42,27 @@ static void add_design(struct layout *layout, const struct block *block)
         layout_add_number(layout, SENSITIVITY_GRID_LEVELS, "The levels of the trajectories' grid", block->grid_levels);
 }
 
-static void add_reducer(struct layout *layout, const struct analysis_method *method, const char *reducer,
+static void add_reducer(struct layout *layout, const struct analysis_method *method, struct field reducer,
                         const struct field *factor, const struct field *row)
 {
     struct arena *arena = &layout->arena;
-    const char *start = arena_printf(arena, SENSITIVITY_GROUP "%s:", reducer);
+    const char *start = arena_printf(arena, SENSITIVITY_GROUP "%s:", reducer.path);
     for (int index = 0; index < method->index_count; index++)
         for (int part = 0; part < index_part_count(method); part++)
             layout_add(layout, (struct field){.path = arena_printf(arena, "%s%s%s", start, method->indices[index].name,
                                                                    index_part_endings[part]),
                                               .about = part == INDEX_VALUE ? method->indices[index].about : NULL,
+                                              .vector_axis = reducer.vector_axis,
                                               .type = CELL_REAL,
                                               AXES(factor)});
     layout_add(layout, (struct field){.path = arena_printf(arena, "%s" SENSITIVITY_ROWS, start),
                                       .about = "How many rows the factor's indices rest on",
+                                      .vector_axis = reducer.vector_axis,
                                       .type = CELL_I64,
                                       AXES(factor)});
     layout_add(layout, (struct field){.path = arena_printf(arena, "%s" SENSITIVITY_LEFT_OUT, start),
                                       .about = "1 if one of the row's runs is not ok, or has no value",
+                                      .vector_axis = reducer.vector_axis,
                                       .type = CELL_U8,
                                       AXES(row)});
 }
@@ -75,6 +78,6 @@ void sensitivity_lay_out(struct layout *layout)
     const struct field *row = layout_add_axis(layout, SENSITIVITY_ROW, CONTENT_INDEX,
                                               block->configs / analysis_row_length(kind, block->factor_count));
     add_design(layout, block);
-    for (int at = 0; at < measure->reducer_count; at++)
-        add_reducer(layout, &analysis_methods[kind], measure->reducers[at].name, factor, row);
+    FOR_REDUCER_DATASETS (at, measure)
+        add_reducer(layout, &analysis_methods[kind], layout_reducer(layout, at), factor, row);
 }

@@ -2,6 +2,7 @@
 #include "io/results/sensitivity.h"
 
 #include "base/number.h"
+#include "io/results/vectors.h"
 #include "measure/summary.h"
 #include "plan/probing.h"
 
@@ -190,8 +191,10 @@ int results_write_sensitivity(struct results *results, int share, int shares, st
     int rc = sensitivity_open(results, &sensitivity, err), number = 0;
     if (rc || sensitivity.analysis.kind == ANALYSIS_NONE)
         return rc;
-    for (const struct array *array = results->first; array && rc == 0; array = array->next)
-        if (results_is_reducer(results, array) && number++ % shares == share)
-            rc = analyse(&sensitivity, array, err);
+    for (struct array *array = results->first; array; array = array->next) {
+        bool is_own = results_is_reducer(results, array) && number++ % shares == share;
+        for (uint64_t element = 0; is_own && element < array_elements(array) && rc == 0; element++)
+            rc = analyse(&sensitivity, vector_element(array, element), err);
+    }
     return rc;
 }

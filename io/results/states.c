@@ -144,8 +144,7 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
         !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0) ||
         (shape->space && !h5_set_text(states->file, "space", shape->space)) ||
-        (shape->dimensions &&
-         !h5_set_reals(states->file, "sides", shape->sides, shape->dimensions)))
+        (shape->dimensions && !h5_set_reals(states->file, "sides", shape->sides, shape->dimensions)))
         return h5_failure(err, "create", path);
     states->groups[FRAME_NUMBER] = states->file;
     int rc = add_axis(states, FRAME_NUMBER, AXIS_TICK, err);

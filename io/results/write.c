@@ -1,8 +1,6 @@
 #include "io/results/write.h"
 
 #include "base/number.h"
-#include "io/results/adaptive.h"
-#include "measure/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +13,9 @@ static int write_column(struct results *results, const struct field *field, stru
 {
     struct array *array;
     int rc = results_require(results, field->path, &array, err);
-    uint64_t cells = field->axes == MAX_AXES ? field->scales[2]->length : 1;
+    if (rc)
+        return rc;
+    uint64_t cells = array->cells / results->runs;
     size_t bytes = cells * cell_size(field->type), most = smaller(count, larger(1, STAGE_BYTES / bytes));
     char *stage = alloc_resize(NULL, most, bytes);
     for (size_t done = 0, length; done < count && rc == 0; done += length) {
@@ -199,68 +199,4 @@ int results_write_job(struct results *results, const char *const facts[JOB_FACTS
     }
     jobs++;
     return rc ? rc : results_write_cells(results, JOB_COUNT, 0, 1, CELL_U64, &jobs, err);
-}
-
-/* The moments of up to ARRAY_CHUNK configs. `moments` starts zeroed. */
-static int gather_moments(struct results *results, const struct array *column, struct range configs,
-                          struct moments *moments, struct error *err)
-{
-    uint64_t end = (configs.first + configs.count) * results->replicates, replicate = 0;
-    int rc = 0;
-    for (uint64_t first = configs.first * results->replicates; first < end && rc == 0; first += ARRAY_CHUNK) {
-        uint64_t count = smaller(ARRAY_CHUNK, end - first);
-        uint8_t statuses[ARRAY_CHUNK];
-        double values[ARRAY_CHUNK];
-        rc = array_read(results->status, first, count, CELL_U8, statuses, err);
-        if (rc == 0)
-            rc = array_read(column, first, count, CELL_REAL, values, err);
-        for (uint64_t at = 0; at < count && rc == 0; at++) {
-            if (status_has_values(statuses[at]))
-                moments_add(moments, values[at]);
-            if (++replicate == results->replicates) {
-                replicate = 0;
-                moments++;
-            }
-        }
-    }
-    return rc;
-}
-
-static int summarise_chunk(struct results *results, const struct array *column, struct range configs, struct error *err)
-{
-    struct arena arena = {0};
-    struct moments *moments = arena_zeroed(&arena, configs.count, sizeof *moments);
-    double *table = arena_zeroed(&arena, SUMMARY_PARTS * configs.count, sizeof *table);
-    bool is_adaptive = results_find(results, ADAPTIVE_SETTLED);
-    int rc = gather_moments(results, column, configs, moments, err);
-    for (uint64_t at = 0; at < configs.count && rc == 0; at++) {
-        double parts[SUMMARY_PARTS];
-        (is_adaptive ? moments_summarise_skewed : moments_summarise)(&moments[at], parts);
-        for (size_t part = 0; part < SUMMARY_PARTS; part++)
-            table[part * configs.count + at] = parts[part];
-    }
-    for (size_t part = 0; part < SUMMARY_PARTS && rc == 0; part++)
-        rc = results_write_cells(results,
-                                 arena_printf(&arena, SUMMARY_GROUP "%s:%s", column->name, summary_part_names[part]),
-                                 configs.first, configs.count, CELL_REAL, table + part * configs.count, err);
-    arena_free(&arena);
-    return rc;
-}
-
-int results_write_summary(struct results *results, struct range configs, struct error *err)
-{
-    int rc = 0;
-    for (const struct array *array = results->first; array; array = array->next) {
-        bool is_reducer = results_is_reducer(results, array);
-        for (uint64_t done = 0; is_reducer && done < configs.count && rc == 0; done += ARRAY_CHUNK)
-            rc = summarise_chunk(results, array,
-                                 (struct range){configs.first + done, smaller(ARRAY_CHUNK, configs.count - done)}, err);
-    }
-    return rc;
-}
-
-int results_mark_summary(struct results *results, bool is_done, struct error *err)
-{
-    const uint8_t done = is_done;
-    return results_write_cells(results, SUMMARY_DONE, 0, 1, CELL_U8, &done, err);
 }

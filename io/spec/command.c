@@ -104,11 +104,12 @@ static int read_schema(const struct node *table, struct arena *arena, struct dro
 {
     const struct node *declared = node_child(table, "params");
     struct drove_param *params = arena_zeroed(arena, DROVE_MAX_PARAMS, sizeof *params);
-    struct drove_named *stats = arena_zeroed(arena, DROVE_MAX_STATS, sizeof *stats);
+    struct drove_named *stats = arena_zeroed(arena, MAX_COMMAND_STATS, sizeof *stats);
     const char **names;
     *schema =
         (struct drove_schema){.name = COMMAND_MODEL, .about = "An existing program", .params = params, .stats = stats};
-    int rc = read_list(table, "stats", DROVE_MAX_STATS, arena, &names, &schema->stat_count, err);
+    int rc = read_list(table, "stats", MAX_COMMAND_STATS, arena, &names, &schema->stat_count, err);
+    schema->sample_length = schema->stat_count;
     for (int at = 0; rc == 0 && at < schema->stat_count; at++)
         stats[at] = (struct drove_named){names[at], "A column of the program's output"};
     if (rc)

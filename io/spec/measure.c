@@ -3,48 +3,83 @@
 
 #include "base/number.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* One run's series are held in memory until they are committed. */
 enum { MAX_SERIES_NUMBERS = 1 << 27 };
 
-int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err)
+/* Whether the reducer has any sample to work on. */
+static int check_ticks(struct study *study, const struct reducer *reducer, struct place place, struct error *err)
 {
-    const struct drove_schema *schema = &study->model->schema;
-    char length[128];
-    snprintf(length, sizeof length, "%s.magnitude", name);
-    struct names stats = NAMES(schema->stats, schema->stat_count);
-    bool is_a_vector = names_find(stats, name) < 0 && names_find(stats, length) >= 0;
-    return names_require(stats, is_a_vector ? length : name, "stat", place, stat, err);
+    const struct measure *measure = &study->measure;
+    const struct reducer_rule *rule = &reducer->rule;
+    const char *name = reducer->vector_name ? reducer->vector_name : reducer->name;
+    if (rule->from > measure->last_tick || rule->to < measure->warmup)
+        text_printf(&study->warnings, "%s covers no sampled tick, so it will be NaN\n", name);
+    else if (strncmp(reducer->kind, "at@", 3) == 0 && !measure_is_sampled(measure, rule->from))
+        return error_at(err, place,
+                        "%s needs a sample at tick %u, but stats_every takes one every %u ticks from tick %u", name,
+                        rule->from, measure->stats_every, measure->warmup);
+    else if (measure->stop.set && rule->from > larger(measure->stop.min_tick, measure->warmup))
+        text_printf(&study->warnings,
+                    "%s is NaN in runs that stop before tick %u, and its summary leaves those out; to keep them, set "
+                    "the stop's min_tick\n",
+                    name, rule->from);
+    return 0;
 }
 
-/* Naming one twice, or naming a default, is harmless. */
-static int add_reducer(struct study *study, int stat, const char *kind, const struct node *asked, struct error *err)
+/* Drop those of single elements, which the whole vector's takes in. */
+static void drop_elements(struct measure *measure, struct stat_range stats, const char *kind)
+{
+    int kept = 0;
+    for (const struct reducer *at = measure->reducers; at < measure->reducers + measure->reducer_count; at++)
+        if (at->rule.stat < stats.first || at->rule.stat >= stats.first + stats.count || strcmp(at->kind, kind) != 0)
+            measure->reducers[kept++] = *at;
+    measure->reducer_count = kept;
+}
+
+/* Naming one twice, or naming a default, is harmless. `*index` is that of the first stat's. */
+static int add_reducer(struct study *study, struct stat_range stats, const char *kind, const struct node *asked,
+                       int *index, struct error *err)
 {
     struct measure *measure = &study->measure;
+    const struct measured_stat *first = &measure->stats[stats.first];
     struct place place = asked ? asked->place : NOWHERE;
     struct reducer reducer;
-    int rc = reducer_parse(&reducer, stat, study->model->schema.stats[stat].name, kind, place, &study->arena, err);
+    int rc = reducer_parse(&reducer, stats.first, first->name, kind, place, &study->arena, err);
     if (rc)
         return rc;
-    int index = names_find(NAMES(measure->reducers, measure->reducer_count), reducer.name);
-    if (index < 0 && measure->reducer_count == MAX_REDUCERS)
-        return error_at(err, place, "a spec may have at most %d reducers", MAX_REDUCERS);
-    if (reducer.rule.from > measure->last_tick || reducer.rule.to < measure->warmup)
-        text_printf(&study->warnings, "%s covers no sampled tick, so it will be NaN\n", reducer.name);
+    *index = names_find(NAMES(measure->reducers, measure->reducer_count), reducer.name);
+    if (*index >= 0 && (!stats.is_vector || measure->reducers[*index].vector_name)) {
+        for (int at = 0; at < stats.count; at++)
+            measure->reducers[*index + at].asked_for |= asked != NULL;
+        return 0;
+    }
+    if (stats.is_vector) {
+        drop_elements(measure, stats, reducer.kind);
+        reducer.vector_name = arena_printf(&study->arena, "%s:%s", first->declared->name, reducer.kind);
+    }
+    if (measure->reducer_count + stats.count > measure_most_reducers(measure))
+        return error_at(err, place, "a spec may have at most %d reducers", measure_most_reducers(measure));
+    *index = measure->reducer_count;
     reducer.asked_for = asked != NULL;
-    measure->reducers[index < 0 ? measure->reducer_count++ : index] = reducer;
-    return 0;
+    for (int at = 0; at < stats.count; at++, reducer.rule.stat++) {
+        reducer.name = arena_printf(&study->arena, "%s:%s", first[at].name, reducer.kind);
+        measure->reducers[measure->reducer_count++] = reducer;
+    }
+    return check_ticks(study, &measure->reducers[*index], place, err);
 }
 
 static int add_default_reducers(struct study *study, struct error *err)
 {
     static const char *const kinds[] = {"final", "min", "max", "mean"};
-    int rc = 0;
-    for (int stat = 0; stat < study->measure.stat_count; stat++)
+    const struct measure *measure = &study->measure;
+    int rc = 0, unused;
+    for (const struct measured_stat *stat = measure->stats; stat < measure->stats + measure->stat_count;
+         stat += stat->length)
         for (int at = 0; at < COUNT_OF(kinds) && rc == 0; at++)
-            rc = add_reducer(study, stat, kinds[at], NULL, err);
+            rc = add_reducer(study, (struct stat_range){stat->first, (int)stat->length, stat->axis != NULL}, kinds[at],
+                             NULL, &unused, err);
     return rc;
 }
 
@@ -52,12 +87,13 @@ static int read_reducer(const struct node *entry, struct study *study, struct er
 {
     static const char *const keys[] = {"column", "kinds"};
     const struct node *column = NULL, *kinds = node_child(entry, "kinds");
-    int stat = 0, rc = node_expect_keys(entry, NAMES_OF(keys), err);
+    struct stat_range stats;
+    int unused, rc = node_expect_keys(entry, NAMES_OF(keys), err);
     if (rc)
         return rc;
     if ((rc = node_require(entry, "column", &column, err)))
         return rc;
-    if ((rc = spec_find_stat(study, column->text, column->place, &stat, err)))
+    if ((rc = spec_find_stats(study, column->text, column->place, &stats, err)))
         return rc;
     if ((rc = node_expect(kinds, NODE_ARRAY, err)))
         return rc;
@@ -66,7 +102,7 @@ static int read_reducer(const struct node *entry, struct study *study, struct er
     for (const struct node *kind = kinds->first; kind && rc == 0; kind = kind->next) {
         rc = node_expect(kind, NODE_VALUE, err);
         if (rc == 0)
-            rc = add_reducer(study, stat, kind->text, kind, err);
+            rc = add_reducer(study, stats, kind->text, kind, &unused, err);
     }
     return rc;
 }
@@ -75,30 +111,23 @@ int spec_read_column(const struct node *table, struct study *study, const struct
 {
     struct measure *measure = &study->measure;
     const struct node *column;
-    int rc = node_require(table, "column", &column, err), index = 0, stat = 0;
+    int rc = node_require(table, "column", &column, err), index = 0;
     if (rc)
         return rc;
     char *name = arena_printf(&study->arena, "%s", column->text), *colon = strchr(name, ':');
+    struct names known = NAMES(measure->reducers, measure->reducer_count);
     if (colon) {
-        struct reducer named;
+        struct stat_range stat = {.count = 1};
         *colon = 0;
-        rc = spec_find_stat(study, name, column->place, &stat, err);
+        rc = spec_find_stat(study, name, column->place, &stat.first, err);
         if (rc == 0)
-            rc = reducer_parse(&named, stat, study->model->schema.stats[stat].name, colon + 1, column->place,
-                               &study->arena, err);
-        if (rc)
-            return rc;
-        name = (char *)named.name;
-        if (names_find(NAMES(measure->reducers, measure->reducer_count), name) < 0)
-            rc = add_reducer(study, stat, named.kind, column, err);
-    } else if (strcmp(name, "distance") == 0 &&
-               names_find(NAMES(measure->reducers, measure->reducer_count), name) < 0) {
-        return error_at(err, column->place, "the column distance needs [observed] data to measure it from");
+            rc = add_reducer(study, stat, colon + 1, column, &index, err);
+    } else if (strcmp(name, DISTANCE_NAME) == 0 && names_find(known, name) < 0) {
+        rc = error_at(err, column->place, "the column distance needs [observed] data to measure it from");
+    } else {
+        rc = names_require(known, name, "column", column->place, &index, err);
     }
     if (rc)
-        return rc;
-    if ((rc = names_require(NAMES(measure->reducers, measure->reducer_count), name, "column", column->place, &index,
-                            err)))
         return rc;
     measure->reducers[index].asked_for = true;
     *reducer = &measure->reducers[index];
@@ -168,7 +197,9 @@ int spec_read_measure(const struct node *root, struct study *study, struct error
     static const char *const truths[] = {"false", "true"};
     const struct node *table = node_child(root, "measure"), *reducers = node_child(table, "reducers");
     const struct node *stop = node_child(node_child(root, "run"), "stop");
-    study->measure.stat_count = study->model->schema.stat_count;
+    spec_list_stats(study);
+    study->measure.reducers =
+        arena_zeroed(&study->arena, (size_t)measure_most_reducers(&study->measure), sizeof *study->measure.reducers);
     int defaults = 1, rc = node_expect_keys(table, NAMES_OF(keys), err);
     if (rc)
         return rc;
@@ -176,11 +207,13 @@ int spec_read_measure(const struct node *root, struct study *study, struct error
         return rc;
     if ((rc = node_choice(node_child(table, "default_reducers"), NAMES_OF(truths), &defaults, err)))
         return rc;
+    if (stop && (rc = read_stop(stop, study, err)))
+        return rc;
     if (defaults && (rc = add_default_reducers(study, err)))
         return rc;
     if ((rc = node_expect(reducers, NODE_ARRAY, err)))
         return rc;
     for (const struct node *entry = reducers ? reducers->first : NULL; entry && rc == 0; entry = entry->next)
         rc = read_reducer(entry, study, err);
-    return rc || !stop ? rc : read_stop(stop, study, err);
+    return rc;
 }

@@ -10,6 +10,30 @@
 
 #define TICK_HEADING "tick"
 
+/* A whole vector takes a list, with a heading for each element. */
+static int read_headings(const struct node *node, struct study *study, const char **by_stat, struct error *err)
+{
+    struct stat_range stats;
+    int rc = spec_find_stats(study, node->key, node->place, &stats, err);
+    if (rc)
+        return rc;
+    const struct measured_stat *first = &study->measure.stats[stats.first];
+    if (stats.is_vector && (node->kind != NODE_ARRAY || node->count != stats.count))
+        return error_at(err, node->place,
+                        "%s has %d elements, so it needs a list of %d columns; or match one element, as in \"%s\" = "
+                        "\"COLUMN\"",
+                        node->key, stats.count, stats.count, first->name);
+    const struct node *heading = stats.is_vector ? node->first : node;
+    for (int at = 0; at < stats.count; at++, heading = heading->next) {
+        if ((rc = node_expect(heading, NODE_VALUE, err)))
+            return rc;
+        if (by_stat[stats.first + at])
+            return error_at(err, node->place, "%s is matched twice; keep one", first[at].name);
+        by_stat[stats.first + at] = heading->text;
+    }
+    return 0;
+}
+
 /* Columns take the order of the model's stats, whatever the spec's. */
 static int read_match(const struct node *table, struct study *study, const char **headings, struct error *err)
 {
@@ -23,13 +47,11 @@ static int read_match(const struct node *table, struct study *study, const char 
         if (node->kind == NODE_TABLE && node->first)
             return error_at(err, node->place, "a stat whose name has a dot needs quotes, as in \"%.80s.%.80s\"",
                             node->key, node->first->key);
-        int stat = 0, rc = spec_find_stat(study, node->key, node->place, &stat, err);
-        if (rc || (rc = node_expect(node, NODE_VALUE, err)))
+        int rc = read_headings(node, study, by_stat, err);
+        if (rc)
             return rc;
-        if (by_stat[stat])
-            return error_at(err, node->place, "%s is matched twice; keep one", study->model->schema.stats[stat].name);
-        by_stat[stat] = node->text;
     }
+    observed->columns = arena_zeroed(&study->arena, (size_t)study->measure.stat_count, sizeof *observed->columns);
     for (int stat = 0; stat < study->measure.stat_count; stat++) {
         if (by_stat[stat]) {
             headings[observed->column_count] = by_stat[stat];
@@ -47,8 +69,9 @@ static int add_distance(struct study *study, struct place place, struct error *e
     if (is_a_stat || names_find(NAMES(schema->params, schema->param_count), DISTANCE_NAME) >= 0)
         return error_at(err, place, "[observed] adds the column " DISTANCE_NAME "; rename the model's %s of that name",
                         is_a_stat ? "stat" : "parameter");
-    if (measure->reducer_count == MAX_REDUCERS)
-        return error_at(err, place, "a spec may have at most %d reducers, and the distance is one", MAX_REDUCERS);
+    if (measure->reducer_count == measure_most_reducers(measure))
+        return error_at(err, place, "a spec may have at most %d reducers, and the distance is one",
+                        measure->reducer_count);
     memmove(measure->reducers + 1, measure->reducers, (size_t)measure->reducer_count++ * sizeof *measure->reducers);
     measure->reducers[0] = (struct reducer){.name = DISTANCE_NAME, .kind = DISTANCE_NAME, .asked_for = true};
     return 0;
@@ -92,7 +115,7 @@ int spec_read_observed(const struct spec_source *source, struct study *study, st
 /* The stat's name, unless that would need quoting for both CSV and TOML. */
 static void write_heading(const struct study *study, int column, struct text *out)
 {
-    const char *name = study->model->schema.stats[study->measure.observed.columns[column].stat].name;
+    const char *name = study->measure.stats[study->measure.observed.columns[column].stat].name;
     bool is_plain = *name && strcmp(name, TICK_HEADING) != 0;
     for (const char *at = name; *at; at++)
         is_plain &= isalnum((unsigned char)*at) || *at == '_' || *at == '.';
@@ -110,7 +133,7 @@ void spec_write_observed(const struct study *study, struct text *out)
     text_printf(out, "\n[observed]\ndistance = \"%s\"\ntick = \"" TICK_HEADING "\"\nmatch = {", observed->form->name);
     for (int at = 0; at < observed->column_count; at++) {
         text_puts(out, at ? ", " : " ");
-        text_quote(out, study->model->schema.stats[observed->columns[at].stat].name);
+        text_quote(out, study->measure.stats[observed->columns[at].stat].name);
         text_puts(out, " = \"");
         write_heading(study, at, out);
         text_puts(out, "\"");

@@ -20,7 +20,7 @@ struct table {
     const char *wanted[1 + DROVE_MAX_STATS];
     bool tick_is_default;
     int cells[1 + DROVE_MAX_STATS];
-    struct missing_watch watches[1 + DROVE_MAX_STATS];
+    struct missing_watch *watches;
     struct headings headings;
     uint32_t rows_kept;
     double *numbers;         /* row by row */
@@ -348,6 +348,7 @@ int observed_table_read(struct study *study, const struct observed_options *opti
     csv_open(&table.rows.csv, table.rows.copy.chars, start);
     size_t most = smaller(table.rows.most, MAX_ROWS) + 1;
     table.numbers = alloc_zeroed(most, (size_t)table.width * sizeof(double));
+    table.watches = alloc_zeroed((size_t)table.width, sizeof *table.watches);
     table.dates = options->calendar.start_text ? alloc_zeroed(most, sizeof *table.dates) : NULL;
     int rc = read_rows(&table);
     if (rc == 0)
@@ -358,6 +359,7 @@ int observed_table_read(struct study *study, const struct observed_options *opti
                 error_at(err, table.headings.place,
                          "the column %.80s has no values; give it some, or take it out of match", table.wanted[1 + at]);
     free(table.numbers);
+    free(table.watches);
     free(table.dates);
     headings_free(&table.headings);
     rows_close(&table.rows);

@@ -61,7 +61,7 @@ static void write_settings(const struct study *study, struct text *out)
 static void write_measure(const struct study *study, struct text *out)
 {
     const struct measure *measure = &study->measure;
-    const struct drove_named *stats = study->model->schema.stats;
+    const struct measured_stat *stats = measure->stats;
     text_printf(out, "\n[run]\nsteps = %u\nwarmup = %u\nreplicates = %" PRIu64 "\n",
                 measure->last_tick - measure->warmup, measure->warmup, study->plan.replicates);
     if (measure->stop.set) {
@@ -76,9 +76,9 @@ static void write_measure(const struct study *study, struct text *out)
     text_printf(out, "\n[measure]\nstats_every = %u\nseries_every = %u\ndefault_reducers = false\nreducers = [\n",
                 measure->stats_every, measure->series_every);
     for (const struct reducer *at = measure->reducers + measure_first_fold(measure);
-         at < measure->reducers + measure->reducer_count; at++) {
+         at < measure->reducers + measure->reducer_count; at += measure_reducer_length(measure, at)) {
         text_puts(out, "  { column = ");
-        text_quote(out, stats[at->rule.stat].name);
+        text_quote(out, at->vector_name ? stats[at->rule.stat].declared->name : stats[at->rule.stat].name);
         text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
     }
     text_puts(out, "]\n");

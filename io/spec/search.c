@@ -37,7 +37,7 @@ static int read_objective(const struct node *search, struct study *study, struct
         return error_at(
             err, search->place,
             "a search needs [observed], or an objective such as { column = \"%s:final\", goal = \"minimize\" }",
-            study->model->schema.stat_count ? study->model->schema.stats[0].name : "STAT");
+            measure->stat_count ? measure->stats[0].name : "STAT");
     int rc = node_expect_keys(objective, NAMES_OF(keys), err);
     if (distance >= 0 && !node_child(objective, "column"))
         output->reducer = &measure->reducers[distance];

@@ -32,8 +32,19 @@ int spec_read_file(const struct spec_source *source, const struct node *node, st
 int spec_read_table_text(const struct spec_source *source, const struct node *table, const char *what,
                          struct arena *arena, char **text, struct place *start, struct error *err);
 
-/* A vector's bare name means its length. */
-int spec_find_stat(const struct study *study, const char *name, struct place place, int *stat, struct error *err);
+/* Fill the measure's list of stats from the model's. */
+void spec_list_stats(struct study *study);
+
+/* Those of that list that a name stands for: a stat, a whole vector, or one element such as Infected[65+]. Where a
+ * model has NAME.magnitude, the bare NAME means that. */
+struct stat_range {
+    int first, count;
+    bool is_vector;
+};
+int spec_find_stats(struct study *study, const char *name, struct place place, struct stat_range *found,
+                    struct error *err);
+/* The same, but a whole vector is refused. */
+int spec_find_stat(struct study *study, const char *name, struct place place, int *stat, struct error *err);
 
 /* The parts of spec_read() that have files of their own. */
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);

@@ -64,12 +64,10 @@ static void drove_host_tick_span(struct drove_lattice *shared, const double *val
         span->tick = tick;
         if (tick == span->next_sample) {
             uint32_t tally[DROVE_MAX_TALLY];
-            double results[DROVE_MAX_STATS];
-            Stats stats = {0};
+            union drove_sample sample = {.each = {0}};
             drove_lattice_tally(&lattice, tally);
-            drove_census_measure(&params, tick, tally, &stats);
-            __builtin_memcpy(results, &stats, sizeof stats);
-            drove_tick_span_give_sample(span, results);
+            drove_census_measure(&params, tick, tally, &sample.stats);
+            drove_tick_span_give_sample(span, sample.each);
         }
     }
     shared->front = lattice.front;

@@ -4,13 +4,8 @@
 #include "automaton/census.h"
 #include "automaton/populate.h"
 
-union drove_stat_list {
-    Stats stats;
-    double each[sizeof(Stats) / sizeof(double)];
-};
-
 DROVE_INLINE void drove_measure(const struct drove_resident *resident, uint32_t tick,
-                                DROVE_GLOBAL const uint32_t *sample, union drove_stat_list *found)
+                                DROVE_GLOBAL const uint32_t *sample, union drove_sample *found)
 {
     uint32_t tally[DROVE_TALLY_WORDS];
     for (int slot = 0; slot < DROVE_TALLY_WORDS; slot++)
@@ -46,17 +41,14 @@ DROVE_INLINE void drove_measure_samples(const struct drove_resident *resident, D
                                         uint32_t first, uint32_t end)
 {
 #if DROVE_HAS_RULES
-    enum { DROVE_STAT_COUNT = sizeof(Stats) / sizeof(double) };
     const struct drove_pack_options *options = resident->options;
     DROVE_GLOBAL double *stats = drove_sampled_stats(transfer, options, get_group_id(1));
     DROVE_EACH (turn, end - first) {
-        union drove_stat_list found = {{0}};
+        union drove_sample found = {.each = {0}};
         if (!drove_pack_is_sampled(options, first + turn))
             continue;
         drove_measure(resident, first + turn, drove_resident_sample(options, transfer, first + turn), &found);
-        UNROLL
-        for (uint32_t stat = 0; stat < DROVE_STAT_COUNT; stat++)
-            stats[drove_sample_place(options, first + turn) * DROVE_STAT_COUNT + stat] = found.each[stat];
+        drove_sample_store(&found, stats + (size_t)drove_sample_place(options, first + turn) * DROVE_STAT_COUNT);
     }
 #else
     (void)resident, (void)transfer, (void)first, (void)end;
@@ -68,7 +60,7 @@ DROVE_INLINE bool drove_resident_stops(const struct drove_resident *resident, DR
                                        uint32_t tick)
 {
 #if DROVE_CHECKS_STOP
-    union drove_stat_list found = {{0}};
+    union drove_sample found = {.each = {0}};
     if (!drove_pack_is_sampled(resident->options, tick))
         return false;
     drove_measure(resident, tick, drove_resident_sample(resident->options, transfer, tick), &found);

@@ -35,12 +35,23 @@ struct drove_edge_ends {
     double weight;
 };
 
+/* Along which a vector stat or some data lie. Without labels, its elements are first, first + step, ... */
+struct drove_named_axis {
+    const char *name;
+    const char *labels; /* separated by |, or NULL */
+    double first, step;
+    int length;
+};
+
 /* All that planning needs to know of a model. */
 struct drove_schema {
     const char *name, *about;
     const struct drove_param *params;
     const struct drove_named *stats, *actions, *inputs;
-    int param_count, stat_count, action_count, input_count;
+    const struct drove_named_axis *axes;
+    const int *stat_axes; /* for each stat, its axis or -1. NULL if a model's kind has no vectors */
+    int param_count, stat_count, action_count, input_count, axis_count;
+    int sample_length; /* the numbers in all its stats */
 };
 
 enum drove_model_kind {

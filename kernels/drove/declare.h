@@ -5,6 +5,8 @@
 
 #include "drove/maths.h"
 
+#include "drove/axes.h"
+
 #if !defined(ABOUT) || !defined(STATS)
 #error "define ABOUT and STATS before including the kind's header"
 #endif
@@ -53,10 +55,26 @@ DROVE_INLINE Params drove_params_from(DROVE_GLOBAL const double *values)
 }
 
 #define STAT(field, name, help) double field;
+#define DROVE_STAT_BY(field, name, axis, help) double field[LENGTH(axis)];
 typedef struct {
     STATS
 } Stats;
 #undef STAT
+#undef DROVE_STAT_BY
+
+/* A sample is the stats as one list of numbers. */
+enum { DROVE_STAT_COUNT = sizeof(Stats) / sizeof(double) };
+
+union drove_sample {
+    Stats stats;
+    double each[DROVE_STAT_COUNT];
+};
+
+DROVE_INLINE void drove_sample_store(const union drove_sample *sample, DROVE_GLOBAL double *numbers)
+{
+    for (int stat = 0; stat < DROVE_STAT_COUNT; stat++)
+        numbers[stat] = sample->each[stat];
+}
 
 #ifndef __OPENCL_VERSION__
 #include "common/model.h"
@@ -67,8 +85,22 @@ static const struct drove_param drove_declared_params[] = {DROVE_KIND_PARAMS PAR
 #undef DROVE_DECLARE
 
 #define STAT(field, name, help) {name, help},
+#define DROVE_STAT_BY(field, name, axis, help) {name, help},
 static const struct drove_named drove_declared_stats[] = {STATS};
 #undef STAT
+#undef DROVE_STAT_BY
+
+#define STAT(field, name, help) -1,
+#define DROVE_STAT_BY(field, name, axis, help) DROVE_INDEX_OF_AXIS_##axis,
+static const int drove_declared_stat_axes[] = {STATS};
+#undef STAT
+#undef DROVE_STAT_BY
+
+#define STAT(field, name, help) +1                           /* NOLINT(bugprone-macro-parentheses): one term of a sum */
+#define DROVE_STAT_BY(field, name, axis, help) +LENGTH(axis) /* NOLINT(bugprone-macro-parentheses): likewise */
+_Static_assert(DROVE_STAT_COUNT == 0 STATS, "each STAT is one number; declare a vector with STAT_BY");
+#undef STAT
+#undef DROVE_STAT_BY
 
 #define ACTION(id, help) {#id, help},
 static const struct drove_named drove_declared_actions[] = {DROVE_KIND_ACTIONS ACTIONS{NULL, NULL}};
@@ -83,11 +115,11 @@ enum {
 #define DROVE_DECLARED_SCHEMA                                                                                    \
     .name = DROVE_MODEL_NAME, .about = ABOUT, .params = drove_declared_params, .stats = drove_declared_stats,    \
     .actions = drove_declared_actions, .param_count = DROVE_DECLARED_PARAMS, .stat_count = DROVE_DECLARED_STATS, \
-    .action_count = DROVE_DECLARED_ACTIONS
+    .action_count = DROVE_DECLARED_ACTIONS, .axes = drove_declared_axes, .axis_count = DROVE_DECLARED_AXES,      \
+    .stat_axes = drove_declared_stat_axes, .sample_length = DROVE_STAT_COUNT
 
 _Static_assert(+DROVE_DECLARED_PARAMS <= +DROVE_MAX_PARAMS, "a model has at most 64 parameters");
-_Static_assert(+DROVE_DECLARED_STATS <= +DROVE_MAX_STATS, "a model has at most 32 stats");
-_Static_assert(sizeof(Stats) == DROVE_DECLARED_STATS * sizeof(double), "each STAT is one number, and not an array");
+_Static_assert(+DROVE_STAT_COUNT <= +DROVE_MAX_STATS, "a model has at most 4096 stats, with each element counted");
 #endif
 
 #endif

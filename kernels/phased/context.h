@@ -23,7 +23,7 @@ struct drove_context {
     ptrdiff_t stride;
 #endif
 #ifdef READS_STATS
-    Stats last;
+    union drove_sample last;
 #endif
 #ifdef TABLE
     Table table;
@@ -135,10 +135,8 @@ DROVE_INLINE void drove_context_open(struct drove_context *context, DROVE_GLOBAL
     context->stride = store->stride;
 #endif
 #ifdef READS_STATS
-    int stat = 0;
-#define STAT(field, name, help) context->last.field = store->stats[stat++];
-    STATS
-#undef STAT
+    for (int stat = 0; stat < DROVE_STAT_COUNT; stat++)
+        context->last.each[stat] = drove_store_stats(store)[stat];
 #endif
 #ifdef TABLE
     drove_table_look_up(store, args->tick, &context->table);

@@ -108,7 +108,8 @@ DROVE_INLINE void drove_resident_take_sample(const struct drove_resident *reside
     DROVE_GLOBAL double *sample = drove_sampled_stats(transfer, options, resident->index) +
                                   (size_t)drove_sample_place(options, tick) * DROVE_STAT_COUNT;
     for (int stat = 0; stat < DROVE_STAT_COUNT; stat++)
-        sample[stat] = store->stats[stat];
-    if (store->diagnostics.failure.after_tick || drove_pack_stops(options, tick, store->stats[options->stop_stat]))
+        sample[stat] = drove_store_stats(store)[stat];
+    if (store->diagnostics.failure.after_tick ||
+        drove_pack_stops(options, tick, drove_store_stats(store)[options->stop_stat]))
         resident->slot->end_tick = tick;
 }

@@ -57,7 +57,7 @@ DROVE_INLINE void drove_run_open(Run *run, const struct drove_context *context, 
     run->x = run->y = run->reach = 0;
     run->is_listed = context->is_listed;
 #ifdef READS_STATS
-    run->last = &context->last;
+    run->last = &context->last.stats;
 #endif
 #ifdef TABLE
     run->table = &context->table;

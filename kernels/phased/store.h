@@ -27,6 +27,7 @@ enum drove_part {
     DROVE_PART_LINKS,        /* where each node's links start, the nodes at their far ends, and their weights */
     DROVE_PART_SPARE_LINKS,
     DROVE_PART_PARTIAL_SUMS,
+    DROVE_PART_STATS, /* as last measured */
     DROVE_PART_TABLE, /* rows of a tick and a value for each column */
     DROVE_STORE_PARTS
 };
@@ -72,7 +73,6 @@ struct drove_store {
     uint64_t seed;
     uint64_t parts[DROVE_STORE_PARTS]; /* bytes from the start of this */
     double values[DROVE_MAX_PARAMS];
-    double stats[DROVE_MAX_STATS]; /* as last measured */
     double births, deaths;
     struct drove_bin_grid bins;
     uint32_t slots, capacity, members, next_id;
@@ -87,7 +87,7 @@ struct drove_store {
 DROVE_INLINE bool drove_part_is_cleared(int part)
 {
     return part == DROVE_PART_MEMBERS || part == DROVE_PART_CELLS || part == DROVE_PART_SPARE_CELLS ||
-           part == DROVE_PART_HOLDERS || part == DROVE_PART_ACCUMULATORS;
+           part == DROVE_PART_HOLDERS || part == DROVE_PART_ACCUMULATORS || part == DROVE_PART_STATS;
 }
 
 DROVE_INLINE DROVE_GLOBAL char *drove_store_part(DROVE_GLOBAL struct drove_store *store, enum drove_part part)
@@ -98,6 +98,11 @@ DROVE_INLINE DROVE_GLOBAL char *drove_store_part(DROVE_GLOBAL struct drove_store
 DROVE_INLINE DROVE_GLOBAL uint32_t *drove_store_words(DROVE_GLOBAL struct drove_store *store, enum drove_part part)
 {
     return (DROVE_GLOBAL uint32_t *)drove_store_part(store, part);
+}
+
+DROVE_INLINE DROVE_GLOBAL double *drove_store_stats(DROVE_GLOBAL struct drove_store *store)
+{
+    return (DROVE_GLOBAL double *)drove_store_part(store, DROVE_PART_STATS);
 }
 
 DROVE_INLINE void drove_store_swap(DROVE_GLOBAL struct drove_store *store, enum drove_part part, enum drove_part spare)

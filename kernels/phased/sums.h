@@ -131,15 +131,12 @@ DROVE_INLINE void drove_sums_measure(const struct drove_context *context)
     Census census = {context->args.tick,    (double)store->width * store->height,
                      context->member_count, store->births,
                      store->deaths,         total.sums};
-    Stats stats = {0};
-    measure(&context->params, &census, &stats);
+    union drove_sample sample = {.each = {0}};
+    measure(&context->params, &census, &sample.stats);
 #else
-    Stats stats = total.sums;
+    union drove_sample sample = {.stats = total.sums};
 #endif
-    int stat = 0;
-#define STAT(field, name, help) store->stats[stat++] = stats.field;
-    STATS
-#undef STAT
+    drove_sample_store(&sample, drove_store_stats(store));
 }
 
 #endif

@@ -4,10 +4,7 @@
 #include "phased/sums.h"
 
 /* Local memory holds so many items' shares at once. A model with very many sums has no room even for a few. */
-enum {
-    DROVE_TILE = DROVE_SUM_COUNT <= 6 ? 256 : 64,
-    DROVE_TILED_SUMS = DROVE_SUM_COUNT <= DROVE_MAX_STATS ? DROVE_SUM_COUNT : 1
-};
+enum { DROVE_TILE = DROVE_SUM_COUNT <= 6 ? 256 : 64, DROVE_TILED_SUMS = DROVE_SUM_COUNT <= 32 ? DROVE_SUM_COUNT : 1 };
 
 struct drove_tally_space {
     double shares[DROVE_TILED_SUMS][DROVE_TILE], partials[DROVE_TILED_SUMS * DROVE_SUM_PARTIALS];

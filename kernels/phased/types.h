@@ -91,7 +91,7 @@ typedef struct {
 typedef Stats Sums;
 #endif
 
-enum { DROVE_SUM_COUNT = sizeof(Sums) / sizeof(double), DROVE_STAT_COUNT = sizeof(Stats) / sizeof(double) };
+enum { DROVE_SUM_COUNT = sizeof(Sums) / sizeof(double) };
 
 /* The counts are doubles so that dividing them does what it seems to. */
 typedef struct {

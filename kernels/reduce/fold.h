@@ -3,7 +3,7 @@
  *   NAME_push(rule, fold, tick, value)   takes a sample; left out if the stat's totals are enough
  *   NAME_result(rule, fold, totals)      gives the run's number, or NaN if there is nothing to report
  *
- * All but `final` and `first` pass over samples that are not finite. */
+ * Those that add or compare samples pass over any that are not finite. */
 #ifndef REDUCE_FOLD_H
 #define REDUCE_FOLD_H
 
@@ -61,6 +61,11 @@ DROVE_INLINE bool totals_add(struct totals *totals, double value)
     totals->sum += value;
     totals->finite++;
     return true;
+}
+
+DROVE_INLINE bool sample_counts(const struct reducer_rule *rule, uint32_t tick, double value)
+{
+    return value_is_finite(value) && tick >= rule->from && tick <= rule->to;
 }
 
 DROVE_INLINE double fold_value_or_nan(const struct fold *fold)

@@ -2,20 +2,29 @@
 #ifndef REDUCE_KINDS_H
 #define REDUCE_KINDS_H
 
+#include "reducers/at.h"
 #include "reducers/extremes.h"
 #include "reducers/final.h"
 #include "reducers/first.h"
+#include "reducers/last.h"
 #include "reducers/mean.h"
+#include "reducers/sd.h"
+#include "reducers/time.h"
 
 /* A row has the kind's name, when it is given samples (NEVER, WITH_SUFFIX or ALWAYS), and what may follow its name. */
 #define REDUCER_KINDS(ROW)         \
     ROW(final, NEVER, nothing)     \
-    ROW(min, NEVER, nothing)       \
-    ROW(max, NEVER, nothing)       \
+    ROW(at, ALWAYS, one_tick)      \
+    ROW(min, WITH_SUFFIX, window)  \
+    ROW(max, WITH_SUFFIX, window)  \
     ROW(mean, WITH_SUFFIX, window) \
-    ROW(argmin, ALWAYS, nothing)   \
-    ROW(argmax, ALWAYS, nothing)   \
-    ROW(first, ALWAYS, comparison)
+    ROW(sum, WITH_SUFFIX, window)  \
+    ROW(sd, ALWAYS, window)        \
+    ROW(argmin, ALWAYS, window)    \
+    ROW(argmax, ALWAYS, window)    \
+    ROW(first, ALWAYS, comparison) \
+    ROW(last, ALWAYS, comparison)  \
+    ROW(time, ALWAYS, comparison)
 
 #define ROW(name, pushes, suffix) REDUCER_##name,
 enum { REDUCER_KINDS(ROW) };

@@ -159,6 +159,7 @@ _Static_assert(DROVE_LENGTH_OF(drove_cell_fields) <= DROVE_MAX_FIELDS &&
 
 static const struct drove_sequential_driver drove_sequential_driver = {
     .record_bytes = {[DROVE_WORLD] = sizeof(World),
+                     [DROVE_STATS] = sizeof(Stats),
                      [DROVE_TABLE] = sizeof(struct drove_table_row),
                      [DROVE_AGENTS] = sizeof(Agent),
                      [DROVE_LISTS] = sizeof(struct drove_entry),

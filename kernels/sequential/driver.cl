@@ -50,9 +50,10 @@ DROVE_INLINE bool drove_make_tick(drove_store *store, uint32_t tick,
     if (drove_has_failed(store) || !drove_pack_is_sampled(options, tick))
         return !drove_has_failed(store);
     drove_measure(store);
+    DROVE_GLOBAL const double *stats = DROVE_PART(store, double, DROVE_STATS);
     for (uint32_t stat = 0; stat < options->stat_count; stat++)
-        samples[drove_sample_place(options, tick) * options->stat_count + stat] = store->stats[stat];
-    return !drove_has_failed(store) && !drove_pack_stops(options, tick, store->stats[options->stop_stat]);
+        samples[drove_sample_place(options, tick) * options->stat_count + stat] = stats[stat];
+    return !drove_has_failed(store) && !drove_pack_stops(options, tick, stats[options->stop_stat]);
 }
 
 DROVE_INLINE void drove_write_readback(drove_store *store, struct drove_slot slot,

@@ -14,6 +14,7 @@ enum { DROVE_MAX_TYPES = 16, DROVE_LINK_SIZES = 32 };
 
 enum drove_store_part {
     DROVE_WORLD,   /* one record */
+    DROVE_STATS,   /* one record, as last measured */
     DROVE_TABLE,   /* rows of values by tick, the first of which holds the defaults */
     DROVE_CELLS,   /* or the bins of a plane or volume */
     DROVE_EMPTIES, /* the cells that hold no agent, in no order */
@@ -47,7 +48,6 @@ struct drove_sequential_store {
 
     uint32_t tick;
     double time;
-    double stats[DROVE_MAX_STATS];
     struct drove_diagnostics diagnostics;
     uint64_t needed;   /* by the part that is outgrown */
     uint32_t outgrown; /* one more than that part, or 0 */

@@ -205,19 +205,16 @@ DROVE_APART void drove_act(drove_store *store, int action, uint32_t stream)
 DROVE_APART void drove_measure(drove_store *store)
 {
     const Params params = drove_params_from(store->values);
-    Stats stats = {0};
+    union drove_sample sample = {.each = {0}};
     Run run;
-    int at = 0;
     drove_run_open(&run, store);
     drove_run_set_key(&run, drove_keys_of(store, DROVE_STREAM_INITIAL, DROVE_KEY_OF_MEASURE).rules);
     /* The order of the empty cells depends on when they were first listed, and sampling must have no part in that. */
     bool had_listed = store->tracks_empties;
-    measure(&params, &stats, &run);
+    measure(&params, &sample.stats, &run);
     if (!had_listed)
         store->tracks_empties = store->parts[DROVE_EMPTIES].count = 0;
-#define STAT(field, name, help) store->stats[at++] = stats.field;
-    STATS
-#undef STAT
+    drove_sample_store(&sample, DROVE_PART(store, double, DROVE_STATS));
 }
 
 #endif

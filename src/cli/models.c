@@ -5,6 +5,7 @@
 #include "cli/json.h"
 #include "cli/table.h"
 #include "jit/bundle.h"
+#include "model/axes.h"
 #include "plan/value.h"
 
 static void print_list(void)
@@ -29,6 +30,29 @@ static void print_named(const char *heading, const struct drove_named *items, in
     table_print(&table);
 }
 
+static void print_stats(const struct drove_schema *schema)
+{
+    struct arena arena = {0};
+    struct drove_named *shown = arena_zeroed(&arena, (size_t)schema->stat_count, sizeof *shown);
+    for (int at = 0; at < schema->stat_count; at++) {
+        const struct drove_named_axis *axis = axes_of_stat(schema, at);
+        shown[at] = schema->stats[at];
+        shown[at].name = axis ? arena_printf(&arena, "%s[%s]", shown[at].name, axis->name) : shown[at].name;
+    }
+    print_named("Stats", shown, schema->stat_count);
+    shown = arena_zeroed(&arena, (size_t)schema->axis_count + 1, sizeof *shown);
+    for (int at = 0; at < schema->axis_count; at++) {
+        const struct drove_named_axis *axis = &schema->axes[at];
+        const char **labels = axis_labels(axis, &arena);
+        shown[at].name = axis->name;
+        shown[at].help = axis->labels ? axis->labels
+                                      : arena_printf(&arena, "%s to %s in steps of %s", labels[0],
+                                                     labels[axis->length - 1], number_text(axis->step).text);
+    }
+    print_named("Axes", shown, schema->axis_count);
+    arena_free(&arena);
+}
+
 static void print_model(const struct drove_model *model)
 {
     const struct drove_schema *schema = &model->schema;
@@ -48,7 +72,7 @@ static void print_model(const struct drove_model *model)
         text_free(&values);
     }
     table_print(&table);
-    print_named("Stats", schema->stats, schema->stat_count);
+    print_stats(schema);
     print_named("Actions", schema->actions, schema->action_count);
     print_named("Inputs", schema->inputs, schema->input_count);
 }
@@ -84,6 +108,29 @@ static void json_of_named(struct json *json, const char *key, const struct drove
     json_close(json, ']');
 }
 
+static void json_of_axes(struct json *json, const struct drove_schema *schema)
+{
+    struct arena arena = {0};
+    json_open(json, "axes", '[');
+    for (const struct drove_named_axis *axis = schema->axes; axis < schema->axes + schema->axis_count; axis++) {
+        const char **labels = axis_labels(axis, &arena);
+        json_open(json, NULL, '{');
+        json_string(json, "name", axis->name);
+        json_open(json, "labels", '[');
+        for (int at = 0; at < axis->length; at++)
+            json_string(json, NULL, labels[at]);
+        json_close(json, ']');
+        json_open(json, "stats", '[');
+        for (int at = 0; at < schema->stat_count; at++)
+            if (axes_of_stat(schema, at) == axis)
+                json_string(json, NULL, schema->stats[at].name);
+        json_close(json, ']');
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    arena_free(&arena);
+}
+
 static void json_of_model(struct json *json, const struct drove_model *model)
 {
     const struct drove_schema *schema = &model->schema;
@@ -96,6 +143,8 @@ static void json_of_model(struct json *json, const struct drove_model *model)
         json_of_param(json, &schema->params[at]);
     json_close(json, ']');
     json_of_named(json, "stats", schema->stats, schema->stat_count);
+    if (schema->axis_count)
+        json_of_axes(json, schema);
     json_of_named(json, "actions", schema->actions, schema->action_count);
     json_of_named(json, "inputs", schema->inputs, schema->input_count);
     json_close(json, '}');

@@ -35,7 +35,7 @@ static void print_observed(const struct study *study, struct table *table, struc
     text_clear(line);
     for (const struct observed_column *at = observed->columns; at < observed->columns + observed->column_count; at++)
         text_printf(line, "%s value%s of %s, ", number_as_count(at->given).text, text_plural(at->given),
-                    study->model->schema.stats[at->stat].name);
+                    study->measure.stats[at->stat].name);
     text_printf(line, "from tick %.0f to %.0f; the distance is %s", observed->ticks[0],
                 observed->ticks[observed->rows - 1], observed->form->name);
     table_row(table, (const char *[]){"observed", line->chars, NULL});
@@ -94,6 +94,8 @@ static void print_facts(const struct study *study, const struct layout *layout)
         text_printf(&line, "series of %s ticks", number_as_count(measure_series_length(measure)).text);
     else
         text_puts(&line, study->expects_no_time ? "no series, unless the program prints ticks" : "no series");
+    if (measure->stat_count > study->model->schema.stat_count)
+        text_printf(&line, ", counting each element of a vector: %d numbers a sample", measure->stat_count);
     table_row(&table, (const char *[]){"keeps", line.chars, NULL});
     print_observed(study, &table, &line);
     text_clear(&line);

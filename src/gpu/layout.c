@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { MAX_SAMPLES = 256, MAX_SAMPLE_WORDS = 4096 }; /* of one run in a submission */
+/* Of one run in a submission. Long vectors may pass the limit in words, so that a launch still makes several ticks. */
+enum { MAX_SAMPLES = 256, MIN_SAMPLES = 16, MAX_SAMPLE_WORDS = 4096 };
 enum { ALIGNMENT_WORDS = 32 };
 
 /* In a submission: where one launch does them all, and where each takes its own. */
@@ -62,8 +63,8 @@ void device_study_lay_out(struct device_study *device_study)
     device_study->kind->lay_out(device_study);
     device_study->smallest_room = room_at_extreme(device_study, false);
     device_study->largest_room = room_at_extreme(device_study, true);
-    device_study->most_samples =
-        (uint32_t)smaller(MAX_SAMPLE_WORDS / (options->tally_words + stat_words(device_study)), MAX_SAMPLES);
+    device_study->most_samples = (uint32_t)smaller(
+        larger(MAX_SAMPLE_WORDS / (options->tally_words + stat_words(device_study)), MIN_SAMPLES), MAX_SAMPLES);
 
     uint32_t config_words = (uint32_t)study->plan.param_count * DROVE_WORDS_OF(double);
     options->values_at = (uint32_t)study->measure.reducer_count * DROVE_WORDS_OF(struct reducer_state);

@@ -21,10 +21,11 @@ bool row_begin(struct device_row *row, const struct device_study *device_study, 
         return true;
     if (!(row->outcome = malloc(outcome_size(measure))))
         return false;
-    if (!device_study->has_rules) {
-        row->sampler = row->sampler ? row->sampler : alloc_zeroed(1, sizeof *row->sampler);
-        sampler_begin(row->sampler, measure, row->outcome->numbers);
-    }
+    if (device_study->has_rules)
+        return true;
+    if (!row->sampler)
+        sampler_init(row->sampler = alloc_zeroed(1, sizeof *row->sampler), measure);
+    sampler_begin(row->sampler, row->outcome->numbers);
     return true;
 }
 
@@ -37,6 +38,8 @@ static double *numbers_of(struct device_row *row, const struct measure *measure)
 void row_free(struct device_row *row)
 {
     free(row->outcome);
+    if (row->sampler)
+        sampler_free(row->sampler);
     free(row->sampler);
 }
 
@@ -85,9 +88,12 @@ static void take_numbers(struct device_row *row, const struct measure *measure, 
     if (!options->series_every)
         return;
     uint32_t points = drove_points_before(options, options->series_every, end) - row->points;
-    for (int stat = 0; stat < measure->stat_count; stat++)
-        memcpy(row->outcome->numbers + measure_series_start(measure, stat) + row->points,
-               numbers + measure->reducer_count + (size_t)stat * options->points, points * sizeof *numbers);
+    for (int stat = 0; stat < measure->stat_count; stat++) {
+        size_t stride = measure->stats[stat].length;
+        double *series = row->outcome->numbers + measure_series_start(measure, stat) + row->points * stride;
+        for (size_t point = 0; point < points; point++)
+            series[point * stride] = numbers[(size_t)measure->reducer_count + (size_t)stat * options->points + point];
+    }
     row->points += points;
 }
 
@@ -119,9 +125,10 @@ static void end_numbers(struct device_row *row, const struct measure *measure, b
         fill_with_nan(numbers, numbers + measure->reducer_count);
     if (is_cut_short)
         fill_with_nan(numbers, numbers + measure_first_fold(measure));
-    for (int stat = 0; stat < measure->stat_count; stat++)
-        fill_with_nan(numbers + measure_series_start(measure, stat) + row->points,
-                      numbers + measure_series_start(measure, stat + 1));
+    for (const struct measured_stat *at = measure->stats; at < measure->stats + measure->stat_count; at += at->length) {
+        double *series = numbers + measure_series_start(measure, at->first);
+        fill_with_nan(series + row->points * at->length, series + measure_series_length(measure) * at->length);
+    }
 }
 
 struct outcome *row_end(struct device_row *row, const struct device_study *device_study, const struct run_end *end,

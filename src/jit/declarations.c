@@ -41,7 +41,8 @@ static const struct declaration {
     {"ACTIVATION", "sequential", FORM_VALUE, "", NULL, false},
     {"ABOUT", EVERY_KIND, FORM_VALUE, "", NULL, false},
     {"PARAMS", EVERY_KIND, FORM_LIST_OR_EMPTY, " REAL FLOAT INTEGER BOOL CHOICE ", NULL, false},
-    {"STATS", EVERY_KIND, FORM_LIST, " STAT ", NULL, false},
+    {"STATS", EVERY_KIND, FORM_LIST, " STAT STAT_BY ", NULL, false},
+    {"NAMED_AXES", EVERY_KIND, FORM_LIST, " AXIS NUMERIC_AXIS ", NULL, false},
     {"ACTIONS", EVERY_KIND, FORM_LIST_OR_EMPTY, " ACTION ACTION_WITH_CELLS ", NULL, false},
     {"STATES", "automaton", FORM_VALUE, "", NULL, false},
     {"STATE_NAMES", "automaton", FORM_VALUE, "", NULL, false},
@@ -95,7 +96,7 @@ static bool is_entry_of(const struct token *token, const struct declaration *lis
 static const struct declaration *list_of(const struct checking *checking, const struct token *token)
 {
     for (const struct declaration *list = checking->first; list < DECLARATIONS_END; list++)
-        if (is_entry_of(token, list))
+        if (is_entry_of(token, list) && (strcmp(list->name, "NAMED_AXES") != 0 || is_declared(checking, list->name)))
             return list;
     return NULL;
 }
@@ -114,6 +115,7 @@ static int check_entry(const struct checking *checking, const struct token *entr
     return refuse(checking, entry, "%s(%.80s%.80s...) must give one number a plain name; for an array, %s", entry->text,
                   name->text, next->text,
                   has_type && strcmp(checking->kind, "sequential") == 0 ? "use ARRAY(type, name, length, help)"
+                  : token_is(entry, "STAT")                             ? "use STAT_BY(field, name, axis, help)"
                                                                         : "declare each element by itself");
 }
 
@@ -131,6 +133,8 @@ static int check_list(const struct checking *checking, const struct token *name,
                           list->name);
         if (token_is(at, "ACTION_WITH_CELLS") && !is_declared(checking, "LAYERS"))
             return refuse(checking, at, "ACTION_WITH_CELLS is for agents that have LAYERS; use ACTION");
+        if (token_is(at, "STAT_BY") && !is_declared(checking, "NAMED_AXES") && !is_declared(checking, "STAT_BY"))
+            return refuse(checking, at, "STAT_BY needs its axis, as in #define NAMED_AXES AXIS(age, 2, \"young|old\")");
         depth += token_is(at, "(") - token_is(at, ")");
     }
     return 0;

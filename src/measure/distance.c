@@ -1,13 +1,28 @@
 #include "measure/distance.h"
 
+#include "base/alloc.h"
+
 #include <math.h>
+#include <stdlib.h>
 
 const struct distance_form distance_forms[DISTANCE_FORMS] = {
     [DISTANCE_SSE] = {"sse", false}, [DISTANCE_SAE] = {"sae", false}, [DISTANCE_POISSON] = {"poisson", true}};
 
-void distance_begin(struct distance *distance, const struct observed *observed)
+void distance_init(struct distance *distance, const struct observed *observed)
 {
-    *distance = (struct distance){.observed = observed, .missed_tick = -1};
+    *distance = (struct distance){.observed = observed,
+                                  .latest = alloc_lines((size_t)observed->column_count, sizeof *distance->latest)};
+}
+
+void distance_free(struct distance *distance)
+{
+    free(distance->latest);
+}
+
+void distance_begin(struct distance *distance)
+{
+    const struct observed *observed = distance->observed;
+    *distance = (struct distance){.observed = observed, .missed_tick = -1, .latest = distance->latest};
     for (int at = 0; at < observed->column_count; at++)
         distance->latest[at] = NAN;
 }

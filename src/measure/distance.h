@@ -2,7 +2,6 @@
 #ifndef MEASURE_DISTANCE_H
 #define MEASURE_DISTANCE_H
 
-#include "common/limits.h"
 #include "reduce/distance.h"
 
 /* The reducer's name, and its dataset's. */
@@ -25,7 +24,7 @@ struct observed {
         int stat;             /* ascending from column to column */
         uint32_t given;       /* how many of the values are not gaps */
         const double *values; /* one for each row, and NaN for a gap */
-    } columns[DROVE_MAX_STATS];
+    } * columns;
 };
 
 static inline uint32_t observed_form(const struct observed *observed)
@@ -38,10 +37,13 @@ struct distance {
     const struct observed *observed;
     uint32_t next_row;
     int64_t missed_tick; /* the first observed one that the samples skipped, or -1 */
-    double sum, latest[DROVE_MAX_STATS];
+    double sum, *latest; /* the second for each column */
 };
 
-void distance_begin(struct distance *distance, const struct observed *observed);
+void distance_init(struct distance *distance, const struct observed *observed);
+void distance_free(struct distance *distance);
+
+void distance_begin(struct distance *distance);
 
 /* Take the run's next sample. */
 void distance_push(struct distance *distance, uint32_t tick, const double *stats);

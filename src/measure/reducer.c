@@ -29,6 +29,15 @@ static const char *parse_window(struct reducer_rule *rule, char *rest, struct ar
     return arena_printf(arena, "@%u..%u", rule->from, rule->to);
 }
 
+static const char *parse_tick(struct reducer_rule *rule, char *rest, struct arena *arena)
+{
+    uint64_t tick;
+    if (*rest != '@' || !number_parse_count(text_trim(rest + 1), &tick) || tick >= UINT32_MAX)
+        return NULL;
+    rule->from = rule->to = (uint32_t)tick;
+    return arena_printf(arena, "@%u", rule->from);
+}
+
 static const char *parse_comparison(struct reducer_rule *rule, char *rest, struct arena *arena)
 {
     if (!condition_parse(&rule->condition, rest))
@@ -42,7 +51,7 @@ static const struct suffix {
     /* Returns the text as it is spelled in the dataset's name, or NULL if it cannot be read. */
     const char *(*parse)(struct reducer_rule *rule, char *text, struct arena *arena);
 } nothing = {"", "", parse_nothing}, window = {"@100..300", ", with the earlier tick first", parse_window},
-  comparison = {">=500", ", with one of < <= > >= == !=", parse_comparison};
+  one_tick = {"@50", "", parse_tick}, comparison = {">=500", ", with one of < <= > >= == !=", parse_comparison};
 
 #define ROW(name, pushes, suffix) {#name, pushes, &(suffix)},
 static const struct reducer_kind {

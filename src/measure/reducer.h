@@ -10,7 +10,9 @@
 #include "reduce/fold.h"
 
 struct reducer {
-    const char *name; /* STAT:KIND, the dataset's name */
+    const char *name; /* STAT:KIND */
+    /* If it is one of a row of reducers, one for each element of a vector: the name of the dataset that they share. */
+    const char *vector_name;
     const char *kind; /* the part after the colon, spelled one way */
     bool asked_for;   /* not merely a default */
     struct reducer_rule rule;

@@ -3,6 +3,7 @@
 #include "reduce/kinds.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void seek_series(struct sampler *sampler, uint32_t filled)
@@ -12,35 +13,57 @@ static void seek_series(struct sampler *sampler, uint32_t filled)
         filled < sampler->series_length ? (int64_t)measure_series_tick(sampler->measure, filled) : -1;
 }
 
-void sampler_begin(struct sampler *sampler, const struct measure *measure, double *numbers)
+void sampler_init(struct sampler *sampler, const struct measure *measure)
 {
-    sampler->measure = measure;
-    sampler->numbers = numbers;
-    sampler->series_length = measure_series_length(measure);
-    seek_series(sampler, 0);
-    sampler->flaws = NO_SAMPLE_FLAWS;
-    sampler->pushed_count = 0;
+    size_t reducers = (size_t)measure->reducer_count + 1;
+    *sampler = (struct sampler){.measure = measure,
+                                .series_length = measure_series_length(measure),
+                                .stats = alloc_lines((size_t)measure->stat_count + 1, sizeof *sampler->stats),
+                                .pushed = alloc_zeroed(reducers, sizeof *sampler->pushed),
+                                .folds = alloc_lines(reducers, sizeof *sampler->folds)};
+    for (int stat = 0; stat < measure->stat_count; stat++) {
+        sampler->stats[stat].series_start = measure_series_start(measure, stat);
+        sampler->stats[stat].series_stride = measure->stats[stat].length;
+    }
     for (int at = 0; at < measure->reducer_count; at++)
         if (measure->reducers[at].rule.pushes)
-            sampler->pushed[sampler->pushed_count++] = (uint16_t)at;
-    for (int stat = 0; stat < measure->stat_count; stat++)
-        totals_begin(&sampler->totals[stat]);
+            sampler->pushed[sampler->pushed_count++] = at;
     sampler->only_totals = !sampler->pushed_count && !measure->observed.form && !measure->stop.set;
-    memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
     if (measure->observed.form)
-        distance_begin(&sampler->distance, &measure->observed);
+        distance_init(&sampler->distance, &measure->observed);
 }
 
-static double *series_of(const struct sampler *sampler, int stat)
+void sampler_free(struct sampler *sampler)
 {
-    return sampler->numbers + sampler->measure->reducer_count + (size_t)stat * sampler->series_length;
+    free(sampler->stats);
+    free(sampler->pushed);
+    free(sampler->folds);
+    distance_free(&sampler->distance);
+}
+
+void sampler_begin(struct sampler *sampler, double *numbers)
+{
+    const struct measure *measure = sampler->measure;
+    sampler->numbers = numbers;
+    seek_series(sampler, 0);
+    sampler->flaws = NO_SAMPLE_FLAWS;
+    for (int stat = 0; stat < measure->stat_count; stat++)
+        totals_begin(&sampler->stats[stat].totals);
+    memset(sampler->folds, 0, (size_t)measure->reducer_count * sizeof *sampler->folds);
+    if (measure->observed.form)
+        distance_begin(&sampler->distance);
+}
+
+static double *next_point(const struct sampler *sampler, const struct sampled_stat *stat)
+{
+    return sampler->numbers + stat->series_start + sampler->series_filled * stat->series_stride;
 }
 
 void sampler_skip_to(struct sampler *sampler, uint32_t tick)
 {
     for (; sampler->series_tick >= 0 && sampler->series_tick < tick; seek_series(sampler, sampler->series_filled + 1))
         for (int stat = 0; stat < sampler->measure->stat_count; stat++)
-            series_of(sampler, stat)[sampler->series_filled] = NAN;
+            *next_point(sampler, &sampler->stats[stat]) = NAN;
 }
 
 /* Kept apart, so that a sample with no need of it saves no registers. */
@@ -49,7 +72,7 @@ static __attribute__((noinline)) bool judge(struct sampler *sampler, uint32_t ti
     const struct measure *measure = sampler->measure;
     if (measure->observed.form)
         distance_push(&sampler->distance, tick, stats);
-    for (const uint16_t *at = sampler->pushed; at < sampler->pushed + sampler->pushed_count; at++) {
+    for (const int *at = sampler->pushed; at < sampler->pushed + sampler->pushed_count; at++) {
         const struct reducer_rule *rule = &measure->reducers[*at].rule;
         reducer_push(rule, &sampler->folds[*at], tick, stats[rule->stat]);
     }
@@ -59,21 +82,20 @@ static __attribute__((noinline)) bool judge(struct sampler *sampler, uint32_t ti
 
 bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
 {
-    double *cell = tick == sampler->series_tick ? series_of(sampler, 0) + sampler->series_filled : NULL;
-    size_t length = sampler->series_length;
+    bool is_point = tick == sampler->series_tick;
     for (size_t stat = 0, count = (size_t)sampler->measure->stat_count; stat < count; stat++) {
         double value = stats[stat];
-        if (!totals_add(&sampler->totals[stat], value)) {
+        if (!totals_add(&sampler->stats[stat].totals, value)) {
             value = value_with_one_nan(value);
             if (sampler->flaws.non_finite_stat < 0) {
                 sampler->flaws.non_finite_stat = (int)stat;
                 sampler->flaws.non_finite_tick = tick;
             }
         }
-        if (cell)
-            cell[stat * length] = value;
+        if (is_point)
+            *next_point(sampler, &sampler->stats[stat]) = value;
     }
-    if (cell)
+    if (is_point)
         seek_series(sampler, sampler->series_filled + 1);
     return !sampler->only_totals && judge(sampler, tick, stats);
 }
@@ -87,7 +109,7 @@ void sampler_end(struct sampler *sampler, bool is_cut_short)
     }
     for (int at = measure_first_fold(measure); at < measure->reducer_count; at++) {
         const struct reducer_rule *rule = &measure->reducers[at].rule;
-        sampler->numbers[at] = reducer_result(rule, &sampler->folds[at], &sampler->totals[rule->stat]);
+        sampler->numbers[at] = reducer_result(rule, &sampler->folds[at], &sampler->stats[rule->stat].totals);
     }
     sampler_skip_to(sampler, UINT32_MAX);
 }

@@ -3,7 +3,6 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
-#include "common/limits.h"
 #include "measure/measure.h"
 
 /* What may keep a run from being ok. */
@@ -15,6 +14,11 @@ struct sample_flaws {
 
 #define NO_SAMPLE_FLAWS ((struct sample_flaws){-1, 0, -1})
 
+struct sampled_stat {
+    struct totals totals;
+    size_t series_start, series_stride;
+};
+
 struct sampler {
     const struct measure *measure;
     double *numbers;
@@ -23,14 +27,18 @@ struct sampler {
     bool only_totals;          /* nothing but the totals and the series looks at a sample */
     struct sample_flaws flaws; /* whole only after sampler_end() */
     int pushed_count;
-    struct totals totals[DROVE_MAX_STATS];
-    uint16_t pushed[MAX_REDUCERS]; /* the reducers that have a push */
-    struct fold folds[MAX_REDUCERS];
+    struct sampled_stat *stats;
+    int *pushed; /* the reducers that have a push */
+    struct fold *folds;
     struct distance distance; /* if there are observed data */
 };
 
+/* One serves many runs in turn. A zeroed one may be freed. */
+void sampler_init(struct sampler *sampler, const struct measure *measure);
+void sampler_free(struct sampler *sampler);
+
 /* `numbers` has room for measure_number_count(), and is whole only after sampler_end(). */
-void sampler_begin(struct sampler *sampler, const struct measure *measure, double *numbers);
+void sampler_begin(struct sampler *sampler, double *numbers);
 
 /* Take the next sample. Returns whether the stop condition ends the run here. */
 bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats);

@@ -1,6 +1,7 @@
 #include "model/schema.h"
 
 #include "base/names.h"
+#include "model/axes.h"
 #include "model/kind.h"
 #include "plan/value.h"
 
@@ -66,5 +67,5 @@ int schema_check(const struct drove_schema *schema, struct place place, struct e
                           "no : or |, and neither start nor end with a blank",
                           schema->name, name);
     }
-    return rc;
+    return rc ? rc : axes_check(schema, place, err);
 }

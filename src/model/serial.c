@@ -41,7 +41,7 @@ static struct world *serial_create(const struct drove_model *model, const struct
     (void)plan, (void)inputs;
     struct serial_world *world = alloc_zeroed(1, sizeof *world);
     world->driver = model->driver;
-    world->stat_count = model->schema.stat_count;
+    world->stat_count = model->schema.sample_length;
     world->params = alloc_zeroed(1, world->driver->params_size);
     return (struct world *)world;
 }

@@ -5,6 +5,7 @@
 #include "gpu/device.h"
 #include "io/results/compare.h"
 #include "io/results/notes.h"
+#include "io/spec/spec.h"
 #include "jit/bundle.h"
 #include "job/stop.h"
 
@@ -59,12 +60,13 @@ static void describe_trial(struct check *check)
     const struct model_check_options *options = check->options;
     const struct drove_schema *schema = &check->study->model->schema;
     struct text line = {0};
+    spec_list_stats(check->study);
     text_puts(&line, THIS_PROGRAM "\nrun\nMODEL\n--quiet\n--overwrite\n--timeout=60");
     for (int at = 0; at < options->run_option_count; at++)
         text_printf(&line, "\n%s", options->run_options[at]);
     if (options->run_option_count == 0) {
         text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308", kind_of(check->study->model)->tiler ? 3 : 12,
-                    schema->stats[0].name);
+                    check->study->measure.stats[0].name);
         for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
             text_printf(&line, "\n--act=%s@%d", schema->actions[at].name, 5 + at % 10);
         add_sizes(check->study->model, &line);

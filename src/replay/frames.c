@@ -51,15 +51,16 @@ static void describe_store(const struct phased_world *world, struct states_field
 void frames_describe(struct stepper *stepper, struct states_field fields[MAX_FRAME_FIELDS], struct states_shape *shape)
 {
     const struct drove_model *model = stepper->study->model;
+    const struct measure *measure = &stepper->study->measure;
     shape->fields = fields;
     shape->field_count = 0;
     if (model->kind == DROVE_KIND_SEQUENTIAL)
         sequential_frames_describe(sequential_of(stepper->world), fields, shape);
     if (model_is_phased(model))
         describe_store(phased_of(stepper->world), fields, shape);
-    for (int at = 0; model->kind == DROVE_KIND_SERIAL && at < model->schema.stat_count; at++)
+    for (int at = 0; model->kind == DROVE_KIND_SERIAL && at < measure->stat_count && at < MAX_FRAME_FIELDS; at++)
         fields[shape->field_count++] = (struct states_field){
-            model->schema.stats[at].name, model->schema.stats[at].help, CELL_REAL, FRAME_NUMBER, NULL, 0};
+            measure->stats[at].name, measure->stats[at].declared->help, CELL_REAL, FRAME_NUMBER, NULL, 0};
     if (model->kind == DROVE_KIND_AUTOMATON) {
         const struct drove_automaton_driver *driver = model->driver;
         fields[shape->field_count++] =

@@ -9,11 +9,13 @@ void recorder_init(struct recorder *recorder, const struct study *study)
     recorder->study = study;
     recorder->config = UINT64_MAX;
     recorder->outcome = NULL;
+    sampler_init(&recorder->sampler, &study->measure);
 }
 
 void recorder_free(struct recorder *recorder)
 {
     outcome_destroy(recorder->outcome);
+    sampler_free(&recorder->sampler);
 }
 
 int recorder_begin(struct recorder *recorder, uint64_t run, struct error *err)
@@ -28,7 +30,7 @@ int recorder_begin(struct recorder *recorder, uint64_t run, struct error *err)
     if (!recorder->outcome && !(recorder->outcome = malloc(outcome_size(&study->measure))))
         return study_out_of_memory(study, err);
     *recorder->outcome = (struct outcome){.run = run, .seed = plan_seed(&study->plan, config, recorder->replicate)};
-    sampler_begin(&recorder->sampler, &study->measure, recorder->outcome->numbers);
+    sampler_begin(&recorder->sampler, recorder->outcome->numbers);
     return 0;
 }
 

@@ -32,7 +32,7 @@ void run_end_judge(const struct run_end *end, const struct study *study, struct 
         outcome->status = STATUS_TIMED_OUT;
     } else if (flaws.non_finite_stat >= 0) {
         snprintf(note->text, sizeof note->text, "%.100s was not finite at tick %u",
-                 study->model->schema.stats[flaws.non_finite_stat].name, flaws.non_finite_tick);
+                 study->measure.stats[flaws.non_finite_stat].name, flaws.non_finite_tick);
         outcome->status = STATUS_NON_FINITE;
     } else {
         outcome->status =

@@ -10,16 +10,24 @@
 /* Of samples that are 10 ticks apart. */
 static double reduce(const char *kind, const double *samples, int count)
 {
-    static struct measure measure = {.last_tick = 1000, .stats_every = 10, .stat_count = 1, .reducer_count = 1};
-    static struct sampler sampler;
-    static double result;
+    struct reducer reducer;
+    struct measure measure = {.last_tick = 1000,
+                              .stats_every = 10,
+                              .stat_count = 1,
+                              .reducer_count = 1,
+                              .stats = &(struct measured_stat){.length = 1},
+                              .reducers = &reducer};
+    struct sampler sampler;
+    double result;
     struct arena arena = {0};
     struct error err;
     CU_ASSERT_EQUAL_FATAL(reducer_parse(measure.reducers, 0, "X", kind, NOWHERE, &arena, &err), 0);
-    sampler_begin(&sampler, &measure, &result);
+    sampler_init(&sampler, &measure);
+    sampler_begin(&sampler, &result);
     for (int at = 0; at < count; at++)
         sampler_push(&sampler, 10 * (uint32_t)at, &samples[at]);
     sampler_end(&sampler, false);
+    sampler_free(&sampler);
     arena_free(&arena);
     return result;
 }
@@ -30,9 +38,36 @@ static void every_reducer_folds_as_documented(void)
     static const struct {
         const char *kind;
         double expected;
-    } cases[] = {{"final", 4},      {"min", 1},         {"max", 9},           {"mean", 4.5},    {"argmax", 20},
-                 {"argmin", 30},    {"mean@20..30", 5}, {"mean@11..19", NAN}, {"first>=9", 20}, {"first>9", NAN},
-                 {"first < 3", 30}, {"first<=3", 0},    {"first==4", 60},     {"first!=3", 20}};
+    } cases[] = {{"final", 4},
+                 {"min", 1},
+                 {"max", 9},
+                 {"mean", 4.5},
+                 {"argmax", 20},
+                 {"argmin", 30},
+                 {"mean@20..30", 5},
+                 {"mean@11..19", NAN},
+                 {"first>=9", 20},
+                 {"first>9", NAN},
+                 {"first < 3", 30},
+                 {"first<=3", 0},
+                 {"first==4", 60},
+                 {"first!=3", 20},
+                 {"sum", 27},
+                 {"sum@20..30", 10},
+                 {"sum@10..10", NAN},
+                 {"sd@20..40", 4.618802153517006},
+                 {"sd@20..20", NAN},
+                 {"at@20", 9},
+                 {"at@10", NAN},
+                 {"at@70", NAN},
+                 {"max@50..60", 4},
+                 {"min@0..20", 3},
+                 {"argmax@30..60", 40},
+                 {"argmin@40..60", 50},
+                 {"last>=9", 40},
+                 {"last>9", NAN},
+                 {"time>=3", 31},
+                 {"time>9", 0}};
     for (int at = 0; at < COUNT_OF(cases); at++) {
         double result = reduce(cases[at].kind, samples, COUNT_OF(samples));
         CU_ASSERT(isnan(cases[at].expected) ? isnan(result) : result == cases[at].expected);
@@ -66,11 +101,13 @@ static void a_stop_off_the_series_feeds_only_the_reducers(void)
     double numbers[1 + 2 * 4];
     CU_ASSERT_EQUAL_FATAL(measure_number_count(measure), COUNT_OF(numbers));
     CU_ASSERT(measure_series_tick(measure, 2) == 9 && measure_series_tick(measure, 3) == 10);
-    sampler_begin(&sampler, measure, numbers);
+    sampler_init(&sampler, measure);
+    sampler_begin(&sampler, numbers);
     uint32_t tick = measure->warmup;
     while (!sampler_push(&sampler, tick, (double[]){0, tick}))
         tick = measure_next_sample(measure, tick);
     sampler_end(&sampler, false);
+    sampler_free(&sampler);
     const double *clock = numbers + measure_series_start(measure, 1);
     CU_ASSERT(tick == 7 && numbers[0] == 7);
     CU_ASSERT(clock[0] == 1 && clock[1] == 5 && isnan(clock[2]) && isnan(clock[3]));

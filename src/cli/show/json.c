@@ -44,9 +44,12 @@ static void add_summary(struct json *json, const struct view *view)
         json_number(json, "config", (double)config);
         for (int at = 0; at < overview->varied_count; at++)
             show_add_cell(json, overview->varied[at], config);
-        for (int at = 0; at < view->reducer_count; at++)
+        for (const struct summarised *at = view->reducers; at < view->reducers + view->reducer_count; at++) {
             for (int part = 0; part < SUMMARY_PARTS; part++)
-                show_add_cell(json, view->reducers[at].parts[part], config);
+                show_add_cell(json, at->parts[part], config);
+            for (int part = 0; part < QUANTILES && at->quantiles[part]; part++)
+                show_add_cell(json, at->quantiles[part], config);
+        }
         json_close(json, '}');
     }
     json_close(json, ']');

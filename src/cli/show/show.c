@@ -8,39 +8,46 @@
 
 enum { DEFAULT_ROWS = 24, COLUMNS_ACROSS = 4 };
 
-/* A table of configs has room for a few reducers. One config, or JSON, has room for all. */
-static void choose_default_reducers(struct view *view, bool has_room_for_all)
+/* Add the reducer that is this array, or those that are its elements, until there are `most`. Text has room for only
+ * the first elements of a long vector. Returns whether there is any. */
+static bool add_reducers(struct view *view, const struct array *array, int most, bool as_json)
 {
     const struct overview *overview = &view->overview;
-    struct names names = NAMES(overview->reducers, overview->reducer_count);
-    char *featured = arena_printf(&view->results->arena, "%s", view->results->featured ? view->results->featured : "");
-    while (!has_room_for_all && featured && view->reducer_count < COLUMNS_ACROSS) {
-        int index = names_find(names, strsep(&featured, "|"));
-        if (index >= 0)
-            view->reducers[view->reducer_count++] = overview->reducers[index];
+    bool has_any = false;
+    for (const struct summarised *at = overview->reducers; at < overview->reducers + overview->reducer_count; at++) {
+        if (!array || (at->array != array && at->array->whole != array))
+            continue;
+        has_any = true;
+        if (view->reducer_count < most && (as_json || at->array == array || at->array->element < view->rows))
+            view->reducers[view->reducer_count++] = *at;
+        else
+            view->has_more_elements |= at->array->whole == array && at->array->element > 0;
     }
-    if (view->reducer_count == 0) {
-        view->reducers = overview->reducers;
-        view->reducer_count = overview->reducer_count;
-    }
+    return has_any;
+}
+
+/* A table of configs has room for a few reducers. One config, or JSON, has room for all. */
+static void choose_default_reducers(struct view *view, bool as_json)
+{
+    struct results *results = view->results;
+    char *featured = arena_printf(&results->arena, "%s", results->featured ? results->featured : "");
+    while (!as_json && results->configs > 1 && featured && view->reducer_count < COLUMNS_ACROSS)
+        add_reducers(view, results_find(results, strsep(&featured, "|")), COLUMNS_ACROSS, as_json);
+    for (const struct array *array = view->reducer_count ? NULL : results->first; array; array = array->next)
+        add_reducers(view, array, view->overview.reducer_count, as_json);
 }
 
 static int choose_reducers(const struct arguments *arguments, struct view *view, bool as_json, struct error *err)
 {
     const struct overview *overview = &view->overview;
-    view->reducers =
-        arena_zeroed(&view->results->arena, (size_t)arguments->option_count + COLUMNS_ACROSS, sizeof *view->reducers);
-    for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++) {
-        if (at->id != OPTION_COLUMN)
-            continue;
-        int index, rc = names_require(NAMES(overview->reducers, overview->reducer_count), at->value, "reducer",
-                                      at->place, &index, err);
-        if (rc)
-            return rc;
-        view->reducers[view->reducer_count++] = overview->reducers[index];
-    }
+    int room = overview->reducer_count + arguments->option_count + COLUMNS_ACROSS, unused;
+    view->reducers = arena_zeroed(&view->results->arena, (size_t)room, sizeof *view->reducers);
+    for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
+        if (at->id == OPTION_COLUMN && !add_reducers(view, results_find(view->results, at->value), room, as_json))
+            return names_require(NAMES(overview->reducers, overview->reducer_count), at->value, "reducer", at->place,
+                                 &unused, err);
     if (view->reducer_count == 0)
-        choose_default_reducers(view, as_json || view->results->configs == 1);
+        choose_default_reducers(view, as_json);
     return 0;
 }
 

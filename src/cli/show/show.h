@@ -12,6 +12,7 @@ struct view {
     uint64_t rows;               /* the most configs, notes and ranks to list */
     struct summarised *reducers; /* those to list */
     int reducer_count;
+    bool has_more_elements; /* of a vector, than are listed */
     bool rows_are_given, columns_are_given;
     const struct verdicts *verdicts; /* on sensitivity, or NULL */
 };

@@ -129,6 +129,8 @@ static void print_summary(const struct view *view)
     }
     table_print(&table);
     show_print_rest(view->results->configs, view->rows, "--rows, or 'drove export --table summary'");
+    if (view->has_more_elements)
+        puts("  A vector has more elements: see --column and --rows, or 'drove export --table summary'.");
 }
 
 static void print_adaptive(const struct view *view)

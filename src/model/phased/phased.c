@@ -179,7 +179,7 @@ static void phased_measure(struct world *any, uint32_t tick, double *stats)
     if (!world->is_measured)
         execute_whole(world, DROVE_PHASES_OF_STATS, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     world->is_measured = true;
-    memcpy(stats, world->store->stats, (size_t)world->model->schema.stat_count * sizeof *stats);
+    memcpy(stats, drove_store_stats(world->store), (size_t)world->model->schema.sample_length * sizeof *stats);
 }
 
 static void phased_step(struct world *any, uint32_t tick_reached)

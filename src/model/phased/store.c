@@ -103,6 +103,7 @@ uint64_t store_lay_out(const struct drove_model *model, const struct input *inpu
         [DROVE_PART_LINKS] = links,
         [DROVE_PART_SPARE_LINKS] = links,
         [DROVE_PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (DROVE_SUM_SUBTOTALS + units * DROVE_SUM_PARTIALS),
+        [DROVE_PART_STATS] = sizeof(double) * (uint64_t)model->schema.sample_length,
         [DROVE_PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
     };
     uint64_t bytes = round_up(sizeof *head, LINE_BYTES);

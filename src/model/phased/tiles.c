@@ -37,6 +37,11 @@ static int passes_in(drove_phase_set phases)
     return passes;
 }
 
+static size_t stats_bytes(const struct phased_world *world)
+{
+    return (size_t)world->model->schema.sample_length * sizeof(double);
+}
+
 /* A step starts by measuring the tick before, if its rules read that and it was not sampled. */
 static int passes_before_step(const struct phased_world *world)
 {
@@ -55,7 +60,7 @@ static struct tile_plan share_tile_plan(const struct world *any)
         .tally_passes = passes_in(DROVE_PHASES_OF_STATS),
         .all_meet = true,
         .tally_reads_neighbours = true,
-        .tally_bytes = sizeof store->stats,
+        .tally_bytes = stats_bytes(world),
     };
 }
 
@@ -97,17 +102,16 @@ static void share_act(struct tile *tile, const struct scheduled_action *schedule
 
 static void share_tally(struct tile *tile, void *tally, int pass)
 {
-    const struct drove_store *store = tile->world->store;
     make_pass(tile, DROVE_PHASES_OF_STATS, pass, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     tile->is_measured = true;
     if (tile->index == 0)
-        memcpy(tally, store->stats, sizeof store->stats);
+        memcpy(tally, drove_store_stats(tile->world->store), stats_bytes(tile->world));
 }
 
 static void share_stats(struct world *any, uint32_t tick, const void *const *tallies, int count, double *stats)
 {
     (void)tick, (void)count;
-    memcpy(stats, tallies[0], (size_t)phased_of(any)->model->schema.stat_count * sizeof *stats);
+    memcpy(stats, tallies[0], stats_bytes(phased_of(any)));
 }
 
 static void share_join(struct tile *tile)

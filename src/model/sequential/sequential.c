@@ -202,7 +202,8 @@ static void sequential_measure(struct world *any, uint32_t tick, double *stats)
     (void)tick;
     struct sequential_world *world = sequential_of(any);
     sequential_execute(world, (struct drove_task_args){.task = DROVE_TASK_MEASURE});
-    memcpy(stats, world->store->stats, (size_t)world->model->schema.stat_count * sizeof *stats);
+    memcpy(stats, sequential_record(world->driver, world->store, DROVE_STATS, 0),
+           world->driver->record_bytes[DROVE_STATS]);
 }
 
 static enum drove_halt sequential_halt(const struct world *any)

@@ -58,6 +58,7 @@ void sequential_first_sizes(const struct drove_model *model, const struct input 
     uint64_t agents = sequential_likely_agents(driver, values), cells = cells_of(driver, values);
     uint64_t edges = sequential_first_edges(model, inputs, values);
     const uint64_t shared[DROVE_ROSTERS] = {[DROVE_WORLD] = 1,
+                                            [DROVE_STATS] = 1,
                                             [DROVE_TABLE] = table_rows(model, inputs),
                                             [DROVE_CELLS] = driver->has_cells ? cells : agents + 1,
                                             [DROVE_EMPTIES] = cells,

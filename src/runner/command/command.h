@@ -6,7 +6,7 @@
 
 #define COMMAND_MODEL "command"
 
-enum { MAX_NAME = 100 };
+enum { MAX_NAME = 100, MAX_COMMAND_STATS = 32 };
 
 /* The driver of its struct drove_model. */
 struct command {
@@ -43,7 +43,7 @@ int command_fill(const struct command *command, const char *word, const struct c
 
 struct command_row {
     uint32_t tick;
-    double stats[DROVE_MAX_STATS];
+    double stats[MAX_COMMAND_STATS];
 };
 
 struct command_rows {

@@ -13,7 +13,7 @@ struct header {
     int width;
     const char **headings;
     /* The column of each stat, and then of each that may be the time. */
-    int columns[DROVE_MAX_STATS + MAX_TIME_COLUMNS];
+    int columns[MAX_COMMAND_STATS + MAX_TIME_COLUMNS];
     int stat_count, time_count;
     int *original; /* for each column, the one of `columns` whose name it repeats, or -1 */
 };

@@ -17,7 +17,7 @@ struct reader {
     bool saw_text, saw_other_header, saw_header;
     bool is_in_other_table;
     /* The latest line. */
-    double values[DROVE_MAX_STATS + MAX_TIME_COLUMNS];
+    double values[MAX_COMMAND_STATS + MAX_TIME_COLUMNS];
     struct error fault; /* if it is a bad row */
 };
 

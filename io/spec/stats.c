@@ -1,0 +1,79 @@
+/* A model's stats as a study measures and names them, with a vector's elements one by one. */
+#include "io/spec/spec.h"
+
+#include "model/axes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void spec_list_stats(struct study *study)
+{
+    const struct drove_schema *schema = &study->model->schema;
+    struct measured_stat *stats = arena_zeroed(&study->arena, (size_t)schema->sample_length + 1, sizeof *stats);
+    int count = 0;
+    for (int at = 0; at < schema->stat_count; at++) {
+        const struct drove_named *declared = &schema->stats[at];
+        const struct drove_named_axis *axis = axes_of_stat(schema, at);
+        const char **labels = axis ? axis_labels(axis, &study->arena) : NULL;
+        for (int first = count, length = axis ? axis->length : 1; count < first + length; count++)
+            stats[count] = (struct measured_stat){
+                axis ? arena_printf(&study->arena, "%s[%s]", declared->name, labels[count - first]) : declared->name,
+                declared,
+                axis,
+                labels,
+                first,
+                (size_t)length};
+    }
+    study->measure.stats = stats;
+    study->measure.stat_count = count;
+}
+
+/* The first element of the stat that is declared with the start of `name`, or NULL. */
+static const struct measured_stat *find_declared(const struct measure *measure, const char *name, size_t length)
+{
+    for (const struct measured_stat *at = measure->stats; at < measure->stats + measure->stat_count; at += at->length)
+        if (strncmp(at->declared->name, name, length) == 0 && !at->declared->name[length])
+            return at;
+    return NULL;
+}
+
+static int find_element(struct study *study, const struct measured_stat *vector, const char *brackets,
+                        struct place place, int *stat, struct error *err)
+{
+    struct names labels = NAMES(vector->labels, (int)vector->length);
+    const char *label = text_trim(arena_printf(&study->arena, "%.*s", (int)strlen(brackets) - 2, brackets + 1));
+    int element = axis_find(labels, label);
+    int rc = element >= 0 ? 0 : names_require(labels, label, vector->axis->name, place, &element, err);
+    *stat = vector->first + element;
+    return rc;
+}
+
+int spec_find_stats(struct study *study, const char *name, struct place place, struct stat_range *found,
+                    struct error *err)
+{
+    const struct drove_schema *schema = &study->model->schema;
+    const struct measure *measure = &study->measure;
+    const struct measured_stat *whole = find_declared(measure, name, strlen(name));
+    size_t stem = strcspn(name, "[");
+    const struct measured_stat *vector = whole || !name[stem] ? NULL : find_declared(measure, name, stem);
+    *found = (struct stat_range){.count = 1};
+    if (vector && vector->axis && name[strlen(name) - 1] == ']')
+        return find_element(study, vector, name + stem, place, &found->first, err);
+    const char *magnitude = arena_printf(&study->arena, "%s.magnitude", name);
+    if (!whole && !(whole = find_declared(measure, magnitude, strlen(magnitude))))
+        return names_require(NAMES(schema->stats, schema->stat_count), name, "stat", place, &found->first, err);
+    *found = (struct stat_range){whole->first, (int)whole->length, whole->axis != NULL};
+    return 0;
+}
+
+int spec_find_stat(struct study *study, const char *name, struct place place, int *stat, struct error *err)
+{
+    struct stat_range found;
+    int rc = spec_find_stats(study, name, place, &found, err);
+    *stat = found.first;
+    if (rc || !found.is_vector)
+        return rc;
+    const struct measured_stat *first = &study->measure.stats[found.first];
+    return error_at(err, place, "%s has a number for each %s, and this needs one of them, such as %s",
+                    first->declared->name, first->axis->name, first->name);
+}

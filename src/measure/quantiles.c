@@ -1,0 +1,111 @@
+#include "measure/quantiles.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "drove/maths.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const struct summary_quantile summary_quantiles[QUANTILES] = {{"median", 0.5}, {"q05", 0.05}, {"q95", 0.95}};
+
+enum { DIGIT_BITS = 64 / QUANTILE_PASSES, DIGITS = 1 << DIGIT_BITS, FEW = 4096 };
+
+/* Each quantile needs the value below it and the one above. */
+enum { WANTED = 2 * QUANTILES };
+
+struct quantile_search {
+    int pass;
+    uint64_t count;
+    uint64_t keys[WANTED], ranks[WANTED]; /* the digits that are settled, and the rank among values that have those */
+    uint32_t counts[WANTED][DIGITS];
+};
+
+static uint64_t rank_of(int wanted, uint64_t count)
+{
+    return smaller((uint64_t)(summary_quantiles[wanted / 2].share * (double)(count - 1)) + (uint64_t)wanted % 2,
+                   count - 1);
+}
+
+static void interpolate(const double found[WANTED], uint64_t count, double quantiles[QUANTILES])
+{
+    for (size_t at = 0; at < QUANTILES; at++) {
+        double low = found[2 * at], high = found[2 * at + 1], place = summary_quantiles[at].share * (double)(count - 1);
+        double share = place - floor(place);
+        double between = isfinite(high - low) ? low + (high - low) * share : low * (1 - share) + high * share;
+        quantiles[at] = count ? between + 0.0 : NAN;
+    }
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void quantiles_of(double *values, uint64_t count, double quantiles[QUANTILES])
+{
+    if (count > FEW) {
+        struct quantile_search *search = quantile_search_create();
+        for (int pass = 0; pass < QUANTILE_PASSES; pass++) {
+            for (uint64_t at = 0; at < count; at++)
+                quantile_search_add(search, values[at]);
+            quantile_search_end_pass(search);
+        }
+        quantile_search_finish(search, quantiles);
+        return;
+    }
+    double found[WANTED] = {0};
+    qsort(values, count, sizeof *values, by_value);
+    for (int at = 0; count && at < WANTED; at++)
+        found[at] = values[rank_of(at, count)];
+    interpolate(found, count, quantiles);
+}
+
+struct quantile_search *quantile_search_create(void)
+{
+    return alloc_zeroed(1, sizeof(struct quantile_search));
+}
+
+/* Keys are in the order of their values. */
+static uint64_t key_of(double value)
+{
+    uint64_t bits = (union drove_maths_bits){.real = value}.bits;
+    return bits >> 63 ? ~bits : bits | 1ULL << 63;
+}
+
+static double value_of(uint64_t key)
+{
+    return (union drove_maths_bits){.bits = key >> 63 ? key ^ 1ULL << 63 : ~key}.real;
+}
+
+void quantile_search_add(struct quantile_search *search, double value)
+{
+    uint64_t digits = key_of(value) >> (64 - DIGIT_BITS * (search->pass + 1));
+    search->count += search->pass == 0;
+    for (int at = 0; at < WANTED; at++)
+        if (digits / DIGITS == search->keys[at])
+            search->counts[at][digits % DIGITS]++;
+}
+
+void quantile_search_end_pass(struct quantile_search *search)
+{
+    for (int at = 0; at < WANTED && search->count; at++) {
+        uint64_t digit = 0, rank = search->pass ? search->ranks[at] : rank_of(at, search->count);
+        for (; digit + 1 < DIGITS && rank >= search->counts[at][digit]; digit++)
+            rank -= search->counts[at][digit];
+        search->keys[at] = search->keys[at] * DIGITS + digit;
+        search->ranks[at] = rank;
+        for (digit = 0; digit < DIGITS; digit++)
+            search->counts[at][digit] = 0;
+    }
+    search->pass++;
+}
+
+void quantile_search_finish(struct quantile_search *search, double quantiles[QUANTILES])
+{
+    double found[WANTED];
+    for (int at = 0; at < WANTED; at++)
+        found[at] = value_of(search->keys[at]);
+    interpolate(found, search->count, quantiles);
+    free(search);
+}
