@@ -199,6 +199,13 @@ static int work(struct loop *loop)
     return 0;
 }
 
+/* On average, among the runs of a config that has snapshots. */
+static size_t unsaved_bytes(const struct study *study)
+{
+    double share = (double)study->snapshots.replicates / (double)study->plan.replicates;
+    return outcome_size(&study->measure) + (size_t)(share * (double)study->snapshots.bytes);
+}
+
 int main_loop_run(const struct main_loop_options *options, struct error *err)
 {
     struct capacity capacity = workers_capacity(options->workers);
@@ -206,8 +213,7 @@ int main_loop_run(const struct main_loop_options *options, struct error *err)
     struct loop loop = {
         .options = options,
         .feed_kind = feed_kind_of(options->layout->study),
-        .member = member_for(capacity, outcome_size(&options->layout->study->measure), options->save_every_s,
-                             clock_seconds()),
+        .member = member_for(capacity, unsaved_bytes(options->layout->study), options->save_every_s, clock_seconds()),
         .err = err,
         .reports = alloc_zeroed(ranks, sizeof(struct report)),
         .replies = alloc_zeroed(ranks, sizeof(struct reply)),

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "common/model.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -69,6 +70,12 @@ static inline int array_rank(const struct array *array)
 }
 
 size_t cell_size(enum cell_type type);
+
+/* A float is stored as a double. */
+static inline enum cell_type cell_type_of_field(enum drove_field_type type)
+{
+    return type == DROVE_FIELD_INT ? CELL_I32 : type == DROVE_FIELD_BYTE ? CELL_U8 : CELL_REAL;
+}
 
 /* Whether `axis` is the scale of its one axis. */
 bool array_lies_along(const struct array *array, const struct array *axis);

@@ -5,6 +5,7 @@
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
 #include "io/results/search.h"
+#include "io/results/snapshots.h"
 #include "io/results/write.h"
 
 #include <stdlib.h>
@@ -95,7 +96,7 @@ int carry_runs(struct results *from, struct results *to, struct shard shard, boo
     for (transfer.target = to->first; transfer.target && rc == 0; transfer.target = transfer.target->next)
         if (transfer.target != to->status && results_is_by_run(to, transfer.target))
             rc = carry_array(transfer, shard, err);
-    return rc;
+    return rc ? rc : snapshots_carry(from, to, shard, err);
 }
 
 int carry_candidates(struct results *from, struct results *to, struct error *err)

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "io/results/search.h"
+#include "io/results/snapshots.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -117,7 +118,8 @@ int checksums_share_of_tables(struct results *results, int rank, int ranks, uint
     for (const struct array *array = results->first; results->has_trailer && array && rc == 0; array = array->next) {
         bool is_table = array == results->status
                             ? results->shard.count == 1
-                            : !is_fixed(results, array, is_search) && !results_is_by_run(results, array);
+                            : !is_fixed(results, array, is_search) && !results_is_by_run(results, array) &&
+                                  !results_is_snapshot(results, array);
         if (is_table && (has_summary || array->axes == 0 || !results_in_group(array, SUMMARY_GROUP)))
             rc = sum_bytes(results, extent_of(array), rank, ranks, share, err);
     }
@@ -141,6 +143,20 @@ static uint64_t sum_row(const struct array *array, uint64_t run, const void *row
     return is_series(array) ? sum & ~(uint64_t)LOW_HALF : sum & LOW_HALF;
 }
 
+static uint64_t sum_own_snapshots(const struct results *results, const struct layout *layout,
+                                  const struct outcome *outcome)
+{
+    int64_t row = outcome->snapshots ? snapshots_row_of_run(results, outcome->run) : -1;
+    uint64_t sum = 0;
+    for (const struct field *field = row < 0 ? NULL : layout->first; field; field = field->next) {
+        const struct array *array = field->snapshot ? results_find(results, field->path) : NULL;
+        if (array)
+            sum ^= sum_row(array, (uint64_t)row, outcome->snapshots + field->snapshot->offset,
+                           extent_of(array).count / snapshots_rows(results));
+    }
+    return sum;
+}
+
 int checksums_write_runs(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
                          size_t count, struct error *err)
 {
@@ -160,6 +176,7 @@ int checksums_write_runs(struct results *results, const struct layout *layout, s
     int rc = 0;
     for (size_t at = 0, first = 0; at < count && rc == 0; at++) {
         const struct outcome *outcome = outcomes[at];
+        sums[at] = sum_own_snapshots(results, layout, outcome);
         for (const struct column *column = columns; column < end; column++)
             sums[at] ^= sum_row(column->array, outcome->run, (const char *)outcome + column->place, column->bytes);
         if (at + 1 < count && outcomes[at + 1]->run == outcome->run + 1)
@@ -199,6 +216,20 @@ static int sum_column(struct results *results, const struct array *array, struct
     return rc;
 }
 
+static int sum_snapshots(struct results *results, const struct array *array, struct piece *piece, struct error *err)
+{
+    uint64_t bytes = extent_of(array).count / snapshots_rows(results);
+    int rc = 0;
+    for (uint64_t at = 0; at < piece->runs.count && rc == 0; at++) {
+        int64_t row = snapshots_row_of_run(results, piece->runs.first + at);
+        uint64_t sum = 0;
+        if (row >= 0 && status_is_of_a_run(piece->statuses[at]))
+            rc = sum_bytes(results, (struct range){array->offset + (uint64_t)row * bytes, bytes}, 0, 1, &sum, err);
+        piece->sums[at] ^= sum & ~(uint64_t)LOW_HALF;
+    }
+    return rc;
+}
+
 /* Statuses are read first, since a job writes them last. */
 static int sum_piece(struct results *results, struct piece *piece, bool with_series, struct error *err)
 {
@@ -211,6 +242,8 @@ static int sum_piece(struct results *results, struct piece *piece, bool with_ser
     for (const struct array *array = results->first; piece->has_any && array && rc == 0; array = array->next)
         if (array != results->status && results_is_by_run(results, array) && (with_series || !is_series(array)))
             rc = sum_column(results, array, piece, err);
+        else if (with_series && results_is_snapshot(results, array))
+            rc = sum_snapshots(results, array, piece, err);
     return rc;
 }
 

@@ -2,6 +2,7 @@
 
 #include "io/results/layout.h"
 #include "io/results/sensitivity.h"
+#include "io/results/snapshots.h"
 #include "io/results/vectors.h"
 #include "measure/quantiles.h"
 
@@ -58,6 +59,15 @@ static void compare_shapes(const struct results *one, const struct results *othe
     }
 }
 
+static void write_both(struct array *a, struct array *b, uint64_t index, struct text *out)
+{
+    text_puts(out, " is ");
+    array_write_cell(a, index, out);
+    text_printf(out, " in %s and ", a->file);
+    array_write_cell(b, index, out);
+    text_printf(out, " in %s", b->file);
+}
+
 static void describe_cell(const struct results *results, struct array *a, struct array *b, uint64_t index,
                           struct text *out)
 {
@@ -73,11 +83,22 @@ static void describe_cell(const struct results *results, struct array *a, struct
         text_printf(out, " at config %" PRIu64 ", replicate %" PRIu64, run / a->lengths[1], run % a->lengths[1]);
     if (a->axes == 3 && tick)
         text_printf(out, ", tick %" PRId64, array_at(tick, index % per_run).integer);
-    text_puts(out, " is ");
-    array_write_cell(a, index, out);
-    text_printf(out, " in %s and ", a->file);
-    array_write_cell(b, index, out);
-    text_printf(out, " in %s", b->file);
+    write_both(a, b, index, out);
+}
+
+/* Nothing, if the run was not made. */
+static void describe_snapshot(const struct results *results, struct array *a, struct array *b, uint64_t index,
+                              struct text *out)
+{
+    uint64_t per_run = a->cells / snapshots_rows(results), per_tick = per_run / a->lengths[2];
+    uint64_t run = snapshots_run_of_row(results, index / per_run);
+    struct array *ticks = results_find(results, SNAPSHOTS_TICK);
+    if (!ticks || !status_is_of_a_run(array_at(results->status, run).bits))
+        return;
+    text_printf(out, "%s at config %" PRIu64 ", replicate %" PRIu64 ", tick %" PRId64 ", index %" PRIu64, a->path,
+                run / results->replicates, run % results->replicates,
+                array_at(ticks, index % per_run / per_tick).integer, index % per_tick);
+    write_both(a, b, index, out);
 }
 
 static void compare_cells(const struct results *results, struct array *a, struct array *b, struct text *difference)
@@ -86,6 +107,10 @@ static void compare_cells(const struct results *results, struct array *a, struct
         union cell first = array_at(a, index), second = array_at(b, index);
         if (first.bits == second.bits || (a->type == CELL_REAL && isnan(first.real) && isnan(second.real)))
             continue;
+        if (results_is_snapshot(results, a)) {
+            describe_snapshot(results, a, b, index, difference);
+            continue;
+        }
         bool is_by_run = a != results->status && results_is_by_run(results, a);
         if (!is_by_run || array_at(results->status, index / (a->cells / results->runs)).bits != STATUS_PENDING)
             describe_cell(results, vector_element(a, index % array_elements(a)),

@@ -32,5 +32,8 @@ int export_posterior(struct csv_writer *writer, struct error *err);
 int export_generations(struct csv_writer *writer, struct error *err);
 int export_sensitivity(struct csv_writer *writer, struct error *err);
 int export_left_out(struct csv_writer *writer, struct error *err);
+int export_snapshots(struct csv_writer *writer, struct error *err);
+int export_snapshot_cells(struct csv_writer *writer, struct error *err);
+int export_snapshot_edges(struct csv_writer *writer, struct error *err);
 
 #endif

@@ -176,11 +176,24 @@ static int export_ledger(struct csv_writer *writer, struct error *err)
 static const struct {
     const char *name;
     int (*write)(struct csv_writer *writer, struct error *err);
-} tables[] = {{"runs", export_runs},         {"series", export_series},       {"summary", export_summary},
-              {"configs", export_configs},   {"execution", export_execution}, {"notes", export_notes},
-              {"ledger", export_ledger},     {"observed", export_observed},   {"sensitivity", export_sensitivity},
-              {"left_out", export_left_out}, {"search", export_search},       {"best", export_best},
-              {"archive", export_archive},   {"posterior", export_posterior}, {"generations", export_generations}};
+} tables[] = {{"runs", export_runs},
+              {"series", export_series},
+              {"summary", export_summary},
+              {"configs", export_configs},
+              {"execution", export_execution},
+              {"notes", export_notes},
+              {"ledger", export_ledger},
+              {"observed", export_observed},
+              {"sensitivity", export_sensitivity},
+              {"left_out", export_left_out},
+              {"search", export_search},
+              {"best", export_best},
+              {"archive", export_archive},
+              {"posterior", export_posterior},
+              {"generations", export_generations},
+              {"snapshots", export_snapshots},
+              {"snapshot_cells", export_snapshot_cells},
+              {"snapshot_edges", export_snapshot_edges}};
 
 struct names export_table_names(void)
 {

@@ -6,6 +6,7 @@
 #include "io/results/ledger.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
+#include "io/results/snapshots.h"
 #include "io/spec/spec.h"
 #include "measure/quantiles.h"
 #include "model/axes.h"
@@ -335,7 +336,7 @@ static void add_provenance(struct layout *layout)
 #define KEPT_PREFIX "drove_"
 
 static const char *const groups[] = {"summary", "execution", "provenance", "sensitivity",
-                                     "search",  "observed",  "adaptive"};
+                                     "search",  "observed",  "adaptive",   "snapshots"};
 
 size_t layout_group_length(const char *path)
 {
@@ -347,6 +348,13 @@ size_t layout_group_length(const char *path)
 }
 
 /* Only a command's names may hold a slash, since a replay's file has the others' as they are. */
+/* A model may have the name of the snapshots' group, so long as the study takes none. */
+static bool is_a_group(const struct layout *layout, const char *name)
+{
+    return strcmp(name, "snapshots") == 0 ? layout->study->snapshots.tick_count > 0
+                                          : names_find(NAMES_OF(groups), name) >= 0;
+}
+
 static int check_names(const struct layout *layout, struct error *err)
 {
     static const char *const reserved[] = {"tick", "run"};
@@ -359,7 +367,7 @@ static int check_names(const struct layout *layout, struct error *err)
             uses += strcmp(field->path, name) == 0;
         if (uses > 1 || layout_group_length(name) ||
             (strchr(name, '/') && layout->study->model->kind != DROVE_KIND_COMMAND) ||
-            names_find(NAMES_OF(reserved), name) >= 0 || names_find(NAMES_OF(groups), name) >= 0 ||
+            names_find(NAMES_OF(reserved), name) >= 0 || is_a_group(layout, name) ||
             (at < schema->param_count && strcmp(name, "done") == 0) ||
             strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0)
             return error_at(err, NOWHERE,
@@ -376,7 +384,7 @@ static int check_axis_names(const struct layout *layout, struct error *err)
         if (!axis->length || !axis->vector_axis)
             continue;
         const char *name = axis->vector_axis->name;
-        bool is_taken = strcmp(name, "tick") == 0 || names_find(NAMES_OF(groups), name) >= 0 ||
+        bool is_taken = strcmp(name, "tick") == 0 || is_a_group(layout, name) ||
                         strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0;
         for (const struct field *field = layout->first; field; field = field->next)
             is_taken |= field != axis && strcmp(field->path, axis->path) == 0;
@@ -397,6 +405,7 @@ int layout_build(struct layout *layout, const struct study *study, struct shard 
     const struct field *replicate = layout_add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
+    snapshots_add_to_layout(layout);
     add_observed(layout);
     add_summary(layout);
     sensitivity_lay_out(layout);

@@ -62,6 +62,7 @@ struct field {
     enum content content;
     int column;
     size_t outcome_offset; /* where an outcome holds this run's cells; 0 for what ranks do not write */
+    const struct snapshot_dataset *snapshot; /* or where its snapshots do */
     int axes;
     const struct field *scales[MAX_AXES]; /* an axis is its own */
     uint64_t length;                      /* of an axis */

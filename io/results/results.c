@@ -7,6 +7,7 @@
 #include "io/results/disk.h"
 #include "io/results/h5.h"
 #include "io/results/layout.h"
+#include "io/results/snapshots.h"
 #include "io/results/vectors.h"
 
 #include <errno.h>
@@ -148,7 +149,7 @@ static int survey(struct results *results, struct error *err)
     if (shard->index >= shard->count || shard->count > MAX_SHARDS ||
         (shard->grain != 1 && shard->grain != results->replicates))
         return error_at(err, NOWHERE, "%s is damaged: it names no possible shard", results->path);
-    return 0;
+    return snapshots_survey(results, err);
 }
 
 /* These lie in HDF5's heaps, which are not touched until they have been checked. */

@@ -23,6 +23,8 @@ struct results {
     size_t array_count;
     uint64_t configs, replicates, runs; /* of the whole study */
     struct shard shard;
+    /* The runs that have snapshots: see snapshots.h. The list is NULL if every config has. */
+    uint64_t *snapshot_configs, snapshot_config_count, snapshot_replicates;
 };
 
 /* Call once, before MPI starts and before any other function of this folder. */

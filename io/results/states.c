@@ -50,7 +50,8 @@ static int add_axis(struct states *states, enum frame_form form, enum axis which
 {
     static const char *const names[AXES] = {"tick", "y", "x", "agent", "edge"};
     const struct states_shape *shape = &states->shape;
-    const uint64_t lengths[AXES] = {states_frames(shape), shape->height, shape->width, shape->agents, shape->edges};
+    const uint64_t lengths[AXES] = {states_frames(shape), shape->frame.height, shape->frame.width, shape->frame.agents,
+                                    shape->frame.edges};
     const char *name = names[which];
     uint64_t length = lengths[which];
     bool is_tick = which == AXIS_TICK;
@@ -74,8 +75,8 @@ static int add_form(struct states *states, enum frame_form form, struct error *e
 {
     const struct states_shape *shape = &states->shape;
     const char *names[FRAME_FORMS] = {[FRAME_WORLD] = "world", [FRAME_EDGES] = "edges"};
-    for (int at = 0; at < shape->field_count; at++)
-        if (shape->fields[at].form == FRAME_AGENTS)
+    for (int at = 0; at < shape->frame.field_count; at++)
+        if (shape->frame.fields[at].form == FRAME_AGENTS)
             names[FRAME_CELLS] = "layers";
     const char *name = names[form];
     hid_t properties = h5_ordered_properties(H5P_GROUP_CREATE);
@@ -98,18 +99,19 @@ static const struct array *axis_of(const struct states *states, enum frame_form 
 /* Frames are compressed, which is safe here as nothing reads the file until it is whole. */
 static bool add_field(struct states *states, int index)
 {
-    const struct states_field *asked = &states->shape.fields[index];
-    const double blank = asked->type == CELL_REAL ? (double)NAN : -1;
+    const struct frame_field *asked = &states->shape.frame.fields[index];
+    enum cell_type type = cell_type_of_field(asked->type);
+    const double blank = type == CELL_REAL ? (double)NAN : -1;
     struct array *field = &states->fields[index];
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
     hsize_t chunk[MAX_AXES] = {1, 1, 1}, room = CHUNK_CELLS;
-    *field = (struct array){.type = asked->type, .axes = forms[asked->form].count};
+    *field = (struct array){.type = type, .axes = forms[asked->form].count};
     for (int axis = field->axes - 1; axis >= 0; axis--) {
         field->lengths[axis] = axis_of(states, asked->form, axis)->cells;
         chunk[axis] = axis ? smaller(field->lengths[axis], room) : 1;
         room /= larger(chunk[axis], 1);
     }
-    if (asked->type != CELL_U8)
+    if (type != CELL_U8)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
     if (field->axes > 1 && chunk[1] && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
         H5Pset_chunk(properties, field->axes, chunk);
@@ -125,7 +127,7 @@ static bool add_field(struct states *states, int index)
     h5_release(properties);
     for (int axis = 0; well && axis < field->axes; axis++)
         well = H5DSattach_scale(field->id, axis_of(states, asked->form, axis)->id, (unsigned)axis) >= 0;
-    return well && (!asked->labels || h5_set_labels(field->id, asked->type, asked->labels)) &&
+    return well && (!asked->labels || h5_set_labels(field->id, type, asked->labels)) &&
            (!asked->about || h5_set_text(field->id, "description", asked->about));
 }
 
@@ -134,7 +136,7 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
     struct states *states = *out = alloc_zeroed(1, sizeof *states);
     const int64_t config = (int64_t)shape->config, replicate = (int64_t)shape->replicate;
     *states = (struct states){.path = path, .shape = *shape};
-    states->fields = alloc_zeroed((size_t)shape->field_count, sizeof *states->fields);
+    states->fields = alloc_zeroed((size_t)shape->frame.field_count, sizeof *states->fields);
     text_printf(&states->draft, "%s" DRAFT_ENDING, path);
     hid_t properties = h5_ordered_properties(H5P_FILE_CREATE);
     states->file = H5Fcreate(states->draft.chars, H5F_ACC_TRUNC, properties, H5P_DEFAULT);
@@ -143,13 +145,13 @@ int states_create(const char *path, const struct states_shape *shape, struct sta
         !h5_set_text(states->file, "settings", shape->settings) ||
         !h5_set_numbers(states->file, "config", CELL_I64, &config, 0) ||
         !h5_set_numbers(states->file, "replicate", CELL_I64, &replicate, 0) ||
-        (shape->space && !h5_set_text(states->file, "space", shape->space)) ||
-        (shape->dimensions && !h5_set_reals(states->file, "sides", shape->sides, shape->dimensions)))
+        (shape->frame.space && !h5_set_text(states->file, "space", shape->frame.space)) ||
+        (shape->frame.dimensions && !h5_set_reals(states->file, "sides", shape->frame.sides, shape->frame.dimensions)))
         return h5_failure(err, "create", path);
     states->groups[FRAME_NUMBER] = states->file;
     int rc = add_axis(states, FRAME_NUMBER, AXIS_TICK, err);
-    for (int at = 0; at < shape->field_count && rc == 0; at++) {
-        rc = states->groups[shape->fields[at].form] ? 0 : add_form(states, shape->fields[at].form, err);
+    for (int at = 0; at < shape->frame.field_count && rc == 0; at++) {
+        rc = states->groups[shape->frame.fields[at].form] ? 0 : add_form(states, shape->frame.fields[at].form, err);
         if (rc == 0 && !add_field(states, at))
             rc = h5_failure(err, "write", path);
     }
@@ -175,7 +177,7 @@ static bool close_arrays(struct array *arrays, int count)
 
 static bool close_file(struct states *states)
 {
-    bool well = close_arrays(states->fields, states->shape.field_count);
+    bool well = close_arrays(states->fields, states->shape.frame.field_count);
     for (int form = 0; form < FRAME_FORMS; form++)
         well &= close_arrays(states->axes[form], AXES);
     for (hid_t *group = states->groups; group < states->groups + FRAME_FORMS; *group++ = 0)

@@ -4,28 +4,13 @@
 
 #include "base/alloc.h"
 #include "io/results/array.h"
-
-/* What a field has at each tick: one number, which is a stat or the world's, or one for each cell, agent or edge. */
-enum frame_form { FRAME_NUMBER, FRAME_WORLD, FRAME_CELLS, FRAME_AGENTS, FRAME_EDGES, FRAME_FORMS };
-
-struct states_field {
-    const char *name, *about; /* the second may be NULL */
-    enum cell_type type;
-    enum frame_form form;
-    const char *labels; /* of its values, separated by |, or NULL */
-    uint32_t element;   /* one more than its index, if it is part of an array */
-};
+#include "run/frame.h"
 
 struct states_shape {
     const char *model, *settings;
     uint64_t config, replicate;
     uint32_t last_tick, every; /* ticks 0, every, ... and the last */
-    uint64_t width, height, agents, edges;
-    const char *space; /* of a sequential model, with its sides; otherwise NULL */
-    double sides[3];
-    int dimensions;
-    const struct states_field *fields;
-    int field_count;
+    struct frame_shape frame;
 };
 
 static inline uint64_t states_frames(const struct states_shape *shape)

@@ -1,6 +1,7 @@
 #include "io/results/write.h"
 
 #include "base/number.h"
+#include "io/results/snapshots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,7 @@ int results_write_rows(struct results *results, const struct layout *layout, str
     for (const struct field *field = layout->first; field && count && rc == 0; field = field->next)
         if (field->outcome_offset)
             rc = write_column(results, field, outcomes, count, &written, err);
-    return rc;
+    return rc ? rc : snapshots_write(results, layout, outcomes, count, err);
 }
 
 static int by_first_run(const void *a, const void *b)
@@ -184,6 +185,8 @@ int results_forget_runs(struct results *results, const struct ranges *runs, stru
             if (array != results->status && results_is_by_run(results, array))
                 rc = array_blank(array, range.first * cells, range.count * cells, err);
         }
+        if (rc == 0)
+            rc = snapshots_blank(results, range, err);
     }
     return rc ? rc : results_write_cells(results, NOTE_STATUS, 0, rows.count, CELL_U8, rows.statuses, err);
 }

@@ -193,7 +193,7 @@ static int read_intervals(const struct node *root, struct measure *measure, stru
 
 int spec_read_measure(const struct node *root, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"stats_every", "series_every", "default_reducers", "reducers"};
+    static const char *const keys[] = {"stats_every", "series_every", "default_reducers", "reducers", "snapshots"};
     static const char *const truths[] = {"false", "true"};
     const struct node *table = node_child(root, "measure"), *reducers = node_child(table, "reducers");
     const struct node *stop = node_child(node_child(root, "run"), "stop");

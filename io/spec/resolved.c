@@ -81,7 +81,7 @@ static void write_measure(const struct study *study, struct text *out)
         text_quote(out, at->vector_name ? stats[at->rule.stat].declared->name : stats[at->rule.stat].name);
         text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
     }
-    text_puts(out, "]\n");
+    text_printf(out, "]\n%s", study->snapshots.spelled ? study->snapshots.spelled : "");
 }
 
 static void write_actions(const struct study *study, struct text *out)

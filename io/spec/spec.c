@@ -292,6 +292,8 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         rc = kind_of(study->model)->check(study->model, &study->plan, study->inputs, &study->warnings, err);
     if (rc)
         return rc;
+    if ((rc = spec_read_snapshots(root, study, err)))
+        return rc;
     warn_of_idle_settings(node_child(root, "set"), study);
     spec_write_resolved(study, &study->resolved);
     return 0;

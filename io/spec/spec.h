@@ -49,6 +49,8 @@ int spec_find_stat(struct study *study, const char *name, struct place place, in
 /* The parts of spec_read() that have files of their own. */
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_measure(const struct node *root, struct study *study, struct error *err);
+/* Once the plan is finished. */
+int spec_read_snapshots(const struct node *root, struct study *study, struct error *err);
 int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err);
 void spec_write_observed(const struct study *study, struct text *out);
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);

@@ -23,7 +23,7 @@ static void drove_sequential_span(drove_store *store, struct drove_tick_span *sp
         drove_step(store, tick);
         if (tick == span->next_sample) {
             drove_measure(store);
-            drove_tick_span_give_sample(span, store->stats);
+            drove_tick_span_give_sample(span, DROVE_PART(store, double, DROVE_STATS));
         }
     }
 }

@@ -41,6 +41,19 @@ static void print_observed(const struct study *study, struct table *table, struc
     table_row(table, (const char *[]){"observed", line->chars, NULL});
 }
 
+static void print_snapshots(const struct snapshots *snapshots, struct table *table, struct text *line)
+{
+    uint64_t runs = snapshots->config_count * snapshots->replicates;
+    if (!snapshots->tick_count)
+        return;
+    text_clear(line);
+    text_printf(line, "%s of each of %s run%s, which take %s for each run and %s in all",
+                number_as_count(snapshots->tick_count).text, number_as_count(runs).text, text_plural(runs),
+                number_as_size((double)snapshots->bytes).text,
+                number_as_size((double)snapshots->bytes * (double)runs).text);
+    table_row(table, (const char *[]){"snapshots", line->chars, NULL});
+}
+
 static void print_decisions(const struct study *study, struct table *table, struct text *line)
 {
     const struct search_options *search = &study->search;
@@ -97,6 +110,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     if (measure->stat_count > study->model->schema.stat_count)
         text_printf(&line, ", counting each element of a vector: %d numbers a sample", measure->stat_count);
     table_row(&table, (const char *[]){"keeps", line.chars, NULL});
+    print_snapshots(&study->snapshots, &table, &line);
     print_observed(study, &table, &line);
     text_clear(&line);
     text_printf(&line, "%s for each run in progress", number_as_size((double)study_run_memory(study)).text);

@@ -163,7 +163,8 @@ static void extend_horizon(struct lane *lane)
     tiling_extend_horizon(lane->tiling, lane->tick_s / fmin(lane->tiles, lane->options->workers));
 }
 
-/* Returns true once the tiles have been joined: because the run has ended, or is to be cut differently. */
+/* Returns true once the tiles have been joined: because the run has ended, has a snapshot due, or is to be cut
+ * differently. */
 static bool supervise_tiles(struct lane *lane)
 {
     double latest_s = 0;
@@ -179,6 +180,7 @@ static bool supervise_tiles(struct lane *lane)
     if (!tiling_is_paused(lane->tiling) || !tiling_end_tasks(lane->tiling))
         return false;
     tiling_destroy(lane->tiling);
+    stepper_rest(lane->runner->stepper, lane->reason);
     run_queue_count_busy(lane->options->run_queue, 1 - lane->tiles);
     lane->tiling = NULL;
     lane->tiles = 1;

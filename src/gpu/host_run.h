@@ -1,4 +1,5 @@
-/* A run that has outgrown its slot on a device, and is done again from its start by a thread of the pool. */
+/* A run that was given to a device, and is done from its start by a thread of the pool: because it has outgrown its
+ * slot, or because it has snapshots. */
 #ifndef GPU_HOST_RUN_H
 #define GPU_HOST_RUN_H
 

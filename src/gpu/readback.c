@@ -31,8 +31,8 @@ static bool take_update(struct track *track, int slot, const struct slot_update 
     uint32_t tick = 0;
     note.text[0] = 0;
     if (readback->has_outgrown) {
-        track_unload_run(track, slot, RESIDENT_OUTGROWN);
-        track->outgrown++;
+        track_unload_run(track, slot, RESIDENT_ON_HOST);
+        track->on_host++;
         return true;
     }
     enum stop_reason found =

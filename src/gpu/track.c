@@ -46,7 +46,7 @@ static void withdraw(struct track *track, int slot)
         free(resident->host_run);
         resident->host_run = NULL;
     }
-    track->outgrown -= resident->state == RESIDENT_OUTGROWN;
+    track->on_host -= resident->state == RESIDENT_ON_HOST;
 }
 
 void track_close(struct track *track, struct ranges *dropped)
@@ -76,6 +76,12 @@ int track_add_run(struct track *track, uint64_t run, struct error *err)
         (struct resident){.end_tick = device_study->options.last_tick, .started_at_s = NAN, .row = resident->row};
     if (!row_begin(&resident->row, device_study, run))
         return study_out_of_memory(device_study->study, err);
+    if (snapshots_are_of_run(device_study->study, run)) {
+        resident->state = RESIDENT_ON_HOST;
+        track->on_host++;
+        track->live++;
+        return 0;
+    }
     /* A pack that could not be made has no images. */
     bool needs_host = track->host_starts && !track->pipeline->fault.kind;
     if (needs_host) {
@@ -143,8 +149,8 @@ static int collect_starts(struct track *track, struct outcome_list *finished, in
     return 0;
 }
 
-/* Give an outgrown run to the pool, or take in its outcome. */
-static int tend_outgrown_run(struct track *track, int slot, struct outcome_list *finished, struct error *err)
+/* Give a run that is on the host to the pool, or take in its outcome. */
+static int tend_host_run(struct track *track, int slot, struct outcome_list *finished, struct error *err)
 {
     const struct study *study = track->common.device_study->study;
     struct resident *resident = &track->residents[slot];
@@ -207,8 +213,8 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
         return 0;
     int live = track->live, unmade = 0;
     int rc = track->host_starts && track->on_device < live ? collect_starts(track, finished, &unmade, err) : 0;
-    for (int slot = 0; slot < track->slots && track->outgrown && rc == 0; slot++)
-        rc = track->residents[slot].state == RESIDENT_OUTGROWN ? tend_outgrown_run(track, slot, finished, err) : 0;
+    for (int slot = 0; slot < track->slots && track->on_host && rc == 0; slot++)
+        rc = track->residents[slot].state == RESIDENT_ON_HOST ? tend_host_run(track, slot, finished, err) : 0;
     if (rc)
         return rc;
     /* An empty pack waits for its starts, so that it sets off full. */

@@ -30,7 +30,7 @@ struct track {
     struct size_class class;
     int slots, live; /* runs that it can hold, and does */
     int on_device;   /* those of them that the device has */
-    int outgrown;    /* and those that the host must do again */
+    int on_host;     /* and those that the host must do: see host_run.h */
     struct resident *residents;
     struct host_start *host_starts; /* for each slot, if the host gives anything */
     struct readback_job *readback;  /* while the pool has its resident runs and its pack's slots */

@@ -6,7 +6,7 @@
 #include "gpu/row.h"
 #include "gpu/track.h"
 
-enum resident_state { RESIDENT_NONE, RESIDENT_STARTING, RESIDENT_READY, RESIDENT_ON_DEVICE, RESIDENT_OUTGROWN };
+enum resident_state { RESIDENT_NONE, RESIDENT_STARTING, RESIDENT_READY, RESIDENT_ON_DEVICE, RESIDENT_ON_HOST };
 
 /* The run in one slot. */
 struct resident {
@@ -16,7 +16,7 @@ struct resident {
     uint64_t effort;
     double started_at_s; /* on the track's share_s, or NaN until the device has had it */
     struct device_row row;
-    struct host_run *host_run; /* once the pool has an outgrown run */
+    struct host_run *host_run; /* once the pool has a run that is on the host */
 };
 
 /* Take a run off the device, if it is there, and give it another state. */

@@ -33,6 +33,7 @@ static struct trial *trial_create(const struct device_study *real, bool is_persi
     study->measure.last_tick = LAST_TICK;
     study->measure.stats_every = study->measure.series_every = 1;
     study->measure.stop.set = false;
+    study->snapshots.tick_count = 0;
     if (real->kind->shrink)
         memset(study->inputs, 0, sizeof study->inputs);
     trial->device_study = *real;
@@ -107,7 +108,7 @@ static int run_on_device(const struct trial *trial, struct outcome_list *outcome
         for (; pool_is_busy(common.pool); watchdog_feed())
             pool_await(common.pool, 1);
         rc = track_submit(&track, outcomes, &has_moved, err);
-        has_moved |= track.outgrown > 0;
+        has_moved |= track.on_host > 0;
         pipeline_drain(track.pipeline);
         if (!track.pipeline->fault.kind && pipeline_has_readback(track.pipeline) && !track_read_back(&track, outcomes))
             track_end_readback(&track, outcomes);

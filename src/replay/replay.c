@@ -3,10 +3,11 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "io/results/search.h"
+#include "io/results/states.h"
 #include "job/same_model.h"
 #include "job/target.h"
 #include "plan/value.h"
-#include "replay/frames.h"
+#include "run/frames.h"
 #include "runner/runner.h"
 
 #include <inttypes.h>
@@ -19,7 +20,7 @@ struct replay {
     struct runner *runner;
     struct states *states;
     struct states_shape shape;
-    struct states_field fields[MAX_FRAME_FIELDS];
+    uint64_t frame; /* that is being written */
     struct text settings;
     struct target target;
     /* As recorded. */
@@ -95,15 +96,24 @@ static int choose_shape(struct replay *replay, struct error *err)
     bool started;
     if (!stepper)
         return 0;
-    frames_describe(stepper, replay->fields, &replay->shape);
+    frames_measure(stepper, &replay->shape.frame);
+    frames_list_fields(replay->study, &replay->shape.frame);
     if (!frames_vary(replay->study->model))
         return 0;
     for (uint64_t frame = 0; frame < states_frames(&replay->shape); frame++) {
         if (runner_advance(replay->runner, states_tick(&replay->shape, frame) - stepper->cursor.tick) == STOP_FAULT)
             break;
-        frames_describe(stepper, replay->fields, &replay->shape);
+        frames_measure(stepper, &replay->shape.frame);
     }
+    frames_list_fields(replay->study, &replay->shape.frame);
     return runner_begin(replay->runner, replay->run, &started, err);
+}
+
+static int write_field(void *context, int field, uint64_t count, enum drove_field_type as, const void *numbers,
+                       struct error *err)
+{
+    const struct replay *replay = context;
+    return states_write(replay->states, field, replay->frame, count, cell_type_of_field(as), numbers, err);
 }
 
 /* As far as the recorded tick. A run whose state is out of reach has no frames. */
@@ -117,10 +127,11 @@ static int step_through(struct replay *replay, enum stop_reason *reason, struct 
     }
     for (uint64_t frame = 0; frame < states_frames(&replay->shape) && *reason == STOP_NONE && rc == 0; frame++) {
         uint32_t tick = states_tick(&replay->shape, frame);
+        replay->frame = frame;
         *reason = runner_advance(replay->runner, tick - stepper->cursor.tick);
         rc = *reason == STOP_FAULT || stepper->cursor.tick != tick
                  ? 0
-                 : frames_write(stepper, &replay->shape, replay->states, frame, err);
+                 : frames_read(stepper, &replay->shape.frame, (struct frame_sink){write_field, replay}, err);
     }
     return rc;
 }
@@ -203,6 +214,7 @@ static int rerun(struct replay *replay, struct error *err)
     struct stop_rule *stop = &replay->study->measure.stop;
     if (status_has_values(replay->status))
         stop->from = (uint32_t)larger(stop->min_tick, smaller(stop->from, replay->shape.last_tick));
+    replay->study->snapshots.tick_count = 0;
     replay->runner = runner_create(replay->study, RUNNER_FOR_DEBUGGING, (struct drove_cancellation){0});
     uint64_t config = replay->shape.config;
     int rc = plan->proposals.entries

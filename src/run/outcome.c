@@ -9,8 +9,10 @@ const char *const backend_names[BACKENDS] = {"none", "cpu", "opencl"};
 
 void outcome_destroy(struct outcome *outcome)
 {
-    if (outcome)
-        free(outcome->note);
+    if (!outcome)
+        return;
+    free(outcome->note);
+    free(outcome->snapshots);
     free(outcome);
 }
 

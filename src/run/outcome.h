@@ -41,7 +41,7 @@ extern const char *const backend_names[BACKENDS];
 
 struct outcome {
     struct outcome *next;
-    char *note; /* owned, or NULL */
+    char *note, *snapshots; /* owned, or NULL */
     uint64_t run, seed, digest;
     int64_t ticks;
     double build_ms, wall_ms;
@@ -56,7 +56,7 @@ static inline size_t outcome_size(const struct measure *measure)
     return sizeof(struct outcome) + measure_number_count(measure) * sizeof(double);
 }
 
-/* With its note. Accepts NULL. */
+/* With what it owns. Accepts NULL. */
 void outcome_destroy(struct outcome *outcome);
 
 /* Owns its outcomes. A zeroed one is empty. */

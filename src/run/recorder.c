@@ -26,7 +26,9 @@ int recorder_begin(struct recorder *recorder, uint64_t run, struct error *err)
         plan_config(&study->plan, config, recorder->values);
     recorder->config = config;
     recorder->replicate = plan_replicate(&study->plan, run);
-    recorder->note.text[0] = 0;
+    recorder->note.text[0] = recorder->snapshot_note.text[0] = 0;
+    if (recorder->outcome)
+        free(recorder->outcome->snapshots);
     if (!recorder->outcome && !(recorder->outcome = malloc(outcome_size(&study->measure))))
         return study_out_of_memory(study, err);
     *recorder->outcome = (struct outcome){.run = run, .seed = plan_seed(&study->plan, config, recorder->replicate)};
@@ -47,6 +49,6 @@ struct outcome *recorder_end(struct recorder *recorder, enum stop_reason reason,
     recorder->outcome = NULL;
     sampler_end(&recorder->sampler, run_end_is_cut_short(&end));
     run_end_judge(&end, recorder->study, recorder->sampler.flaws, outcome, &recorder->note);
-    run_end_record(&end, &recorder->note, outcome);
+    run_end_record(&end, *recorder->note.text ? &recorder->note : &recorder->snapshot_note, outcome);
     return outcome;
 }

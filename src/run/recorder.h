@@ -15,6 +15,7 @@ struct recorder {
     struct outcome *outcome;    /* of the run in progress, with its id and seed */
     struct sampler sampler;
     struct note note;
+    struct note snapshot_note; /* which any other takes the place of */
 };
 
 void recorder_init(struct recorder *recorder, const struct study *study);

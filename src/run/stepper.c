@@ -51,6 +51,7 @@ int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct e
         return study_out_of_memory(study, err);
     recorder->outcome->build_ms = (clock_seconds() - began) * 1e3;
     stepper->cursor = (struct cursor){.next_sample = study->measure.warmup};
+    stepper->next_snapshot = snapshots_are_of_run(study, run) ? 0 : study->snapshots.tick_count;
     *started = start == START_OK;
     return 0;
 }
@@ -116,7 +117,7 @@ static bool step_on(struct stepper *stepper, uint64_t until)
     return span.is_stopped;
 }
 
-static enum stop_reason advance_to(struct stepper *stepper, uint64_t until)
+static enum stop_reason carry_out_events(struct stepper *stepper, uint64_t until)
 {
     const struct kind *kind = stepper->kind;
     struct cursor *cursor = &stepper->cursor;
@@ -143,6 +144,28 @@ static enum stop_reason advance_to(struct stepper *stepper, uint64_t until)
             return STOP_STEPS;
         }
     }
+}
+
+uint64_t stepper_snapshot_tick(const struct stepper *stepper)
+{
+    const struct snapshots *snapshots = &stepper->study->snapshots;
+    return stepper->next_snapshot < snapshots->tick_count ? snapshots->ticks[stepper->next_snapshot] : UINT64_MAX;
+}
+
+void stepper_rest(struct stepper *stepper, enum stop_reason reason)
+{
+    if (stepper->cursor.tick == stepper_snapshot_tick(stepper) && reason != STOP_FAULT && reason != STOP_TIMEOUT)
+        snapshots_take(stepper, stepper->next_snapshot++);
+}
+
+static enum stop_reason advance_to(struct stepper *stepper, uint64_t until)
+{
+    enum stop_reason reason;
+    do {
+        reason = carry_out_events(stepper, smaller(until, stepper_snapshot_tick(stepper)));
+        stepper_rest(stepper, reason);
+    } while (reason == STOP_NONE && stepper->cursor.tick < until);
+    return reason;
 }
 
 /* Draws have no state, so the run comes back the same way. That may take long, so it goes a tick at a time. */

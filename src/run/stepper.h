@@ -22,6 +22,7 @@ struct stepper {
     struct recorder recorder;
     int action_order[MAX_SCHEDULED];
     struct cursor cursor;
+    uint32_t next_snapshot; /* its number; none is left for a run that is not chosen */
     struct drove_cancellation cancellation;
 };
 
@@ -52,6 +53,12 @@ enum event stepper_next(const struct stepper *stepper, struct cursor *cursor, ui
 /* Carry out the events of up to `steps` more steps on the host. Returns why the run ended, or STOP_NONE if it has not.
  * One that was cancelled gives STOP_TIMEOUT. */
 enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps);
+
+/* The next tick at which the run must rest for a snapshot, or UINT64_MAX. */
+uint64_t stepper_snapshot_tick(const struct stepper *stepper);
+
+/* Take one if it is due, for a run that others have brought to rest at the cursor, for this reason. */
+void stepper_rest(struct stepper *stepper, enum stop_reason reason);
 
 /* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */
 struct outcome *stepper_end(struct stepper *stepper, enum stop_reason reason, double wall_s);

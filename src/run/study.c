@@ -10,7 +10,8 @@ uint64_t study_run_memory(const struct study *study)
     double highest[DROVE_MAX_PARAMS];
     for (int at = 0; at < study->plan.param_count; at++)
         highest[at] = study->plan.columns[at].high;
-    return kind_of(study->model)->memory(study->model, study->inputs, highest) + outcome_size(&study->measure);
+    return kind_of(study->model)->memory(study->model, study->inputs, highest) + outcome_size(&study->measure) +
+           study->snapshots.bytes;
 }
 
 int study_out_of_memory(const struct study *study, struct error *err)

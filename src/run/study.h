@@ -9,6 +9,7 @@
 #include "model/catalogue.h"
 #include "model/kind.h"
 #include "run/depends.h"
+#include "run/snapshots.h"
 #include "search/options.h"
 
 enum { MAX_CONCURRENT = 4096 };
@@ -31,6 +32,7 @@ struct study {
     struct text build_deps, shared_libraries;
     struct plan plan;
     struct measure measure;
+    struct snapshots snapshots;
     struct search_options search;
     struct precision precision;
     struct input inputs[MAX_INPUTS];

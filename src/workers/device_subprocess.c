@@ -96,14 +96,14 @@ int device_subprocess_start(struct device_subprocess *subprocess, struct run_que
                             process_describe(subprocess->status).text);
 }
 
-static bool read_report(struct message_reader *reply, const struct measure *measure, struct device_report *report)
+static bool read_report(struct message_reader *reply, const struct study *study, struct device_report *report)
 {
     report->is_lost = message_take_flag(reply);
     report->slots = (int)message_take_up_to(reply, INT_MAX);
     take_lines(reply, &report->warnings);
     message_take_error(reply, &report->failure);
     for (uint64_t left = message_take_integer(reply); left; left--) {
-        struct outcome *outcome = message_take_outcome(reply, measure);
+        struct outcome *outcome = message_take_outcome(reply, study);
         if (!outcome)
             return false;
         outcome_list_add(&report->finished, outcome);
@@ -120,7 +120,7 @@ bool device_subprocess_exchange(struct device_subprocess *subprocess, const stru
     *report = (struct device_report){0};
     message_start(request, MESSAGE_DEVICE_RUNS);
     message_put_runs(request, &study->plan, runs->total ? runs->items + runs->start : NULL, runs->end - runs->start);
-    if (ask(subprocess, MESSAGE_DEVICE_REPORT, run_queue, &reply) && !read_report(&reply, &study->measure, report))
+    if (ask(subprocess, MESSAGE_DEVICE_REPORT, run_queue, &reply) && !read_report(&reply, study, report))
         subprocess->status = kill_child(subprocess);
     return subprocess->child != 0;
 }

@@ -140,7 +140,7 @@ static bool send_report(void)
     message_put_string(reply, failure.text);
     message_put_integer(reply, finished.count);
     for (const struct outcome *outcome = finished.first; outcome; outcome = outcome->next)
-        message_put_outcome(reply, &child.study.measure, outcome);
+        message_put_outcome(reply, &child.study, outcome);
     outcome_list_free(&finished);
     return channel_send(&child.channel);
 }

@@ -101,9 +101,9 @@ static struct outcome *sent_and_taken(const struct outcome *outcome, const struc
 {
     struct text message = {0};
     message_start(&message, TYPE);
-    message_put_outcome(&message, &from->measure, outcome);
+    message_put_outcome(&message, from, outcome);
     struct message_reader reader = reader_of(&message, TYPE);
-    struct outcome *taken = message_take_outcome(&reader, &to->measure);
+    struct outcome *taken = message_take_outcome(&reader, to);
     CU_ASSERT_EQUAL(taken != NULL, message_was_sound(&reader));
     text_free(&message);
     return taken;

@@ -67,8 +67,9 @@ void message_take_runs(struct message_reader *reader, const struct plan *plan, s
     }
 }
 
-void message_put_outcome(struct text *message, const struct measure *measure, const struct outcome *outcome)
+void message_put_outcome(struct text *message, const struct study *study, const struct outcome *outcome)
 {
+    const struct measure *measure = &study->measure;
     message_put_integer(message, outcome->run);
     message_put_integer(message, outcome->seed);
     message_put_integer(message, outcome->digest);
@@ -81,10 +82,12 @@ void message_put_outcome(struct text *message, const struct measure *measure, co
     message_put_real(message, outcome->weight);
     message_put_string(message, outcome->note);
     message_put_reals(message, outcome->numbers, measure_number_count(measure));
+    message_put_bytes(message, (struct bytes){outcome->snapshots, outcome->snapshots ? study->snapshots.bytes : 0});
 }
 
-struct outcome *message_take_outcome(struct message_reader *reader, const struct measure *measure)
+struct outcome *message_take_outcome(struct message_reader *reader, const struct study *study)
 {
+    const struct measure *measure = &study->measure;
     struct outcome *outcome = alloc_zeroed(1, outcome_size(measure));
     outcome->run = message_take_integer(reader);
     outcome->seed = message_take_integer(reader);
@@ -99,6 +102,10 @@ struct outcome *message_take_outcome(struct message_reader *reader, const struct
     struct bytes note = message_take_string(reader);
     outcome->note = note.length ? strndup(note.first, note.length) : NULL;
     message_take_reals(reader, outcome->numbers, measure_number_count(measure));
+    struct bytes snapshots = message_take_bytes(reader);
+    reader->is_damaged |= snapshots.length && snapshots.length != study->snapshots.bytes;
+    if (snapshots.length)
+        outcome->snapshots = memcpy(alloc_resize(NULL, snapshots.length, 1), snapshots.first, snapshots.length);
     reader->is_damaged |= !status_is_of_a_run(outcome->status);
     if (!reader->is_damaged)
         return outcome;

@@ -47,9 +47,9 @@ void message_put_runs(struct text *message, const struct plan *plan, const struc
 /* Adds to `runs`, and in a search enters their configs among the plan's proposals. */
 void message_take_runs(struct message_reader *reader, const struct plan *plan, struct ranges *runs);
 
-void message_put_outcome(struct text *message, const struct measure *measure, const struct outcome *outcome);
+void message_put_outcome(struct text *message, const struct study *study, const struct outcome *outcome);
 /* The caller owns it. NULL if the reader is damaged. */
-struct outcome *message_take_outcome(struct message_reader *reader, const struct measure *measure);
+struct outcome *message_take_outcome(struct message_reader *reader, const struct study *study);
 
 /* Take a string as an error's text. */
 void message_take_error(struct message_reader *reader, struct error *err);

@@ -76,7 +76,7 @@ static bool reply_to_run(struct child *child, uint64_t run)
     if (!outcome)
         return false;
     message_start(reply, MESSAGE_OUTCOME);
-    message_put_outcome(reply, &study->measure, outcome);
+    message_put_outcome(reply, study, outcome);
     outcome_destroy(outcome);
     /* Before the reply, so that whatever the model's destroy() does counts against this run. */
     if (study->model->kind == DROVE_KIND_SERIAL)

@@ -197,7 +197,7 @@ static void let_child_exit(struct subprocess *subprocess)
 /* Returns false unless it is a sound outcome of the run that was asked for. */
 static bool take_reply(struct subprocess *subprocess, struct message_reader *reply)
 {
-    struct outcome *outcome = message_take_outcome(reply, &subprocess->runner.study->measure);
+    struct outcome *outcome = message_take_outcome(reply, subprocess->runner.study);
     bool is_last = message_take_flag(reply);
     if (!outcome || !message_was_sound(reply) || outcome->run != subprocess->recorder.outcome->run ||
         outcome->stop_reason == STOP_NONE) {

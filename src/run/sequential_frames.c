@@ -1,4 +1,4 @@
-#include "replay/sequential_frames.h"
+#include "run/sequential_frames.h"
 
 #include "base/number.h"
 #include "model/sequential/store.h"
@@ -7,10 +7,11 @@
 #include <string.h>
 
 enum { MAX_ELEMENTS = 32 }; /* of one array */
+enum { LIKELY_GROWTH = 10, LEAST_GUESS = 10000 };
 
 /* Where a dataset's numbers come from. */
 struct source {
-    struct states_field shown;
+    struct frame_field shown;
     int part;
     struct drove_record_field field;
     uint32_t element;
@@ -29,7 +30,7 @@ static struct source *add(struct sources *sources, int part, struct drove_record
                            : part == DROVE_EDGES ? FRAME_EDGES
                                                  : FRAME_WORLD;
     struct source *source = &sources->items[sources->count++];
-    *source = (struct source){frames_field(&field.field, form), part, field, element, -1, -1};
+    *source = (struct source){frame_field_of(&field.field, form), part, field, element, -1, -1};
     source->shown.element = field.is_array ? element + 1 : 0;
     return source;
 }
@@ -51,7 +52,7 @@ static void add_declared(struct sources *sources, int part, struct drove_record_
 }
 
 /* A model that never has an agent, or an edge, shows nothing of them. */
-static struct sources *find_sources(const struct drove_sequential_driver *driver, const struct states_shape *shape)
+static struct sources *find_sources(const struct drove_sequential_driver *driver, const struct frame_shape *shape)
 {
     static const char *const axes[] = {"x", "y", "z"}, *const ends[] = {"from", "to"};
     struct sources *sources = alloc_zeroed(1, sizeof *sources);
@@ -82,21 +83,42 @@ static const char *name_of_space(const struct drove_sequential_driver *driver)
     return driver->dimensions == 3 ? "volume" : driver->dimensions ? "plane" : "none";
 }
 
-void sequential_frames_describe(const struct sequential_world *world, struct states_field fields[MAX_FRAME_FIELDS],
-                                struct states_shape *shape)
+static void measure_space(const struct drove_sequential_driver *driver, const double *values, struct frame_shape *shape)
 {
-    const struct drove_sequential_driver *driver = world->driver;
-    const struct drove_sequential_store *store = world->store;
     shape->space = name_of_space(driver);
     shape->dimensions = driver->dimensions;
-    memcpy(shape->sides, store->values + driver->counts, (size_t)driver->dimensions * sizeof(double));
+    memcpy(shape->sides, values + driver->counts, (size_t)driver->dimensions * sizeof(double));
     shape->width = driver->has_cells ? (uint64_t)shape->sides[0] : 0;
     shape->height = driver->has_cells ? (uint64_t)shape->sides[1] : 0;
-    shape->agents = larger(shape->agents, store->parts[DROVE_AGENTS].count);
-    shape->edges = larger(shape->edges, store->parts[DROVE_EDGES].count);
+}
+
+void sequential_frames_measure(const struct sequential_world *world, struct frame_shape *shape)
+{
+    measure_space(world->driver, world->store->values, shape);
+    shape->agents = larger(shape->agents, world->store->parts[DROVE_AGENTS].count);
+    shape->edges = larger(shape->edges, world->store->parts[DROVE_EDGES].count);
+}
+
+/* A model that never names the functions that add agents or edges keeps at most those that it starts with. */
+void sequential_frames_bound(const struct study *study, const double *highest, struct frame_shape *shape)
+{
+    const struct drove_sequential_driver *driver = study->model->driver;
+    const char *source = study->entry->source;
+    measure_space(driver, highest, shape);
+    shape->agents = sequential_first_agents(driver, highest);
+    shape->edges = sequential_first_edges(study->model, study->inputs, highest);
+    if (strstr(source, "add_agent") || strstr(source, "copy_agent"))
+        shape->agents = driver->has_one_per_cell ? shape->width * shape->height
+                                                 : larger(LIKELY_GROWTH * shape->agents, LEAST_GUESS);
+    if (strstr(source, "add_edge"))
+        shape->edges = LIKELY_GROWTH * larger(shape->edges, shape->agents);
+}
+
+void sequential_frames_list_fields(const struct drove_sequential_driver *driver, struct frame_shape *shape)
+{
     struct sources *sources = find_sources(driver, shape);
     for (; shape->field_count < sources->count; shape->field_count++)
-        fields[shape->field_count] = sources->items[shape->field_count].shown;
+        shape->fields[shape->field_count] = sources->items[shape->field_count].shown;
     free(sources);
 }
 
@@ -123,8 +145,8 @@ static size_t read_source(const struct sequential_world *world, const struct sou
     return count;
 }
 
-int sequential_frames_write(const struct sequential_world *world, const struct states_shape *shape,
-                            struct states *states, uint64_t frame, struct error *err)
+int sequential_frames_read(const struct sequential_world *world, const struct frame_shape *shape,
+                           struct frame_sink sink, struct error *err)
 {
     const struct drove_sequential_driver *driver = world->driver;
     struct sources *sources = find_sources(driver, shape);
@@ -137,8 +159,8 @@ int sequential_frames_write(const struct sequential_world *world, const struct s
     }
     int rc = 0;
     for (int at = 0; at < sources->count && rc == 0; at++)
-        rc = states_write(states, at, frame, read_source(world, &sources->items[at], places, numbers), CELL_REAL,
-                          numbers, err);
+        rc = sink.take(sink.context, at, read_source(world, &sources->items[at], places, numbers), DROVE_FIELD_DOUBLE,
+                       numbers, err);
     free(numbers);
     free(places);
     free(sources);

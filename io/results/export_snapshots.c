@@ -1,0 +1,83 @@
+/* Snapshots as CSV, with a row for each agent, cell or edge. */
+#include "io/results/csv_writer.h"
+#include "io/results/snapshots.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static enum frame_form form_of(const struct array *array)
+{
+    if (array->axes != 4)
+        return array->axes == 3 ? FRAME_WORLD : FRAME_CELLS;
+    return strncmp(array->name, "edge.", strlen("edge.")) == 0 ? FRAME_EDGES : FRAME_AGENTS;
+}
+
+static void add_columns(struct csv_writer *writer, enum frame_form form)
+{
+    for (struct array *array = writer->results->first; array; array = array->next)
+        if (results_is_snapshot(writer->results, array) && form_of(array) == form)
+            writer->columns[writer->count++] = array;
+}
+
+/* `snapshot` counts over all runs and ticks. */
+static void write_snapshot(struct csv_writer *writer, enum frame_form form, uint64_t snapshot, struct array *ticks)
+{
+    struct results *results = writer->results;
+    const struct array *first = writer->columns[0];
+    struct array *counts =
+        results_find(results, form == FRAME_EDGES ? SNAPSHOTS_GROUP "edge_count" : SNAPSHOTS_GROUP "agent_count");
+    uint64_t cells = first->cells / snapshots_rows(results) / ticks->cells, width = first->lengths[first->axes - 1];
+    uint64_t run = snapshots_run_of_row(results, snapshot / ticks->cells);
+    uint64_t count = form > FRAME_CELLS && counts ? array_at(counts, snapshot).bits : cells;
+    for (uint64_t at = 0; at < count && at < cells && !ferror(writer->out); at++) {
+        text_printf(&writer->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRId64, run, run / results->replicates,
+                    run % results->replicates, array_at(ticks, snapshot % ticks->cells).integer);
+        if (form == FRAME_CELLS)
+            text_printf(&writer->line, ",%" PRIu64, at / width);
+        if (form != FRAME_WORLD)
+            text_printf(&writer->line, ",%" PRIu64, at % width);
+        for (int column = 0; column < writer->count; column++)
+            csv_writer_add_cell(writer, writer->columns[column], snapshot * cells + at);
+        csv_writer_end_line(writer);
+    }
+}
+
+static int export_form(struct csv_writer *writer, enum frame_form form, struct error *err)
+{
+    static const char *const axes[FRAME_FORMS] = {"", "", ",cell_y,cell_x", ",agent", ",edge"};
+    struct results *results = writer->results;
+    struct array *taken = results_find(results, SNAPSHOTS_TAKEN), *ticks = results_find(results, SNAPSHOTS_TICK);
+    if (!taken || !ticks || !ticks->cells)
+        return error_at(err, NOWHERE, "%s has no snapshots; ask for them under [measure]", results->path);
+    add_columns(writer, form);
+    if (writer->count == 0)
+        return error_at(err, NOWHERE, "the snapshots in %s have no fields of %s", results->path,
+                        form == FRAME_CELLS ? "cells" : "edges");
+    csv_writer_headings(writer, arena_printf(&results->arena, "run,config,replicate,tick%s", axes[form]));
+    for (uint64_t snapshot = 0; snapshot < taken->cells; snapshot++) {
+        uint64_t run = snapshots_run_of_row(results, snapshot / ticks->cells);
+        if (status_is_of_a_run(array_at(results->status, run).bits) && array_at(taken, snapshot).bits == 1)
+            write_snapshot(writer, form, snapshot, ticks);
+    }
+    return 0;
+}
+
+int export_snapshots(struct csv_writer *writer, struct error *err)
+{
+    static const enum frame_form forms[] = {FRAME_AGENTS, FRAME_CELLS, FRAME_EDGES, FRAME_WORLD};
+    int at = 0;
+    while (at < COUNT_OF(forms) && writer->count == 0)
+        add_columns(writer, forms[at++]);
+    writer->count = 0;
+    return export_form(writer, forms[at - 1], err);
+}
+
+int export_snapshot_cells(struct csv_writer *writer, struct error *err)
+{
+    return export_form(writer, FRAME_CELLS, err);
+}
+
+int export_snapshot_edges(struct csv_writer *writer, struct error *err)
+{
+    return export_form(writer, FRAME_EDGES, err);
+}
