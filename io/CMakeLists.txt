@@ -8,7 +8,7 @@ endif()
 
 add_subdirectory(report)
 
-drove_sources(results results)
+drove_sources(results results datasets)
 add_library(drove_results STATIC ${results} results/numerals.cpp)
 target_include_directories(drove_results SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 # A deprecated call does not compile. H5version.h comes first, or it would take the older API that a library may have as

@@ -7,10 +7,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LISTS = 3, ANSWERS = 7 };
+enum { LISTS = 3, ANSWERS = 8 };
 
 static const char *const list_keys[LISTS] = {"missing", "not_missing", "ignore"};
-static const char *const answer_keys[ANSWERS] = {"header", "index", "digits", "named", "simplify", "pad", "trim"};
+static const char *const answer_keys[ANSWERS] = {"header",   "index", "digits", "named",
+                                                 "simplify", "pad",   "trim",   "in_order"};
 static const char *const answer_words[] = {"false", "true"};
 
 /* One value stands for a list of one, which is all that an option can give. */
@@ -34,9 +35,11 @@ int file_keys_read(const struct node *table, struct arena *arena, struct file_ke
 {
     struct names *lists[LISTS] = {&keys->missing, &keys->not_missing, &keys->ignore};
     enum answer *answers[ANSWERS] = {&keys->header,   &keys->index, &keys->digits, &keys->named,
-                                     &keys->simplify, &keys->pad,   &keys->trim};
+                                     &keys->simplify, &keys->pad,   &keys->trim,   &keys->in_order};
     const struct node *nodata = node_child(table, "nodata"), *first_node = node_child(table, "first_node");
-    int rc = 0;
+    const struct node *dataset = node_child(table, "dataset");
+    int rc = node_expect(dataset, NODE_VALUE, err);
+    keys->dataset = dataset ? dataset->text : NULL;
     for (int at = 0; at < LISTS && rc == 0; at++)
         rc = read_list(node_child(table, list_keys[at]), arena, lists[at], err);
     for (int at = 0; at < ANSWERS && rc == 0; at++) {
@@ -63,7 +66,11 @@ void file_keys_write(const struct file_keys *keys, struct text *out)
 {
     const struct names lists[LISTS] = {keys->missing, keys->not_missing, keys->ignore};
     const enum answer answers[ANSWERS] = {keys->header,   keys->index, keys->digits, keys->named,
-                                          keys->simplify, keys->pad,   keys->trim};
+                                          keys->simplify, keys->pad,   keys->trim,   keys->in_order};
+    if (keys->dataset) {
+        text_puts(out, ", dataset = ");
+        text_quote(out, keys->dataset);
+    }
     if (keys->has_nodata)
         text_printf(out, ", nodata = %s", number_text(keys->nodata + 0.0).text);
     if (keys->has_first_node)

@@ -12,7 +12,8 @@ enum answer { UNSAID, SAID_NO, SAID_YES };
 /* Zeroed, it says nothing. */
 struct file_keys {
     struct names missing, not_missing, ignore; /* `first` is NULL unless the key is given */
-    enum answer header, index, digits, named, simplify, pad, trim;
+    enum answer header, index, digits, named, simplify, pad, trim, in_order;
+    const char *dataset; /* or NULL */
     bool has_nodata, has_first_node;
     double nodata;
     uint64_t first_node;

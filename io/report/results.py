@@ -20,7 +20,7 @@ SHARD_LAPS, SHARD_GRAIN = 8, "execution/shard_grain"
 
 @dataclass(frozen=True)
 class Factor:
-    """A parameter, or an action's tick."""
+    """A parameter, an action's tick, a value that an action sets, or an input's file."""
 
     name: str
     about: str = ""
@@ -30,7 +30,7 @@ class Factor:
 
     @property
     def is_action(self) -> bool:
-        return self.name.startswith("action.")
+        return self.name.startswith("action.") and not self.about.startswith("The value that the action gives")
 
     @property
     def title(self) -> str:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 _STRING = r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 
 
-def _name(kind: str, quoted: str) -> str:
-    return ("action." if kind == "action" else "") + str(json.loads(quoted, strict=False))
+def _name(kind: str, *quoted: str) -> str:
+    parts = [str(json.loads(part, strict=False)) for part in quoted if part]
+    return ".".join(["action"] * (kind == "action") + parts)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Spec:
 
     def logarithmic(self) -> set[str]:
         """The factors that are spaced by ratio wherever they have a range."""
-        lines = re.findall(rf"^  {{ (param|action) = ({_STRING}), range = (.*)$", self.text, re.MULTILINE)
-        linear = {_name(kind, name) for kind, name, rest in lines if 'scale = "log"' not in rest}
-        return {_name(kind, name) for kind, name, _ in lines} - linear
+        factor = rf"^  {{ (param|action) = ({_STRING})(?:, set = ({_STRING}))?, range = (.*)$"
+        lines = re.findall(factor, self.text, re.MULTILINE)
+        linear = {_name(*target) for *target, rest in lines if 'scale = "log"' not in rest}
+        return {_name(*target) for *target, _ in lines} - linear

@@ -39,8 +39,13 @@ void crash_guard_begin(const char *path)
 
 void crash_guard_renew(void)
 {
+    crash_guard_allow(1);
+}
+
+void crash_guard_allow(int times)
+{
     if (is_timed)
-        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = PATIENCE_S}, NULL);
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = (time_t)PATIENCE_S * times}, NULL);
 }
 
 void crash_guard_end(bool has_failed)

@@ -9,6 +9,8 @@ void crash_guard_begin(const char *path);
 
 /* Allow a few more seconds of CPU time, for the next object in the file. */
 void crash_guard_renew(void);
+/* The same, but so many times as long, for one that is large. */
+void crash_guard_allow(int times);
 
 /* After a failure HDF5 may have spoiled memory, so a crash on the way out still gets the message. */
 void crash_guard_end(bool has_failed);

@@ -14,9 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* netCDF's mark for an axis with no values. xarray joins the characters along such an axis into strings. */
-#define BARE_AXIS "This is a netCDF dimension but not a netCDF variable."
-
 struct creation {
     const struct layout *layout;
     const char *path;

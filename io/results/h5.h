@@ -1,4 +1,4 @@
-/* Small helpers over HDF5's own calls, for this folder alone. */
+/* Small helpers over HDF5's own calls, for this folder and io/datasets. */
 #ifndef IO_RESULTS_H5_H
 #define IO_RESULTS_H5_H
 
@@ -8,6 +8,9 @@
 #include <hdf5.h>
 
 #define LABELS_ATTRIBUTE "labels"
+
+/* netCDF's mark for an axis with no values. xarray joins the characters along such an axis into strings. */
+#define BARE_AXIS "This is a netCDF dimension but not a netCDF variable."
 
 /* "cannot <verb> <file>: <cause>", from HDF5's latest failure. Returns EXIT_MACHINE. */
 #define h5_failure(err, verb, file) (h5_describe(err, verb, file), EXIT_MACHINE)

@@ -316,14 +316,10 @@ static void add_provenance(struct layout *layout)
     const struct study *study = layout->study;
     layout_add_string(layout, RESOLVED_SPEC, "The spec, with every default spelled out", text_string(&study->resolved));
     layout_add_string(layout, MODEL_SOURCE, "The model's C file", study->entry->source);
-    for (int at = 0; at < study->model->schema.input_count; at++) {
-        const struct input *input = &study->inputs[at];
-        if (input->path && strlen(input->text) <= LARGEST_KEPT_INPUT)
-            layout_add_string(
-                layout,
-                arena_printf(&layout->arena, "provenance/" INPUT_PREFIX "%s", study->model->schema.inputs[at].name),
-                "An input file", input->text);
-    }
+    for (const struct input *file = study->files; file; file = file->next)
+        if (strlen(file->text) <= LARGEST_KEPT_INPUT)
+            layout_add_string(layout, arena_printf(&layout->arena, "provenance/" INPUT_PREFIX "%s", file->name),
+                              "An input file", file->text);
     const struct field *job = layout_add_axis(layout, "provenance/job", CONTENT_INDEX, MAX_JOBS);
     layout_add(layout, (struct field){.path = JOB_COUNT,
                                       .about = "Jobs so far; when the rows run out, the last holds the latest",

@@ -99,15 +99,17 @@ static int read_table(struct table *table, const struct plan *plan, struct arena
         return rc;
     if (table->rows == 0)
         return error_at(err, table->headings.place, "the table has headings but no rows");
-    rc = headings_finish(&table->headings, table->block->factor_count == plan_column_count(plan), err);
+    rc = headings_finish(&table->headings, table->block->factor_count == plan_column_count(plan) - plan->input_count,
+                         err);
     return rc ? rc : check_remarks(&table->headings, plan, err);
 }
 
 int design_table_read(struct block *block, const struct plan *plan, char *text, struct place start,
                       struct names ignored, struct arena *arena, struct error *err)
 {
-    struct table table = {.block = block,
-                          .headings = {.names = NAMES(plan->columns, plan_column_count(plan)), .ignored = ignored}};
+    struct table table = {
+        .block = block,
+        .headings = {.names = NAMES(plan->columns, plan_column_count(plan) - plan->input_count), .ignored = ignored}};
     csv_open(&table.csv, text, start);
     int rc = read_table(&table, plan, arena, err);
     for (int at = 0; at < block->factor_count; at++) {

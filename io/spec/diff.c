@@ -43,19 +43,6 @@ __attribute__((format(printf, 4, 5))) static void record(struct comparison *comp
     va_end(arguments);
 }
 
-/* The parser spells each number in one way, and sorts each table's keys. */
-static bool are_equal(const struct node *a, const struct node *b)
-{
-    if (!a || !b || a->kind != b->kind || a->count != b->count)
-        return false;
-    if (a->kind == NODE_VALUE)
-        return strcmp(a->text, b->text) == 0;
-    for (a = a->first, b = b->first; a; a = a->next, b = b->next)
-        if (strcmp(a->key, b->key) != 0 || !are_equal(a, b))
-            return false;
-    return true;
-}
-
 static void write_node(const struct node *node, bool with_key, struct text *out)
 {
     double number;
@@ -143,9 +130,12 @@ static const char *input_fingerprint(const char *text, const struct node *input,
     return comment ? arena_printf(arena, "%.*s", (int)(text + length - comment), comment) : NULL;
 }
 
-/* Whatever keys it took to read the file. */
+/* Whatever keys it took to read the file. The files of a factor have a dot in their keys, and a new block may bring
+ * more. Which config has which is compared with the blocks. */
 static bool compare_input(struct comparison *comparison, const struct pair *pair)
 {
+    if ((!pair->kept || !pair->given) && strchr(pair->key, '.'))
+        return true;
     if (!pair->kept || !pair->given)
         return false;
     const char *kept = input_fingerprint(comparison->texts[0], pair->kept, &comparison->arena);
@@ -159,8 +149,8 @@ static bool compare_input(struct comparison *comparison, const struct pair *pair
 static bool compare_command_param(struct comparison *comparison, const struct pair *pair)
 {
     const struct node *kept = node_child(pair->kept, "choices"), *given = node_child(pair->given, "choices");
-    if (!are_equal(node_child(pair->kept, "type"), node_child(pair->given, "type")) ||
-        ((kept || given) && !are_equal(kept, given)))
+    if (!node_equals(node_child(pair->kept, "type"), node_child(pair->given, "type")) ||
+        ((kept || given) && !node_equals(kept, given)))
         record_values(comparison, pair, SPEC_OTHER);
     return true;
 }
@@ -274,7 +264,7 @@ static void compare_pair(struct comparison *comparison, const struct pair *pair)
     if (pair->kept && pair->given && pair->kept->kind == NODE_TABLE && pair->given->kind == NODE_TABLE) {
         const char *name = arena_printf(&comparison->arena, "%s%s%s", pair->table, *pair->table ? "." : "", pair->key);
         compare_tables(comparison, (struct pair){.table = name, .kept = pair->kept, .given = pair->given});
-    } else if (!are_equal(pair->kept, pair->given)) {
+    } else if (!node_equals(pair->kept, pair->given)) {
         record_values(comparison, pair, SPEC_OTHER);
     }
 }

@@ -6,28 +6,84 @@
 
 #include <string.h>
 
+/* Its tick, or a value that it sets. An option gives the second as NAME.PARAM. */
+static int find_action(const struct plan *plan, const struct node *action, const struct node *set, int *column,
+                       struct error *err)
+{
+    if (plan->scheduled_count == 0)
+        return error_at(err, action->place, "to vary the tick of '%.80s', first list it with [[action]] or --act",
+                        action->text);
+    const char *names[MAX_SCHEDULED];
+    int count = plan->scheduled_count + (set ? 0 : plan->setting_count), index;
+    for (int at = 0; at < count; at++)
+        names[at] = plan->columns[plan->param_count + at].param.id + strlen(ACTION_PREFIX);
+    int rc = names_require(NAMES(names, count), action->text, "action", action->place, &index, err);
+    *column = plan->param_count + index;
+    if (rc || !set || (rc = node_expect(set, NODE_VALUE, err)))
+        return rc;
+    const struct scheduled_action *scheduled = &plan->schedule[index];
+    for (int at = 0; at < scheduled->setting_count; at++) {
+        *column = scheduled->first_setting + at;
+        if (strcmp(plan->columns[scheduled->params[at]].param.id, set->text) == 0)
+            return 0;
+    }
+    return error_at(err, set->place, "the action %s does not set %.80s; to vary that, first give it a value in its set",
+                    action->text, set->text);
+}
+
+/* An input has a column once a factor names it. io/spec/input_factors.c gives that its labels. */
+static int find_input(struct study *study, const struct node *input, int *column, struct error *err)
+{
+    struct plan *plan = &study->plan;
+    int index, rc = spec_find_input(study, input->text, input->place, &index, err);
+    const struct drove_param param = {.id = arena_printf(&study->arena, INPUT_PREFIX "%s", input->text),
+                                      .type = DROVE_PARAM_CHOICE,
+                                      .help = "The file that the input has",
+                                      .labels = ""};
+    if (rc || (*column = names_find(NAMES(plan->columns, plan_column_count(plan)), param.id)) >= 0)
+        return rc;
+    *column = plan_column_count(plan);
+    return plan_add_column(plan, param, &plan->input_count, input->place, err);
+}
+
 static int read_target(const struct node *node, struct study *study, struct factor *factor, struct error *err)
 {
     const struct plan *plan = &study->plan;
     const struct node *param = node_child(node, "param"), *action = node_child(node, "action");
-    const struct node *target = param ? param : action;
-    if (!target || (param && action))
-        return error_at(err, node->place, "a factor needs either param or action");
-    int rc = node_expect(target, NODE_VALUE, err);
+    const struct node *input = node_child(node, "input"), *set = node_child(node, "set");
+    if ((param != NULL) + (action != NULL) + (input != NULL) != 1)
+        return error_at(err, node->place, "a factor needs either param or action, or else input");
+    if (set && !action)
+        return error_at(err, set->place, "set needs the action that gives the value, in place of param or input");
+    int rc = node_expect(param ? param : action ? action : input, NODE_VALUE, err);
     if (rc)
         return rc;
-    if (action && plan->scheduled_count == 0)
-        return error_at(err, action->place, "to vary the tick of '%.80s', first list it with [[action]] or --act",
-                        action->text);
-    const char *action_names[MAX_SCHEDULED];
-    for (int at = 0; at < plan->scheduled_count; at++)
-        action_names[at] = plan->columns[plan->param_count + at].param.id + strlen(ACTION_PREFIX);
-    struct names names = param ? NAMES(plan->columns, plan->param_count) : NAMES(action_names, plan->scheduled_count);
-    if ((rc = names_require(names, target->text, param ? "parameter" : "action", target->place, &factor->column, err)))
+    rc = action  ? find_action(plan, action, set, &factor->column, err)
+         : input ? find_input(study, input, &factor->column, err)
+                 : names_require(NAMES(plan->columns, plan->param_count), param->text, "parameter", param->place,
+                                 &factor->column, err);
+    if (rc)
         return rc;
-    factor->column += param ? 0 : plan->param_count;
     factor->param = &plan->columns[factor->column].param;
     factor->place = node->place;
+    return 0;
+}
+
+/* Each is a level of its own, until the files of every block are known. */
+static int read_files(const struct node *node, struct arena *arena, struct factor *factor, struct error *err)
+{
+    const struct node *files = node_child(node, "files");
+    if (!files || !node_child(node, "input") || node->count != 2)
+        return error_at(err, node->place,
+                        "write a factor of files as { input = \"NAME\", files = [\"a.csv\", \"b.csv\"] }");
+    int rc = node_expect(files, NODE_ARRAY, err);
+    if (rc || files->count == 0)
+        return rc ? rc : error_at(err, files->place, "%s has no files", factor->param->id);
+    double *values = arena_zeroed(arena, (size_t)files->count, sizeof *values);
+    for (int at = 0; at < files->count; at++)
+        values[at] = at;
+    factor_from_list(factor, values, (uint64_t)files->count);
+    factor->files = files;
     return 0;
 }
 
@@ -131,7 +187,8 @@ static int read_normal(const struct node *normal, const struct design *design, s
 
 static int read_factor(const struct node *node, struct block *block, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"param", "action", "values", "range", "levels", "scale", "normal"};
+    static const char *const keys[] = {"param", "action", "values", "range", "levels",
+                                       "scale", "normal", "set",    "input", "files"};
     struct factor *factor = &block->factors[block->factor_count];
     int rc = node_expect_keys(node, NAMES_OF(keys), err);
     if (rc || (rc = read_target(node, study, factor, err)))
@@ -140,6 +197,8 @@ static int read_factor(const struct node *node, struct block *block, struct stud
         if (block->factors[at].column == factor->column)
             return error_at(err, node->place, "%s is varied twice in one block", factor->param->id);
     block->factor_count++;
+    if (node_child(node, "input") || node_child(node, "files"))
+        return read_files(node, &study->arena, factor, err);
     const struct node *values = node_child(node, "values"), *levels = node_child(node, "levels");
     bool has_range = node_child(node, "range") != NULL;
     if ((values != NULL) + (levels != NULL) + has_range != 1)
@@ -166,14 +225,32 @@ int spec_read_factors(const struct node *factors, struct block *block, struct st
     return rc;
 }
 
+static void write_target(const struct plan *plan, const struct factor *factor, struct text *out)
+{
+    const char *key = factor->files ? "input" : factor->column >= plan->param_count ? "action" : "param";
+    const char *id = factor->param->id, *set = NULL;
+    for (int at = 0; at < plan->scheduled_count; at++) {
+        const struct scheduled_action *scheduled = &plan->schedule[at];
+        int setting = factor->column - scheduled->first_setting;
+        if (setting >= 0 && setting < scheduled->setting_count) {
+            id = plan->columns[plan->param_count + at].param.id;
+            set = plan->columns[scheduled->params[setting]].param.id;
+        }
+    }
+    text_printf(out, "  { %s = ", key);
+    text_quote(out, factor->column >= plan->param_count ? strchr(id, '.') + 1 : id);
+    if (set) {
+        text_puts(out, ", set = ");
+        text_quote(out, set);
+    }
+}
+
 static void write_factor(const struct plan *plan, const struct factor *factor, struct text *out)
 {
-    bool is_action = factor->column >= plan->param_count;
-    text_printf(out, "  { %s = ", is_action ? "action" : "param");
-    text_quote(out, is_action ? factor->param->id + strlen(ACTION_PREFIX) : factor->param->id);
+    write_target(plan, factor, out);
     if (factor->form == FACTOR_LIST) {
         for (uint64_t level = 0; level < factor->levels; level++) {
-            text_puts(out, level ? ", " : ", values = [");
+            text_puts(out, level ? ", " : factor->files ? ", files = [" : ", values = [");
             value_write_literal(factor->param, factor->values[level], out);
         }
         text_puts(out, "] },\n");

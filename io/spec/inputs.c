@@ -1,173 +1,196 @@
-/* The [inputs] table. A file also gives the default of the size or count that it implies. */
-#include "io/spec/spec.h"
+/* The [inputs] table, and the files of inputs that are factors. A file also gives the default of the size or count that
+ * it implies. */
+#include "io/spec/input_file.h"
 
-#include "base/number.h"
-#include "io/inputs/raster.h"
+#include "io/inputs/data.h"
 #include "model/automaton/automaton.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-static struct input_use use_of(const struct drove_model *model, int index)
+static bool have_same_edges(const struct input_table *a, const struct input_table *b)
 {
-    struct input_use use = {.form = INPUT_FORM_STATES, .param = -1};
-    if (kind_of(model)->describe_input)
-        kind_of(model)->describe_input(model, index, &use);
-    return use;
+    return a->height == b->height && a->nodes == b->nodes &&
+           (a->height == 0 || memcmp(a->numbers, b->numbers, sizeof(double) * a->width * a->height) == 0);
 }
 
-static struct names keys_of(enum input_form form)
+/* An edge list may call its nodes by the ids in their own file, so it is read with each such file that it meets. */
+static int read_with_members(const struct spec_source *source, const struct input_files lists[MAX_INPUTS], int index,
+                             int level, struct study *study, struct input *input, struct error *err)
 {
-    static const char *const raster[] = {"file",  "nodata", "missing", "not_missing", "header",
-                                         "index", "digits", "pad",     "trim",        "ignore"};
-    static const char *const members[] = {"file", "nodata", "missing", "not_missing", "ignore"};
-    static const char *const edges[] = {"file",   "first_node", "named",       "simplify", "header",
-                                        "nodata", "missing",    "not_missing", "ignore"};
-    static const char *const ticks[] = {"file", "missing", "not_missing", "ignore"};
-    const struct names keys[] = {NAMES_OF(raster), NAMES_OF(raster), NAMES_OF(members), NAMES_OF(edges),
-                                 NAMES_OF(ticks)};
-    return keys[form];
-}
-
-/* A model's rule is C, so Life's is the only one that a pattern's can be told from. */
-static int check_rule(const struct study *study, const struct input *input, const struct file_keys *keys,
-                      struct error *err)
-{
-    int length, line;
-    const char *rule = raster_other_rule(input->text, &length, &line);
-    if (!rule || study->bundle.length || keys->is_recorded || names_find(keys->ignore, "rule") >= 0)
-        return 0;
-    return error_at(err, ((struct place){input->path, line}),
-                    "this pattern is for the rule %.*s, which is not that of %s; write a model with that rule, or give "
-                    "the key ignore = [\"rule\"] to take only its cells",
-                    length, rule, study->entry->name);
-}
-
-static int read_states(struct study *study, struct input *input, const struct table_options *options, struct error *err)
-{
-    const struct drove_automaton_driver *driver = study->model->driver;
-    int rc = raster_read(input, (int)driver->states, options, err);
-    if (rc == 0 && !input->raster.is_pattern) {
-        study->plan.columns[AUTOMATON_WIDTH].fixed = input->raster.width;
-        study->plan.columns[AUTOMATON_HEIGHT].fixed = input->raster.height;
+    const struct input *members = study->inputs[0].choices ? study->inputs[0].choices : &study->inputs[0],
+                       *first = NULL;
+    struct input_file file = lists[index].files[level];
+    for (int at = 0; at < lists[0].count; at++) {
+        if (!input_files_meet(&study->plan, &lists[0], at, &lists[index], level))
+            continue;
+        struct input again;
+        file.members = &members[at];
+        int rc = input_file_read(source, &file, study, first ? &again : input, err);
+        if (rc)
+            return rc;
+        if (first && !have_same_edges(&input->table, &again.table))
+            return error_at(err, input->place,
+                            "%.200s joins other rows of %.200s than of %.200s; list the same nodes in the same order, "
+                            "or zip each file of nodes with its own edges",
+                            input->path, members[at].path, first->path);
+        first = first ? first : &members[at];
     }
-    return rc ? rc : check_rule(study, input, &options->keys, err);
+    return 0;
 }
 
-/* What the list settled for itself goes into the keys, as the resolved spec sets num_agents and could not tell. */
-static int read_edges(const struct node *root, struct study *study, struct input *input, int count_param,
-                      struct table_options *options, struct error *err)
+static uint64_t size_of(const struct input *input)
 {
+    return (uint64_t)input->table.width * input->table.height;
+}
+
+static int read_input(const struct spec_source *source, const struct input_files lists[MAX_INPUTS], int index,
+                      struct study *study, struct error *err)
+{
+    const struct input_files *list = &lists[index];
+    const struct input_use use = input_use_of(study->model, index);
     /* Nodes that one parameter counts are in the first input. */
-    const struct input *initial = count_param >= 0 && study->inputs[0].path ? &study->inputs[0] : NULL;
-    const struct node *set = count_param >= 0 ? node_child(root, "set") : NULL;
-    const struct node *count =
-        set && set->kind == NODE_TABLE ? node_child(set, study->plan.columns[count_param].param.id) : NULL;
-    uint64_t nodes = 0;
-    if (!count || count->kind != NODE_VALUE || !number_parse_count(count->text, &nodes))
-        nodes = 0;
-    options->members = initial ? &initial->table : NULL;
-    options->node_count = initial ? initial->table.height : (uint32_t)smaller(nodes, MAX_MEMBERS);
-    int rc = table_read_edges(input, options, err);
-    if (rc == 0 && input->table.drops_first_row)
-        options->keys.header = SAID_YES;
-    if (rc == 0 && input->table.first_node >= 0) {
-        options->keys.has_first_node = true;
-        options->keys.first_node = (uint64_t)input->table.first_node;
+    bool has_members = use.form == INPUT_FORM_EDGES && use.param >= 0 && lists[0].count;
+    struct input *files = arena_zeroed(&study->arena, (size_t)list->count, sizeof *files), *largest = files;
+    for (int level = 0; level < list->count; level++) {
+        int rc = has_members ? read_with_members(source, lists, index, level, study, &files[level], err)
+                             : input_file_read(source, &list->files[level], study, &files[level], err);
+        input_file_keep(study, &files[level]);
+        if (rc)
+            return rc;
+        largest = size_of(&files[level]) > size_of(largest) ? &files[level] : largest;
     }
-    return rc;
+    struct input *input = &study->inputs[index];
+    *input = *largest;
+    if (list->column >= 0) {
+        input->choices = files;
+        input->choice_count = list->count;
+        input->column = list->column;
+    }
+    return 0;
 }
 
-static int read_text(const struct node *root, struct study *study, struct input *input, const struct input_use *use,
-                     struct table_options *options, struct error *err)
+/* What a file implies for a parameter, or 0. */
+static double implied_by(const struct input *input, const struct input_use *use, int param)
 {
-    options->fields = use->fields;
-    options->field_count = use->field_count;
-    if (use->form == INPUT_FORM_STATES)
-        return read_states(study, input, options, err);
-    if (use->form == INPUT_FORM_EDGES)
-        return read_edges(root, study, input, use->param, options, err);
-    if (use->form == INPUT_FORM_RASTER)
-        return table_read_raster(input, options, err);
-    if (use->field_count == 0)
-        return error_at(err, input->place, "the model %s has no field that %s could give", study->model->schema.name,
-                        input->path);
-    return (use->form == INPUT_FORM_TICKS ? table_read_table : table_read_members)(input, options, err);
+    bool is_states = use->form == INPUT_FORM_STATES, is_grid = is_states || use->form == INPUT_FORM_RASTER;
+    int first = is_states ? AUTOMATON_WIDTH : use->param;
+    if (!input->path || input->raster.is_pattern || first < 0 || param < first || param > first + is_grid)
+        return 0;
+    if (is_states)
+        return param == first ? input->raster.width : input->raster.height;
+    if (is_grid && param == first)
+        return input->table.width;
+    return use->form == INPUT_FORM_EDGES ? input->table.nodes : input->table.height;
+}
+
+static bool implies(const struct input *input, const struct input_use *use, int param)
+{
+    bool does = implied_by(input, use, param) > 0;
+    for (int at = 0; at < input->choice_count; at++)
+        does |= implied_by(&input->choices[at], use, param) > 0;
+    return does;
 }
 
 /* The largest raster gives the sides. A table of members gives their count, or else an edge list does. */
-static void take_defaults_from_tables(struct study *study)
+static void take_default(struct study *study, const struct input_use *uses, int param, struct implication *implications)
 {
-    bool has_sides = false, has_members = false;
-    for (int at = 0; at < study->model->schema.input_count; at++) {
-        const struct input_table *table = &study->inputs[at].table;
-        const struct input_use use = use_of(study->model, at);
-        if (!study->inputs[at].path || study->inputs[at].raster.is_pattern || use.param < 0)
+    struct plan *plan = &study->plan;
+    const struct block *analysed = plan_analysed_block(plan);
+    bool has_base_point = analysed && analysed->design->analysis == ANALYSIS_OAT && plan_find_factor(analysed, param);
+    bool has_members = false;
+    int first = plan->implication_count;
+    double least = 0;
+    for (int index = 0; index < study->model->schema.input_count; index++) {
+        const struct input *input = &study->inputs[index];
+        if (has_members || !implies(input, &uses[index], param))
             continue;
-        struct column *column = &study->plan.columns[use.param];
-        if (use.form == INPUT_FORM_RASTER) {
-            column[0].fixed = has_sides ? fmax(table->width, column[0].fixed) : table->width;
-            column[1].fixed = has_sides ? fmax(table->height, column[1].fixed) : table->height;
-            has_sides = true;
-        } else if (use.form == INPUT_FORM_MEMBERS) {
-            column->fixed = table->height;
-            has_members = true;
-        } else if (!has_members) {
-            column->fixed = table->nodes;
+        has_members = uses[index].form == INPUT_FORM_MEMBERS;
+        if (!input->choices || has_base_point) {
+            const struct input *file =
+                input->choices ? &input->choices[(int)plan->columns[input->column].fixed] : input;
+            least = fmax(least, implied_by(file, &uses[index], param));
+            continue;
         }
+        double *by_file = arena_zeroed(&study->arena, (size_t)input->choice_count, sizeof *by_file);
+        for (int at = 0; at < input->choice_count; at++)
+            by_file[at] = implied_by(&input->choices[at], &uses[index], param);
+        implications[plan->implication_count++] = (struct implication){param, input->column, by_file, 0};
     }
+    for (int at = first; at < plan->implication_count; at++)
+        implications[at].least = least;
+    if (least > 0)
+        plan->columns[param].fixed = least;
 }
 
-static int find_text(const struct spec_source *source, const struct node *file, const char *name, struct arena *arena,
-                     struct input *input, struct error *err)
+static void take_defaults(const struct node *set, struct study *study)
 {
-    char *text = NULL;
-    *input = (struct input){.path = file->text, .place = file->place};
-    int rc = source->kept_inputs ? 0 : spec_read_file(source, file, arena, &input->path, &text, err);
-    input->text = text ? text : "";
-    for (const struct kept_input *kept = source->kept_inputs; kept && kept->name; kept++)
-        input->text = strcmp(kept->name, name) == 0 ? kept->text : input->text;
+    const struct drove_schema *schema = &study->model->schema;
+    struct plan *plan = &study->plan;
+    struct input_use *uses = alloc_zeroed((size_t)schema->input_count, sizeof *uses);
+    struct implication *implications = arena_zeroed(&study->arena, 2 * (size_t)plan->input_count, sizeof *implications);
+    plan->implications = implications;
+    for (int index = 0; index < schema->input_count; index++)
+        uses[index] = input_use_of(study->model, index);
+    for (int param = 0; param < plan->param_count; param++)
+        if (!node_child(set, plan->columns[param].param.id))
+            take_default(study, uses, param, implications);
+    free(uses);
+}
+
+int spec_find_input(const struct study *study, const char *name, struct place place, int *index, struct error *err)
+{
+    const char *names[MAX_INPUTS];
+    int count = 0;
+    for (int at = 0; at < MAX_INPUTS; at++)
+        if ((names[count] = input_name(&study->model->schema, at)))
+            count++;
+    int rc = names_require(NAMES(names, count), name, "input", place, index, err);
+    *index = input_find(&study->model->schema, name);
     return rc;
 }
 
-/* `node` is the file's name, or a table that has it under the key file. */
-static int read_input(const struct spec_source *source, const struct node *node, int index, struct study *study,
-                      struct error *err)
+static bool is_listed(const struct input_files lists[MAX_INPUTS], const struct node *node)
 {
-    struct input *input = &study->inputs[index];
-    struct table_options options = {
-        .arena = &study->arena, .warnings = &study->warnings, .keys.is_recorded = source->kept_inputs != NULL};
-    const struct input_use use = use_of(study->model, index);
-    const struct node *file = node;
-    int rc =
-        node->kind == NODE_TABLE ? node_expect_keys(node, keys_of(use.form), err) : node_expect(node, NODE_VALUE, err);
-    if (rc == 0 && node->kind == NODE_TABLE && (rc = node_require(node, "file", &file, err)) == 0)
-        rc = file_keys_read(node, &study->arena, &options.keys, err);
-    if (rc || (rc = find_text(source, file, node->key, &study->arena, input, err)))
-        return rc;
-    if ((rc = read_text(source->root, study, input, &use, &options, err)))
-        return rc;
-    struct text keys = {0};
-    file_keys_write(&options.keys, &keys);
-    input->keys = keys.length ? arena_printf(&study->arena, "%s", keys.chars) : NULL;
-    input->may_be_padded = options.keys.pad == SAID_YES || options.keys.is_recorded;
-    text_free(&keys);
-    return 0;
+    for (const struct input_files *list = lists; list < lists + MAX_INPUTS; list++)
+        for (int at = 0; at < list->count; at++)
+            if (list->files[at].node == node)
+                return true;
+    return false;
+}
+
+static int refuse_lack(const struct spec_source *source, struct study *study, int index, struct error *err)
+{
+    const struct drove_schema *schema = &study->model->schema;
+    const struct drove_data_input *data = &schema->data[index - FIRST_DATA_INPUT];
+    const char *what = data_describe(schema, data, &study->arena);
+    if (source->path)
+        return error_at(err, ((struct place){source->path, 0}),
+                        "the model %s needs the input %s, %.400s; add %s = \"FILE.csv\" under [inputs]", schema->name,
+                        data->name, what, data->name);
+    return error_at(err, NOWHERE, "the model %s needs the input %s, %.400s; add --input %s=FILE.csv", schema->name,
+                    data->name, what, data->name);
 }
 
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err)
 {
     const struct drove_schema *schema = &study->model->schema;
     const struct node *inputs = node_child(source->root, "inputs");
+    struct input_files lists[MAX_INPUTS] = {{0}};
     int rc = node_expect(inputs, NODE_TABLE, err), index;
+    for (index = 0; index < MAX_INPUTS && rc == 0; index++)
+        rc = input_name(schema, index) ? input_files_list(source->root, index, study, &lists[index], err) : 0;
     for (const struct node *node = inputs ? inputs->first : NULL; node && rc == 0; node = node->next)
-        rc = names_require(NAMES(schema->inputs, schema->input_count), node->key, "input", node->place, &index, err);
+        rc = is_listed(lists, node) ? 0 : spec_find_input(study, node->key, node->place, &index, err);
     /* In the model's order, which has the nodes before their edges. */
-    for (index = 0; index < schema->input_count && rc == 0; index++) {
-        const struct node *node = node_child(inputs, schema->inputs[index].name);
-        rc = node ? read_input(source, node, index, study, err) : 0;
+    for (index = 0; index < MAX_INPUTS && rc == 0; index++) {
+        if (lists[index].count)
+            rc = read_input(source, lists, index, study, err);
+        else if (index >= FIRST_DATA_INPUT && input_name(schema, index))
+            rc = refuse_lack(source, study, index, err);
     }
     if (rc == 0)
-        take_defaults_from_tables(study);
+        take_defaults(node_child(source->root, "set"), study);
     return rc;
 }

@@ -17,20 +17,18 @@ void spec_write_seed(const char *key, uint64_t seed, struct text *out)
     text_printf(out, "%s = %s%" PRIu64 "%s\n", key, quote, seed, quote);
 }
 
-static const char *action_name(const struct drove_param *tick)
-{
-    return tick->id + strlen(ACTION_PREFIX);
-}
-
 /* The hash is of what was read, so a file that is saved in another way is the same input. */
-static void write_input(const char *name, const struct input *input, struct text *out)
+static void write_input(const struct input *input, struct text *out)
 {
     const struct raster *raster = &input->raster;
     const struct input_table *table = &input->table;
-    if (input->keys)
-        text_printf(out, "%s = { file = \"" INPUT_PREFIX "%s\"%s } # ", name, name, input->keys);
-    else
-        text_printf(out, "%s = \"" INPUT_PREFIX "%s\" # ", name, name);
+    struct text file = {0};
+    text_printf(&file, INPUT_PREFIX "%s", input->name);
+    text_toml_key(out, input->name);
+    text_puts(out, input->keys ? " = { file = " : " = ");
+    text_quote(out, file.chars);
+    text_printf(out, "%s%s # ", input->keys ? input->keys : "", input->keys ? " }" : "");
+    text_free(&file);
     if (table->numbers)
         text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", table->width, table->height,
                     hash_bytes(table->given, table->numbers, sizeof(double) * table->width * table->height));
@@ -52,10 +50,8 @@ static void write_settings(const struct study *study, struct text *out)
         text_puts(out, "\n");
     }
     text_puts(out, "\n[inputs]\n");
-    for (int at = 0; at < study->model->schema.input_count; at++) {
-        if (study->inputs[at].path)
-            write_input(study->model->schema.inputs[at].name, &study->inputs[at], out);
-    }
+    for (const struct input *file = study->files; file; file = file->next)
+        write_input(file, out);
 }
 
 static void write_measure(const struct study *study, struct text *out)
@@ -82,18 +78,6 @@ static void write_measure(const struct study *study, struct text *out)
         text_printf(out, ", kinds = [\"%s\"] },\n", at->kind);
     }
     text_printf(out, "]\n%s", study->snapshots.spelled ? study->snapshots.spelled : "");
-}
-
-static void write_actions(const struct study *study, struct text *out)
-{
-    const struct plan *plan = &study->plan;
-    for (int at = 0; at < plan->scheduled_count; at++) {
-        const struct column *tick = &plan->columns[plan->param_count + at];
-        text_printf(out,
-                    "\n[[action]]\nid = \"%s\"\nname = ", study->model->schema.actions[plan->schedule[at].action].name);
-        text_quote(out, action_name(&tick->param));
-        text_printf(out, "\ntick = %.0f\n", tick->fixed);
-    }
 }
 
 /* A table's columns are written as the zip that they amount to. */
@@ -126,7 +110,7 @@ void spec_write_resolved(const struct study *study, struct text *out)
     text_printf(out, "\n[seeds]\nscheme = \"%s\"\n", plan->independent_seeds ? "independent" : "common");
     spec_write_seed("root", plan->root_seed, out);
     spec_write_adaptive(&study->precision, out);
-    write_actions(study, out);
+    spec_write_actions(study, out);
     if (study->search.method)
         spec_write_search(study, out);
     for (int at = 0; at < plan->block_count && !study->search.method; at++)

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int locate(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
-                  struct error *err)
+int spec_locate(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                struct error *err)
 {
     const char *slash = source->path ? strrchr(source->path, '/') : NULL;
     *path = node ? node->text : source->path;
@@ -25,7 +25,7 @@ static int locate(const struct spec_source *source, const struct node *node, str
 int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
                    char **text, struct error *err)
 {
-    int rc = locate(source, node, arena, path, err);
+    int rc = spec_locate(source, node, arena, path, err);
     return rc ? rc : text_file_read(*path, node ? node->place : NOWHERE, arena, text, err);
 }
 
@@ -79,7 +79,7 @@ static int read_user_model(const struct spec_source *source, const struct node *
 {
     struct compilation how = {.place = model->place, .isas = 1U << source->isa | source->other_isas};
     int rc = 0;
-    if (!source->kept_inputs && (rc = locate(source, model, &study->arena, &how.path, err)) == 0)
+    if (!source->kept_inputs && (rc = spec_locate(source, model, &study->arena, &how.path, err)) == 0)
         rc = bundle_from_file(how, &study->bundle, err);
     return rc ? rc : bundle_open(study, source->isa, model->place, err);
 }
@@ -177,42 +177,6 @@ static int read_seeds(const struct node *seeds, struct plan *plan, struct error 
     return 0;
 }
 
-static int read_action(const struct node *action, struct study *study, struct error *err)
-{
-    static const char *const keys[] = {"id", "name", "tick"};
-    const struct drove_schema *schema = &study->model->schema;
-    struct plan *plan = &study->plan;
-    const struct node *id = NULL, *tick = NULL, *name = node_child(action, "name");
-    int index = 0, rc = node_expect_keys(action, NAMES_OF(keys), err);
-    if (rc)
-        return rc;
-    if ((rc = node_require(action, "id", &id, err)))
-        return rc;
-    if ((rc = names_require(NAMES(schema->actions, schema->action_count), id->text, "action", id->place, &index, err)))
-        return rc;
-    if ((rc = node_require(action, "tick", &tick, err)))
-        return rc;
-    if ((rc = node_expect(name, NODE_VALUE, err)))
-        return rc;
-    name = name ? name : id;
-    /* The name becomes a dataset's, and an entry in a blank-separated list of coordinates. */
-    if (!*name->text || strpbrk(name->text, "/ \t\n\r") || strlen(name->text) > 100)
-        return error_at(err, name->place, "an action's name needs 1 to 100 characters, and no blank or /");
-    const char *column_name = arena_printf(&study->arena, ACTION_PREFIX "%s", name->text);
-    if ((rc = plan_schedule_action(plan, index, column_name, name->place, err)))
-        return rc;
-    struct column *column = &plan->columns[plan_column_count(plan) - 1];
-    return value_parse(&column->param, tick->text, tick->place, &column->fixed, err);
-}
-
-static int read_actions(const struct node *actions, struct study *study, struct error *err)
-{
-    int rc = node_expect(actions, NODE_ARRAY, err);
-    for (const struct node *action = actions ? actions->first : NULL; action && rc == 0; action = action->next)
-        rc = read_action(action, study, err);
-    return rc;
-}
-
 static int read_size(const struct node *node, uint64_t *bytes, struct error *err)
 {
     int rc = node_expect(node, NODE_VALUE, err);
@@ -244,7 +208,8 @@ static void warn_of_idle_settings(const struct node *set, struct study *study)
         if (!column->fixed_is_used && node_child(set, column->param.id))
             text_printf(&study->warnings, "%s is varied, so the value that is set for it is never used\n",
                         column->param.id);
-        if (at >= plan->param_count && column->high > study->measure.last_tick)
+        if (at >= plan->param_count && at < plan->param_count + plan->scheduled_count &&
+            column->high > study->measure.last_tick)
             text_printf(&study->warnings, "%s at tick %.0f is past the last tick, %u, and will not fire there\n",
                         column->param.id, column->high, study->measure.last_tick);
     }
@@ -265,8 +230,6 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = read_model(source, study, err)))
         return rc;
-    if ((rc = spec_read_inputs(source, study, err)))
-        return rc;
     if ((rc = read_set(node_child(root, "set"), &study->plan, err)))
         return rc;
     if ((rc = read_run(node_child(root, "run"), study, err)))
@@ -277,10 +240,12 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = read_seeds(node_child(root, "seeds"), &study->plan, err)))
         return rc;
-    if ((rc = read_actions(node_child(root, "action"), study, err)))
+    if ((rc = spec_read_actions(node_child(root, "action"), study, err)))
         return rc;
     rc = node_child(root, "search") ? spec_read_search(root, study, err) : spec_read_blocks(source, study, err);
     if (rc)
+        return rc;
+    if ((rc = spec_read_inputs(source, study, err)))
         return rc;
     if ((rc = spec_read_adaptive(root, study, err)))
         return rc;
@@ -288,9 +253,7 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = plan_finish(&study->plan, err)))
         return rc;
-    if (kind_of(study->model)->check)
-        rc = kind_of(study->model)->check(study->model, &study->plan, study->inputs, &study->warnings, err);
-    if (rc)
+    if ((rc = spec_check_model(study, err)))
         return rc;
     if ((rc = spec_read_snapshots(root, study, err)))
         return rc;

@@ -3,10 +3,13 @@
 #define IO_SPEC_SPEC_H
 
 #include "base/tree.h"
+#include "io/inputs/dataset_request.h"
 #include "run/study.h"
 
 struct kept_input {
     const char *name, *text;
+    const char *path; /* of a file to read in place of a text, or NULL */
+    struct place place;
 };
 
 struct spec_source {
@@ -15,15 +18,20 @@ struct spec_source {
     const char *out;  /* a file that is about to be written and so may not be read, or NULL */
     enum isa isa;
     unsigned other_isas; /* a bit for each that a user's model must also be compiled for */
-    /* If set, the inputs are taken from this list, which ends in a blank, and no file is opened. The study then has its
-     * folder already, and its bundle if the model is a user's. */
+    /* If set, the inputs are taken from this list, which ends in a blank, and no other file is opened. The study then
+     * has its folder already, and its bundle if the model is a user's. */
     const struct kept_input *kept_inputs;
+    dataset_reader *read_dataset; /* or NULL, if only text can be read */
 };
 
 /* Fill a zeroed study, which the tree must outlive. Destroy the study whether or not this fails. */
 int spec_read(const struct spec_source *source, struct study *study, struct error *err);
 
-/* Read a file that `node` names, or the spec itself if that is NULL, and give the path that was used. */
+/* The path of a file that `node` names, or of the spec itself if that is NULL. */
+int spec_locate(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
+                struct error *err);
+
+/* Read that file too. */
 int spec_read_file(const struct spec_source *source, const struct node *node, struct arena *arena, const char **path,
                    char **text, struct error *err);
 
@@ -46,7 +54,12 @@ int spec_find_stats(struct study *study, const char *name, struct place place, s
 /* The same, but a whole vector is refused. */
 int spec_find_stat(struct study *study, const char *name, struct place place, int *stat, struct error *err);
 
+int spec_find_input(const struct study *study, const char *name, struct place place, int *index, struct error *err);
+
 /* The parts of spec_read() that have files of their own. */
+int spec_read_actions(const struct node *actions, struct study *study, struct error *err);
+void spec_write_actions(const struct study *study, struct text *out);
+/* Once the blocks have been read. */
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_measure(const struct node *root, struct study *study, struct error *err);
 /* Once the plan is finished. */
@@ -57,6 +70,8 @@ int spec_read_blocks(const struct spec_source *source, struct study *study, stru
 int spec_read_factors(const struct node *factors, struct block *block, struct study *study, struct error *err);
 int spec_read_search(const struct node *root, struct study *study, struct error *err);
 int spec_read_adaptive(const struct node *root, struct study *study, struct error *err);
+/* The kind's check of the finished plan, for each combination of input files. */
+int spec_check_model(struct study *study, struct error *err);
 /* The reducer that a table's `column` names. It is added to the study's if it is not among them. */
 int spec_read_column(const struct node *table, struct study *study, const struct reducer **reducer, struct error *err);
 
@@ -65,8 +80,5 @@ void spec_write_factors(const struct plan *plan, const char *key, const struct b
 void spec_write_search(const struct study *study, struct text *out);
 void spec_write_adaptive(const struct precision *precision, struct text *out);
 void spec_write_resolved(const struct study *study, struct text *out);
-
-/* What an input is called in the resolved spec and under provenance/. */
-#define INPUT_PREFIX "input."
 
 #endif

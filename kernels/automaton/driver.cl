@@ -9,7 +9,7 @@
  * The host tabulates the rule, so stepping needs no floating point and none of the model's own code. The host defines
  * DROVE_COUNTED_STATES and DROVE_COUNTED_SET. If DROVE_HAS_RULES is 1 it puts the model's file first, and otherwise it
  * defines STATES, NEIGHBOURS, BOUNDARY, UPDATE and CENSUS. DROVE_CHECKS_STOP is 1 if the device tests a stop condition,
- * which is then on the stat DROVE_STOP_STAT. */
+ * which is then on the stat DROVE_STOP_STAT. DROVE_SETS_PARAMS is 1 if an action sets parameters. */
 #include "automaton/rules.cl"
 
 __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL uint32_t *transfer,
@@ -59,7 +59,7 @@ __kernel void drove_persistent(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
     uint32_t last = tick == DROVE_NO_TICK ? DROVE_NO_TICK : tick + options.turns - 1;
     last = tick != DROVE_NO_TICK && last > resident.slot.end_tick ? resident.slot.end_tick : last;
     DROVE_GLOBAL uint32_t *kept = resident.cells.global_words + resident.cells.origin;
-    drove_prepare_steps(&resident, tick != DROVE_NO_TICK, &group);
+    drove_prepare_steps(&resident, tick, &group);
     resident.cells.origin = 0;
     resident.cells.is_local = true;
     resident.cells.local_words = planes;
@@ -70,6 +70,10 @@ __kernel void drove_persistent(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
     /* Even an empty slot goes round once: PoCL 3.1 miscompiles barriers in a loop that may be skipped. */
     do {
         __local uint32_t *tally = sums + (size_t)(tick % 2) * DROVE_TALLY_WORDS;
+        if (DROVE_SETS_PARAMS) {
+            drove_follow_settings(&resident, tick, &group);
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
         drove_resident_tally(&resident, tick, tally);
         drove_pass(&resident, tick, 0);
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -126,7 +130,7 @@ __kernel void drove_step(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL uin
     drove_resident_init(&resident, slots, &options, get_group_id(1), slots[get_group_id(1)]);
     drove_sums_clear(sums, DROVE_TALLY_WORDS);
     uint32_t tick = drove_slot_tick(resident.slot, options.turn + turn);
-    drove_prepare_steps(&resident, tick != DROVE_NO_TICK, &group);
+    drove_prepare_steps(&resident, tick, &group);
     if (get_local_id(0) == 0 && drove_stopped_after(&resident, transfer, turn))
         group.words = 0;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -3,6 +3,10 @@
 #include "automaton/site.cl"
 #include "common/pack.h"
 
+#ifndef DROVE_SETS_PARAMS
+#define DROVE_SETS_PARAMS 0
+#endif
+
 enum {
     DROVE_PASSES = UPDATE == TWO_COLOUR ? 2 : 1,
     DROVE_TALLY_WORDS = STATES * (1 + ((CENSUS)&BY_NEIGHBOURS ? DROVE_COUNTED_STATES * (NEIGHBOURS + 1) : 0) +
@@ -24,6 +28,7 @@ struct drove_resident {
     struct drove_lattice_shape shape;
     DROVE_GLOBAL const uint32_t *config;
     __local const struct drove_group_state *group;
+    uint32_t step_table;
     struct drove_cells cells; /* on side 0 */
 };
 
@@ -43,6 +48,7 @@ DROVE_INLINE void drove_resident_init(struct drove_resident *resident, DROVE_GLO
     resident->slot = slot;
     resident->shape = shape;
     resident->config = words + options->values_at;
+    resident->step_table = 0;
     resident->cells = cells;
 }
 
@@ -66,13 +72,45 @@ DROVE_INLINE DROVE_GLOBAL const struct drove_move_table *drove_resident_table(co
                                                                               table * options->table_words));
 }
 
-/* Before any step, and a barrier. */
-DROVE_INLINE void drove_prepare_steps(struct drove_resident *resident, bool is_live,
+DROVE_INLINE DROVE_GLOBAL const struct drove_slot_action *drove_resident_schedule(const struct drove_resident *resident)
+{
+    const struct drove_pack_options *options = resident->options;
+    return (DROVE_GLOBAL const struct drove_slot_action *)(resident->config +
+                                                           (options->schedule_at - options->values_at));
+}
+
+/* The latest action that has set parameters by a tick, which has the values of its sample and the table of the step
+ * from it. If there is none, its zeros stand for the config's first values and table. */
+DROVE_INLINE struct drove_slot_action drove_latest_setting(const struct drove_resident *resident, uint32_t tick)
+{
+    DROVE_GLOBAL const struct drove_slot_action *schedule = drove_resident_schedule(resident);
+    struct drove_slot_action latest = {0, 0, 0, 0};
+    uint32_t count = DROVE_SETS_PARAMS && tick != DROVE_NO_TICK ? resident->options->scheduled_count : 0;
+    for (uint32_t at = 0; at < count && schedule[at].tick <= tick; at++)
+        if (schedule[at].values_at)
+            latest = schedule[at];
+    return latest;
+}
+
+/* Before the step from a tick, between barriers. */
+DROVE_INLINE void drove_follow_settings(struct drove_resident *resident, uint32_t tick,
+                                        __local struct drove_group_state *group)
+{
+    uint32_t table = drove_latest_setting(resident, tick).table;
+    if (table != resident->step_table)
+        drove_spread_bounds(drove_resident_table(resident, table), &group->spread);
+    resident->step_table = table;
+}
+
+/* Before any step, and a barrier. The first is from `tick`, which may be DROVE_NO_TICK. */
+DROVE_INLINE void drove_prepare_steps(struct drove_resident *resident, uint32_t tick,
                                       __local struct drove_group_state *group)
 {
+    bool is_live = tick != DROVE_NO_TICK;
     resident->group = group;
+    resident->step_table = drove_latest_setting(resident, tick).table;
     if (is_live)
-        drove_spread_bounds(drove_resident_table(resident, 0), &group->spread);
+        drove_spread_bounds(drove_resident_table(resident, resident->step_table), &group->spread);
     if (get_local_id(0) == 0) {
         group->width = resident->shape.width;
         group->rows = resident->shape.rows;
@@ -100,13 +138,12 @@ DROVE_INLINE void drove_resident_act(const struct drove_resident *resident, cons
                                      uint32_t tick, drove_word cells[STATES])
 {
     const struct drove_pack_options *options = resident->options;
-    DROVE_GLOBAL const struct drove_slot_action *schedule =
-        (DROVE_GLOBAL const struct drove_slot_action *)(resident->config + (options->schedule_at - options->values_at));
+    DROVE_GLOBAL const struct drove_slot_action *schedule = drove_resident_schedule(resident);
     struct drove_count none[DROVE_COUNTED_STATES];
     drove_counts_clear(none);
     for (uint32_t at = 0; at < options->scheduled_count && schedule[at].tick <= tick; at++) {
         struct drove_rng rng = {resident->slot.seed, tick, schedule[at].stream};
-        if (schedule[at].tick == tick)
+        if (schedule[at].tick == tick && !(DROVE_SETS_PARAMS && schedule[at].values_at))
             drove_site_advance(site, drove_resident_table(resident, schedule[at].table), 0, false, 0xFFFFFFFFU, none,
                                rng, cells);
     }
@@ -123,8 +160,8 @@ DROVE_INLINE void drove_resident_step(const struct drove_resident *resident, con
     drove_site_count(site, from, counts);
     drove_word movable =
         DROVE_PASSES == 2 ? drove_lattice_colour_bits(site->shape, site->row, site->x, pass) : 0xFFFFFFFFU;
-    drove_site_advance(site, drove_resident_table(resident, 0), &resident->group->spread, true, movable, counts, rng,
-                       cells);
+    drove_site_advance(site, drove_resident_table(resident, resident->step_table), &resident->group->spread, true,
+                       movable, counts, rng, cells);
     if (pass == DROVE_PASSES - 1)
         drove_resident_act(resident, site, tick + 1, cells);
 }

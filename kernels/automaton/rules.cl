@@ -4,13 +4,22 @@
 #include "automaton/census.h"
 #include "automaton/populate.h"
 
+DROVE_INLINE Params drove_resident_params(const struct drove_resident *resident, uint32_t values_at)
+{
+    DROVE_GLOBAL const struct drove_slot *slots = (DROVE_GLOBAL const struct drove_slot *)resident->cells.global_words;
+    Params params;
+    drove_params_read_from((DROVE_GLOBAL const double *)(resident->config + values_at),
+                           drove_pack_data(slots, resident->options), &params);
+    return params;
+}
+
 DROVE_INLINE void drove_measure(const struct drove_resident *resident, uint32_t tick,
                                 DROVE_GLOBAL const uint32_t *sample, union drove_sample *found)
 {
     uint32_t tally[DROVE_TALLY_WORDS];
     for (int slot = 0; slot < DROVE_TALLY_WORDS; slot++)
         tally[slot] = sample[slot];
-    Params params = drove_params_from((DROVE_GLOBAL const double *)resident->config);
+    Params params = drove_resident_params(resident, drove_latest_setting(resident, tick).values_at);
     drove_census_measure(&params, tick, tally, &found->stats);
 }
 #endif
@@ -20,7 +29,7 @@ DROVE_INLINE uint32_t drove_populate(const struct drove_resident *resident, cons
                                      drove_word cells[STATES])
 {
 #if DROVE_HAS_RULES
-    Params params = drove_params_from((DROVE_GLOBAL const double *)resident->config);
+    Params params = drove_resident_params(resident, 0);
     struct drove_rng rng = {resident->slot.seed, 0, DROVE_STREAM_INITIAL};
     uint32_t rows = site->shape.rows, end = site->shape.last_bit + (site->row <= site->shape.last_row);
     for (uint32_t bit = 0, length; bit < end; bit += length) {

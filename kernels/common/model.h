@@ -43,6 +43,16 @@ struct drove_named_axis {
     int length;
 };
 
+enum drove_data_form { DROVE_DATA_VECTOR, DROVE_DATA_MATRIX, DROVE_DATA_TABLE };
+
+/* An entry of DATA_INPUTS. */
+struct drove_data_input {
+    const char *name, *help;
+    enum drove_data_form form;
+    int axes[2];         /* of its rows and of a matrix's columns, or -1 where the file says how many there are */
+    const char *columns; /* of a table, each followed by | */
+};
+
 /* All that planning needs to know of a model. */
 struct drove_schema {
     const char *name, *about;
@@ -52,6 +62,9 @@ struct drove_schema {
     const int *stat_axes; /* for each stat, its axis or -1. NULL if a model's kind has no vectors */
     int param_count, stat_count, action_count, input_count, axis_count;
     int sample_length; /* the numbers in all its stats */
+    const struct drove_data_input *data;
+    int data_count;
+    int kind_param_count; /* the first parameters, which the kind adds */
 };
 
 enum drove_model_kind {

@@ -4,8 +4,8 @@
  * from 1, and in a turn every run makes one tick of its own. So runs can come and go at any turn, and a slot that is
  * all zeros is empty. A submission is some turns, queued together and read back once.
  *
- * A pack has two buffers. The first stays on the device. It has a struct drove_slot for each run, and then each run's
- * words:
+ * A pack has two buffers. The first stays on the device. It has a struct drove_slot for each run, then the data
+ * that the model declares, which its runs share, and then each run's words:
  *
  *     the state of its reducers | its config: values, scheduled actions, tables | its planes
  *
@@ -30,7 +30,8 @@ struct drove_slot {
 
 /* They are in the order in which they fire. */
 struct drove_slot_action {
-    uint32_t tick, table, stream, padding;
+    uint32_t tick, table, stream;
+    uint32_t values_at; /* if it sets parameters: the word of the config where the values are from then on. Or else 0 */
 };
 
 /* How much of a run's first state the host has written into its slot. */
@@ -74,7 +75,7 @@ struct drove_pack_options {
     uint32_t stop_stat, stop_ways, stop_min_tick;
     uint32_t scheduled_count, stat_count, tally_words;
     /* In the first buffer, and then in a run's words. */
-    uint32_t words_at, slot_words;
+    uint32_t data_at, words_at, slot_words;
     uint32_t values_at, schedule_at, tables_at, table_words, config_end, planes_at;
     /* In the transfer buffer, and then in a readback. */
     uint32_t readback_words, samples_at, sample_words, starts_at;
@@ -159,6 +160,12 @@ DROVE_INLINE DROVE_GLOBAL uint32_t *drove_slot_words(DROVE_GLOBAL struct drove_s
                                                      const struct drove_pack_options *options, size_t index)
 {
     return (DROVE_GLOBAL uint32_t *)slots + options->words_at + index * options->slot_words;
+}
+
+DROVE_INLINE DROVE_GLOBAL const uint32_t *drove_pack_data(DROVE_GLOBAL const struct drove_slot *slots,
+                                                          const struct drove_pack_options *options)
+{
+    return (DROVE_GLOBAL const uint32_t *)slots + options->data_at;
 }
 
 /* In a launch that starts runs, the second dimension is the start. In any other it is the slot. */

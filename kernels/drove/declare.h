@@ -32,20 +32,39 @@
 #define BOOL(id, preset, help) DROVE_DECLARE(int, DROVE_PARAM_BOOL, id, preset, 0, 1, help, NULL)
 #define CHOICE(id, preset, labels, help) DROVE_DECLARE(int, DROVE_PARAM_CHOICE, id, preset, 0, 0, help, labels)
 
-#define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) c_type id;
-typedef struct {
-    DROVE_KIND_PARAMS PARAMS char drove_never_empty;
-} Params;
+#include "drove/data.h"
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): one term of a sum */
+#define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) +1
+enum { DROVE_KIND_PARAM_COUNT = 0 DROVE_KIND_PARAMS, DROVE_DECLARED_PARAMS = DROVE_KIND_PARAM_COUNT PARAMS };
 #undef DROVE_DECLARE
 
-#define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) params->id = (c_type)values[next++];
-DROVE_INLINE void drove_params_read(DROVE_GLOBAL const double *values, Params *params)
+#define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) c_type id;
+#define DROVE_DATA(name, type, form, rows, columns, fields, help) DROVE_DATA_MEMBERS(name, type, form)
+typedef struct {
+    DROVE_KIND_PARAMS PARAMS DROVE_DATA_INPUTS char drove_never_empty;
+} Params;
+#undef DROVE_DECLARE
+#undef DROVE_DATA
+
+#define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) \
+    drove_params->id = (c_type)drove_values[drove_next++];
+#define DROVE_DATA(name, type, form, rows, columns, fields, help) DROVE_DATA_READ(name, type, form)
+/* The origin is that of the addresses of a device's data. */
+DROVE_INLINE void drove_params_read_from(DROVE_GLOBAL const double *drove_values, DROVE_GLOBAL const void *drove_origin,
+                                         Params *drove_params)
 {
-    int next = 0;
-    DROVE_KIND_PARAMS PARAMS(void) next;
-    params->drove_never_empty = 0;
+    int drove_next = 0;
+    DROVE_KIND_PARAMS PARAMS DROVE_DATA_INPUTS(void) drove_next;
+    drove_params->drove_never_empty = 0;
 }
 #undef DROVE_DECLARE
+#undef DROVE_DATA
+
+DROVE_INLINE void drove_params_read(DROVE_GLOBAL const double *values, Params *params)
+{
+    drove_params_read_from(values, values, params);
+}
 
 DROVE_INLINE Params drove_params_from(DROVE_GLOBAL const double *values)
 {
@@ -107,15 +126,15 @@ static const struct drove_named drove_declared_actions[] = {DROVE_KIND_ACTIONS A
 #undef ACTION
 
 enum {
-    DROVE_DECLARED_PARAMS = sizeof drove_declared_params / sizeof *drove_declared_params - 1,
     DROVE_DECLARED_STATS = sizeof drove_declared_stats / sizeof *drove_declared_stats,
     DROVE_DECLARED_ACTIONS = sizeof drove_declared_actions / sizeof *drove_declared_actions - 1
 };
 /* For a driver: the schema's members but for its inputs. */
-#define DROVE_DECLARED_SCHEMA                                                                                    \
-    .name = DROVE_MODEL_NAME, .about = ABOUT, .params = drove_declared_params, .stats = drove_declared_stats,    \
-    .actions = drove_declared_actions, .param_count = DROVE_DECLARED_PARAMS, .stat_count = DROVE_DECLARED_STATS, \
-    .action_count = DROVE_DECLARED_ACTIONS, .axes = drove_declared_axes, .axis_count = DROVE_DECLARED_AXES,      \
+#define DROVE_DECLARED_SCHEMA                                                                                        \
+    .data = DROVE_DECLARED_DATA_LIST, .data_count = DROVE_DECLARED_DATA, .kind_param_count = DROVE_KIND_PARAM_COUNT, \
+    .name = DROVE_MODEL_NAME, .about = ABOUT, .params = drove_declared_params, .stats = drove_declared_stats,        \
+    .actions = drove_declared_actions, .param_count = DROVE_DECLARED_PARAMS, .stat_count = DROVE_DECLARED_STATS,     \
+    .action_count = DROVE_DECLARED_ACTIONS, .axes = drove_declared_axes, .axis_count = DROVE_DECLARED_AXES,          \
     .stat_axes = drove_declared_stat_axes, .sample_length = DROVE_STAT_COUNT
 
 _Static_assert(+DROVE_DECLARED_PARAMS <= +DROVE_MAX_PARAMS, "a model has at most 64 parameters");

@@ -50,6 +50,8 @@ __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
     DROVE_GLOBAL const struct drove_store *head =
         (DROVE_GLOBAL const struct drove_store *)(transfer + start.config_at + (options.tables_at - options.values_at));
     drove_take_slot(slots, transfer, &options, &start, options.tables_at);
+    if (start.given == DROVE_GIVEN_ALL && get_global_id(0) == 0)
+        drove_values_find_data(store->values, transfer + start.config_at, slots, &options);
     if (start.given == DROVE_GIVEN_ALL)
         return;
     drove_clear_store(store, head);
@@ -57,6 +59,7 @@ __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
         return;
     for (uint32_t word = 0; word < DROVE_WORDS_OF(struct drove_store); word++)
         ((DROVE_GLOBAL uint32_t *)store)[word] = ((DROVE_GLOBAL const uint32_t *)head)[word];
+    drove_values_find_data(store->values, transfer + start.config_at, slots, &options);
     store->seed = start.slot.seed;
     store->links = start.links;
 }

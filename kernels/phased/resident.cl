@@ -1,6 +1,6 @@
 /* What is due for the run in one slot of a pack, stage by stage. The runs of a pack are at different ticks, so the host
  * launches whatever any of them may need, and each run skips what is not due for it. Expects the model's rules. */
-#include "common/pack.h"
+#include "common/values.cl"
 #include "phased/dispatch.h"
 
 /* The phases that this model has at all. */
@@ -39,14 +39,19 @@ DROVE_INLINE uint32_t drove_resident_tick(const struct drove_resident *resident,
     return drove_slot_tick(*resident->slot, resident->options->turn + turn);
 }
 
+DROVE_INLINE DROVE_GLOBAL const struct drove_slot_action *drove_resident_schedule(const struct drove_resident *resident)
+{
+    const struct drove_pack_options *options = resident->options;
+    return (DROVE_GLOBAL const struct drove_slot_action *)((DROVE_GLOBAL const uint32_t *)resident->store -
+                                                           (options->planes_at - options->schedule_at));
+}
+
 /* The tick's action number `which`, or NULL if it has no more. */
 DROVE_INLINE DROVE_GLOBAL const struct drove_slot_action *
 drove_resident_find_action(const struct drove_resident *resident, uint32_t tick, uint32_t which)
 {
     const struct drove_pack_options *options = resident->options;
-    DROVE_GLOBAL const struct drove_slot_action *schedule =
-        (DROVE_GLOBAL const struct drove_slot_action *)((DROVE_GLOBAL const uint32_t *)resident->store -
-                                                        (options->planes_at - options->schedule_at));
+    DROVE_GLOBAL const struct drove_slot_action *schedule = drove_resident_schedule(resident);
     uint32_t at = 0, count = tick == DROVE_NO_TICK ? 0 : options->scheduled_count;
     while (at < count && schedule[at].tick < tick)
         at++;
@@ -77,7 +82,11 @@ DROVE_INLINE void drove_resident_find_stage(struct drove_resident *resident, uin
     } else if (stage != DROVE_STAGE_STEP) {
         DROVE_GLOBAL const struct drove_slot_action *scheduled =
             drove_resident_find_action(resident, tick, stage - DROVE_STAGE_FIRST_ACTION);
-        if (!scheduled)
+        /* An action that sets parameters has no phases, so nothing reads them meanwhile. */
+        if (scheduled && scheduled->values_at && resident->args.worker == 0)
+            drove_values_set(resident->store->values, drove_resident_schedule(resident), scheduled->values_at,
+                             resident->options);
+        if (!scheduled || scheduled->values_at)
             return;
         resident->args.rule = (int)(scheduled->table - 1) & DROVE_ACTION_MASK;
         resident->args.stream = scheduled->stream;

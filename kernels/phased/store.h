@@ -72,7 +72,7 @@ enum { DROVE_LISTS_MEMBERS = 1, DROVE_LISTS_X = 2, DROVE_LISTS_Y = 4 };
 struct drove_store {
     uint64_t seed;
     uint64_t parts[DROVE_STORE_PARTS]; /* bytes from the start of this */
-    double values[DROVE_MAX_PARAMS];
+    double values[DROVE_MAX_VALUES];
     double births, deaths;
     struct drove_bin_grid bins;
     uint32_t slots, capacity, members, next_id;

@@ -6,7 +6,7 @@
  *     reduce             in reduce/driver.cl
  *
  * A config's one table is the head of its store, and lies where the store begins. */
-#include "common/pack.h"
+#include "common/values.cl"
 #include "sequential/digest.h"
 #include "sequential/ticks.h"
 
@@ -28,6 +28,7 @@ __kernel void drove_start_runs(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOB
     uint32_t end = start.given == DROVE_GIVEN_ALL ? options.tables_at : options.config_end;
     drove_copy_record(words + options.values_at, transfer + start.config_at, sizeof *words * (end - options.values_at));
     slots[start.index] = start.slot;
+    drove_values_find_data(store->values, transfer + start.config_at, slots, &options);
     if (start.given == DROVE_GIVEN_ALL)
         return;
     store->seed = start.slot.seed;
@@ -44,9 +45,12 @@ DROVE_INLINE bool drove_make_tick(drove_store *store, uint32_t tick,
 {
     if (tick > 0)
         drove_step(store, tick);
-    for (uint32_t at = 0; at < options->scheduled_count && schedule[at].tick <= tick; at++)
-        if (schedule[at].tick == tick && !drove_has_failed(store))
+    for (uint32_t at = 0; at < options->scheduled_count && schedule[at].tick <= tick; at++) {
+        if (schedule[at].tick == tick && schedule[at].values_at)
+            drove_values_set(store->values, schedule, schedule[at].values_at, options);
+        else if (schedule[at].tick == tick && !drove_has_failed(store))
             drove_act(store, (int)schedule[at].table - 1, schedule[at].stream);
+    }
     if (drove_has_failed(store) || !drove_pack_is_sampled(options, tick))
         return !drove_has_failed(store);
     drove_measure(store);

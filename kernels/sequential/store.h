@@ -41,7 +41,7 @@ struct drove_array {
 
 struct drove_sequential_store {
     /* The host sets these, and each part's place and capacity. The rest starts as zeros. */
-    double values[DROVE_MAX_PARAMS];
+    double values[DROVE_MAX_VALUES];
     uint64_t seed;
     uint32_t most_agents, most_edges, most_events;
     uint32_t is_listed, placed_types; /* whether files give agents, and a bit for each type whose places they give */

@@ -91,3 +91,15 @@ int node_require(const struct node *table, const char *key, const struct node **
         return error_at(err, table->place, "%s needs the key '%s'", table->key, key);
     return node_expect(*value, NODE_VALUE, err);
 }
+
+bool node_equals(const struct node *a, const struct node *b)
+{
+    if (!a || !b || a->kind != b->kind || a->count != b->count)
+        return false;
+    if (a->kind == NODE_VALUE)
+        return strcmp(a->text, b->text) == 0;
+    for (a = a->first, b = b->first; a; a = a->next, b = b->next)
+        if (strcmp(a->key, b->key) != 0 || !node_equals(a, b))
+            return false;
+    return true;
+}

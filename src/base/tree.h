@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum node_kind { NODE_VALUE, NODE_TABLE, NODE_ARRAY };
@@ -26,6 +27,9 @@ struct node *node_add(struct arena *arena, struct node *parent, enum node_kind k
 
 /* NULL if the table is NULL or lacks the key. */
 struct node *node_child(const struct node *table, const char *key);
+
+/* False if either is NULL. TOML's parser spells each number in one way, and sorts each table's keys. */
+bool node_equals(const struct node *a, const struct node *b);
 
 /* Each of these passes a NULL node, and then leaves its output alone. */
 int node_expect(const struct node *node, enum node_kind kind, struct error *err);

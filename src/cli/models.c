@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/table.h"
+#include "io/inputs/data.h"
 #include "jit/bundle.h"
 #include "model/axes.h"
 #include "plan/value.h"
@@ -53,6 +54,19 @@ static void print_stats(const struct drove_schema *schema)
     arena_free(&arena);
 }
 
+/* The model's data come first, since a spec must give them. */
+static const struct drove_named *inputs_of(const struct drove_schema *schema, struct arena *arena)
+{
+    struct drove_named *inputs = arena_zeroed(arena, MAX_INPUTS, sizeof *inputs), *next = inputs;
+    for (const struct drove_data_input *data = schema->data; next < inputs + schema->data_count; data++)
+        *next++ =
+            (struct drove_named){data->name, arena_printf(arena, "%s%sNeeds %s", data->help, *data->help ? ". " : "",
+                                                          data_describe(schema, data, arena))};
+    for (int at = 0; at < schema->input_count; at++)
+        *next++ = schema->inputs[at];
+    return inputs;
+}
+
 static void print_model(const struct drove_model *model)
 {
     const struct drove_schema *schema = &model->schema;
@@ -74,7 +88,9 @@ static void print_model(const struct drove_model *model)
     table_print(&table);
     print_stats(schema);
     print_named("Actions", schema->actions, schema->action_count);
-    print_named("Inputs", schema->inputs, schema->input_count);
+    struct arena arena = {0};
+    print_named("Inputs", inputs_of(schema, &arena), schema->input_count + schema->data_count);
+    arena_free(&arena);
 }
 
 static void json_of_param(struct json *json, const struct drove_param *param)
@@ -146,7 +162,9 @@ static void json_of_model(struct json *json, const struct drove_model *model)
     if (schema->axis_count)
         json_of_axes(json, schema);
     json_of_named(json, "actions", schema->actions, schema->action_count);
-    json_of_named(json, "inputs", schema->inputs, schema->input_count);
+    struct arena arena = {0};
+    json_of_named(json, "inputs", inputs_of(schema, &arena), schema->input_count + schema->data_count);
+    arena_free(&arena);
     json_close(json, '}');
 }
 

@@ -77,6 +77,12 @@ static int add_vary(struct builder *builder, const char *id, char *levels)
 {
     struct node *factor =
         add(builder, find_or_add(builder, table(builder, "block"), NODE_ARRAY, "factors"), NODE_TABLE, NULL);
+    if (strncmp(id, INPUT_PREFIX, strlen(INPUT_PREFIX)) == 0) {
+        put(builder, factor, "input", id + strlen(INPUT_PREFIX));
+        for (struct node *files = add(builder, factor, NODE_ARRAY, "files"); levels;)
+            put(builder, files, NULL, text_trim(strsep(&levels, ",")));
+        return 0;
+    }
     bool is_action = strncmp(id, ACTION_PREFIX, strlen(ACTION_PREFIX)) == 0;
     put(builder, factor, is_action ? "action" : "param", is_action ? id + strlen(ACTION_PREFIX) : id);
     return add_levels(builder, factor, levels);

@@ -40,8 +40,7 @@ static void lay_out(struct device_study *device_study)
     const struct drove_automaton_driver *driver = driver_of(device_study);
     bool is_drawn = device_study->has_rules && !device_study->study->inputs[AUTOMATON_INITIAL].path;
     device_study->given = is_drawn ? DROVE_GIVEN_NOTHING : DROVE_GIVEN_ALL;
-    device_study->tables =
-        1 + (device_study->study->plan.scheduled_count ? (uint32_t)device_study->study->model->schema.action_count : 0);
+    device_study->tables = automaton_table_count(&device_study->study->model->schema, &device_study->study->plan);
     device_study->launches_per_turn = 1;
     device_study->options.tally_words =
         drove_tally_length(driver->states, driver->counted, driver->neighbours, driver->census);
@@ -77,6 +76,7 @@ static int build(struct device_study *device_study, struct error *err)
                 "#define DROVE_COUNTED_STATES %u\n#define DROVE_COUNTED_SET %uU\n",
                 device_study->has_rules, checks_stop, checks_stop ? stop->stat : 0,
                 drove_state_set_size(driver->counted), driver->counted);
+    text_printf(&source, "#define DROVE_SETS_PARAMS %d\n", device_study->study->plan.setting_count > 0);
     if (device_study->has_rules)
         source_add_model(&source, device_study->study->entry);
     else

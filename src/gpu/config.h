@@ -7,6 +7,7 @@
 struct device_config {
     const struct device_study *device_study;
     struct world *world; /* in which its tables are made */
+    struct input inputs[MAX_INPUTS];
     uint64_t id;
     bool fails; /* its runs, at their start */
     struct note note;

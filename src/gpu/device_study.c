@@ -106,7 +106,8 @@ static int prepare(struct device_study *device_study, struct text *warnings, str
     device_study->has_rules = true;
     device_study_lay_out(device_study);
     double bytes =
-        sizeof(uint32_t) * (double)device_study_slot_needs(device_study, device_study->largest_room).resident;
+        sizeof(uint32_t) * (double)(device_study_slot_needs(device_study, device_study->largest_room).resident +
+                                    device_study_data_words(device_study));
     double most = fmin((double)info->largest_buffer, MAX_SLOT_BYTES);
     if (bytes > most)
         return error_of_machine(err, "the device %s is too small: a run needs %s%s, and it allows %s in one piece",

@@ -20,6 +20,7 @@ void device_study_forbid_persistent(struct device_study *device_study);
 struct size_class {
     uint32_t room;
     uint64_t slot_bytes, host_bytes; /* all that a run takes on the device, and on the host */
+    uint64_t shared_bytes;           /* that a pack takes on the device besides */
     int most_slots;                  /* that one pack can have */
     double core_tick_s;              /* what a tick of this config may cost one core */
 };

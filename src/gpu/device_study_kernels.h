@@ -108,6 +108,9 @@ void device_study_lay_out(struct device_study *device_study);
 struct drove_pack_options device_study_options(const struct device_study *device_study, uint32_t room, int slots,
                                                int used, uint32_t turns);
 
+/* Of the copy of the model's data that each pack has. */
+uint64_t device_study_data_words(const struct device_study *device_study);
+
 /* The most that one slot needs: words that stay on the device, and those of each part of a transfer buffer. */
 struct slot_needs {
     uint64_t resident, readback, samples, sent;

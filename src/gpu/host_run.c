@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "run/stepper.h"
 
-void host_run_make(struct pool_job *job, struct world *unused)
+void host_run_make(struct pool_job *job, struct pool_world *unused)
 {
     (void)unused;
     struct host_run *asked = (struct host_run *)job;

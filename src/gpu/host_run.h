@@ -16,6 +16,6 @@ struct host_run {
 };
 
 /* The job's work. It is cut short at the timeout, or once the job is withdrawn. */
-void host_run_make(struct pool_job *job, struct world *unused);
+void host_run_make(struct pool_job *job, struct pool_world *unused);
 
 #endif

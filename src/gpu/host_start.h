@@ -20,6 +20,6 @@ struct host_start {
 };
 
 /* The job's work. A rule that hangs is cut short at the timeout, or once the job is withdrawn. */
-void host_start_make(struct pool_job *job, struct world *world);
+void host_start_make(struct pool_job *job, struct pool_world *own);
 
 #endif

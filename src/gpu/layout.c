@@ -2,6 +2,7 @@
 #include "gpu/device_study_kernels.h"
 
 #include "base/number.h"
+#include "model/values.h"
 #include "reduce/plan.h"
 
 #include <math.h>
@@ -66,7 +67,10 @@ void device_study_lay_out(struct device_study *device_study)
     device_study->most_samples = (uint32_t)smaller(
         larger(MAX_SAMPLE_WORDS / (options->tally_words + stat_words(device_study)), MIN_SAMPLES), MAX_SAMPLES);
 
-    uint32_t config_words = (uint32_t)study->plan.param_count * DROVE_WORDS_OF(double);
+    uint32_t value_words = (uint32_t)values_count(&study->model->schema) * DROVE_WORDS_OF(double),
+             config_words = value_words;
+    for (int at = 0; at < study->plan.scheduled_count; at++)
+        config_words += study->plan.schedule[at].setting_count ? value_words : 0;
     options->values_at = (uint32_t)study->measure.reducer_count * DROVE_WORDS_OF(struct reducer_state);
     options->schedule_at = options->values_at + config_words;
     options->tables_at = (uint32_t)round_up(
@@ -76,6 +80,11 @@ void device_study_lay_out(struct device_study *device_study)
                              ? options->tables_at
                              : (uint32_t)round_up(options->config_end, ALIGNMENT_WORDS);
     options->numbers_at = DROVE_WORDS_OF(struct drove_readback) + device_study->diagnostics_words;
+}
+
+uint64_t device_study_data_words(const struct device_study *device_study)
+{
+    return round_up(device_study->study->data_length * DROVE_WORDS_OF(double), ALIGNMENT_WORDS);
 }
 
 uint32_t device_study_most_turns(const struct device_study *device_study, bool is_persistent)
@@ -92,7 +101,8 @@ struct drove_pack_options device_study_options(const struct device_study *device
 {
     struct drove_pack_options options = device_study->options;
     options.turns = turns;
-    options.words_at = (uint32_t)slots * ALIGNMENT_WORDS;
+    options.data_at = (uint32_t)slots * ALIGNMENT_WORDS;
+    options.words_at = options.data_at + (uint32_t)device_study_data_words(device_study);
     options.slot_words = options.planes_at + (uint32_t)round_up(room, ALIGNMENT_WORDS);
     options.samples = most_points(&options, options.stats_every, turns);
     options.points = most_points(&options, options.series_every, turns);
@@ -110,7 +120,7 @@ struct slot_needs device_study_slot_needs(const struct device_study *device_stud
     struct drove_pack_options options =
         device_study_options(device_study, room, 1, 1, device_study_most_turns(device_study, true));
     uint64_t words = options.planes_at + round_up(room, ALIGNMENT_WORDS);
-    return (struct slot_needs){.resident = options.words_at + words,
+    return (struct slot_needs){.resident = options.data_at + words,
                                .readback = options.readback_words,
                                .samples = options.sample_words,
                                .sent = DROVE_WORDS_OF(struct drove_start) + options.config_end - options.values_at,

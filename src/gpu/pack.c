@@ -25,6 +25,15 @@ struct pack {
     size_t upload_first, upload_end; /* in the images, and not yet queued */
 };
 
+static void send_data(struct pack *pack, size_t first_word)
+{
+    for (const struct input *file = pack->device_study->study->files; file; file = file->next)
+        if (file->is_data)
+            queue_write(&pack->pipeline.queue, pack->buffer,
+                        first_word * sizeof(uint32_t) + file->data_at * sizeof(double),
+                        sizeof(double) * file->table.width * file->table.height, file->table.numbers);
+}
+
 struct pack *pack_create(const struct device_study *device_study, uint32_t room, int slots)
 {
     struct pack *pack = alloc_zeroed(1, sizeof *pack);
@@ -43,8 +52,10 @@ struct pack *pack_create(const struct device_study *device_study, uint32_t room,
                           .starts = alloc_zeroed(count, sizeof(struct drove_start))};
     struct queue *queue = &pack->pipeline.queue;
     pipeline_open(&pack->pipeline, device_study->device, needs, slots);
-    pack->buffer = queue_buffer(queue, count * needs.resident * sizeof(uint32_t));
+    pack->buffer =
+        queue_buffer(queue, (count * needs.resident + device_study_data_words(device_study)) * sizeof(uint32_t));
     queue_fill(queue, pack->buffer, 0, count * sizeof(struct drove_slot), 0, NULL);
+    send_data(pack, options.data_at);
     pipeline_check(&pack->pipeline, queue->status, "making room");
     return pack;
 }

@@ -22,12 +22,13 @@ static struct spare all_of(const struct interleaver_options *options)
 
 static uint64_t slots_that_fit(const struct spare *spare, struct size_class class)
 {
-    return smaller(spare->bytes / class.slot_bytes, spare->host_bytes / class.host_bytes);
+    uint64_t bytes = spare->bytes - smaller(spare->bytes, class.shared_bytes);
+    return smaller(bytes / class.slot_bytes, spare->host_bytes / class.host_bytes);
 }
 
 static void open_from(struct spare *spare, struct size_class class, uint64_t slots)
 {
-    spare->bytes -= smaller(spare->bytes, slots * class.slot_bytes);
+    spare->bytes -= smaller(spare->bytes, class.shared_bytes + slots * class.slot_bytes);
     spare->host_bytes -= smaller(spare->host_bytes, slots * class.host_bytes);
     spare->tracks--;
     spare->open++;

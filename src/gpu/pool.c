@@ -35,7 +35,8 @@ static void *serve(void *argument)
 {
     struct pool *pool = argument;
     const struct study *study = pool->study;
-    struct world *world = kind_of(study->model)->create(study->model, &study->plan, study->inputs);
+    struct pool_world own;
+    own.world = study_create_world(study, own.inputs);
     pthread_setname_np(pthread_self(), "drove-pool");
     pthread_mutex_lock(&pool->lock);
     while (!pool->is_closed) {
@@ -46,7 +47,7 @@ static void *serve(void *argument)
         }
         unlink_job(pool, &pool->first);
         pthread_mutex_unlock(&pool->lock);
-        job->work(job, world);
+        job->work(job, &own);
         pthread_mutex_lock(&pool->lock);
         if (--pool->open == 0 || job->is_urgent || atomic_load(&job->is_withdrawn)) {
             pool->has_update = true;
@@ -56,7 +57,7 @@ static void *serve(void *argument)
     }
     pool->cpu_s += clock_thread_seconds();
     pthread_mutex_unlock(&pool->lock);
-    kind_of(study->model)->destroy(world);
+    kind_of(study->model)->destroy(own.world);
     return NULL;
 }
 

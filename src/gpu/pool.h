@@ -8,10 +8,15 @@
 
 #include <stdatomic.h>
 
+/* A thread's own, to start runs in. */
+struct pool_world {
+    struct world *world;
+    struct input inputs[MAX_INPUTS];
+};
+
 /* The first member of a larger struct, which is the pool's from pool_add() until it is done or withdrawn. */
 struct pool_job {
-    /* The world is the thread's own, to start runs in. */
-    void (*work)(struct pool_job *job, struct world *world);
+    void (*work)(struct pool_job *job, struct pool_world *own);
     bool is_urgent; /* so that it goes first, and its end ends a wait */
     atomic_bool is_done, is_withdrawn;
     struct pool_job *next;

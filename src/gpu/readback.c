@@ -61,7 +61,7 @@ static bool take_update(struct track *track, int slot, const struct slot_update 
     return true;
 }
 
-static void take_updates(struct pool_job *job, struct world *unused)
+static void take_updates(struct pool_job *job, struct pool_world *unused)
 {
     struct readback_job *readback = (struct readback_job *)job;
     struct track *track = &readback->track;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "model/automaton/automaton.h"
+#include "model/values.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,11 +55,16 @@ static enum stop_reason take_tallies(struct device_row *row, const struct device
 {
     const struct study *study = device_study->study;
     const struct drove_pack_options *options = update->options;
-    double values[MAX_COLUMNS], stats[DROVE_MAX_STATS];
-    plan_config(&study->plan, row->run / study->plan.replicates, values);
+    double config[MAX_COLUMNS], values[DROVE_MAX_VALUES], stats[DROVE_MAX_STATS];
+    plan_config(&study->plan, row->run / study->plan.replicates, config);
+    struct input inputs[MAX_INPUTS];
+    memcpy(inputs, study->inputs, sizeof inputs);
+    inputs_choose(study->inputs, config, inputs);
+    values_write(&study->model->schema, inputs, config, values);
     while (row->samples < drove_points_before(options, options->stats_every, update->last_tick + 1)) {
         const uint32_t *tally = update->tallies + (size_t)(row->samples % options->samples) * options->tally_words;
         *tick = drove_sample_tick(options, row->samples);
+        plan_apply_settings_until(&study->plan, config, *tick, values);
         const char *why =
             automaton_stats(study->model->driver, values, *tick, tally, stats, (struct drove_cancellation){0}).why;
         if (why) {

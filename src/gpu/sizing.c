@@ -41,9 +41,13 @@ static struct size_class class_of(const struct device_study *device_study, const
     uint64_t transfer = slot_transfer_words(needs);
     uint64_t bytes = sizeof(uint32_t) * (needs.resident + PACK_DEPTH * transfer);
     uint64_t pinned = sizeof(uint32_t) * slot_pinned_words(needs);
-    uint64_t most =
-        smaller(device_study->device->info.largest_buffer / bytes, UINT32_MAX / larger(transfer, needs.resident));
-    return (struct size_class){room, bytes, pinned + outcome_size(&study->measure),
+    uint64_t shared = device_study_data_words(device_study), shared_bytes = sizeof(uint32_t) * shared;
+    uint64_t most = smaller((device_study->device->info.largest_buffer - shared_bytes) / bytes,
+                            (UINT32_MAX - shared) / larger(transfer, needs.resident));
+    return (struct size_class){room,
+                               bytes,
+                               pinned + outcome_size(&study->measure),
+                               shared_bytes,
                                (int)larger(smaller(smaller(most, plan_runs(&study->plan)), MAX_CONCURRENT), 1),
                                (double)kind_of(study->model)->effort(study->model, study->inputs, values) * 1e-9};
 }

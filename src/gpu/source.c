@@ -1,6 +1,7 @@
 #include "gpu/source.h"
 
 #include "model/embedded.h"
+#include "model/lexer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,12 +18,15 @@ static const struct embedded_file *included_by(const char *line)
 void source_add(struct text *source, const char *name, const char *text)
 {
     text_printf(source, "#line 1 \"%s\"\n", name);
-    for (int number = 1; *text; number++) {
+    for (struct line_mark origin = {1, name, (int)strlen(name), 0}; *text;) {
+        struct line_mark mark = lexer_line_mark(text);
+        origin.line++;
+        origin = mark.line ? mark : origin;
         const struct embedded_file *file = included_by(text);
         size_t length = strcspn(text, "\n");
         if (file) {
             source_add(source, file->name, file->text);
-            text_printf(source, "#line %d \"%s\"", number + 1, name);
+            text_printf(source, "#line %d \"%.*s\"", origin.line, origin.file_length, origin.file);
         } else {
             text_add(source, text, length);
         }

@@ -35,7 +35,7 @@ static struct trial *trial_create(const struct device_study *real, bool is_persi
     study->measure.stop.set = false;
     study->snapshots.tick_count = 0;
     if (real->kind->shrink)
-        memset(study->inputs, 0, sizeof study->inputs);
+        memset(study->inputs, 0, FIRST_DATA_INPUT * sizeof *study->inputs);
     trial->device_study = *real;
     trial->device_study.study = study;
     trial->device_study.persistent_room = is_persistent ? UINT32_MAX : 0;
@@ -50,8 +50,8 @@ static void choose(struct trial *trial, const struct plan *real, uint64_t config
     plan_example(real, config, values);
     if (trial->device_study.kind->shrink)
         trial->device_study.kind->shrink(values);
-    for (int at = real->param_count; at < plan_column_count(real); at++)
-        values[at] = at > real->param_count;
+    for (int at = 0; at < real->scheduled_count; at++)
+        values[real->param_count + at] = at > 0;
     examples_make_single(&trial->study.plan, &trial->block, values);
     device_study_lay_out(&trial->device_study);
 }

@@ -271,6 +271,23 @@ bool build_deps_are_possible(const char *source)
     return is_possible;
 }
 
+bool build_deps_lead_to(const char *header)
+{
+    static const char *const options[] = {"-I", "-iquote", "-idirafter"};
+    const char *given = getenv("DROVE_CFLAGS");
+    struct listing listing = {0};
+    bool is_found = false;
+    take_words(&listing, given ? given : "", " \t\n", 0);
+    take_header_folders(&listing);
+    for (int at = 0; at < listing.count; at++)
+        for (const char *const *option = options; option < options + COUNT_OF(options); option++)
+            is_found |= starts_with(listing.words[at], *option) &&
+                        is_file(arena_printf(&listing.arena, "%s/%s", listing.words[at] + strlen(*option), header));
+    free(listing.words);
+    arena_free(&listing.arena);
+    return is_found;
+}
+
 void build_deps_list(const char *compiler, const char *folder, struct text *lines)
 {
     const char *given = getenv("DROVE_CFLAGS");

@@ -9,6 +9,9 @@
 /* Whether a model with this source may have any. */
 bool build_deps_are_possible(const char *source);
 
+/* Whether those options or variables would let the compiler find a header of this name. */
+bool build_deps_lead_to(const char *header);
+
 /* Add a line for each, but for shared libraries. `folder` holds the model as `model.c`, and Drove's headers. */
 void build_deps_list(const char *compiler, const char *folder, struct text *lines);
 

@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/library_rng.h"
-#include "formats/text_file.h"
 #include "jit/build_deps.h"
+#include "jit/includes.h"
 #include "jit/libm_calls.h"
 
 #include <ctype.h>
@@ -103,10 +103,8 @@ int bundle_from_file(struct compilation how, struct text *bundle, struct error *
     if (ends_in(how.path, BUNDLE_ENDING))
         return read_bundle(how, bundle, err);
     struct arena arena = {0};
-    char *source;
-    int rc = text_file_read(how.path, how.place, &arena, &source, err);
+    int rc = includes_read_model(how.path, how.place, &arena, &how.source, err);
     how.name = name_of(how.path, &arena);
-    how.source = source;
     if (rc == 0)
         rc = bundle_compile(&how, bundle, err);
     arena_free(&arena);

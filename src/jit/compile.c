@@ -8,6 +8,7 @@
 #include "base/terminal.h"
 #include "jit/build_deps.h"
 #include "jit/declarations.h"
+#include "jit/includes.h"
 #include "jit/libm_calls.h"
 #include "jit/rules.h"
 #include "model/embedded.h"
@@ -106,7 +107,7 @@ static bool write_file(struct arena *arena, const char *folder, const char *name
     return file_save_new(path, text, strlen(text));
 }
 
-/* The compiler sees a copy, so that what is compiled is what is recorded, and no file beside it can take part. */
+/* The compiler sees a copy, so that what is compiled is what is recorded, and no other file can take part. */
 static bool write_sources(const struct compilation *compilation, const char *folder, struct arena *arena)
 {
     struct text model = {0}, path = {0};
@@ -114,7 +115,7 @@ static bool write_sources(const struct compilation *compilation, const char *fol
     text_puts(&model, "#line 1 ");
     text_quote(&model, text_string(&path));
     text_free(&path);
-    text_printf(&model, "\n%s\n", compilation->source);
+    text_printf(&model, "\n%s\n", includes_with_folder(compilation->source, compilation->path, arena));
     bool is_written = write_file(arena, folder, "model.c", model.chars);
     text_free(&model);
     for (int at = 0; at < embedded_file_count && is_written; at++)
@@ -242,9 +243,10 @@ int compile_model(const struct compilation *compilation, struct compiled *compil
 {
     const struct compiled_kind *kind;
     struct arena arena = {0};
+    const char *placed = includes_with_folder(compilation->source, compilation->path, &arena);
     int rc = find_kind(compilation, &kind, err);
     if (rc == 0)
-        rc = check_and_build(compilation, kind, tokens_of(compilation->source, &arena), compiled, err);
+        rc = check_and_build(compilation, kind, tokens_of(placed, &arena), compiled, err);
     arena_free(&arena);
     return rc;
 }

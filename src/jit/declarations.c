@@ -77,8 +77,7 @@ struct checking {
 
 #define DECLARATIONS_END (declarations + COUNT_OF(declarations))
 
-#define refuse(checking, token, ...) \
-    error_at((checking)->err, ((struct place){(checking)->path, (token)->line}), __VA_ARGS__)
+#define refuse(checking, token, ...) error_at((checking)->err, token_place(token, (checking)->path), __VA_ARGS__)
 
 static bool is_declared(const struct checking *checking, const char *name)
 {

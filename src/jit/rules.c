@@ -111,6 +111,6 @@ int rules_check_called(const char *kind, struct tokens tokens, const char *path,
     int rc = 0;
     for (const struct token *at = tokens.first; at < tokens.end && rc == 0; at++)
         if (has_form_of_rule(at) && !tokens_use(tokens, at))
-            rc = check_called(kind, tokens, at, (struct place){path, at->line}, err);
+            rc = check_called(kind, tokens, at, token_place(at, path), err);
     return rc;
 }

@@ -5,6 +5,11 @@
 #include <ctype.h>
 #include <string.h>
 
+struct place token_place(const struct token *token, const char *path)
+{
+    return (struct place){token->file ? token->file : path, token->line};
+}
+
 bool token_is(const struct token *token, const char *text)
 {
     return strcmp(token->text, text) == 0;
@@ -26,13 +31,21 @@ static size_t gap_length(const char *at)
 static size_t split(const char *source, struct token *tokens, struct arena *arena)
 {
     size_t count = 0;
+    const char *file = NULL;
     int line = 1;
     bool is_line_start = true, is_in_directive = false;
     for (const char *at = source; *at;) {
+        struct line_mark mark = is_line_start ? lexer_line_mark(at) : (struct line_mark){0};
+        if (mark.line) {
+            file = tokens ? arena_printf(arena, "%.*s", mark.file_length, mark.file) : NULL;
+            line = mark.line - 1;
+            at += mark.length;
+        }
         size_t gap = gap_length(at), length = gap ? gap : lexer_token_length(at);
         bool starts_directive = is_line_start && *at == '#';
         if (!gap && tokens)
             tokens[count] = (struct token){.text = arena_printf(arena, "%.*s", (int)length, at),
+                                           .file = file,
                                            .line = line,
                                            .starts_directive = starts_directive,
                                            .is_in_directive = is_in_directive};
@@ -45,6 +58,21 @@ static size_t split(const char *source, struct token *tokens, struct arena *aren
     return count;
 }
 
+/* Whether #ifndef NAME and a bare #define NAME start here. */
+static bool is_guard(const struct token *at)
+{
+    return at->starts_directive && token_is(at + 1, "ifndef") && token_is_defined(at + 5) &&
+           token_is(at + 5, at[2].text) && !at[6].is_in_directive;
+}
+
+static bool repeats_guard(const struct token *first, const struct token *end, const struct token *at)
+{
+    for (; is_guard(at) && first < end; first++)
+        if (is_guard(first) && token_is(first + 2, at[2].text))
+            return true;
+    return false;
+}
+
 /* Returns the new end. */
 static struct token *drop_hidden(struct token *first, const struct token *end)
 {
@@ -54,6 +82,8 @@ static struct token *drop_hidden(struct token *first, const struct token *end)
         const char *directive = at->starts_directive ? at[1].text : "";
         depth += strncmp(directive, "if", 2) == 0;
         if (!hidden_from && strcmp(directive, "if") == 0 && token_is(at + 2, "0") && !at[3].is_in_directive)
+            hidden_from = depth;
+        if (!hidden_from && repeats_guard(first, kept - 5, at))
             hidden_from = depth;
         if (depth == hidden_from && (strncmp(directive, "el", 2) == 0 || strcmp(directive, "endif") == 0))
             hidden_from = 0;

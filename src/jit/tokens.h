@@ -1,14 +1,17 @@
-/* A model's C as tokens, with no macro expanded. Comments and what `#if 0` hides are left out. */
+/* A model's C as tokens, with no macro expanded. Comments, #line marks, and what `#if 0` or an include guard hides
+ * are left out. */
 #ifndef JIT_TOKENS_H
 #define JIT_TOKENS_H
 
 #include "base/alloc.h"
+#include "base/error.h"
 
 #include <stdbool.h>
 
 /* A word, a number, a literal, or a sign. */
 struct token {
     const char *text;
+    const char *file; /* that the latest #line mark names, or NULL */
     int line;
     bool starts_directive; /* it is the # */
     bool is_in_directive;  /* as are all those after that, to the end of its line */
@@ -23,6 +26,9 @@ struct tokens {
 };
 
 struct tokens tokens_of(const char *source, struct arena *arena);
+
+/* `path` is the model's. */
+struct place token_place(const struct token *token, const char *path);
 
 bool token_is(const struct token *token, const char *text);
 bool token_is_word(const struct token *token);

@@ -1,6 +1,7 @@
 #include "job/load_study.h"
 
 #include "formats/toml_tree.h"
+#include "io/datasets/dataset.h"
 #include "io/results/results.h"
 #include "io/spec/command.h"
 
@@ -30,6 +31,7 @@ static void spare_series(const struct node *root, const struct job_options *opti
 static int load(struct spec_source source, const struct job_options *options, struct study *study, struct error *err)
 {
     source.out = options->out;
+    source.read_dataset = dataset_read;
     source.isa = options->workers.isa;
     int rc = spec_read(&source, study, err);
     if (rc == 0)
@@ -56,17 +58,26 @@ static unsigned isas_of_all(enum isa mine)
     return isas;
 }
 
+static const struct kept_input *take_inputs(struct bytes serialized, struct arena *arena)
+{
+    struct bytes name, text;
+    size_t count = 0;
+    for (struct bytes rest = serialized; parcel_take(&rest, &name) && parcel_take(&rest, &text);)
+        count++;
+    struct kept_input *inputs = arena_zeroed(arena, count + 1, sizeof *inputs);
+    for (size_t at = 0; parcel_take(&serialized, &name) && parcel_take(&serialized, &text); at++)
+        inputs[at] = (struct kept_input){.name = name.first, .text = text.first};
+    return inputs;
+}
+
 int load_serialized_study(struct bytes serialized, enum isa isa, struct study *study, struct error *err)
 {
     struct bytes parts[SERIALIZED_PARTS];
-    struct kept_input inputs[MAX_INPUTS + 1] = {{0}};
     struct node *root;
     for (int at = 0; at < SERIALIZED_PARTS; at++)
         if (!parcel_take(&serialized, &parts[at]))
             return error_of_machine(err, "the study arrived damaged; run one version of Drove on every node");
-    for (int at = 0; at < MAX_INPUTS; at++)
-        inputs[at] =
-            (struct kept_input){parts[SERIALIZED_INPUTS + 2 * at].first, parts[SERIALIZED_INPUTS + 2 * at + 1].first};
+    const struct kept_input *inputs = take_inputs(serialized, &study->arena);
     study->folder = parts[SERIALIZED_FOLDER].first;
     text_add(&study->bundle, parts[SERIALIZED_BUNDLE].first, parts[SERIALIZED_BUNDLE].length);
     int rc = toml_tree_parse(parts[SERIALIZED_SPEC].first, "the spec from rank 0", &study->arena, &root, err);

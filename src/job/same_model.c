@@ -1,6 +1,7 @@
 #include "job/same_model.h"
 
 #include "io/results/hashes.h"
+#include "model/lexer.h"
 #include "model/rule.h"
 #include "runner/command/command.h"
 
@@ -62,6 +63,10 @@ static int check_rule(struct results *results, const struct study *study, const 
     const char *kept, *name = study->entry->name;
     int rc = results_keep_string(results, MODEL_SOURCE, &kept, err);
     int line = rc ? 0 : rule_first_change(kept, study->entry->source);
+    struct line_mark origin = lexer_origin(study->entry->source, line);
+    if (line && origin.file)
+        return error_at(err, NOWHERE, "%s holds a different study: the model's file differs, at line %d of %.*s%s",
+                        results->path, origin.line, origin.file_length, origin.file, advice);
     if (line && study->bundle.length)
         return error_at(err, NOWHERE, "%s holds a different study: the model's file differs, at line %d of %s.c%s",
                         results->path, line, name, advice);

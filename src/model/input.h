@@ -5,13 +5,21 @@
 #include "base/error.h"
 #include "common/model.h"
 
-/* One for each field of the cells and each type of agent, and a few more. */
-enum { MAX_INPUTS = 2 * DROVE_MAX_FIELDS + 4 };
+/* A kind's own come first: one for each field of the cells and each type of agent, and a few more. The model's data
+ * have the places after those. */
+enum { FIRST_DATA_INPUT = 2 * DROVE_MAX_FIELDS + 4, MAX_INPUTS = FIRST_DATA_INPUT + DROVE_MAX_DATA };
 
 /* That one table can give. */
 enum { MAX_INPUT_FIELDS = 32 };
 
-enum input_form { INPUT_FORM_STATES, INPUT_FORM_RASTER, INPUT_FORM_MEMBERS, INPUT_FORM_EDGES, INPUT_FORM_TICKS };
+enum input_form {
+    INPUT_FORM_STATES,
+    INPUT_FORM_RASTER,
+    INPUT_FORM_MEMBERS,
+    INPUT_FORM_EDGES,
+    INPUT_FORM_TICKS,
+    INPUT_FORM_DATA
+};
 
 /* What a model does with one of its inputs. */
 struct input_use {
@@ -54,6 +62,22 @@ struct input {
     bool may_be_padded; /* with 0, where the grid is larger */
     struct raster raster;
     struct input_table table;
+    const char *name;   /* its key in the resolved spec */
+    bool is_data;       /* and so owns its table's numbers */
+    uint64_t data_at;   /* how many numbers the study's data have before these */
+    struct input *next; /* of all the study's files */
+    /* If the input is a factor, this is a copy of its largest file, and the config's column says which a run has. */
+    const struct input *choices;
+    int choice_count, column;
 };
+
+/* Of the input at an index below MAX_INPUTS, or NULL if the model has none there. */
+const char *input_name(const struct drove_schema *schema, int index);
+
+/* The index, or -1. */
+int input_find(const struct drove_schema *schema, const char *name);
+
+/* Bring a copy of a study's inputs up to date with a config. */
+void inputs_choose(const struct input all[MAX_INPUTS], const double *config, struct input chosen[MAX_INPUTS]);
 
 #endif

@@ -30,7 +30,8 @@ struct kind {
 
     /* A command has no world, and none of the calls from here on. The arguments must outlive the world. */
     struct world *(*create)(const struct drove_model *model, const struct plan *plan, const struct input *inputs);
-    /* Become tick 0 of a run. Nothing of the run before remains. */
+    /* Become tick 0 of a run. Nothing of the run before remains. `values` are the config's columns, from which actions
+     * that set parameters read until the run ends. */
     enum start (*start)(struct world *world, const double *values, uint64_t seed, struct note *note);
     void (*step)(struct world *world, uint32_t tick_reached);
     void (*act)(struct world *world, const struct scheduled_action *scheduled, uint32_t tick);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool lexer_is_in_name(char letter)
@@ -42,4 +43,28 @@ size_t lexer_gap_length(const char *at)
         return isspace((unsigned char)*at) != 0;
     const char *end = strstr(at + 2, "*/");
     return end ? (size_t)(end + 2 - at) : strlen(at);
+}
+
+struct line_mark lexer_line_mark(const char *at)
+{
+    static const char start[] = "#line ";
+    char *end = NULL;
+    long line = strncmp(at, start, strlen(start)) == 0 ? strtol(at + strlen(start), &end, 10) : 0;
+    if (line <= 0 || line > 1000000000 || strncmp(end, " \"", 2) != 0)
+        return (struct line_mark){0};
+    const char *file = end + 2, *quote = file + strcspn(file, "\"\n");
+    if (strncmp(quote, "\"\n", 2) != 0)
+        return (struct line_mark){0};
+    return (struct line_mark){(int)line, file, (int)(quote - file), (size_t)(quote + 1 - at)};
+}
+
+struct line_mark lexer_origin(const char *source, int line)
+{
+    struct line_mark origin = {.line = 1};
+    for (; line > 1 && strchr(source, '\n'); line--, source = strchr(source, '\n') + 1) {
+        struct line_mark mark = lexer_line_mark(source);
+        origin.line++;
+        origin = mark.line ? mark : origin;
+    }
+    return origin;
 }

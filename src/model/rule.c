@@ -58,6 +58,8 @@ static void tokenise(const char *source, struct tokens *tokens)
         } else if (!*at) {
             *next = (struct token){"", 0, line ? line : 1};
             return;
+        } else if (starts_line && lexer_line_mark(at).line) {
+            at += lexer_line_mark(at).length;
         } else if (lexer_gap_length(at)) {
             starts_line |= *at == '\n';
             at += lexer_gap_length(at);
@@ -75,8 +77,9 @@ static void tokenise(const char *source, struct tokens *tokens)
 
 static bool declares(struct token token)
 {
-    static const char *const macros[] = {"REAL", "FLOAT", "INTEGER", "BOOL",   "CHOICE",
-                                         "STAT", "FIELD", "ACTION",  "COLUMN", "ACTION_WITH_CELLS"};
+    static const char *const macros[] = {"REAL",   "FLOAT",  "INTEGER",    "BOOL",       "CHOICE",
+                                         "STAT",   "FIELD",  "ACTION",     "COLUMN",     "ACTION_WITH_CELLS",
+                                         "VECTOR", "MATRIX", "DATA_TABLE", "DATA_COLUMN"};
     for (int at = 0; at < COUNT_OF(macros); at++)
         if (token_is(token, macros[at]))
             return true;

@@ -49,11 +49,24 @@ static int check_param(const struct drove_param *param, const char *model, struc
     return 0;
 }
 
+static int check_data(const struct drove_schema *schema, int at, struct place place, struct error *err)
+{
+    const struct drove_data_input *data = &schema->data[at];
+    if (input_find(schema, data->name) != FIRST_DATA_INPUT + at)
+        return error_at(err, place, "the model %s cannot call its data %s, as another of its inputs has that name",
+                        schema->name, data->name);
+    if (data->form == DROVE_DATA_TABLE && !*data->columns)
+        return error_at(err, place, "the model %s must give the table %s a DATA_COLUMN", schema->name, data->name);
+    return 0;
+}
+
 int schema_check(const struct drove_schema *schema, struct place place, struct error *err)
 {
     int rc = 0;
     for (int at = 0; at < schema->param_count && rc == 0; at++)
         rc = check_param(&schema->params[at], schema->name, place, err);
+    for (int at = 0; at < schema->data_count && rc == 0; at++)
+        rc = check_data(schema, at, place, err);
     for (int at = 0; at < schema->action_count && rc == 0; at++)
         if (names_find(NAMES(schema->actions, at), schema->actions[at].name) >= 0)
             rc = error_at(err, place, "the model %s has two actions called %s", schema->name, schema->actions[at].name);

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/library_rng.h"
+#include "model/values.h"
 #include "serial/driver.h"
 
 #include <stdlib.h>
@@ -14,6 +15,10 @@ enum { UNKNOWN_EFFORT_NS = 250000 };
 struct serial_world {
     const struct drove_serial_driver *driver;
     int stat_count;
+    const struct drove_schema *schema;
+    const struct input *inputs;
+    const double *config;
+    double values[DROVE_MAX_VALUES];
     void *params, *state;
     bool is_created;
     Run run;
@@ -38,8 +43,10 @@ static uint64_t serial_effort(const struct drove_model *model, const struct inpu
 
 static struct world *serial_create(const struct drove_model *model, const struct plan *plan, const struct input *inputs)
 {
-    (void)plan, (void)inputs;
+    (void)plan;
     struct serial_world *world = alloc_zeroed(1, sizeof *world);
+    world->schema = &model->schema;
+    world->inputs = inputs;
     world->driver = model->driver;
     world->stat_count = model->schema.sample_length;
     world->params = alloc_zeroed(1, world->driver->params_size);
@@ -70,7 +77,9 @@ static enum start serial_start(struct world *any, const double *values, uint64_t
     if (!world->state && !(world->state = aligned_alloc(LINE_BYTES, (size / LINE_BYTES + 1) * LINE_BYTES)))
         return START_NO_MEMORY;
     memset(world->state, 0, size);
-    world->driver->read_params(values, world->params);
+    world->config = values;
+    values_write(world->schema, world->inputs, values, world->values);
+    world->driver->read_params(world->values, world->params);
     world->run = (Run){
         .seed = seed, .cancellation = world->run.cancellation, .note = note->text, .note_size = sizeof note->text};
     world->is_created = true;
@@ -88,6 +97,11 @@ static void serial_step(struct world *any, uint32_t tick_reached)
 static void serial_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
 {
     struct serial_world *world = serial_of(any);
+    if (scheduled->setting_count) {
+        plan_apply_settings(scheduled, world->config, world->values);
+        world->driver->read_params(world->values, world->params);
+        return;
+    }
     world->driver->act(world->params, world->state, scheduled->action, run_for_call(world, tick, scheduled->stream));
 }
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "gpu/device.h"
+#include "io/inputs/data.h"
 #include "io/results/compare.h"
 #include "io/results/notes.h"
 #include "io/spec/spec.h"
@@ -19,6 +20,9 @@
 #define HOST_MEASURES "the host starts and measures"
 
 enum { MAX_OPTIONS = 900, MAX_WORDS = 1024, MAX_ACTIONS_TRIED = 64 };
+
+/* Of data whose size is left to their file. */
+enum { MADE_UP_LENGTH = 100 };
 
 struct check {
     const struct model_check_options *options;
@@ -146,6 +150,54 @@ static int save(struct check *check, const char *name, const struct text *bundle
     return error_of_machine(err, "cannot write under $TMPDIR: %s", strerror(errno));
 }
 
+static bool is_given(const struct model_check_options *options, const char *input)
+{
+    for (int at = 0; at < options->run_option_count; at++)
+        for (const char *name = options->run_options[at]; (name = strstr(name, "input")); name++)
+            if (name[5] && strchr("=.", name[5]) && strncmp(name + 6, input, strlen(input)) == 0 &&
+                name[6 + strlen(input)] == '=')
+                return true;
+    return false;
+}
+
+/* Ones are a fair count, rate, probability and index. */
+static void write_ones(const struct drove_schema *schema, const struct drove_data_input *data, struct arena *arena,
+                       struct text *csv)
+{
+    struct names names = data_columns(data, arena);
+    int rows = data->axes[0] < 0 ? MADE_UP_LENGTH : schema->axes[data->axes[0]].length;
+    int columns = data->axes[1] < 0 ? MADE_UP_LENGTH : schema->axes[data->axes[1]].length;
+    columns = data->form == DROVE_DATA_MATRIX ? columns : data->form == DROVE_DATA_TABLE ? names.count : 1;
+    for (int row = 0; row <= rows; row++) {
+        text_printf(csv, row ? "%d" : "%.0d", row);
+        for (int column = 0; column < columns; column++)
+            text_printf(csv, ",%s", row ? "1" : names.count ? names_at(names, column) : "V");
+        text_puts(csv, "\n");
+    }
+}
+
+/* For each input of data that no option gives. */
+static int make_up_data(struct check *check, struct error *err)
+{
+    const struct drove_schema *schema = &check->study->model->schema;
+    struct arena *arena = &check->study->arena;
+    int rc = 0;
+    for (int at = 0; at < schema->data_count && rc == 0; at++) {
+        const char *name = schema->data[at].name, *file = arena_printf(arena, "%s.csv", name);
+        if (is_given(check->options, name))
+            continue;
+        struct text csv = {0};
+        write_ones(schema, &schema->data[at], arena, &csv);
+        rc = save(check, file, &csv, err);
+        text_free(&csv);
+        add_words(check, &check->word_count,
+                  arena_printf(arena, "--input=%s=%s\n--input=%s.in_order=true", name, in_scratch(check, file), name));
+        check->options->report("skipped", arena_printf(arena, "your own data for %s", name),
+                               arena_printf(arena, "the trial has ones; for yours, add --input %s=FILE", name), "");
+    }
+    return rc;
+}
+
 /* NULL if the compiler has none. */
 static const char *find_library(struct check *check, const char *name)
 {
@@ -220,6 +272,8 @@ static int try_all(struct check *check, struct error *err)
     if (rc)
         return rc;
     describe_trial(check);
+    if ((rc = make_up_data(check, err)))
+        return rc;
     try(check, "it runs on one thread", "plain" BUNDLE_ENDING, "--backend=cpu\n--threads=1\n--isa=baseline", NULL);
     if (access(in_scratch(check, "first.h5"), F_OK) != 0)
         return EXIT_INPUT;

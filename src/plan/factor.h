@@ -2,7 +2,7 @@
 #ifndef PLAN_FACTOR_H
 #define PLAN_FACTOR_H
 
-#include "base/error.h"
+#include "base/tree.h"
 #include "common/model.h"
 
 enum factor_form {
@@ -28,6 +28,7 @@ struct factor {
     wide_int first, stride;
     int exponent;
     bool reaches_max;
+    const struct node *files; /* the spec's list, if the column is an input's */
 };
 
 /* Each of these completes a factor whose column, param and place are set. `values` must outlive it. */

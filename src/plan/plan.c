@@ -24,7 +24,20 @@ int plan_schedule_action(struct plan *plan, int action, const char *column_name,
     struct drove_param tick = {column_name, DROVE_PARAM_INTEGER, 0, 0, MAX_TICK, "The tick at which the action fires",
                                NULL};
     plan->columns[plan_column_count(plan)] = (struct column){.param = tick};
-    plan->schedule[plan->scheduled_count++] = (struct scheduled_action){action, stream};
+    plan->schedule[plan->scheduled_count++] = (struct scheduled_action){.action = action, .stream = stream};
+    return 0;
+}
+
+int plan_add_column(struct plan *plan, struct drove_param param, int *count, struct place place, struct error *err)
+{
+    if (plan_column_count(plan) - plan->param_count == MAX_SCHEDULED)
+        return error_at(err, place,
+                        "a spec may have at most %d actions, values that they set and inputs that are varied, in all",
+                        MAX_SCHEDULED);
+    if (names_find(NAMES(plan->columns, plan_column_count(plan)), param.id) >= 0)
+        return error_at(err, place, "two columns would be called %s; rename the action", param.id);
+    plan->columns[plan_column_count(plan)] = (struct column){.param = param};
+    ++*count;
     return 0;
 }
 
@@ -33,28 +46,85 @@ uint64_t plan_design_seed(const struct plan *plan, int block)
     return drove_philox_draw_64(plan->root_seed, 0, DROVE_STREAM_DESIGN_SEED, (uint32_t)block);
 }
 
-static void widen_columns(struct plan *plan, const struct block *block)
+const struct factor *plan_find_factor(const struct block *block, int column)
+{
+    for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++)
+        if (factor->column == column)
+            return factor;
+    return NULL;
+}
+
+struct bounds {
+    double low, high;
+    bool uses_fixed;
+};
+
+static double implied_by_file(const struct plan *plan, const struct implication *implication, double file)
+{
+    double value = fmax(implication->by_file[(size_t)file], implication->least);
+    return value > 0 ? value : plan->columns[implication->param].fixed;
+}
+
+/* What the files that a block gives one input imply. */
+static struct bounds bounds_of_implication(const struct plan *plan, const struct block *block,
+                                           const struct implication *implication)
+{
+    const struct factor *files = plan_find_factor(block, implication->column);
+    struct bounds bounds = {INFINITY, 0, false};
+    if (!files || block->design->analysis == ANALYSIS_OAT)
+        bounds.low = bounds.high = implied_by_file(plan, implication, plan->columns[implication->column].fixed);
+    for (uint64_t level = 0; files && level < files->levels; level++) {
+        double value = implied_by_file(plan, implication, factor_level(files, level));
+        bounds.low = fmin(bounds.low, value);
+        bounds.high = fmax(bounds.high, value);
+    }
+    return bounds;
+}
+
+static struct bounds bounds_in_block(const struct plan *plan, const struct block *block, int column)
+{
+    const struct factor *factor = plan_find_factor(block, column);
+    double fixed = plan->columns[column].fixed;
+    if (factor) {
+        double high = factor->step > 0 ? factor_level(factor, factor->levels - 1) : factor->max;
+        /* Its base point is the fixed values. */
+        if (block->design->analysis == ANALYSIS_OAT)
+            return (struct bounds){fmin(factor->min, fixed), fmax(high, fixed), true};
+        return (struct bounds){factor->min, high, false};
+    }
+    struct bounds bounds = {fixed, fixed, true};
+    for (const struct implication *at = plan->implications; at < plan->implications + plan->implication_count; at++) {
+        if (at->param != column)
+            continue;
+        struct bounds more = bounds_of_implication(plan, block, at);
+        bounds =
+            bounds.uses_fixed ? more : (struct bounds){fmax(bounds.low, more.low), fmax(bounds.high, more.high), false};
+    }
+    return bounds;
+}
+
+void plan_bound_columns(struct plan *plan)
 {
     for (int at = 0; at < plan_column_count(plan); at++) {
         struct column *column = &plan->columns[at];
-        double low = column->fixed, high = column->fixed;
-        bool is_fixed = true;
-        for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++) {
-            if (factor->column == at) {
-                is_fixed = false;
-                low = factor->min;
-                high = factor->step > 0 ? factor_level(factor, factor->levels - 1) : factor->max;
-            }
+        for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+            struct bounds bounds = bounds_in_block(plan, block, at);
+            column->fixed_is_used |= bounds.uses_fixed;
+            column->low = block == plan->blocks ? bounds.low : fmin(column->low, bounds.low);
+            column->high = block == plan->blocks ? bounds.high : fmax(column->high, bounds.high);
         }
-        if (block->design->analysis == ANALYSIS_OAT) { /* whose base point is the fixed values */
-            is_fixed = true;
-            low = fmin(low, column->fixed);
-            high = fmax(high, column->fixed);
-        }
-        column->fixed_is_used |= is_fixed;
-        column->low = block == plan->blocks ? low : fmin(column->low, low);
-        column->high = block == plan->blocks ? high : fmax(column->high, high);
     }
+}
+
+static void take_implied(const struct plan *plan, const struct block *block, double *values)
+{
+    const struct implication *first = plan->implications, *end = first + plan->implication_count;
+    for (const struct implication *at = first; at < end; at++)
+        if (!plan_find_factor(block, at->param))
+            values[at->param] = 0;
+    for (const struct implication *at = first; at < end; at++)
+        if (!plan_find_factor(block, at->param))
+            values[at->param] = fmax(values[at->param], implied_by_file(plan, at, values[at->column]));
 }
 
 int plan_finish(struct plan *plan, struct error *err)
@@ -68,8 +138,8 @@ int plan_finish(struct plan *plan, struct error *err)
             return error_at(err, block->place, "this makes more than 10^12 runs, which is the limit");
         block->first_config = plan->configs;
         plan->configs += block->configs;
-        widen_columns(plan, block);
     }
+    plan_bound_columns(plan);
     return 0;
 }
 
@@ -92,6 +162,7 @@ int plan_example(const struct plan *plan, uint64_t config, double *values)
         values[at] = plan->columns[at].fixed;
     const struct block *block = &plan->blocks[low];
     block->design->place(block, config - block->first_config, values);
+    take_implied(plan, block, values);
     return low;
 }
 
@@ -105,6 +176,7 @@ int plan_config(const struct plan *plan, uint64_t config, double *values)
         values[at] = plan->columns[at].fixed;
     for (int at = 0; at < plan->blocks->factor_count; at++)
         values[plan->blocks->factors[at].column] = entry->values[at];
+    take_implied(plan, plan->blocks, values);
     return 0;
 }
 
@@ -117,6 +189,22 @@ void plan_order_actions(const struct plan *plan, const double *values, int *orde
             order[at] = order[at - 1];
         order[at] = scheduled;
     }
+}
+
+void plan_apply_settings(const struct scheduled_action *scheduled, const double *config, double *params)
+{
+    for (int at = 0; at < scheduled->setting_count; at++)
+        params[scheduled->params[at]] = config[scheduled->first_setting + at];
+}
+
+void plan_apply_settings_until(const struct plan *plan, const double *config, uint32_t tick, double *params)
+{
+    int order[MAX_SCHEDULED];
+    if (plan->setting_count == 0)
+        return;
+    plan_order_actions(plan, config, order);
+    for (int at = 0; at < plan->scheduled_count && config[plan->param_count + order[at]] <= tick; at++)
+        plan_apply_settings(&plan->schedule[order[at]], config, params);
 }
 
 uint64_t plan_replicate(const struct plan *plan, uint64_t run)

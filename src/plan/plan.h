@@ -16,24 +16,44 @@ enum {
 
 #define ACTION_PREFIX "action."
 
-/* One of a config's values: a parameter, or the tick of a scheduled action. */
+/* What an input's column is called, and its file in the resolved spec and under provenance/. */
+#define INPUT_PREFIX "input."
+
+/* One of a config's values: a parameter, the tick of a scheduled action, a value that an action sets, or which of an
+ * input's files it has. */
 struct column {
-    struct drove_param param; /* a tick's is an integer called action.NAME */
-    double fixed;             /* where no factor varies it */
-    double low, high;         /* over all configs */
-    bool fixed_is_used;       /* by some block */
+    /* A tick's is an integer called action.NAME, and a file's a choice called input.NAME. That of a value which is set
+     * is its parameter's, but called action.NAME.PARAM. */
+    struct drove_param param;
+    double fixed;       /* where no factor varies it */
+    double low, high;   /* over all configs */
+    bool fixed_is_used; /* by some block */
 };
 
 /* One [[action]] of the spec. */
 struct scheduled_action {
-    int action; /* in the model */
+    int action; /* in the model, or SETS_PARAMS */
     uint32_t stream;
+    /* The parameters that it sets, whose values are in so many columns from the first. */
+    const int *params;
+    int first_setting, setting_count;
+};
+
+enum { SETS_PARAMS = -1 };
+
+/* A size or count that follows from which file an input has, in the blocks that do not vary it. */
+struct implication {
+    int param, column;
+    const double *by_file; /* 0 for a file that says nothing of it */
+    double least;          /* that the inputs which are not factors imply, or 0 */
 };
 
 struct plan {
-    struct column columns[MAX_COLUMNS]; /* the model's parameters, then a tick for each scheduled action */
+    struct column columns[MAX_COLUMNS]; /* parameters, ticks, values that are set, and then inputs */
     struct scheduled_action schedule[MAX_SCHEDULED];
-    int param_count, scheduled_count;
+    int param_count, scheduled_count, setting_count, input_count;
+    const struct implication *implications; /* of those for one parameter, the largest counts */
+    int implication_count;
     struct block *blocks;
     int block_count;
     uint64_t configs, replicates, root_seed;
@@ -45,13 +65,18 @@ struct plan {
 void plan_init(struct plan *plan, const struct drove_schema *schema);
 /* `column_name` is action.NAME, and must outlive the plan. */
 int plan_schedule_action(struct plan *plan, int action, const char *column_name, struct place place, struct error *err);
+/* Once every action is scheduled: add a column for a value that one sets, and after all those, for each input that is
+ * a factor. `count` is the plan's count of that sort. The param's strings must outlive the plan. */
+int plan_add_column(struct plan *plan, struct drove_param param, int *count, struct place place, struct error *err);
 /* The seed of a sampled block that names none. */
 uint64_t plan_design_seed(const struct plan *plan, int block);
 int plan_finish(struct plan *plan, struct error *err);
+/* The part of that which gives each column its `low`, `high` and `fixed_is_used`. */
+void plan_bound_columns(struct plan *plan);
 
 static inline int plan_column_count(const struct plan *plan)
 {
-    return plan->param_count + plan->scheduled_count;
+    return plan->param_count + plan->scheduled_count + plan->setting_count + plan->input_count;
 }
 
 static inline uint64_t plan_runs(const struct plan *plan)
@@ -74,6 +99,13 @@ int plan_example(const struct plan *plan, uint64_t config, double *values);
 
 /* List a config's scheduled actions as they fire: by tick, and at one tick in the spec's order. */
 void plan_order_actions(const struct plan *plan, const double *values, int *order);
+
+/* Change a run's parameters as one action does, or as all do up to and including those of a tick. */
+void plan_apply_settings(const struct scheduled_action *scheduled, const double *config, double *params);
+void plan_apply_settings_until(const struct plan *plan, const double *config, uint32_t tick, double *params);
+
+/* The one that varies a column, or NULL. */
+const struct factor *plan_find_factor(const struct block *block, int column);
 
 /* A run's replicate, counted on from those of the config that it evaluates again. */
 uint64_t plan_replicate(const struct plan *plan, uint64_t run);

@@ -1,7 +1,7 @@
 #include "replay/recorded.h"
 
-#include "formats/text_file.h"
 #include "formats/toml_tree.h"
+#include "io/datasets/dataset.h"
 #include "io/results/layout.h"
 #include "io/spec/spec.h"
 #include "jit/bundle.h"
@@ -51,35 +51,40 @@ static int provide_model(struct results *results, const struct recorded_options 
 }
 
 /* An input that was too large to keep must be given again. */
-static int provide_input(struct results *results, const struct recorded_options *options, const char *name,
-                         struct arena *arena, const char **text, struct error *err)
+static int provide_input(struct results *results, const struct recorded_options *options, struct arena *arena,
+                         struct kept_input *input, struct error *err)
 {
+    const char *name = input->name;
     const char *path = arena_printf(arena, "provenance/" INPUT_PREFIX "%s", name);
-    for (const struct given_file *at = options->inputs; at < options->inputs + options->input_count; at++)
-        if (strcmp(at->name, name) == 0)
-            return text_file_read(at->path, at->place, arena, (char **)text, err);
+    for (const struct given_file *at = options->inputs; at < options->inputs + options->input_count; at++) {
+        if (strcmp(at->name, name) != 0)
+            continue;
+        input->path = at->path;
+        input->place = at->place;
+        return 0;
+    }
     if (!results_find(results, path))
-        return error_at(err, NOWHERE, "%s holds only the hash of its input %.100s; give it with --input %.100s=FILE",
+        return error_at(err, NOWHERE, "%s holds only the hash of its input %.300s; give it with --input %.300s=FILE",
                         results->path, name, name);
-    return results_keep_string(results, path, text, err);
+    return results_keep_string(results, path, &input->text, err);
 }
 
 int recorded_study(struct results *results, const struct recorded_options *options, struct study *study,
                    struct error *err)
 {
     struct recorded_spec spec;
-    struct kept_input inputs[MAX_INPUTS + 1] = {{0}};
     char here[4096];
     int rc = recorded_spec(results, &study->arena, &spec, err), count = 0;
     if (rc || (rc = provide_model(results, options, &spec, study, err)))
         return rc;
     const struct node *listed = node_child(spec.root, "inputs");
-    for (const struct node *at = listed ? listed->first : NULL; at && count < MAX_INPUTS && rc == 0; at = at->next) {
+    struct kept_input *inputs = arena_zeroed(&study->arena, listed ? (size_t)listed->count + 1 : 1, sizeof *inputs);
+    for (const struct node *at = listed ? listed->first : NULL; at && rc == 0; at = at->next) {
         inputs[count].name = at->key;
-        rc = provide_input(results, options, at->key, &study->arena, &inputs[count++].text, err);
+        rc = provide_input(results, options, &study->arena, &inputs[count++], err);
     }
     study->folder = arena_printf(&study->arena, "%s", getcwd(here, sizeof here) ? here : ".");
-    return rc ? rc
-              : spec_read(&(struct spec_source){.root = spec.root, .isa = isa_best(), .kept_inputs = inputs}, study,
-                          err);
+    const struct spec_source source = {
+        .root = spec.root, .isa = isa_best(), .kept_inputs = inputs, .read_dataset = dataset_read};
+    return rc ? rc : spec_read(&source, study, err);
 }

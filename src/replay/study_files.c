@@ -16,7 +16,7 @@
 static int add_file(struct results *results, struct study_files *list, const char *name, const char *path,
                     struct error *err)
 {
-    if (strchr(name, '/') || !*name || list->count == COUNT_OF(list->files))
+    if (strchr(name, '/') || !*name)
         return error_at(err, NOWHERE, "%s is damaged: its spec names the file '%.100s'", results->path, name);
     list->files[list->count].name = name;
     const char **text = &list->files[list->count++].text;
@@ -49,10 +49,11 @@ int study_files_gather(struct results *results, struct study_files *list, struct
     int rc = recorded_spec(results, arena, &spec, err);
     if (rc)
         return rc;
+    const struct node *inputs = node_child(spec.root, "inputs");
+    list->files = arena_zeroed(arena, 2 + (inputs ? (size_t)inputs->count : 0), sizeof *list->files);
     list->files[0].name = SPEC_NAME;
     list->files[list->count++].text = spec.text;
     rc = spec.has_model_file ? add_file(results, list, spec.model, MODEL_SOURCE, err) : 0;
-    const struct node *inputs = node_child(spec.root, "inputs");
     for (const struct node *input = inputs ? inputs->first : NULL; input && rc == 0; input = input->next) {
         const char *name = arena_printf(arena, INPUT_PREFIX "%s", input->key);
         rc = add_file(results, list, name, arena_printf(arena, "provenance/%s", name), err);

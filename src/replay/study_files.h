@@ -3,13 +3,12 @@
 #define REPLAY_STUDY_FILES_H
 
 #include "io/results/results.h"
-#include "model/input.h"
 
 /* Its texts last as long as the results are open. */
 struct study_files {
-    struct {
+    struct study_file {
         const char *name, *text; /* no text if the results hold only its hash */
-    } files[MAX_INPUTS + 2];     /* the spec comes first */
+    } * files;                   /* the spec comes first */
     int count;
 };
 

@@ -10,7 +10,7 @@ struct stepper *stepper_create(const struct study *study)
     struct stepper *stepper = alloc_zeroed(1, sizeof *stepper);
     stepper->study = study;
     stepper->kind = kind_of(study->model);
-    stepper->world = stepper->kind->create(study->model, &study->plan, study->inputs);
+    stepper->world = study_create_world(study, stepper->inputs);
     recorder_init(&stepper->recorder, study);
     return stepper;
 }
@@ -44,8 +44,10 @@ int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct e
     int rc = recorder_begin(recorder, run, err);
     if (rc)
         return rc;
-    if (recorder->config != last_config)
+    if (recorder->config != last_config) {
         plan_order_actions(&study->plan, recorder->values, stepper->action_order);
+        inputs_choose(study->inputs, recorder->values, stepper->inputs);
+    }
     enum start start = stepper->kind->start(stepper->world, recorder->values, recorder->outcome->seed, &recorder->note);
     if (start == START_NO_MEMORY)
         return study_out_of_memory(study, err);

@@ -19,6 +19,7 @@ struct stepper {
     const struct study *study;
     const struct kind *kind;
     struct world *world;
+    struct input inputs[MAX_INPUTS]; /* of the run in progress */
     struct recorder recorder;
     int action_order[MAX_SCHEDULED];
     struct cursor cursor;

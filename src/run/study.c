@@ -4,6 +4,7 @@
 #include "run/outcome.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 uint64_t study_run_memory(const struct study *study)
 {
@@ -12,6 +13,12 @@ uint64_t study_run_memory(const struct study *study)
         highest[at] = study->plan.columns[at].high;
     return kind_of(study->model)->memory(study->model, study->inputs, highest) + outcome_size(&study->measure) +
            study->snapshots.bytes;
+}
+
+struct world *study_create_world(const struct study *study, struct input inputs[MAX_INPUTS])
+{
+    memcpy(inputs, study->inputs, sizeof study->inputs);
+    return kind_of(study->model)->create(study->model, &study->plan, inputs);
 }
 
 int study_out_of_memory(const struct study *study, struct error *err)
@@ -25,9 +32,9 @@ void study_serialize(const struct study *study, struct text *serialized)
     parcel_add(serialized, bytes_of_text(&study->resolved));
     parcel_add(serialized, bytes_of_string(study->folder));
     parcel_add(serialized, bytes_of_text(&study->bundle));
-    for (int at = 0; at < MAX_INPUTS; at++) {
-        parcel_add(serialized, bytes_of_string(study->inputs[at].path ? study->model->schema.inputs[at].name : ""));
-        parcel_add(serialized, bytes_of_string(study->inputs[at].text));
+    for (const struct input *file = study->files; file; file = file->next) {
+        parcel_add(serialized, bytes_of_string(file->name));
+        parcel_add(serialized, bytes_of_string(file->text));
     }
 }
 
@@ -35,6 +42,8 @@ void study_destroy(struct study *study)
 {
     if (!study)
         return;
+    for (const struct input *file = study->files; file; file = file->next)
+        free(file->is_data ? file->table.numbers : NULL);
     depends_destroy(study->depends);
     text_free(&study->bundle);
     text_free(&study->build_deps);

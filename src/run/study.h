@@ -36,6 +36,8 @@ struct study {
     struct search_options search;
     struct precision precision;
     struct input inputs[MAX_INPUTS];
+    struct input *files;  /* the first of a list, with every file of each input that is a factor */
+    uint64_t data_length; /* the numbers in those that are data */
     struct limits limits;
     struct text resolved; /* a spec that spells out every default; equal values mean equal results */
     struct text warnings; /* a line each */
@@ -44,17 +46,16 @@ struct study {
 /* Bytes that the largest run holds while it goes. */
 uint64_t study_run_memory(const struct study *study);
 
+/* A world of the study's model. It reads `inputs`, which is filled here and must outlive it. Call inputs_choose() on
+ * that before each start. */
+struct world *study_create_world(const struct study *study, struct input inputs[MAX_INPUTS]);
+
 /* Describe a lack of that memory. */
 int study_out_of_memory(const struct study *study, struct error *err);
 
-/* All that another process needs to load the same study, as a parcel of these. An input is a name and a text. */
-enum {
-    SERIALIZED_SPEC,
-    SERIALIZED_FOLDER,
-    SERIALIZED_BUNDLE,
-    SERIALIZED_INPUTS,
-    SERIALIZED_PARTS = SERIALIZED_INPUTS + 2 * MAX_INPUTS
-};
+/* All that another process needs to load the same study, as a parcel of these, and then a name and a text for each
+ * input file. */
+enum { SERIALIZED_SPEC, SERIALIZED_FOLDER, SERIALIZED_BUNDLE, SERIALIZED_PARTS };
 void study_serialize(const struct study *study, struct text *serialized);
 
 void study_destroy(struct study *study);

@@ -27,7 +27,11 @@
 /* With kept inputs no file is opened, and with no bundle no code is loaded. NULL if the study is refused. */
 static struct study *load_tree(const struct node *root, const char *input)
 {
-    const struct kept_input kept[] = {{"initial", input}, {"edges", input}, {"table", input}, {"wet", input}, {0}};
+    const struct kept_input kept[] = {{.name = "initial", .text = input},
+                                      {.name = "edges", .text = input},
+                                      {.name = "table", .text = input},
+                                      {.name = "wet", .text = input},
+                                      {0}};
     struct study *study = alloc_zeroed(1, sizeof *study);
     struct error err = {{0}};
     study->folder = "/folder";

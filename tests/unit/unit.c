@@ -24,7 +24,7 @@ uint64_t unit_random(uint64_t *state, uint64_t bound)
 struct study *unit_try_study(const char *spec, const char *initial, struct error *err)
 {
     struct study *study = alloc_zeroed(1, sizeof *study);
-    const struct kept_input kept[] = {{"initial", initial}, {NULL, NULL}};
+    const struct kept_input kept[] = {{.name = "initial", .text = initial}, {0}};
     struct node *root;
     int rc = toml_tree_parse(spec, "spec", &study->arena, &root, err);
     if (rc == 0)

@@ -5,6 +5,7 @@
 #include "model/automaton/moves.h"
 #include "model/examples.h"
 #include "model/schema.h"
+#include "model/values.h"
 #include "plan/value.h"
 
 #include <math.h>
@@ -87,12 +88,16 @@ static struct world *automaton_create(const struct drove_model *model, const str
 {
     struct automaton_world *world = alloc_zeroed(1, sizeof *world);
     world->driver = model->driver;
+    world->schema = &model->schema;
     world->plan = plan;
+    world->inputs = inputs;
+    world->periods = alloc_zeroed(1 + (size_t)smaller((uint64_t)plan->scheduled_count, (uint64_t)plan->setting_count),
+                                  sizeof *world->periods);
     world->initial = inputs[AUTOMATON_INITIAL].path ? &inputs[AUTOMATON_INITIAL].raster : NULL;
     world->table_bytes = moves_bytes(world->driver);
     /* A table is cut short where its model's states end, but C wants a whole one behind each pointer. */
     world->tables =
-        alloc_zeroed(1, (size_t)(1 + model->schema.action_count) * world->table_bytes + sizeof *world->tables);
+        alloc_zeroed(1, automaton_table_count(world->schema, plan) * world->table_bytes + sizeof *world->tables);
     return (struct world *)world;
 }
 
@@ -113,32 +118,65 @@ static void describe_bad_transition(const struct drove_automaton_driver *driver,
     text_free(&counts);
 }
 
-/* Replicates share their tables. Actions that the plan never fires are left out, so they cannot fail a run. */
-static bool tabulate(struct automaton_world *world, const double *values, struct note *note)
+static bool add_period(struct automaton_world *world, uint32_t first_tick, const double *values,
+                       struct drove_move_table *table, struct note *note)
+{
+    struct automaton_period *period = &world->periods[world->period_count++];
+    struct moves_fault fault;
+    period->first_tick = first_tick;
+    period->table = table;
+    memcpy(period->values, values, sizeof period->values);
+    if (moves_tabulate(table, world->driver, values, MOVES_OF_STEP, &fault))
+        return true;
+    describe_bad_transition(world->driver, &fault, note);
+    return false;
+}
+
+/* `values` are those that the action finds, and become those that it leaves. */
+static bool tabulate_action(struct automaton_world *world, int at, double *values, struct note *note)
 {
     const struct plan *plan = world->plan;
-    size_t size = (size_t)plan->param_count * sizeof *values;
-    if (world->tabulated && memcmp(world->values, values, size) == 0)
+    const struct scheduled_action *scheduled = &plan->schedule[at];
+    const char *name = plan->columns[plan->param_count + at].param.id;
+    struct drove_move_table *table = automaton_action_table(world, scheduled);
+    struct moves_fault fault;
+    struct note why;
+    plan_apply_settings(scheduled, world->config, values);
+    if (scheduled->setting_count &&
+        !add_period(world, (uint32_t)world->config[plan->param_count + at], values, table, &why)) {
+        snprintf(note->text, sizeof note->text, "after %.40s, %.150s", name, why.text);
+        return false;
+    }
+    if (scheduled->setting_count || moves_tabulate(table, world->driver, values, scheduled->action, &fault))
         return true;
-    memcpy(world->values, values, size);
+    snprintf(note->text, sizeof note->text, "%.80s " BAD_CHANCES ", for state %d", name, fault.state);
+    return false;
+}
+
+/* Replicates share their tables. Actions that the plan never fires are left out, so they cannot fail a run. */
+static bool tabulate(struct automaton_world *world, const double *config, struct note *note)
+{
+    const struct plan *plan = world->plan;
+    bool is_by_params = plan->setting_count + plan->input_count == 0;
+    size_t size = (size_t)(is_by_params ? plan->param_count : plan_column_count(plan)) * sizeof *config;
+    if (world->tabulated && memcmp(world->config, config, size) == 0)
+        return true;
+    memcpy(world->config, config, size);
     world->tabulated = false;
-    if (is_odd_torus(world->driver, values)) {
+    if (is_odd_torus(world->driver, config)) {
         text_fit(note->text, sizeof note->text, ODD_TORUS);
         return false;
     }
-    struct moves_fault fault;
-    if (!moves_tabulate(world->tables, world->driver, values, MOVES_OF_STEP, &fault)) {
-        describe_bad_transition(world->driver, &fault, note);
+    double values[DROVE_MAX_VALUES] = {0};
+    int order[MAX_SCHEDULED];
+    values_write(world->schema, world->inputs, config, values);
+    plan_order_actions(plan, world->config, order);
+    world->period_count = 0;
+    if (!add_period(world, 0, values, world->tables, note))
         return false;
-    }
-    for (int at = 0; at < plan->scheduled_count; at++) {
-        int action = plan->schedule[at].action;
-        if (!moves_tabulate(automaton_action_table(world, action), world->driver, values, action, &fault)) {
-            snprintf(note->text, sizeof note->text, "%.80s " BAD_CHANCES ", for state %d",
-                     plan->columns[plan->param_count + at].param.id, fault.state);
+    for (int at = 0; at < plan->scheduled_count; at++)
+        if (!tabulate_action(world, order[at], values, note))
             return false;
-        }
-    }
     world->tabulated = true;
     return true;
 }
@@ -147,7 +185,7 @@ static bool clear_lattice(struct automaton_world *world, uint64_t seed)
 {
     const struct drove_automaton_driver *driver = world->driver;
     struct drove_lattice *lattice = &world->lattice;
-    struct drove_lattice_shape shape = shape_for(world->values);
+    struct drove_lattice_shape shape = shape_for(world->config);
     size_t bytes = bytes_with_scratch(driver, shape);
     if (bytes > world->capacity) {
         free(lattice->words);
@@ -219,7 +257,7 @@ static void make_cells(void *argument)
 {
     struct automaton_world *world = argument;
     uint32_t bad[2];
-    if (world->driver->populate(&world->lattice, world->values, bad))
+    if (world->driver->populate(&world->lattice, world->periods->values, bad))
         return;
     automaton_describe_bad_cell(bad[0], bad[1], world->note);
     world->halt = DROVE_HALT_FAILED;
@@ -240,7 +278,8 @@ static enum start automaton_start(struct world *any, const double *values, uint6
 
 static void tick_span_whole(struct automaton_world *world, struct drove_tick_span *span)
 {
-    world->driver->span(&world->lattice, world->values, world->tables, span, 0,
+    const struct automaton_period *period = automaton_period_at(world, span->tick);
+    world->driver->span(&world->lattice, period->values, period->table, span, 0,
                         drove_automaton_step_passes(world->driver));
 }
 
@@ -271,7 +310,8 @@ static void automaton_tick_span(struct world *any, struct drove_tick_span *span)
 static void automaton_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
 {
     struct automaton_world *world = automaton_of(any);
-    world->driver->act(&world->lattice, automaton_action_table(world, scheduled->action), tick, scheduled->stream);
+    if (!scheduled->setting_count)
+        world->driver->act(&world->lattice, automaton_action_table(world, scheduled), tick, scheduled->stream);
 }
 
 struct measure_call {
@@ -298,7 +338,8 @@ struct guard_verdict automaton_stats(const struct drove_automaton_driver *driver
 
 void automaton_measure_tally(struct automaton_world *world, uint32_t tick, const uint32_t *tally, double *stats)
 {
-    apply_verdict(world, automaton_stats(world->driver, world->values, tick, tally, stats, world->cancellation), tick);
+    const double *values = automaton_period_at(world, tick)->values;
+    apply_verdict(world, automaton_stats(world->driver, values, tick, tally, stats, world->cancellation), tick);
 }
 
 static void automaton_measure(struct world *any, uint32_t tick, double *stats)
@@ -357,6 +398,7 @@ static void automaton_destroy(struct world *any)
         return;
     free(world->lattice.words);
     free(world->tables);
+    free(world->periods);
     free(world);
 }
 

@@ -12,16 +12,27 @@ enum { AUTOMATON_INITIAL };
 
 extern const struct tiler automaton_tiler;
 
+/* What holds from tick 0, or from an action that sets parameters, until the next such action. */
+struct automaton_period {
+    uint32_t first_tick;
+    const struct drove_move_table *table; /* of its steps */
+    double values[DROVE_MAX_VALUES];
+};
+
 struct automaton_world {
+    const struct drove_schema *schema;
+    const struct input *inputs;
     const struct drove_automaton_driver *driver;
     const struct plan *plan;
     const struct raster *initial; /* or NULL */
     struct drove_lattice lattice;
-    size_t capacity; /* of lattice.words, in bytes */
-    double values[DROVE_MAX_PARAMS];
+    size_t capacity;                  /* of lattice.words, in bytes */
+    struct automaton_period *periods; /* in order */
+    int period_count;
+    double config[MAX_COLUMNS]; /* that those and the tables are for */
     bool tabulated;
     size_t table_bytes;              /* from one table to the next */
-    struct drove_move_table *tables; /* the step's, then one for each action of the model */
+    struct drove_move_table *tables; /* the first period's, and then as automaton_table_index() says */
     struct drove_cancellation cancellation;
     enum drove_halt halt;
     struct note *note;
@@ -50,9 +61,34 @@ static inline struct automaton_world *automaton_of(struct world *world)
     return (struct automaton_world *)world;
 }
 
-static inline struct drove_move_table *automaton_action_table(const struct automaton_world *world, int action)
+/* The scheduled actions of one rule share a table, unless parameters may change between them. One that sets parameters
+ * has the table of the steps that follow it. */
+static inline uint32_t automaton_table_index(const struct plan *plan, const struct scheduled_action *scheduled)
 {
-    return (struct drove_move_table *)((char *)world->tables + (size_t)(1 + action) * world->table_bytes);
+    return 1 + (uint32_t)(plan->setting_count ? scheduled - plan->schedule : scheduled->action);
+}
+
+static inline uint32_t automaton_table_count(const struct drove_schema *schema, const struct plan *plan)
+{
+    return 1 + (uint32_t)(plan->setting_count     ? plan->scheduled_count
+                          : plan->scheduled_count ? schema->action_count
+                                                  : 0);
+}
+
+static inline struct drove_move_table *automaton_action_table(const struct automaton_world *world,
+                                                              const struct scheduled_action *scheduled)
+{
+    return (struct drove_move_table *)((char *)world->tables +
+                                       automaton_table_index(world->plan, scheduled) * world->table_bytes);
+}
+
+/* Of a tick's sample, and of the step from it. Tiles may be at different ticks, so no period is the present one. */
+static inline const struct automaton_period *automaton_period_at(const struct automaton_world *world, uint32_t tick)
+{
+    const struct automaton_period *period = world->periods + world->period_count - 1;
+    while (period->first_tick > tick)
+        period--;
+    return period;
 }
 
 #endif

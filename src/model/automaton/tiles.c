@@ -70,14 +70,15 @@ static void band_step(struct tile *tile, uint32_t tick_reached, int pass)
 {
     const struct automaton_world *world = tile->world;
     struct drove_tick_span span = drove_tick_span_to(tick_reached);
-    world->driver->span(&tile->band, world->values, world->tables, &span, (uint32_t)pass, (uint32_t)pass + 1);
+    const struct automaton_period *period = automaton_period_at(world, span.tick);
+    world->driver->span(&tile->band, period->values, period->table, &span, (uint32_t)pass, (uint32_t)pass + 1);
 }
 
 static void band_act(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass)
 {
     (void)pass;
-    tile->world->driver->act(&tile->band, automaton_action_table(tile->world, scheduled->action), tick,
-                             scheduled->stream);
+    if (!scheduled->setting_count)
+        tile->world->driver->act(&tile->band, automaton_action_table(tile->world, scheduled), tick, scheduled->stream);
 }
 
 static void band_tally(struct tile *tile, void *tally, int pass)

@@ -5,6 +5,7 @@
 #include "model/guard.h"
 #include "model/phased/graph.h"
 #include "model/phased/store.h"
+#include "model/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,7 +118,7 @@ uint64_t phased_lay_out(const struct phased_world *world, const double *values, 
                         struct note *note)
 {
     *head = (struct drove_store){0};
-    memcpy(head->values, values, (size_t)world->model->schema.param_count * sizeof *values);
+    values_write(&world->model->schema, world->inputs, values, head->values);
     uint64_t bytes = store_lay_out(world->model, world->inputs, values, head);
     if (head->members <= head->capacity)
         return bytes;
@@ -140,6 +141,7 @@ enum start phased_open_store(struct phased_world *world, const double *values, u
     if (!world->store)
         return START_NO_MEMORY;
     *world->store = head;
+    world->config = values;
     world->tick = 0;
     world->is_measured = false;
     world->note = note;
@@ -196,7 +198,10 @@ static void phased_act(struct world *any, const struct scheduled_action *schedul
 {
     (void)tick;
     struct phased_world *world = phased_of(any);
-    execute_whole(world, phased_action_phases(world, scheduled->action), scheduled->action, scheduled->stream);
+    if (scheduled->setting_count)
+        plan_apply_settings(scheduled, world->config, world->store->values);
+    else
+        execute_whole(world, phased_action_phases(world, scheduled->action), scheduled->action, scheduled->stream);
 }
 
 static enum drove_halt phased_halt(const struct world *any)

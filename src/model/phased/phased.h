@@ -14,6 +14,7 @@ struct phased_world {
     const struct drove_model *model;
     const struct drove_phased_driver *driver;
     const struct input *inputs;
+    const double *config;
     struct drove_store *store;
     size_t bytes, capacity;
     uint32_t tick;

@@ -97,6 +97,10 @@ static void share_step(struct tile *tile, uint32_t tick_reached, int pass)
 static void share_act(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass)
 {
     (void)tick;
+    if (scheduled->setting_count && pass == 0 && tile->index == 0)
+        plan_apply_settings(scheduled, tile->world->config, tile->world->store->values);
+    if (scheduled->setting_count)
+        return;
     make_pass(tile, phased_action_phases(tile->world, scheduled->action), pass, scheduled->action, scheduled->stream);
 }
 

@@ -166,6 +166,7 @@ static enum start sequential_start(struct world *any, const double *values, uint
 {
     struct sequential_world *world = sequential_of(any);
     world->note = note;
+    world->config = values;
     do {
         bool has_grown = sequential_has_outgrown(any);
         note->text[0] = 0;
@@ -190,11 +191,15 @@ static void sequential_tick_span(struct world *any, struct drove_tick_span *span
         sequential_execute(world, (struct drove_task_args){DROVE_TASK_SPAN, .span = span});
 }
 
-static void sequential_act(struct world *world, const struct scheduled_action *scheduled, uint32_t tick)
+static void sequential_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
 {
     (void)tick;
-    sequential_execute(sequential_of(world), (struct drove_task_args){DROVE_TASK_ACT, .stream = scheduled->stream,
-                                                                      .action = scheduled->action});
+    struct sequential_world *world = sequential_of(any);
+    if (scheduled->setting_count)
+        plan_apply_settings(scheduled, world->config, world->store->values);
+    else
+        sequential_execute(
+            world, (struct drove_task_args){DROVE_TASK_ACT, .stream = scheduled->stream, .action = scheduled->action});
 }
 
 static void sequential_measure(struct world *any, uint32_t tick, double *stats)

@@ -9,6 +9,7 @@ struct sequential_world {
     const struct drove_model *model;
     const struct drove_sequential_driver *driver;
     const struct input *inputs;
+    const double *config;
     struct drove_sequential_store *store;
     size_t bytes;                     /* that there is room for there */
     uint32_t capacities[DROVE_PARTS]; /* that its runs have come to need */

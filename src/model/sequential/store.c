@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "model/network/network.h"
 #include "model/sequential/inputs.h"
+#include "model/values.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,7 +97,7 @@ void sequential_write_head(const struct drove_model *model, const struct input *
     const struct drove_sequential_driver *driver = model->driver;
     uint64_t agents = sequential_first_agents(driver, values), edges = sequential_first_edges(model, inputs, values);
     memset(head, 0, sizeof *head);
-    memcpy(head->values, values, (size_t)model->schema.param_count * sizeof *values);
+    values_write(&model->schema, inputs, values, head->values);
     head->most_agents = limit_of(values, driver->max_agents_param, agents);
     head->most_edges = limit_of(values, driver->max_edges_param, larger(agents, edges));
     head->most_events = limit_of(values, driver->max_events_param, agents + edges + cells_of(driver, values));

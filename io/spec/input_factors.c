@@ -1,0 +1,298 @@
+/* Inputs that are factors. Each file is a level of the input's column, and has a label there. The resolved spec lists
+ * it under [inputs] as NAME.LABEL, so that it is hashed, compared and recorded as any input is, and its factors give
+ * only labels. */
+#include "io/spec/input_file.h"
+
+#include "model/examples.h"
+#include "plan/value.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILES = 1000, LONGEST_LABEL = 160, MAX_COMBINATIONS = 10000 };
+
+struct listing {
+    struct study *study;
+    const struct node *inputs;
+    const char *input;
+    int index;
+    struct input_files *list;
+    const char *labels[MAX_FILES];
+    struct error *err;
+};
+
+static int label_of(const struct listing *listing, const struct node *node, const char **label)
+{
+    const struct node *file = node, *given = node_child(node, "label"), *dataset = node_child(node, "dataset");
+    int rc = node->kind == NODE_TABLE ? node_require(node, "file", &file, listing->err)
+                                      : node_expect(node, NODE_VALUE, listing->err);
+    if (rc || (rc = node_expect(given, NODE_VALUE, listing->err)) ||
+        (rc = node_expect(dataset, NODE_VALUE, listing->err)))
+        return rc;
+    *label = given     ? given->text
+             : dataset ? arena_printf(&listing->study->arena, "%s:%s", file->text, dataset->text)
+                       : file->text;
+    bool is_plain = **label && strlen(*label) <= LONGEST_LABEL;
+    for (const char *at = *label; *at; at++)
+        is_plain &= *at != '|' && !iscntrl((unsigned char)*at);
+    if (is_plain)
+        return 0;
+    return error_at(
+        listing->err, node->place,
+        "a file's label needs 1 to %d characters, and no |; give one as in { file = \"...\", label = \"town\" }",
+        LONGEST_LABEL);
+}
+
+/* It becomes the name of a dataset, and of a file. */
+static const char *key_of(const struct listing *listing, const char *label)
+{
+    char *key = arena_printf(&listing->study->arena, "%s.%s", listing->input, label);
+    for (char *slash = key; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    return key;
+}
+
+/* A bare name stands for the file in [inputs] that has it as a label, if there is one. */
+static int resolve(const struct listing *listing, const char *label, const struct node **node)
+{
+    const struct node *listed = node_child(listing->inputs, key_of(listing, label));
+    const struct node *usual = node_child(listing->inputs, listing->input);
+    const char *usual_label = "";
+    int rc = usual ? label_of(listing, usual, &usual_label) : 0;
+    if ((*node)->kind == NODE_VALUE)
+        *node = listed ? listed : strcmp(usual_label, label) == 0 ? usual : *node;
+    return rc;
+}
+
+static int find_level(struct listing *listing, const struct node *given, double *level)
+{
+    struct input_files *list = listing->list;
+    const struct node *node = given;
+    const char *label;
+    int rc = label_of(listing, node, &label);
+    if (rc || (rc = resolve(listing, label, &node)))
+        return rc;
+    const char *key = key_of(listing, label);
+    int at = 0;
+    while (at < list->count && strcmp(list->files[at].name, key) != 0)
+        at++;
+    *level = at;
+    if (at == MAX_FILES)
+        return error_at(listing->err, given->place, "an input may have at most %d files", MAX_FILES);
+    if (at == list->count) {
+        listing->labels[at] = label;
+        list->files[list->count++] = (struct input_file){.index = listing->index, .node = node, .name = key};
+    }
+    const struct node *earlier = list->files[at].node, *file = node->count == 1 ? node->first : node;
+    if (strcmp(listing->labels[at], label) == 0 &&
+        (node_equals(earlier, node) || node_equals(earlier, file) || given->kind == NODE_VALUE))
+        return 0;
+    return error_at(listing->err, given->place,
+                    "two files of %s would both be labelled %s; give one another label, with the key label",
+                    listing->input, label);
+}
+
+static int number_files(struct listing *listing, struct factor *factor)
+{
+    double *levels = arena_zeroed(&listing->study->arena, factor->levels, sizeof *levels), *next = levels;
+    for (const struct node *node = factor->files->first; node; node = node->next) {
+        int rc = find_level(listing, node, next++);
+        if (rc)
+            return rc;
+    }
+    factor_from_list(factor, levels, factor->levels);
+    return 0;
+}
+
+/* For the configs that no factor gives a file. */
+static int add_usual_file(struct listing *listing, const struct block *block, struct column *column)
+{
+    const struct node *usual = node_child(listing->inputs, listing->input);
+    if (!usual)
+        return error_at(listing->err, block->place,
+                        "%s is a factor, so every config needs a file for it; give this block's under [inputs]",
+                        listing->input);
+    int rc = find_level(listing, usual, &column->fixed);
+    if (rc == 0) {
+        listing->list->files[(int)column->fixed].name = listing->input;
+        listing->list->files[(int)column->fixed].label = listing->labels[(int)column->fixed];
+    }
+    return rc;
+}
+
+static bool uses_fixed(const struct block *block, int column)
+{
+    return !plan_find_factor(block, column) || block->design->analysis == ANALYSIS_OAT;
+}
+
+static int list_factors(struct listing *listing)
+{
+    struct study *study = listing->study;
+    struct plan *plan = &study->plan;
+    struct input_files *list = listing->list;
+    struct column *column = &plan->columns[list->column];
+    const struct block *without = NULL;
+    int rc = 0;
+    list->files = arena_zeroed(&study->arena, MAX_FILES, sizeof *list->files);
+    for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        without = !without && uses_fixed(block, list->column) ? block : without;
+        for (struct factor *factor = block->factors; factor < block->factors + block->factor_count && rc == 0; factor++)
+            rc = factor->column == list->column ? number_files(listing, factor) : 0;
+    }
+    if (rc || (without && (rc = add_usual_file(listing, without, column))))
+        return rc;
+    const struct node *usual = node_child(listing->inputs, listing->input);
+    struct text labels = {0};
+    for (int at = 0; at < list->count; at++) {
+        text_printf(&labels, "%s%s", at ? "|" : "", listing->labels[at]);
+        usual = list->files[at].node == usual ? NULL : usual;
+    }
+    column->param.labels = arena_printf(&study->arena, "%s", text_string(&labels));
+    text_free(&labels);
+    if (usual && !without)
+        text_printf(&study->warnings, "%s is varied, so the file that [inputs] gives it is never used\n",
+                    listing->input);
+    return 0;
+}
+
+int input_files_list(const struct node *root, int index, struct study *study, struct input_files *list,
+                     struct error *err)
+{
+    const struct plan *plan = &study->plan;
+    const struct node *inputs = node_child(root, "inputs");
+    const char *name = input_name(&study->model->schema, index);
+    int first = plan_column_count(plan) - plan->input_count;
+    int column = names_find(NAMES(plan->columns + first, plan->input_count),
+                            arena_printf(&study->arena, INPUT_PREFIX "%s", name));
+    *list = (struct input_files){.column = column < 0 ? -1 : first + column};
+    if (column >= 0)
+        return list_factors(&(struct listing){
+            .study = study, .inputs = inputs, .input = name, .index = index, .list = list, .err = err});
+    list->files = arena_zeroed(&study->arena, 1, sizeof *list->files);
+    *list->files = (struct input_file){.index = index, .node = node_child(inputs, name), .name = name};
+    list->count = list->files->node != NULL;
+    return 0;
+}
+
+static bool is_zip(const struct block *block)
+{
+    return strcmp(block->design->name, "zip") == 0 || block->design->from_table;
+}
+
+static bool block_has(const struct plan *plan, const struct block *block, int column, int level)
+{
+    const struct factor *factor = plan_find_factor(block, column);
+    bool has = column < 0 || (uses_fixed(block, column) && plan->columns[column].fixed == level);
+    for (uint64_t at = 0; factor && at < factor->levels; at++)
+        has |= factor->values[at] == level;
+    return has;
+}
+
+bool input_files_meet(const struct plan *plan, const struct input_files *a, int a_level, const struct input_files *b,
+                      int b_level)
+{
+    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        const struct factor *first = plan_find_factor(block, a->column), *second = plan_find_factor(block, b->column);
+        bool is_paired = first && second && is_zip(block) && first->levels == second->levels;
+        for (uint64_t at = 0; is_paired && at < first->levels; at++)
+            if (first->values[at] == a_level && second->values[at] == b_level)
+                return true;
+        if (!is_paired && block_has(plan, block, a->column, a_level) && block_has(plan, block, b->column, b_level))
+            return true;
+    }
+    return false;
+}
+
+/* The part of a block that has one file of each input, as a plan of its own. */
+struct part {
+    struct plan plan;
+    struct block block;
+    struct arena arena;
+};
+
+/* A factor keeps its count of levels, so that the block's design still gives as many configs. */
+static void pin_files(struct part *part, uint64_t combination)
+{
+    struct block *block = &part->block;
+    struct factor *factors = arena_zeroed(&part->arena, (size_t)block->factor_count, sizeof *factors);
+    block->factors = memcpy(factors, block->factors, (size_t)block->factor_count * sizeof *factors);
+    block->first_config = 0;
+    for (struct factor *factor = factors; factor < factors + block->factor_count; factor++) {
+        if (!factor->files)
+            continue;
+        struct column *column = &part->plan.columns[factor->column];
+        uint64_t count = factor->levels + uses_fixed(block, factor->column), level = combination % count;
+        double *levels = arena_zeroed(&part->arena, factor->levels, sizeof *levels);
+        column->fixed = level < factor->levels ? factor->values[level] : column->fixed;
+        for (uint64_t at = 0; at < factor->levels; at++)
+            levels[at] = column->fixed;
+        factor_from_list(factor, levels, factor->levels);
+        combination /= count;
+    }
+    part->plan.blocks = block;
+    part->plan.block_count = 1;
+    part->plan.configs = block->configs;
+    plan_bound_columns(&part->plan);
+}
+
+static uint64_t count_parts(const struct block *block)
+{
+    uint64_t count = 1;
+    for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++)
+        if (factor->files && count <= MAX_COMBINATIONS)
+            count = is_zip(block) ? factor->levels : count * (factor->levels + uses_fixed(block, factor->column));
+    return count;
+}
+
+static void add_new_lines(const char *lines, struct text *all)
+{
+    for (size_t length; *lines; lines += length) {
+        length = strcspn(lines, "\n") + 1;
+        if (!memmem(text_string(all), all->length, lines, length))
+            text_add(all, lines, length);
+    }
+}
+
+static int check_part(struct study *study, const struct block *block, uint64_t index, struct error *err)
+{
+    struct part *part = alloc_zeroed(1, sizeof *part);
+    struct input inputs[MAX_INPUTS];
+    struct text warnings = {0};
+    double values[MAX_COLUMNS];
+    part->plan = study->plan;
+    part->block = *block;
+    if (is_zip(block) && count_parts(block) == block->configs) {
+        plan_example(&study->plan, block->first_config + index, values);
+        examples_make_single(&part->plan, &part->block, values);
+    } else {
+        pin_files(part, index);
+        plan_example(&part->plan, 0, values);
+    }
+    memcpy(inputs, study->inputs, sizeof inputs);
+    inputs_choose(study->inputs, values, inputs);
+    int rc = kind_of(study->model)->check(study->model, &part->plan, inputs, &warnings, err);
+    add_new_lines(text_string(&warnings), &study->warnings);
+    text_free(&warnings);
+    arena_free(&part->arena);
+    free(part);
+    return rc;
+}
+
+int spec_check_model(struct study *study, struct error *err)
+{
+    const struct plan *plan = &study->plan;
+    const struct kind *kind = kind_of(study->model);
+    if (!kind->check || plan->input_count == 0)
+        return kind->check ? kind->check(study->model, plan, study->inputs, &study->warnings, err) : 0;
+    int rc = 0;
+    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count && rc == 0; block++) {
+        uint64_t parts = count_parts(block);
+        if (parts > MAX_COMBINATIONS)
+            return error_at(err, block->place, "a block may have at most %d combinations of input files",
+                            MAX_COMBINATIONS);
+        for (uint64_t index = 0; index < parts && rc == 0; index++)
+            rc = check_part(study, block, index, err);
+    }
+    return rc;
+}

@@ -1,0 +1,118 @@
+"""Data that a model declares: every kind reads them, from CSV and HDF5, and they are recorded as other inputs are."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from data_models import DATA, KINDS, USUAL, all_of, layouts, write_model, write_spec
+from harness import drove, errors, full_only, read, run
+
+
+@pytest.mark.parametrize(("kind", "backend"), layouts(KINDS, USUAL))
+def test_every_kind_reads_data(kind, backend):
+    write_model(kind)
+    write_spec(run="steps = 2\nreplicates = 5")
+    found = run(f"mine.toml --backend {backend}")
+    assert (found["All"] == all_of()).all()
+    assert (found["execution/backend"] == 1 + (backend == "opencl")).all()
+    if kind == "automaton":
+        assert (found["Total"][..., 0] == 10 * 64).all()
+        assert found["Total"][..., 1].mean() == pytest.approx(10 * 64 + 54 * 64 / 4, abs=50)
+    else:
+        assert (found["Total"] == [0, 16, 32]).all()
+
+
+def test_data_reach_other_ranks_and_are_compared_on_resume():
+    write_model("serial")
+    write_spec(run="steps = 1\nreplicates = 40")
+    assert (run("mine.toml", ranks=2)["All"] == all_of()).all()
+    Path("people.csv").write_text("age;count\r\n65+;30\r\n0-17;10\r\n18-64;20,5\r\n")
+    drove("run mine.toml --out out.h5 --resume")
+    Path("people.csv").write_text("10\n20.5\n31\n")
+    assert "the input people differs" in drove("run mine.toml --out out.h5 --resume", code=2).stderr
+
+
+def test_a_missing_input_is_named_with_its_shape():
+    write_model("serial")
+    write_spec(contacts=None)
+    assert (
+        "needs the input contacts, a matrix of 3 (age) rows by 3 (age) columns"
+        in drove("plan mine.toml", code=2).stderr
+    )
+    assert "a table of any number of rows, with the columns size, risk" in drove("models mine.c").stdout
+
+
+@pytest.mark.parametrize("place", [3, pytest.param(-1, marks=full_only)])
+def test_a_check_needs_no_data_and_finds_an_index_outside_them(place):
+    write_model("serial")
+    done = drove(f"model check mine.c --steps 1 --set place={place} --input towns=towns.csv", code=3)
+    assert "your own data for people" in done.stdout
+    assert "your own data for towns" not in done.stdout
+    assert "heap-buffer-overflow" in done.stderr
+
+
+def write_hdf5():
+    """Packed, with labels in another order, as xarray would write them."""
+    with h5py.File("all.h5", "w") as file:
+        file["age"] = ["65+", "0-17", "18-64"]
+        file["age"].make_scale("age")
+        file["people"] = np.array([400, 0, 210], "i2")
+        file["people"].attrs.update(scale_factor=0.05, add_offset=10.0, _FillValue=np.int16(-1))
+        file["survey/home"] = DATA["contacts"][[2, 0, 1]][:, [2, 0, 1]].astype("f4")
+        for name, dimension in [("people", 0), ("survey/home", 0), ("survey/home", 1)]:
+            file[name].dims[dimension].attach_scale(file["age"])
+        file["travel"] = DATA["travel"][None]
+        file["towns"] = np.array(
+            [(0.5, b"a", 100), (0.75, b"b", 200)], [("risk", "f4"), ("name", "S1"), ("size", "i8")]
+        )
+        file["columns/size"], file["columns/risk"] = DATA["towns"].T
+    return dict.fromkeys(DATA, '"all.h5"') | {"contacts": '{ file = "all.h5", dataset = "survey/home" }'}
+
+
+def test_datasets_are_unpacked_matched_and_recorded():
+    write_model("serial")
+    inputs = write_hdf5()
+    write_spec(**inputs)
+    assert (run("mine.toml")["All"] == all_of()).all()
+    write_spec(**inputs | {"towns": '{ file = "all.h5", dataset = "columns" }'})
+    drove("run mine.toml --out out.h5 --resume")
+    replay = "replay out.h5 --config 0 --replicate 0 --model mine.c --out states.h5 --overwrite"
+    drove(f"{replay} --input contacts=all.h5")
+    Path("all.h5").unlink()
+    drove(replay)
+    drove("show out.h5 --unpack again")
+    assert run("again/spec.toml", out="again.h5")["digest"] == read("out.h5")["digest"]
+
+
+def test_a_fill_value_needs_nodata():
+    write_model("serial")
+    inputs = write_hdf5()
+    with h5py.File("all.h5", "r+") as file:
+        file["people"][1] = -1
+    write_spec(**inputs)
+    assert "people has no value at element 1" in drove("plan mine.toml", code=2).stderr
+    write_spec(**inputs | {"people": '{ file = "all.h5", nodata = 2 }'})
+    assert (run("mine.toml")["All"] == all_of(people=np.array([2, 20.5, 30]))).all()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ('"all.h5"', "all.h5 has no dataset contacts, so name one with the key dataset; at its top are: age, columns"),
+        (
+            '{ file = "all.h5", dataset = "travel" }',
+            "has 2 rows by 3 columns, but the model's contacts is a matrix of 3",
+        ),
+        ('{ file = "all.h5", dataset = "survey" }', "survey is a group"),
+        ('{ file = "all.h5", dataset = "age" }', "age holds text"),
+        ('{ file = "contacts.csv", dataset = "x" }', "the key dataset is for HDF5 and netCDF files"),
+        ('"classic.nc"', "nccopy -k nc4"),
+    ],
+)
+def test_a_dataset_that_cannot_be_used_is_named(given, message):
+    write_model("serial")
+    write_hdf5()
+    Path("classic.nc").write_bytes(b"CDF\x01" + bytes(28))
+    write_spec(contacts=given)
+    assert message in errors(drove("plan mine.toml", code=2))[0]
