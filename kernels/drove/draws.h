@@ -8,10 +8,15 @@
 /* Below this mean, counts are drawn by walking up their distribution. */
 #define DROVE_DRAWS_SMALL_MEAN 10
 
+DROVE_INLINE double drove_draws_uniform_of(uint64_t bits)
+{
+    return drove_maths_from_bits(0x3FF0000000000000U | bits >> 12) - (1 - 0x1p-53);
+}
+
 /* Between 0 and 1, and never either. */
 DROVE_INLINE double draw_uniform(Run *run, int name)
 {
-    return drove_maths_from_bits(0x3FF0000000000000U | draw_bits(run, name) >> 12) - (1 - 0x1p-53);
+    return drove_draws_uniform_of(draw_bits(run, name));
 }
 
 /* From 0 to count - 1, each exactly as likely. */
@@ -160,5 +165,11 @@ DROVE_INLINE double draw_binomial(Run *run, int name, double trials, double chan
     double rare = drove_draws_rare_binomial(run, name, trials, chance > 0.5 ? 1 - chance : chance);
     return chance > 0.5 ? trials - rare : rare;
 }
+
+#ifdef __OPENCL_VERSION__
+#define DROVE_CHECKED_NAME(name) (name)
+#else
+#include "common/draw_names_host.h"
+#endif
 
 #endif

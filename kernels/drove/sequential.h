@@ -31,6 +31,9 @@
 
 #include "sequential/run.h"
 
+#include "drove/distributions.h"
+#include "drove/trigonometry.h"
+
 #include "sequential/loops.h"
 #ifdef DROVE_HAS_SPACE
 #include "sequential/space.h"
@@ -45,6 +48,10 @@
 #include "sequential/events.h"
 #endif
 #include "sequential/summaries.h"
+#include "sequential/weighted.h"
+#ifndef __OPENCL_VERSION__
+#include "sequential/draw_names_host.h"
+#endif
 
 /* The first agents exist by now, each at a random place, with zeros in the fields that no input file gives. */
 RULE void setup(const Params *p, Run *run);

@@ -128,6 +128,11 @@ static bool are_the_same(const struct measure *measure, const struct outcome *ho
            memcmp(host->numbers, device->numbers, measure_number_count(measure) * sizeof(double)) == 0;
 }
 
+/* In a user's model. The host's compiler and the device's then choose different orders. */
+#define LIKELY_CAUSE                                                                                                  \
+    "the model may draw twice under one name in one expression, perhaps through a helper, and C leaves the order of " \
+    "those open; give each such draw a statement of its own. As it is, "
+
 static int check_one_way(const struct device_study *real, bool is_persistent, bool *was_tried, struct error *err)
 {
     struct trial *trial = trial_create(real, is_persistent);
@@ -137,8 +142,8 @@ static int check_one_way(const struct device_study *real, bool is_persistent, bo
         *was_tried = true;
         rc = run_on_device(trial, &outcomes, err);
         if (rc == 0 && !are_the_same(&trial->study.measure, outcomes.first, outcomes.last))
-            rc = error_of_machine(err, "the device %s would change results: a trial run differs from the host's",
-                                  real->device->info.name);
+            rc = error_of_machine(err, "%sthe device %s would change results: a trial run differs from the host's",
+                                  real->study->bundle.length ? LIKELY_CAUSE : "", real->device->info.name);
     }
     outcome_list_free(&outcomes);
     free(trial);

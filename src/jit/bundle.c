@@ -6,6 +6,7 @@
 #include "jit/build_deps.h"
 #include "jit/includes.h"
 #include "jit/libm_calls.h"
+#include "jit/mistakes.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -131,16 +132,14 @@ static int load_library(struct bytes library, struct study *study, struct error 
     return 0;
 }
 
-/* A serial model is any C, and its manual says what that gives up. */
-static void warn_of_libm(struct study *study)
+static void warn_of_doubts(struct study *study)
 {
     struct arena arena = {0};
-    const struct libm_function *call =
-        study->model->kind == DROVE_KIND_SERIAL ? NULL : libm_calls_find(tokens_of(study->entry->source, &arena), true);
-    if (call)
-        text_printf(&study->warnings,
-                    "the model %s calls %s from math.h, so its results may differ between machines; use %s\n",
-                    study->entry->name, call->name, call->replacement);
+    struct tokens tokens = tokens_of(study->entry->source, &arena);
+    /* A serial model is any C, and its manual says what that gives up. */
+    if (study->model->kind != DROVE_KIND_SERIAL)
+        libm_calls_warn(tokens, study->entry->name, study->model->kind == DROVE_KIND_SEQUENTIAL, &study->warnings);
+    mistakes_warn(tokens, study->entry->name, &study->warnings);
     arena_free(&arena);
 }
 
@@ -158,6 +157,6 @@ int bundle_open(struct study *study, enum isa isa, struct place place, struct er
     int rc = load_library(parts[BUNDLE_LIBRARIES + isa], study, err);
     if (rc)
         return rc;
-    warn_of_libm(study);
+    warn_of_doubts(study);
     return schema_check(&study->model->schema, place, err);
 }

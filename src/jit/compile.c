@@ -9,7 +9,7 @@
 #include "jit/build_deps.h"
 #include "jit/declarations.h"
 #include "jit/includes.h"
-#include "jit/libm_calls.h"
+#include "jit/mistakes.h"
 #include "jit/rules.h"
 #include "model/embedded.h"
 
@@ -25,7 +25,7 @@
 /* The build defines MODEL_FLAGS and those of each set, as it has them for the built-in models. */
 #define FLAGS                                                                                             \
     "-std=c11 -D_GNU_SOURCE -O3 -fPIC -shared -Werror=implicit-function-declaration -Werror=return-type " \
-    "-Werror=incompatible-pointer-types"
+    "-Werror=incompatible-pointer-types -Wabsolute-value"
 /* Without -Bsymbolic, a model's own `gamma` or `warn` would mean the C library's. */
 #define LAST_FLAGS MODEL_FLAGS " -Wl,-Bsymbolic -lm"
 
@@ -149,18 +149,53 @@ static int start_compiler(const struct compilation *compilation, const char *kin
     return cause;
 }
 
-static int run_compilers(const struct compilation *compilation, const char *kind, struct build *builds,
+/* Wait for every compiler. The instruction set is named only if the failure is that set's own. */
+static int collect_libraries(const struct compilation *compilation, const char *folder, const struct build *builds,
+                             struct compiled *compiled, struct text *messages, struct arena *arena, struct error *err)
+{
+    int failed_isa = -1, failure = 0;
+    bool has_one = false;
+    for (int isa = 0; isa < ISA_LEVELS; isa++) {
+        int status = builds[isa].compiler ? process_wait(builds[isa].compiler) : 0;
+        if (builds[isa].compiler && failed_isa < 0 &&
+            (status || !file_load(arena_printf(arena, "%s/%d.so", folder, isa), &compiled->libraries[isa])))
+            failed_isa = isa, failure = status;
+        has_one |= compiled->libraries[isa].length > 0;
+    }
+    file_load(arena_printf(arena, "%s/" MESSAGES, folder), messages);
+    if (failed_isa < 0)
+        return 0;
+    bool names_isa = failed_isa > ISA_LEVEL_BASELINE && (has_one || strstr(text_string(messages), "-mavx"));
+    return error_at(err, compilation->place, "%s does not compile%s%s: %s ended with %s", compilation->path,
+                    names_isa ? " for " : "", names_isa ? isa_names[failed_isa] : "", compile_compiler(),
+                    process_describe(failure).text);
+}
+
+/* Pass the compiler's messages on, unless there is a plainer one. */
+static int relay_messages(const struct compilation *compilation, const char *kind, const struct text *messages, int rc,
+                          struct arena *arena, struct error *err)
+{
+    const char *placed = includes_with_folder(compilation->source, compilation->path, arena);
+    const struct compiler_report report = {kind, compilation->path, tokens_of(placed, arena), text_string(messages),
+                                           rc != 0};
+    if (mistakes_explain(&report, err))
+        return EXIT_INPUT;
+    terminal_write(stderr, report.messages);
+    return rc;
+}
+
+static int run_compilers(const struct compilation *compilation, const struct compiled_kind *kind, struct build *builds,
                          struct compiled *compiled, struct error *err)
 {
     struct arena arena = {0};
-    struct text folder = {0};
-    struct text *libraries = compiled->libraries;
+    struct text folder = {0}, messages = {0};
+    struct error unheard;
     int rc = 0, started = 0;
     if (!scratch_make(&folder) || !write_sources(compilation, folder.chars, &arena))
         rc = error_of_machine(err, "cannot write the model's files under $TMPDIR: %s", strerror(errno));
     for (int isa = 0; isa < ISA_LEVELS && rc == 0; isa++) {
         int cause = builds[isa].is_due
-                        ? start_compiler(compilation, kind, folder.chars, isa, !started++, &builds[isa], &arena)
+                        ? start_compiler(compilation, kind->driver, folder.chars, isa, !started++, &builds[isa], &arena)
                         : 0;
         builds[isa].compiler = cause ? 0 : builds[isa].compiler;
         if (cause)
@@ -169,20 +204,14 @@ static int run_compilers(const struct compilation *compilation, const char *kind
                                   "there is one and use that bundle",
                                   compile_compiler(), strerror(cause), compilation->path);
     }
-    for (int isa = 0; isa < ISA_LEVELS; isa++) {
-        int status = builds[isa].compiler ? process_wait(builds[isa].compiler) : 0;
-        if (rc || !builds[isa].compiler)
-            continue;
-        if (status || !file_load(arena_printf(&arena, "%s/%d.so", folder.chars, isa), &libraries[isa]))
-            rc = error_at(err, compilation->place, "%s does not compile for %s: %s ended with %s", compilation->path,
-                          isa_names[isa], compile_compiler(), process_describe(status).text);
-        else if (!build_deps_are_possible(compilation->source))
-            cache_store(&builds[isa].entry, &libraries[isa]);
-    }
-    struct text said = {0};
-    if (started && file_load(arena_printf(&arena, "%s/" MESSAGES, folder.chars), &said))
-        terminal_write(stderr, text_string(&said));
-    text_free(&said);
+    int built =
+        collect_libraries(compilation, text_string(&folder), builds, compiled, &messages, &arena, rc ? &unheard : err);
+    if (rc == 0)
+        rc = relay_messages(compilation, kind->name, &messages, built, &arena, err);
+    for (int isa = 0; isa < ISA_LEVELS && rc == 0 && !build_deps_are_possible(compilation->source); isa++)
+        if (builds[isa].is_due)
+            cache_store(&builds[isa].entry, &compiled->libraries[isa]);
+    text_free(&messages);
     if (rc == 0 && build_deps_are_possible(compilation->source))
         build_deps_list(compile_compiler(), folder.chars, &compiled->build_deps);
     scratch_remove(&folder);
@@ -208,7 +237,7 @@ static int build_libraries(const struct compilation *compilation, const struct c
         any_is_due |= builds[isa].is_due =
             isas >> isa & 1U && !is_cached(compilation, &builds[isa], &compiled->libraries[isa]);
     }
-    int rc = any_is_due ? run_compilers(compilation, kind->driver, builds, compiled, err) : 0;
+    int rc = any_is_due ? run_compilers(compilation, kind, builds, compiled, err) : 0;
     for (struct build *build = builds; build < builds + ISA_LEVELS; build++) {
         cache_close(&build->entry);
         text_free(&build->flags);
@@ -229,11 +258,6 @@ static int check_and_build(const struct compilation *compilation, const struct c
         return error_at(err, compilation->place,
                         "%s does not compile: it must define %s; 'drove model new %s' writes an example",
                         compilation->path, lacking, kind->name);
-    const struct libm_function *call = rc == EXIT_INPUT && kind->has_vectors ? libm_calls_find(tokens, false) : NULL;
-    if (call)
-        return error_at(err, compilation->place,
-                        "%s does not compile; in place of %s from math.h, use %s, which is the same on every machine",
-                        compilation->path, call->name, call->replacement);
     if (rc)
         return rc;
     return rules_check_called(kind->name, tokens, compilation->path, err);

@@ -332,6 +332,6 @@ def test_a_rule_that_calls_libm_is_told_what_to_use_in_its_place():
     source = Path("weed.c").read_text().replace("cell->weed += ", "cell->weed += (float)exp(-weed) * ")
     Path("weed.c").write_text(source)
     run = "run weed.c --steps 1 --set grid_width=4 --set grid_height=4 --out out.h5"
-    assert "in place of exp from math.h, use natural_exp" in drove(run, code=2).stderr
+    assert "in place of exp, use natural_exp" in drove(run, code=2).stderr
     Path("weed.c").write_text("#include <math.h>\n" + source)
     assert "calls exp from math.h, so its results may differ between machines" in drove(run).stderr

@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "serial/run.h"
 
+#include "drove/distributions.h"
+
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
@@ -62,6 +64,43 @@ LAW(poisson, true, draw_poisson(run, 5, a), gsl_cdf_poisson_P((unsigned)x, a))
 LAW(binomial, true, draw_binomial(run, 31, a, b), gsl_cdf_binomial_P((unsigned)x, b, (unsigned)a))
 LAW(huge_poisson, false, draw_poisson(run, 5, a), gsl_cdf_gaussian_P(x - a, sqrt(a)))
 LAW(huge_binomial, false, draw_binomial(run, 5, a, b), gsl_cdf_gaussian_P(x - a * b, sqrt(a *b *(1 - b))))
+LAW(gamma_law, false, draw_gamma(run, 6, a, b), gsl_cdf_gamma_P(x, a, b))
+LAW(huge_gamma, false, draw_gamma(run, 6, a, 1), gsl_cdf_gaussian_P(x - a, sqrt(a)))
+LAW(beta, false, draw_beta(run, 7, a, b), gsl_cdf_beta_P(x, a, b))
+LAW(coin_of_beta, true, draw_beta(run, 7, a, b), x < 1 ? b / (a + b) : 1)
+LAW(lognormal, false, draw_lognormal(run, 8, a, b), gsl_cdf_lognormal_P(x, a, b))
+
+static const float weights[] = {0, 1, 0, 0, 4, 0.5F, 2.5F, 0};
+static const double shares_up_to[] = {0, 0.125, 0.125, 0.125, 0.625, 0.6875, 1, 1};
+LAW(weighted, true, draw_weighted(run, 9, weights, COUNT_OF(weights)), shares_up_to[(int)x])
+
+static void each_further_draw_follows_its_law(void)
+{
+    const double shapes[][2] = {{0.05, 1}, {0.999, 3}, {1, 0.5}, {2.5, 0.4}, {300, 7}};
+    for (int at = 0; at < COUNT_OF(shapes); at++)
+        CU_ASSERT(follows(gamma_law, shapes[at][0], shapes[at][1]) && follows(beta, shapes[at][0], shapes[at][1]));
+    CU_ASSERT(follows(huge_gamma, 1e15, 0) && follows(coin_of_beta, 1e-200, 3e-200));
+    CU_ASSERT(follows(lognormal, 1.5, 0.7) && follows(weighted, 0, 0));
+    Run run = fresh(2);
+    for (int trial = 0; trial < 1000; trial++)
+        CU_ASSERT(weights[draw_weighted(&run, 0, weights, COUNT_OF(weights))] > 0 &&
+                  draw_weighted(&run, 0, ((double[]){0, 5e-324, 0}), 3) == 1);
+}
+
+static void nonsense_fails_the_run_in_further_draws(void)
+{
+    const double negative[] = {2, -1}, endless[] = {1, INFINITY}, undefined[] = {NAN, 1};
+    Run bad[] = {fresh(1), fresh(1), fresh(1), fresh(1), fresh(1), fresh(1), fresh(1), fresh(1), fresh(1)};
+    draw_gamma(&bad[0], 0, 0, 1);
+    draw_gamma(&bad[1], 0, 1, -1);
+    draw_beta(&bad[2], 0, 1, NAN);
+    draw_lognormal(&bad[3], 0, 0, -1);
+    CU_ASSERT(draw_weighted(&bad[4], 0, negative, 2) == 0 && draw_weighted(&bad[5], 0, endless, 2) == 0);
+    CU_ASSERT(draw_weighted(&bad[6], 0, undefined, 2) == 0 && draw_weighted(&bad[7], 0, weights, 1) == 0);
+    CU_ASSERT(draw_weighted(&bad[8], 0, weights, 0) == 0);
+    for (int at = 0; at < COUNT_OF(bad); at++)
+        CU_ASSERT_EQUAL(bad[at].halt, DROVE_HALT_FAILED);
+}
 
 static void each_draw_follows_its_law(void)
 {
@@ -110,5 +149,6 @@ static void a_draw_under_one_name_moves_none_under_another(void)
     CU_ASSERT(draw_bits(&other, 1) == second && second != first);
 }
 
-SUITE(distributions, TEST(each_draw_follows_its_law), TEST(the_comparison_tells_near_laws_apart),
+SUITE(distributions, TEST(each_draw_follows_its_law), TEST(each_further_draw_follows_its_law),
+      TEST(nonsense_fails_the_run_in_further_draws), TEST(the_comparison_tells_near_laws_apart),
       TEST(edges_are_exact_and_nonsense_fails_the_run), TEST(a_draw_under_one_name_moves_none_under_another));

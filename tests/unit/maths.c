@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/philox.h"
-#include "drove/maths.h"
+#include "drove/trigonometry.h"
 
 #include <Random123/philox.h>
 #include <math.h>
@@ -55,6 +55,36 @@ static void sine_and_cosine_are_within_three_ulps(void)
     CU_ASSERT(sine(0) == 0 && cosine(0) == 1 && cosine(PI) == -1 && isnan(sine(INFINITY)) && isnan(cosine(NAN)));
 }
 
+static void the_other_trigonometry_is_as_exact_as_it_says(void)
+{
+    uint64_t random = 6;
+    double direction = 0, inverse = 0, slope = 0;
+    for (int trial = 0; trial < (unit_is_full() ? 5000000 : 100000); trial++) {
+        double y = uniform(&random, -1, 1),
+               x = uniform(&random, -1, 1) * (trial % 4 ? 1 : exp(uniform(&random, -40, 40)));
+        double z = trial % 4 ? y : copysign(1 - exp(uniform(&random, -36, 0)), y), angle = y * (trial % 2 ? 7 : 1e6);
+        direction =
+            fmax(direction, fmax(ulps_from(arc_tangent2(y, x), atan2l(y, x)), ulps_from(arc_tangent(x), atanl(x))));
+        inverse = fmax(inverse, fmax(ulps_from(arc_sine(z), asinl(z)), ulps_from(arc_cosine(z), acosl(z))));
+        slope = fmax(slope, ulps_from(tangent(angle), tanl(angle)));
+    }
+    CU_ASSERT(direction > 0.4 && direction < 2);
+    CU_ASSERT(inverse > 0.4 && inverse < 4);
+    CU_ASSERT(slope > 0.4 && slope < 6);
+}
+
+static void directions_along_axes_and_diagonals_are_those_of_libm(void)
+{
+    const double values[] = {0.0, -0.0, 1, -1, 5e-324, -1e308, INFINITY, -INFINITY};
+    for (int up = 0; up < COUNT_OF(values); up++)
+        for (int across = 0; across < COUNT_OF(values); across++) {
+            double ours = arc_tangent2(values[up], values[across]), theirs = atan2(values[up], values[across]);
+            CU_ASSERT(ours == theirs && !signbit(ours) == !signbit(theirs));
+        }
+    CU_ASSERT(arc_sine(1) == PI / 2 && arc_cosine(-1) == PI && arc_cosine(1) == 0 && tangent(0) == 0);
+    CU_ASSERT(isnan(arc_tangent2(NAN, 1)) && isnan(arc_tangent2(1, NAN)) && isnan(arc_cosine(1 + 0x1p-52)));
+}
+
 static void edge_values_follow_ieee(void)
 {
     CU_ASSERT(natural_exp(0) == 1 && natural_exp(-INFINITY) == 0 && natural_exp(709.9) == INFINITY);
@@ -65,4 +95,5 @@ static void edge_values_follow_ieee(void)
 }
 
 SUITE(maths, TEST(philox_matches_random123), TEST(exp_and_log_are_within_one_ulp),
-      TEST(sine_and_cosine_are_within_three_ulps), TEST(edge_values_follow_ieee));
+      TEST(sine_and_cosine_are_within_three_ulps), TEST(the_other_trigonometry_is_as_exact_as_it_says),
+      TEST(directions_along_axes_and_diagonals_are_those_of_libm), TEST(edge_values_follow_ieee));

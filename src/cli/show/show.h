@@ -25,6 +25,7 @@ int show_spec(struct results *results, struct error *err);
 int show_unpack(struct results *results, const char *folder, struct error *err);
 
 /* Their parts that have a file of their own, and what those share. */
+void show_unmet_stops_as_text(const struct view *view);
 void show_search_as_text(const struct view *view);
 void show_search_as_json(struct json *json, const struct view *view);
 void show_write_value(struct array *array, uint64_t index, struct text *out);

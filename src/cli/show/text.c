@@ -216,6 +216,7 @@ static void print_latest_job(const struct overview *overview)
 void show_as_text(const struct view *view)
 {
     print_progress(view);
+    show_unmet_stops_as_text(view);
     print_notes(view);
     print_adaptive(view);
     if (view->overview.answer.algorithm)
