@@ -38,6 +38,9 @@ DROVE_INLINE void drove_census_measure(const Params *params, uint32_t tick, cons
                                   edge * STATES,
                               edge == LEFT_EDGE || edge == RIGHT_EDGE ? params->grid_height : params->grid_width);
 #endif
+#ifdef CLUSTERED_STATE
+    census.clusters = drove_clusters_of_tally(tally);
+#endif
     measure(params, &census, stats);
 }
 

@@ -83,7 +83,12 @@ static const struct drove_automaton_driver drove_automaton_driver = {
     .neighbours = NEIGHBOURS,
     .boundary = BOUNDARY,
     .update = UPDATE,
+#ifdef CLUSTERED_STATE
+    .census = (CENSUS) | DROVE_BY_CLUSTERS,
+    .clustered = CLUSTERED_STATE,
+#else
     .census = CENSUS,
+#endif
     .transition = drove_rule_transition,
     .action = drove_rule_action,
     .stats = drove_rule_stats,

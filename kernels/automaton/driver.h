@@ -18,6 +18,7 @@ struct drove_lattice {
     uint32_t front, back; /* the sides, 0 or 1, with the counted states now and next */
     uint32_t *words;      /* every plane, aligned to DROVE_ROW_MARGIN words */
     uint32_t *scratch;    /* column 0 of the first scratch row */
+    uint32_t *trees;      /* a word for each cell, if the model has clusters */
 };
 
 DROVE_INLINE void drove_lattice_swap_sides(struct drove_lattice *lattice)
@@ -29,6 +30,7 @@ DROVE_INLINE void drove_lattice_swap_sides(struct drove_lattice *lattice)
 
 struct drove_automaton_driver {
     uint32_t states, neighbours, boundary, update, census;
+    uint32_t clustered;      /* a state, if `census` has DROVE_BY_CLUSTERS */
     uint32_t counted;        /* a set of states */
     const char *state_names; /* separated by |, or NULL */
 

@@ -26,6 +26,7 @@
 #define TWO_COLOUR 2
 #define BY_NEIGHBOURS 1
 #define BY_EDGE 2
+#define DROVE_BY_CLUSTERS 4 /* the driver adds it for CLUSTERED_STATE */
 
 enum { DROVE_MAX_STATES = 16, DROVE_MAX_COUNTED = 4, DROVE_MAX_NEIGHBOURS = 8 };
 
@@ -98,6 +99,14 @@ DROVE_INLINE uint32_t drove_strips(uint32_t width)
     return (width + DROVE_STRIP_COLUMNS - 1) / DROVE_STRIP_COLUMNS;
 }
 
+/* Of all the sides. */
+DROVE_INLINE uint64_t drove_device_words(uint32_t states, uint32_t counted, uint32_t update,
+                                         struct drove_lattice_shape shape)
+{
+    uint64_t between = update == TWO_COLOUR ? drove_strips(shape.width) * (DROVE_STRIP_COLUMNS + 2) : 0;
+    return (uint64_t)drove_side_planes(states, counted) * shape.rows * (2 * (uint64_t)shape.width + between);
+}
+
 /* The index of the word in column 0. */
 DROVE_INLINE uint32_t drove_lattice_row_start(struct drove_lattice_shape shape, uint32_t plane, uint32_t row)
 {
@@ -159,9 +168,13 @@ DROVE_INLINE uint64_t drove_lattice_shape_digest(uint32_t width, uint32_t height
 }
 
 /* A tally is a flat array of counts: by state, then for each counted state by state and neighbour count, then by edge
- * and state. A part that the model does not ask for takes no room. Counts by state leave state 0 to be worked out from
- * the rest. */
-enum { DROVE_MAX_TALLY = DROVE_MAX_STATES * (1 + DROVE_MAX_COUNTED * (DROVE_MAX_NEIGHBOURS + 1) + EDGES) };
+ * and state, and last what clusters.h finds. A part that the model does not ask for takes no room. Counts by state
+ * leave state 0 to be worked out from the rest. */
+enum {
+    DROVE_CLUSTER_WORDS = 3,
+    DROVE_MAX_TALLY =
+        DROVE_MAX_STATES * (1 + DROVE_MAX_COUNTED * (DROVE_MAX_NEIGHBOURS + 1) + EDGES) + DROVE_CLUSTER_WORDS
+};
 
 DROVE_INLINE uint32_t drove_tally_count_start(uint32_t states, uint32_t neighbours, uint32_t which)
 {
@@ -175,7 +188,8 @@ DROVE_INLINE uint32_t drove_tally_edges_start(uint32_t states, uint32_t counted,
 
 DROVE_INLINE uint32_t drove_tally_length(uint32_t states, uint32_t counted, uint32_t neighbours, uint32_t census)
 {
-    return drove_tally_edges_start(states, counted, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0);
+    return drove_tally_edges_start(states, counted, neighbours, census) + (census & BY_EDGE ? EDGES * states : 0) +
+           (census & DROVE_BY_CLUSTERS ? DROVE_CLUSTER_WORDS : 0);
 }
 
 #endif

@@ -2,6 +2,12 @@
  * that tick's actions. Both only read the tick's own side, so they need no barrier between them. */
 #include "automaton/site.cl"
 #include "common/pack.h"
+#ifdef CLUSTERED_STATE
+#include "automaton/clusters.h"
+#define DROVE_TALLY_CLUSTER_WORDS DROVE_CLUSTER_WORDS
+#else
+#define DROVE_TALLY_CLUSTER_WORDS 0
+#endif
 
 #ifndef DROVE_SETS_PARAMS
 #define DROVE_SETS_PARAMS 0
@@ -10,7 +16,8 @@
 enum {
     DROVE_PASSES = UPDATE == TWO_COLOUR ? 2 : 1,
     DROVE_TALLY_WORDS = STATES * (1 + ((CENSUS)&BY_NEIGHBOURS ? DROVE_COUNTED_STATES * (NEIGHBOURS + 1) : 0) +
-                                  ((CENSUS)&BY_EDGE ? EDGES : 0))
+                                  ((CENSUS)&BY_EDGE ? EDGES : 0)) +
+                        DROVE_TALLY_CLUSTER_WORDS
 };
 
 /* What a work-group keeps of its run while it steps. The shape is read again for each word, or a compiler would keep it
@@ -217,6 +224,26 @@ DROVE_INLINE void drove_pass_in_strips(const struct drove_resident *resident, ui
     }
 }
 
+#ifdef CLUSTERED_STATE
+/* The trees lie in the slot after all its sides, also while the cells are in local memory. */
+DROVE_INLINE void drove_resident_find_clusters(const struct drove_resident *resident, const struct drove_cells *cells,
+                                               uint32_t *found)
+{
+    struct drove_lattice_shape shape = resident->shape;
+    const struct drove_pack_options *options = resident->options;
+    uint32_t trees_at = options->planes_at + (uint32_t)drove_device_words(STATES, DROVE_COUNTED_SET, UPDATE, shape);
+    struct drove_forest forest = drove_forest_of(
+        (DROVE_GLOBAL uint32_t *)resident->config + (trees_at - options->values_at), shape.width * shape.height);
+    for (uint32_t word = 0; word < cells->plane_words; word++) {
+        struct drove_site site = drove_site_of(resident, word);
+        drove_word in[STATES];
+        drove_site_load(&site, cells, in);
+        drove_clusters_plant(&forest, shape, site.row, site.x, in[CLUSTERED_STATE]);
+    }
+    drove_clusters_find(&forest, shape, found);
+}
+#endif
+
 /* Add this work-item's words to the group's sums. Sums of integers are the same in any order. It is a loop of its own,
  * so that the counts take no registers during the draws. */
 DROVE_INLINE void drove_resident_tally(const struct drove_resident *resident, uint32_t tick, __local uint32_t *sums)
@@ -229,6 +256,10 @@ DROVE_INLINE void drove_resident_tally(const struct drove_resident *resident, ui
         struct drove_site site = drove_site_of(&fresh, word);
         drove_site_tally(&site, &cells, own);
     }
+#ifdef CLUSTERED_STATE
+    if (words && get_global_id(0) == 0)
+        drove_resident_find_clusters(resident, &cells, own + DROVE_CLUSTERS_START);
+#endif
     UNROLL
     for (int slot = 1; slot < DROVE_TALLY_WORDS; slot++)
         if (own[slot])

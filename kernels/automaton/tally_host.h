@@ -91,8 +91,29 @@ DROVE_INLINE void drove_tally_edges(const struct drove_lattice *lattice, uint32_
     edges[(size_t)BOTTOM_EDGE * STATES] = drove_tally_line(lattice, plane, shape.last_row, shape.last_bit);
 }
 
+#ifdef CLUSTERED_STATE
+/* Of a whole lattice. */
+DROVE_INLINE void drove_tally_clusters(const struct drove_lattice *lattice, uint32_t *found)
+{
+    struct drove_lattice_shape shape = lattice->shape;
+    struct drove_forest forest = drove_forest_of(lattice->trees, shape.width * shape.height);
+    for (uint32_t index = 0; index < shape.rows; index++)
+        for (uint32_t x = 0; x < shape.width; x++) {
+            uint32_t members = (CLUSTERED_STATE) == 0 ? ~0U : 0;
+            for (uint32_t state = 1; state < STATES; state++)
+                if ((CLUSTERED_STATE) == 0 || state == (CLUSTERED_STATE))
+                    members ^= drove_row_start(lattice, drove_state_plane(state, lattice->front), index)[x];
+            drove_clusters_plant(&forest, shape, index, x, members);
+        }
+    drove_clusters_find(&forest, shape, found);
+}
+#endif
+
 DROVE_INLINE void drove_lattice_tally(const struct drove_lattice *lattice, uint32_t *tally)
 {
+#ifdef CLUSTERED_STATE
+    drove_tally_clusters(lattice, tally + DROVE_CLUSTERS_START);
+#endif
     for (int state = 1; state < STATES; state++) {
         uint32_t plane = drove_state_plane((uint32_t)state, lattice->front);
         tally[state] = drove_tally_plane(lattice, plane);

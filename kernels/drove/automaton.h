@@ -11,6 +11,7 @@
  *   BOUNDARY    TORUS, or BOUNDED: nothing beyond the edge is counted
  *   UPDATE      SYNCHRONOUS (the default), or TWO_COLOUR: cells with even x + y move first, then the rest
  *   CENSUS      what measure() needs besides counts by state: BY_NEIGHBOURS, BY_EDGE, or both joined with |
+ *   CLUSTERED_STATE  the state whose clusters measure() needs (optional)
  *   GRID_SIZE   the default of grid_width and grid_height (1024)
  *   PARAMS      REAL, INTEGER, BOOL and CHOICE entries
  *   STATS       STAT entries
@@ -56,6 +57,13 @@ _Static_assert(NEIGHBOURS == 4 || NEIGHBOURS == 8, "NEIGHBOURS must be 4 or 8");
 _Static_assert((BOUNDARY) == TORUS || (BOUNDARY) == BOUNDED, "BOUNDARY must be TORUS or BOUNDED");
 _Static_assert((UPDATE) == SYNCHRONOUS || (UPDATE) == TWO_COLOUR, "UPDATE must be SYNCHRONOUS or TWO_COLOUR");
 _Static_assert(((CENSUS) & ~(BY_NEIGHBOURS | BY_EDGE)) == 0, "CENSUS must be BY_NEIGHBOURS, BY_EDGE or both");
+#ifdef CLUSTERED_STATE
+_Static_assert((unsigned)(CLUSTERED_STATE) < STATES, "CLUSTERED_STATE must be from 0 to STATES - 1");
+#endif
+#endif
+
+#ifdef CLUSTERED_STATE
+#include "automaton/clusters.h"
 #endif
 
 #define DROVE_KIND_PARAMS                                                  \
@@ -81,6 +89,9 @@ typedef struct {
 #endif
 #if (CENSUS) & BY_EDGE
     double on_edge[EDGES][STATES]; /* [LEFT_EDGE, RIGHT_EDGE, TOP_EDGE or BOTTOM_EDGE][state] */
+#endif
+#ifdef CLUSTERED_STATE
+    Clusters clusters;
 #endif
 } Census;
 

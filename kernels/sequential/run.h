@@ -49,6 +49,7 @@ typedef struct {
     double sides[DROVE_MAX_DIMENSIONS];
 #endif
     uint32_t top;          /* of the lists */
+    uint32_t values_top;   /* of the distributions that this call has gathered */
     uint32_t removals;     /* by this Run, of agents and edges. A loop looks for the removed only once this changes */
     uint32_t placed_types; /* in setup, the store's */
     double latest_reach;   /* of a search for neighbours, or -1 */
@@ -73,6 +74,7 @@ DROVE_INLINE void drove_run_set_time(Run *run, double time)
 DROVE_INLINE void drove_run_set_key(Run *run, uint64_t key)
 {
     run->key = key;
+    run->values_top = 0;
     run->draws[DROVE_DRAW_PLACE] = run->draws[DROVE_DRAW_TIE] = 0;
     UNROLL
     for (int name = 0; name < DROVE_DRAW_NAMES / 2; name++)

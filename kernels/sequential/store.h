@@ -25,7 +25,7 @@ enum drove_store_part {
     DROVE_EVENTS,  /* slot 0 is none */
     DROVE_HEAP,    /* the pending events, with the next at the top */
     DROVE_LISTS,   /* a stack of what open loops have still to visit; it holds nothing between calls */
-    DROVE_VALUES,  /* room to sort in; likewise */
+    DROVE_VALUES,  /* of distributions, and room to sort them in; likewise */
     DROVE_ROSTERS, /* plus a type: the slots of its agents, in order, with holes. Only where there are TYPES */
     DROVE_PARTS = DROVE_ROSTERS + DROVE_MAX_TYPES
 };

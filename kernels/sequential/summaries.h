@@ -1,105 +1,115 @@
-/* Measures that papers report, and that need more memory than a rule has. */
+/* Measures that papers report, and that need more memory than a rule has. They are macros so that a model can say which
+ * items count, and with what value, in expressions of its own. Those may hold loops, and other measures. */
 #ifndef DROVE_SEQUENTIAL_SUMMARIES_H
 #define DROVE_SEQUENTIAL_SUMMARIES_H
 
-#define GINI(run, field, type) drove_gini(run, DROVE_FIELD_OF_AGENT_##field, type)
+#include "common/clusters.h"
+#include "common/distribution.h"
+#include "common/histogram.h"
 
-#define TYPE(name, count, preset)
-#define ARRAY(type, name, length, help)
-#define FIELD(type, name, help) DROVE_FIELD_OF_AGENT_##name,
-enum { DROVE_AGENT_FIELDS DROVE_FIELDS_OF_AGENT };
-#undef FIELD
+/* The values of a call's distributions lie one after another in DROVE_VALUES. */
+struct drove_gathering {
+    uint32_t first, end;
+};
 
-#define DROVE_NUMBER_FROM_float(field) (double)(field)
-#define DROVE_NUMBER_FROM_double(field) (field)
-#define DROVE_NUMBER_FROM_int(field) (field)
-#define DROVE_NUMBER_FROM_byte(field) (field)
-#define DROVE_NUMBER_FROM_Event(field) DROVE_MATHS_NAN
-
-DROVE_INLINE double drove_field_of(const Agent *agent, int field)
+DROVE_INLINE void drove_gather(Run *run, struct drove_gathering *gathering, double value)
 {
-#define FIELD(type, name, help)               \
-    if (field == DROVE_FIELD_OF_AGENT_##name) \
-        return DROVE_NUMBER_FROM_##type(agent->name);
-    DROVE_AGENT_FIELDS
-#undef FIELD
-    return 0;
-}
-#undef TYPE
-#undef ARRAY
-
-DROVE_INLINE void drove_sink_value(DROVE_GLOBAL double *values, uint32_t count, uint32_t place, double value)
-{
-    for (uint32_t child = 2 * place + 1; child < count; place = child, child = 2 * child + 1) {
-        child += child + 1 < count && values[child + 1] > values[child];
-        if (!(values[child] > value))
-            break;
-        values[place] = values[child];
-    }
-    values[place] = value;
+    if (drove_use(run->store, DROVE_VALUES, (uint64_t)gathering->end + 1))
+        DROVE_PART(run->store, double, DROVE_VALUES)[gathering->end++] = value;
+    run->values_top = gathering->end;
 }
 
-/* Heapsort, which needs no recursion. */
-DROVE_APART void drove_sort_values(DROVE_GLOBAL double *values, uint32_t count)
-{
-    for (uint32_t place = count / 2; place-- > 0;)
-        drove_sink_value(values, count, place, values[place]);
-    while (count-- > 1) {
-        double last = values[count];
-        values[count] = values[0];
-        drove_sink_value(values, count, 0, last);
-    }
-}
-
-/* The mean difference between two agents, drawn with replacement, over twice the mean. It is 0 if all are equal. */
-DROVE_INLINE double drove_gini(Run *run, int field, int type)
+DROVE_INLINE Distribution drove_gathered(const Run *run, struct drove_gathering gathering)
 {
     DROVE_GLOBAL double *values = DROVE_PART(run->store, double, DROVE_VALUES);
-    uint32_t count = 0;
-    if (!drove_use(run->store, DROVE_VALUES, drove_roster(run, drove_checked_type(run, type))->count))
-        return 0;
-    FOR_TYPE (agent, type)
-        values[count++] = drove_field_of(agent, field);
-    drove_sort_values(values, count);
-    double total = 0, differences = 0;
-    for (uint32_t rank = 0; rank < count; rank++) {
-        total += values[rank];
-        differences += (2.0 * rank + 1 - count) * (values[rank] - values[0]);
-    }
-    return differences == 0 ? 0 : differences / (count * total);
+    uint32_t count = gathering.end - gathering.first;
+    bool has_room = drove_use(run->store, DROVE_VALUES, (uint64_t)gathering.end + count);
+    return drove_distribution_of(values + gathering.first, values + gathering.end, has_room ? count : 0);
 }
 
-#ifdef NETWORK
-/* An entry is the slot of its parent in a tree of joined agents, or a root's size with this bit. */
-#define DROVE_ROOT_BIT 0x80000000U
+/* It lasts until the rule that the driver called returns. */
+#define DISTRIBUTION_OF(run, loop, value)                                                \
+    __extension__({                                                                      \
+        struct drove_gathering drove_gathering = {(run)->values_top, (run)->values_top}; \
+        loop drove_gather(run, &drove_gathering, (double)(value));                       \
+        drove_gathered(run, drove_gathering);                                            \
+    })
 
-DROVE_INLINE uint32_t drove_root_of(DROVE_GLOBAL struct drove_entry *trees, uint32_t slot)
+DROVE_INLINE double drove_gini_of_latest(Run *run, Distribution latest)
 {
-    while (!(trees[slot].slot & DROVE_ROOT_BIT))
-        slot = trees[slot].slot;
-    return slot;
+    run->values_top -= (uint32_t)latest.count;
+    return gini_of(latest);
 }
 
-/* Its agents. The directions of edges are ignored. */
-DROVE_INLINE int largest_component(Run *run)
+#define GINI(run, field, type) \
+    drove_gini_of_latest(run, DISTRIBUTION_OF(run, FOR_TYPE (drove_agent, type), drove_agent->field))
+
+/* Its trees are on the stack of open loops. It has no items if the run has failed. */
+DROVE_INLINE struct drove_forest drove_open_forest(Run *run, uint32_t items)
 {
     struct drove_loop loop = drove_loop_begin(run);
-    DROVE_GLOBAL struct drove_entry *trees = loop.entries;
-    uint32_t slots = run->store->parts[DROVE_AGENTS].used, largest = run->store->parts[DROVE_AGENTS].count > 0;
-    if (!drove_loop_has_room(&loop, slots))
-        return 0;
-    for (uint32_t slot = 0; slot < slots; slot++)
-        trees[slot].slot = DROVE_ROOT_BIT | 1;
-    FOR_EDGES (edge) {
-        uint32_t a = drove_root_of(trees, edge->drove_ends[0]), b = drove_root_of(trees, edge->drove_ends[1]);
-        if (a == b)
-            continue;
-        uint32_t larger = trees[a].slot < trees[b].slot ? b : a, size = trees[a].slot + trees[b].slot;
-        trees[a + b - larger].slot = larger;
-        trees[larger].slot = DROVE_ROOT_BIT | size;
-        largest = size > largest ? size : largest;
-    }
-    return (int)largest;
+    items = drove_loop_has_room(&loop, items) ? items : 0;
+    run->top += items;
+    return drove_forest_of(&loop.entries->slot, items);
+}
+
+DROVE_INLINE Clusters drove_close_forest(Run *run, const struct drove_forest *forest)
+{
+    run->top = (uint32_t)(forest->trees - &run->lists->slot);
+    return drove_forest_clusters(forest);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the items are declared here */
+#ifdef DROVE_HAS_CELLS
+/* The first joins the neighbouring cells for which a condition holds, and the second the pairs for which one does. */
+#define CELL_CLUSTERS(run, cell, condition) DROVE_CLUSTERS_OF_CELLS(run, cell, condition, drove_a, drove_b, true)
+#define CELL_REGIONS(run, a, b, condition) DROVE_CLUSTERS_OF_CELLS(run, drove_cell, true, a, b, condition)
+
+#define DROVE_CLUSTERS_OF_CELLS(run, cell, is_member, a, b, are_joined)                                            \
+    __extension__({                                                                                                \
+        struct drove_forest drove_forest = drove_open_forest(run, drove_cell_count(run));                          \
+        for (Cell *cell = (run)->cells; cell < (run)->cells + drove_forest.items; cell++)                          \
+            drove_forest_plant(&drove_forest, (uint32_t)(cell - (run)->cells), is_member);                         \
+        struct drove_bonds drove_bonds =                                                                           \
+            drove_bonds_of((run)->width, (run)->height, 0, DROVE_NEIGHBOURS, BOUNDARY == TORUS);                   \
+        while (drove_bonds_next(&drove_bonds, &drove_forest)) {                                                    \
+            __attribute__((unused)) Cell *a = (run)->cells + drove_bonds.from, *b = (run)->cells + drove_bonds.to; \
+            if (are_joined)                                                                                        \
+                drove_forest_join(&drove_forest, drove_bonds.from, drove_bonds.to);                                \
+        }                                                                                                          \
+        drove_close_forest(run, &drove_forest);                                                                    \
+    })
+#endif
+
+#ifdef NETWORK
+/* Likewise, among the agents that edges join. Directions are ignored. */
+#define NETWORK_CLUSTERS(run, agent, condition) DROVE_CLUSTERS_OF_AGENTS(run, agent, condition, drove_a, drove_b, true)
+#define NETWORK_REGIONS(run, a, b, condition) DROVE_CLUSTERS_OF_AGENTS(run, drove_agent, true, a, b, condition)
+
+DROVE_INLINE bool drove_forest_has_ends(const struct drove_forest *forest, const Edge *edge)
+{
+    return forest->items && drove_forest_has(forest, edge->drove_ends[0]) &&
+           drove_forest_has(forest, edge->drove_ends[1]);
+}
+
+#define DROVE_CLUSTERS_OF_AGENTS(run, agent, is_member, a, b, are_joined)                                  \
+    __extension__({                                                                                        \
+        struct drove_forest drove_forest = drove_open_forest(run, (run)->store->parts[DROVE_AGENTS].used); \
+        for (Agent *agent = (run)->agents; agent < (run)->agents + drove_forest.items; agent++)            \
+            drove_forest_plant(&drove_forest, drove_slot_of(run, agent), agent->is_alive && (is_member));  \
+        FOR_EDGES (drove_edge) {                                                                           \
+            __attribute__((unused)) Agent *a = (run)->agents + drove_edge->drove_ends[0],                  \
+                                          *b = (run)->agents + drove_edge->drove_ends[1];                  \
+            if (drove_forest_has_ends(&drove_forest, drove_edge) && (are_joined))                          \
+                drove_forest_join(&drove_forest, drove_edge->drove_ends[0], drove_edge->drove_ends[1]);    \
+        }                                                                                                  \
+        drove_close_forest(run, &drove_forest);                                                            \
+    })
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DROVE_INLINE int largest_component(Run *run)
+{
+    return (int)NETWORK_CLUSTERS(run, agent, true).largest;
 }
 #endif
 

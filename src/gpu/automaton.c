@@ -50,14 +50,16 @@ static void lay_out(struct device_study *device_study)
 static uint64_t room_for(const struct device_study *device_study, const double *values)
 {
     struct drove_lattice_shape shape = shape_of(values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
-    uint64_t between =
-        driver_of(device_study)->update == TWO_COLOUR ? drove_strips(shape.width) * (DROVE_STRIP_COLUMNS + 2) : 0;
-    return planes_of(device_study) * shape.rows * (2 * (uint64_t)shape.width + between);
+    const struct drove_automaton_driver *driver = driver_of(device_study);
+    return drove_device_words(driver->states, driver->counted, driver->update, shape) +
+           automaton_tree_words(driver, shape);
 }
 
 static uint64_t items_in(const struct device_study *device_study, uint32_t room)
 {
-    return room / planes_of(device_study) / (1 + drove_automaton_step_passes(driver_of(device_study))) /
+    const struct drove_automaton_driver *driver = driver_of(device_study);
+    uint64_t trees = driver->census & DROVE_BY_CLUSTERS ? 32 : 0;
+    return room / (planes_of(device_study) * (1 + drove_automaton_step_passes(driver)) + trees) /
            WORDS_PER_LAUNCHED_ITEM;
 }
 
@@ -84,6 +86,8 @@ static int build(struct device_study *device_study, struct error *err)
                     "#define STATES %u\n#define NEIGHBOURS %u\n#define BOUNDARY %u\n"
                     "#define UPDATE %u\n#define CENSUS %u\n",
                     driver->states, driver->neighbours, driver->boundary, driver->update, driver->census);
+    if (!device_study->has_rules && driver->census & DROVE_BY_CLUSTERS)
+        text_printf(&source, "#define CLUSTERED_STATE %u\n", driver->clustered);
     source_add(&source, "driver", "#include \"automaton/driver.cl\"");
     int rc = device_study_build(device_study, &source, names, err);
     text_free(&source);

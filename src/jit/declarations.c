@@ -50,6 +50,7 @@ static const struct declaration {
     {"NEIGHBOURS", "automaton", FORM_VALUE, "", NULL, false},
     {"UPDATE", "automaton", FORM_VALUE, "", NULL, false},
     {"CENSUS", "automaton", FORM_VALUE, "", NULL, false},
+    {"CLUSTERED_STATE", "automaton", FORM_VALUE, "", NULL, false},
     {"BOUNDARY", "automaton, grid, agents", FORM_VALUE, "", NULL, false},
     {"GRID_SIZE", "automaton, grid", FORM_VALUE, "", NULL, false},
     {"FIELDS", PHASED, FORM_LIST, " FIELD ", NULL, false},

@@ -47,10 +47,10 @@ MESA = {
         {
             "Gini": (0.47674, 0.01436),
             "Mean wealth": (51.118, 2.726),
-            "Wealth[0-24]": (0.42744, 0.03058),
-            "Wealth[25-49]": (0.15064, 0.02058),
-            "Wealth[50-99]": (0.2544, 0.0272),
-            "Wealth[100-199]": (0.16728, 0.02627),
+            "Wealth": (
+                [86.84, 43.96, 28.18, 29.16, 19.98, 15.18, 13.12, 8.24, 3.92, 1.42],
+                np.array([7.209, 5.966, 5.037, 4.546, 3.846, 3.249, 3.821, 2.631, 1.936, 1.09]),
+            ),
         },
     ),
 }
@@ -84,7 +84,7 @@ def test_a_model_has_the_means_of_its_versions_in_mesa_and_plain_c(case):
         for stat, (mean, deviation) in stats.items():
             values = found[f"{stat}:final"][0]
             error = deviation * math.sqrt(1 / its_runs + 1 / len(values))
-            assert abs(values.mean() - mean) < 4 * error, (stat, values.mean(), mean, error)
+            assert np.all(abs(values.mean(axis=0) - mean) < 4 * error), (stat, values.mean(axis=0), mean, error)
 
 
 def test_wealth_is_geometric_under_random_picks_and_less_unequal_when_shuffled():

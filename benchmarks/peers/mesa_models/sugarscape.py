@@ -10,7 +10,7 @@ from peers.mesa_models.library import CellAgent, Model, OrthogonalVonNeumannGrid
 SIDE = 50
 PEAKS = [(15, 35), (35, 15)]
 TERRACES = [5, 10, 15, 20]  # a cell has a unit of capacity for each of these radii that it lies within
-WEALTH_BINS = {"0-24": 0, "25-49": 25, "50-99": 50, "100-199": 100, "200+": 200}
+WEALTH_BINS = range(0, 200, 20)  # their lower edges
 
 
 class Forager(CellAgent):
@@ -65,6 +65,6 @@ class Sugarscape(Model):
     def measure(self) -> dict[str, float]:
         wealth = np.array(self.agents.get("wealth"))
         gini = np.abs(wealth[:, None] - wealth).mean() / (2 * wealth.mean())
-        counts, _ = np.histogram(wealth, [*WEALTH_BINS.values(), np.inf])
-        shares = {f"Wealth[{name}]": count / len(wealth) for name, count in zip(WEALTH_BINS, counts, strict=True)}
-        return {"Gini": gini, "Wealth": wealth.mean(), **shares}
+        counts, _ = np.histogram(wealth, [*WEALTH_BINS, np.inf])
+        bins = {f"Wealth[{edge}]": count for edge, count in zip(WEALTH_BINS, counts, strict=True)}
+        return {"Gini": gini, "Mean_wealth": wealth.mean(), **bins}

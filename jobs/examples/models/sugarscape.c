@@ -13,14 +13,11 @@
     FIELD(int, life, "Ticks left to live")
 #define CELL_FIELDS FIELD(int, sugar, "Now") FIELD(int, capacity, "The most that grows")
 #define STAGES EACH_AGENT(forage) ONCE(grow_back)
-#define STATS                                                    \
-    STAT(gini, "Gini", "The Gini coefficient of wealth")         \
-    STAT(mean, "Mean wealth", "Sugar in store")                  \
-    STAT(from_0, "Wealth[0-24]", "Share of agents with so much") \
-    STAT(from_25, "Wealth[25-49]", "Likewise")                   \
-    STAT(from_50, "Wealth[50-99]", "Likewise")                   \
-    STAT(from_100, "Wealth[100-199]", "Likewise")                \
-    STAT(from_200, "Wealth[200+]", "Likewise")
+#define NAMED_AXES NUMERIC_AXIS(sugar, 10, 0, 20)
+#define STATS                                            \
+    STAT(gini, "Gini", "The Gini coefficient of wealth") \
+    STAT(mean, "Mean wealth", "Sugar in store")          \
+    STAT_BY(wealth, "Wealth", sugar, "Agents with at least so much, and less than the next")
 #include "drove/sequential.h"
 
 enum { TRAITS, TIE };
@@ -85,23 +82,11 @@ RULE void grow_back(const Params *p, Run *run)
         cell->sugar += cell->sugar < cell->capacity;
 }
 
-RULE double share(int from, int to, Run *run)
-{
-    double count = 0;
-    FOR_AGENTS (me)
-        count += me->wealth >= from && me->wealth <= to;
-    return count / count_agents(run, ANY);
-}
-
 RULE void measure(const Params *p, Stats *stats, Run *run)
 {
     stats->gini = GINI(run, wealth, ANY);
-    FOR_AGENTS (me)
-        stats->mean += me->wealth;
-    stats->mean /= p->num_agents;
-    stats->from_0 = share(0, 24, run);
-    stats->from_25 = share(25, 49, run);
-    stats->from_50 = share(50, 99, run);
-    stats->from_100 = share(100, 199, run);
-    stats->from_200 = share(200, 1000000000, run);
+    FOR_AGENTS (me) {
+        HISTOGRAM_ADD(stats->wealth, sugar, me->wealth);
+        stats->mean += (double)me->wealth / p->num_agents;
+    }
 }

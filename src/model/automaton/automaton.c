@@ -28,7 +28,8 @@ static size_t words_in_planes(const struct drove_automaton_driver *driver, struc
 static size_t bytes_with_scratch(const struct drove_automaton_driver *driver, struct drove_lattice_shape shape)
 {
     size_t scratch_rows = (size_t)DROVE_LATTICE_SCRATCH_ROWS * drove_state_set_size(driver->counted);
-    return sizeof(uint32_t) * (words_in_planes(driver, shape) + DROVE_ROW_MARGIN + scratch_rows * shape.stride);
+    return sizeof(uint32_t) * (words_in_planes(driver, shape) + DROVE_ROW_MARGIN + scratch_rows * shape.stride +
+                               automaton_tree_words(driver, shape));
 }
 
 static uint32_t *row_of_state(const struct automaton_world *world, uint32_t state, uint32_t row)
@@ -78,9 +79,9 @@ static uint64_t automaton_memory(const struct drove_model *model, const struct i
 
 static uint64_t automaton_effort(const struct drove_model *model, const struct input *inputs, const double *values)
 {
-    (void)model, (void)inputs;
+    (void)inputs;
     struct drove_lattice_shape shape = shape_for(values);
-    return (uint64_t)shape.rows * shape.stride * 4;
+    return (uint64_t)shape.rows * shape.stride * 4 + 10 * automaton_tree_words(model->driver, shape);
 }
 
 static struct world *automaton_create(const struct drove_model *model, const struct plan *plan,
@@ -202,6 +203,7 @@ static bool clear_lattice(struct automaton_world *world, uint64_t seed)
     lattice->front = 0;
     lattice->back = 1;
     lattice->scratch = lattice->words + words_in_planes(driver, shape) + DROVE_ROW_MARGIN;
+    lattice->trees = lattice->words + (bytes / sizeof(uint32_t) - automaton_tree_words(driver, shape));
     return true;
 }
 

@@ -56,6 +56,12 @@ void automaton_read_cells(struct world *world, uint8_t *cells);
 /* Lay the cells out as one side of a device's planes. Returns the words written. */
 size_t automaton_copy_side(const struct automaton_world *world, uint32_t *side);
 
+/* The room in which a run's clusters are found. */
+static inline size_t automaton_tree_words(const struct drove_automaton_driver *driver, struct drove_lattice_shape shape)
+{
+    return driver->census & DROVE_BY_CLUSTERS ? (size_t)shape.stride * shape.height : 0;
+}
+
 static inline struct automaton_world *automaton_of(struct world *world)
 {
     return (struct automaton_world *)world;

@@ -19,7 +19,8 @@ static struct tile_plan band_tile_plan(const struct world *any)
 {
     const struct automaton_world *world = (const struct automaton_world *)any;
     return (struct tile_plan){
-        .most_tiles = (int)world->lattice.shape.rows,
+        /* Clusters need the whole grid at one tick, and take most of the time. */
+        .most_tiles = world->driver->census & DROVE_BY_CLUSTERS ? 1 : (int)world->lattice.shape.rows,
         .step_passes = (int)drove_automaton_step_passes(world->driver),
         .act_passes = 1,
         .tally_passes = 1,
