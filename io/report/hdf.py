@@ -126,7 +126,8 @@ class File:
 
     def _read(self, path: str, index: tuple[int | slice, ...]) -> Any:
         whole, element = self.locate(path)
-        return self._file[_stored(whole)][index if element is None else (*index, ..., element)]
+        dataset = self._file[_stored(whole)]
+        return dataset[index] if element is None else dataset[(*index, ..., element)]
 
     def has(self, path: str) -> bool:
         return self._is_stored(self.locate(path)[0])

@@ -56,7 +56,7 @@ def _profile(results: Results, reducer: str, lines: Lines) -> tuple[Chart, Table
         if vector.values is None and len(places) <= MAX_PANELS:
             width = 0.8 / len(lines.each)
             shifted = places + (at + 0.5) * width - 0.4
-            panel.bar(shifted, mean, 0.9 * width, color=line.colour)
+            panel.bar(shifted, mean, 0.9 * width, color=line.colour, alpha=0.75)
             panel.vlines(shifted, low, high, color=chart.INK, linewidth=1.1)
             panel.grid(False, axis="x")
         else:

@@ -65,11 +65,11 @@ static int export_form(struct csv_writer *writer, enum frame_form form, struct e
 int export_snapshots(struct csv_writer *writer, struct error *err)
 {
     static const enum frame_form forms[] = {FRAME_AGENTS, FRAME_CELLS, FRAME_EDGES, FRAME_WORLD};
-    int at = 0;
-    while (at < COUNT_OF(forms) && writer->count == 0)
-        add_columns(writer, forms[at++]);
+    enum frame_form form = FRAME_WORLD;
+    for (int at = 0; at < COUNT_OF(forms) && writer->count == 0; at++)
+        add_columns(writer, form = forms[at]);
     writer->count = 0;
-    return export_form(writer, forms[at - 1], err);
+    return export_form(writer, form, err);
 }
 
 int export_snapshot_cells(struct csv_writer *writer, struct error *err)

@@ -1,5 +1,27 @@
 #include "job/options.h"
 
+#include "model/axes.h"
+
+#include <string.h>
+
+/* An element of a vector may be given by its index. */
+static bool is_called(const struct measure *measure, int index, const char *name)
+{
+    const struct reducer *reducer = &measure->reducers[index];
+    if (index < measure_first_fold(measure) || !measure->stats[reducer->rule.stat].axis)
+        return strcmp(reducer->name, name) == 0;
+    const struct measured_stat *stat = &measure->stats[reducer->rule.stat];
+    size_t stem = strlen(stat->declared->name) + 1, end = strcspn(name, ":");
+    if (strncmp(name, stat->name, stem) != 0 || !name[end] || name[end - 1] != ']' ||
+        strcmp(name + end + 1, reducer->kind) != 0)
+        return false;
+    struct text label = {0};
+    text_add(&label, name + stem, end - stem - 1);
+    int element = axis_find(NAMES(stat->labels, (int)stat->length), text_string(&label));
+    text_free(&label);
+    return stat->first + element == reducer->rule.stat;
+}
+
 int job_options_find_watched(const struct job_options *options, const struct measure *measure, int *reducer,
                              struct error *err)
 {
@@ -9,7 +31,9 @@ int job_options_find_watched(const struct job_options *options, const struct mea
     if (!options->watch)
         return 0;
     text_printf(&final, "%s:final", options->watch);
-    *reducer = names_find(names, final.chars);
+    for (int at = 0; at < measure->reducer_count && *reducer < 0; at++)
+        if (is_called(measure, at, final.chars) || is_called(measure, at, options->watch))
+            *reducer = at;
     text_free(&final);
     return *reducer >= 0 ? 0 : names_require(names, options->watch, "reducer", options->watch_place, reducer, err);
 }

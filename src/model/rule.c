@@ -77,9 +77,10 @@ static void tokenise(const char *source, struct tokens *tokens)
 
 static bool declares(struct token token)
 {
-    static const char *const macros[] = {"REAL",   "FLOAT",  "INTEGER",    "BOOL",       "CHOICE",
-                                         "STAT",   "FIELD",  "ACTION",     "COLUMN",     "ACTION_WITH_CELLS",
-                                         "VECTOR", "MATRIX", "DATA_TABLE", "DATA_COLUMN"};
+    static const char *const macros[] = {"REAL",   "FLOAT",  "INTEGER",    "BOOL",        "CHOICE",
+                                         "STAT",   "FIELD",  "ACTION",     "COLUMN",      "ACTION_WITH_CELLS",
+                                         "VECTOR", "MATRIX", "DATA_TABLE", "DATA_COLUMN", "STAT_BY",
+                                         "ARRAY"};
     for (int at = 0; at < COUNT_OF(macros); at++)
         if (token_is(token, macros[at]))
             return true;

@@ -84,7 +84,7 @@ void frames_measure(const struct stepper *stepper, struct frame_shape *shape)
 void frames_bound(const struct study *study, struct frame_shape *shape)
 {
     const struct drove_model *model = study->model;
-    double highest[MAX_COLUMNS];
+    double highest[MAX_COLUMNS] = {0};
     for (int at = 0; at < plan_column_count(&study->plan); at++)
         highest[at] = study->plan.columns[at].high;
     if (model->kind == DROVE_KIND_SEQUENTIAL)

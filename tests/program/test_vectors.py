@@ -191,6 +191,17 @@ def test_xarray_export_and_show_know_the_labels():
     assert "Ill[age]" in drove("models serial.c").stdout
 
 
+def test_an_element_can_be_watched():
+    assert "Ill[65+]:max" in drove(f"run {study()} --out out.h5 --watch Ill[2]:max").stderr
+
+
+def test_a_label_is_part_of_the_model_that_is_resumed():
+    run(study())
+    drove(f"run {study(declared=DECLARED.replace('By age', 'Other help'))} --out out.h5 --resume")
+    drove(f"run {study(declared=DECLARED.replace('65+', 'old'), rest='')} --out other.h5")
+    drove(f"run {study(rest='')} --out other.h5 --resume", code=2)
+
+
 def test_shards_merge_and_a_study_grows():
     line = study()
     run(line, out="whole.h5")
