@@ -157,12 +157,12 @@ def test_other_files_get_a_clear_message(example, reader):
     h5py.File("foreign.h5", "w").close()
     shutil.copy(example, "newer.h5")
     with h5py.File("newer.h5", "r+") as file:
-        file.attrs["drove_format"] = 2
+        file.attrs["drove_format"] = 3
     for name, cause in [
         ("text", "not in HDF5's format"),
         ("cut", "truncated"),
         ("foreign", "not one of Drove's"),
-        ("newer", "has format 2"),
+        ("newer", "has format 3"),
     ]:
         before = Path(f"{name}.h5").read_bytes()
         (message,) = errors(drove(reader.replace("{}", f"{name}.h5"), code=2))

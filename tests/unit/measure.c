@@ -55,7 +55,7 @@ static void every_reducer_folds_as_documented(void)
                  {"sum", 27},
                  {"sum@20..30", 10},
                  {"sum@10..10", NAN},
-                 {"sd@20..40", 4.618802153517006},
+                 {"sd@50..60", 2.1213203435596424},
                  {"sd@20..20", NAN},
                  {"at@20", 9},
                  {"at@10", NAN},

@@ -114,8 +114,9 @@ static void an_outcome_arrives_bit_for_bit_or_not_at_all(void)
     struct study *study = unit_study("model='sir'\nrun={steps=9}"), *longer = unit_study("model='sir'\nrun={steps=10}");
     struct outcome *sent = alloc_zeroed(1, outcome_size(&study->measure));
     size_t count = measure_number_count(&study->measure);
-    *sent = (struct outcome){NULL, strdup("fell over"), 5,          UINT64_MAX,    77, 9, 0.25, 1e9, 3.5F,
-                             0,    STATUS_FAILED,       STOP_FAULT, BACKEND_OPENCL};
+    *sent =
+        (struct outcome){NULL,          strdup("fell over"), NULL,          5, UINT64_MAX, 77, 9, 0.25, 1e9, 3.5F, 0,
+                         STATUS_FAILED, STOP_FAULT,          BACKEND_OPENCL};
     for (size_t at = 0; at < count; at++)
         sent->numbers[at] = at == 0 ? -nan("0x123") : at == 1 ? -0.0 : 1 / (double)at;
     struct outcome *taken = sent_and_taken(sent, study, study);
