@@ -33,6 +33,12 @@ PICTURES = {
     "adaptive_voter": Picture("states-opinion", "--column opinion", "--steps 90 --set num_agents=100", 30),
     "queue": Picture("count-agents", run="--steps 60"),
     "network_outbreak": Picture("spread-recovered-final", "--column Recovered:final"),
+    "spatial_dilemma": Picture(
+        "states-cooperates", run="--steps 90 --set grid_width=100 --set grid_height=100", every=30
+    ),
+    "vicsek_3d": Picture("states-heading-degrees", run="--steps 30", every=10),
+    "matching": Picture("states-blocking", "--column blocking", "--steps 6", 2),
+    "households": Picture("states-health", run="--steps 30 --set num_agents=160", every=10),
 }
 
 

@@ -143,23 +143,38 @@ static bool is_commented_header(const struct csv *comment, const void *row)
     return (roles_named(comment) & BOTH_ENDS) == BOTH_ENDS && comment->count == ((const struct csv *)row)->count;
 }
 
+/* The model's fields go before the other names of the table's columns, so that one may be called value. */
+static struct names names_of_columns(const struct table_options *options)
+{
+    int count = 0;
+    struct alias *known =
+        arena_zeroed(options->arena, (size_t)(COUNT_OF(aliases) + options->field_count), sizeof *known);
+    for (; count < EDGE_COLUMNS + options->field_count; count++)
+        known[count] =
+            count < EDGE_COLUMNS ? aliases[count] : (struct alias){options->fields[count - EDGE_COLUMNS].name, count};
+    for (int at = EDGE_COLUMNS; at < COUNT_OF(aliases); at++)
+        known[count++] = aliases[at];
+    return NAMES(known, count);
+}
+
 static int read_headings(struct edge_list *list)
 {
     struct table_rows *rows = &list->rows;
     struct headings *headings = &list->headings;
-    *headings = (struct headings){.names = NAMES_OF(aliases),
+    *headings = (struct headings){.names = names_of_columns(rows->options),
                                   .ignored = rows->options->keys.ignore,
                                   .optional = COUNT_OF(aliases) - EDGE_COLUMNS};
+    const struct alias *known = headings->names.first;
     int rc = headings_read(headings, &rows->csv, rows->err);
     unsigned roles = 0;
     for (struct heading *column = headings->columns; column < headings->columns + headings->count && rc == 0;
          column++) {
         if (column->meaning < 0)
             continue;
-        column->meaning = aliases[column->meaning].role;
+        column->meaning = known[column->meaning].role;
         if (roles >> column->meaning & 1U)
             return error_at(rows->err, rows->csv.place, "two columns mean '%s'; list one under the key ignore",
-                            aliases[column->meaning].name);
+                            known[column->meaning].name);
         roles |= 1U << column->meaning;
     }
     if (rc == 0 && (roles & BOTH_ENDS) != BOTH_ENDS)
@@ -183,6 +198,11 @@ static int take_columns_in_order(struct edge_list *list, int skipped)
 {
     const struct table_rows *rows = &list->rows;
     int count = values_in_row(&rows->csv, skipped);
+    if (count > EDGE_COLUMNS && rows->options->field_count)
+        return error_at(rows->err, rows->csv.place,
+                        "this row has %d values; put headings above them: from, to, and any of weight and the fields, "
+                        "such as %s",
+                        count, rows->options->fields[0].name);
     if (count < 2 || count > EDGE_COLUMNS)
         return error_at(rows->err, rows->csv.place,
                         "this row has %d value%s; write an edge as from, to and perhaps a weight", count,

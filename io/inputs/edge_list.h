@@ -9,6 +9,7 @@ struct listed_edge {
     uint32_t ends[2]; /* where their cells start in the copy of the text, until they are numbered */
     double weight;
     int line;
+    uint32_t row; /* of the list's `fields` */
 };
 
 /* A first row that may give the numbers of nodes and edges. */
@@ -22,8 +23,9 @@ struct count_line {
 struct edge_list {
     struct table_rows rows;
     struct input_table *table;
-    struct headings headings; /* whose meanings are the table's columns */
+    struct headings headings; /* whose meanings are the table's columns, and then the model's fields */
     struct listed_edge *edges;
+    double *fields; /* a row of the model's for each edge, in the order of the file */
     size_t count, empty_attributes;
     struct count_line counts;
     /* The first edge may be headings instead: pandas' 0,1 or two names. */

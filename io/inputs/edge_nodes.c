@@ -108,6 +108,7 @@ static int number_by_names(struct edge_list *list)
                 ids[at].text);
     }
     list->table->nodes = node + 1;
+    list->table->numbers_names = true;
     free(ids);
     return rc;
 }

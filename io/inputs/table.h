@@ -33,8 +33,9 @@ int table_read_states(struct input *input, int states, const struct table_option
 int table_read_members(struct input *input, const struct table_options *options, struct error *err);
 
 /* A row of EDGE_COLUMNS for each edge, sorted by its ends, with no loop and no ordered pair twice. A weight fits a
- * float, and is 1 unless the file gives it. `given` is 1 if it does. No fields are used. There are no rows if every
- * edge is a loop. Nodes count from 0: they are rows of the members if those have ids, or else names in ASCII order. */
+ * float, and is 1 unless the file gives it. `given` is 1 if it does. Columns that name fields fill `edge_fields`.
+ * There are no rows if every edge is a loop. Nodes count from 0: they are rows of the members if those have ids, or
+ * else names in ASCII order. */
 int table_read_edges(struct input *input, const struct table_options *options, struct error *err);
 
 /* A row for each listed tick, in ascending order: the tick, and then each field in the model's order. A value that the

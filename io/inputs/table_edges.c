@@ -6,20 +6,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int read_edge(struct edge_list *list, struct missing_watch *watch)
+/* The weight, or one of the model's fields. */
+static const struct drove_state_field *field_of(const struct edge_list *list, int role)
 {
     static const struct drove_state_field weight = {.name = "weight", .type = DROVE_FIELD_FLOAT};
+    return role == EDGE_WEIGHT ? &weight : &list->rows.options->fields[role - EDGE_COLUMNS];
+}
+
+static double *fields_of(const struct edge_list *list, const struct listed_edge *edge)
+{
+    return list->fields + edge->row * (size_t)list->rows.options->field_count;
+}
+
+/* There is a watch for the weight, and then for each field. */
+static int read_edge(struct edge_list *list, struct missing_watch *watches)
+{
     const struct table_rows *rows = &list->rows;
     struct headings *headings = &list->headings;
-    struct listed_edge edge = {.weight = 1, .line = rows->csv.place.line};
+    struct listed_edge edge = {.weight = 1, .line = rows->csv.place.line, .row = (uint32_t)list->count};
     int rc = headings_align(headings, &rows->csv, rows->err), heading_cells = 0;
     for (int column = 0; column < headings->count && rc == 0; column++) {
         int role = headings->columns[column].meaning, at = headings->first + column;
         if (role >= 0 && list->starts_counting && strchr(rows_cell(rows, at), '.'))
             ++*(role == EDGE_WEIGHT ? &list->real_weights : &list->real_ends);
-        if (role == EDGE_WEIGHT) {
-            if ((rc = rows_datum(rows, at, &weight, watch, &edge.weight)) == 0 && isnan(edge.weight))
-                rc = rows_fill(rows, at, &weight, &edge.weight);
+        if (role >= EDGE_WEIGHT) {
+            double *value = role == EDGE_WEIGHT ? &edge.weight : &fields_of(list, &edge)[role - EDGE_COLUMNS];
+            if ((rc = rows_datum(rows, at, field_of(list, role), &watches[role - EDGE_WEIGHT], value)) == 0 &&
+                isnan(*value))
+                rc = rows_fill(rows, at, field_of(list, role), value);
         } else if (role >= 0) {
             const char *cell = rows_cell(rows, at);
             if (!*cell)
@@ -42,17 +56,26 @@ static int read_edge(struct edge_list *list, struct missing_watch *watch)
 static int read_edges(struct edge_list *list)
 {
     struct table_rows *rows = &list->rows;
-    struct missing_watch watch = {0};
-    int rc = 0;
+    struct missing_watch watches[1 + MAX_INPUT_FIELDS] = {0};
+    int fields = rows->options->field_count, rc = 0;
     if (rows->csv.count == 0)
         return error_at(rows->err, ((struct place){rows->csv.place.source, 1}), "there are no edges in this file");
     list->edges = alloc_zeroed(rows->most, sizeof *list->edges);
-    while (rc == 0 && rows->csv.count && (rc = read_edge(list, &watch)) == 0)
+    list->fields = alloc_zeroed(rows->most * (size_t)fields + 1, sizeof *list->fields);
+    while (rc == 0 && rows->csv.count && (rc = read_edge(list, watches)) == 0)
         rc = rows_next(rows);
-    if (rc || (rc = headings_finish(&list->headings, headings_column(&list->headings, EDGE_WEIGHT) >= 0, rows->err)))
-        return rc;
-    return missing_check(missing_suspect(&watch, false), &rows->options->keys, rows->csv.place.source, "weight",
-                         rows->err);
+    bool is_complete = headings_column(&list->headings, EDGE_WEIGHT) >= 0;
+    for (int field = 0; field < fields; field++) {
+        bool is_given = headings_column(&list->headings, EDGE_COLUMNS + field) >= 0;
+        list->table->edge_fields_given |= (uint32_t)is_given << field;
+        is_complete &= is_given;
+    }
+    if (rc == 0)
+        rc = headings_finish(&list->headings, is_complete, rows->err);
+    for (int at = 0; at <= fields && rc == 0; at++)
+        rc = missing_check(missing_suspect(&watches[at], false), &rows->options->keys, rows->csv.place.source,
+                           field_of(list, EDGE_WEIGHT + at)->name, rows->err);
+    return rc;
 }
 
 static int by_ends(const void *first, const void *second)
@@ -74,7 +97,12 @@ static int leave_out(const struct edge_list *list, const struct listed_edge *edg
         return error_at(rows->err, ((struct place){rows->csv.place.source, edge->line}),
                         "this edge has weight %s here, but %s on line %d; give it once", number_text(edge->weight).text,
                         number_text(kept->weight).text, kept->line);
-    if (simplify == SAID_YES || (simplify == UNSAID && !list->table->given))
+    for (int field = 0; kept && field < rows->options->field_count; field++)
+        if (fields_of(list, edge)[field] != fields_of(list, kept)[field])
+            return error_at(rows->err, ((struct place){rows->csv.place.source, edge->line}),
+                            "this edge has another %s on line %d; give it once", rows->options->fields[field].name,
+                            kept->line);
+    if (simplify == SAID_YES || (simplify == UNSAID && !list->table->given && !list->table->edge_fields_given))
         return 0;
     if (kept)
         return rows_doubt(
@@ -94,6 +122,10 @@ static int fill_table(struct edge_list *list)
     table->given = headings_column(&list->headings, EDGE_WEIGHT) >= 0 && list->empty_attributes < list->count;
     qsort(list->edges, list->count, sizeof *list->edges, by_ends);
     table->numbers = arena_zeroed(list->rows.options->arena, list->count, EDGE_COLUMNS * sizeof(double));
+    size_t fields = (size_t)list->rows.options->field_count;
+    table->edge_field_count = (uint32_t)fields;
+    if (table->edge_fields_given)
+        table->edge_fields = arena_zeroed(list->rows.options->arena, list->count, fields * sizeof(double));
     for (const struct listed_edge *edge = list->edges, *kept = NULL; edge < list->edges + list->count; edge++) {
         bool is_repeat = kept && kept->ends[0] == edge->ends[0] && kept->ends[1] == edge->ends[1];
         if (is_repeat || edge->ends[0] == edge->ends[1]) {
@@ -104,6 +136,8 @@ static int fill_table(struct edge_list *list)
             continue;
         }
         kept = edge;
+        if (table->edge_fields)
+            memcpy(table->edge_fields + table->height * fields, fields_of(list, edge), fields * sizeof(double));
         double *row = table->numbers + (size_t)table->height++ * EDGE_COLUMNS;
         row[EDGE_FROM] = edge->ends[0];
         row[EDGE_TO] = edge->ends[1];
@@ -125,6 +159,7 @@ int table_read_edges(struct input *input, const struct table_options *options, s
     if (rc == 0 && (rc = read_edges(&list)) == 0 && (rc = edge_list_number(&list)) == 0)
         rc = fill_table(&list);
     free(list.edges);
+    free(list.fields);
     headings_free(&list.headings);
     rows_close(&list.rows);
     return rc;

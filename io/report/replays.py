@@ -59,8 +59,8 @@ def course(states: States, field: Field) -> Chart:
     is_of_cells = field.frames.ndim == 3
     noun = "cells" if is_of_cells else "nodes" if states.is_network else "agents"
     rows = field.frames.reshape(len(states.ticks), -1)
-    total = states.width * states.height if is_of_cells else states.agents
-    is_sampled = states.cell_step > 1 if is_of_cells else states.agent_step > 1
+    total = states.count_cells() if is_of_cells else states.agents
+    is_sampled = rows.shape[1] < total if is_of_cells else states.agent_step > 1
     sizes = rows.shape[1] if is_of_cells else np.array([max(len(places), 1) for places in states.sample])
     scale = (total if is_of_cells else np.array(states.populations)) / sizes
     figure = Chart(f"course-{field.name}", f"{field.name} over time")
@@ -184,7 +184,8 @@ def report(file: File, asked: list[str]) -> Report:
         if not section.pictures and states.total_frames > 1:
             section.pictures.append(animation(scene))
             if has_course and field.name in names:
-                section.pictures.append(course(states, states.field(field.name, False) if states.is_diagram else field))
+                is_partial = states.is_diagram or states.depth
+                section.pictures.append(course(states, states.field(field.name, False) if is_partial else field))
         section.pictures.append(snapshots(scene))
     section.pictures += _totals(states) if has_course and not asked else []
     stats = [path for path in states.stats if name_of(path) in asked] if asked else states.stats[:MAX_STATS]

@@ -110,6 +110,8 @@ class Scene:
             notes.append(f"Grey: {self.underlay.name}")
         if states.cell_step > 1 and (self.places is None or self.underlay):
             notes.append(f"One cell in {states.cell_step} each way is drawn")
+        if states.depth:
+            notes.append(f"The slice at z = {states.depth // 2}")
         if self.places is None:
             return notes
         if states.space == "volume":

@@ -59,21 +59,23 @@ class States:
         self.total_frames = file.shape("tick")[0] if len(file.shape("tick")) == 1 else 0
         if not self.total_frames:
             raise file.damaged("it has no ticks")
-        axes = ("tick", "x", "y", "agent") if file.has("y") and len(file.shape("y")) == 1 else ("tick", "agent")
+        axes = ("tick", "x", "y", "z", "agent") if file.has("y") and len(file.shape("y")) == 1 else ("tick", "agent")
         paths = [name for name in file.datasets("/") if name not in axes or len(file.shape(name)) > 1]
         paths += [f"layers/{name}" for name in file.datasets("layers") if name not in ("tick", "x", "y")]
         paths += [f"world/{name}" for name in file.datasets("world") if name != "tick"]
         shapes = {path: file.shape(path) for path in paths if file.shape(path)[:1] == (self.total_frames,)}
-        self.stats, self.members, self.cells = ([p for p in shapes if len(shapes[p]) == n] for n in (1, 2, 3))
+        self.stats, self.members = ([path for path in shapes if len(shapes[path]) == axes] for axes in (1, 2))
+        self.cells = [path for path in shapes if len(shapes[path]) in (3, 4)]
+        self.depth = shapes[self.cells[0]][1] if self.cells and len(shapes[self.cells[0]]) == 4 else 0
         self.is_network = file.has("edges")
-        self.height, self.width = shapes[self.cells[0]][1:] if self.cells else (0, 0)
+        self.height, self.width = shapes[self.cells[0]][-2:] if self.cells else (0, 0)
         self.agents = shapes[self.members[0]][1] if self.members else 0
-        # Only a sequential model's replay has these.
+        # Only a replay of a sequential model, or of agents in a box, has these.
         self.space, self.sides = file.attribute("/", "space"), file.attribute_numbers("/", "sides")
         self.has_positions = {"x", "y"} <= set(self.members)
         self.is_diagram = self.is_network and not self.sides
 
-        most = int(np.clip(CELLS_READ // max(self.width * self.height, self.agents, 1), 4, MAX_FRAMES))
+        most = int(np.clip(CELLS_READ // max(self.count_cells(), self.agents, 1), 4, MAX_FRAMES))
         every = max(math.ceil((self.total_frames - 1) / most), 1)
         self.frames = [*range(0, self.total_frames - 1, every), self.total_frames - 1]
         self.ticks = file.take("tick", np.array(self.frames))
@@ -83,6 +85,20 @@ class States:
         self.populations = [self._population(frame) for frame in self.frames]
         self.sample = [self._sample(at) for at in range(len(self.frames))]
         self.drawn = self._nodes() if self.is_diagram else self.sample
+
+    def count_cells(self) -> int:
+        return self.width * self.height * max(self.depth, 1)
+
+    def _cells(self, path: str, frame: int, as_drawn: bool) -> Floats:
+        """Of a grid in three dimensions, the middle slice is drawn. Its totals use rows from all through it."""
+        thinned = slice(None, None, self.cell_step)
+        if not self.depth:
+            return self.file.floats(path, frame, thinned, thinned)
+        if as_drawn:
+            return self.file.floats(path, frame, self.depth // 2, thinned, thinned)
+        thinned = slice(None, None, math.ceil(max(self.width, self.height, self.depth) / MAX_SIDE ** (2 / 3) - 1e-9))
+        cells = self.file.floats(path, frame, thinned, thinned, thinned)
+        return cells.reshape(-1, cells.shape[-1])
 
     def _population(self, frame: int) -> int:
         if "id" not in self.members:
@@ -135,8 +151,7 @@ class States:
     def field(self, path: str, as_drawn: bool = True) -> Field:
         """The nodes of a network that are drawn are no fair sample of it, so its totals use others."""
         if path in self.cells:
-            thinned = slice(None, None, self.cell_step)
-            frames = np.array([drawable(self.file.floats(path, frame, thinned, thinned)) for frame in self.frames])
+            frames = np.array([drawable(self._cells(path, frame, as_drawn)) for frame in self.frames])
         else:
             places = zip(self.drawn if as_drawn else self.sample, self.frames, strict=True)
             frames = padded([drawable(self.file.take(path, chosen, frame)) for chosen, frame in places])

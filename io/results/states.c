@@ -11,9 +11,9 @@
 
 enum { CHUNK_CELLS = 1 << 20 };
 
-enum axis { AXIS_TICK, AXIS_Y, AXIS_X, AXIS_AGENT, AXIS_EDGE, AXES };
+enum axis { AXIS_TICK, AXIS_Z, AXIS_Y, AXIS_X, AXIS_AGENT, AXIS_EDGE, AXES };
 
-static const struct {
+static const struct form_axes {
     int count;
     enum axis axes[MAX_AXES];
 } forms[FRAME_FORMS] = {[FRAME_NUMBER] = {1, {AXIS_TICK}},
@@ -30,6 +30,12 @@ struct states {
     hid_t groups[FRAME_FORMS]; /* the file itself, or a group that is open */
     struct array axes[FRAME_FORMS][AXES], *fields;
 };
+
+static struct form_axes axes_of(const struct states *states, enum frame_form form)
+{
+    bool has_slices = form == FRAME_CELLS && states->shape.frame.depth;
+    return has_slices ? (struct form_axes){4, {AXIS_TICK, AXIS_Z, AXIS_Y, AXIS_X}} : forms[form];
+}
 
 static bool create_array(const struct states *states, hid_t group, struct array *array, const char *name,
                          hid_t properties)
@@ -48,10 +54,11 @@ static bool create_array(const struct states *states, hid_t group, struct array 
 
 static int add_axis(struct states *states, enum frame_form form, enum axis which, struct error *err)
 {
-    static const char *const names[AXES] = {"tick", "y", "x", "agent", "edge"};
+    static const char *const names[AXES] = {"tick", "z", "y", "x", "agent", "edge"};
     const struct states_shape *shape = &states->shape;
-    const uint64_t lengths[AXES] = {states_frames(shape), shape->frame.height, shape->frame.width, shape->frame.agents,
-                                    shape->frame.edges};
+    const uint64_t lengths[AXES] = {
+        states_frames(shape), shape->frame.depth,  shape->frame.height / larger(shape->frame.depth, 1),
+        shape->frame.width,   shape->frame.agents, shape->frame.edges};
     const char *name = names[which];
     uint64_t length = lengths[which];
     bool is_tick = which == AXIS_TICK;
@@ -84,15 +91,15 @@ static int add_form(struct states *states, enum frame_form form, struct error *e
         name ? H5Gcreate2(states->file, name, H5P_DEFAULT, properties, H5P_DEFAULT) : states->file;
     h5_release(properties);
     int rc = group < 0 ? h5_failure(err, "write", states->path) : 0;
-    for (int axis = name ? 0 : 1; axis < forms[form].count && rc == 0; axis++)
-        rc = add_axis(states, form, forms[form].axes[axis], err);
+    for (int axis = name ? 0 : 1; axis < axes_of(states, form).count && rc == 0; axis++)
+        rc = add_axis(states, form, axes_of(states, form).axes[axis], err);
     return rc;
 }
 
 /* The file's own ticks are those of FRAME_NUMBER. */
 static const struct array *axis_of(const struct states *states, enum frame_form form, int axis)
 {
-    const struct array *own = &states->axes[form][forms[form].axes[axis]];
+    const struct array *own = &states->axes[form][axes_of(states, form).axes[axis]];
     return own->id ? own : &states->axes[FRAME_NUMBER][AXIS_TICK];
 }
 
@@ -105,7 +112,7 @@ static bool add_field(struct states *states, int index)
     struct array *field = &states->fields[index];
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
     hsize_t chunk[MAX_AXES] = {1, 1, 1}, room = CHUNK_CELLS;
-    *field = (struct array){.type = type, .axes = forms[asked->form].count};
+    *field = (struct array){.type = type, .axes = axes_of(states, asked->form).count};
     for (int axis = field->axes - 1; axis >= 0; axis--) {
         field->lengths[axis] = axis_of(states, asked->form, axis)->cells;
         chunk[axis] = axis ? smaller(field->lengths[axis], room) : 1;

@@ -12,7 +12,9 @@
 static bool have_same_edges(const struct input_table *a, const struct input_table *b)
 {
     return a->height == b->height && a->nodes == b->nodes &&
-           (a->height == 0 || memcmp(a->numbers, b->numbers, sizeof(double) * a->width * a->height) == 0);
+           (a->height == 0 || memcmp(a->numbers, b->numbers, sizeof(double) * a->width * a->height) == 0) &&
+           (!a->edge_fields ||
+            memcmp(a->edge_fields, b->edge_fields, sizeof(double) * a->edge_field_count * a->height) == 0);
 }
 
 /* An edge list may call its nodes by the ids in their own file, so it is read with each such file that it meets. */

@@ -17,6 +17,13 @@ void spec_write_seed(const char *key, uint64_t seed, struct text *out)
     text_printf(out, "%s = %s%" PRIu64 "%s\n", key, quote, seed, quote);
 }
 
+static uint64_t hash_of(const struct input_table *table)
+{
+    uint64_t hash = hash_bytes(table->given, table->numbers, sizeof(double) * table->width * table->height);
+    size_t field_bytes = sizeof(double) * table->edge_field_count * table->height;
+    return table->edge_fields ? hash_bytes(hash + table->edge_fields_given, table->edge_fields, field_bytes) : hash;
+}
+
 /* The hash is of what was read, so a file that is saved in another way is the same input. */
 static void write_input(const struct input *input, struct text *out)
 {
@@ -31,7 +38,7 @@ static void write_input(const struct input *input, struct text *out)
     text_free(&file);
     if (table->numbers)
         text_printf(out, "%u by %u numbers with the hash %016" PRIx64 "\n", table->width, table->height,
-                    hash_bytes(table->given, table->numbers, sizeof(double) * table->width * table->height));
+                    hash_of(table));
     else
         text_printf(out, "%u by %u cells with the hash %016" PRIx64 "\n", raster->width, raster->height,
                     hash_bytes(raster->width, raster->cells, (size_t)raster->width * raster->height));

@@ -224,7 +224,8 @@ static int read_snapshots(struct reading *reading)
         return error_at(reading->err, reading->table->place,
                         "one run's snapshots would take %s, and the limit is 1 GiB; name fewer ticks or fields%s",
                         number_as_size((double)snapshots->bytes).text,
-                        frames_vary(study->model) ? ", or lower max_agents" : "");
+                        frames_vary(study->model) && study->model->kind != DROVE_KIND_NETWORK ? ", or lower max_agents"
+                                                                                              : "");
     snapshots->spelled = arena_printf(&study->arena, "snapshots = {%s }\n", reading->spelled.chars + 1);
     return 0;
 }

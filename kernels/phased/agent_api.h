@@ -16,12 +16,6 @@ DROVE_INLINE bool drove_run_may_act(const Run *run)
 }
 
 #ifdef DROVE_CELL_FIELDS
-DROVE_INLINE uint32_t drove_run_wrap(int place, int offset, int side)
-{
-    int moved = place + offset % side;
-    return (uint32_t)(moved < 0 ? moved + side : moved < side ? moved : moved - side);
-}
-
 /* A cell's coordinates in one word, which is never DROVE_NO_PLACE. */
 DROVE_INLINE uint32_t drove_cell_pack(uint32_t x, uint32_t y)
 {
@@ -59,6 +53,37 @@ DROVE_INLINE ptrdiff_t drove_run_at(Run *run, int x, int y)
     return is_there ? y * run->context->stride + x : 0;
 }
 
+#ifdef CELL_OCCUPANCY
+/* The total of an int layer over the square of cells within `reach`, each taken once. */
+#define COUNT_NEAR(run, layer, reach) drove_run_count_near(run, (run)->context->cells.layer, reach)
+
+/* How many places along one axis are within reach, and the first of them, which is never below 0. */
+DROVE_INLINE int drove_span_near(int place, int reach, int side, int *first)
+{
+    reach = reach < side ? reach : side;
+    if (BOUNDARY == TORUS) {
+        *first = (int)drove_run_wrap(place, -reach, side);
+        return 2 * reach + 1 < side ? 2 * reach + 1 : side;
+    }
+    *first = place > reach ? place - reach : 0;
+    return (place + reach < side ? place + reach + 1 : side) - *first;
+}
+
+DROVE_INLINE int drove_run_count_near(Run *run, DROVE_GLOBAL const int *layer, int reach)
+{
+    if (reach < 0 || (run->role == DROVE_ROLE_CELL && reach > run->reach)) {
+        run_fail(run, "COUNT_NEAR needs a reach of at least 0, and in a cell's rule of at most LAYER_REACH");
+        return 0;
+    }
+    int width = run->context->width, height = run->context->height, left, top, total = 0;
+    int across = drove_span_near(run->x, reach, width, &left), down = drove_span_near(run->y, reach, height, &top);
+    for (int y = top; y < top + down; y++)
+        for (int x = left; x < left + across; x++)
+            total += layer[(y < height ? y : y - height) * run->context->stride + (x < width ? x : x - width)];
+    return total;
+}
+#endif
+
 DROVE_INLINE DROVE_GLOBAL double *drove_deposit_values(DROVE_GLOBAL char *deposits, size_t slots, int deposit)
 {
     return (DROVE_GLOBAL double *)(deposits + (size_t)deposit * slots * (sizeof(double) + sizeof(uint32_t)));
@@ -94,7 +119,7 @@ DROVE_INLINE void drove_run_deposit(Run *run, int deposit, int dx, int dy, doubl
 #endif
 
 #ifdef CLAIMS
-/* An agent makes at most one claim in a tick: the last that it asks for. An id that is not alive is no claim. */
+/* An agent makes at most one claim in a stage: the last that it asks for. An id that is not alive is no claim. */
 DROVE_INLINE void claim_agent(Run *run, int id)
 {
     DROVE_GLOBAL const int *ids = run->context->members.id;

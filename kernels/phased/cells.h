@@ -2,7 +2,7 @@
 #ifndef DROVE_PHASED_CELLS_H
 #define DROVE_PHASED_CELLS_H
 
-#include "phased/run.h"
+#include "phased/stage_rules.h"
 
 /* Around the cells lies a halo, so that no rule's loop has an edge case. On a torus it holds images of the cells. */
 enum {
@@ -46,8 +46,10 @@ DROVE_INLINE void drove_cell_act(const Params *drove_params, int drove_rule, Cel
 {
     int drove_action = 0;
     (void)drove_action;
+#ifdef DROVE_HAS_CELL_RULES
     if (drove_rule == DROVE_RULE_INITIAL)
         initial_cell(drove_params, drove_cell, drove_run);
+#endif
 #ifdef DROVE_MEMBER_FIELDS
 #pragma push_macro("ACTION_WITH_CELLS")
 #undef ACTION_WITH_CELLS
@@ -75,11 +77,16 @@ DROVE_INLINE void drove_cell_advance(struct drove_context *context, const struct
     Run run;
     drove_run_open(&run, context, DROVE_ROLE_CELL, entity, entity, width * (uint32_t)context->height);
     run.x = x;
+#ifdef DROVE_HAS_SLICES
+    run.y = y % context->params.grid_height;
+    run.z = y / context->params.grid_height;
+#else
     run.y = y;
+#endif
     run.reach = is_step * DROVE_CELL_REACH;
     drove_cell_load(&context->cells, y * context->stride + x, &cell);
     if (is_step)
-        update_cell(&context->params, &cell, &run);
+        drove_call_update_cell(&context->params, &cell, &run);
     else
         drove_cell_act(&context->params, context->args.rule, &cell, &run);
     drove_cell_store(is_step && DROVE_CELL_REACH > 0 ? next : &context->cells, y * context->stride + x, &cell);
@@ -90,7 +97,7 @@ DROVE_INLINE void drove_cell_advance(struct drove_context *context, const struct
 DROVE_INLINE void drove_cells_advance(struct drove_context *context)
 {
     struct drove_cell_planes next;
-    drove_cells_find(context->store, context->args.tick, &next);
+    drove_cells_find(context->store, drove_cell_generation(&context->args, true), &next);
     DROVE_EACH_ITEM (item, context->args, (size_t)context->width * (size_t)context->height) {
         /* A step's rule is mostly too short to pay for this. */
         if (context->args.rule != DROVE_RULE_STEP) {
@@ -117,8 +124,8 @@ DROVE_INLINE void drove_row_fill_halo(const struct drove_context *context, const
 /* Only a function's own parameters can be restricted, so each plane that a step writes is one. */
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-non-const-parameter): these are declarations, and are written */
 #define FIELD(type, name, help) , type *restrict drove_plane_##name
-static __attribute__((noinline)) void drove_cells_step(struct drove_store *store,
-                                                       const struct drove_phase_args *args DROVE_CELL_FIELDS)
+static __attribute__((noinline, unused)) void drove_cells_step(struct drove_store *store,
+                                                               const struct drove_phase_args *args DROVE_CELL_FIELDS)
 #undef FIELD
 /* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
 {
@@ -129,11 +136,13 @@ static __attribute__((noinline)) void drove_cells_step(struct drove_store *store
     drove_context_open(&context, store, args);
     if (DROVE_CELL_REACH == 0)
         context.cells = next;
-    DROVE_EACH_ITEM (y, context.args, (size_t)context.height) {
-        DROVE_VECTORISED
-        for (int x = 0; x < context.width; x++)
-            drove_cell_advance(&context, &next, true, x, (int)y);
-        drove_row_fill_halo(&context, &next, (int)y);
+    DROVE_FOR_OWN_ENTRY (&context, DROVE_PHASE_CELLS) {
+        DROVE_EACH_ITEM (y, context.args, (size_t)context.height) {
+            DROVE_VECTORISED
+            for (int x = 0; x < context.width; x++)
+                drove_cell_advance(&context, &next, true, x, (int)y);
+            drove_row_fill_halo(&context, &next, (int)y);
+        }
     }
     drove_context_close(&context);
 }
@@ -142,7 +151,7 @@ DROVE_INLINE void drove_cells_advance(struct drove_context *context)
 {
     struct drove_cell_planes next;
     struct drove_phase_args args = context->args;
-    drove_cells_find(context->store, args.tick, &next);
+    drove_cells_find(context->store, drove_cell_generation(&args, true), &next);
     if (args.rule == DROVE_RULE_STEP) {
 #define FIELD(type, name, help) , next.name
         drove_cells_step(context->store, &args DROVE_CELL_FIELDS);

@@ -1,5 +1,5 @@
 /* Exclusive claims. Of those who want one target, the agent with the lowest random priority wins, and then the oldest.
- * A priority is a function of the id and the tick, so it is worked out again wherever it is needed, and a target need
+ * A priority is a function of the id and the stage, so it is worked out again wherever it is needed, and a target need
  * hold only one word for an atomic to swap. Expects the model's rules. */
 #ifndef DROVE_PHASED_CLAIMS_H
 #define DROVE_PHASED_CLAIMS_H
@@ -16,9 +16,9 @@ DROVE_INLINE void drove_claims_make(struct drove_context *context)
         Senses senses;
         Run run;
         drove_member_load(&context->members, slot, &me);
-        drove_senses_load(&planes, slot, &senses);
+        drove_senses_recall(context, &planes, slot, &senses);
         drove_member_open_run(&run, context, DROVE_ROLE_CLAIM, &me, (uint32_t)slot);
-        claim(&context->params, &me, &senses, &run);
+        drove_call_claim(&context->params, &me, &senses, &run);
         targets[slot] = run.target;
         drove_run_close(&run, context);
     }
@@ -27,8 +27,9 @@ DROVE_INLINE void drove_claims_make(struct drove_context *context)
 DROVE_INLINE uint64_t drove_claim_rank(const struct drove_context *context, uint32_t slot)
 {
     uint32_t id = (uint32_t)context->members.id[slot];
-    struct drove_philox block = drove_philox_draw(context->seed, id, context->args.tick,
-                                                  drove_stream_of(DROVE_STREAM_STEP, DROVE_ROLE_PRIORITY, 0), 0);
+    struct drove_philox block =
+        drove_philox_draw(context->seed, id, context->args.tick,
+                          drove_stream_of(DROVE_STAGE_EVENT(context->args), DROVE_ROLE_PRIORITY, 0), 0);
     return (uint64_t)block.word[0] << 32 | id;
 }
 

@@ -3,6 +3,7 @@
 #ifndef DROVE_PHASED_CONTEXT_H
 #define DROVE_PHASED_CONTEXT_H
 
+#include "phased/stages.h"
 #include "phased/types.h"
 #include "phased/work_sharing.h"
 
@@ -14,6 +15,9 @@ struct drove_context {
     size_t slots;
     uint32_t member_count;
     bool is_listed;
+#ifdef TICK_STAGES
+    struct drove_stage stage;
+#endif
 #ifdef DROVE_MEMBER_FIELDS
     struct drove_member_planes members;
 #endif
@@ -67,12 +71,12 @@ DROVE_INLINE void drove_member_copy(const struct drove_member_planes *from, size
 #endif
 
 #ifdef DROVE_CELL_FIELDS
-/* Cells whose rule reads others are written to the spare planes, so the two change places at each step. */
-DROVE_INLINE void drove_cells_find(DROVE_GLOBAL struct drove_store *store, uint32_t tick,
+/* Cells whose rule reads others are written to the spare planes, so the two change places at each update. */
+DROVE_INLINE void drove_cells_find(DROVE_GLOBAL struct drove_store *store, uint32_t generation,
                                    struct drove_cell_planes *planes)
 {
     DROVE_GLOBAL char *next =
-        drove_store_part(store, DROVE_CELL_REACH > 0 && tick % 2 ? DROVE_PART_SPARE_CELLS : DROVE_PART_CELLS);
+        drove_store_part(store, DROVE_CELL_REACH > 0 && generation % 2 ? DROVE_PART_SPARE_CELLS : DROVE_PART_CELLS);
     size_t cells = store->plane_cells, origin = store->origin;
 #define FIELD(type, name, help) planes->name = (DROVE_GLOBAL type *)next + origin, next += cells * sizeof(type);
     DROVE_CELL_FIELDS
@@ -93,6 +97,46 @@ DROVE_INLINE void drove_cell_store(const struct drove_cell_planes *planes, ptrdi
 #undef FIELD
 }
 #endif
+
+#ifdef DROVE_HAS_EDGES
+DROVE_INLINE void drove_edges_find(DROVE_GLOBAL struct drove_store *store, enum drove_part part,
+                                   struct drove_links *links, struct drove_edge_planes *planes)
+{
+    drove_store_find_links(store, part, links);
+    DROVE_GLOBAL char *next = (DROVE_GLOBAL char *)links->weights;
+#define FIELD(type, name, help) planes->name = (DROVE_GLOBAL type *)next, next += store->links * sizeof(type);
+    FIELD(float, weight, ) DROVE_EDGE_FIELDS
+#undef FIELD
+}
+
+/* `end` is the link's far end. */
+DROVE_INLINE void drove_edge_load(const struct drove_edge_planes *planes, size_t link, uint32_t end, Edge *edge)
+{
+#ifdef EDGE_LAYERS
+    edge->layer = (int)drove_link_layer(end);
+#endif
+#define FIELD(type, name, help) edge->name = planes->name[link];
+    FIELD(float, weight, ) DROVE_EDGE_FIELDS
+#undef FIELD
+}
+
+DROVE_INLINE void drove_edge_store(const struct drove_edge_planes *planes, size_t link, const Edge *edge)
+{
+#define FIELD(type, name, help) planes->name[link] = edge->name;
+    FIELD(float, weight, ) DROVE_EDGE_FIELDS
+#undef FIELD
+}
+#endif
+
+/* How many counts of DROVE_PART_TURNOVER are to be scanned. */
+DROVE_INLINE uint32_t drove_turnover_length(DROVE_GLOBAL const struct drove_store *store)
+{
+#ifdef DROVE_HAS_EDGES
+    return store->edits ? store->members : 0;
+#else
+    return 2 * store->members;
+#endif
+}
 
 #ifdef TABLE
 /* The latest row that is not after the tick. The first is at tick 0. */
@@ -125,11 +169,14 @@ DROVE_INLINE void drove_context_open(struct drove_context *context, DROVE_GLOBAL
     context->member_count = store->members;
     context->is_listed = store->is_listed;
     context->failure = context->refusal = 0;
+#ifdef TICK_STAGES
+    context->stage = drove_stage_of(args->rule == DROVE_RULE_STEP ? drove_stage_of_event(args->stream) : 0);
+#endif
 #ifdef DROVE_MEMBER_FIELDS
     drove_members_find(store, DROVE_PART_MEMBERS, &context->members);
 #endif
 #ifdef DROVE_CELL_FIELDS
-    drove_cells_find(store, args->tick - (args->rule == DROVE_RULE_STEP), &context->cells);
+    drove_cells_find(store, drove_cell_generation(args, false), &context->cells);
     context->width = (int)store->width;
     context->height = (int)store->height;
     context->stride = store->stride;

@@ -11,14 +11,16 @@
 #include "phased/scan.h"
 #include "phased/sums.h"
 
-#ifdef DROVE_CELL_FIELDS
+#ifdef DROVE_HAS_CELL_RULES
 #include "phased/cells.h"
-#define DROVE_CELL_PHASES                                                                                         \
-    (DROVE_PHASE_BIT(DROVE_PHASE_CELLS) | (DROVE_DEPOSIT_LAYERS > 0 ? DROVE_PHASE_BIT(DROVE_PHASE_DEPOSIT) : 0) | \
-     (DROVE_ACCUMULATED_LAYERS > 0 ? DROVE_PHASE_BIT(DROVE_PHASE_ADD_DEPOSITS) : 0))
+#define DROVE_CELL_PHASES DROVE_PHASE_BIT(DROVE_PHASE_CELLS)
 #else
 #define DROVE_CELL_PHASES 0
 #endif
+
+#define DROVE_DEPOSIT_PHASES                                                 \
+    ((DROVE_DEPOSIT_LAYERS > 0 ? DROVE_PHASE_BIT(DROVE_PHASE_DEPOSIT) : 0) | \
+     (DROVE_ACCUMULATED_LAYERS > 0 ? DROVE_PHASE_BIT(DROVE_PHASE_ADD_DEPOSITS) : 0))
 
 #if defined(MAX_AGENTS) && defined(DROVE_HAS_POSITIONS)
 #include "phased/turnover.h"
@@ -34,9 +36,8 @@
 #if defined(DROVE_HAS_BINS)
 #include "phased/neighbours.h"
 #define DROVE_SENSE_PHASES DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_SENSE)
-#elif defined(DROVE_HAS_LINKS)
+#elif defined(DROVE_HAS_LINKS) && defined(SENSES)
 #include "phased/links.h"
-#include "phased/rewiring.h"
 #define DROVE_SENSE_PHASES DROVE_PHASE_BIT(DROVE_PHASE_SENSE)
 #else
 #define DROVE_SENSE_PHASES 0
@@ -49,8 +50,68 @@
 #define DROVE_CLAIM_PHASES 0
 #endif
 
-#define DROVE_ACTION_PHASES (DROVE_CELL_PHASES | DROVE_MEMBER_PHASES)
-#define DROVE_STEP_PHASES (DROVE_ACTION_PHASES | DROVE_SENSE_PHASES | DROVE_CLAIM_PHASES)
+#ifdef DROVE_HAS_REWIRING
+#include "phased/rewiring.h"
+#endif
+
+#if defined(READS_BY_ID) && defined(DROVE_MEMBER_FIELDS)
+#define DROVE_COPY_PHASES DROVE_PHASE_BIT(DROVE_PHASE_COPY_MEMBERS)
+#else
+#define DROVE_COPY_PHASES 0
+#endif
+
+#ifdef DROVE_HAS_MESSAGES
+#define DROVE_MESSAGE_PHASES DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_INBOXES, DROVE_PHASE_ORDER_INBOXES)
+#else
+#define DROVE_MESSAGE_PHASES 0
+#endif
+
+#ifdef DROVE_HAS_EDGES
+#include "phased/edges.h"
+#define DROVE_EDGE_PHASES DROVE_PHASE_BIT(DROVE_PHASE_EDGES)
+#else
+#define DROVE_EDGE_PHASES 0
+#endif
+
+/* These end a stage or an action. */
+#if defined(DROVE_HAS_EDITS)
+#include "phased/edge_edits.h"
+#define DROVE_CLOSING_PHASES DROVE_PHASES_OF_EDITS
+#elif defined(DROVE_HAS_OCCUPANCY)
+#include "phased/occupancy.h"
+#define DROVE_CLOSING_PHASES DROVE_PHASES_OF_OCCUPANCY
+#else
+#define DROVE_CLOSING_PHASES 0
+#endif
+
+#define DROVE_ACTION_PHASES \
+    (DROVE_COPY_PHASES | DROVE_MEMBER_PHASES | DROVE_DEPOSIT_PHASES | DROVE_CELL_PHASES | DROVE_CLOSING_PHASES)
+#define DROVE_PHASES_OF_ONE_STAGE (DROVE_ACTION_PHASES | DROVE_MESSAGE_PHASES | DROVE_SENSE_PHASES | DROVE_CLAIM_PHASES)
+
+/* Any that a stage of a step may have, and then those of one stage. Neither includes rewiring. */
+#ifdef TICK_STAGES
+#define DROVE_STEP_PHASES (DROVE_PHASES_OF_ONE_STAGE | DROVE_EDGE_PHASES)
+
+DROVE_INLINE drove_phase_set drove_phases_of_stage(uint32_t stage)
+{
+    drove_phase_set rules = drove_rules_of_entry(drove_stage_of(stage).entry);
+    drove_phase_set phases = rules | DROVE_COPY_PHASES | DROVE_CLOSING_PHASES;
+    if (rules & DROVE_PHASE_BIT(DROVE_PHASE_SENSE))
+        phases |= DROVE_SENSE_PHASES;
+    if (rules & DROVE_PHASE_BIT(DROVE_PHASE_CLAIM))
+        phases |= DROVE_CLAIM_PHASES;
+    if (rules & DROVE_PHASE_BIT(DROVE_PHASE_MEMBERS))
+        phases |= DROVE_MESSAGE_PHASES | DROVE_MEMBER_PHASES | DROVE_DEPOSIT_PHASES;
+    return phases;
+}
+#else
+#define DROVE_STEP_PHASES DROVE_PHASES_OF_ONE_STAGE
+
+DROVE_INLINE drove_phase_set drove_phases_of_stage(uint32_t stage)
+{
+    return DROVE_STEP_PHASES;
+}
+#endif
 
 #ifdef READS_STATS
 #define DROVE_IS_MEASURED_AT_EVERY_TICK true
@@ -69,25 +130,66 @@ DROVE_INLINE void drove_phase_dispatch_with_bins(struct drove_context *context, 
         drove_bins_fill(context, &bins);
     else if (phase == DROVE_PHASE_ORDER_BINS)
         drove_bins_order(context, &bins);
-    else if (phase == DROVE_PHASE_SENSE)
-        drove_neighbours_sense(context, &bins);
     else if (phase == DROVE_PHASE_SCAN_BINS)
         drove_scan_run(bins.starts, bins.count);
+    else if (phase == DROVE_PHASE_SENSE)
+        DROVE_FOR_OWN_ENTRY (context, DROVE_PHASE_SENSE)
+            drove_neighbours_sense(context, &bins);
 }
 #endif
 
 DROVE_INLINE void drove_phase_dispatch(struct drove_context *context, enum drove_phase phase)
 {
     switch (phase) {
-#ifdef DROVE_HAS_LINKS
+#ifdef DROVE_HAS_REWIRING
     case DROVE_PHASE_CHOOSE_SPLICE:
         drove_rewiring_choose(context);
         break;
     case DROVE_PHASE_SPLICE:
         drove_rewiring_splice(context);
         break;
+#endif
+#if defined(READS_BY_ID) && defined(DROVE_MEMBER_FIELDS)
+    case DROVE_PHASE_COPY_MEMBERS:
+        drove_members_copy(context);
+        break;
+#endif
+#ifdef DROVE_HAS_MESSAGES
+    case DROVE_PHASE_CLEAR_INBOXES:
+        drove_inboxes_clear(context);
+        break;
+    case DROVE_PHASE_FILL_INBOXES:
+        drove_inboxes_fill(context);
+        break;
+    case DROVE_PHASE_ORDER_INBOXES:
+        drove_inboxes_order(context);
+        break;
+#endif
+#if defined(DROVE_HAS_LINKS) && defined(SENSES)
     case DROVE_PHASE_SENSE:
-        drove_links_sense(context);
+        DROVE_FOR_OWN_ENTRY (context, DROVE_PHASE_SENSE)
+            drove_links_sense(context);
+        break;
+#endif
+#ifdef DROVE_HAS_EDGES
+    case DROVE_PHASE_EDGES:
+        drove_edges_advance(context);
+        break;
+#endif
+#ifdef DROVE_HAS_EDITS
+    case DROVE_PHASE_LIST_EDITS:
+        drove_edits_list(context);
+        break;
+    case DROVE_PHASE_COUNT_LINKS:
+        drove_edits_count(context);
+        break;
+#endif
+#ifdef DROVE_HAS_OCCUPANCY
+    case DROVE_PHASE_CLEAR_OCCUPANTS:
+        drove_occupants_clear(context);
+        break;
+    case DROVE_PHASE_COUNT_OCCUPANTS:
+        drove_occupants_count(context);
         break;
 #endif
 #ifdef DROVE_HAS_BINS
@@ -119,7 +221,7 @@ DROVE_INLINE void drove_phase_dispatch(struct drove_context *context, enum drove
         drove_deposits_add_totals(context);
         break;
 #endif
-#ifdef DROVE_CELL_FIELDS
+#ifdef DROVE_HAS_CELL_RULES
     case DROVE_PHASE_CELLS:
         drove_cells_advance(context);
         break;
@@ -129,9 +231,9 @@ DROVE_INLINE void drove_phase_dispatch(struct drove_context *context, enum drove
         break;
 #endif
 #endif
-#ifdef MAX_AGENTS
+#if defined(MAX_AGENTS) || defined(DROVE_HAS_EDITS)
     case DROVE_PHASE_SCAN_TURNOVER:
-        drove_scan_run(drove_store_words(context->store, DROVE_PART_TURNOVER), 2 * (size_t)context->member_count);
+        drove_scan_run(drove_store_words(context->store, DROVE_PART_TURNOVER), drove_turnover_length(context->store));
         break;
     case DROVE_PHASE_RESIZE:
         drove_turnover_resize(context);

@@ -46,6 +46,9 @@ _Static_assert(_Generic((REACH) + (DROVE_CELL_REACH), float : 0, double : 0, def
 #ifndef SENSES
 #define SENSES
 #endif
+#ifndef DROVE_EDGE_FIELDS
+#define DROVE_EDGE_FIELDS
+#endif
 #ifdef TABLE
 #define DROVE_TABLE_INPUT {"table", "Values by tick: a CSV file with the column tick, and any of the model's own"},
 #else
@@ -60,6 +63,7 @@ _Static_assert(_Generic((REACH) + (DROVE_CELL_REACH), float : 0, double : 0, def
 static const struct drove_state_field drove_phased_members[] = {DROVE_MEMBER_FIELDS{0}},
                                       drove_phased_cells[] = {DROVE_CELL_FIELDS{0}};
 static const struct drove_state_field drove_phased_senses[] = {SENSES{0}}, drove_phased_columns[] = {TABLE{0}};
+static const struct drove_state_field drove_phased_edges[] = {DROVE_EDGE_FIELDS{0}};
 #undef FIELD
 
 #define DROVE_FIELD_COUNT(list) (sizeof(list) / sizeof *(list)-1)
@@ -67,23 +71,53 @@ _Static_assert(DROVE_FIELD_COUNT(drove_phased_members) <= DROVE_MAX_FIELDS &&
                    DROVE_FIELD_COUNT(drove_phased_cells) <= DROVE_MAX_FIELDS &&
                    DROVE_FIELD_COUNT(drove_phased_columns) <= DROVE_MAX_FIELDS,
                "FIELDS, LAYERS and TABLE each have at most 16 entries");
+_Static_assert(DROVE_FIELD_COUNT(drove_phased_edges) <= DROVE_MAX_FIELDS, "EDGE_FIELDS has at most 16 entries");
+
+#if defined(DROVE_HAS_EDGES) && defined(EDGE_LAYERS)
+_Static_assert(+DROVE_EDGE_LAYER_COUNT <= +DROVE_MAX_EDGE_LAYERS, "EDGE_LAYERS has at most 8 entries");
+#undef EDGE_LAYER
+#define EDGE_LAYER(constant, name, degree, help) "|" #name
+static const char drove_phased_layer_names[] = EDGE_LAYERS;
+#undef EDGE_LAYER
+#define EDGE_LAYER(constant, name, degree, help) \
+    {#name, "An edge list, in place of this layer's generated edges: " help},
+#define DROVE_EDGE_INPUTS EDGE_LAYERS
+#else
+#define DROVE_EDGE_INPUTS {"edges", "An edge list, in place of a generated network: from, to, and optionally weight"},
+#endif
+
+/* A count of agents cannot come from a file. */
+#ifdef DROVE_HAS_OCCUPANCY
+#undef OCCUPANTS
+#define OCCUPANTS(name, condition, help) +1 /* NOLINT(bugprone-macro-parentheses): one term of a sum */
+enum { DROVE_OCCUPANCIES = 0 CELL_OCCUPANCY };
+#undef OCCUPANTS
+#define OCCUPANTS(name, condition, help)
+#else
+enum { DROVE_OCCUPANCIES = 0 };
+#endif
 
 #define FIELD(type, name, help) {#name, "A raster of this field: " help},
 static const struct drove_named drove_phased_inputs[] = {
 #if defined(DROVE_HAS_LINKS)
     {"initial", "Starting nodes: a CSV file with a column for any of the fields"},
-    {"edges", "An edge list, in place of a generated network: from, to, and optionally weight"},
+    DROVE_EDGE_INPUTS
 #elif defined(DROVE_HAS_POSITIONS)
     {"initial", "Starting agents: a CSV file with a column for any of the fields"},
 #else
     {"initial", "A raster of the first field"},
 #endif
-    DROVE_CELL_FIELDS DROVE_TABLE_INPUT};
+        DROVE_CELL_FIELDS DROVE_TABLE_INPUT};
 #undef FIELD
 
 static void drove_phased_execute(struct drove_store *store, enum drove_phase phase, struct drove_phase_args args)
 {
     drove_phase_execute(store, phase, &args);
+}
+
+static drove_phase_set drove_phased_phases_of_stage(uint32_t stage)
+{
+    return drove_phases_of_stage(stage);
 }
 
 static uint64_t drove_phased_digest(struct drove_store *store, struct drove_phase_args args)
@@ -98,8 +132,33 @@ static const struct drove_phased_driver drove_phased_driver = {
     .cells = {drove_phased_cells, DROVE_FIELD_COUNT(drove_phased_cells)},
     .senses = {drove_phased_senses, DROVE_FIELD_COUNT(drove_phased_senses)},
     .columns = {drove_phased_columns, DROVE_FIELD_COUNT(drove_phased_columns)},
+    .edges = {drove_phased_edges, DROVE_FIELD_COUNT(drove_phased_edges)},
     .step_phases = DROVE_STEP_PHASES,
     .action_phases = DROVE_ACTION_PHASES,
+    .stages = DROVE_STEP_STAGES,
+    .cell_updates = DROVE_CELL_UPDATES,
+    .occupancies = DROVE_OCCUPANCIES,
+#ifdef TICK_STAGES
+    .stage_outline = drove_stage_outline,
+#endif
+#ifdef DROVE_HAS_MESSAGES
+    .message_bytes = sizeof(Message),
+#endif
+#ifdef DROVE_HAS_EDGES
+    .sees_edges = true,
+#ifdef EDGE_LAYERS
+    .edge_layer_names = drove_phased_layer_names + 1,
+#endif
+#endif
+#ifdef DROVE_HAS_LINKS
+    .edge_layers = DROVE_EDGE_LAYER_COUNT,
+#endif
+#ifdef DROVE_HAS_REWIRING
+    .rewires = true,
+#endif
+#if defined(THREE_DIMENSIONS) && !defined(DROVE_HAS_LINKS)
+    .has_depth = true,
+#endif
     .halo = DROVE_HALO,
     .sums = DROVE_SUM_COUNT,
     .deposits = DROVE_DEPOSIT_LAYERS,
@@ -109,6 +168,7 @@ static const struct drove_phased_driver drove_phased_driver = {
 #ifdef DROVE_HAS_POSITIONS
     .positions_wrap = BOUNDARY == TORUS,
 #endif
+    .phases_of_stage = drove_phased_phases_of_stage,
     .execute = drove_phased_execute,
     .digest = drove_phased_digest,
 };

@@ -82,6 +82,10 @@ __kernel void drove_populate(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL
         drove_phase_execute(resident.store, DROVE_PHASE_DEPOSIT, &resident.args);
     else if (drove_is_due(&resident, DROVE_PHASE_ADD_DEPOSITS))
         drove_phase_execute(resident.store, DROVE_PHASE_ADD_DEPOSITS, &resident.args);
+    else if (drove_is_due(&resident, DROVE_PHASE_COUNT_OCCUPANTS))
+        drove_phase_execute(resident.store, DROVE_PHASE_COUNT_OCCUPANTS, &resident.args);
+    else if (drove_is_due(&resident, DROVE_PHASE_CLEAR_OCCUPANTS))
+        drove_phase_execute(resident.store, DROVE_PHASE_CLEAR_OCCUPANTS, &resident.args);
 }
 
 /* After a submission's turns: each run's diagnostics, and the digest of each that it ended. */

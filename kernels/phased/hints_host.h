@@ -3,6 +3,10 @@
 #ifndef DROVE_PHASED_HINTS_HOST_H
 #define DROVE_PHASED_HINTS_HOST_H
 
+#ifdef TICK_STAGES
+#include "phased/stage_checks_host.h"
+#endif
+
 #ifndef SUMS
 #define measure(...)                                                                               \
     _Pragma("GCC error \"measure needs SUMS; without them, each stat is the sum of its tallies\"") \

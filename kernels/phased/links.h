@@ -13,17 +13,27 @@ DROVE_INLINE void drove_link_visit(struct drove_context *context, const struct d
 {
     drove_member other;
     Run run;
+#ifdef DROVE_HAS_EDGES
+    int end = (int)drove_link_node(links->ends[link]);
+#else
     int end = (int)links->ends[link];
+#endif
 #define FIELD(type, name, help) other.name = context->members.name[end];
     DROVE_MEMBER_FIELDS
 #undef FIELD
     other.id = end;
     drove_member_open_run(&run, context, DROVE_ROLE_PAIR, me, (uint32_t)me->id);
-    run.other = (uint32_t)end;
+    run.other = links->ends[link];
     run.degree = degree;
     run.weight = links->weights[link];
+#ifdef DROVE_HAS_EDGES
+    struct drove_links same;
+    struct drove_edge_planes planes;
+    drove_edges_find(context->store, DROVE_PART_LINKS, &same, &planes);
+    drove_edge_load(&planes, (size_t)link, links->ends[link], &run.edge);
+#endif
     if (is_own)
-        sense(&context->params, me, &other, senses, &run);
+        drove_call_sense(&context->params, me, &other, senses, &run);
     drove_run_close(&run, context);
 }
 

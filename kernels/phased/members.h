@@ -17,7 +17,8 @@
 DROVE_INLINE double drove_position_inside(double position, double side, double limit, Run *run)
 {
     if (!(absolute(position) < DROVE_MATHS_INFINITY))
-        run_fail(run, "an agent's x or y is not a finite number");
+        run_fail(run, DROVE_DIMENSIONS == 2 ? "an agent's x or y is not a finite number"
+                                            : "an agent's x, y or z is not a finite number");
     position -= BOUNDARY == TORUS ? side * round_down(position / side) : 0;
     position = position > 0 ? position : 0;
     return position < side * limit ? position : side * limit;
@@ -43,13 +44,13 @@ DROVE_INLINE void drove_member_keep_inside(const struct drove_context *context, 
 /* The model's actions are called by name here, so the locals have the prefix too: any other could hide one. */
 DROVE_INLINE void drove_member_act(const Params *drove_params, int drove_rule, drove_member *drove_me, Run *drove_run)
 {
-#ifdef DROVE_HAS_LINKS
+#ifdef DROVE_HAS_REWIRING
     int drove_action = DROVE_RULE_REWIRE + 1;
 #else
     int drove_action = 0;
 #endif
     (void)drove_action;
-#ifndef LAYERS
+#ifndef DROVE_CELL_FIELDS
     if (drove_rule == DROVE_RULE_INITIAL)
         drove_initial_member(drove_params, drove_me, drove_run);
 #endif
@@ -60,7 +61,7 @@ DROVE_INLINE void drove_member_act(const Params *drove_params, int drove_rule, d
 #undef ACTION
 }
 
-#ifdef LAYERS
+#ifdef DROVE_CELL_FIELDS
 /* An agent has no cell until initial_agent has placed it. The rule is pure, so it is called once to learn the cell, and
  * then again from there. The compiler drops whatever part of the first call does not lead to the position. */
 DROVE_INLINE void drove_start_in_own_cell(const struct drove_context *context, drove_member *me, Run *run)
@@ -139,13 +140,13 @@ DROVE_INLINE void drove_member_advance(struct drove_context *context, const stru
     run.degree = (int)(parts->link_starts[slot + 1] - parts->link_starts[slot]);
 #endif
 #ifdef CLAIMS
-    if (is_step)
+    if (is_step && DROVE_STAGE_HAS(context, DROVE_PHASE_CLAIM))
         drove_claims_report(context, parts->targets, parts->holders, &run);
 #endif
     if (is_step) {
-        drove_senses_load(&parts->senses, slot, &senses);
-        drove_update_member(&context->params, &me, &senses, &run);
-#ifdef LAYERS
+        drove_senses_recall(context, &parts->senses, slot, &senses);
+        drove_call_update_member(&context->params, &me, &senses, &run);
+#ifdef DROVE_CELL_FIELDS
     } else if (context->args.rule == DROVE_RULE_INITIAL) {
         drove_start_in_own_cell(context, &me, &run);
 #endif
@@ -230,9 +231,11 @@ DROVE_INLINE void drove_members_advance(struct drove_context *context)
         size_t count = left < DROVE_BATCH_MEMBERS ? left : DROVE_BATCH_MEMBERS;
         struct drove_member_batch batch;
         if (context->args.rule == DROVE_RULE_STEP) {
-            DROVE_VECTORISED
-            for (size_t at = 0; at < count; at++)
-                drove_member_advance(context, &parts, true, first + at, &batch, at);
+            DROVE_FOR_OWN_ENTRY (context, DROVE_PHASE_MEMBERS) {
+                DROVE_VECTORISED
+                for (size_t at = 0; at < count; at++)
+                    drove_member_advance(context, &parts, true, first + at, &batch, at);
+            }
         } else {
             for (size_t at = 0; at < count; at++)
                 drove_member_advance(context, &parts, false, first + at, &batch, at);

@@ -120,7 +120,7 @@ DROVE_INLINE void drove_neighbour_visit(struct drove_context *context, const str
     DROVE_AXES
 #undef DROVE_AXIS
     if ((run.distance_squared < bins->radius_squared) & (shifts || me->id != other->id))
-        sense(&context->params, me, other, senses, &run);
+        drove_call_sense(&context->params, me, other, senses, &run);
     drove_run_close(&run, context);
 }
 

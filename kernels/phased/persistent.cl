@@ -49,12 +49,16 @@ DROVE_INLINE void drove_persistent_find_run(const struct drove_persistent_state 
     resident->args.rule = state->progress->rule;
 }
 
-/* After the step come the actions, and after those the stats. A sample ends the turn. */
+/* After the step's own stages come the actions, and after those the stats. A sample ends the turn. */
 DROVE_INLINE void drove_persistent_next_stage(const struct drove_persistent_state *state,
                                               struct drove_resident *resident, DROVE_GLOBAL uint32_t *transfer)
 {
     uint32_t tick = resident->args.tick, stage = state->progress->stage;
-    if (stage == DROVE_STAGE_STATS) {
+    uint32_t stage_of_step = 0;
+    if (DROVE_STEP_STAGES > 1 && stage == DROVE_STAGE_STEP && tick > 0 &&
+        drove_stage_of_event(resident->args.stream) + 1 < DROVE_STEP_STAGES) {
+        stage_of_step = drove_stage_of_event(resident->args.stream) + 1;
+    } else if (stage == DROVE_STAGE_STATS) {
         resident->phases = drove_phases_of_stats(resident, tick);
         drove_resident_take_sample(resident, transfer);
         uint32_t turn = ++state->progress->turn;
@@ -65,6 +69,7 @@ DROVE_INLINE void drove_persistent_next_stage(const struct drove_persistent_stat
     }
     state->progress->stage = stage;
     drove_resident_find_stage(resident, tick, stage);
+    drove_resident_find_stage_of_step(resident, stage_of_step);
 }
 
 DROVE_INLINE struct drove_chunk drove_persistent_chunk(const struct drove_persistent_state *state)
@@ -138,7 +143,7 @@ DROVE_INLINE void drove_persistent_execute(const struct drove_persistent_state *
     if (phase != DROVE_PHASE_MEMBERS && phase != DROVE_PHASE_CELLS) {
         drove_phase_execute(resident.store, phase, &resident.args);
     } else if (resident.args.rule == DROVE_RULE_STEP) {
-        resident.args.stream = DROVE_STREAM_STEP;
+        resident.args.stream = DROVE_STAGE_EVENT(resident.args);
         drove_phase_execute(resident.store, phase, &resident.args);
     } else {
         resident.args.rule &= DROVE_ACTION_MASK;
@@ -150,6 +155,10 @@ DROVE_INLINE void drove_persistent_execute_chosen(const struct drove_persistent_
 {
     drove_persistent_execute(state, DROVE_PHASE_CHOOSE_SPLICE);
     drove_persistent_execute(state, DROVE_PHASE_SPLICE);
+    drove_persistent_execute(state, DROVE_PHASE_COPY_MEMBERS);
+    drove_persistent_execute(state, DROVE_PHASE_CLEAR_INBOXES);
+    drove_persistent_execute(state, DROVE_PHASE_FILL_INBOXES);
+    drove_persistent_execute(state, DROVE_PHASE_ORDER_INBOXES);
     drove_persistent_execute(state, DROVE_PHASE_CLEAR_BINS);
     drove_persistent_execute(state, DROVE_PHASE_COUNT_BINS);
     drove_persistent_execute(state, DROVE_PHASE_FILL_BINS);
@@ -162,8 +171,13 @@ DROVE_INLINE void drove_persistent_execute_chosen(const struct drove_persistent_
     drove_persistent_execute(state, DROVE_PHASE_DEPOSIT);
     drove_persistent_execute(state, DROVE_PHASE_ADD_DEPOSITS);
     drove_persistent_execute(state, DROVE_PHASE_CELLS);
+    drove_persistent_execute(state, DROVE_PHASE_EDGES);
+    drove_persistent_execute(state, DROVE_PHASE_LIST_EDITS);
+    drove_persistent_execute(state, DROVE_PHASE_COUNT_LINKS);
     drove_persistent_execute(state, DROVE_PHASE_RESIZE);
     drove_persistent_execute(state, DROVE_PHASE_COMPACT);
+    drove_persistent_execute(state, DROVE_PHASE_CLEAR_OCCUPANTS);
+    drove_persistent_execute(state, DROVE_PHASE_COUNT_OCCUPANTS);
     drove_persistent_execute(state, DROVE_PHASE_TALLY);
     drove_persistent_execute(state, DROVE_PHASE_GATHER);
 #ifdef DROVE_HAS_BINS

@@ -8,20 +8,22 @@
 
 /* `stage` is a constant where a phase comes in only one. */
 DROVE_INLINE void drove_open_stage(struct drove_resident *resident, DROVE_GLOBAL struct drove_slot *slots,
-                                   const struct drove_pack_options *options, uint32_t turn, uint32_t stage)
+                                   const struct drove_pack_options *options, struct drove_phase_launch launch,
+                                   uint32_t stage)
 {
     drove_resident_init(resident, slots, options, get_group_id(1));
-    drove_resident_find_stage(resident, drove_resident_tick(resident, turn), stage);
+    drove_resident_find_stage(resident, drove_resident_tick(resident, launch.turn), stage);
+    drove_resident_find_stage_of_step(resident, launch.stage_of_step);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
-#define DROVE_KERNEL(name, phase, stage)                                  \
-    __kernel void drove_##name(DROVE_ARGUMENTS)                           \
-    {                                                                     \
-        struct drove_resident resident;                                   \
-        drove_open_stage(&resident, slots, &options, launch.turn, stage); \
-        if (drove_is_due(&resident, phase))                               \
-            drove_phase_execute(resident.store, phase, &resident.args);   \
+#define DROVE_KERNEL(name, phase, stage)                                \
+    __kernel void drove_##name(DROVE_ARGUMENTS)                         \
+    {                                                                   \
+        struct drove_resident resident;                                 \
+        drove_open_stage(&resident, slots, &options, launch, stage);    \
+        if (drove_is_due(&resident, phase))                             \
+            drove_phase_execute(resident.store, phase, &resident.args); \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -29,7 +31,7 @@ DROVE_INLINE void drove_open_stage(struct drove_resident *resident, DROVE_GLOBAL
 __kernel void drove_act(DROVE_ARGUMENTS)
 {
     struct drove_resident resident;
-    drove_open_stage(&resident, slots, &options, launch.turn,
+    drove_open_stage(&resident, slots, &options, launch,
                      DROVE_STAGE_FIRST_ACTION + (launch.stage - 1) % (DROVE_STAGE_STATS / 2));
     if (launch.phase == DROVE_PHASE_MEMBERS && drove_is_due(&resident, DROVE_PHASE_MEMBERS))
         drove_phase_execute(resident.store, DROVE_PHASE_MEMBERS, &resident.args);
@@ -37,18 +39,28 @@ __kernel void drove_act(DROVE_ARGUMENTS)
         drove_phase_execute(resident.store, DROVE_PHASE_CELLS, &resident.args);
 }
 
-#ifdef DROVE_HAS_LINKS
+#ifdef DROVE_HAS_REWIRING
 DROVE_KERNEL(choose_splice, DROVE_PHASE_CHOOSE_SPLICE, launch.stage)
 DROVE_KERNEL(splice, DROVE_PHASE_SPLICE, launch.stage)
 #endif
 
-#if defined(DROVE_HAS_BINS) || defined(MAX_AGENTS)
+#if defined(READS_BY_ID) && defined(DROVE_MEMBER_FIELDS)
+DROVE_KERNEL(copy_members, DROVE_PHASE_COPY_MEMBERS, launch.stage)
+#endif
+
+#ifdef DROVE_HAS_MESSAGES
+DROVE_KERNEL(clear_inboxes, DROVE_PHASE_CLEAR_INBOXES, DROVE_STAGE_STEP)
+DROVE_KERNEL(fill_inboxes, DROVE_PHASE_FILL_INBOXES, DROVE_STAGE_STEP)
+DROVE_KERNEL(order_inboxes, DROVE_PHASE_ORDER_INBOXES, DROVE_STAGE_STEP)
+#endif
+
+#if defined(DROVE_HAS_BINS) || defined(MAX_AGENTS) || defined(DROVE_HAS_EDITS)
 /* These two serve bins and turnover alike. They must have the same work-groups. */
 __kernel void drove_sum(DROVE_ARGUMENTS)
 {
     __local struct drove_scan_space space;
     struct drove_resident resident;
-    drove_open_stage(&resident, slots, &options, launch.turn, launch.stage);
+    drove_open_stage(&resident, slots, &options, launch, launch.stage);
     struct drove_chunk chunk = drove_chunk_of(resident.store, launch.phase == DROVE_PHASE_SUM_BINS,
                                               drove_is_due(&resident, (enum drove_phase)launch.phase));
     drove_sum_chunk(&chunk, &space);
@@ -58,7 +70,7 @@ __kernel void drove_scan(DROVE_ARGUMENTS)
 {
     __local struct drove_scan_space space;
     struct drove_resident resident;
-    drove_open_stage(&resident, slots, &options, launch.turn, launch.stage);
+    drove_open_stage(&resident, slots, &options, launch, launch.stage);
     struct drove_chunk chunk = drove_chunk_of(resident.store, launch.phase == DROVE_PHASE_SCAN_BINS,
                                               drove_is_due(&resident, (enum drove_phase)launch.phase));
     drove_scan_chunk(&chunk, &space);
@@ -73,7 +85,7 @@ DROVE_KERNEL(fill_bins, DROVE_PHASE_FILL_BINS, DROVE_STAGE_STEP)
 __kernel void drove_order_bins(DROVE_ARGUMENTS)
 {
     struct drove_resident resident;
-    drove_open_stage(&resident, slots, &options, launch.turn, DROVE_STAGE_STEP);
+    drove_open_stage(&resident, slots, &options, launch, DROVE_STAGE_STEP);
     bool is_due = drove_is_due(&resident, DROVE_PHASE_ORDER_BINS);
     if (is_due)
         drove_phase_execute(resident.store, DROVE_PHASE_ORDER_BINS, &resident.args);
@@ -100,11 +112,25 @@ DROVE_KERNEL(deposit, DROVE_PHASE_DEPOSIT, launch.stage)
 DROVE_KERNEL(add_deposits, DROVE_PHASE_ADD_DEPOSITS, launch.stage)
 #endif
 
-#ifdef DROVE_CELL_FIELDS
+#ifdef DROVE_HAS_CELL_RULES
 DROVE_KERNEL(cells, DROVE_PHASE_CELLS, DROVE_STAGE_STEP)
 #endif
 
-#ifdef MAX_AGENTS
+#ifdef DROVE_HAS_EDGES
+DROVE_KERNEL(edges, DROVE_PHASE_EDGES, DROVE_STAGE_STEP)
+#endif
+
+#ifdef DROVE_HAS_EDITS
+DROVE_KERNEL(list_edits, DROVE_PHASE_LIST_EDITS, launch.stage)
+DROVE_KERNEL(count_links, DROVE_PHASE_COUNT_LINKS, launch.stage)
+#endif
+
+#ifdef DROVE_HAS_OCCUPANCY
+DROVE_KERNEL(clear_occupants, DROVE_PHASE_CLEAR_OCCUPANTS, launch.stage)
+DROVE_KERNEL(count_occupants, DROVE_PHASE_COUNT_OCCUPANTS, launch.stage)
+#endif
+
+#if defined(MAX_AGENTS) || defined(DROVE_HAS_EDITS)
 DROVE_KERNEL(resize, DROVE_PHASE_RESIZE, launch.stage)
 DROVE_KERNEL(compact, DROVE_PHASE_COMPACT, launch.stage)
 #endif
@@ -114,7 +140,7 @@ __kernel void drove_tally(DROVE_ARGUMENTS)
     __local struct drove_tally_space space;
     struct drove_resident resident;
     struct drove_context context;
-    drove_open_stage(&resident, slots, &options, launch.turn, DROVE_STAGE_STATS);
+    drove_open_stage(&resident, slots, &options, launch, DROVE_STAGE_STATS);
     bool is_due = drove_is_due(&resident, DROVE_PHASE_TALLY);
     if (is_due)
         drove_context_open(&context, resident.store, &resident.args);
@@ -125,7 +151,7 @@ __kernel void drove_tally(DROVE_ARGUMENTS)
 __kernel void drove_measure(DROVE_ARGUMENTS)
 {
     struct drove_resident resident;
-    drove_open_stage(&resident, slots, &options, launch.turn, DROVE_STAGE_STATS);
+    drove_open_stage(&resident, slots, &options, launch, DROVE_STAGE_STATS);
     if (drove_is_due(&resident, DROVE_PHASE_GATHER))
         drove_phase_execute(resident.store, DROVE_PHASE_GATHER, &resident.args);
     barrier(CLK_GLOBAL_MEM_FENCE);

@@ -1,9 +1,10 @@
 /* The phases of a grid, agent or network model. Start here to read this driver.
  *
- * These kinds are synchronous: every rule of a step sees the tick before. A step, an action and a measurement are each
- * a series of phases, and a phase is a parallel loop over items, such as members, cells or bins. Its items may be done
- * in any order or at once, and there is a barrier between one phase and the next. So the same source serves one thread,
- * the tiles of several, and the work-items of a device, with the same bits.
+ * These kinds are synchronous: a step has one stage or several (stages.h), and every rule of a stage sees the state
+ * before it. A stage, an action and a measurement are each a series of phases, and a phase is a parallel loop over
+ * items, such as members, cells or bins. Its items may be done in any order or at once, and there is a barrier between
+ * one phase and the next. So the same source serves one thread, the tiles of several, and the work-items of a device,
+ * with the same bits.
  *
  * Where items write to one place, they do so in a way that no order changes: a largest value, a sum of whole numbers or
  * the best claimant. A device uses atomics for that, and the host gives the phase to one thread.
@@ -18,6 +19,13 @@ enum drove_phase {
     /* Rewiring (rewiring.h) is first, so that a step senses along the new edge. */
     DROVE_PHASE_CHOOSE_SPLICE, /* draw the edge to move, and where to */
     DROVE_PHASE_SPLICE,        /* copy the links around that change */
+
+    DROVE_PHASE_COPY_MEMBERS, /* for rules that read by id (by_id.h) */
+
+    /* Delivering the messages that the members' last stage sent (messages.h). */
+    DROVE_PHASE_CLEAR_INBOXES,
+    DROVE_PHASE_FILL_INBOXES,
+    DROVE_PHASE_ORDER_INBOXES,
 
     /* A counting sort of the agents into bins (bins.h), so that each need look only at the bins in its radius. */
     DROVE_PHASE_CLEAR_BINS, /* choose the bins' shape, and zero their counts */
@@ -40,11 +48,20 @@ enum drove_phase {
     DROVE_PHASE_CELLS,        /* update_cell() or an action (cells.h) */
     DROVE_PHASE_HALO,         /* on the host, refresh the halo after an input file has been copied in */
 
-    /* Births and deaths (turnover.h) move members to other slots, so they follow all that is kept by slot. */
+    DROVE_PHASE_EDGES,       /* the rule of EACH_EDGE, or initial_edge() (edges.h) */
+    DROVE_PHASE_LIST_EDITS,  /* give each node the requests to add and cut its edges (edge_edits.h) */
+    DROVE_PHASE_COUNT_LINKS, /* and count the links that those leave it */
+
+    /* Births and deaths (turnover.h) move members to other slots, so they follow all that is kept by slot. In a network
+     * it is the links that these four count, fit and copy. */
     DROVE_PHASE_SUM_TURNOVER,  /* as DROVE_PHASE_SUM_BINS */
     DROVE_PHASE_SCAN_TURNOVER, /* turn the counts of survivors and newborns into their new slots */
     DROVE_PHASE_RESIZE,        /* check that they fit, and swap to the spare planes */
     DROVE_PHASE_COMPACT,       /* copy the survivors there, and call newborn() */
+
+    /* Once every agent is where it will be (occupancy.h). */
+    DROVE_PHASE_CLEAR_OCCUPANTS,
+    DROVE_PHASE_COUNT_OCCUPANTS,
 
     /* Stats (sums.h). Floating-point sums depend on their order, so the tree is fixed, whoever does the adding. */
     DROVE_PHASE_TALLY,   /* the tally rules, into partial sums */
@@ -75,6 +92,8 @@ DROVE_INLINE enum drove_phase drove_first_phase(drove_phase_set phases)
 }
 
 #define DROVE_PHASES_OF_REWIRING DROVE_PHASES_FROM(DROVE_PHASE_CHOOSE_SPLICE, DROVE_PHASE_SPLICE)
+#define DROVE_PHASES_OF_EDITS DROVE_PHASES_FROM(DROVE_PHASE_LIST_EDITS, DROVE_PHASE_COMPACT)
+#define DROVE_PHASES_OF_OCCUPANCY DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_OCCUPANTS, DROVE_PHASE_COUNT_OCCUPANTS)
 #define DROVE_PHASES_OF_STATS DROVE_PHASES_FROM(DROVE_PHASE_TALLY, DROVE_PHASE_MEASURE)
 
 /* These have one item. */
@@ -86,7 +105,9 @@ DROVE_INLINE enum drove_phase drove_first_phase(drove_phase_set phases)
 #define DROVE_PHASES_OF_ONE_THREAD                                                                             \
     (DROVE_PHASES_OF_ONE_ITEM | DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_FILL_BINS) |             \
      DROVE_PHASE_BIT(DROVE_PHASE_RESOLVE) | DROVE_PHASES_FROM(DROVE_PHASE_RELEASE, DROVE_PHASE_ADD_DEPOSITS) | \
-     DROVE_PHASES_FROM(DROVE_PHASE_SUM_TURNOVER, DROVE_PHASE_RESIZE) | DROVE_PHASE_BIT(DROVE_PHASE_GATHER))
+     DROVE_PHASES_FROM(DROVE_PHASE_SUM_TURNOVER, DROVE_PHASE_RESIZE) | DROVE_PHASE_BIT(DROVE_PHASE_GATHER) |   \
+     DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_INBOXES, DROVE_PHASE_FILL_INBOXES) |                                  \
+     DROVE_PHASE_BIT(DROVE_PHASE_LIST_EDITS) | DROVE_PHASE_BIT(DROVE_PHASE_COUNT_OCCUPANTS))
 
 /* Which of the model's rules a phase calls: one of these, or else an action's number. DROVE_RULE_NONE calls none. */
 enum { DROVE_RULE_STEP = -1, DROVE_RULE_INITIAL = -2, DROVE_RULE_NONE = -3 };
@@ -107,6 +128,7 @@ enum { DROVE_STAGE_STEP, DROVE_STAGE_FIRST_ACTION, DROVE_STAGE_STATS = 0x1000 };
 /* What one launch is to do, if it is due. The turn is counted from the submission's first. */
 struct drove_phase_launch {
     uint32_t turn, stage, phase;
+    uint32_t stage_of_step; /* which of the model's TICK_STAGES */
 };
 
 #endif

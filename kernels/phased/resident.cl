@@ -4,7 +4,7 @@
 #include "phased/dispatch.h"
 
 /* The phases that this model has at all. */
-#ifdef DROVE_HAS_LINKS
+#ifdef DROVE_HAS_REWIRING
 #define DROVE_PHASES (DROVE_PHASES_OF_REWIRING | DROVE_STEP_PHASES | DROVE_PHASES_OF_STATS)
 #else
 #define DROVE_PHASES (DROVE_STEP_PHASES | DROVE_PHASES_OF_STATS)
@@ -75,8 +75,8 @@ DROVE_INLINE void drove_resident_find_stage(struct drove_resident *resident, uin
     if (stage == DROVE_STAGE_STATS) {
         resident->phases = drove_phases_of_stats(resident, tick);
     } else if (stage == DROVE_STAGE_STEP && tick != DROVE_NO_TICK && tick > 0) {
-        resident->phases = DROVE_STEP_PHASES;
-#ifdef DROVE_HAS_LINKS
+        resident->phases = drove_phases_of_stage(0);
+#ifdef DROVE_HAS_REWIRING
         resident->phases |= drove_params_from(resident->store->values).keep_rewiring ? DROVE_PHASES_OF_REWIRING : 0;
 #endif
     } else if (stage != DROVE_STAGE_STEP) {
@@ -91,9 +91,18 @@ DROVE_INLINE void drove_resident_find_stage(struct drove_resident *resident, uin
         resident->args.rule = (int)(scheduled->table - 1) & DROVE_ACTION_MASK;
         resident->args.stream = scheduled->stream;
         resident->phases = DROVE_ACTION_PHASES;
-#ifdef DROVE_HAS_LINKS
+#ifdef DROVE_HAS_REWIRING
         resident->phases = resident->args.rule == DROVE_RULE_REWIRE ? DROVE_PHASES_OF_REWIRING : DROVE_ACTION_PHASES;
 #endif
+    }
+}
+
+/* After that, go on to a later one of the model's TICK_STAGES, if a step is due. */
+DROVE_INLINE void drove_resident_find_stage_of_step(struct drove_resident *resident, uint32_t stage)
+{
+    if (DROVE_STEP_STAGES > 1 && stage > 0 && resident->args.rule == DROVE_RULE_STEP && resident->phases) {
+        resident->args.stream = drove_event_of_stage(stage);
+        resident->phases = drove_phases_of_stage(stage);
     }
 }
 

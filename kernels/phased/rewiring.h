@@ -7,24 +7,10 @@
 
 enum { DROVE_REWIRING_EDGE, DROVE_REWIRING_PAIR };
 
-/* The first of `first` up to `end` whose value is not below `wanted`, or else `end`. */
-DROVE_INLINE uint32_t drove_rewiring_search(DROVE_GLOBAL const uint32_t *values, uint32_t first, uint32_t end,
-                                            uint32_t wanted)
-{
-    while (first < end) {
-        uint32_t middle = first + (end - first) / 2;
-        if (values[middle] < wanted)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
 /* Where a link is, or would go. */
 DROVE_INLINE uint32_t drove_rewiring_place(const struct drove_links *links, uint32_t node, uint32_t end)
 {
-    return drove_rewiring_search(links->ends, links->starts[node], links->starts[node + 1], end);
+    return drove_first_not_below(links->ends, links->starts[node], links->starts[node + 1], end);
 }
 
 DROVE_INLINE void drove_rewiring_plan(const struct drove_links *links, Run *run, uint32_t link_count,
@@ -38,7 +24,7 @@ DROVE_INLINE void drove_rewiring_plan(const struct drove_links *links, Run *run,
         place = drove_rewiring_place(links, node, end);
     } while (node == end || (place < links->starts[node + 1] && links->ends[place] == end));
     splice->weight = links->weights[old];
-    splice->old_nodes[0] = drove_rewiring_search(links->starts, 0, nodes, old + 1) - 1;
+    splice->old_nodes[0] = drove_first_not_below(links->starts, 0, nodes, old + 1) - 1;
     splice->old_places[0] = old;
     splice->old_nodes[1] = links->ends[old];
     splice->old_places[1] = drove_rewiring_place(links, links->ends[old], splice->old_nodes[0]);

@@ -11,8 +11,14 @@ enum { NOBODY = -1 };
 
 /* A model reads the first group, and leaves the rest to the functions below. */
 typedef struct {
-    uint32_t tick;  /* that a step reaches, or at which an action fires */
-    int x, y;       /* the cell, or the one that the agent was in when the rule began */
+    uint32_t tick; /* that a step reaches, or at which an action fires */
+    int x, y;      /* the cell, or the one that the agent was in when the rule began */
+#ifdef DROVE_HAS_SLICES
+    int z;
+#endif
+#ifdef TICK_STAGES
+    int round; /* from 0 within ROUNDS, and otherwise 0 */
+#endif
     bool is_listed; /* whether a file gives the agents or nodes */
 #ifdef READS_STATS
     const Stats *last; /* of the tick before */
@@ -25,12 +31,17 @@ typedef struct {
     struct drove_this_needs_TABLE *table;
 #endif
 #ifdef DROVE_HAS_BINS
-    drove_length dx, dy; /* in sense(): to the other agent, by the shortest way */
+#define DROVE_AXIS(axis, field, extent) drove_length d##field;
+    DROVE_AXES /* in sense(): dx, dy and any dz, to the other agent by the shortest way */
+#undef DROVE_AXIS
     drove_square distance_squared;
 #endif
 #ifdef DROVE_HAS_LINKS
     int degree;
     float weight; /* in sense(): of the edge */
+#endif
+#ifdef DROVE_HAS_EDGES
+    Edge edge; /* in sense() */
 #endif
 #ifdef CLAIMS
     int claimed_agent, claimed_x, claimed_y; /* in update_agent(): an id or a cell, or else NOBODY */
@@ -45,6 +56,12 @@ typedef struct {
     int reach;
     uint32_t target, births;
     bool dies;
+#ifdef DROVE_HAS_MESSAGES
+    uint32_t sent;
+#endif
+#ifdef DROVE_HAS_EDGES
+    bool is_second_link; /* of an undirected edge, whose rule has asked for any edits already */
+#endif
     uint32_t deposit_cells[DROVE_DEPOSIT_LAYERS + 1];
     double deposit_values[DROVE_DEPOSIT_LAYERS + 1];
 } Run;
@@ -56,6 +73,19 @@ DROVE_INLINE void drove_run_open(Run *run, const struct drove_context *context, 
     run->tick = context->args.tick;
     run->x = run->y = run->reach = 0;
     run->is_listed = context->is_listed;
+#ifdef DROVE_HAS_SLICES
+    run->z = 0;
+#endif
+#ifdef TICK_STAGES
+    run->round = context->stage.round;
+#endif
+#ifdef DROVE_HAS_MESSAGES
+    run->sent = 0;
+#endif
+#ifdef DROVE_HAS_EDGES
+    run->edge = (Edge){.weight = 0};
+    run->is_second_link = false;
+#endif
 #ifdef READS_STATS
     run->last = &context->last.stats;
 #endif
@@ -134,6 +164,12 @@ DROVE_INLINE uint64_t draw_bits(Run *run, int name)
 DROVE_INLINE int draw_place(Run *run, int name)
 {
     const struct drove_context *context = run->context;
+#ifdef DROVE_HAS_EDGES
+    if (run->role == DROVE_ROLE_EDGE || run->role == DROVE_ROLE_NEW_EDGE) {
+        run_fail(run, "draw_place is not for an edge's rule");
+        return 0;
+    }
+#endif
     uint32_t stream = drove_stream_of(context->args.stream, DROVE_ROLE_SHUFFLE, drove_run_name_of(run, name));
     struct drove_philox block = drove_philox_draw(context->seed, 0, run->tick, stream, run->role);
     return (int)drove_shuffled(run->slot, run->count, (uint64_t)block.word[1] << 32 | block.word[0]);
@@ -142,7 +178,17 @@ DROVE_INLINE int draw_place(Run *run, int name)
 #include "drove/draws.h"
 
 #ifdef DROVE_CELL_FIELDS
-/* A field of the cell at an offset, as the step found it. Beyond a BOUNDED edge it is 0. */
+DROVE_INLINE uint32_t drove_run_wrap(int place, int offset, int side)
+{
+    int moved = place + offset % side;
+    return (uint32_t)(moved < 0 ? moved + side : moved < side ? moved : moved - side);
+}
+#endif
+
+#if defined(DROVE_HAS_SLICES)
+#include "phased/slices.h"
+#elif defined(DROVE_CELL_FIELDS)
+/* A field of the cell at an offset, as the stage found it. Beyond a BOUNDED edge it is 0. */
 #define NEAR(run, field, dx, dy) (+(run)->context->cells.field[drove_run_near(run, dx, dy)])
 
 DROVE_INLINE int drove_run_near(Run *run, int dx, int dy)

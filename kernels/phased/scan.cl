@@ -2,8 +2,8 @@
  * groups it takes two launches: the first totals each chunk, and in the second each group starts from the totals before
  * its own. Neighbouring work-items touch neighbouring memory. */
 #include "common/pack.h"
+#include "phased/context.h"
 #include "phased/scan.h"
-#include "phased/store.h"
 
 /* A tile has so many counts for each work-item. Their totals are scanned in segments, so as to need few barriers. */
 enum { DROVE_SCAN_WIDTH = 4, DROVE_SCAN_SEGMENT = 16 };
@@ -61,7 +61,7 @@ DROVE_INLINE struct drove_chunk drove_chunk_of(DROVE_GLOBAL struct drove_store *
         return chunk;
     chunk.counts = drove_store_words(store, is_of_bins ? DROVE_PART_BIN_STARTS : DROVE_PART_TURNOVER);
     chunk.totals = drove_store_words(store, DROVE_PART_BLOCKS);
-    chunk.entries = (is_of_bins ? store->bins.count : 2 * store->members) + 1;
+    chunk.entries = (is_of_bins ? store->bins.count : drove_turnover_length(store)) + 1;
     uint32_t size = (chunk.entries / (uint32_t)get_num_groups(0) / DROVE_SCAN_BLOCK + 1) * DROVE_SCAN_BLOCK;
     chunk.first = (uint32_t)get_group_id(0) * size;
     chunk.end = chunk.first + size < chunk.entries ? chunk.first + size : chunk.entries;

@@ -2,7 +2,7 @@
 #ifndef DROVE_PHASED_SENSES_H
 #define DROVE_PHASED_SENSES_H
 
-#include "phased/run.h"
+#include "phased/stage_rules.h"
 
 /* A call of one of a member's rules. */
 DROVE_INLINE void drove_member_open_run(Run *run, const struct drove_context *context, uint32_t role,
@@ -60,5 +60,15 @@ DROVE_INLINE void drove_senses_load(const struct drove_sense_planes *planes, siz
     senses->drove_never_empty = 0;
 }
 #endif
+
+/* What the member has sensed in this stage, which is zeros if the stage has no rule for that. */
+DROVE_INLINE void drove_senses_recall(const struct drove_context *context, const struct drove_sense_planes *planes,
+                                      size_t slot, Senses *senses)
+{
+    if (DROVE_STAGE_HAS(context, DROVE_PHASE_SENSE))
+        drove_senses_load(planes, slot, senses);
+    else
+        *senses = (Senses){0};
+}
 
 #endif

@@ -12,20 +12,26 @@
 enum drove_part {
     DROVE_PART_MEMBERS, /* their ids, and then their fields */
     DROVE_PART_SPARE_MEMBERS,
+    DROVE_PART_EARLIER_MEMBERS, /* as the stage or action found them */
     DROVE_PART_SENSES,
-    DROVE_PART_CELLS, /* at even ticks, and at odd ones unless they have a spare */
+    DROVE_PART_CELLS, /* after an even number of updates, and after an odd one unless they have a spare */
     DROVE_PART_SPARE_CELLS,
-    DROVE_PART_BIN_STARTS,   /* in DROVE_PART_SORTED */
-    DROVE_PART_BIN_KEYS,     /* planes of bins, of ranks there, and of slots before and after ordering */
-    DROVE_PART_SORTED,       /* the members again, by bin and then id */
-    DROVE_PART_TURNOVER,     /* whether each member lives on, and then how many children each has */
-    DROVE_PART_BLOCKS,       /* on a device: the totals of a scan's chunks, and later the crowded bins */
-    DROVE_PART_TARGETS,      /* of each member's claim */
-    DROVE_PART_HOLDERS,      /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
-    DROVE_PART_DEPOSITS,     /* for each layer in DEPOSITS, a plane of values and one of cells */
+    DROVE_PART_BIN_STARTS, /* in DROVE_PART_SORTED */
+    DROVE_PART_BIN_KEYS,   /* planes of bins, of ranks there, and of slots before and after ordering */
+    DROVE_PART_SORTED,     /* the members again, by bin and then id */
+    DROVE_PART_TURNOVER,   /* whether each member lives on and then how many children each has; or each node's links */
+    DROVE_PART_BLOCKS,     /* on a device: the totals of a scan's chunks, and later the crowded bins */
+    DROVE_PART_TARGETS,    /* of each member's claim */
+    DROVE_PART_HOLDERS,    /* for each slot and then each cell, one more than the slot of the best claimant, or 0 */
+    DROVE_PART_DEPOSITS,   /* for each layer in DEPOSITS, a plane of values and one of cells */
     DROVE_PART_ACCUMULATORS, /* for each ADDED layer, some words for each cell */
-    DROVE_PART_LINKS,        /* where each node's links start, the nodes at their far ends, and their weights */
+    DROVE_PART_LINKS,        /* where each node's links start, their far ends, their weights and any fields */
     DROVE_PART_SPARE_LINKS,
+    DROVE_PART_EDITS,      /* requests to add and cut links, as items of lists */
+    DROVE_PART_EDIT_LISTS, /* each node's first */
+    DROVE_PART_SENT,       /* messages */
+    DROVE_PART_RECEIVED,
+    DROVE_PART_INBOXES, /* each member's first */
     DROVE_PART_PARTIAL_SUMS,
     DROVE_PART_STATS, /* as last measured */
     DROVE_PART_TABLE, /* rows of a tick and a value for each column */
@@ -53,6 +59,15 @@ struct drove_splice {
     float weight;
 };
 
+/* One of those that lists.h chains and sorts. */
+struct drove_list_item {
+    uint64_t key;
+    uint32_t owner, next;
+};
+
+/* A link's far end has its layer above the node, so a node's links lie by layer and then by id. */
+enum { DROVE_LINK_NODE_BITS = 28, DROVE_MAX_EDGE_LAYERS = 8 };
+
 struct drove_bin_axis {
     int bins, reach; /* the second is how many bins apart two neighbours can be */
     float side, bins_per_unit;
@@ -78,7 +93,12 @@ struct drove_store {
     uint32_t slots, capacity, members, next_id;
     uint32_t parents, survivors; /* members before the latest births and deaths, and those of them that live on */
     uint32_t width, height, stride, plane_cells, origin; /* the last is the item of cell (0, 0) */
-    uint32_t links, table_rows, is_listed;
+    uint32_t links, table_rows, is_listed; /* if rules see edges, the first is the length of their planes */
+    uint32_t depth;                        /* of a grid in three dimensions, whose slices' rows `height` counts; or 0 */
+    uint32_t earlier_members;
+    uint32_t message_room, messages_sent, messages_received;
+    uint32_t link_room, edits;
+    uint32_t given_of_layer[DROVE_MAX_EDGE_LAYERS]; /* a bit for the weight and each field that its edge list gives */
     struct drove_splice splice;
     struct drove_diagnostics diagnostics;
 };
@@ -87,7 +107,8 @@ struct drove_store {
 DROVE_INLINE bool drove_part_is_cleared(int part)
 {
     return part == DROVE_PART_MEMBERS || part == DROVE_PART_CELLS || part == DROVE_PART_SPARE_CELLS ||
-           part == DROVE_PART_HOLDERS || part == DROVE_PART_ACCUMULATORS || part == DROVE_PART_STATS;
+           part == DROVE_PART_HOLDERS || part == DROVE_PART_ACCUMULATORS || part == DROVE_PART_STATS ||
+           part == DROVE_PART_EDIT_LISTS;
 }
 
 DROVE_INLINE DROVE_GLOBAL char *drove_store_part(DROVE_GLOBAL struct drove_store *store, enum drove_part part)
@@ -132,6 +153,35 @@ struct drove_links {
     DROVE_GLOBAL uint32_t *starts, *ends;
     DROVE_GLOBAL float *weights;
 };
+
+DROVE_INLINE uint32_t drove_link_end(uint32_t layer, uint32_t node)
+{
+    return layer << DROVE_LINK_NODE_BITS | node;
+}
+
+DROVE_INLINE uint32_t drove_link_layer(uint32_t end)
+{
+    return end >> DROVE_LINK_NODE_BITS;
+}
+
+DROVE_INLINE uint32_t drove_link_node(uint32_t end)
+{
+    return end & ((1U << DROVE_LINK_NODE_BITS) - 1);
+}
+
+/* The first of `first` up to `end` whose value is not below `wanted`, or else `end`. */
+DROVE_INLINE uint32_t drove_first_not_below(DROVE_GLOBAL const uint32_t *values, uint32_t first, uint32_t end,
+                                            uint32_t wanted)
+{
+    while (first < end) {
+        uint32_t middle = first + (end - first) / 2;
+        if (values[middle] < wanted)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
 
 DROVE_INLINE void drove_store_find_links(DROVE_GLOBAL struct drove_store *store, enum drove_part part,
                                          struct drove_links *links)

@@ -40,7 +40,7 @@ DROVE_INLINE void drove_make_newborn(struct drove_context *context, size_t paren
     drove_context_reload(context);
     drove_members_find(context->store, DROVE_PART_SPARE_MEMBERS, &old);
 #ifdef DROVE_CELL_FIELDS
-    drove_cells_find(context->store, context->args.tick, &context->cells);
+    drove_cells_find(context->store, drove_cell_generation(&context->args, true), &context->cells);
 #endif
     drove_member_load(&old, parent, &child);
     context->members.id[slot] = child.id = (int)(slot + (context->store->next_id - context->member_count));

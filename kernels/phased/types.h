@@ -24,12 +24,22 @@ typedef struct {
     DROVE_CELL_FIELDS
 } Cell;
 #endif
+#ifdef DROVE_HAS_EDGES
+typedef struct {
+#ifdef EDGE_LAYERS
+    int layer;
+#endif
+    float weight;
+    DROVE_EDGE_FIELDS
+} Edge;
+#endif
 #undef FIELD
 
 #ifdef DROVE_HAS_POSITIONS
-/* Offsets, distances and the radius are doubles if x or y is one. A name that is no macro counts as 0 here. */
+/* Offsets, distances and the radius are doubles if a position is one. A name that is no macro counts as 0 here. */
 #define DROVE_IS_double_x 1
 #define DROVE_IS_double_y 1
+#define DROVE_IS_double_z (DROVE_DIMENSIONS == 3)
 #define FIELD(type, name, help) +DROVE_IS_##type##_##name /* NOLINT(bugprone-macro-parentheses): one term of a sum */
 #if 0 DROVE_MEMBER_FIELDS
 #define DROVE_HAS_DOUBLE_POSITIONS
@@ -42,6 +52,7 @@ typedef float drove_length;
 /* A float holds any offset between whole positions, but not its square. */
 #define DROVE_IS_FRACTIONAL_float_x 1
 #define DROVE_IS_FRACTIONAL_float_y 1
+#define DROVE_IS_FRACTIONAL_float_z (DROVE_DIMENSIONS == 3)
 #define FIELD(type, name, help)                                                          \
     +DROVE_IS_FRACTIONAL_##type##_##name /* NOLINT(bugprone-macro-parentheses): likewise \
                                           */
@@ -67,9 +78,15 @@ struct drove_cell_planes {
     DROVE_CELL_FIELDS
 };
 #endif
+#ifdef DROVE_HAS_EDGES
+struct drove_edge_planes {
+    DROVE_GLOBAL float *weight;
+    DROVE_EDGE_FIELDS
+};
+#endif
 #undef FIELD
 
-/* What a member has gathered from its neighbours. It starts each tick as zeros. */
+/* What a member has gathered from its neighbours. It starts each stage as zeros. */
 #define SENSE(type, name) type name;
 typedef struct {
 #ifdef SENSES

@@ -19,6 +19,10 @@ _Static_assert(+KERNELS <= +MAX_KERNELS, "a device study has room for a kernel f
 static const char *const phase_kernels[DROVE_PHASE_LIMIT] = {
     [DROVE_PHASE_CHOOSE_SPLICE] = "drove_choose_splice",
     [DROVE_PHASE_SPLICE] = "drove_splice",
+    [DROVE_PHASE_COPY_MEMBERS] = "drove_copy_members",
+    [DROVE_PHASE_CLEAR_INBOXES] = "drove_clear_inboxes",
+    [DROVE_PHASE_FILL_INBOXES] = "drove_fill_inboxes",
+    [DROVE_PHASE_ORDER_INBOXES] = "drove_order_inboxes",
     [DROVE_PHASE_CLEAR_BINS] = "drove_clear_bins",
     [DROVE_PHASE_COUNT_BINS] = "drove_count_bins",
     [DROVE_PHASE_SUM_BINS] = "drove_sum",
@@ -33,10 +37,15 @@ static const char *const phase_kernels[DROVE_PHASE_LIMIT] = {
     [DROVE_PHASE_DEPOSIT] = "drove_deposit",
     [DROVE_PHASE_ADD_DEPOSITS] = "drove_add_deposits",
     [DROVE_PHASE_CELLS] = "drove_cells",
+    [DROVE_PHASE_EDGES] = "drove_edges",
+    [DROVE_PHASE_LIST_EDITS] = "drove_list_edits",
+    [DROVE_PHASE_COUNT_LINKS] = "drove_count_links",
     [DROVE_PHASE_SUM_TURNOVER] = "drove_sum",
     [DROVE_PHASE_SCAN_TURNOVER] = "drove_scan",
     [DROVE_PHASE_RESIZE] = "drove_resize",
     [DROVE_PHASE_COMPACT] = "drove_compact",
+    [DROVE_PHASE_CLEAR_OCCUPANTS] = "drove_clear_occupants",
+    [DROVE_PHASE_COUNT_OCCUPANTS] = "drove_count_occupants",
     [DROVE_PHASE_TALLY] = "drove_tally",
     [DROVE_PHASE_MEASURE] = "drove_measure",
 };
@@ -65,13 +74,14 @@ static const struct drove_phased_driver *driver_of(const struct device_study *de
 
 static drove_phase_set rewiring_of(const struct device_study *device_study)
 {
-    return device_study->study->model->kind == DROVE_KIND_NETWORK ? DROVE_PHASES_OF_REWIRING : 0;
+    return driver_of(device_study)->rewires ? DROVE_PHASES_OF_REWIRING : 0;
 }
 
-static drove_phase_set step_phases_of(const struct device_study *device_study)
+static drove_phase_set step_phases_of(const struct device_study *device_study, uint32_t stage)
 {
     bool keeps_rewiring = rewiring_of(device_study) && device_study->study->plan.columns[VALUE_KEEP_REWIRING].high != 0;
-    return driver_of(device_study)->step_phases | (keeps_rewiring ? DROVE_PHASES_OF_REWIRING : 0);
+    return driver_of(device_study)->phases_of_stage(stage) |
+           (keeps_rewiring && stage == 0 ? DROVE_PHASES_OF_REWIRING : 0);
 }
 
 static void lay_out(struct device_study *device_study)
@@ -82,9 +92,14 @@ static void lay_out(struct device_study *device_study)
     for (int at = 0; at < study->model->schema.input_count; at++)
         if (study->inputs[at].path && !(is_network && at == INPUT_EDGES))
             device_study->given = DROVE_GIVEN_ALL;
+    /* Edges have rules of their own at the start, which only the host calls. */
+    if (driver_of(device_study)->sees_edges)
+        device_study->given = DROVE_GIVEN_ALL;
     device_study->tables = 1;
     device_study->diagnostics_words = DROVE_WORDS_OF(struct drove_diagnostics);
-    device_study->launches_per_turn = (uint32_t)__builtin_popcountll(step_phases_of(device_study) | LAUNCHED_STATS);
+    device_study->launches_per_turn = (uint32_t)__builtin_popcountll(LAUNCHED_STATS);
+    for (uint32_t stage = 0; stage < driver_of(device_study)->stages; stage++)
+        device_study->launches_per_turn += (uint32_t)__builtin_popcountll(step_phases_of(device_study, stage));
     device_study->options.table_words = DROVE_WORDS_OF(struct drove_store);
 }
 
@@ -202,7 +217,8 @@ static void start(const struct device_study *device_study, struct launch_target 
         return;
     if (driver->cells.count)
         launch_phase(device_study, target, KERNEL_POPULATE, (struct drove_phase_launch){.phase = DROVE_PHASE_CELLS});
-    for (drove_phase_set phases = phased_members_start_phases(driver); phases; phases &= phases - 1)
+    for (drove_phase_set phases = phased_members_start_phases(driver) | phased_closing_start_phases(driver); phases;
+         phases &= phases - 1)
         launch_phase(device_study, target, KERNEL_POPULATE,
                      (struct drove_phase_launch){.phase = drove_first_phase(phases)});
 }
@@ -212,27 +228,31 @@ static void persistent(const struct device_study *device_study, struct launch_ta
     device_study_launch(device_study, KERNEL_PERSISTENT, 1, target, (struct argument){0}, NULL);
 }
 
-static void launch_stage(const struct device_study *device_study, struct launch_target *target, uint32_t turn,
-                         uint32_t stage, drove_phase_set phases)
+static void launch_stage(const struct device_study *device_study, struct launch_target *target,
+                         struct drove_phase_launch launch, drove_phase_set phases)
 {
     for (; phases; phases &= phases - 1) {
         enum drove_phase phase = drove_first_phase(phases);
-        bool acts = stage != DROVE_STAGE_STEP && (phase == DROVE_PHASE_MEMBERS || phase == DROVE_PHASE_CELLS);
-        launch_phase(device_study, target, acts ? KERNEL_ACT : KERNEL_OF_PHASES + (int)phase,
-                     (struct drove_phase_launch){turn, stage, phase});
+        launch.phase = phase;
+        bool acts = launch.stage != DROVE_STAGE_STEP && (phase == DROVE_PHASE_MEMBERS || phase == DROVE_PHASE_CELLS);
+        launch_phase(device_study, target, acts ? KERNEL_ACT : KERNEL_OF_PHASES + (int)phase, launch);
     }
 }
 
 static void turn(const struct device_study *device_study, struct launch_target *target, uint32_t number, struct due due)
 {
     const struct drove_phased_driver *driver = driver_of(device_study);
-    if (due.step)
-        launch_stage(device_study, target, number, DROVE_STAGE_STEP, step_phases_of(device_study));
+    for (uint32_t stage = 0; due.step && stage < driver->stages; stage++)
+        launch_stage(device_study, target,
+                     (struct drove_phase_launch){number, DROVE_STAGE_STEP, .stage_of_step = stage},
+                     step_phases_of(device_study, stage));
     for (uint32_t action = 0; action < due.actions; action++)
-        launch_stage(device_study, target, number, DROVE_STAGE_FIRST_ACTION + action,
+        launch_stage(device_study, target,
+                     (struct drove_phase_launch){.turn = number, .stage = DROVE_STAGE_FIRST_ACTION + action},
                      driver->action_phases | rewiring_of(device_study));
     if (due.sample || driver->reads_stats)
-        launch_stage(device_study, target, number, DROVE_STAGE_STATS, LAUNCHED_STATS);
+        launch_stage(device_study, target, (struct drove_phase_launch){.turn = number, .stage = DROVE_STAGE_STATS},
+                     LAUNCHED_STATS);
 }
 
 static void finish(const struct device_study *device_study, struct launch_target *target, cl_event *event)

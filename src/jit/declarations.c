@@ -66,6 +66,16 @@ static const struct declaration {
     {"LAYERS", "agents", FORM_LIST, " FIELD ", NULL, true},
     {"LAYER_REACH", "agents", FORM_VALUE, "", "LAYERS", false},
     {"DEPOSITS", "agents", FORM_LIST_OR_EMPTY, " LARGEST ADDED ", NULL, true},
+    {"TICK_STAGES", PHASED, FORM_LIST, " EACH_CELL EACH_AGENT EACH_NODE EACH_EDGE SENSING CLAIMING ROUNDS ", NULL,
+     true},
+    {"THREE_DIMENSIONS", "grid, agents", FORM_FLAG, "", NULL, false},
+    {"READS_BY_ID", "agents, network", FORM_FLAG, "", NULL, false},
+    {"MESSAGE_FIELDS", "agents, network", FORM_LIST_OR_EMPTY, " FIELD ", NULL, false},
+    {"MAX_MEAN_MESSAGES", "agents, network", FORM_VALUE, "", NULL, false},
+    {"CELL_OCCUPANCY", "agents", FORM_LIST, " OCCUPANTS ", NULL, false},
+    {"EDGE_FIELDS", "network", FORM_LIST, " FIELD ", NULL, false},
+    {"EDGE_LAYERS", "network", FORM_LIST, " EDGE_LAYER ", NULL, false},
+    {"MAX_MEAN_DEGREE", "network", FORM_VALUE, "", NULL, false},
 };
 
 struct checking {
@@ -101,6 +111,14 @@ static const struct declaration *list_of(const struct checking *checking, const 
     return NULL;
 }
 
+/* Likewise, but the words of these lists are the model's own unless it declares the list. */
+static const struct declaration *declared_list_of(const struct checking *checking, const struct token *token)
+{
+    static const char *const optional[] = {"TICK_STAGES", "CELL_OCCUPANCY", "EDGE_LAYERS"};
+    const struct declaration *list = list_of(checking, token);
+    return list && names_find(NAMES_OF(optional), list->name) >= 0 && !is_declared(checking, list->name) ? NULL : list;
+}
+
 /* An array or a pointer would shift the values that follow it. Sums are counted by their size, so they may be arrays.
  */
 static int check_entry(const struct checking *checking, const struct token *entry)
@@ -128,7 +146,7 @@ static int check_list(const struct checking *checking, const struct token *name,
         if (depth == 0 && (token_is(at, ",") || (token_is(at, ";") && list->form == FORM_LIST_OR_EMPTY)))
             return refuse(checking, at, "the entries of %s follow each other with no '%s' between them", list->name,
                           at->text);
-        if (depth == 0 && list_of(checking, at) && !is_entry_of(at, list))
+        if (depth == 0 && declared_list_of(checking, at) && !is_entry_of(at, list))
             return refuse(checking, at, "%s is an entry of %s, and not of %s", at->text, list_of(checking, at)->name,
                           list->name);
         if (token_is(at, "ACTION_WITH_CELLS") && !is_declared(checking, "LAYERS"))
@@ -179,6 +197,10 @@ static int check_declaration(const struct checking *checking, const struct token
     const struct token *again = tokens_find_definition(checking->tokens, name + 1, name->text);
     if (again && again < checking->header && !name->is_conditional && !again->is_conditional)
         return refuse(checking, again, "%s is defined twice, and only the second would count", name->text);
+    if (token_is(name, "MAX_MEAN_MESSAGES") && !is_own && !is_declared(checking, "MESSAGE_FIELDS"))
+        return refuse(checking, name, "MAX_MEAN_MESSAGES needs MESSAGE_FIELDS");
+    if (token_is(name, "REACH") && is_declared(checking, "CELL_OCCUPANCY"))
+        needed = NULL;
     if (needed && !is_own && !is_declared(checking, needed))
         return refuse(checking, name, "%s needs %s; how far agents sense each other is the rule radius", name->text,
                       needed);
@@ -233,12 +255,13 @@ int declarations_check(const char *kind, struct tokens tokens, const char *path,
     int rc = 0;
     for (const struct token *at = tokens.first; at < tokens.end && rc == 0; at++) {
         int index = at->is_in_directive ? names_find(NAMES(first, (int)(DECLARATIONS_END - first)), at->text) : -1;
-        const struct declaration *list = at->is_in_directive && at < checking.header ? list_of(&checking, at) : NULL;
+        const struct declaration *list =
+            at->is_in_directive && at < checking.header ? declared_list_of(&checking, at) : NULL;
         if (token_is_defined(at))
             rc = index < 0 ? check_other_macro(&checking, at) : check_declaration(&checking, at, &first[index]);
         else if (index >= 0 && token_is(at - 1, "undef") && at > checking.header && strstr(first[index].kinds, kind))
             rc = refuse(&checking, at, "%s cannot be undefined once drove/%s.h is included", at->text, kind);
-        else if (list && strstr(list->kinds, kind))
+        else if (list && strstr(list->kinds, kind) && !token_is(at, "ROUNDS"))
             rc = check_entry(&checking, at);
     }
     return rc;

@@ -150,11 +150,34 @@ static int explain_assignment(const struct compiler_report *report, const struct
     return 0;
 }
 
+static int explain_undeclared(const struct compiler_report *report, const struct token *at, struct error *err)
+{
+    static const struct {
+        const char *name, *kinds, *needs;
+    } calls[] = {
+        {"agent_with_id", "agents", "READS_BY_ID"},
+        {"is_alive", "agents", "READS_BY_ID"},
+        {"node_with_id", "network", "READS_BY_ID"},
+        {"send_message", "agents network", "MESSAGE_FIELDS"},
+        {"FOR_MESSAGES", "agents network", "MESSAGE_FIELDS"},
+        {"COUNT_NEAR", "agents", "CELL_OCCUPANCY"},
+        {"add_edge", "network", "MAX_MEAN_DEGREE"},
+        {"cut_edge", "network", "MAX_MEAN_DEGREE"},
+        {"has_edge", "network", "EDGE_FIELDS, EDGE_LAYERS or MAX_MEAN_DEGREE"},
+        {"degree_of", "network", "EDGE_FIELDS, EDGE_LAYERS or MAX_MEAN_DEGREE"},
+        {"neighbour_of", "network", "EDGE_FIELDS, EDGE_LAYERS or MAX_MEAN_DEGREE"},
+    };
+    int which = names_find(NAMES_OF(calls), at->text);
+    if (which < 0 || !strstr(calls[which].kinds, report->kind) || !calls_unknown(report, at))
+        return 0;
+    return refuse(report, at, err, "%s needs the declaration %s", at->text, calls[which].needs);
+}
+
 int mistakes_explain(const struct compiler_report *report, struct error *err)
 {
     static int (*const explainers[])(const struct compiler_report *, const struct token *, struct error *) = {
-        explain_abs,        explain_libm,  explain_header,    explain_draw_name,
-        explain_field_type, explain_event, explain_assignment};
+        explain_abs,        explain_libm,  explain_header,     explain_draw_name,
+        explain_field_type, explain_event, explain_assignment, explain_undeclared};
     /* Only the first is a mistake that may compile. */
     int rc = 0, count = report->has_failed ? COUNT_OF(explainers) : 1;
     for (const struct token *at = report->tokens.first; at < report->tokens.end && rc == 0; at++)

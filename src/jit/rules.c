@@ -29,11 +29,22 @@ static const struct need {
     {"network", NULL, "initial_node"},
     {"network", NULL, "update_node"},
     {"network", NULL, "tally_node"},
+    {"network", "EDGE_FIELDS", "initial_edge"},
     {"grid agents network", "SUMS", "measure"},
 };
 
+/* Whether a model lists the rules of its tick, in place of this one. */
+static bool is_replaced_by_stages(const struct need *need, struct tokens tokens)
+{
+    bool is_of_a_tick = strncmp(need->rule, "update_", strlen("update_")) == 0 || strcmp(need->rule, "sense") == 0 ||
+                        strcmp(need->rule, "claim") == 0;
+    return is_of_a_tick && tokens_find_definition(tokens, tokens.first, "TICK_STAGES");
+}
+
 static bool is_needed(const struct need *need, const char *kind, struct tokens tokens)
 {
+    if (is_replaced_by_stages(need, tokens))
+        return false;
     if (strcmp(need->rule, "act") == 0 && (tokens_find_definition(tokens, tokens.first, "STAGES") ||
                                            tokens_find_definition(tokens, tokens.first, "EVENTS")))
         return false;
@@ -80,6 +91,10 @@ static int check_called(const char *kind, struct tokens tokens, const struct tok
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++)
         if (token_is(rule, need->rule))
             *(strstr(need->kinds, kind) ? &own : &foreign) = need;
+    if ((own ? is_replaced_by_stages(own, tokens) : !foreign && !action_of(tokens, rule)) &&
+        tokens_find_definition(tokens, tokens.first, "TICK_STAGES"))
+        return error_at(err, place, "%.80s is never called; list it in TICK_STAGES or ACTIONS, or else remove it",
+                        rule->text);
     if (own && own->macro && !is_needed(own, kind, tokens))
         return error_at(err, place, "%s is never called, as it needs %s; declare that, or remove the rule", rule->text,
                         own->macro);

@@ -46,6 +46,9 @@ struct input_table {
     uint32_t nodes;
     int64_t first_node;
     bool drops_first_row; /* which has the form of an edge, but is counts or headings */
+    bool numbers_names;   /* its nodes have names, and it alone has numbered them */
+    double *edge_fields;  /* for each row, a value of each of the model's; or NULL if it gives none */
+    uint32_t edge_field_count, edge_fields_given;
     /* Of members: what each row is called, or NULL. If they come from a column of names, they may be only labels. */
     const char **ids;
     bool ids_are_labels;

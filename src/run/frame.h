@@ -20,7 +20,8 @@ struct frame_field {
 
 struct frame_shape {
     uint64_t width, height, agents, edges;
-    const char *space; /* of a sequential model, with its sides; otherwise NULL */
+    uint64_t depth;    /* how many slices those rows are in, if the grid has three dimensions; or 0 */
+    const char *space; /* of a sequential model or of agents in a box, with its sides; otherwise NULL */
     double sides[3];
     int dimensions;
     struct frame_field fields[MAX_FRAME_FIELDS];

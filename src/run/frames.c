@@ -10,7 +10,8 @@
 
 bool frames_vary(const struct drove_model *model)
 {
-    return model->kind == DROVE_KIND_SEQUENTIAL || (model_is_phased(model) && phased_has_births(model->driver));
+    return model->kind == DROVE_KIND_SEQUENTIAL ||
+           (model_is_phased(model) && (phased_has_births(model->driver) || phased_edits_edges(model->driver)));
 }
 
 static void add_field(struct frame_shape *shape, const char *name, enum drove_field_type type, enum frame_form form)
@@ -29,13 +30,18 @@ static void list_fields_of_store(const struct drove_model *model, struct frame_s
 {
     const struct drove_phased_driver *driver = model->driver;
     add_fields(shape, driver->cells, FRAME_CELLS);
-    if (frames_vary(model))
+    if (phased_has_births(driver))
         add_field(shape, "id", DROVE_FIELD_INT, FRAME_AGENTS);
     add_fields(shape, driver->members, FRAME_AGENTS);
     if (model->kind == DROVE_KIND_NETWORK) {
         add_field(shape, "from", DROVE_FIELD_INT, FRAME_EDGES);
         add_field(shape, "to", DROVE_FIELD_INT, FRAME_EDGES);
+        if (driver->edge_layer_names) {
+            add_field(shape, "layer", DROVE_FIELD_BYTE, FRAME_EDGES);
+            shape->fields[shape->field_count - 1].labels = driver->edge_layer_names;
+        }
         add_field(shape, "weight", DROVE_FIELD_DOUBLE, FRAME_EDGES);
+        add_fields(shape, driver->edges, FRAME_EDGES);
     }
 }
 
@@ -65,6 +71,16 @@ static void measure_automaton(const double *values, struct frame_shape *shape)
     shape->height = (uint64_t)values[AUTOMATON_HEIGHT];
 }
 
+static void measure_box(const struct phased_world *world, struct frame_shape *shape)
+{
+    const double *values = world->store->values;
+    shape->space = "volume";
+    shape->dimensions = 3;
+    shape->sides[0] = values[VALUE_WORLD_WIDTH];
+    shape->sides[1] = values[VALUE_WORLD_HEIGHT];
+    shape->sides[2] = values[phased_value_at(world->model, "world_depth")];
+}
+
 void frames_measure(const struct stepper *stepper, struct frame_shape *shape)
 {
     const struct drove_model *model = stepper->study->model;
@@ -74,11 +90,15 @@ void frames_measure(const struct stepper *stepper, struct frame_shape *shape)
         measure_automaton(stepper->recorder.values, shape);
     if (!model_is_phased(model))
         return;
-    struct drove_store *store = phased_of(stepper->world)->store;
+    const struct phased_world *world = phased_of(stepper->world);
+    const struct drove_store *store = world->store;
+    if (model->kind == DROVE_KIND_AGENTS && world->driver->has_depth)
+        measure_box(world, shape);
+    shape->depth = store->depth;
     shape->width = store->width;
     shape->height = store->height;
     shape->agents = larger(shape->agents, store->members);
-    shape->edges = larger(shape->edges, model->kind == DROVE_KIND_NETWORK ? graph_read(store, NULL) : 0);
+    shape->edges = larger(shape->edges, model->kind == DROVE_KIND_NETWORK ? graph_read(world, GRAPH_FROM, NULL) : 0);
 }
 
 void frames_bound(const struct study *study, struct frame_shape *shape)
@@ -101,20 +121,13 @@ void frames_bound(const struct study *study, struct frame_shape *shape)
     shape->edges = model->kind == DROVE_KIND_NETWORK ? larger(head.links / 2, 1) : 0;
 }
 
-static int read_edges(struct drove_store *store, struct frame_sink sink, int first_field, double *numbers,
+static int read_edges(const struct phased_world *world, struct frame_sink sink, int field, double *numbers,
                       struct error *err)
 {
-    struct drove_edge_ends *edges = alloc_zeroed(graph_read(store, NULL) + 1, sizeof *edges);
-    size_t count = graph_read(store, edges);
     int rc = 0;
-    for (int column = 0; column < EDGE_COLUMNS && rc == 0; column++) {
-        for (size_t at = 0; at < count; at++)
-            numbers[at] = column == EDGE_WEIGHT ? (double)edges[at].weight
-                          : column == EDGE_TO   ? edges[at].to
-                                                : edges[at].from;
-        rc = sink.take(sink.context, first_field + column, count, DROVE_FIELD_DOUBLE, numbers, err);
-    }
-    free(edges);
+    for (int column = 0; column < GRAPH_FIRST_FIELD + world->driver->edges.count && rc == 0; column++)
+        if (column != GRAPH_LAYER || world->driver->edge_layer_names)
+            rc = sink.take(sink.context, field++, graph_read(world, column, numbers), DROVE_FIELD_DOUBLE, numbers, err);
     return rc;
 }
 
@@ -128,12 +141,12 @@ static int read_store(const struct phased_world *world, const struct frame_shape
         store_read_cells(world, at, numbers);
         rc = sink.take(sink.context, field++, cells, DROVE_FIELD_DOUBLE, numbers, err);
     }
-    for (int at = frames_vary(world->model) ? -1 : 0; at < world->driver->members.count && rc == 0; at++) {
+    for (int at = phased_has_births(world->driver) ? -1 : 0; at < world->driver->members.count && rc == 0; at++) {
         store_read_members(world, at, numbers);
         rc = sink.take(sink.context, field++, world->store->members, DROVE_FIELD_DOUBLE, numbers, err);
     }
     if (rc == 0 && world->model->kind == DROVE_KIND_NETWORK)
-        rc = read_edges(world->store, sink, field, numbers, err);
+        rc = read_edges(world, sink, field, numbers, err);
     free(numbers);
     return rc;
 }

@@ -56,6 +56,31 @@ static void failures_keep_their_ticks_notes_and_samples(void)
                     3);
 }
 
+/* Agent 0 has a message from every other. The last two runs fail in the middle of a tick. */
+static void stages_messages_and_counts_are_the_same(void)
+{
+    CU_ASSERT_EQUAL(
+        check_both_ways("couriers --steps 4 --stats-every 3 --act thin@0 --act thin@2 --set max_agents=9000 "
+                        "--zip --vary num_agents=1,700,60,60 --vary world_width=1,30,7,7 "
+                        "--vary misuse=none,none,read_dead,far"),
+        2);
+}
+
+/* The third outgrows its room in a step. */
+static void edges_are_edited_alike(void)
+{
+    if (unit_is_full())
+        CU_ASSERT_EQUAL(check_both_ways("ties --steps 3 --act gather@1 --zip --vary num_agents=7,1500,40,300 "
+                                        "--vary directed=0,0,0,1 --vary max_mean_degree=40,40,6.5,40"),
+                        1);
+}
+
+static void slices_are_the_same(void)
+{
+    if (unit_is_full())
+        check_both_ways("crystal --steps 3 --act lift@1 --zip --vary grid_width=1,33,200 --vary grid_depth=1,4,70");
+}
+
 static void a_pack_that_fills_the_device_takes_the_persistent_kernel(void)
 {
     struct fixture *fixture =
@@ -69,5 +94,6 @@ static void a_pack_that_fills_the_device_takes_the_persistent_kernel(void)
 }
 
 SUITE(phases, TEST(crowded_bins_are_put_in_order), TEST(scans_and_sums_span_tiles_and_work_groups),
-      TEST(failures_keep_their_ticks_notes_and_samples),
+      TEST(failures_keep_their_ticks_notes_and_samples), TEST(stages_messages_and_counts_are_the_same),
+      TEST(edges_are_edited_alike), TEST(slices_are_the_same),
       TEST(a_pack_that_fills_the_device_takes_the_persistent_kernel));

@@ -3,7 +3,12 @@
 import struct
 
 MEMBER, CELL, PAIR, CLAIM, PRIORITY, BIRTH = (role << 29 for role in range(6))
+EDGE, NEW_EDGE = ((role % 8 << 29) + (role // 8 << 22) for role in (8, 9))
 INITIAL, STEP, ACTIONS = 0, 1, 0x10000
+
+
+def stage_stream(stage):
+    return 9 + stage if stage else STEP
 
 
 def philox(key, *counter):

@@ -17,6 +17,9 @@ MODELS = {
     "tests/models/herd.c": "phased",
     "tests/models/gossip.c": "phased",
     "kernels/models/ants.c": "phased",
+    "tests/models/couriers.c": "phased",
+    "tests/models/ties.c": "phased",
+    "tests/models/crystal.c": "phased",
     "kernels/models/compartment_sir.c": "serial",
     "kernels/templates/events.c": "sequential",
     "tests/models/blunders.c": "sequential",
@@ -82,7 +85,7 @@ def test_each_name_of_a_driver_is_documented_or_has_the_prefix(model):
     for driver, options in units[: 1 if MODELS[model] == "serial" else 3]:
         names |= names_in(drivers_text(driver, options, ROOT / model))
     assert {"Params", "RULE", "natural_log", "drove_philox", "DROVE_STREAM_STEP"} <= names
-    names -= set(re.findall(r"TYPE\((\w+)", (ROOT / model).read_text()))
+    names -= set(re.findall(r"(?:TYPE|EDGE_LAYER|EACH_[A-Z]+|SENSING|CLAIMING)\((\w+)", (ROOT / model).read_text()))
     assert sorted(name for name in names - documented() - STANDARD if not name.startswith(("drove_", "DROVE_"))) == []
 
 

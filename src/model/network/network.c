@@ -22,7 +22,7 @@ static int compare_ends(const void *first, const void *second)
     return (a[end] > b[end]) - (a[end] < b[end]);
 }
 
-static const double *find_edge(const struct input_table *list, double from, double to)
+const double *network_find_edge(const struct input_table *list, double from, double to)
 {
     const double wanted[EDGE_COLUMNS] = {[EDGE_FROM] = from, [EDGE_TO] = to};
     return bsearch(wanted, list->numbers, list->height, sizeof wanted, compare_ends);
@@ -34,7 +34,7 @@ static size_t copy_list(const struct input_table *list, bool is_directed, struct
     size_t count = 0;
     for (size_t at = 0; at < list->height; at++) {
         const double *row = list->numbers + at * EDGE_COLUMNS;
-        if (is_directed || row[EDGE_FROM] < row[EDGE_TO] || !find_edge(list, row[EDGE_TO], row[EDGE_FROM]))
+        if (is_directed || row[EDGE_FROM] < row[EDGE_TO] || !network_find_edge(list, row[EDGE_TO], row[EDGE_FROM]))
             edges[count++] =
                 (struct drove_edge_ends){(uint32_t)row[EDGE_FROM], (uint32_t)row[EDGE_TO], row[EDGE_WEIGHT]};
     }
@@ -58,7 +58,8 @@ struct drove_edge_ends *network_make_edges(const struct input *list, const struc
 const double *network_find_unequal_pair(const struct input_table *list)
 {
     for (size_t at = 0; at < list->height && list->given; at++) {
-        const double *row = list->numbers + at * EDGE_COLUMNS, *back = find_edge(list, row[EDGE_TO], row[EDGE_FROM]);
+        const double *row = list->numbers + at * EDGE_COLUMNS,
+                     *back = network_find_edge(list, row[EDGE_TO], row[EDGE_FROM]);
         if (back && back[EDGE_WEIGHT] != row[EDGE_WEIGHT])
             return row;
     }

@@ -12,6 +12,9 @@ uint64_t network_most_edges(const struct input *list, double nodes, double degre
 struct drove_edge_ends *network_make_edges(const struct input *list, const struct generation *asked, double degree,
                                            bool is_geometric, size_t *count);
 
+/* The row of an edge list that has these ends, or NULL. */
+const double *network_find_edge(const struct input_table *list, double from, double to);
+
 /* A row of an edge list whose nodes it also joins the other way with another weight, or NULL. */
 const double *network_find_unequal_pair(const struct input_table *list);
 

@@ -1,32 +1,30 @@
 /* Whether a plan and its input files suit a grid, agent or network model. */
-#include "model/phased/phased.h"
+#include "model/phased/check.h"
 
 #include "base/alloc.h"
 #include "base/names.h"
 #include "model/examples.h"
-#include "model/network/network.h"
-#include "model/phased/graph.h"
+#include "model/phased/store.h"
 
 #include <math.h>
 #include <string.h>
 
-struct checking {
-    const struct drove_model *model;
-    const struct plan *plan;
-    const struct column *columns;
-    const struct input *inputs;
-    struct text *warnings;
-    struct error *err;
-};
+/* A cell's place in a plane is an int. */
+enum { MAX_CELLS_WITH_HALOS = 2000000000 };
 
 /* Inputs are named after cells' fields, and a replay has a dataset for every field beside its axes. */
 static int check_names(const struct checking *checking)
 {
     static const char *const for_cells[] = {"initial", "table", "tick", "x", "y"};
     static const char *const for_members[] = {"tick", "agent", "layers", "edges"}, *const for_columns[] = {"tick"};
+    static const char *const for_edges[] = {"tick", "edge", "from", "to", "layer"};
     const struct drove_phased_driver *driver = checking->model->driver;
-    const struct drove_field_list lists[] = {driver->cells, driver->members, driver->columns};
-    const struct names taken[] = {NAMES_OF(for_cells), NAMES_OF(for_members), NAMES_OF(for_columns)};
+    const struct drove_field_list lists[] = {driver->cells, driver->members, driver->columns, driver->edges};
+    const struct names taken[] = {NAMES_OF(for_cells), NAMES_OF(for_members), NAMES_OF(for_columns),
+                                  NAMES_OF(for_edges)};
+    if (driver->has_depth && names_find(NAMES(driver->cells.fields, driver->cells.count), "z") >= 0)
+        return error_at(checking->err, NOWHERE, "the model %s cannot call a field z, as that name is taken",
+                        checking->model->schema.name);
     for (int list = 0; list < COUNT_OF(lists); list++)
         for (int at = 0; at < lists[list].count; at++)
             if (names_find(taken[list], lists[list].fields[at].name) >= 0)
@@ -35,18 +33,36 @@ static int check_names(const struct checking *checking)
     return 0;
 }
 
+/* The slices of a grid in three dimensions are the rows of one raster. */
+static int find_sides(const struct checking *checking, struct column sides[2])
+{
+    const struct drove_phased_driver *driver = checking->model->driver;
+    memcpy(sides, &checking->columns[phased_width_at(checking->model)], 2 * sizeof *sides);
+    if (!driver->has_depth || !driver->cells.count)
+        return 0;
+    sides[1].param.id = "grid_height times grid_depth";
+    sides[1].low *= checking->columns[VALUE_GRID_DEPTH].low;
+    sides[1].high *= checking->columns[VALUE_GRID_DEPTH].high;
+    if (sides[1].high * (sides[0].high + 3 * DROVE_MAX_REACH) <= MAX_CELLS_WITH_HALOS)
+        return 0;
+    return error_at(checking->err, NOWHERE,
+                    "a grid in three dimensions is too large unless (grid_width + %d) times grid_height times "
+                    "grid_depth is at most %d; lower them",
+                    3 * DROVE_MAX_REACH, MAX_CELLS_WITH_HALOS);
+}
+
 static int check_rasters(const struct checking *checking)
 {
     const struct drove_phased_driver *driver = checking->model->driver;
     const struct input *inputs = checking->inputs;
     bool is_grid = checking->model->kind == DROVE_KIND_GRID;
-    int rc = 0;
+    struct column sides[2];
+    int rc = find_sides(checking, sides), rasters = driver->cells.count - driver->occupancies;
     if (is_grid && inputs[INPUT_INITIAL].path && inputs[INPUT_FIRST_RASTER].path)
         return error_at(checking->err, inputs[INPUT_INITIAL].place, "the inputs initial and %s give the same field",
                         driver->cells.fields[0].name);
-    for (int at = is_grid ? 0 : INPUT_FIRST_RASTER; at < INPUT_FIRST_RASTER + driver->cells.count && rc == 0; at++)
-        rc = kind_check_raster(&inputs[at], inputs[at].table.width, inputs[at].table.height,
-                               &checking->columns[phased_width_at(checking->model)], checking->err);
+    for (int at = is_grid ? 0 : INPUT_FIRST_RASTER; at < INPUT_FIRST_RASTER + rasters && rc == 0; at++)
+        rc = kind_check_raster(&inputs[at], inputs[at].table.width, inputs[at].table.height, sides, checking->err);
     return rc;
 }
 
@@ -111,69 +127,52 @@ static int check_members(const struct checking *checking)
         return error_at(checking->err, NOWHERE, "num_agents is %.0f, which outgrows max_agents, %.0f; raise that",
                         count->low, columns[VALUE_MAX_AGENTS].high);
     int rc = check_positions(checking, "x", VALUE_WORLD_WIDTH);
-    if (rc)
+    if (rc || (rc = check_positions(checking, "y", VALUE_WORLD_HEIGHT)))
         return rc;
-    return check_positions(checking, "y", VALUE_WORLD_HEIGHT);
+    const struct drove_phased_driver *driver = checking->model->driver;
+    return driver->has_depth ? check_positions(checking, "z", phased_value_at(checking->model, "world_depth")) : 0;
 }
 
-static int check_edge_list(const struct checking *checking)
+/* `outline` has s and c for rules that sense and claim, M for one that updates members, and X for any other. */
+static const char *fault_of_stages(const char *outline)
 {
-    const struct input *list = &checking->inputs[INPUT_EDGES];
-    const struct column *columns = checking->columns;
-    if (list->table.nodes > columns[VALUE_MEMBERS].low)
-        return error_at(checking->err, list->place, "%s has %u nodes, but num_agents is %.0f", list->path,
-                        list->table.nodes, columns[VALUE_MEMBERS].low);
-    const double *row = columns[VALUE_DIRECTED].low == 0 ? network_find_unequal_pair(&list->table) : NULL;
-    if (row)
-        return error_at(checking->err, list->place,
-                        "%s joins nodes %.0f and %.0f with a different weight each way; set directed = true",
-                        list->path, row[EDGE_FROM], row[EDGE_TO]);
-    for (int at = VALUE_WORLD_WIDTH; at <= VALUE_GENERATOR; at++) {
-        if (at != VALUE_DIRECTED && column_varies(&columns[at]))
-            return error_at(checking->err, list->place,
-                            "%s shapes only a generated network, so varying it would seem to have no effect on that of "
-                            "%s; leave out the factor, or the input edges",
-                            columns[at].param.id, list->path);
-        if (at != VALUE_DIRECTED && columns[at].low != columns[at].param.preset)
-            text_printf(checking->warnings, "%s shapes only a generated network, and not that of %s\n",
-                        columns[at].param.id, list->path);
+    int depth = 0;
+    for (const char *at = outline; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (depth > 1)
+            return "ROUNDS cannot hold another ROUNDS";
+        if (*at == '(' && at[1] == ')')
+            return "ROUNDS needs at least one entry";
+        if ((*at == 's' && at[1] != 'c' && at[1] != 'M') || (*at == 'c' && at[1] != 'M'))
+            return "a stage is SENSING, then CLAIMING, and then the EACH_AGENT or EACH_NODE that uses them, each at "
+                   "most once, and all in the same ROUNDS";
     }
-    return 0;
+    return NULL;
 }
 
-/* A directed network has twice as many pairs. */
-static double highest_degree(const double *values)
+static int check_stages(const struct checking *checking)
 {
-    return (values[VALUE_MEMBERS] - 1) * (values[VALUE_DIRECTED] != 0 ? 2 : 1);
+    const struct drove_phased_driver *driver = checking->model->driver;
+    const char *fault = driver->stage_outline ? fault_of_stages(driver->stage_outline) : NULL;
+    return fault ? error_at(checking->err, NOWHERE, "in the TICK_STAGES of %s, %s", checking->model->schema.name, fault)
+                 : 0;
 }
 
-static bool lacks_pairs(const void *unused, const double *values)
+static int check_messages(const struct checking *checking)
 {
-    (void)unused;
-    return values[VALUE_DEGREE] > highest_degree(values);
-}
-
-static int check_generator(const struct checking *checking)
-{
-    const struct column *nodes = &checking->columns[VALUE_MEMBERS], *degree = &checking->columns[VALUE_DEGREE];
-    double highest[] = {[VALUE_MEMBERS] = nodes->high, [VALUE_DEGREE] = degree->high};
-    if (graph_most_edges(&checking->inputs[INPUT_EDGES], highest) > DROVE_MAX_EDGES)
-        return error_at(checking->err, NOWHERE,
-                        "a network may have at most %d edges; lower num_agents or average_node_degree",
-                        DROVE_MAX_EDGES);
-    double values[MAX_COLUMNS];
-    if (degree->high <= nodes->low - 1 || !examples_find(checking->plan, lacks_pairs, NULL, values))
+    double highest[DROVE_MAX_PARAMS];
+    check_find_highest(checking, highest);
+    if (!((const struct drove_phased_driver *)checking->model->driver)->message_bytes ||
+        store_message_room(checking->model, highest) <= MAX_MESSAGES)
         return 0;
-    /* Nobody asked for the default, and the complete graph is the nearest to it. */
-    if (column_varies(degree) || degree->low != degree->param.preset)
-        return error_at(checking->err, NOWHERE,
-                        "%.0f nodes have too few pairs for an average_node_degree of %g; lower that to %g, or raise "
-                        "num_agents",
-                        values[VALUE_MEMBERS], values[VALUE_DEGREE], highest_degree(values));
-    text_printf(checking->warnings,
-                "%.0f nodes have too few pairs for the default average_node_degree of %g, so they are all joined\n",
-                values[VALUE_MEMBERS], values[VALUE_DEGREE]);
-    return 0;
+    return error_at(checking->err, NOWHERE, "a stage may have room for at most %d messages; lower max_mean_messages",
+                    MAX_MESSAGES);
+}
+
+void check_find_highest(const struct checking *checking, double values[DROVE_MAX_PARAMS])
+{
+    for (int at = 0; at < checking->model->schema.param_count; at++)
+        values[at] = checking->columns[at].high;
 }
 
 int phased_check(const struct drove_model *model, const struct plan *plan, const struct input *inputs,
@@ -181,7 +180,7 @@ int phased_check(const struct drove_model *model, const struct plan *plan, const
 {
     const struct checking checking = {model, plan, plan->columns, inputs, warnings, err};
     int rc = check_names(&checking);
-    if (rc)
+    if (rc || (rc = check_stages(&checking)) || (rc = check_messages(&checking)))
         return rc;
     rc = check_rasters(&checking);
     if (rc || model->kind == DROVE_KIND_GRID)
@@ -189,5 +188,5 @@ int phased_check(const struct drove_model *model, const struct plan *plan, const
     rc = check_members(&checking);
     if (rc || model->kind != DROVE_KIND_NETWORK)
         return rc;
-    return inputs[INPUT_EDGES].path ? check_edge_list(&checking) : check_generator(&checking);
+    return check_network(&checking);
 }

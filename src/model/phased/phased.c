@@ -1,15 +1,21 @@
 #include "model/phased/phased.h"
 
 #include "base/alloc.h"
-#include "common/philox.h"
+#include "base/names.h"
 #include "model/guard.h"
 #include "model/phased/graph.h"
 #include "model/phased/store.h"
 #include "model/values.h"
+#include "phased/counters.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+int phased_value_at(const struct drove_model *model, const char *id)
+{
+    return names_find(NAMES(model->schema.params, model->schema.param_count), id);
+}
 
 static uint64_t phased_memory(const struct drove_model *model, const struct input *inputs, const double *values)
 {
@@ -22,7 +28,7 @@ static uint64_t phased_effort(const struct drove_model *model, const struct inpu
     struct drove_store head = {0};
     store_lay_out(model, inputs, values, &head);
     uint64_t per_member = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_CLEAR_BINS) ? 300 : 30;
-    return 500 + head.members * per_member + head.links + (uint64_t)head.width * head.height;
+    return driver->stages * (500 + head.members * per_member + head.links + (uint64_t)head.width * head.height);
 }
 
 static struct world *phased_create(const struct drove_model *model, const struct plan *plan, const struct input *inputs)
@@ -111,6 +117,7 @@ static void populate(struct phased_world *world)
         place_members(world);
         execute_whole(world, phased_members_start_phases(world->driver), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
         place_members(world);
+        execute_whole(world, phased_closing_start_phases(world->driver), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
     }
 }
 
@@ -146,9 +153,7 @@ enum start phased_open_store(struct phased_world *world, const double *values, u
     world->is_measured = false;
     world->note = note;
     atomic_store(&world->is_cut_short, false);
-    if (world->model->kind == DROVE_KIND_NETWORK && !graph_build(world->store, &world->inputs[INPUT_EDGES]))
-        return START_NO_MEMORY;
-    return START_OK;
+    return world->model->kind == DROVE_KIND_NETWORK ? graph_build(world) : START_OK;
 }
 
 static enum start phased_start(struct world *any, const double *values, uint64_t seed, struct note *note)
@@ -162,16 +167,16 @@ static enum start phased_start(struct world *any, const double *values, uint64_t
     return phased_halt_by(world, 0) == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
-drove_phase_set phased_step_phases(const struct phased_world *world)
+drove_phase_set phased_step_phases(const struct phased_world *world, uint32_t stage)
 {
-    bool rewires = world->model->kind == DROVE_KIND_NETWORK && world->store->values[VALUE_KEEP_REWIRING] != 0;
-    return world->driver->step_phases | (rewires ? DROVE_PHASES_OF_REWIRING : 0);
+    bool rewires = stage == 0 && world->driver->rewires && world->store->values[VALUE_KEEP_REWIRING] != 0;
+    return world->driver->phases_of_stage(stage) | (rewires ? DROVE_PHASES_OF_REWIRING : 0);
 }
 
 drove_phase_set phased_action_phases(const struct phased_world *world, int action)
 {
-    return world->model->kind == DROVE_KIND_NETWORK && action == DROVE_RULE_REWIRE ? DROVE_PHASES_OF_REWIRING
-                                                                                   : world->driver->action_phases;
+    return world->driver->rewires && action == DROVE_RULE_REWIRE ? DROVE_PHASES_OF_REWIRING
+                                                                 : world->driver->action_phases;
 }
 
 static void phased_measure(struct world *any, uint32_t tick, double *stats)
@@ -191,7 +196,8 @@ static void phased_step(struct world *any, uint32_t tick_reached)
         execute_whole(world, DROVE_PHASES_OF_STATS, DROVE_RULE_NONE, DROVE_STREAM_STEP);
     world->tick = tick_reached;
     world->is_measured = false;
-    execute_whole(world, phased_step_phases(world), DROVE_RULE_STEP, DROVE_STREAM_STEP);
+    for (uint32_t stage = 0; stage < world->driver->stages; stage++)
+        execute_whole(world, phased_step_phases(world, stage), DROVE_RULE_STEP, drove_event_of_stage(stage));
 }
 
 static void phased_act(struct world *any, const struct scheduled_action *scheduled, uint32_t tick)
@@ -241,8 +247,9 @@ static void phased_describe_input(const struct drove_model *model, int index, st
         list = driver->members;
     } else if (model->kind == DROVE_KIND_NETWORK) {
         *use = (struct input_use){.form = INPUT_FORM_EDGES, .param = VALUE_MEMBERS};
+        list = driver->edges;
     } else {
-        *use = (struct input_use){.form = INPUT_FORM_RASTER, .param = phased_width_at(model)};
+        *use = (struct input_use){.form = INPUT_FORM_RASTER, .param = driver->has_depth ? -1 : phased_width_at(model)};
         list = (struct drove_field_list){&driver->cells.fields[index == INPUT_INITIAL ? 0 : index - INPUT_FIRST_RASTER],
                                          1};
     }

@@ -8,6 +8,9 @@
 
 #include <stdatomic.h>
 
+/* In one stage, and in a network that rules edit. The scan of its links stops at twice the second. */
+enum { MAX_MESSAGES = 1000000000, MAX_EDITED_EDGES = 500000000 };
+
 extern const struct tiler phased_tiler;
 
 struct phased_world {
@@ -36,8 +39,16 @@ static inline bool model_is_phased(const struct drove_model *model)
 
 static inline bool phased_has_births(const struct drove_phased_driver *driver)
 {
-    return driver->action_phases & DROVE_PHASE_BIT(DROVE_PHASE_COMPACT);
+    return !driver->edge_layers && (driver->action_phases & DROVE_PHASE_BIT(DROVE_PHASE_COMPACT));
 }
+
+static inline bool phased_edits_edges(const struct drove_phased_driver *driver)
+{
+    return driver->action_phases & DROVE_PHASE_BIT(DROVE_PHASE_LIST_EDITS);
+}
+
+/* Which of the values a parameter is, of those that the kind gives only some models. */
+int phased_value_at(const struct drove_model *model, const char *id);
 
 /* Which of the values is the width of the cells, with their height after it. */
 static inline int phased_width_at(const struct drove_model *model)
@@ -60,8 +71,16 @@ static inline drove_phase_set phased_members_start_phases(const struct drove_pha
                : 0;
 }
 
-/* The phases of a step, and of an action. */
-drove_phase_set phased_step_phases(const struct phased_world *world);
+/* Those that follow, once the members have their last values. */
+static inline drove_phase_set phased_closing_start_phases(const struct drove_phased_driver *driver)
+{
+    return (driver->edges.count ? DROVE_PHASE_BIT(DROVE_PHASE_EDGES) : 0) |
+           (phased_edits_edges(driver) ? DROVE_PHASES_OF_EDITS : 0) |
+           (driver->action_phases & DROVE_PHASES_OF_OCCUPANCY);
+}
+
+/* The phases of one stage of a step, and of an action. */
+drove_phase_set phased_step_phases(const struct phased_world *world, uint32_t stage);
 drove_phase_set phased_action_phases(const struct phased_world *world, int action);
 
 /* Do one worker's share of each of some phases, unless the run has halted. */

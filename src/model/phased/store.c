@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "model/phased/graph.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { VECTOR_ITEMS = 16 };
@@ -48,6 +49,22 @@ static uint32_t listing_of(struct drove_field_list members, const struct input *
     return bits;
 }
 
+double store_message_room(const struct drove_model *model, const double *values)
+{
+    double members = values[phased_has_births(model->driver) ? VALUE_MAX_AGENTS : VALUE_MEMBERS];
+    return ceil(members * values[phased_value_at(model, "max_mean_messages")]);
+}
+
+static void set_link_sizes(const struct drove_model *model, const struct input *inputs, const double *values,
+                           struct drove_store *head)
+{
+    const struct drove_phased_driver *driver = model->driver;
+    uint64_t room = smaller(graph_edge_room(model, values), MAX_EDITED_EDGES);
+    head->links = 2 * (uint32_t)smaller(larger(graph_most_edges(model, inputs, values), room), DROVE_MAX_EDGES);
+    head->links = driver->sees_edges ? plane_items(head->links) : head->links;
+    head->link_room = (uint32_t)room * (values[graph_directed_at(model)] != 0 ? 1 : 2);
+}
+
 static void set_sizes(const struct drove_model *model, const struct input *inputs, const double *values,
                       struct drove_store *head)
 {
@@ -62,12 +79,16 @@ static void set_sizes(const struct drove_model *model, const struct input *input
         /* A row's left halo lies at the end of the row before. */
         head->width = (uint32_t)values[phased_width_at(model)];
         head->height = (uint32_t)values[phased_width_at(model) + 1];
+        head->depth = driver->has_depth ? (uint32_t)values[VALUE_GRID_DEPTH] : 0;
+        head->height *= driver->has_depth ? head->depth : 1;
         head->stride = (uint32_t)round_up(head->width + 2 * driver->halo, VECTOR_ITEMS);
         head->origin = driver->halo * head->stride + DROVE_MAX_REACH;
         head->plane_cells = plane_items((uint64_t)(head->height + 2 * driver->halo) * head->stride + DROVE_MAX_REACH);
     }
     if (model->kind == DROVE_KIND_NETWORK)
-        head->links = 2 * (uint32_t)smaller(graph_most_edges(&inputs[INPUT_EDGES], values), DROVE_MAX_EDGES);
+        set_link_sizes(model, inputs, values, head);
+    if (driver->message_bytes)
+        head->message_room = (uint32_t)fmin(store_message_room(model, values), MAX_MESSAGES);
     if (driver->columns.count)
         head->table_rows = 1 + table_of(model, inputs)->height;
 }
@@ -79,22 +100,27 @@ uint64_t store_lay_out(const struct drove_model *model, const struct input *inpu
     set_sizes(model, inputs, values, head);
     const uint64_t word = sizeof(uint32_t), slots = head->slots, cells = (uint64_t)head->width * head->height;
     uint64_t members = slots * (word + bytes_of(driver->members)), planes = head->plane_cells * bytes_of(driver->cells);
-    uint64_t links = model->kind == DROVE_KIND_NETWORK ? word * (slots + 2 * (uint64_t)head->links) : 0;
+    uint64_t links = driver->edge_layers ? word * slots + head->links * (2 * word + bytes_of(driver->edges)) : 0;
+    uint64_t messages = head->message_room * (sizeof(struct drove_list_item) + driver->message_bytes);
+    uint64_t edits = 4 * smaller(graph_edge_room(model, values), MAX_EDITED_EDGES);
     /* One more unit of cells than any smaller grid could have. */
     uint64_t units = drove_store_member_units(head->capacity) + smaller(head->height, 2 * cells / DROVE_SUM_UNIT + 1);
     bool has_bins = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_CLEAR_BINS),
          has_births = phased_has_births(driver);
     bool has_claims = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_CLAIM);
+    bool has_copy = driver->step_phases & DROVE_PHASE_BIT(DROVE_PHASE_COPY_MEMBERS),
+         has_edits = phased_edits_edges(driver);
     const uint64_t sizes[DROVE_STORE_PARTS] = {
         [DROVE_PART_MEMBERS] = members,
         [DROVE_PART_SPARE_MEMBERS] = has_births ? members : 0,
+        [DROVE_PART_EARLIER_MEMBERS] = has_copy ? members : 0,
         [DROVE_PART_SENSES] = slots * bytes_of(driver->senses),
         [DROVE_PART_CELLS] = planes,
         [DROVE_PART_SPARE_CELLS] = driver->cells_have_spare ? planes : 0,
         [DROVE_PART_BIN_STARTS] = has_bins ? word * (2 * slots + DROVE_SPARE_BINS) : 0,
         [DROVE_PART_BIN_KEYS] = has_bins ? word * DROVE_BIN_KEY_PLANES * slots : 0,
         [DROVE_PART_SORTED] = has_bins ? members : 0,
-        [DROVE_PART_TURNOVER] = has_births ? word * 2 * slots : 0,
+        [DROVE_PART_TURNOVER] = word * slots * (has_births ? 2 : has_edits),
         [DROVE_PART_BLOCKS] = word * ((2 * slots + DROVE_SPARE_BINS) / DROVE_SCAN_BLOCK + 1),
         [DROVE_PART_TARGETS] = has_claims ? word * slots : 0,
         [DROVE_PART_HOLDERS] = has_claims ? word * (slots + cells) : 0,
@@ -102,6 +128,11 @@ uint64_t store_lay_out(const struct drove_model *model, const struct input *inpu
         [DROVE_PART_ACCUMULATORS] = driver->accumulators * cells * DROVE_ACCUMULATOR_WORDS * word,
         [DROVE_PART_LINKS] = links,
         [DROVE_PART_SPARE_LINKS] = links,
+        [DROVE_PART_EDITS] = edits * sizeof(struct drove_list_item),
+        [DROVE_PART_EDIT_LISTS] = has_edits ? word * slots : 0,
+        [DROVE_PART_SENT] = messages,
+        [DROVE_PART_RECEIVED] = messages,
+        [DROVE_PART_INBOXES] = driver->message_bytes ? word * slots : 0,
         [DROVE_PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (DROVE_SUM_SUBTOTALS + units * DROVE_SUM_PARTIALS),
         [DROVE_PART_STATS] = sizeof(double) * (uint64_t)model->schema.sample_length,
         [DROVE_PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
@@ -168,11 +199,22 @@ static struct plane cell_plane(const struct phased_world *world, int field)
 {
     struct drove_field_list list = world->driver->cells;
     struct drove_store *store = world->store;
-    char *first = drove_store_part(store, world->driver->cells_have_spare && world->tick % 2 ? DROVE_PART_SPARE_CELLS
-                                                                                             : DROVE_PART_CELLS);
+    bool is_spare = world->driver->cells_have_spare && world->tick * world->driver->cell_updates % 2;
+    char *first = drove_store_part(store, is_spare ? DROVE_PART_SPARE_CELLS : DROVE_PART_CELLS);
     enum drove_field_type type = list.fields[field].type;
     return (struct plane){first + store->plane_cells * bytes_before(list, field) + store->origin * size_of_type(type),
                           type};
+}
+
+static struct plane link_plane(const struct phased_world *world, int field)
+{
+    struct drove_field_list list = world->driver->edges;
+    struct drove_links links;
+    drove_store_find_links(world->store, DROVE_PART_LINKS, &links);
+    if (field < 0)
+        return (struct plane){(char *)links.weights, DROVE_FIELD_FLOAT};
+    return (struct plane){(char *)links.weights + world->store->links * (sizeof(float) + bytes_before(list, field)),
+                          list.fields[field].type};
 }
 
 static void plane_set(struct plane plane, size_t at, double value)
@@ -196,6 +238,16 @@ static double plane_get(struct plane plane, size_t at)
     return plane.type == DROVE_FIELD_INT ? ((const int *)plane.items)[at] : ((const uint8_t *)plane.items)[at];
 }
 
+void store_set_link(const struct phased_world *world, int field, size_t link, double value)
+{
+    plane_set(link_plane(world, field), link, value);
+}
+
+double store_get_link(const struct phased_world *world, int field, size_t link)
+{
+    return plane_get(link_plane(world, field), link);
+}
+
 /* Cells beyond a small raster are 0. */
 static void place_raster(const struct phased_world *world, const struct input_table *raster, int field)
 {
@@ -210,7 +262,7 @@ static void place_raster(const struct phased_world *world, const struct input_ta
 bool store_place_rasters(const struct phased_world *world)
 {
     bool has_placed = false;
-    for (int field = 0; field < world->driver->cells.count; field++) {
+    for (int field = 0; field < world->driver->cells.count - world->driver->occupancies; field++) {
         const struct input *input = &world->inputs[INPUT_FIRST_RASTER + field];
         input =
             field == 0 && !input->path && world->model->kind == DROVE_KIND_GRID ? &world->inputs[INPUT_INITIAL] : input;

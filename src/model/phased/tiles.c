@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "common/philox.h"
+#include "phased/counters.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,8 @@ struct tile {
     struct phased_world *world;
     uint32_t index, count, tick;
     bool is_measured;
+    uint32_t stage; /* of the step in hand, and the pass at which that stage began */
+    int stage_began;
 };
 
 /* The phases of one pass, or none if it is past the last. */
@@ -48,13 +50,21 @@ static int passes_before_step(const struct phased_world *world)
     return world->driver->reads_stats ? passes_in(DROVE_PHASES_OF_STATS) : 0;
 }
 
+static int passes_of_stages(const struct phased_world *world)
+{
+    int passes = 0;
+    for (uint32_t stage = 0; stage < world->driver->stages; stage++)
+        passes += passes_in(phased_step_phases(world, stage));
+    return passes;
+}
+
 static struct tile_plan share_tile_plan(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
     const struct drove_store *store = world->store;
     return (struct tile_plan){
         .most_tiles = (int)larger(larger(store->capacity / FEWEST_MEMBERS_IN_A_TILE, store->height), 1),
-        .step_passes = passes_before_step(world) + passes_in(phased_step_phases(world)),
+        .step_passes = passes_before_step(world) + passes_of_stages(world),
         .act_passes = (int)larger((uint64_t)passes_in(world->driver->action_phases),
                                   (uint64_t)passes_in(phased_action_phases(world, DROVE_RULE_REWIRE))),
         .tally_passes = passes_in(DROVE_PHASES_OF_STATS),
@@ -68,7 +78,7 @@ static struct tile *share_cut(struct world *any, int index, int count, struct ne
 {
     struct phased_world *world = phased_of(any);
     struct tile *tile = alloc_lines(1, sizeof *tile);
-    *tile = (struct tile){world, (uint32_t)index, (uint32_t)count, world->tick, world->is_measured};
+    *tile = (struct tile){world, (uint32_t)index, (uint32_t)count, world->tick, world->is_measured, 0, 0};
     neighbours->count = 0;
     return tile;
 }
@@ -91,7 +101,16 @@ static void share_step(struct tile *tile, uint32_t tick_reached, int pass)
         return;
     tile->tick = tick_reached;
     tile->is_measured = false;
-    make_pass(tile, phased_step_phases(tile->world), pass - before, DROVE_RULE_STEP, DROVE_STREAM_STEP);
+    if (pass == before) {
+        tile->stage = 0;
+        tile->stage_began = pass;
+    } else if (tile->stage + 1 < tile->world->driver->stages &&
+               !phases_of_pass(phased_step_phases(tile->world, tile->stage), pass - tile->stage_began)) {
+        tile->stage++;
+        tile->stage_began = pass;
+    }
+    make_pass(tile, phased_step_phases(tile->world, tile->stage), pass - tile->stage_began, DROVE_RULE_STEP,
+              drove_event_of_stage(tile->stage));
 }
 
 static void share_act(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass)

@@ -1,0 +1,16 @@
+/* The declarations that agents and networks share, and that add parameters. Their headers include this first. */
+#ifndef DROVE_PHASED_MEMBER_OPTIONS_H
+#define DROVE_PHASED_MEMBER_OPTIONS_H
+
+#ifdef MESSAGE_FIELDS
+#ifndef MAX_MEAN_MESSAGES
+#define MAX_MEAN_MESSAGES 4
+#endif
+#define DROVE_HAS_MESSAGES
+#define DROVE_MESSAGE_PARAM \
+    REAL(max_mean_messages, MAX_MEAN_MESSAGES, 0, 1e9, "Room for one stage's messages, for each agent or node")
+#else
+#define DROVE_MESSAGE_PARAM
+#endif
+
+#endif
