@@ -31,6 +31,7 @@ PICTURES = {
     "sugarscape": Picture("profile-wealth-final", "--column Wealth:final"),
     "percolation": Picture("states-state", run="--steps 105 --set density=0.45 --set opening=0.004", every=35),
     "adaptive_voter": Picture("states-opinion", "--column opinion", "--steps 90 --set num_agents=100", 30),
+    "age_seir": Picture("series-infected", "--column Infected"),
     "queue": Picture("count-agents", run="--steps 60"),
     "network_outbreak": Picture("spread-recovered-final", "--column Recovered:final"),
     "spatial_dilemma": Picture(

@@ -8,6 +8,7 @@ comes likewise from the program in benchmarks/peers/plain_c/sequential, which ta
 """
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -164,3 +165,21 @@ def test_a_model_has_a_spec_and_a_picture_on_its_page(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_passes_its_check(name):
     assert "FAILED" not in drove(f"model check {GALLERY / name}.c", program=DROVE).stdout
+
+
+def final_sizes(contact_level, seeded=0.002):
+    """Of the multi-type equation, in which a case is infectious for 5 days on average."""
+    contacts = np.loadtxt(GALLERY / "age_seir_contacts.csv", delimiter=",", skiprows=1, usecols=range(1, 5))
+    sizes = np.ones(4)
+    for _ in range(1000):
+        sizes = 1 - (1 - seeded) * np.exp(-0.04 * contact_level * 5 * contacts @ sizes)
+    return sizes
+
+
+def test_an_epidemic_by_age_has_the_final_sizes_of_the_multi_type_equation():
+    """A lockdown from the start is the same equation with fewer contacts."""
+    spec = (GALLERY / "age_seir.toml").read_text().replace('"age_seir', f'"{GALLERY}/age_seir')
+    Path("early.toml").write_text(spec.replace("tick = 30", "tick = 0").replace("0.6, 0.3", "0.7"))
+    sizes = run("early.toml", program=DROVE)["Recovered:final"]
+    for runs, level in zip(sizes, (1, 0.7), strict=True):
+        assert (abs(runs.mean(axis=0) - final_sizes(level)) < 4 * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))).all()
