@@ -24,12 +24,11 @@ KERNELS = {
 }
 
 
-def by_default(*names):
-    return [name if name in names else pytest.param(name, marks=full_only) for name in STUDIES]
+pytestmark = full_only
 
 
 @pytest.mark.parametrize("isa", ["avx2", "avx512"])
-@pytest.mark.parametrize("model", by_default("crystal"))
+@pytest.mark.parametrize("model", STUDIES)
 def test_instruction_sets_change_nothing(model, isa):
     if "lacks" in drove(f"plan sir --isa {isa}", code=None).stderr:
         pytest.skip(f"this processor lacks {isa}")
@@ -38,7 +37,6 @@ def test_instruction_sets_change_nothing(model, isa):
     assert_same(study, f"--backend cpu --isa {isa}")
 
 
-@full_only
 @pytest.mark.parametrize("model", STUDIES)
 def test_a_second_opencl_finds_no_race_or_overrun(model):
     if not shutil.which("oclgrind"):
@@ -54,7 +52,6 @@ def test_a_second_opencl_finds_no_race_or_overrun(model):
     assert drove("diff reference.h5 out.h5").stdout.startswith("identical")
 
 
-@full_only
 @pytest.mark.parametrize("model", ["visitors", "crystal"])
 def test_a_model_passes_its_check(model):
     assert "FAILED" not in drove(f"model check {ROOT}/tests/models/{model}.c").stdout

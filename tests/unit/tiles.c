@@ -92,10 +92,10 @@ static void any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none(vo
         "model='boids'\nset={" CROWD(501, 300) "}\naction=[{id='randomise_headings', tick=15}]",
         "model='gossip'\nset={num_agents=777, keep_rewiring=true}\naction=[{id='rewire', tick=5}, {id='forget', "
         "tick=8}]",
-        "model='couriers'\nset={" CROWD(150, 12) ", max_agents=2000}\naction=[{id='thin', tick=9}]",
+        "model='couriers'\nset={" CROWD(400, 20) ", max_agents=2000}\naction=[{id='thin', tick=9}]",
         "model='ties'\nset={num_agents=150, max_mean_degree=150}\naction=[{id='gather', tick=5}]\n"
         "[[block]]\nfactors=[{param='directed', values=[false, true]}]",
-        "model='crystal'\nset={grid_width=40, grid_height=7}\naction=[{id='lift', tick=5}]",
+        "model='crystal'\nset={grid_width=300, grid_height=7, grid_depth=20}\naction=[{id='lift', tick=5}]",
     };
     for (int round = 0; round < (unit_is_full() ? 10 : 1); round++)
         for (int at = 0; at < COUNT_OF(studies); at++)
