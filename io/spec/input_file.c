@@ -5,6 +5,7 @@
 #include "io/inputs/data.h"
 #include "io/inputs/raster.h"
 #include "model/automaton/automaton.h"
+#include "run/shared_data.h"
 
 #include <string.h>
 
@@ -154,8 +155,11 @@ int input_file_read(const struct spec_source *source, const struct input_file *f
         .path = path->text, .place = path->place, .name = file->name, .is_data = use.form == INPUT_FORM_DATA};
     if ((rc = find_text(source, file, path, study, input, &options.keys, err)))
         return rc;
-    rc = input->is_data ? data_read(input, schema, &schema->data[file->index - FIRST_DATA_INPUT], &options, err)
-                        : read_text(source->root, study, input, &use, &options, err);
+    if (study->mapped_data)
+        input->table = shared_data_table(study, input->text);
+    else
+        rc = input->is_data ? data_read(input, schema, &schema->data[file->index - FIRST_DATA_INPUT], &options, err)
+                            : read_text(source->root, study, input, &use, &options, err);
     if (rc)
         return rc;
     struct text keys = {0};

@@ -11,7 +11,8 @@
 #ifdef NAMED_AXES
 #define AXIS(name, length, labels) DROVE_NAMED_AXIS(name, length, labels, 0, 0)
 #define NUMERIC_AXIS(name, length, first, step) DROVE_NAMED_AXIS(name, length, NULL, first, step)
-#define LENGTH(axis) ((int)DROVE_LENGTH_OF_AXIS_##axis)
+#define LENGTH(axis) DROVE_LENGTH(axis) /* on a device, a name such as `distance` is a macro */
+#define DROVE_LENGTH(axis) ((int)DROVE_LENGTH_OF_AXIS_##axis)
 #define STAT_BY(field, name, axis, help) DROVE_STAT_BY(field, name, axis, help)
 
 #define DROVE_NAMED_AXIS(name, length, labels, first, step) DROVE_INDEX_OF_AXIS_##name,

@@ -29,44 +29,49 @@ NAMED_AXES
 #undef DROVE_NAMED_AXIS
 #endif
 
-#define VECTOR(name, size, help) DROVE_DATA(name, double, VECTOR, size, FROM_FILE, , help)
-#define MATRIX(name, rows, columns, help) \
-    DROVE_DATA(name, drove_a_size_is_a_named_axis_or_FROM_FILE_not_##columns, MATRIX, rows, columns, , help)
+/* On a device a name such as `distance` is a macro. The stem of a size's name is pasted before that is expanded, and an
+ * axis's name after, as each is where a model uses it. */
+#define DROVE_ROW_ALONG(axis) drove_a_size_is_a_named_axis_or_FROM_FILE_not_##axis
+#define DROVE_ROW_OF(table) struct drove_row_of_##table
+#define VECTOR(name, size, help) DROVE_DATA(name, name##_, double, DROVE_DATA_VECTOR, size, FROM_FILE, , help)
+#define MATRIX(name, rows, columns, help) DROVE_MATRIX(name, name##_, rows, columns, help)
+#define DROVE_MATRIX(name, stem, rows, columns, help) \
+    DROVE_DATA(name, stem, DROVE_ROW_ALONG(columns), DROVE_DATA_MATRIX, rows, columns, , help)
 #define DATA_TABLE(name, size, columns, help) \
-    DROVE_DATA(name, struct drove_row_of_##name, TABLE, size, FROM_FILE, columns, help)
+    DROVE_DATA(name, name##_, DROVE_ROW_OF(name), DROVE_DATA_TABLE, size, FROM_FILE, columns, help)
 #define DATA_COLUMN(name, help) DROVE_DATA_COLUMN(name, help)
 
 #define DROVE_DATA_COLUMN(name, help) double name;
-#define DROVE_ROW_OF_VECTOR(type, fields)
-#define DROVE_ROW_OF_MATRIX(type, fields)
-#define DROVE_ROW_OF_TABLE(type, fields) type{fields};
-#define DROVE_DATA(name, type, form, rows, columns, fields, help) DROVE_ROW_OF_##form(type, fields)
+#define DROVE_DATA_VECTOR_ROW(type, fields)
+#define DROVE_DATA_MATRIX_ROW(type, fields)
+#define DROVE_DATA_TABLE_ROW(type, fields) type{fields};
+#define DROVE_DATA(name, stem, type, form, rows, columns, fields, help) form##_ROW(type, fields)
 DATA_INPUTS
 #undef DROVE_DATA
 #undef DROVE_DATA_COLUMN
 /* Only a row's type and the schema have a use for a table's columns. */
 #define DROVE_DATA_COLUMN(name, help)
 
-#define DROVE_DATA(name, type, form, rows, columns, fields, help) DROVE_INDEX_OF_DATA_##name,
+#define DROVE_DATA(name, stem, type, form, rows, columns, fields, help) DROVE_INDEX_OF_DATA_##name,
 enum { DATA_INPUTS DROVE_DECLARED_DATA };
 #undef DROVE_DATA
 
 /* For drove/declare.h, where each takes the place of DROVE_DATA. */
-#define DROVE_SIZES_OF_VECTOR(name) int name##_length;
-#define DROVE_SIZES_OF_MATRIX(name) int name##_rows, name##_columns;
-#define DROVE_SIZES_OF_TABLE(name) int name##_rows;
-#define DROVE_DATA_MEMBERS(name, type, form) \
-    DROVE_GLOBAL const type *name;           \
-    DROVE_SIZES_OF_##form(name)
+#define DROVE_DATA_VECTOR_SIZES(stem) int stem##length;
+#define DROVE_DATA_MATRIX_SIZES(stem) int stem##rows, stem##columns;
+#define DROVE_DATA_TABLE_SIZES(stem) int stem##rows;
+#define DROVE_DATA_MEMBERS(name, stem, type, form) \
+    DROVE_GLOBAL const type *name;                 \
+    form##_SIZES(stem)
 
-#define DROVE_READ_SIZES_OF_VECTOR(name, shape) drove_params->name##_length = (int)((shape) >> 32);
-#define DROVE_READ_SIZES_OF_MATRIX(name, shape)       \
-    drove_params->name##_rows = (int)((shape) >> 32); \
-    drove_params->name##_columns = (int)((shape)&0xFFFFFFFFU);
-#define DROVE_READ_SIZES_OF_TABLE(name, shape) drove_params->name##_rows = (int)((shape) >> 32);
-#define DROVE_DATA_READ(name, type, form)                                                                         \
+#define DROVE_DATA_VECTOR_READ_SIZES(stem, shape) drove_params->stem##length = (int)((shape) >> 32);
+#define DROVE_DATA_MATRIX_READ_SIZES(stem, shape)    \
+    drove_params->stem##rows = (int)((shape) >> 32); \
+    drove_params->stem##columns = (int)((shape)&0xFFFFFFFFU);
+#define DROVE_DATA_TABLE_READ_SIZES(stem, shape) drove_params->stem##rows = (int)((shape) >> 32);
+#define DROVE_DATA_READ(name, stem, type, form)                                                                   \
     drove_params->name = (DROVE_GLOBAL const type *)drove_data_address(drove_origin, drove_values[drove_next++]); \
-    DROVE_READ_SIZES_OF_##form(name, drove_data_bits(drove_values[drove_next])) drove_next++;
+    form##_READ_SIZES(stem, drove_data_bits(drove_values[drove_next])) drove_next++;
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define DROVE_DATA_INPUTS DATA_INPUTS
 #else
@@ -97,8 +102,8 @@ DROVE_INLINE DROVE_GLOBAL const void *drove_data_address(DROVE_GLOBAL const void
 /* A table's columns reach DROVE_DATA as one argument, so they are one string, with a | after each. */
 #undef DROVE_DATA_COLUMN
 #define DROVE_DATA_COLUMN(name, help) #name "|"
-#define DROVE_DATA(name, type, form, rows, columns, fields, help) \
-    {#name, help, DROVE_DATA_##form, {DROVE_INDEX_OF_AXIS_##rows, DROVE_INDEX_OF_AXIS_##columns}, "" fields},
+#define DROVE_DATA(name, stem, type, form, rows, columns, fields, help) \
+    {#name, help, form, {DROVE_INDEX_OF_AXIS_##rows, DROVE_INDEX_OF_AXIS_##columns}, "" fields},
 static const struct drove_data_input drove_declared_data[] = {DATA_INPUTS};
 #undef DROVE_DATA
 #define DROVE_DECLARED_DATA_LIST drove_declared_data

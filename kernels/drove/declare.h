@@ -40,7 +40,7 @@ enum { DROVE_KIND_PARAM_COUNT = 0 DROVE_KIND_PARAMS, DROVE_DECLARED_PARAMS = DRO
 #undef DROVE_DECLARE
 
 #define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) c_type id;
-#define DROVE_DATA(name, type, form, rows, columns, fields, help) DROVE_DATA_MEMBERS(name, type, form)
+#define DROVE_DATA(name, stem, type, form, rows, columns, fields, help) DROVE_DATA_MEMBERS(name, stem, type, form)
 typedef struct {
     DROVE_KIND_PARAMS PARAMS DROVE_DATA_INPUTS char drove_never_empty;
 } Params;
@@ -49,7 +49,7 @@ typedef struct {
 
 #define DROVE_DECLARE(c_type, type, id, preset, min, max, help, labels) \
     drove_params->id = (c_type)drove_values[drove_next++];
-#define DROVE_DATA(name, type, form, rows, columns, fields, help) DROVE_DATA_READ(name, type, form)
+#define DROVE_DATA(name, stem, type, form, rows, columns, fields, help) DROVE_DATA_READ(name, stem, type, form)
 /* The origin is that of the addresses of a device's data. */
 DROVE_INLINE void drove_params_read_from(DROVE_GLOBAL const double *drove_values, DROVE_GLOBAL const void *drove_origin,
                                          Params *drove_params)

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { PROCESS_DESCRIPTORS = 5 };
+enum { PROCESS_DESCRIPTORS = 6 };
 
 #define THIS_PROGRAM "/proc/self/exe"
 

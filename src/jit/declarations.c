@@ -43,6 +43,7 @@ static const struct declaration {
     {"PARAMS", EVERY_KIND, FORM_LIST_OR_EMPTY, " REAL FLOAT INTEGER BOOL CHOICE ", NULL, false},
     {"STATS", EVERY_KIND, FORM_LIST, " STAT STAT_BY ", NULL, false},
     {"NAMED_AXES", EVERY_KIND, FORM_LIST, " AXIS NUMERIC_AXIS ", NULL, false},
+    {"DATA_INPUTS", EVERY_KIND, FORM_LIST, " VECTOR MATRIX DATA_TABLE DATA_COLUMN ", NULL, false},
     {"ACTIONS", EVERY_KIND, FORM_LIST_OR_EMPTY, " ACTION ACTION_WITH_CELLS ", NULL, false},
     {"STATES", "automaton", FORM_VALUE, "", NULL, false},
     {"STATE_NAMES", "automaton", FORM_VALUE, "", NULL, false},
@@ -102,11 +103,17 @@ static bool is_entry_of(const struct token *token, const struct declaration *lis
     return token_is_word(token) && token_is(token + 1, "(") && strstr(list->entries, word);
 }
 
+/* The names of these lists' entries are a model's own, unless it has the list. */
+static bool needs_asking(const struct declaration *list)
+{
+    return strcmp(list->name, "NAMED_AXES") == 0 || strcmp(list->name, "DATA_INPUTS") == 0;
+}
+
 /* The list that a token starts an entry of, or NULL. Of FIELDS and LAYERS, the first. */
 static const struct declaration *list_of(const struct checking *checking, const struct token *token)
 {
     for (const struct declaration *list = checking->first; list < DECLARATIONS_END; list++)
-        if (is_entry_of(token, list) && (strcmp(list->name, "NAMED_AXES") != 0 || is_declared(checking, list->name)))
+        if (is_entry_of(token, list) && (!needs_asking(list) || is_declared(checking, list->name)))
             return list;
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "io/datasets/dataset.h"
 #include "io/results/results.h"
 #include "io/spec/command.h"
+#include "run/shared_data.h"
 
 #include <string.h>
 
@@ -90,8 +91,8 @@ int load_serialized_study(struct bytes serialized, enum isa isa, struct study *s
     return 0;
 }
 
-int load_study_on_all(const struct comm *comm, const struct spec_source *source, const struct job_options *options,
-                      struct study **out, struct error *err)
+static int load_on_all(const struct comm *comm, const struct spec_source *source, const struct job_options *options,
+                       struct study **out, struct error *err)
 {
     struct study *study = *out = alloc_zeroed(1, sizeof **out);
     struct spec_source for_all = *source;
@@ -111,4 +112,13 @@ int load_study_on_all(const struct comm *comm, const struct spec_source *source,
     }
     text_free(&serialized);
     return comm_agree(comm, rc, err);
+}
+
+int load_study_on_all(const struct comm *comm, const struct spec_source *source, const struct job_options *options,
+                      struct study **out, struct error *err)
+{
+    int rc = load_on_all(comm, source, options, out, err);
+    if (rc == 0)
+        shared_data_offer(*out);
+    return rc;
 }

@@ -2,9 +2,11 @@
 
 #include "base/number.h"
 #include "run/outcome.h"
+#include "run/shared_data.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 uint64_t study_run_memory(const struct study *study)
 {
@@ -34,7 +36,7 @@ void study_serialize(const struct study *study, struct text *serialized)
     parcel_add(serialized, bytes_of_text(&study->bundle));
     for (const struct input *file = study->files; file; file = file->next) {
         parcel_add(serialized, bytes_of_string(file->name));
-        parcel_add(serialized, bytes_of_string(file->text));
+        parcel_add(serialized, bytes_of_string(study->shared_data ? shared_data_shape(file).text : file->text));
     }
 }
 
@@ -42,8 +44,10 @@ void study_destroy(struct study *study)
 {
     if (!study)
         return;
-    for (const struct input *file = study->files; file; file = file->next)
+    for (const struct input *file = study->files; file && !study->mapped_data; file = file->next)
         free(file->is_data ? file->table.numbers : NULL);
+    if (study->shared_data)
+        close(study->shared_data);
     depends_destroy(study->depends);
     text_free(&study->bundle);
     text_free(&study->build_deps);

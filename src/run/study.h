@@ -38,6 +38,8 @@ struct study {
     struct input inputs[MAX_INPUTS];
     struct input *files;  /* the first of a list, with every file of each input that is a factor */
     uint64_t data_length; /* the numbers in those that are data */
+    int shared_data;      /* a descriptor, as run/shared_data.h says, or 0 */
+    double *mapped_data;  /* in a subprocess that has been given one */
     struct limits limits;
     struct text resolved; /* a spec that spells out every default; equal values mean equal results */
     struct text warnings; /* a line each */

@@ -11,7 +11,7 @@ DECLARATIONS = """#define ABOUT "Reads data"
 #define DATA_INPUTS \\
     VECTOR(people, age, "People") \\
     MATRIX(contacts, age, age, "Contacts") \\
-    MATRIX(travel, FROM_FILE, FROM_FILE, "Trips") \\
+    MATRIX(distance, FROM_FILE, FROM_FILE, "Trips") \\
     DATA_TABLE(towns, FROM_FILE, DATA_COLUMN(size, "") DATA_COLUMN(risk, ""), "Towns")
 #define PARAMS REAL(rate, 1, 0, 8, "") INTEGER(place, 0, -1, 3, "")
 #define STATS STAT(all, "All", "") STAT(rate, "Rate", "") STAT(total, "Total", "")
@@ -24,11 +24,11 @@ RULE void report(const Params *p, Stats *stats)
         all = 2 * all + p->people[k];
     for (int k = 0; k < p->contacts_rows * p->contacts_columns; k++)
         all = 2 * all + p->contacts[k / 3][k % 3];
-    for (int k = 0; k < p->travel_rows * p->travel_columns; k++)
-        all = 2 * all + p->travel[k];
+    for (int k = 0; k < p->distance_rows * p->distance_columns; k++)
+        all = 2 * all + p->distance[k];
     for (int k = 0; k < p->towns_rows; k++)
         all = 2 * (2 * all + p->towns[k].size) + p->towns[k].risk;
-    stats->all = all + p->travel_columns;
+    stats->all = all + p->distance_columns;
     stats->rate = p->rate;
 }
 RULE double gain(const Params *p) { return p->rate * p->contacts[1][2] + p->people[p->place]; }
@@ -75,6 +75,7 @@ KINDS = {
     ),
     "network": (
         "#define NUM_AGENTS 1\n#define SUMS SUM(total)\n#define SENSES SENSE(int, near)\n"
+        '#define TABLE COLUMN(rain, 0, "")\n'
         '#define FIELDS FIELD(double, total, "")\n',
         """RULE void initial_node(const Params *p, Node *me, Run *run) {}
         RULE void sense(const Params *p, const Node *me, const Node *other, Senses *senses, Run *run)
@@ -99,7 +100,7 @@ SUMMING_KINDS = [kind for kind in KINDS if kind != "automaton"]
 DATA = {
     "people": np.array([10, 20.5, 30]),
     "contacts": np.array([[1.5, 2, 3], [4, 5, 6], [7, 8, 9]]),
-    "travel": np.array([[5, 6, 7], [8, 9, 0.25]]),
+    "distance": np.array([[5, 6, 7], [8, 9, 0.25]]),
     "towns": np.array([[100, 0.5], [200, 0.75]]),
 }
 
@@ -124,7 +125,7 @@ def all_of(**changes):
     data, total = DATA | changes, 0
     for number in np.concatenate([numbers.ravel() for numbers in data.values()]):
         total = 2 * total + number
-    return total + data["travel"].shape[1]
+    return total + data["distance"].shape[1]
 
 
 def layouts(kinds, usual):

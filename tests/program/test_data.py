@@ -33,6 +33,34 @@ def test_data_reach_other_ranks_and_are_compared_on_resume():
     assert "the input people differs" in drove("run mine.toml --out out.h5 --resume", code=2).stderr
 
 
+def test_the_subprocesses_of_a_serial_model_map_large_data():
+    write_model("serial")
+    source = (
+        Path("mine.c")
+        .read_text()
+        .replace("stats->all = all", "stats->all = p->distance[150000] + is_mapped(p) * 0.5 + 0 * all")
+    )
+    mapped = """#include <stdio.h>
+        #include <string.h>
+        static int is_mapped(const Params *p)
+        {
+            char line[512];
+            unsigned long first, end, found = 0;
+            FILE *maps = fopen("/proc/self/maps", "r");
+            while (fgets(line, sizeof line, maps) && sscanf(line, "%lx-%lx", &first, &end) == 2)
+                found |= strstr(line, "drove-data") && (unsigned long)p->distance - first < end - first;
+            fclose(maps);
+            return found;
+        }
+        RULE void report"""
+    Path("mine.c").write_text(source.replace("RULE void report", mapped).replace("all = 2 * all + p->distance[k]", ""))
+    np.savetxt("distance.csv", 7 + 2 * np.arange(400 * 400).reshape(400, 400), "%d", ",")
+    write_spec(run="steps = 1\nreplicates = 20")
+    found = run("mine.toml --threads 2", ranks=2)
+    assert (found["All"] == 300007 + 0.5 + 400).all()
+    assert (found["Total:final"] == 16).all()
+
+
 def test_a_missing_input_is_named_with_its_shape():
     write_model("serial")
     write_spec(contacts=None)
@@ -62,7 +90,7 @@ def write_hdf5():
         file["survey/home"] = DATA["contacts"][[2, 0, 1]][:, [2, 0, 1]].astype("f4")
         for name, dimension in [("people", 0), ("survey/home", 0), ("survey/home", 1)]:
             file[name].dims[dimension].attach_scale(file["age"])
-        file["travel"] = DATA["travel"][None]
+        file["distance"] = DATA["distance"][None]
         file["towns"] = np.array(
             [(0.5, b"a", 100), (0.75, b"b", 200)], [("risk", "f4"), ("name", "S1"), ("size", "i8")]
         )
@@ -101,7 +129,7 @@ def test_a_fill_value_needs_nodata():
     [
         ('"all.h5"', "all.h5 has no dataset contacts, so name one with the key dataset; at its top are: age, columns"),
         (
-            '{ file = "all.h5", dataset = "travel" }',
+            '{ file = "all.h5", dataset = "distance" }',
             "has 2 rows by 3 columns, but the model's contacts is a matrix of 3",
         ),
         ('{ file = "all.h5", dataset = "survey" }', "survey is a group"),

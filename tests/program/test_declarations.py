@@ -40,6 +40,8 @@ def plan(kind, before="", after="", swap=None, code=2):
         ("agents", "#define CLAIM", "did you mean CLAIMS?"),
         ("serial", '#define PARAMETERS REAL(n, 0, 0, 1, "")', "did you mean PARAMS?"),
         ("serial", '#define STATS STAT(n, "N", "")', "STATS is defined twice"),
+        ("serial", '#define DATA_INPUT VECTOR(n, FROM_FILE, "")', "did you mean DATA_INPUTS?"),
+        ("serial", '#define DATA_INPUTS REAL(n, 0, 0, 1, "")', "REAL is an entry of PARAMS, and not of DATA_INPUTS"),
         ("automaton", "#define CENSUS 4", "CENSUS must be"),
     ],
 )

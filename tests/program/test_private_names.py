@@ -98,6 +98,8 @@ OWN_NAMES = """
 #define CLASSES 5
 #define MODEL_NAME "mine"
 #define HAS_LINKS
+#define MATRIX(a, b) VECTOR(*a, b)
+typedef int VECTOR, DATA_TABLE, FROM_FILE;
 typedef int Word, Member, Message;
 struct model { int a; };
 struct store { int a; };

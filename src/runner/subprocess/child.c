@@ -3,6 +3,7 @@
 #include "base/statics.h"
 #include "base/terminal.h"
 #include "model/serial.h"
+#include "run/shared_data.h"
 #include "runner/messages/protocol.h"
 #include "runner/runner.h"
 #include "runner/subprocess/shared_page.h"
@@ -172,10 +173,14 @@ int run_subprocess_main(int (*load)(struct bytes serialized, enum isa isa, struc
     child.shared = mmap(NULL, sizeof *child.shared, PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_PAGE_DESCRIPTOR, 0);
     if (child.shared == MAP_FAILED)
         return EXIT_INPUT;
+    double *data = child.shared->has_data ? shared_data_map(SHARED_DATA_DESCRIPTOR) : NULL;
+    if (child.shared->has_data && !data)
+        return EXIT_MACHINE;
     child.channel = channel_to_parent();
     /* What a model printed before it crashed is worth most. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     struct study *study = alloc_zeroed(1, sizeof *study);
+    study->mapped_data = data;
     int rc = serve_study(&child, study, load);
     study_destroy(study);
     /* The socket stays open, since the lane takes its closing to mean that this process's exit handlers have run. */

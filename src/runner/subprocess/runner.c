@@ -81,9 +81,12 @@ static int spawn_with_page(struct subprocess *subprocess, int page)
     if (shared == MAP_FAILED)
         return errno;
     subprocess->shared = shared;
+    int data = subprocess->runner.study->shared_data;
+    subprocess->shared->has_data = data != 0;
     struct text variables = {0};
     const char **environment = first_environment(&variables);
-    struct process_options options = {.environment = environment, .descriptors = {[SHARED_PAGE_DESCRIPTOR] = page}};
+    struct process_options options = {
+        .environment = environment, .descriptors = {[SHARED_PAGE_DESCRIPTOR] = page, [SHARED_DATA_DESCRIPTOR] = data}};
     int cause = channel_start_subprocess(&subprocess->channel, RUN_SUBPROCESS_ARGUMENT, options, &subprocess->child);
     free(environment);
     text_free(&variables);
