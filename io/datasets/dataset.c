@@ -46,6 +46,18 @@ static int check_numbers(struct reading *reading, const char *column, const stru
     return 0;
 }
 
+/* Without coordinates, a dataset that has the axis's name stands for them. */
+static void find_labels_by_name(struct reading *reading, hid_t group, int side)
+{
+    const char *axis = reading->request->axes[side];
+    if (!axis || reading->labels[side].count || H5Lexists(group, axis, H5P_DEFAULT) <= 0)
+        return;
+    hid_t dataset = H5Oopen(group, axis, H5P_DEFAULT);
+    if (H5Iget_type(dataset) == H5I_DATASET)
+        reading->labels[side] = variable_as_labels(dataset, &reading->arena);
+    h5_release(dataset);
+}
+
 /* Of more than two dimensions, those of one element are left out, as a single time often is. */
 static int read_array(struct reading *reading, hid_t dataset)
 {
@@ -110,9 +122,10 @@ static int read_table(struct reading *reading, hid_t table)
                           arena_printf(&reading->arena, "has %zu rows, but %s has %zu", column->count,
                                        names_at(request->columns, 0), reading->rows));
     }
-    struct variable named;
-    if (request->axis && reading->labels->count == 0 && !read_column(reading, table, request->axis, &named, NULL))
-        reading->labels[0] = named;
+    if (H5Iget_type(table) == H5I_GROUP)
+        find_labels_by_name(reading, table, 0);
+    else if (request->axes[0] && variable_read(table, request->axes[0], &reading->arena, reading->labels))
+        reading->labels->count = 0;
     return 0;
 }
 
@@ -146,6 +159,15 @@ static int read_object(struct reading *reading, hid_t file)
              : H5Iget_type(object) == H5I_DATASET ? read_array(reading, object)
                                                   : refuse(reading, NULL, "is a group; name a dataset in it");
     h5_release(object);
+    const char *slash = strrchr(reading->name, '/');
+    hid_t group =
+        H5Oopen(file, slash ? arena_printf(&reading->arena, "%.*s/", (int)(slash - reading->name), reading->name) : "/",
+                H5P_DEFAULT);
+    for (int side = 0; side < 2 && rc == 0; side++) {
+        find_labels_by_name(reading, group, side);
+        find_labels_by_name(reading, file, side);
+    }
+    h5_release(group);
     return rc;
 }
 

@@ -100,6 +100,14 @@ static const char *read_words(hid_t dataset, const char *member, hid_t type, str
     if (!read_as(dataset, member, type, cells))
         return UNREADABLE;
     bool is_variable = H5Tis_variable_str(type) > 0;
+    /* netCDF's classic model has no strings, so each label is a row of characters. */
+    hsize_t lengths[H5S_MAX_RANK];
+    hid_t space = H5Dget_space(dataset);
+    if (size == 1 && H5Sget_simple_extent_dims(space, lengths, NULL) == 2) {
+        variable->count = lengths[0];
+        size = lengths[1];
+    }
+    h5_release(space);
     variable->words = arena_zeroed(arena, variable->count, sizeof *variable->words);
     for (size_t at = 0; at < variable->count; at++) {
         char *own = is_variable ? ((char **)cells)[at] : NULL;
@@ -143,6 +151,17 @@ const char *variable_read(hid_t dataset, const char *member, struct arena *arena
     return fault;
 }
 
+struct variable variable_as_labels(hid_t dataset, struct arena *arena)
+{
+    struct variable labels = {0};
+    char name[sizeof BARE_AXIS] = "";
+    if (H5DSis_scale(dataset) > 0)
+        H5DSget_scale_name(dataset, name, sizeof name);
+    if (strcmp(name, BARE_AXIS) == 0 || variable_read(dataset, NULL, arena, &labels))
+        labels.count = 0;
+    return labels;
+}
+
 struct scale_search {
     struct arena *arena;
     struct variable found;
@@ -152,10 +171,7 @@ static herr_t take_scale(hid_t dataset, unsigned dimension, hid_t scale, void *c
 {
     (void)dataset, (void)dimension;
     struct scale_search *search = context;
-    char name[sizeof BARE_AXIS] = "";
-    H5DSget_scale_name(scale, name, sizeof name);
-    if (strcmp(name, BARE_AXIS) == 0 || variable_read(scale, NULL, search->arena, &search->found))
-        search->found.count = 0;
+    search->found = variable_as_labels(scale, search->arena);
     return search->found.count > 0;
 }
 

@@ -18,6 +18,9 @@ struct variable {
  * words to follow its name. The crash guard must be on. */
 const char *variable_read(hid_t dataset, const char *member, struct arena *arena, struct variable *variable);
 
+/* A dataset of labels, or a count of 0 if it has none to give. */
+struct variable variable_as_labels(hid_t dataset, struct arena *arena);
+
 /* The coordinates along one dimension, or a count of 0 if it has none. */
 struct variable variable_coordinates(hid_t dataset, int dimension, struct arena *arena);
 

@@ -13,7 +13,7 @@ struct dataset_request {
     const char *name;     /* of the input */
     const char *dataset;  /* or NULL, for the one that has the input's name */
     struct names columns; /* of a table, or none */
-    const char *axis;     /* of its rows, or NULL */
+    const char *axes[2];  /* of its rows and columns, or NULL */
     bool may_have_gaps;
 };
 

@@ -91,19 +91,25 @@ static int read_text(const struct node *root, struct study *study, struct input 
     return (use->form == INPUT_FORM_TICKS ? table_read_table : table_read_members)(input, options, err);
 }
 
+static const char *axis_name(const struct drove_schema *schema, int axis)
+{
+    return axis < 0 ? NULL : schema->axes[axis].name;
+}
+
 /* A recorded input has become CSV, and keeps the key dataset for whoever gives the first file in its place. */
 static int read_dataset(const struct spec_source *source, const struct input_file *file, struct study *study,
                         struct input *input, struct file_keys *keys, struct error *err)
 {
     const struct drove_schema *schema = &study->model->schema;
     const struct drove_data_input *data = &schema->data[file->index - FIRST_DATA_INPUT];
-    const struct dataset_request request = {.path = input->path,
-                                            .place = input->place,
-                                            .name = data->name,
-                                            .dataset = keys->dataset,
-                                            .columns = data_columns(data, &study->arena),
-                                            .axis = data->axes[0] < 0 ? NULL : schema->axes[data->axes[0]].name,
-                                            .may_have_gaps = keys->has_nodata};
+    const struct dataset_request request = {
+        .path = input->path,
+        .place = input->place,
+        .name = data->name,
+        .dataset = keys->dataset,
+        .columns = data_columns(data, &study->arena),
+        .axes = {axis_name(schema, data->axes[0]), axis_name(schema, data->axes[1])},
+        .may_have_gaps = keys->has_nodata};
     char *text = NULL;
     int rc = source->read_dataset ? source->read_dataset(&request, &study->arena, &text, err) : 0;
     input->text = text;

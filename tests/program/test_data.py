@@ -113,6 +113,15 @@ def test_datasets_are_unpacked_matched_and_recorded():
     assert run("again/spec.toml", out="again.h5")["digest"] == read("out.h5")["digest"]
 
 
+@pytest.mark.parametrize("labels", [["65+", "0-17", "18-64"], [list("65+\0\0"), list("0-17\0"), list("18-64")]])
+def test_labels_may_be_a_plain_dataset_or_rows_of_characters(labels):
+    write_model("serial")
+    with h5py.File("plain.h5", "w") as file:
+        file["age"], file["people"] = np.array(labels, "S"), [30, 10, 20.5]
+    write_spec(people='"plain.h5"')
+    assert (run("mine.toml")["All"] == all_of()).all()
+
+
 def test_a_fill_value_needs_nodata():
     write_model("serial")
     inputs = write_hdf5()
