@@ -64,6 +64,10 @@ static const struct drove_state_field drove_phased_members[] = {DROVE_MEMBER_FIE
                                       drove_phased_cells[] = {DROVE_CELL_FIELDS{0}};
 static const struct drove_state_field drove_phased_senses[] = {SENSES{0}}, drove_phased_columns[] = {TABLE{0}};
 static const struct drove_state_field drove_phased_edges[] = {DROVE_EDGE_FIELDS{0}};
+#ifdef DROVE_HAS_MESSAGES
+/* Only so that their types are checked, since others could lie differently on a device. */
+static const struct drove_state_field drove_phased_message[] __attribute__((unused)) = {MESSAGE_FIELDS{0}};
+#endif
 #undef FIELD
 
 #define DROVE_FIELD_COUNT(list) (sizeof(list) / sizeof *(list)-1)

@@ -48,6 +48,8 @@ DROVE_INLINE void drove_walk_begin(struct drove_walk *walk, const struct drove_b
         walk->own_high[axis] = axis == 0 ? drove_bin_of(bins, &bins->sorted, last_place, axis) : walk->own_low[axis];
         drove_bin_range_around(&bins->axes[axis], walk->own_low[axis], walk->own_high[axis], &walk->ranges[axis]);
         walk->next[axis] = 0;
+        if (axis == 2) /* only because GCC cannot see that each move sets them */
+            walk->low[axis] = walk->high[axis] = 0;
     }
     walk->is_wrapped_done = false;
 }

@@ -9,6 +9,7 @@
 #include "io/spec/spec.h"
 #include "jit/bundle.h"
 #include "job/stop.h"
+#include "phased/driver.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,7 +53,9 @@ static void add_sizes(const struct drove_model *model, struct text *line)
 {
     if (model->kind == DROVE_KIND_AUTOMATON)
         text_puts(line, "\n--zip\n--vary=grid_width=34,2050\n--vary=grid_height=46,1030");
-    if (model->kind == DROVE_KIND_GRID)
+    if (model->kind == DROVE_KIND_GRID && ((const struct drove_phased_driver *)model->driver)->has_depth)
+        text_puts(line, "\n--zip\n--vary=grid_width=18,131\n--vary=grid_height=7,34\n--vary=grid_depth=5,30");
+    else if (model->kind == DROVE_KIND_GRID)
         text_puts(line, "\n--zip\n--vary=grid_width=34,515\n--vary=grid_height=46,260");
     if (model->kind == DROVE_KIND_NETWORK)
         text_puts(line, "\n--vary=num_agents=101,30000");

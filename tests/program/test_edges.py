@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from draws import EDGE, INITIAL, NEW_EDGE, PAIR, Draws, digest_term, stage_stream
 from harness import drove, notes, read, replayed, run
+from reports import Drawn
 
 KIN, PALS = 0, 1
 COLUMNS = ["weight", "age", "strength", "mark"]
@@ -98,6 +99,16 @@ def test_edges_change_as_in_a_plain_program(is_directed):
         assert states["memory"][tick].tolist() == plain.memory
         assert edges_at(states, tick) == plain.edges
     assert results["digest"].item() == plain.digest()
+
+
+def test_snapshots_and_pictures_follow_the_edges():
+    Path("ties.toml").write_text('model = "ties"\nrun.steps = 3\nmeasure.snapshots = { ticks = [3] }\n')
+    results, states = replayed("ties.toml")
+    counts = (states["edges/from"] >= 0).sum(axis=1)
+    assert results["snapshots/edge_count"].item() == counts[3] != counts[0]
+    for name in ["layer", "from", "to", *COLUMNS]:
+        assert (results[f"snapshots/edge.{name}"].ravel()[: counts[3]] == states[f"edges/{name}"][3, : counts[3]]).all()
+    assert Drawn("states.h5").line("count-edges")[1].tolist() == counts.tolist()
 
 
 def test_each_layer_is_generated_apart():

@@ -101,6 +101,10 @@ OWN_NAMES = """
 #define MATRIX(a, b) VECTOR(*a, b)
 typedef int VECTOR, DATA_TABLE, FROM_FILE;
 typedef int Word, Member, Message;
+#define ROUNDS(n) (2 * (n))
+#define MAX_EDGES ROUNDS(4)
+typedef int Edge;
+enum { SENSING, OCCUPANTS, is_alive, send_message, agent_with_id = MAX_EDGES };
 struct model { int a; };
 struct store { int a; };
 struct count { int a; };

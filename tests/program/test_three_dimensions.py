@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from draws import CELL, Draws, stage_stream
 from harness import ROOT, drove, full_only, replayed, world
+from reports import Drawn
 from sequential_models import write_model
 
 VICSEK = ROOT / "jobs/examples/models/vicsek_3d.c"
@@ -69,6 +70,14 @@ def test_a_raster_has_the_slices_one_below_another():
     assert np.array_equal(replayed("block.toml")[1]["value"][0], values)
     Path("block.toml").write_text(spec + "grid_depth = 3\n")
     assert "4 by 6 cells, which does not fill a grid of 4 by 9" in drove("plan block.toml", code=2).stderr
+
+
+def test_a_picture_shows_the_middle_slice_and_its_course_is_of_all():
+    values = replayed(f"crystal {sizes(4, 3, 5)} --steps 3")[1]["value"]
+    drawn = Drawn("states.h5", "value")
+    assert np.array_equal(drawn.image("states-value", 3), values[3, 2])
+    assert "The slice at z = 2" in drawn.notes("states-value")
+    assert np.allclose(drawn.line("course-value")[1], values.mean(axis=(1, 2, 3)))
 
 
 def test_a_grid_whose_cells_cannot_be_numbered_is_refused():
