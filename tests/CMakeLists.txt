@@ -46,7 +46,7 @@ if(DROVE_SANITIZE STREQUAL "thread")
 endif()
 
 drove_suites(unit ${threaded} base maths plan sensitivity measure tables data sheets output rule spec spec_diff automaton draws
-  distributions trace messages ledger cadence coordinator member simulation placement progress fuzz
+  distributions generators trace messages ledger cadence coordinator member simulation placement progress fuzz
   normal eigen search evolution exploration cma_es abc_smc coverage)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 

@@ -230,7 +230,7 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
     text_puts(&creation.coordinates, "block");
     /* netCDF's list has no way to quote a blank. */
     for (int at = 0; at < plan_column_count(plan); at++) {
-        if (strchr(plan->columns[at].param.id, ' '))
+        if (plan->columns[at].is_left_out || strchr(plan->columns[at].param.id, ' '))
             continue;
         text_puts(&creation.coordinates, " ");
         add_stored_path(&creation.coordinates, plan->columns[at].param.id);

@@ -132,6 +132,8 @@ static const struct field *add_configs(struct layout *layout, const char *group)
                               AXES(config)});
     for (int at = 0; at < plan_column_count(plan); at++) {
         const struct column *column = &plan->columns[at];
+        if (column->is_left_out)
+            continue;
         layout_add(layout, (struct field){.path = arena_printf(arena, "%s%s", group, column->param.id),
                                           .about = column->param.help,
                                           .labels = value_labels(&column->param),
@@ -365,7 +367,7 @@ static int check_names(const struct layout *layout, struct error *err)
             (strchr(name, '/') && layout->study->model->kind != DROVE_KIND_COMMAND) ||
             names_find(NAMES_OF(reserved), name) >= 0 || is_a_group(layout, name) ||
             (at < schema->param_count && strcmp(name, "done") == 0) ||
-            strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0)
+            (at >= schema->kind_param_count && strncmp(name, KEPT_PREFIX, strlen(KEPT_PREFIX)) == 0))
             return error_at(err, NOWHERE,
                             "the model %s cannot use the name '%s': it %sbegins with " KEPT_PREFIX
                             " or is taken in results files",

@@ -105,7 +105,8 @@ static int read_values(const struct node *list, struct arena *arena, struct fact
 
 static int read_all_levels(const struct node *levels, struct arena *arena, struct factor *factor, struct error *err)
 {
-    int count = value_label_count(factor->param);
+    const struct drove_param *param = factor->param;
+    int count = param->type == DROVE_PARAM_CHOICE && param->max > 0 ? (int)param->max : value_label_count(param);
     if (strcmp(levels->text, "all") != 0)
         return error_at(err, levels->place, "levels can only be \"all\"; use values for a list");
     if (count == 0)

@@ -49,7 +49,7 @@ static void write_settings(const struct study *study, struct text *out)
     const struct plan *plan = &study->plan;
     text_puts(out, "\n[set]\n");
     for (const struct column *column = plan->columns; column < plan->columns + plan->param_count; column++) {
-        if (!column->fixed_is_used)
+        if (!column->fixed_is_used || column->is_left_out)
             continue;
         text_toml_key(out, column->param.id);
         text_puts(out, " = ");

@@ -5,6 +5,7 @@
 #include "formats/text_file.h"
 #include "io/spec/command.h"
 #include "jit/bundle.h"
+#include "model/network/check.h"
 #include "plan/value.h"
 
 #include <stdlib.h>
@@ -252,6 +253,8 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     if ((rc = read_execution(node_child(root, "execution"), &study->limits, err)))
         return rc;
     if ((rc = plan_finish(&study->plan, err)))
+        return rc;
+    if ((rc = network_settle_plan(&study->model->schema, study->inputs, &study->plan, &study->warnings, err)))
         return rc;
     if ((rc = spec_check_model(study, err)))
         return rc;

@@ -7,7 +7,8 @@
 
 enum drove_param_type { DROVE_PARAM_REAL, DROVE_PARAM_INTEGER, DROVE_PARAM_BOOL, DROVE_PARAM_CHOICE };
 
-/* Every value travels as a double: a bool is 0 or 1, and a choice is its place among the labels. */
+/* Every value travels as a double: a bool is 0 or 1, and a choice is its place among the labels. If a choice has a
+ * `max`, that is how many of its labels "all" stands for. */
 struct drove_param {
     const char *id;
     enum drove_param_type type;

@@ -22,7 +22,8 @@
  *   CELL_OCCUPANCY     OCCUPANTS(name, condition, help) for each layer that counts agents
  *   THREE_DIMENSIONS   if they have a z too
  *
- * PARAMS, ACTIONS, SUMS, TABLE and READS_STATS are optional. An action is a rule of the same form as initial_agent.
+ * PARAMS, ACTIONS, SUMS, CENSUS_MEASURES, TABLE and READS_STATS are optional.
+ * An action is a rule of the same form as initial_agent.
  * ACTION_WITH_CELLS(id, help) names one that also has a rule id_cell, of the same form as update_cell. */
 #ifndef DROVE_AGENTS_H
 #define DROVE_AGENTS_H

@@ -137,7 +137,7 @@ enum {
     .action_count = DROVE_DECLARED_ACTIONS, .axes = drove_declared_axes, .axis_count = DROVE_DECLARED_AXES,          \
     .stat_axes = drove_declared_stat_axes, .sample_length = DROVE_STAT_COUNT
 
-_Static_assert(+DROVE_DECLARED_PARAMS <= +DROVE_MAX_PARAMS, "a model has at most 64 parameters");
+_Static_assert(+DROVE_DECLARED_PARAMS <= +DROVE_MAX_PARAMS, "a model has at most 72 parameters");
 _Static_assert(+DROVE_STAT_COUNT <= +DROVE_MAX_STATS, "a model has at most 4096 stats, with each element counted");
 #endif
 

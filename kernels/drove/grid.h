@@ -10,7 +10,8 @@
  *   TICK_STAGES EACH_CELL(rule) entries, in place of update_cell
  *   THREE_DIMENSIONS  if it has grid_depth slices too. GRID_SIZE is then 64
  *
- * PARAMS, ACTIONS, SUMS, TABLE and READS_STATS are optional. An action is a rule of the same form as update_cell. */
+ * PARAMS, ACTIONS, SUMS, CENSUS_MEASURES, TABLE and READS_STATS are optional.
+ * An action is a rule of the same form as update_cell. */
 #ifndef DROVE_GRID_H
 #define DROVE_GRID_H
 

@@ -12,7 +12,8 @@
  *   EDGE_LAYERS      EDGE_LAYER(CONSTANT, name, degree, help) entries, if there are several sorts of edge
  *   MAX_MEAN_DEGREE  the default of max_mean_degree, if rules add and cut edges
  *
- * PARAMS, ACTIONS, SUMS, TABLE and READS_STATS are optional. An action is a rule of the same form as initial_node. */
+ * PARAMS, ACTIONS, SUMS, CENSUS_MEASURES, TABLE and READS_STATS are optional.
+ * An action is a rule of the same form as initial_node. */
 #ifndef DROVE_NETWORK_H
 #define DROVE_NETWORK_H
 
@@ -52,8 +53,8 @@
 #endif
 
 #define DROVE_DIRECTED_PARAM BOOL(directed, 0, "Whether only the node that an edge leads to senses along it")
-#define DROVE_GENERATOR_PARAM(id) \
-    CHOICE(id, 0, "Random|Geometric", "Edges between uniform pairs, or between the closest")
+/* A study that varies it over "all" must keep its configs from release to release. */
+#define DROVE_GENERATOR_PARAM(id) DROVE_GENERATOR_CHOICE(id, 2)
 
 #ifdef EDGE_LAYERS
 #define EDGE_LAYER(constant, name, degree, help) constant,
@@ -74,8 +75,9 @@ enum { DROVE_EDGE_LAYER_COUNT = 1 };
     INTEGER(num_agents, NUM_AGENTS, 1, MAX_MEMBERS, "Nodes")                                   \
     REAL(world_width, 1000, 1e-3, 1e6, "Of the plane that a Geometric network's nodes lie in") \
     REAL(world_height, 1000, 1e-3, 1e6, "Likewise")                                            \
-    DROVE_GRAPH_PARAMS DROVE_REWIRING_PARAM DROVE_EDITS_PARAM DROVE_MESSAGE_PARAM
+    DROVE_GRAPH_PARAMS DROVE_REWIRING_PARAM DROVE_EDITS_PARAM DROVE_MESSAGE_PARAM DROVE_SHAPE_PARAMS
 
+#include "common/network_params.h"
 #include "phased/member_options.h"
 #include "phased/run.h"
 

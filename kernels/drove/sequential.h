@@ -43,6 +43,9 @@
 #ifdef NETWORK
 #include "sequential/edges.h"
 #endif
+#ifdef AVERAGE_DEGREE
+#include "drove/blocks.h"
+#endif
 #include "sequential/agents.h"
 #ifdef EVENTS
 #include "sequential/events.h"

@@ -105,7 +105,7 @@ enum { DROVE_OCCUPANCIES = 0 };
 static const struct drove_named drove_phased_inputs[] = {
 #if defined(DROVE_HAS_LINKS)
     {"initial", "Starting nodes: a CSV file with a column for any of the fields"},
-    DROVE_EDGE_INPUTS
+    DROVE_EDGE_INPUTS DROVE_SEQUENCE_INPUT
 #elif defined(DROVE_HAS_POSITIONS)
     {"initial", "Starting agents: a CSV file with a column for any of the fields"},
 #else
@@ -165,6 +165,7 @@ static const struct drove_phased_driver drove_phased_driver = {
 #endif
     .halo = DROVE_HALO,
     .sums = DROVE_SUM_COUNT,
+    .measures = {DROVE_MEASURE_COUNTS, DROVE_MEASURE_RANGES, DROVE_MEASURE_PLANES},
     .deposits = DROVE_DEPOSIT_LAYERS,
     .accumulators = DROVE_ACCUMULATED_LAYERS,
     .cells_have_spare = DROVE_CELL_REACH > 0,

@@ -23,6 +23,9 @@ struct drove_phased_driver {
     bool sees_edges, rewires, has_depth;
     uint32_t halo;                         /* cells beyond each edge */
     uint32_t sums, deposits, accumulators; /* sums; layers in DEPOSITS; and those that are ADDED */
+    struct {
+        uint32_t counts, ranges, planes;
+    } measures; /* what CENSUS_MEASURES needs */
     bool cells_have_spare, reads_stats, positions_wrap;
 
     drove_phase_set (*phases_of_stage)(uint32_t stage);

@@ -33,6 +33,8 @@ enum drove_part {
     DROVE_PART_RECEIVED,
     DROVE_PART_INBOXES, /* each member's first */
     DROVE_PART_PARTIAL_SUMS,
+    DROVE_PART_COUNTS, /* of histograms */
+    DROVE_PART_MEASURES,
     DROVE_PART_STATS, /* as last measured */
     DROVE_PART_TABLE, /* rows of a tick and a value for each column */
     DROVE_STORE_PARTS
@@ -108,7 +110,7 @@ DROVE_INLINE bool drove_part_is_cleared(int part)
 {
     return part == DROVE_PART_MEMBERS || part == DROVE_PART_CELLS || part == DROVE_PART_SPARE_CELLS ||
            part == DROVE_PART_HOLDERS || part == DROVE_PART_ACCUMULATORS || part == DROVE_PART_STATS ||
-           part == DROVE_PART_EDIT_LISTS;
+           part == DROVE_PART_COUNTS || part == DROVE_PART_EDIT_LISTS;
 }
 
 DROVE_INLINE DROVE_GLOBAL char *drove_store_part(DROVE_GLOBAL struct drove_store *store, enum drove_part part)

@@ -33,28 +33,43 @@ enum { DROVE_PARTIALS_AT_ONCE = 1 };
 enum { DROVE_PARTIALS_AT_ONCE = DROVE_SUM_PARTIALS };
 #endif
 
+enum { DROVE_SHARES_OF_UNIT = DROVE_SUM_PARTIALS / DROVE_PARTIALS_AT_ONCE };
+
 struct drove_partials {
     double of[DROVE_SUM_COUNT][DROVE_PARTIALS_AT_ONCE];
 };
 
-DROVE_INLINE void drove_partial_add(const struct drove_context *context, bool is_cell, size_t item,
-                                    struct drove_partials *partials, size_t partial)
+DROVE_INLINE void drove_tally_item(const struct drove_context *context, bool is_cell, size_t item, Sums *sums)
 {
-    union drove_sum_list share = {.sums = {0}};
 #ifdef DROVE_MEMBER_FIELDS
     if (!is_cell) {
         drove_member me;
         drove_member_load(&context->members, item, &me);
-        drove_tally_member(&context->params, &me, &share.sums);
+        drove_tally_member(&context->params, &me, sums);
     }
 #endif
 #ifdef DROVE_CELL_FIELDS
     if (is_cell) {
         Cell cell;
         drove_cell_load(&context->cells, (ptrdiff_t)item, &cell);
-        tally_cell(&context->params, &cell, &share.sums);
+        tally_cell(&context->params, &cell, sums);
     }
 #endif
+}
+
+#ifdef CENSUS_MEASURES
+#include "phased/measures.h"
+#else
+#define drove_measures_tally(context) (void)0
+#define drove_measures_gather(context) (void)0
+#define drove_measures_finish(context, census, stats) (void)0
+#endif
+
+DROVE_INLINE void drove_partial_add(const struct drove_context *context, bool is_cell, size_t item,
+                                    struct drove_partials *partials, size_t partial)
+{
+    union drove_sum_list share = {.sums = {0}};
+    drove_tally_item(context, is_cell, item, &share.sums);
     /* A partial sum starts at +0, so leaving out a share that is always 0 changes nothing. */
     UNROLL
     for (int sum = 0; sum < DROVE_SUM_COUNT; sum++)
@@ -94,7 +109,8 @@ DROVE_INLINE void drove_unit_add(const struct drove_context *context, size_t uni
 
 DROVE_INLINE void drove_sums_tally(const struct drove_context *context)
 {
-    size_t per_unit = DROVE_SUM_PARTIALS / DROVE_PARTIALS_AT_ONCE;
+    size_t per_unit = DROVE_SHARES_OF_UNIT;
+    drove_measures_tally(context);
     DROVE_EACH_ITEM (item, context->args, drove_sums_units(context) * per_unit) {
         struct drove_partials partials = {{{0}}};
         drove_unit_add(context, item / per_unit, item % per_unit, &partials);
@@ -108,6 +124,7 @@ DROVE_INLINE void drove_sums_tally(const struct drove_context *context)
 DROVE_INLINE void drove_sums_gather(const struct drove_context *context)
 {
     size_t units = drove_sums_units(context), per_sum = DROVE_SUM_SUBTOTALS / DROVE_PARTIALS_AT_ONCE;
+    drove_measures_gather(context);
     DROVE_EACH_ITEM (item, context->args, DROVE_SUM_COUNT * per_sum) {
         size_t sum = item / per_sum, subtotal = item % per_sum * DROVE_PARTIALS_AT_ONCE;
         double totals[DROVE_PARTIALS_AT_ONCE] = {0};
@@ -128,10 +145,14 @@ DROVE_INLINE void drove_sums_measure(const struct drove_context *context)
         for (size_t sum = 0; sum < DROVE_SUM_COUNT; sum++)
             total.each[sum] += drove_sums_of_subtotal(context, sum)[subtotal];
 #ifdef SUMS
-    Census census = {context->args.tick,    (double)store->width * store->height,
-                     context->member_count, store->births,
-                     store->deaths,         total.sums};
+    Census census = {.tick = context->args.tick,
+                     .cells = (double)store->width * store->height,
+                     .agents = context->member_count,
+                     .births = store->births,
+                     .deaths = store->deaths,
+                     .sum = total.sums};
     union drove_sample sample = {.each = {0}};
+    drove_measures_finish(context, &census, &sample.stats);
     measure(&context->params, &census, &sample.stats);
 #else
     union drove_sample sample = {.stats = total.sums};

@@ -76,6 +76,8 @@ DROVE_INLINE void drove_tally_units(const struct drove_context *context, bool is
             drove_sums_tally(context);
         return;
     }
+    if (is_due)
+        drove_measures_tally(context);
     do {
         bool is_last = true;
         if (unit < units) {

@@ -97,25 +97,38 @@ typedef struct {
 } Senses;
 #undef SENSE
 
+#ifdef CENSUS_MEASURES
+#include "phased/measure_types.h"
+#define DROVE_MEASURES CENSUS_MEASURES
+#else
+#define DROVE_MEASURES
+enum { DROVE_MEASURE_ENTRIES, DROVE_MEASURE_COUNTS = 0, DROVE_MEASURE_RANGES = 0, DROVE_MEASURE_PLANES = 0 };
+#endif
+
 /* What is added up over all members and cells. Without SUMS there is one for each stat, and it is that stat. */
 #ifdef SUMS
 #define SUM(name) double name;
+#define DROVE_MEASURE(sort, name, detail) double name;
 typedef struct {
-    SUMS
+    SUMS DROVE_MEASURES
 } Sums;
 #undef SUM
+#undef DROVE_MEASURE
 #else
 typedef Stats Sums;
 #endif
 
-enum { DROVE_SUM_COUNT = sizeof(Sums) / sizeof(double) };
+enum { DROVE_SUM_COUNT = sizeof(Sums) / sizeof(double) - DROVE_MEASURE_ENTRIES };
 
 /* The counts are doubles so that dividing them does what it seems to. */
+#define DROVE_MEASURE(sort, name, detail) DROVE_CENSUS_OF_##sort(name)
 typedef struct {
     double tick, cells, agents;
     double births, deaths; /* so far */
     Sums sum;
+    DROVE_MEASURES
 } Census;
+#undef DROVE_MEASURE
 
 #ifdef TABLE
 #define COLUMN(name, preset, help) double name;

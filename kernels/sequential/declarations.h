@@ -159,8 +159,10 @@
 #endif
 
 #ifdef AVERAGE_DEGREE
-#define DROVE_DEGREE_PARAM \
-    REAL(average_node_degree, AVERAGE_DEGREE, 0, 1e6, "The first network has the agents times this over 2 edges")
+#include "common/network_params.h"
+#define DROVE_DEGREE_PARAM                                                                                        \
+    REAL(average_node_degree, AVERAGE_DEGREE, 0, 1e6, "The first network has the agents times this over 2 edges") \
+    DROVE_GENERATOR_CHOICE(network, 0) DROVE_SHAPE_PARAMS
 #else
 #define DROVE_DEGREE_PARAM
 #endif

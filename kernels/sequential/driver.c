@@ -134,9 +134,12 @@ static const struct drove_named drove_sequential_inputs[] = {
 #if defined(NETWORK) && defined(DROVE_HAS_COUNTS)
     {"edges", "An edge list among the starting agents: from, to, and optionally weight"},
 #endif
+#ifdef AVERAGE_DEGREE
+    DROVE_SEQUENCE_INPUT
+#endif
 #undef FIELD
 #define FIELD(type, name, help) {#name, "A raster of this field: " help},
-    CELL_FIELDS DROVE_TABLE_INPUT{NULL, NULL}};
+        CELL_FIELDS DROVE_TABLE_INPUT{NULL, NULL}};
 #undef FIELD
 #undef TYPE
 

@@ -47,7 +47,8 @@ struct drove_sequential_driver {
     int column_count;
     /* Where the driver's own fields lie in an agent and in an edge. Positions are shorts on a lattice, or doubles. */
     uint32_t id_at, type_at, is_alive_at, position_at, ends_at, weight_at;
-    /* The first parameters are the counts of agents, and then the sides. The others are here, or -1. */
+    /* The first parameters are the counts of agents, and then the sides. The others are here, or -1. The
+     * generator and its own parameters follow the degree. */
     int counts, dimensions;
     int degree_param, max_agents_param, max_edges_param, max_events_param;
     const char *type_names; /* separated by |, or NULL without TYPES */

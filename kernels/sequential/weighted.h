@@ -24,7 +24,8 @@ DROVE_INLINE void drove_reservoir_offer(struct drove_reservoir *reservoir, DROVE
 DROVE_INLINE DROVE_GLOBAL void *drove_reservoir_take(const Run *run, const struct drove_reservoir *reservoir)
 {
     drove_require(run, reservoir->total < DROVE_MATHS_INFINITY, "DRAW_FROM needs finite weights of at least 0");
-    return reservoir->item;
+    /* A failure may have cut the loop short, and the rule may count on an item. */
+    return !reservoir->item && drove_has_failed(run->store) ? (DROVE_GLOBAL void *)run->agents : reservoir->item;
 }
 
 /* NULL if no weight is above 0. */

@@ -95,7 +95,7 @@ static void print_facts(const struct study *study, const struct layout *layout)
     text_clear(&line);
     for (const struct column *at = study->plan.columns; at < study->plan.columns + plan_column_count(&study->plan);
          at++) {
-        if (!column_varies(at)) {
+        if (!column_varies(at) && !at->is_left_out) {
             text_printf(&line, "%s%s=", line.length ? ", " : "", at->param.id);
             value_write(&at->param, at->low, &line);
         }

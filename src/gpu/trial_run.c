@@ -142,8 +142,10 @@ static int check_one_way(const struct device_study *real, bool is_persistent, bo
         *was_tried = true;
         rc = run_on_device(trial, &outcomes, err);
         if (rc == 0 && !are_the_same(&trial->study.measure, outcomes.first, outcomes.last))
-            rc = error_of_machine(err, "%sthe device %s would change results: a trial run differs from the host's",
-                                  real->study->bundle.length ? LIKELY_CAUSE : "", real->device->info.name);
+            rc = error_of_machine(
+                err, "%sthe device %s would change results: a trial run differs from the host's",
+                real->study->bundle.length && real->study->model->kind != DROVE_KIND_AUTOMATON ? LIKELY_CAUSE : "",
+                real->device->info.name);
     }
     outcome_list_free(&outcomes);
     free(trial);

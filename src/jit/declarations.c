@@ -56,6 +56,7 @@ static const struct declaration {
     {"GRID_SIZE", "automaton, grid", FORM_VALUE, "", NULL, false},
     {"FIELDS", PHASED, FORM_LIST, " FIELD ", NULL, false},
     {"SUMS", PHASED, FORM_LIST, " SUM ", NULL, false},
+    {"CENSUS_MEASURES", PHASED, FORM_LIST, " HISTOGRAM EXTREMES DISTRIBUTION CLUSTERS REGIONS ", NULL, false},
     {"TABLE", PHASED, FORM_LIST, " COLUMN ", NULL, false},
     {"READS_STATS", PHASED, FORM_FLAG, "", NULL, false},
     {"REACH", "grid, agents", FORM_VALUE, "", "LAYERS", false},
@@ -121,7 +122,7 @@ static const struct declaration *list_of(const struct checking *checking, const 
 /* Likewise, but the words of these lists are the model's own unless it declares the list. */
 static const struct declaration *declared_list_of(const struct checking *checking, const struct token *token)
 {
-    static const char *const optional[] = {"TICK_STAGES", "CELL_OCCUPANCY", "EDGE_LAYERS"};
+    static const char *const optional[] = {"TICK_STAGES", "CELL_OCCUPANCY", "EDGE_LAYERS", "CENSUS_MEASURES"};
     const struct declaration *list = list_of(checking, token);
     return list && names_find(NAMES_OF(optional), list->name) >= 0 && !is_declared(checking, list->name) ? NULL : list;
 }

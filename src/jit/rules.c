@@ -45,6 +45,8 @@ static bool is_needed(const struct need *need, const char *kind, struct tokens t
 {
     if (is_replaced_by_stages(need, tokens))
         return false;
+    if (strcmp(need->rule, "measure") == 0 && tokens_find_definition(tokens, tokens.first, "CENSUS_MEASURES"))
+        return true;
     if (strcmp(need->rule, "act") == 0 && (tokens_find_definition(tokens, tokens.first, "STAGES") ||
                                            tokens_find_definition(tokens, tokens.first, "EVENTS")))
         return false;

@@ -28,6 +28,7 @@ struct column {
     double fixed;       /* where no factor varies it */
     double low, high;   /* over all configs */
     bool fixed_is_used; /* by some block */
+    bool is_left_out;   /* of the saved spec and the results file, as it has its default and nothing uses it */
 };
 
 /* One [[action]] of the spec. */

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 /* Of all the direction numbers, so that no change in the library can change a design unnoticed. */
-#define DIRECTIONS_HASH 0x69BF79467789D406U
+#define DIRECTIONS_HASH 0x9EE885B9582633A7U
 
 /* The 63 choices that scramble six digits fit one draw. */
 enum { DIGITS_PER_DRAW = 6, SCRAMBLED_DIGITS = 54 };

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Two dimensions for every parameter and action that a spec can have, and a point for every run. */
-enum { SOBOL_DIMENSIONS = 640, SOBOL_INDEX_BITS = 40 };
+enum { SOBOL_DIMENSIONS = 656, SOBOL_INDEX_BITS = 40 };
 
 /* Call first, as often as you like. Fails if this build lacks the table that published results rest on. */
 int sobol_prepare(struct place place, struct error *err);

@@ -151,6 +151,18 @@ def test_outbreaks_on_a_random_network_have_the_size_and_the_chance_of_a_branchi
     assert_mean_is(np.double(recovered > 0.1), chance)
 
 
+def test_generated_networks_have_the_clustering_and_the_degrees_of_their_formulas():
+    """That of a small world leaves out the pairs that uneven degrees add, which lower it by about 1% here."""
+    found = study("network_shapes", f"--vary network=SmallWorld,ScaleFree --steps 0 --reps {4 * MORE}")
+    k, p, m = 10, 0.1, 5
+    assert found["Clustering:final"][0].mean() == pytest.approx(3 * (k - 2) / (4 * (k - 1)) * (1 - p) ** 3, rel=0.025)
+    degrees = np.arange(31)
+    expected = 10000 * np.where(
+        degrees < m, 0, 2 * m * (m + 1) / np.maximum(degrees * (degrees + 1) * (degrees + 2), 1)
+    )
+    assert np.all(abs(found["Nodes:final"][1].mean(axis=0) - expected)[:30] <= 4 * np.sqrt(expected[:30] / (4 * MORE)))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_has_a_spec_and_a_picture_on_its_page(name):
     """Running the specs takes about a minute, so by default they are only planned."""

@@ -115,18 +115,22 @@ def test_every_built_in_model_has_a_study():
     assert {model["name"] for model in json.loads(drove("models --json", program=DROVE).stdout)} == set(MODELS)
 
 
-def declarations(model):
-    """Later releases may add to these."""
-    params = [
-        " ".join(str(param.get(key)) for key in ["id", "type", "default", "choices"]) for param in model["params"]
-    ]
+def declarations(model, released):
+    """Later releases may add to these, and add choices after those that were released."""
+
+    def describe(param):
+        head, choices = " ".join(str(param[key]) for key in ["id", "type", "default"]), param.get("choices")
+        earlier = [f"{head} {choices[:count]}" for count in range(len(choices or []))]
+        return next((each for each in earlier if each in released), f"{head} {choices}")
+
+    params = [describe(param) for param in model["params"]]
     return params + [f"{sort} {each['name']}" for sort in ["stats", "actions", "inputs"] for each in model[sort]]
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_a_built_in_model_keeps_its_names_and_defaults(name):
     released = dict(map(json.loads, (RELEASED / "declared.jsonl").read_text().splitlines()))
-    declared = declarations(json.loads(drove(f"models {name} --json", program=DROVE).stdout))
+    declared = declarations(json.loads(drove(f"models {name} --json", program=DROVE).stdout), released.get(name, []))
     assert name in released, f"add to declared.jsonl:\n{json.dumps([name, declared])}"
     assert [each for each in declared if each in released[name]] == released[name]
 

@@ -24,6 +24,9 @@ MODELS = {
     "kernels/templates/events.c": "sequential",
     "tests/models/blunders.c": "sequential",
     "tests/models/boom.c": "sequential",
+    "tests/models/mosaic.c": "sequential",
+    "tests/models/quilt/agents.c": "phased",
+    "jobs/examples/models/percolation.c": "automaton",
     "tests/models/turns.c": "sequential",
 }
 HOST = ["-std=c11", "-DDROVE_MODEL_NAME=0", "-DDROVE_MODEL_SYMBOL=drove_model"]

@@ -1,5 +1,5 @@
 /* Site percolation on the square lattice (Broadbent and Hammersley 1957), whose threshold is 0.592746. Sites open one
- * batch at a time, so a run passes through every density, as in Newman and Ziff (2000). */
+ * batch at a time, so a long run passes through every density. */
 #define ABOUT "Sites open at random, until a cluster of them spans the grid"
 
 enum { CLOSED, OPEN };

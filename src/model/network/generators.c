@@ -1,14 +1,11 @@
 #include "model/network/generators.h"
 
 #include "base/number.h"
-#include "common/mix.h"
 #include "drove/maths.h"
 #include "phased/counters.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { NAME_PAIR, NAME_ACROSS, NAME_DOWN, NAME_WAY };
 
 static uint64_t draw(const struct generation *asked, uint32_t name, uint64_t entity, uint32_t index)
 {
@@ -25,35 +22,41 @@ static uint64_t draw_below(const struct generation *asked, uint64_t entity, uint
     }
 }
 
-/* A set of numbers, each kept plus 1. Returns false if it was there already. */
-static bool set_add(uint64_t *set, size_t mask, uint64_t number)
+bool pair_sampler_open(struct pair_sampler *sampler, uint64_t total, size_t count)
 {
-    size_t at = drove_hash_mix(number) & mask;
-    for (; set[at]; at = (at + 1) & mask)
-        if (set[at] == number + 1)
-            return false;
-    set[at] = number + 1;
-    return true;
+    *sampler = (struct pair_sampler){number_set_create(count), total - count};
+    return sampler->chosen.slots != NULL;
 }
 
-/* Floyd's sampling. Pair k joins node k mod n to the one that is 1 + k div n further round. */
+uint64_t pair_sampler_next(struct pair_sampler *sampler, const struct generation *asked, size_t edge)
+{
+    uint64_t last = sampler->last++, pair = draw_below(asked, edge, last + 1);
+    if (!number_set_add(sampler->chosen, pair))
+        number_set_add(sampler->chosen, pair = last);
+    return pair;
+}
+
+/* Pair k joins node k mod n to the one that is 1 + k div n further round. */
 bool generate_random(const struct generation *asked, struct drove_edge_ends *edges, size_t count)
 {
-    uint64_t nodes = asked->nodes, pairs = nodes * (nodes - 1) / (asked->is_directed ? 1 : 2), size = 2;
-    while (size < 2 * count)
-        size *= 2;
-    uint64_t *chosen = calloc(size, sizeof *chosen);
-    if (!chosen)
+    uint64_t nodes = asked->nodes;
+    struct pair_sampler sampler;
+    if (!pair_sampler_open(&sampler, nodes * (nodes - 1) / (asked->is_directed ? 1 : 2), count))
         return false;
     for (size_t at = 0; at < count; at++) {
-        uint64_t last = pairs - count + at, pair = draw_below(asked, at, last + 1);
-        if (!set_add(chosen, size - 1, pair))
-            set_add(chosen, size - 1, pair = last);
+        uint64_t pair = pair_sampler_next(&sampler, asked, at);
         edges[at] =
             (struct drove_edge_ends){(uint32_t)(pair % nodes), (uint32_t)((pair + 1 + pair / nodes) % nodes), 1};
     }
-    free(chosen);
+    free(sampler.chosen.slots);
     return true;
+}
+
+void generate_directions(const struct generation *asked, struct drove_edge_ends *edges, size_t count)
+{
+    for (size_t at = 0; at < count; at++)
+        if (draw(asked, NAME_WAY, at, 0) & 1U)
+            edges[at] = (struct drove_edge_ends){edges[at].to, edges[at].from, edges[at].weight};
 }
 
 struct point {
@@ -139,11 +142,8 @@ bool generate_geometric(const struct generation *asked, struct drove_edge_ends *
     bool has_room = pairs != NULL;
     if (has_room)
         qsort(pairs, find_pairs(points, end, radius, pairs), sizeof *pairs, compare_pairs);
-    for (size_t at = 0; at < count && has_room; at++) {
-        bool is_turned = asked->is_directed && (draw(asked, NAME_WAY, at, 0) & 1U);
-        edges[at] = (struct drove_edge_ends){is_turned ? pairs[at].high : pairs[at].low,
-                                             is_turned ? pairs[at].low : pairs[at].high, 1};
-    }
+    for (size_t at = 0; at < count && has_room; at++)
+        edges[at] = (struct drove_edge_ends){pairs[at].low, pairs[at].high, 1};
     free(pairs);
     free(points);
     return has_room;

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "model/examples.h"
+#include "model/network/check.h"
 #include "model/network/network.h"
 #include "model/phased/graph.h"
 
@@ -102,6 +103,13 @@ static int check_generator(const struct checking *checking, struct graph_layer l
     const struct column *nodes = &checking->columns[VALUE_MEMBERS], *column = &checking->columns[layer.degree_at];
     const struct degree degree = {layer.degree_at, graph_directed_at(checking->model)};
     const char *id = column->param.id;
+    const struct drove_schema *schema = &checking->model->schema;
+    const struct input *sequence = network_sequence_of(schema, checking->inputs);
+    int rc = network_check_generator(
+        checking->plan, (struct network_columns){1, layer.degree_at, layer.generator_at, network_shape_at(schema)},
+        sequence, checking->err);
+    if (rc || checking->columns[layer.generator_at].low > GENERATOR_GEOMETRIC)
+        return rc;
     double values[MAX_COLUMNS];
     if (column->high <= nodes->low - 1 || !examples_find(checking->plan, lacks_pairs, &degree, values))
         return 0;

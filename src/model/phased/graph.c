@@ -35,7 +35,8 @@ uint64_t graph_most_edges(const struct drove_model *model, const struct input *i
     uint64_t edges = 0;
     for (int at = 0; at < driver->edge_layers; at++) {
         struct graph_layer layer = graph_layer_of(model, inputs, at);
-        edges += network_most_edges(layer.list, values[VALUE_MEMBERS], values[layer.degree_at]);
+        edges += network_most_edges(layer.list, network_sequence_of(&model->schema, inputs), values[VALUE_MEMBERS],
+                                    values[layer.degree_at]);
     }
     return edges;
 }
@@ -58,17 +59,31 @@ struct edges {
 };
 
 /* The first layer has the run's own seed, as a network without layers does. */
-static struct edges make_layer(const struct phased_world *world, int at)
+static struct generation generation_of(const struct phased_world *world, int at)
 {
     const struct drove_store *store = world->store;
+    const struct drove_schema *schema = &world->model->schema;
     const double *values = store->values;
     struct graph_layer layer = graph_layer_of(world->model, world->inputs, at);
-    struct generation asked = {at ? drove_hash_mix(store->seed + (uint64_t)at) : store->seed, store->members,
-                               is_directed(world), values[VALUE_WORLD_WIDTH], values[VALUE_WORLD_HEIGHT]};
-    struct edges edges;
-    edges.each =
-        network_make_edges(layer.list, &asked, values[layer.degree_at], values[layer.generator_at] != 0, &edges.count);
-    return edges;
+    return (struct generation){.seed = at ? drove_hash_mix(store->seed + (uint64_t)at) : store->seed,
+                               .nodes = store->members,
+                               .is_directed = is_directed(world),
+                               .width = values[VALUE_WORLD_WIDTH],
+                               .height = values[VALUE_WORLD_HEIGHT],
+                               .generator =
+                                   layer.list->path ? GENERATOR_RANDOM : (enum generator)values[layer.generator_at],
+                               .degree = values[layer.degree_at],
+                               .shape = values + network_shape_at(schema),
+                               .sequence = network_sequence_of(schema, world->inputs)};
+}
+
+static enum start make_layer(const struct phased_world *world, int at, struct edges *edges)
+{
+    struct generation asked = generation_of(world, at);
+    if (network_find_flaw(&asked, world->note))
+        return START_FAILED;
+    edges->each = network_make_edges(graph_layer_of(world->model, world->inputs, at).list, &asked, &edges->count);
+    return edges->each ? START_OK : START_NO_MEMORY;
 }
 
 /* With each node's count in `starts`, make them the ends of the nodes' runs, to be filled downwards. */
@@ -168,12 +183,13 @@ enum start graph_build(const struct phased_world *world)
 {
     struct edges layers[DROVE_MAX_EDGE_LAYERS] = {0};
     size_t edge_count = 0;
-    int made = 0;
-    for (; made < world->driver->edge_layers && (layers[made] = make_layer(world, made)).each; made++)
-        edge_count += layers[made].count;
-    enum start start = made < world->driver->edge_layers ? START_NO_MEMORY : place_layers(world, layers, edge_count);
-    while (made-- > 0)
-        free(layers[made].each);
+    enum start start = START_OK;
+    for (int at = 0; at < world->driver->edge_layers && start == START_OK; edge_count += layers[at++].count)
+        start = make_layer(world, at, &layers[at]);
+    if (start == START_OK)
+        start = place_layers(world, layers, edge_count);
+    for (int at = 0; at < world->driver->edge_layers; at++)
+        free(layers[at].each);
     return start;
 }
 

@@ -7,8 +7,8 @@ enum { VALUE_GRID_WIDTH, VALUE_GRID_HEIGHT, VALUE_GRID_DEPTH };
 enum { VALUE_MEMBERS, VALUE_WORLD_WIDTH, VALUE_WORLD_HEIGHT, VALUE_MAX_AGENTS };
 enum { VALUE_DEGREE = VALUE_WORLD_HEIGHT + 1, VALUE_DIRECTED, VALUE_GENERATOR, VALUE_KEEP_REWIRING };
 
-/* The inputs are `initial`, then each layer of a network's edges or a raster for each field of the cells, and last any
- * table. */
+/* The inputs are `initial`, then each layer of a network's edges and its degrees, or a raster for each field of the
+ * cells, and last any table. */
 enum { INPUT_INITIAL, INPUT_EDGES, INPUT_FIRST_RASTER = INPUT_EDGES };
 
 #endif

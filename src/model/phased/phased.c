@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "model/guard.h"
+#include "model/network/network.h"
 #include "model/phased/graph.h"
 #include "model/phased/store.h"
 #include "model/values.h"
@@ -239,6 +240,8 @@ static void phased_describe_input(const struct drove_model *model, int index, st
 {
     const struct drove_phased_driver *driver = model->driver;
     struct drove_field_list list = {NULL, 0};
+    if (network_describe_sequence(&model->schema, index, VALUE_MEMBERS, use))
+        return;
     if (driver->columns.count && index == model->schema.input_count - 1) {
         *use = (struct input_use){.form = INPUT_FORM_TICKS, .param = -1};
         list = driver->columns;

@@ -134,6 +134,10 @@ uint64_t store_lay_out(const struct drove_model *model, const struct input *inpu
         [DROVE_PART_RECEIVED] = messages,
         [DROVE_PART_INBOXES] = driver->message_bytes ? word * slots : 0,
         [DROVE_PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (DROVE_SUM_SUBTOTALS + units * DROVE_SUM_PARTIALS),
+        [DROVE_PART_COUNTS] = word * driver->measures.counts,
+        [DROVE_PART_MEASURES] =
+            sizeof(double) * (driver->measures.planes + (driver->measures.planes > 0)) * (head->capacity + cells) +
+            2 * sizeof(uint64_t) * driver->measures.ranges * (DROVE_SUM_SUBTOTALS + units * DROVE_SUM_PARTIALS),
         [DROVE_PART_STATS] = sizeof(double) * (uint64_t)model->schema.sample_length,
         [DROVE_PART_TABLE] = sizeof(double) * head->table_rows * (1 + (uint64_t)driver->columns.count),
     };

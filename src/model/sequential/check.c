@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "model/examples.h"
+#include "model/network/check.h"
 #include "model/network/network.h"
 #include "model/sequential/inputs.h"
 #include "model/sequential/store.h"
@@ -80,12 +81,13 @@ static int check_edge_list(const struct checking *checking, const struct input *
                         "%s joins nodes %.0f and %.0f with a different weight each way, but the model's NETWORK is "
                         "UNDIRECTED",
                         list->path, row[EDGE_FROM], row[EDGE_TO]);
-    const struct column *degree = driver->degree_param < 0 ? NULL : &checking->plan->columns[driver->degree_param];
-    if (degree && (column_varies(degree) || degree->low != degree->param.preset))
-        return error_at(
-            checking->err, list->place,
-            "average_node_degree shapes only a generated network, and not that of %s; leave out one of them",
-            list->path);
+    for (int at = 0; at < 2 && driver->degree_param >= 0; at++) {
+        const struct column *column = &checking->plan->columns[driver->degree_param + at];
+        if (column_varies(column) || column->low != column->param.preset)
+            return error_at(checking->err, list->place,
+                            "%s shapes only a generated network, and not that of %s; leave out one of them",
+                            column->param.id, list->path);
+    }
     return 0;
 }
 
@@ -94,7 +96,7 @@ static int check_input(const struct checking *checking, int index)
     const struct input *input = &checking->inputs[index];
     struct input_use use;
     sequential_describe_input(checking->model, index, &use);
-    if (use.form == INPUT_FORM_MEMBERS)
+    if (use.form == INPUT_FORM_MEMBERS && index < checking->driver->counts)
         return check_agents_file(checking, index);
     if (use.form == INPUT_FORM_EDGES)
         return check_edge_list(checking, input);
@@ -119,7 +121,8 @@ static bool lacks_pairs(const void *context, const double *values)
 {
     const struct drove_sequential_driver *driver = context;
     double agents = (double)sequential_first_agents(driver, values);
-    return agents > 0 && values[driver->degree_param] > (agents - 1) * (driver->is_directed ? 2 : 1);
+    return agents > 0 && values[driver->degree_param + 1] <= GENERATOR_GEOMETRIC &&
+           values[driver->degree_param] > (agents - 1) * (driver->is_directed ? 2 : 1);
 }
 
 static bool has_too_many_edges(const void *context, const double *values)
@@ -128,11 +131,26 @@ static bool has_too_many_edges(const void *context, const double *values)
     return sequential_first_edges(checking->model, checking->inputs, values) > MAX_MEMBERS;
 }
 
+static bool is_geometric(const void *context, const double *values)
+{
+    return values[((const struct drove_sequential_driver *)context)->degree_param + 1] == GENERATOR_GEOMETRIC;
+}
+
 static int check_generator(const struct checking *checking)
 {
     const struct drove_sequential_driver *driver = checking->driver;
     const struct column *degree = &checking->plan->columns[driver->degree_param];
     double values[MAX_COLUMNS];
+    int rc = network_check_generator(checking->plan,
+                                     (struct network_columns){driver->counts, driver->degree_param,
+                                                              driver->degree_param + 1, driver->degree_param + 2},
+                                     network_sequence_of(&checking->model->schema, checking->inputs), checking->err);
+    if (rc)
+        return rc;
+    if (driver->dimensions && examples_find(checking->plan, is_geometric, driver, values))
+        return error_at(checking->err, NOWHERE,
+                        "a Geometric network has points of its own, which are not where the agents are; in a model "
+                        "with a SPACE, join neighbours in setup");
     if (examples_find(checking->plan, has_too_many_edges, checking, values))
         return error_at(checking->err, NOWHERE, "a network may have at most %d edges; lower average_node_degree",
                         MAX_MEMBERS);

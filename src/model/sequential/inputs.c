@@ -11,6 +11,11 @@ static bool has_edge_list(const struct drove_sequential_driver *driver)
     return driver->counts && driver->record_bytes[DROVE_EDGES];
 }
 
+static int first_raster(const struct drove_sequential_driver *driver)
+{
+    return driver->counts + has_edge_list(driver) + (driver->degree_param >= 0);
+}
+
 const struct input *sequential_edge_list(const struct drove_model *model, const struct input *inputs)
 {
     const struct drove_sequential_driver *driver = model->driver;
@@ -40,7 +45,7 @@ static int fields_of_type(const struct drove_sequential_driver *driver, int type
 static const struct drove_record_field *field_of_raster(const struct drove_sequential_driver *driver, int input)
 {
     const struct drove_record_field *field = driver->cells.fields;
-    for (int before = input - driver->counts - has_edge_list(driver); field->is_array || before-- > 0;)
+    for (int before = input - first_raster(driver); field->is_array || before-- > 0;)
         field++;
     return field;
 }
@@ -49,6 +54,8 @@ void sequential_describe_input(const struct drove_model *model, int index, struc
 {
     static const char *const axes[] = {"x", "y", "z"};
     const struct drove_sequential_driver *driver = model->driver;
+    if (network_describe_sequence(&model->schema, index, driver->counts == 1 ? 0 : -1, use))
+        return;
     if (index < driver->counts) {
         const struct drove_record_field *fields[MAX_INPUT_FIELDS];
         *use = (struct input_use){.form = INPUT_FORM_MEMBERS, .param = index};
@@ -111,7 +118,7 @@ void sequential_place_inputs(const struct sequential_world *world)
     for (int type = 0; type < driver->counts; slot += (size_t)world->store->values[type++])
         if (world->inputs[type].path)
             place_agents(world, type, slot);
-    for (int at = driver->counts + has_edge_list(driver); at < world->model->schema.input_count - (table != NULL); at++)
+    for (int at = first_raster(driver); at < world->model->schema.input_count - (table != NULL); at++)
         if (world->inputs[at].path)
             place_raster(world, at);
 }
@@ -128,13 +135,26 @@ bool sequential_join_first_edges(struct sequential_world *world)
 {
     const struct drove_sequential_driver *driver = world->driver;
     const struct drove_sequential_store *store = world->store;
-    if (sequential_first_edges(world->model, world->inputs, store->values) == 0)
+    const struct input *list = sequential_edge_list(world->model, world->inputs);
+    if (!list || (!list->path && driver->degree_param < 0) || store->first_agents == 0)
         return true;
-    struct generation asked = {.seed = store->seed, .nodes = store->first_agents, .is_directed = driver->is_directed};
+    struct generation asked = {
+        store->seed, store->first_agents, driver->is_directed,
+        .width = 1,  .height = 1,         .sequence = network_sequence_of(&world->model->schema, world->inputs)};
+    if (!list->path) {
+        const double *values = store->values + driver->degree_param;
+        asked.degree = values[0];
+        asked.generator = (enum generator)values[1];
+        asked.shape = values + 2;
+    }
+    if (network_find_flaw(&asked, world->note)) {
+        struct drove_diagnostic *failure = &world->store->diagnostics.failure;
+        failure->after_tick = 1;
+        text_fit(failure->text, sizeof failure->text, world->note->text);
+        return true;
+    }
     size_t count;
-    struct drove_edge_ends *edges =
-        network_make_edges(sequential_edge_list(world->model, world->inputs), &asked,
-                           driver->degree_param < 0 ? 0 : store->values[driver->degree_param], false, &count);
+    struct drove_edge_ends *edges = network_make_edges(list, &asked, &count);
     if (!edges)
         return false;
     sequential_execute(world, (struct drove_task_args){DROVE_TASK_JOIN, .edges = edges, .edge_count = count});

@@ -1,5 +1,5 @@
-/* A sequential model's input files. They come in this order: the agents of each type that has a count, the edges, a
- * raster for each field of the cells that is no array, and the table. */
+/* A sequential model's input files. They come in this order: the agents of each type that has a count, the edges, the
+ * degrees of a generated network, a raster for each field of the cells that is no array, and the table. */
 #ifndef MODEL_SEQUENTIAL_INPUTS_H
 #define MODEL_SEQUENTIAL_INPUTS_H
 
@@ -18,7 +18,7 @@ void sequential_place_table(const struct sequential_world *world);
 /* Write what the other files give into a store that has been populated. */
 void sequential_place_inputs(const struct sequential_world *world);
 
-/* Add the edges that a run starts with. Returns false for want of memory. */
+/* Add the edges that a run starts with, or fail it if there is no such network. Returns false for want of memory. */
 bool sequential_join_first_edges(struct sequential_world *world);
 
 #endif

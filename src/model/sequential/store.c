@@ -30,7 +30,8 @@ uint64_t sequential_first_edges(const struct drove_model *model, const struct in
 {
     const struct drove_sequential_driver *driver = model->driver;
     const struct input *list = sequential_edge_list(model, inputs);
-    return list ? network_most_edges(list, (double)sequential_first_agents(driver, values),
+    return list ? network_most_edges(list, network_sequence_of(&model->schema, inputs),
+                                     (double)sequential_first_agents(driver, values),
                                      driver->degree_param < 0 ? 0 : values[driver->degree_param])
                 : 0;
 }
