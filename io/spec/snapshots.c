@@ -19,11 +19,6 @@ struct reading {
     struct error *err;
 };
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 /* In order, and each once. */
 static int read_list(struct reading *reading, const struct node *list, uint64_t most, uint64_t **items, uint64_t *count)
 {
@@ -33,7 +28,7 @@ static int read_list(struct reading *reading, const struct node *list, uint64_t 
     uint64_t *read = *items = arena_zeroed(&reading->study->arena, (size_t)list->count, sizeof *read);
     for (const struct node *node = list->first; node && rc == 0; node = node->next)
         rc = node_count(node, 0, most, read++, reading->err);
-    qsort(*items, (size_t)list->count, sizeof **items, by_value);
+    qsort(*items, (size_t)list->count, sizeof **items, number_order_counts);
     text_printf(&reading->spelled, ", %s = [", list->key);
     for (int at = 0; at < list->count; at++) {
         if (at && (*items)[at] == (*items)[at - 1])

@@ -181,6 +181,11 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+int number_order_counts(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
 void number_sort(double *numbers, size_t count)
 {
     qsort(numbers, count, sizeof *numbers, ascending);

@@ -53,6 +53,8 @@ static inline uint64_t saturating_sum(uint64_t a, uint64_t b)
 
 /* Sorts them in place. */
 void number_sort(double *numbers, size_t count);
+/* Of two uint64_t, for qsort() and bsearch(). */
+int number_order_counts(const void *a, const void *b);
 
 static inline double median_of_three(double a, double b, double c)
 {

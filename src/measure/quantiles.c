@@ -37,11 +37,6 @@ static void interpolate(const double found[WANTED], uint64_t count, double quant
     }
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 void quantiles_of(double *values, uint64_t count, double quantiles[QUANTILES])
 {
     if (count > FEW) {
@@ -55,7 +50,7 @@ void quantiles_of(double *values, uint64_t count, double quantiles[QUANTILES])
         return;
     }
     double found[WANTED] = {0};
-    qsort(values, count, sizeof *values, by_value);
+    number_sort(values, count);
     for (int at = 0; count && at < WANTED; at++)
         found[at] = values[rank_of(at, count)];
     interpolate(found, count, quantiles);

@@ -8,16 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static int by_config(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 int64_t snapshots_find_config(const uint64_t *configs, uint64_t count, uint64_t config)
 {
     if (!configs)
         return config < count ? (int64_t)config : -1;
-    const uint64_t *found = bsearch(&config, configs, count, sizeof *configs, by_config);
+    const uint64_t *found = bsearch(&config, configs, count, sizeof *configs, number_order_counts);
     return found ? found - configs : -1;
 }
 

@@ -81,12 +81,6 @@ static void record_sent(struct supervisor *supervisor, const struct ranges *runs
             supervisor->held[supervisor->held_count++] = runs->items[at].first + offset;
 }
 
-static int compare_runs(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Returns false, and changes nothing, unless each is a different run that was held. A stray write may spoil one. */
 static bool record_finished(struct supervisor *supervisor, const struct outcome_list *finished)
 {
@@ -97,9 +91,9 @@ static bool record_finished(struct supervisor *supervisor, const struct outcome_
     size_t done_count = 0, left_count = 0;
     for (const struct outcome *outcome = finished->first; outcome; outcome = outcome->next)
         done[done_count++] = outcome->run;
-    qsort(done, done_count, sizeof *done, compare_runs);
+    qsort(done, done_count, sizeof *done, number_order_counts);
     for (size_t at = 0; at < supervisor->held_count; at++)
-        if (!bsearch(&supervisor->held[at], done, done_count, sizeof *done, compare_runs))
+        if (!bsearch(&supervisor->held[at], done, done_count, sizeof *done, number_order_counts))
             left[left_count++] = supervisor->held[at];
     bool is_sound = left_count + done_count == supervisor->held_count;
     if (is_sound) {
