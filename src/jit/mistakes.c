@@ -27,16 +27,23 @@ static bool is_among(const struct token *token, struct names names)
     return names_find(names, token->text) >= 0;
 }
 
+/* Whether a line of the messages has these words after `start`. */
+static bool says_after(const struct compiler_report *report, const char *start, const char *words)
+{
+    const char *line = strstr(report->messages, start);
+    while (line && !memmem(line, strcspn(line, "\n"), words, strlen(words)))
+        line = strstr(line + 1, start);
+    return line != NULL;
+}
+
 /* Whether a message about the token's line has these words. */
 static bool blames(const struct compiler_report *report, const struct token *token, const char *words)
 {
     struct text place = {0};
     text_printf(&place, "%s:%d:", token_place(token, report->path).source, token->line);
-    const char *line = strstr(report->messages, place.chars);
-    while (line && !memmem(line, strcspn(line, "\n"), words, strlen(words)))
-        line = strstr(line + 1, place.chars);
+    bool does = says_after(report, place.chars, words);
     text_free(&place);
-    return line != NULL;
+    return does;
 }
 
 static bool calls_unknown(const struct compiler_report *report, const struct token *at)
@@ -101,6 +108,17 @@ static int explain_draw_name(const struct compiler_report *report, const struct 
     return refuse(report, at, err,
                   "a draw's name comes straight after run, as in draw_bernoulli(run, NAME, 0.3), and is an integer; "
                   "this line has a real number there, so two arguments may be swapped");
+}
+
+/* GCC blames the macro that checks the draw's name. */
+static int explain_draw_arguments(const struct compiler_report *report, const struct token *at, struct error *err)
+{
+    bool lacks_some = says_after(report, "too few arguments", at->text);
+    if (strncmp(at->text, "draw_", strlen("draw_")) != 0 || !blames(report, at, "in expansion of macro") ||
+        !(lacks_some || says_after(report, "too many arguments", at->text)))
+        return 0;
+    return refuse(report, at, err, "%.80s is given too %s arguments; every draw takes run and a name, and then its own",
+                  at->text, lacks_some ? "few" : "many");
 }
 
 static int explain_field_type(const struct compiler_report *report, const struct token *at, struct error *err)
@@ -176,7 +194,7 @@ static int explain_undeclared(const struct compiler_report *report, const struct
 int mistakes_explain(const struct compiler_report *report, struct error *err)
 {
     static int (*const explainers[])(const struct compiler_report *, const struct token *, struct error *) = {
-        explain_abs,        explain_libm,  explain_header,     explain_draw_name,
+        explain_abs,        explain_libm,  explain_header,     explain_draw_name, explain_draw_arguments,
         explain_field_type, explain_event, explain_assignment, explain_undeclared};
     /* Only the first is a mistake that may compile. */
     int rc = 0, count = report->has_failed ? COUNT_OF(explainers) : 1;

@@ -57,6 +57,13 @@ def test_a_file_gives_the_degrees_and_the_nodes():
     assert np.bincount(np.concatenate(ends_of(states)), minlength=7).tolist() == DEGREES
 
 
+def test_degrees_of_named_nodes_must_come_in_the_order_of_those():
+    Path("nodes.csv").write_text("id,memory\nann,1\nbo,2\ncy,3\n")
+    Path("degrees.csv").write_text("id,degree\nann,1\ncy,2\nbo,1\n")
+    line = "plan gossip --set network=Configuration --input degree_sequence=degrees.csv --input initial=nodes.csv"
+    assert "has the node cy where nodes.csv has bo" in errors(drove(line, code=2))[0]
+
+
 SEQUENTIAL = """#define ABOUT "Knows its blocks"
 #define TYPES TYPE(YOUNG, num_young, 30) FIELD(int, unused, "") TYPE(OLD, num_old, 13) EMPTY_TYPE(LATE)
 #define FIELDS FIELD(int, block, "")

@@ -62,6 +62,11 @@ def test_a_field_cannot_be_a_vector(compiler):
     assert "mine.c:5: a field cannot be a Vector; declare ARRAY(double, heading, 3" in refusal(source, compiler)
 
 
+def test_a_draw_with_no_name_is_told_so():
+    said = refusal(MODEL.replace("BODY", "me->size = draw_integer(run, p->sides)"))
+    assert "mine.c:11: draw_integer is given too few arguments" in said
+
+
 def test_abs_of_a_real_number_is_refused_though_it_compiles():
     assert "use absolute" in refusal("#include <stdlib.h>\n" + MODEL.replace("BODY", "me->size = abs(me->x)"))
 

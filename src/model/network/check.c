@@ -22,8 +22,6 @@ static int check_sequence(const struct plan *plan, struct network_columns column
     if (fewest != table->height || most != table->height)
         return error_at(err, sequence->place, "%s has %u degrees, but a run starts with %.0f nodes", sequence->path,
                         table->height, fewest != table->height ? fewest : most);
-    if (!table->given)
-        return error_at(err, sequence->place, "%s has no column degree", sequence->path);
     for (uint32_t node = 0; node < table->height; total += table->numbers[node++])
         if (table->numbers[node] < 0 || table->numbers[node] >= table->height)
             return error_at(err, sequence->place, "%s gives node %u a degree of %.0f, which must be from 0 to %u",
@@ -92,6 +90,18 @@ static const struct use {
                           "a Configuration network whose drove_degrees are NegativeBinomial"},
 };
 
+/* Degrees go to the nodes row by row, so two files that both name their nodes must agree. */
+static int check_ids(const struct input *nodes, const struct input *sequence, struct error *err)
+{
+    const struct input_table *first = &nodes->table, *second = &sequence->table;
+    for (uint32_t row = 0; first->ids && second->ids && row < first->height && row < second->height; row++)
+        if (strcmp(first->ids[row], second->ids[row]) != 0)
+            return error_at(err, sequence->place,
+                            "%.200s has the node %.80s where %.200s has %.80s; list the same nodes in the same order",
+                            sequence->path, second->ids[row], nodes->path, first->ids[row]);
+    return 0;
+}
+
 /* Returns a bit for each generator that some config may have. */
 static unsigned settle_choices(struct column *first, const struct column *end)
 {
@@ -130,5 +140,5 @@ int network_settle_plan(const struct drove_schema *schema, const struct input *i
             text_printf(warnings, "%s shapes only %s, which no config has\n", shape[at].param.id, uses[at].words);
         shape[at].is_left_out = shape[at].low == shape[at].param.preset && shape[at].low == shape[at].fixed;
     }
-    return 0;
+    return check_ids(&inputs[0], sequence, err);
 }
