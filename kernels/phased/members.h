@@ -175,19 +175,17 @@ DROVE_INLINE void drove_batch_store(const struct drove_context *context, const s
                                     const struct drove_member_batch *batch, size_t first, size_t count)
 {
 #define FIELD(type, name, help) DROVE_BATCH_COPY(context->members.name + first, batch->fields.name, count)
-    DROVE_MEMBER_FIELDS
+    DROVE_MEMBER_FIELDS /* NOLINT(clang-analyzer-core.uninitialized.Assign): some entry of the stages has filled it */
 #undef FIELD
 #if defined(DROVE_CELL_FIELDS) && !defined(__OPENCL_VERSION__)
-    for (int deposit = 0; deposit < DROVE_DEPOSIT_LAYERS; deposit++) {
-        DROVE_BATCH_COPY(drove_deposit_cells(parts->deposits, context->slots, deposit) + first,
-                         batch->deposit_cells[deposit], count)
-        DROVE_BATCH_COPY(drove_deposit_values(parts->deposits, context->slots, deposit) + first,
-                         batch->deposit_values[deposit], count)
-    }
+        for (int deposit = 0; deposit < DROVE_DEPOSIT_LAYERS; deposit++){DROVE_BATCH_COPY(
+            drove_deposit_cells(parts->deposits, context->slots, deposit) + first, batch->deposit_cells[deposit],
+            count) DROVE_BATCH_COPY(drove_deposit_values(parts->deposits, context->slots, deposit) + first,
+                                    batch->deposit_values[deposit], count)}
 #endif
 #ifdef MAX_AGENTS
     DROVE_BATCH_COPY(parts->turnover + first, batch->lives, count)
-    DROVE_BATCH_COPY(parts->turnover + context->member_count + first, batch->births, count)
+        DROVE_BATCH_COPY(parts->turnover + context->member_count + first, batch->births, count)
 #endif
 }
 

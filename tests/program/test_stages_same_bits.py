@@ -52,6 +52,12 @@ def test_a_second_opencl_finds_no_race_or_overrun(model):
     assert drove("diff reference.h5 out.h5").stdout.startswith("identical")
 
 
+def test_agents_in_a_box_are_the_same_through_both_sorts_of_kernel():
+    crowds = "--zip --vary num_agents=1,300,9000 --vary world_depth=1,3,40 --vary world_height=8,2.5,11"
+    study = f"{ROOT}/jobs/examples/models/vicsek_3d.c {crowds} --steps 5"
+    assert (assert_same(study, "--backend opencl --concurrent 1")["execution/backend"] == 2).all()
+
+
 @pytest.mark.parametrize("model", ["visitors", "crystal"])
 def test_a_model_passes_its_check(model):
     assert "FAILED" not in drove(f"model check {ROOT}/tests/models/{model}.c").stdout
