@@ -24,7 +24,7 @@ static void mistakes_are_named_with_their_line(void)
         {"model=sir", "needs straight quotes"},
         {"model\xC2\xA0='sir'", "no-break space"},
         {"```toml\n" SIR, "code fences"},
-        {"model='virus_network'\nset.network=2", "unknown value of network: '2'"},
+        {"model='virus_network'\nset.network=6", "unknown value of network: '6'"},
         {SIR "[run]\nsteps=2000000000", "spec:3: one run's series"},
         {SIR "[run]\ntimeout_s=0", "spec:3: timeout_s"},
         {SIR "[run]\nstop='Infected = 0'", "spec:3: cannot read the condition"},
