@@ -65,13 +65,13 @@ static double share_with_degree_up_to(const struct graph *graph, double degree)
 /* The share of paths of two edges whose ends are joined. */
 static double clustering(const struct graph *graph)
 {
-    double paths = 0, closed = 0;
+    uint64_t paths = 0, closed = 0;
     for (size_t node = 0, first = 0; node < graph->nodes; first += graph->degrees[node++])
         for (size_t a = first; a < first + graph->degrees[node]; a++)
             for (size_t b = first; b < a; b++, paths++)
                 closed += has_edge(graph, (uint32_t)fmod(graph->pairs[a], graph->nodes),
                                    (uint32_t)fmod(graph->pairs[b], graph->nodes));
-    return closed / paths;
+    return (double)closed / (double)paths;
 }
 
 static void every_possible_shape_gives_its_edges_and_no_pair_twice(void)
@@ -114,7 +114,7 @@ static void a_small_world_has_the_clustering_of_barrat_and_weigt(void)
         double ring = 3 * (k - 2) / (4 * (k - 1)), p = chances[at];
         /* Uneven degrees make a few more paths, which the formula leaves out. */
         double paths = 1 + k / 2 * p * (2 - p) / (k * (k - 1));
-        CU_ASSERT_DOUBLE_EQUAL(clustering(&graph) * paths, ring * pow(1 - p, 3), p ? 0.008 : 1e-12);
+        CU_ASSERT_DOUBLE_EQUAL(clustering(&graph) * paths, ring * pow(1 - p, 3), p > 0 ? 0.008 : 1e-12);
         CU_ASSERT(share_with_degree_up_to(&graph, k / 2 - 1) == 0);
         graph_free(graph);
     }
@@ -160,7 +160,8 @@ static void drawn_degrees_follow_their_laws(void)
         struct graph graph =
             generate((struct generation){3, 8000, .generator = GENERATOR_CONFIGURATION, 10, shape, NULL});
         CU_ASSERT_EQUAL(graph.count, 40000);
-        /* A Pareto distribution with that exponent and mean starts at 6. Scaling to the exact mean moves that by about 1%. */
+        /* A Pareto distribution with that exponent and mean starts at 6. Scaling to the exact mean moves that by about
+         * 1%. */
         for (unsigned k = 7; k < 40; k++) {
             double below = law == DEGREES_POWER_LAW ? gsl_cdf_pareto_P(k + 0.5, 2.5, 6)
                            : law == DEGREES_REGULAR ? k >= 10

@@ -22,10 +22,12 @@ static int check_sequence(const struct plan *plan, struct network_columns column
     if (fewest != table->height || most != table->height)
         return error_at(err, sequence->place, "%s has %u degrees, but a run starts with %.0f nodes", sequence->path,
                         table->height, fewest != table->height ? fewest : most);
-    for (uint32_t node = 0; node < table->height; total += table->numbers[node++])
+    for (uint32_t node = 0; node < table->height; node++) {
+        total += table->numbers[node];
         if (table->numbers[node] < 0 || table->numbers[node] >= table->height)
             return error_at(err, sequence->place, "%s gives node %u a degree of %.0f, which must be from 0 to %u",
                             sequence->path, node, table->numbers[node], table->height - 1);
+    }
     if ((uint64_t)total % 2)
         return error_at(err, sequence->place,
                         "the degrees in %s add up to %.0f, which is odd, but every edge has two ends; change one by 1",

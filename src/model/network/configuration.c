@@ -43,10 +43,11 @@ static void scatter(Run *run, double *weights, uint32_t nodes, double total, str
 {
     for (uint32_t node = 1; node < nodes; node++)
         weights[node] += weights[node - 1];
-    for (uint32_t node = nodes; node-- > 0; total -= stubs[node].count) {
+    for (uint32_t node = nodes; node-- > 0;) {
         double before = node ? weights[node - 1] : 0;
         double share = weights[node] > 0 ? (weights[node] - before) / weights[node] : 1.0 / (node + 1);
         stubs[node].count = (uint32_t)draw_binomial(run, NAME_CHANCE, total, share);
+        total -= stubs[node].count;
     }
 }
 
