@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from draws import EDGE, INITIAL, NEW_EDGE, PAIR, Draws, digest_term, stage_stream
-from harness import drove, notes, read, replayed, run
+from harness import ROOT, drove, full_only, notes, read, replayed, run
 from reports import Drawn
 
 KIN, PALS = 0, 1
@@ -140,6 +140,12 @@ def test_room_for_edges_changes_nothing_until_it_runs_out():
     assert "starts with 120 edges, which outgrows max_mean_degree; raise that to at least 6" in notes()[0]
     assert "the edges outgrew max_mean_degree; raise it" in notes()[1]
     assert results["digest"][2] == results["digest"][3] != 0
+
+
+@full_only
+def test_a_layer_cannot_have_the_name_of_another_input():
+    Path("mine.c").write_text((ROOT / "tests/models/ties.c").read_text().replace("KIN, kin,", "KIN, initial,"))
+    assert "cannot call a layer initial" in drove("plan mine.c --isa baseline", code=2).stderr
 
 
 def spec_with(**lists):

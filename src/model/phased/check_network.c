@@ -2,6 +2,7 @@
 #include "model/phased/check.h"
 
 #include "base/alloc.h"
+#include "base/names.h"
 #include "model/examples.h"
 #include "model/network/check.h"
 #include "model/network/network.h"
@@ -141,12 +142,25 @@ static int check_room(const struct checking *checking)
     return 0;
 }
 
+/* Each layer is an input, so it cannot share another's name. */
+static int check_layer_names(const struct checking *checking)
+{
+    const struct drove_schema *schema = &checking->model->schema;
+    for (int at = 1; at < schema->input_count; at++)
+        if (names_find(NAMES(schema->inputs, at), schema->inputs[at].name) >= 0)
+            return error_at(checking->err, NOWHERE, "the model %s cannot call a layer %s, as that name is taken",
+                            schema->name, schema->inputs[at].name);
+    return 0;
+}
+
 int check_network(const struct checking *checking)
 {
     const struct drove_phased_driver *driver = checking->model->driver;
     const struct input *first_list = NULL;
     bool needs_plane = false;
-    int rc = check_room(checking);
+    int rc = check_layer_names(checking);
+    if (rc == 0)
+        rc = check_room(checking);
     for (int at = 0; at < driver->edge_layers; at++)
         needs_plane |= !checking->inputs[INPUT_EDGES + at].path;
     for (int at = 0; at < driver->edge_layers && rc == 0; at++) {
