@@ -48,8 +48,8 @@ def test_kernels_compile_for_nvidia_and_amd_with_nothing_fused(model):
     assert ".amdhsa_kernel" in compiled(source, AMD)
 
 
-@pytest.mark.parametrize("model", ["boom", "blunders", "turns"] if FULL else [])
-def test_a_sequential_models_kernels_compile_for_nvidia_and_amd_with_nothing_fused(model):
+@pytest.mark.parametrize("model", ["boom", "blunders", "turns", "mosaic", "quilt/network"] if FULL else [])
+def test_a_users_models_kernels_compile_for_nvidia_and_amd_with_nothing_fused(model):
     source = source_of(ROOT / f"tests/models/{model}.c")
     assert INEXACT.findall(compiled(source, NVIDIA)) == []
     assert ".amdhsa_kernel" in compiled(source, AMD)

@@ -72,7 +72,7 @@ def test_declarations_give_the_parameters_their_defaults(declarations, defaults)
         ("STAGES EACH_AGENT(act), EACH_AGENT(act)", "follow each other with no ','"),
         ("STAGE EACH_AGENT(act)", "did you mean STAGES?"),
         ('FIELDS FIELD(int, n[3], "")', "use ARRAY(type, name, length, help)"),
-        ('FIELDS FIELD(long, n, "")', "a_field_is_float_double_int_byte_or_Event_not_long"),
+        ('FIELDS FIELD(long, n, "")', "the type of a field is double, float, int, byte or Event, and not long"),
         ('FIELDS FIELD(int, tick, "")', "cannot call a field tick"),
         ("TYPES " + " ".join(f"TYPE(T{at}, num_{at}, 0)" for at in range(17)), "at most 16 TYPES"),
     ][:: 1 if FULL else 3],
@@ -89,9 +89,11 @@ def test_a_declaration_that_has_no_place(declarations, message):
         ("", "void act", "void step", "it must define act"),
         ("", "/* body */ }", "}\nRULE void grow(const Params *p, Run *run) {}", "grow is never called; list it in"),
         ("STAGES ONCE(setup)", "", "", "act is never called"),
-        *[(GRID, "/* body */", f"me->{name} = 1;", "read-only|const-qualified") for name in ["x", "id", "is_alive"]],
-        (PLANE, "/* body */", "me->y += 1;", "read-only|const-qualified"),
-        ("TYPES TYPE(A, num_a, 1)", "/* body */", "me->type = A;", "read-only|const-qualified"),
+        (GRID, "/* body */", "me->x = 1;", "x cannot be assigned; move an agent with move_to"),
+        (GRID, "/* body */", "me->id = 1;", "id never changes"),
+        (GRID, "/* body */", "me->is_alive = 1;", "use remove_agent"),
+        (PLANE, "/* body */", "me->y += 1;", "y cannot be assigned"),
+        ("TYPES TYPE(A, num_a, 1)", "/* body */", "me->type = A;", "type never changes"),
     ],
 )
 def test_a_rule_that_is_missing_unused_or_assigns_to_a_position(declarations, old, new, message):
