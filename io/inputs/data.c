@@ -52,8 +52,10 @@ void data_reader_rewind(struct data_reader *reader)
 int data_reader_hold(struct data_reader *reader)
 {
     const struct csv *csv = &reader->rows.csv;
-    /* Where an axis gives their count, a row that is lost shows in that. */
-    if (csv->empty_rows && reader->held_count && !reader->sides[0].axis)
+    /* Where an axis gives their count, a row that is lost shows in that. A row of one cell above a wider one is a
+     * title. */
+    bool is_below_data = reader->held_count && (reader->held[reader->held_count - 1].count > 1 || csv->count == 1);
+    if (csv->empty_rows && is_below_data && !reader->sides[0].axis)
         return error_at(reader->rows.err, ((struct place){csv->place.source, csv->empty_line}),
                         "this row is empty; give it values, or delete it");
     char **cells = arena_zeroed(&reader->arena, (size_t)csv->count, sizeof *cells);

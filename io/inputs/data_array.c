@@ -54,14 +54,29 @@ static bool is_row_of_labels(const struct held_row *row)
     return are_labels(cells_from(row, 1)) && (!*row->cells[0] || is_label(row->cells[0]));
 }
 
-/* Above two columns, a lone word may be R's heading of the second. */
+/* Above two columns, a lone word may be R's heading of the second. Above one, it may be a number that is mistyped,
+ * unless a blank line sets it apart. */
+static bool is_title(const struct held_row *row)
+{
+    const struct held_row *next = row + 1;
+    if (row->count > 1 || !is_word(row->cells[0]))
+        return false;
+    if (next->count == 1)
+        return next->line > row->line + 1 && is_word(next->cells[0]);
+    return next->count > 2 || is_row_of_labels(next) || !*next->cells[0];
+}
+
 static void pass_titles(struct array_file *file)
 {
-    while (file->height > 1 && file->body->count == 1 && is_word(file->body->cells[0]) &&
-           (file->body[1].count > 2 || is_row_of_labels(&file->body[1]) || !*file->body[1].cells[0])) {
+    for (; file->height > 1 && is_title(file->body); file->height--)
         file->body++;
-        file->height--;
-    }
+}
+
+/* Such as "about 12", or digits of another script. */
+static bool is_like_a_number(const char *cell)
+{
+    const char *blank = strrchr(cell, ' ');
+    return (blank && csv_is_number(blank + 1)) || strncmp(cell, "\xEF\xBC", 2) == 0;
 }
 
 /* Whether a vector lies along a row. */
@@ -90,6 +105,8 @@ static int find_header(const struct array_file *file, bool *has_header)
     bool is_like_index =
         rest.count > 1 && labels_match(data_reader_column(file->reader, row + 1, file->height - 1, 0), rest, NULL);
     bool is_numbered = labels_count_up(all) && (row->starts_quoted || *row->cells[0] == '0');
+    if (!wanted && row->count == 1 && is_like_a_number(row->cells[0]))
+        return doubt(file, "row", "header");
     *has_header = is_row_of_labels(row) || (has_corner && (labels_count_up(rest) || fits_axis || is_like_index)) ||
                   (is_label(row->cells[0]) && is_like_index) ||
                   (is_spare && row->count > 1 && (fits_axis || is_numbered || is_like_index));
@@ -213,12 +230,25 @@ static int read_numbers(const struct array_file *file)
     return data_reader_fill(reader, file->body, orders[0], counts[0], cells, counts[1], NAMES(&reader->data->name, 1));
 }
 
-static bool names_the_vector(const struct array_file *file)
+/* The heading of a vector that is one column of a table, or NULL: its own name, or else that of the only column which
+ * is not words. */
+static const char *find_heading(const struct array_file *file)
 {
-    for (int at = 0; at < file->body->count && file->body->count > 1 && file->height > 1; at++)
-        if (headings_match(NAMES(&file->reader->data->name, 1), file->body->cells[at]) == 0)
-            return true;
-    return false;
+    const struct held_row *header = file->body;
+    const char *heading = NULL, *name = file->reader->data->name;
+    int candidates = 0;
+    for (int at = 0; at < header->count && header->count > 1 && file->height > 1; at++) {
+        if (headings_match(NAMES(&name, 1), header->cells[at]) == 0)
+            return name;
+        if (headings_is_index(header->cells[at]) || headings_is_remark(header->cells[at]) ||
+            are_labels(data_reader_column(file->reader, header + 1, file->height - 1, at)))
+            continue;
+        heading = header->cells[at];
+        candidates++;
+    }
+    return candidates == 1 && is_row_of_labels(header) && heading != header->cells[header->count - 1]
+               ? arena_printf(&file->reader->arena, "%s", heading)
+               : NULL;
 }
 
 int data_read_array(struct data_reader *reader)
@@ -238,8 +268,9 @@ int data_read_array(struct data_reader *reader)
                               .height = reader->held_count};
     pass_titles(&file);
     if (reader->data->form == DROVE_DATA_VECTOR) {
-        if (names_the_vector(&file))
-            return data_read_columns(reader, NAMES(&reader->data->name, 1));
+        const char *heading = find_heading(&file);
+        if (heading)
+            return data_read_columns(reader, NAMES(&heading, 1));
         bool is_row = is_wide(&file);
         file.down = is_row ? &single : &reader->sides[0];
         file.across = is_row ? &reader->sides[0] : &single;

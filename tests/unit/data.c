@@ -90,6 +90,7 @@ static void every_form_of_a_vector_gives_the_same_numbers(void)
         "65+,0-17,18-64\n30,10,20.5\n",
         "65+,30\n0-17,10\n18-64,20.5\n",
         "age,count\n65,30\n0,10\n18,20.5\n",
+        "count,age,notes\n30,65+,\n10,0-17,checked\n20.5,18-64,\n",
         ",0\n0,10\n1,20.5\n2,30\n",
         "\"\",\"x\"\n\"1\",10\n\"2\",20.5\n\"3\",30\n",
         "\"x\"\n\"1\" 10\n\"2\" 20.5\n\"3\" 30\n",
@@ -143,6 +144,10 @@ static void a_size_left_to_the_file_loses_no_row_or_column(void)
     static const struct example examples[] = {
         {&list, "1\n2\n3\n", "1; 2; 3", NULL},
         {&list, "7\n", "7", NULL},
+        {&list, "Census\n\ncount\n7\n", "7", NULL},
+        {&list, "count\nabout 7\n8\n", "!'about 7' in column 1", NULL},
+        {&list, "about 7\n8\n", "!header = true or header = false", NULL},
+        {&free_matrix, "Trips,\n,\nx,y\n5,6\n", "5 6", NULL},
         {&list, "1.2.3\n2\n", "!'1.2.3' in column 1", NULL},
         {&list, "0\n2\n", "!header = true or header = false", NULL},
         {&list, "0\n2\n", "0; 2", &no_header},
