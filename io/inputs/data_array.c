@@ -246,7 +246,7 @@ static const char *find_heading(const struct array_file *file)
         heading = header->cells[at];
         candidates++;
     }
-    return candidates == 1 && is_row_of_labels(header) && heading != header->cells[header->count - 1]
+    return candidates == 1 && is_row_of_labels(header) && (header->count > 2 || heading == header->cells[0])
                ? arena_printf(&file->reader->arena, "%s", heading)
                : NULL;
 }

@@ -3,14 +3,10 @@
  * only labels. */
 #include "io/spec/input_file.h"
 
-#include "model/examples.h"
-#include "plan/value.h"
-
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILES = 1000, LONGEST_LABEL = 160, MAX_COMBINATIONS = 10000 };
+enum { MAX_FILES = 1000, LONGEST_LABEL = 160 };
 
 struct listing {
     struct study *study;
@@ -121,11 +117,6 @@ static int add_usual_file(struct listing *listing, const struct block *block, st
     return rc;
 }
 
-static bool uses_fixed(const struct block *block, int column)
-{
-    return !plan_find_factor(block, column) || block->design->analysis == ANALYSIS_OAT;
-}
-
 static int list_factors(struct listing *listing)
 {
     struct study *study = listing->study;
@@ -136,7 +127,7 @@ static int list_factors(struct listing *listing)
     int rc = 0;
     list->files = arena_zeroed(&study->arena, MAX_FILES, sizeof *list->files);
     for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
-        without = !without && uses_fixed(block, list->column) ? block : without;
+        without = !without && plan_block_uses_fixed(block, list->column) ? block : without;
         for (struct factor *factor = block->factors; factor < block->factors + block->factor_count && rc == 0; factor++)
             rc = factor->column == list->column ? number_files(listing, factor) : 0;
     }
@@ -175,15 +166,10 @@ int input_files_list(const struct node *root, int index, struct study *study, st
     return 0;
 }
 
-static bool is_zip(const struct block *block)
-{
-    return strcmp(block->design->name, "zip") == 0 || block->design->from_table;
-}
-
 static bool block_has(const struct plan *plan, const struct block *block, int column, int level)
 {
     const struct factor *factor = plan_find_factor(block, column);
-    bool has = column < 0 || (uses_fixed(block, column) && plan->columns[column].fixed == level);
+    bool has = column < 0 || (plan_block_uses_fixed(block, column) && plan->columns[column].fixed == level);
     for (uint64_t at = 0; factor && at < factor->levels; at++)
         has |= factor->values[at] == level;
     return has;
@@ -194,7 +180,7 @@ bool input_files_meet(const struct plan *plan, const struct input_files *a, int 
 {
     for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
         const struct factor *first = plan_find_factor(block, a->column), *second = plan_find_factor(block, b->column);
-        bool is_paired = first && second && is_zip(block) && first->levels == second->levels;
+        bool is_paired = first && second && block->design->is_zip && first->levels == second->levels;
         for (uint64_t at = 0; is_paired && at < first->levels; at++)
             if (first->values[at] == a_level && second->values[at] == b_level)
                 return true;
@@ -202,97 +188,4 @@ bool input_files_meet(const struct plan *plan, const struct input_files *a, int 
             return true;
     }
     return false;
-}
-
-/* The part of a block that has one file of each input, as a plan of its own. */
-struct part {
-    struct plan plan;
-    struct block block;
-    struct arena arena;
-};
-
-/* A factor keeps its count of levels, so that the block's design still gives as many configs. */
-static void pin_files(struct part *part, uint64_t combination)
-{
-    struct block *block = &part->block;
-    struct factor *factors = arena_zeroed(&part->arena, (size_t)block->factor_count, sizeof *factors);
-    block->factors = memcpy(factors, block->factors, (size_t)block->factor_count * sizeof *factors);
-    block->first_config = 0;
-    for (struct factor *factor = factors; factor < factors + block->factor_count; factor++) {
-        if (!factor->files)
-            continue;
-        struct column *column = &part->plan.columns[factor->column];
-        uint64_t count = factor->levels + uses_fixed(block, factor->column), level = combination % count;
-        double *levels = arena_zeroed(&part->arena, factor->levels, sizeof *levels);
-        column->fixed = level < factor->levels ? factor->values[level] : column->fixed;
-        for (uint64_t at = 0; at < factor->levels; at++)
-            levels[at] = column->fixed;
-        factor_from_list(factor, levels, factor->levels);
-        combination /= count;
-    }
-    part->plan.blocks = block;
-    part->plan.block_count = 1;
-    part->plan.configs = block->configs;
-    plan_bound_columns(&part->plan);
-}
-
-static uint64_t count_parts(const struct block *block)
-{
-    uint64_t count = 1;
-    for (const struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++)
-        if (factor->files && count <= MAX_COMBINATIONS)
-            count = is_zip(block) ? factor->levels : count * (factor->levels + uses_fixed(block, factor->column));
-    return count;
-}
-
-static void add_new_lines(const char *lines, struct text *all)
-{
-    for (size_t length; *lines; lines += length) {
-        length = strcspn(lines, "\n") + 1;
-        if (!memmem(text_string(all), all->length, lines, length))
-            text_add(all, lines, length);
-    }
-}
-
-static int check_part(struct study *study, const struct block *block, uint64_t index, struct error *err)
-{
-    struct part *part = alloc_zeroed(1, sizeof *part);
-    struct input inputs[MAX_INPUTS];
-    struct text warnings = {0};
-    double values[MAX_COLUMNS];
-    part->plan = study->plan;
-    part->block = *block;
-    if (is_zip(block) && count_parts(block) == block->configs) {
-        plan_example(&study->plan, block->first_config + index, values);
-        examples_make_single(&part->plan, &part->block, values);
-    } else {
-        pin_files(part, index);
-        plan_example(&part->plan, 0, values);
-    }
-    memcpy(inputs, study->inputs, sizeof inputs);
-    inputs_choose(study->inputs, values, inputs);
-    int rc = kind_of(study->model)->check(study->model, &part->plan, inputs, &warnings, err);
-    add_new_lines(text_string(&warnings), &study->warnings);
-    text_free(&warnings);
-    arena_free(&part->arena);
-    free(part);
-    return rc;
-}
-
-int spec_check_model(struct study *study, struct error *err)
-{
-    const struct plan *plan = &study->plan;
-    const struct kind *kind = kind_of(study->model);
-    if (!kind->check || plan->input_count == 0)
-        return kind->check ? kind->check(study->model, plan, study->inputs, &study->warnings, err) : 0;
-    int rc = 0;
-    for (const struct block *block = plan->blocks; block < plan->blocks + plan->block_count && rc == 0; block++) {
-        uint64_t parts = count_parts(block);
-        if (parts > MAX_COMBINATIONS)
-            return error_at(err, block->place, "a block may have at most %d combinations of input files",
-                            MAX_COMBINATIONS);
-        for (uint64_t index = 0; index < parts && rc == 0; index++)
-            rc = check_part(study, block, index, err);
-    }
-    return rc;
 }

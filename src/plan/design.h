@@ -29,6 +29,7 @@ struct design {
     /* Set each factor's column of `values`. */
     void (*place)(const struct block *block, uint64_t index, double *values);
     enum analysis_kind analysis;
+    bool is_zip;                       /* pairs its factors' levels off */
     bool is_dyadic;                    /* spreads its points evenly only if `samples` is a power of two */
     const struct design *with_samples; /* takes its place in a block that has `samples` */
 };

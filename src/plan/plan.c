@@ -54,6 +54,11 @@ const struct factor *plan_find_factor(const struct block *block, int column)
     return NULL;
 }
 
+bool plan_block_uses_fixed(const struct block *block, int column)
+{
+    return !plan_find_factor(block, column) || block->design->analysis == ANALYSIS_OAT;
+}
+
 struct bounds {
     double low, high;
     bool uses_fixed;
@@ -71,7 +76,7 @@ static struct bounds bounds_of_implication(const struct plan *plan, const struct
 {
     const struct factor *files = plan_find_factor(block, implication->column);
     struct bounds bounds = {INFINITY, 0, false};
-    if (!files || block->design->analysis == ANALYSIS_OAT)
+    if (plan_block_uses_fixed(block, implication->column))
         bounds.low = bounds.high = implied_by_file(plan, implication, plan->columns[implication->column].fixed);
     for (uint64_t level = 0; files && level < files->levels; level++) {
         double value = implied_by_file(plan, implication, factor_level(files, level));

@@ -108,6 +108,9 @@ void plan_apply_settings_until(const struct plan *plan, const double *config, ui
 /* The one that varies a column, or NULL. */
 const struct factor *plan_find_factor(const struct block *block, int column);
 
+/* Whether some of a block's configs have a column's fixed value. */
+bool plan_block_uses_fixed(const struct block *block, int column);
+
 /* A run's replicate, counted on from those of the config that it evaluates again. */
 uint64_t plan_replicate(const struct plan *plan, uint64_t run);
 

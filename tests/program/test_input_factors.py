@@ -72,6 +72,28 @@ def test_a_config_is_the_run_that_its_file_gives_alone_and_is_recorded():
     assert "the input edges.maps_city.csv differs" in drove("run spec.toml --out out.h5 --resume", code=2).stderr
 
 
+@pytest.mark.parametrize(
+    "how",
+    [
+        '[[block]]\ndesign = "oat"\nfactors',
+        '[[block]]\ndesign = "saltelli"\nsamples = 4\nfactors',
+        '[search]\nalgorithm = "genetic"\nmax_evaluations = 30\nobjective = { column = "Infected:max" }\nspace',
+    ],
+)
+def test_designs_and_searches_vary_a_file_and_its_size_together(how):
+    write_networks()
+    factors = '[{ input = "edges", files = ["town.csv", "maps/city.csv"] },\n'
+    factors += '{ param = "virus_spread_chance", values = [0.1, 0.9] }]'
+    Path("spec.toml").write_text(
+        f'model = "virus_network"\n[run]\nsteps = 3\n[inputs]\nedges = "town.csv"\n{how} = {factors}'
+    )
+    found = run("spec.toml", ranks=2)
+    rows = [row for row in export("out.h5") if row["status"] == "ok"]
+    assert {(row["input.edges"], row["num_agents"]) for row in rows} == {("town.csv", "3"), ("maps/city.csv", "50")}
+    nodes = sum(found[f"{stat}:final"][:, 0] for stat in ["Susceptible", "Infected", "Resistant"])
+    assert (nodes == found["num_agents"])[found["status"][:, 0] == 1].all()
+
+
 def test_an_edge_list_is_read_with_the_nodes_that_it_is_zipped_with():
     write_model("network")
     for name, text in {

@@ -91,6 +91,7 @@ static void every_form_of_a_vector_gives_the_same_numbers(void)
         "65+,30\n0-17,10\n18-64,20.5\n",
         "age,count\n65,30\n0,10\n18,20.5\n",
         "count,age,notes\n30,65+,\n10,0-17,checked\n20.5,18-64,\n",
+        ",age,count\n0,65+,30\n1,0-17,10\n2,18-64,20.5\n",
         ",0\n0,10\n1,20.5\n2,30\n",
         "\"\",\"x\"\n\"1\",10\n\"2\",20.5\n\"3\",30\n",
         "\"x\"\n\"1\" 10\n\"2\" 20.5\n\"3\" 30\n",

@@ -21,5 +21,6 @@ static void place(const struct block *block, uint64_t index, double *values)
         values[block->factors[at].column] = factor_level(&block->factors[at], index);
 }
 
-const struct design zip_design = {.name = "zip", .count = count, .place = place};
-const struct design table_design = {.name = "table", .from_table = true, .count = count, .place = place};
+const struct design zip_design = {.name = "zip", .is_zip = true, .count = count, .place = place};
+const struct design table_design = {
+    .name = "table", .is_zip = true, .from_table = true, .count = count, .place = place};
