@@ -143,15 +143,11 @@ void search_lay_out(struct layout *layout)
     add_tables(layout);
 }
 
-/* Which factor gives a field of the layout its values: -1 for the block, and -2 if none does. */
-static int factor_of(const struct field *field, const struct block *space)
+/* The block, a factor, or a size that follows from a factor's file. */
+static bool is_proposed(const struct field *field, const struct plan *plan)
 {
-    if (field->content != CONTENT_COLUMN || field->axes == 0)
-        return -2;
-    for (int at = 0; at < space->factor_count; at++)
-        if (space->factors[at].column == field->column)
-            return at;
-    return field->column < 0 ? -1 : -2;
+    return field->content == CONTENT_COLUMN && field->axes &&
+           (field->column < 0 || column_varies(&plan->columns[field->column]));
 }
 
 static double fact_of(const struct candidate *candidate, enum fact fact)
@@ -166,11 +162,13 @@ int search_write_candidates(struct results *results, const struct layout *layout
     double *cells = alloc_zeroed(configs.count, sizeof *cells);
     int rc = 0;
     for (const struct field *field = layout->first; field && rc == 0; field = field->next) {
-        int factor = factor_of(field, layout->study->search.space);
-        if (factor < -1)
+        if (!is_proposed(field, &layout->study->plan))
             continue;
-        for (uint64_t at = 0; at < configs.count; at++)
-            cells[at] = factor < 0 ? 0 : search_candidate(search, configs.first + at)->values[factor];
+        for (uint64_t at = 0; at < configs.count; at++) {
+            double values[MAX_COLUMNS];
+            plan_proposal(&layout->study->plan, search_candidate(search, configs.first + at)->values, values);
+            cells[at] = field->column < 0 ? 0 : values[field->column];
+        }
         rc = results_write_cells(results, field->path, configs.first, configs.count, CELL_REAL, cells, err);
     }
     for (enum fact fact = 0; fact < FACTS && rc == 0; fact++) {

@@ -171,17 +171,22 @@ int plan_example(const struct plan *plan, uint64_t config, double *values)
     return low;
 }
 
+void plan_proposal(const struct plan *plan, const double *factors, double *values)
+{
+    for (int at = 0; at < plan_column_count(plan); at++)
+        values[at] = plan->columns[at].fixed;
+    for (int at = 0; at < plan->blocks->factor_count; at++)
+        values[plan->blocks->factors[at].column] = factors[at];
+    take_implied(plan, plan->blocks, values);
+}
+
 int plan_config(const struct plan *plan, uint64_t config, double *values)
 {
     if (!plan->proposals.entries)
         return plan_example(plan, config, values);
     const struct proposals_entry *entry = proposals_entry(&plan->proposals, config);
     assert(entry->config == config);
-    for (int at = 0; at < plan_column_count(plan); at++)
-        values[at] = plan->columns[at].fixed;
-    for (int at = 0; at < plan->blocks->factor_count; at++)
-        values[plan->blocks->factors[at].column] = entry->values[at];
-    take_implied(plan, plan->blocks, values);
+    plan_proposal(plan, entry->values, values);
     return 0;
 }
 

@@ -95,6 +95,8 @@ const struct block *plan_analysed_block(const struct plan *plan);
 
 /* Fill one value per column. Returns the config's block. A search's config must be among the proposals. */
 int plan_config(const struct plan *plan, uint64_t config, double *values);
+/* The same from the values that a search has given its factors. */
+void plan_proposal(const struct plan *plan, const double *factors, double *values);
 /* The same for checks that come before any run. A search gives a random config of its space. */
 int plan_example(const struct plan *plan, uint64_t config, double *values);
 

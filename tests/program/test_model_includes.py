@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import drove, errors, read, run
+from harness import drove, errors, full_only, read, run
 
 FILES = {
     "mine.c": """#include "parts/declared.h" // not "missing.h"
@@ -52,6 +52,7 @@ def edit(name, old, new):
     Path("model", name).write_text(FILES[name].replace(old, new))
 
 
+@full_only
 def test_a_device_builds_them():
     done = drove(f"run {STUDY} --backend opencl --out out.h5")
     assert "the host starts" not in done.stderr
