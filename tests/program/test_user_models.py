@@ -128,7 +128,7 @@ def test_without_a_compiler_the_message_offers_a_bundle(unruly):
         ("state->sum += p->", "state->total += p->", "unruly.c:14:"),
         ("abort()", "abandon()", "unruly.c:19:"),
         ("drove/serial.h", "drove/cereal.h", "includes no kind's header"),
-        ("#include <stdio.h>", '#include "helper.h"', "helper.h"),
+        ("#include <stdio.h>", '#include "helpers.h"', "helpers.h"),
         ('"Sum"', '"a:b"', "cannot call a stat 'a:b'"),
         ('"Sum"', '"status"', "cannot use the name 'status'"),
         ('"Sum"', '"drove_sum"', "cannot use the name 'drove_sum'"),
