@@ -9,6 +9,7 @@
 #include "model/examples.h"
 #include "run/stepper.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,13 +44,23 @@ static struct trial *trial_create(const struct device_study *real, bool is_persi
     return trial;
 }
 
+/* A model's data may have a number for each cell, and so suit no larger grid than the config's own. */
+static void shrink(const struct trial *trial, double *values)
+{
+    double own[DROVE_MAX_PARAMS];
+    memcpy(own, values, sizeof own);
+    trial->device_study.kind->shrink(values);
+    for (int at = 0; at < trial->study.plan.param_count && trial->study.model->schema.data_count; at++)
+        values[at] = fmin(values[at], own[at]);
+}
+
 /* Take a config's values, with every action early. */
 static void choose(struct trial *trial, const struct plan *real, uint64_t config)
 {
     double values[MAX_COLUMNS];
     plan_example(real, config, values);
     if (trial->device_study.kind->shrink)
-        trial->device_study.kind->shrink(values);
+        shrink(trial, values);
     for (int at = 0; at < real->scheduled_count; at++)
         values[real->param_count + at] = at > 0;
     examples_make_single(&trial->study.plan, &trial->block, values);

@@ -47,10 +47,40 @@ static void add_words(struct check *check, int *count, const char *line)
     check->words[*count] = NULL;
 }
 
+/* Whether an option is `start`, the input's name, and then one of `marks`. */
+static bool starts_with_input(const char *option, const char *start, const char *input, const char *marks)
+{
+    if (strncmp(option, start, strlen(start)) != 0)
+        return false;
+    option += strlen(start);
+    return strncmp(option, input, strlen(input)) == 0 && strspn(option + strlen(input), marks);
+}
+
+static bool only_give_data(const struct model_check_options *options, const struct drove_schema *schema)
+{
+    int found = 0;
+    for (int at = 0; at < options->run_option_count; at++)
+        for (int data = 0; data < schema->data_count; data++)
+            found += starts_with_input(options->run_options[at], "--input=", schema->data[data].name, "=.");
+    return found == options->run_option_count;
+}
+
+static bool has_size_from_file(const struct drove_schema *schema)
+{
+    for (int at = 0; at < schema->data_count; at++)
+        if (schema->data[at].axes[0] < 0 ||
+            (schema->data[at].form == DROVE_DATA_MATRIX && schema->data[at].axes[1] < 0))
+            return true;
+    return false;
+}
+
 /* One run that a device carries in a single launch, and one large enough for tiles. Agents keep to the model's own
- * defaults, since a rule may count on their density. */
+ * defaults, since a rule may count on their density. So does a model whose data may have a number for each cell or
+ * node. */
 static void add_sizes(const struct drove_model *model, struct text *line)
 {
+    if (has_size_from_file(&model->schema))
+        return;
     if (model->kind == DROVE_KIND_AUTOMATON)
         text_puts(line, "\n--zip\n--vary=grid_width=34,2050\n--vary=grid_height=46,1030");
     if (model->kind == DROVE_KIND_GRID && ((const struct drove_phased_driver *)model->driver)->has_depth)
@@ -61,7 +91,8 @@ static void add_sizes(const struct drove_model *model, struct text *line)
         text_puts(line, "\n--vary=num_agents=101,30000");
 }
 
-/* The stop condition never holds, but makes a device compile an automaton's own file. Options replace all this. */
+/* The stop condition never holds, but makes a device compile an automaton's own file. Options replace all this, unless
+ * they only give data. */
 static void describe_trial(struct check *check)
 {
     const struct model_check_options *options = check->options;
@@ -71,7 +102,7 @@ static void describe_trial(struct check *check)
     text_puts(&line, THIS_PROGRAM "\nrun\nMODEL\n--quiet\n--overwrite\n--timeout=60");
     for (int at = 0; at < options->run_option_count; at++)
         text_printf(&line, "\n%s", options->run_options[at]);
-    if (options->run_option_count == 0) {
+    if (only_give_data(options, schema)) {
         text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308", kind_of(check->study->model)->tiler ? 3 : 12,
                     check->study->measure.stats[0].name);
         for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
@@ -156,10 +187,9 @@ static int save(struct check *check, const char *name, const struct text *bundle
 static bool is_given(const struct model_check_options *options, const char *input)
 {
     for (int at = 0; at < options->run_option_count; at++)
-        for (const char *name = options->run_options[at]; (name = strstr(name, "input")); name++)
-            if (name[5] && strchr("=.", name[5]) && strncmp(name + 6, input, strlen(input)) == 0 &&
-                name[6 + strlen(input)] == '=')
-                return true;
+        if (starts_with_input(options->run_options[at], "--input=", input, "=") ||
+            starts_with_input(options->run_options[at], "--vary=" INPUT_PREFIX, input, "="))
+            return true;
     return false;
 }
 

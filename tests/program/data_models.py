@@ -135,6 +135,5 @@ def layouts(kinds, usual):
 
 
 USUAL = [(kind, "cpu") for kind in ["serial", "sequential", "automaton", "network"]] + [
-    ("automaton", "opencl"),
     ("network", "opencl"),
 ]

@@ -23,6 +23,39 @@ def test_every_kind_reads_data(kind, backend):
         assert (found["Total"] == [0, 16, 32]).all()
 
 
+@full_only
+@pytest.mark.parametrize("is_opencl_c", [True, False])
+def test_an_automaton_may_have_a_number_for_each_cell(is_opencl_c):
+    """The device's trial must stay within the map. Where the device lacks the rules, the host measures for it."""
+    Path("map.c").write_text(
+        "#include <stdio.h>\n" * (not is_opencl_c)
+        + """#define ABOUT "A map"
+        #define DATA_INPUTS MATRIX(map, FROM_FILE, FROM_FILE, "")
+        #define PARAMS REAL(scale, 1, 0, 9, "")
+        #define STATS STAT(live, "Live", "")
+        #define STATES 2
+        #define COUNTED 1
+        #define NEIGHBOURS 4
+        #define BOUNDARY TORUS
+        #define GRID_SIZE 3
+        #include "drove/automaton.h"
+        RULE void initial(const Params *p, int x, int y, Chances *first)
+        { first->to[1] = x < p->map_columns && y < p->map_rows ? p->map[y * p->map_columns + x] : -1; }
+        RULE void transition(const Params *p, int state, int around, Chances *next) {}
+        RULE void measure(const Params *p, const Census *census, Stats *stats)
+        { stats->live = p->scale * census->in_state[1] * p->map_rows; }"""
+    )
+    Path("map.csv").write_text("1,0,0\n1,1,0\n1,0,0\n")
+    action = '[[action]]\nname = "a"\ntick = 1\nset = { scale = 2 }\n'
+    Path("map.toml").write_text(f'model = "map.c"\n[run]\nsteps = 2\n[inputs]\nmap = "map.csv"\n{action}')
+    said = drove("run map.toml --backend opencl --out out.h5").stderr
+    assert "trial" not in said
+    assert ("the host starts" in said) != is_opencl_c
+    assert list(read("out.h5")["Live"][0, 0]) == [12, 24, 24]
+    if is_opencl_c:
+        assert "FAILED" not in drove("model check map.c --input map=map.csv").stdout
+
+
 def test_data_reach_other_ranks_and_are_compared_on_resume():
     write_model("serial")
     write_spec(run="steps = 1\nreplicates = 40")

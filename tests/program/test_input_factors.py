@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from data_models import DATA, KINDS, USUAL, all_of, layouts, write_model, write_spec
-from harness import drove, errors, export, read, run
+from harness import drove, errors, export, full_only, read, run
 
 FILES = '[[block]]\nfactors = [{{ input = "{}", files = {} }}]\n'
 
@@ -38,7 +38,7 @@ def test_each_edge_list_sets_its_own_count_of_nodes(kind, backend):
     assert (16 * found["num_agents"] + links == found["Total:final"].T).all()
 
 
-@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+@pytest.mark.parametrize("backend", ["cpu", pytest.param("opencl", marks=full_only)])
 def test_each_raster_sets_its_own_sides(backend):
     write_model("automaton")
     Path("small.csv").write_text("1,0,1\n0,0,1\n")

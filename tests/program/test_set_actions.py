@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from data_models import SUMMING_KINDS, USUAL, layouts, write_model, write_spec
-from harness import drove, errors, export, full_only, notes, read, run
+from data_models import SUMMING_KINDS, USUAL, all_of, layouts, write_model, write_spec
+from harness import FULL, drove, errors, export, full_only, notes, read, run
 
 
 def action(name, tick, what):
@@ -46,6 +46,7 @@ def test_an_automaton_takes_new_chances_for_its_steps_and_actions(backend):
     write_spec(actions + cull.format("all", 4) + action("again", 4, "set = { rate = 0 }"))
     found = run(f"mine.toml --backend {backend}")
     assert list(found["Total"][0, 0]) == [640, 640, 640, 4096, 0, 0, 0]
+    assert (found["All"] == all_of()).all()
     assert list(found["Rate"][0, 0]) == [0, 0, 4, 4, 0, 0, 0]
 
 
@@ -65,7 +66,7 @@ def test_tiles_and_both_device_kernels_give_the_same_bits(kind, sizes):
     actions = action("lockdown", 2, "set = { rate = 0.125 }") + action("lift", 30, "set = { rate = 0.25 }")
     write_spec(actions + block(sizes), "steps = 40")
     alone = run("mine.toml --backend cpu --threads 1")
-    for how in ["--backend cpu --threads 4", "--backend opencl"]:
+    for how in ["--backend cpu --threads 4", "--backend opencl"][: 2 if FULL else 1]:
         other = run(f"mine.toml {how}")
         assert all((alone[name] == other[name]).all() for name in ["digest", "Total", "Rate"])
 
