@@ -14,7 +14,7 @@ struct listing {
     const char *input;
     int index;
     struct input_files *list;
-    const char *labels[MAX_FILES];
+    const char **labels; /* of each file */
     struct error *err;
 };
 
@@ -79,6 +79,7 @@ static int find_level(struct listing *listing, const struct node *given, double 
     if (at == list->count) {
         listing->labels[at] = label;
         list->files[list->count++] = (struct input_file){.index = listing->index, .node = node, .name = key};
+        return 0;
     }
     const struct node *earlier = list->files[at].node, *file = node->count == 1 ? node->first : node;
     if (strcmp(listing->labels[at], label) == 0 &&
@@ -126,6 +127,7 @@ static int list_factors(struct listing *listing)
     const struct block *without = NULL;
     int rc = 0;
     list->files = arena_zeroed(&study->arena, MAX_FILES, sizeof *list->files);
+    listing->labels = arena_zeroed(&study->arena, MAX_FILES, sizeof *listing->labels);
     for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
         without = !without && plan_block_uses_fixed(block, list->column) ? block : without;
         for (struct factor *factor = block->factors; factor < block->factors + block->factor_count && rc == 0; factor++)

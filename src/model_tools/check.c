@@ -3,12 +3,12 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "gpu/device.h"
-#include "io/inputs/data.h"
 #include "io/results/compare.h"
 #include "io/results/notes.h"
 #include "io/spec/spec.h"
 #include "jit/bundle.h"
 #include "job/stop.h"
+#include "model_tools/trial_data.h"
 #include "phased/driver.h"
 
 #include <errno.h>
@@ -21,9 +21,6 @@
 #define HOST_MEASURES "the host starts and measures"
 
 enum { MAX_OPTIONS = 900, MAX_WORDS = 1024, MAX_ACTIONS_TRIED = 64 };
-
-/* Of data whose size is left to their file. */
-enum { MADE_UP_LENGTH = 100 };
 
 struct check {
     const struct model_check_options *options;
@@ -47,39 +44,12 @@ static void add_words(struct check *check, int *count, const char *line)
     check->words[*count] = NULL;
 }
 
-/* Whether an option is `start`, the input's name, and then one of `marks`. */
-static bool starts_with_input(const char *option, const char *start, const char *input, const char *marks)
-{
-    if (strncmp(option, start, strlen(start)) != 0)
-        return false;
-    option += strlen(start);
-    return strncmp(option, input, strlen(input)) == 0 && strspn(option + strlen(input), marks);
-}
-
-static bool only_give_data(const struct model_check_options *options, const struct drove_schema *schema)
-{
-    int found = 0;
-    for (int at = 0; at < options->run_option_count; at++)
-        for (int data = 0; data < schema->data_count; data++)
-            found += starts_with_input(options->run_options[at], "--input=", schema->data[data].name, "=.");
-    return found == options->run_option_count;
-}
-
-static bool has_size_from_file(const struct drove_schema *schema)
-{
-    for (int at = 0; at < schema->data_count; at++)
-        if (schema->data[at].axes[0] < 0 ||
-            (schema->data[at].form == DROVE_DATA_MATRIX && schema->data[at].axes[1] < 0))
-            return true;
-    return false;
-}
-
 /* One run that a device carries in a single launch, and one large enough for tiles. Agents keep to the model's own
  * defaults, since a rule may count on their density. So does a model whose data may have a number for each cell or
  * node. */
 static void add_sizes(const struct drove_model *model, struct text *line)
 {
-    if (has_size_from_file(&model->schema))
+    if (trial_data_have_free_size(&model->schema))
         return;
     if (model->kind == DROVE_KIND_AUTOMATON)
         text_puts(line, "\n--zip\n--vary=grid_width=34,2050\n--vary=grid_height=46,1030");
@@ -102,7 +72,7 @@ static void describe_trial(struct check *check)
     text_puts(&line, THIS_PROGRAM "\nrun\nMODEL\n--quiet\n--overwrite\n--timeout=60");
     for (int at = 0; at < options->run_option_count; at++)
         text_printf(&line, "\n%s", options->run_options[at]);
-    if (only_give_data(options, schema)) {
+    if (trial_data_are_all_options(options, schema)) {
         text_printf(&line, "\n--steps=20\n--reps=%d\n--stop=%s < -1e308", kind_of(check->study->model)->tiler ? 3 : 12,
                     check->study->measure.stats[0].name);
         for (int at = 0; at < schema->action_count && at < MAX_ACTIONS_TRIED; at++)
@@ -184,31 +154,6 @@ static int save(struct check *check, const char *name, const struct text *bundle
     return error_of_machine(err, "cannot write under $TMPDIR: %s", strerror(errno));
 }
 
-static bool is_given(const struct model_check_options *options, const char *input)
-{
-    for (int at = 0; at < options->run_option_count; at++)
-        if (starts_with_input(options->run_options[at], "--input=", input, "=") ||
-            starts_with_input(options->run_options[at], "--vary=" INPUT_PREFIX, input, "="))
-            return true;
-    return false;
-}
-
-/* Ones are a fair count, rate, probability and index. */
-static void write_ones(const struct drove_schema *schema, const struct drove_data_input *data, struct arena *arena,
-                       struct text *csv)
-{
-    struct names names = data_columns(data, arena);
-    int rows = data->axes[0] < 0 ? MADE_UP_LENGTH : schema->axes[data->axes[0]].length;
-    int columns = data->axes[1] < 0 ? MADE_UP_LENGTH : schema->axes[data->axes[1]].length;
-    columns = data->form == DROVE_DATA_MATRIX ? columns : data->form == DROVE_DATA_TABLE ? names.count : 1;
-    for (int row = 0; row <= rows; row++) {
-        text_printf(csv, row ? "%d" : "%.0d", row);
-        for (int column = 0; column < columns; column++)
-            text_printf(csv, ",%s", row ? "1" : names.count ? names_at(names, column) : "V");
-        text_puts(csv, "\n");
-    }
-}
-
 /* For each input of data that no option gives. */
 static int make_up_data(struct check *check, struct error *err)
 {
@@ -217,10 +162,10 @@ static int make_up_data(struct check *check, struct error *err)
     int rc = 0;
     for (int at = 0; at < schema->data_count && rc == 0; at++) {
         const char *name = schema->data[at].name, *file = arena_printf(arena, "%s.csv", name);
-        if (is_given(check->options, name))
+        if (trial_data_is_given(check->options, name))
             continue;
         struct text csv = {0};
-        write_ones(schema, &schema->data[at], arena, &csv);
+        trial_data_make_up(schema, &schema->data[at], arena, &csv);
         rc = save(check, file, &csv, err);
         text_free(&csv);
         add_words(check, &check->word_count,
