@@ -145,6 +145,17 @@ static int check_entry(const struct checking *checking, const struct token *entr
                                                                         : "declare each element by itself");
 }
 
+/* The size of an entry of DATA_INPUTS that can be no axis, as it is a number or the model has it nowhere else; or NULL.
+ */
+static const struct token *find_bad_size(const struct checking *checking, const struct token *entry)
+{
+    int sizes = token_is(entry, "MATRIX") ? 2 : token_is(entry, "VECTOR") || token_is(entry, "DATA_TABLE");
+    for (const struct token *size = entry + 4; sizes-- && token_is(size - 1, ","); size += 2)
+        if (!token_is(size, "FROM_FILE") && (!token_is_word(size) || !tokens_use(checking->tokens, size)))
+            return size;
+    return NULL;
+}
+
 static int check_list(const struct checking *checking, const struct token *name, const struct declaration *list)
 {
     if (name[1].is_in_directive ? !token_is_word(name + 1) : list->form == FORM_LIST)
@@ -161,6 +172,11 @@ static int check_list(const struct checking *checking, const struct token *name,
             return refuse(checking, at, "ACTION_WITH_CELLS is for agents that have LAYERS; use ACTION");
         if (token_is(at, "STAT_BY") && !is_declared(checking, "NAMED_AXES") && !is_declared(checking, "STAT_BY"))
             return refuse(checking, at, "STAT_BY needs its axis, as in #define NAMED_AXES AXIS(age, 2, \"young|old\")");
+        const struct token *size = token_is(name, "DATA_INPUTS") ? find_bad_size(checking, at) : NULL;
+        if (size)
+            return refuse(checking, size,
+                          "a size in %s is the name of an axis in NAMED_AXES, or FROM_FILE, and not %.80s", at->text,
+                          size->text);
         depth += token_is(at, "(") - token_is(at, ")");
     }
     return 0;

@@ -41,6 +41,8 @@ def plan(kind, before="", after="", swap=None, code=2):
         ("serial", '#define PARAMETERS REAL(n, 0, 0, 1, "")', "did you mean PARAMS?"),
         ("serial", '#define STATS STAT(n, "N", "")', "STATS is defined twice"),
         ("serial", '#define DATA_INPUT VECTOR(n, FROM_FILE, "")', "did you mean DATA_INPUTS?"),
+        ("serial", '#define DATA_INPUTS VECTOR(n, 24, "")', "or FROM_FILE, and not 24"),
+        ("serial", '#define DATA_INPUTS MATRIX(n, FROM_FILE, agee, "")', "or FROM_FILE, and not agee"),
         ("serial", '#define DATA_INPUTS REAL(n, 0, 0, 1, "")', "REAL is an entry of PARAMS, and not of DATA_INPUTS"),
         ("automaton", "#define CENSUS 4", "CENSUS must be"),
     ],
