@@ -165,20 +165,73 @@ struct variable variable_as_labels(hid_t dataset, struct arena *arena)
 struct scale_search {
     struct arena *arena;
     struct variable found;
+    char scale[256]; /* its path */
 };
 
 static herr_t take_scale(hid_t dataset, unsigned dimension, hid_t scale, void *context)
 {
     (void)dataset, (void)dimension;
     struct scale_search *search = context;
+    H5Iget_name(scale, search->scale, sizeof search->scale);
     search->found = variable_as_labels(scale, search->arena);
     return search->found.count > 0;
 }
 
-struct variable variable_coordinates(hid_t dataset, int dimension, struct arena *arena)
+static struct scale_search search_scales(hid_t dataset, int dimension, struct arena *arena)
 {
     struct scale_search search = {.arena = arena};
     if (H5DSget_num_scales(dataset, (unsigned)dimension) > 0)
         H5DSiterate_scales(dataset, (unsigned)dimension, NULL, take_scale, &search);
-    return search.found;
+    return search;
+}
+
+static bool only_counts(const struct variable *labels)
+{
+    for (size_t at = 0; at < labels->count; at++)
+        if (!labels->numbers || labels->numbers[at] != (double)at + (labels->numbers[0] == 1))
+            return false;
+    return true;
+}
+
+/* netCDF's are strings of a fixed length, and h5py's of a varying one. NULL if there is none. */
+static const char *text_attribute(hid_t dataset, const char *name, struct arena *arena)
+{
+    const char *varying = h5_get_text(dataset, name, arena);
+    if (varying || H5Aexists(dataset, name) <= 0)
+        return varying;
+    hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), type = H5Aget_type(attribute);
+    bool is_fixed = H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
+    char *text = is_fixed ? arena_zeroed(arena, H5Aget_storage_size(attribute) + 1, 1) : NULL;
+    text = text && H5Aread(attribute, type, text) >= 0 ? text : NULL;
+    h5_release(type);
+    h5_release(attribute);
+    return text;
+}
+
+/* Those that the attribute `coordinates` lists, as xarray writes any that is not an index. Words come first. */
+static struct variable auxiliary_coordinates(hid_t dataset, const char *scale, struct arena *arena)
+{
+    char path[256] = "";
+    const char *listed = text_attribute(dataset, "coordinates", arena);
+    struct variable best = {0};
+    H5Iget_name(dataset, path, sizeof path);
+    for (char *rest = listed && *path ? arena_printf(arena, "%s", listed) : NULL; rest && !best.words;) {
+        const char *name = arena_printf(arena, "%.*s/%s", (int)(strrchr(path, '/') - path), path, strsep(&rest, " "));
+        hid_t other = H5Oopen(dataset, name, H5P_DEFAULT);
+        if (H5Iget_type(other) == H5I_DATASET && strcmp(search_scales(other, 0, arena).scale, scale) == 0) {
+            struct variable labels = variable_as_labels(other, arena);
+            best = !only_counts(&labels) && (labels.words || !best.count) ? labels : best;
+        }
+        h5_release(other);
+    }
+    return best;
+}
+
+struct variable variable_coordinates(hid_t dataset, int dimension, struct arena *arena)
+{
+    struct scale_search own = search_scales(dataset, dimension, arena);
+    struct variable other = {0};
+    if (*own.scale && only_counts(&own.found))
+        other = auxiliary_coordinates(dataset, own.scale, arena);
+    return other.count ? other : own.found;
 }

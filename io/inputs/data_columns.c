@@ -24,8 +24,8 @@ static bool may_be_labels(const struct headings *headings, const struct heading 
            headings_match(headings->ignored, column->text) < 0;
 }
 
-/* The column that has the axis's name, or else a column of words that fit the axis, or else the rows' names. Other
- * words are taken for labels in the end, since the rows may be in any order for all that can be told. */
+/* The column that has the axis's name, or else a column of words or numbers that fit the axis, or else the rows' names.
+ * Other words are taken for labels in the end, since the rows may be in any order for all that can be told. */
 static struct names find_labels(struct data_reader *reader, const struct headings *headings)
 {
     const struct data_side *side = &reader->sides[0];
@@ -41,6 +41,14 @@ static struct names find_labels(struct data_reader *reader, const struct heading
         labels = data_reader_column(reader, reader->held, reader->held_count, headings->first + at);
         if (labels_match(side->labels, labels, NULL))
             return labels;
+    }
+    for (int at = 0; at < headings->count; at++) {
+        const struct heading *column = &headings->columns[at];
+        if (column->meaning >= 0 || headings_match(headings->ignored, column->text) >= 0)
+            continue;
+        struct names numbers = data_reader_column(reader, reader->held, reader->held_count, headings->first + at);
+        if (!labels_count_up(numbers) && labels_match(side->labels, numbers, NULL))
+            return numbers;
     }
     const struct heading *first = headings->columns;
     if (headings->first || (first->meaning < 0 && headings_match(headings->ignored, first->text) < 0))

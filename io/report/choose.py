@@ -95,7 +95,7 @@ def _study(results: Results) -> Section:
     if not results.series:
         section.remarks.append("The file keeps no series.")
     rows = [
-        [one.name, "by config" if one in results.factors else one.show(file.number(one.name), 15), one.about]
+        [one.name, "by config" if file.shape(one.name) else one.show(file.number(one.name), 15), one.about]
         for one in results.parameters
     ]
     section.tables += [Table("Parameters", ["name", "value", "meaning"], rows, is_folded=True)] * bool(rows)

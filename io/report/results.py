@@ -92,7 +92,7 @@ class Results:
             if name in shapes and name not in ("config", "block", "done")
         ]
         self.is_search = file.has("search/algorithm")
-        self.factors = [factor for factor in self.parameters if file.shape(factor.name)]
+        self.factors = [one for one in self.parameters if file.shape(one.name) and not self.spec.implies(one.name)]
 
     def elements(self, name: str) -> list[str]:
         """The name itself, unless it is a vector's."""

@@ -20,6 +20,11 @@ class Spec:
         """Of each block."""
         return re.findall(r'^\[\[block\]\]\ndesign = "(\w+)"$', self.text, re.MULTILINE)
 
+    def implies(self, name: str) -> bool:
+        """Whether a parameter that varies does so only with the size of an input's file."""
+        varied = {_name("param", quoted) for quoted in re.findall(rf"{{ param = ({_STRING})", self.text)}
+        return "{ input = " in self.text and not name.startswith(("action.", "input.")) and name not in varied
+
     def logarithmic(self) -> set[str]:
         """The factors that are spaced by ratio wherever they have a range."""
         factor = rf"^  {{ (param|action) = ({_STRING})(?:, set = ({_STRING}))?, range = (.*)$"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
+from matplotlib.colors import Normalize, PowerNorm
 
 from . import chart, series, words
 from .chart import Chart
@@ -95,14 +95,16 @@ def _maps(results: Results, stat: str, lines: Lines) -> list[Chart]:
     if length < 2 or not np.isfinite(means).any():
         return []
     figure = Chart(f"series-{stat}", f"{stat} over time, by {vector.axis}", len(means), share_y=True)
-    norm = Normalize(np.nanmin(means), np.nanmax(means))
+    low, high = np.nanmin(means), np.nanmax(means)
+    is_peaked = low >= 0 and high > 20 * np.nanpercentile(means, 90)
+    norm = PowerNorm(1 / 3, low, high) if is_peaked else Normalize(low, high)
+    figure.notes += ["Colour goes as the cube root"] * bool(is_peaked)
+    figure.notes += [f"Panels: {lines.key_title}"] * bool(lines.key_title)
     for panel, line, mean in zip(figure.panels, lines.each, means, strict=True):
         rows = _label_axis(panel, "y", vector, 2.5)
         mesh = panel.pcolormesh(results.file.floats("tick", places), rows, mean.T, norm=norm, shading="nearest")
         mesh.set_rasterized(True)
-        panel.set(
-            xlabel="tick", ylabel="", title=words.fitted(f"{lines.key_title}: {line.label}", 40) * bool(line.label)
-        )
+        panel.set(xlabel="tick", ylabel="", title=words.fitted(line.label, int(figure.panel_inches * 11), 2))
         panel.grid(False)
     figure.label_y(vector.axis)
     figure.colour_bar(mesh, stat + ", the mean of the runs" * (max(totals) > 1))

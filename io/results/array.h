@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_AXES = 5 };
+enum { MAX_AXES = 6 };
 
 /* How many cells array_at() reads at a time. Reads are aligned to it, so a reader of a live file that looks at a
  * run's status first never pairs it with cells that were read before it. */

@@ -44,6 +44,9 @@ static bool describe(const struct creation *creation, const struct field *field,
 {
     const char *name = field->path + layout_group_length(field->path);
     bool well = true;
+    if (field->snapshot && field->snapshot->source >= 0 && field->type != CELL_REAL)
+        well = h5_set_numbers(dataset, "_FillValue", field->type,
+                              &(int64_t){(int64_t)snapshots_blank_of(field->snapshot->shown.type)}, 1);
     if (field->length)
         well = H5DSset_scale(dataset, field->content == CONTENT_WIDTH ? BARE_AXIS : name) >= 0;
     for (int axis = 0; well && !field->length && axis < field->axes; axis++)

@@ -19,23 +19,41 @@ static void add_columns(struct csv_writer *writer, enum frame_form form)
             writer->columns[writer->count++] = array;
 }
 
+/* How much of the room along each of a dataset's own axes a snapshot uses. */
+static void find_extents(struct results *results, const struct array *array, uint64_t snapshot, uint64_t *extents)
+{
+    enum frame_form form = form_of(array);
+    for (int axis = 3; axis < array->axes; axis++) {
+        char path[32], letter[] = {(char)('x' + array->axes - 1 - axis), 0};
+        snprintf(path, sizeof path, SNAPSHOTS_GROUP "%s_count",
+                 form == FRAME_CELLS   ? letter
+                 : form == FRAME_EDGES ? "edge"
+                                       : "agent");
+        struct array *counts = results_find(results, path);
+        extents[axis] = counts ? array_at(counts, snapshot).bits : UINT64_MAX;
+    }
+}
+
 /* `snapshot` counts over all runs and ticks. */
-static void write_snapshot(struct csv_writer *writer, enum frame_form form, uint64_t snapshot, struct array *ticks)
+static void write_snapshot(struct csv_writer *writer, uint64_t snapshot, struct array *ticks)
 {
     struct results *results = writer->results;
     const struct array *first = writer->columns[0];
-    struct array *counts =
-        results_find(results, form == FRAME_EDGES ? SNAPSHOTS_GROUP "edge_count" : SNAPSHOTS_GROUP "agent_count");
-    uint64_t cells = first->cells / snapshots_rows(results) / ticks->cells, width = first->lengths[first->axes - 1];
-    uint64_t run = snapshots_run_of_row(results, snapshot / ticks->cells);
-    uint64_t count = form > FRAME_CELLS && counts ? array_at(counts, snapshot).bits : cells;
-    for (uint64_t at = 0; at < count && at < cells && !ferror(writer->out); at++) {
+    uint64_t cells = first->cells / snapshots_rows(results) / ticks->cells;
+    uint64_t run = snapshots_run_of_row(results, snapshot / ticks->cells), extents[MAX_AXES] = {0},
+             place[MAX_AXES] = {0};
+    find_extents(results, first, snapshot, extents);
+    for (uint64_t at = 0; at < cells && !ferror(writer->out); at++) {
+        bool is_used = true;
+        uint64_t rest = at;
+        for (int axis = first->axes - 1; axis >= 3; rest /= first->lengths[axis--])
+            is_used &= (place[axis] = rest % first->lengths[axis]) < extents[axis];
+        if (!is_used)
+            continue;
         text_printf(&writer->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRId64, run, run / results->replicates,
                     run % results->replicates, array_at(ticks, snapshot % ticks->cells).integer);
-        if (form == FRAME_CELLS)
-            text_printf(&writer->line, ",%" PRIu64, at / width);
-        if (form != FRAME_WORLD)
-            text_printf(&writer->line, ",%" PRIu64, at % width);
+        for (int axis = 3; axis < first->axes; axis++)
+            text_printf(&writer->line, ",%" PRIu64, place[axis]);
         for (int column = 0; column < writer->count; column++)
             csv_writer_add_cell(writer, writer->columns[column], snapshot * cells + at);
         csv_writer_end_line(writer);
@@ -53,11 +71,12 @@ static int export_form(struct csv_writer *writer, enum frame_form form, struct e
     if (writer->count == 0)
         return error_at(err, NOWHERE, "the snapshots in %s have no fields of %s", results->path,
                         form == FRAME_CELLS ? "cells" : "edges");
-    csv_writer_headings(writer, arena_printf(&results->arena, "run,config,replicate,tick%s", axes[form]));
+    csv_writer_headings(writer, arena_printf(&results->arena, "run,config,replicate,tick%s%s",
+                                             writer->columns[0]->axes == MAX_AXES ? ",cell_z" : "", axes[form]));
     for (uint64_t snapshot = 0; snapshot < taken->cells; snapshot++) {
         uint64_t run = snapshots_run_of_row(results, snapshot / ticks->cells);
         if (status_is_of_a_run(array_at(results->status, run).bits) && array_at(taken, snapshot).bits == 1)
-            write_snapshot(writer, form, snapshot, ticks);
+            write_snapshot(writer, snapshot, ticks);
     }
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "base/number.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Beyond this, they are not filled in advance. */
 #define LARGEST_FILLED 0x1p28
@@ -32,7 +33,7 @@ void snapshots_add_to_layout(struct layout *layout)
     const struct field *config = add_listed_axis(layout, SNAPSHOTS_CONFIG, configs, snapshots->config_count);
     const struct field *replicate = add_listed_axis(layout, SNAPSHOTS_GROUP "replicate", NULL, snapshots->replicates);
     const struct field *tick = add_listed_axis(layout, SNAPSHOTS_TICK, ticks, snapshots->tick_count);
-    const struct field *axes[FRAME_FORMS][2] = {{0}};
+    const struct field *axes[FRAME_FORMS][3] = {{0}};
     const struct frame_shape *shape = snapshots->shape;
     bool is_filled =
         (double)snapshots->config_count * (double)snapshots->replicates * (double)snapshots->bytes <= LARGEST_FILLED;
@@ -41,8 +42,11 @@ void snapshots_add_to_layout(struct layout *layout)
         enum frame_form form = at->shown.form;
         const struct field **own = axes[form];
         if (form == FRAME_CELLS && !own[0]) {
-            own[0] = add_listed_axis(layout, SNAPSHOTS_GROUP "cell_y", NULL, shape->height);
-            own[1] = add_listed_axis(layout, SNAPSHOTS_GROUP "cell_x", NULL, shape->width);
+            const struct field **next = own;
+            if (shape->depth)
+                *next++ = add_listed_axis(layout, SNAPSHOTS_GROUP "cell_z", NULL, shape->depth);
+            *next++ = add_listed_axis(layout, SNAPSHOTS_GROUP "cell_y", NULL, frame_rows_of_slice(shape));
+            *next = add_listed_axis(layout, SNAPSHOTS_GROUP "cell_x", NULL, shape->width);
         } else if (form > FRAME_CELLS && !own[0]) {
             own[0] = add_listed_axis(layout, form == FRAME_AGENTS ? SNAPSHOTS_GROUP "agent" : SNAPSHOTS_GROUP "edge",
                                      NULL, at->cells);
@@ -54,7 +58,7 @@ void snapshots_add_to_layout(struct layout *layout)
                                   .type = cell_type_of_field(at->shown.type),
                                   .content = is_filled || form == FRAME_WORLD ? CONTENT_BLANK : CONTENT_UNFILLED,
                                   .snapshot = at,
-                                  AXES(config, replicate, tick, own[0], own[1])});
+                                  AXES(config, replicate, tick, own[0], own[1], own[2])});
     }
 }
 
@@ -149,7 +153,7 @@ static int copy_row(struct results *from, uint64_t from_row, struct results *to,
         if (!results_is_snapshot(to, target) || (rc = results_require(from, target->path, &source, err)))
             continue;
         uint64_t cells = row_cells(to, target);
-        if (row_cells(from, source) != cells || source->lengths[source->axes - 1] != target->lengths[target->axes - 1])
+        if (memcmp(source->lengths + 2, target->lengths + 2, (MAX_AXES - 2) * sizeof *source->lengths) != 0)
             return error_at(err, NOWHERE,
                             "the snapshots in %s have no room for the larger grids, populations or networks of the new "
                             "configs; run those into a file of their own",

@@ -47,6 +47,11 @@ static int read_setting(const struct node *node, const char *action, struct stud
 {
     struct plan *plan = &study->plan;
     int rc = names_require(NAMES(plan->columns, plan->param_count), node->key, "parameter", node->place, param, err);
+    if (rc && input_find(&study->model->schema, node->key) >= 0)
+        return error_at(
+            err, node->place,
+            "an action cannot change the input %s; declare both files, and set a parameter that chooses one",
+            node->key);
     if (rc)
         return rc;
     if (*param < study->model->schema.kind_param_count)

@@ -58,6 +58,12 @@ static int read_target(const struct node *node, struct study *study, struct fact
     int rc = node_expect(param ? param : action ? action : input, NODE_VALUE, err);
     if (rc)
         return rc;
+    if (param && names_find(NAMES(plan->columns, plan->param_count), param->text) < 0 &&
+        input_find(&study->model->schema, param->text) >= 0)
+        return error_at(
+            err, param->place,
+            "%s is an input; vary it as { input = \"%s\", files = [...] }, or with --vary input.%s=FILE,...",
+            param->text, param->text, param->text);
     rc = action  ? find_action(plan, action, set, &factor->column, err)
          : input ? find_input(study, input, &factor->column, err)
                  : names_require(NAMES(plan->columns, plan->param_count), param->text, "parameter", param->place,

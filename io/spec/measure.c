@@ -20,12 +20,19 @@ static int check_ticks(struct study *study, const struct reducer *reducer, struc
         return error_at(err, place,
                         "%s needs a sample at tick %u, but stats_every takes one every %u ticks from tick %u", name,
                         rule->from, measure->stats_every, measure->warmup);
-    else if (measure->stop.set && rule->from > larger(measure->stop.min_tick, measure->warmup))
-        text_printf(&study->warnings,
-                    "%s is NaN in runs that stop before tick %u, and its summary leaves those out; to keep them, set "
-                    "the stop's min_tick\n",
-                    name, rule->from);
     return 0;
+}
+
+void spec_warn_of_early_stops(struct study *study)
+{
+    const struct measure *measure = &study->measure;
+    FOR_REDUCER_DATASETS (at, measure)
+        if (measure->stop.set && at->rule.from > larger(measure->stop.from, measure->warmup) &&
+            at->rule.from <= measure->last_tick)
+            text_printf(&study->warnings,
+                        "%s is NaN in runs that stop before tick %u, and its summary leaves those out; to keep them, "
+                        "set the stop's min_tick\n",
+                        at->vector_name ? at->vector_name : at->name, at->rule.from);
 }
 
 /* Drop those of single elements, which the whole vector's takes in. */

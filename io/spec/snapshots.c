@@ -99,8 +99,9 @@ static int read_room(struct reading *reading, const char *key, uint64_t *room)
 
 static bool is_taken(const struct frame_shape *shape, const struct frame_field *field)
 {
-    static const char *const own[] = {"config", "replicate", "tick",  "agent",       "edge",
-                                      "cell_y", "cell_x",    "taken", "agent_count", "edge_count"};
+    static const char *const own[] = {"config",  "replicate", "tick",        "agent",     "edge",
+                                      "cell_z",  "cell_y",    "cell_x",      "x_count",   "y_count",
+                                      "z_count", "taken",     "agent_count", "edge_count"};
     for (const struct frame_field *other = shape->fields; other < shape->fields + shape->field_count; other++)
         if (other->form > field->form && other->form != FRAME_EDGES && strcmp(other->name, field->name) == 0)
             return true;
@@ -171,8 +172,15 @@ static int read_fields(struct reading *reading)
     for (int at = 0; at < shape->field_count; at++)
         names[at] = name_of(arena, shape, &shape->fields[at]);
     int rc = choose_fields(reading, names, is_chosen);
-    snapshots->datasets = arena_zeroed(arena, (size_t)shape->field_count + 3, sizeof *snapshots->datasets);
+    snapshots->datasets =
+        arena_zeroed(arena, (size_t)shape->field_count + SNAPSHOT_OWN_DATASETS, sizeof *snapshots->datasets);
     add_own(snapshots, SNAPSHOT_TAKEN, "taken", "1 if the run has this snapshot");
+    if (shape->depth)
+        add_own(snapshots, SNAPSHOT_Z_COUNT, "z_count", "The cells of this run's grid along z");
+    if (shape->width) {
+        add_own(snapshots, SNAPSHOT_Y_COUNT, "y_count", "The cells of this run's grid along y");
+        add_own(snapshots, SNAPSHOT_X_COUNT, "x_count", "The cells of this run's grid along x");
+    }
     if (shape->agents)
         add_own(snapshots, SNAPSHOT_AGENT_COUNT, "agent_count", "How many agents there were");
     if (shape->edges)

@@ -260,6 +260,7 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = spec_read_snapshots(root, study, err)))
         return rc;
+    spec_warn_of_early_stops(study);
     warn_of_idle_settings(node_child(root, "set"), study);
     spec_write_resolved(study, &study->resolved);
     return 0;

@@ -62,6 +62,8 @@ void spec_write_actions(const struct study *study, struct text *out);
 /* Once the blocks have been read. */
 int spec_read_inputs(const struct spec_source *source, struct study *study, struct error *err);
 int spec_read_measure(const struct node *root, struct study *study, struct error *err);
+/* Once observed data have had their say on the stop, and every reducer is known. */
+void spec_warn_of_early_stops(struct study *study);
 /* Once the plan is finished. */
 int spec_read_snapshots(const struct node *root, struct study *study, struct error *err);
 int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err);

@@ -12,7 +12,11 @@ DROVE_INLINE int drove_histogram_bin(double value, int length, double first, dou
         return value >= 0 && value < length && value == round_down(value) ? (int)value : length;
     /* Without the margin, 0.3 would fall short of the third edge at steps of 0.1. */
     double place = (value - first) / step + 1e-9;
-    return place >= length ? length - 1 : place >= 0 ? (int)place : place < 0 ? 0 : length;
+    if (!(place >= 0 && place < length - 1))
+        return place >= 0 ? length - 1 : place < 0 ? 0 : length;
+    /* A float field holds 0.01 as a little less. Large floats are whole numbers, and could stand for several edges. */
+    int bin = (int)place;
+    return bin + (absolute(value) < 0x1p23 && (float)(first + (bin + 1) * step) == value);
 }
 
 #define DROVE_BIN_ON(axis, value) \

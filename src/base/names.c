@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { COMPARED_CHARS = 64, LISTED_NAMES = 16 };
+enum { COMPARED_CHARS = 64, LISTED_NAMES = 20 };
 
 const char *names_at(struct names names, int index)
 {
@@ -49,7 +49,8 @@ static const char *nearest(struct names names, const char *name)
         const char *candidate = names_at(names, index);
         /* People shorten names as often as they mistype them. */
         int distance = strlen(name) >= 3 && strcasestr(candidate, name) ? 1 : 2 * edit_distance(name, candidate);
-        if (strcasecmp(name, candidate) == 0)
+        if (strcasecmp(name, candidate + (strncmp(candidate, "drove_", 6) ? 0 : 6)) == 0 ||
+            strcasecmp(name, candidate) == 0)
             distance = 0;
         if (distance < best_distance) {
             best = candidate;

@@ -51,7 +51,8 @@ static const struct suffix {
     /* Returns the text as it is spelled in the dataset's name, or NULL if it cannot be read. */
     const char *(*parse)(struct reducer_rule *rule, char *text, struct arena *arena);
 } nothing = {"", "", parse_nothing}, window = {"@100..300", ", with the earlier tick first", parse_window},
-  one_tick = {"@50", "", parse_tick}, comparison = {">=500", ", with one of < <= > >= == !=", parse_comparison};
+  one_tick = {"@50", "", parse_tick},
+  comparison = {">=500", ", with one of < <= > >= == !=; the last sample is final", parse_comparison};
 
 #define ROW(name, pushes, suffix) {#name, pushes, &(suffix)},
 static const struct reducer_kind {

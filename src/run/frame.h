@@ -28,6 +28,11 @@ struct frame_shape {
     int field_count;
 };
 
+static inline uint64_t frame_rows_of_slice(const struct frame_shape *shape)
+{
+    return shape->depth ? shape->height / shape->depth : shape->height;
+}
+
 /* Takes a frame, a field at a time. The numbers are bytes or doubles, and cells go row by row. */
 struct frame_sink {
     int (*take)(void *context, int field, uint64_t count, enum drove_field_type as, const void *numbers,

@@ -115,6 +115,7 @@ void frames_bound(const struct study *study, struct frame_shape *shape)
         return;
     struct drove_store head = {0};
     store_lay_out(model, study->inputs, highest, &head);
+    shape->depth = head.depth;
     shape->width = head.width;
     shape->height = head.height;
     shape->agents = head.capacity;

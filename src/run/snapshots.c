@@ -53,13 +53,18 @@ static void put(const struct snapshot_dataset *dataset, char *block, uint64_t ce
         ((double *)row)[cell] = isnan(value) ? NAN : value;
 }
 
+double snapshots_blank_of(enum drove_field_type type)
+{
+    return type == DROVE_FIELD_BYTE ? UINT8_MAX : type == DROVE_FIELD_INT ? -INT32_MAX : (double)NAN;
+}
+
 char *snapshots_create_block(const struct snapshots *snapshots)
 {
     char *block = alloc_zeroed(snapshots->bytes, 1);
     for (const struct snapshot_dataset *at = snapshots->datasets; at < snapshots->datasets + snapshots->dataset_count;
          at++) {
-        double blank = at->shown.type == DROVE_FIELD_BYTE ? UINT8_MAX : at->shown.type == DROVE_FIELD_INT ? -1 : NAN;
-        for (uint64_t cell = 0; at->source != SNAPSHOT_TAKEN && cell < at->cells * snapshots->tick_count; cell++)
+        double blank = snapshots_blank_of(at->shown.type);
+        for (uint64_t cell = 0; at->source >= 0 && cell < at->cells * snapshots->tick_count; cell++)
             put(at, block, cell, blank);
     }
     return block;
@@ -73,6 +78,13 @@ struct taking {
 };
 
 /* A grid that is smaller than the study's largest lies in the corner of its room. */
+static uint64_t place_of_row(const struct taking *taking, uint64_t row)
+{
+    const struct frame_shape *room = taking->snapshots->shape;
+    uint64_t rows = frame_rows_of_slice(taking->shape);
+    return (row / rows * frame_rows_of_slice(room) + row % rows) * room->width;
+}
+
 static int take_field(void *context, int source, uint64_t count, enum drove_field_type as, const void *numbers,
                       struct error *err)
 {
@@ -81,12 +93,14 @@ static int take_field(void *context, int source, uint64_t count, enum drove_fiel
     const struct snapshots *snapshots = taking->snapshots;
     for (const struct snapshot_dataset *at = snapshots->datasets; at < snapshots->datasets + snapshots->dataset_count;
          at++) {
-        uint64_t width = at->shown.form == FRAME_CELLS ? taking->shape->width : count, row = taking->index * at->cells;
-        for (uint64_t first = 0; at->source == source && first < count; first += width, row += snapshots->shape->width)
+        uint64_t width = at->shown.form == FRAME_CELLS ? taking->shape->width : count;
+        for (uint64_t first = 0, row = 0; at->source == source && first < count; first += width, row++) {
+            uint64_t start = taking->index * at->cells + (row ? place_of_row(taking, row) : 0);
             for (uint64_t x = 0; x < width; x++)
-                put(at, taking->block, row + x,
+                put(at, taking->block, start + x,
                     as == DROVE_FIELD_BYTE ? ((const uint8_t *)numbers)[first + x]
                                            : ((const double *)numbers)[first + x]);
+        }
     }
     return 0;
 }
@@ -117,6 +131,9 @@ void snapshots_take(struct stepper *stepper, uint32_t index)
     frames_measure(stepper, shape);
     take_number(&taking, SNAPSHOT_AGENT_COUNT, (double)shape->agents);
     take_number(&taking, SNAPSHOT_EDGE_COUNT, (double)shape->edges);
+    take_number(&taking, SNAPSHOT_X_COUNT, (double)shape->width);
+    take_number(&taking, SNAPSHOT_Y_COUNT, (double)frame_rows_of_slice(shape));
+    take_number(&taking, SNAPSHOT_Z_COUNT, (double)shape->depth);
     bool lacks_agents = shape->agents > room->agents && keeps(snapshots, FRAME_AGENTS);
     if (lacks_agents || (shape->edges > room->edges && keeps(snapshots, FRAME_EDGES))) {
         const char *what = lacks_agents ? "agents" : "edges";

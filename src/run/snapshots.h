@@ -6,7 +6,18 @@
 #include "run/frame.h"
 
 /* What a dataset holds, if not a field of the frame. */
-enum { SNAPSHOT_TAKEN = -1, SNAPSHOT_AGENT_COUNT = -2, SNAPSHOT_EDGE_COUNT = -3 };
+enum {
+    SNAPSHOT_TAKEN = -1,
+    SNAPSHOT_AGENT_COUNT = -2,
+    SNAPSHOT_EDGE_COUNT = -3,
+    SNAPSHOT_X_COUNT = -4,
+    SNAPSHOT_Y_COUNT = -5,
+    SNAPSHOT_Z_COUNT = -6,
+    SNAPSHOT_OWN_DATASETS = 6
+};
+
+/* What fills the room that a snapshot does not use. For integers these are netCDF's defaults, which readers mask. */
+double snapshots_blank_of(enum drove_field_type type);
 
 struct snapshot_dataset {
     struct frame_field shown; /* as the file has it */

@@ -5,6 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import xarray
 from data_models import DATA, KINDS, USUAL, all_of, layouts, write_model, write_spec
 from harness import drove, errors, full_only, read, run
 
@@ -152,6 +153,14 @@ def test_labels_may_be_a_plain_dataset_or_rows_of_characters(labels):
     with h5py.File("plain.h5", "w") as file:
         file["age"], file["people"] = np.array(labels, "S"), [30, 10, 20.5]
     write_spec(people='"plain.h5"')
+    assert (run("mine.toml")["All"] == all_of()).all()
+
+
+def test_labels_may_be_a_coordinate_that_is_no_index():
+    write_model("serial")
+    coordinates = {"height": ("g", [3.0, 1, 2]), "group": ("g", ["65+", "0-17", "18-64"])}
+    xarray.Dataset({"people": ("g", [30, 10, 20.5])}, coordinates).to_netcdf("people.nc")
+    write_spec(people='"people.nc"')
     assert (run("mine.toml")["All"] == all_of()).all()
 
 

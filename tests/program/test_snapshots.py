@@ -40,7 +40,8 @@ def test_grids_of_several_sizes_are_those_of_a_replay_and_change_no_result():
         assert snapshots["taken"].values.tolist() == np.ones((2, 2, 3)).tolist()
         state = snapshots["state"].sel(config=2, replicate=1).values
     np.testing.assert_array_equal(state[..., :10], replay(2, 1)["state"][[0, 3, 6]])
-    assert (state[..., 10:] == 255).all()
+    assert np.isnan(state[..., 10:]).all()
+    assert len(export("out.h5", "snapshots")) == 2 * 3 * 9 * (7 + 10)
     Path("plain.toml").write_text(Path("study.toml").read_text().replace("snapshots", "#"))
     np.testing.assert_array_equal(run("plain.toml", out="plain.h5")["digest"], results["digest"])
 
@@ -58,6 +59,17 @@ def test_agents_that_come_and_go_are_exported_with_their_ids():
     cell = export("out.h5", "snapshot_cells")[120 + 2 * 12 + 5]
     assert (cell["tick"], cell["cell_y"], cell["cell_x"]) == ("4", "2", "5")
     assert float(cell["bare_for"]) == states["layers/bare_for"][4, 2, 5]
+
+
+@full_only
+def test_a_grid_in_three_dimensions_has_its_slices_apart():
+    sides = '[set]\ngrid_width = 5\ngrid_depth = 3\n[[block]]\nfactors = [{ param = "grid_height", values = [4, 6] }]'
+    results = run(study(ROOT / "tests/models/crystal.c", "ticks = [3]", sides))
+    fields = {name: values for name, values in replay(0, 0).items() if values.ndim == 4}
+    assert fields
+    for name, values in fields.items():
+        np.testing.assert_array_equal(results[f"snapshots/{name}"][0, 0, 0, :, :4], values[3])
+    assert len({(row["config"], row["cell_z"], row["cell_y"]) for row in export("out.h5", "snapshots")}) == 3 * 10
 
 
 def test_a_network_has_its_edges():
@@ -172,5 +184,5 @@ def test_a_sequential_population_that_outgrows_its_store():
     results = run(study(ROOT / "jobs/examples/models/predation.c", "every = 10", "", "steps = 40"))
     states = replay(0, 0)
     most = states["id"].shape[1]
-    np.testing.assert_array_equal(results["snapshots/id"][0, 0, :, :most], states["id"][::10])
+    np.testing.assert_array_equal(results["snapshots/id"][0, 0, :, :most].clip(-1), states["id"][::10])
     np.testing.assert_array_equal(results["snapshots/countdown"][0, 0], states["layers/countdown"][::10])

@@ -186,6 +186,7 @@ def test_xarray_export_and_show_know_the_labels():
     by_index = drove("show out.h5 --column Ill[2]:max").stdout
     assert "Ill[65+]:max" in by_index
     assert "Ill[<18]:max" not in by_index
+    assert "Ill[<18]:final" in drove("show out.h5 --column Ill").stdout
     assert "Ill[<18]:max" in drove("show out.h5 --column Ill:max").stdout
     assert "more elements" in drove("show out.h5 --column Bins:max").stdout
     assert "Ill[age]" in drove("models serial.c").stdout

@@ -135,6 +135,7 @@ static void labels_are_matched_or_refused(void)
         {&groups, "risk,Age,size\n6,65+,5\n2,0-17,1\n4,18-64,3\n", "1 2; 3 4; 5 6", NULL},
         {&groups, "\"size\" \"risk\"\n\"65+\" 5 6\n\"0-17\" 1 2\n\"18-64\" 3 4\n", "1 2; 3 4; 5 6", NULL},
         {&groups, ",size,risk,note\n0,1,2,a\n1,3,4,b\n2,5,6,c\n", "1 2; 3 4; 5 6", NULL},
+        {&groups, "size,lower_age,risk\n5,65,6\n1,0,2\n3,18,4\n", "1 2; 3 4; 5 6", NULL},
         {&groups, "who,size,risk\nold,1,2\nyoung,3,4\nadult,5,6\n", "!labelled old", NULL},
     };
     CHECK_ALL(examples);

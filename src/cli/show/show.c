@@ -21,31 +21,63 @@ static bool add_reducers(struct view *view, const struct array *array, int most,
         if (view->reducer_count < most && (as_json || at->array == array || at->array->element < view->rows))
             view->reducers[view->reducer_count++] = *at;
         else
-            view->has_more_elements |= at->array->whole == array && at->array->element > 0;
+            view->has_more_elements |= at->array->whole == array;
     }
     return has_any;
 }
 
-/* A table of configs has room for a few reducers. One config, or JSON, has room for all. */
+/* A table of configs has room for a few reducers, and takes long vectors last. One config, or JSON, has room for all.
+ */
 static void choose_default_reducers(struct view *view, bool as_json)
 {
     struct results *results = view->results;
-    char *featured = arena_printf(&results->arena, "%s", results->featured ? results->featured : "");
-    while (!as_json && results->configs > 1 && featured && view->reducer_count < COLUMNS_ACROSS)
-        add_reducers(view, results_find(results, strsep(&featured, "|")), COLUMNS_ACROSS, as_json);
+    for (int pass = 0; pass < 2 && !as_json && results->configs > 1; pass++) {
+        for (char *featured = arena_printf(&results->arena, "%s", results->featured ? results->featured : "");
+             featured;) {
+            const struct array *array = results_find(results, strsep(&featured, "|"));
+            if (array && (array_elements(array) > COLUMNS_ACROSS) == pass)
+                add_reducers(view, array, COLUMNS_ACROSS, as_json);
+        }
+    }
     for (const struct array *array = view->reducer_count ? NULL : results->first; array; array = array->next)
         add_reducers(view, array, view->overview.reducer_count, as_json);
+}
+
+/* A stat stands for its final value. */
+static const struct array *find_column(struct results *results, const char *name)
+{
+    const struct array *final = results_find(results, arena_printf(&results->arena, "%s:final", name));
+    return final ? final : results_find(results, name);
+}
+
+/* A vector's elements are suggested only if one was asked for. */
+static int refuse_column(const struct view *view, const struct option_given *option, struct error *err)
+{
+    const struct overview *overview = &view->overview;
+    const char **names = arena_zeroed(&view->results->arena, 2 * (size_t)overview->reducer_count + 1, sizeof *names);
+    int count = 0, unused;
+    for (const struct summarised *at = overview->reducers; at < overview->reducers + overview->reducer_count; at++) {
+        if (at->array->whole && at->array->element == 0)
+            names[count++] = at->array->whole->name;
+        if (!at->array->whole || strchr(option->value, '['))
+            names[count++] = at->name;
+    }
+    if (results_find(view->results, arena_printf(&view->results->arena, SUMMARY_GROUP "%s", option->value)) &&
+        strchr(option->value, ':'))
+        return error_at(err, option->place,
+                        "this takes a reducer; the parts of its summary are in --json, and in "
+                        "'drove export --table summary'");
+    return names_require(NAMES(names, count), option->value, "reducer", option->place, &unused, err);
 }
 
 static int choose_reducers(const struct arguments *arguments, struct view *view, bool as_json, struct error *err)
 {
     const struct overview *overview = &view->overview;
-    int room = overview->reducer_count + arguments->option_count + COLUMNS_ACROSS, unused;
+    int room = overview->reducer_count + arguments->option_count + COLUMNS_ACROSS;
     view->reducers = arena_zeroed(&view->results->arena, (size_t)room, sizeof *view->reducers);
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
-        if (at->id == OPTION_COLUMN && !add_reducers(view, results_find(view->results, at->value), room, as_json))
-            return names_require(NAMES(overview->reducers, overview->reducer_count), at->value, "reducer", at->place,
-                                 &unused, err);
+        if (at->id == OPTION_COLUMN && !add_reducers(view, find_column(view->results, at->value), room, as_json))
+            return refuse_column(view, at, err);
     if (view->reducer_count == 0)
         choose_default_reducers(view, as_json);
     return 0;
