@@ -95,7 +95,8 @@
 DROVE_INLINE drove_phase_set drove_phases_of_stage(uint32_t stage)
 {
     drove_phase_set rules = drove_rules_of_entry(drove_stage_of(stage).entry);
-    drove_phase_set phases = rules | DROVE_COPY_PHASES | DROVE_CLOSING_PHASES;
+    drove_phase_set phases = rules | DROVE_COPY_PHASES;
+    phases |= DROVE_CLOSING_PHASES;
     if (rules & DROVE_PHASE_BIT(DROVE_PHASE_SENSE))
         phases |= DROVE_SENSE_PHASES;
     if (rules & DROVE_PHASE_BIT(DROVE_PHASE_CLAIM))

@@ -23,9 +23,9 @@ DROVE_INLINE bool is_inside(const Run *run, int dx, int dy, int dz)
 /* No side is below 1, so a step of one needs no division. */
 DROVE_INLINE int drove_slice_step(int place, int offset, int side)
 {
-    int moved = place + offset;
     if (BOUNDARY == TORUS && REACH > 1)
         return (int)drove_run_wrap(place, offset, side);
+    int moved = place + offset;
     return BOUNDARY == BOUNDED ? moved : moved < 0 ? moved + side : moved < side ? moved : moved - side;
 }
 

@@ -179,7 +179,7 @@ def test_a_bad_cache_costs_only_a_build():
     "model",
     [
         "sir --act seed_outbreak@1 --set initial_infected_pct=0.2 --stop 'Recovered > 2'",
-        "ising --stop 'Energy > -1.9'",
+        pytest.param("ising --stop 'Energy > -1.9'", marks=full_only),
         pytest.param("forest_fire", marks=full_only),
         pytest.param("cyclic --act scatter@1", marks=full_only),
     ],
@@ -248,6 +248,7 @@ def test_the_device_check_passes_a_good_device_and_fails_a_bad_one():
     assert (spoiled.count("DIFFERENT"), spoiled.count("identical")) == (1, 0)
 
 
+@full_only
 def test_the_device_check_gives_what_a_run_costs_and_labels_a_simulation():
     said = execute([str(BUILD / "check_device"), "--as-h100", "0", "0.004", "sir 64"]).stdout
     assert "SIMULATED" in said

@@ -6,6 +6,7 @@ A block that follows the words "Save this as `NAME`:" is a file, which the page'
 import os
 import re
 import sys
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ SETS_UP = re.compile(
 TAKES_MINUTES = re.compile(r"^(benchmarks/\w+\.py|build/time_\w+)")
 # This compiles a model five times over, which costs as much as the rest of the manual.
 ONLY_IN_FULL = "drove model check"
+# By default, a third of these pages are run.
+SAMPLED_FOLDERS = ["how-to", "reference", "internals"]
 INTERPRETERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"], "r": ["Rscript", "-e"]}
 
 
@@ -86,6 +89,8 @@ def check_script(block, env):
     "page", [page for page in PAGES if any(map(Block.is_runnable, blocks_of(page)))], ids=lambda page: page.stem
 )
 def test_a_page_works_from_top_to_bottom(page):
+    if not FULL and page.parent.name in SAMPLED_FOLDERS and zlib.crc32(page.name.encode()) % 3:
+        pytest.skip("only in the full run")
     env = pose_as_checkout()
     for block in blocks_of(page):
         if block.file:

@@ -37,6 +37,20 @@ LINES = {name: f"{name} {options} --reps 2 --seed 7" for name, options in MODELS
     "independent seeds": f"sir {size(16)} --vary recovery_rate=0.1,0.2 --steps 9 --reps 2 --independent-seeds",
     "every draw": f"{RELEASED}/every_draw.c --vary scale=1,400 --steps 50 --act again@5 --no-default-reducers",
 }
+GALLERY = {
+    "schelling": "--vary activation=all",
+    "flocking": "",
+    "predation": "",
+    "network_outbreak": "--set num_agents=500 --vary network=Random,SmallWorld,ScaleFree,StochasticBlock,Configuration",
+    "spatial_dilemma": size(30),
+    "matching": "",
+    "households": "",
+    "vicsek_3d": "",
+}
+LINES |= {
+    f"gallery {name}": f"{ROOT}/jobs/examples/models/{name}.c {options} --steps 12 --reps 2 --seed 7"
+    for name, options in GALLERY.items()
+}
 
 EPIDEMIC = """model = "sir"
 [set]

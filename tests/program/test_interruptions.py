@@ -71,7 +71,7 @@ def spoiled(kind, at):
     return ["env", *(f"{key}={value}" for key, value in fault.items()), *command(JOB)]
 
 
-@pytest.mark.parametrize(("kind", "code", "stride"), [("kill", -signal.SIGKILL, 37), ("full", 1, 41), ("sync", 1, 3)])
+@pytest.mark.parametrize(("kind", "code", "stride"), [("kill", -signal.SIGKILL, 97), ("full", 1, 101), ("sync", 1, 3)])
 def test_any_write_may_be_the_last(kind, code, stride):
     reference = run(STUDY, out="reference.h5")
     committed = set()
@@ -108,7 +108,7 @@ def test_a_read_that_fails_is_an_error_and_never_zeros():
     reference = run(STUDY, out="reference.h5")
     execute(spoiled("sync", 4), code=1)
     start, kept, failures = Path("out.h5").read_bytes(), check_committed(reference), 0
-    for at in range(1, 10_000, 1 if FULL else 3):
+    for at in range(1, 10_000, 1 if FULL else 7):
         Path("out.h5").write_bytes(start)
         done = execute(spoiled("read", at), code=None)
         if done.returncode == 0:

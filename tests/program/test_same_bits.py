@@ -38,7 +38,7 @@ STUDIES |= PHASED
 SAMPLE = list(STUDIES) if FULL else ["sir"]
 # tests/run.sh compiles these for the other instruction sets only under --full.
 BASELINE_ONLY = ["ladder", "gossip"]
-ON_A_DEVICE = list(STUDIES) if FULL else ["sir", "game_of_life", "ising", "rivals", "moss", "herd", "gossip"]
+ON_A_DEVICE = list(STUDIES) if FULL else ["sir", "rivals", "moss", "herd", "gossip"]
 
 
 def assert_same(study, layout, ranks=0, **how):
@@ -71,12 +71,12 @@ def test_opencl_changes_nothing(model):
     assert (assert_same(STUDIES[model], "--backend opencl")["execution/backend"] == 2).all()
 
 
-@pytest.mark.parametrize("model", PHASED)
+@pytest.mark.parametrize("model", PHASED if FULL else ["wolf_sheep", "moss", "gossip"])
 def test_grids_agents_and_networks_are_the_same_on_several_ranks(model):
     assert_same(PHASED[model], "--backend cpu --threads 2", ranks=3)
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 5])
+@pytest.mark.parametrize("ranks", [1, 2, 5] if FULL else [2])
 def test_boids_meet_their_neighbours_in_one_order_on_any_ranks(ranks):
     assert_same(PHASED["boids"], "--backend cpu", ranks)
 

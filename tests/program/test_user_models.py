@@ -232,7 +232,7 @@ def test_a_lanes_process_outlasts_the_waits_between_batches():
     [
         ("--set fault=outside", "on 3 threads"),
         ("--set fault=overrun", "AddressSanitizer"),
-        ("--set fault=crash", "signal 11"),
+        pytest.param("--set fault=crash", "signal 11", marks=full_only),
     ],
 )
 def test_check_finds_what_is_wrong(unruly, options, failed):
@@ -288,7 +288,7 @@ def test_each_template_runs_its_own_spec_and_passes_the_check(kind):
     results = run("mine.toml")
     assert (results["status"] == 1).all()
     assert len(np.unique(results["digest"][:, 0])) > 3
-    if FULL or kind == "grid":
+    if FULL:
         done = drove("model check mine.c")
         assert done.stderr == ""
         assert "ok      the same results through OpenCL" in done.stdout

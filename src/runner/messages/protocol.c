@@ -82,7 +82,8 @@ void message_put_outcome(struct text *message, const struct study *study, const 
     message_put_real(message, outcome->weight);
     message_put_string(message, outcome->note);
     message_put_reals(message, outcome->numbers, measure_number_count(measure));
-    message_put_bytes(message, (struct bytes){outcome->snapshots, outcome->snapshots ? study->snapshots.bytes : 0});
+    message_put_bytes(message, outcome->snapshots ? (struct bytes){outcome->snapshots, study->snapshots.bytes}
+                                                  : bytes_of_string(""));
 }
 
 struct outcome *message_take_outcome(struct message_reader *reader, const struct study *study)
