@@ -108,7 +108,8 @@ static int add_usual_file(struct listing *listing, const struct block *block, st
     const struct node *usual = node_child(listing->inputs, listing->input);
     if (!usual)
         return error_at(listing->err, block->place,
-                        "%s is a factor, so every config needs a file for it; give this block's under [inputs]",
+                        "%s is a factor, so every config needs a file for it; give this block's under [inputs], or run "
+                        "this block as a study of its own",
                         listing->input);
     int rc = find_level(listing, usual, &column->fixed);
     if (rc == 0) {
