@@ -185,3 +185,25 @@ def test_a_serial_model_measures_plain_arrays_and_nonsense_is_not_finite():
     assert found["Groups"][0, 0, 0].tolist() == [0, 1]
     assert np.isnan([found["Groups"][1, 0, 0, 0], found["Clusters"][1, 0, 0, -1]]).all()
     assert "non_finite" in drove("show out.h5").stdout
+
+
+def test_a_float_on_an_edge_is_in_the_bin_that_starts_there():
+    Path("edges.c").write_text("""
+#define ABOUT "Hundredths"
+#define NAMED_AXES NUMERIC_AXIS(share, 100, 0, 0.01)
+#define STATS STAT_BY(counts, "Counts", share, "")
+#include "drove/serial.h"
+#include "drove/measures.h"
+struct State { int unused; };
+static void create(const Params *p, State *state, Run *run) {}
+static void step(const Params *p, State *state, Run *run) {}
+static void destroy(State *state) {}
+static void measure(const Params *p, const State *state, Stats *stats)
+{
+    for (int k = 0; k < 100; k++) {
+        HISTOGRAM_ADD(stats->counts, share, (float)(k / 100.0));
+        HISTOGRAM_ADD(stats->counts, share, (float)(k / 100.0 + 0.00999));
+    }
+}
+""")
+    assert (run("edges.c --steps 0")["Counts:final"] == 2).all()
