@@ -35,9 +35,10 @@ def choose_columns(results: Results, asked: list[str]) -> Columns:
     of_vectors = [name for name in results.vectors if ":" in name]
     known = [*filter(results.is_scalar, results.reducers), *of_vectors]
     asked = [results.spelled(name) for name in asked]
+    whole = [*known, *results.vectors, *map(results.stat_of, of_vectors)]
+    choices = list(dict.fromkeys(whole + results.reducers + results.stats()))
     for name in asked:
-        whole = [*known, *results.vectors, *map(results.stat_of, of_vectors)]
-        words.require(name, list(dict.fromkeys(whole + results.reducers + results.stats())), "reducer or stat")
+        words.require(name, choices, "reducer or stat")
     if asked:
         reducers = [name for name in asked if name in results.reducers or name in of_vectors]
         stats = list(dict.fromkeys(results.stat_of(name) if name in reducers else name for name in asked))

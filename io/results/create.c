@@ -97,7 +97,7 @@ static bool name_featured(const struct measure *measure, hid_t summary)
             for (const struct reducer *at = first; at < first + length; at++)
                 chosen += pass ? strcmp(at->kind, "final") == 0 : at->asked_for;
             if (chosen == length)
-                text_printf(&featured, "|%s", first->vector_name ? first->vector_name : first->name);
+                text_printf(&featured, "|%s", reducer_dataset_name(first));
             for (const struct reducer *at = first; chosen < length && at < first + length; at++)
                 if (at->asked_for)
                     text_printf(&featured, "|%s", at->name);

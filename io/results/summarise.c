@@ -17,7 +17,6 @@ struct summarising {
     struct results *results;
     const struct array *column;
     struct range configs;
-    uint64_t elements;
     struct moments *moments;        /* of each cell, or NULL once they are whole */
     double *values;                 /* room for each cell's replicates, or NULL */
     struct quantile_search *search; /* in their place, of the one cell */
@@ -29,7 +28,7 @@ static void take(const struct summarising *work, uint64_t cell, double value)
         return;
     if (work->search)
         quantile_search_add(work->search, value);
-    if (work->values && work->moments)
+    if (work->values)
         work->values[cell * work->results->replicates + work->moments[cell].count] = value;
     if (work->moments)
         moments_add(&work->moments[cell], value);
@@ -39,7 +38,7 @@ static int read_runs(const struct summarising *work, struct error *err)
 {
     struct results *results = work->results;
     uint64_t end = (work->configs.first + work->configs.count) * results->replicates, replicate = 0, cell = 0;
-    uint64_t elements = work->elements, most = ARRAY_CHUNK / elements;
+    uint64_t elements = array_elements(work->column), most = ARRAY_CHUNK / elements;
     int rc = 0;
     for (uint64_t first = work->configs.first * results->replicates; first < end && rc == 0; first += most) {
         uint64_t count = smaller(most, end - first);
@@ -75,14 +74,14 @@ static int read_for_search(struct summarising work, double quantiles[QUANTILES],
 /* The first release's files have no quantiles. */
 static int write_parts(const struct summarising *work, const double *table, struct error *err)
 {
-    uint64_t cells = work->configs.count * work->elements;
+    uint64_t elements = array_elements(work->column), cells = work->configs.count * elements;
     struct text path = {0};
     int rc = 0;
     for (size_t part = 0; part < SUMMARY_DATASETS && rc == 0; part++) {
         text_clear(&path);
         text_printf(&path, SUMMARY_GROUP "%s:%s", work->column->name, summary_dataset_name((int)part));
         if (part < SUMMARY_PARTS || results_find(work->results, path.chars))
-            rc = results_write_cells(work->results, path.chars, work->configs.first * work->elements, cells, CELL_REAL,
+            rc = results_write_cells(work->results, path.chars, work->configs.first * elements, cells, CELL_REAL,
                                      table + part * cells, err);
     }
     text_free(&path);
@@ -93,7 +92,7 @@ static int summarise_configs(struct results *results, const struct array *column
                              struct error *err)
 {
     uint64_t cells = configs.count * array_elements(column), replicates = results->replicates;
-    struct summarising work = {results, column, configs, array_elements(column), NULL, NULL, NULL};
+    struct summarising work = {.results = results, .column = column, .configs = configs};
     double *table = alloc_zeroed(cells, SUMMARY_DATASETS * sizeof *table), parts[SUMMARY_DATASETS];
     bool is_adaptive = results_find(results, ADAPTIVE_SETTLED);
     work.moments = alloc_zeroed(cells, sizeof *work.moments);

@@ -13,7 +13,7 @@ static int check_ticks(struct study *study, const struct reducer *reducer, struc
 {
     const struct measure *measure = &study->measure;
     const struct reducer_rule *rule = &reducer->rule;
-    const char *name = reducer->vector_name ? reducer->vector_name : reducer->name;
+    const char *name = reducer_dataset_name(reducer);
     if (rule->from > measure->last_tick || rule->to < measure->warmup)
         text_printf(&study->warnings, "%s covers no sampled tick, so it will be NaN\n", name);
     else if (strncmp(reducer->kind, "at@", 3) == 0 && !measure_is_sampled(measure, rule->from))
@@ -32,7 +32,7 @@ void spec_warn_of_early_stops(struct study *study)
             text_printf(&study->warnings,
                         "%s is NaN in runs that stop before tick %u, and its summary leaves those out; to keep them, "
                         "set the stop's min_tick\n",
-                        at->vector_name ? at->vector_name : at->name, at->rule.from);
+                        reducer_dataset_name(at), at->rule.from);
 }
 
 /* Drop those of single elements, which the whole vector's takes in. */

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 const struct summary_quantile summary_quantiles[QUANTILES] = {{"median", 0.5}, {"q05", 0.05}, {"q95", 0.95}};
 
@@ -18,6 +19,9 @@ struct quantile_search {
     int pass;
     uint64_t count;
     uint64_t keys[WANTED], ranks[WANTED]; /* the digits that are settled, and the rank among values that have those */
+    /* Those that have the same digits so far share one table of counts. */
+    int table_count, tables[WANTED];
+    uint64_t table_keys[WANTED];
     uint32_t counts[WANTED][DIGITS];
 };
 
@@ -58,7 +62,9 @@ void quantiles_of(double *values, uint64_t count, double quantiles[QUANTILES])
 
 struct quantile_search *quantile_search_create(void)
 {
-    return alloc_zeroed(1, sizeof(struct quantile_search));
+    struct quantile_search *search = alloc_zeroed(1, sizeof *search);
+    search->table_count = 1;
+    return search;
 }
 
 /* Keys are in the order of their values. */
@@ -77,8 +83,8 @@ void quantile_search_add(struct quantile_search *search, double value)
 {
     uint64_t digits = key_of(value) >> (64 - DIGIT_BITS * (search->pass + 1));
     search->count += search->pass == 0;
-    for (int at = 0; at < WANTED; at++)
-        if (digits / DIGITS == search->keys[at])
+    for (int at = 0; at < search->table_count; at++)
+        if (digits / DIGITS == search->table_keys[at])
             search->counts[at][digits % DIGITS]++;
 }
 
@@ -86,12 +92,20 @@ void quantile_search_end_pass(struct quantile_search *search)
 {
     for (int at = 0; at < WANTED && search->count; at++) {
         uint64_t digit = 0, rank = search->pass ? search->ranks[at] : rank_of(at, search->count);
-        for (; digit + 1 < DIGITS && rank >= search->counts[at][digit]; digit++)
-            rank -= search->counts[at][digit];
+        const uint32_t *counts = search->counts[search->tables[at]];
+        for (; digit + 1 < DIGITS && rank >= counts[digit]; digit++)
+            rank -= counts[digit];
         search->keys[at] = search->keys[at] * DIGITS + digit;
         search->ranks[at] = rank;
-        for (digit = 0; digit < DIGITS; digit++)
-            search->counts[at][digit] = 0;
+    }
+    memset(search->counts, 0, (size_t)search->table_count * sizeof *search->counts);
+    search->table_count = 0;
+    for (int at = 0; at < WANTED; at++) {
+        int table = 0;
+        while (table < search->table_count && search->table_keys[table] != search->keys[at])
+            table++;
+        search->table_count += table == search->table_count;
+        search->table_keys[search->tables[at] = table] = search->keys[at];
     }
     search->pass++;
 }

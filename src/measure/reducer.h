@@ -18,6 +18,11 @@ struct reducer {
     struct reducer_rule rule;
 };
 
+static inline const char *reducer_dataset_name(const struct reducer *reducer)
+{
+    return reducer->vector_name ? reducer->vector_name : reducer->name;
+}
+
 struct names reducer_kind_names(void);
 /* Of what may follow a kind's name, such as @100..300 or >=500. Empty if nothing may. */
 const char *reducer_kind_example(int index);
