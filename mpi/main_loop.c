@@ -4,6 +4,7 @@
 #include "mpi/commit.h"
 #include "mpi/coordinator/member.h"
 #include "mpi/feeds/feed.h"
+#include "run/checkpoint_folder.h"
 #include "trace/trace.h"
 
 #include <stdlib.h>
@@ -141,6 +142,8 @@ static int commit(struct loop *loop)
         look_for_time(options, &finished);
     member_begin_commit(&loop->member, &state, began);
     int rc = commit_runs(options->comm, options->results, options->layout, &finished, &spans, loop->err);
+    for (const struct outcome *outcome = finished.first; outcome && rc == 0; outcome = outcome->next)
+        checkpoint_folder_remove(options->layout->study->checkpoints, outcome->run);
     if (rc == 0)
         after_commit(loop, &spans);
     text_free(&spans);
@@ -178,8 +181,10 @@ static int work(struct loop *loop)
     const struct main_loop_options *options = loop->options;
     struct reply last;
     after_commit(loop, &(struct text){0});
+    atomic_store(&options->layout->study->checkpoints->stopped_at, 0);
     workers_start(options->workers, loop->run_queue, options->warn);
     int rc = beat_until_verdict(loop, &last);
+    atomic_store(&options->layout->study->checkpoints->stopped_at, clock_seconds());
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
     run_queue_close(loop->run_queue);
     workers_poll(options->workers, INFINITY);

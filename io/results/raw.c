@@ -52,11 +52,18 @@ static int move_locked_bytes(int descriptor, struct range bytes, char *to, const
     return cause ? cause : unlocking;
 }
 
+bool raw_has_made_room(const struct raw_file *raw, int cause)
+{
+    return (cause == ENOSPC || cause == EDQUOT) && raw->make_room && raw->make_room(raw->context);
+}
+
 int raw_move(const struct raw_file *raw, const char *file, struct range bytes, void *to, const void *from,
              struct error *err)
 {
-    int cause = raw->locks_ranges ? move_locked_bytes(raw->descriptor, bytes, to, from)
-                                  : move_bytes(raw->descriptor, bytes, to, from);
+    int cause;
+    do
+        cause = (raw->locks_ranges ? move_locked_bytes : move_bytes)(raw->descriptor, bytes, to, from);
+    while (raw_has_made_room(raw, cause));
     return cause ? error_of_machine(err, "cannot %s %s: %s", to ? "read" : "write", file, strerror(cause)) : 0;
 }
 

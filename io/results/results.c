@@ -318,9 +318,11 @@ int results_open_raw_draft(const char *draft, const char *path, struct results *
 
 int results_flush(struct results *results, struct error *err)
 {
-    if (fsync(results->raw.descriptor))
-        return error_of_machine(err, "cannot write %s: %s", results->path, strerror(errno));
-    return 0;
+    int cause = fsync(results->raw.descriptor) ? errno : 0;
+    /* What a flush has lost cannot be flushed again, so the room is for the next job. */
+    while (raw_has_made_room(&results->raw, cause))
+        continue;
+    return cause ? error_of_machine(err, "cannot write %s: %s", results->path, strerror(cause)) : 0;
 }
 
 /* A cluster's file systems write behind by themselves. A failure here shows at the flush. */

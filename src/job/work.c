@@ -2,6 +2,7 @@
 #include "job/work.h"
 
 #include "io/results/write.h"
+#include "job/checkpoints.h"
 #include "job/rescue.h"
 #include "job/same_model.h"
 #include "job/stop.h"
@@ -92,7 +93,10 @@ static int fill_file(struct work *work, struct error *err)
     int rc;
     if ((rc = commit_begin(comm, results, err)) || (rc = comm_agree(comm, comm->rank ? 0 : record_job(work, err), err)))
         return rc;
+    if ((rc = job_open_checkpoints(work->job, results, err)))
+        return rc;
     int ending = run_passes(work, err);
+    job_close_checkpoints(work->job, ending == 0);
     same_model_gather_outputs(work->job->study);
     if (ending && ending != EXIT_STOPPED)
         return ending;

@@ -1,6 +1,7 @@
 #include "model/rule.h"
 
 #include "base/alloc.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "model/lexer.h"
 
@@ -111,6 +112,26 @@ static bool are_same(struct token a, struct token b)
            (a.line == b.line || !token_is(a, "__LINE__"));
 }
 
+static void tokens_free(struct tokens *tokens)
+{
+    text_free(&tokens->spliced);
+    free(tokens->lines);
+    free(tokens->items);
+}
+
+uint64_t rule_hash(const char *source)
+{
+    struct tokens tokens = {0};
+    uint64_t hash = 0;
+    tokenise(source, &tokens);
+    for (size_t at = 0; tokens.items[at].length; at = pass_help(tokens.items, at + 1)) {
+        struct token token = tokens.items[at];
+        hash = hash_bytes(hash + (token_is(token, "__LINE__") ? (uint64_t)token.line : 0), token.first, token.length);
+    }
+    tokens_free(&tokens);
+    return hash;
+}
+
 int rule_first_change(const char *kept, const char *given)
 {
     struct tokens both[2] = {0};
@@ -123,10 +144,7 @@ int rule_first_change(const char *kept, const char *given)
         b = pass_help(new, b + 1);
     }
     int line = are_same(old[a], new[b]) ? 0 : new[b].line;
-    for (int at = 0; at < COUNT_OF(both); at++) {
-        text_free(&both[at].spliced);
-        free(both[at].lines);
-        free(both[at].items);
-    }
+    for (int at = 0; at < COUNT_OF(both); at++)
+        tokens_free(&both[at]);
     return line;
 }

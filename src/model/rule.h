@@ -2,8 +2,13 @@
 #ifndef MODEL_RULE_H
 #define MODEL_RULE_H
 
+#include <stdint.h>
+
 /* Returns 0 if they differ only in comments, white space and help texts. Otherwise it is the line of `given` on which
  * they part. */
 int rule_first_change(const char *kept, const char *given);
+
+/* The same for any two texts that do not differ in that sense. */
+uint64_t rule_hash(const char *source);
 
 #endif

@@ -1,5 +1,5 @@
 /* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded, but for a
- * search's proposals and a command's files. */
+ * search's proposals, a command's files and its checkpoints. */
 #ifndef RUN_STUDY_H
 #define RUN_STUDY_H
 
@@ -28,6 +28,7 @@ struct study {
     const char *folder;      /* the spec's, as an absolute path */
     bool expects_no_time;    /* and so keeps no series, but a run that gets past tick 0 proves that wrong */
     struct depends *depends; /* in a job, a command's files or a model's shared libraries; or NULL */
+    struct checkpoint_folder *checkpoints; /* while a job does its runs; or NULL */
     /* What a user's model has from outside its C file: lines as depends_write() gives them, and a path on each line. */
     struct text build_deps, shared_libraries;
     struct plan plan;
