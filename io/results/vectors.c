@@ -74,21 +74,17 @@ struct array *vector_element(struct array *array, uint64_t element)
     return array->is_vector ? &array->elements[element] : array;
 }
 
-/* A label has no colon, and a vector's name no bracket. */
 struct array *vectors_find_element(const struct results *results, const char *path)
 {
-    int stem = (int)strcspn(path, "["), end = (int)strcspn(path, ":");
-    if (stem + 2 >= end || path[end - 1] != ']')
-        return NULL;
-    struct array *vector = results->first;
-    while (vector && !(vector->is_vector && vector->element_labels && strncmp(vector->path, path, (size_t)stem) == 0 &&
-                       strcmp(vector->path + stem, path + end) == 0))
-        vector = vector->next;
-    if (!vector)
-        return NULL;
+    size_t stem;
     struct text label = {0};
-    text_add(&label, path + stem + 1, (size_t)(end - stem - 2));
-    int element = axis_find(NAMES(vector->element_labels, (int)array_elements(vector)), label.chars);
+    const char *rest = axis_split_element(path, &stem, &label);
+    struct array *vector = rest ? results->first : NULL;
+    while (vector && !(vector->is_vector && vector->element_labels && strncmp(vector->path, path, stem) == 0 &&
+                       strcmp(vector->path + stem, rest) == 0))
+        vector = vector->next;
+    int element =
+        vector ? axis_find(NAMES(vector->element_labels, (int)array_elements(vector)), text_string(&label)) : -1;
     text_free(&label);
     return element < 0 ? NULL : vector_element(vector, (uint64_t)element);
 }

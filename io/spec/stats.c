@@ -37,11 +37,10 @@ static const struct measured_stat *find_declared(const struct measure *measure, 
     return NULL;
 }
 
-static int find_element(struct study *study, const struct measured_stat *vector, const char *brackets,
-                        struct place place, int *stat, struct error *err)
+static int find_element(const struct measured_stat *vector, const char *label, struct place place, int *stat,
+                        struct error *err)
 {
     struct names labels = NAMES(vector->labels, (int)vector->length);
-    const char *label = text_trim(arena_printf(&study->arena, "%.*s", (int)strlen(brackets) - 2, brackets + 1));
     int element = axis_find(labels, label);
     int rc = element >= 0 ? 0 : names_require(labels, label, vector->axis->name, place, &element, err);
     *stat = vector->first + element;
@@ -54,11 +53,16 @@ int spec_find_stats(struct study *study, const char *name, struct place place, s
     const struct drove_schema *schema = &study->model->schema;
     const struct measure *measure = &study->measure;
     const struct measured_stat *whole = find_declared(measure, name, strlen(name));
-    size_t stem = strcspn(name, "[");
-    const struct measured_stat *vector = whole || !name[stem] ? NULL : find_declared(measure, name, stem);
+    size_t stem;
+    struct text label = {0};
+    const char *rest = whole ? NULL : axis_split_element(name, &stem, &label);
+    const struct measured_stat *vector = rest && !*rest ? find_declared(measure, name, stem) : NULL;
     *found = (struct stat_range){.count = 1};
-    if (vector && vector->axis && name[strlen(name) - 1] == ']')
-        return find_element(study, vector, name + stem, place, &found->first, err);
+    bool is_element = vector && vector->axis;
+    int rc = is_element ? find_element(vector, text_string(&label), place, &found->first, err) : 0;
+    text_free(&label);
+    if (is_element)
+        return rc;
     const char *magnitude = arena_printf(&study->arena, "%s.magnitude", name);
     if (!whole && !(whole = find_declared(measure, magnitude, strlen(magnitude))))
         return names_require(NAMES(schema->stats, schema->stat_count), name, "stat", place, &found->first, err);

@@ -11,15 +11,14 @@ static bool is_called(const struct measure *measure, int index, const char *name
     if (index < measure_first_fold(measure) || !measure->stats[reducer->rule.stat].axis)
         return strcmp(reducer->name, name) == 0;
     const struct measured_stat *stat = &measure->stats[reducer->rule.stat];
-    size_t stem = strlen(stat->declared->name) + 1, end = strcspn(name, ":");
-    if (strncmp(name, stat->name, stem) != 0 || !name[end] || name[end - 1] != ']' ||
-        strcmp(name + end + 1, reducer->kind) != 0)
-        return false;
+    size_t stem;
     struct text label = {0};
-    text_add(&label, name + stem, end - stem - 1);
-    int element = axis_find(NAMES(stat->labels, (int)stat->length), text_string(&label));
+    const char *rest = axis_split_element(name, &stem, &label);
+    bool is_same =
+        rest && *rest && strncmp(name, stat->name, stem + 1) == 0 && strcmp(rest + 1, reducer->kind) == 0 &&
+        stat->first + axis_find(NAMES(stat->labels, (int)stat->length), text_string(&label)) == reducer->rule.stat;
     text_free(&label);
-    return stat->first + element == reducer->rule.stat;
+    return is_same;
 }
 
 int job_options_find_watched(const struct job_options *options, const struct measure *measure, int *reducer,

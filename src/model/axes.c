@@ -52,6 +52,19 @@ int axis_find(struct names labels, const char *text)
     return !has_numbers && number_parse_count(text, &index) && index < (uint64_t)labels.count ? (int)index : -1;
 }
 
+/* A label has no colon, and a vector's name no bracket. */
+const char *axis_split_element(const char *name, size_t *stem, struct text *label)
+{
+    size_t open = *stem = strcspn(name, "["), end = strcspn(name, ":");
+    if (open >= end || name[end - 1] != ']')
+        return NULL;
+    size_t first = open + 1 + strspn(name + open + 1, " \t"), last = end - 1;
+    while (last > first && strchr(" \t", name[last - 1]))
+        last--;
+    text_add(label, name + first, last - first);
+    return name + end;
+}
+
 static int check_labels(const struct drove_named_axis *axis, const char *model, struct place place, struct error *err)
 {
     int count = 0;

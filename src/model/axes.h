@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "common/model.h"
 
 /* NULL for a stat that is one number. */
@@ -17,6 +18,10 @@ const char **axis_labels(const struct drove_named_axis *axis, struct arena *aren
 
 /* The element that a label names, or else -1. An index from 0 names one too, unless some label is a number. */
 int axis_find(struct names labels, const char *text);
+
+/* Take apart an element's name, as in Infected[65+] or Infected[65+]:max. Sets the length of the vector's name, adds
+ * the label, and returns what follows the brackets, or NULL if this names no element. */
+const char *axis_split_element(const char *name, size_t *stem, struct text *label);
 
 /* Check what a user has declared. */
 int axes_check(const struct drove_schema *schema, struct place place, struct error *err);
