@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/search.h"
+#include "jit/compile.h"
 #include "runner/runner.h"
 
 #include <inttypes.h>
@@ -10,14 +11,35 @@
 /* The rest of the job waits meanwhile. */
 enum { LONGEST_RUN_MS = 60000 };
 
-static int read_last_version(struct results *results, struct text *version, struct error *err)
+#define COMPILER_PREFIX "DROVE_CC="
+
+void spot_check_write_compiler(const struct study *study, struct text *out)
 {
-    struct array *versions;
+    if (!study->bundle.length || strcmp(compile_compiler(), "cc") == 0)
+        return;
+    text_puts(out, COMPILER_PREFIX);
+    text_quote(out, compile_compiler());
+    text_puts(out, " ");
+}
+
+static bool has_same_compiler(const struct study *study, const char *command)
+{
+    struct text now = {0};
+    spot_check_write_compiler(study, &now);
+    bool is_same = now.length ? strncmp(command, now.chars, now.length) == 0
+                              : strncmp(command, COMPILER_PREFIX, strlen(COMPILER_PREFIX)) != 0;
+    text_free(&now);
+    return is_same;
+}
+
+static int read_last_fact(struct results *results, int fact, struct text *text, struct error *err)
+{
+    struct array *rows;
     uint64_t jobs = 0;
     int rc = results_read_counter(results, JOB_COUNT, &jobs, err);
-    if (rc || jobs == 0 || (rc = results_require(results, job_facts[JOB_VERSION].path, &versions, err)))
+    if (rc || jobs == 0 || (rc = results_require(results, job_facts[fact].path, &rows, err)))
         return rc;
-    return array_read_text(versions, smaller(jobs, versions->lengths[0]) - 1, version, err);
+    return array_read_text(rows, smaller(jobs, rows->lengths[0]) - 1, text, err);
 }
 
 /* The last that is short enough, since a process's first run inherits nothing from another. Else results->runs. */
@@ -49,8 +71,9 @@ static int digest_again(struct results *results, const struct study *study, uint
     return rc;
 }
 
-static int check_a_run(struct results *results, const struct study *study, const char *version, struct text *warnings,
-                       struct error *err)
+/* `origin` is what made the file, such as "Drove 0.1". */
+static int check_a_run(struct results *results, const struct study *study, const char *origin, const char *advice,
+                       struct text *warnings, struct error *err)
 {
     struct array *times, *digests;
     int rc = results_require(results, "execution/wall_ms", &times, err);
@@ -59,25 +82,36 @@ static int check_a_run(struct results *results, const struct study *study, const
     uint64_t run = choose_run(results, times), digest = 0;
     if (run == results->runs) {
         text_printf(warnings,
-                    "%s is from Drove %s, and its runs are too long to check now; 'drove replay' shows whether they "
+                    "%s is from %s, and its runs are too long to check now; 'drove replay' shows whether they "
                     "still agree\n",
-                    results->path, version);
+                    results->path, origin);
         return 0;
     }
     if ((rc = digest_again(results, study, run, &digest, err)) || digest == array_at(digests, run).bits)
         return rc;
     return error_at(err, NOWHERE,
-                    "%s is from Drove %s, under which %s gave another result at config %" PRIu64 ", replicate %" PRIu64
-                    "; see the changelog, and run the study afresh with another --out or with --overwrite",
-                    results->path, version, study->entry->name, run / results->replicates, run % results->replicates);
+                    "%s is from %s, under which %s gave another result at config %" PRIu64 ", replicate %" PRIu64
+                    "; %s run the study afresh with another --out or with --overwrite",
+                    results->path, origin, study->entry->name, run / results->replicates, run % results->replicates,
+                    advice);
 }
 
 int spot_check(struct results *results, const struct study *study, struct text *warnings, struct error *err)
 {
-    struct text version = {0};
-    int rc = study->bundle.length ? read_last_version(results, &version, err) : 0;
-    if (rc == 0 && version.length && strcmp(version.chars, DROVE_VERSION) != 0)
-        rc = check_a_run(results, study, version.chars, warnings, err);
+    if (!study->bundle.length)
+        return 0;
+    struct text version = {0}, command = {0}, origin = {0};
+    int rc = read_last_fact(results, JOB_VERSION, &version, err);
+    if (rc == 0 && version.length && strcmp(version.chars, DROVE_VERSION) != 0) {
+        text_printf(&origin, "Drove %s", version.chars);
+        rc = check_a_run(results, study, origin.chars, "see the changelog, and", warnings, err);
+    } else if (rc == 0 && version.length && (rc = read_last_fact(results, JOB_COMMAND, &command, err)) == 0 &&
+               !has_same_compiler(study, text_string(&command))) {
+        rc =
+            check_a_run(results, study, "another compiler", "set DROVE_CC as in provenance/command, or", warnings, err);
+    }
+    text_free(&origin);
+    text_free(&command);
     text_free(&version);
     return rc;
 }

@@ -5,6 +5,7 @@
 #include "job/checkpoints.h"
 #include "job/rescue.h"
 #include "job/same_model.h"
+#include "job/spot_check.h"
 #include "job/stop.h"
 #include "mpi/commit.h"
 #include "mpi/main_loop.h"
@@ -33,15 +34,21 @@ static int record_job(struct work *work, struct error *err)
     struct tm parts;
     time_t now = time(NULL);
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    struct text command = {0};
+    spot_check_write_compiler(job->study, &command);
+    text_puts(&command, job->options.command_line);
     const char *const facts[JOB_FACTS] = {
         [JOB_VERSION] = DROVE_VERSION,
         [JOB_STARTED] = started,
-        [JOB_COMMAND] = job->options.command_line,
+        [JOB_COMMAND] = text_string(&command),
         [JOB_HOSTS] = job->ranks.hosts.chars,
         [JOB_DEVICES] = job->ranks.descriptions.chars,
     };
     int rc = record_files(work, err);
-    return rc ? rc : results_write_job(work->loop.results, facts, err);
+    if (rc == 0)
+        rc = results_write_job(work->loop.results, facts, err);
+    text_free(&command);
+    return rc;
 }
 
 /* Rank 0's. A file that cannot be written fails the next commit too. */

@@ -174,3 +174,23 @@ def test_a_file_from_another_version_is_added_to_only_if_a_run_still_agrees(mode
             file["digest"][0, -1] ^= np.uint64(change)
         done = drove(f"run {line} --reps {replicates} --out out.h5 --resume", code=code)
     assert f"is from Drove 0.0.9, under which {model} gave another result at config 0, replicate 2" in done.stderr
+
+
+def test_another_compiler_adds_to_a_file_only_if_a_run_still_agrees():
+    Path("model.c").write_text(
+        '#define ABOUT "Counts in steps that the compiler may set"\n#define STATS STAT(count, "Count", "So far")\n'
+        '#include "drove/serial.h"\n#ifndef STRIDE\n#define STRIDE 1\n#endif\nstruct State { double count; };\n'
+        "static void create(const Params *p, State *s, Run *run) { s->count = 0; }\n"
+        "static void step(const Params *p, State *s, Run *run) { s->count += STRIDE; }\n"
+        "static void measure(const Params *p, const State *s, Stats *stats) { stats->count = s->count; }\n"
+        "static void destroy(State *s) {}\n"
+    )
+    for name, flags in {"alike": "", "unlike": "-DSTRIDE=2"}.items():
+        Path(name).write_text(f'#!/bin/sh\nexec cc {flags} "$@"\n')
+        Path(name).chmod(0o755)
+    line = "model.c --steps 5 --backend cpu"
+    run(f"{line} --reps 1", env={"DROVE_CC": str(Path("unlike").resolve())})
+    assert "is from another compiler" in drove(f"run {line} --reps 2 --out out.h5 --resume", code=2).stderr
+    run(f"{line} --reps 1")
+    drove(f"run {line} --reps 2 --out out.h5 --resume", env={"DROVE_CC": str(Path("alike").resolve())})
+    assert read("out.h5")["Count:final"].tolist() == [[5, 5]]
