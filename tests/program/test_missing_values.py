@@ -59,3 +59,11 @@ def test_a_search_is_not_won_by_a_run_that_diverges():
     found = run("spec.toml", code=3)
     assert 0 in found["Cases:mean"]
     assert found["x"][found["search/best"][0]] >= 0
+
+
+def test_an_event_that_no_run_showed_is_not_shown_as_impossible():
+    Path("model.c").write_text(MODEL)
+    run("model.c --steps 1 --reps 20 --set guarded=true")
+    assert "was the same in every run" not in drove("show out.h5").stdout
+    run("sir --steps 1 --reps 20 --set grid_width=8 --set grid_height=8 --set recovery_rate=0")
+    assert f"20 runs all miss may still have a chance of {1 - 0.05 ** (1 / 20):.0%}" in drove("show out.h5").stdout

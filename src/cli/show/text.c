@@ -113,6 +113,22 @@ static void add_config_rows(struct table *table, const struct view *view)
     text_free(&cell);
 }
 
+/* Student's t gives equal values an interval of no width, though they are also what a rare event looks like. */
+static void print_unseen_chance(const struct view *view)
+{
+    double fewest = INFINITY;
+    for (const struct summarised *reducer = view->reducers; reducer < view->reducers + view->reducer_count; reducer++)
+        for (uint64_t config = 0; config < smaller(view->results->configs, larger(view->rows, 1)); config++)
+            if (array_real_at(reducer->parts[SUMMARY_SD], config) == 0)
+                fewest = fmin(fewest, array_real_at(reducer->parts[SUMMARY_COUNT], config));
+    if (isfinite(fewest))
+        terminal_printf(
+            stdout,
+            "  A value with no ± was the same in every run. An outcome that %s runs all miss may still have "
+            "a chance of %.2g%%.\n",
+            number_as_count((uint64_t)fewest).text, -100 * expm1(log(0.05) / fewest));
+}
+
 static void print_summary(const struct view *view)
 {
     struct table table = {0};
@@ -129,6 +145,7 @@ static void print_summary(const struct view *view)
     }
     table_print(&table);
     show_print_rest(view->results->configs, view->rows, "--rows, or 'drove export --table summary'");
+    print_unseen_chance(view);
     if (view->has_more_elements)
         puts("  A vector has more elements: see --column and --rows, or 'drove export --table summary'.");
 }
