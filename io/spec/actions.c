@@ -33,9 +33,12 @@ static int read_action(const struct node *action, struct study *study, struct er
         return rc;
     if ((rc = node_require(action, "tick", &tick, err)))
         return rc;
-    /* The name becomes a dataset's, and an entry in a blank-separated list of coordinates. */
-    if (!*name->text || strpbrk(name->text, "/ \t\n\r") || strlen(name->text) > 100)
-        return error_at(err, name->place, "an action's name needs 1 to 100 characters, and no blank or /");
+    /* The name becomes a dataset's, and netCDF's may not end in a blank. */
+    size_t length = strlen(name->text);
+    if (length == 0 || length > 100 || strpbrk(name->text, "/\t\n\r") || name->text[length - 1] == ' ')
+        return error_at(
+            err, name->place,
+            "an action's name needs 1 to 100 characters, with no /, tab or line break, and no blank at its end");
     const char *column_name = arena_printf(&study->arena, ACTION_PREFIX "%s", name->text);
     if ((rc = plan_schedule_action(plan, index, column_name, name->place, err)))
         return rc;

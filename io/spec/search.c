@@ -9,7 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_CELLS_ON_AXIS = 1024 };
+/* Rank 0 holds the whole grid, and the results file has two tables of its size. */
+enum { MAX_CELLS = 1 << 24 };
 
 static const char *const axis_keys[OUTPUTS] = {[OUTPUT_X] = "x_axis", [OUTPUT_Y] = "y_axis"};
 
@@ -71,7 +72,7 @@ static int read_axis(const struct node *table, enum output which, struct study *
         return rc;
     if ((rc = node_require(node, "cells", &cells, err)))
         return rc;
-    if ((rc = node_count(cells, 1, MAX_CELLS_ON_AXIS, &axis->cells, err)))
+    if ((rc = node_count(cells, 1, MAX_CELLS, &axis->cells, err)))
         return rc;
     if ((rc = node_real(node_child(node, "min"), -1e300, 1e300, &axis->min, err)))
         return rc;
@@ -100,6 +101,9 @@ static int read_settings(const struct node *search, struct study *study, struct 
     }
     for (enum output axis = OUTPUT_X; axis < OUTPUTS && method->has_axes && rc == 0; axis++)
         rc = read_axis(table, axis, study, err);
+    if (rc == 0 && method->has_axes && options->outputs[OUTPUT_X].cells * options->outputs[OUTPUT_Y].cells > MAX_CELLS)
+        return error_at(err, table->place, "the two axes make more than %d cells, which is the limit; lower cells",
+                        MAX_CELLS);
     return rc || !method->check ? rc : method->check(options, table ? table->place : search->place, err);
 }
 

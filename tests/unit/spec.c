@@ -41,6 +41,9 @@ static void mistakes_are_named_with_their_line(void)
         {SIR "[[action]]\nid='seed_outbreak'", "spec:2: action needs the key 'tick'"},
         {SIR "action=[{id='seed_outbreak', tick=1},\n{id='seed_outbreak', tick=2}]",
          "spec:3: action.seed_outbreak is listed twice"},
+        {SIR "[search]\nmax_evaluations=9\nspace=[{param='infection_rate', range={min=0, max=1}}]\nalgorithm='pse'\n"
+             "pse={x_axis={column='Infected:max', cells=5000}, y_axis={column='Infected:min', cells=5000}}",
+         "spec:6: the two axes make more than 16777216 cells"},
         {SIR "action=[{id='seed_outbreak', name='a/b', tick=1}]", "spec:2: an action's name"},
         {SIR "[block]\ndesign='zip'", "write [[block]]"},
         {SIR "[[block]]\nsamples=4", "spec:3: samples does not apply"},
@@ -135,11 +138,12 @@ static void settings_that_henad_takes_are_taken(void)
         "'genetic'\ngenetic={population=1, elite_count=0, reevaluate_fraction=1, mutation_scale=1e-12}",
         "'hill_climb'\nhill_climb={mutation_scale=2, patience=4294967295}",
         ("'pse'\npse={initial_samples=0, mutation_scale=3, x_axis={column='Infected:max', cells=4, min=0, max=9},"
-         "y_axis={column='Infected:min', cells=4, min=0, max=9}}")};
+         "y_axis={column='Infected:min', cells=5000, min=0, max=9}}")};
     for (int at = 0; at < COUNT_OF(searches); at++)
         study_destroy(unit_study(SIR "[search]\nmax_evaluations=9\nobjective.column='Infected:max'\n"
                                      "space=[{param='infection_rate', range={min=0, max=1}}]\nalgorithm=%s",
                                  searches[at]));
+    study_destroy(unit_study(SIR "action=[{id='seed_outbreak', name='second wave', tick=1}]"));
     struct study *study = unit_study("model='virus_network'\nset.network=1");
     CU_ASSERT_PTR_NOT_NULL(strstr(study->resolved.chars, "network = \"Geometric\""));
     study_destroy(study);
