@@ -44,7 +44,7 @@ void data_reader_rewind(struct data_reader *reader)
     struct table_rows *rows = &reader->rows;
     rows_close(rows);
     rows_init(rows, reader->input->text, rows->options, rows->err);
-    csv_open(&rows->csv, rows->copy.chars, (struct place){reader->input->path, 1});
+    rows_open(rows, (struct place){reader->input->path, 1});
     reader->held = arena_zeroed(&reader->arena, rows->most + 1, sizeof *reader->held);
     reader->held_count = 0;
 }

@@ -69,6 +69,9 @@ static int read_under_headings(struct data_reader *reader, struct headings *head
         if (headings_column(headings, at) < 0)
             return data_reader_refuse_shape(reader, arena_printf(&reader->arena, "no column %s", names_at(columns, at)),
                                             "");
+    /* The meaning after those of the columns is the axis's, whose cells are labels. */
+    int first = headings->columns->meaning;
+    rows->csv.first_column = first < 0 || first >= columns.count ? FIRST_COLUMN_LABELS : FIRST_COLUMN_VALUES;
     if ((rc = hold_rows(reader, headings)))
         return rc;
     int height = reader->held_count, *cells = arena_zeroed(&reader->arena, (size_t)columns.count, sizeof *cells);

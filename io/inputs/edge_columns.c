@@ -59,7 +59,6 @@ static const char *other_format(const char *line)
 {
     static const char *const formats[][2] = {{"%%MatrixMarket*", "Matrix Market"},
                                              {"\\*Vertices*", "Pajek"},
-                                             {"\\*Network*", "Pajek"},
                                              {"\\*Edges*", "Pajek"},
                                              {"\\*Arcs*", "Pajek"},
                                              {"p [a-z]* [0-9]* [0-9]*", "DIMACS"},
@@ -90,7 +89,9 @@ static int make_plain(struct edge_list *list, const char *path)
         const char *format = line <= HEAD_LINES && (*start != '%' || line == 1) ? other_format(start) : NULL;
         if (format)
             return error_at(list->rows.err, ((struct place){path, line}),
-                            "%s files are not read; write an edge to a line, as from, to and perhaps a weight", format);
+                            "this seems to be %s, in a form that is not read; write an edge to a line, as from, to and "
+                            "perhaps a weight",
+                            format);
         char *mark = *start == '#' ? NULL : strpbrk(start, "%#{");
         bool is_remark = mark && mark > start && *mark != '{' && isblank((unsigned char)mark[-1]) && mark[1] == ' ';
         if (*start == '%' && start + 1 < end) {
@@ -115,8 +116,10 @@ static int open_text(struct edge_list *list, const char *text, const char *path)
     rows_close(rows);
     rows_init(rows, text, rows->options, rows->err);
     list->empty_attributes = 0;
-    int rc = make_plain(list, path);
-    csv_open(&rows->csv, rows->copy.chars, (struct place){path, 1});
+    int rc = edge_list_take_format(list, path);
+    if (rc == 0)
+        rc = make_plain(list, path);
+    rows_open(rows, (struct place){path, 1});
     return rc;
 }
 
@@ -167,6 +170,7 @@ static int read_headings(struct edge_list *list)
     const struct alias *known = headings->names.first;
     int rc = headings_read(headings, &rows->csv, rows->err);
     unsigned roles = 0;
+    list->headings_line = rows->csv.place.line;
     for (struct heading *column = headings->columns; column < headings->columns + headings->count && rc == 0;
          column++) {
         if (column->meaning < 0)
@@ -339,6 +343,8 @@ int edge_list_open(struct edge_list *list, const char *text, const char *path)
     unsigned roles = 0;
     bool ends_in_weight = false;
     int rc = open_text(list, text, path), titles = 0, alike = 0;
+    if (rc == 0 && list->format.name)
+        return (rc = rows_next(rows)) || csv->count == 0 ? rc : take_columns_in_order(list, 0);
     for (; rc == 0 && (rc = rows_next(rows)) == 0 && csv->count && titles < MOST_TITLES; titles++) {
         if (is_headings(list, &above) || csv_take_comment(csv, is_commented_header, csv))
             return read_headings(list);

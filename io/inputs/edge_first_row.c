@@ -136,6 +136,56 @@ static bool goes_on_from_first(const struct edge_list *list)
     return list->edges[1].ends[0] <= 1 && (ascends(list) || names_nodes_in_turn(list));
 }
 
+/* Whether, with 0,1, each row starts where the one before ended. */
+static bool is_a_path(const struct edge_list *list)
+{
+    for (size_t at = 1; at < list->count; at++)
+        if (list->edges[at].ends[0] != list->edges[at - 1].ends[1])
+            return false;
+    return true;
+}
+
+static uint32_t root_of(uint32_t *parents, uint32_t node)
+{
+    while (parents[node] != node)
+        node = parents[node] = parents[parents[node]];
+    return node;
+}
+
+/* Whether 0,1 is just what the rest lacks: to give every node the same degree, to go each way as the other edges do, or
+ * to join two parts into a whole. */
+static bool completes_the_rest(const struct edge_list *list)
+{
+    size_t nodes = (size_t)edge_list_span(list->edges, list->count).highest + 1, parts = nodes;
+    if (nodes > 2 * list->count)
+        return false;
+    uint32_t *parents = alloc_zeroed(nodes, sizeof *parents);
+    struct degree {
+        uint32_t out, in;
+    } *degrees = alloc_zeroed(nodes, sizeof *degrees);
+    for (uint32_t node = 0; node < nodes; node++)
+        parents[node] = node;
+    for (const struct listed_edge *edge = list->edges + 1; edge < list->edges + list->count; edge++) {
+        uint32_t from = root_of(parents, edge->ends[0]), to = root_of(parents, edge->ends[1]);
+        parents[from] = to;
+        parts -= from != to;
+        degrees[edge->ends[0]].out++;
+        degrees[edge->ends[1]].in++;
+    }
+    /* A list that counts from 1 would always be joined to node 0 by it. */
+    bool is_bridge = parts == 2 && root_of(parents, 0) != root_of(parents, 1) && degrees[0].out + degrees[0].in > 0;
+    bool is_regular = true, is_balanced = true;
+    degrees[0].out++;
+    degrees[1].in++;
+    for (size_t node = 0; node < nodes; node++) {
+        is_regular &= degrees[node].out + degrees[node].in == degrees[0].out + degrees[0].in;
+        is_balanced &= degrees[node].out == degrees[node].in;
+    }
+    free(parents);
+    free(degrees);
+    return is_bridge || is_regular || is_balanced;
+}
+
 /* pandas heads unnamed columns 0, 1 and 2, and a great many lists start with just that edge. */
 static int settle_counting_row(struct edge_list *list)
 {
@@ -144,7 +194,7 @@ static int settle_counting_row(struct edge_list *list)
         edge_list_drop_first(list);
         return 0;
     }
-    if (list->real_weights == rest || !goes_on_from_first(list))
+    if (list->real_weights == rest || !goes_on_from_first(list) || !(is_a_path(list) || completes_the_rest(list)))
         return rows_doubt(
             &list->rows, list->edges->line,
             "this row counts from 0; give the key header = true if it is headings, as pandas writes them, "

@@ -137,7 +137,7 @@ static int parse_ends(struct edge_list *list)
 /* By the file's first line, or 0. */
 static uint64_t nodes_counted(const struct edge_list *list)
 {
-    return list->counts.is_lone ? 0 : list->counts.nodes;
+    return list->format.name ? list->format.nodes : list->counts.is_lone ? 0 : list->counts.nodes;
 }
 
 /* A list that never names node 0 counts from 1 if nothing else leaves room for its highest node, or if it names every
@@ -153,6 +153,8 @@ static int find_first_node(struct edge_list *list, struct node_span span, uint32
     if (options->keys.has_first_node || span.lowest == 0 || options->keys.is_recorded)
         return 0;
     *first = 1;
+    if (list->format.name)
+        return 0;
     if (count ? count <= span.highest : span.lowest == 1 && edge_list_fills_span(list->edges, list->count, span))
         return 0;
     return error_at(list->rows.err, place_of(list, list->edges),
@@ -218,7 +220,7 @@ static bool are_ends_ids(const struct input_table *members, bool is_named, const
     return !counts && !keys->has_first_node;
 }
 
-int edge_list_number(struct edge_list *list)
+int edge_list_number(struct edge_list *list, const char *text)
 {
     const struct table_options *options = list->rows.options;
     const struct input_table *members = options->members;
@@ -234,7 +236,9 @@ int edge_list_number(struct edge_list *list)
             list->rows.err, place_of(list, list->edges),
             "first_node is %llu, but the ids of the input initial start at '%.40s'; number both files alike",
             (unsigned long long)options->keys.first_node, members->ids[0]);
-    int rc = 0;
+    int rc = is_named ? edge_list_check_comments(list, text) : 0;
+    if (rc)
+        return rc;
     if (is_named && list->counts.is_an_edge && list->counts.edges == list->count - 1 && options->keys.named == UNSAID)
         edge_list_drop_first(list);
     else if (is_named && list->counts.is_an_edge)
@@ -244,5 +248,5 @@ int edge_list_number(struct edge_list *list)
     list->starts_counting &= is_named;
     if (rc || (rc = (has_ids ? number_by_members : is_named ? number_by_names : number_in_order)(list)))
         return rc;
-    return edge_list_check_counts(list);
+    return list->format.name ? edge_list_check_format(list) : edge_list_check_counts(list);
 }

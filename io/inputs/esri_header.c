@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const names[ESRI_KEYS] = {"ncols",     "nrows",     "nodata_value", "xllcorner", "yllcorner",
@@ -33,8 +34,31 @@ static int read_line(const char *line, size_t length, struct esri_header *header
     return found;
 }
 
+/* After DSAA come the two sizes, and the ranges of x, y and the cells, each pair on a line. */
+static int take_surfer_header(char *text, const char *path, struct esri_header *header, struct error *err)
+{
+    enum { SIZES_LINE = 2, LINES = 5 };
+    char *end = text;
+    for (int line = 1; line <= LINES; line++, end += line_after(end) - end) {
+        if (line > 1 && csv_shape_of(end, ' ').numbers != 2 && csv_shape_of(end, '\t').numbers != 2)
+            return error_at(err, ((struct place){path, line}), "this line of a Surfer grid's header needs two numbers");
+        for (int key = ESRI_COLUMNS; key <= ESRI_ROWS && line == SIZES_LINE; key++) {
+            header->keys[key].value = strtod(end, &end);
+            header->keys[key].line = line;
+        }
+    }
+    header->keys[ESRI_NO_DATA].value = 1.70141e38;
+    header->keys[ESRI_NO_DATA].line = 1;
+    header->is_there = true;
+    for (; text < end; text++)
+        *text = *text == '\n' ? '\n' : ' ';
+    return 0;
+}
+
 int esri_take_header(char *text, const char *path, struct esri_header *header, struct error *err)
 {
+    if (strncmp(text, "DSAA", 4) == 0 && text[4 + strspn(text + 4, " \t")] == '\n')
+        return take_surfer_header(text, path, header, err);
     for (int line = 1; *text; line++) {
         size_t length = strcspn(text, "\n");
         if (strspn(text, " \t,;\"") < length && !csv_is_comment(text) && *text != '`') {

@@ -1,4 +1,4 @@
-/* The header of an ESRI ASCII grid. */
+/* The header of an ESRI ASCII grid, or of Surfer's, which says the same in another way. */
 #ifndef IO_INPUTS_ESRI_HEADER_H
 #define IO_INPUTS_ESRI_HEADER_H
 

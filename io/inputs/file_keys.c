@@ -7,11 +7,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LISTS = 3, ANSWERS = 8 };
+enum { LISTS = 3, ANSWERS = 9 };
 
 static const char *const list_keys[LISTS] = {"missing", "not_missing", "ignore"};
-static const char *const answer_keys[ANSWERS] = {"header",   "index", "digits", "named",
-                                                 "simplify", "pad",   "trim",   "in_order"};
+static const char *const answer_keys[ANSWERS] = {"header", "index", "digits",   "named",   "simplify",
+                                                 "pad",    "trim",  "in_order", "comments"};
 static const char *const answer_words[] = {"false", "true"};
 
 /* One value stands for a list of one, which is all that an option can give. */
@@ -34,8 +34,8 @@ static int read_list(const struct node *node, struct arena *arena, struct names 
 int file_keys_read(const struct node *table, struct arena *arena, struct file_keys *keys, struct error *err)
 {
     struct names *lists[LISTS] = {&keys->missing, &keys->not_missing, &keys->ignore};
-    enum answer *answers[ANSWERS] = {&keys->header,   &keys->index, &keys->digits, &keys->named,
-                                     &keys->simplify, &keys->pad,   &keys->trim,   &keys->in_order};
+    enum answer *answers[ANSWERS] = {&keys->header, &keys->index, &keys->digits,   &keys->named,   &keys->simplify,
+                                     &keys->pad,    &keys->trim,  &keys->in_order, &keys->comments};
     const struct node *nodata = node_child(table, "nodata"), *first_node = node_child(table, "first_node");
     const struct node *dataset = node_child(table, "dataset");
     int rc = node_expect(dataset, NODE_VALUE, err);
@@ -54,6 +54,13 @@ int file_keys_read(const struct node *table, struct arena *arena, struct file_ke
     return node_count(first_node, 0, MAX_MEMBERS, &keys->first_node, err);
 }
 
+enum hash_rule file_keys_hash_rule(const struct file_keys *keys)
+{
+    if (keys->comments != UNSAID)
+        return keys->comments == SAID_YES ? HASH_IS_COMMENT : HASH_IS_ROW;
+    return keys->is_recorded ? HASH_LENIENTLY : HASH_BY_EVIDENCE;
+}
+
 /* TOML would write a number back in its own way, so only one that is in that form goes without quotes. */
 static void write_item(const char *item, struct text *out)
 {
@@ -65,8 +72,8 @@ static void write_item(const char *item, struct text *out)
 void file_keys_write(const struct file_keys *keys, struct text *out)
 {
     const struct names lists[LISTS] = {keys->missing, keys->not_missing, keys->ignore};
-    const enum answer answers[ANSWERS] = {keys->header,   keys->index, keys->digits, keys->named,
-                                          keys->simplify, keys->pad,   keys->trim,   keys->in_order};
+    const enum answer answers[ANSWERS] = {keys->header, keys->index, keys->digits,   keys->named,   keys->simplify,
+                                          keys->pad,    keys->trim,  keys->in_order, keys->comments};
     if (keys->dataset) {
         text_puts(out, ", dataset = ");
         text_quote(out, keys->dataset);

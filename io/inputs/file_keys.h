@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/tree.h"
+#include "formats/csv.h"
 
 #include <stdbool.h>
 
@@ -12,7 +13,7 @@ enum answer { UNSAID, SAID_NO, SAID_YES };
 /* Zeroed, it says nothing. */
 struct file_keys {
     struct names missing, not_missing, ignore; /* `first` is NULL unless the key is given */
-    enum answer header, index, digits, named, simplify, pad, trim, in_order;
+    enum answer header, index, digits, named, simplify, pad, trim, in_order, comments;
     const char *dataset; /* or NULL */
     bool has_nodata, has_first_node;
     double nodata;
@@ -24,6 +25,8 @@ struct file_keys {
 
 /* Read whichever of them `table` has. The caller has checked that it has only those that apply. */
 int file_keys_read(const struct node *table, struct arena *arena, struct file_keys *keys, struct error *err);
+
+enum hash_rule file_keys_hash_rule(const struct file_keys *keys);
 
 /* Add ", key = value" for each that is given. */
 void file_keys_write(const struct file_keys *keys, struct text *out);

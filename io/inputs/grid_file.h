@@ -20,6 +20,9 @@ struct grid_file {
     bool starts_counting, rest_is_unlike, has_whole_real;
     /* Empty cells at the edges may be missing ones, or a spreadsheet's margin. */
     int margin_line;
+    uint32_t margin_rows;
+    bool has_blank_rows;      /* above a title or the headings, where they cannot be cells */
+    bool ends_empty;          /* every row so far, past the grid's last column */
     bool marks_missing_cells; /* with NA or a code, so that empty ones are something else */
     bool has_empty_corner;
 };

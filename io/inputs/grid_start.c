@@ -42,6 +42,7 @@ int grid_file_find_cells(struct grid_file *grid)
             (keys->index == SAID_YES && csv->count > 1 && *csv->cells[0] && csv_is_number(csv->cells[1]));
         if (grid->esri.is_there || is_labelled || !header_take(above, rows))
             break;
+        grid->has_blank_rows |= csv->empty_rows > 0;
         if (keys->header == UNSAID && has_shuffled_headings(csv) &&
             (rc = rows_doubt(rows, csv->place.line,
                              "these headings number the columns out of order; sort them, or give the key header = true "

@@ -47,8 +47,8 @@ static int read_edge(struct edge_list *list, struct missing_watch *watches)
     if (heading_cells == 2 && rows->options->keys.named != SAID_YES)
         return error_at(rows->err, rows->csv.place,
                         "this row is more headings; delete it, or give the key named = true if it names two nodes");
-    if (list->count == DROVE_MAX_EDGES)
-        return error_at(rows->err, rows->csv.place, "the list has more than %d edges", DROVE_MAX_EDGES);
+    if (list->count == (size_t)DROVE_MAX_EDGES >> list->format.is_symmetric)
+        return error_at(rows->err, rows->csv.place, "the list has more than %zu edges", list->count);
     list->edges[list->count++] = edge;
     return 0;
 }
@@ -59,8 +59,10 @@ static int read_edges(struct edge_list *list)
     struct missing_watch watches[1 + MAX_INPUT_FIELDS] = {0};
     int fields = rows->options->field_count, rc = 0;
     if (rows->csv.count == 0)
-        return error_at(rows->err, ((struct place){rows->csv.place.source, 1}), "there are no edges in this file");
-    list->edges = alloc_zeroed(rows->most, sizeof *list->edges);
+        return error_at(rows->err, ((struct place){rows->csv.place.source, 1}), "there are no edges in this file%s",
+                        rows->csv.comments ? "; if the lines that start with # are edges, give the key comments = false"
+                                           : "");
+    list->edges = alloc_zeroed(rows->most << list->format.is_symmetric, sizeof *list->edges);
     list->fields = alloc_zeroed(rows->most * (size_t)fields + 1, sizeof *list->fields);
     while (rc == 0 && rows->csv.count && (rc = read_edge(list, watches)) == 0)
         rc = rows_next(rows);
@@ -84,7 +86,7 @@ static int by_ends(const void *first, const void *second)
     for (int end = 0; end < 2; end++)
         if (a->ends[end] != b->ends[end])
             return a->ends[end] < b->ends[end] ? -1 : 1;
-    return a->line - b->line;
+    return a->is_mirrored != b->is_mirrored ? a->is_mirrored - b->is_mirrored : a->line - b->line;
 }
 
 /* A network has no loops, and one edge at most from a node to another. A list with no weights says only who is joined,
@@ -102,7 +104,8 @@ static int leave_out(const struct edge_list *list, const struct listed_edge *edg
             return error_at(rows->err, ((struct place){rows->csv.place.source, edge->line}),
                             "this edge has another %s on line %d; give it once", rows->options->fields[field].name,
                             kept->line);
-    if (simplify == SAID_YES || (simplify == UNSAID && !list->table->given && !list->table->edge_fields_given))
+    if (edge->is_mirrored || simplify == SAID_YES ||
+        (simplify == UNSAID && !list->table->given && !list->table->edge_fields_given))
         return 0;
     if (kept)
         return rows_doubt(
@@ -115,11 +118,26 @@ static int leave_out(const struct edge_list *list, const struct listed_edge *edg
                       "leave out loops and repeats");
 }
 
+/* Both ways, since the model's network may be directed. */
+static void add_mirrored_edges(struct edge_list *list)
+{
+    for (const struct listed_edge *edge = list->edges, *end = edge + list->count; edge < end; edge++) {
+        struct listed_edge *mirrored = &list->edges[list->count++];
+        *mirrored = *edge;
+        mirrored->ends[0] = edge->ends[1];
+        mirrored->ends[1] = edge->ends[0];
+        mirrored->is_mirrored = true;
+    }
+}
+
 static int fill_table(struct edge_list *list)
 {
     struct input_table *table = list->table;
     int left_out_line = 0;
+    size_t left_out = 0;
     table->given = headings_column(&list->headings, EDGE_WEIGHT) >= 0 && list->empty_attributes < list->count;
+    if (list->format.is_symmetric)
+        add_mirrored_edges(list);
     qsort(list->edges, list->count, sizeof *list->edges, by_ends);
     table->numbers = arena_zeroed(list->rows.options->arena, list->count, EDGE_COLUMNS * sizeof(double));
     size_t fields = (size_t)list->rows.options->field_count;
@@ -132,7 +150,8 @@ static int fill_table(struct edge_list *list)
             int rc = leave_out(list, edge, is_repeat ? kept : NULL);
             if (rc)
                 return rc;
-            left_out_line = left_out_line ? left_out_line : edge->line;
+            if (!edge->is_mirrored && left_out++ == 0)
+                left_out_line = edge->line;
             continue;
         }
         kept = edge;
@@ -147,7 +166,7 @@ static int fill_table(struct edge_list *list)
         rows_warn(&list->rows, left_out_line,
                   "this row, and any other that repeats an edge or joins a node to itself, adds no edge (%zu in all); "
                   "the key simplify = true says that this is meant",
-                  list->count - table->height);
+                  left_out);
     return 0;
 }
 
@@ -156,7 +175,7 @@ int table_read_edges(struct input *input, const struct table_options *options, s
     struct edge_list list = {.rows = {.options = options, .err = err}, .table = &input->table};
     input->table = (struct input_table){.width = EDGE_COLUMNS};
     int rc = edge_list_open(&list, input->text, input->path);
-    if (rc == 0 && (rc = read_edges(&list)) == 0 && (rc = edge_list_number(&list)) == 0)
+    if (rc == 0 && (rc = read_edges(&list)) == 0 && (rc = edge_list_number(&list, input->text)) == 0)
         rc = fill_table(&list);
     free(list.edges);
     free(list.fields);

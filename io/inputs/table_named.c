@@ -52,11 +52,12 @@ static int open_table(struct named_table *reader, struct input *input, struct na
                                   .ignored = options->keys.ignore,
                                   .optional = key_names.count};
     rows_init(&reader->rows, input->text, options, err);
-    csv_open(csv, reader->rows.copy.chars, (struct place){input->path, 1});
+    rows_open(&reader->rows, (struct place){input->path, 1});
     int rc = headings_find(headings, csv, "field", err);
     if (rc || (rc = headings_read(headings, csv, err)))
         return rc;
     choose_key(reader, fields);
+    rows_take_headings(&reader->rows, headings);
     for (int field = 0; field < fields; field++)
         reader->table->given |= headings_column(headings, field) >= 0 ? 1U << field : 0;
     for (int at = 0; at < headings->count && !reader->table->given; at++)
@@ -122,18 +123,29 @@ static int read_member(struct named_table *reader)
     return 0;
 }
 
-/* Where the spec has a value for missing ones, a row of empty cells above the latest is a member with none, as pandas
- * writes it. In a table with ids it would have one, and so is only a blank row. */
+/* A row of empty cells above the latest may be a member with no values, as pandas writes it, or a spreadsheet's blank
+ * row. In a table with ids a member would have one. */
 static int read_empty_members(struct named_table *reader)
 {
     struct table_rows *rows = &reader->rows;
     const struct csv row = rows->csv;
     const struct headings *headings = &reader->headings;
-    if (row.empty_rows == 0 || !rows->options->keys.has_nodata || reader->key_column >= 0 || headings->first ||
+    const struct file_keys *keys = &rows->options->keys;
+    if (row.empty_rows == 0 || keys->trim == SAID_YES || reader->key_column >= 0 || headings->first ||
         headings_is_index(headings->columns[0].text))
         return 0;
+    if (keys->trim == UNSAID && row.count == 0)
+        return keys->has_nodata ? rows_doubt(rows, row.empty_line,
+                                             "this last row is wholly empty; give the key trim = false if it is a "
+                                             "member with no values, or trim = true if it is only a blank row")
+                                : 0;
+    if (keys->trim == UNSAID && !keys->has_nodata)
+        return rows_doubt(rows, row.empty_line,
+                          "this row's cells are all empty; give them a value with the key nodata, or pass over such "
+                          "rows with trim = true");
     int rc = 0;
     rows->csv.count = 0;
+    rows->csv.place.line = row.empty_line;
     for (int done = 0; done < row.empty_rows && rc == 0; done++)
         rc = read_member(reader);
     rows->csv = row;
@@ -152,7 +164,7 @@ int table_read_members(struct input *input, const struct table_options *options,
     if (rc == 0)
         table->numbers =
             arena_zeroed(options->arena, smaller(reader.rows.most, MAX_MEMBERS), table->width * sizeof(double));
-    while (rc == 0 && (rc = next_row(&reader)) == 0 && reader.rows.csv.count && (rc = read_empty_members(&reader)) == 0)
+    while (rc == 0 && (rc = next_row(&reader)) == 0 && (rc = read_empty_members(&reader)) == 0 && reader.rows.csv.count)
         rc = read_member(&reader);
     if (rc == 0 && table->ids)
         rc = node_ids_keep(table, reader.headings.place, options->arena, err);
@@ -188,6 +200,27 @@ static int by_tick(const void *first, const void *second)
 {
     const struct listing *a = first, *b = second;
     return a->tick != b->tick ? (a->tick > b->tick) - (a->tick < b->tick) : a->line - b->line;
+}
+
+/* The model would run on its default, as if the file had given that. */
+static int check_columns_have_values(const struct named_table *reader, const double *values)
+{
+    const struct table_options *options = reader->rows.options;
+    size_t fields = (size_t)options->field_count;
+    for (size_t field = 0; field < fields; field++) {
+        int column = headings_column(&reader->headings, (int)field);
+        size_t row = 0;
+        while (row < reader->table->height && isnan(values[row * fields + field]))
+            row++;
+        if (column >= 0 && row == reader->table->height) {
+            const char *heading = reader->headings.columns[column].text;
+            return rows_doubt(&reader->rows, reader->headings.place.line,
+                              "the column %.80s has no values; give it some, or take the model's default with the key "
+                              "ignore = [\"%.80s\"]",
+                              heading, heading);
+        }
+    }
+    return 0;
 }
 
 /* Fill the table in order of ticks, which is also the order in which values carry on. */
@@ -227,11 +260,13 @@ int table_read_table(struct input *input, const struct table_options *options, s
     int rc = open_table(&reader, input, NAMES_OF(key_names), options, err);
     if (rc == 0 && reader.key_column < 0)
         rc = error_at(err, reader.rows.csv.place, "add a column called tick, which says when each row takes effect");
+    if (reader.key_column == 0)
+        reader.rows.csv.first_column = FIRST_COLUMN_VALUES;
     struct listing *listings = alloc_zeroed(reader.rows.most, sizeof *listings);
     double *values = alloc_zeroed(reader.rows.most, fields * sizeof *values);
     for (size_t row = 0; rc == 0 && (rc = next_row(&reader)) == 0 && reader.rows.csv.count; row++)
         rc = read_tick(&reader, &listings[row], values + row * fields);
-    if (rc == 0)
+    if (rc == 0 && (rc = check_columns_have_values(&reader, values)) == 0)
         rc = arrange_ticks(&reader, listings, values);
     free(listings);
     free(values);

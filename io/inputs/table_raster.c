@@ -86,6 +86,7 @@ static int read_row(struct grid_file *grid)
                         width, text_plural((unsigned)width), table->width,
                         (int)smaller((uint64_t)width, table->width) + grid->skipped + 1,
                         width < (int)table->width ? "this row" : "the rows above");
+    grid->ends_empty &= csv->ends_empty;
     grid->labels_count_up &= rows_holds(rows, 0, table->height);
     grid->second_column_counts &= rows_holds(rows, 1, table->height) || rows_holds(rows, 1, table->height + 1);
     /* Only an index that counts shows that a first row such as ",0,1" is not cells with a gap. */
@@ -117,6 +118,7 @@ static int read_empty_rows(struct grid_file *grid)
         return 0;
     if (keys->trim == UNSAID && (grid->table->height == 0 || row.count == 0)) {
         grid->margin_line = grid->esri.is_there ? 0 : row.empty_line;
+        grid->margin_rows += (uint32_t)row.empty_rows;
         return 0;
     }
     if (keys->trim == UNSAID && !keys->has_nodata)
@@ -133,14 +135,28 @@ static int read_empty_rows(struct grid_file *grid)
     return rc;
 }
 
+/* Many programs end every row with a separator, and spreadsheets add blank rows. Without other evidence, only a square
+ * grid shows that they are no more than that, or that they are more. */
+static bool may_have_lost_cells(const struct grid_file *grid)
+{
+    const struct input_table *table = grid->table;
+    int heading_count = grid->above.count - grid->above.has_index;
+    if (grid->margin_rows && !grid->has_blank_rows && table->height + grid->margin_rows == table->width)
+        return true;
+    if (!grid->ends_empty || heading_count == (int)table->width)
+        return false;
+    return table->width != table->height || heading_count == (int)table->width + 1;
+}
+
 static int check_margin(const struct grid_file *grid)
 {
     const struct file_keys *keys = &grid->rows.options->keys;
-    if (!grid->margin_line || keys->trim != UNSAID || !keys->has_nodata || grid->marks_missing_cells)
+    if (!grid->margin_line || keys->trim != UNSAID || grid->marks_missing_cells ||
+        (!keys->has_nodata && !may_have_lost_cells(grid)))
         return 0;
     return rows_doubt(&grid->rows, grid->margin_line,
-                      "a row or column at the edge is wholly empty; give the key trim = false if it is missing cells, "
-                      "or trim = true if it is no part of the grid");
+                      "a row or column at the edge is wholly empty; give the key trim = true if it is no part of the "
+                      "grid, or trim = false and nodata if it is missing cells");
 }
 
 static bool is_evenly_spaced(const double *numbers, uint32_t count, size_t stride)
@@ -163,6 +179,21 @@ static int check_coordinates(const struct grid_file *grid)
     return rows_doubt(&grid->rows, grid->first_line,
                       "this row and the first column look like coordinates; give the keys header = true and index = "
                       "true if they are, or header = false if they are cells");
+}
+
+/* Above two columns, a line that gives the grid's size is as wide as a row. */
+static int check_size_line(const struct grid_file *grid)
+{
+    const struct input_table *table = grid->table;
+    if (table->width != 2 || table->height < 4 || grid->has_headings || grid->rows.options->keys.header != UNSAID)
+        return 0;
+    double first = grid->states ? grid->cells[0] : table->numbers[0];
+    double second = grid->states ? grid->cells[1] : table->numbers[1];
+    if (fmin(first, second) != 2 || fmax(first, second) != table->height - 1)
+        return 0;
+    return rows_doubt(&grid->rows, grid->first_line,
+                      "this row may give the size of the grid; delete it if it does, or give the key header = false if "
+                      "it is cells");
 }
 
 /* A first row or column that counts from 0 may be cells, or what pandas writes round them. */
@@ -209,6 +240,7 @@ static int read_cells(struct grid_file *grid)
     grid->first_line = csv->place.line;
     grid->has_empty_corner = !*csv->cells[0] && !grid->has_headings && rows->options->keys.header == UNSAID;
     grid->labels_count_up = grid->second_column_counts = true;
+    grid->ends_empty = grid->margin_line != 0;
     if ((rc = read_empty_rows(grid)))
         return rc;
     grid->starts_counting =
@@ -227,7 +259,7 @@ static int read_cells(struct grid_file *grid)
     grid->rest_is_unlike = grid->starts_counting && table->width > 1;
     while (rc == 0 && csv->count && (rc = read_row(grid)) == 0 && (rc = rows_next(rows)) == 0)
         rc = read_empty_rows(grid);
-    if (rc || (rc = check_margin(grid)) || (rc = check_coordinates(grid)))
+    if (rc || (rc = check_margin(grid)) || (rc = check_coordinates(grid)) || (rc = check_size_line(grid)))
         return rc;
     return settle_counting(grid);
 }
@@ -240,7 +272,7 @@ static int read_table(struct grid_file *grid, const struct input *input, const s
     int rc = esri_take_header(grid->rows.copy.chars, input->path, &grid->esri, err);
     if (esri_rewrap(&grid->esri, grid->rows.copy.chars))
         grid->rows.most = (size_t)grid->esri.keys[ESRI_ROWS].value;
-    csv_open(&grid->rows.csv, grid->rows.copy.chars, (struct place){input->path, 1});
+    rows_open(&grid->rows, (struct place){input->path, 1});
     if (grid->esri.is_there && esri_has_decimal_commas(grid->rows.copy.chars))
         grid->rows.csv.separator = ' ';
     if (rc || (rc = grid_file_find_cells(grid)) || (rc = read_cells(grid)))

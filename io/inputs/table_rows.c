@@ -15,6 +15,17 @@ void rows_init(struct table_rows *rows, const char *text, const struct table_opt
         rows->most += *text != '\n' && (text[1] == '\n' || !text[1]);
 }
 
+void rows_open(struct table_rows *rows, struct place start)
+{
+    csv_open(&rows->csv, rows->copy.chars, start);
+    rows->csv.hash_rule = file_keys_hash_rule(&rows->options->keys);
+}
+
+void rows_take_headings(struct table_rows *rows, const struct headings *headings)
+{
+    rows->csv.first_column = headings->columns->meaning < 0 ? FIRST_COLUMN_LABELS : FIRST_COLUMN_VALUES;
+}
+
 void rows_close(struct table_rows *rows)
 {
     csv_close(&rows->csv);
@@ -25,6 +36,10 @@ int rows_next(struct table_rows *rows)
 {
     struct csv *csv = &rows->csv;
     int rc = csv_next(csv, rows->err);
+    /* Its banner would pass for a title, and its sizes and coordinates for cells. */
+    if (rc == 0 && csv->place.line == 1 && strncasecmp(rows_cell(rows, 0), "%%MatrixMarket", 14) == 0)
+        return error_at(rows->err, csv->place,
+                        "Matrix Market files are read only as edge lists; write this as a table");
     if (rc == 0 && csv->gap_line)
         return error_at(rows->err, ((struct place){csv->place.source, csv->gap_line}),
                         "column 1 is empty; write a number, or delete the row");
@@ -70,7 +85,7 @@ static int read_number(const struct table_rows *rows, int at, const char *what, 
     if (rc == 0 && isnan(*value) && has_thousands_marks(csv->cells[at]))
         return error_at(rows->err, csv->place, "'%.40s' in column %d seems to mark its thousands; write it without",
                         csv->cells[at], at + 1);
-    return rc;
+    return rc == 0 && isnan(*value) ? csv_refuse_percentage(csv, csv->cells[at], rows->err) : rc;
 }
 
 /* What a value of this field must be, or NULL if it is one. */

@@ -14,9 +14,13 @@ struct table_rows {
     struct error *err;
 };
 
-/* Copy the text. The caller may edit the copy, and then opens the csv on it. */
+/* Copy the text. The caller may edit the copy, and then calls rows_open(). */
 void rows_init(struct table_rows *rows, const char *text, const struct table_options *options, struct error *err);
+void rows_open(struct table_rows *rows, struct place start);
 void rows_close(struct table_rows *rows);
+
+/* Let the headings help to tell rows from comments. */
+void rows_take_headings(struct table_rows *rows, const struct headings *headings);
 
 /* Read a row. The csv's count is 0 after the last. */
 int rows_next(struct table_rows *rows);

@@ -17,7 +17,7 @@ static int read_table(const struct spec_source *source, const struct node *node,
     int rc = spec_read_table_text(source, node, "a table design", &study->arena, &text, &start, err);
     if (rc || (rc = file_keys_read(node, &study->arena, &keys, err)))
         return rc;
-    return design_table_read(block, &study->plan, text, start, keys.ignore, &study->arena, err);
+    return design_table_read(block, &study->plan, text, start, &keys, &study->arena, err);
 }
 
 /* A key that the design would ignore is a mistake in the spec. */
@@ -33,7 +33,8 @@ static int check_keys_fit(const struct node *node, const struct design *design, 
                 {"levels", design->analysis == ANALYSIS_MORRIS},
                 {"file", design->from_table},
                 {"table_text", design->from_table},
-                {"ignore", design->from_table}};
+                {"ignore", design->from_table},
+                {"comments", design->from_table}};
     int rc = node_expect_keys(node, NAMES_OF(uses), err);
     for (int at = 0; at < COUNT_OF(uses) && rc == 0; at++) {
         const struct node *child = node_child(node, uses[at].key);

@@ -15,6 +15,15 @@ struct table {
     uint64_t rows;
 };
 
+/* Whether a cell that starts with # could belong in the column. */
+static bool holds_labels(const struct heading *column, const struct plan *plan)
+{
+    if (column->meaning < 0)
+        return true;
+    const char *labels = value_labels(&plan->columns[column->meaning].param);
+    return labels && (*labels == '#' || strstr(labels, "|#"));
+}
+
 static int read_headings(struct table *table, const struct plan *plan, struct arena *arena, struct error *err)
 {
     struct headings *headings = &table->headings;
@@ -22,6 +31,7 @@ static int read_headings(struct table *table, const struct plan *plan, struct ar
     int rc = headings_find(headings, &table->csv, "parameter", err);
     if (rc || (rc = headings_read(headings, &table->csv, err)))
         return rc;
+    table->csv.first_column = holds_labels(headings->columns, plan) ? FIRST_COLUMN_LABELS : FIRST_COLUMN_VALUES;
     block->factors = arena_zeroed(arena, (size_t)headings->names.count, sizeof *block->factors);
     for (int at = 0; at < headings->count; at++) {
         int column = headings->columns[at].meaning;
@@ -39,7 +49,9 @@ static int read_value(const struct csv *csv, const struct drove_param *param, ch
 {
     if (!value_labels(param)) {
         int rc = csv_mend_number(csv, cell, err);
-        return rc ? rc : value_parse(param, cell, csv->place, value, err);
+        if (rc || (rc = csv_refuse_percentage(csv, cell, err)))
+            return rc;
+        return value_parse(param, cell, csv->place, value, err);
     }
     int rc = value_parse(param, text_of_csv_cell(cell), csv->place, value, err);
     size_t length = strlen(cell);
@@ -105,12 +117,13 @@ static int read_table(struct table *table, const struct plan *plan, struct arena
 }
 
 int design_table_read(struct block *block, const struct plan *plan, char *text, struct place start,
-                      struct names ignored, struct arena *arena, struct error *err)
+                      const struct file_keys *keys, struct arena *arena, struct error *err)
 {
-    struct table table = {
-        .block = block,
-        .headings = {.names = NAMES(plan->columns, plan_column_count(plan) - plan->input_count), .ignored = ignored}};
+    struct table table = {.block = block,
+                          .headings = {.names = NAMES(plan->columns, plan_column_count(plan) - plan->input_count),
+                                       .ignored = keys->ignore}};
     csv_open(&table.csv, text, start);
+    table.csv.hash_rule = file_keys_hash_rule(keys);
     int rc = read_table(&table, plan, arena, err);
     for (int at = 0; at < block->factor_count; at++) {
         if (rc == 0 && table.values[at]) {

@@ -3,12 +3,12 @@
 #define IO_SPEC_DESIGN_TABLE_H
 
 #include "base/alloc.h"
-#include "base/names.h"
+#include "io/inputs/file_keys.h"
 #include "plan/plan.h"
 
-/* Give the block a factor for each column but remarks and those in `ignored`. The text is cut up in place, and `start`
- * is where its first line is. */
+/* Give the block a factor for each column but remarks and those that the keys ignore. The text is cut up in place, and
+ * `start` is where its first line is. */
 int design_table_read(struct block *block, const struct plan *plan, char *text, struct place start,
-                      struct names ignored, struct arena *arena, struct error *err);
+                      const struct file_keys *keys, struct arena *arena, struct error *err);
 
 #endif

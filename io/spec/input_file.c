@@ -19,14 +19,15 @@ struct input_use input_use_of(const struct drove_model *model, int index)
 
 static struct names keys_of(enum input_form form)
 {
-    static const char *const raster[] = {"file",   "nodata", "missing", "not_missing", "header", "index",
-                                         "digits", "pad",    "trim",    "ignore",      "label"};
-    static const char *const members[] = {"file", "nodata", "missing", "not_missing", "ignore", "label"};
-    static const char *const edges[] = {"file",   "first_node", "named",       "simplify", "header",
-                                        "nodata", "missing",    "not_missing", "ignore",   "label"};
-    static const char *const ticks[] = {"file", "missing", "not_missing", "ignore", "label"};
-    static const char *const data[] = {"file",   "dataset", "nodata",   "missing", "not_missing",
-                                       "header", "index",   "in_order", "ignore",  "label"};
+    static const char *const raster[] = {"file",   "nodata", "missing", "not_missing", "header",   "index",
+                                         "digits", "pad",    "trim",    "ignore",      "comments", "label"};
+    static const char *const members[] = {"file",   "nodata", "missing",  "not_missing",
+                                          "ignore", "trim",   "comments", "label"};
+    static const char *const edges[] = {"file",    "first_node",  "named",  "simplify", "header", "nodata",
+                                        "missing", "not_missing", "ignore", "comments", "label"};
+    static const char *const ticks[] = {"file", "missing", "not_missing", "ignore", "comments", "label"};
+    static const char *const data[] = {"file",  "dataset",  "nodata", "missing",  "not_missing", "header",
+                                       "index", "in_order", "ignore", "comments", "label"};
     const struct names keys[] = {NAMES_OF(raster), NAMES_OF(raster), NAMES_OF(members),
                                  NAMES_OF(edges),  NAMES_OF(ticks),  NAMES_OF(data)};
     return keys[form];

@@ -79,8 +79,8 @@ static int add_distance(struct study *study, struct place place, struct error *e
 
 int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"file",  "table_text",  "tick",        "match",   "distance",
-                                       "start", "tick_length", "date_format", "missing", "not_missing"};
+    static const char *const keys[] = {"file",        "table_text",  "tick",    "match",       "distance", "start",
+                                       "tick_length", "date_format", "missing", "not_missing", "comments"};
     const struct node *table = node_child(source->root, "observed"), *tick = node_child(table, "tick");
     if (!table)
         return 0;

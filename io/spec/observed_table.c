@@ -104,6 +104,7 @@ static int take_headings(struct table *table, struct names headings, struct plac
             return rc;
         table->headings.columns[table->cells[column]].meaning = column;
     }
+    rows_take_headings(&table->rows, &table->headings);
     return 0;
 }
 
@@ -345,7 +346,7 @@ int observed_table_read(struct study *study, const struct observed_options *opti
     if (table.tick_is_default)
         table.wanted[0] = options->calendar.start_text ? "date" : "tick";
     rows_init(&table.rows, text, &reading, err);
-    csv_open(&table.rows.csv, table.rows.copy.chars, start);
+    rows_open(&table.rows, start);
     size_t most = smaller(table.rows.most, MAX_ROWS) + 1;
     table.numbers = alloc_zeroed(most, (size_t)table.width * sizeof(double));
     table.watches = alloc_zeroed((size_t)table.width, sizeof *table.watches);

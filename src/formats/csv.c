@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "formats/csv_lines.h"
 
@@ -54,6 +55,7 @@ void csv_open(struct csv *csv, char *text, struct place start)
     csv_sniff(csv);
     if (is_named)
         csv->separator = text[4];
+    csv_survey(csv);
 }
 
 void csv_close(struct csv *csv)
@@ -196,6 +198,7 @@ static int read_row(struct csv *csv, struct error *err)
 static void give_held_row(struct csv *csv)
 {
     struct csv *held = csv->held;
+    held->first_column = csv->first_column;
     free(csv->cells);
     *csv = *held;
     free(held);
@@ -215,9 +218,8 @@ int csv_next(struct csv *csv, struct error *err)
         enum line_use use = *csv->rest == '\n' ? LINE_COMMENT : csv_use_of(csv, csv->rest);
         if (use == LINE_IN_DOUBT)
             return error_at(err, csv->place,
-                            "#%.*s may be a label or a row that is commented out; put a blank after the # to leave "
-                            "the row out, or delete the # to keep it",
-                            (int)strspn(csv->rest + 1, "0123456789"), csv->rest + 1);
+                            "'%.*s' may be a row whose label starts with #, or a comment; " CSV_COMMENTS_ADVICE,
+                            (int)smaller(strcspn(csv->rest, "\n"), 40), csv->rest);
         if (use == LINE_COMMENT) {
             csv->comments_line = csv->comments ? csv->comments_line : csv->place.line;
             csv->comments = csv->comments ? csv->comments : csv->rest;
@@ -234,12 +236,23 @@ int csv_next(struct csv *csv, struct error *err)
     return 0;
 }
 
+/* As in "# columns: a b". */
+static size_t caption_length(const char *text)
+{
+    static const char *const captions[] = {"columns:", "column names:", "cols:", "fields:", "header:", "format:"};
+    for (int at = 0; at < COUNT_OF(captions); at++)
+        if (strncasecmp(text, captions[at], strlen(captions[at])) == 0)
+            return strlen(captions[at]) + strspn(text + strlen(captions[at]), " \t");
+    return 0;
+}
+
 /* The comment has a separator of its own, since numpy.savetxt() takes its header as one string. */
 static bool cut_comment(const char *line, struct place place, struct csv *comment)
 {
     struct text copy = {0};
     struct error unused;
     line += strspn(line, "#% \t");
+    line += caption_length(line);
     text_add(&copy, line, strcspn(line, "\n"));
     csv_open(comment, copy.chars, place);
     comment->taken_comment = copy.chars;

@@ -7,7 +7,30 @@
 
 #include <stdbool.h>
 
+/* What becomes of a line that starts with # and has the shape of a row. */
+enum hash_rule {
+    HASH_BY_EVIDENCE, /* and refused where that is lacking */
+    HASH_LENIENTLY,   /* the same, but then it is a comment */
+    HASH_IS_COMMENT,
+    HASH_IS_ROW
+};
+
+#define CSV_COMMENTS_ADVICE "give the key comments = true to leave out such lines, or comments = false to read them"
+
+enum first_column { FIRST_COLUMN_UNKNOWN, FIRST_COLUMN_VALUES, FIRST_COLUMN_LABELS };
+
+/* The first rows that hold a number and do not start with #. */
+struct csv_survey {
+    int first_row_line;         /* past the titles and headings */
+    int values, labels, blanks; /* how many start with each */
+    int cells;                  /* of the shortest, or else of the first line */
+    int most_words;
+};
+
 struct csv {
+    /* The caller may set these two after csv_open(). */
+    enum hash_rule hash_rule;
+    enum first_column first_column;
     char *rest;
     int next_line;
     char separator; /* 0 for a single column */
@@ -25,6 +48,7 @@ struct csv {
     int empty_rows, empty_line;
     /* The rest is the reader's own. */
     int widest, count_above;
+    struct csv_survey survey;
     bool rows_start_with_numbers;
     bool rows_start_with_values;         /* of any form, dates included */
     bool has_hashtags;                   /* some line is two names, of which the second starts with # */
@@ -35,7 +59,7 @@ struct csv {
 };
 
 /* A line that starts with #, unless it is a spreadsheet's #DIV/0! or #N/A, or a picture such as #..#
- * Within a table, csv_next() also takes as a row one that has a row's shape, with no blank after its #. */
+ * Within a table, csv_next() also takes as a row one that has a row's shape, as `hash_rule` says. */
 bool csv_is_comment(const char *line);
 
 /* The text is cut up in place. `start` is where its first line is. */
@@ -54,6 +78,9 @@ bool csv_take_comment(struct csv *csv, bool (*is_header)(const struct csv *comme
 /* Rewrite a number so that number_parse() takes it, if it has a decimal comma or is Fortran's, as 1.5D+01 and 2.5-100
  * are. Fails where a mark may be a thousands separator as well as a decimal one. */
 int csv_mend_number(const struct csv *csv, char *cell, struct error *err);
+
+/* Fails on a cell such as 25%, which one model wants as 0.25 and another as 25. */
+int csv_refuse_percentage(const struct csv *csv, const char *cell, struct error *err);
 
 /* Whether a cell is a number in any of those forms. */
 bool csv_is_number(const char *cell);

@@ -70,7 +70,7 @@ static bool ends_in_hashtag(const char *line)
            second[1 + strcspn(second + 1, " \n")] != ' ';
 }
 
-void csv_sniff(struct csv *csv)
+static int sniff(struct csv *csv, bool counts_comments)
 {
     struct separator_votes tally = {0};
     for (const char *line = csv->rest; *line && tally.lines < LINES_SNIFFED; line = line_after(line)) {
@@ -78,7 +78,8 @@ void csv_sniff(struct csv *csv)
         size_t digits = strspn(start, DIGITS), hashes = strspn(start, "#");
         bool is_labelled =
             (hashes == 1 && isdigit((unsigned char)start[1])) || (hashes > 2 && strspn(start + hashes, ",;|"));
-        if (!*start || *start == '\n' || is_code_fence(start) || (csv_is_comment(start) && !is_labelled))
+        if (!*start || *start == '\n' || is_code_fence(start) ||
+            (csv_is_comment(start) && !is_labelled && !counts_comments))
             continue;
         csv->rows_start_with_numbers |= digits && strchr("\t;,|\n.", start[digits]);
         csv->rows_start_with_numbers |= digits && start[digits] == ' ' && isdigit((unsigned char)start[digits + 1]);
@@ -94,6 +95,14 @@ void csv_sniff(struct csv *csv)
         }
     }
     csv->separator = elect(&tally);
+    return tally.lines;
+}
+
+void csv_sniff(struct csv *csv)
+{
+    /* Every row may have a label that starts with #. */
+    if (sniff(csv, false) == 0)
+        sniff(csv, true);
 }
 
 static bool is_number(const char *start, size_t length)
@@ -128,16 +137,9 @@ static bool hides_a_value(const char *cell, size_t length)
     return (digits < length && is_number(cell, length)) || (digits == 4 && cell[4] == '-' && length >= 10);
 }
 
-enum line_use csv_use_of(const struct csv *csv, const char *line)
+/* By how a line that starts with # goes on. */
+static enum line_use use_by_form(const struct csv *csv, const char *line)
 {
-    if (is_code_fence(line) || (strncmp(line, "% ", 2) == 0 && csv->separator == ' ' && !csv->widest))
-        return LINE_COMMENT;
-    /* Markdown's rule under the headings. */
-    if (csv->separator == '|' && strspn(line, "|-: ") == strcspn(line, "\n") &&
-        strncmp(line + strspn(line, "|: "), "---", 3) == 0)
-        return LINE_COMMENT;
-    if (!csv_is_comment(line) || csv->separator == '#')
-        return LINE_ROW;
     const char ends[] = {'\n', csv->separator, 0};
     size_t hashes = strspn(line, "#"), length = strcspn(line, ends);
     bool is_overflow = hashes == length && hashes > 2; /* how a spreadsheet shows a value that is too wide */
@@ -165,4 +167,24 @@ enum line_use csv_use_of(const struct csv *csv, const char *line)
     if (!is_row)
         return LINE_COMMENT;
     return is_numbered && csv->rows_start_with_numbers ? LINE_IN_DOUBT : LINE_ROW;
+}
+
+enum line_use csv_use_of(const struct csv *csv, const char *line)
+{
+    if (is_code_fence(line) || (strncmp(line, "% ", 2) == 0 && csv->separator == ' ' && !csv->widest))
+        return LINE_COMMENT;
+    /* Markdown's rule under the headings. */
+    if (csv->separator == '|' && strspn(line, "|-: ") == strcspn(line, "\n") &&
+        strncmp(line + strspn(line, "|: "), "---", 3) == 0)
+        return LINE_COMMENT;
+    if (!csv_is_comment(line) || csv->separator == '#')
+        return LINE_ROW;
+    enum line_use use = use_by_form(csv, line);
+    /* A spreadsheet's ##### stays a row, whatever the rule. */
+    if (csv->hash_rule == HASH_IS_COMMENT)
+        return use == LINE_ROW && strspn(line, "#") > 2 ? LINE_ROW : LINE_COMMENT;
+    if (csv->hash_rule == HASH_IS_ROW)
+        return use != LINE_COMMENT || csv_is_as_wide_as_a_row(csv, line) ? LINE_ROW : LINE_COMMENT;
+    use = use == LINE_COMMENT ? csv_weigh_comment(csv, line) : use;
+    return use == LINE_IN_DOUBT && csv->hash_rule == HASH_LENIENTLY ? LINE_COMMENT : use;
 }

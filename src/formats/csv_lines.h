@@ -27,4 +27,11 @@ enum line_use { LINE_ROW, LINE_COMMENT, LINE_IN_DOUBT };
 /* Of the line that is next to be read, from its first character that is not padding. */
 enum line_use csv_use_of(const struct csv *csv, const char *line);
 
+/* Fill the survey, once the separator is known. */
+void csv_survey(struct csv *csv);
+
+/* These two take a line that starts with #. The second is for one that would be a comment but for its shape. */
+bool csv_is_as_wide_as_a_row(const struct csv *csv, const char *line);
+enum line_use csv_weigh_comment(const struct csv *csv, const char *line);
+
 #endif

@@ -67,6 +67,16 @@ int csv_mend_number(const struct csv *csv, char *cell, struct error *err)
     return 0;
 }
 
+int csv_refuse_percentage(const struct csv *csv, const char *cell, struct error *err)
+{
+    size_t length = strspn(cell, DIGITS "+-., ");
+    if (strcspn(cell, DIGITS) >= length || strcmp(cell + length, "%") != 0)
+        return 0;
+    return error_at(
+        err, csv->place,
+        "%.40s is a percentage; write it without the %%, as the model counts it, such as 0.25 or 25 for 25%%", cell);
+}
+
 bool csv_is_number(const char *cell)
 {
     char copy[64];

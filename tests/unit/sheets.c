@@ -203,6 +203,18 @@ static void empty_cells_at_the_edges_and_empty_rows_are_not_lost(void)
         {FLOATS, "{ header = true, index = true }@,10.5,11.5\n45,1,2\n46,3,4\n", "1 2/3 4", NULL},
         {MEMBERS, "{ nodata = 9 }@energy,alive\n1,1\n,\n2,0\n", "1 0 1/9 0 9/2 0 0", NULL},
         {MEMBERS, "{ nodata = 9 }@id,energy\n0,1\n,\n1,2\n", "1 0 0/2 0 0", NULL},
+        {MEMBERS, "energy,alive\n1,1\n,\n2,0\n", NULL, "f:3: this row's cells are all empty"},
+        {MEMBERS, "{ trim = true }@energy,alive\n1,1\n,\n2,0\n", "1 0 1/2 0 0", NULL},
+        {MEMBERS, "energy,alive\n1,1\n,\n", "1 0 1", NULL},
+        {MEMBERS, "{ nodata = 9 }@energy,alive\n1,1\n,\n", NULL, "f:3: this last row is wholly empty"},
+        {MEMBERS, "{ nodata = 9, trim = false }@energy,alive\n1,1\n,\n", "1 0 1/9 0 9", NULL},
+        {INTS, "1,2,\n3,4,\n5,6,\n", NULL, "f:1: a row or column at the edge is wholly empty"},
+        {INTS, "{ trim = true }@1,2,\n3,4,\n5,6,\n", "1 2/3 4/5 6", NULL},
+        {INTS, "a,b\n1,2,\n3,4,\n5,6,\n", "1 2/3 4/5 6", NULL},
+        {INTS, "a,b,c\n1,2,\n3,4,\n", NULL, "trim = true"},
+        {INTS, "1,2,3\n4,5,6\n,,\n", NULL, "f:3: a row or column at the edge"},
+        {TICKS, "tick,energy,Alive\n0,1,\n5,2,NA\n", NULL, "f:1: the column Alive has no values"},
+        {TICKS, "{ ignore = 'Alive' }@tick,energy,Alive\n0,1,\n", "0 1 8 9", NULL},
         {INTS, "1,2,\n3,4,late\n", "1 2/3 4", NULL},
         {INTS, "{ nodata = 9 }@V1,V2,V3\n1,2,\n3,4,\n", "1 2 9/3 4 9", NULL},
         {INTS, "V1,V2,V3\n1,2,\n3,4,\n", NULL, "f:2: column 3 is empty"},
@@ -217,6 +229,12 @@ static void esri_grids_follow_their_header(void)
 {
     static const struct example examples[] = {
         {INTS, "ncols 3\nnrows 2\n1 2 3 4\n5 6\n", "1 2 3/4 5 6", NULL},
+        {INTS, "DSAA\n2 3\n0 1\n0 2\n1 6\n1 2\n\n3 4\n\n5 6\n", "1 2/3 4/5 6", NULL},
+        {FLOATS, "{ nodata = 0 }@DSAA\n3 2\n0 2\n0 1\n1 5\n1 2\n3\n\n4 5\n1.70141e+038\n", "1 2 3/4 5 0", NULL},
+        {INTS, "DSAA\n2 3\n0 1\n0 2\n1 6\n1 2\n3 4\n", NULL, "f:2: nrows is 3"},
+        {INTS, "DSAA\n2 3\n", NULL, "f:3: this line of a Surfer grid's header"},
+        {INTS, "2 3\n0 1\n1 0\n1 1\n", NULL, "f:1: this row may give the size"},
+        {INTS, "%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 7\n", NULL, "only as edge lists"},
         {INTS, "ncols 1\nnrows 6\n1 2 3\n4 5 6\n", "1/2/3/4/5/6", NULL},
         {INTS, "ncols 3\nnrows 2\n5 2\n3 4\n5 6\n", NULL, "ncols is 3"},
         {INTS, "ncols 3\nnrows 2\n1 2 3 4\n5\n", NULL, "this row has 1 cell"},
@@ -296,6 +314,11 @@ static void edges_are_sorted_and_each_kept_once(void)
         {EDGES, "0 1 friend\n1 2 old friend\n2 3\n", "0 1 1/1 2 1/2 3 1", NULL},
         {EDGES, "from,to\n0,1\n\",2\n\",3\n", "0 1 1/0 2 1/0 3 1", NULL},
         {EDGES, "0,1\n1,2\n", "0 1 1/1 2 1", "f:1: this row counts from 0 and is read as an edge"},
+        {EDGES, "0,1\n0,2\n0,3\n1,3\n", NULL, "f:1: this row counts from 0; give the key header = true"},
+        {EDGES, "0,1\n1,2\n1,3\n", NULL, "f:1: this row counts from 0; give the key header = true"},
+        {EDGES, "0,1\n0,2\n1,3\n", "0 1 1/0 2 1/1 3 1", "is read as an edge"},
+        {EDGES, "0,1\n0,3\n1,2\n2,3\n", "0 1 1/0 3 1/1 2 1/2 3 1", "is read as an edge"},
+        {EDGES, "0,1\n1,0\n1,2\n2,1\n", "0 1 1/1 0 1/1 2 1/2 1 1", "is read as an edge"},
         {EDGES, "0,1\n3,0\n", NULL, "f:1: this row counts from 0; give the key header = true"},
         {EDGES, "{ header = true }@0,1\n3,0\n", "3 0 1", NULL},
         {EDGES, "{ header = false }@0\t1\t2\n3\t0\t0.5\n", "0 1 2/3 0 0.5", NULL},
@@ -315,10 +338,8 @@ static void edges_are_sorted_and_each_kept_once(void)
         {EDGES, "ann,1\n0,1\n", NULL, "f:1: 'ann' is not a node"},
         {EDGES, "from,to\n0,1\n1,x\n", NULL, "f:3: 'x' is not a node"},
         {EDGES, "from,to\nann,bob\nfrom,to\n", NULL, "f:3: this row is more headings"},
-        {EDGES, "*Vertices 2\n1 \"a\"\n2 \"b\"\n*Edges\n1 2\n", NULL, "f:1: Pajek"},
-        {EDGES, "c two\np edge 2 1\ne 1 2\n", NULL, "f:2: DIMACS"},
-        {EDGES, "graph [\nnode [\nid 0\n]\n]\n", NULL, "f:1: GML"},
-        {EDGES, "digraph G {\na -> b\n}\n", NULL, "f:1: DOT"},
+        {EDGES, "graph [\nnode [\nid 0\n]\n]\n", NULL, "f:1: this seems to be GML"},
+        {EDGES, "digraph G {\na -> b\n}\n", NULL, "f:1: this seems to be DOT"},
         {EDGES, "a -- b\nb -- c\n", NULL, "'b' in column 3"},
         {EDGES, "0 -1\n", NULL, "not a node"},
         {EDGES, "0 200000000\n", NULL, "more than 200000000 nodes"},
@@ -370,6 +391,52 @@ static void nodes_may_count_from_one_or_have_names(void)
         {EDGES, "\"energy\"\n\"2\" 1\n\"1\" 1\n&1 2\n", "1 0 1", NULL},
         {EDGES, "\"energy\"\n\"1\" 1\n\"2\" 1\n&0 1\n", "0 1 1", NULL},
         {EDGES, "energy\n1\n1\n&ann bob\n", NULL, "a column id"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void a_row_that_starts_with_a_hash_is_not_lost(void)
+{
+    static const struct example examples[] = {
+        {EDGES, "ann bob\n#tag bob\nbob cy\n", NULL, "f:2: '#tag bob' may be an edge or a comment"},
+        {EDGES, "#tag,bob\nann,bob\nbob,cy\n", NULL, "f:1: '#tag,bob' may be an edge or a comment"},
+        {EDGES, "from,to\nann,bob\n#ann,cy\n", NULL, "f:3: '#ann,cy' may be an edge or a comment"},
+        {EDGES, "{ comments = false }@# some people\n#tag bob\nann bob\n", "0 2 1/1 2 1", NULL},
+        {EDGES, "{ comments = true }@ann bob\n#tag bob\nbob cy\n", "0 1 1/1 2 1", NULL},
+        {EDGES, "#a bob\n#b bob\n", NULL, "comments = false"},
+        {EDGES, "{ comments = false }@#a bob\n#b bob\n", "0 2 1/1 2 1", NULL},
+        {EDGES, "#source target\nann bob\n# two\n# bob cy\n", "0 1 1", NULL},
+        {EDGES, "from,to\n0,2\n# 1,2\n", "0 2 1", NULL},
+        {EDGES, "ann,bob,2\n# 1,bob,3\n", NULL, "f:2: '# 1,bob,3' may be"},
+        {MEMBERS, "name,energy\nann,1\n# 2,3\n", NULL, "f:3: '# 2,3' may be a row"},
+        {MEMBERS, "id,energy\n# 1,1\n# 2,3\n", "1 0 0/3 0 0", NULL},
+        {MEMBERS, "id,energy\n1,1\n# 2,3\n", "1 0 0", NULL},
+        {TICKS, "event,tick,energy\nstart,0,1\n# 2,5,3\n", NULL, "f:3: '# 2,5,3' may be a row"},
+        {TICKS, "tick,energy\n0,1\n# 5,3\n", "0 1 8 9", NULL},
+        {INTS, "# year, 2020\n1,2\n# 3,4\n5,6\n", "1 2/5 6", NULL},
+        {INTS, ",a,b\nnorth,5,6\n# 2,7,8\n", NULL, "f:3: '# 2,7,8' may be a row"},
+    };
+    check(examples, COUNT_OF(examples));
+}
+
+static void other_formats_of_edge_list_follow_their_header(void)
+{
+#define MATRIX "%%MatrixMarket matrix coordinate "
+    static const struct example examples[] = {
+        {EDGES, MATRIX "real general\n% by SciPy\n3 3 2\n2 3 0.5\n3 2 4\n", "1 2 0.5/2 1 4", NULL},
+        {EDGES, MATRIX "pattern symmetric\n3 3 1\n3 1\n", "0 2 1/2 0 1", NULL},
+        {EDGES, MATRIX "real symmetric\n2 2 2\n1 1 5\n2 1 3\n", NULL, "f:3: this edge joins a node to itself"},
+        {EDGES, MATRIX "real general\n3 3 2\n2 3 0.5\n", NULL, "f:2: this line counts 2 edges, but there are 1"},
+        {EDGES, MATRIX "real general\n2 2 1\n2 3 0.5\n", NULL, "f:2: this line counts 2 nodes"},
+        {EDGES, MATRIX "real general\n2 3 1\n2 3 0.5\n", NULL, "not square"},
+        {EDGES, MATRIX "real skew-symmetric\n2 2 1\n2 1 1\n", NULL, "general or symmetric"},
+        {EDGES, "*Vertices 3\n1 \"a b\" 0.1\n2 \"c\"\n*Arcs\n*Edges\n2 3 2 c Blue\n", "1 2 2/2 1 2", NULL},
+        {EDGES, "*network x\n*vertices 2\n*arcs\n2 1\n", "1 0 1", NULL},
+        {EDGES, "*Vertices 2\n*Arcs\n2 1\n*Edges\n1 2\n", NULL, "f:4: this Pajek file has both"},
+        {EDGES, "*Vertices 2\n*Matrix\n0 1\n1 0\n", NULL, "this is *Matrix"},
+        {EDGES, "c two\np edge 2 2\ne 1 2\ne 2 1\n", "0 1 1/1 0 1", NULL},
+        {EDGES, "p sp 3 1\nc arcs\na 2 3 7\n", "1 2 7", NULL},
+        {EDGES, "p max 2 1\nn 1 s\na 1 2 7\n", NULL, "f:2: of a DIMACS file"},
     };
     check(examples, COUNT_OF(examples));
 }
@@ -555,6 +622,7 @@ static void scrambled_sheets_are_read_or_refused(void)
 SUITE(sheets, TEST(rasters_are_read_in_every_dress), TEST(bad_rasters_are_refused_with_line_and_column),
       TEST(cells_with_no_data_get_a_value_only_from_the_spec), TEST(nodes_may_count_from_one_or_have_names),
       TEST(empty_cells_at_the_edges_and_empty_rows_are_not_lost), TEST(esri_grids_follow_their_header),
+      TEST(a_row_that_starts_with_a_hash_is_not_lost), TEST(other_formats_of_edge_list_follow_their_header),
       TEST(a_line_of_counts_is_no_edge), TEST(rasters_stop_at_the_largest_grid),
       TEST(a_counting_row_too_long_for_bytes_is_headings), TEST(members_are_matched_to_fields_by_heading),
       TEST(edges_are_sorted_and_each_kept_once), TEST(values_carry_on_in_order_of_ticks),

@@ -82,7 +82,7 @@ static bool is_comment(const struct cells *cells, const struct header *header, s
         return true;
     const char *cell = cells->items[0];
     if (!cell[1] || cell[1] == ' ')
-        return true;
+        return header->separator == ' ' || is_read_from(header, 0);
     if (!cell[strspn(cell, "#")])
         return header->width == 1;
     return is_read_from(header, 0) && cells_is_word(cells, 0) &&
@@ -192,6 +192,9 @@ enum line_kind reader_classify(struct reader *reader, const struct header *heade
         error_describe(&reader->fault, line->place,
                        "this row has %d cells for %d headings, and blanks do not show which; print commas",
                        cells->count, header->width);
+    else if (!header->time_count && line_starts_with(*line, '#') && fnmatch("# [!0-9]*", cells->items[0], 0) == 0)
+        error_describe(&reader->fault, line->place,
+                       "this may be a row or a comment; print a label in quotes, and a comment with fewer cells");
     else if (!tally.faults && check_repeats(reader, header, line->place))
         return LINE_IS_ROW;
     return LINE_IS_BAD_ROW;
