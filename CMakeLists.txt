@@ -73,6 +73,8 @@ if(NOT DROVE_DEVICE_CHECK_ONLY)
   find_package(ICU REQUIRED COMPONENTS i18n uc)
   find_path(BOOST_SOBOL_INCLUDE_DIR boost/random/sobol.hpp HINTS ENV BOOST_ROOT ENV CPATH PATH_SUFFIXES include REQUIRED)
   pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
+  pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 endif()
 
 # Set `result` to the C files in and below some folders, so that a new one needs no line in any list.

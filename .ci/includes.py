@@ -26,6 +26,8 @@ VENDORS = {
     "MPI": r"mpi[\w-]*\.h",
     "toml++": r"toml\+\+/",
     "ICU": r"unicode/",
+    "Jansson": r"jansson\.h",
+    "PCRE2": r"pcre2\.h",
     "Boost": r"boost/",
 }
 

@@ -41,6 +41,8 @@ need_for_build() {
     need ocl-icd-opencl-dev pkg-config --exists OpenCL
     need libtomlplusplus-dev has_header toml++/toml.h
     need libicu-dev has_header unicode/ucsdet.h
+    need libjansson-dev pkg-config --exists jansson
+    need libpcre2-dev pkg-config --exists libpcre2-8
     need libboost-dev has_header boost/random/sobol.hpp
 }
 

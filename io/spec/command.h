@@ -12,7 +12,7 @@ void command_write(const struct study *study, struct text *out);
 /* Whether the spec says nothing of ticks, so that its program may have no time in it. */
 bool command_may_lack_time(const struct node *root, const struct study *study);
 
-/* Whether its program is there, if that is the same for every run. */
-int command_check_program(const struct study *study, struct place place, struct error *err);
+/* Whether its program and its launcher are there, if those are the same for every run. */
+int command_check_programs(const struct node *table, const struct command *command, struct error *err);
 
 #endif

@@ -249,6 +249,10 @@ static const struct {
     {"set", NULL, compare_setting},
     {"inputs", NULL, compare_input},
     {"command.params", NULL, compare_command_param},
+    {"command", "keep", pass_over}, /* none of these changes a result */
+    {"command", "retries", pass_over},
+    {"command", "stop_after_failures", pass_over},
+    {"command", "launcher", pass_over},
     {"run", "replicates", compare_replicates},
     {"search", "max_evaluations", compare_count},
     {"observed", "table_text", compare_observed_rows},

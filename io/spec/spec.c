@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "formats/text_file.h"
 #include "io/spec/command.h"
+#include "io/spec/command_keys.h"
 #include "jit/bundle.h"
 #include "model/network/check.h"
 #include "plan/value.h"
@@ -96,9 +97,11 @@ static int read_command(const struct spec_source *source, struct study *study, s
         free(folder);
     }
     int rc = command_read(source->root, study, err);
-    return rc || source->kept_inputs
-               ? rc
-               : command_check_program(study, node_child(node_child(source->root, "command"), "argv")->place, err);
+    if (rc || source->kept_inputs)
+        return rc;
+    const struct node *table = node_child(source->root, command_of(study)->table);
+    rc = command_check_files(source, table, study, err);
+    return rc ? rc : command_check_programs(table, command_of(study), err);
 }
 
 static int read_model(const struct spec_source *source, struct study *study, struct error *err)

@@ -16,6 +16,8 @@ dependencies:
   - opencl-headers
   - tomlplusplus
   - icu
+  - jansson
+  - pcre2
   - libboost-headers
   - h5py
   - matplotlib-base

@@ -19,6 +19,7 @@ struct lane {
     atomic_bool is_idle;
     struct task task;
     _Alignas(LINE_BYTES) const struct lane_options *options;
+    int index; /* among the rank's lanes */
     atomic_int *busy;
     struct batch batch;
     struct runner *runner;
@@ -64,6 +65,19 @@ static bool must_end(void *state)
            (lane->options->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
 }
 
+static bool job_is_stopping(void *state)
+{
+    return run_queue_is_closed(((const struct lane *)state)->options->run_queue);
+}
+
+static void create_runner(struct lane *lane)
+{
+    lane->runner = runner_create(lane->options->study, RUNNER_FOR_JOB, (struct drove_cancellation){must_end, lane});
+    lane->runner->job_is_stopping = job_is_stopping;
+    if (lane->options->sites)
+        lane->runner->site = lane->options->sites[lane->index];
+}
+
 /* NULL unless the lane's runs can be cut into tiles. */
 static const struct tiler *tiler_of(const struct lane *lane)
 {
@@ -74,7 +88,7 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
 {
     bool started;
     if (!lane->runner)
-        lane->runner = runner_create(lane->options->study, RUNNER_FOR_JOB, (struct drove_cancellation){must_end, lane});
+        create_runner(lane);
     else if (lane->last_worker != task_worker())
         runner_move_here(lane->runner);
     lane->last_worker = task_worker();
@@ -99,6 +113,8 @@ static int end_run(struct lane *lane, double now, struct error *err)
     lane->has_run = false;
     if (lane->reason == STOP_TIMEOUT && run_queue_is_closed(lane->options->run_queue))
         return 0;
+    if (*lane->runner->job_error.text)
+        return error_of_machine(err, "%s", lane->runner->job_error.text);
     int rc = depends ? depends_check(depends, lane->began, &must_repeat, err) : 0;
     if (rc)
         return rc;
@@ -248,11 +264,12 @@ static void lane_name(const void *state, struct text *out)
         text_printf(out, "the lane of run %s", number_as_count(lane->run).text);
 }
 
-struct lane *lane_create(const struct lane_options *options, atomic_int *busy)
+struct lane *lane_create(const struct lane_options *options, int index, atomic_int *busy)
 {
     static const struct task_type lane_type = {lane_resume, lane_release, lane_name};
     struct lane *lane = alloc_lines(1, sizeof *lane);
     lane->options = options;
+    lane->index = index;
     lane->busy = busy;
     batch_init(&lane->batch, options->run_queue);
     atomic_init(&lane->is_idle, true);

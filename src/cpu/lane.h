@@ -6,6 +6,7 @@
 #include "executor/task.h"
 #include "run/run_queue.h"
 #include "run/study.h"
+#include "runner/site.h"
 
 #include <stdatomic.h>
 
@@ -18,14 +19,15 @@ struct lane_options {
     double timeout_s; /* 0 for none */
     /* Stands in for tiling_choose(), which goes by the clock, where a test needs certain cuts. */
     int (*choose_tiles)(int present, int most, double tick_s, int workers, int runs);
-    double slowdown; /* if above 1, all work takes this many times as long */
+    double slowdown;              /* if above 1, all work takes this many times as long */
+    const struct run_site *sites; /* one for each lane, or NULL */
 };
 
 struct lane;
 
 /* It starts with no run, and lasts until the executor is destroyed, when it delivers what it has finished. Destroy
  * the lane after that. `busy` counts the lanes that have a run. */
-struct lane *lane_create(const struct lane_options *options, atomic_int *busy);
+struct lane *lane_create(const struct lane_options *options, int index, atomic_int *busy);
 void lane_destroy(struct lane *lane);
 
 /* From any thread, after adding to the run queue: wake the lane if it has no run. */

@@ -45,7 +45,7 @@ struct lanes *lanes_start(const struct lane_options *options, void (*pin)(void *
         return lanes;
     }
     for (int at = 0; at < options->lanes; at++)
-        lanes->each[at] = lane_create(&lanes->options, &lanes->busy);
+        lanes->each[at] = lane_create(&lanes->options, at, &lanes->busy);
     run_queue_listen(options->run_queue, on_ready, lanes);
     return lanes;
 }

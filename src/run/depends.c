@@ -109,7 +109,10 @@ static bool is_unchecked(const struct depends *depends, const char *name)
 int depends_add(struct depends *depends, const char *name, enum file_role role, struct error *err)
 {
     if (depends->count == MAX_DEPENDS)
-        return error_at(err, NOWHERE, "a command may depend on at most %d files; narrow depends", MAX_DEPENDS);
+        return error_at(
+            err, NOWHERE,
+            "a command may depend on at most %d files; narrow depends, or list a linked folder in unchecked",
+            MAX_DEPENDS);
     struct dependency *item = &depends->items[depends->count++];
     role = is_unchecked(depends, name) ? ROLE_OUTPUT : role;
     *item = (struct dependency){.name = arena_printf(&depends->arena, "%s", name), .role = role};

@@ -9,6 +9,7 @@
 #define RUNNER_RUNNER_H
 
 #include "run/stepper.h"
+#include "runner/site.h"
 
 enum runner_use {
     RUNNER_FOR_JOB,       /* no run may take this process down with it */
@@ -23,6 +24,11 @@ struct runner {
     struct drove_cancellation cancellation;
     /* NULL unless the run's state is in this process. It may then be read or cut into tiles between calls. */
     struct stepper *stepper;
+    /* The creator may set these two before the first run. The function is given the cancellation's context. */
+    struct run_site site;
+    bool (*job_is_stopping)(void *context);
+    /* Empty unless advancing has met a failure that is the job's and not the run's. That run must not be saved. */
+    struct error job_error;
 };
 
 /* The functions below that have the same names give the contracts. */
@@ -66,6 +72,12 @@ static inline enum stop_reason runner_advance(struct runner *runner, uint64_t st
 static inline struct outcome *runner_end(struct runner *runner, enum stop_reason reason, double wall_s)
 {
     return runner->type->end(runner, reason, wall_s);
+}
+
+/* For a run that is cancelled: whether it will stay pending, and has not timed out. */
+static inline bool runner_job_is_stopping(const struct runner *runner)
+{
+    return runner->job_is_stopping && runner->job_is_stopping(runner->cancellation.context);
 }
 
 /* Between runs: another thread will use it, and is the one that calls. */

@@ -201,11 +201,10 @@ static bool read_output(struct bytes bytes, struct arena *arena)
     struct command_rows rows = {0};
     struct error err = {{0}};
     bool is_taken = output && fuzz_is_taken(command_read_output(study->model->driver, output, &rows, &err), &err);
-    REQUIRE(!is_taken || (rows.count && rows.items[rows.count - 1].tick <= study->measure.last_tick));
+    REQUIRE(!is_taken || (rows.count && rows.ticks[rows.count - 1] <= study->measure.last_tick));
     for (size_t at = 1; is_taken && at < rows.count; at++)
-        REQUIRE(rows.items[at].tick > rows.items[at - 1].tick &&
-                measure_is_sampled(&study->measure, rows.items[at - 1].tick));
-    free(rows.items);
+        REQUIRE(rows.ticks[at] > rows.ticks[at - 1] && measure_is_sampled(&study->measure, rows.ticks[at - 1]));
+    command_rows_free(&rows);
     return is_taken;
 }
 

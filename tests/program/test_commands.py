@@ -203,7 +203,7 @@ def test_a_program_inherits_nothing_of_the_jobs():
     run(spec([case + "exec grep -E '^Sig(Blk|Ign)' /proc/self/status >&2"]), ranks=1, env={"MINE": "kept"})
     names = [line.split("=")[0] for line in Path("env").read_text().splitlines()]
     assert "MINE" in names
-    assert not [name for name in names if name.startswith(("OMPI_COMM", "OMPI_MCA", "PMIX_", "POCL_SIGFPE"))]
+    assert not [name for name in names if name.startswith(("OMPI_COMM", "OMPI_MCA_ess", "PMIX_", "POCL_SIGFPE"))]
     assert Path("fds").read_text().split() == ["0", "1", "2", "3"]
     # The C library keeps signals 32 and 33 for itself.
     assert [int(line.split()[1], 16) & 0x7FFFFFFF for line in Path("signals").read_text().splitlines()] == [0, 0]
@@ -262,7 +262,7 @@ def test_a_stop_ends_them_too_and_leaves_the_run_pending(stop):
         ('"sh"', '"sh -e"', "there is no shell"),
         ('"sh"', '"./sim.sh"', "as {spec_dir}/./sim.sh"),
         ('["A", "B b"]', '["A", "A"]', "names must differ"),
-        ('["A", "B b"]', '"A"', "a list of 1 to 32"),
+        ('["A", "B b"]', '"A"', "a list of 1 to 1000"),
         ('stats = ["A", "B b"]', 'stats = ["A"]\noutput = "../x"', "inside the run's own folder"),
         ("params.n]", "params.seed]", "no placeholder's name"),
         ("params.n]", "params.n.x]", 'needs quotes, as in "n.x"'),

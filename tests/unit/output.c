@@ -25,14 +25,14 @@ static void check_readings(const struct reading *readings, int count)
         struct text found = {0};
         int rc = command_read_output(study->model->driver, at->output, &rows, &err);
         for (size_t row = 0; rc == 0 && row < rows.count; row++)
-            text_printf(&found, "%s%u:%s", row ? " " : "", rows.items[row].tick,
-                        number_text(rows.items[row].stats[0]).text);
+            text_printf(&found, "%s%u:%s", row ? " " : "", rows.ticks[row],
+                        number_text(*command_rows_at(&rows, row)).text);
         bool is_right = rc ? strstr(err.text, at->expected) != NULL : strcmp(text_string(&found), at->expected) == 0;
         if (!is_right)
             printf("\n%s\ngave '%s', and not '%s'\n", at->output, rc ? err.text : found.chars, at->expected);
         CU_ASSERT(is_right);
         text_free(&found);
-        free(rows.items);
+        command_rows_free(&rows);
         study_destroy(study);
     }
 }

@@ -1,4 +1,5 @@
-/* An existing program as the model. docs/reference/external-programs.md is the guide. */
+/* An existing program as the model: what its spec says, and reading what it wrote.
+ * docs/reference/external-programs.md is the guide, and attempt.h has the steps of a run. */
 #ifndef RUNNER_COMMAND_COMMAND_H
 #define RUNNER_COMMAND_COMMAND_H
 
@@ -6,21 +7,73 @@
 
 #define COMMAND_MODEL "command"
 
-enum { MAX_NAME = 100, MAX_COMMAND_STATS = 32 };
+enum { MAX_NAME = 100, MAX_COMMAND_STATS = 1000, DEFAULT_STOP_AFTER_FAILURES = 20 };
 
-/* The driver of its struct drove_model. */
+/* A template's name in the run's folder and its file, or a variable and its value. */
+struct command_pair {
+    const char *name, *value;
+};
+
+/* A stat that has one value for the whole run, picked out of a file. */
+struct command_reading {
+    int stat;
+    const char *file;           /* in the run's folder, or NULL for standard output */
+    const char *json, *pattern; /* one of them */
+    bool takes_first;           /* match, and not the last */
+};
+
+/* The driver of its struct drove_model. Paths of files outside a run's folder are relative to the spec, or absolute. */
 struct command {
     const struct study *study;
+    const char *table;  /* the spec's table that describes it */
     const char **words; /* with their placeholders, ending in NULL */
     int word_count;
-    const char *output; /* a file in its folder, or NULL for standard output */
+
+    /* Where its stats come from. */
+    const char *output;   /* a file in its folder, or NULL for standard output */
+    const char **columns; /* the stats that have no reading, in their order. With none, there is no table */
+    const int *column_stats;
+    const struct command_reading *readings;
+    int column_count, reading_count;
     const char *time;   /* the column that the spec names, or NULL */
     bool counts_rows;   /* as time = false asks */
     double tick_length; /* or 0 if it is not given */
     bool ends_early;
+
+    /* Its files. */
+    const struct command_pair *templates;
+    const char *delimiters[2];         /* of placeholders in templates, or NULL for braces */
+    const char **links, **keep;        /* paths, and patterns in the run's folder */
     const char **depends, **unchecked; /* patterns of files, which no resolved spec has */
-    int depends_count, unchecked_count;
+    int template_count, link_count, keep_count, depends_count, unchecked_count;
+
+    /* What a run is given. Each count is 0 unless the spec has it. */
+    int cores; /* for each of its ranks */
+    int ranks, gpus;
+    const char **launcher; /* words to put before argv in place of mpirun's, if it has ranks */
+    const struct command_pair *variables;
+    int launcher_count, variable_count;
+
+    uint64_t retries, stop_after_failures; /* the second is 0 for never */
 };
+
+/* NULL unless the study's model is an existing program. */
+static inline const struct command *command_of(const struct study *study)
+{
+    return study->model->kind == DROVE_KIND_COMMAND ? study->model->driver : NULL;
+}
+
+/* Of a whole run. */
+static inline int command_cores(const struct command *command)
+{
+    return (command->cores ? command->cores : 1) * (command->ranks ? command->ranks : 1);
+}
+
+/* The absolute path of a template's file or of a link's target. */
+const char *command_locate(const struct command *command, const char *path, struct arena *arena);
+
+/* What a link is called in the run's folder. */
+const char *command_link_name(const char *path);
 
 /* Add the files that the study's command depends on to an empty list. */
 int command_list_files(const struct study *study, struct depends *depends, struct error *err);
@@ -41,34 +94,36 @@ struct command_run {
 int command_fill(const struct command *command, const char *word, const struct command_run *run, struct place place,
                  struct text *out, struct error *err);
 
-struct command_row {
-    uint32_t tick;
-    double stats[MAX_COMMAND_STATS];
-};
+/* The same for a template, which is read from its file. `named_at` is where the spec names that. */
+int command_fill_template(const struct command *command, const char *path, const struct command_run *run,
+                          struct place named_at, struct text *out, struct error *err);
 
+/* A run's samples, with ticks that rise. Zero it before its first use. */
 struct command_rows {
-    struct command_row *items; /* to be freed */
-    size_t count, room;
+    uint32_t *ticks;
+    double *stats; /* `width` for each row, in the order of the schema */
+    size_t count, room, width;
     uint32_t gap; /* in ticks, between the last two that were printed */
 };
 
-/* Replace the rows with the samples in a program's output. */
+static inline double *command_rows_at(const struct command_rows *rows, size_t row)
+{
+    return rows->stats + row * rows->width;
+}
+
+/* Have no rows, and be ready for those of this command. */
+void command_rows_clear(struct command_rows *rows, const struct command *command);
+/* Returns the new row's stats, for the caller to set. */
+double *command_rows_add(struct command_rows *rows, uint32_t tick);
+void command_rows_free(struct command_rows *rows);
+
+/* Replace the rows with the samples in a program's output. Stats that have readings are left unset. */
 int command_read_output(const struct command *command, const char *output, struct command_rows *rows,
                         struct error *err);
 
-struct command_report {
-    char *output; /* which lasts as long as the arena */
-    struct error problem;
-    char tails[2][256]; /* the ends of its standard output and standard error */
-};
-
-/* Run the program to its end in a scratch folder, and fill a zeroed report.
- * The calling process must have one thread and no other children. */
-enum drove_halt command_launch(const struct command *command, const struct command_run *run,
-                               struct drove_cancellation cancellation, struct arena *arena,
-                               struct command_report *report);
-
-/* For a run that failed or was cancelled. This changes the report's tails. */
-void command_write_note(struct command_report *report, enum drove_halt halt, struct note *note);
+/* Set the stats that have readings in every row, and add a row at tick 0 if there is none. Their files are in the
+ * working folder. `printed` is the program's standard output. */
+int command_read_values(const struct command *command, const struct text *printed, struct command_rows *rows,
+                        struct error *err);
 
 #endif

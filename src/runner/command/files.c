@@ -1,4 +1,5 @@
-/* Finding the files that a command depends on: those that argv or `depends` names, and the scripts that those name. */
+/* Finding the files that a command depends on: its templates and links, those that argv or `depends` names, and the
+ * scripts that those name. */
 #include "runner/command/command.h"
 
 #include "base/files.h"
@@ -242,6 +243,33 @@ static void search_script(struct search *search, const char *script)
     text_free(&text);
 }
 
+/* It may name a file by {spec_dir}, as argv may. */
+static void search_template(struct search *search, const char *path)
+{
+    const char *folder = search->depends->folder;
+    struct text text = {0};
+    struct error checked_before;
+    add(search, in_spec_dir(search, path), ROLE_CODE);
+    command_fill_template(search->command, command_locate(search->command, path, &search->arena), NULL, NOWHERE, &text,
+                          &checked_before);
+    for (const char *at = text_string(&text); (at = strstr(at, folder));) {
+        at += strlen(folder);
+        if (*at == '/')
+            add_named(search, arena_printf(&search->arena, "{spec_dir}%.*s", (int)strcspn(at, BETWEEN_WORDS), at),
+                      ROLE_DATA);
+    }
+    text_free(&text);
+}
+
+/* One that is unchecked as a whole is not even listed, since it may hold any number of files. */
+static void search_links(struct search *search)
+{
+    const struct command *command = search->command;
+    for (int at = 0; at < command->link_count; at++)
+        if (names_find(search->depends->unchecked, command->links[at]) < 0)
+            search_pattern(search, literal(search, command->links[at]), 0);
+}
+
 int command_list_files(const struct study *study, struct depends *depends, struct error *err)
 {
     const struct command *command = study->model->driver;
@@ -251,7 +279,13 @@ int command_list_files(const struct study *study, struct depends *depends, struc
         if (!search_pattern(&search, depends_shown_name(command->depends[at]), 0))
             search.rc = error_at(err, NOWHERE, "depends names %.200s, but there is no such file in %.400s",
                                  command->depends[at], depends->folder);
+    for (int at = 0; at < command->template_count; at++)
+        search_template(&search, command->templates[at].value);
+    search_links(&search);
     search_argv(&search);
+    for (int at = 0; at < command->variable_count; at++)
+        if (strstr(command->variables[at].value, IN_SPEC_DIR))
+            search_variants(&search, command->variables[at].value, 0, ROLE_DATA);
     for (int at = 0; at < depends->count; at++)
         if (depends->items[at].role == ROLE_CODE)
             search_script(&search, depends->items[at].name);

@@ -51,14 +51,13 @@ bool header_has_stat_at(const struct header *header, int column)
 
 static int name_count(const struct command *command)
 {
-    return command->study->model->schema.stat_count + (command->time != NULL);
+    return command->column_count + (command->time != NULL);
 }
 
 /* The stats, and then `time`. */
 static const char *name_at(const struct command *command, int at)
 {
-    const struct drove_schema *schema = &command->study->model->schema;
-    return at < schema->stat_count ? schema->stats[at].name : command->time;
+    return at < command->column_count ? command->columns[at] : command->time;
 }
 
 /* How many cells from the first make one heading. Blanks part the cells, but a name or its unit may hold one too. */
@@ -103,10 +102,9 @@ enum closeness { EXACTLY, IN_ANY_CASE, LOOSELY, CLOSENESSES };
 /* Where stats are called s and S, neither stands for the other. */
 static bool matches(const struct command *command, const char *heading, const char *name, enum closeness closeness)
 {
-    const struct drove_schema *schema = &command->study->model->schema;
     if (closeness == EXACTLY)
         return strcmp(heading, name) == 0;
-    if (names_find(NAMES(schema->stats, schema->stat_count), heading) >= 0)
+    if (names_find(NAMES(command->columns, command->column_count), heading) >= 0)
         return false;
     return closeness == IN_ANY_CASE ? strcasecmp(heading, name) == 0 : header_means(heading, name);
 }
@@ -160,7 +158,7 @@ static int try_separator(const struct command *command, struct line line, char s
                          struct header *header)
 {
     struct cells cells = {0};
-    *header = (struct header){.separator = separator, .stat_count = command->study->model->schema.stat_count};
+    *header = (struct header){.separator = separator, .stat_count = command->column_count};
     size_t marks = strspn(line.text, " \t");
     marks = line.text[marks] == '#' && name_at(command, 0)[0] != '#' ? marks + strspn(line.text + marks, "# \t") : 0;
     header->line = line;

@@ -1,18 +1,13 @@
 /* Starting a command, waiting for it, and leaving nothing of it behind. */
-#include "runner/command/command.h"
+#include "runner/command/attempt.h"
 
 #include "base/clock.h"
-#include "base/files.h"
-#include "base/number.h"
-#include "base/process.h"
 #include "formats/text_file.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -21,46 +16,9 @@
 #define POLL_S 0.01
 /* For the job to notice a stop signal that reached the command first. */
 #define STOP_DELAY_S 2
+/* For an MPI launcher to end its ranks and remove their shared memory. */
+#define LAUNCHER_GRACE_S 3
 enum { MAX_OUTPUT_BYTES = 256 << 20 };
-
-/* With these, a program that uses MPI would take itself for one of this job's ranks. */
-static bool is_the_launchers(const char *variable)
-{
-    static const char *const prefixes[] = {"OMPI_",      "PMIX_",         "PMI_",          "ORTE_",
-                                           "PRTE_",      "HYDRA_",        "SLURM_STEP",    "SLURM_PMI",
-                                           "SLURM_MPI_", "SLURM_PROCID=", "SLURM_LOCALID="};
-    for (int at = 0; at < COUNT_OF(prefixes); at++)
-        if (strncmp(variable, prefixes[at], strlen(prefixes[at])) == 0)
-            return strncmp(variable, "OMPI_ALLOW_", strlen("OMPI_ALLOW_")) != 0;
-    return false;
-}
-
-static const char **clean_environment(const char *folder, struct arena *arena)
-{
-    size_t count = 0, kept = 0;
-    while (environ[count])
-        count++;
-    const char **variables = arena_zeroed(arena, count + 2, sizeof *variables);
-    variables[kept++] = arena_printf(arena, "PWD=%s", folder);
-    for (size_t at = 0; at < count; at++)
-        if (!is_the_launchers(environ[at]) && strncmp(environ[at], "PWD=", 4) != 0)
-            variables[kept++] = environ[at];
-    return variables;
-}
-
-static const char **filled_words(const struct command *command, const struct command_run *run, struct arena *arena)
-{
-    const char **words = arena_zeroed(arena, (size_t)command->word_count + 1, sizeof *words);
-    struct text word = {0};
-    struct error checked_before;
-    for (int at = 0; at < command->word_count; at++) {
-        text_clear(&word);
-        command_fill(command, command->words[at], run, NOWHERE, &word, &checked_before);
-        words[at] = arena_printf(arena, "%s", text_string(&word));
-    }
-    text_free(&word);
-    return words;
-}
 
 static void kill_own_children(void)
 {
@@ -76,9 +34,92 @@ static void kill_own_children(void)
         closedir(processes);
 }
 
-/* This process adopts all orphans below it, even those that left the command's group. Returns the command's status. */
-static int end_all(pid_t child)
+int command_start(struct process_options options, struct capture *capture, pid_t *child)
 {
+    int cause = 0;
+    for (int at = 0; at < 2; at++) {
+        int ends[2] = {-1, -1};
+        cause = pipe2(ends, O_CLOEXEC) ? errno : cause;
+        capture->pipes[at] = (struct pollfd){ends[0], POLLIN, 0};
+        options.descriptors[STDOUT_FILENO + at] = ends[1];
+    }
+    options.has_own_group = true;
+    /* This process adopts all orphans below it, even those that leave the command's group. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    cause = cause ? cause : process_start(&options, child);
+    for (int at = 0; at < 2; at++) {
+        close(options.descriptors[STDOUT_FILENO + at]);
+        if (cause)
+            close(capture->pipes[at].fd);
+    }
+    return cause;
+}
+
+static void drop_all_but_end(struct text *printed)
+{
+    if (printed->length < 2 * (size_t)LOG_BYTES)
+        return;
+    memmove(printed->chars, printed->chars + printed->length - LOG_BYTES, LOG_BYTES + 1);
+    printed->length = LOG_BYTES;
+}
+
+bool capture_read(struct capture *capture, int milliseconds)
+{
+    char piece[1 << 16];
+    if (poll(capture->pipes, 2, milliseconds) <= 0)
+        return false;
+    for (int at = 0; at < 2; at++) {
+        struct pollfd *pipe = &capture->pipes[at];
+        ssize_t length = pipe->revents ? read(pipe->fd, piece, sizeof piece) : 0;
+        if (pipe->revents && length <= 0) {
+            close(pipe->fd);
+            pipe->fd = -1;
+        } else if (length > 0) {
+            text_add(&capture->printed[at], piece, (size_t)length);
+            if (at || !capture->keeps_all_output)
+                drop_all_but_end(&capture->printed[at]);
+        }
+    }
+    return true;
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t facts = {0};
+    return waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT) != 0 || facts.si_pid != 0;
+}
+
+/* Returns false if it is still going, but must not. */
+static bool await_end(pid_t child, struct capture *capture, struct drove_cancellation cancellation)
+{
+    const struct timespec interval = clock_timespec(POLL_S);
+    sigset_t ended;
+    sigemptyset(&ended);
+    sigaddset(&ended, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &ended, NULL);
+    while (!has_ended(child)) {
+        if (cancellation.is_requested(cancellation.context) || capture->printed[0].length > MAX_OUTPUT_BYTES)
+            return false;
+        if (capture->pipes[0].fd < 0 && capture->pipes[1].fd < 0)
+            sigtimedwait(&ended, NULL, &interval);
+        else
+            capture_read(capture, (int)(1000 * POLL_S));
+    }
+    return true;
+}
+
+static bool is_past(void *deadline)
+{
+    return clock_seconds() > *(const double *)deadline;
+}
+
+int command_end_all(const struct command *command, pid_t child, struct capture *capture)
+{
+    if (command->ranks && !has_ended(child)) {
+        double deadline = clock_seconds() + LAUNCHER_GRACE_S;
+        kill(child, SIGTERM);
+        await_end(child, capture, (struct drove_cancellation){is_past, &deadline});
+    }
     kill(-child, SIGKILL);
     kill(child, SIGKILL);
     int status = process_wait(child);
@@ -88,66 +129,14 @@ static int end_all(pid_t child)
             clock_sleep(POLL_S / 10);
         }
     }
-    return status;
-}
-
-/* Pipes and not files, since a program may open /dev/stdout afresh, and that would cut a file short. */
-struct capture {
-    struct pollfd pipes[2]; /* its output and its errors; -1 once they have ended */
-    struct text printed;
-    bool keeps_output;
-    struct command_report *report;
-};
-
-static void keep_tail(char *words, size_t size, char *more, size_t length)
-{
-    size_t taken = smaller(length, size - 1), had = strlen(words), kept = smaller(had, size - 1 - taken);
-    for (size_t at = length - taken; at < length; at++)
-        more[at] = (char)(more[at] ? more[at] : ' ');
-    memmove(words, words + had - kept, kept);
-    memcpy(words + kept, more + length - taken, taken);
-    words[kept + taken] = 0;
-}
-
-/* Returns whether there was anything to read within the time. */
-static bool read_pipes(struct capture *capture, int milliseconds)
-{
-    char piece[1 << 16];
-    if (poll(capture->pipes, 2, milliseconds) <= 0)
-        return false;
+    while (capture_read(capture, 0))
+        continue;
     for (struct pollfd *pipe = capture->pipes; pipe < capture->pipes + 2; pipe++) {
-        ssize_t length = pipe->revents ? read(pipe->fd, piece, sizeof piece) : 0;
-        if (pipe->revents && length <= 0) {
+        if (pipe->fd >= 0)
             close(pipe->fd);
-            pipe->fd = -1;
-        } else if (length > 0) {
-            if (pipe == capture->pipes && capture->keeps_output)
-                text_add(&capture->printed, piece, (size_t)length);
-            keep_tail(capture->report->tails[pipe - capture->pipes], sizeof *capture->report->tails, piece,
-                      (size_t)length);
-        }
+        pipe->fd = -1;
     }
-    return true;
-}
-
-/* Returns false if it is still going, but must not. */
-static bool await_end(pid_t child, struct capture *capture, struct drove_cancellation cancellation)
-{
-    const struct timespec interval = clock_timespec(POLL_S);
-    sigset_t ended;
-    siginfo_t facts = {0};
-    sigemptyset(&ended);
-    sigaddset(&ended, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &ended, NULL);
-    while (waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT) == 0 && facts.si_pid == 0) {
-        if (cancellation.is_requested(cancellation.context) || capture->printed.length > MAX_OUTPUT_BYTES)
-            return false;
-        if (capture->pipes[0].fd < 0 && capture->pipes[1].fd < 0)
-            sigtimedwait(&ended, NULL, &interval);
-        else
-            read_pipes(capture, (int)(1000 * POLL_S));
-    }
-    return true;
+    return status;
 }
 
 static bool has_been_signalled(void)
@@ -160,7 +149,7 @@ static bool has_been_signalled(void)
 
 /* Slurm signals every process of a job. A command that ends of that has neither failed nor finished, whatever its exit
  * code, and its run must stay pending. */
-static bool job_is_stopping(struct drove_cancellation cancellation, int status)
+bool command_is_cancelled(struct drove_cancellation cancellation, int status)
 {
     /* The command may have had its signal first. A shell passes one on as 128 more. */
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
@@ -172,67 +161,46 @@ static bool job_is_stopping(struct drove_cancellation cancellation, int status)
     return cancellation.is_requested(cancellation.context);
 }
 
-static enum drove_halt fail(struct command_report *report, const char *what, const char *why)
+static enum drove_halt start_and_wait(struct attempt *attempt)
 {
-    error_describe(&report->problem, NOWHERE, "%s%s%s", what, *why ? ": " : "", why);
-    return DROVE_HALT_FAILED;
-}
-
-static enum drove_halt run_program(struct process_options options, struct capture *capture,
-                                   struct drove_cancellation cancellation)
-{
+    const struct command *command = attempt->command;
+    struct process_options options = {.words = attempt->words = command_words(command, &attempt->run, &attempt->arena),
+                                      .environment = command_environment(command, attempt->site, &attempt->run,
+                                                                         attempt->folder.chars, &attempt->arena)};
     pid_t child = 0;
-    int cause = 0, status = 0;
-    for (int at = 0; at < 2; at++) {
-        int ends[2] = {-1, -1};
-        cause = pipe2(ends, O_CLOEXEC) ? errno : cause;
-        capture->pipes[at] = (struct pollfd){ends[0], POLLIN, 0};
-        options.descriptors[STDOUT_FILENO + at] = ends[1];
-    }
-    cause = cause ? cause : process_start(&options, &child);
-    close(options.descriptors[STDOUT_FILENO]);
-    close(options.descriptors[STDERR_FILENO]);
-    bool has_ended = cause == 0 && await_end(child, capture, cancellation);
-    if (cause == 0)
-        status = end_all(child);
-    while (read_pipes(capture, 0))
-        continue;
-    close(capture->pipes[0].fd);
-    close(capture->pipes[1].fd);
+    int cause = command_start(options, &attempt->capture, &child);
     if (cause)
-        return fail(capture->report, options.words[0], strerror(cause));
-    if (has_ended && status == 0)
-        return has_been_signalled() && job_is_stopping(cancellation, status) ? DROVE_HALT_CUT_SHORT : DROVE_HALT_NONE;
-    if (job_is_stopping(cancellation, status))
+        return attempt_fail(attempt, options.words[0], strerror(cause));
+    bool is_over = await_end(child, &attempt->capture, attempt->cancellation);
+    int status = command_end_all(command, child, &attempt->capture);
+    if (is_over && status == 0 && !has_been_signalled())
+        return DROVE_HALT_NONE;
+    if (command_is_cancelled(attempt->cancellation, status))
         return DROVE_HALT_CUT_SHORT;
-    return fail(capture->report, has_ended ? process_describe(status).text : "it printed over 256 MiB", "");
+    if (is_over && status == 0)
+        return DROVE_HALT_NONE;
+    return attempt_fail(attempt, is_over ? process_describe(status).text : "it printed over 256 MiB", "");
 }
 
-enum drove_halt command_launch(const struct command *command, const struct command_run *run,
-                               struct drove_cancellation cancellation, struct arena *arena,
-                               struct command_report *report)
+static bool reads_standard_output(const struct command *command)
 {
-    struct text scratch = {0};
-    struct error err;
-    if (!scratch_make(&scratch))
-        return fail(report, "cannot make a folder under $TMPDIR", strerror(errno));
-    int home = open(".", O_PATH | O_CLOEXEC);
-    struct capture capture = {.keeps_output = !command->output, .report = report};
-    struct process_options options = {.words = filled_words(command, run, arena),
-                                      .environment = clean_environment(scratch.chars, arena),
-                                      .has_own_group = true};
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    enum drove_halt halt = chdir(scratch.chars) ? fail(report, "cannot enter the run's folder", strerror(errno))
-                                                : run_program(options, &capture, cancellation);
-    if (halt == DROVE_HALT_NONE && command->output &&
-        text_file_read(command->output, NOWHERE, arena, &report->output, &err))
-        halt = fail(report, err.text, "");
-    if (halt == DROVE_HALT_NONE && !command->output && !(report->output = text_file_decode(&capture.printed, arena)))
-        halt = fail(report, "what the program printed is not text", "");
-    if (fchdir(home) && halt == DROVE_HALT_NONE)
-        halt = fail(report, "cannot leave the run's folder", strerror(errno));
-    close(home);
-    text_free(&capture.printed);
-    scratch_remove(&scratch);
-    return halt;
+    bool reads = command->column_count && !command->output;
+    for (int at = 0; at < command->reading_count; at++)
+        reads |= !command->readings[at].file;
+    return reads;
+}
+
+enum drove_halt attempt_run_program(struct attempt *attempt)
+{
+    const struct command *command = attempt->command;
+    char *table;
+    attempt->capture.keeps_all_output = reads_standard_output(command);
+    enum drove_halt halt = start_and_wait(attempt);
+    if (halt != DROVE_HALT_NONE || command->column_count == 0)
+        return halt;
+    if (command->output && text_file_read(command->output, NOWHERE, &attempt->arena, &table, &attempt->problem))
+        return DROVE_HALT_FAILED;
+    if (!command->output && !(table = text_file_decode(&attempt->capture.printed[0], &attempt->arena)))
+        return attempt_fail(attempt, "what the program printed is not text", "");
+    return command_read_output(command, table, attempt->rows, &attempt->problem) ? DROVE_HALT_FAILED : DROVE_HALT_NONE;
 }

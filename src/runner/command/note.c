@@ -1,5 +1,5 @@
 /* Fitting what went wrong with a command, and the last that it printed, into its run's note. */
-#include "runner/command/command.h"
+#include "runner/command/attempt.h"
 
 #include "base/number.h"
 #include "base/terminal.h"
@@ -8,12 +8,12 @@
 enum { TIMEOUT_WORDS = 48 };
 
 /* Runs of blanks and control characters become one blank each, since room is short. */
-static const char *on_one_line(char *words, struct text *line)
+static const char *on_one_line(const struct text *printed, struct text *line)
 {
-    char *to = words;
-    for (const char *at = words; *at; at++)
-        if ((unsigned char)*at > ' ' || (to > words && to[-1] != ' '))
-            *to++ = (char)((unsigned char)*at > ' ' ? *at : ' ');
+    char end[256], *words = end, *to = end;
+    for (size_t at = printed->length - smaller(printed->length, sizeof end - 1); at < printed->length; at++)
+        if ((unsigned char)printed->chars[at] > ' ' || (to > words && to[-1] != ' '))
+            *to++ = (char)((unsigned char)printed->chars[at] > ' ' ? printed->chars[at] : ' ');
     *to = 0;
     while ((*words & 0xC0) == 0x80)
         words++;
@@ -31,16 +31,16 @@ static void add_end(struct text *note, const char *lead, const char *words, size
 }
 
 /* The problem, and then the ends of standard error and standard output, which share what room is left. */
-void command_write_note(struct command_report *report, enum drove_halt halt, struct note *note)
+void attempt_write_note(const struct attempt *attempt, enum drove_halt halt, struct note *note)
 {
     struct text lines[2] = {{0}}, whole = {0};
-    const char *printed = on_one_line(report->tails[0], &lines[0]);
-    const char *errors = on_one_line(report->tails[1], &lines[1]);
+    const char *printed = on_one_line(&attempt->capture.printed[0], &lines[0]);
+    const char *errors = on_one_line(&attempt->capture.printed[1], &lines[1]);
     size_t used =
-        strlen(report->problem.text) + sizeof ": ...; output: ..." + (halt == DROVE_HALT_FAILED ? 0 : TIMEOUT_WORDS);
+        strlen(attempt->problem.text) + sizeof ": ...; output: ..." + (halt == DROVE_HALT_FAILED ? 0 : TIMEOUT_WORDS);
     size_t room = sizeof note->text - smaller(used, sizeof note->text);
     size_t for_errors = smaller(strlen(errors), room - smaller(strlen(printed), room / 2));
-    text_puts(&whole, report->problem.text);
+    text_puts(&whole, attempt->problem.text);
     add_end(&whole, whole.length ? ": " : "", errors, for_errors);
     add_end(&whole, whole.length ? "; output: " : "output: ", printed, room - for_errors);
     text_fit(note->text, sizeof note->text, text_string(&whole));

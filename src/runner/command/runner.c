@@ -1,16 +1,18 @@
 /* The runner that starts an existing program for each run. The rows that it prints are the run's samples. */
 #include "runner/runner.h"
 
-#include "runner/command/command.h"
+#include "runner/command/attempt.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
 struct command_runner {
     struct runner runner;
     const struct command *command;
     struct recorder recorder;
     struct command_rows rows;
-    const struct command_row *last_taken; /* or NULL */
+    size_t taken; /* how many of the rows */
+    struct keeper keeper;
+    bool has_entered_site;
 };
 
 static struct command_runner *command_runner_of(struct runner *runner)
@@ -28,61 +30,100 @@ static void command_init(struct runner *runner)
 static void command_release(struct runner *runner)
 {
     recorder_free(&command_runner_of(runner)->recorder);
-    free(command_runner_of(runner)->rows.items);
+    command_rows_free(&command_runner_of(runner)->rows);
 }
 
 static int command_begin(struct runner *runner, uint64_t run, bool *started, struct error *err)
 {
     struct command_runner *self = command_runner_of(runner);
-    self->last_taken = NULL;
+    if (!self->has_entered_site)
+        command_enter_site(&runner->site);
+    self->has_entered_site = true;
+    self->taken = 0;
     *started = true;
     return recorder_begin(&self->recorder, run, err);
 }
 
-/* Run the program, and read its rows. Unless it gives DROVE_HALT_NONE, the note says why. */
+static enum drove_halt make_attempt(struct attempt *attempt)
+{
+    command_rows_clear(attempt->rows, attempt->command);
+    enum drove_halt halt = attempt_fill_folder(attempt);
+    if (halt == DROVE_HALT_NONE)
+        halt = attempt_run_program(attempt);
+    if (halt == DROVE_HALT_NONE &&
+        command_read_values(attempt->command, &attempt->capture.printed[0], attempt->rows, &attempt->problem))
+        return DROVE_HALT_FAILED;
+    return halt;
+}
+
+/* A run that the job's stop has cut short stays pending, and so leaves nothing. */
+static void keep_files(struct command_runner *self, struct attempt *attempt, enum drove_halt halt)
+{
+    struct runner *runner = &self->runner;
+    if (halt == DROVE_HALT_CUT_SHORT && runner_job_is_stopping(runner))
+        return;
+    const char *why = halt == DROVE_HALT_NONE     ? NULL
+                      : halt == DROVE_HALT_FAILED ? attempt->problem.text
+                                                  : "it timed out";
+    attempt_keep(attempt, &self->keeper, self->recorder.outcome->run, why, &runner->job_error);
+}
+
+/* Get the run's rows, in as many attempts as it may have. Unless it gives DROVE_HALT_NONE, the note says why. */
 static enum drove_halt get_rows(struct command_runner *self)
 {
     struct recorder *recorder = &self->recorder;
-    struct command_run run = {recorder->values, recorder->outcome->seed, recorder->config, recorder->replicate};
-    struct command_report report = {0};
-    struct arena arena = {0};
-    self->rows.count = 0;
-    enum drove_halt halt = command_launch(self->command, &run, self->runner.cancellation, &arena, &report);
-    if (halt == DROVE_HALT_NONE && command_read_output(self->command, report.output, &self->rows, &report.problem))
-        halt = DROVE_HALT_FAILED;
-    if (halt != DROVE_HALT_NONE)
-        command_write_note(&report, halt, &recorder->note);
-    arena_free(&arena);
-    return halt;
+    for (uint64_t failures = 0;; failures++) {
+        struct attempt attempt = {
+            .command = self->command,
+            .site = &self->runner.site,
+            .run = {recorder->values, recorder->outcome->seed, recorder->config, recorder->replicate},
+            .cancellation = self->runner.cancellation,
+            .rows = &self->rows};
+        enum drove_halt halt = make_attempt(&attempt);
+        bool is_last = halt != DROVE_HALT_FAILED || failures == self->command->retries;
+        if (halt != DROVE_HALT_NONE) {
+            attempt_write_note(&attempt, halt, &recorder->note);
+        } else if (failures) {
+            error_describe(&attempt.problem, NOWHERE, "attempt %" PRIu64 " succeeded, after: %s", failures + 1,
+                           recorder->note.text);
+            text_fit(recorder->note.text, sizeof recorder->note.text, attempt.problem.text);
+        }
+        if (is_last)
+            keep_files(self, &attempt, halt);
+        attempt_end(&attempt);
+        if (is_last)
+            return halt;
+    }
 }
 
 /* These two return whether the stop condition ends the run. */
 static bool sample_rows(struct command_runner *self)
 {
     struct sampler *sampler = &self->recorder.sampler;
-    for (size_t at = 0; at < self->rows.count; at++) {
-        const struct command_row *row = self->last_taken = &self->rows.items[at];
+    while (self->taken < self->rows.count) {
+        uint32_t tick = self->rows.ticks[self->taken];
+        const double *stats = command_rows_at(&self->rows, self->taken++);
         /* With ends_early, a last row that falls between samples only says how far the run came. Samples are then
          * evenly spaced to the end, as a mean needs. */
-        bool is_a_sample = !self->command->ends_early || measure_is_sampled(sampler->measure, row->tick);
-        sampler_skip_to(sampler, row->tick);
-        if (is_a_sample && sampler_push(sampler, row->tick, row->stats))
+        bool is_a_sample = !self->command->ends_early || measure_is_sampled(sampler->measure, tick);
+        sampler_skip_to(sampler, tick);
+        if (is_a_sample && sampler_push(sampler, tick, stats))
             return true;
     }
     return false;
 }
 
 /* The last row stands for each sample that is left. */
-static bool hold_last_row(struct sampler *sampler, const struct command_row *row)
+static bool hold_last_row(struct sampler *sampler, const struct command_rows *rows)
 {
     const struct measure *measure = sampler->measure;
-    for (uint32_t tick = row->tick; tick != measure->last_tick;) {
+    for (uint32_t tick = rows->ticks[rows->count - 1]; tick != measure->last_tick;) {
         if (tick < measure->warmup)
             tick = measure->warmup;
         else
             tick = measure_next_sample(measure, tick - (tick - measure->warmup) % measure->stats_every);
         sampler_skip_to(sampler, tick);
-        if (sampler_push(sampler, tick, row->stats))
+        if (sampler_push(sampler, tick, command_rows_at(rows, rows->count - 1)))
             return true;
     }
     return false;
@@ -98,7 +139,7 @@ static enum stop_reason command_advance(struct runner *runner, uint64_t steps)
         return stop_reason_of_halt(halt);
     if (sample_rows(self))
         return STOP_CONDITION;
-    if (self->command->ends_early && self->last_taken && hold_last_row(sampler, self->last_taken))
+    if (self->command->ends_early && self->taken && hold_last_row(sampler, &self->rows))
         return STOP_CONDITION;
     if (sampler->measure->observed.form)
         distance_miss_rest(&sampler->distance);
@@ -109,9 +150,10 @@ static enum stop_reason command_advance(struct runner *runner, uint64_t steps)
 static struct outcome *command_end(struct runner *runner, enum stop_reason reason, double wall_s)
 {
     struct command_runner *self = command_runner_of(runner);
-    const struct command_row *last = self->last_taken;
-    struct outcome *outcome = recorder_end(&self->recorder, reason, last ? last->tick : 0, wall_s);
-    outcome->digest = last ? kind_digest_stats(last->stats, runner->study->model->schema.stat_count) : 0;
+    const double *last = self->taken ? command_rows_at(&self->rows, self->taken - 1) : NULL;
+    struct outcome *outcome =
+        recorder_end(&self->recorder, reason, last ? self->rows.ticks[self->taken - 1] : 0, wall_s);
+    outcome->digest = last ? kind_digest_stats(last, runner->study->model->schema.stat_count) : 0;
     return outcome;
 }
 

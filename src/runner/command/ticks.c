@@ -131,16 +131,14 @@ static int choose_time(struct timing *timing, struct error *err)
 /* A row that is not sampled is kept only until the next shows that it was not the last. */
 static void keep(const struct timing *timing, uint32_t tick, const double *stats, struct command_rows *rows)
 {
-    const struct command_row *last = rows->count ? &rows->items[rows->count - 1] : NULL;
-    if (last && last->tick < tick)
-        rows->gap = tick - last->tick;
-    if (last && (last->tick == tick || !measure_is_sampled(timing->measure, last->tick)))
+    uint32_t last = rows->count ? rows->ticks[rows->count - 1] : 0;
+    if (rows->count && last < tick)
+        rows->gap = tick - last;
+    if (rows->count && (last == tick || !measure_is_sampled(timing->measure, last)))
         rows->count--;
-    if (rows->count == rows->room)
-        rows->items = alloc_resize(rows->items, rows->room = 2 * rows->room + 16, sizeof *rows->items);
-    struct command_row *row = &rows->items[rows->count++];
-    *row = (struct command_row){.tick = tick};
-    memcpy(row->stats, stats, (size_t)timing->table->header.stat_count * sizeof *stats);
+    double *row = command_rows_add(rows, tick);
+    for (int at = 0; at < timing->command->column_count; at++)
+        row[timing->command->column_stats[at]] = stats[at];
 }
 
 static double time_of(const struct timing *timing, size_t row)
@@ -202,7 +200,7 @@ static int take_rows(const struct timing *timing, struct command_rows *rows, str
 static int check_end(const struct timing *timing, const struct command_rows *rows, struct error *err)
 {
     const struct measure *measure = timing->measure;
-    uint32_t end = rows->items[rows->count - 1].tick;
+    uint32_t end = rows->ticks[rows->count - 1];
     if (timing->command->ends_early || measure->stop.set)
         return 0;
     if (end < measure->warmup && timing->table->count > 1)
@@ -223,8 +221,7 @@ int command_read_output(const struct command *command, const char *output, struc
     struct arena arena = {0};
     struct output_table table = {0};
     struct timing timing = {command, &command->study->measure, &table, NO_TIME};
-    rows->count = 0;
-    rows->gap = 1;
+    command_rows_clear(rows, command);
     int rc = output_table_read(command, output, &arena, &table, err);
     if (rc == 0 && (rc = choose_time(&timing, err)) == 0 && (rc = take_rows(&timing, rows, err)) == 0)
         rc = check_end(&timing, rows, err);

@@ -12,6 +12,33 @@ void message_put_study(struct text *message, const struct study *study)
     text_free(&serialized);
 }
 
+void message_put_site(struct text *message, const struct run_site *site)
+{
+    message_put_integer(message, site->has_old_runs);
+    message_put_integer(message, site->keeps_every_log);
+    message_put_string(message, site->runs_folder);
+    message_put_string(message, site->cpus);
+    message_put_string(message, site->topology);
+    message_put_string(message, site->variables);
+}
+
+static const char *take_optional(struct message_reader *reader, struct arena *arena)
+{
+    struct bytes string = message_take_string(reader);
+    return string.length ? arena_printf(arena, "%.*s", (int)string.length, string.first) : NULL;
+}
+
+struct run_site message_take_site(struct message_reader *reader, struct arena *arena)
+{
+    struct run_site site = {.has_old_runs = message_take_flag(reader)};
+    site.keeps_every_log = message_take_flag(reader);
+    site.runs_folder = take_optional(reader, arena);
+    site.cpus = take_optional(reader, arena);
+    site.topology = take_optional(reader, arena);
+    site.variables = take_optional(reader, arena);
+    return site;
+}
+
 /* Those that a range of runs touches, and that no formula gives. */
 static struct range proposed_configs(const struct plan *plan, struct range runs)
 {

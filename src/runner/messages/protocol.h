@@ -3,10 +3,12 @@
  *
  * With a lane's subprocess:
  *
- *   1 STUDY          forks (flag): whether each run gets a fork of its own; study (bytes), from study_serialize()
+ *   1 STUDY          forks (flag): whether each run gets a fork of its own; study (bytes), from study_serialize();
+ *                    site
  *   2 READY          refusal (string): empty if the study was loaded
  *   3 RUN            runs, of which there is one
- *   4 OUTCOME        outcome; is_last (flag): the run changed the model's static variables, so the subprocess exits
+ *   4 OUTCOME        outcome; is_last (flag): the run changed the model's static variables, so the subprocess exits;
+ *                    the job's error (string), or an empty one
  *
  * With a device's subprocess:
  *
@@ -20,6 +22,7 @@
  *
  *   runs             A count of ranges. For each, its first run and its count of runs. In a search there follow, for
  *                    each config that the range touches, the offset of its replicates and its factors' values (reals)
+ *   site             The members of a struct run_site: its flags, and then its strings, with an empty one for NULL
  *   outcome          run; seed; digest; ticks; status, stop reason and back end, as in run/outcome.h; build_ms, wall_ms
  *                    and weight (each a real); note (string); numbers (reals), laid out as measure/measure.h says */
 #ifndef RUNNER_MESSAGES_PROTOCOL_H
@@ -29,6 +32,7 @@
 #include "run/outcome.h"
 #include "run/study.h"
 #include "runner/messages/message.h"
+#include "runner/site.h"
 
 enum message_type {
     MESSAGE_STUDY = 1,
@@ -42,6 +46,9 @@ enum message_type {
 };
 
 void message_put_study(struct text *message, const struct study *study);
+
+void message_put_site(struct text *message, const struct run_site *site);
+struct run_site message_take_site(struct message_reader *reader, struct arena *arena);
 
 void message_put_runs(struct text *message, const struct plan *plan, const struct range *ranges, size_t count);
 /* Adds to `runs`, and in a search enters their configs among the plan's proposals. */

@@ -25,6 +25,7 @@ struct child {
     struct shared_page *shared;
     pid_t parent; /* if it must be watched */
     struct runner *runner;
+    struct run_site site;
     bool forks, watches_statics, statics_have_changed;
 };
 
@@ -33,6 +34,12 @@ static bool must_end(void *holder)
     const struct child *child = holder;
     return atomic_load_explicit(&child->shared->must_end, memory_order_relaxed) ||
            (child->parent && getppid() != child->parent);
+}
+
+static bool job_is_stopping(void *holder)
+{
+    const struct child *child = holder;
+    return atomic_load(&child->shared->must_end) != END_OF_TIME;
 }
 
 /* A step at a time, so that the lane can say how far a run came before it crashed. NULL if there is no memory. */
@@ -85,6 +92,7 @@ static bool reply_to_run(struct child *child, uint64_t run)
     fflush(stdout);
     child->statics_have_changed = child->watches_statics && statics_have_changed();
     message_put_integer(reply, child->statics_have_changed);
+    message_put_string(reply, child->runner->job_error.text);
     return channel_send(&child->channel);
 }
 
@@ -124,6 +132,8 @@ static int serve_runs(struct child *child, const struct study *study)
 {
     bool is_serial = study->model->kind == DROVE_KIND_SERIAL, is_well = true;
     child->runner = runner_create(study, RUNNER_IN_SUBPROCESS, (struct drove_cancellation){must_end, child});
+    child->runner->site = child->site;
+    child->runner->job_is_stopping = job_is_stopping;
     child->forks = is_serial && (child->forks || !statics_watch(study->model));
     child->watches_statics = is_serial && !child->forks;
     fflush(NULL);
@@ -145,6 +155,7 @@ static bool receive_study(struct child *child, struct study *study, struct bytes
         return false;
     child->forks = message_take_flag(&request);
     *serialized = message_take_copy(&request, &study->arena);
+    child->site = message_take_site(&request, &study->arena);
     return message_was_sound(&request);
 }
 

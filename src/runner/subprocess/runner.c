@@ -130,7 +130,8 @@ static enum channel_status ask(struct subprocess *subprocess, uint32_t reply_typ
     while ((status = channel_receive(channel, reply_type, POLL_MS, reply)) == CHANNEL_WAITING) {
         if (!subprocess->is_cancelled && cancellation.is_requested && cancellation.is_requested(cancellation.context)) {
             subprocess->is_cancelled = true;
-            atomic_store(&subprocess->shared->must_end, true);
+            atomic_store(&subprocess->shared->must_end,
+                         runner_job_is_stopping(&subprocess->runner) ? END_OF_JOB : END_OF_TIME);
             deadline = clock_seconds() + grace_s(subprocess);
         }
         if (clock_seconds() > deadline || child_has_died(subprocess)) {
@@ -160,6 +161,7 @@ static int start_child(struct subprocess *subprocess, struct error *err)
     message_start(request, MESSAGE_STUDY);
     message_put_integer(request, subprocess->forks);
     message_put_study(request, subprocess->runner.study);
+    message_put_site(request, &subprocess->runner.site);
     enum channel_status status = ask(subprocess, MESSAGE_READY, (struct drove_cancellation){0}, &reply);
     if (status == CHANNEL_CLOSED)
         return error_of_machine(err, "the model's process ended as it started, with %s",
@@ -202,12 +204,15 @@ static bool take_reply(struct subprocess *subprocess, struct message_reader *rep
 {
     struct outcome *outcome = message_take_outcome(reply, subprocess->runner.study);
     bool is_last = message_take_flag(reply);
+    struct bytes job_error = message_take_string(reply);
     if (!outcome || !message_was_sound(reply) || outcome->run != subprocess->recorder.outcome->run ||
         outcome->stop_reason == STOP_NONE) {
         outcome_destroy(outcome);
         return false;
     }
     subprocess->reply = outcome;
+    if (job_error.length)
+        error_describe(&subprocess->runner.job_error, NOWHERE, "%.*s", (int)job_error.length, job_error.first);
     if (is_last)
         let_child_exit(subprocess);
     return true;
@@ -255,10 +260,10 @@ static struct outcome *subprocess_end(struct runner *runner, enum stop_reason re
     return outcome;
 }
 
-/* A child is too dear to start again whenever its lane changes workers. */
+/* A child is too dear to start again whenever its lane changes workers. One with CPUs of its own stays on them. */
 static void subprocess_move_here(struct runner *runner)
 {
-    if (subprocess_of(runner)->child)
+    if (subprocess_of(runner)->child && !runner->site.cpus)
         process_bring_here(subprocess_of(runner)->child);
 }
 

@@ -9,8 +9,11 @@
 
 enum { SHARED_PAGE_DESCRIPTOR = CHANNEL_DESCRIPTOR + 1, SHARED_DATA_DESCRIPTOR };
 
+/* Why a run must end. */
+enum { END_OF_TIME = 1, END_OF_JOB };
+
 struct shared_page {
-    _Atomic uint32_t must_end;         /* from the lane: the run is cancelled */
+    _Atomic uint32_t must_end;         /* from the lane: why the run is cancelled, or 0 */
     _Atomic uint32_t tick;             /* from the subprocess: the latest that is complete */
     _Atomic uint32_t fork_has_replied; /* from a run's fork, to the subprocess */
     _Atomic uint32_t has_data;         /* from the lane: the model's data are at SHARED_DATA_DESCRIPTOR */

@@ -1,0 +1,40 @@
+/* FILE.h5.runs, the folder beside a results file where commands' runs leave files. Each has CONFIG/REPLICATE there. */
+#ifndef RUNNER_COMMAND_RUNS_FOLDER_H
+#define RUNNER_COMMAND_RUNS_FOLDER_H
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RUNS_FOLDER_ENDING ".runs"
+
+/* What a failed run's folder has beside the program's own files. */
+#define KEPT_OUTPUT "drove-stdout.txt"
+#define KEPT_ERRORS "drove-stderr.txt"
+#define KEPT_CAUSE "drove-failure.txt"
+#define KEPT_SCRIPT "drove-repeat.sh"
+
+/* In each job, failed runs after this many get no folder, but an entry in their node's log. */
+enum { MOST_FAILED_FOLDERS = 100 };
+#define SHARED_LOG_PREFIX "failures-"
+#define FAILURE_COUNT ".failures"
+
+/* The absolute path of a results file's folder, which need not exist. */
+const char *runs_folder_of(const char *results, struct arena *arena);
+
+const char *runs_folder_of_run(const char *folder, uint64_t run, uint64_t replicates, struct arena *arena);
+
+/* Remove a run's folder if it has one. */
+void runs_folder_forget_run(const char *run_folder);
+
+/* For one process of a job, before any run. Unless the job resumes, what is there belongs to another study: that is
+ * removed if the job may overwrite, and otherwise renamed, with a warning. */
+int runs_folder_prepare(const char *folder, bool resumes, bool overwrites, struct text *warnings, struct error *err);
+
+/* Add the runs and logs of another such folder, which is left as it is. */
+int runs_folder_join(const char *folder, const char *other, struct error *err);
+
+#endif
