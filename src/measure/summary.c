@@ -9,6 +9,9 @@ const char *const summary_part_names[SUMMARY_PARTS] = {"mean", "sd", "count", "c
 /* From here on the expansion in 1 / degrees is exact to rounding. */
 enum { MANY_DEGREES = 1000 };
 
+/* A skewness, about that of an event with a chance of 5%. */
+enum { LONG_TAIL = 4 };
+
 void moments_add(struct moments *moments, double value)
 {
     if (!isfinite(value))
@@ -86,14 +89,16 @@ void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS
 }
 
 /* Skewness over the root of the count is the leading error of the normal approximation. It is at most 1, and for an
- * event that has been seen k times it is about 1 / sqrt(k). The factor 2 was chosen by simulation. */
+ * event that has been seen k times it is about 1 / sqrt(k). A sample with a long tail also
+ * understates its own skewness, so any beyond LONG_TAIL counts twice. The constants were chosen by simulation. */
 void moments_summarise_skewed(const struct moments *moments, double parts[SUMMARY_PARTS])
 {
     moments_summarise(moments, parts);
     if (!(moments->squares > 0))
         return;
     double error = fmin(fabs(moments->cubes) / moments->squares / sqrt(moments->squares), 1);
-    double half_width = (parts[SUMMARY_HIGH] - parts[SUMMARY_MEAN]) * (1 + 2 * error);
+    double excess = fmax(0, error - LONG_TAIL / sqrt(parts[SUMMARY_COUNT]));
+    double half_width = (parts[SUMMARY_HIGH] - parts[SUMMARY_MEAN]) * (1 + 2 * (error + excess));
     parts[SUMMARY_LOW] = parts[SUMMARY_MEAN] - half_width;
     parts[SUMMARY_HIGH] = parts[SUMMARY_MEAN] + half_width;
 }

@@ -29,7 +29,8 @@ def write(adaptive=RULE, replicates=80):
 def half_width(values):
     if len(set(values)) == 1:
         return 0
-    widening = 1 + 2 * abs(stats.skew(values)) / np.sqrt(len(values))
+    skewness = abs(stats.skew(values))
+    widening = 1 + 2 * (skewness + max(0, skewness - 4)) / np.sqrt(len(values))
     return stats.t.ppf(0.975, len(values) - 1) * stats.sem(values) * widening
 
 

@@ -48,18 +48,17 @@ static const struct output_case {
     const char *name;
     double (*draw)(struct rng *rng, double parameter);
     double parameter, mean, half_width, relative_half_width;
-    double least_coverage;
 } outputs[] = {
-    {"Normal", normal, 0, 0, 0.1, 0, 0.95},
-    {"Event of chance 0.5", event, 0.5, 0.5, 0.05, 0, 0.95},
-    {"Event of chance 0.05", event, 0.05, 0.05, 0.02, 0, 0.95},
-    {"Event of chance 0.99", event, 0.99, 0.99, 0.02, 0, 0.95},
-    {"Event of chance 0.01", event, 0.01, 0.01, 0, 0.5, 0.95},
-    {"Poisson of mean 0.1", poisson, 0.1, 0.1, 0.05, 0, 0.95},
-    {"Poisson of mean 2, plus 1,000 with chance 0.04", outbreak, 0.04, 42, 20, 0, 0.95},
-    {"Log-normal, sigma 1", log_normal, 1, 1, 0, 0.2, 0.95},
-    {"Log-normal, sigma 1.5", log_normal, 1.5, 1, 0, 0.3, 0.95},
-    {"Log-normal, sigma 2", log_normal, 2, 1, 0, 0.3, 0.9},
+    {"Normal", normal, 0, 0, 0.1, 0},
+    {"Event of chance 0.5", event, 0.5, 0.5, 0.05, 0},
+    {"Event of chance 0.05", event, 0.05, 0.05, 0.02, 0},
+    {"Event of chance 0.99", event, 0.99, 0.99, 0.02, 0},
+    {"Event of chance 0.01", event, 0.01, 0.01, 0, 0.5},
+    {"Poisson of mean 0.1", poisson, 0.1, 0.1, 0.05, 0},
+    {"Poisson of mean 2, plus 1,000 with chance 0.04", outbreak, 0.04, 42, 20, 0},
+    {"Log-normal, sigma 1", log_normal, 1, 1, 0, 0.2},
+    {"Log-normal, sigma 1.5", log_normal, 1.5, 1, 0, 0.3},
+    {"Log-normal, sigma 2", log_normal, 2, 1, 0, 0.3},
 };
 
 static void replicate_until_precise(const struct output_case *output, uint64_t trial, double parts[SUMMARY_PARTS])
@@ -96,7 +95,7 @@ static void adaptive_intervals_hold_rare_skewed_and_discrete_means(void)
         if (unit_is_full())
             printf("%s: %.1f%% held, bias %.2f half-widths, %.0f replicates\n", output->name, 100 * held, bias,
                    replicates);
-        CU_ASSERT(is_plausible(held, output->least_coverage, trials));
+        CU_ASSERT(is_plausible(held, 0.95, trials));
         CU_ASSERT(fabs(bias) < 0.3);
     }
 }
