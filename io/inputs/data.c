@@ -60,7 +60,8 @@ int data_reader_hold(struct data_reader *reader)
                         "this row is empty; give it values, or delete it");
     char **cells = arena_zeroed(&reader->arena, (size_t)csv->count, sizeof *cells);
     memcpy(cells, csv->cells, (size_t)csv->count * sizeof *cells);
-    reader->held[reader->held_count++] = (struct held_row){cells, csv->count, csv->place.line, csv->starts_quoted};
+    reader->held[reader->held_count++] =
+        (struct held_row){cells, csv->count, csv->place.line, csv->starts_quoted, csv->ends_empty};
     return 0;
 }
 

@@ -175,6 +175,18 @@ static int check_shape(const struct array_file *file)
     return 0;
 }
 
+/* With no axis or labels to count the columns, a last one that is empty looks like a separator at each row's end. */
+static int check_last_column(const struct array_file *file)
+{
+    bool ends_empty = !file->header && !file->across->labels.count && file->reader->data->form == DROVE_DATA_MATRIX;
+    for (const struct held_row *row = file->body; row < file->body + file->height; row++)
+        ends_empty &= row->ends_empty;
+    if (!ends_empty || file->reader->rows.options->keys.trim == SAID_YES)
+        return 0;
+    return error_at(file->reader->rows.err, ((struct place){file->reader->input->path, file->body->line}),
+                    "every row ends in an empty cell; fill in that column, or leave it out with the key trim = true");
+}
+
 static bool is_reordered(const int *order, int count)
 {
     for (int at = 0; at < count; at++)
@@ -275,7 +287,7 @@ int data_read_array(struct data_reader *reader)
         file.down = is_row ? &single : &reader->sides[0];
         file.across = is_row ? &reader->sides[0] : &single;
     }
-    if ((rc = find_labels(&file)) || (rc = check_shape(&file)))
+    if ((rc = find_labels(&file)) || (rc = check_shape(&file)) || (rc = check_last_column(&file)))
         return rc;
     return read_numbers(&file);
 }

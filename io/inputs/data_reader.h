@@ -8,7 +8,7 @@
 struct held_row {
     char **cells;
     int count, line;
-    bool starts_quoted;
+    bool starts_quoted, ends_empty;
 };
 
 /* One way through the data, as the model declares it. Where the file decides, it has no name and a count of 0. */

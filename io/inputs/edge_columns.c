@@ -78,6 +78,19 @@ static const char *other_format(const char *line)
     return NULL;
 }
 
+/* Whether a # or % between blanks follows a name in a cell that could hold blanks, as in "ann,Room # 2". */
+static bool may_be_within_a_name(const char *line, const char *mark)
+{
+    const char *cell = mark;
+    while (isblank((unsigned char)cell[-1]) && cell[-1] != '\t')
+        cell--;
+    size_t length = 0;
+    for (; cell > line && !strchr(",;|\t", cell[-1]); cell--)
+        length++;
+    bool has_cells = cell > line || strpbrk(mark, ",;|\t");
+    return has_cells && strspn(cell, "0123456789+-.eE ") < length;
+}
+
 /* Blank out what edge lists have and tables do not, before it has a say in what the separator is. */
 static int make_plain(struct edge_list *list, const char *path)
 {
@@ -94,6 +107,15 @@ static int make_plain(struct edge_list *list, const char *path)
                             format);
         char *mark = *start == '#' ? NULL : strpbrk(start, "%#{");
         bool is_remark = mark && mark > start && *mark != '{' && isblank((unsigned char)mark[-1]) && mark[1] == ' ';
+        enum answer comments = list->rows.options->keys.comments;
+        if (is_remark && *start != '%' && comments != SAID_YES && may_be_within_a_name(start, mark)) {
+            is_remark = list->rows.options->keys.is_recorded && comments == UNSAID;
+            if (comments == UNSAID && !is_remark)
+                return error_at(list->rows.err, ((struct place){path, line}),
+                                "the %c here may be part of a name, or start a comment; give the key comments = false "
+                                "if it is part of one, or comments = true if not",
+                                *mark);
+        }
         if (*start == '%' && start + 1 < end) {
             start[0] = '#';
             start[1] = ' ';
@@ -236,6 +258,7 @@ static int take_columns_below(struct edge_list *list, const struct header *above
                         "'%.40s' is not a node's number; give the key named = true if nodes have names, or header = "
                         "true if this row is headings",
                         above->word);
+    list->passed_line = above->line;
     return count - skipped < EDGE_COLUMNS
                ? 0
                : rows_doubt(rows, above->line,
@@ -358,8 +381,9 @@ int edge_list_open(struct edge_list *list, const char *text, const char *path)
     if (rc)
         return rc;
     bool may_be_edges = above.count >= 2 && above.count == csv->count && !above.has_index;
+    bool has_a_name = may_be_edges && !csv_is_number(csv->cells[0]) && !header_is_value(csv->cells[1]);
     if (csv->count == 0 || titles == MOST_TITLES ||
-        (may_be_edges && (alike > 1 || rows->options->keys.named == SAID_YES)))
+        (may_be_edges && (alike > 1 || has_a_name || rows->options->keys.named == SAID_YES)))
         return start_at_names(list, text, path);
     static const char *const count_headings[] = {"nodes", "vertices", "n", "num_nodes"};
     if (above.count == 2 && headings_match(NAMES_OF(count_headings), above.word) >= 0)

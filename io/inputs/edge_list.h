@@ -40,6 +40,7 @@ struct edge_list {
     struct count_line counts;
     struct edge_format format;
     int headings_line; /* or 0 */
+    int passed_line;   /* of two words that were taken for headings because numbers follow, or 0 */
     /* The first edge may be headings instead: pandas' 0,1 or two names. */
     bool starts_counting, starts_with_names;
     size_t real_ends, real_weights; /* how many are written with a point, if it starts counting */

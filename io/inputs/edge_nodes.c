@@ -236,6 +236,10 @@ int edge_list_number(struct edge_list *list, const char *text)
             list->rows.err, place_of(list, list->edges),
             "first_node is %llu, but the ids of the input initial start at '%.40s'; number both files alike",
             (unsigned long long)options->keys.first_node, members->ids[0]);
+    if (is_named && list->passed_line)
+        return error_at(list->rows.err, ((struct place){list->rows.csv.place.source, list->passed_line}),
+                        "this row may be headings or an edge; give the key header = true if it is headings, or named = "
+                        "true and header = false if it is an edge");
     int rc = is_named ? edge_list_check_comments(list, text) : 0;
     if (rc)
         return rc;

@@ -21,7 +21,7 @@ struct grid_file {
     /* Empty cells at the edges may be missing ones, or a spreadsheet's margin. */
     int margin_line;
     uint32_t margin_rows;
-    bool has_blank_rows;      /* above a title or the headings, where they cannot be cells */
+    bool has_blank_rows;      /* beside a title or above the headings, where they cannot be cells */
     bool ends_empty;          /* every row so far, past the grid's last column */
     bool marks_missing_cells; /* with NA or a code, so that empty ones are something else */
     bool has_empty_corner;

@@ -65,6 +65,7 @@ int grid_file_find_cells(struct grid_file *grid)
             above->word, 1 + above->has_index);
     if (csv->count == 0)
         return error_at(rows->err, ((struct place){csv->place.source, 1}), "there are no cells in this file");
+    grid->has_blank_rows |= csv->empty_rows && above->count == 1 && csv->count > 1;
     rc = header_align(above, rows, &grid->skipped);
     grid->skipped = keys->index == UNSAID ? grid->skipped : keys->index == SAID_YES;
     if (rc == 0 && csv->width == grid->skipped)

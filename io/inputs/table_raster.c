@@ -151,9 +151,15 @@ static bool may_have_lost_cells(const struct grid_file *grid)
 static int check_margin(const struct grid_file *grid)
 {
     const struct file_keys *keys = &grid->rows.options->keys;
-    if (!grid->margin_line || keys->trim != UNSAID || grid->marks_missing_cells ||
-        (!keys->has_nodata && !may_have_lost_cells(grid)))
+    if (!grid->margin_line || keys->trim != UNSAID || grid->marks_missing_cells)
         return 0;
+    if (!keys->has_nodata && !may_have_lost_cells(grid)) {
+        if (grid->ends_empty && grid->above.count - grid->above.has_index != (int)grid->table->width)
+            rows_warn(&grid->rows, grid->first_line,
+                      "every row ends in an empty cell, which is left out since the grid is then square; the key "
+                      "trim = true says that this is meant");
+        return 0;
+    }
     return rows_doubt(&grid->rows, grid->margin_line,
                       "a row or column at the edge is wholly empty; give the key trim = true if it is no part of the "
                       "grid, or trim = false and nodata if it is missing cells");

@@ -26,8 +26,8 @@ static struct names keys_of(enum input_form form)
     static const char *const edges[] = {"file",    "first_node",  "named",  "simplify", "header", "nodata",
                                         "missing", "not_missing", "ignore", "comments", "label"};
     static const char *const ticks[] = {"file", "missing", "not_missing", "ignore", "comments", "label"};
-    static const char *const data[] = {"file",  "dataset",  "nodata", "missing",  "not_missing", "header",
-                                       "index", "in_order", "ignore", "comments", "label"};
+    static const char *const data[] = {"file",  "dataset",  "nodata", "missing", "not_missing", "header",
+                                       "index", "in_order", "trim",   "ignore",  "comments",    "label"};
     const struct names keys[] = {NAMES_OF(raster), NAMES_OF(raster), NAMES_OF(members),
                                  NAMES_OF(edges),  NAMES_OF(ticks),  NAMES_OF(data)};
     return keys[form];

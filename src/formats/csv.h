@@ -21,10 +21,11 @@ enum first_column { FIRST_COLUMN_UNKNOWN, FIRST_COLUMN_VALUES, FIRST_COLUMN_LABE
 
 /* The first rows that hold a number and do not start with #. */
 struct csv_survey {
-    int first_row_line;         /* past the titles and headings */
-    int values, labels, blanks; /* how many start with each */
-    int cells;                  /* of the shortest, or else of the first line */
-    int most_words;
+    int first_row_line;                /* past the titles and headings */
+    int values, dates, labels, blanks; /* how many start with each */
+    int numbered;                      /* other rows, that start as in #1 */
+    int cells;                         /* of the shortest, or else of the first line */
+    int most_words, fewest_numbers;
 };
 
 struct csv {

@@ -31,6 +31,11 @@ static const char *copy_cell(const char *line, char separator, char *cell, size_
     return line;
 }
 
+static bool is_value(const char *cell)
+{
+    return csv_is_number(cell) || cell_is_truth(cell);
+}
+
 static struct sample sample_of(const char *line, char separator)
 {
     struct sample sample = {.cells = 1};
@@ -40,15 +45,23 @@ static struct sample sample_of(const char *line, char separator)
         line = copy_cell(line + 1, separator, cell, sizeof cell);
         if ((!*cell && separator == ' ') || sample.cells++ > CELLS_SURVEYED || cell_is_gap(cell))
             continue;
-        ++*(csv_is_number(cell) || cell_is_truth(cell) ? &sample.numbers : &sample.words);
+        ++*(is_value(cell) ? &sample.numbers : &sample.words);
     }
     return sample;
 }
 
-/* Dates and ranges too. */
-static bool is_like_a_value(const char *cell)
+/* Or a range, such as 0-17. */
+static bool is_like_a_date(const char *cell)
 {
-    return isdigit((unsigned char)cell[strspn(cell, "+-.")]) || cell_is_truth(cell) || (*cell && cell_is_gap(cell));
+    return isdigit((unsigned char)*cell) && !is_value(cell) && strpbrk(cell, "-/.: ");
+}
+
+static void count_first_cell(struct csv_survey *survey, const char *cell)
+{
+    survey->values += is_value(cell);
+    survey->dates += is_like_a_date(cell);
+    survey->blanks += cell_is_gap(cell);
+    survey->labels += !is_value(cell) && !is_like_a_date(cell) && !cell_is_gap(cell) && !cell_is_total(cell);
 }
 
 void csv_survey(struct csv *csv)
@@ -59,6 +72,7 @@ void csv_survey(struct csv *csv)
     for (const char *line = strchr(csv->rest, '#') ? csv->rest : ""; *line && rows < ROWS_SURVEYED;
          line = line_after(line), number++) {
         const char *start = line + strspn(line, " \t");
+        survey->numbered += *start == '#' && isdigit((unsigned char)start[1]);
         if (!*start || *start == '\n' || *start == '#')
             continue;
         struct sample sample = sample_of(line, csv->separator);
@@ -67,10 +81,11 @@ void csv_survey(struct csv *csv)
             survey->first_row_line = rows ? survey->first_row_line : number + 1;
             continue;
         }
+        survey->fewest_numbers =
+            rows && survey->fewest_numbers < sample.numbers ? survey->fewest_numbers : sample.numbers;
         survey->cells = rows++ && survey->cells < sample.cells ? survey->cells : sample.cells;
         survey->most_words = sample.words > survey->most_words ? sample.words : survey->most_words;
-        if (!cell_is_total(sample.first))
-            ++*(is_like_a_value(sample.first) ? &survey->values : *sample.first ? &survey->labels : &survey->blanks);
+        count_first_cell(survey, sample.first);
     }
 }
 
@@ -89,16 +104,17 @@ enum line_use csv_weigh_comment(const struct csv *csv, const char *line)
 {
     const struct csv_survey *survey = &csv->survey;
     bool is_unused = csv->first_column == FIRST_COLUMN_LABELS;
-    int others = survey->values + survey->labels + survey->blanks;
+    int words = survey->labels + survey->dates, others = survey->values + words + survey->blanks;
+    bool holds_values = survey->values ? survey->values >= words : !words && !survey->numbered;
     if (csv->first_column == FIRST_COLUMN_VALUES || !csv_is_as_wide_as_a_row(csv, line) ||
-        (!is_unused && (csv->place.line < survey->first_row_line || survey->values >= survey->labels)))
+        (!is_unused && (csv->place.line < survey->first_row_line || holds_values)))
         return LINE_COMMENT;
     const struct sample sample = sample_of(line, csv->separator);
-    if (!sample.numbers || (others && sample.words > survey->most_words))
+    if (!sample.numbers || (sample.words > survey->most_words && sample.numbers < survey->fewest_numbers))
         return LINE_COMMENT;
     const char *rest = sample.first + strspn(sample.first, "# ");
-    if (survey->values && !survey->labels && is_like_a_value(rest))
+    if (is_value(rest) ? survey->values && !words : is_like_a_date(rest) && survey->dates && !survey->labels)
         return LINE_COMMENT;
     /* Every row is numbered in this way. */
-    return !others && isdigit((unsigned char)*rest) ? LINE_ROW : LINE_IN_DOUBT;
+    return !others && *rest && !rest[strspn(rest, "0123456789")] ? LINE_ROW : LINE_IN_DOUBT;
 }

@@ -22,7 +22,8 @@ static const struct drove_data_input by_age = {"people", "", DROVE_DATA_VECTOR, 
                                      towns = {"towns", "", DROVE_DATA_TABLE, {ANY, ANY}, "size|risk|"};
 
 static const struct file_keys in_order = {.in_order = SAID_YES}, no_header = {.header = SAID_NO},
-                              has_index = {.index = SAID_YES}, gaps_are_8 = {.has_nodata = true, .nodata = 8};
+                              has_index = {.index = SAID_YES}, trimmed = {.trim = SAID_YES},
+                              gaps_are_8 = {.has_nodata = true, .nodata = 8};
 
 struct example {
     const struct drove_data_input *data;
@@ -160,6 +161,8 @@ static void a_size_left_to_the_file_loses_no_row_or_column(void)
         {&free_matrix, "1,5,6\n2,7,8\n", "!index = true or index = false", NULL},
         {&free_matrix, "1,5,6\n2,7,8\n", "5 6; 7 8", &has_index},
         {&free_matrix, ",5,6\n3,7,8\n", "!column 1 is empty", NULL},
+        {&free_matrix, "5,6,\n7,8,\n", "!trim = true", NULL},
+        {&free_matrix, "5,6,\n7,8,\n", "5 6; 7 8", &trimmed},
         {&free_matrix, "5,6\n,\n7,8\n", "!f.csv:2: this row is empty", NULL},
         {&towns, "name,risk,area,size\na,2,0,1\nb,4,0,3\n", "1 2; 3 4", NULL},
     };

@@ -184,6 +184,7 @@ static void observed_data_read_alike_in_every_dress(void)
         "@sample,tick,n\n# 1,2,4\n# 2,16,12\n",
         "@sample,tick,n\n# 1,2,4\n#2,16,12\n",
         "@sample;tick;n;note\n# 1;2;4,0;\"a; b\"\n# 2;16;12;\n",
+        "@when,tick,n\n2 May,2,4\n# 3 May,3,5\n16 May,16,12\n",
         "@tick,n\n2,4\n# 3,5\n16,12\nTotal,16\n",
         "@# 1,2,3\nsite,tick,n\nnorth,2,4\n# moved, by Ann, 2020\n# see, 3\nsouth,16,12\n",
         "comments=false@site,tick,n\n# north,2,4\n# a note\nsouth,16,12\n",
@@ -226,6 +227,8 @@ static void doubtful_observed_data_are_refused_with_the_key(void)
         {"@tick,n\n2,4\n3,9999\n", "not_missing = [9999]"},
         {"@tick,n\n2,4\n3,-1\n", "missing = [-1]"},
         {"@site,tick,n\nnorth,1,4\n# 1,2,6\n", "'# 1,2,6' may be a row whose label starts with #"},
+        {"@site,tick,n\n1st,1,4\n# 2,2,6\n", "comments = false"},
+        {"@site,tick,n,by\nnorth,1,4,\n# south,2,6,Ann\n", "comments = false"},
         {"@remark,tick,n\n,1,4\n# recount,2,6\n", "comments = true"},
         {"@site tick n\nnorth 1 4\n# 2 6\n", "comments = false"},
         {"@tick,n\n2,25 %\n", "25 % is a percentage"},
@@ -306,7 +309,7 @@ static void an_empty_last_column_is_left_out(void)
 {
     struct error err;
     struct study *study = with_grid("1,0,\n2,0,\n", &err);
-    CU_ASSERT(study && !study->warnings.length && study->inputs[0].raster.width == 2);
+    CU_ASSERT(study && strstr(text_string(&study->warnings), "square") && study->inputs[0].raster.width == 2);
     study_destroy(study);
 }
 
