@@ -153,3 +153,21 @@ def test_bytes_that_are_not_utf8_spoil_neither_csv_nor_json():
 def test_a_key_of_very_many_parts_is_refused():
     Path("deep.toml").write_text('model = "sir"\n' + "a." * 200_000 + "b = 1\n")
     assert "deep.toml:2: this line has over a thousand dots" in drove("plan deep.toml", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "%%MatrixMarket matrix coordinate pattern symmetric\n5 5 2\n3 2\n4 3\n",
+        '*Vertices 5\n1 "alone"\n*Edges\n2 3\n3 4\n',
+        "c a path\np edge 5 2\ne 2 3\ne 3 4\n",
+    ],
+)
+def test_another_format_gives_the_network_of_its_plain_list_and_replays(text):
+    Path("plain").write_text("from,to\n1,2\n2,1\n2,3\n3,2\n")
+    Path("other").write_text(text)
+    line = "gossip --steps 3 --backend cpu --input edges="
+    expected = run(f"{line}plain --input edges.first_node=0 --set num_agents=5")
+    assert run(f"{line}other")["digest"] == expected["digest"]
+    Path("other").unlink()
+    drove("replay out.h5 --config 0 --replicate 0 --out states.h5")
