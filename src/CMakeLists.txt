@@ -1,8 +1,9 @@
 # Planning, measuring and stepping, with no MPI, HDF5, OpenCL or hwloc to link.
 drove_sources(core base formats trace executor plan measure search sensitivity model run jit runner cpu)
-list(REMOVE_ITEM core formats/encoding.c formats/json.c formats/pattern.c)
+list(REMOVE_ITEM core formats/encoding.c formats/json.c formats/pattern.c runner/worker/messages.c)
+add_subdirectory(runner/worker/adapters)
 add_library(drove_core STATIC ${core})
-target_link_libraries(drove_core PUBLIC drove_embedded Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(drove_core PUBLIC drove_embedded drove_adapters Threads::Threads m ${CMAKE_DL_LIBS})
 string(JOIN " " model ${DROVE_FLAGS_exact} ${DROVE_FLAGS_model})
 string(JOIN " " avx2 ${DROVE_FLAGS_avx2})
 string(JOIN " " avx512 ${DROVE_FLAGS_avx512})
@@ -11,7 +12,8 @@ set_property(SOURCE jit/compile.c PROPERTY COMPILE_DEFINITIONS
 if(DROVE_DEVICE_CHECK_ONLY)
   set_source_files_properties(plan/sobol.c PROPERTIES COMPILE_DEFINITIONS WITHOUT_SOBOL_TABLE)
 else()
-  target_sources(drove_core PRIVATE formats/encoding.c formats/json.c formats/pattern.c plan/sobol_table.cpp)
+  target_sources(drove_core PRIVATE formats/encoding.c formats/json.c formats/pattern.c runner/worker/messages.c
+    plan/sobol_table.cpp)
   target_link_libraries(drove_core PUBLIC ICU::i18n ICU::uc PkgConfig::JANSSON PkgConfig::PCRE2)
   target_include_directories(drove_core SYSTEM PRIVATE ${BOOST_SOBOL_INCLUDE_DIR})
 endif()

@@ -1,6 +1,7 @@
 /* check_device links with nothing but OpenCL. It runs no commands, so it does without Jansson and PCRE2. */
 #include "formats/json.h"
 #include "formats/pattern.h"
+#include "runner/worker/worker.h"
 
 static int refuse(struct error *err)
 {
@@ -17,6 +18,18 @@ int json_find_number(const char *text, const char *source, const char *path, dou
 {
     (void)text, (void)source, (void)path;
     *number = 0;
+    return refuse(err);
+}
+
+int worker_parse_greeting(const char *line, struct arena *arena, struct node **greeting, struct error *err)
+{
+    (void)line, (void)arena, (void)greeting;
+    return refuse(err);
+}
+
+int worker_parse_reply(const char *line, struct arena *arena, struct worker_reply *reply, struct error *err)
+{
+    (void)line, (void)arena, (void)reply;
     return refuse(err);
 }
 

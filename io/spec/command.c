@@ -2,11 +2,11 @@
 
 #include "base/number.h"
 #include "base/process.h"
-#include "io/spec/command_keys.h"
+#include "io/spec/worker.h"
 
 static const struct catalogue_entry entry = {.name = COMMAND_MODEL, .source = ""};
 
-static int read_timing(const struct node *table, struct command *command, struct error *err)
+int command_read_timing(const struct node *table, struct command *command, struct error *err)
 {
     static const char *const truths[] = {"false", "true"};
     const struct node *time = node_child(table, "time"), *length = node_child(table, "tick_length");
@@ -28,9 +28,11 @@ bool command_may_lack_time(const struct node *root, const struct study *study)
 {
     const struct command *command = study->model->driver;
     const struct node *run = node_child(root, "run"), *measure = node_child(root, "measure");
-    return !(command->time || command->tick_length > 0 || command->ends_early || node_child(root, "observed") ||
-             node_child(run, "steps") || node_child(run, "warmup") || node_child(measure, "stats_every") ||
-             node_child(measure, "series_every"));
+    enum worker_series series = command->worker ? command->worker->series : SERIES_UNKNOWN;
+    bool has_steps = node_child(run, "steps") || (command->worker && command->worker->steps);
+    return !(series == SERIES_RETURNED || command->time || command->tick_length > 0 || command->ends_early ||
+             node_child(root, "observed") || (has_steps && series == SERIES_UNKNOWN) || node_child(run, "warmup") ||
+             node_child(measure, "stats_every") || node_child(measure, "series_every"));
 }
 
 static int read_table_keys(const struct node *table, struct command *command, struct error *err)
@@ -40,7 +42,7 @@ static int read_table_keys(const struct node *table, struct command *command, st
         if (node_child(table, keys[at]))
             return error_at(err, node_child(table, keys[at])->place,
                             "%s is about the program's table, but every stat comes from [command.read]", keys[at]);
-    int rc = read_timing(table, command, err);
+    int rc = command_read_timing(table, command, err);
     return rc ? rc : command_read_inner_path(node_child(table, "output"), command, &command->output, err);
 }
 
@@ -133,7 +135,10 @@ void command_write(const struct study *study, struct text *out)
     const struct command *command = study->model->driver;
     const struct drove_schema *schema = &study->model->schema;
     text_printf(out, "\n[%s]\n", command->table);
-    command_write_list("argv", NAMES(command->words, command->word_count), out);
+    if (command->worker)
+        worker_write_program(command, out);
+    else
+        command_write_list("argv", NAMES(command->words, command->word_count), out);
     command_write_list("stats", NAMES(schema->stats, schema->stat_count), out);
     command_write_string("output", command->output, out);
     command_write_string("time", command->time, out);

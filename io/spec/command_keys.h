@@ -6,7 +6,7 @@
 #include "io/spec/spec.h"
 #include "runner/command/command.h"
 
-enum { MAX_COMMAND_WORDS = 4096 };
+enum { MAX_COMMAND_WORDS = 4096, MAX_CHOICES = 1000 };
 
 #define COMMAND_SHARED_KEYS                                                                                        \
     "params", "stats", "read", "templates", "delimiters", "link", "depends", "unchecked", "keep", "cores", "gpus", \
@@ -21,6 +21,9 @@ void command_write_params(const struct command *command, struct text *out);
  * `templates` on, and `ranks` and `launcher` if the table may have them. No file is opened. */
 int command_read_setup(const struct node *table, struct arena *arena, struct command *command, struct error *err);
 void command_write_setup(const struct command *command, struct text *out);
+
+/* `time`, `tick_length` and `ends_early`. */
+int command_read_timing(const struct node *table, struct command *command, struct error *err);
 
 /* `stats` and `read`, of which the table needs one. This also sets the command's columns. */
 int command_read_stats(const struct node *table, struct arena *arena, struct command *command,

@@ -7,8 +7,6 @@
 #include <float.h>
 #include <limits.h>
 
-enum { MAX_CHOICES = 1000 };
-
 static int read_choices(const struct node *table, struct arena *arena, struct drove_param *param, struct error *err)
 {
     const char **choices;

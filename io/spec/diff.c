@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/toml_tree.h"
+#include "io/spec/worker_name.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -97,11 +98,16 @@ static void record_values(struct comparison *comparison, const struct pair *pair
 
 /* Each of the rules below returns false to leave a pair to the plain comparison. */
 
+static bool is_c_file(const char *model)
+{
+    return strchr(model, '.') && !worker_is_named(model);
+}
+
 /* A model's file is compared by its rule, and not by its name. */
 static bool compare_model(struct comparison *comparison, const struct pair *pair)
 {
     (void)comparison;
-    return pair->kept && pair->given && strchr(pair->kept->text, '.') && strchr(pair->given->text, '.');
+    return pair->kept && pair->given && is_c_file(pair->kept->text) && is_c_file(pair->given->text);
 }
 
 /* A new block that leaves a parameter fixed brings its value into [set], where the old blocks had no use for one. */
@@ -253,6 +259,10 @@ static const struct {
     {"command", "retries", pass_over},
     {"command", "stop_after_failures", pass_over},
     {"command", "launcher", pass_over},
+    {"worker.params", NULL, compare_command_param},
+    {"worker", "keep", pass_over},
+    {"worker", "retries", pass_over},
+    {"worker", "stop_after_failures", pass_over},
     {"run", "replicates", compare_replicates},
     {"search", "max_evaluations", compare_count},
     {"observed", "table_text", compare_observed_rows},

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "io/spec/command.h"
+#include "io/spec/command_keys.h"
 #include "plan/value.h"
 
 #include <inttypes.h>
@@ -108,7 +109,7 @@ void spec_write_resolved(const struct study *study, struct text *out)
         text_printf(out, "model = \"%s.c\" # with the hash %016" PRIx64 "\n", entry->name,
                     hash_bytes(0, entry->source, strlen(entry->source)));
     else
-        text_printf(out, "model = \"%s\"\n", entry->name);
+        command_write_string("model", entry->name, out);
     if (study->model->kind == DROVE_KIND_COMMAND)
         command_write(study, out);
     write_settings(study, out);

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "formats/text_file.h"
 #include "io/spec/command.h"
-#include "io/spec/command_keys.h"
+#include "io/spec/worker.h"
 #include "jit/bundle.h"
 #include "model/network/check.h"
 #include "plan/value.h"
@@ -86,16 +86,19 @@ static int read_user_model(const struct spec_source *source, const struct node *
     return rc ? rc : bundle_open(study, source->isa, model->place, err);
 }
 
+static void find_folder(const struct spec_source *source, struct study *study)
+{
+    if (source->kept_inputs)
+        return;
+    const char *slash = source->path ? strrchr(source->path, '/') : NULL;
+    const char *given = slash ? arena_printf(&study->arena, "%.*s/", (int)(slash - source->path), source->path) : ".";
+    char *folder = realpath(given, NULL);
+    study->folder = arena_printf(&study->arena, "%s", folder ? folder : given);
+    free(folder);
+}
+
 static int read_command(const struct spec_source *source, struct study *study, struct error *err)
 {
-    if (!source->kept_inputs) {
-        const char *slash = source->path ? strrchr(source->path, '/') : NULL;
-        const char *given =
-            slash ? arena_printf(&study->arena, "%.*s/", (int)(slash - source->path), source->path) : ".";
-        char *folder = realpath(given, NULL);
-        study->folder = arena_printf(&study->arena, "%s", folder ? folder : given);
-        free(folder);
-    }
     int rc = command_read(source->root, study, err);
     if (rc || source->kept_inputs)
         return rc;
@@ -110,16 +113,24 @@ static int read_model(const struct spec_source *source, struct study *study, str
     int rc = node_require(source->root, "model", &model, err);
     if (rc)
         return rc;
-    if (strcmp(model->text, COMMAND_MODEL) == 0)
+    const struct node *worker = node_child(source->root, WORKER_MODEL);
+    bool is_worker = worker_is_named(model->text);
+    find_folder(source, study);
+    if (worker && !is_worker)
+        rc = error_at(err, worker->place, "[worker] needs a model such as \"sim.py:simulate\", or \"worker\"");
+    else if (strcmp(model->text, COMMAND_MODEL) == 0)
         rc = read_command(source, study, err);
     else if (command)
         rc = error_at(err, command->place, "[command] needs model = \"command\"");
+    else if (is_worker)
+        rc = worker_read(source, study, err);
     else if (strpbrk(model->text, "./"))
         rc = read_user_model(source, model, study, err);
     else if ((rc = catalogue_find(model->text, model->place, &study->entry, err)) == 0)
         study->model = study->entry->builds[source->isa];
     if (rc == 0)
         plan_init(&study->plan, &study->model->schema);
+    study->plan.small_seeds = is_worker;
     return rc;
 }
 
@@ -141,20 +152,31 @@ static int read_set(const struct node *set, struct plan *plan, struct error *err
     return rc;
 }
 
-static int read_run(const struct node *run, struct study *study, struct error *err)
+int spec_read_length(const struct node *root, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"steps", "warmup", "replicates", "timeout_s", "stop"};
-    const struct node *timeout = node_child(run, "timeout_s"), *warmup_node = node_child(run, "warmup");
+    const struct node *run = node_child(root, "run"), *warmup_node = node_child(run, "warmup");
+    const struct node *steps_node = node_child(run, "steps");
+    const struct worker *worker = command_of(study) ? command_of(study)->worker : NULL;
     uint64_t steps = 1000, warmup = 0;
-    int rc = node_expect_keys(run, NAMES_OF(keys), err);
+    int rc = node_count(!steps_node && worker ? worker->steps : steps_node, 0, MAX_TICK, &steps, err);
     if (rc)
-        return rc;
-    if ((rc = node_count(node_child(run, "steps"), 0, MAX_TICK, &steps, err)))
         return rc;
     if ((rc = node_count(warmup_node, 0, MAX_TICK, &warmup, err)))
         return rc;
     if (warmup_node && warmup + steps > MAX_TICK)
         return error_at(err, warmup_node->place, "warmup plus steps must be at most %d", MAX_TICK);
+    study->measure.warmup = (uint32_t)warmup;
+    study->measure.last_tick = (uint32_t)(warmup + steps);
+    return 0;
+}
+
+static int read_run(const struct node *root, struct study *study, struct error *err)
+{
+    static const char *const keys[] = {"steps", "warmup", "replicates", "timeout_s", "stop"};
+    const struct node *run = node_child(root, "run"), *timeout = node_child(run, "timeout_s");
+    int rc = node_expect_keys(run, NAMES_OF(keys), err);
+    if (rc || (rc = spec_read_length(root, study, err)))
+        return rc;
     if ((rc = node_count(node_child(run, "replicates"), 1, MAX_REPLICATES, &study->plan.replicates, err)))
         return rc;
     if ((rc = node_expect(timeout, NODE_VALUE, err)))
@@ -162,8 +184,6 @@ static int read_run(const struct node *run, struct study *study, struct error *e
     double *timeout_s = &study->limits.timeout_s;
     if (timeout && !(number_parse_time(timeout->text, timeout_s) && *timeout_s > 0))
         rc = error_at(err, timeout->place, "timeout_s must be a number of seconds above 0, not '%.80s'", timeout->text);
-    study->measure.warmup = (uint32_t)warmup;
-    study->measure.last_tick = (uint32_t)(warmup + steps);
     return rc;
 }
 
@@ -221,8 +241,8 @@ static void warn_of_idle_settings(const struct node *set, struct study *study)
 
 int spec_read(const struct spec_source *source, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"model", "set",       "inputs",  "run",    "measure",  "seeds",   "action",
-                                       "block", "execution", "command", "search", "observed", "adaptive"};
+    static const char *const keys[] = {"model", "set",       "inputs",  "run",    "measure",  "seeds",    "action",
+                                       "block", "execution", "command", "search", "observed", "adaptive", "worker"};
     const struct node *root = source->root;
     static const char *const sections[] = {"run", "measure", "seeds", "execution"};
     int rc = check_strays(root, err);
@@ -236,7 +256,7 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = read_set(node_child(root, "set"), &study->plan, err)))
         return rc;
-    if ((rc = read_run(node_child(root, "run"), study, err)))
+    if ((rc = read_run(root, study, err)))
         return rc;
     if ((rc = spec_read_measure(root, study, err)))
         return rc;
@@ -256,6 +276,8 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     if ((rc = read_execution(node_child(root, "execution"), &study->limits, err)))
         return rc;
     if ((rc = plan_finish(&study->plan, err)))
+        return rc;
+    if ((rc = worker_check_plan(study, err)))
         return rc;
     if ((rc = network_settle_plan(&study->model->schema, study->inputs, &study->plan, &study->warnings, err)))
         return rc;

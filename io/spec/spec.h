@@ -22,6 +22,11 @@ struct spec_source {
      * has its folder already, and its bundle if the model is a user's. */
     const struct kept_input *kept_inputs;
     dataset_reader *read_dataset; /* or NULL, if only text can be read */
+    /* Whether a worker may be started to describe itself, the most seconds for its trial run or 0, and the spec of the
+     * file that is being resumed or NULL. */
+    bool starts_worker;
+    double timeout_s;
+    const struct node *resumed;
 };
 
 /* Fill a zeroed study, which the tree must outlive. Destroy the study whether or not this fails. */
@@ -57,6 +62,7 @@ int spec_find_stat(struct study *study, const char *name, struct place place, in
 int spec_find_input(const struct study *study, const char *name, struct place place, int *index, struct error *err);
 
 /* The parts of spec_read() that have files of their own. */
+int spec_read_length(const struct node *root, struct study *study, struct error *err);
 int spec_read_actions(const struct node *actions, struct study *study, struct error *err);
 void spec_write_actions(const struct study *study, struct text *out);
 /* Once the blocks have been read. */

@@ -73,6 +73,12 @@ void process_bring_here(pid_t child)
     closedir(threads);
 }
 
+bool process_has_ended(pid_t child)
+{
+    siginfo_t facts = {0};
+    return waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT) != 0 || facts.si_pid != 0;
+}
+
 int process_wait(pid_t child)
 {
     int status = W_EXITCODE(127, 0);

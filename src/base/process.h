@@ -29,6 +29,9 @@ void process_close_inherited(int highest_kept);
 /* Put its threads on the calling thread's cores, as if this thread had started it. */
 void process_bring_here(pid_t child);
 
+/* It can still be waited for. */
+bool process_has_ended(pid_t child);
+
 /* Returns its status, for <sys/wait.h> to read. */
 int process_wait(pid_t child);
 

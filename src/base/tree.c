@@ -21,6 +21,16 @@ struct node *node_add(struct arena *arena, struct node *parent, enum node_kind k
     return node;
 }
 
+struct node *node_copy(struct arena *arena, struct node *parent, const struct node *node)
+{
+    struct node *copy = node_add(arena, parent, node->kind, node->key, node->text, node->place);
+    copy->spelling = node->spelling;
+    copy->last_line = node->last_line;
+    for (const struct node *child = node->first; child; child = child->next)
+        node_copy(arena, copy, child);
+    return copy;
+}
+
 struct node *node_child(const struct node *table, const char *key)
 {
     for (struct node *child = table ? table->first : NULL; child; child = child->next)

@@ -11,10 +11,14 @@
 
 enum node_kind { NODE_VALUE, NODE_TABLE, NODE_ARRAY };
 
+/* What is known of a value's type, from how it was written. A plain one is a whole number, a truth or a date. */
+enum spelling { SPELLED_IN_AN_OPTION, SPELLED_PLAINLY, SPELLED_AS_REAL, SPELLED_AS_TEXT };
+
 struct node {
     enum node_kind kind;
     const char *key;  /* an array's items carry the array's */
     const char *text; /* of a value */
+    enum spelling spelling;
     struct place place;
     int last_line; /* of a value that spans several */
     struct node *first, *last, *next;
@@ -24,6 +28,9 @@ struct node {
 /* Add a node to `parent`, or make a root if that is NULL. `key` and `text` are copied, and either may be NULL. */
 struct node *node_add(struct arena *arena, struct node *parent, enum node_kind kind, const char *key, const char *text,
                       struct place place);
+
+/* The same for a copy of a node, with all that is below it. */
+struct node *node_copy(struct arena *arena, struct node *parent, const struct node *node);
 
 /* NULL if the table is NULL or lacks the key. */
 struct node *node_child(const struct node *table, const char *key);

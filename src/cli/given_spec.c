@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "cli/option_spec.h"
 #include "formats/toml_tree.h"
+#include "io/spec/worker.h"
 #include "jit/bundle.h"
 
 #include <string.h>
@@ -14,7 +15,8 @@ static bool names_a_spec(const char *operand)
     const char *dot = strrchr(operand, '.');
     struct error unused;
     struct stat facts;
-    if (catalogue_find(operand, NOWHERE, &entry, &unused) == 0 || bundle_is_path(operand))
+    if (catalogue_find(operand, NOWHERE, &entry, &unused) == 0 || bundle_is_path(operand) ||
+        (worker_is_named(operand) && strcmp(operand, WORKER_MODEL) != 0))
         return false;
     return dot || strchr(operand, '/') || stat(operand, &facts) == 0;
 }

@@ -45,6 +45,9 @@ node *add(struct arena *arena, node *parent, const char *key, const toml::node &
         return added;
     }
     node *added = node_add(arena, parent, NODE_VALUE, key, text_of(value).c_str(), where);
+    added->spelling = value.is_string()           ? SPELLED_AS_TEXT
+                      : value.is_floating_point() ? SPELLED_AS_REAL
+                                                  : SPELLED_PLAINLY;
     added->last_line = static_cast<int>(value.source().end.line);
     return added;
 }

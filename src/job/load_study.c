@@ -2,8 +2,10 @@
 
 #include "formats/toml_tree.h"
 #include "io/datasets/dataset.h"
+#include "io/results/layout.h"
 #include "io/results/results.h"
 #include "io/spec/command.h"
+#include "io/spec/worker_name.h"
 #include "run/shared_data.h"
 
 #include <string.h>
@@ -29,11 +31,31 @@ static void spare_series(const struct node *root, const struct job_options *opti
     spec_write_resolved(study, &study->resolved);
 }
 
+/* NULL unless the model is a worker's, and there is a file to resume. What is wrong with that file is said later. */
+static const struct node *worker_spec_to_resume(const struct node *root, const struct job_options *options,
+                                                struct arena *arena)
+{
+    const struct node *model = node_child(root, "model");
+    struct results *results = NULL;
+    struct node *kept = NULL;
+    struct error unused;
+    const char *text;
+    if (options->resume && options->out && model && worker_is_named(model->text) &&
+        results_open_quickly(options->out, &results, &unused) == 0 &&
+        results_keep_string(results, RESOLVED_SPEC, &text, &unused) == 0)
+        toml_tree_parse(text, RESOLVED_SPEC, arena, &kept, &unused);
+    results_close(results);
+    return kept;
+}
+
 static int load(struct spec_source source, const struct job_options *options, struct study *study, struct error *err)
 {
     source.out = options->out;
     source.read_dataset = dataset_read;
     source.isa = options->workers.isa;
+    source.starts_worker = true;
+    source.timeout_s = options->workers.limits.timeout_s;
+    source.resumed = worker_spec_to_resume(source.root, options, &study->arena);
     int rc = spec_read(&source, study, err);
     if (rc == 0)
         spare_series(source.root, options, study);

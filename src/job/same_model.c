@@ -135,10 +135,11 @@ int same_model_for_resume(struct results *results, const struct study *study, bo
     int rc = hashes_read(results, kept, err);
     const char *changed = rc || !kept->count ? NULL : depends_resume(study->depends, kept, has_values);
     if (changed)
-        rc = error_at(err, NOWHERE,
-                      "%.300s holds a different study: %.200s has changed; put it back, choose another --out, or use "
-                      "--overwrite. If the change affects no result, add unchecked = [\"%.200s\"] to [command]",
-                      results->path, depends_shown_name(changed), depends_shown_name(changed));
+        rc =
+            error_at(err, NOWHERE,
+                     "%.300s holds a different study: %.200s has changed; put it back, choose another --out, or use "
+                     "--overwrite. If the change affects no result, add unchecked = [\"%.200s\"] to [%s]",
+                     results->path, depends_shown_name(changed), depends_shown_name(changed), command_of(study)->table);
     if (rc == 0 && has_values && !results_find(results, FILE_HASHES))
         rc = check_first_release(results, study, warnings, err);
     depends_destroy(kept);

@@ -225,9 +225,11 @@ uint64_t plan_replicate(const struct plan *plan, uint64_t run)
 
 uint64_t plan_seed(const struct plan *plan, uint64_t config, uint64_t replicate)
 {
-    if (plan->independent_seeds)
-        return drove_philox_draw_64(plan->root_seed, config, DROVE_STREAM_INDEPENDENT_SEED, (uint32_t)replicate);
-    return drove_philox_draw_64(plan->root_seed, 0, DROVE_STREAM_COMMON_SEED, (uint32_t)replicate);
+    uint64_t seed =
+        plan->independent_seeds
+            ? drove_philox_draw_64(plan->root_seed, config, DROVE_STREAM_INDEPENDENT_SEED, (uint32_t)replicate)
+            : drove_philox_draw_64(plan->root_seed, 0, DROVE_STREAM_COMMON_SEED, (uint32_t)replicate);
+    return plan->small_seeds ? 1 + seed % INT32_MAX : seed;
 }
 
 uint64_t plan_run_seed(const struct plan *plan, uint64_t run)

@@ -59,6 +59,7 @@ struct plan {
     int block_count;
     uint64_t configs, replicates, root_seed;
     bool independent_seeds;
+    bool small_seeds; /* from 1 to 2^31 - 1, which every language and generator takes */
     struct proposals proposals;
 };
 

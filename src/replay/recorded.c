@@ -3,9 +3,8 @@
 #include "formats/toml_tree.h"
 #include "io/datasets/dataset.h"
 #include "io/results/layout.h"
-#include "io/spec/spec.h"
+#include "io/spec/worker.h"
 #include "jit/bundle.h"
-#include "runner/command/command.h"
 
 #include <unistd.h>
 
@@ -21,7 +20,7 @@ int recorded_spec(struct results *results, struct arena *arena, struct recorded_
     if ((rc = node_require(spec->root, "model", &model, err)))
         return rc;
     spec->model = model->text;
-    spec->has_model_file = strpbrk(model->text, "./");
+    spec->has_model_file = strpbrk(model->text, "./") && !worker_is_named(model->text);
     return 0;
 }
 
@@ -32,7 +31,7 @@ static int provide_model(struct results *results, const struct recorded_options 
     struct compilation how = {.name = "recorded", .path = MODEL_SOURCE, .isas = 1U << isa_best()};
     if (own && !spec->has_model_file)
         return error_at(err, own->place, "%s was not made from a model file", results->path);
-    if (strcmp(spec->model, COMMAND_MODEL) == 0 && !options->is_trusted)
+    if ((strcmp(spec->model, COMMAND_MODEL) == 0 || worker_is_named(spec->model)) && !options->is_trusted)
         return error_at(err, NOWHERE,
                         "%s would start the program in its " RESOLVED_SPEC "; if you trust that, add --trust, in the "
                         "folder that the spec was in",

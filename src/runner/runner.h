@@ -2,6 +2,7 @@
  *
  *   in_process.c   steps a model's world on the calling thread
  *   command/       starts an existing program for each run, and reads its output
+ *   worker/        is what that runner does instead for a program that outlasts its runs
  *   subprocess/    keeps either of those in a child process, so that a crash or a hang fails only its run
  *
  * runner.c chooses among them. */
@@ -38,6 +39,10 @@ struct runner_type {
     bool starts_programs;
     void (*init)(struct runner *runner);
     void (*release)(struct runner *runner); /* all but the struct itself */
+    /* For a subprocess, and may be NULL: do what is slow before any run's time is counted, and say after a run whether
+     * that must be done again, in a new subprocess. */
+    void (*prepare)(struct runner *runner);
+    bool (*is_spent)(struct runner *runner);
     int (*begin)(struct runner *runner, uint64_t run, bool *started, struct error *err);
     enum stop_reason (*advance)(struct runner *runner, uint64_t steps);
     struct outcome *(*end)(struct runner *runner, enum stop_reason reason, double wall_s);

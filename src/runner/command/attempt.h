@@ -88,6 +88,14 @@ bool capture_read(struct capture *capture, int milliseconds);
  * of `child`. */
 int command_end_all(const struct command *command, pid_t child, struct capture *capture);
 
+/* The same for the child's group alone, in a process that has other children. */
+int command_end_group(pid_t child, struct capture *capture);
+
+bool command_reads_standard_output(const struct command *command);
+
+/* A cancellation whose context is a time, as clock_seconds() gives it. */
+bool command_is_past(void *deadline);
+
 /* For a program that has ended with `status`: whether the run is cancelled, so that this is no failure. */
 bool command_is_cancelled(struct drove_cancellation cancellation, int status);
 

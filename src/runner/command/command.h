@@ -28,6 +28,7 @@ struct command {
     const char *table;  /* the spec's table that describes it */
     const char **words; /* with their placeholders, ending in NULL */
     int word_count;
+    struct worker *worker; /* or NULL, if it is started for each run */
 
     /* Where its stats come from. */
     const char *output;   /* a file in its folder, or NULL for standard output */

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "plan/value.h"
+#include "runner/worker/worker.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -270,6 +271,17 @@ static void search_links(struct search *search)
             search_pattern(search, literal(search, command->links[at]), 0);
 }
 
+/* It starts in the spec's folder. */
+static void search_worker(struct search *search, const struct worker *worker)
+{
+    const char *folder = arena_printf(&search->arena, "%s/", search->depends->folder);
+    search->may_enter_folder = true;
+    if (worker->script)
+        add_named(search, worker->script, ROLE_CODE);
+    for (const struct node *file = worker->files ? worker->files->first : NULL; file; file = file->next)
+        add_named(search, file->text + (starts_with(file->text, folder) ? strlen(folder) : 0), ROLE_CODE);
+}
+
 int command_list_files(const struct study *study, struct depends *depends, struct error *err)
 {
     const struct command *command = study->model->driver;
@@ -282,6 +294,8 @@ int command_list_files(const struct study *study, struct depends *depends, struc
     for (int at = 0; at < command->template_count; at++)
         search_template(&search, command->templates[at].value);
     search_links(&search);
+    if (command->worker)
+        search_worker(&search, command->worker);
     search_argv(&search);
     for (int at = 0; at < command->variable_count; at++)
         if (strstr(command->variables[at].value, IN_SPEC_DIR))

@@ -145,7 +145,7 @@ static bool may_be_time(const struct command *command, const struct header *head
 }
 
 /* A column called tick is in Drove's own unit, and so leaves no doubt. */
-static void find_times(const struct command *command, struct header *header)
+void header_find_times(const struct command *command, struct header *header)
 {
     for (int pass = command->tick_length > 0; pass < 2 && header->time_count == 0; pass++)
         for (int column = 0; column < header->width && header->time_count < MAX_TIME_COLUMNS; column++)
@@ -228,7 +228,7 @@ bool header_read(const struct command *command, struct line line, struct arena *
         return false;
     header->time_count = command->time != NULL;
     if (!command->time && !command->counts_rows)
-        find_times(command, header);
+        header_find_times(command, header);
     return true;
 }
 

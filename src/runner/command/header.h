@@ -21,6 +21,9 @@ struct header {
 /* Whether the line names every stat, and the spec's `time` if that is given. A # before it is passed over. */
 bool header_read(const struct command *command, struct line line, struct arena *arena, struct header *header);
 
+/* Add the columns whose headings say that they may be the time. */
+void header_find_times(const struct command *command, struct header *header);
+
 /* Say why no line of the output is a header. */
 int header_refuse(const struct command *command, struct line first, struct error *err);
 

@@ -83,12 +83,6 @@ bool capture_read(struct capture *capture, int milliseconds)
     return true;
 }
 
-static bool has_ended(pid_t child)
-{
-    siginfo_t facts = {0};
-    return waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT) != 0 || facts.si_pid != 0;
-}
-
 /* Returns false if it is still going, but must not. */
 static bool await_end(pid_t child, struct capture *capture, struct drove_cancellation cancellation)
 {
@@ -97,7 +91,7 @@ static bool await_end(pid_t child, struct capture *capture, struct drove_cancell
     sigemptyset(&ended);
     sigaddset(&ended, SIGCHLD);
     sigprocmask(SIG_BLOCK, &ended, NULL);
-    while (!has_ended(child)) {
+    while (!process_has_ended(child)) {
         if (cancellation.is_requested(cancellation.context) || capture->printed[0].length > MAX_OUTPUT_BYTES)
             return false;
         if (capture->pipes[0].fd < 0 && capture->pipes[1].fd < 0)
@@ -108,27 +102,20 @@ static bool await_end(pid_t child, struct capture *capture, struct drove_cancell
     return true;
 }
 
-static bool is_past(void *deadline)
+bool command_is_past(void *deadline)
 {
     return clock_seconds() > *(const double *)deadline;
 }
 
-int command_end_all(const struct command *command, pid_t child, struct capture *capture)
+static int kill_group(pid_t child)
 {
-    if (command->ranks && !has_ended(child)) {
-        double deadline = clock_seconds() + LAUNCHER_GRACE_S;
-        kill(child, SIGTERM);
-        await_end(child, capture, (struct drove_cancellation){is_past, &deadline});
-    }
     kill(-child, SIGKILL);
     kill(child, SIGKILL);
-    int status = process_wait(child);
-    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-        if (ended == 0) {
-            kill_own_children();
-            clock_sleep(POLL_S / 10);
-        }
-    }
+    return process_wait(child);
+}
+
+static void read_to_end(struct capture *capture)
+{
     while (capture_read(capture, 0))
         continue;
     for (struct pollfd *pipe = capture->pipes; pipe < capture->pipes + 2; pipe++) {
@@ -136,6 +123,30 @@ int command_end_all(const struct command *command, pid_t child, struct capture *
             close(pipe->fd);
         pipe->fd = -1;
     }
+}
+
+int command_end_group(pid_t child, struct capture *capture)
+{
+    int status = kill_group(child);
+    read_to_end(capture);
+    return status;
+}
+
+int command_end_all(const struct command *command, pid_t child, struct capture *capture)
+{
+    if (command->ranks && !process_has_ended(child)) {
+        double deadline = clock_seconds() + LAUNCHER_GRACE_S;
+        kill(child, SIGTERM);
+        await_end(child, capture, (struct drove_cancellation){command_is_past, &deadline});
+    }
+    int status = kill_group(child);
+    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+        if (ended == 0) {
+            kill_own_children();
+            clock_sleep(POLL_S / 10);
+        }
+    }
+    read_to_end(capture);
     return status;
 }
 
@@ -182,9 +193,9 @@ static enum drove_halt start_and_wait(struct attempt *attempt)
     return attempt_fail(attempt, is_over ? process_describe(status).text : "it printed over 256 MiB", "");
 }
 
-static bool reads_standard_output(const struct command *command)
+bool command_reads_standard_output(const struct command *command)
 {
-    bool reads = command->column_count && !command->output;
+    bool reads = command->column_count && !command->output && !command->worker;
     for (int at = 0; at < command->reading_count; at++)
         reads |= !command->readings[at].file;
     return reads;
@@ -194,7 +205,7 @@ enum drove_halt attempt_run_program(struct attempt *attempt)
 {
     const struct command *command = attempt->command;
     char *table;
-    attempt->capture.keeps_all_output = reads_standard_output(command);
+    attempt->capture.keeps_all_output = command_reads_standard_output(command);
     enum drove_halt halt = start_and_wait(attempt);
     if (halt != DROVE_HALT_NONE || command->column_count == 0)
         return halt;

@@ -1,7 +1,7 @@
-/* The runner that starts an existing program for each run. The rows that it prints are the run's samples. */
+/* The runner that starts an existing program for each run, or asks a worker. The rows that it gives are the samples. */
 #include "runner/runner.h"
 
-#include "runner/command/attempt.h"
+#include "runner/worker/worker.h"
 
 #include <inttypes.h>
 
@@ -12,6 +12,7 @@ struct command_runner {
     struct command_rows rows;
     size_t taken; /* how many of the rows */
     struct keeper keeper;
+    struct worker_process worker;
     bool has_entered_site;
 };
 
@@ -31,24 +32,47 @@ static void command_release(struct runner *runner)
 {
     recorder_free(&command_runner_of(runner)->recorder);
     command_rows_free(&command_runner_of(runner)->rows);
+    worker_stop(&command_runner_of(runner)->worker, command_runner_of(runner)->command);
+}
+
+static void enter_site(struct command_runner *self)
+{
+    if (!self->has_entered_site)
+        command_enter_site(&self->runner.site);
+    self->has_entered_site = true;
+}
+
+/* If the worker cannot start, the first run tries again and says why. */
+static void command_prepare(struct runner *runner)
+{
+    struct command_runner *self = command_runner_of(runner);
+    struct attempt attempt = {.command = self->command, .site = &runner->site, .cancellation = runner->cancellation};
+    struct node *greeting;
+    enter_site(self);
+    if (self->command->worker)
+        worker_start(&self->worker, &attempt, &greeting);
+    attempt_end(&attempt);
+}
+
+static bool command_is_spent(struct runner *runner)
+{
+    return command_runner_of(runner)->command->worker && !command_runner_of(runner)->worker.child;
 }
 
 static int command_begin(struct runner *runner, uint64_t run, bool *started, struct error *err)
 {
     struct command_runner *self = command_runner_of(runner);
-    if (!self->has_entered_site)
-        command_enter_site(&runner->site);
-    self->has_entered_site = true;
+    enter_site(self);
     self->taken = 0;
     *started = true;
     return recorder_begin(&self->recorder, run, err);
 }
 
-static enum drove_halt make_attempt(struct attempt *attempt)
+static enum drove_halt make_attempt(struct command_runner *self, struct attempt *attempt)
 {
     command_rows_clear(attempt->rows, attempt->command);
-    enum drove_halt halt = attempt_fill_folder(attempt);
-    if (halt == DROVE_HALT_NONE)
+    enum drove_halt halt = self->command->worker ? worker_run(&self->worker, attempt) : attempt_fill_folder(attempt);
+    if (halt == DROVE_HALT_NONE && !self->command->worker)
         halt = attempt_run_program(attempt);
     if (halt == DROVE_HALT_NONE &&
         command_read_values(attempt->command, &attempt->capture.printed[0], attempt->rows, &attempt->problem))
@@ -65,6 +89,8 @@ static void keep_files(struct command_runner *self, struct attempt *attempt, enu
     const char *why = halt == DROVE_HALT_NONE     ? NULL
                       : halt == DROVE_HALT_FAILED ? attempt->problem.text
                                                   : "it timed out";
+    if (self->command->worker && runner->site.runs_folder && (why || runner->site.keeps_every_log))
+        worker_set_words(attempt);
     attempt_keep(attempt, &self->keeper, self->recorder.outcome->run, why, &runner->job_error);
 }
 
@@ -79,7 +105,7 @@ static enum drove_halt get_rows(struct command_runner *self)
             .run = {recorder->values, recorder->outcome->seed, recorder->config, recorder->replicate},
             .cancellation = self->runner.cancellation,
             .rows = &self->rows};
-        enum drove_halt halt = make_attempt(&attempt);
+        enum drove_halt halt = make_attempt(self, &attempt);
         bool is_last = halt != DROVE_HALT_FAILED || failures == self->command->retries;
         if (halt != DROVE_HALT_NONE) {
             attempt_write_note(&attempt, halt, &recorder->note);
@@ -162,6 +188,8 @@ const struct runner_type command_runner = {
     .starts_programs = true,
     .init = command_init,
     .release = command_release,
+    .prepare = command_prepare,
+    .is_spent = command_is_spent,
     .begin = command_begin,
     .advance = command_advance,
     .end = command_end,

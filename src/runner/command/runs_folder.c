@@ -56,7 +56,7 @@ static bool find_runs(const char *folder, bool removes)
     DIR *entries = opendir(folder);
     bool has_any = false;
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
-        if (!is_config(entry->d_name) && !is_shared_log(entry->d_name))
+        if (!is_config(entry->d_name) && !is_shared_log(entry->d_name) && strcmp(entry->d_name, KEPT_ADAPTER) != 0)
             continue;
         has_any = true;
         if (removes)

@@ -17,6 +17,9 @@
 #define KEPT_CAUSE "drove-failure.txt"
 #define KEPT_SCRIPT "drove-repeat.sh"
 
+/* Beside the configs' folders: the adapter with which a worker's runs are repeated. */
+#define KEPT_ADAPTER "adapter"
+
 /* In each job, failed runs after this many get no folder, but an entry in their node's log. */
 enum { MOST_FAILED_FOLDERS = 100 };
 #define SHARED_LOG_PREFIX "failures-"

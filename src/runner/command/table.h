@@ -22,6 +22,10 @@ struct output_table {
 int output_table_read(const struct command *command, const char *output, struct arena *arena,
                       struct output_table *table, struct error *err);
 
+/* Add its samples to rows that have been cleared. */
+int output_table_sample(const struct command *command, const struct output_table *table, struct command_rows *rows,
+                        struct error *err);
+
 static inline size_t output_table_width(const struct output_table *table)
 {
     return (size_t)table->header.stat_count + (size_t)table->header.time_count + 1;

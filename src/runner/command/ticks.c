@@ -216,15 +216,24 @@ static int check_end(const struct timing *timing, const struct command_rows *row
     return 0;
 }
 
+int output_table_sample(const struct command *command, const struct output_table *table, struct command_rows *rows,
+                        struct error *err)
+{
+    struct timing timing = {command, &command->study->measure, table, NO_TIME};
+    int rc = choose_time(&timing, err);
+    if (rc || (rc = take_rows(&timing, rows, err)))
+        return rc;
+    return check_end(&timing, rows, err);
+}
+
 int command_read_output(const struct command *command, const char *output, struct command_rows *rows, struct error *err)
 {
     struct arena arena = {0};
     struct output_table table = {0};
-    struct timing timing = {command, &command->study->measure, &table, NO_TIME};
     command_rows_clear(rows, command);
     int rc = output_table_read(command, output, &arena, &table, err);
-    if (rc == 0 && (rc = choose_time(&timing, err)) == 0 && (rc = take_rows(&timing, rows, err)) == 0)
-        rc = check_end(&timing, rows, err);
+    if (rc == 0)
+        rc = output_table_sample(command, &table, rows, err);
     free(table.numbers);
     arena_free(&arena);
     return rc;

@@ -26,7 +26,7 @@ struct child {
     pid_t parent; /* if it must be watched */
     struct runner *runner;
     struct run_site site;
-    bool forks, watches_statics, statics_have_changed;
+    bool forks, watches_statics, is_spent;
 };
 
 static bool must_end(void *holder)
@@ -90,8 +90,9 @@ static bool reply_to_run(struct child *child, uint64_t run)
     if (study->model->kind == DROVE_KIND_SERIAL)
         serial_end_run(child->runner->stepper->world);
     fflush(stdout);
-    child->statics_have_changed = child->watches_statics && statics_have_changed();
-    message_put_integer(reply, child->statics_have_changed);
+    child->is_spent = (child->watches_statics && statics_have_changed()) ||
+                      (child->runner->type->is_spent && child->runner->type->is_spent(child->runner));
+    message_put_integer(reply, child->is_spent);
     message_put_string(reply, child->runner->job_error.text);
     return channel_send(&child->channel);
 }
@@ -131,19 +132,15 @@ static void reply_from_fork(struct child *child, uint64_t run)
 static int serve_runs(struct child *child, const struct study *study)
 {
     bool is_serial = study->model->kind == DROVE_KIND_SERIAL, is_well = true;
-    child->runner = runner_create(study, RUNNER_IN_SUBPROCESS, (struct drove_cancellation){must_end, child});
-    child->runner->site = child->site;
-    child->runner->job_is_stopping = job_is_stopping;
     child->forks = is_serial && (child->forks || !statics_watch(study->model));
     child->watches_statics = is_serial && !child->forks;
     fflush(NULL);
-    for (uint64_t run; is_well && !child->statics_have_changed && receive_run(child, &run);) {
+    for (uint64_t run; is_well && !child->is_spent && receive_run(child, &run);) {
         if (child->forks)
             reply_from_fork(child, run);
         else
             is_well = reply_to_run(child, run);
     }
-    runner_destroy(child->runner);
     return is_well ? 0 : EXIT_MACHINE;
 }
 
@@ -157,6 +154,15 @@ static bool receive_study(struct child *child, struct study *study, struct bytes
     *serialized = message_take_copy(&request, &study->arena);
     child->site = message_take_site(&request, &study->arena);
     return message_was_sound(&request);
+}
+
+static void create_runner(struct child *child, const struct study *study)
+{
+    child->runner = runner_create(study, RUNNER_IN_SUBPROCESS, (struct drove_cancellation){must_end, child});
+    child->runner->site = child->site;
+    child->runner->job_is_stopping = job_is_stopping;
+    if (child->runner->type->prepare)
+        child->runner->type->prepare(child->runner);
 }
 
 static int serve_study(struct child *child, struct study *study,
@@ -173,9 +179,14 @@ static int serve_study(struct child *child, struct study *study,
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         child->parent = 0;
     }
+    if (rc == 0)
+        create_runner(child, study);
     message_start(&child->channel.outgoing, MESSAGE_READY);
     message_put_string(&child->channel.outgoing, rc ? err.text : "");
-    return channel_send(&child->channel) && rc == 0 ? serve_runs(child, study) : rc;
+    if (channel_send(&child->channel) && rc == 0)
+        rc = serve_runs(child, study);
+    runner_destroy(child->runner);
+    return rc;
 }
 
 int run_subprocess_main(int (*load)(struct bytes serialized, enum isa isa, struct study *study, struct error *err))

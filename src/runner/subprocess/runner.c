@@ -15,7 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { POLL_MS = 10, EXIT_GRACE_MS = 1000 };
@@ -104,17 +104,9 @@ static int spawn(struct subprocess *subprocess, struct error *err)
     return 0;
 }
 
-/* A process that the model started may keep the socket open after the child has died. */
-static bool child_has_died(const struct subprocess *subprocess)
+static bool starts_programs(const struct subprocess *subprocess)
 {
-    siginfo_t facts = {0};
-    return waitid(P_PID, (id_t)subprocess->child, &facts, WEXITED | WNOHANG | WNOWAIT) != 0 || facts.si_pid != 0;
-}
-
-static double grace_s(const struct subprocess *subprocess)
-{
-    bool starts_programs = runner_choose(subprocess->runner.study, RUNNER_IN_SUBPROCESS)->starts_programs;
-    return starts_programs ? PROGRAMS_GRACE_S : MODEL_GRACE_S;
+    return runner_choose(subprocess->runner.study, RUNNER_IN_SUBPROCESS)->starts_programs;
 }
 
 /* Send the outgoing message and wait for the reply. A child that has died or used up its grace gives CHANNEL_CLOSED. */
@@ -132,9 +124,10 @@ static enum channel_status ask(struct subprocess *subprocess, uint32_t reply_typ
             subprocess->is_cancelled = true;
             atomic_store(&subprocess->shared->must_end,
                          runner_job_is_stopping(&subprocess->runner) ? END_OF_JOB : END_OF_TIME);
-            deadline = clock_seconds() + grace_s(subprocess);
+            deadline = clock_seconds() + (starts_programs(subprocess) ? PROGRAMS_GRACE_S : MODEL_GRACE_S);
         }
-        if (clock_seconds() > deadline || child_has_died(subprocess)) {
+        /* A process that the model started may keep the socket open after the child has died. */
+        if (clock_seconds() > deadline || process_has_ended(subprocess->child)) {
             /* It may have replied since the last look, and then exited as it should. */
             status = channel_receive(channel, reply_type, 0, reply);
             return status == CHANNEL_WAITING ? CHANNEL_CLOSED : status;
@@ -155,6 +148,9 @@ static int start_child(struct subprocess *subprocess, struct error *err)
 {
     struct text *request = &subprocess->channel.outgoing;
     struct message_reader reply;
+    /* A worker may take long to start, and no run's timeout applies to that. */
+    struct drove_cancellation stop = {starts_programs(subprocess) ? subprocess->runner.job_is_stopping : NULL,
+                                      subprocess->runner.cancellation.context};
     int rc = spawn(subprocess, err);
     if (rc)
         return rc;
@@ -162,7 +158,7 @@ static int start_child(struct subprocess *subprocess, struct error *err)
     message_put_integer(request, subprocess->forks);
     message_put_study(request, subprocess->runner.study);
     message_put_site(request, &subprocess->runner.site);
-    enum channel_status status = ask(subprocess, MESSAGE_READY, (struct drove_cancellation){0}, &reply);
+    enum channel_status status = ask(subprocess, MESSAGE_READY, stop, &reply);
     if (status == CHANNEL_CLOSED)
         return error_of_machine(err, "the model's process ended as it started, with %s",
                                 process_describe(kill_child(subprocess)).text);
@@ -194,7 +190,8 @@ static int subprocess_begin(struct runner *runner, uint64_t run, bool *started, 
 /* It has time to exit, since that is when Fortran's library writes out its buffers. */
 static void let_child_exit(struct subprocess *subprocess)
 {
-    poll(&(struct pollfd){subprocess->channel.socket, POLLIN, 0}, 1, EXIT_GRACE_MS);
+    poll(&(struct pollfd){subprocess->channel.socket, POLLIN, 0}, 1,
+         starts_programs(subprocess) ? 1000 * PROGRAMS_GRACE_S : EXIT_GRACE_MS);
     kill_child(subprocess);
     subprocess->forks = true;
 }
@@ -275,6 +272,9 @@ static void subprocess_init(struct runner *runner)
 static void subprocess_release(struct runner *runner)
 {
     struct subprocess *subprocess = subprocess_of(runner);
+    /* It has its worker to stop, and that one's files to remove. */
+    if (subprocess->child && starts_programs(subprocess) && shutdown(subprocess->channel.socket, SHUT_WR) == 0)
+        let_child_exit(subprocess);
     if (subprocess->child)
         kill_child(subprocess);
     unmap_shared_page(subprocess);

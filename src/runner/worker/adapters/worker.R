@@ -1,0 +1,142 @@
+# Makes an R function speak the protocol of docs/reference/worker-protocol.md. It starts in the spec's folder, with the
+# script and the function's name as its arguments. The script has the global environment to itself, and cannot
+# mask what is used here.
+local(envir = new.env(parent = baseenv()), {
+  given_by_drove <- c("seed", "steps", "config", "replicate")
+  requests <- file("/dev/fd/3", "r", raw = TRUE, encoding = "native.enc")
+  replies <- file("/dev/fd/4", "w", raw = TRUE)
+
+  send <- function(message) {
+    flush(stdout())
+    line <- jsonlite::toJSON(message, digits = I(17), na = "string", null = "null", auto_unbox = TRUE)
+    writeLines(line, replies, useBytes = TRUE)
+    flush(replies)
+  }
+
+  # Gives list(value = ) or list(error = ). R warns of which file it cannot open, and then fails without its name.
+  attempt <- function(action) {
+    warned <- NULL
+    calls <- list()
+    tryCatch(
+      withCallingHandlers(
+        {
+          depth <- sys.nframe() + 5
+          list(value = action())
+        },
+        warning = function(condition) warned <<- conditionMessage(condition),
+        error = function(condition) calls <<- sys.calls()[-seq_len(depth)]
+      ),
+      error = function(condition) {
+        lines <- vapply(calls, function(call) {
+          place <- attr(call, "srcref")
+          where <- if (is.null(place)) "" else sprintf(" at %s#%d", utils::getSrcFilename(place), place[1])
+          paste0(deparse(call, nlines = 1), where)
+        }, "")
+        lines <- lines[!grepl("^(\\.handleSimpleError|h\\(|\\(function \\(cond|withCallingHandlers|action\\()", lines)]
+        words <- conditionMessage(condition)
+        if (!is.null(warned) && grepl("cannot open", words)) words <- warned
+        cat("Traceback (most recent call last):", paste(" ", lines), paste("Error:", words), sep = "\n", file = stderr())
+        list(error = words)
+      }
+    )
+  }
+
+  # A default that is more than arithmetic on constants is left to R.
+  describe_param <- function(name, defaults) {
+    if (identical(defaults[[name]], quote(expr = ))) return(list(required = FALSE))
+    default <- defaults[[name]]
+    is_constant <- all(all.names(default) %in% c("c", "+", "-", "*", "/", "^", "(", "pi", "T", "F"))
+    value <- if (is_constant) eval(default, baseenv())
+    if (is.character(value) && length(value) > 1) return(list(type = "choice", default = value[1], choices = value))
+    if (length(value) != 1 || is.na(value) || is.infinite(value) || !is.null(names(value))) return(list(required = FALSE))
+    type <- c(double = "real", integer = "int", logical = "bool", character = "choice")[[typeof(value)]]
+    list(type = type, default = value)
+  }
+
+  describe <- function(model) {
+    defaults <- as.list(formals(model))
+    names <- setdiff(names(defaults), c(given_by_drove, "..."))
+    params <- lapply(stats::setNames(names, names), describe_param, defaults)
+    greeting <- list(protocol = 1, more_params = "..." %in% names(defaults), real_numbers = TRUE)
+    if (length(params)) greeting$params <- params
+    if ("steps" %in% names(defaults) && is.numeric(defaults[["steps"]])) greeting$steps <- defaults[["steps"]]
+    greeting
+  }
+
+  # R has no single values, so a vector of one counts as that. A table's column never does.
+  columns_of <- function(result) {
+    if (stats::is.ts(result)) {
+      values <- if (is.matrix(result)) as.data.frame(result) else list(value = as.numeric(result))
+      result <- data.frame(time = as.numeric(stats::time(result)), values, check.names = FALSE)
+    }
+    if (is.matrix(result) && !is.null(colnames(result))) result <- as.data.frame(unclass(result))
+    if (is.atomic(result) && length(result) && is.null(dim(result)) && is.null(names(result))) result <- list(value = result)
+    if (is.null(names(result)) || !all(nzchar(names(result))) || anyDuplicated(names(result))) {
+      stop("the function must return a list, data frame, matrix or vector with a name for each stat", call. = FALSE)
+    }
+    lapply(as.list(result), function(values) {
+      if (!(is.numeric(values) || is.logical(values)) || NCOL(values) > 1) return(paste("a", class(values)[1]))
+      if (is.data.frame(result)) I(as.numeric(values)) else as.numeric(values)
+    })
+  }
+
+  # The global environment and all that can be reached from it, each with its variables. R copies a value when it is
+  # changed, so these stay as they are.
+  save_state <- function() {
+    saved <- list()
+    visit <- function(item) {
+      if (is.function(item)) item <- environment(item)
+      if (is.list(item)) for (part in unclass(item)) if (!missing(part)) visit(part)
+      if (!is.environment(item) || (nzchar(environmentName(item)) && !identical(item, globalenv()))) return()
+      for (known in saved) if (identical(known$place, item)) return()
+      names <- Filter(function(name) !bindingIsActive(name, item), ls(item, all.names = TRUE))
+      values <- mget(names, envir = item)
+      saved[[length(saved) + 1]] <<- list(place = item, values = values, names = ls(item, all.names = TRUE))
+      visit(values)
+      visit(parent.env(item))
+    }
+    visit(globalenv())
+    saved
+  }
+
+  restore_state <- function(saved) {
+    for (each in saved) {
+      rm(list = setdiff(ls(each$place, all.names = TRUE), each$names), envir = each$place)
+      open <- Filter(function(name) !exists(name, each$place, inherits = FALSE) || !bindingIsLocked(name, each$place),
+                     setdiff(names(each$values), "..."))
+      list2env(each$values[open], each$place)
+    }
+  }
+
+  load_model <- function(script, name) {
+    set.seed(0)
+    source(script, keep.source = TRUE)
+    if (!exists(name, globalenv(), mode = "function", inherits = FALSE)) {
+      own <- Filter(function(each) is.function(globalenv()[[each]]), ls(globalenv()))
+      stop(sprintf("%s has no function %s; it has %s", basename(script), name, toString(own)), call. = FALSE)
+    }
+    describe(globalenv()[[name]])
+  }
+
+  serve <- function(script, name) {
+    if (!requireNamespace("jsonlite", quietly = TRUE)) stop('Drove needs the package jsonlite: install.packages("jsonlite")')
+    options(warn = 1)
+    loaded <- attempt(function() load_model(script, name))
+    send(if (is.null(loaded$error)) loaded$value else loaded)
+    if (!is.null(loaded$error)) quit(status = 1)
+    given <- intersect(given_by_drove, names(formals(globalenv()[[name]])))
+    state <- save_state()
+    kinds <- RNGkind()
+    while (length(line <- readLines(requests, 1, encoding = "UTF-8"))) {
+      request <- jsonlite::parse_json(line)
+      setwd(request$folder)
+      set.seed(request$seed, kinds[1], kinds[2], kinds[3])
+      done <- attempt(function() columns_of(do.call(name, c(request$params, request[given]), envir = globalenv())))
+      # A failed run may have left connections open, of which R has few.
+      send(if (is.null(done$error)) list(stats = done$value) else c(done, restart = length(getAllConnections()) > 5))
+      restore_state(state)
+    }
+  }
+
+  do.call(serve, as.list(commandArgs(trailingOnly = TRUE)))
+})
