@@ -93,6 +93,18 @@ bool launcher_is_srun(void)
     return getenv("SLURM_STEP_ID") && !getenv("OMPI_COMM_WORLD_RANK") && !getenv("MPI_LOCALRANKID");
 }
 
+bool launcher_bound_by_default(void)
+{
+    static const char *const requests[] = {"OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_rmaps_base_mapping_policy",
+                                           "OMPI_MCA_hwloc_base_cpu_set",        "OMPI_MCA_hwloc_base_cpu_list",
+                                           "OMPI_MCA_rmaps_base_cpus_per_proc",  "OMPI_MCA_rmaps_base_cpus_per_rank",
+                                           "OMPI_MCA_rmaps_rank_file_path",      "OMPI_MCA_orte_rankfile"};
+    for (int at = 0; at < COUNT_OF(requests); at++)
+        if (getenv(requests[at]))
+            return false;
+    return getenv("OMPI_MCA_orte_bound_at_launch");
+}
+
 /* The list is like "72(x2),36". */
 int launcher_cpus_per_node(void)
 {

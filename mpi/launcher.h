@@ -23,6 +23,9 @@ bool launcher_shows_terminal(void);
 /* Whether the ranks were started by srun itself, and not by an mpirun inside an allocation. */
 bool launcher_is_srun(void);
 
+/* Whether Open MPI 4 has bound this rank although nobody asked it to. */
+bool launcher_bound_by_default(void);
+
 /* The fewest CPUs that Slurm gave the job on any node, or 0 outside Slurm. A CPU is a core or a hardware thread. */
 int launcher_cpus_per_node(void);
 

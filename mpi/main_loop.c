@@ -4,6 +4,7 @@
 #include "mpi/commit.h"
 #include "mpi/coordinator/member.h"
 #include "mpi/feeds/feed.h"
+#include "mpi/outages.h"
 #include "run/checkpoint_folder.h"
 #include "trace/trace.h"
 
@@ -14,6 +15,7 @@ struct loop {
     const struct feed_kind *feed_kind;
     struct run_queue *run_queue;
     struct member member;
+    struct outages outages;
     int rc; /* a failure of this rank alone, not yet agreed */
     struct error *err;
     /* Rank 0's. */
@@ -43,6 +45,7 @@ static struct report make_report(struct loop *loop)
             report.returned[listed++] = returned[at];
     report.wants_stop |= loop->rc || options->stop_is_asked() || (options->deadline > 0 && now >= options->deadline);
     report.wants_stop |= options->saw_time && *options->saw_time;
+    outages_add_to_report(&loop->outages, &report);
     return report;
 }
 
@@ -65,6 +68,7 @@ static struct reply beat(struct loop *loop)
         run_queue_add(loop->run_queue, reply.leases[at]);
         trace_span(TRACE_LEASE, leased_at, reply.leases[at].first, (uint32_t)reply.leases[at].count);
     }
+    outages_follow_beat(&loop->outages, options->comm, &report, &reply);
     trace_span(TRACE_BEAT, began, 0, 0);
     if (options->comm->rank == 0)
         options->on_progress(options->listener, &loop->coordinator.latest);
@@ -182,7 +186,9 @@ static int work(struct loop *loop)
     struct reply last;
     after_commit(loop, &(struct text){0});
     atomic_store(&options->layout->study->checkpoints->stopped_at, 0);
-    workers_start(options->workers, loop->run_queue, options->warn);
+    if (loop->feed && !options->file_is_new && loop->rc == 0)
+        loop->rc = outages_recall(&loop->outages, options->layout->study, options->results, loop->err);
+    workers_start(options->workers, loop->run_queue, loop->outages.watch, options->warn);
     int rc = beat_until_verdict(loop, &last);
     atomic_store(&options->layout->study->checkpoints->stopped_at, clock_seconds());
     /* What has finished is saved before waiting for the workers, since a launcher may not wait long before it kills. */
@@ -191,6 +197,7 @@ static int work(struct loop *loop)
     if (rc == 0 && last.commit)
         rc = commit(loop);
     workers_join(options->workers);
+    outages_explain(&loop->outages, options->comm, options->warn);
     if (rc == 0 && comm_sum(run_queue_state(loop->run_queue).unsaved) > 0)
         rc = commit(loop);
     if (rc == 0)
@@ -226,6 +233,7 @@ int main_loop_run(const struct main_loop_options *options, struct error *err)
         .rows = alloc_zeroed(ranks, sizeof(struct ledger_row)),
     };
     loop.run_queue = run_queue_create(capacity);
+    loop.outages.watch = outage_watch_create(options->layout->study, loop.run_queue, options->runs_folder);
     coordinator_init(&loop.coordinator, (int)ranks, options->policy, options->save_every_s);
     struct feed_options feeding = {options->results, options->layout, &loop.coordinator,
                                    comm_sum((uint64_t)capacity.slots), options->file_is_new};
@@ -233,6 +241,7 @@ int main_loop_run(const struct main_loop_options *options, struct error *err)
     int rc = work(&loop);
     if (loop.feed)
         loop.feed_kind->destroy(loop.feed);
+    outage_watch_destroy(loop.outages.watch);
     run_queue_destroy(loop.run_queue);
     coordinator_free(&loop.coordinator);
     ledger_table_free(&loop.table);

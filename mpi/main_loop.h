@@ -15,6 +15,7 @@ struct main_loop_options {
     const struct layout *layout;
     struct results *results; /* from commit_open() */
     struct workers *workers; /* prepared, and not yet started */
+    const char *runs_folder; /* of an existing program, or NULL */
     enum policy policy;      /* rank 0's counts */
     int watched_reducer;     /* or -1; the same on every rank */
     bool file_is_new;        /* on rank 0 */

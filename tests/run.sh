@@ -46,6 +46,8 @@ need python3-pandas "$python" -c "import pandas"
 need python3-multiprocess "$python" -c "import multiprocess"
 need python3-pip "$python" -m pip --version
 if ((DROVE_FULL)); then
+    need lammps command -v lmp
+    need ngspice command -v ngspice
     need parallel parallel --minversion 0
     need python3-venv "$python" -c "import ensurepip"
 fi

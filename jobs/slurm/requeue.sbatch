@@ -92,7 +92,7 @@ read_counts
 if ((settled <= settled_before && ok <= ok_before)); then
     why="Drove failed with exit code $status, as told above"
     if ((status == 75)); then
-        why="Drove stopped before any run finished. If runs need longer, raise sbatch's --time, or --timeout"
+        why="Drove stopped before any run finished. If runs were failing, it says why above. If they need longer, raise sbatch's --time, or --timeout"
     fi
     echo "Giving up, as this turn committed nothing new: $why." >&2
     exit 1

@@ -84,6 +84,17 @@ static struct gate_tally count_ranks(struct coordinator *coordinator, const stru
     return tally;
 }
 
+static struct failure_tally tally_failures(const struct report *reports, int ranks)
+{
+    struct failure_tally tally = {0};
+    for (const struct report *report = reports; report < reports + ranks; report++) {
+        tally.held += report->held;
+        tally.knowing_ranks += report->knows_good_run;
+        tally.is_any_running |= report->has_run_in_hand;
+    }
+    return tally;
+}
+
 static enum verdict judge(const struct coordinator *coordinator, const struct report *total)
 {
     if (coordinator->pool_closed && coordinator->pool.total + total->ready + total->running == 0)
@@ -115,7 +126,9 @@ void coordinator_beat(struct coordinator *coordinator, const struct report *repo
         leases_grant(&coordinator->pool, &round);
         leases_set_pauses(&coordinator->pool, &round);
     }
+    struct failure_tally failures = tally_failures(reports, coordinator->ranks);
     for (int rank = 0; rank < coordinator->ranks; rank++) {
+        replies[rank].failures = failures;
         replies[rank].verdict = verdict;
         replies[rank].commit = commit;
     }

@@ -103,7 +103,9 @@ struct report member_report(struct member *member, const struct run_queue_state 
     return (struct report){
         .slots = (uint64_t)state->capacity.slots,
         .idle = free_slots(state) - (state->ready - waiting),
-        .running = state->taken + state->ready - waiting,
+        .running = state->held + state->taken + state->ready - waiting,
+        .held = state->held,
+        .has_run_in_hand = state->taken > 0,
         .ready = waiting,
         .unsaved = state->unsaved,
         .arrived = state->arrived,

@@ -26,6 +26,7 @@ struct report {
     uint64_t slots; /* 0 once it has retired */
     uint64_t idle;  /* slots with nothing to do */
     uint64_t running, ready, unsaved;
+    uint64_t held;           /* of the running, those that have failed and wait to be confirmed; see cpu/outage.h */
     uint64_t arrived;        /* of the unsaved, those that rank 0 awaits */
     uint64_t done, not_ok;   /* since the job began */
     uint64_t prefetch;       /* ready runs that it would like to hold */
@@ -34,16 +35,23 @@ struct report {
     double gap_s;            /* that it expects between one run's end and the next */
     struct steps steps;
     struct range returned[RANGES_PER_BEAT];
-    bool wants_commit, wants_stop;
+    bool wants_commit, wants_stop, knows_good_run, has_run_in_hand;
 };
 
 enum verdict { VERDICT_CARRY_ON, VERDICT_FINISHED, VERDICT_STOPPED };
+
+/* Over all ranks. The coordinator only adds these up. */
+struct failure_tally {
+    uint64_t held, knowing_ranks;
+    bool is_any_running;
+};
 
 /* To each rank. The verdict and `commit` are the same for all. */
 struct reply {
     struct range leases[RANGES_PER_BEAT];
     uint64_t give_back; /* unstarted runs to return in the next report */
     double pause_s;     /* until the next beat, unless the rank runs dry first */
+    struct failure_tally failures;
     enum verdict verdict;
     bool commit;
     bool is_held; /* it has been leased its whole count, so any idleness is the policy's */

@@ -93,7 +93,7 @@ static const struct command_row commands[] = {
      {.alone = command_replay},
      "  drove replay sir.h5 --config 3 --replicate 0 --every 10 --out states.h5\n"},
     {"model",
-     "new KIND NAME | check FILE.c [options] | build FILE.c",
+     "new KIND NAME | check FILE.c [options] | check SPEC.toml | build FILE.c",
      "Start a model of your own, test it, or bundle it for nodes with no compiler",
      1,
      3,
@@ -103,6 +103,8 @@ static const struct command_row commands[] = {
      "  drove model new sequential foragers\n"
      "  drove model new serial fishery\n"
      "  drove model check fishery.c --set growth=2 --steps 500\n"
+     "  drove model new command mine\n"
+     "  drove model check mine.toml\n"
      "  drove model build rumour.c\n"},
     {"devices",
      "[options]",

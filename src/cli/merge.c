@@ -58,7 +58,10 @@ int command_merge(const struct arguments *arguments, struct error *err)
     bool replaces = arguments_find(arguments, OPTION_MERGE_OVERWRITE);
     struct merge merge = {.paths = arguments->operands, .count = arguments->operand_count};
     uint64_t statuses[STATUSES] = {0};
-    int rc = join_shards(&merge, out->value, replaces, statuses, err);
+    struct text warnings = {0};
+    int rc = join_shards(&merge, out->value, replaces, statuses, &warnings, err);
+    say_warnings(&warnings);
+    text_free(&warnings);
     if (rc == 0)
         rc = report(&merge, out->value, statuses);
     free(merge.by_index);

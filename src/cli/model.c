@@ -2,18 +2,26 @@
 #include "base/names.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
+#include "cli/given_spec.h"
 #include "model_tools/check.h"
+#include "model_tools/check_program.h"
 #include "model_tools/files.h"
+
+#include <strings.h>
 
 static int new_model(const struct arguments *arguments, struct error *err)
 {
     const char *name = arguments->operands[2];
-    int rc = model_files_new(arguments->operands[1], name, err);
+    struct arena arena = {0};
+    struct new_files files;
+    int rc = model_files_new(arguments->operands[1], name, &arena, &files, err);
+    for (int at = 0; rc == 0 && at < files.count; at++)
+        terminal_printf(stdout, "%s%s", at == 0 ? "Wrote " : at + 1 < files.count ? ", " : " and ", files.paths[at]);
     if (rc == 0)
         terminal_printf(stdout,
-                        "Wrote %s.c and %s.toml. Next:\n  drove model check %s.c\n  drove run %s.toml --out %s.h5\n"
-                        "  drove show %s.h5\n",
-                        name, name, name, name, name, name);
+                        ". Next:\n  drove model check %s\n  drove run %s.toml --out %s.h5\n  drove show %s.h5\n",
+                        files.to_check, name, name, name);
+    arena_free(&arena);
     return rc;
 }
 
@@ -24,8 +32,31 @@ static void print_trial(const char *verdict, const char *title, const char *prob
     terminal_write(stderr, output);
 }
 
+static void print_lines(const char *lines)
+{
+    terminal_write(stdout, lines);
+    fflush(stdout);
+}
+
+static int check_spec(const struct arguments *arguments, struct error *err)
+{
+    if (arguments->option_count)
+        return error_at(err, arguments->options[0].place, "the check of a spec takes no options");
+    struct arguments spec_alone = {.operands = arguments->operands + 1, .operand_count = 1};
+    struct arena arena = {0};
+    struct spec_source source = {0};
+    int rc = given_spec_read(&spec_alone, &arena, &source, err);
+    if (rc == 0)
+        rc = program_check(&source, print_lines, err);
+    arena_free(&arena);
+    return rc;
+}
+
 static int check_model(const struct arguments *arguments, struct error *err)
 {
+    const char *ending = strrchr(arguments->operands[1], '.');
+    if (ending && strcasecmp(ending, ".toml") == 0)
+        return check_spec(arguments, err);
     struct arena arena = {0};
     const char **words = arena_zeroed(&arena, (size_t)arguments->option_count + 1, sizeof *words), **word = words;
     for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
@@ -52,8 +83,9 @@ int command_model(const struct arguments *arguments, struct error *err)
         const char *name, *operands;
         int count;
         int (*run)(const struct arguments *arguments, struct error *err);
-    } verbs[] = {
-        {"new", "KIND NAME", 2, new_model}, {"check", "FILE.c", 1, check_model}, {"build", "FILE.c", 1, build_model}};
+    } verbs[] = {{"new", "KIND NAME", 2, new_model},
+                 {"check", "FILE.c|SPEC.toml", 1, check_model},
+                 {"build", "FILE.c", 1, build_model}};
     int index, rc = names_require(NAMES_OF(verbs), arguments->operands[0], "subcommand", NOWHERE, &index, err);
     if (rc)
         return rc;

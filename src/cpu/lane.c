@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "cpu/batch.h"
+#include "cpu/outage.h"
 #include "cpu/tiling.h"
 #include "runner/runner.h"
 #include "trace/trace.h"
@@ -102,7 +103,19 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
     lane->tick_s = lane->latest_tick_s = lane->runner->stepper ? stepper_step_guess_s(lane->runner->stepper) : SLICE_S;
     lane->tiles = lane->wanted_tiles = 1;
     lane->began = clock_seconds();
+    if (lane->options->outage_watch)
+        outage_watch_note_start(lane->options->outage_watch, lane->began);
     return 0;
+}
+
+/* The runner is a new one, so that no process of the old one shares the lane's cores and GPUs with the check. */
+static int check_for_outage(struct lane *lane, struct error *err)
+{
+    batch_flush(&lane->batch, INFINITY);
+    runner_destroy(lane->runner);
+    create_runner(lane);
+    lane->began = clock_seconds();
+    return outage_watch_check(lane->options->outage_watch, lane->runner, err);
 }
 
 /* A run that a stop has cut short looks timed out, and must stay pending. So must one whose command was edited. */
@@ -120,7 +133,9 @@ static int end_run(struct lane *lane, double now, struct error *err)
         return rc;
     if (must_repeat)
         return begin_run(lane, lane->run, clock_seconds(), err);
-    batch_finish(&lane->batch, runner_end(lane->runner, lane->reason, now - lane->began));
+    struct outcome *outcome = runner_end(lane->runner, lane->reason, now - lane->began);
+    if (!lane->options->outage_watch || !outage_watch_take(lane->options->outage_watch, outcome, lane->began))
+        batch_finish(&lane->batch, outcome);
     return 0;
 }
 
@@ -224,6 +239,8 @@ static enum task_status lane_resume(void *state, struct error *err)
         double began = now;
         uint64_t run;
         if (!lane->has_run) {
+            if (lane->options->outage_watch && outage_watch_claim_check(lane->options->outage_watch))
+                return check_for_outage(lane, err) ? TASK_FAILS : TASK_YIELDS;
             if (!take_run(lane, now, &run))
                 return TASK_WAITS;
             if (begin_run(lane, run, now, err))

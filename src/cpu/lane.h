@@ -10,6 +10,8 @@
 
 #include <stdatomic.h>
 
+struct outage_watch;
+
 /* What a rank's lanes have in common. */
 struct lane_options {
     const struct study *study;
@@ -19,8 +21,9 @@ struct lane_options {
     double timeout_s; /* 0 for none */
     /* Stands in for tiling_choose(), which goes by the clock, where a test needs certain cuts. */
     int (*choose_tiles)(int present, int most, double tick_s, int workers, int runs);
-    double slowdown;              /* if above 1, all work takes this many times as long */
-    const struct run_site *sites; /* one for each lane, or NULL */
+    double slowdown;                   /* if above 1, all work takes this many times as long */
+    const struct run_site *sites;      /* one for each lane, or NULL */
+    struct outage_watch *outage_watch; /* or NULL */
 };
 
 struct lane;

@@ -1,6 +1,7 @@
 #include "gpu/hardware.h"
 
 #include "base/files.h"
+#include "base/hash.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -11,31 +12,50 @@
 
 enum { CLASS_VGA = 0x0300, CLASS_3D = 0x0302, CLASS_OTHER_DISPLAY = 0x0380, CLASS_ACCELERATOR = 0x1200 };
 
+struct found_gpus {
+    uint64_t *identities;
+    int count, most;
+};
+
+static int by_version(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
 /* Linux asks the cgroup for access() as for open(), which would start the GPU. */
-static size_t count_allowed(const char *pattern)
+static void add_allowed(const char *pattern, struct found_gpus *found)
 {
     glob_t files = {0};
-    size_t count = 0;
-    glob(pattern, 0, NULL, &files);
-    for (size_t at = 0; at < files.gl_pathc; at++)
-        count += access(files.gl_pathv[at], R_OK | W_OK) == 0;
+    if (glob(pattern, 0, NULL, &files) == 0)
+        qsort(files.gl_pathv, files.gl_pathc, sizeof *files.gl_pathv, by_version);
+    for (size_t at = 0; at < files.gl_pathc && found->count < found->most; at++)
+        if (access(files.gl_pathv[at], R_OK | W_OK) == 0)
+            found->identities[found->count++] = hash_bytes(0, files.gl_pathv[at], strlen(files.gl_pathv[at]));
     globfree(&files);
-    return count;
 }
 
 /* Every vendor's GPUs have render nodes, so only /sys can say which are AMD's. */
-static size_t count_allowed_amd(void)
+static void add_allowed_amd(struct found_gpus *found)
 {
     glob_t nodes = {0};
-    size_t count = 0;
     glob("/sys/bus/pci/drivers/amdgpu/*:*/drm/renderD*", 0, NULL, &nodes);
     for (size_t at = 0; at < nodes.gl_pathc; at++) {
         char path[64];
         snprintf(path, sizeof path, "/dev/dri%s", strrchr(nodes.gl_pathv[at], '/'));
-        count += count_allowed(path);
+        add_allowed(path, found);
     }
     globfree(&nodes);
-    return count;
+}
+
+int hardware_list_gpus(enum vendor vendor, uint64_t *identities, int most)
+{
+    struct found_gpus found = {.most = most};
+    found.identities = identities;
+    if (vendor == VENDOR_NVIDIA)
+        add_allowed("/dev/nvidia[0-9]*", &found);
+    else
+        add_allowed_amd(&found);
+    return found.count;
 }
 
 /* A driver reads the list only up to an entry that names no GPU, such as -1 or Slurm's NoDevFiles. */
@@ -88,7 +108,9 @@ static size_t count_without_kernel_driver(enum vendor vendor)
 
 bool hardware_has_gpu(enum vendor vendor)
 {
-    size_t gpus = vendor == VENDOR_NVIDIA ? count_allowed("/dev/nvidia[0-9]*") : count_allowed_amd();
+    enum { MOST_GPUS = 256 };
+    uint64_t identities[MOST_GPUS];
+    size_t gpus = (size_t)hardware_list_gpus(vendor, identities, MOST_GPUS);
     return gpus > 0 && !are_all_hidden(vendor, gpus);
 }
 

@@ -14,10 +14,13 @@
 #include "job/work.h"
 #include "mpi/launcher.h"
 #include "mpi/trace_file.h"
+#include "runner/command/runs_folder.h"
 #include "search/search.h"
 #include "trace/trace.h"
+#include "workers/program_sites.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 static int begin_trace(const struct job *job, struct error *err)
 {
@@ -105,7 +108,9 @@ static int prepare_workers(struct job *job, struct error *err)
     double began = trace_now();
     choose_deadline(job);
     read_crash_marker(job);
-    const struct workers_options *options = &job->options.workers;
+    struct workers_options *options = &job->options.workers;
+    options->needs = program_needs(job->study);
+    options->is_bound_by_default = launcher_bound_by_default();
     const struct kind *kind = kind_of(job->study->model);
     bool is_worth_it = options->backend != WORKERS_AUTO || options->device ||
                        plan_runs(&job->study->plan) >= kind->fewest_device_runs * (uint64_t)job->comm->size;
@@ -172,10 +177,25 @@ static int create_file(struct job *job, struct error *err)
     return rc ? rc : lock_follow(&target->lock, target->path.chars, err);
 }
 
+/* After the results file is made, so that the old study's files go only once it has. */
+static int prepare_runs_folder(struct job *job, struct error *err)
+{
+    const char *folder = job->runs_folder = runs_folder_of(job->target.path.chars, &job->study->arena);
+    struct text warnings = {0};
+    int rc =
+        job->comm->rank ? 0 : runs_folder_prepare(folder, job->target.resumes, job->options.overwrite, &warnings, err);
+    job->listener->warn(&warnings);
+    text_free(&warnings);
+    workers_set_runs_folder(job->workers, folder, comm_sum(job->comm->rank == 0 && access(folder, F_OK) == 0));
+    return comm_agree(job->comm, rc, err);
+}
+
 static int prepare_file(struct job *job, struct error *err)
 {
     double began = trace_now();
     int rc = comm_agree(job->comm, job->comm->rank ? 0 : create_file(job, err), err);
+    if (rc == 0 && job->study->model->kind == DROVE_KIND_COMMAND)
+        rc = prepare_runs_folder(job, err);
     trace_span(TRACE_PLAN_FILE, began, 0, 0);
     return rc;
 }

@@ -5,6 +5,7 @@
 #include "io/results/merge.h"
 
 /* Fill in the merge, whose `by_index` the caller frees, and count the statuses of the new file. */
-int join_shards(struct merge *merge, const char *out, bool replaces, uint64_t statuses[STATUSES], struct error *err);
+int join_shards(struct merge *merge, const char *out, bool replaces, uint64_t statuses[STATUSES], struct text *warnings,
+                struct error *err);
 
 #endif

@@ -37,6 +37,24 @@ static void check_sharing(const struct rank_placement *share, struct text *warni
                                   "GPU, or leave out --backend and --device\n");
 }
 
+static int check_room_for_a_run(const struct run_slots *slots, struct run_needs needs, struct error *err)
+{
+    if (!needs.cores || slots->node_count)
+        return 0;
+    if (slots->node_cores >= needs.cores)
+        return error_at(err, NOWHERE,
+                        "a run needs %d GPU%s, and no rank here has so many; the node shows this job %d. A run cannot "
+                        "span nodes. To say which GPUs there are, set CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES",
+                        needs.gpus, text_plural((unsigned)needs.gpus), slots->node_gpus);
+    return error_at(err, NOWHERE,
+                    "a run needs %d cores (cores x ranks), and this job has %d on a node. A run cannot span nodes, so "
+                    "lower those%s",
+                    needs.cores, slots->node_cores,
+                    launcher_is_srun()     ? ", or raise srun's --cpus-per-task"
+                    : launcher_rank() >= 0 ? ", or give mpirun --bind-to none"
+                                           : "");
+}
+
 int place_ranks(const struct comm *comm, const struct workers_options *options, enum survey survey,
                 struct rank_placement *share, struct text *warnings, struct error *err)
 {
@@ -44,6 +62,8 @@ int place_ranks(const struct comm *comm, const struct workers_options *options, 
     if (rc)
         return rc;
     rank_placement_agree(share, options, comm_gather_on_node);
+    if ((rc = comm_agree(comm, check_room_for_a_run(&share->slots, options->needs, err), err)))
+        return rc;
     check_binding(share, options, warnings);
     check_sharing(share, warnings);
     if (*share->advice.text)

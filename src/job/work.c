@@ -132,6 +132,7 @@ int job_work(struct job *job, struct error *err)
         .comm = job->comm,
         .layout = &job->layout,
         .workers = job->workers,
+        .runs_folder = job->runs_folder,
         .policy = job->options.policy,
         .watched_reducer = job->watched,
         .file_is_new = !job->target.resumes,

@@ -18,6 +18,7 @@ struct job {
     uint64_t runs; /* of this shard */
     int watched;   /* a reducer, or -1 */
     struct target target;
+    const char *runs_folder; /* NULL unless the model is an existing program */
     struct rank_placement share;
     struct workers *workers;
     struct rank_list ranks;

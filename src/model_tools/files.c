@@ -12,11 +12,40 @@
 
 struct names model_files_templates(void)
 {
-    static const char *const templates[] = {"automaton", "grid", "agents", "network", "sequential", "events", "serial"};
+    static const char *const templates[] = {"automaton",  "grid",   "agents", "network",
+                                            "sequential", "events", "serial", "command"};
     return NAMES_OF(templates);
 }
 
-int model_files_new(const char *kind, const char *name, struct error *err)
+/* The template of an existing program's spec names the other files, and has NAME for the name. */
+static const char *with_name(const char *text, const char *name, struct arena *arena)
+{
+    const char *whole = "";
+    for (const char *mark; (mark = strstr(text, "NAME")); text = mark + strlen("NAME"))
+        whole = arena_printf(arena, "%s%.*s%s", whole, (int)(mark - text), text, name);
+    return arena_printf(arena, "%s%s", whole, text);
+}
+
+/* A kind has a template for some of these endings. */
+static void list_files(const char *kind, const char *name, struct arena *arena, struct new_files *files,
+                       const char **texts)
+{
+    static const char *const endings[MAX_NEW_FILES] = {"c", "py", "sh", "template", "toml"};
+    bool is_in_c = embedded_find(arena_printf(arena, "templates/%s.c", kind));
+    files->count = 0;
+    for (int at = 0; at < MAX_NEW_FILES; at++) {
+        const struct embedded_file *file = embedded_find(arena_printf(arena, "templates/%s.%s", kind, endings[at]));
+        if (!file)
+            continue;
+        texts[files->count] = file->text;
+        files->paths[files->count++] = arena_printf(arena, "%s.%s", name, endings[at]);
+    }
+    const char **spec = &texts[files->count - 1];
+    *spec = is_in_c ? arena_printf(arena, "model = \"%s.c\"\n%s", name, *spec) : with_name(*spec, name, arena);
+    files->to_check = files->paths[is_in_c ? 0 : files->count - 1];
+}
+
+int model_files_new(const char *kind, const char *name, struct arena *arena, struct new_files *files, struct error *err)
 {
     int index, rc = names_require(model_files_templates(), kind, "kind", NOWHERE, &index, err);
     if (rc)
@@ -25,21 +54,17 @@ int model_files_new(const char *kind, const char *name, struct error *err)
         name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")])
         return error_at(err, NOWHERE,
                         "'%.100s' cannot name a model: use up to 64 letters, digits, _ and -, and no ending", name);
-    struct arena arena = {0};
-    const char *paths[] = {arena_printf(&arena, "%s.c", name), arena_printf(&arena, "%s.toml", name)};
-    const char *texts[] = {embedded_find(arena_printf(&arena, "templates/%s.c", kind))->text,
-                           arena_printf(&arena, "model = \"%s\"\n%s", paths[0],
-                                        embedded_find(arena_printf(&arena, "templates/%s.toml", kind))->text)};
-    for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++)
-        rc = lock_check_free(paths[at], err);
-    for (int at = 0; at < COUNT_OF(paths) && rc == 0; at++) {
-        if (file_save_new(paths[at], texts[at], strlen(texts[at])))
+    const char *texts[MAX_NEW_FILES];
+    list_files(kind, name, arena, files, texts);
+    for (int at = 0; at < files->count && rc == 0; at++)
+        rc = lock_check_free(files->paths[at], err);
+    for (int at = 0; at < files->count && rc == 0; at++) {
+        if (file_save_new(files->paths[at], texts[at], strlen(texts[at])))
             continue;
-        rc = error_at(err, NOWHERE, "cannot write %s: %s", paths[at], strerror(errno));
-        if (at)
-            unlink(paths[0]);
+        rc = error_at(err, NOWHERE, "cannot write %s: %s", files->paths[at], strerror(errno));
+        for (int written = 0; written < at; written++)
+            unlink(files->paths[written]);
     }
-    arena_free(&arena);
     return rc;
 }
 

@@ -2,12 +2,13 @@
 
 #include "base/alloc.h"
 #include "place/cpu_split.h"
+#include "place/placement_private.h"
 
 #include <errno.h>
-#include <hwloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* With the CPUs that the cgroup forbids, since ranks in different cgroups must agree on one machine.
  * This is HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED, under the name that hwloc 2.0 knows too. */
@@ -19,16 +20,6 @@
 #else
 #define KEEP_BINDING 0
 #endif
-
-struct placement {
-    hwloc_topology_t topology;
-    hwloc_topology_t with_buses; /* slow to read, so only once a device needs it */
-    hwloc_cpuset_t share;
-    hwloc_cpuset_t *workers;
-    int worker_count;
-    struct cpu_quotas quotas;
-    double quota_workers; /* infinite if there is no quota */
-};
 
 /* NULL if it cannot be read. */
 static hwloc_topology_t read_topology(enum hwloc_type_filter_e pci_devices)
@@ -86,6 +77,20 @@ int placement_create(struct placement **out, struct error *err)
         hwloc_bitmap_fill(placement->share);
     hwloc_bitmap_and(placement->share, placement->share, allowed);
     return 0;
+}
+
+/* A launcher binds to a whole core, socket or NUMA node. Anything else is somebody's own choice. */
+void placement_undo_binding(struct placement *placement)
+{
+    hwloc_const_cpuset_t allowed = hwloc_topology_get_allowed_cpuset(placement->topology);
+    hwloc_obj_t bound = hwloc_get_obj_covering_cpuset(placement->topology, placement->share);
+    hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
+    hwloc_bitmap_and(cpus, bound ? bound->cpuset : allowed, allowed);
+    if (hwloc_bitmap_isequal(cpus, placement->share) &&
+        hwloc_get_proc_cpubind(placement->topology, getppid(), cpus, HWLOC_CPUBIND_PROCESS) == 0 &&
+        hwloc_bitmap_isincluded(placement->share, cpus))
+        hwloc_bitmap_and(placement->share, cpus, allowed);
+    hwloc_bitmap_free(cpus);
 }
 
 void placement_destroy(struct placement *placement)
@@ -224,6 +229,23 @@ static hwloc_const_cpuset_t cpus_of(const struct placement *placement, int worke
 void placement_describe(const struct placement *placement, int worker, char *text, int size)
 {
     hwloc_bitmap_list_snprintf(text, (size_t)size, cpus_of(placement, worker));
+}
+
+bool placement_write_topology(const struct placement *placement, int worker, struct text *xml)
+{
+    hwloc_topology_t own;
+    char *written;
+    int length;
+    if (hwloc_topology_dup(&own, placement->topology))
+        return false;
+    bool is_written = hwloc_topology_restrict(own, cpus_of(placement, worker), 0) == 0 &&
+                      hwloc_topology_export_xmlbuffer(own, &written, &length, 0) == 0;
+    if (is_written) {
+        text_puts(xml, written);
+        hwloc_free_xmlbuffer(own, written);
+    }
+    hwloc_topology_destroy(own);
+    return is_written;
 }
 
 bool placement_pin(const struct placement *placement, int worker)

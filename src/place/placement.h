@@ -16,6 +16,9 @@ struct placement;
 int placement_create(struct placement **out, struct error *err);
 void placement_destroy(struct placement *placement);
 
+/* Before sharing: take all the CPUs that this process's parent, the launcher, has. */
+void placement_undo_binding(struct placement *placement);
+
 /* The CPUs that the launcher and the cgroup allow a rank, as a list such as "0-3,8", and how much time on them. */
 struct cpu_limits {
     char cpus[8192];
@@ -57,6 +60,9 @@ enum { PLACEMENT_SHARE = -1 };
 
 /* The CPUs of a worker, as a list such as "0-3,8". */
 void placement_describe(const struct placement *placement, int worker, char *text, int size);
+
+/* Add hwloc's XML for a machine that has only a worker's CPUs. Returns false if hwloc cannot make it. */
+bool placement_write_topology(const struct placement *placement, int worker, struct text *xml);
 
 /* Pin the calling thread. Returns false where the system forbids it. */
 bool placement_pin(const struct placement *placement, int worker);

@@ -16,7 +16,7 @@ struct run_queue {
     struct outcome_list unsaved;
     uint64_t horizon;
     struct run_queue_state state;
-    bool must_wake_main;
+    bool must_wake_main, is_paused;
     struct error failure;
     void (*on_ready)(void *listener);
     void *listener;
@@ -176,7 +176,7 @@ struct range run_queue_take(struct run_queue *run_queue, uint64_t most)
 {
     struct range runs = {0};
     pthread_mutex_lock(&run_queue->lock);
-    if (!run_queue_is_closed(run_queue))
+    if (!run_queue_is_closed(run_queue) && !run_queue->is_paused)
         runs = ranges_take_low(
             &run_queue->ready,
             smaller(most, larger(1, run_queue->ready.total / (uint64_t)run_queue->state.capacity.engines)));
@@ -232,6 +232,40 @@ void run_queue_deliver(struct run_queue *run_queue, struct outcome_list *outcome
     if (run_queue->ready.total == 0)
         wake_main_thread(run_queue);
     publish(run_queue, unstarted.count);
+}
+
+static void change_taken(struct run_queue *run_queue, int64_t taken, int64_t held)
+{
+    pthread_mutex_lock(&run_queue->lock);
+    run_queue->state.taken += (uint64_t)taken;
+    run_queue->state.held += (uint64_t)held;
+    if (run_queue->ready.total == 0)
+        wake_main_thread(run_queue);
+    pthread_mutex_unlock(&run_queue->lock);
+}
+
+void run_queue_hold(struct run_queue *run_queue, int64_t change)
+{
+    change_taken(run_queue, -change, change);
+}
+
+void run_queue_occupy(struct run_queue *run_queue, int change)
+{
+    change_taken(run_queue, change, 0);
+}
+
+void run_queue_pause(struct run_queue *run_queue, bool is_paused)
+{
+    pthread_mutex_lock(&run_queue->lock);
+    bool resumes = run_queue->is_paused && !is_paused;
+    run_queue->is_paused = is_paused;
+    publish(run_queue, resumes);
+}
+
+void run_queue_wake_lanes(struct run_queue *run_queue)
+{
+    if (run_queue->on_ready)
+        run_queue->on_ready(run_queue->listener);
 }
 
 uint64_t run_queue_ready(struct run_queue *run_queue)

@@ -16,6 +16,7 @@ struct capacity {
 
 struct run_queue_state {
     uint64_t ready, taken;            /* runs waiting here, and runs that lanes and tracks have */
+    uint64_t held;                    /* runs that have ended and left their slots, but are not yet delivered */
     uint64_t unsaved;                 /* outcomes waiting for a commit */
     uint64_t arrived;                 /* those of them below the horizon */
     uint64_t done, not_ok;            /* since the start */
@@ -61,6 +62,14 @@ void run_queue_resize(struct run_queue *run_queue, struct capacity change);
 void run_queue_deliver(struct run_queue *run_queue, struct outcome_list *outcomes, struct range unstarted);
 /* Say that `change` more engines have work, or fewer. */
 void run_queue_count_busy(struct run_queue *run_queue, int change);
+/* Count `change` more of the taken runs as held, or count held ones as taken again so as to deliver them. */
+void run_queue_hold(struct run_queue *run_queue, int64_t change);
+/* Say that `change` more slots have work that is no run of the queue's, or fewer. */
+void run_queue_occupy(struct run_queue *run_queue, int change);
+/* While it is paused, no run can be taken. */
+void run_queue_pause(struct run_queue *run_queue, bool is_paused);
+/* Call the listener, as if runs had become ready. */
+void run_queue_wake_lanes(struct run_queue *run_queue);
 /* These two take no lock, and may be a moment out of date. */
 uint64_t run_queue_ready(struct run_queue *run_queue);
 bool run_queue_is_closed(struct run_queue *run_queue);

@@ -2,6 +2,7 @@
 #ifndef WORKERS_OPTIONS_H
 #define WORKERS_OPTIONS_H
 
+#include "place/run_slots.h"
 #include "run/study.h"
 
 enum workers_backend { WORKERS_AUTO, WORKERS_CPU, WORKERS_OPENCL, WORKERS_BOTH };
@@ -16,6 +17,9 @@ struct workers_options {
     bool isolates_devices; /* each in a subprocess, as a run may crash its driver */
     double slowdown;       /* if above 1, CPU work takes this many times as long */
     struct limits limits;
+    /* No options, but what the study and the launcher say. */
+    struct run_needs needs;
+    bool is_bound_by_default;
 };
 
 /* Under `auto`, a device that cannot be used is only left out. */

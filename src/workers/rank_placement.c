@@ -1,7 +1,9 @@
 #include "workers/rank_placement.h"
 
+#include "base/number.h"
 #include "gpu/watchdog.h"
 #include "place/device_assignment.h"
+#include "workers/program_gpus.h"
 
 #include <stdlib.h>
 
@@ -16,6 +18,8 @@ int rank_placement_survey(struct rank_placement *share, const struct workers_opt
     int rc = placement_create(&share->placement, err);
     if (rc)
         return rc;
+    if (options->needs.cores > 1 && options->is_bound_by_default)
+        placement_undo_binding(share->placement);
     placement_get_limits(share->placement, &share->limits);
     if (survey == SURVEY_NONE || options->backend == WORKERS_CPU)
         return 0;
@@ -37,6 +41,23 @@ int rank_placement_survey(struct rank_placement *share, const struct workers_opt
 void rank_placement_free(struct rank_placement *share)
 {
     placement_destroy(share->placement);
+    free(share->slots.gpus);
+}
+
+static void agree_on_slots(struct rank_placement *share, const struct workers_options *options,
+                           void *(*gather)(const void *mine, int size_each, int *index, int *count))
+{
+    uint64_t threads = (uint64_t)options->threads, concurrent = options->limits.concurrent;
+    struct slot_offer offer = {.most_runs =
+                                   (int)(threads && concurrent ? smaller(threads, concurrent) : threads + concurrent)};
+    int index, ranks;
+    run_slots_offer(share->placement, &offer);
+    if (options->needs.gpus)
+        program_gpus_list(&offer.gpus);
+    struct slot_offer *offers = gather(&offer, sizeof offer, &index, &ranks);
+    share->slots = run_slots_find(share->placement, options->needs, offers, ranks, index);
+    share->workers = share->slots.count;
+    free(offers);
 }
 
 void rank_placement_agree(struct rank_placement *share, const struct workers_options *options,
@@ -47,8 +68,13 @@ void rank_placement_agree(struct rank_placement *share, const struct workers_opt
     share->node_index = index;
     share->node_ranks = ranks;
     share->node_cores = placement_node_cores(share->placement, all_limits, ranks);
-    placement_share(share->placement, all_limits, ranks, index);
+    if (!options->needs.cores)
+        placement_share(share->placement, all_limits, ranks, index);
     free(all_limits);
+    if (options->needs.cores) {
+        agree_on_slots(share, options, gather);
+        return;
+    }
     if (options->backend != WORKERS_OPENCL)
         share->workers = options->threads ? options->threads : placement_workers(share->placement);
 

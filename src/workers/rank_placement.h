@@ -20,6 +20,7 @@ struct rank_placement {
     int node_index, node_ranks;
     struct node_cores node_cores;
     int workers;
+    struct run_slots slots; /* if runs have needs */
     int users[MAX_DEVICES]; /* ranks that have each device; 0 if this one does not */
     bool is_near[MAX_DEVICES];
 };

@@ -6,6 +6,7 @@
 #include "gpu/crash_marker.h"
 #include "trace/trace.h"
 #include "workers/device_supervisor.h"
+#include "workers/program_sites.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -35,6 +36,9 @@ struct workers {
     struct run_queue *run_queue;
     struct device_worker device_workers[MAX_DEVICES];
     struct lanes *lanes;
+    struct arena arena;
+    struct run_site *sites; /* for each lane, if the model is an existing program */
+    struct outage_watch *outage_watch;
     int devices, retired, cpu_count, lane_count;
     bool lost_one_to_a_crash; /* at start-up */
     uint64_t memory_left;     /* of --memory, or else of this rank's part of what is available */
@@ -143,6 +147,24 @@ static void add_cpu_workers(struct workers *workers, uint64_t count)
     placement_divide(workers->placement, workers->cpu_count);
 }
 
+/* A program keeps to its lane's cores, so there are no more workers than lanes. */
+static void add_program_lanes(struct workers *workers, const struct rank_placement *share)
+{
+    uint64_t count = (uint64_t)share->workers, concurrent = workers->options.limits.concurrent;
+    workers->cpu_count = workers->lane_count = (int)(concurrent ? smaller(count, concurrent) : count);
+    if (!workers->options.needs.cores)
+        placement_divide(workers->placement, workers->cpu_count);
+    workers->sites = program_sites_create(share, workers->lane_count, !workers->options.no_pin, &workers->arena);
+}
+
+void workers_set_runs_folder(struct workers *workers, const char *folder, bool has_old_runs)
+{
+    for (int at = 0; at < workers->lane_count; at++) {
+        workers->sites[at].runs_folder = folder;
+        workers->sites[at].has_old_runs = has_old_runs;
+    }
+}
+
 /* For a rank that was to use devices alone. */
 static void fall_back_on_cores(struct workers *workers)
 {
@@ -172,7 +194,9 @@ int workers_prepare(const struct study *study, const struct workers_options *opt
                                                     : do_without_devices(study, options, warnings, err);
     if (rc)
         return rc;
-    if (share->workers)
+    if (study->model->kind == DROVE_KIND_COMMAND)
+        add_program_lanes(workers, share);
+    else if (share->workers)
         add_cpu_workers(workers, (uint64_t)share->workers);
     else if (workers->lost_one_to_a_crash && workers->devices == 0)
         fall_back_on_cores(workers);
@@ -188,6 +212,7 @@ void workers_destroy(struct workers *workers)
         return;
     for (int at = 0; at < workers->devices; at++)
         close_device(&workers->device_workers[at]);
+    arena_free(&workers->arena);
     free(workers);
 }
 
@@ -201,8 +226,26 @@ struct capacity workers_capacity(const struct workers *workers)
     return (struct capacity){slots, workers->lane_count + workers->devices - workers->retired};
 }
 
+static void describe_slots(const struct workers *workers, struct text *out)
+{
+    struct run_needs needs = workers->options.needs;
+    if (workers->lane_count == 0) {
+        text_puts(out, "no runs, since other ranks have the node's cores and GPUs");
+        return;
+    }
+    text_printf(out, "%d run%s at a time, each with %s%d %score%s", workers->lane_count,
+                text_plural((unsigned)workers->lane_count), needs.takes_spare_cores ? "at least " : "", needs.cores,
+                workers->options.no_pin ? "" : "pinned ", text_plural((unsigned)needs.cores));
+    if (needs.gpus)
+        text_printf(out, " and %d GPU%s", needs.gpus, text_plural((unsigned)needs.gpus));
+}
+
 void workers_describe(const struct workers *workers, struct text *out)
 {
+    if (workers->options.needs.cores) {
+        describe_slots(workers, out);
+        return;
+    }
     if (workers->cpu_count)
         text_printf(out, "cpu: %d %sthread%s, %s", workers->cpu_count, workers->options.no_pin ? "" : "pinned ",
                     text_plural((unsigned)workers->cpu_count), isa_names[workers->options.isa]);
@@ -246,12 +289,16 @@ static void start_lanes(struct workers *workers)
                                    .workers = workers->cpu_count,
                                    .lanes = workers->lane_count,
                                    .timeout_s = workers->options.limits.timeout_s,
-                                   .slowdown = workers->options.slowdown};
+                                   .slowdown = workers->options.slowdown,
+                                   .sites = workers->sites,
+                                   .outage_watch = workers->outage_watch};
     workers->lanes = lanes_start(&options, workers->options.no_pin ? NULL : placement_pin_worker, workers->placement);
 }
 
-void workers_start(struct workers *workers, struct run_queue *run_queue, void (*warn)(const char *line))
+void workers_start(struct workers *workers, struct run_queue *run_queue, struct outage_watch *outage_watch,
+                   void (*warn)(const char *line))
 {
+    workers->outage_watch = outage_watch;
     workers->run_queue = run_queue;
     if (workers->cpu_count)
         start_lanes(workers);

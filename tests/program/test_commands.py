@@ -262,7 +262,7 @@ def test_a_stop_ends_them_too_and_leaves_the_run_pending(stop):
         ('"sh"', '"sh -e"', "there is no shell"),
         ('"sh"', '"./sim.sh"', "as {spec_dir}/./sim.sh"),
         ('["A", "B b"]', '["A", "A"]', "names must differ"),
-        ('["A", "B b"]', '"A"', "a list of 1 to 1000"),
+        ('["A", "B b"]', '"A"', "a list of 1 to 256"),
         ('stats = ["A", "B b"]', 'stats = ["A"]\noutput = "../x"', "inside the run's own folder"),
         ("params.n]", "params.seed]", "no placeholder's name"),
         ("params.n]", "params.n.x]", 'needs quotes, as in "n.x"'),

@@ -5,8 +5,12 @@
 void lanes_fixture_run(struct lanes_fixture *fixture, int workers, struct range runs, uint64_t awaited)
 {
     struct run_queue *run_queue = run_queue_create((struct capacity){workers, workers});
-    struct lane_options options = {fixture->study,        run_queue, NULL, workers, workers, fixture->timeout_s,
-                                   fixture->choose_tiles, 0,         NULL};
+    struct lane_options options = {.study = fixture->study,
+                                   .run_queue = run_queue,
+                                   .workers = workers,
+                                   .lanes = workers,
+                                   .timeout_s = fixture->timeout_s,
+                                   .choose_tiles = fixture->choose_tiles};
     struct lanes *lanes = lanes_start(&options, NULL, NULL);
     run_queue_add(run_queue, runs);
     while (run_queue_state(run_queue).done < awaited && !run_queue_is_closed(run_queue)) {

@@ -165,7 +165,7 @@ static void endless_tiles_hide_no_other_run_and_yield_to_a_stop(void)
                                      -3000 / UNIT_SHRINKAGE);
     struct run_queue *run_queue = run_queue_create((struct capacity){2, 2});
     struct lanes *lanes =
-        lanes_start(&(struct lane_options){study, run_queue, NULL, 1, 2, 0, cut_fully, 0, NULL}, NULL, NULL);
+        lanes_start(&(struct lane_options){study, run_queue, NULL, 1, 2, 0, cut_fully, 0, NULL, NULL}, NULL, NULL);
     run_queue_add(run_queue, (struct range){0, 2});
     while (run_queue_state(run_queue).done == 0)
         run_queue_wait_for_change(run_queue, 0.005);

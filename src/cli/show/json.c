@@ -29,6 +29,11 @@ static void add_notes(struct json *json, const struct view *view)
         json_number(json, "replicate", (double)(note->run % replicates));
         show_add_cell(json, view->results->status, note->run);
         json_string(json, "note", note->text);
+        struct arena arena = {0};
+        const char *logs = show_logs_of(view->results, note->run, &arena);
+        if (logs)
+            json_string(json, "logs", logs);
+        arena_free(&arena);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -40,4 +40,8 @@ int show_sensitivity_gather(struct view *view, struct error *err);
 void show_sensitivity_as_text(const struct view *view);
 void show_sensitivity_as_json(const struct view *view, struct json *json);
 
+/* The folder of a failed run's logs, or NULL if it has none. */
+const char *show_logs_of(const struct results *results, uint64_t run, struct arena *arena);
+void show_logs_as_text(const struct view *view);
+
 #endif

@@ -235,6 +235,7 @@ void show_as_text(const struct view *view)
     print_progress(view);
     show_unmet_stops_as_text(view);
     print_notes(view);
+    show_logs_as_text(view);
     print_adaptive(view);
     if (view->overview.answer.algorithm)
         show_search_as_text(view);

@@ -48,7 +48,8 @@ void attempt_write_note(const struct attempt *attempt, enum drove_halt halt, str
 
 /* What a runner remembers of the files that it has kept. It starts zeroed. */
 struct keeper {
-    bool has_kept, has_no_room_for_folders;
+    uint64_t last_kept; /* 1 more than the id of a run, which may be done again at once */
+    bool has_no_room_for_folders;
 };
 
 /* Replace whatever is kept of this run with the files that `keep` names, and with its logs if `why_failed` is not NULL.

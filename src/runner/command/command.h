@@ -7,7 +7,7 @@
 
 #define COMMAND_MODEL "command"
 
-enum { MAX_NAME = 100, MAX_COMMAND_STATS = 1000, DEFAULT_STOP_AFTER_FAILURES = 20 };
+enum { MAX_NAME = 100, MAX_COMMAND_STATS = 256, DEFAULT_STOP_AFTER_FAILURES = 20 };
 
 /* A template's name in the run's folder and its file, or a variable and its value. */
 struct command_pair {
@@ -117,6 +117,10 @@ void command_rows_clear(struct command_rows *rows, const struct command *command
 /* Returns the new row's stats, for the caller to set. */
 double *command_rows_add(struct command_rows *rows, uint32_t tick);
 void command_rows_free(struct command_rows *rows);
+
+/* The rows of the latest run, for a runner of the type command_runner. */
+struct runner;
+const struct command_rows *command_runner_rows(struct runner *runner);
 
 /* Replace the rows with the samples in a program's output. Stats that have readings are left unset. */
 int command_read_output(const struct command *command, const char *output, struct command_rows *rows,

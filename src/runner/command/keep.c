@@ -183,13 +183,13 @@ int attempt_keep(struct attempt *attempt, struct keeper *keeper, uint64_t run, c
     const struct command *command = attempt->command;
     const struct run_site *site = attempt->site;
     bool keeps_any = why_failed || command->keep_count || site->keeps_every_log;
-    if (!site->runs_folder || !(keeps_any || keeper->has_kept || site->has_old_runs))
+    if (!site->runs_folder || !(keeps_any || keeper->last_kept == run + 1 || site->has_old_runs))
         return 0;
     const char *folder = runs_folder_of_run(site->runs_folder, run, command->study->plan.replicates, &attempt->arena);
     runs_folder_forget_run(folder);
     if (!keeps_any)
         return 0;
-    keeper->has_kept = true;
+    keeper->last_kept = run + 1;
     struct choice choice = {command, site->keeps_every_log || (why_failed && has_room_for_folder(attempt, keeper)), 0,
                             0};
     bool has_files = attempt->folder.length && (choice.wants_logs || command->keep_count);

@@ -78,7 +78,7 @@ static bool parse_format(const char *at, struct format *format)
     format->precision = take_one_of(&at, ".") ? take_digits(&at) : -1;
     format->type = take_one_of(&at, "deEfgGs");
     bool is_real = format->type && strchr("eEfgG", format->type);
-    return !*at && (format->precision < 0 || is_real) && !(format->pads_with_zeros && format->align);
+    return !at[strspn(at, " ")] && (format->precision < 0 || is_real) && !(format->pads_with_zeros && format->align);
 }
 
 struct filling {
@@ -203,7 +203,7 @@ static int fill_one(const struct filling *filling, char *inside, struct error *e
     index -= param ? 0 : schema->param_count;
     const char *types = types_of(param, index);
     struct format format = {.precision = -1};
-    if (written && (rc = read_format(filling, name, filling->word ? written : text_trim(written), types, &format, err)))
+    if (written && (rc = read_format(filling, name, written, types, &format, err)))
         return rc;
     if (!filling->run && (param || index < SPEC_DIR)) {
         text_printf(filling->out, "%s%s%s%s%s", filling->open, name, written ? ":" : "", written ? written : "",

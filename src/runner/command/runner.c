@@ -21,6 +21,11 @@ static struct command_runner *command_runner_of(struct runner *runner)
     return (struct command_runner *)runner;
 }
 
+const struct command_rows *command_runner_rows(struct runner *runner)
+{
+    return &command_runner_of(runner)->rows;
+}
+
 static void command_init(struct runner *runner)
 {
     struct command_runner *self = command_runner_of(runner);
