@@ -33,16 +33,18 @@ need spin command -v spin
 need graphviz command -v dot
 need golly command -v bgolly
 need r-cran-ncdf4 Rscript -e "library(ncdf4)"
+need r-cran-jsonlite Rscript -e "library(jsonlite)"
+need r-cran-desolve Rscript -e "library(deSolve)"
 need man-db command -v man
 need dpkg-dev command -v dpkg-shlibdeps
 need file command -v file
 need git command -v git
 need time test -x /usr/bin/time
-for module in pytest matplotlib h5py scipy pandas xarray h5netcdf netCDF4; do
+for module in pytest matplotlib h5py scipy pandas xarray h5netcdf netCDF4 networkx tqdm; do
     need "python3-${module,,}" "$python" -c "import $module"
 done
-# Debian has no SALib, which the sensitivity indices are checked against, but it has all that SALib imports.
-need python3-pandas "$python" -c "import pandas"
+need python3-tomli-w "$python" -c "import tomli_w"
+# Debian has neither Mesa nor SALib, which the sensitivity indices are checked against, but it has all that they import.
 need python3-multiprocess "$python" -c "import multiprocess"
 need python3-pip "$python" -m pip --version
 if ((DROVE_FULL)); then
@@ -75,6 +77,10 @@ if ! PYTHONPATH=build/python "$python" -B -c "import SALib" 2>/dev/null; then
     salib=SALib==$("$python" -c "import numpy; print('1.4.8' if numpy.__version__.startswith('1.') else '1.5.1')")
     echo "Installing in build/python: $salib"
     PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --no-deps --upgrade --target build/python "$salib"
+fi
+if [[ ! -d build/python/mesa ]]; then
+    echo "Installing in build/python: mesa"
+    PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --no-deps --target build/python "mesa<4"
 fi
 if ((DROVE_FULL)) && ! build/mesa/bin/python -c "import mesa.discrete_space" 2>/dev/null; then
     echo "Installing in build/mesa: mesa networkx"

@@ -219,7 +219,8 @@ STATEFUL = {
     "class": "class A:\n    n = 0\ndef touch():\n    A.n += 1\n    return A.n",
     "counter": "import itertools\nids = itertools.count(1)\ndef touch(): return next(ids)",
     "generator": "ids = (n for n in range(1, 99))\ndef touch(): return next(ids)",
-    "closure": "def make(n=0):\n    def f():\n        nonlocal n\n        n += 1\n        return n\n    return f\ntouch = make()",
+    "closure": "def make(n=0):\n    def f():\n        nonlocal n\n"
+    "        n += 1\n        return n\n    return f\ntouch = make()",
     "array": "import numpy\na = numpy.zeros(10**6)\ndef touch():\n    a[5] += 1\n    return a[5]",
     "late": "def touch():\n    import late\n    late.seen.append(1)\n    return len(late.seen)",
     "threads": "import threading, time\nthreading.Thread(target=time.sleep, args=[600], daemon=True).start()\n"

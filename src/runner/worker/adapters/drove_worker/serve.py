@@ -1,7 +1,7 @@
 """The loop that answers Drove's requests.
 
 The process that imported the model does no run itself. A fork of it does, until a run fails or changes the model's
-global state, and then a fresh fork takes over. So no run sees what another left behind, and the import is paid for once.
+global state, and then a fresh fork takes over. So no run sees what another left, and the import is paid for once.
 """
 
 from __future__ import annotations
