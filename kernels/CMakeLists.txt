@@ -8,5 +8,5 @@ drove_catalogue(drove_models built_in)
 # All but the models goes into Drove as text, as src/model/embedded.h says.
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   automaton/* common/* drove/* phased/* probe/* reduce/* reducers/* sequential/* serial/* templates/*)
-list(FILTER files INCLUDE REGEX "\\.(c|h|cl|toml|sh|template)$")
+list(FILTER files INCLUDE REGEX "\\.(c|h|cl|toml|py|sh|template)$")
 drove_embed_files(drove_embedded model/embedded.h embedded_file ${files})

@@ -1,7 +1,7 @@
 #include "io/spec/worker.h"
 
 #include "base/number.h"
-#include "io/spec/command.h"
+#include "base/terminal.h"
 
 #include <errno.h>
 #include <math.h>
@@ -107,15 +107,12 @@ static int check_files(const struct node *table, const struct node *model, struc
 
 int worker_refuse(const struct attempt *attempt, const char *what, struct place place, struct error *err)
 {
-    enum { SHOWN_BYTES = 500 };
-    const struct text *printed = &attempt->capture.printed[attempt->capture.printed[1].length > 0];
-    const char *end = text_string(printed) + printed->length - smaller(printed->length, SHOWN_BYTES);
-    if (printed->length > SHOWN_BYTES && strchr(end, '\n'))
-        end = strchr(end, '\n') + 1;
-    int length = (int)strlen(end);
-    while (length && end[length - 1] == '\n')
-        length--;
-    return error_at(err, place, "%s: %.300s%s%.*s", what, attempt->problem.text, length ? "\n" : "", length, end);
+    enum { SHOWN_BYTES = 4000 };
+    for (const struct text *printed = attempt->capture.printed; printed < attempt->capture.printed + 2; printed++) {
+        terminal_write(stderr, text_string(printed) + printed->length - smaller(printed->length, SHOWN_BYTES));
+        fputs(printed->length && printed->chars[printed->length - 1] != '\n' ? "\n" : "", stderr);
+    }
+    return error_at(err, place, "%s: %.700s", what, attempt->problem.text);
 }
 
 static int greet(const struct node *model, struct worker_process *process, struct study *study, struct node **greeting,

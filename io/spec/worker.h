@@ -42,7 +42,7 @@ int worker_complete_params(const struct spec_source *source, const struct node *
 int worker_find_stats(const struct spec_source *source, struct worker_process *process, struct study *study,
                       struct node *table, struct error *err);
 
-/* Describe an attempt that failed while the spec was being read, with the end of what the worker printed. */
+/* Describe an attempt that failed while the spec was being read, and show the end of what the worker printed. */
 int worker_refuse(const struct attempt *attempt, const char *what, struct place place, struct error *err);
 
 #endif

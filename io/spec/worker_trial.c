@@ -99,7 +99,6 @@ int worker_find_stats(const struct spec_source *source, struct worker_process *p
                       struct node *table, struct error *err)
 {
     struct node *stats = node_add(&study->arena, table, NODE_ARRAY, "stats", NULL, table->place);
-    struct error first;
     double began = clock_seconds();
     bool has_run = false;
     int rc = spec_read_length(source->root, study, err);
@@ -113,12 +112,10 @@ int worker_find_stats(const struct spec_source *source, struct worker_process *p
         has_run = run_trial(process, &attempt, timeout_of(source), &reply) == DROVE_HALT_NONE;
         if (has_run && (rc = check_lengths(&reply, table->place, err)) == 0)
             take_names(source, &reply, study, stats);
-        if (!has_run && trial == 0)
-            worker_refuse(&attempt, "the trial runs that look for the model's stats failed", table->place, &first);
+        if (!has_run && trial == TRIALS - 1)
+            rc = worker_refuse(&attempt, "the trial runs that look for the model's stats failed", table->place, err);
         attempt_end(&attempt);
     }
-    if (rc == 0 && !has_run)
-        return error_at(err, NOWHERE, "%s", first.text);
     if (rc == 0 && stats->count == 0)
         return error_at(err, table->place, "the model returned no number and no list of numbers, so it has no stats");
     if (rc == 0 && clock_seconds() - began > LONG_TRIAL_S)

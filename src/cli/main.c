@@ -104,6 +104,7 @@ static const struct command_row commands[] = {
      "  drove model new serial fishery\n"
      "  drove model check fishery.c --set growth=2 --steps 500\n"
      "  drove model new command mine\n"
+     "  drove model new python colony\n"
      "  drove model check mine.toml\n"
      "  drove model build rumour.c\n"},
     {"devices",

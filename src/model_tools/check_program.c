@@ -10,6 +10,7 @@
 #include "runner/command/attempt.h"
 #include "runner/command/runs_folder.h"
 #include "runner/runner.h"
+#include "runner/worker/worker.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -60,8 +61,13 @@ static void describe_run(struct trial *trial)
         if (item->role != ROLE_OUTPUT && count++ <= MOST_NAMES)
             text_printf(lines, "%s %s", count > 1 ? "," : "",
                         count > MOST_NAMES ? "..." : depends_shown_name(item->name));
-    text_puts(lines, "\nCommand:  ");
-    command_quote_words(command_words(command_of(study), &run, &study->arena), lines);
+    const struct command *command = command_of(study);
+    text_puts(lines, command->worker ? "\nWorker:   " : "\nCommand:  ");
+    command_quote_words(command_words(command, &run, &study->arena), lines);
+    if (command->worker && command->worker->name)
+        text_printf(lines, ", which runs %s", study->entry->name);
+    if (command->worker)
+        text_printf(lines, ", with seed = %" PRIu64 " and steps = %u", run.seed, study->measure.last_tick);
     text_puts(lines, "\n");
 }
 

@@ -12,8 +12,8 @@
 
 struct names model_files_templates(void)
 {
-    static const char *const templates[] = {"automaton",  "grid",   "agents", "network",
-                                            "sequential", "events", "serial", "command"};
+    static const char *const templates[] = {"automaton", "grid",   "agents",  "network", "sequential",
+                                            "events",    "serial", "command", "python"};
     return NAMES_OF(templates);
 }
 

@@ -65,7 +65,8 @@ def pose_as_checkout():
     Path("build").mkdir()
     Path("build/drove").symlink_to(DROVE)
     Path("build/python3").symlink_to(sys.executable)
-    return {"PATH": f"{Path('build').resolve()}:{os.environ['PATH']}", "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+    path = f"{Path('build').resolve()}:{os.environ['PATH']}"
+    return {"PATH": path, "PYTHONPATH": str(ROOT / "io/python"), "OMPI_MCA_rmaps_base_oversubscribe": "1"}
 
 
 def check_transcript(text, env):

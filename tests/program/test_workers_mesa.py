@@ -17,8 +17,9 @@ def _with_mesa(monkeypatch):
 
 def under_mesa(module, name, arguments, steps):
     script = f"""
-import json
+import json, random
 from {module} import {name}
+random.seed({arguments["seed"]})
 model = {name}(**{arguments})
 while model.running and model.steps < {steps}:
     model.step()
@@ -56,7 +57,7 @@ def test_mesas_other_examples_do_too(name, stat, rows):
 
 @full_only
 def test_a_model_that_needs_a_simulator_is_given_one():
-    results = run("mesa.examples:WolfSheep --steps 40 --reps 2 --set initial_wolves=0 --set grass_regrowth_time=5")
+    results = run("mesa.examples:WolfSheep --steps 40 --reps 2 --set initial_wolves=1 --set grass_regrowth_time=5")
     assert results["Sheep"][0, :, 0].tolist() == [100, 100]
     assert (np.diff(results["Grass"][0]) > 0).any(), "grass grows back only by the simulator's events"
 

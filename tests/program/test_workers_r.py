@@ -32,7 +32,8 @@ simulate <- function(x = 1, n = 2L, half = x / 2, mode = c("a", "b"), on = TRUE,
   if (x == 1) helper(x)
   if (x == 2) quit(status = 0)
   if (x == 3) read.csv("part.R")
-  list(y = c(0.1 + half, 1 / 3, if (x == 6) NA else 0), left = calls + length(store$seen) + tally(), draw = runif(1), word = "a")
+  list(y = c(0.1 + half, 1 / 3, if (x == 6) NA else 0), left = calls + length(store$seen) + tally(),
+       draw = runif(1), word = "a")
 }
 """
 PART = """

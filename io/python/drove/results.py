@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-import h5py
+import h5py  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np
 import xarray
 from numpy.typing import NDArray
@@ -104,7 +104,7 @@ def _read(file: Any, group: Any) -> xarray.Dataset:
     coordinates = (
         {name: item for name, item in layout.coordinates.items() if name not in variables} if by_config else {}
     )
-    for name in {name for variable in variables.values() for name in variable.dims} - {
+    for name in {str(name) for variable in variables.values() for name in variable.dims} - {
         CONFIG,
         *variables,
         *coordinates,
@@ -114,7 +114,7 @@ def _read(file: Any, group: Any) -> xarray.Dataset:
     found = xarray.Dataset(variables, coordinates, {**_attributes(file), **_attributes(group)})
     found = xarray.decode_cf(found, concat_characters=False, decode_times=False, decode_timedelta=False)
     if by_config and len(layout.levels) > 1:
-        return found.set_index({CONFIG: list(layout.levels)})
+        return found.set_index(config=list(layout.levels))
     return found.set_xindex(layout.levels[0]) if by_config and layout.levels else found
 
 

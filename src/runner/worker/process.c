@@ -30,7 +30,7 @@ static int kill_worker(struct worker_process *process, const struct command *com
 {
     int status = process->shares_parent ? command_end_group(process->child, &process->capture)
                                         : command_end_all(command, process->child, &process->capture);
-    close_all((int[]){process->requests, process->replies, process->lifeline}, 3);
+    close_all((int[]){process->requests, process->unread_requests, process->replies, process->lifeline}, 4);
     process->child = 0;
     process->first_bytes = 0;
     scratch_remove(&process->scratch);
@@ -140,12 +140,14 @@ static int spawn(struct worker_process *process, struct process_options options,
     /* However this process ends, its end of the lifeline closes, and the kernel then kills the worker's group. */
     if (cause == 0 && fcntl(lifeline[0], F_SETOWN, -process->child) == 0 && fcntl(lifeline[0], F_SETSIG, SIGKILL) == 0)
         fcntl(lifeline[0], F_SETFL, O_ASYNC);
-    close_all((int[]){home, requests[0], replies[1], lifeline[0]}, 4);
+    close_all((int[]){home, replies[1], lifeline[0]}, 3);
+    process->unread_requests = requests[0];
     process->requests = requests[1];
+    fcntl(process->requests, F_SETFL, O_NONBLOCK);
     process->replies = replies[0];
     process->lifeline = lifeline[1];
     if (cause)
-        close_all((int[]){requests[1], replies[0], lifeline[1]}, 3);
+        close_all((int[]){requests[0], requests[1], replies[0], lifeline[1]}, 4);
     return cause;
 }
 
@@ -177,12 +179,12 @@ enum drove_halt worker_start(struct worker_process *process, struct attempt *att
 
 enum drove_halt worker_exchange(struct worker_process *process, struct attempt *attempt)
 {
-    /* A worker that has ended must fail the write, and then be found to have ended. */
-    void (*handler)(int) = signal(SIGPIPE, SIG_IGN);
     const struct text *request = &process->request;
-    for (ssize_t sent = 0, more = 1; more > 0 && (size_t)sent < request->length; sent += more)
-        more = write(process->requests, request->chars + sent, request->length - (size_t)sent);
-    signal(SIGPIPE, handler);
+    /* The pipe is empty unless the worker answers without reading, and it has room for any request. */
+    if (write(process->requests, request->chars, request->length) != (ssize_t)request->length) {
+        kill_worker(process, attempt->command);
+        return attempt_fail(attempt, "the worker does not read its requests from descriptor 3", "");
+    }
     return receive(process, attempt, "");
 }
 
@@ -223,8 +225,7 @@ void worker_stop(struct worker_process *process, const struct command *command)
         await_exit(process);
         kill_worker(process, command);
     }
-    if (process->listing)
-        closedir(process->listing);
+    close_all(&process->open_folder, 1);
     scratch_remove(&process->folder);
     struct text *texts[] = {&process->request, &process->reply, process->capture.printed, process->capture.printed + 1};
     for (int at = 0; at < COUNT_OF(texts); at++)

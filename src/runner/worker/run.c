@@ -6,7 +6,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum { LONG_AGO = 1000000000 };
+
+/* It is dated long ago, so that any change to it shows in its time. */
+static bool make_folder(struct worker_process *process)
+{
+    if (!scratch_make(&process->folder))
+        return false;
+    process->open_folder = open(process->folder.chars, O_RDONLY | O_CLOEXEC);
+    futimens(process->open_folder, (struct timespec[2]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = LONG_AGO}});
+    return true;
+}
 
 /* Making and removing a folder would be most of a tiny run. */
 static enum drove_halt choose_folder(struct worker_process *process, struct attempt *attempt, const char **folder)
@@ -17,25 +30,21 @@ static enum drove_halt choose_folder(struct worker_process *process, struct atte
         *folder = attempt->folder.chars;
         return halt;
     }
-    if (!process->listing && !(scratch_make(&process->folder) && (process->listing = opendir(process->folder.chars))))
+    if (!process->folder.length && !make_folder(process))
         return attempt_fail(attempt, "cannot make a folder under $TMPDIR", strerror(errno));
     *folder = process->folder.chars;
     return DROVE_HALT_NONE;
 }
 
-/* A folder that has anything in it becomes the attempt's own, to be kept or removed. */
+/* A folder that the run has used becomes the attempt's own, to be kept or removed. */
 static void give_up_used_folder(struct worker_process *process, struct attempt *attempt)
 {
-    int entries = 0;
-    if (!process->listing)
+    struct stat facts;
+    if (!process->folder.length ||
+        (fstat(process->open_folder, &facts) == 0 && facts.st_mtime == LONG_AGO && facts.st_nlink > 0))
         return;
-    rewinddir(process->listing);
-    while (entries < 3 && readdir(process->listing))
-        entries++;
-    if (entries == 2)
-        return;
-    closedir(process->listing);
-    process->listing = NULL;
+    close(process->open_folder);
+    process->open_folder = 0;
     attempt->folder = process->folder;
     attempt->home = open(".", O_PATH | O_CLOEXEC);
     process->folder = (struct text){0};
@@ -105,12 +114,9 @@ void worker_set_words(struct attempt *attempt)
     while (words[count])
         count++;
     worker_write_request(command, &attempt->run, "", false, &request);
-    const char *first[] = {"sh",
-                           "-c",
-                           script,
-                           "sh",
-                           command->study->folder,
-                           arena_printf(arena, "%s", text_trim(strchr(request.chars, ',')))};
+    const char *rest = strchr(request.chars, ',');
+    const char *first[] = {
+        "sh", "-c", script, "sh", command->study->folder, arena_printf(arena, "%.*s", (int)strcspn(rest, "\n"), rest)};
     attempt->words = memcpy(arena_zeroed(arena, COUNT_OF(first) + count + 1, sizeof *words), first, sizeof first);
     memcpy(attempt->words + COUNT_OF(first), words, count * sizeof *words);
     text_free(&request);

@@ -6,8 +6,6 @@
 #include "base/tree.h"
 #include "runner/command/attempt.h"
 
-#include <dirent.h>
-
 #define WORKER_MODEL "worker"
 
 /* Ends the name of a stat whose own name is a parameter's, or is taken in results files. */
@@ -35,12 +33,13 @@ struct worker_process {
     bool shares_parent; /* with other threads and children, so that only its own group is killed */
     pid_t child;
     int requests, replies, lifeline;
+    int unread_requests; /* the worker's end, held so that a write to one that has died raises no SIGPIPE */
     struct capture capture;
     struct text scratch; /* its TMPDIR, with the adapter */
     struct text request, reply;
     /* The last run's folder serves the next, if it was left empty. */
     struct text folder;
-    DIR *listing;
+    int open_folder;
     double measured_at;
     uint64_t first_bytes; /* of memory, after its first run */
 };

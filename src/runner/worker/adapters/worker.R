@@ -8,10 +8,13 @@ local(envir = new.env(parent = baseenv()), {
 
   send <- function(message) {
     flush(stdout())
-    line <- jsonlite::toJSON(message, digits = I(17), na = "string", null = "null", auto_unbox = TRUE)
+    line <- jsonlite::toJSON(message, digits = NA, null = "null", auto_unbox = TRUE)
     writeLines(line, replies, useBytes = TRUE)
     flush(replies)
   }
+
+  # jsonlite writes only 15 digits.
+  exactly <- function(numbers) sprintf("%.17g", as.numeric(numbers))
 
   # Gives list(value = ) or list(error = ). R warns of which file it cannot open, and then fails without its name.
   attempt <- function(action) {
@@ -19,12 +22,9 @@ local(envir = new.env(parent = baseenv()), {
     calls <- list()
     tryCatch(
       withCallingHandlers(
-        {
-          depth <- sys.nframe() + 5
-          list(value = action())
-        },
+        list(value = action()),
         warning = function(condition) warned <<- conditionMessage(condition),
-        error = function(condition) calls <<- sys.calls()[-seq_len(depth)]
+        error = function(condition) calls <<- sys.calls()
       ),
       error = function(condition) {
         lines <- vapply(calls, function(call) {
@@ -32,10 +32,11 @@ local(envir = new.env(parent = baseenv()), {
           where <- if (is.null(place)) "" else sprintf(" at %s#%d", utils::getSrcFilename(place), place[1])
           paste0(deparse(call, nlines = 1), where)
         }, "")
-        lines <- lines[!grepl("^(\\.handleSimpleError|h\\(|\\(function \\(cond|withCallingHandlers|action\\()", lines)]
+        lines <- lines[-seq_len(match("action()", lines, 1))]
+        lines <- lines[!grepl("^(\\.handleSimpleError|h\\(|\\(function \\(cond|do\\.call\\(name)", lines)]
         words <- conditionMessage(condition)
         if (!is.null(warned) && grepl("cannot open", words)) words <- warned
-        cat("Traceback (most recent call last):", paste(" ", lines), paste("Error:", words), sep = "\n", file = stderr())
+        writeLines(c("Traceback (most recent call last):", paste(" ", lines), paste("Error:", words)), stderr())
         list(error = words)
       }
     )
@@ -43,14 +44,15 @@ local(envir = new.env(parent = baseenv()), {
 
   # A default that is more than arithmetic on constants is left to R.
   describe_param <- function(name, defaults) {
-    if (identical(defaults[[name]], quote(expr = ))) return(list(required = FALSE))
+    if (identical(deparse(defaults[[name]]), "")) return(list(required = FALSE))
     default <- defaults[[name]]
     is_constant <- all(all.names(default) %in% c("c", "+", "-", "*", "/", "^", "(", "pi", "T", "F"))
     value <- if (is_constant) eval(default, baseenv())
     if (is.character(value) && length(value) > 1) return(list(type = "choice", default = value[1], choices = value))
-    if (length(value) != 1 || is.na(value) || is.infinite(value) || !is.null(names(value))) return(list(required = FALSE))
+    is_plain <- length(value) == 1 && !is.na(value) && !is.infinite(value) && is.null(names(value))
+    if (!is_plain) return(list(required = FALSE))
     type <- c(double = "real", integer = "int", logical = "bool", character = "choice")[[typeof(value)]]
-    list(type = type, default = value)
+    list(type = type, default = if (type == "real") exactly(value) else value)
   }
 
   describe <- function(model) {
@@ -70,13 +72,14 @@ local(envir = new.env(parent = baseenv()), {
       result <- data.frame(time = as.numeric(stats::time(result)), values, check.names = FALSE)
     }
     if (is.matrix(result) && !is.null(colnames(result))) result <- as.data.frame(unclass(result))
-    if (is.atomic(result) && length(result) && is.null(dim(result)) && is.null(names(result))) result <- list(value = result)
+    is_unnamed <- is.atomic(result) && length(result) && is.null(dim(result)) && is.null(names(result))
+    if (is_unnamed) result <- list(value = result)
     if (is.null(names(result)) || !all(nzchar(names(result))) || anyDuplicated(names(result))) {
       stop("the function must return a list, data frame, matrix or vector with a name for each stat", call. = FALSE)
     }
     lapply(as.list(result), function(values) {
       if (!(is.numeric(values) || is.logical(values)) || NCOL(values) > 1) return(paste("a", class(values)[1]))
-      if (is.data.frame(result)) I(as.numeric(values)) else as.numeric(values)
+      if (is.data.frame(result)) I(exactly(values)) else exactly(values)
     })
   }
 
@@ -119,7 +122,7 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   serve <- function(script, name) {
-    if (!requireNamespace("jsonlite", quietly = TRUE)) stop('Drove needs the package jsonlite: install.packages("jsonlite")')
+    if (!requireNamespace("jsonlite", quietly = TRUE)) stop('Drove needs jsonlite: install.packages("jsonlite")')
     options(warn = 1)
     loaded <- attempt(function() load_model(script, name))
     send(if (is.null(loaded$error)) loaded$value else loaded)
@@ -131,7 +134,10 @@ local(envir = new.env(parent = baseenv()), {
       request <- jsonlite::parse_json(line)
       setwd(request$folder)
       set.seed(request$seed, kinds[1], kinds[2], kinds[3])
-      done <- attempt(function() columns_of(do.call(name, c(request$params, request[given]), envir = globalenv())))
+      done <- attempt(function() {
+        result <- do.call(name, c(request$params, request[given]), envir = globalenv())
+        columns_of(result)
+      })
       # A failed run may have left connections open, of which R has few.
       send(if (is.null(done$error)) list(stats = done$value) else c(done, restart = length(getAllConnections()) > 5))
       restore_state(state)

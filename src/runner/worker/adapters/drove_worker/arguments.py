@@ -48,7 +48,9 @@ class Arguments:
             each.name: each for each in everything if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
         }
         try:
-            self._hints = typing.get_type_hints(model.__init__ if isinstance(model, type) else model)
+            self._hints = typing.get_type_hints(
+                inspect.getattr_static(model, "__init__") if isinstance(model, type) else model
+            )
         except Exception:  # An annotation may name what only a type checker imports.
             self._hints = {name: each.annotation for name, each in self.named.items()}
         self._params = [name for name in self.named if name not in GIVEN_BY_DROVE + supplied]

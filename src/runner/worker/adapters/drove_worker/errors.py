@@ -18,7 +18,7 @@ def report(error: BaseException) -> str:
     while frames and frames.tb_frame.f_globals.get("__name__", "").startswith(("drove_worker", "importlib")):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
-    words = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    words = ": ".join([type(error).__name__, *str(error).strip().splitlines()[:1]])
     stack = traceback.extract_tb(frames)
     own = [frame for frame in stack if os.path.dirname(frame.filename) == os.path.dirname(stack[0].filename)]
     return f"{os.path.basename(own[-1].filename)}, line {own[-1].lineno}: {words}" if own else words
