@@ -1,6 +1,7 @@
 """Mesa's models, imported as they are, give what they give under Mesa."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -8,30 +9,38 @@ import numpy as np
 import pytest
 from harness import BUILD, ROOT, drove, execute, full_only, read, run
 
+# To try another version of Mesa, name a Python that has it.
+PYTHON = os.environ.get("DROVE_MESA_PYTHON", sys.executable)
+
 
 @pytest.fixture(autouse=True)
 def _with_mesa(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(BUILD / "python") * (sys.executable == PYTHON))
+    monkeypatch.setenv("PATH", str(Path(PYTHON).parent), prepend=":")
 
 
-def under_mesa(module, name, arguments, steps):
+def under_mesa(name, arguments, seed, steps):
+    """Mesa 3.5 renamed the seed, and moved some models' arguments into a scenario."""
     script = f"""
-import json, random
-from {module} import {name}
-random.seed({arguments["seed"]})
-model = {name}(**{arguments})
+import inspect, json, random, sys
+from mesa.examples import {name} as kind
+random.seed({seed})
+takes, beside = inspect.signature(kind).parameters, vars(sys.modules[kind.__module__])
+if "scenario" in takes:
+    scenario = next(each for each in beside["Scenario"].__subclasses__() if each.__module__ == kind.__module__)
+    model = kind(scenario=scenario(rng={seed}, **{arguments}))
+else:
+    model = kind(**{arguments}, **{{"seed" if "seed" in takes else "rng": {seed}}})
 while model.running and model.steps < {steps}:
     model.step()
 print(json.dumps(model.datacollector.model_vars, default=float))
 """
-    return json.loads(execute([sys.executable, "-B", "-c", script]).stdout)
+    return json.loads(execute([PYTHON, "-B", "-c", script]).stdout)
 
 
 def test_the_example_gives_mesas_own_series():
     results = run(ROOT / "jobs/examples/mesa/wealth.toml")
-    arguments = {"n": 50, "seed": int(results["seed"][1, 3])}
-    expected = under_mesa("mesa.examples", "BoltzmannWealth", arguments, 100)
+    expected = under_mesa("BoltzmannWealth", {"n": 50}, results["seed"][1, 3], 100)
     assert results["Gini"][1, 3].tolist() == expected["Gini"]
     assert results["width"] == 10
 
@@ -50,7 +59,7 @@ def test_the_example_gives_mesas_own_series():
 def test_mesas_other_examples_do_too(name, stat, rows):
     drove(f"run mesa.examples:{name} --steps 10 --reps 2 --out out.h5", code=None)
     results = read("out.h5")
-    expected = under_mesa("mesa.examples", name, {"seed": int(results["seed"][0, 1])}, 10)[stat]
+    expected = under_mesa(name, {}, results["seed"][0, 1], 10)[stat]
     assert len(expected) == (rows or len(expected))
     assert results[stat][0, 1, : len(expected)].tolist() == expected
 

@@ -70,7 +70,7 @@ class Arguments:
         }
         return {key: value for key, value in facts.items() if value is not None}
 
-    def describe(self) -> dict[str, object]:
+    def describe(self) -> dict[str, Any]:
         """For the greeting."""
         facts: dict[str, object] = {"params": {name: self._describe(name) for name in self._params}}
         if "steps" in self.named and type(self.named["steps"].default) is int:

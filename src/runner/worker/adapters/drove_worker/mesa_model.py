@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import gc
 import importlib
+import inspect
 import operator
 import sys
 from typing import Any
 
 from .arguments import Arguments
 from .errors import ModelError
+from .mesa_scenario import scenario_maker
 
 COMPARISONS = {
     "<": operator.lt,
@@ -46,16 +48,26 @@ def _must_stop(stop: dict[str, Any] | None, tick: int, collected: dict[str, list
 class MesaModel:
     def __init__(self, kind: Any) -> None:
         self._kind = kind
-        self._arguments = Arguments(kind, supplied=("rng", "simulator"))
+        self._make_scenario = scenario_maker(kind, inspect.signature(kind).parameters.get("scenario"))
+        self._scenario = Arguments(self._make_scenario) if self._make_scenario else None
+        self._arguments = Arguments(kind, supplied=("rng", "simulator") + ("scenario",) * bool(self._scenario))
         gc.set_threshold(YOUNG_OBJECTS)
 
     def describe(self) -> dict[str, object]:
-        return self._arguments.describe()
+        facts = self._arguments.describe()
+        if self._scenario:
+            facts["params"] = {**self._scenario.describe()["params"], **facts["params"]}
+        return facts
 
     def _start(self, request: dict[str, Any]) -> tuple[Any, Any]:
         """Returns the model, and what makes one step of it."""
         named = self._arguments.named
-        if "rng" in named and "seed" not in named:
+        if self._scenario:
+            given = request["params"]
+            fields = {name: value for name, value in given.items() if name in self._scenario.named}
+            request["params"] = {name: value for name, value in given.items() if name in named or name not in fields}
+            request["params"]["scenario"] = self._scenario.call(self._make_scenario, {**request, "params": fields})
+        elif "rng" in named and "seed" not in named:
             request["params"]["rng"] = request["seed"]
         if "simulator" not in named:
             model = self._arguments.call(self._kind, request)
