@@ -1,5 +1,7 @@
 """A colony of cells that grows towards a limit. Put your own model in its place."""
 
+from __future__ import annotations
+
 import random
 
 

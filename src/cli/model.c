@@ -3,6 +3,7 @@
 #include "base/terminal.h"
 #include "cli/commands.h"
 #include "cli/given_spec.h"
+#include "io/spec/worker_name.h"
 #include "model_tools/check.h"
 #include "model_tools/check_program.h"
 #include "model_tools/files.h"
@@ -40,9 +41,11 @@ static void print_lines(const char *lines)
 
 static int check_spec(const struct arguments *arguments, struct error *err)
 {
-    if (arguments->option_count)
+    if (arguments->option_count && !worker_is_named(arguments->operands[1]))
         return error_at(err, arguments->options[0].place, "the check of a spec takes no options");
-    struct arguments spec_alone = {.operands = arguments->operands + 1, .operand_count = 1};
+    struct arguments spec_alone = *arguments;
+    spec_alone.operands++;
+    spec_alone.operand_count = 1;
     struct arena arena = {0};
     struct spec_source source = {0};
     int rc = given_spec_read(&spec_alone, &arena, &source, err);
@@ -55,7 +58,7 @@ static int check_spec(const struct arguments *arguments, struct error *err)
 static int check_model(const struct arguments *arguments, struct error *err)
 {
     const char *ending = strrchr(arguments->operands[1], '.');
-    if (ending && strcasecmp(ending, ".toml") == 0)
+    if ((ending && strcasecmp(ending, ".toml") == 0) || worker_is_named(arguments->operands[1]))
         return check_spec(arguments, err);
     struct arena arena = {0};
     const char **words = arena_zeroed(&arena, (size_t)arguments->option_count + 1, sizeof *words), **word = words;

@@ -77,6 +77,7 @@ def test_a_function_gives_what_it_gives_when_it_is_called_with_the_recorded_seed
 def test_a_function_can_be_named_on_the_command_line_and_has_its_own_default_steps():
     Path("sim.py").write_text("def simulate(x=1, steps=3): return {'y': [x * t for t in range(steps + 1)]}")
     assert run("sim.py:simulate --vary x=0.5,2")["y"][:, 0].tolist() == [[0, 0.5, 1, 1.5], [0, 2, 4, 6]]
+    assert "with x = 7" in drove("model check sim.py:simulate --set x=7", env={"TMPDIR": os.getcwd()}).stdout
 
 
 def test_each_argument_has_the_type_that_its_signature_and_the_spec_give_it():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import traceback
 
 
@@ -19,6 +20,7 @@ def report(error: BaseException) -> str:
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
     words = ": ".join([type(error).__name__, *str(error).strip().splitlines()[:1]])
+    words += f" in {sys.executable}" if isinstance(error, ModuleNotFoundError) else ""
     stack = traceback.extract_tb(frames)
     own = [frame for frame in stack if os.path.dirname(frame.filename) == os.path.dirname(stack[0].filename)]
     return f"{os.path.basename(own[-1].filename)}, line {own[-1].lineno}: {words}" if own else words
