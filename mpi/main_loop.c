@@ -1,10 +1,12 @@
 #include "mpi/main_loop.h"
 
+#include "base/number.h"
 #include "io/results/ledger.h"
 #include "mpi/commit.h"
 #include "mpi/coordinator/member.h"
 #include "mpi/feeds/feed.h"
 #include "mpi/outages.h"
+#include "run/checkpoint.h"
 #include "run/checkpoint_folder.h"
 #include "trace/trace.h"
 
@@ -28,6 +30,13 @@ struct loop {
     void *feed;
 };
 
+static bool is_time_to_stop(const struct main_loop_options *options, const struct run_queue_state *state, double now)
+{
+    uint64_t running = smaller(state->taken, (uint64_t)state->capacity.slots);
+    double early_s = fmin(checkpoint_time_to_stop_s(options->layout->study, running), options->most_early_s);
+    return options->deadline > 0 && now + early_s >= options->deadline;
+}
+
 static struct report make_report(struct loop *loop)
 {
     const struct main_loop_options *options = loop->options;
@@ -43,7 +52,7 @@ static struct report make_report(struct loop *loop)
     for (int at = 0, listed = 0; at < RANGES_PER_BEAT; at++)
         if (returned[at].count)
             report.returned[listed++] = returned[at];
-    report.wants_stop |= loop->rc || options->stop_is_asked() || (options->deadline > 0 && now >= options->deadline);
+    report.wants_stop |= loop->rc || options->stop_is_asked() || is_time_to_stop(options, &state, now);
     report.wants_stop |= options->saw_time && *options->saw_time;
     outages_add_to_report(&loop->outages, &report);
     return report;

@@ -22,7 +22,8 @@ struct main_loop_options {
     /* If set, a run that gets past tick 0 sets it and stops the job, and is not saved. The same on every rank. */
     bool *saw_time;
     double save_every_s;
-    double deadline; /* on clock_seconds(), or 0 */
+    double deadline;     /* on clock_seconds(), or 0 */
+    double most_early_s; /* that the job may stop before then, to have time for its checkpoints */
     bool (*stop_is_asked)(void);
     void (*warn)(const char *line); /* from any thread of any rank */
     /* Called on rank 0 after each beat and each commit. */

@@ -24,4 +24,16 @@ static void measure(const Params *p, const State *state, Stats *stats);
 /* Called once after each create(), also if that failed the run. */
 static void destroy(State *state);
 
+/* A run in progress can be saved if the model defines STATE_HAS_NO_POINTERS, or else this. Each of the two functions
+ * returns whether it succeeded. */
+#ifdef STATE_HAS_SAVE_AND_LOAD
+#include <stdio.h>
+
+/* Write all that has changed since create(), and change nothing. */
+static bool save(const Params *p, const State *state, FILE *file);
+
+/* Read just that, into a state that create() has made for the same run. */
+static bool load(const Params *p, State *state, FILE *file);
+#endif
+
 #endif

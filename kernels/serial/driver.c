@@ -41,9 +41,45 @@ static void drove_serial_destroy(void *state)
     destroy(state);
 }
 
+#ifdef STATE_HAS_SAVE_AND_LOAD
+#ifdef STATE_HAS_NO_POINTERS
+#error "define STATE_HAS_NO_POINTERS or STATE_HAS_SAVE_AND_LOAD, but not both"
+#endif
+
+static bool drove_serial_save(const void *params, const void *state, void *file)
+{
+    return save(params, state, file);
+}
+
+static bool drove_serial_load(const void *params, void *state, void *file)
+{
+    return load(params, state, file);
+}
+#endif
+
 static const struct drove_serial_driver drove_serial_driver = {
-    sizeof(Params),    sizeof(State),    drove_serial_read_params, drove_serial_create,
-    drove_serial_step, drove_serial_act, drove_serial_measure,     drove_serial_destroy};
+    sizeof(Params),
+    sizeof(State),
+    drove_serial_read_params,
+    drove_serial_create,
+    drove_serial_step,
+    drove_serial_act,
+    drove_serial_measure,
+    drove_serial_destroy,
+#if defined(STATE_HAS_SAVE_AND_LOAD)
+    false,
+    drove_serial_save,
+    drove_serial_load,
+#elif defined(STATE_HAS_NO_POINTERS)
+    true,
+    NULL,
+    NULL,
+#else
+    false,
+    NULL,
+    NULL,
+#endif
+};
 
 const struct drove_model DROVE_MODEL_SYMBOL = {
     .schema = {DROVE_DECLARED_SCHEMA}, .kind = DROVE_KIND_SERIAL, .driver = &drove_serial_driver};

@@ -12,6 +12,10 @@ struct drove_serial_driver {
     void (*act)(const void *params, void *state, int action, Run *run);
     void (*measure)(const void *params, const void *state, double *stats);
     void (*destroy)(void *state);
+    bool has_no_pointers;
+    /* NULL unless the model has its own. `file` is a FILE, a name that the model may have for itself. */
+    bool (*save)(const void *params, const void *state, void *file);
+    bool (*load)(const void *params, void *state, void *file);
 };
 
 #endif

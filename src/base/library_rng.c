@@ -1,5 +1,6 @@
 #include "base/library_rng.h"
 
+#include "base/stream.h"
 #include "common/mix.h"
 
 #include <dlfcn.h>
@@ -24,6 +25,7 @@ struct fortran_vector {
 
 static struct {
     bool has_rand, has_own_state;
+    bool has_hidden_state; /* which no call gives back */
     void (*fortran_srand)(int32_t *seed);
     void (*fortran_random_seed)(int32_t *size, struct fortran_vector *put, struct fortran_vector *get);
     int32_t seed_words;
@@ -50,6 +52,10 @@ void library_rng_find(void *handle)
         /* What a model loads later cannot be seen from here. */
         found.has_rand |= has_in_a_name(library, "rand") || has_in_a_name(library, "dlopen");
         found.has_own_state |= has_in_a_name(library, "initstate") || has_in_a_name(library, "setstate");
+        found.has_hidden_state |=
+            has_in_a_name(library, "lcong48") ||
+            (!strstr(library->l_name, "libgfortran") &&
+             (has_in_a_name(library, "_gfortran_rand") || has_in_a_name(library, "_gfortran_irand")));
     }
     *(void **)&found.fortran_srand = dlvsym(handle, "_gfortran_srand", FORTRAN_ABI);
     *(void **)&found.fortran_random_seed = dlvsym(handle, "_gfortran_random_seed_i4", FORTRAN_ABI);
@@ -93,6 +99,47 @@ void library_rng_seed(uint64_t seed)
         seed48((unsigned short[]){(unsigned short)bits, (unsigned short)(bits >> 16), (unsigned short)(bits >> 32)});
     }
     seed_fortran(seed);
+}
+
+/* Of glibc's random(), which rand() shares, and of the drand48() family. */
+struct c_generators {
+    int32_t table[32];
+    unsigned short words[4];
+};
+
+/* random() hands its table over only in exchange for another. */
+static void exchange_table(int32_t *to, const int32_t *from)
+{
+    int32_t spare[2];
+    char *table = initstate(1, (char *)spare, sizeof spare);
+    memcpy(to ? (char *)to : table, from ? (const char *)from : table, sizeof((struct c_generators){0}.table));
+    setstate(table);
+}
+
+const char *library_rng_save(FILE *stream)
+{
+    struct c_generators state = {0};
+    if (found.has_own_state || found.has_hidden_state)
+        return "the model uses initstate, lcong48 or gfortran's generators, whose state Drove cannot save";
+    if (found.has_rand) {
+        exchange_table(state.table, NULL);
+        memcpy(state.words, seed48(state.words), 3 * sizeof *state.words);
+        seed48(state.words);
+    }
+    stream_put(stream, &state, sizeof state);
+    return NULL;
+}
+
+bool library_rng_load(FILE *stream)
+{
+    struct c_generators state;
+    if (!stream_get(stream, &state, sizeof state))
+        return false;
+    if (found.has_rand) {
+        exchange_table(NULL, state.table);
+        seed48(state.words);
+    }
+    return true;
 }
 
 void library_rng_rest(void)

@@ -1,5 +1,6 @@
 #include "base/statics.h"
 
+#include "base/hash.h"
 #include "base/library_rng.h"
 #include "base/text.h"
 
@@ -28,6 +29,7 @@ static struct {
 struct walk {
     int libraries;
     uintptr_t own;
+    uint64_t hash;
 };
 
 static const char *address_in(const struct dl_phdr_info *library, const ElfW(Phdr) * segment)
@@ -115,6 +117,34 @@ bool statics_have_changed(void)
         if (memcmp(at->first, copy, at->length) != 0)
             return true;
     return watch.has_thread_locals && dl_iterate_phdr(find_changed_thread_local, &(struct walk){0});
+}
+
+bool statics_are_watched(void)
+{
+    return watch.earlier_libraries > 0;
+}
+
+static int hash_library(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size;
+    struct walk *walk = context;
+    if (walk->libraries++ < watch.earlier_libraries)
+        return 0;
+    for (const ElfW(Phdr) *at = library->dlpi_phdr; at < library->dlpi_phdr + library->dlpi_phnum; at++) {
+        if (at->p_type == PT_LOAD && (at->p_flags & PF_W))
+            walk->hash = hash_many_bytes(walk->hash, address_in(library, at), at->p_memsz);
+        if (at->p_type == PT_TLS && library->dlpi_tls_data)
+            walk->hash = hash_many_bytes(walk->hash, library->dlpi_tls_data, at->p_memsz);
+    }
+    return 0;
+}
+
+uint64_t statics_hash(void)
+{
+    struct walk walk = {0};
+    if (statics_are_watched())
+        dl_iterate_phdr(hash_library, &walk);
+    return walk.hash;
 }
 
 void statics_exit(const void *own)

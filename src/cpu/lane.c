@@ -4,6 +4,8 @@
 #include "cpu/batch.h"
 #include "cpu/outage.h"
 #include "cpu/tiling.h"
+#include "run/checkpoint.h"
+#include "run/checkpoint_folder.h"
 #include "runner/runner.h"
 #include "trace/trace.h"
 
@@ -33,6 +35,7 @@ struct lane {
     double tick_s, latest_tick_s; /* what a tick costs one core: smoothed, and as last measured */
     struct tiling *tiling;
     int tiles, wanted_tiles;
+    bool must_join; /* the tiles, so that the run can be saved */
 };
 
 /* The flag goes up before the run queue is asked, and the queue's lock orders the two. So runs that are added later
@@ -54,15 +57,20 @@ static bool take_run(struct lane *lane, double now, uint64_t *run)
     return true;
 }
 
+static double worked_s(const struct lane *lane, double now)
+{
+    return lane->runner->earlier_s + now - lane->began;
+}
+
 static bool has_timed_out(const struct lane *lane, double now)
 {
-    return lane->options->timeout_s > 0 && now - lane->began >= lane->options->timeout_s;
+    return lane->options->timeout_s > 0 && worked_s(lane, now) >= lane->options->timeout_s;
 }
 
 static bool must_end(void *state)
 {
     const struct lane *lane = state;
-    return run_queue_is_closed(lane->options->run_queue) ||
+    return (run_queue_is_closed(lane->options->run_queue) && !checkpoint_has_grace(lane->options->study)) ||
            (lane->options->timeout_s > 0 && has_timed_out(lane, clock_seconds()));
 }
 
@@ -118,14 +126,28 @@ static int check_for_outage(struct lane *lane, struct error *err)
     return outage_watch_check(lane->options->outage_watch, lane->runner, err);
 }
 
+/* It stays pending. A runner with no stepper has saved what it could already. */
+static void leave_run(struct lane *lane)
+{
+    const struct study *study = lane->options->study;
+    lane->has_run = false;
+    if (lane->reason == STOP_NONE && lane->runner->stepper)
+        checkpoint_save_at_stop(lane->runner->stepper);
+    if (study->checkpoints && study->model->kind == DROVE_KIND_SERIAL && !kind_can_save(study->model))
+        atomic_store(&study->checkpoints->has_dropped_a_run, true);
+}
+
 /* A run that a stop has cut short looks timed out, and must stay pending. So must one whose command was edited. */
 static int end_run(struct lane *lane, double now, struct error *err)
 {
     struct depends *depends = lane->options->study->depends;
     bool must_repeat = false;
     lane->has_run = false;
-    if (lane->reason == STOP_TIMEOUT && run_queue_is_closed(lane->options->run_queue))
+    if (lane->reason == STOP_TIMEOUT &&
+        (run_queue_is_closed(lane->options->run_queue) || checkpoint_job_is_stopping(lane->options->study))) {
+        leave_run(lane);
         return 0;
+    }
     if (*lane->runner->job_error.text)
         return error_of_machine(err, "%s", lane->runner->job_error.text);
     int rc = depends ? depends_check(depends, lane->began, &must_repeat, err) : 0;
@@ -133,7 +155,7 @@ static int end_run(struct lane *lane, double now, struct error *err)
         return rc;
     if (must_repeat)
         return begin_run(lane, lane->run, clock_seconds(), err);
-    struct outcome *outcome = runner_end(lane->runner, lane->reason, now - lane->began);
+    struct outcome *outcome = runner_end(lane->runner, lane->reason, worked_s(lane, now));
     if (!lane->options->outage_watch || !outage_watch_take(lane->options->outage_watch, outcome, lane->began))
         batch_finish(&lane->batch, outcome);
     return 0;
@@ -189,13 +211,18 @@ static double step_whole(struct lane *lane, double began)
     return now;
 }
 
+static bool is_due_for_checkpoint(const struct lane *lane, double now)
+{
+    return lane->reason == STOP_NONE && lane->runner->stepper && checkpoint_is_due(lane->runner->stepper, now);
+}
+
 static void extend_horizon(struct lane *lane)
 {
     tiling_extend_horizon(lane->tiling, lane->tick_s / fmin(lane->tiles, lane->options->workers));
 }
 
-/* Returns true once the tiles have been joined: because the run has ended, has a snapshot due, or is to be cut
- * differently. */
+/* Returns true once the tiles have been joined: because the run has ended, has a snapshot due, is to be saved, or is to
+ * be cut differently. */
 static bool supervise_tiles(struct lane *lane)
 {
     double latest_s = 0;
@@ -204,9 +231,11 @@ static bool supervise_tiles(struct lane *lane)
         learn_tick_cost(lane, latest_s);
     if (reason != STOP_NONE)
         lane->reason = reason;
+    double now = clock_seconds();
     if (lane->reason == STOP_NONE)
-        check_timeout_and_tiles(lane, clock_seconds());
-    if (lane->reason == STOP_NONE && lane->wanted_tiles == lane->tiles)
+        check_timeout_and_tiles(lane, now);
+    lane->must_join |= run_queue_is_closed(lane->options->run_queue) || is_due_for_checkpoint(lane, now);
+    if (lane->reason == STOP_NONE && lane->wanted_tiles == lane->tiles && !lane->must_join)
         extend_horizon(lane);
     if (!tiling_is_paused(lane->tiling) || !tiling_end_tasks(lane->tiling))
         return false;
@@ -214,6 +243,7 @@ static bool supervise_tiles(struct lane *lane)
     stepper_rest(lane->runner->stepper, lane->reason);
     run_queue_count_busy(lane->options->run_queue, 1 - lane->tiles);
     lane->tiling = NULL;
+    lane->must_join = false;
     lane->tiles = 1;
     lane->last_worker = task_worker();
     return true;
@@ -232,9 +262,18 @@ static enum task_status cut(struct lane *lane)
 static enum task_status lane_resume(void *state, struct error *err)
 {
     struct lane *lane = state;
-    if (run_queue_is_closed(lane->options->run_queue) || (lane->tiling && !supervise_tiles(lane)))
+    if (lane->tiling && !supervise_tiles(lane))
         return TASK_WAITS;
     double now = clock_seconds();
+    if (run_queue_is_closed(lane->options->run_queue)) {
+        if (lane->has_run && lane->reason == STOP_NONE)
+            leave_run(lane);
+        return lane->has_run && end_run(lane, now, err) ? TASK_FAILS : TASK_WAITS;
+    }
+    if (lane->has_run && is_due_for_checkpoint(lane, now)) {
+        checkpoint_save(lane->runner->stepper);
+        now = clock_seconds();
+    }
     for (double resumed = now; now - resumed < SLICE_S / 2;) {
         double began = now;
         uint64_t run;

@@ -1,8 +1,14 @@
 #include "cpu/lanes.h"
 
+#include "base/clock.h"
 #include "executor/executor.h"
+#include "run/checkpoint.h"
 
 #include <stdlib.h>
+
+/* For the tiles of a run to come to rest at a stop. A checkpoint that has been begun by then is finished. */
+#define REST_S (4 * CHECKPOINT_GRACE_S)
+#define REST_POLL_S 100e-6
 
 struct lanes {
     atomic_int busy;
@@ -68,6 +74,10 @@ void lanes_destroy(struct lanes *lanes)
 {
     if (!lanes)
         return;
+    for (double until = clock_seconds() + REST_S; lanes->busy > 0 && lanes->options.study->checkpoints &&
+                                                  !executor_is_quiescent(lanes->options.executor) &&
+                                                  clock_seconds() < until;)
+        clock_sleep(REST_POLL_S);
     executor_destroy(lanes->options.executor);
     run_queue_listen(lanes->options.run_queue, NULL, NULL);
     for (int at = 0; at < lanes->options.lanes; at++)

@@ -14,7 +14,8 @@ struct lanes *lanes_start(const struct lane_options *options, void (*pin)(void *
  * worker parked, this fails the run queue with their tasks' names. */
 void lanes_poll(struct lanes *lanes, double now);
 
-/* Deliver what has finished and drop the rest. Close the run queue first, and let no other thread use it meanwhile. */
+/* Deliver what has finished and save or drop the rest. Close the run queue first, and let no other thread use it
+ * meanwhile. */
 void lanes_destroy(struct lanes *lanes);
 
 #endif

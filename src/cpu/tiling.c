@@ -266,7 +266,7 @@ void tiling_extend_horizon(struct tiling *tiling, double tick_wall_s)
     const struct measure *measure = &tiling->stepper->study->measure;
     /* The digest is that of the tick where the run stops, so no tile may pass a sample that is yet to be judged. */
     uint64_t limit = measure->stop.set ? larger(cursor->next_sample, measure->stop.from) : UINT32_MAX;
-    limit = smaller(limit, stepper_snapshot_tick(tiling->stepper));
+    limit = smaller(limit, stepper_rest_tick(tiling->stepper));
     uint64_t lead = (uint64_t)fmax(SHORTEST_LEAD, fmin(LEAD_S / tick_wall_s, TILING_LEAD));
     uint32_t horizon = (uint32_t)smaller(cursor->tick + lead, limit);
     if (horizon <= atomic_load(&tiling->horizon))

@@ -45,6 +45,8 @@ static const struct declaration {
     {"NAMED_AXES", EVERY_KIND, FORM_LIST, " AXIS NUMERIC_AXIS ", NULL, false},
     {"DATA_INPUTS", EVERY_KIND, FORM_LIST, " VECTOR MATRIX DATA_TABLE DATA_COLUMN ", NULL, false},
     {"ACTIONS", EVERY_KIND, FORM_LIST_OR_EMPTY, " ACTION ACTION_WITH_CELLS ", NULL, false},
+    {"STATE_HAS_NO_POINTERS", "serial", FORM_FLAG, "", NULL, false},
+    {"STATE_HAS_SAVE_AND_LOAD", "serial", FORM_FLAG, "", NULL, false},
     {"STATES", "automaton", FORM_VALUE, "", NULL, false},
     {"STATE_NAMES", "automaton", FORM_VALUE, "", NULL, false},
     {"COUNTED", "automaton", FORM_VALUE, "", NULL, false},

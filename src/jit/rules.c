@@ -13,6 +13,8 @@ static const struct need {
     {"serial", NULL, "create"},
     {"serial", NULL, "step"},
     {"serial", NULL, "destroy"},
+    {"serial", "STATE_HAS_SAVE_AND_LOAD", "save"},
+    {"serial", "STATE_HAS_SAVE_AND_LOAD", "load"},
     {"grid", NULL, "initial_cell"},
     {"grid", NULL, "update_cell"},
     {"grid", NULL, "tally_cell"},

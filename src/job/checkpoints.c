@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "io/results/write.h"
 #include "model/rule.h"
+#include "run/beginnings.h"
 #include "run/checkpoint_folder.h"
 
 #include <stdlib.h>
@@ -67,10 +68,14 @@ int job_open_checkpoints(struct job *job, struct results *results, struct error 
     struct checkpoint_options options = {.results = absolute ? absolute : job->target.path.chars,
                                          .identity = job->comm->rank ? 0 : identity_of(study),
                                          .every_s = job->options.save_every_s,
+                                         .run_bytes = study_run_memory(study),
                                          .warn = job->listener->warn_of_rank};
     comm_broadcast(&options.identity, sizeof options.identity);
     study->checkpoints = checkpoint_folder_create(&study->plan, &options);
     free(absolute);
+    /* A copy that is being made takes more than its final size. */
+    study->beginnings =
+        beginnings_create(study, workers_spare_memory(job->workers) / 4, workers_capacity(job->workers).engines);
     results->raw.make_room = checkpoint_folder_make_room;
     results->raw.context = study->checkpoints;
     int rc = job->comm->rank ? 0 : sweep(job, results, &kept, err);
@@ -79,6 +84,14 @@ int job_open_checkpoints(struct job *job, struct results *results, struct error 
         checkpoint_folder_add(study->checkpoints, ((const uint64_t *)kept.chars)[at]);
     text_free(&kept);
     return comm_agree(job->comm, rc, err);
+}
+
+void job_remove_checkpoints(const struct job *job)
+{
+    struct checkpoint_folder *folder =
+        checkpoint_folder_create(&job->study->plan, &(struct checkpoint_options){.results = job->target.path.chars});
+    checkpoint_folder_sweep(folder, NULL, NULL);
+    checkpoint_folder_destroy(folder);
 }
 
 void job_close_checkpoints(const struct job *job, bool is_done)

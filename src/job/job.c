@@ -6,6 +6,7 @@
 #include "gpu/crash_marker.h"
 #include "io/results/create.h"
 #include "io/results/disk.h"
+#include "job/checkpoints.h"
 #include "job/load_study.h"
 #include "job/place_ranks.h"
 #include "job/same_model.h"
@@ -239,6 +240,8 @@ static int run_study(struct job *job, const struct spec_source *source, struct e
         if ((rc = prepare_file(job, err)))
             return rc;
         rc = job_work(job, err);
+    } else if (job->comm->rank == 0) {
+        job_remove_checkpoints(job);
     }
     job->saw_time = rc == EXIT_STOPPED && comm_sum(job->saw_time) > 0;
     if (job->saw_time || (rc && rc != EXIT_STOPPED))

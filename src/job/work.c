@@ -138,6 +138,7 @@ int job_work(struct job *job, struct error *err)
         .file_is_new = !job->target.resumes,
         .save_every_s = job->options.save_every_s,
         .deadline = job->deadline,
+        .most_early_s = job->deadline_is_slurms ? (job->deadline - job->began) / 2 : 0,
         .stop_is_asked = stop_is_asked,
         .warn = job->listener->warn_of_rank,
         .on_progress = advance,

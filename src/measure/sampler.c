@@ -1,12 +1,13 @@
 #include "measure/sampler.h"
 
+#include "base/stream.h"
 #include "reduce/kinds.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void seek_series(struct sampler *sampler, uint32_t filled)
+void sampler_seek_series(struct sampler *sampler, uint32_t filled)
 {
     sampler->series_filled = filled;
     sampler->series_tick =
@@ -45,7 +46,7 @@ void sampler_begin(struct sampler *sampler, double *numbers)
 {
     const struct measure *measure = sampler->measure;
     sampler->numbers = numbers;
-    seek_series(sampler, 0);
+    sampler_seek_series(sampler, 0);
     sampler->flaws = NO_SAMPLE_FLAWS;
     for (int stat = 0; stat < measure->stat_count; stat++)
         totals_begin(&sampler->stats[stat].totals);
@@ -61,7 +62,8 @@ static double *next_point(const struct sampler *sampler, const struct sampled_st
 
 void sampler_skip_to(struct sampler *sampler, uint32_t tick)
 {
-    for (; sampler->series_tick >= 0 && sampler->series_tick < tick; seek_series(sampler, sampler->series_filled + 1))
+    for (; sampler->series_tick >= 0 && sampler->series_tick < tick;
+         sampler_seek_series(sampler, sampler->series_filled + 1))
         for (int stat = 0; stat < sampler->measure->stat_count; stat++)
             *next_point(sampler, &sampler->stats[stat]) = NAN;
 }
@@ -96,8 +98,61 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats)
             *next_point(sampler, &sampler->stats[stat]) = value;
     }
     if (is_point)
-        seek_series(sampler, sampler->series_filled + 1);
+        sampler_seek_series(sampler, sampler->series_filled + 1);
     return !sampler->only_totals && judge(sampler, tick, stats);
+}
+
+struct saved_sampler {
+    int64_t non_finite_stat;
+    uint32_t non_finite_tick, series_filled;
+    int64_t missed_tick;
+    uint64_t next_row;
+    double sum;
+};
+
+void sampler_save(const struct sampler *sampler, FILE *stream)
+{
+    const struct measure *measure = sampler->measure;
+    const struct distance *distance = &sampler->distance;
+    struct saved_sampler saved = {sampler->flaws.non_finite_stat,
+                                  sampler->flaws.non_finite_tick,
+                                  sampler->series_filled,
+                                  distance->missed_tick,
+                                  distance->next_row,
+                                  distance->sum};
+    stream_put(stream, &saved, sizeof saved);
+    stream_put(stream, sampler->stats, (size_t)measure->stat_count * sizeof *sampler->stats);
+    stream_put(stream, sampler->folds, (size_t)measure->reducer_count * sizeof *sampler->folds);
+    if (measure->observed.form)
+        stream_put(stream, distance->latest, (size_t)measure->observed.column_count * sizeof(double));
+    for (const struct sampled_stat *at = sampler->stats; at < sampler->stats + measure->stat_count;
+         at += at->series_stride)
+        stream_put(stream, sampler->numbers + at->series_start,
+                   saved.series_filled * at->series_stride * sizeof(double));
+}
+
+bool sampler_load(struct sampler *sampler, FILE *stream)
+{
+    const struct measure *measure = sampler->measure;
+    struct distance *distance = &sampler->distance;
+    struct saved_sampler saved;
+    if (!stream_get(stream, &saved, sizeof saved) || saved.series_filled > sampler->series_length)
+        return false;
+    sampler->flaws.non_finite_stat = (int)saved.non_finite_stat;
+    sampler->flaws.non_finite_tick = saved.non_finite_tick;
+    sampler_seek_series(sampler, saved.series_filled);
+    distance->missed_tick = saved.missed_tick;
+    distance->next_row = (uint32_t)saved.next_row;
+    distance->sum = saved.sum;
+    bool is_whole = stream_get(stream, sampler->stats, (size_t)measure->stat_count * sizeof *sampler->stats) &&
+                    stream_get(stream, sampler->folds, (size_t)measure->reducer_count * sizeof *sampler->folds) &&
+                    (!measure->observed.form ||
+                     stream_get(stream, distance->latest, (size_t)measure->observed.column_count * sizeof(double)));
+    for (const struct sampled_stat *at = sampler->stats; is_whole && at < sampler->stats + measure->stat_count;
+         at += at->series_stride)
+        is_whole = stream_get(stream, sampler->numbers + at->series_start,
+                              saved.series_filled * at->series_stride * sizeof(double));
+    return is_whole;
 }
 
 void sampler_end(struct sampler *sampler, bool is_cut_short)

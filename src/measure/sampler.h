@@ -5,6 +5,8 @@
 
 #include "measure/measure.h"
 
+#include <stdio.h>
+
 /* What may keep a run from being ok. */
 struct sample_flaws {
     int non_finite_stat; /* the first that was not finite, or -1 */
@@ -45,6 +47,13 @@ bool sampler_push(struct sampler *sampler, uint32_t tick, const double *stats);
 
 /* Say that no more samples will come before `tick`. */
 void sampler_skip_to(struct sampler *sampler, uint32_t tick);
+
+/* Say that so many points of each series are in `numbers` already. */
+void sampler_seek_series(struct sampler *sampler, uint32_t filled);
+
+/* Write all that it has taken so far, and read that into one that has just begun. */
+void sampler_save(const struct sampler *sampler, FILE *stream);
+bool sampler_load(struct sampler *sampler, FILE *stream);
 
 /* A run that is cut short, by a fault or a timeout, has no distance. */
 void sampler_end(struct sampler *sampler, bool is_cut_short);

@@ -17,6 +17,12 @@ const struct kind *kind_of(const struct drove_model *model)
 }
 
 /* NaNs differ between processors. */
+bool kind_can_save(const struct drove_model *model)
+{
+    const struct kind *kind = kind_of(model);
+    return kind->save && (!kind->can_save || kind->can_save(model));
+}
+
 uint64_t kind_digest_stats(const double *stats, int count)
 {
     uint64_t digest = 0;

@@ -9,6 +9,8 @@
 #include "model/tiler.h"
 #include "plan/plan.h"
 
+#include <stdio.h>
+
 struct note {
     char text[200];
 };
@@ -41,6 +43,15 @@ struct kind {
     uint64_t (*digest)(const struct world *world);
     void (*destroy)(struct world *world);
 
+    /* Write a world that has not halted, once the actions of its tick have fired. Gives NULL, or why it cannot. The
+     * bytes must mean the same in another process, and on another instruction set. */
+    const char *(*save)(struct world *world, FILE *stream);
+    /* In place of a start, become what was saved at that tick. After a failure the world can still be started. */
+    bool (*load)(struct world *world, const double *values, uint64_t seed, uint32_t tick, struct note *note,
+                 FILE *stream);
+    /* NULL if every model of a kind that has those two can be saved. */
+    bool (*can_save)(const struct drove_model *model);
+
     /* A model's own code can end a run from inside any of the calls above. */
     void (*set_cancellation)(struct world *world, struct drove_cancellation cancellation);
     enum drove_halt (*halt)(const struct world *world);
@@ -56,6 +67,8 @@ extern const struct kind automaton_kind, grid_kind, agents_kind, network_kind, s
     command_kind;
 
 const struct kind *kind_of(const struct drove_model *model);
+
+bool kind_can_save(const struct drove_model *model);
 
 /* For a kind whose state cannot be seen, so that its final stats stand for it. */
 uint64_t kind_digest_stats(const double *stats, int count);

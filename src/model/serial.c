@@ -3,6 +3,9 @@
 
 #include "base/alloc.h"
 #include "base/library_rng.h"
+#include "base/memory.h"
+#include "base/statics.h"
+#include "base/stream.h"
 #include "model/values.h"
 #include "serial/driver.h"
 
@@ -16,11 +19,13 @@ struct serial_world {
     const struct drove_serial_driver *driver;
     int stat_count;
     const struct drove_schema *schema;
+    const struct plan *plan;
     const struct input *inputs;
     const double *config;
     double values[DROVE_MAX_VALUES];
     void *params, *state;
     bool is_created;
+    uint64_t statics; /* their hash after create(), if the state is saved as it lies */
     Run run;
 };
 
@@ -43,9 +48,9 @@ static uint64_t serial_effort(const struct drove_model *model, const struct inpu
 
 static struct world *serial_create(const struct drove_model *model, const struct plan *plan, const struct input *inputs)
 {
-    (void)plan;
     struct serial_world *world = alloc_zeroed(1, sizeof *world);
     world->schema = &model->schema;
+    world->plan = plan;
     world->inputs = inputs;
     world->driver = model->driver;
     world->stat_count = model->schema.sample_length;
@@ -85,6 +90,7 @@ static enum start serial_start(struct world *any, const double *values, uint64_t
     world->is_created = true;
     library_rng_seed(seed);
     world->driver->create(world->params, world->state, run_for_call(world, 0, DROVE_STREAM_INITIAL));
+    world->statics = world->driver->has_no_pointers ? statics_hash() : 0;
     return world->run.halt == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
 
@@ -138,6 +144,54 @@ static uint64_t serial_digest(const struct world *any)
     return kind_digest_stats(stats, world->stat_count);
 }
 
+static bool serial_can_save(const struct drove_model *model)
+{
+    const struct drove_serial_driver *driver = model->driver;
+    return driver->has_no_pointers || driver->save;
+}
+
+/* A declaration that is untrue would give wrong results, so a user's is checked as far as it can be. */
+static const char *save_as_it_lies(const struct serial_world *world, FILE *stream)
+{
+    if (statics_hash() != world->statics)
+        return "the model changes static variables, so it needs STATE_HAS_SAVE_AND_LOAD";
+    if (statics_are_watched() && memory_holds_address(world->state, world->driver->state_size))
+        return "its State seems to hold a pointer, so the model needs STATE_HAS_SAVE_AND_LOAD";
+    stream_put(stream, world->state, world->driver->state_size);
+    return NULL;
+}
+
+/* The digest goes last, and shows most of what a model's load() may miss. */
+static const char *serial_save(struct world *any, FILE *stream)
+{
+    const struct serial_world *world = serial_of(any);
+    const char *why = !world->driver->save                                       ? save_as_it_lies(world, stream)
+                      : world->driver->save(world->params, world->state, stream) ? NULL
+                                                                                 : "the model's save() returned false";
+    if (why || (why = library_rng_save(stream)))
+        return why;
+    const uint64_t rest[] = {world->run.has_refused, serial_digest(any)};
+    stream_put(stream, rest, sizeof rest);
+    return NULL;
+}
+
+static bool serial_load(struct world *any, const double *values, uint64_t seed, uint32_t tick, struct note *note,
+                        FILE *stream)
+{
+    struct serial_world *world = serial_of(any);
+    uint64_t rest[2];
+    if (serial_start(any, values, seed, note) != START_OK || world->run.halt)
+        return false;
+    plan_apply_settings_until(world->plan, values, tick, world->values);
+    world->driver->read_params(world->values, world->params);
+    bool is_read = world->driver->load ? world->driver->load(world->params, world->state, stream)
+                                       : stream_get(stream, world->state, world->driver->state_size);
+    if (!is_read || !library_rng_load(stream) || !stream_get(stream, rest, sizeof rest))
+        return false;
+    world->run.has_refused = rest[0];
+    return rest[1] == serial_digest(any);
+}
+
 static void serial_destroy(struct world *any)
 {
     struct serial_world *world = serial_of(any);
@@ -171,6 +225,9 @@ const struct kind serial_kind = {
     .span = serial_tick_span,
     .digest = serial_digest,
     .destroy = serial_destroy,
+    .save = serial_save,
+    .load = serial_load,
+    .can_save = serial_can_save,
     .set_cancellation = serial_set_cancellation,
     .halt = serial_halt,
 };

@@ -10,6 +10,11 @@ static void put_bits(double *value, uint64_t bits)
 void values_write(const struct drove_schema *schema, const struct input *inputs, const double *config, double *values)
 {
     memcpy(values, config, (size_t)schema->param_count * sizeof *values);
+    values_find_data(schema, inputs, values);
+}
+
+void values_find_data(const struct drove_schema *schema, const struct input *inputs, double *values)
+{
     values += schema->param_count;
     for (int at = 0; at < schema->data_count; at++) {
         const struct input_table *table = &inputs[FIRST_DATA_INPUT + at].table;

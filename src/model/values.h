@@ -12,7 +12,10 @@ static inline int values_count(const struct drove_schema *schema)
 /* From a config's columns and its inputs. They hold the addresses of this process's data. */
 void values_write(const struct drove_schema *schema, const struct input *inputs, const double *config, double *values);
 
-/* The same for a device. Each address counts bytes from the first of the study's data. */
+/* Keep the parameters of values that have come from another process, and write their addresses again. */
+void values_find_data(const struct drove_schema *schema, const struct input *inputs, double *values);
+
+/* As values_write(), for a device. Each address counts bytes from the first of the study's data. */
 void values_write_for_device(const struct drove_schema *schema, const struct input *inputs, const double *config,
                              double *values);
 

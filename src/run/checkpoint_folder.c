@@ -8,9 +8,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* The weight of what was known of a cost, against a lower reading. */
+#define COST_MEMORY 0.75
 
 static const char *const endings[CHECKPOINT_ENTRIES] = {".state", ".partial", ".folder"};
 
@@ -33,6 +37,7 @@ void checkpoint_folder_destroy(struct checkpoint_folder *folder)
     pthread_mutex_destroy(&folder->lock);
     text_free(&folder->results);
     text_free(&folder->path);
+    text_free(&folder->warnings);
     free(folder->runs);
     free(folder);
 }
@@ -210,8 +215,19 @@ bool checkpoint_folder_make_room(void *context)
     return has_removed;
 }
 
+void checkpoint_folder_note_cost(struct checkpoint_folder *folder, double seconds, int writers)
+{
+    atomic_store(&folder->cost_s, fmax(seconds, COST_MEMORY * atomic_load(&folder->cost_s)));
+    atomic_store(&folder->share_s, fmax(seconds / writers, COST_MEMORY * atomic_load(&folder->share_s)));
+}
+
 void checkpoint_folder_warn(struct checkpoint_folder *folder, const char *line)
 {
-    if (!atomic_exchange(&folder->has_warned, true))
+    pthread_mutex_lock(&folder->lock);
+    bool is_new = !strstr(text_string(&folder->warnings), line);
+    if (is_new)
+        text_puts(&folder->warnings, line);
+    pthread_mutex_unlock(&folder->lock);
+    if (is_new)
         folder->options.warn(line);
 }

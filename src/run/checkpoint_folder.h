@@ -22,6 +22,7 @@ struct checkpoint_options {
     const char *results; /* the file's absolute path */
     uint64_t identity;   /* a hash of all that runs depend on, but for their configs and seeds */
     double every_s;
+    uint64_t run_bytes;             /* roughly, of the largest run's state */
     void (*warn)(const char *line); /* from any thread */
 };
 
@@ -34,9 +35,11 @@ struct checkpoint_folder {
     uint64_t *runs;
     size_t run_count;
     _Atomic uint64_t lowest, end;
-    _Atomic double cost_s;     /* of saving one run, lately; or 0 */
-    _Atomic double stopped_at; /* on clock_seconds(), once the job has begun to stop; or 0 */
-    atomic_bool has_warned;
+    struct text warnings; /* that have been given */
+    /* What saving a run has taken lately, and its share of that among those that were saved at once; or 0. */
+    _Atomic double cost_s, share_s;
+    atomic_int writers;
+    _Atomic double stopped_at;     /* on clock_seconds(), once the job has begun to stop; or 0 */
     atomic_bool has_dropped_a_run; /* at a stop, since its model cannot be saved */
 };
 
@@ -73,7 +76,10 @@ void checkpoint_folder_sweep(const struct checkpoint_folder *folder, const struc
 /* For a full disk: remove one run's state, from any rank. Returns false if there is none. */
 bool checkpoint_folder_make_room(void *folder);
 
-/* Only a process's first is passed on. */
+/* Say how long a run took to save, and how many were being saved meanwhile. */
+void checkpoint_folder_note_cost(struct checkpoint_folder *folder, double seconds, int writers);
+
+/* The same line is passed on only once. */
 void checkpoint_folder_warn(struct checkpoint_folder *folder, const char *line);
 
 #endif

@@ -44,7 +44,7 @@ struct run_queue_state run_queue_state(struct run_queue *run_queue);
 /* Sleep for `seconds`, or less if since the last call the ready runs have run out, an engine has come or gone, or a
  * thread has failed. */
 void run_queue_wait_for_change(struct run_queue *run_queue, double seconds);
-/* Ask every lane and track to drop what it has not finished, and return. */
+/* Ask every lane and track to save or drop what it has not finished, and return. */
 void run_queue_close(struct run_queue *run_queue);
 /* The first failure that a thread reported, or 0. */
 int run_queue_failure(struct run_queue *run_queue, struct error *err);

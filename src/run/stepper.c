@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "run/beginnings.h"
 
 #include <stdlib.h>
 
@@ -35,11 +36,11 @@ static uint32_t action_tick(const struct stepper *stepper, int scheduled)
     return (uint32_t)stepper->recorder.values[stepper->study->plan.param_count + scheduled];
 }
 
-int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct error *err)
+int stepper_open(struct stepper *stepper, uint64_t run, struct error *err)
 {
     const struct study *study = stepper->study;
     struct recorder *recorder = &stepper->recorder;
-    double began = clock_seconds();
+    stepper->began = stepper->saved_at = stepper->shared_at = clock_seconds();
     uint64_t last_config = recorder->config;
     int rc = recorder_begin(recorder, run, err);
     if (rc)
@@ -48,14 +49,30 @@ int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct e
         plan_order_actions(&study->plan, recorder->values, stepper->action_order);
         inputs_choose(study->inputs, recorder->values, stepper->inputs);
     }
-    enum start start = stepper->kind->start(stepper->world, recorder->values, recorder->outcome->seed, &recorder->note);
-    if (start == START_NO_MEMORY)
-        return study_out_of_memory(study, err);
-    recorder->outcome->build_ms = (clock_seconds() - began) * 1e3;
     stepper->cursor = (struct cursor){.next_sample = study->measure.warmup};
     stepper->next_snapshot = snapshots_are_of_run(study, run) ? 0 : study->snapshots.tick_count;
+    stepper->resumes = false;
+    stepper->branch_tick = UINT64_MAX;
+    stepper->saved_tick = 0;
+    stepper->earlier_s = stepper->saving_s = 0;
+    return 0;
+}
+
+int stepper_start(struct stepper *stepper, bool *started, struct error *err)
+{
+    struct recorder *recorder = &stepper->recorder;
+    enum start start = stepper->kind->start(stepper->world, recorder->values, recorder->outcome->seed, &recorder->note);
+    if (start == START_NO_MEMORY)
+        return study_out_of_memory(stepper->study, err);
+    recorder->outcome->build_ms = (clock_seconds() - stepper->began) * 1e3;
     *started = start == START_OK;
     return 0;
+}
+
+int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct error *err)
+{
+    int rc = stepper_open(stepper, run, err);
+    return rc ? rc : stepper_start(stepper, started, err);
 }
 
 double stepper_step_guess_s(const struct stepper *stepper)
@@ -148,37 +165,52 @@ static enum stop_reason carry_out_events(struct stepper *stepper, uint64_t until
     }
 }
 
-uint64_t stepper_snapshot_tick(const struct stepper *stepper)
+static uint64_t snapshot_tick(const struct stepper *stepper)
 {
     const struct snapshots *snapshots = &stepper->study->snapshots;
     return stepper->next_snapshot < snapshots->tick_count ? snapshots->ticks[stepper->next_snapshot] : UINT64_MAX;
 }
 
+uint64_t stepper_rest_tick(const struct stepper *stepper)
+{
+    return smaller(snapshot_tick(stepper), stepper->branch_tick);
+}
+
 void stepper_rest(struct stepper *stepper, enum stop_reason reason)
 {
-    if (stepper->cursor.tick == stepper_snapshot_tick(stepper) && reason != STOP_FAULT && reason != STOP_TIMEOUT)
+    if (stepper->cursor.tick == snapshot_tick(stepper) && reason != STOP_FAULT && reason != STOP_TIMEOUT)
         snapshots_take(stepper, stepper->next_snapshot++);
+    if (stepper->cursor.tick == stepper->branch_tick && reason == STOP_NONE) {
+        beginnings_offer(stepper);
+        stepper->branch_tick = beginnings_next_tick(stepper, stepper->branch_tick + 1);
+    }
 }
 
 static enum stop_reason advance_to(struct stepper *stepper, uint64_t until)
 {
     enum stop_reason reason;
     do {
-        reason = carry_out_events(stepper, smaller(until, stepper_snapshot_tick(stepper)));
+        reason = carry_out_events(stepper, smaller(until, stepper_rest_tick(stepper)));
         stepper_rest(stepper, reason);
     } while (reason == STOP_NONE && stepper->cursor.tick < until);
     return reason;
 }
 
-/* Draws have no state, so the run comes back the same way. That may take long, so it goes a tick at a time. */
+/* Draws have no state, so the run comes back the same way, from its checkpoint if it has one. That may take long, so it
+ * goes a tick at a time. */
 static enum stop_reason start_again(struct stepper *stepper, uint64_t until)
 {
     const struct drove_cancellation *cancellation = &stepper->cancellation;
     struct error unused;
     bool started = false;
-    if (stepper_begin(stepper, stepper->recorder.outcome->run, &started, &unused) || !started)
+    double began = stepper->began, earlier_s = stepper->earlier_s;
+    if ((stepper->resumes ? stepper_resume : stepper_begin)(stepper, stepper->recorder.outcome->run, &started,
+                                                            &unused) ||
+        !started)
         return STOP_FAULT;
-    enum stop_reason reason = advance_to(stepper, 0);
+    stepper->began = began;
+    stepper->earlier_s = earlier_s;
+    enum stop_reason reason = advance_to(stepper, stepper->cursor.tick);
     while (reason == STOP_NONE && stepper->cursor.tick < until)
         reason = cancellation->is_requested && cancellation->is_requested(cancellation->context)
                      ? STOP_TIMEOUT

@@ -25,6 +25,13 @@ struct stepper {
     struct cursor cursor;
     uint32_t next_snapshot; /* its number; none is left for a run that is not chosen */
     struct drove_cancellation cancellation;
+    bool resumes;         /* the run was begun with stepper_resume() */
+    uint64_t branch_tick; /* the next at which other runs may part from it, or UINT64_MAX */
+    uint32_t saved_tick;  /* up to which a stop would cost it nothing */
+    /* On clock_seconds(): when it was opened, when it was at that tick, and when it was last shared. */
+    double began, saved_at, shared_at;
+    double earlier_s; /* that it had before its checkpoint was loaded */
+    double saving_s;  /* that its latest checkpoint took, or 0 */
 };
 
 static inline enum stop_reason stop_reason_of_halt(enum drove_halt halt)
@@ -44,6 +51,22 @@ void stepper_set_cancellation(struct stepper *stepper, struct drove_cancellation
  * Fails only for want of memory. Any run in progress is dropped. */
 int stepper_begin(struct stepper *stepper, uint64_t run, bool *started, struct error *err);
 
+/* The same, but from the run's checkpoint or a shared beginning, if the study has one. The first call that advances it
+ * may still have that tick's sample to take. */
+int stepper_resume(struct stepper *stepper, uint64_t run, bool *started, struct error *err);
+
+/* The two halves of beginning. An open run has its config and an empty sampler, but no world. */
+int stepper_open(struct stepper *stepper, uint64_t run, struct error *err);
+int stepper_start(struct stepper *stepper, bool *started, struct error *err);
+
+/* For a kind that can be saved. Write a run that has not ended, and whose tick's actions have fired; this gives NULL,
+ * or why it cannot. Read that into an open run that is the same up to that tick, in place of starting it. */
+const char *stepper_save(struct stepper *stepper, FILE *stream);
+bool stepper_load(struct stepper *stepper, FILE *stream);
+
+/* Put an open run's cursor after the actions of a tick. */
+void stepper_place_cursor(struct stepper *stepper, uint32_t tick, uint32_t next_sample);
+
 /* What a step of the run that has begun may cost one core. */
 double stepper_step_guess_s(const struct stepper *stepper);
 
@@ -55,10 +78,10 @@ enum event stepper_next(const struct stepper *stepper, struct cursor *cursor, ui
  * One that was cancelled gives STOP_TIMEOUT. */
 enum stop_reason stepper_advance(struct stepper *stepper, uint64_t steps);
 
-/* The next tick at which the run must rest for a snapshot, or UINT64_MAX. */
-uint64_t stepper_snapshot_tick(const struct stepper *stepper);
+/* The next tick at which the run must rest, for a snapshot or a shared beginning; or UINT64_MAX. */
+uint64_t stepper_rest_tick(const struct stepper *stepper);
 
-/* Take one if it is due, for a run that others have brought to rest at the cursor, for this reason. */
+/* Take those that are due, for a run that others have brought to rest at the cursor, for this reason. */
 void stepper_rest(struct stepper *stepper, enum stop_reason reason);
 
 /* End the run at the cursor, with the world in the state of that tick. The caller owns the outcome. */

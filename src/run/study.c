@@ -1,6 +1,7 @@
 #include "run/study.h"
 
 #include "base/number.h"
+#include "run/beginnings.h"
 #include "run/checkpoint_folder.h"
 #include "run/outcome.h"
 #include "run/shared_data.h"
@@ -50,6 +51,7 @@ void study_destroy(struct study *study)
     if (study->shared_data)
         close(study->shared_data);
     depends_destroy(study->depends);
+    beginnings_destroy(study->beginnings);
     checkpoint_folder_destroy(study->checkpoints);
     text_free(&study->bundle);
     text_free(&study->build_deps);

@@ -1,5 +1,5 @@
 /* A study is a spec, checked and resolved: everything that results depend on. It is read-only once loaded, but for a
- * search's proposals, a command's files and its checkpoints. */
+ * search's proposals, a command's files, and the states that its runs leave. */
 #ifndef RUN_STUDY_H
 #define RUN_STUDY_H
 
@@ -29,6 +29,7 @@ struct study {
     bool expects_no_time;    /* and so keeps no series, but a run that gets past tick 0 proves that wrong */
     struct depends *depends; /* in a job, a command's files or a model's shared libraries; or NULL */
     struct checkpoint_folder *checkpoints; /* while a job does its runs; or NULL */
+    struct beginnings *beginnings;         /* likewise, if they can share any */
     /* What a user's model has from outside its C file: lines as depends_write() gives them, and a path on each line. */
     struct text build_deps, shared_libraries;
     struct plan plan;

@@ -14,7 +14,9 @@ static void in_process_release(struct runner *runner)
 
 static int in_process_begin(struct runner *runner, uint64_t run, bool *started, struct error *err)
 {
-    return stepper_begin(runner->stepper, run, started, err);
+    int rc = stepper_resume(runner->stepper, run, started, err);
+    runner->earlier_s = runner->stepper->earlier_s;
+    return rc;
 }
 
 static enum stop_reason in_process_advance(struct runner *runner, uint64_t steps)

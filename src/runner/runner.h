@@ -25,6 +25,7 @@ struct runner {
     struct drove_cancellation cancellation;
     /* NULL unless the run's state is in this process. It may then be read or cut into tiles between calls. */
     struct stepper *stepper;
+    double earlier_s; /* that the run had before its checkpoint, once that is known */
     /* The creator may set these two before the first run. The function is given the cancellation's context. */
     struct run_site site;
     bool (*job_is_stopping)(void *context);
@@ -59,8 +60,9 @@ struct runner *runner_create(const struct study *study, enum runner_use use, str
 /* Any run in progress is dropped. */
 void runner_destroy(struct runner *runner);
 
-/* Start a run, and drop any that is in progress. If `*started` is false the run has failed already, and must be ended
- * with STOP_FAULT. An error, such as a lack of memory or of a process, is the job's and not the run's. */
+/* Start a run, from its checkpoint if it has one, and drop any that is in progress. If `*started` is false the run has
+ * failed already, and must be ended with STOP_FAULT. An error, such as a lack of memory or of a process, is the job's
+ * and not the run's. */
 static inline int runner_begin(struct runner *runner, uint64_t run, bool *started, struct error *err)
 {
     return runner->type->begin(runner, run, started, err);

@@ -240,6 +240,12 @@ static void describe_slots(const struct workers *workers, struct text *out)
         text_printf(out, " and %d GPU%s", needs.gpus, text_plural((unsigned)needs.gpus));
 }
 
+uint64_t workers_spare_memory(const struct workers *workers)
+{
+    uint64_t needed = (uint64_t)workers->lane_count * study_run_memory(workers->study);
+    return workers->memory_left - smaller(needed, workers->memory_left);
+}
+
 void workers_describe(const struct workers *workers, struct text *out)
 {
     if (workers->options.needs.cores) {

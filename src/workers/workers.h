@@ -19,6 +19,9 @@ void workers_set_runs_folder(struct workers *workers, const char *folder, bool h
 
 struct capacity workers_capacity(const struct workers *workers);
 
+/* Bytes that the rank is allowed, beyond what its runs need. */
+uint64_t workers_spare_memory(const struct workers *workers);
+
 /* Such as "cpu: 2 threads, avx2, pinned". */
 void workers_describe(const struct workers *workers, struct text *out);
 

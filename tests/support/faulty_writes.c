@@ -1,7 +1,9 @@
 /* Preloaded into the program to watch or spoil what it does to the results file.
  * FAULT_AT counts from 1. FAULT_KIND is "kill" at that write, "full" to fail writes from it on, "sync" to fail syncs
  * from that one on, "read" to fail that one read of a file that is open for writing, "short" to take only part of each
- * write, or "tell" to print each write's offset and each sync on standard output. */
+ * write, or "tell" to print each write's offset and each sync on standard output.
+ * With FAULT_IN=checkpoints it is the checkpoints that count, and with FAULT_IN=both either. The kind "crowded" fails
+ * writes to the results file, from that one on, for as long as the file FAULT_CROWDER is there. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +19,12 @@ static bool is_kind(int descriptor, const char *kind)
     char link[64], target[4096] = {0};
     const char *chosen = getenv("FAULT_KIND");
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return chosen && strcmp(chosen, kind) == 0 && readlink(link, target, sizeof target - 1) > 0 &&
-           strstr(target, ".h5") && !strstr(target, ".lock");
+    const char *in = getenv("FAULT_IN");
+    if (!chosen || strcmp(chosen, kind) != 0 || readlink(link, target, sizeof target - 1) <= 0)
+        return false;
+    if (strstr(target, ".h5.checkpoints/"))
+        return in != NULL;
+    return strstr(target, ".h5") && !strstr(target, ".lock") && !(in && strcmp(in, "checkpoints") == 0);
 }
 
 /* How many calls ago the chosen one was, or a negative number. */
@@ -59,6 +65,9 @@ static ssize_t write_at(int descriptor, const void *bytes, size_t length, off_t 
         raise(SIGKILL);
     if (is_kind(descriptor, "short"))
         length -= length / 2;
+    const char *crowder = getenv("FAULT_CROWDER");
+    if (is_due(descriptor, "crowded") && crowder && access(crowder, F_OK) == 0)
+        return no_space();
     return is_due(descriptor, "full") ? no_space() : real(descriptor, bytes, length, offset);
 }
 

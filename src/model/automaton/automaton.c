@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/stream.h"
 #include "model/automaton/moves.h"
 #include "model/automaton/tables.h"
 #include "model/examples.h"
@@ -315,6 +316,33 @@ size_t automaton_copy_side(const struct automaton_world *world, uint32_t *side)
     return (size_t)(next - side);
 }
 
+/* The bytes are those of one side of a device's planes. */
+static const char *automaton_save(struct world *any, FILE *stream)
+{
+    const struct automaton_world *world = automaton_of(any);
+    struct drove_lattice_shape shape = world->lattice.shape;
+    for (uint32_t state = !(world->driver->counted & 1U); state < world->driver->states; state++)
+        for (uint32_t row = 0; row < shape.rows; row++)
+            stream_put(stream, row_of_state(world, state, row), shape.width * sizeof(uint32_t));
+    return NULL;
+}
+
+static bool automaton_load(struct world *any, const double *values, uint64_t seed, uint32_t tick, struct note *note,
+                           FILE *stream)
+{
+    (void)tick;
+    struct automaton_world *world = automaton_of(any);
+    if (!automaton_tabulate(world, values, note) || !clear_lattice(world, seed))
+        return false;
+    struct drove_lattice_shape shape = world->lattice.shape;
+    for (uint32_t state = !(world->driver->counted & 1U); state < world->driver->states; state++)
+        for (uint32_t row = 0; row < shape.rows; row++)
+            if (!stream_get(stream, row_of_state(world, state, row), shape.width * sizeof(uint32_t)))
+                return false;
+    world->driver->adopt(&world->lattice);
+    return true;
+}
+
 static void automaton_destroy(struct world *any)
 {
     struct automaton_world *world = automaton_of(any);
@@ -349,6 +377,8 @@ const struct kind automaton_kind = {
     .measure = automaton_measure,
     .digest = automaton_digest,
     .destroy = automaton_destroy,
+    .save = automaton_save,
+    .load = automaton_load,
     .set_cancellation = automaton_set_cancellation,
     .halt = automaton_halt,
     .tiler = &automaton_tiler,

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/stream.h"
 #include "model/guard.h"
 #include "model/network/network.h"
 #include "model/phased/graph.h"
@@ -135,7 +136,7 @@ uint64_t phased_lay_out(const struct phased_world *world, const double *values, 
     return 0;
 }
 
-enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
+static enum start write_head(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
 {
     struct drove_store head;
     if (!(world->bytes = phased_lay_out(world, values, &head, note)))
@@ -154,7 +155,13 @@ enum start phased_open_store(struct phased_world *world, const double *values, u
     world->is_measured = false;
     world->note = note;
     atomic_store(&world->is_cut_short, false);
-    return world->model->kind == DROVE_KIND_NETWORK ? graph_build(world) : START_OK;
+    return START_OK;
+}
+
+enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
+{
+    enum start start = write_head(world, values, seed, note);
+    return start == START_OK && world->model->kind == DROVE_KIND_NETWORK ? graph_build(world) : start;
 }
 
 static enum start phased_start(struct world *any, const double *values, uint64_t seed, struct note *note)
@@ -224,6 +231,33 @@ static uint64_t phased_digest(const struct world *any)
                : world->driver->digest(world->store, (struct drove_phase_args){world->tick, 0, DROVE_RULE_NONE, 0, 1});
 }
 
+/* The bytes are the store, as on a device. There a model that reads its stats has always measured its tick. */
+static const char *phased_save(struct world *any, FILE *stream)
+{
+    struct phased_world *world = phased_of(any);
+    if (world->driver->reads_stats && !world->is_measured) {
+        execute_whole(world, DROVE_PHASES_OF_STATS, DROVE_RULE_NONE, DROVE_STREAM_STEP);
+        world->is_measured = true;
+    }
+    if (phased_halt(any))
+        return "it ended as it was measured";
+    stream_put(stream, world->store, world->bytes);
+    return NULL;
+}
+
+static bool phased_load(struct world *any, const double *values, uint64_t seed, uint32_t tick, struct note *note,
+                        FILE *stream)
+{
+    struct phased_world *world = phased_of(any);
+    if (write_head(world, values, seed, note) != START_OK || !stream_get(stream, world->store, world->bytes))
+        return false;
+    values_find_data(&world->model->schema, world->inputs, world->store->values);
+    world->tick = tick;
+    world->is_measured = world->driver->reads_stats;
+    phased_write_note(world);
+    return true;
+}
+
 static void phased_destroy(struct world *any)
 {
     if (any)
@@ -264,7 +298,7 @@ static void phased_describe_input(const struct drove_model *model, int index, st
     .check = phased_check, .describe_input = phased_describe_input, .memory = phased_memory, .effort = phased_effort,  \
     .create = phased_create, .start = phased_start, .step = phased_step, .act = phased_act, .measure = phased_measure, \
     .digest = phased_digest, .destroy = phased_destroy, .set_cancellation = phased_set_cancellation,                   \
-    .halt = phased_halt, .tiler = &phased_tiler, .runs_on_devices = true
+    .halt = phased_halt, .save = phased_save, .load = phased_load, .tiler = &phased_tiler, .runs_on_devices = true
 
 const struct kind grid_kind = {.name = "grid", PHASED_KIND};
 const struct kind agents_kind = {.name = "agents", PHASED_KIND};

@@ -2,9 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/stream.h"
 #include "model/guard.h"
 #include "model/sequential/inputs.h"
 #include "model/sequential/store.h"
+#include "model/values.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -128,22 +130,27 @@ static void choose_capacities(struct sequential_world *world, const double *valu
         allow_for(world, part, sizes[part]);
 }
 
-static bool open_store(struct sequential_world *world, const double *values, uint64_t seed)
+static bool open_store_with(struct sequential_world *world, struct drove_sequential_store *head)
 {
-    struct drove_sequential_store head;
-    choose_capacities(world, values);
-    sequential_write_head(world->model, world->inputs, values, &head);
-    head.seed = seed;
-    uint64_t bytes = sequential_lay_out(world->driver, world->capacities, &head);
+    uint64_t bytes = sequential_lay_out(world->driver, world->capacities, head);
     if (bytes > world->bytes) {
         free(world->store);
         world->store = alloc_large(bytes);
         world->bytes = bytes;
     }
     if (world->store)
-        *world->store = head;
+        *world->store = *head;
     world->is_cut_short = false;
     return world->store;
+}
+
+static bool open_store(struct sequential_world *world, const double *values, uint64_t seed)
+{
+    struct drove_sequential_store head;
+    choose_capacities(world, values);
+    sequential_write_head(world->model, world->inputs, values, &head);
+    head.seed = seed;
+    return open_store_with(world, &head);
 }
 
 /* The rule sees what the files give, and then the files have the last word. Returns false for want of memory. */
@@ -223,6 +230,45 @@ static uint64_t sequential_digest(const struct world *any)
     return has_halted(world) ? 0 : world->driver->digest(world->store);
 }
 
+void sequential_save_store(const struct drove_sequential_driver *driver, const struct drove_sequential_store *store,
+                           FILE *stream)
+{
+    stream_put(stream, store, sizeof *store);
+    for (int part = 0; part < DROVE_PARTS; part++)
+        stream_put(stream, sequential_record(driver, store, part, 0),
+                   sequential_live_records(store, part) * driver->record_bytes[part]);
+}
+
+static const char *sequential_save(struct world *any, FILE *stream)
+{
+    sequential_save_store(sequential_of(any)->driver, sequential_of(any)->store, stream);
+    return NULL;
+}
+
+static bool sequential_load(struct world *any, const double *values, uint64_t seed, uint32_t tick, struct note *note,
+                            FILE *stream)
+{
+    (void)seed, (void)tick;
+    struct sequential_world *world = sequential_of(any);
+    const struct drove_sequential_driver *driver = world->driver;
+    struct drove_sequential_store head;
+    if (!stream_get(stream, &head, sizeof head))
+        return false;
+    world->note = note;
+    world->config = values;
+    choose_capacities(world, values);
+    for (int part = 0; part < DROVE_PARTS; part++)
+        if (head.parts[part].used > world->capacities[part] / 2)
+            allow_for(world, part, head.parts[part].used);
+    values_find_data(&world->model->schema, world->inputs, head.values);
+    kind_describe_diagnostics(&head.diagnostics, note);
+    bool is_whole = open_store_with(world, &head);
+    for (int part = 0; part < DROVE_PARTS && is_whole; part++)
+        is_whole = stream_get(stream, sequential_record(driver, world->store, part, 0),
+                              sequential_live_records(&head, part) * driver->record_bytes[part]);
+    return is_whole;
+}
+
 static void sequential_destroy(struct world *any)
 {
     if (any)
@@ -249,6 +295,8 @@ const struct kind sequential_kind = {
     .span = sequential_tick_span,
     .digest = sequential_digest,
     .destroy = sequential_destroy,
+    .save = sequential_save,
+    .load = sequential_load,
     .set_cancellation = sequential_set_cancellation,
     .halt = sequential_halt,
     .has_outgrown = sequential_has_outgrown,

@@ -26,6 +26,10 @@ static inline struct sequential_world *sequential_of(struct world *world)
 /* Make one call of the driver, unless the run has halted. */
 void sequential_execute(struct sequential_world *world, struct drove_task_args args);
 
+/* Write a store as the kind's load() reads it. */
+void sequential_save_store(const struct drove_sequential_driver *driver, const struct drove_sequential_store *store,
+                           FILE *stream);
+
 int sequential_check(const struct drove_model *model, const struct plan *plan, const struct input *inputs,
                      struct text *warnings, struct error *err);
 

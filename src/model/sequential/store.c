@@ -131,18 +131,21 @@ uint64_t sequential_lay_out(const struct drove_sequential_driver *driver, const 
     return bytes;
 }
 
+size_t sequential_live_records(const struct drove_sequential_store *store, int part)
+{
+    return part == DROVE_LISTS || part == DROVE_VALUES ? 0
+           : part == DROVE_EMPTIES                     ? store->parts[part].count
+                                                       : store->parts[part].used;
+}
+
 void sequential_copy(const struct drove_sequential_driver *driver, const struct drove_sequential_store *from,
                      const uint32_t capacities[DROVE_PARTS], struct drove_sequential_store *to)
 {
     *to = *from;
     sequential_lay_out(driver, capacities, to);
-    for (int part = 0; part < DROVE_PARTS; part++) {
-        size_t records = part == DROVE_LISTS || part == DROVE_VALUES ? 0
-                         : part == DROVE_EMPTIES                     ? from->parts[part].count
-                                                                     : from->parts[part].used;
+    for (int part = 0; part < DROVE_PARTS; part++)
         memcpy(sequential_record(driver, to, part, 0), sequential_record(driver, from, part, 0),
-               records * driver->record_bytes[part]);
-    }
+               sequential_live_records(from, part) * driver->record_bytes[part]);
 }
 
 double sequential_read_field(const char *record, const struct drove_record_field *field, uint32_t element)

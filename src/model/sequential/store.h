@@ -27,6 +27,9 @@ void sequential_write_head(const struct drove_model *model, const struct input *
 uint64_t sequential_lay_out(const struct drove_sequential_driver *driver, const uint32_t capacities[DROVE_PARTS],
                             struct drove_sequential_store *head);
 
+/* How many of a part's records, from its first, mean anything between two calls of the driver. */
+size_t sequential_live_records(const struct drove_sequential_store *store, int part);
+
 /* Copy a run into a store with these capacities, which must be enough. */
 void sequential_copy(const struct drove_sequential_driver *driver, const struct drove_sequential_store *from,
                      const uint32_t capacities[DROVE_PARTS], struct drove_sequential_store *to);

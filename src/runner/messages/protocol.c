@@ -39,6 +39,25 @@ struct run_site message_take_site(struct message_reader *reader, struct arena *a
     return site;
 }
 
+void message_put_checkpoints(struct text *message, const struct study *study)
+{
+    struct checkpoint_options options =
+        study->checkpoints ? study->checkpoints->options : (struct checkpoint_options){0};
+    message_put_string(message, options.results);
+    message_put_integer(message, options.identity);
+    message_put_real(message, options.every_s);
+    message_put_integer(message, options.run_bytes);
+}
+
+struct checkpoint_options message_take_checkpoints(struct message_reader *reader, struct arena *arena)
+{
+    struct checkpoint_options options = {.results = take_optional(reader, arena)};
+    options.identity = message_take_integer(reader);
+    options.every_s = message_take_real(reader);
+    options.run_bytes = message_take_integer(reader);
+    return options;
+}
+
 /* Those that a range of runs touches, and that no formula gives. */
 static struct range proposed_configs(const struct plan *plan, struct range runs)
 {

@@ -3,6 +3,8 @@
 #include "base/statics.h"
 #include "base/terminal.h"
 #include "model/serial.h"
+#include "run/beginnings.h"
+#include "run/checkpoint.h"
 #include "run/shared_data.h"
 #include "runner/messages/protocol.h"
 #include "runner/runner.h"
@@ -26,6 +28,8 @@ struct child {
     pid_t parent; /* if it must be watched */
     struct runner *runner;
     struct run_site site;
+    struct checkpoint_options checkpoints;
+    uint64_t beginnings_bytes;
     bool forks, watches_statics, is_spent;
 };
 
@@ -48,14 +52,17 @@ static struct outcome *do_run(struct child *child, uint64_t run)
     struct runner *runner = child->runner;
     struct error err;
     bool started = false;
-    if (runner_begin(runner, run, &started, &err)) {
+    struct checkpoint_news *news = &child->shared->checkpoints;
+    if (checkpoint_news_begin_run(news, runner, run, &started, &err)) {
         terminal_printf(stderr, "drove: warning: run %llu: %s\n", (unsigned long long)run, err.text);
         return NULL;
     }
     enum stop_reason reason = started ? runner_advance(runner, 0) : STOP_FAULT;
-    for (uint32_t tick = 0; reason == STOP_NONE; tick++) {
+    bool saves = checkpoint_is_possible(runner->study);
+    for (uint32_t tick = saves ? runner->stepper->cursor.tick : 0; reason == STOP_NONE; tick++) {
         atomic_store_explicit(&child->shared->tick, tick, memory_order_relaxed);
-        reason = must_end(child) ? STOP_TIMEOUT : runner_advance(runner, 1);
+        bool goes_on = !saves || checkpoint_news_rest(news, runner->stepper);
+        reason = !goes_on || must_end(child) ? STOP_TIMEOUT : runner_advance(runner, 1);
     }
     struct outcome *outcome = runner_end(runner, reason, 0);
     /* The lane's wall time covers it. */
@@ -129,11 +136,14 @@ static void reply_from_fork(struct child *child, uint64_t run)
         end_as(status);
 }
 
-static int serve_runs(struct child *child, const struct study *study)
+static int serve_runs(struct child *child, struct study *study)
 {
     bool is_serial = study->model->kind == DROVE_KIND_SERIAL, is_well = true;
     child->forks = is_serial && (child->forks || !statics_watch(study->model));
     child->watches_statics = is_serial && !child->forks;
+    checkpoint_news_open(&child->shared->checkpoints, study, child->checkpoints);
+    /* What a fork keeps would end with it. */
+    study->beginnings = child->forks ? NULL : beginnings_create(study, child->beginnings_bytes, 1);
     fflush(NULL);
     for (uint64_t run; is_well && !child->is_spent && receive_run(child, &run);) {
         if (child->forks)
@@ -153,6 +163,8 @@ static bool receive_study(struct child *child, struct study *study, struct bytes
     child->forks = message_take_flag(&request);
     *serialized = message_take_copy(&request, &study->arena);
     child->site = message_take_site(&request, &study->arena);
+    child->checkpoints = message_take_checkpoints(&request, &study->arena);
+    child->beginnings_bytes = message_take_integer(&request);
     return message_was_sound(&request);
 }
 

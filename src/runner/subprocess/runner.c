@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "run/beginnings.h"
+#include "run/checkpoint.h"
 #include "runner/messages/protocol.h"
 #include "runner/subprocess/child.h"
 #include "runner/subprocess/shared_page.h"
@@ -24,6 +26,9 @@ enum { POLL_MS = 10, EXIT_GRACE_MS = 1000 };
  * code, and has tidying to do. */
 #define MODEL_GRACE_S 0.25
 #define PROGRAMS_GRACE_S 10
+
+/* Likewise for one that is writing a checkpoint, since a model's save() may hang. */
+#define SAVING_GRACE_S 600
 
 struct subprocess {
     struct runner runner;
@@ -109,6 +114,12 @@ static bool starts_programs(const struct subprocess *subprocess)
     return runner_choose(subprocess->runner.study, RUNNER_IN_SUBPROCESS)->starts_programs;
 }
 
+static bool child_is_saving(struct subprocess *subprocess)
+{
+    return checkpoint_news_exchange(&subprocess->shared->checkpoints, &subprocess->runner,
+                                    subprocess->recorder.outcome->run);
+}
+
 /* Send the outgoing message and wait for the reply. A child that has died or used up its grace gives CHANNEL_CLOSED. */
 static enum channel_status ask(struct subprocess *subprocess, uint32_t reply_type,
                                struct drove_cancellation cancellation, struct message_reader *reply)
@@ -127,7 +138,8 @@ static enum channel_status ask(struct subprocess *subprocess, uint32_t reply_typ
             deadline = clock_seconds() + (starts_programs(subprocess) ? PROGRAMS_GRACE_S : MODEL_GRACE_S);
         }
         /* A process that the model started may keep the socket open after the child has died. */
-        if (clock_seconds() > deadline || process_has_ended(subprocess->child)) {
+        if (clock_seconds() > deadline + (child_is_saving(subprocess) ? SAVING_GRACE_S : 0) ||
+            process_has_ended(subprocess->child)) {
             /* It may have replied since the last look, and then exited as it should. */
             status = channel_receive(channel, reply_type, 0, reply);
             return status == CHANNEL_WAITING ? CHANNEL_CLOSED : status;
@@ -158,6 +170,8 @@ static int start_child(struct subprocess *subprocess, struct error *err)
     message_put_integer(request, subprocess->forks);
     message_put_study(request, subprocess->runner.study);
     message_put_site(request, &subprocess->runner.site);
+    message_put_checkpoints(request, subprocess->runner.study);
+    message_put_integer(request, beginnings_share_bytes(subprocess->runner.study->beginnings));
     enum channel_status status = ask(subprocess, MESSAGE_READY, stop, &reply);
     if (status == CHANNEL_CLOSED)
         return error_of_machine(err, "the model's process ended as it started, with %s",
@@ -172,6 +186,14 @@ static int start_child(struct subprocess *subprocess, struct error *err)
     return 0;
 }
 
+/* A lane checks them after each run, which is too late to keep one that has been edited out of a checkpoint. */
+static int check_libraries(const struct runner *runner, struct error *err)
+{
+    struct depends *depends = runner->study->depends;
+    bool unused = false;
+    return depends && checkpoint_is_possible(runner->study) ? depends_check(depends, clock_seconds(), &unused, err) : 0;
+}
+
 static int subprocess_begin(struct runner *runner, uint64_t run, bool *started, struct error *err)
 {
     struct subprocess *subprocess = subprocess_of(runner);
@@ -180,7 +202,7 @@ static int subprocess_begin(struct runner *runner, uint64_t run, bool *started, 
     subprocess->reply = NULL;
     subprocess->tick_reached = 0;
     int rc = recorder_begin(&subprocess->recorder, run, err);
-    if (rc || (!subprocess->child && (rc = start_child(subprocess, err))))
+    if (rc || (!subprocess->child && ((rc = start_child(subprocess, err)) || (rc = check_libraries(runner, err)))))
         return rc;
     subprocess->recorder.outcome->build_ms = (clock_seconds() - began) * 1e3;
     *started = subprocess->child != 0;
@@ -238,9 +260,11 @@ static enum stop_reason subprocess_advance(struct runner *runner, uint64_t steps
     struct message_reader reply;
     atomic_store(&subprocess->shared->must_end, false);
     atomic_store(&subprocess->shared->tick, 0);
+    checkpoint_news_begin(&subprocess->shared->checkpoints, runner, subprocess->recorder.outcome->run);
     message_start(request, MESSAGE_RUN);
     message_put_runs(request, &runner->study->plan, &(struct range){subprocess->recorder.outcome->run, 1}, 1);
     enum channel_status status = ask(subprocess, MESSAGE_OUTCOME, runner->cancellation, &reply);
+    child_is_saving(subprocess);
     if (status == CHANNEL_RECEIVED && take_reply(subprocess, &reply))
         return subprocess->reply->stop_reason;
     return end_without_reply(subprocess, status != CHANNEL_CLOSED);
