@@ -98,9 +98,8 @@ static int fill_file(struct work *work, struct error *err)
     const struct comm *comm = work->job->comm;
     struct results *results = work->loop.results;
     int rc;
-    if ((rc = commit_begin(comm, results, err)) || (rc = comm_agree(comm, comm->rank ? 0 : record_job(work, err), err)))
-        return rc;
-    if ((rc = job_open_checkpoints(work->job, results, err)))
+    if ((rc = job_open_checkpoints(work->job, results, err)) || (rc = commit_begin(comm, results, err)) ||
+        (rc = comm_agree(comm, comm->rank ? 0 : record_job(work, err), err)))
         return rc;
     int ending = run_passes(work, err);
     job_close_checkpoints(work->job, ending == 0);

@@ -13,7 +13,7 @@
  * With a device's subprocess:
  *
  *   5 DEVICE_STUDY   the instruction set; the device's identity; is_gpu (flag); tracks; pack; threads; bytes on the
- *                    device; bytes on the host; timeout in seconds (real); study (bytes); checkpoints
+ *                    device; bytes on the host; timeout in seconds (real); study (bytes)
  *   6 DEVICE_READY   refusal (string): empty if the trial run passed; tracks; pack; warnings (string), a line each
  *   7 DEVICE_RUNS    runs, of which there may be none
  *   8 DEVICE_REPORT  is_lost (flag); slots; warnings (string); failure (string); a count, and each outcome

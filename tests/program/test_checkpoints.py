@@ -1,0 +1,282 @@
+"""A run that is longer than its job carries on in the next, wherever that is, and no checkpoint changes a result."""
+
+import random
+import shutil
+import signal
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when
+from harness import DROVE, FULL, drove, errors, full_only, preload, read, run, size, world
+from sequential_models import write_model
+
+CPU = [(0, "--threads 1 --isa baseline"), (0, "--threads 2"), (0, "--threads 1")]
+DEVICE, RANKS = (0, "--backend opencl"), (2, "--backend cpu --threads 1")
+ON_CORES = [*CPU, RANKS, *CPU, *CPU][:9]
+EVERYWHERE = [CPU[0], DEVICE, CPU[1], RANKS, CPU[2], CPU[1], DEVICE, DEVICE, CPU[0]][:9]
+
+# A study, the ticks of about half a second of it, and an action that fires early and again late.
+RUNS = {
+    "gossip": ("gossip --set num_agents=6000 --set keep_rewiring=true --stats-every 3", 1000, "forget"),
+    "boom": ("boom.c --warmup 3 --stats-every 2 --act sulk@2 --set brood=40", 60000, None),
+    "compartment_sir": ("compartment_sir", 1000000, None),
+}
+MORE_RUNS = {
+    "ising": (f"ising {size(258, 130)} --stats-every 3", 10000, None),
+    "ising_large": (f"ising {size(1500)}", 200, None),
+    "rivals": (f"rivals {size(257, 130)}", 10000, "burn"),
+    "gray_scott": (f"gray_scott {size(257, 130)}", 5000, None),
+    "moss": (f"moss {size(100, 130)} --stats-every 4", 3000, "stir"),
+    "boids": (f"boids {world(700, 300)}", 3000, "randomise_headings"),
+    "ants": (f"ants {world(3000, 250)} --stats-every 7", 2000, "reset_colony"),
+    "wolf_sheep": (f"wolf_sheep {world(3000, 200)}", 2000, "cull_wolves"),
+    "couriers": ("couriers", 10000, "thin"),
+    "ties": ("ties", 10000, "gather"),
+    "visitors": ("visitors", 10000, None),
+    "crystal": ("crystal", 5000, "lift"),
+}
+RUNS |= MORE_RUNS if FULL else {}
+
+
+SIR_SPEC = """model = "sir"
+[set]
+grid_width = 257
+grid_height = 330
+recovery_rate = 0.0002
+infection_rate = 0.001
+[run]
+steps = {steps}
+stop = {{ condition = "Infected <= 0" }}
+[[action]]
+id = "seed_outbreak"
+tick = {late}
+[observed]
+file = "seen.csv"
+match = {{ Infected = "Infected" }}
+[measure]
+series_every = {every}
+reducers = [{{ column = "Infected", kinds = ["first>=2000", "argmax", "mean@100..{late}"] }}]
+"""
+
+
+def write_sir(steps, more=""):
+    Path("seen.csv").write_text("tick,Infected\n" + "".join(f"{at * steps // 20},{at}\n" for at in range(20)))
+    Path("sir.toml").write_text(SIR_SPEC.format(steps=steps, late=steps - 9, every=steps // 100) + more)
+    return "sir.toml"
+
+
+def relay_model(name, layouts):
+    if name == "sir":
+        relay(write_sir, 20000, layouts)
+        return
+    study, first_steps, action = RUNS[name]
+    write_model("boom")
+
+    def study_of(steps):
+        actions = f"--act {action}@5 --act {action}@{steps - 9}" if action else ""
+        return f"{study} --steps {steps} --series-every {42 * (steps // 4200 + 1)} {actions}"
+
+    relay(study_of, first_steps, layouts)
+
+
+@pytest.mark.parametrize("name", ["sir", *RUNS])
+def test_a_run_of_ten_jobs_on_cores_equals_an_unbroken_one(name):
+    relay_model(name, ON_CORES)
+
+
+SLOW = f"{size(256)} --set recovery_rate=0.0002"
+SIR = f"sir {SLOW} --set infection_rate=0.001 --series-every 100"
+ENDLESS = f"sir {SLOW} --steps 2000000000 --series-every 0 --threads 1"
+LONG = f"{SIR} --steps 12000 --threads 1"
+
+
+def leave_checkpoint(study=LONG):
+    code, said = stop_at_next_checkpoint(f"{study} --slow 0:20")
+    assert code == 75, said
+    return FOLDER / "0-0.state"
+
+
+def test_snapshots_on_both_sides_of_a_stop_are_kept():
+    relay(lambda steps: write_sir(steps, f"snapshots = {{ ticks = [0, 3, {steps // 2}, {steps}] }}"), 10000, CPU)
+    assert read("out.h5")["snapshots/taken"].all()
+
+
+def test_a_stop_saves_a_run_that_is_younger_than_save_every():
+    began = []
+
+    def has_worked():
+        began.extend([time.monotonic()] if Path("out.h5").exists() else [])
+        return began and time.monotonic() > began[0] + wait_s
+
+    wait_s = 0.05
+    while not saved_ticks():
+        began.clear()
+        assert stop_when(has_worked, job(f"{ENDLESS} --save-every 1h"))[0] == 75
+        wait_s *= 2
+        assert wait_s < 20
+
+
+def test_a_sequential_run_that_outgrows_its_store_goes_back_to_its_checkpoint():
+    write_model("boom")
+    relay(
+        lambda steps: f"boom.c --steps {steps} --series-every 50 --set brood=90000 --set when={steps - 5}", 30000, CPU
+    )
+
+
+def test_checkpoints_that_are_damaged_or_from_elsewhere_are_passed_over():
+    drove(f"run {LONG} --out reference.h5")
+    other = leave_checkpoint(f"{LONG} --set initial_infected_pct=0.2").read_bytes()
+    Path("out.h5").unlink()
+    path = leave_checkpoint()
+    whole, results, chance = path.read_bytes(), Path("out.h5").read_bytes(), random.Random(1)
+
+    def flipped(at):
+        return whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]
+
+    cases = [(other, "from another study"), (whole[:-9], "damaged"), (flipped(len(whole) - 20), "damaged")]
+    places = [0, 20, 35, 41, len(whole) - 1, *chance.sample(range(len(whole)), 5)]
+    cases += [(text, "damaged") for text in [b"", whole + b"\0", *map(flipped, places)] if FULL]
+    for text, why in cases:
+        Path("out.h5").write_bytes(results)
+        FOLDER.mkdir(exist_ok=True)
+        path.write_bytes(text)
+        assert why in finish(LONG)
+
+
+def test_a_checkpoint_of_another_build_is_passed_over():
+    drove(f"run {LONG} --out reference.h5")
+    leave_checkpoint()
+    assert "from another build" in finish(LONG, program=DROVE)
+
+
+def test_a_fresh_job_starts_with_no_checkpoints_and_leaves_other_files():
+    path = leave_checkpoint()
+    (FOLDER / "notes.txt").write_text("mine")
+    (FOLDER / "7-0.partial").write_text("left by a kill")
+    (FOLDER / "9-9.folder").mkdir()
+    shutil.copy(path, FOLDER / "1-0.state")
+    assert not complaints(drove(f"run {SIR} --steps 5 --reps 2 --out out.h5 --overwrite").stderr)
+    assert [path.name for path in FOLDER.iterdir()] == ["notes.txt"]
+
+
+def test_a_study_that_grows_keeps_its_checkpoints():
+    study = f"{SIR} --steps 6000 --threads 1 --vary initial_infected_pct=0.01,0.02"
+    drove(f"run {study} --reps 2 --out reference.h5")
+    code, said = stop_when(lambda: "1-0" in saved_ticks(), f"{job(study)} --save-every 0.01")
+    if code == 0:
+        pytest.skip("this machine ends the run before its first checkpoint")
+    assert list(saved_ticks()) == ["1-0"], said
+    assert not complaints(finish(f"{study} --reps 2"))
+
+
+def test_a_timeout_counts_the_time_of_earlier_jobs():
+    study = f"{ENDLESS} --timeout 0.25"
+    for _ in range(20):
+        if (code := stop_at_next_checkpoint(study)[0]) != 75:
+            break
+    assert code == 3
+    assert read("out.h5")["status"][0, 0] == 5
+    assert not FOLDER.exists()
+
+
+@pytest.mark.parametrize("kind", ["full", "sync"])
+def test_a_full_disk_costs_checkpoints_and_no_commit(kind):
+    drove(f"run {LONG} --out reference.h5")
+    full = preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=1, FAULT_IN="checkpoints")
+    said = finish(f"{LONG} --save-every 0 --backend cpu", env=full)
+    assert said.count("was not saved, and a stop will cost it its work: No space left on device") == 1
+
+
+def test_a_commit_that_finds_the_disk_full_removes_checkpoints():
+    drove(f"run {LONG} --out reference.h5")
+    path = leave_checkpoint()
+    crowded = preload("faulty_writes", FAULT_KIND="crowded", FAULT_AT=1, FAULT_CROWDER=path.resolve())
+    assert "checkpoints are removed to make room" in finish(f"{LONG} --backend cpu", env=crowded)
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        "search.toml",
+        pytest.param(f"{SIR} --steps 4000 --reps 3 --shard 1/2", marks=full_only),
+    ],
+)
+def test_other_sorts_of_study_take_up_their_runs(study):
+    Path("search.toml").write_text(
+        'model = "sir"\n[set]\ngrid_width = 256\ngrid_height = 256\nrecovery_rate = 0.0002\n'
+        "[run]\nsteps = 4000\n[search]\n"
+        'algorithm = "hill_climb"\nmax_evaluations = 3\nbatch_size = 1\nvalidation_runs = 0\n'
+        'objective = { column = "Infected:max" }\n'
+        'space = [{ param = "infection_rate", range = { min = 0.001, max = 0.002 } }]\n'
+    )
+    study += " --threads 1"
+    drove(f"run {study} --out reference.h5")
+    for _ in range(3):
+        code, said = stop_at_next_checkpoint(study)
+        assert code in (0, 75), said
+        assert not complaints(said)
+    assert not complaints(finish(study))
+
+
+KILLED = f"{SIR} --steps 4000 --reps 3 --threads 1 --backend cpu --save-every 0"
+KILLS = 2000 if FULL else 10
+
+
+def check_what_a_kill_left(reference, before):
+    """Returns each run's progress, which is a tick, or infinite once it is committed. It never falls."""
+    if not Path("out.h5").exists():
+        return before
+    found, ticks = read("out.h5"), saved_ticks()
+    done = found["status"][0] == 1
+    for name in ["digest", "Infected", "Infected:max"]:
+        np.testing.assert_array_equal(found[name][0, done], reference[name][0, done])
+    progress = np.where(done, np.inf, [ticks.get(f"0-{replicate}", 0) for replicate in range(len(done))])
+    assert (progress >= before).all()
+    return progress
+
+
+def kill_once(chance, moment):
+    if moment == "clock":
+        at = time.monotonic() + chance.uniform(0.03, 0.15)
+        return stop_when(lambda: time.monotonic() > at, job(KILLED), how=signal.SIGKILL)
+    write = chance.randint(1, 4 if moment == "checkpoints" else 60)
+    fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=write, FAULT_IN=moment)
+    return stop_when(lambda: False, job(KILLED), env=fault)
+
+
+def test_kills_at_any_moment_or_write_lose_nothing():
+    reference, chance, kills, drafts = run(KILLED, out="reference.h5"), random.Random(1), Counter(), 0
+    while kills.total() < KILLS:
+        Path("out.h5").unlink(missing_ok=True)
+        progress, code = np.zeros(3), None
+        while code != 0 and kills.total() < KILLS:
+            moment = chance.choice(["clock", "checkpoints", "both"])
+            code, said = kill_once(chance, moment)
+            assert code in (0, -signal.SIGKILL), said
+            assert not complaints(said)
+            kills[moment] += code != 0
+            drafts += any(FOLDER.glob("*.partial"))
+            progress = check_what_a_kill_left(reference, progress)
+        finish(KILLED)
+    print(kills, drafts)
+    assert drafts
+
+
+@full_only
+def test_each_write_may_be_the_last():
+    reference = run(KILLED, out="reference.h5")
+    leave_checkpoint(KILLED.replace(" --save-every 0", ""))
+    shutil.copytree(".", "../start")
+    start = check_what_a_kill_left(reference, np.zeros(3))
+    for at in range(1, 10_000):
+        shutil.copytree("../start", ".", dirs_exist_ok=True)
+        fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=at, FAULT_IN="both")
+        if (done := drove(job(KILLED), code=None, env=fault)).returncode == 0:
+            break
+        assert not errors(done)
+        check_what_a_kill_left(reference, start)
+        finish(KILLED)
+    assert at > 10
