@@ -4,7 +4,50 @@
 #include "base/process.h"
 #include "io/spec/worker.h"
 
+#include <signal.h>
+
 static const struct catalogue_entry entry = {.name = COMMAND_MODEL, .source = ""};
+
+/* Those that mpirun passes on come first. */
+enum { SIGNALS_FOR_RANKS = 2, DEFAULT_GRACE_S = 60, LONGEST_GRACE_S = 86400 };
+static const struct {
+    const char *name;
+    int number;
+} signals[] = {{"USR1", SIGUSR1}, {"USR2", SIGUSR2}, {"TERM", SIGTERM}, {"INT", SIGINT},  {"HUP", SIGHUP},
+               {"QUIT", SIGQUIT}, {"ALRM", SIGALRM}, {"URG", SIGURG},   {"XCPU", SIGXCPU}};
+
+static int read_checkpoint(const struct node *table, struct command *command, struct error *err)
+{
+    static const char *const keys[] = {"signal", "grace"};
+    const struct drove_schema *schema = &command->study->model->schema;
+    const struct node *signal, *grace = node_child(table, "grace");
+    int index, rc = node_expect_keys(table, NAMES_OF(keys), err);
+    if (rc || !table || (rc = node_require(table, "signal", &signal, err)))
+        return rc;
+    const char *name = signal->text + (strncmp(signal->text, "SIG", 3) == 0 ? 3 : 0);
+    if ((rc = names_require(NAMES_OF(signals), name, "signal", signal->place, &index, err)))
+        return rc;
+    if (command->ranks && !command->launcher && index >= SIGNALS_FOR_RANKS)
+        return error_at(err, signal->place, "mpirun passes on only USR1 and USR2, so the program would not get %s",
+                        name);
+    if (names_find(NAMES(schema->params, schema->param_count), "restart") >= 0)
+        return error_at(err, table->place,
+                        "with checkpoint, {restart} is Drove's, so give that parameter another name");
+    command->checkpoint_signal = signals[index].number;
+    double *grace_s = &command->checkpoint_grace_s;
+    *grace_s = DEFAULT_GRACE_S;
+    if (grace && !(number_parse_time(grace->text, grace_s) && *grace_s > 0 && *grace_s <= LONGEST_GRACE_S))
+        return error_at(err, grace->place, "grace must be a time of up to a day, such as \"90s\" or \"5m\"");
+    return 0;
+}
+
+static void write_checkpoint(const struct command *command, struct text *out)
+{
+    for (int at = 0; at < COUNT_OF(signals); at++)
+        if (signals[at].number == command->checkpoint_signal)
+            text_printf(out, "checkpoint = { signal = \"%s\", grace = %s }\n", signals[at].name,
+                        number_text(command->checkpoint_grace_s).text);
+}
 
 int command_read_timing(const struct node *table, struct command *command, struct error *err)
 {
@@ -48,8 +91,8 @@ static int read_table_keys(const struct node *table, struct command *command, st
 
 int command_read(const struct node *root, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"argv",       "output", "time",     "tick_length",
-                                       "ends_early", "ranks",  "launcher", COMMAND_SHARED_KEYS};
+    static const char *const keys[] = {"argv",  "output",   "time",       "tick_length",      "ends_early",
+                                       "ranks", "launcher", "checkpoint", COMMAND_SHARED_KEYS};
     const struct node *table = node_child(root, COMMAND_MODEL);
     struct command *command = arena_zeroed(&study->arena, 1, sizeof *command);
     struct drove_model *model = arena_zeroed(&study->arena, 1, sizeof *model);
@@ -68,7 +111,8 @@ int command_read(const struct node *root, struct study *study, struct error *err
         (rc = command_read_params(table, arena, &model->schema, err)) ||
         (rc = command_read_setup(table, arena, command, err)) ||
         (rc = command_read_stats(table, arena, command, &model->schema, err)) ||
-        (rc = schema_check(&model->schema, table->place, err)) || (rc = read_table_keys(table, command, err)))
+        (rc = schema_check(&model->schema, table->place, err)) || (rc = read_table_keys(table, command, err)) ||
+        (rc = read_checkpoint(node_child(table, "checkpoint"), command, err)))
         return rc;
     return command_check_placeholders(node_child(table, "argv"), command, err);
 }
@@ -147,6 +191,7 @@ void command_write(const struct study *study, struct text *out)
         text_printf(out, "tick_length = %s\n", number_text(command->tick_length).text);
     text_puts(out, command->ends_early ? "ends_early = true\n" : "");
     command_write_setup(command, out);
+    write_checkpoint(command, out);
     command_write_readings(command, out);
     command_write_params(command, out);
 }

@@ -259,6 +259,7 @@ static const struct {
     {"command", "retries", pass_over},
     {"command", "stop_after_failures", pass_over},
     {"command", "launcher", pass_over},
+    {"command", "checkpoint", pass_over},
     {"worker.params", NULL, compare_command_param},
     {"worker", "keep", pass_over},
     {"worker", "retries", pass_over},

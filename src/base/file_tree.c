@@ -43,7 +43,7 @@ static bool copy_end(const FTSENT *entry, const char *to, off_t bytes)
     return sent == 0;
 }
 
-static bool copy_entry(const FTSENT *entry, struct text *to, off_t bytes)
+static bool copy_entry(const FTSENT *entry, struct text *to, off_t bytes, bool may_link)
 {
     char target[PATH_MAX] = {0};
     if (entry->fts_info == FTS_F && bytes < entry->fts_statp->st_size)
@@ -53,7 +53,8 @@ static bool copy_entry(const FTSENT *entry, struct text *to, off_t bytes)
     if (entry->fts_info != FTS_F)
         return readlink(entry->fts_path, target, sizeof target - 1) > 0 && symlink(target, to->chars) == 0;
     /* A file that has another name may be changed through that. */
-    if (bytes == entry->fts_statp->st_size && entry->fts_statp->st_nlink == 1 && link(entry->fts_path, to->chars) == 0)
+    if (may_link && bytes == entry->fts_statp->st_size && entry->fts_statp->st_nlink == 1 &&
+        link(entry->fts_path, to->chars) == 0)
         return true;
     return copy_end(entry, to->chars, bytes);
 }
@@ -63,8 +64,7 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-bool file_tree_copy(const char *from, const char *to, off_t (*choose)(void *context, const char *name, off_t size),
-                    void *context)
+bool file_tree_copy(const char *from, const char *to, const struct file_choice *choice)
 {
     FTS *tree = fts_open((char *[]){(char *)from, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
     struct text path = {0};
@@ -73,13 +73,14 @@ bool file_tree_copy(const char *from, const char *to, off_t (*choose)(void *cont
         const char *name = entry->fts_path + strlen(from) + (entry->fts_level > 0);
         text_clear(&path);
         text_printf(&path, "%s/%s%s", to, name, entry->fts_info == FTS_D ? "/" : "");
-        if (entry->fts_info == FTS_D && !choose)
+        if (entry->fts_info == FTS_D && !choice->choose)
             is_copied = folders_make_shared(path.chars);
         if (entry->fts_info != FTS_F && entry->fts_info != FTS_SL && entry->fts_info != FTS_SLNONE)
             continue;
-        off_t bytes = choose ? choose(context, name, entry->fts_statp->st_size) : entry->fts_statp->st_size;
+        off_t bytes = choice->choose ? choice->choose(choice->context, name, entry->fts_statp->st_size)
+                                     : entry->fts_statp->st_size;
         /* What a program made unreadable is no fault of the destination's. */
-        is_copied = bytes < 0 || copy_entry(entry, &path, bytes) || errno == EEXIST ||
+        is_copied = bytes < 0 || copy_entry(entry, &path, bytes, choice->may_link) || errno == EEXIST ||
                     (errno == EACCES && access(entry->fts_path, R_OK) != 0);
     }
     int cause = errno;

@@ -122,8 +122,7 @@ static int check_for_outage(struct lane *lane, struct error *err)
     batch_flush(&lane->batch, INFINITY);
     runner_destroy(lane->runner);
     create_runner(lane);
-    lane->began = clock_seconds();
-    return outage_watch_check(lane->options->outage_watch, lane->runner, err);
+    return outage_watch_check(lane->options->outage_watch, lane->runner, lane->options->timeout_s, err);
 }
 
 /* It stays pending. A runner with no stepper has saved what it could already. */

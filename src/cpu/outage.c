@@ -40,6 +40,7 @@ struct outage_watch {
     bool good_has_failed, has_redone; /* since failures were last released */
     uint64_t threshold;               /* of held runs, for a check. It doubles through a region that truly fails */
     uint64_t failed_checks, probes, held_by_all;
+    _Atomic uint64_t unchecked; /* failures that a sweep has saved since its last success */
     double last_start;
 };
 
@@ -78,6 +79,11 @@ void outage_watch_destroy(struct outage_watch *watch)
 }
 
 /* The caller holds the lock, in all the static functions from here on but the two that make a check. */
+
+static uint64_t failures_in_a_row(const struct outage_watch *watch)
+{
+    return watch->unchecked + larger(watch->held_count, watch->held_by_all) + watch->failed_checks;
+}
 
 static void unlock(struct outage_watch *watch)
 {
@@ -127,7 +133,7 @@ static void set_good_run(struct outage_watch *watch, uint64_t run, const void *e
     watch->has_good = true;
     watch->good_ms = wall_ms;
     watch->good.run = run;
-    if (watch->good.entry)
+    if (entry && watch->good.entry)
         memcpy(watch->good.entry, entry, watch->study->plan.proposals.entry_bytes);
 }
 
@@ -144,7 +150,7 @@ bool outage_watch_take(struct outage_watch *watch, struct outcome *outcome, doub
 {
     const struct plan *plan = &watch->study->plan;
     bool has_failed = !status_has_values(outcome->status), is_quicker = outcome->wall_ms < watch->good_ms / 2;
-    if (!has_failed && !is_quicker && watch->held_count == 0)
+    if (!has_failed && !is_quicker && watch->held_count == 0 && watch->unchecked == 0)
         return false;
     pthread_mutex_lock(&watch->lock);
     if (has_failed) {
@@ -157,6 +163,7 @@ bool outage_watch_take(struct outage_watch *watch, struct outcome *outcome, doub
                          watch->good.entry ? proposals_entry(&plan->proposals, outcome->run / plan->replicates) : NULL,
                          outcome->wall_ms);
         watch->threshold = watch->limit;
+        watch->unchecked = 0;
         release(watch, began, false);
     }
     unlock(watch);
@@ -208,11 +215,12 @@ static bool choose_check(struct outage_watch *watch, struct chosen_run *chosen)
 static void learn_from_check(struct outage_watch *watch, bool is_good_run, bool has_passed, double began)
 {
     if (has_passed) {
+        watch->unchecked = 0;
         if (watch->held_count >= watch->threshold)
             watch->threshold = smaller(2 * watch->threshold, MOST_HELD);
         release(watch, began, watch->good_has_failed && !watch->has_redone);
     } else if (watch->held_count && watch->held[0].ended <= began) {
-        uint64_t failed = ++watch->failed_checks, in_a_row = failed + larger(watch->held_count, watch->held_by_all);
+        uint64_t failed = ++watch->failed_checks, in_a_row = failures_in_a_row(watch);
         watch->good_has_failed |= is_good_run;
         watch->has_given_up = failed >= FEWEST_CHECKS && (watch->has_good ? in_a_row : failed) >= watch->limit;
     }
@@ -221,6 +229,7 @@ static void learn_from_check(struct outage_watch *watch, bool is_good_run, bool 
 struct check {
     struct outage_watch *watch;
     const struct runner *like;
+    double timeout_s, began;
 };
 
 static bool check_is_pointless(void *context)
@@ -231,8 +240,8 @@ static bool check_is_pointless(void *context)
 
 static bool check_must_end(void *context)
 {
-    struct drove_cancellation own = ((const struct check *)context)->like->cancellation;
-    return own.is_requested(own.context) || check_is_pointless(context);
+    const struct check *check = context;
+    return (check->timeout_s > 0 && clock_seconds() - check->began >= check->timeout_s) || check_is_pointless(context);
 }
 
 /* On a copy of the study, since a search's own proposals belong to the runs in flight. It leaves no file. */
@@ -245,14 +254,20 @@ static int do_check(struct check *check, struct chosen_run chosen, struct outcom
     struct runner *runner = runner_create(&study, RUNNER_FOR_JOB, (struct drove_cancellation){check_must_end, check});
     runner->site = check->like->site;
     runner->site.runs_folder = NULL;
-    int rc = runner_do_run(runner, chosen.run, outcome, err);
+    runner->job_is_stopping = check_is_pointless;
+    bool started;
+    int rc = runner_begin(runner, chosen.run, &started, err);
+    /* Only now, since a worker's start counts against no run's timeout. */
+    check->began = clock_seconds();
+    if (rc == 0)
+        *outcome = runner_end(runner, started ? runner_advance(runner, study.measure.last_tick + 1ULL) : STOP_FAULT, 0);
     runner_destroy(runner);
     return rc;
 }
 
-int outage_watch_check(struct outage_watch *watch, const struct runner *like, struct error *err)
+int outage_watch_check(struct outage_watch *watch, const struct runner *like, double timeout_s, struct error *err)
 {
-    struct check check = {watch, like};
+    struct check check = {watch, like, timeout_s, 0};
     struct chosen_run chosen = {.entry = new_entry(watch->study)};
     struct outcome *outcome = NULL;
     pthread_mutex_lock(&watch->lock);
@@ -265,7 +280,7 @@ int outage_watch_check(struct outage_watch *watch, const struct runner *like, st
     if (rc == 0 && !check_is_pointless(&check)) {
         learn_from_check(watch, is_good_run, status_has_values(outcome->status), began);
         if (status_has_values(outcome->status))
-            set_good_run(watch, chosen.run, chosen.entry, 1e3 * (clock_seconds() - began));
+            set_good_run(watch, chosen.run, chosen.entry, 1e3 * (clock_seconds() - check.began));
     }
     watch->is_checking = false;
     unlock(watch);
@@ -281,11 +296,13 @@ void outage_watch_poll(struct outage_watch *watch, bool is_dry, uint64_t held_by
     watch->held_by_all = held_by_all;
     /* A run that started after the last failure will settle the matter. */
     if (is_dry && watch->held_count && watch->last_start <= watch->held[watch->held_count - 1].ended) {
-        if (watch->study->search.method || watch->failed_checks || watch->is_checking ||
-            larger(watch->held_count, held_by_all) >= watch->limit)
-            watch->is_needed = true;
-        else if (!watch->is_needed)
+        const struct study *study = watch->study;
+        watch->is_needed |= study->search.method || study->precision.reducer || watch->failed_checks ||
+                            watch->is_checking || failures_in_a_row(watch) >= watch->limit;
+        if (!watch->is_needed) {
+            watch->unchecked += watch->held_count;
             release(watch, INFINITY, false);
+        }
     }
     unlock(watch);
     if (watch->wants_check)
@@ -333,7 +350,7 @@ void outage_watch_explain(struct outage_watch *watch, struct text *line)
     pthread_mutex_lock(&watch->lock);
     if (watch->has_given_up) {
         const struct outcome *last = watch->held[watch->held_count - 1].outcome;
-        uint64_t failures = larger(watch->held_count, watch->held_by_all) + watch->failed_checks;
+        uint64_t failures = failures_in_a_row(watch) - watch->unchecked;
         text_printf(line, "%s runs in a row have failed, %s, so the job stops and none of them is saved. ",
                     number_as_count(failures).text,
                     watch->has_good ? "including one that had succeeded before" : "from all over the study");

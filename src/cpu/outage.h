@@ -30,8 +30,8 @@ void outage_watch_note_start(struct outage_watch *watch, double now);
 bool outage_watch_take(struct outage_watch *watch, struct outcome *outcome, double began);
 /* If this returns true, the caller must make the check. */
 bool outage_watch_claim_check(struct outage_watch *watch);
-/* The run is given the cancellation, the site and the sign of a stop that `like` has. An error is the job's. */
-int outage_watch_check(struct outage_watch *watch, const struct runner *like, struct error *err);
+/* The run is given the site and the sign of a stop that `like` has. An error is the job's. */
+int outage_watch_check(struct outage_watch *watch, const struct runner *like, double timeout_s, struct error *err);
 
 /* For the main thread, at each beat. `is_dry` says that there is a free slot and no run for it. */
 void outage_watch_poll(struct outage_watch *watch, bool is_dry, uint64_t held_by_all);

@@ -38,7 +38,7 @@ static uint64_t identity_of(const struct study *study)
         hash = drove_hash_mix(hash) + rule_hash(study->entry->source);
     hash = hash_bytes(hash, study->build_deps.chars, study->build_deps.length);
     for (int at = 0; study->depends && at < study->depends->count; at++)
-        if (study->depends->items[at].role == ROLE_CODE)
+        if (study->depends->items[at].role != ROLE_OUTPUT)
             hash = drove_hash_mix(hash) + study->depends->items[at].hash;
     return hash;
 }

@@ -15,12 +15,14 @@
 #include "job/work.h"
 #include "mpi/launcher.h"
 #include "mpi/trace_file.h"
+#include "runner/command/command.h"
 #include "runner/command/runs_folder.h"
 #include "search/search.h"
 #include "trace/trace.h"
 #include "workers/program_sites.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 static int begin_trace(const struct job *job, struct error *err)
@@ -69,10 +71,21 @@ static int prepare_study(struct job *job, const struct spec_source *source, stru
     return comm_agree(comm, rc, err);
 }
 
+/* Rank 0's. It leaves a program the time that it may take to save itself, but at least half goes to its work. */
+static double time_to_stop_s(struct job *job)
+{
+    double left_s = slurm_time_to_stop_s(&job->warnings);
+    double grace_s = command_of(job->study) ? command_of(job->study)->checkpoint_grace_s : 0;
+    if (left_s > 0 && grace_s > left_s / 2)
+        text_puts(&job->warnings,
+                  "the checkpoint's grace is over half of this job's time, so Slurm may cut it short\n");
+    return fmax(left_s - grace_s, left_s / 2);
+}
+
 /* Not collective. The earlier of --time-limit and Slurm's, which only rank 0 learns. */
 static void choose_deadline(struct job *job)
 {
-    double left_s = job->comm->rank ? 0 : slurm_time_to_stop_s(&job->warnings), slurms = clock_seconds() + left_s;
+    double left_s = job->comm->rank ? 0 : time_to_stop_s(job), slurms = clock_seconds() + left_s;
     double own = job->options.time_limit_s > 0 ? job->began + job->options.time_limit_s : 0;
     job->deadline_is_slurms = left_s > 0 && (own == 0 || slurms < own);
     job->deadline = job->deadline_is_slurms ? slurms : own;

@@ -20,10 +20,10 @@ struct list {
     char entries[MAX_VISIBLE_DEVICES][128];
 };
 
-/* A driver reads only up to an entry that names no GPU, such as -1 or Slurm's NoDevFiles. */
+/* A driver reads only up to an entry that names no GPU, such as -1 or Slurm's NoDevFiles. `text` may be NULL. */
 static void read_list(const char *text, struct list *list)
 {
-    for (list->count = 0; list->count < MAX_VISIBLE_DEVICES; list->count++) {
+    for (list->count = 0; text && list->count < MAX_VISIBLE_DEVICES; list->count++) {
         text += strspn(text, ", ");
         size_t length = strcspn(text, ", ");
         if (length >= sizeof *list->entries ||
@@ -55,7 +55,7 @@ static uint64_t identity_of(const char *entry, int leader, const uint64_t *files
 {
     uint64_t number;
     struct list outer = {0};
-    if (leader < LEVEL_ZERO && getenv(names[ROCR]))
+    if (leader < LEVEL_ZERO)
         read_list(getenv(names[ROCR]), &outer);
     if (hardware_has_gpu(VENDOR_AMD) && number_parse_count(entry, &number) && number < (uint64_t)outer.count)
         entry = outer.entries[number];
@@ -104,7 +104,7 @@ void program_gpus_show(uint64_t chosen, struct text *variables)
     /* Slurm sets several, with the same GPUs in each. */
     struct list list;
     for (int at = leader, count = 0; at < (leader < LEVEL_ZERO ? ROCR : VARIABLES); at++) {
-        read_list(getenv(names[at]) ? getenv(names[at]) : "", &list);
+        read_list(getenv(names[at]), &list);
         count = at == leader ? list.count : count;
         if (list.count == count)
             show(names[at], &list, chosen, variables);

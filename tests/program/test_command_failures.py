@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from commands import shell, tree
-from harness import drove, execute, notes, read, run, show
+from harness import FULL, drove, execute, full_only, notes, read, run, show
 
 OK, FAILED = 1, 3
 SEARCH = """
@@ -23,7 +23,8 @@ OUTAGE = """echo >> "$1/starts.log"
 
 
 def test_a_retry_has_a_fresh_folder_and_leaves_no_logs():
-    script = 'test -z "$(ls)" && touch mess && echo >> "$1/tries.$2" && [ $(wc -l < "$1/tries.$2") -gt $2 ] && echo A && echo $2'
+    script = 'test -z "$(ls)" && touch mess && echo >> "$1/tries.$2"'
+    script += ' && [ $(wc -l < "$1/tries.$2") -gt $2 ] && echo A && echo $2'
     found = run(shell(script, "retries = 2", configs=4), code=3)
     assert found["status"].ravel().tolist() == [OK, OK, OK, FAILED]
     assert Path("tries.3").read_text() == "\n" * 3
@@ -38,7 +39,7 @@ def test_a_failed_run_leaves_its_logs_and_a_script_that_repeats_it():
         [ $2 = 2 ] && echo slow && sleep 999
         ls; cat in data; echo "$WORDS"; seq 300000 > long.log; echo broke >&2; rm -f in; echo "n is 1" > in; exit 7"""
     keys = 'templates = { in = "t" }\nlink = ["data"]\nenv = { WORDS = "it\'s $HOME {n}" }'
-    drove(f"run {shell(script, keys, configs=3)} --out out.h5 --timeout 2", code=3)
+    drove(f"run {shell(script, keys, configs=3)} --out out.h5 --timeout 1", code=3)
     kept = Path("out.h5.runs/1/0")
     printed = "data\nin\nn is 1\nlinked\nit's $HOME 1\n"
     assert (kept / "drove-stdout.txt").read_text() == printed
@@ -63,7 +64,8 @@ def test_many_failures_share_one_log():
 
 
 @pytest.mark.parametrize(
-    ("study", "works_until", "ranks"), [("sweep", 10, 2), ("search", 0, 0), ("search", 15, 2), ("search", 46, 0)]
+    ("study", "works_until", "ranks"),
+    [("sweep", 10, 2), ("search", 15, 2), *(pytest.param("search", at, 0, marks=full_only) for at in [0, 46])],
 )
 def test_an_outage_stops_the_job_and_resuming_gives_the_unbroken_result(study, works_until, ranks):
     shell(OUTAGE + "echo A; echo $2", **({"configs": 90} if study == "sweep" else {"configs": 0, "rest": SEARCH}))
@@ -82,7 +84,7 @@ def test_an_outage_stops_the_job_and_resuming_gives_the_unbroken_result(study, w
     assert tree("out.h5.runs") == []
 
 
-@pytest.mark.parametrize("layout", [{}, {"ranks": 3}], ids=["alone", "ranks"])
+@pytest.mark.parametrize("layout", [{}, pytest.param({"ranks": 3}, marks=full_only)], ids=["alone", "ranks"])
 @pytest.mark.parametrize("fails", ["$2 -lt 60", "$2 -ge 4"], ids=["first", "last"])
 def test_a_sweep_gets_through_a_region_that_truly_fails(fails, layout):
     found = run(shell(f"[ {fails} ] && exit 1; echo A; echo $2", configs=64) + " --threads 1", code=3, **layout)
@@ -94,13 +96,15 @@ def test_a_search_that_mostly_fails_is_the_same_as_one_that_never_stops():
     script = "[ $2 -lt 850 ] && exit 1; echo A; echo $2"
     found = run(shell(script, "stop_after_failures = 0", configs=0, rest=SEARCH), out="plain.h5", code=3)
     assert (found["status"] == FAILED).sum() > 20
-    for ranks in [0, 3]:
+    for ranks in [0, 3] if FULL else [3]:
         run(shell(script, configs=0, rest=SEARCH), ranks=ranks, code=3)
         drove("diff out.h5 plain.h5")
 
 
 def test_runs_that_an_outage_spoilt_are_done_again_if_it_ends_during_the_checks():
-    script = 'echo >> "$1/starts.log"; at=$(wc -l < "$1/starts.log"); [ $at -gt 3 -a $at -le 9 ] && exit 1; echo A; echo 1'
+    script = (
+        'echo >> "$1/starts.log"; at=$(wc -l < "$1/starts.log"); [ $at -gt 3 -a $at -le 9 ] && exit 1; echo A; echo 1'
+    )
     run(shell(script, "stop_after_failures = 5", configs=20) + " --threads 1")
     assert tree("out.h5.runs") == [".failures"]
 
@@ -110,3 +114,18 @@ def test_a_study_that_fails_everywhere_stops_until_it_is_told_not_to():
     assert "set stop_after_failures = 0" in drove("run spec.toml --out out.h5", code=75).stderr
     drove(f"run {shell('exit 1', 'stop_after_failures = 0', configs=30)} --out out.h5 --resume", code=3)
     assert (read("out.h5")["status"] == FAILED).all()
+
+
+@pytest.mark.parametrize(
+    ("rest", "options"),
+    [
+        ('[run]\nreplicates = 40\n[adaptive]\ncolumn = "A:final"\nhalf_width = 1e-9', ""),
+        ("[run]\nreplicates = 40", "--policy sync"),
+    ],
+    ids=["adaptive", "sync"],
+)
+def test_an_outage_is_noticed_where_few_runs_are_given_out_at_a_time(rest, options):
+    shell(OUTAGE + "echo A; echo $$", configs=2, rest=rest)
+    Path("until.log").write_text("9")
+    drove(f"run spec.toml --out out.h5 {options}", code=75)
+    assert (read("out.h5")["status"] == FAILED).sum() < (20 if options else 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import slurm_cluster
 from commands import shell
-from harness import DROVE, MPIRUN, command, drove, each_rank, errors, execute, preload, with_environment
+from harness import DROVE, MPIRUN, command, drove, each_rank, errors, execute, full_only, preload, with_environment
 
 # Each process of a run adds a line to that run's file.
 CPUS = 'echo $(taskset -pc $$ | sed "s/.*: //") $OMPI_COMM_WORLD_SIZE $SLURMD_NODENAME >> "$1/cpus.$2.log"'
@@ -49,7 +49,9 @@ def slots_seen(keys, at_once, words=None, env=None):
 
 
 @pytest.mark.usefixtures("two_cores")
-@pytest.mark.parametrize("ranks", [0, 1, 2], ids=["alone", "bound to one core", "two ranks"])
+@pytest.mark.parametrize(
+    "ranks", [pytest.param(0, marks=full_only), 1, 2], ids=["alone", "bound to one core", "two ranks"]
+)
 def test_each_rank_of_a_run_has_a_core_of_its_own(ranks):
     drove(f"run {shell(f'{CPUS}; {TABLE}', 'ranks = 2', configs=2)} --out out.h5", ranks=ranks)
     for config in range(2):
@@ -58,7 +60,15 @@ def test_each_rank_of_a_run_has_a_core_of_its_own(ranks):
     assert Path("cpus.0.log").read_text().split()[1] == "2"
 
 
-@pytest.mark.parametrize("options", ["-np 1", "-np 1 --bind-to core", "-np 3"])
+@full_only
+@pytest.mark.usefixtures("two_cores")
+def test_a_rank_may_have_several_cores_and_another_launcher():
+    keys = 'ranks = 1\ncores = 2\nlauncher = ["mpiexec", "-x", "SIZE={ranks}{cores}", "-n", "{ranks}"]'
+    drove(f"run {shell(f'{CPUS}; [ $SIZE = 12 ] || exit; {TABLE}', keys)} --out out.h5 --policy sync", ranks=3)
+    assert len(cpus_of(0)[0]) >= 2
+
+
+@pytest.mark.parametrize("options", [pytest.param("-np 1", marks=full_only), "-np 1 --bind-to core", "-np 3"])
 def test_an_mpirun_in_the_users_script_stays_on_the_runs_core(two_cores, options):
     Path("rank.sh").write_text(CPUS)
     shell(f'mpirun {options} sh "$1/rank.sh" "$@"; {TABLE}')
@@ -109,6 +119,7 @@ def test_gpus_are_found_by_their_files_and_told_apart_where_each_rank_calls_its_
         assert len(slots_seen("gpus = 1", at_once, on_big_node(*ranks))) == at_once
 
 
+@full_only
 @pytest.mark.usefixtures("two_cores")
 def test_a_run_stays_on_its_own_node_inside_a_slurm_step():
     if why := slurm_cluster.obstacle():

@@ -30,7 +30,10 @@ struct attempt {
     int home;           /* the folder to go back to */
     const char **words; /* that were started, if they would repeat the run by themselves; or NULL */
     struct capture capture;
-    struct error problem; /* if it failed */
+    const char *earlier_table;              /* what its output file held before it was restarted, or NULL */
+    bool (*job_is_stopping)(void *context); /* set it to have the program signalled for a checkpoint; see restart.h */
+    bool may_be_saved;                      /* since the program has had that signal, and has not died of it */
+    struct error problem;                   /* if it failed */
 };
 
 /* Set the problem. Returns DROVE_HALT_FAILED. */
@@ -38,6 +41,9 @@ enum drove_halt attempt_fail(struct attempt *attempt, const char *what, const ch
 
 /* Make a scratch folder, enter it, and put the templates and links there. Optional. */
 enum drove_halt attempt_fill_folder(struct attempt *attempt);
+/* The same in two steps. The second replaces any templates and links that are there. */
+enum drove_halt attempt_enter_folder(struct attempt *attempt);
+enum drove_halt attempt_put_inputs(struct attempt *attempt);
 
 /* Start the program in that folder, wait for its end, and read its table into the rows. Nothing of it is left running.
  */

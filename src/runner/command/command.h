@@ -56,6 +56,8 @@ struct command {
     int launcher_count, variable_count;
 
     uint64_t retries, stop_after_failures; /* the second is 0 for never */
+    int checkpoint_signal;                 /* or 0 */
+    double checkpoint_grace_s;
 };
 
 /* NULL unless the study's model is an existing program. */
@@ -89,9 +91,10 @@ bool command_can_name_param(const char *name);
 struct command_run {
     const double *values;
     uint64_t seed, config, replicate;
+    bool restarts; /* from its own checkpoint */
 };
 
-/* Add a word with its placeholders filled in. With no `run`, those that depend on one are left as they are. */
+/* Add a word with its placeholders filled in. With no `run`, those that depend on one become {NAME}. */
 int command_fill(const struct command *command, const char *word, const struct command_run *run, struct place place,
                  struct text *out, struct error *err);
 
@@ -104,7 +107,8 @@ struct command_rows {
     uint32_t *ticks;
     double *stats; /* `width` for each row, in the order of the schema */
     size_t count, room, width;
-    uint32_t gap; /* in ticks, between the last two that were printed */
+    uint32_t gap;     /* in ticks, between the last two that were printed */
+    bool may_go_back; /* set it if the program was restarted, so that rows that come again replace the earlier ones */
 };
 
 static inline double *command_rows_at(const struct command_rows *rows, size_t row)

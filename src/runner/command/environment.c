@@ -40,6 +40,9 @@ void command_remove_folder(struct text *folder)
     if (access(session.chars, F_OK) == 0)
         scratch_remove(&session);
     text_free(&session);
+    /* Most programs leave it empty, and walking it takes a dozen calls. */
+    if (rmdir(folder->chars) == 0)
+        text_free(folder);
     scratch_remove(folder);
 }
 

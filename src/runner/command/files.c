@@ -256,8 +256,8 @@ static void search_template(struct search *search, const char *path)
     for (const char *at = text_string(&text); (at = strstr(at, folder));) {
         at += strlen(folder);
         if (*at == '/')
-            add_named(search, arena_printf(&search->arena, "{spec_dir}%.*s", (int)strcspn(at, BETWEEN_WORDS), at),
-                      ROLE_DATA);
+            search_variants(search, arena_printf(&search->arena, "{spec_dir}%.*s", (int)strcspn(at, BETWEEN_WORDS), at),
+                            0, ROLE_DATA);
     }
     text_free(&text);
 }

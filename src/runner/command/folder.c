@@ -39,6 +39,8 @@ static enum drove_halt write_template(struct attempt *attempt, const struct comm
     struct text filled = {0};
     enum drove_halt halt = DROVE_HALT_NONE;
     folders_make(name);
+    if (attempt->run.restarts)
+        unlink(name);
     if (command_fill_template(attempt->command, source, &attempt->run, NOWHERE, &filled, &attempt->problem))
         halt = DROVE_HALT_FAILED;
     else if (!file_save_new(name, text_string(&filled), filled.length))
@@ -49,24 +51,37 @@ static enum drove_halt write_template(struct attempt *attempt, const struct comm
     return halt;
 }
 
-enum drove_halt attempt_fill_folder(struct attempt *attempt)
+enum drove_halt attempt_enter_folder(struct attempt *attempt)
 {
-    const struct command *command = attempt->command;
     if (!scratch_make(&attempt->folder))
         return attempt_fail(attempt, "cannot make a folder under $TMPDIR", strerror(errno));
     attempt->home = open(".", O_PATH | O_CLOEXEC);
     if (chdir(attempt->folder.chars))
         return attempt_fail(attempt, "cannot enter the run's folder", strerror(errno));
+    return DROVE_HALT_NONE;
+}
+
+enum drove_halt attempt_put_inputs(struct attempt *attempt)
+{
+    const struct command *command = attempt->command;
     /* Templates first, so that none can be written through a link. */
     for (int at = 0; at < command->template_count; at++)
         if (write_template(attempt, &command->templates[at]) != DROVE_HALT_NONE)
             return DROVE_HALT_FAILED;
     for (int at = 0; at < command->link_count; at++) {
         const char *name = command_link_name(command->links[at]);
+        if (attempt->run.restarts)
+            unlink(name);
         if (symlink(command_locate(command, command->links[at], &attempt->arena), name))
             return fail_to_write(attempt, name);
     }
     return DROVE_HALT_NONE;
+}
+
+enum drove_halt attempt_fill_folder(struct attempt *attempt)
+{
+    enum drove_halt halt = attempt_enter_folder(attempt);
+    return halt == DROVE_HALT_NONE ? attempt_put_inputs(attempt) : halt;
 }
 
 void attempt_end(struct attempt *attempt)

@@ -193,7 +193,7 @@ int attempt_keep(struct attempt *attempt, struct keeper *keeper, uint64_t run, c
     struct choice choice = {command, site->keeps_every_log || (why_failed && has_room_for_folder(attempt, keeper)), 0,
                             0};
     bool has_files = attempt->folder.length && (choice.wants_logs || command->keep_count);
-    if ((has_files && !file_tree_copy(attempt->folder.chars, folder, choose, &choice)) ||
+    if ((has_files && !file_tree_copy(attempt->folder.chars, folder, &(struct file_choice){choose, &choice, true})) ||
         (choice.wants_logs ? !save_logs(attempt, folder, why_failed)
                            : why_failed && !add_to_shared_log(attempt, run, why_failed)))
         return error_of_machine(err, "cannot keep a run's files in %.600s: %s", folder, strerror(errno));

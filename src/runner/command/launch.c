@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "formats/text_file.h"
+#include "runner/command/restart.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -172,6 +173,21 @@ bool command_is_cancelled(struct drove_cancellation cancellation, int status)
     return cancellation.is_requested(cancellation.context);
 }
 
+static bool wants_checkpoint(const struct attempt *attempt)
+{
+    struct drove_cancellation cancellation = attempt->cancellation;
+    return attempt->job_is_stopping && cancellation.is_requested(cancellation.context) &&
+           attempt->job_is_stopping(cancellation.context);
+}
+
+/* Returns whether it ended within its grace. A program may also save itself and carry on. */
+static bool ask_for_checkpoint(struct attempt *attempt, pid_t child)
+{
+    double deadline = clock_seconds() + attempt->command->checkpoint_grace_s;
+    kill(child, attempt->command->checkpoint_signal);
+    return await_end(child, &attempt->capture, (struct drove_cancellation){command_is_past, &deadline});
+}
+
 static enum drove_halt start_and_wait(struct attempt *attempt)
 {
     const struct command *command = attempt->command;
@@ -183,11 +199,14 @@ static enum drove_halt start_and_wait(struct attempt *attempt)
     if (cause)
         return attempt_fail(attempt, options.words[0], strerror(cause));
     bool is_over = await_end(child, &attempt->capture, attempt->cancellation);
+    bool has_exited = is_over || (wants_checkpoint(attempt) && ask_for_checkpoint(attempt, child));
     int status = command_end_all(command, child, &attempt->capture);
     if (is_over && status == 0 && !has_been_signalled())
         return DROVE_HALT_NONE;
-    if (command_is_cancelled(attempt->cancellation, status))
+    if (command_is_cancelled(attempt->cancellation, status)) {
+        attempt->may_be_saved = wants_checkpoint(attempt) && !(has_exited && WIFSIGNALED(status));
         return DROVE_HALT_CUT_SHORT;
+    }
     if (is_over && status == 0)
         return DROVE_HALT_NONE;
     return attempt_fail(attempt, is_over ? process_describe(status).text : "it printed over 256 MiB", "");
@@ -213,5 +232,8 @@ enum drove_halt attempt_run_program(struct attempt *attempt)
         return DROVE_HALT_FAILED;
     if (!command->output && !(table = text_file_decode(&attempt->capture.printed[0], &attempt->arena)))
         return attempt_fail(attempt, "what the program printed is not text", "");
-    return command_read_output(command, table, attempt->rows, &attempt->problem) ? DROVE_HALT_FAILED : DROVE_HALT_NONE;
+    attempt->rows->may_go_back = attempt->run.restarts;
+    return command_read_output(command, restart_join_table(attempt, table), attempt->rows, &attempt->problem)
+               ? DROVE_HALT_FAILED
+               : DROVE_HALT_NONE;
 }

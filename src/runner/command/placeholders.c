@@ -10,9 +10,9 @@
 #include <stdlib.h>
 
 /* A parameter may have the name of one from CORES on, and then takes its place. */
-enum { SEED, SEED_32, CONFIG, REPLICATE, STEPS, SPEC_DIR, CORES, RANKS, GPUS, FIXED_PLACEHOLDERS };
-static const char *const fixed_placeholders[FIXED_PLACEHOLDERS] = {"seed",     "seed32", "config", "replicate", "steps",
-                                                                   "spec_dir", "cores",  "ranks",  "gpus"};
+enum { SEED, SEED_32, CONFIG, REPLICATE, STEPS, SPEC_DIR, CORES, RANKS, GPUS, RESTART, FIXED_PLACEHOLDERS };
+static const char *const fixed_placeholders[FIXED_PLACEHOLDERS] = {
+    "seed", "seed32", "config", "replicate", "steps", "spec_dir", "cores", "ranks", "gpus", "restart"};
 
 static bool is_name(const char *name, size_t length)
 {
@@ -101,7 +101,8 @@ static uint64_t fixed_value(const struct filling *filling, int fixed)
                                 [STEPS] = command->study->measure.last_tick,
                                 [CORES] = larger((uint64_t)command->cores, 1),
                                 [RANKS] = larger((uint64_t)command->ranks, 1),
-                                [GPUS] = (uint64_t)command->gpus};
+                                [GPUS] = (uint64_t)command->gpus,
+                                [RESTART] = run->restarts};
     return numbers[fixed];
 }
 
@@ -205,9 +206,8 @@ static int fill_one(const struct filling *filling, char *inside, struct error *e
     struct format format = {.precision = -1};
     if (written && (rc = read_format(filling, name, written, types, &format, err)))
         return rc;
-    if (!filling->run && (param || index < SPEC_DIR)) {
-        text_printf(filling->out, "%s%s%s%s%s", filling->open, name, written ? ":" : "", written ? written : "",
-                    filling->close);
+    if (!filling->run && (param || index < SPEC_DIR || index == RESTART)) {
+        text_printf(filling->out, "{%s}", name);
         return 0;
     }
     struct text value = {0};

@@ -1,6 +1,8 @@
 /* The runner that starts an existing program for each run, or asks a worker. The rows that it gives are the samples. */
 #include "runner/runner.h"
 
+#include "base/clock.h"
+#include "runner/command/restart.h"
 #include "runner/worker/worker.h"
 
 #include <inttypes.h>
@@ -14,6 +16,9 @@ struct command_runner {
     struct keeper keeper;
     struct worker_process worker;
     bool has_entered_site;
+    /* If runs can be restarted. */
+    bool has_checkpoint;
+    double began;
 };
 
 static struct command_runner *command_runner_of(struct runner *runner)
@@ -70,15 +75,33 @@ static int command_begin(struct runner *runner, uint64_t run, bool *started, str
     enter_site(self);
     self->taken = 0;
     *started = true;
+    if (restart_is_possible(self->command)) {
+        self->has_checkpoint = restart_find(self->command, run, &runner->earlier_s);
+        self->began = clock_seconds();
+    }
     return recorder_begin(&self->recorder, run, err);
+}
+
+static enum drove_halt run_program(struct command_runner *self, struct attempt *attempt)
+{
+    uint64_t run = self->recorder.outcome->run;
+    attempt->job_is_stopping = restart_is_possible(self->command) ? self->runner.job_is_stopping : NULL;
+    enum drove_halt halt = attempt_enter_folder(attempt);
+    if (halt == DROVE_HALT_NONE && attempt->run.restarts && !restart_restore(attempt, run))
+        return attempt_fail(attempt, "its checkpoint is damaged", "");
+    if (halt == DROVE_HALT_NONE)
+        halt = attempt_put_inputs(attempt);
+    if (halt == DROVE_HALT_NONE)
+        halt = attempt_run_program(attempt);
+    if (attempt->may_be_saved)
+        restart_save(attempt, run, self->runner.earlier_s + clock_seconds() - self->began);
+    return halt;
 }
 
 static enum drove_halt make_attempt(struct command_runner *self, struct attempt *attempt)
 {
     command_rows_clear(attempt->rows, attempt->command);
-    enum drove_halt halt = self->command->worker ? worker_run(&self->worker, attempt) : attempt_fill_folder(attempt);
-    if (halt == DROVE_HALT_NONE && !self->command->worker)
-        halt = attempt_run_program(attempt);
+    enum drove_halt halt = self->command->worker ? worker_run(&self->worker, attempt) : run_program(self, attempt);
     if (halt == DROVE_HALT_NONE &&
         command_read_values(attempt->command, &attempt->capture.printed[0], attempt->rows, &attempt->problem))
         return DROVE_HALT_FAILED;
@@ -99,28 +122,38 @@ static void keep_files(struct command_runner *self, struct attempt *attempt, enu
     attempt_keep(attempt, &self->keeper, self->recorder.outcome->run, why, &runner->job_error);
 }
 
-/* Get the run's rows, in as many attempts as it may have. Unless it gives DROVE_HALT_NONE, the note says why. */
+/* `failures` counts the attempts before it. */
+static void write_note(struct attempt *attempt, enum drove_halt halt, uint64_t failures, struct note *note)
+{
+    if (halt != DROVE_HALT_NONE) {
+        attempt_write_note(attempt, halt, note);
+    } else if (failures) {
+        error_describe(&attempt->problem, NOWHERE, "attempt %" PRIu64 " succeeded, after: %s", failures + 1,
+                       note->text);
+        text_fit(note->text, sizeof note->text, attempt->problem.text);
+    }
+}
+
+/* Get the run's rows, in as many attempts as it may have. Unless it gives DROVE_HALT_NONE, the note says why. A restart
+ * that fails may be the checkpoint's fault, so the run then has one more attempt, from its beginning. */
 static enum drove_halt get_rows(struct command_runner *self)
 {
     struct recorder *recorder = &self->recorder;
+    uint64_t retries = self->command->retries + self->has_checkpoint;
     for (uint64_t failures = 0;; failures++) {
-        struct attempt attempt = {
-            .command = self->command,
-            .site = &self->runner.site,
-            .run = {recorder->values, recorder->outcome->seed, recorder->config, recorder->replicate},
-            .cancellation = self->runner.cancellation,
-            .rows = &self->rows};
+        struct attempt attempt = {.command = self->command,
+                                  .site = &self->runner.site,
+                                  .run = {recorder->values, recorder->outcome->seed, recorder->config,
+                                          recorder->replicate, self->has_checkpoint && failures == 0},
+                                  .cancellation = self->runner.cancellation,
+                                  .rows = &self->rows};
         enum drove_halt halt = make_attempt(self, &attempt);
-        bool is_last = halt != DROVE_HALT_FAILED || failures == self->command->retries;
-        if (halt != DROVE_HALT_NONE) {
-            attempt_write_note(&attempt, halt, &recorder->note);
-        } else if (failures) {
-            error_describe(&attempt.problem, NOWHERE, "attempt %" PRIu64 " succeeded, after: %s", failures + 1,
-                           recorder->note.text);
-            text_fit(recorder->note.text, sizeof recorder->note.text, attempt.problem.text);
-        }
+        bool is_last = halt != DROVE_HALT_FAILED || failures == retries;
+        write_note(&attempt, halt, failures, &recorder->note);
         if (is_last)
             keep_files(self, &attempt, halt);
+        else if (attempt.run.restarts)
+            restart_discard(self->command, recorder->outcome->run);
         attempt_end(&attempt);
         if (is_last)
             return halt;

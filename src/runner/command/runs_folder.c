@@ -124,7 +124,7 @@ int runs_folder_join(const char *folder, const char *other, struct error *err)
     if (!entries)
         return 0;
     struct arena arena = {0};
-    bool is_joined = file_tree_copy(other, folder, choose_runs, NULL);
+    bool is_joined = file_tree_copy(other, folder, &(struct file_choice){choose_runs, NULL, true});
     for (const struct dirent *entry; is_joined && (entry = readdir(entries));)
         is_joined = !is_shared_log(entry->d_name) || join_log(folder, other, entry->d_name, &arena);
     int rc =

@@ -226,12 +226,28 @@ int output_table_sample(const struct command *command, const struct output_table
     return check_end(&timing, rows, err);
 }
 
+/* A program that goes back to its checkpoint prints again the rows that came after it. */
+static void drop_replaced_rows(struct output_table *table)
+{
+    int time = table->header.stat_count;
+    size_t kept = 0;
+    for (size_t row = 0; row < table->count; row++) {
+        while (kept && output_table_row(table, kept - 1)[time] >= output_table_row(table, row)[time])
+            kept--;
+        memmove(output_table_row(table, kept++), output_table_row(table, row),
+                output_table_width(table) * sizeof(double));
+    }
+    table->count = kept;
+}
+
 int command_read_output(const struct command *command, const char *output, struct command_rows *rows, struct error *err)
 {
     struct arena arena = {0};
     struct output_table table = {0};
     command_rows_clear(rows, command);
     int rc = output_table_read(command, output, &arena, &table, err);
+    if (rc == 0 && rows->may_go_back && table.header.time_count == 1)
+        drop_replaced_rows(&table);
     if (rc == 0)
         rc = output_table_sample(command, &table, rows, err);
     free(table.numbers);

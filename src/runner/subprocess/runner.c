@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "run/beginnings.h"
 #include "run/checkpoint.h"
+#include "runner/command/command.h"
 #include "runner/messages/protocol.h"
 #include "runner/subprocess/child.h"
 #include "runner/subprocess/shared_page.h"
@@ -114,6 +115,14 @@ static bool starts_programs(const struct subprocess *subprocess)
     return runner_choose(subprocess->runner.study, RUNNER_IN_SUBPROCESS)->starts_programs;
 }
 
+static double grace_s(const struct subprocess *subprocess)
+{
+    const struct command *command = command_of(subprocess->runner.study);
+    if (command && command->checkpoint_signal)
+        return PROGRAMS_GRACE_S + command->checkpoint_grace_s + SAVING_GRACE_S;
+    return starts_programs(subprocess) ? PROGRAMS_GRACE_S : MODEL_GRACE_S;
+}
+
 static bool child_is_saving(struct subprocess *subprocess)
 {
     return checkpoint_news_exchange(&subprocess->shared->checkpoints, &subprocess->runner,
@@ -135,7 +144,7 @@ static enum channel_status ask(struct subprocess *subprocess, uint32_t reply_typ
             subprocess->is_cancelled = true;
             atomic_store(&subprocess->shared->must_end,
                          runner_job_is_stopping(&subprocess->runner) ? END_OF_JOB : END_OF_TIME);
-            deadline = clock_seconds() + (starts_programs(subprocess) ? PROGRAMS_GRACE_S : MODEL_GRACE_S);
+            deadline = clock_seconds() + grace_s(subprocess);
         }
         /* A process that the model started may keep the socket open after the child has died. */
         if (clock_seconds() > deadline + (child_is_saving(subprocess) ? SAVING_GRACE_S : 0) ||
