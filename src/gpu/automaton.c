@@ -2,9 +2,11 @@
 #include "gpu/device_study_kernels.h"
 
 #include "base/number.h"
+#include "base/stream.h"
 #include "gpu/source.h"
 #include "model/automaton/automaton.h"
 #include "model/automaton/moves.h"
+#include "run/stepper.h"
 
 #include <string.h>
 
@@ -157,6 +159,46 @@ static enum start start_on_host(const struct device_study *device_study, struct 
     return start;
 }
 
+static size_t side_words(const struct stepper *stepper)
+{
+    const struct drove_automaton_driver *driver = stepper->study->model->driver;
+    const double *values = stepper->recorder.values;
+    struct drove_lattice_shape shape = shape_of(values[AUTOMATON_WIDTH], values[AUTOMATON_HEIGHT]);
+    return (size_t)drove_side_planes(driver->states, driver->counted) * shape.rows * shape.width;
+}
+
+/* A turn begins with its tick's sample. So a run that has had that is taken on to just before the next. */
+static void step_past_sample(struct stepper *stepper)
+{
+    uint64_t until = stepper->cursor.tick + 1ULL;
+    if (stepper->cursor.next_sample == stepper->cursor.tick)
+        return;
+    for (struct cursor next = stepper->cursor;; stepper->cursor = next) {
+        enum event event = stepper_next(stepper, &next, until);
+        if (event == EVENT_STEP)
+            automaton_kind.step(stepper->world, next.tick);
+        else if (event == EVENT_ACTION)
+            automaton_kind.act(stepper->world, next.scheduled, next.tick);
+        else
+            return;
+    }
+}
+
+static bool write_image(const struct device_study *device_study, struct stepper *stepper, struct slot_image *image)
+{
+    (void)device_study;
+    step_past_sample(stepper);
+    image->next_tick = stepper->cursor.tick;
+    automaton_copy_side(automaton_of(stepper->world), image->planes + image->next_tick % 2 * side_words(stepper));
+    return !automaton_kind.halt(stepper->world);
+}
+
+static void save_image(const struct stepper *stepper, const struct slot_image *image, FILE *stream)
+{
+    stream_put(stream, image->planes + image->next_tick % 2 * side_words(stepper),
+               side_words(stepper) * sizeof(uint32_t));
+}
+
 static void start(const struct device_study *device_study, struct launch_target *target)
 {
     device_study_launch(device_study, KERNEL_START, items_in(device_study, target->room), target, (struct argument){0},
@@ -204,9 +246,12 @@ const struct device_study_kind automaton_device_study = {.lay_out = lay_out,
                                                          .build = build_and_size,
                                                          .configure = configure,
                                                          .start_on_host = start_on_host,
+                                                         .write_image = write_image,
+                                                         .save_image = save_image,
                                                          .start = start,
                                                          .persistent = persistent,
                                                          .turn = turn,
                                                          .finish = finish,
                                                          .describe = describe,
-                                                         .shrink = shrink};
+                                                         .shrink = shrink,
+                                                         .steps_ahead = true};

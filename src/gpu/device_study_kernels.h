@@ -63,6 +63,13 @@ struct upload {
     uint32_t links; /* of a network */
 };
 
+/* A run's planes in the host's memory, as they lie in a slot between two turns. */
+struct slot_image {
+    uint32_t *planes;
+    uint32_t next_tick; /* that its next turn makes */
+    double *values;     /* in the planes, if they have any */
+};
+
 struct device_study_kind {
     /* Set the device study's `given`, `tables`, `diagnostics_words` and `launches_per_turn`, and its options'
      * `table_words` and `tally_words`. */
@@ -81,6 +88,11 @@ struct device_study_kind {
     enum start (*start_on_host)(const struct device_study *device_study, struct world *world, const double *values,
                                 uint64_t seed, uint32_t *planes, struct upload *upload, struct note *note);
 
+    /* For checkpoints. Fill an image from a run that has been loaded, and return false if it does not fit a slot. Write
+     * one as the kind's save() would write its world; the stepper has only opened that run. */
+    bool (*write_image)(const struct device_study *device_study, struct stepper *stepper, struct slot_image *image);
+    void (*save_image)(const struct stepper *stepper, const struct slot_image *image, FILE *stream);
+
     /* Queue the start of new runs; all of a submission's turns as one launch, or else each by itself; and its end. */
     void (*start)(const struct device_study *device_study, struct launch_target *target);
     void (*persistent)(const struct device_study *device_study, struct launch_target *target);
@@ -94,6 +106,7 @@ struct device_study_kind {
     /* Make a config small for the trial run, which then has no inputs. NULL if the trial takes it as it is. */
     void (*shrink)(double *values);
     bool has_table_in_planes;
+    bool steps_ahead;           /* a turn ends with the next tick's step and actions */
     bool has_item_for_each_run; /* in its persistent kernel, and not a work-group */
 };
 

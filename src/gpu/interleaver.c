@@ -25,19 +25,20 @@ struct interleaver *interleaver_create(const struct device_study *device_study,
 {
     struct interleaver *interleaver = alloc_zeroed(1, sizeof *interleaver);
     struct interleaver_size size = interleaver_size_for(device_study, options);
-    *interleaver = (struct interleaver){
-        .device_study = device_study,
-        .options = *options,
-        .run_queue = run_queue,
-        .entries = alloc_zeroed((size_t)options->tracks, sizeof(struct track_entry)),
-        .entry_count = options->tracks,
-        .common = track_common_create(device_study, threads_that_fit(device_study, options), options->timeout_s),
-        .pace = device_study_untimed_pace(&device_study->device->info),
-        .most_slots = MAX_CONCURRENT,
-        .config = UINT64_MAX,
-        .class = device_study_example_class(device_study),
-        .wanted = size.pack,
-        .slots = size.tracks * size.pack};
+    *interleaver =
+        (struct interleaver){.device_study = device_study,
+                             .options = *options,
+                             .run_queue = run_queue,
+                             .entries = alloc_zeroed((size_t)options->tracks, sizeof(struct track_entry)),
+                             .entry_count = options->tracks,
+                             .common = track_common_create(device_study, options->tracks,
+                                                           threads_that_fit(device_study, options), options->timeout_s),
+                             .pace = device_study_untimed_pace(&device_study->device->info),
+                             .most_slots = MAX_CONCURRENT,
+                             .config = UINT64_MAX,
+                             .class = device_study_example_class(device_study),
+                             .wanted = size.pack,
+                             .slots = size.tracks * size.pack};
     return interleaver;
 }
 
@@ -168,6 +169,17 @@ static void wait_for_oldest(struct interleaver *interleaver)
     }
 }
 
+/* Read back all that is in flight, which the tracks would have to wait for anyway. */
+static void save_at_stop(struct interleaver *interleaver)
+{
+    for (struct track_entry *at = interleaver->entries; at < interleaver->entries + interleaver->entry_count; at++) {
+        while (at->track.pack && !pipeline_is_empty(at->track.pipeline))
+            if (!collect(interleaver, at))
+                wait_for_oldest(interleaver);
+        track_save_at_stop(&at->track);
+    }
+}
+
 void interleaver_work(const struct device_study *device_study, const struct interleaver_options *options,
                       struct run_queue *run_queue)
 {
@@ -180,6 +192,8 @@ void interleaver_work(const struct device_study *device_study, const struct inte
         else
             wait_for_oldest(interleaver);
     }
+    if (device_study->study->checkpoints)
+        save_at_stop(interleaver);
     interleaver_destroy(interleaver);
     watchdog_end();
 }

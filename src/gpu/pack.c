@@ -1,6 +1,7 @@
 #include "gpu/pack.h"
 
 #include "base/number.h"
+#include "model/values.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,13 @@ enum { MAX_GAP_WORDS = 4096 };
 struct pack {
     const struct device_study *device_study;
     struct pipeline pipeline;
-    uint32_t room, slot_words, words_at, sent_at; /* the last is in the transfer buffer */
-    int capacity, used;                           /* the second is one more than the highest slot with a run */
+    uint32_t room, slot_words, data_at, words_at, sent_at; /* the last is in the transfer buffer */
+    int capacity, used;                                    /* the second is one more than the highest slot with a run */
     uint64_t turn;
     cl_mem buffer;
     struct drove_slot *slots; /* the host's own record */
     uint32_t *action_ticks;   /* of each slot */
+    uint64_t *joined_turns;   /* the first that each slot's run makes in this pack, or 0 if it has none */
     /* For the next submission. */
     struct drove_start *starts;
     int start_count;
@@ -43,12 +45,14 @@ struct pack *pack_create(const struct device_study *device_study, uint32_t room,
     *pack = (struct pack){.device_study = device_study,
                           .room = room,
                           .slot_words = options.slot_words,
+                          .data_at = options.data_at,
                           .words_at = options.words_at,
                           .sent_at = (uint32_t)(count * (needs.readback + needs.samples)),
                           .capacity = slots,
                           .turn = 1,
                           .slots = alloc_zeroed(count, sizeof(struct drove_slot)),
                           .action_ticks = alloc_zeroed(count * options.scheduled_count + 1, sizeof(uint32_t)),
+                          .joined_turns = alloc_zeroed(count, sizeof(uint64_t)),
                           .starts = alloc_zeroed(count, sizeof(struct drove_start))};
     struct queue *queue = &pack->pipeline.queue;
     pipeline_open(&pack->pipeline, device_study->device, needs, slots);
@@ -69,6 +73,7 @@ void pack_destroy(struct pack *pack)
         clReleaseMemObject(pack->buffer);
     free(pack->slots);
     free(pack->action_ticks);
+    free(pack->joined_turns);
     free(pack->starts);
     free(pack);
 }
@@ -105,6 +110,19 @@ static void add_upload(struct pack *pack, int slot, const struct upload *upload)
     pack->upload_end = planes_of(pack, slot) + upload->end;
 }
 
+static void occupy(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t next_tick,
+                   uint32_t end_tick)
+{
+    size_t actions = pack->device_study->options.scheduled_count;
+    for (size_t at = 0; at < actions; at++)
+        pack->action_ticks[(size_t)slot * actions + at] = device_config_schedule(config)[at].tick;
+    /* A first turn from before the pack's own wraps round, and differences from it are still right. */
+    pack->slots[slot] =
+        (struct drove_slot){seed, pack->turn - next_tick, config->slot.width, config->slot.height, end_tick, 0};
+    pack->joined_turns[slot] = pack->turn;
+    pack->used = slot < pack->used ? pack->used : slot + 1;
+}
+
 void pack_add_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
                   const struct upload *upload)
 {
@@ -117,15 +135,60 @@ void pack_add_run(struct pack *pack, int slot, const struct device_config *confi
     }
     if (upload)
         add_upload(pack, slot, upload);
-    for (size_t at = 0; at < options->scheduled_count; at++)
-        pack->action_ticks[(size_t)slot * options->scheduled_count + at] = device_config_schedule(config)[at].tick;
-    pack->slots[slot] = (struct drove_slot){seed, pack->turn, config->slot.width, config->slot.height, end_tick, 0};
+    occupy(pack, slot, config, seed, 0, end_tick);
     pack->starts[pack->start_count++] = (struct drove_start){.slot = pack->slots[slot],
                                                              .index = (uint32_t)slot,
                                                              .config_at = pack->sent_at + pack->config_words - words,
                                                              .given = pack->device_study->given,
                                                              .links = upload ? upload->links : 0};
-    pack->used = slot < pack->used ? pack->used : slot + 1;
+}
+
+size_t pack_slot_words(const struct pack *pack)
+{
+    return pack->slot_words;
+}
+
+static size_t offset_of_words(const struct pack *pack, int slot)
+{
+    return (pack->words_at + (size_t)slot * pack->slot_words) * sizeof(uint32_t);
+}
+
+/* What drove_values_find_data() does on the device. `values_at` is their place in the pack's buffer, in bytes. */
+static void find_data(const struct pack *pack, const struct device_config *config, double *values, size_t values_at)
+{
+    const struct drove_schema *schema = &pack->device_study->study->model->schema;
+    for (size_t at = (size_t)schema->param_count; at < (size_t)values_count(schema); at += 2) {
+        uint64_t address_and_shape[2];
+        memcpy(address_and_shape, config->words + at * DROVE_WORDS_OF(double), sizeof address_and_shape);
+        address_and_shape[0] += pack->data_at * sizeof(uint32_t) - values_at;
+        memcpy(values + at, address_and_shape, sizeof address_and_shape);
+    }
+}
+
+void pack_put_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t *words,
+                  const struct slot_image *image)
+{
+    const struct drove_pack_options *options = &pack->device_study->options;
+    struct queue *queue = &pack->pipeline.queue;
+    size_t offset = offset_of_words(pack, slot);
+    memcpy(words + options->values_at, config->words,
+           (smaller(options->config_end, options->planes_at) - options->values_at) * sizeof *words);
+    if (image->values)
+        find_data(pack, config, image->values, offset + (size_t)((char *)image->values - (char *)words));
+    occupy(pack, slot, config, seed, image->next_tick, options->last_tick);
+    queue_write_now(queue, pack->buffer, offset, pack->slot_words * sizeof *words, words);
+    queue_write_now(queue, pack->buffer, (size_t)slot * sizeof *pack->slots, sizeof *pack->slots, &pack->slots[slot]);
+}
+
+uint32_t pack_get_run(struct pack *pack, int slot, uint32_t *words)
+{
+    uint32_t tick = drove_slot_tick(pack->slots[slot], pack->turn);
+    if (tick == DROVE_NO_TICK || tick < 2 || pack->joined_turns[slot] == pack->turn)
+        return 0;
+    queue_read_now(&pack->pipeline.queue, pack->buffer, offset_of_words(pack, slot), pack->slot_words * sizeof *words,
+                   words);
+    pipeline_record_status(&pack->pipeline, "reading a run back");
+    return pack->pipeline.fault.kind ? 0 : tick;
 }
 
 uint32_t pack_cut_short(struct pack *pack, int slot)
@@ -143,7 +206,8 @@ uint32_t pack_cut_short(struct pack *pack, int slot)
 void pack_vacate(struct pack *pack, int slot)
 {
     pack->slots[slot] = (struct drove_slot){0};
-    while (pack->used && !pack->slots[pack->used - 1].first_turn)
+    pack->joined_turns[slot] = 0;
+    while (pack->used && !pack->joined_turns[pack->used - 1])
         pack->used--;
 }
 
@@ -245,7 +309,7 @@ struct slot_update pack_slot_update(const struct pack *pack, int slot)
 {
     const struct drove_pack_options *options = &pipeline_oldest(&pack->pipeline)->options;
     uint32_t first = drove_slot_tick(pack->slots[slot], options->turn);
-    if (first == DROVE_NO_TICK)
+    if (first == DROVE_NO_TICK || options->turn < pack->joined_turns[slot])
         return (struct slot_update){0};
     const struct drove_readback *readback = drove_readback(pack->pipeline.received, options, (size_t)slot);
     uint32_t last = (uint32_t)smaller(first + options->turns - 1, pack->slots[slot].end_tick);

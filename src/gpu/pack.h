@@ -1,5 +1,5 @@
 /* A pack on a device: slots for runs of one size class, and the work that is queued for them.
- * Only pack_destroy() waits for the device. kernels/common/pack.h has the layout. */
+ * Only pack_destroy() and the calls for checkpoints wait for the device. kernels/common/pack.h has the layout. */
 #ifndef GPU_PACK_H
 #define GPU_PACK_H
 
@@ -21,6 +21,15 @@ uint32_t *pack_image(const struct pack *pack, int slot);
  * in ascending order, and give `upload` only if the host gives something. */
 void pack_add_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t end_tick,
                   const struct upload *upload);
+
+/* For checkpoints, which move all of a slot's words. The first puts a run there, where it goes on with the next
+ * submission. `words` has its reducers and the image, and is given the rest. The second needs an empty pipeline, and
+ * returns the tick that the run will make next, or 0 if there is nothing to save. */
+size_t pack_slot_words(const struct pack *pack);
+void pack_put_run(struct pack *pack, int slot, const struct device_config *config, uint64_t seed, uint32_t *words,
+                  const struct slot_image *image);
+uint32_t pack_get_run(struct pack *pack, int slot, uint32_t *words);
+
 /* End the run at its next tick that is not yet queued, if there is one. Returns the tick at which it will end. */
 uint32_t pack_cut_short(struct pack *pack, int slot);
 /* For a run of which nothing more is to be read back. */

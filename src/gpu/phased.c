@@ -2,8 +2,10 @@
 #include "gpu/device_study_kernels.h"
 
 #include "base/number.h"
+#include "base/stream.h"
 #include "gpu/source.h"
 #include "model/phased/phased.h"
+#include "run/stepper.h"
 
 #include <string.h>
 
@@ -185,6 +187,21 @@ static enum start start_on_host(const struct device_study *device_study, struct 
     return START_OK;
 }
 
+static bool write_image(const struct device_study *device_study, struct stepper *stepper, struct slot_image *image)
+{
+    (void)device_study;
+    const struct phased_world *world = phased_of(stepper->world);
+    image->values = ((struct drove_store *)memcpy(image->planes, world->store, world->bytes))->values;
+    image->next_tick = stepper->cursor.tick + 1;
+    return true;
+}
+
+static void save_image(const struct stepper *stepper, const struct slot_image *image, FILE *stream)
+{
+    stream_put(stream, image->planes,
+               stepper->kind->memory(stepper->study->model, stepper->inputs, stepper->recorder.values));
+}
+
 /* Each work-item pays to find its run and open a context, so there are only enough to fill the device. */
 static uint64_t items_to_launch(const struct device_study *device_study, const struct launch_target *target,
                                 uint64_t items_each)
@@ -267,6 +284,8 @@ const struct device_study_kind phased_device_study = {.lay_out = lay_out,
                                                       .build = build,
                                                       .configure = configure,
                                                       .start_on_host = start_on_host,
+                                                      .write_image = write_image,
+                                                      .save_image = save_image,
                                                       .start = start,
                                                       .persistent = persistent,
                                                       .turn = turn,

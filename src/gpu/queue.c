@@ -66,6 +66,20 @@ void queue_read(struct queue *queue, cl_mem buffer, size_t bytes, void *to, cl_e
     queue->device->usage.bytes_read += bytes;
 }
 
+void queue_write_now(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes, const void *from)
+{
+    if (queue->status == CL_SUCCESS)
+        queue->status = clEnqueueWriteBuffer(queue->handle, buffer, CL_TRUE, offset, bytes, from, 0, NULL, NULL);
+    queue->device->usage.bytes_sent += bytes;
+}
+
+void queue_read_now(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes, void *to)
+{
+    if (queue->status == CL_SUCCESS)
+        queue->status = clEnqueueReadBuffer(queue->handle, buffer, CL_TRUE, offset, bytes, to, 0, NULL, NULL);
+    queue->device->usage.bytes_read += bytes;
+}
+
 void queue_launch(struct queue *queue, const struct launch *launch, cl_event *event)
 {
     const struct argument *arguments = launch->arguments;

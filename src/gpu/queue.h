@@ -47,6 +47,10 @@ void queue_fill(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes,
 void queue_read(struct queue *queue, cl_mem buffer, size_t bytes, void *to, cl_event *event);
 void queue_launch(struct queue *queue, const struct launch *launch, cl_event *event);
 
+/* These two wait until they are done, and so take any host memory. */
+void queue_write_now(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes, const void *from);
+void queue_read_now(struct queue *queue, cl_mem buffer, size_t offset, size_t bytes, void *to);
+
 /* Start what is queued. */
 void queue_flush(struct queue *queue);
 

@@ -30,7 +30,7 @@ bool row_begin(struct device_row *row, const struct device_study *device_study, 
     return true;
 }
 
-static double *numbers_of(struct device_row *row, const struct measure *measure)
+double *row_numbers(struct device_row *row, const struct measure *measure)
 {
     row->outcome = row->outcome ? row->outcome : alloc_resize(NULL, 1, outcome_size(measure));
     return row->outcome->numbers;
@@ -90,7 +90,7 @@ static void take_numbers(struct device_row *row, const struct measure *measure, 
         row->flaws.non_finite_tick = drove_sample_tick(options, row->samples + first_non_finite / DROVE_MAX_STATS);
     }
     row->samples = drove_points_before(options, options->stats_every, end);
-    memcpy(numbers_of(row, measure), numbers, (size_t)measure->reducer_count * sizeof *numbers);
+    memcpy(row_numbers(row, measure), numbers, (size_t)measure->reducer_count * sizeof *numbers);
     if (!options->series_every)
         return;
     uint32_t points = drove_points_before(options, options->series_every, end) - row->points;
@@ -126,7 +126,7 @@ static void fill_with_nan(double *first, const double *end)
 /* What sampler_end() does for the host's own samples. */
 static void end_numbers(struct device_row *row, const struct measure *measure, bool is_cut_short)
 {
-    double *numbers = numbers_of(row, measure);
+    double *numbers = row_numbers(row, measure);
     if (row->samples == 0)
         fill_with_nan(numbers, numbers + measure->reducer_count);
     if (is_cut_short)

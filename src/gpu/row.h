@@ -20,6 +20,9 @@ struct device_row {
 bool row_begin(struct device_row *row, const struct device_study *device_study, uint64_t run);
 void row_free(struct device_row *row);
 
+/* Its outcome's, which is made if need be. */
+double *row_numbers(struct device_row *row, const struct measure *measure);
+
 /* Take a submission's samples. Returns STOP_CONDITION or STOP_FAULT, and sets `*tick`, if those end the run, and
  * otherwise STOP_NONE. None is taken from a failure on. */
 enum stop_reason row_take(struct device_row *row, const struct device_study *device_study,

@@ -132,29 +132,49 @@ static bool configure(const struct device_study *device_study, struct world *wor
     return true;
 }
 
+/* Returns false, and copies nothing, if the run is too large for its slot. */
+static bool copy_to_image(const struct device_study *device_study, const struct sequential_world *world,
+                          const double *values, struct drove_sequential_store *image)
+{
+    uint32_t capacities[DROVE_PARTS];
+    choose_capacities(device_study, values, capacities);
+    for (int part = 0; part < DROVE_PARTS; part++)
+        if (world->store->parts[part].used > capacities[part])
+            return false;
+    sequential_copy(world->driver, world->store, capacities, image);
+    return true;
+}
+
 /* A run that is too large already is sent as a head that says so, and comes back as any other that outgrows its slot.
  */
 static enum start start_on_host(const struct device_study *device_study, struct world *any, const double *values,
                                 uint64_t seed, uint32_t *planes, struct upload *upload, struct note *note)
 {
-    const struct sequential_world *world = sequential_of(any);
     struct drove_sequential_store *image = (struct drove_sequential_store *)planes;
-    uint32_t capacities[DROVE_PARTS];
     enum start start = sequential_kind.start(any, values, seed, note);
     if (start != START_OK)
         return start;
-    choose_capacities(device_study, values, capacities);
-    for (int part = 0; part < DROVE_PARTS; part++) {
-        if (world->store->parts[part].used <= capacities[part])
-            continue;
+    if (!copy_to_image(device_study, sequential_of(any), values, image)) {
         write_head(device_study, values, image);
         image->outgrown = image->diagnostics.failure.after_tick = 1;
         *upload = (struct upload){.end = DROVE_WORDS_OF(*image)};
         return START_OK;
     }
-    sequential_copy(world->driver, world->store, capacities, image);
     *upload = (struct upload){.end = (uint32_t)room_for(device_study, values)};
     return START_OK;
+}
+
+static bool write_image(const struct device_study *device_study, struct stepper *stepper, struct slot_image *image)
+{
+    struct drove_sequential_store *store = (struct drove_sequential_store *)image->planes;
+    image->values = store->values;
+    image->next_tick = stepper->cursor.tick + 1;
+    return copy_to_image(device_study, sequential_of(stepper->world), stepper->recorder.values, store);
+}
+
+static void save_image(const struct stepper *stepper, const struct slot_image *image, FILE *stream)
+{
+    sequential_save_store(stepper->study->model->driver, (const struct drove_sequential_store *)image->planes, stream);
 }
 
 /* The runs lie along the first dimension, which is the one that a GPU's work-items share instructions in. */
@@ -182,6 +202,8 @@ const struct device_study_kind sequential_device_study = {.lay_out = lay_out,
                                                           .build = build,
                                                           .configure = configure,
                                                           .start_on_host = start_on_host,
+                                                          .write_image = write_image,
+                                                          .save_image = save_image,
                                                           .start = start,
                                                           .persistent = persistent,
                                                           .describe = device_study_describe_diagnostics,

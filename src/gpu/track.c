@@ -1,6 +1,7 @@
 #include "gpu/track_private.h"
 
 #include "base/number.h"
+#include "run/stepper.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,16 +9,19 @@
 /* Until it has been timed, a track is taken to be this many times as slow as one core. */
 enum { UNTIMED_SLOWDOWN = 4 };
 
-struct track_common track_common_create(const struct device_study *device_study, int threads, double timeout_s)
+struct track_common track_common_create(const struct device_study *device_study, int tracks, int threads,
+                                        double timeout_s)
 {
-    return (struct track_common){device_study, device_config_create(device_study),
-                                 pool_create(device_study->study, threads), timeout_s};
+    return (struct track_common){
+        device_study, device_config_create(device_study),  pool_create(device_study->study, threads),
+        timeout_s,    stepper_create(device_study->study), tracks};
 }
 
 void track_common_destroy(const struct track_common *common)
 {
     common->device_study->device->usage.pool_s += pool_destroy(common->pool);
     device_config_destroy(common->config);
+    stepper_destroy(common->stepper);
 }
 
 void track_open(struct track *track, const struct track_common *common, struct size_class class, int slots)
@@ -190,8 +194,15 @@ static void send_ready_runs(struct track *track, struct outcome_list *finished)
             outcome_list_add(finished, track_end_run(track, slot, STOP_FAULT, 0, &config->note));
             continue;
         }
-        pack_add_run(track->pack, slot, config, resident->row.seed, resident->end_tick,
-                     track->host_starts ? &track->host_starts[slot].upload : NULL);
+        enum take_up take_up = track_take_up(track, slot);
+        if (take_up == TAKE_UP_ON_HOST) {
+            resident->state = RESIDENT_ON_HOST;
+            track->on_host++;
+            continue;
+        }
+        if (take_up == TAKE_UP_NONE)
+            pack_add_run(track->pack, slot, config, resident->row.seed, resident->end_tick,
+                         track->host_starts ? &track->host_starts[slot].upload : NULL);
         resident->state = RESIDENT_ON_DEVICE;
         resident->started_at_s = fmin(resident->started_at_s, track->share_s);
         track->on_device++;
@@ -209,9 +220,9 @@ static uint32_t turns_to_submit(const struct track *track)
 
 int track_submit(struct track *track, struct outcome_list *finished, bool *has_moved, struct error *err)
 {
-    if (track->live == 0 || !pipeline_has_room(track->pipeline))
+    if (track->live == 0 || !track_save_old_runs(track) || !pipeline_has_room(track->pipeline))
         return 0;
-    int live = track->live, unmade = 0;
+    int live = track->live, on_host = track->on_host, unmade = 0;
     int rc = track->host_starts && track->on_device < live ? collect_starts(track, finished, &unmade, err) : 0;
     for (int slot = 0; slot < track->slots && track->on_host && rc == 0; slot++)
         rc = track->residents[slot].state == RESIDENT_ON_HOST ? tend_host_run(track, slot, finished, err) : 0;
@@ -220,7 +231,8 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
     /* An empty pack waits for its starts, so that it sets off full. */
     if (track->on_device || !unmade)
         send_ready_runs(track, finished);
-    *has_moved |= (track->on_device && pack_submit(track->pack, turns_to_submit(track))) || track->live < live;
+    *has_moved |= (track->on_device && pack_submit(track->pack, turns_to_submit(track))) || track->live < live ||
+                  track->on_host > on_host;
     return 0;
 }
 

@@ -16,10 +16,13 @@ struct track_common {
     const struct device_study *device_study;
     struct device_config *config;
     struct pool *pool;
-    double timeout_s; /* or 0 */
+    double timeout_s;        /* or 0 */
+    struct stepper *stepper; /* through which a run passes, to or from its checkpoint */
+    int tracks;
 };
 
-struct track_common track_common_create(const struct device_study *device_study, int threads, double timeout_s);
+struct track_common track_common_create(const struct device_study *device_study, int tracks, int threads,
+                                        double timeout_s);
 void track_common_destroy(const struct track_common *common);
 
 /* A zeroed one is closed, and holds no memory. */
@@ -40,6 +43,8 @@ struct track {
     uint64_t effort, timed_effort;
     double pace;         /* as device_study.h has it, but slowed by the other tracks */
     double submission_s; /* that the latest took the device */
+    double looked_at;    /* for runs that are due to be saved, on clock_seconds() */
+    bool must_rest;      /* with nothing in flight, so that they can be */
 };
 
 void track_open(struct track *track, const struct track_common *common, struct size_class class, int slots);
@@ -58,6 +63,9 @@ int track_submit(struct track *track, struct outcome_list *finished, bool *has_m
 bool track_read_back(struct track *track, struct outcome_list *finished);
 /* See any such readback through. */
 void track_end_readback(struct track *track, struct outcome_list *finished);
+
+/* Once nothing is in flight: save the runs on the device. */
+void track_save_at_stop(struct track *track);
 
 /* Share time among the runs on the device, and end those that have timed out. */
 void track_charge(struct track *track, double seconds);

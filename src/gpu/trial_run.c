@@ -106,7 +106,7 @@ static bool find_config(const struct device_study *real, struct trial *trial, bo
 static int run_on_device(const struct trial *trial, struct outcome_list *outcomes, struct error *err)
 {
     const char *name = trial->device_study.device->info.name;
-    struct track_common common = track_common_create(&trial->device_study, 1, 0);
+    struct track_common common = track_common_create(&trial->device_study, 1, 1, 0);
     struct ranges dropped = {0};
     struct track track;
     watchdog_begin(name);

@@ -62,11 +62,12 @@ static const char *write_run(void *stepper, FILE *stream)
     return stepper_save(stepper, stream);
 }
 
-void checkpoint_write(struct stepper *stepper, double worked_s, double began)
+void checkpoint_write(struct stepper *stepper, double worked_s, double began,
+                      const char *(*write)(void *context, FILE *stream), void *context)
 {
     struct checkpoint_folder *folder = stepper->study->checkpoints;
     int at_first = atomic_fetch_add(&folder->writers, 1) + 1;
-    checkpoint_file_write(folder, stepper->recorder.outcome->run, worked_s, write_run, stepper);
+    checkpoint_file_write(folder, stepper->recorder.outcome->run, worked_s, write, context);
     int at_last = atomic_fetch_sub(&folder->writers, 1);
     stepper->saved_at = clock_seconds();
     stepper->saved_tick = stepper->cursor.tick;
@@ -87,7 +88,7 @@ bool checkpoint_is_due(const struct stepper *stepper, double now)
 void checkpoint_save(struct stepper *stepper)
 {
     double now = clock_seconds();
-    checkpoint_write(stepper, stepper->earlier_s + now - stepper->began, now);
+    checkpoint_write(stepper, stepper->earlier_s + now - stepper->began, now, write_run, stepper);
 }
 
 void checkpoint_save_at_stop(struct stepper *stepper)

@@ -23,8 +23,10 @@ double checkpoint_interval_s(const struct study *study, int runs);
 /* Whether saving a run costs less than doing so much of its work again. */
 bool checkpoint_pays(const struct study *study, double unsaved_s);
 
-/* Save a run that rests, and has had `worked_s` in all. What this costs is counted from `began`. */
-void checkpoint_write(struct stepper *stepper, double worked_s, double began);
+/* Save the stepper's run, which has had `worked_s` in all. `write` does as stepper_save() would. What this costs is
+ * counted from `began`. */
+void checkpoint_write(struct stepper *stepper, double worked_s, double began,
+                      const char *(*write)(void *context, FILE *stream), void *context);
 
 /* For a run on the host, which the stepper has timed. */
 bool checkpoint_is_due(const struct stepper *stepper, double now);

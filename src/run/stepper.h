@@ -62,6 +62,7 @@ int stepper_start(struct stepper *stepper, bool *started, struct error *err);
 /* For a kind that can be saved. Write a run that has not ended, and whose tick's actions have fired; this gives NULL,
  * or why it cannot. Read that into an open run that is the same up to that tick, in place of starting it. */
 const char *stepper_save(struct stepper *stepper, FILE *stream);
+void stepper_save_progress(const struct stepper *stepper, FILE *stream); /* the part before the world */
 bool stepper_load(struct stepper *stepper, FILE *stream);
 
 /* Put an open run's cursor after the actions of a tick. */

@@ -12,7 +12,7 @@ struct progress {
     struct note note, snapshot_note;
 };
 
-const char *stepper_save(struct stepper *stepper, FILE *stream)
+void stepper_save_progress(const struct stepper *stepper, FILE *stream)
 {
     const struct recorder *recorder = &stepper->recorder;
     struct progress progress = {.tick = stepper->cursor.tick,
@@ -24,6 +24,11 @@ const char *stepper_save(struct stepper *stepper, FILE *stream)
     stream_put(stream, &progress, sizeof progress);
     sampler_save(&recorder->sampler, stream);
     stream_put(stream, recorder->outcome->snapshots, progress.has_snapshots ? stepper->study->snapshots.bytes : 0);
+}
+
+const char *stepper_save(struct stepper *stepper, FILE *stream)
+{
+    stepper_save_progress(stepper, stream);
     return stepper->kind->save(stepper->world, stream);
 }
 

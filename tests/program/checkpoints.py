@@ -66,7 +66,7 @@ def finish(study, code=0, **how):
     return said
 
 
-def relay(study_of, steps, layouts, how=signal.SIGUSR2):
+def relay(study_of, steps, layouts, how=signal.SIGUSR2, last=""):
     """Hand one run from layout to layout, each of which must take it further. On a machine that is so fast that the run
     ends sooner, it is made longer."""
     for factor in [1, 2, 4, 8, 16]:
@@ -83,6 +83,6 @@ def relay(study_of, steps, layouts, how=signal.SIGUSR2):
             reached = saved_ticks()["0-0"]
         else:
             drove(f"run {study} --out reference.h5 --overwrite --backend cpu --threads 1")
-            assert not complaints(finish(study))
+            assert not complaints(finish(f"{study} {last}"))
             return
     raise AssertionError(f"the run keeps ending with no checkpoint:\n{said}")

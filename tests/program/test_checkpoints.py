@@ -7,16 +7,17 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import data_models
 import numpy as np
 import pytest
 from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when
-from harness import DROVE, FULL, drove, errors, full_only, preload, read, run, size, world
+from harness import DROVE, FULL, ROOT, drove, errors, full_only, preload, read, run, size, world
 from sequential_models import write_model
 
 CPU = [(0, "--threads 1 --isa baseline"), (0, "--threads 2"), (0, "--threads 1")]
-DEVICE, RANKS = (0, "--backend opencl"), (2, "--backend cpu --threads 1")
-ON_CORES = [*CPU, RANKS, *CPU, *CPU][:9]
-EVERYWHERE = [CPU[0], DEVICE, CPU[1], RANKS, CPU[2], CPU[1], DEVICE, DEVICE, CPU[0]][:9]
+DEVICE, RANKS = (0, "--backend opencl --concurrent 1"), (2, "--backend cpu --threads 1")
+ON_CORES = [*CPU, RANKS, *CPU, *CPU[1:]]
+EVERYWHERE = [CPU[0], DEVICE, CPU[1], RANKS, CPU[2], CPU[1], DEVICE, DEVICE, CPU[0]]
 
 # A study, the ticks of about half a second of it, and an action that fires early and again late.
 RUNS = {
@@ -83,8 +84,51 @@ def relay_model(name, layouts):
 
 
 @pytest.mark.parametrize("name", ["sir", *RUNS])
-def test_a_run_of_ten_jobs_on_cores_equals_an_unbroken_one(name):
-    relay_model(name, ON_CORES)
+def test_a_run_of_ten_jobs_equals_an_unbroken_one(name):
+    relay_model(name, ON_CORES if name == "compartment_sir" else EVERYWHERE)
+
+
+@pytest.mark.parametrize("kind", ["network", "sequential", "automaton"][: 3 if FULL else 1])
+def test_data_and_parameters_that_were_set_follow_a_run_to_a_device_and_back(kind):
+    def study_of(steps):
+        settings = [(2, "rate = 0.5, place = 1"), (steps - 2, "rate = 2")]
+        actions = "".join(f'[[action]]\nname = "at{tick}"\ntick = {tick}\nset = {{ {to} }}\n' for tick, to in settings)
+        data_models.write_spec(f"[measure]\nseries_every = {steps // 50}\n{actions}", f"steps = {steps}")
+        return "mine.toml"
+
+    data_models.write_model(kind)
+    relay(study_of, 400000, [CPU[0], DEVICE, CPU[0]])
+
+
+def test_the_runs_of_a_pack_are_saved_and_end_on_either_side(tmp_path):
+    study = write_sir(
+        1500, '[[block]]\nfactors = [{ param = "initial_infected_pct", values = [0.01, 0.02, 0.03, 0.04] }]'
+    )
+    drove(f"run {study} --out reference.h5")
+    code, said = stop_at_next_checkpoint(f"{study} --backend opencl --concurrent 1 --pack 3")
+    assert (code, sorted(saved_ticks())) == (75, ["0-0", "1-0", "2-0"]), said
+    stopped = shutil.copytree(".", tmp_path.with_name(f"{tmp_path.name}-stopped"))
+    assert not complaints(finish(study))
+    shutil.copytree(stopped, ".", dirs_exist_ok=True)
+    (FOLDER / "1-0.state").unlink()
+    assert not complaints(finish(f"{study} --backend opencl --concurrent 1 --pack 2"))
+    assert (read("out.h5")["execution/backend"] == 2).all()
+
+
+@full_only
+def test_a_device_saves_by_age_and_the_host_takes_over_a_run_that_is_too_large_for_its_slot():
+    write_model("boom")
+    study = "boom.c --steps {0} --series-every 5000 --set brood=90000 --set when={1}"
+    relay(lambda steps: study.format(steps, steps - 5), 200000, [DEVICE] * 2, signal.SIGKILL, DEVICE[1])
+
+
+@full_only
+def test_an_automaton_that_the_host_measures_is_saved_on_a_device():
+    rules = (ROOT / "kernels/models/sir.c").read_text()
+    Path("libm.c").write_text(f"#include <math.h>\n{rules}")
+    assert "host starts and measures" in drove("run libm.c --steps 1 --backend opencl --out first.h5").stderr
+    study = f"libm.c {SLOW} --set infection_rate=0.001 --series-every 100 --steps"
+    relay(lambda steps: f"{study} {steps}", 10000, [DEVICE, CPU[0], DEVICE], last=DEVICE[1])
 
 
 SLOW = f"{size(256)} --set recovery_rate=0.0002"
@@ -266,13 +310,13 @@ def test_kills_at_any_moment_or_write_lose_nothing():
 
 
 @full_only
-def test_each_write_may_be_the_last():
+def test_each_write_may_be_the_last(tmp_path):
     reference = run(KILLED, out="reference.h5")
     leave_checkpoint(KILLED.replace(" --save-every 0", ""))
-    shutil.copytree(".", "../start")
+    stopped = shutil.copytree(".", tmp_path.with_name(f"{tmp_path.name}-stopped"))
     start = check_what_a_kill_left(reference, np.zeros(3))
     for at in range(1, 10_000):
-        shutil.copytree("../start", ".", dirs_exist_ok=True)
+        shutil.copytree(stopped, ".", dirs_exist_ok=True)
         fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=at, FAULT_IN="both")
         if (done := drove(job(KILLED), code=None, env=fault)).returncode == 0:
             break
