@@ -87,7 +87,7 @@ static enum take_up fill_slot(struct track *track, int slot, uint32_t *words)
     struct stepper *stepper = track->common.stepper;
     struct slot_image image = {.planes = words + options->planes_at};
     struct error unused;
-    if (stepper_open(stepper, resident->row.run, &unused) || !checkpoint_load(stepper))
+    if (stepper_open(stepper, resident->row.run, &unused) || checkpoint_load(stepper) != CHECKPOINT_LOADED)
         return TAKE_UP_NONE;
     if (!device_study->kind->write_image(device_study, stepper, &image) ||
         !sampler_to_slot(&stepper->recorder.sampler, &resident->row, (struct reducer_state *)words))

@@ -30,15 +30,25 @@ bool checkpoint_has_grace(const struct study *study)
            clock_seconds() - atomic_load(&study->checkpoints->stopped_at) < CHECKPOINT_GRACE_S;
 }
 
-static bool read_run(void *stepper, FILE *stream)
+struct loading {
+    struct stepper *stepper;
+    bool was_tried;
+};
+
+static bool read_run(void *context, FILE *stream)
 {
-    return stepper_load(stepper, stream);
+    struct loading *loading = context;
+    loading->was_tried = true;
+    return stepper_load(loading->stepper, stream);
 }
 
-bool checkpoint_load(struct stepper *stepper)
+enum checkpoint_load checkpoint_load(struct stepper *stepper)
 {
-    return checkpoint_file_read(stepper->study->checkpoints, stepper->recorder.outcome->run, &stepper->earlier_s,
-                                read_run, stepper);
+    struct loading loading = {stepper, false};
+    if (checkpoint_file_read(stepper->study->checkpoints, stepper->recorder.outcome->run, &stepper->earlier_s, read_run,
+                             &loading))
+        return CHECKPOINT_LOADED;
+    return loading.was_tried ? CHECKPOINT_REFUSED : CHECKPOINT_PASSED_OVER;
 }
 
 static double likely_cost_s(const struct checkpoint_folder *folder)

@@ -14,8 +14,10 @@ bool checkpoint_is_possible(const struct study *study);
 bool checkpoint_job_is_stopping(const struct study *study);
 bool checkpoint_has_grace(const struct study *study);
 
-/* Load the checkpoint of the run that the stepper has opened. If this fails, the run must be opened again. */
-bool checkpoint_load(struct stepper *stepper);
+/* Load the checkpoint of the run that the stepper has opened. Otherwise the run must be opened again. One that is
+ * refused is sound, but its world would not load. */
+enum checkpoint_load { CHECKPOINT_LOADED, CHECKPOINT_PASSED_OVER, CHECKPOINT_REFUSED };
+enum checkpoint_load checkpoint_load(struct stepper *stepper);
 
 /* The time from one checkpoint to the next, if `runs` are saved together. */
 double checkpoint_interval_s(const struct study *study, int runs);

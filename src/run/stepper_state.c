@@ -66,9 +66,18 @@ static int open_and_load(struct stepper *stepper, uint64_t run, bool *is_loaded,
 {
     const struct study *study = stepper->study;
     int rc = stepper_open(stepper, run, err);
-    if (rc == 0 && checkpoint_folder_has(study->checkpoints, run) && !(*is_loaded = checkpoint_load(stepper)))
+    if (rc == 0 && checkpoint_folder_has(study->checkpoints, run)) {
+        enum checkpoint_load load = checkpoint_load(stepper);
+        if ((*is_loaded = load == CHECKPOINT_LOADED))
+            return 0;
         rc = stepper_open(stepper, run, err);
-    if (rc || *is_loaded || !study->beginnings)
+        /* Another would be of no more use, and a job script would take it for progress. */
+        if (load == CHECKPOINT_REFUSED) {
+            stepper->saved_tick = UINT32_MAX;
+            return rc;
+        }
+    }
+    if (rc || !study->beginnings)
         return rc;
     enum beginning beginning = beginnings_load(stepper);
     *is_loaded = beginning == BEGINNING_LOADED;

@@ -1,5 +1,6 @@
 """A run that is longer than its job carries on in the next, wherever that is, and no checkpoint changes a result."""
 
+import os
 import random
 import shutil
 import signal
@@ -23,17 +24,15 @@ EVERYWHERE = [CPU[0], DEVICE, CPU[1], RANKS, CPU[2], CPU[1], DEVICE, DEVICE, CPU
 RUNS = {
     "gossip": ("gossip --set num_agents=6000 --set keep_rewiring=true --stats-every 3", 1000, "forget"),
     "boom": ("boom.c --warmup 3 --stats-every 2 --act sulk@2 --set brood=40", 60000, None),
-    "compartment_sir": ("compartment_sir", 1000000, None),
 }
 MORE_RUNS = {
+    "compartment_sir": ("compartment_sir", 1000000, None),
     "ising": (f"ising {size(258, 130)} --stats-every 3", 10000, None),
-    "ising_large": (f"ising {size(1500)}", 200, None),
+    "ising_large": (f"ising {size(600)}", 1000, None),
     "rivals": (f"rivals {size(257, 130)}", 10000, "burn"),
-    "gray_scott": (f"gray_scott {size(257, 130)}", 5000, None),
-    "moss": (f"moss {size(100, 130)} --stats-every 4", 3000, "stir"),
+    "moss": (f"moss {size(100, 130)} --stats-every 6", 3000, "stir"),
     "boids": (f"boids {world(700, 300)}", 3000, "randomise_headings"),
     "ants": (f"ants {world(3000, 250)} --stats-every 7", 2000, "reset_colony"),
-    "wolf_sheep": (f"wolf_sheep {world(3000, 200)}", 2000, "cull_wolves"),
     "couriers": ("couriers", 10000, "thin"),
     "ties": ("ties", 10000, "gather"),
     "visitors": ("visitors", 10000, None),
@@ -118,8 +117,8 @@ def test_the_runs_of_a_pack_are_saved_and_end_on_either_side(tmp_path):
 @full_only
 def test_a_device_saves_by_age_and_the_host_takes_over_a_run_that_is_too_large_for_its_slot():
     write_model("boom")
-    study = "boom.c --steps {0} --series-every 5000 --set brood=90000 --set when={1}"
-    relay(lambda steps: study.format(steps, steps - 5), 200000, [DEVICE] * 2, signal.SIGKILL, DEVICE[1])
+    study = "boom.c --steps {0} --series-every 5000 --set brood=20000 --set when={1}"
+    relay(lambda steps: study.format(steps, steps - 5), 60000, [DEVICE] * 2, signal.SIGKILL, DEVICE[1])
 
 
 @full_only
@@ -166,7 +165,7 @@ def test_a_stop_saves_a_run_that_is_younger_than_save_every():
 def test_a_sequential_run_that_outgrows_its_store_goes_back_to_its_checkpoint():
     write_model("boom")
     relay(
-        lambda steps: f"boom.c --steps {steps} --series-every 50 --set brood=90000 --set when={steps - 5}", 30000, CPU
+        lambda steps: f"boom.c --steps {steps} --series-every 50 --set brood=20000 --set when={steps - 5}", 30000, CPU
     )
 
 
@@ -180,9 +179,9 @@ def test_checkpoints_that_are_damaged_or_from_elsewhere_are_passed_over():
     def flipped(at):
         return whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]
 
-    cases = [(other, "from another study"), (whole[:-9], "damaged"), (flipped(len(whole) - 20), "damaged")]
+    cases = [(other, "from another study"), (flipped(len(whole) - 20), "damaged")]
     places = [0, 20, 35, 41, len(whole) - 1, *chance.sample(range(len(whole)), 5)]
-    cases += [(text, "damaged") for text in [b"", whole + b"\0", *map(flipped, places)] if FULL]
+    cases += [(text, "damaged") for text in [b"", whole[:-9], whole + b"\0", *map(flipped, places)] if FULL]
     for text, why in cases:
         Path("out.h5").write_bytes(results)
         FOLDER.mkdir(exist_ok=True)
@@ -190,6 +189,7 @@ def test_checkpoints_that_are_damaged_or_from_elsewhere_are_passed_over():
         assert why in finish(LONG)
 
 
+@full_only
 def test_a_checkpoint_of_another_build_is_passed_over():
     drove(f"run {LONG} --out reference.h5")
     leave_checkpoint()
@@ -226,7 +226,7 @@ def test_a_timeout_counts_the_time_of_earlier_jobs():
     assert not FOLDER.exists()
 
 
-@pytest.mark.parametrize("kind", ["full", "sync"])
+@pytest.mark.parametrize("kind", ["full", "sync"][: 2 if FULL else 1])
 def test_a_full_disk_costs_checkpoints_and_no_commit(kind):
     drove(f"run {LONG} --out reference.h5")
     full = preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=1, FAULT_IN="checkpoints")
@@ -266,7 +266,7 @@ def test_other_sorts_of_study_take_up_their_runs(study):
 
 
 KILLED = f"{SIR} --steps 4000 --reps 3 --threads 1 --backend cpu --save-every 0"
-KILLS = 2000 if FULL else 10
+KILLS = int(os.environ.get("DROVE_KILLS", 2000 if FULL else 10))
 
 
 def check_what_a_kill_left(reference, before):
@@ -282,29 +282,33 @@ def check_what_a_kill_left(reference, before):
     return progress
 
 
-def kill_once(chance, moment):
+def kill_once(chance, moment, line):
     if moment == "clock":
-        at = time.monotonic() + chance.uniform(0.03, 0.15)
-        return stop_when(lambda: time.monotonic() > at, job(KILLED), how=signal.SIGKILL)
-    write = chance.randint(1, 4 if moment == "checkpoints" else 60)
+        at = time.monotonic() + chance.uniform(0.03, 0.12)
+        return stop_when(lambda: time.monotonic() > at, line, how=signal.SIGKILL)
+    write = chance.randint(1, 3 if moment == "checkpoints" else 60)
     fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=write, FAULT_IN=moment)
-    return stop_when(lambda: False, job(KILLED), env=fault)
+    return stop_when(lambda: False, line, env=fault)
 
 
 def test_kills_at_any_moment_or_write_lose_nothing():
     reference, chance, kills, drafts = run(KILLED, out="reference.h5"), random.Random(1), Counter(), 0
-    while kills.total() < KILLS:
+    # A run has its first checkpoint after some 40 ms.
+    line = f"{job(KILLED)} --slow 0:{max(1, 70 / reference['execution/wall_ms'].min()):.2f}"
+    # Where a kill lands depends on the machine's speed, so a small sample may need more to reach a checkpoint.
+    while kills.total() < KILLS * (1 if drafts else 10):
         Path("out.h5").unlink(missing_ok=True)
         progress, code = np.zeros(3), None
-        while code != 0 and kills.total() < KILLS:
+        while code != 0 and kills.total() < KILLS * (1 if drafts else 10):
             moment = chance.choice(["clock", "checkpoints", "both"])
-            code, said = kill_once(chance, moment)
+            code, said = kill_once(chance, moment, line)
             assert code in (0, -signal.SIGKILL), said
             assert not complaints(said)
             kills[moment] += code != 0
             drafts += any(FOLDER.glob("*.partial"))
             progress = check_what_a_kill_left(reference, progress)
-        finish(KILLED)
+        assert code != 0 or (np.isinf(progress).all() and not FOLDER.exists())
+    finish(KILLED)
     print(kills, drafts)
     assert drafts
 

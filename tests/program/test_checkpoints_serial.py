@@ -97,6 +97,9 @@ def test_a_load_that_misses_something_is_passed_over():
     study = "walk.c --set counts=1 --set points=1 --set forgets=1 --steps 700"
     drove(f"run {study} --out reference.h5")
     assert stop_at_next_checkpoint(study)[0] == 75
+    first = (FOLDER / "0-0.state").read_bytes()
+    drove(f"{job(study)} --save-every 0 --time-limit 0.3", code=75)
+    assert (FOLDER / "0-0.state").read_bytes() == first
     assert "did not load as it was saved" in finish(study)
 
 
