@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from . import chart, failures, fit, ranks, searches, sensitivity, sweeps, vectors, words
+from . import chart, differences, failures, fit, passage, ranks, searches, sensitivity, sweeps, vectors, words
 from .estimates import replicates_used, survey
 from .report import Report, Section, Table
 from .results import NON_FINITE, NOT_NEEDED, NOT_OK, OK, PENDING, Results
@@ -47,7 +47,8 @@ def choose_columns(results: Results, asked: list[str]) -> Columns:
             reducers += [name for name in results.featured if name in mine] or mine[:1]
         return _columns(results, reducers, stats, True)
     file = results.file
-    leading = [file.text(path) for path in STUDIED if file.has(path)] + ["distance"] * file.has("observed")
+    leading = [file.text(path).removesuffix(":difference") for path in STUDIED if file.has(path)]
+    leading += ["distance"] * file.has("observed")
     reducers = [name for name in leading if name in results.reducers] + (results.featured or known)
     reducers = list(dict.fromkeys(reducers))[:MAX_REDUCERS]
     series = [*filter(results.is_scalar, results.series), *(name for name in results.vectors if name not in of_vectors)]
@@ -128,7 +129,7 @@ def _sweep(results: Results, parts: list[Part], columns: Columns) -> list[Sectio
         sections += made
     if results.file.has("adaptive/column"):
         sections.insert(3 if len(parts) == 1 else len(sections), _replicates(results, parts))
-    return sections
+    return [differences.section(results, parts, columns), *sections, passage.section(results, parts, columns)]
 
 
 def report(results: Results, asked: list[str]) -> Report:

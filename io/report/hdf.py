@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 
 PIECE = 1 << 19  # the most cells in one read
 GROUPS = {"", "summary", "execution", "provenance", "sensitivity", "search", "observed", "adaptive", "snapshots"}
+GROUPS |= {"compare"}
 GROUPS |= {"layers", "edges", "world"}  # of a replay
 
 

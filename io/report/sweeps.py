@@ -132,7 +132,7 @@ def _finding(results: Results, part: Part, found: Survey) -> str:
     return finding
 
 
-def _table(found: list[Survey], results: Results) -> Table:
+def table_of(found: list[Survey], results: Results) -> Table:
     """All the configs if they are few, or else both ends of the first reducer."""
     lead = found[0]
     ids, title = lead.kept.ids, "The numbers"
@@ -243,7 +243,7 @@ def sections_of(results: Results, part: Part, columns: Columns) -> list[Section]
             section.pictures += figures_of(part, one, in_full=at == 0 or columns.are_asked)
     lead = found[0] if found and found[0].known else survey(results, part.spans, replicates_used(results))
     if found and found[0].known:
-        section.tables.append(_table(found, results))
+        section.tables.append(table_of(found, results))
     lines = _lines(results, part, lead) if columns.stats or columns.vectors else Lines([])
     over_time = series.over_time(results, series.alone(columns.stats), lines)
     along_axes = vectors.sections(results, columns.vectors, lines)

@@ -1,6 +1,7 @@
 #include "io/results/adaptive.h"
 
 #include "base/number.h"
+#include "io/results/differences.h"
 
 #define COLUMN "adaptive/column"
 #define HALF_WIDTH "adaptive/half_width"
@@ -20,8 +21,7 @@ void adaptive_lay_out(struct layout *layout)
     const struct precision *precision = &layout->study->precision;
     if (!precision->reducer)
         return;
-    layout_add_string(layout, COLUMN, "The reducer whose 95% interval ends a config's replicates",
-                      precision->reducer->name);
+    layout_add_string(layout, COLUMN, "The reducer whose 95% interval ends a config's replicates", precision->column);
     add_real(layout, HALF_WIDTH, "Half of the widest interval that will do, or 0", &precision->half_width);
     add_real(layout, RELATIVE_HALF_WIDTH, "The same as a share of the mean, or 0", &precision->relative_half_width);
     layout_add_number(layout, MIN_REPLICATES, "The fewest values that an interval may rest on",
@@ -56,6 +56,7 @@ static void count_configs(struct results *results, struct array *const arrays[SU
         uint64_t used = 0;
         for (int part = 0; part < SUMMARY_PARTS; part++)
             parts[part] = array_real_at(arrays[part], config);
+        parts[SUMMARY_SD] -= account->precision.is_of_difference ? parts[SUMMARY_LOW] : 0;
         while (used < results->replicates &&
                array_at(results->status, config * results->replicates + used).bits != STATUS_NOT_NEEDED)
             used++;
@@ -87,10 +88,18 @@ int adaptive_read_account(struct results *results, struct adaptive_account *acco
     precision->rarest_chance = DEFAULT_RAREST_CHANCE;
     if (results_find(results, RAREST_CHANCE))
         rc = read_real(results, RAREST_CHANCE, &precision->rarest_chance, err);
+    /* Only whether the spread is 0 matters, and the width of the interval tells that. */
+    static const char *const of_difference[SUMMARY_PARTS] = {"difference", "ci95_high", "count", "ci95_low",
+                                                             "ci95_high"};
+    int length = (int)precision_reducer_length(account->column);
+    precision->is_of_difference = account->column[length] != 0;
     for (int part = 0; part < SUMMARY_PARTS && rc == 0; part++)
-        rc = results_require(
-            results, arena_printf(&results->arena, SUMMARY_GROUP "%s:%s", account->column, summary_part_names[part]),
-            &arrays[part], err);
+        rc = results_require(results,
+                             arena_printf(&results->arena, "%s%.*s:%s",
+                                          precision->is_of_difference ? COMPARE_GROUP : SUMMARY_GROUP, length,
+                                          account->column,
+                                          (precision->is_of_difference ? of_difference : summary_part_names)[part]),
+                             &arrays[part], err);
     if (rc == 0)
         count_configs(results, arrays, account);
     return rc;

@@ -1,6 +1,6 @@
 #include "io/results/compare.h"
 
-#include "io/results/layout.h"
+#include "io/results/differences.h"
 #include "io/results/sensitivity.h"
 #include "io/results/snapshots.h"
 #include "io/results/vectors.h"
@@ -26,7 +26,8 @@ static void write_shape(const struct array *array, struct text *out)
 static bool is_quantile(const struct array *array)
 {
     const char *colon = strrchr(array->name, ':');
-    return results_in_group(array, SUMMARY_GROUP) && colon && names_find(NAMES_OF(summary_quantiles), colon + 1) >= 0;
+    return results_in_group(array, SUMMARY_GROUP) && colon &&
+           (names_find(NAMES_OF(summary_quantiles), colon + 1) >= 0 || strcmp(colon + 1, SUMMARY_REACHED) == 0);
 }
 
 static bool have_same_labels(const struct array *a, const struct array *b)
@@ -137,7 +138,8 @@ int results_compare(struct results *a, struct results *b, struct text *differenc
         text_printf(difference, "only %s has its summary", has_summary ? a->path : b->path);
     for (struct array *array = a->first; array; array = array->next)
         if (is_result(array) && !results_in_group(array, "") &&
-            (has_summary || !(results_in_group(array, SUMMARY_GROUP) || results_in_group(array, SENSITIVITY_GROUP))))
+            (has_summary || !(results_in_group(array, SUMMARY_GROUP) || results_in_group(array, SENSITIVITY_GROUP) ||
+                              results_in_group(array, COMPARE_GROUP))))
             compare_cells(a, array, results_find(b, array->path), difference);
     int rc = results_check(a, err);
     return rc ? rc : results_check(b, err);

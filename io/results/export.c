@@ -1,7 +1,7 @@
 #include "io/results/export.h"
 
 #include "io/results/csv_writer.h"
-#include "io/results/layout.h"
+#include "io/results/differences.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
 #include "io/results/vectors.h"
@@ -86,14 +86,27 @@ static int export_configs(struct csv_writer *writer, struct error *err)
     return write_by_config(writer);
 }
 
-static int export_summary(struct csv_writer *writer, struct error *err)
+static int export_with_summary(struct csv_writer *writer, const char *group, struct error *err)
 {
     if (!results_summary_is_done(writer->results))
         return error_at(err, NOWHERE,
                         "%s has no summary yet; finish it with --resume, merge it if it is a shard, or export the runs",
                         writer->results->path);
-    add_columns(writer, SUMMARY_GROUP, 0, 1);
+    add_columns(writer, group, 0, 1);
     return write_by_config(writer);
+}
+
+static int export_summary(struct csv_writer *writer, struct error *err)
+{
+    return export_with_summary(writer, SUMMARY_GROUP, err);
+}
+
+static int export_compare(struct csv_writer *writer, struct error *err)
+{
+    if (!results_find(writer->results, COMPARE_BASELINE))
+        return error_at(err, NOWHERE, "%s compares nothing; add [compare] to its spec, and --resume",
+                        writer->results->path);
+    return export_with_summary(writer, COMPARE_GROUP, err);
 }
 
 /* A run has a row for each tick that it reached. One that could not start has none. */
@@ -179,6 +192,7 @@ static const struct {
 } tables[] = {{"runs", export_runs},
               {"series", export_series},
               {"summary", export_summary},
+              {"compare", export_compare},
               {"configs", export_configs},
               {"execution", export_execution},
               {"notes", export_notes},

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/results/adaptive.h"
+#include "io/results/differences.h"
 #include "io/results/hashes.h"
 #include "io/results/ledger.h"
 #include "io/results/search.h"
@@ -115,8 +116,7 @@ const char *layout_labels(struct layout *layout, const char *const *names, int c
     return labels;
 }
 
-/* The config axis of a group, and the values that label it. */
-static const struct field *add_configs(struct layout *layout, const char *group)
+const struct field *layout_add_configs(struct layout *layout, const char *group)
 {
     const struct plan *plan = &layout->study->plan;
     struct arena *arena = &layout->arena;
@@ -236,7 +236,7 @@ static void add_observed(struct layout *layout)
 static void add_summary(struct layout *layout)
 {
     const struct measure *measure = &layout->study->measure;
-    const struct field *config = add_configs(layout, SUMMARY_GROUP);
+    const struct field *config = layout_add_configs(layout, SUMMARY_GROUP);
     FOR_REDUCER_DATASETS (at, measure) {
         struct field reducer = layout_reducer(layout, at);
         for (int part = 0; part < SUMMARY_DATASETS; part++)
@@ -244,6 +244,14 @@ static void add_summary(struct layout *layout)
                                                                    summary_dataset_name(part)),
                                               .vector_axis = reducer.vector_axis,
                                               .type = part == SUMMARY_COUNT ? CELL_I64 : CELL_REAL,
+                                              .has_coordinates = true,
+                                              AXES(config)});
+        if (reducer_is_passage(at->name))
+            layout_add(layout, (struct field){.path = arena_printf(&layout->arena, SUMMARY_GROUP "%s:" SUMMARY_REACHED,
+                                                                   reducer.path),
+                                              .about = "The share of the runs in which the comparison ever held",
+                                              .vector_axis = reducer.vector_axis,
+                                              .type = CELL_REAL,
                                               .has_coordinates = true,
                                               AXES(config)});
     }
@@ -333,8 +341,8 @@ static void add_provenance(struct layout *layout)
 /* For what later releases add beside the names of a model. */
 #define KEPT_PREFIX "drove_"
 
-static const char *const groups[] = {"summary", "execution", "provenance", "sensitivity",
-                                     "search",  "observed",  "adaptive",   "snapshots"};
+static const char *const groups[] = {"summary",  "execution", "provenance", "sensitivity", "search",
+                                     "observed", "adaptive",  "snapshots",  "compare"};
 
 size_t layout_group_length(const char *path)
 {
@@ -346,9 +354,11 @@ size_t layout_group_length(const char *path)
 }
 
 /* Only a command's names may hold a slash, since a replay's file has the others' as they are. */
-/* A model may have the name of the snapshots' group, so long as the study takes none. */
+/* A model may have the name of a group that its study does not have, if the first release had none such. */
 static bool is_a_group(const struct layout *layout, const char *name)
 {
+    if (strcmp(name, "compare") == 0)
+        return layout->study->baselines.given_count > 0;
     return strcmp(name, "snapshots") == 0 ? layout->study->snapshots.tick_count > 0
                                           : names_find(NAMES_OF(groups), name) >= 0;
 }
@@ -399,13 +409,14 @@ static int check_axis_names(const struct layout *layout, struct error *err)
 int layout_build(struct layout *layout, const struct study *study, struct shard shard, int ranks, struct error *err)
 {
     *layout = (struct layout){.study = study, .shard = shard};
-    const struct field *config = add_configs(layout, "");
+    const struct field *config = layout_add_configs(layout, "");
     const struct field *replicate = layout_add_axis(layout, "replicate", CONTENT_INDEX, study->plan.replicates);
     add_runs(layout, config, replicate);
     add_measures(layout, config, replicate);
     snapshots_add_to_layout(layout);
     add_observed(layout);
     add_summary(layout);
+    differences_lay_out(layout);
     sensitivity_lay_out(layout);
     search_lay_out(layout);
     adaptive_lay_out(layout);

@@ -18,6 +18,7 @@ enum { MAX_NOTES = 1000 };
 
 /* Datasets that the program looks for by name. */
 #define SUMMARY_GROUP "summary/"
+#define SUMMARY_REACHED "reached" /* the last part of a first-passage time */
 #define SUMMARY_DONE "summary/done"
 #define OBSERVED_GROUP "observed/"
 #define OBSERVED_TICK "observed/tick"
@@ -104,6 +105,8 @@ void layout_add_number(struct layout *layout, const char *path, const char *abou
 void layout_add_string(struct layout *layout, const char *path, const char *about, const char *text);
 /* The name and the vector axis of the dataset that starts with this reducer. */
 struct field layout_reducer(const struct layout *layout, const struct reducer *reducer);
+/* The config axis of a group, and the values that label it. */
+const struct field *layout_add_configs(struct layout *layout, const char *group);
 /* An axis of a block's factors, by name. */
 const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block);
 const char *layout_labels(struct layout *layout, const char *const *names, int count);

@@ -123,6 +123,7 @@ static void gather_columns(struct results *results, struct overview *overview)
         }
         for (int at = 0; is_whole && at < QUANTILES; at++)
             reducer.quantiles[at] = find_part(results, array, summary_quantiles[at].name);
+        reducer.reached = is_whole ? find_part(results, array, SUMMARY_REACHED) : NULL;
         if (is_whole)
             overview->reducers[overview->reducer_count++] = reducer;
     }

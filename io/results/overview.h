@@ -32,6 +32,7 @@ struct summarised {
     const struct array *array; /* which may be an element of a vector */
     struct array *parts[SUMMARY_PARTS];
     struct array *quantiles[QUANTILES]; /* NULL in a file of the first release */
+    struct array *reached;              /* of a first-passage time, but not in such a file */
 };
 
 struct overview {

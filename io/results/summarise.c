@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "io/results/adaptive.h"
+#include "io/results/differences.h"
 #include "io/results/vectors.h"
 #include "measure/quantiles.h"
 
@@ -12,26 +13,35 @@
 /* The most values that are held for their quantiles. More replicates than this are read several times. */
 enum { HELD_VALUES = 1 << 19 };
 
+/* In the quantiles of a first-passage time, a run that never got there is later than any tick. Every run is followed
+ * to its end, so that is also what Kaplan and Meier's estimate would give. */
+#define NEVER 1e300
+
 /* Some configs of one reducer. A cell is a config, or for a vector an element of one. */
 struct summarising {
     struct results *results;
     const struct array *column;
     struct range configs;
-    struct moments *moments;        /* of each cell, or NULL once they are whole */
+    struct moments *moments; /* of each cell, or NULL once they are whole */
+    uint64_t *ranked;        /* how many values each cell's quantiles rest on */
+    bool is_passage;
     double *values;                 /* room for each cell's replicates, or NULL */
     struct quantile_search *search; /* in their place, of the one cell */
 };
 
 static void take(const struct summarising *work, uint64_t cell, double value)
 {
-    if (!isfinite(value))
+    double ranked = work->is_passage && isnan(value) ? NEVER : value;
+    if (!isfinite(ranked))
         return;
     if (work->search)
-        quantile_search_add(work->search, value);
+        quantile_search_add(work->search, ranked);
     if (work->values)
-        work->values[cell * work->results->replicates + work->moments[cell].count] = value;
-    if (work->moments)
+        work->values[cell * work->results->replicates + work->ranked[cell]] = ranked;
+    if (work->moments) {
+        work->ranked[cell]++;
         moments_add(&work->moments[cell], value);
+    }
 }
 
 static int read_runs(const struct summarising *work, struct error *err)
@@ -71,15 +81,16 @@ static int read_for_search(struct summarising work, double quantiles[QUANTILES],
     return rc;
 }
 
-/* The first release's files have no quantiles. */
+/* The first release's files have no quantiles, and no share. */
 static int write_parts(const struct summarising *work, const double *table, struct error *err)
 {
     uint64_t elements = array_elements(work->column), cells = work->configs.count * elements;
     struct text path = {0};
     int rc = 0;
-    for (size_t part = 0; part < SUMMARY_DATASETS && rc == 0; part++) {
+    for (size_t part = 0; part < (size_t)SUMMARY_DATASETS + work->is_passage && rc == 0; part++) {
         text_clear(&path);
-        text_printf(&path, SUMMARY_GROUP "%s:%s", work->column->name, summary_dataset_name((int)part));
+        text_printf(&path, SUMMARY_GROUP "%s:%s", work->column->name,
+                    part < SUMMARY_DATASETS ? summary_dataset_name((int)part) : SUMMARY_REACHED);
         if (part < SUMMARY_PARTS || results_find(work->results, path.chars))
             rc = results_write_cells(work->results, path.chars, work->configs.first * elements, cells, CELL_REAL,
                                      table + part * cells, err);
@@ -93,15 +104,20 @@ static int summarise_configs(struct results *results, const struct array *column
 {
     uint64_t cells = configs.count * array_elements(column), replicates = results->replicates;
     struct summarising work = {.results = results, .column = column, .configs = configs};
-    double *table = alloc_zeroed(cells, SUMMARY_DATASETS * sizeof *table), parts[SUMMARY_DATASETS];
+    double *table = alloc_zeroed(cells, (SUMMARY_DATASETS + 1) * sizeof *table), parts[SUMMARY_DATASETS];
     bool is_adaptive = results_find(results, ADAPTIVE_SETTLED);
     work.moments = alloc_zeroed(cells, sizeof *work.moments);
     work.values = replicates <= HELD_VALUES ? alloc_resize(NULL, cells * replicates, sizeof *work.values) : NULL;
+    work.ranked = alloc_zeroed(cells, sizeof *work.ranked);
+    work.is_passage = reducer_is_passage(column->name);
     int rc = work.values ? read_runs(&work, err) : read_for_search(work, parts + SUMMARY_PARTS, err);
     for (uint64_t at = 0; at < cells && rc == 0; at++) {
         (is_adaptive ? moments_summarise_skewed : moments_summarise)(&work.moments[at], parts);
         if (work.values)
-            quantiles_of(work.values + at * replicates, work.moments[at].count, parts + SUMMARY_PARTS);
+            quantiles_of(work.values + at * replicates, work.ranked[at], parts + SUMMARY_PARTS);
+        for (int part = SUMMARY_PARTS; part < SUMMARY_DATASETS && work.is_passage; part++)
+            parts[part] = parts[part] > MAX_TICK ? INFINITY : parts[part];
+        table[SUMMARY_DATASETS * cells + at] = work.ranked[at] ? parts[SUMMARY_COUNT] / (double)work.ranked[at] : NAN;
         for (size_t part = 0; part < SUMMARY_DATASETS; part++)
             table[part * cells + at] = parts[part];
     }
@@ -109,6 +125,7 @@ static int summarise_configs(struct results *results, const struct array *column
         rc = write_parts(&work, table, err);
     free(work.values);
     free(work.moments);
+    free(work.ranked);
     free(table);
     return rc;
 }
@@ -131,7 +148,7 @@ int results_write_summary(struct results *results, struct range configs, struct 
     int rc = 0;
     for (struct array *array = results->first; array && rc == 0; array = array->next)
         rc = results_is_reducer(results, array) ? summarise_column(results, array, configs, err) : 0;
-    return rc;
+    return rc ? rc : differences_write(results, configs, err);
 }
 
 int results_mark_summary(struct results *results, bool is_done, struct error *err)

@@ -24,8 +24,13 @@ int spec_read_adaptive(const struct node *root, struct study *study, struct erro
     int rc = node_expect_keys(table, NAMES_OF(keys), err);
     if (rc)
         return rc;
-    if ((rc = spec_read_column(table, study, &precision->reducer, err)))
+    struct node *plain = node_copy(&study->arena, NULL, table), *column = node_child(plain, "column");
+    if (column && (precision->is_of_difference = column->text[precision_reducer_length(column->text)] != 0))
+        column->text = arena_printf(&study->arena, "%.*s", (int)precision_reducer_length(column->text), column->text);
+    if ((rc = spec_read_column(plain, study, &precision->reducer, err)))
         return rc;
+    precision->column = arena_printf(&study->arena, "%s%s", precision->reducer->name,
+                                     precision->is_of_difference ? DIFFERENCE_ENDING : "");
     if ((rc = node_real(node_child(table, "half_width"), 0, DBL_MAX, &precision->half_width, err)))
         return rc;
     if ((rc = node_real(node_child(table, "relative_half_width"), 0, 1, &precision->relative_half_width, err)))
@@ -52,7 +57,7 @@ void spec_write_adaptive(const struct precision *precision, struct text *out)
     if (!precision->reducer)
         return;
     text_puts(out, "\n[adaptive]\ncolumn = ");
-    text_quote(out, precision->reducer->name);
+    text_quote(out, precision->column);
     text_printf(out, "\nhalf_width = %s\nrelative_half_width = %s\nmin_replicates = %" PRIu64 "\n",
                 number_text(precision->half_width).text, number_text(precision->relative_half_width).text,
                 precision->min_replicates);

@@ -186,6 +186,14 @@ static bool compare_observed(struct comparison *comparison, const struct pair *p
     return true;
 }
 
+/* No run depends on them, but the file must be made again. */
+static bool compare_baselines(struct comparison *comparison, const struct pair *pair)
+{
+    if (!node_equals(pair->kept, pair->given))
+        record_values(comparison, pair, SPEC_GROWN);
+    return true;
+}
+
 static bool are_equal_rows(const char *kept, const char *given)
 {
     for (char *kept_end, *given_end;; kept = kept_end + 1, given = given_end + 1) {
@@ -250,6 +258,7 @@ static const struct {
 } rules[] = {
     {"", "model", compare_model},
     {"", "observed", compare_observed},
+    {"", "compare", compare_baselines},
     {"", "action", compare_repeated},
     {"", "block", compare_repeated},
     {"set", NULL, compare_setting},

@@ -118,6 +118,7 @@ void spec_write_resolved(const struct study *study, struct text *out)
     text_printf(out, "\n[seeds]\nscheme = \"%s\"\n", plan->independent_seeds ? "independent" : "common");
     spec_write_seed("root", plan->root_seed, out);
     spec_write_adaptive(&study->precision, out);
+    spec_write_comparison(study, out);
     spec_write_actions(study, out);
     if (study->search.method)
         spec_write_search(study, out);

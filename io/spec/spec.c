@@ -241,8 +241,9 @@ static void warn_of_idle_settings(const struct node *set, struct study *study)
 
 int spec_read(const struct spec_source *source, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"model", "set",       "inputs",  "run",    "measure",  "seeds",    "action",
-                                       "block", "execution", "command", "search", "observed", "adaptive", "worker"};
+    static const char *const keys[] = {"model",  "set",      "inputs",   "run",       "measure",
+                                       "seeds",  "action",   "block",    "execution", "command",
+                                       "search", "observed", "adaptive", "worker",    "compare"};
     const struct node *root = source->root;
     static const char *const sections[] = {"run", "measure", "seeds", "execution"};
     int rc = check_strays(root, err);
@@ -284,6 +285,8 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     if ((rc = spec_check_model(study, err)))
         return rc;
     if ((rc = spec_read_snapshots(root, study, err)))
+        return rc;
+    if ((rc = spec_read_comparison(root, study, err)))
         return rc;
     spec_warn_of_early_stops(study);
     warn_of_idle_settings(node_child(root, "set"), study);

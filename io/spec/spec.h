@@ -72,6 +72,7 @@ int spec_read_measure(const struct node *root, struct study *study, struct error
 void spec_warn_of_early_stops(struct study *study);
 /* Once the plan is finished. */
 int spec_read_snapshots(const struct node *root, struct study *study, struct error *err);
+int spec_read_comparison(const struct node *root, struct study *study, struct error *err);
 int spec_read_observed(const struct spec_source *source, struct study *study, struct error *err);
 void spec_write_observed(const struct study *study, struct text *out);
 int spec_read_blocks(const struct spec_source *source, struct study *study, struct error *err);
@@ -86,6 +87,7 @@ int spec_read_column(const struct node *table, struct study *study, const struct
 void spec_write_seed(const char *key, uint64_t seed, struct text *out);
 void spec_write_factors(const struct plan *plan, const char *key, const struct block *block, struct text *out);
 void spec_write_search(const struct study *study, struct text *out);
+void spec_write_comparison(const struct study *study, struct text *out);
 void spec_write_adaptive(const struct precision *precision, struct text *out);
 void spec_write_resolved(const struct study *study, struct text *out);
 

@@ -21,7 +21,7 @@ bool worker_name_is_taken(const char *name, const struct node *root)
     static const char *const taken[] = {"adaptive",  "block",    "config",      "digest",      "done",
                                         "execution", "observed", "provenance",  "replicate",   "run",
                                         "search",    "seed",     "snapshots",   "sensitivity", "status",
-                                        "tick",      "summary",  "stop_reason", "ticks"};
+                                        "tick",      "summary",  "stop_reason", "ticks",       "compare"};
     return names_find(NAMES_OF(taken), name) >= 0 || (strcmp(name, "distance") == 0 && node_child(root, "observed"));
 }
 

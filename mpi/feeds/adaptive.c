@@ -1,5 +1,8 @@
 /* Adaptive replicates. A config stops at the shortest complete prefix of its replicates that is precise enough. How
- * many are released beyond that is a guess, which costs time if it is wrong and never changes a result. */
+ * many are released beyond that is a guess, which costs time if it is wrong and never changes a result.
+ *
+ * Where the aim is a difference, a config's prefix needs its baseline's too, and a baseline stops with the last of the
+ * configs that are compared with it. */
 #include "mpi/feeds/feed.h"
 
 #include "base/number.h"
@@ -8,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_OPEN = 1 << 15, OPEN_PER_SLOT = 4 };
+enum { FEWEST_OPEN = MAX_CONFIGS_TO_AIM_AT_DIFFERENCES, OPEN_PER_SLOT = 4 };
 
 /* A wave goes this part of the way to the guess, and at most this many times as far as the prefix. */
 #define WAVE_SHARE 0.75
@@ -21,9 +24,17 @@ struct open_config {
     bool is_decided, has_news;
 };
 
+/* What the configs that are compared with one baseline ask of it. */
+struct demand {
+    uint64_t longest_prefix, most_released;
+    uint64_t undecided;
+};
+
 struct feed_state {
     struct feed_options options;
     struct array *column;
+    const double *baselines;  /* of each config, or NULL unless the aim is a difference */
+    struct demand *demands;   /* by config, likewise */
     struct open_config *open; /* in order */
     size_t open_count, most_open, undecided;
     uint64_t opened; /* of the shard's runs */
@@ -39,6 +50,11 @@ static void *create(const struct feed_options *options)
     feed->options = *options;
     feed->most_open = larger(FEWEST_OPEN, OPEN_PER_SLOT * options->slots);
     feed->open = alloc_zeroed(feed->most_open, sizeof *feed->open);
+    const struct study *study = options->layout->study;
+    if (study->precision.is_of_difference) {
+        feed->baselines = study->baselines.of_config;
+        feed->demands = alloc_zeroed(study->plan.configs, sizeof *feed->demands);
+    }
     return feed;
 }
 
@@ -46,6 +62,7 @@ static void destroy(void *state)
 {
     struct feed_state *feed = state;
     free(feed->open);
+    free(feed->demands);
     text_free(&feed->wave);
     ranges_free(&feed->to_reopen);
     ranges_free(&feed->to_blank);
@@ -58,13 +75,30 @@ static uint64_t status_of(const struct feed_state *feed, uint64_t run)
     return array_at(feed->options.results->status, run).bits;
 }
 
+/* Its own, unless the aim is a difference. */
+static uint64_t baseline_first_run(const struct feed_state *feed, const struct open_config *config)
+{
+    uint64_t replicates = feed->options.results->replicates;
+    return feed->baselines ? (uint64_t)feed->baselines[config->first_run / replicates] * replicates : config->first_run;
+}
+
+static bool is_baseline(const struct feed_state *feed, const struct open_config *config)
+{
+    return feed->baselines && baseline_first_run(feed, config) == config->first_run;
+}
+
+static double value_of(const struct feed_state *feed, uint64_t run)
+{
+    return status_has_values(status_of(feed, run)) ? array_real_at(feed->column, run) : NAN;
+}
+
 static void extend_prefix(struct feed_state *feed, struct open_config *config)
 {
-    while (!config->is_decided && status_is_of_a_run(status_of(feed, config->first_run + config->prefix))) {
-        uint64_t run = config->first_run + config->prefix++;
-        double parts[SUMMARY_PARTS];
-        if (status_has_values(status_of(feed, run)))
-            moments_add(&config->moments, array_real_at(feed->column, run));
+    uint64_t baseline = baseline_first_run(feed, config);
+    while (!config->is_decided && status_is_of_a_run(status_of(feed, config->first_run + config->prefix)) &&
+           status_is_of_a_run(status_of(feed, baseline + config->prefix))) {
+        double parts[SUMMARY_PARTS], other = feed->baselines ? value_of(feed, baseline + config->prefix) : 0;
+        moments_add(&config->moments, value_of(feed, config->first_run + config->prefix++) - other);
         moments_summarise_skewed(&config->moments, parts);
         config->is_decided = config->prefix == feed->options.results->replicates ||
                              precision_is_met(&feed->options.layout->study->precision, parts);
@@ -92,11 +126,10 @@ static uint64_t replicates_wanted(const struct feed_state *feed, const struct op
 }
 
 /* One that was not needed may be so after all, once a rerun has changed the prefix. */
-static int release_wave(struct feed_state *feed, struct open_config *config, struct error *err)
+static int release_wave(struct feed_state *feed, struct open_config *config, uint64_t wanted, struct error *err)
 {
     struct ranges runs = {0}, revived = {0};
-    config->released = larger(config->released, config->prefix);
-    for (uint64_t wanted = replicates_wanted(feed, config); config->released < wanted; config->released++) {
+    for (; config->released < wanted; config->released++) {
         struct range run = {config->first_run + config->released, 1};
         uint64_t status = status_of(feed, run.first);
         if (status == STATUS_NOT_NEEDED)
@@ -131,18 +164,53 @@ static void close_config(struct feed_state *feed, const struct open_config *conf
 }
 
 /* Keeps it at the end of the open ones, unless it can be closed. */
-static int visit(struct feed_state *feed, struct open_config config, struct error *err)
+static void keep_or_close(struct feed_state *feed, struct open_config config)
 {
-    int rc = 0;
-    if (config.has_news) {
-        extend_prefix(feed, &config);
-        rc = config.is_decided ? 0 : release_wave(feed, &config, err);
-    }
     config.has_news = false;
     if (config.is_decided && config.outstanding == 0)
         close_config(feed, &config);
     else
         feed->open[feed->open_count++] = config;
+}
+
+static int visit(struct feed_state *feed, struct open_config config, struct error *err)
+{
+    int rc = 0;
+    if ((config.has_news || feed->baselines) && !is_baseline(feed, &config)) {
+        extend_prefix(feed, &config);
+        config.released = larger(config.released, config.prefix);
+        rc = config.is_decided ? 0 : release_wave(feed, &config, replicates_wanted(feed, &config), err);
+    }
+    if (feed->baselines && !is_baseline(feed, &config)) {
+        struct demand *demand = &feed->demands[baseline_first_run(feed, &config) / feed->options.results->replicates];
+        demand->longest_prefix = larger(demand->longest_prefix, config.prefix);
+        demand->most_released = larger(demand->most_released, config.released);
+        demand->undecided += !config.is_decided;
+    }
+    keep_or_close(feed, config);
+    return rc;
+}
+
+/* Once all the others have been visited. One that nothing is compared with gets the fewest that any config does. */
+static int visit_baselines(struct feed_state *feed, struct error *err)
+{
+    uint64_t replicates = feed->options.results->replicates;
+    uint64_t fewest = smaller(precision_fewest(&feed->options.layout->study->precision), replicates);
+    size_t were_open = feed->open_count;
+    int rc = 0;
+    feed->open_count = 0;
+    for (size_t at = 0; at < were_open && rc == 0; at++) {
+        struct open_config config = feed->open[at];
+        struct demand *demand = &feed->demands[config.first_run / replicates];
+        if (is_baseline(feed, &config) && !config.is_decided) {
+            config.prefix = larger(demand->longest_prefix, fewest);
+            config.is_decided = demand->undecided == 0;
+            feed->undecided -= config.is_decided;
+            rc = release_wave(feed, &config, larger(config.prefix, config.is_decided ? 0 : demand->most_released), err);
+        }
+        demand->undecided = 0;
+        keep_or_close(feed, config);
+    }
     return rc;
 }
 
@@ -204,6 +272,8 @@ static int after_commit(void *state, const struct status_span *committed, size_t
         feed->undecided++;
         rc = visit(feed, (struct open_config){.first_run = next.first, .has_news = true}, err);
     }
+    if (rc == 0 && feed->baselines)
+        rc = visit_baselines(feed, err);
     if (rc || (rc = results_check(results, err)))
         return rc;
     ranges_add_all(&coordinator->pool, (void *)feed->wave.chars, feed->wave.length / sizeof(struct range));

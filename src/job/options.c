@@ -48,6 +48,10 @@ int job_options_fit(struct job_options *options, const struct study *study, stru
         return error_at(
             err, NOWHERE,
             "a search has already acted on its failed runs, so it cannot have --retry-failed; use --resume");
+    if (study->precision.is_of_difference && options->shard.count > 1)
+        return error_at(
+            err, NOWHERE,
+            "replicates that aim at a difference cannot have --shard, since a config needs its baseline's runs");
     options->shard.grain = study->precision.reducer ? study->plan.replicates : 1;
     struct limits *own = &options->workers.limits;
     own->timeout_s = own->timeout_s > 0 ? own->timeout_s : spec->timeout_s;

@@ -100,7 +100,7 @@ static int check_resumable(struct target *target, struct results *results, const
     if ((rc = same_model_for_resume(results, study, target->has_values, warnings, err)))
         return rc;
     plan_work(target, options, study, plan_runs(&study->plan) - results->runs);
-    target->is_finished = results_are_finished(results, target->statuses);
+    target->is_finished = !target->grows && results_are_finished(results, target->statuses);
     if (target->is_finished)
         return 0;
     if (!target->grows && (rc = check_in_place(results, err)))

@@ -1,6 +1,7 @@
 #include "measure/precision.h"
 
 #include <math.h>
+#include <string.h>
 
 static double widest(const struct precision *precision, const double parts[SUMMARY_PARTS])
 {
@@ -16,6 +17,12 @@ static double half_width(const double parts[SUMMARY_PARTS])
 static double values_to_see(double chance)
 {
     return round(3 / chance);
+}
+
+size_t precision_reducer_length(const char *column)
+{
+    const char *colon = strrchr(column, ':');
+    return colon && strcmp(colon, DIFFERENCE_ENDING) == 0 ? (size_t)(colon - column) : strlen(column);
 }
 
 uint64_t precision_fewest(const struct precision *precision)

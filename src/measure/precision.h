@@ -7,13 +7,24 @@
 
 #define DEFAULT_RAREST_CHANCE 0.02
 
+/* Ends the name of a column that stands for a reducer's difference from the baseline. */
+#define DIFFERENCE_ENDING ":difference"
+
+/* A baseline's replicates follow from those of other configs, so all are open at once. */
+enum { MAX_CONFIGS_TO_AIM_AT_DIFFERENCES = 1 << 15 };
+
 struct precision {
     const struct reducer *reducer; /* or NULL if every config gets all its replicates */
+    bool is_of_difference;         /* from the config's baseline, and not of its own mean */
+    const char *column;            /* its name, with DIFFERENCE_ENDING if so */
     uint64_t min_replicates;       /* that have a value */
     /* Either will do, and one that is not asked for is 0. The second is a share of the mean's size. */
     double half_width, relative_half_width;
     double rarest_chance; /* of an outcome that a config must have had time to show */
 };
+
+/* The length of a column's name without that ending. */
+size_t precision_reducer_length(const char *column);
 
 /* The fewest values that any config stops at. */
 uint64_t precision_fewest(const struct precision *precision);

@@ -61,6 +61,12 @@ static const struct reducer_kind {
     const struct suffix *suffix;
 } kinds[] = {REDUCER_KINDS(ROW)};
 
+bool reducer_is_passage(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    return colon && strncmp(colon, ":first", strlen(":first")) == 0;
+}
+
 struct names reducer_kind_names(void)
 {
     return NAMES_OF(kinds);

@@ -23,6 +23,9 @@ static inline const char *reducer_dataset_name(const struct reducer *reducer)
     return reducer->vector_name ? reducer->vector_name : reducer->name;
 }
 
+/* Whether STAT:KIND is a first-passage time, which a run that never gets there lacks. */
+bool reducer_is_passage(const char *name);
+
 struct names reducer_kind_names(void);
 /* Of what may follow a kind's name, such as @100..300 or >=500. Empty if nothing may. */
 const char *reducer_kind_example(int index);

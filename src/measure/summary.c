@@ -38,11 +38,9 @@ static double central_chance(double t, double n, double scale)
     return 2 * scale * sqrt(x) * power(1 - x, n / 2) * sum;
 }
 
-static double t_by_bisection(int degrees)
+static double t_by_bisection(double degrees, double scale)
 {
-    double scale = degrees % 2 ? M_1_PI : 0.5, low = 1.9, high = 13;
-    for (int n = 2 - degrees % 2; n < degrees; n += 2)
-        scale *= (n + 1.0) / n;
+    double low = 1.9, high = 13;
     for (int round = 0; round < 56; round++) {
         double middle = (low + high) / 2;
         *(central_chance(middle, degrees, scale) < 0.95 ? &low : &high) = middle;
@@ -64,9 +62,28 @@ double student_t_975(uint64_t degrees)
     static double known[MANY_DEGREES];
     if (degrees >= MANY_DEGREES)
         return t_by_expansion((double)degrees);
-    if (known[degrees] == 0)
-        known[degrees] = t_by_bisection((int)degrees);
+    if (known[degrees] == 0) {
+        double scale = degrees % 2 ? M_1_PI : 0.5;
+        for (int n = 2 - (int)degrees % 2; n < (int)degrees; n += 2)
+            scale *= (n + 1.0) / n;
+        known[degrees] = t_by_bisection((double)degrees, scale);
+    }
     return known[degrees];
+}
+
+/* Gamma(x + 1/2) / Gamma(x) is taken from its expansion at a large x, and brought down from there. */
+double student_t_975_between(double degrees)
+{
+    if (degrees >= MANY_DEGREES)
+        return t_by_expansion(degrees);
+    double x = degrees / 2, ratio = 1;
+    while (x < 100) {
+        ratio *= x / (x + 0.5);
+        x += 1;
+    }
+    double u = 1 / (8 * x);
+    ratio *= sqrt(x) * (1 + u * (-1 + u * (0.5 + u * (2.5 + u * (-2.625 - u * 49.875)))));
+    return t_by_bisection(degrees, ratio / sqrt(M_PI));
 }
 
 void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS])
@@ -91,14 +108,21 @@ void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS
 /* Skewness over the root of the count is the leading error of the normal approximation. It is at most 1, and for an
  * event that has been seen k times it is about 1 / sqrt(k). A sample with a long tail also
  * understates its own skewness, so any beyond LONG_TAIL counts twice. The constants were chosen by simulation. */
+double moments_widening(const struct moments *moments)
+{
+    if (!(moments->squares > 0))
+        return 1;
+    double error = fmin(fabs(moments->cubes) / moments->squares / sqrt(moments->squares), 1);
+    double excess = fmax(0, error - LONG_TAIL / sqrt((double)moments->count));
+    return 1 + 2 * (error + excess);
+}
+
 void moments_summarise_skewed(const struct moments *moments, double parts[SUMMARY_PARTS])
 {
     moments_summarise(moments, parts);
     if (!(moments->squares > 0))
         return;
-    double error = fmin(fabs(moments->cubes) / moments->squares / sqrt(moments->squares), 1);
-    double excess = fmax(0, error - LONG_TAIL / sqrt(parts[SUMMARY_COUNT]));
-    double half_width = (parts[SUMMARY_HIGH] - parts[SUMMARY_MEAN]) * (1 + 2 * (error + excess));
+    double half_width = (parts[SUMMARY_HIGH] - parts[SUMMARY_MEAN]) * moments_widening(moments);
     parts[SUMMARY_LOW] = parts[SUMMARY_MEAN] - half_width;
     parts[SUMMARY_HIGH] = parts[SUMMARY_MEAN] + half_width;
 }

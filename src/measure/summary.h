@@ -27,11 +27,16 @@ void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS
  */
 void moments_summarise_skewed(const struct moments *moments, double parts[SUMMARY_PARTS]);
 
+/* The factor by which that widens it. */
+double moments_widening(const struct moments *moments);
+
 /* The values that are this many from each end, counting from 1, hold the median of any distribution with a chance of at
  * least 95%. It is 0 for fewer than six values, where none do. */
 uint64_t median_interval_rank(uint64_t count);
 
 /* The 97.5th percentile of Student's t. */
 double student_t_975(uint64_t degrees);
+/* The same for any number of degrees from 1 up, whole or not. */
+double student_t_975_between(double degrees);
 
 #endif

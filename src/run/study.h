@@ -8,6 +8,7 @@
 #include "measure/precision.h"
 #include "model/catalogue.h"
 #include "model/kind.h"
+#include "plan/baselines.h"
 #include "run/depends.h"
 #include "run/snapshots.h"
 #include "search/options.h"
@@ -37,6 +38,7 @@ struct study {
     struct snapshots snapshots;
     struct search_options search;
     struct precision precision;
+    struct baselines baselines;
     struct input inputs[MAX_INPUTS];
     struct input *files;  /* the first of a list, with every file of each input that is a factor */
     uint64_t data_length; /* the numbers in those that are data */

@@ -96,7 +96,7 @@ def _read(file: Any, group: Any) -> xarray.Dataset:
         for name, item in group.items()
         if isinstance(item, h5py.Dataset)
         and name != CONFIG
-        and not (name in layout.coordinates and _is_parameter(item) and group.name in ("/", "/summary"))
+        and not (name in layout.coordinates and _is_parameter(item) and group.name in ("/", "/summary", "/compare"))
         and not item.attrs.get("NAME", b"").startswith(b"This is a netCDF dimension but not")
     }
     variables = {name: _variable(item, layout, has_values) for name, item in datasets.items()}

@@ -54,6 +54,8 @@ static void add_summary(struct json *json, const struct view *view)
                 show_add_cell(json, at->parts[part], config);
             for (int part = 0; part < QUANTILES && at->quantiles[part]; part++)
                 show_add_cell(json, at->quantiles[part], config);
+            if (at->reached)
+                show_add_cell(json, at->reached, config);
         }
         json_close(json, '}');
     }
@@ -128,6 +130,7 @@ void show_as_json(const struct view *view)
     json_close(&json, '}');
     add_notes(&json, view);
     add_summary(&json, view);
+    show_differences_as_json(view, &json);
     show_sensitivity_as_json(view, &json);
     if (overview->answer.algorithm)
         show_search_as_json(&json, view);

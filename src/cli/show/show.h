@@ -26,11 +26,16 @@ int show_unpack(struct results *results, const char *folder, struct error *err);
 
 /* Their parts that have a file of their own, and what those share. */
 void show_unmet_stops_as_text(const struct view *view);
+void show_differences_as_text(const struct view *view);
+void show_differences_as_json(const struct view *view, struct json *json);
 void show_search_as_text(const struct view *view);
 void show_search_as_json(struct json *json, const struct view *view);
 void show_write_value(struct array *array, uint64_t index, struct text *out);
 /* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
 void show_add_estimate(struct table *table, const struct view *view, const struct summarised *reducer, uint64_t config);
+/* Its number, and the values that differ between configs. */
+void show_add_config_headings(struct table *table, const struct view *view);
+void show_add_config(struct table *table, const struct view *view, uint64_t config);
 /* Say where the rest are, if only `rows` of `total` were listed. */
 void show_print_rest(uint64_t total, uint64_t rows, const char *where);
 void show_add_cell(struct json *json, struct array *array, uint64_t index);

@@ -64,8 +64,15 @@ void show_add_estimate(struct table *table, const struct view *view, const struc
     double mean = array_real_at(reducer->parts[SUMMARY_MEAN], config);
     double count = array_real_at(reducer->parts[SUMMARY_COUNT], config);
     double half_width = array_real_at(reducer->parts[SUMMARY_HIGH], config) - mean;
+    double reached = reducer->reached ? array_real_at(reducer->reached, config) : 1;
     struct text cell = {0};
-    if (isnan(mean)) {
+    if (reached < 1 && reducer->quantiles[0]) {
+        double median = array_real_at(reducer->quantiles[0], config);
+        text_printf(&cell, "%.4g%% reach it", 100 * reached);
+        if (isfinite(median))
+            text_printf(&cell, "; median %.7g", median);
+        count = reached > 0 ? round(count / reached) : 0;
+    } else if (isnan(mean)) {
         text_puts(&cell, "-");
     } else if (half_width > 1e-9 && fabs(mean) < 1e12) {
         int decimals = (int)fmax(0, 1 - floor(log10(half_width)));
@@ -89,28 +96,37 @@ void show_write_value(struct array *array, uint64_t index, struct text *out)
         array_write_cell(array, index, out);
 }
 
+void show_add_config_headings(struct table *table, const struct view *view)
+{
+    table_cell(table, "config");
+    for (int at = 0; at < view->overview.varied_count; at++)
+        table_cell(table, view->overview.varied[at]->name);
+}
+
+void show_add_config(struct table *table, const struct view *view, uint64_t config)
+{
+    struct text cell = {0};
+    table_cell(table, number_as_count(config).text);
+    for (int at = 0; at < view->overview.varied_count; at++) {
+        text_clear(&cell);
+        show_write_value(view->overview.varied[at], config, &cell);
+        table_cell(table, cell.chars);
+    }
+    text_free(&cell);
+}
+
 static void add_config_rows(struct table *table, const struct view *view)
 {
-    const struct overview *overview = &view->overview;
-    struct text cell = {0};
-    table_cell(table, "config");
-    for (int at = 0; at < overview->varied_count; at++)
-        table_cell(table, overview->varied[at]->name);
+    show_add_config_headings(table, view);
     for (int at = 0; at < view->reducer_count; at++)
         table_cell(table, view->reducers[at].name);
     table_end_row(table);
     for (uint64_t config = 0; config < smaller(view->results->configs, view->rows); config++) {
-        table_cell(table, number_as_count(config).text);
-        for (int at = 0; at < overview->varied_count; at++) {
-            text_clear(&cell);
-            show_write_value(overview->varied[at], config, &cell);
-            table_cell(table, cell.chars);
-        }
+        show_add_config(table, view, config);
         for (int at = 0; at < view->reducer_count; at++)
             show_add_estimate(table, view, &view->reducers[at], config);
         table_end_row(table);
     }
-    text_free(&cell);
 }
 
 /* Student's t gives equal values an interval of no width, though they are also what a rare event looks like. */
@@ -243,6 +259,7 @@ void show_as_text(const struct view *view)
     /* Beside an answer, the first few configs say nothing. */
     if (!view->overview.answer.algorithm && (!view->verdicts || view->results->configs <= view->rows))
         print_summary(view);
+    show_differences_as_text(view);
     print_ranks(view);
     print_latest_job(&view->overview);
 }
