@@ -37,8 +37,8 @@ struct outage_watch {
     struct held_run *held; /* the oldest first */
     struct chosen_run good;
     bool has_good, is_checking, is_needed, has_given_up;
-    bool good_has_failed, has_redone; /* since failures were last released */
-    uint64_t threshold;               /* of held runs, for a check. It doubles through a region that truly fails */
+    bool a_check_has_failed, has_redone; /* since failures were last released */
+    uint64_t threshold;                  /* of held runs, for a check. It doubles through a region that truly fails */
     uint64_t failed_checks, probes, held_by_all;
     _Atomic uint64_t unchecked; /* failures that a sweep has saved since its last success */
     double last_start;
@@ -93,9 +93,11 @@ static void unlock(struct outage_watch *watch)
     pthread_mutex_unlock(&watch->lock);
 }
 
-/* Let go of the runs that failed before a time: to be saved, or else to be done again. */
-static void release(struct outage_watch *watch, double before, bool redoes)
+/* Let go of the runs that failed before a time. If a check has failed too, an outage may have come and gone, so they
+ * are done again and not saved. That is not done twice running, or the job might never end. */
+static void release(struct outage_watch *watch, double before)
 {
+    bool redoes = watch->a_check_has_failed && !watch->has_redone;
     struct outcome_list failed = {0};
     struct arena arena = {0};
     size_t count = 0;
@@ -106,7 +108,7 @@ static void release(struct outage_watch *watch, double before, bool redoes)
     watch->held_count -= count;
     memmove(watch->held, watch->held + count, watch->held_count * sizeof *watch->held);
     watch->failed_checks = 0;
-    watch->is_needed = watch->has_given_up = watch->good_has_failed = false;
+    watch->is_needed = watch->has_given_up = watch->a_check_has_failed = false;
     watch->has_redone = redoes;
     run_queue_hold(watch->run_queue, -(int64_t)count);
     for (const struct outcome *outcome = failed.first; outcome && redoes; outcome = outcome->next) {
@@ -164,7 +166,7 @@ bool outage_watch_take(struct outage_watch *watch, struct outcome *outcome, doub
                          outcome->wall_ms);
         watch->threshold = watch->limit;
         watch->unchecked = 0;
-        release(watch, began, false);
+        release(watch, began);
     }
     unlock(watch);
     return has_failed;
@@ -197,31 +199,28 @@ static void choose_probe(struct outage_watch *watch, struct chosen_run *chosen)
     }
 }
 
-/* Probes take turns with the good run, since a program may refuse to make one run twice. Returns whether it is that. */
-static bool choose_check(struct outage_watch *watch, struct chosen_run *chosen)
+/* Probes take turns with the good run, since a program may refuse to make one run twice. */
+static void choose_check(struct outage_watch *watch, struct chosen_run *chosen)
 {
     if (!watch->has_good || watch->failed_checks % 2) {
         choose_probe(watch, chosen);
-        return false;
+        return;
     }
     chosen->run = watch->good.run;
     if (chosen->entry)
         memcpy(chosen->entry, watch->good.entry, watch->study->plan.proposals.entry_bytes);
-    return true;
 }
 
-/* If the good run failed and now a run works, an outage has come and gone, so the runs that it spoilt are done again.
- */
-static void learn_from_check(struct outage_watch *watch, bool is_good_run, bool has_passed, double began)
+static void learn_from_check(struct outage_watch *watch, bool has_passed, double began)
 {
     if (has_passed) {
         watch->unchecked = 0;
         if (watch->held_count >= watch->threshold)
             watch->threshold = smaller(2 * watch->threshold, MOST_HELD);
-        release(watch, began, watch->good_has_failed && !watch->has_redone);
+        release(watch, began);
     } else if (watch->held_count && watch->held[0].ended <= began) {
         uint64_t failed = ++watch->failed_checks, in_a_row = failures_in_a_row(watch);
-        watch->good_has_failed |= is_good_run;
+        watch->a_check_has_failed = true;
         watch->has_given_up = failed >= FEWEST_CHECKS && (watch->has_good ? in_a_row : failed) >= watch->limit;
     }
 }
@@ -271,14 +270,14 @@ int outage_watch_check(struct outage_watch *watch, const struct runner *like, do
     struct chosen_run chosen = {.entry = new_entry(watch->study)};
     struct outcome *outcome = NULL;
     pthread_mutex_lock(&watch->lock);
-    bool is_good_run = choose_check(watch, &chosen);
+    choose_check(watch, &chosen);
     pthread_mutex_unlock(&watch->lock);
     run_queue_occupy(watch->run_queue, 1);
     double began = clock_seconds();
     int rc = do_check(&check, chosen, &outcome, err);
     pthread_mutex_lock(&watch->lock);
     if (rc == 0 && !check_is_pointless(&check)) {
-        learn_from_check(watch, is_good_run, status_has_values(outcome->status), began);
+        learn_from_check(watch, status_has_values(outcome->status), began);
         if (status_has_values(outcome->status))
             set_good_run(watch, chosen.run, chosen.entry, 1e3 * (clock_seconds() - check.began));
     }
@@ -301,7 +300,7 @@ void outage_watch_poll(struct outage_watch *watch, bool is_dry, uint64_t held_by
                             watch->is_checking || failures_in_a_row(watch) >= watch->limit;
         if (!watch->is_needed) {
             watch->unchecked += watch->held_count;
-            release(watch, INFINITY, false);
+            release(watch, INFINITY);
         }
     }
     unlock(watch);
@@ -350,10 +349,10 @@ void outage_watch_explain(struct outage_watch *watch, struct text *line)
     pthread_mutex_lock(&watch->lock);
     if (watch->has_given_up) {
         const struct outcome *last = watch->held[watch->held_count - 1].outcome;
-        uint64_t failures = failures_in_a_row(watch) - watch->unchecked;
-        text_printf(line, "%s runs in a row have failed, %s, so the job stops and none of them is saved. ",
-                    number_as_count(failures).text,
-                    watch->has_good ? "including one that had succeeded before" : "from all over the study");
+        uint64_t failures = larger(watch->held_count, watch->held_by_all);
+        text_printf(line, "%s run%s in a row failed, and so did %s, so the job stops and saves none of them. ",
+                    number_as_count(failures).text, text_plural(failures),
+                    watch->has_good ? "a run that had succeeded before" : "others from all over the study");
         text_printf(line, "The last: %s. ", last->note ? last->note : "");
         if (watch->runs_folder)
             text_printf(line, "Logs are in %s. ", watch->runs_folder);

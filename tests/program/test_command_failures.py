@@ -74,7 +74,7 @@ def test_an_outage_stops_the_job_and_resuming_gives_the_unbroken_result(study, w
     Path("until.log").write_text(str(works_until))
     for _ in range(2):
         said = drove("run spec.toml --out out.h5 --resume", ranks=ranks, code=75).stderr
-        assert said.count("runs in a row have failed") == 1
+        assert said.count("in a row failed, and so did") == 1
         assert "no licence" in said
         assert FAILED not in read("out.h5")["status"]
     assert "logs of failed runs are in out.h5.runs" in drove("show out.h5").stdout

@@ -16,7 +16,7 @@ home, restart, mode = Path(sys.argv[1]), sys.argv[2] == "1", sys.argv[3]
 if os.environ.get("OMPI_COMM_WORLD_RANK", "0") != "0":
     signal.signal(signal.SIGUSR1, signal.SIG_IGN)
     sys.exit()
-assert Path("deck").read_text() == sys.argv[2] and Path("link").exists()
+assert Path("deck").read_text().strip() == sys.argv[2] and Path("link").exists()
 if mode != "deaf":
     signal.signal(signal.SIGUSR1, signal.SIG_IGN if mode == "carries on" else lambda *_: sys.exit(85))
 first, value = map(int, Path("saved/state").read_text().split()) if restart else (0, 1)

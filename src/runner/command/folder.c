@@ -43,7 +43,10 @@ static enum drove_halt write_template(struct attempt *attempt, const struct comm
         unlink(name);
     if (command_fill_template(attempt->command, source, &attempt->run, NOWHERE, &filled, &attempt->problem))
         halt = DROVE_HALT_FAILED;
-    else if (!file_save_new(name, text_string(&filled), filled.length))
+    /* Fortran cannot read a namelist whose last line has no end. */
+    if (filled.length && filled.chars[filled.length - 1] != '\n')
+        text_puts(&filled, "\n");
+    if (halt == DROVE_HALT_NONE && !file_save_new(name, text_string(&filled), filled.length))
         halt = fail_to_write(attempt, name);
     else if (access(source, X_OK) == 0)
         chmod(name, 0755);
