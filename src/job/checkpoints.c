@@ -76,6 +76,8 @@ int job_open_checkpoints(struct job *job, struct results *results, struct error 
     /* A copy that is being made takes more than its final size. */
     study->beginnings =
         beginnings_create(study, workers_spare_memory(job->workers) / 4, workers_capacity(job->workers).engines);
+    if (job->comm->size > 1)
+        beginnings_use_folder(study->beginnings, comm_sum((uint64_t)workers_capacity(job->workers).engines));
     results->raw.make_room = checkpoint_folder_make_room;
     results->raw.context = study->checkpoints;
     int rc = job->comm->rank ? 0 : sweep(job, results, &kept, err);

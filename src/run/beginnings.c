@@ -16,6 +16,11 @@ enum { LEAST_GAIN = 4, LEAST_GAIN_IN_DOUBT = 128, MANY_COPIES = 64 };
 #define COPY_S 5e-6
 #define COPY_BYTES_PER_S 4e9
 
+/* The folder has so many places for each lane of the job. A lane that finds nothing there waits before it looks again,
+ * so that short runs do not each pay for a look. */
+enum { FILES_PER_LANE = 4 };
+#define LOOK_EVERY_S 30e-3
+
 struct copy {
     struct copy *next; /* in its bucket, from the newest */
     uint64_t family;   /* a hash of all that is the same for runs that can share anything */
@@ -28,6 +33,7 @@ struct copy {
 
 struct beginnings {
     uint64_t budget, share, most_unused;
+    uint64_t files; /* places in the folder, or 0 */
     double copy_s;
     _Atomic uint64_t kept, used; /* since the start */
     pthread_mutex_t lock;
@@ -71,6 +77,12 @@ uint64_t beginnings_share_bytes(const struct beginnings *beginnings)
     return beginnings ? beginnings->share : 0;
 }
 
+void beginnings_use_folder(struct beginnings *beginnings, uint64_t all_lanes)
+{
+    if (beginnings)
+        beginnings->files = FILES_PER_LANE * all_lanes;
+}
+
 static void let_go(struct copy *copy)
 {
     if (atomic_fetch_sub(&copy->holders, 1) > 1)
@@ -98,14 +110,19 @@ void beginnings_destroy(struct beginnings *beginnings)
     free(beginnings);
 }
 
-static uint64_t family_of(const struct stepper *stepper)
+/* Continue a hash over the config's parameters and files. */
+static uint64_t hash_of_start(const struct stepper *stepper, uint64_t hash)
 {
     const struct plan *plan = &stepper->study->plan;
-    const struct outcome *outcome = stepper->recorder.outcome;
     const double *values = stepper->recorder.values, *files = values + plan_column_count(plan) - plan->input_count;
-    uint64_t hash = drove_hash_mix(outcome->seed) + snapshots_are_of_run(stepper->study, outcome->run);
     hash = hash_bytes(drove_hash_mix(hash), values, (size_t)plan->param_count * sizeof *values);
     return hash_bytes(hash, files, (size_t)plan->input_count * sizeof *values);
+}
+
+static uint64_t family_of(const struct stepper *stepper)
+{
+    const struct outcome *outcome = stepper->recorder.outcome;
+    return hash_of_start(stepper, drove_hash_mix(outcome->seed) + snapshots_are_of_run(stepper->study, outcome->run));
 }
 
 static uint64_t history_of(const struct stepper *stepper, uint32_t tick)
@@ -130,28 +147,6 @@ static struct copy *find_latest(const struct beginnings *beginnings, const struc
             copy->history == history_of(stepper, copy->tick))
             latest = copy;
     return latest;
-}
-
-enum beginning beginnings_load(struct stepper *stepper)
-{
-    struct beginnings *beginnings = stepper->study->beginnings;
-    if (atomic_load_explicit(&beginnings->kept, memory_order_relaxed) == 0)
-        return BEGINNING_NONE;
-    uint64_t family = family_of(stepper);
-    pthread_mutex_lock(&beginnings->lock);
-    struct copy *copy = find_latest(beginnings, stepper, family);
-    if (copy)
-        atomic_fetch_add(&copy->holders, 1);
-    pthread_mutex_unlock(&beginnings->lock);
-    if (!copy)
-        return BEGINNING_NONE;
-    FILE *stream = fmemopen(copy->bytes, copy->length, "rb");
-    bool is_loaded = stream && stepper_load(stepper, stream) && ftello(stream) == (off_t)copy->length;
-    if (stream)
-        fclose(stream);
-    let_go(copy);
-    atomic_fetch_add(&beginnings->used, is_loaded);
-    return is_loaded ? BEGINNING_LOADED : BEGINNING_FAILED;
 }
 
 /* Runs that have an action sooner than this one can use only a copy from before the soonest. */
@@ -219,12 +214,9 @@ static bool fill_copy(struct copy *copy, struct stepper *stepper)
     return fclose(stream) == 0 && is_whole && copy->bytes;
 }
 
-void beginnings_offer(struct stepper *stepper)
+static void keep_copy(struct beginnings *beginnings, struct stepper *stepper)
 {
-    struct beginnings *beginnings = stepper->study->beginnings;
-    bool is_in_doubt = atomic_load(&beginnings->used) == 0 && atomic_load(&beginnings->kept) > beginnings->most_unused;
-    if (clock_seconds() - stepper->shared_at < beginnings->copy_s * (is_in_doubt ? LEAST_GAIN_IN_DOUBT : LEAST_GAIN) ||
-        study_run_memory(stepper->study) > beginnings->budget)
+    if (study_run_memory(stepper->study) > beginnings->budget)
         return;
     struct copy *copy = alloc_zeroed(1, sizeof *copy);
     uint32_t tick = stepper->cursor.tick;
@@ -240,5 +232,71 @@ void beginnings_offer(struct stepper *stepper)
     else
         let_go(copy);
     pthread_mutex_unlock(&beginnings->lock);
+}
+
+/* Of the run's first copy, which is at `tick`. A config's replicates have consecutive places, so they seldom meet. */
+static struct beginning_place place_in_folder(const struct stepper *stepper, uint32_t tick)
+{
+    const struct study *study = stepper->study;
+    uint64_t key = drove_hash_mix(drove_hash_mix(study->checkpoints->options.identity + tick) + family_of(stepper));
+    return (struct beginning_place){(hash_of_start(stepper, 0) + stepper->recorder.replicate) %
+                                        study->beginnings->files,
+                                    key + history_of(stepper, tick)};
+}
+
+void beginnings_offer(struct stepper *stepper)
+{
+    struct beginnings *beginnings = stepper->study->beginnings;
+    bool is_in_doubt = atomic_load(&beginnings->used) == 0 && atomic_load(&beginnings->kept) > beginnings->most_unused;
+    double took_s = clock_seconds() - stepper->shared_at;
+    if (took_s < beginnings->copy_s * (is_in_doubt ? LEAST_GAIN_IN_DOUBT : LEAST_GAIN))
+        return;
+    keep_copy(beginnings, stepper);
+    if (beginnings->files && !is_in_doubt && stepper->cursor.tick == beginnings_next_tick(stepper, 0))
+        checkpoint_offer_beginning(stepper, place_in_folder(stepper, stepper->cursor.tick), took_s);
     stepper->shared_at = clock_seconds();
+}
+
+static enum checkpoint_load load_from_memory(struct beginnings *beginnings, struct stepper *stepper)
+{
+    if (atomic_load_explicit(&beginnings->kept, memory_order_relaxed) == 0)
+        return CHECKPOINT_PASSED_OVER;
+    uint64_t family = family_of(stepper);
+    pthread_mutex_lock(&beginnings->lock);
+    struct copy *copy = find_latest(beginnings, stepper, family);
+    if (copy)
+        atomic_fetch_add(&copy->holders, 1);
+    pthread_mutex_unlock(&beginnings->lock);
+    if (!copy)
+        return CHECKPOINT_PASSED_OVER;
+    FILE *stream = fmemopen(copy->bytes, copy->length, "rb");
+    bool is_loaded = stream && stepper_load(stepper, stream) && ftello(stream) == (off_t)copy->length;
+    if (stream)
+        fclose(stream);
+    let_go(copy);
+    return is_loaded ? CHECKPOINT_LOADED : CHECKPOINT_REFUSED;
+}
+
+static enum checkpoint_load load_from_folder(struct beginnings *beginnings, struct stepper *stepper)
+{
+    uint64_t tick = beginnings->files ? beginnings_next_tick(stepper, 0) : UINT64_MAX;
+    if (tick == UINT64_MAX || stepper->began < stepper->looked_at + LOOK_EVERY_S)
+        return CHECKPOINT_PASSED_OVER;
+    enum checkpoint_load load = checkpoint_load_beginning(stepper, place_in_folder(stepper, (uint32_t)tick));
+    if (load == CHECKPOINT_LOADED)
+        keep_copy(beginnings, stepper);
+    else
+        stepper->looked_at = stepper->began;
+    return load;
+}
+
+enum checkpoint_load beginnings_load(struct stepper *stepper)
+{
+    struct beginnings *beginnings = stepper->study->beginnings;
+    enum checkpoint_load load = load_from_memory(beginnings, stepper);
+    if (load == CHECKPOINT_PASSED_OVER)
+        load = load_from_folder(beginnings, stepper);
+    if (load == CHECKPOINT_LOADED)
+        atomic_fetch_add(&beginnings->used, 1);
+    return load;
 }

@@ -1,7 +1,6 @@
 #include "run/checkpoint.h"
 
 #include "base/clock.h"
-#include "run/checkpoint_file.h"
 
 #include <math.h>
 
@@ -51,6 +50,14 @@ enum checkpoint_load checkpoint_load(struct stepper *stepper)
     return loading.was_tried ? CHECKPOINT_REFUSED : CHECKPOINT_PASSED_OVER;
 }
 
+enum checkpoint_load checkpoint_load_beginning(struct stepper *stepper, struct beginning_place place)
+{
+    struct loading loading = {stepper, false};
+    if (checkpoint_file_read_beginning(stepper->study->checkpoints, place, read_run, &loading))
+        return CHECKPOINT_LOADED;
+    return loading.was_tried ? CHECKPOINT_REFUSED : CHECKPOINT_PASSED_OVER;
+}
+
 static double likely_cost_s(const struct checkpoint_folder *folder)
 {
     double cost_s = atomic_load(&folder->cost_s);
@@ -70,6 +77,13 @@ bool checkpoint_pays(const struct study *study, double unsaved_s)
 static const char *write_run(void *stepper, FILE *stream)
 {
     return stepper_save(stepper, stream);
+}
+
+void checkpoint_offer_beginning(struct stepper *stepper, struct beginning_place place, double took_s)
+{
+    if (checkpoint_pays(stepper->study, took_s / WORK_PER_COST))
+        checkpoint_file_write_beginning(stepper->study->checkpoints, place, stepper->recorder.outcome->run, write_run,
+                                        stepper);
 }
 
 void checkpoint_write(struct stepper *stepper, double worked_s, double began,

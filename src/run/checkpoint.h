@@ -3,6 +3,7 @@
 #ifndef RUN_CHECKPOINT_H
 #define RUN_CHECKPOINT_H
 
+#include "run/checkpoint_file.h"
 #include "run/stepper.h"
 
 /* Once a job has begun to stop, a step has this long to end by itself, so that its run can be saved. */
@@ -18,6 +19,11 @@ bool checkpoint_has_grace(const struct study *study);
  * refused is sound, but its world would not load. */
 enum checkpoint_load { CHECKPOINT_LOADED, CHECKPOINT_PASSED_OVER, CHECKPOINT_REFUSED };
 enum checkpoint_load checkpoint_load(struct stepper *stepper);
+
+/* The same for a beginning that another rank has shared; and sharing one, if it took long enough for that to cost as
+ * little as a checkpoint. */
+enum checkpoint_load checkpoint_load_beginning(struct stepper *stepper, struct beginning_place place);
+void checkpoint_offer_beginning(struct stepper *stepper, struct beginning_place place, double took_s);
 
 /* The time from one checkpoint to the next, if `runs` are saved together. */
 double checkpoint_interval_s(const struct study *study, int runs);

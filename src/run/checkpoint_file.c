@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -29,11 +30,11 @@ static void hash_program(void)
     program_hash = depends_hash_file("/proc/self/exe");
 }
 
-static struct header header_for(const struct checkpoint_folder *folder, uint64_t run, double worked_s)
+static struct header header_for(uint64_t key, double worked_s)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, hash_program);
-    return (struct header){"drove run state", program_hash, checkpoint_folder_key(folder, run), worked_s};
+    return (struct header){"drove run state", program_hash, key, worked_s};
 }
 
 static bool hash_file(int file, uint64_t length, uint64_t *hash)
@@ -82,7 +83,7 @@ static ssize_t append(void *context, const char *bytes, size_t length)
     return draft->cause ? 0 : (ssize_t)length;
 }
 
-/* These two give NULL, or why they failed. */
+/* These three give NULL, or why they failed. */
 static const char *fill(int file, struct header header, const char *(*write)(void *context, FILE *stream),
                         void *context)
 {
@@ -122,17 +123,26 @@ static const char *write_draft(const struct checkpoint_folder *folder, const cha
     return close(file) && !why ? strerror(errno) : why;
 }
 
+static const char *replace_file(const struct checkpoint_folder *folder, const char *draft, const char *path,
+                                struct header header, const char *(*write)(void *context, FILE *stream), void *context)
+{
+    const char *why = write_draft(folder, draft, header, write, context);
+    if (!why && rename(draft, path))
+        why = strerror(errno);
+    if (why)
+        unlink(draft);
+    return why;
+}
+
 bool checkpoint_file_write(struct checkpoint_folder *folder, uint64_t run, double worked_s,
                            const char *(*write)(void *context, FILE *stream), void *context)
 {
     struct text draft = {0}, path = {0}, line = {0};
     checkpoint_folder_path(folder, run, CHECKPOINT_DRAFT, &draft);
     checkpoint_folder_path(folder, run, CHECKPOINT_STATE, &path);
-    const char *why = write_draft(folder, draft.chars, header_for(folder, run, worked_s), write, context);
-    if (!why && rename(draft.chars, path.chars))
-        why = strerror(errno);
+    struct header header = header_for(checkpoint_folder_key(folder, run), worked_s);
+    const char *why = replace_file(folder, draft.chars, path.chars, header, write, context);
     if (why) {
-        unlink(draft.chars);
         text_printf(&line, "a run in progress was not saved, and a stop will cost it its work: %s", why);
         checkpoint_folder_warn(folder, line.chars);
     } else {
@@ -174,7 +184,8 @@ bool checkpoint_file_read(struct checkpoint_folder *folder, uint64_t run, double
     FILE *stream = fopen(path.chars, "rbe");
     bool is_missing = !stream && errno == ENOENT;
     const char *flaw =
-        stream ? check_and_read(stream, header_for(folder, run, 0), worked_s, read, context) : "cannot be opened";
+        stream ? check_and_read(stream, header_for(checkpoint_folder_key(folder, run), 0), worked_s, read, context)
+               : "cannot be opened";
     if (stream)
         fclose(stream);
     if (flaw && !is_missing) {
@@ -184,4 +195,43 @@ bool checkpoint_file_read(struct checkpoint_folder *folder, uint64_t run, double
     text_free(&path);
     text_free(&line);
     return !flaw;
+}
+
+/* Gives the path, and opens the file if it has the place's key. */
+static FILE *open_beginning(const struct checkpoint_folder *folder, struct beginning_place place, struct text *path)
+{
+    struct header found;
+    text_printf(path, "%s/" BEGINNING_PREFIX "%" PRIu64, folder->path.chars, place.index);
+    FILE *stream = fopen(path->chars, "rbe");
+    if (!stream || (pread(fileno(stream), &found, sizeof found, 0) == sizeof found && found.key == place.key))
+        return stream;
+    fclose(stream);
+    return NULL;
+}
+
+void checkpoint_file_write_beginning(const struct checkpoint_folder *folder, struct beginning_place place, uint64_t run,
+                                     const char *(*write)(void *context, FILE *stream), void *context)
+{
+    struct text path = {0}, draft = {0};
+    FILE *same = open_beginning(folder, place, &path);
+    text_printf(&draft, "%s.%" PRIu64 ".partial", path.chars, run);
+    if (same)
+        fclose(same);
+    else
+        replace_file(folder, draft.chars, path.chars, header_for(place.key, 0), write, context);
+    text_free(&path);
+    text_free(&draft);
+}
+
+bool checkpoint_file_read_beginning(const struct checkpoint_folder *folder, struct beginning_place place,
+                                    bool (*read)(void *context, FILE *stream), void *context)
+{
+    struct text path = {0};
+    double unused;
+    FILE *stream = open_beginning(folder, place, &path);
+    bool is_read = stream && !check_and_read(stream, header_for(place.key, 0), &unused, read, context);
+    if (stream)
+        fclose(stream);
+    text_free(&path);
+    return is_read;
 }

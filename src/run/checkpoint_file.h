@@ -16,4 +16,15 @@ bool checkpoint_file_write(struct checkpoint_folder *folder, uint64_t run, doubl
 bool checkpoint_file_read(struct checkpoint_folder *folder, uint64_t run, double *worked_s,
                           bool (*read)(void *context, FILE *stream), void *context);
 
+/* The same for a shared beginning, which has one of a few places, and a key that says what it is. These give no
+ * warning. `run` is the one that writes it. */
+struct beginning_place {
+    uint64_t index, key;
+};
+
+void checkpoint_file_write_beginning(const struct checkpoint_folder *folder, struct beginning_place place, uint64_t run,
+                                     const char *(*write)(void *context, FILE *stream), void *context);
+bool checkpoint_file_read_beginning(const struct checkpoint_folder *folder, struct beginning_place place,
+                                    bool (*read)(void *context, FILE *stream), void *context);
+
 #endif

@@ -148,10 +148,13 @@ void checkpoint_folder_remove(struct checkpoint_folder *folder, uint64_t run)
     }
 }
 
-/* Returns CHECKPOINT_ENTRIES for a name that is not Drove's. The run is UINT64_MAX if the plan has no such one. */
+/* Returns CHECKPOINT_ENTRIES for a name that is not Drove's. The run is UINT64_MAX if the plan has no such one. A
+ * beginning is as expendable as a draft. */
 static enum checkpoint_entry parse_name(const struct plan *plan, const char *name, uint64_t *run)
 {
     const char *digits = "0123456789", *dash = name + strspn(name, digits);
+    if (strncmp(name, BEGINNING_PREFIX, strlen(BEGINNING_PREFIX)) == 0)
+        return CHECKPOINT_DRAFT;
     if (dash == name || *dash != '-' || !strspn(dash + 1, digits))
         return CHECKPOINT_ENTRIES;
     char *ending;

@@ -15,6 +15,9 @@
 
 #define CHECKPOINT_FOLDER_ENDING ".checkpoints"
 
+/* Begins the names of the files through which ranks share beginnings. They last for one job. */
+#define BEGINNING_PREFIX "beginning-"
+
 /* A run's state as run/checkpoint.h writes it, that file before it is whole, and an external program's own folder. */
 enum checkpoint_entry { CHECKPOINT_STATE, CHECKPOINT_DRAFT, CHECKPOINT_RUN_FOLDER, CHECKPOINT_ENTRIES };
 
@@ -68,12 +71,12 @@ bool checkpoint_folder_has(struct checkpoint_folder *folder, uint64_t run);
 /* Remove the entries of a run, if it is known to have any. */
 void checkpoint_folder_remove(struct checkpoint_folder *folder, uint64_t run);
 
-/* While no run is in progress: remove drafts, and the entries of all runs but the `wanted`. The ids of those that have
- * one are added to `kept`, each as a uint64_t, and if there are none the folder goes too. Both may be NULL. Files that
- * Drove did not name are left alone. */
+/* While no run is in progress: remove drafts, beginnings, and the entries of all runs but the `wanted`. The ids of
+ * those that have one are added to `kept`, each as a uint64_t, and if there are none the folder goes too. Both may be
+ * NULL. Files that Drove did not name are left alone. */
 void checkpoint_folder_sweep(const struct checkpoint_folder *folder, const struct ranges *wanted, struct text *kept);
 
-/* For a full disk: remove one run's state, from any rank. Returns false if there is none. */
+/* For a full disk: remove one run's state or one beginning, from any rank. Returns false if there is none. */
 bool checkpoint_folder_make_room(void *folder);
 
 /* Say how long a run took to save, and how many were being saved meanwhile. */

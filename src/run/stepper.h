@@ -30,6 +30,7 @@ struct stepper {
     uint32_t saved_tick;  /* up to which a stop would cost it nothing */
     /* On clock_seconds(): when it was opened, when it was at that tick, and when it was last shared. */
     double began, saved_at, shared_at;
+    double looked_at; /* for another rank's beginning, in vain, in any run */
     double earlier_s; /* that it had before its checkpoint was loaded */
     double saving_s;  /* that its latest checkpoint took, or 0 */
 };

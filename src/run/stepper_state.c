@@ -79,9 +79,9 @@ static int open_and_load(struct stepper *stepper, uint64_t run, bool *is_loaded,
     }
     if (rc || !study->beginnings)
         return rc;
-    enum beginning beginning = beginnings_load(stepper);
-    *is_loaded = beginning == BEGINNING_LOADED;
-    return beginning == BEGINNING_FAILED ? stepper_open(stepper, run, err) : 0;
+    enum checkpoint_load load = beginnings_load(stepper);
+    *is_loaded = load == CHECKPOINT_LOADED;
+    return load == CHECKPOINT_REFUSED ? stepper_open(stepper, run, err) : 0;
 }
 
 int stepper_resume(struct stepper *stepper, uint64_t run, bool *started, struct error *err)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from checkpoints import FOLDER, finish, job, stop_when
 from harness import FULL, drove, notes, run
 from sequential_models import write_model
 
@@ -74,3 +75,19 @@ MEASURES = [
 def test_every_rank_has_scenarios_and_their_measures(more):
     write_spec("sir", more)
     assert len(np.unique(assert_same_as_unshared("--threads 1", ranks=3)["execution/rank"])) == 3
+
+
+def test_ranks_share_long_beginnings_through_the_folder():
+    Path("study.toml").write_text(
+        'model = "sir"\n[set]\ngrid_width = 256\ngrid_height = 256\nrecovery_rate = 0.0002\n'
+        "[run]\nsteps = 10000\nreplicates = 3\n[measure]\nseries_every = 100\n"
+        '[[action]]\nname = "change"\ntick = 9900\nset = { recovery_rate = 0 }\n'
+        '[[block]]\nfactors = [{ action = "change", set = "recovery_rate", values = [0.01, 0.02, 0.03] }]\n'
+    )
+    drove("run study.toml --out reference.h5 --threads 1")
+    seen = set()
+    code, said = stop_when(
+        lambda: seen.update(FOLDER.glob("beginning-?")), job("study.toml --threads 1 --slow 0-1:2"), ranks=2
+    )
+    assert (code, bool(seen)) == (0, True), said
+    finish("study.toml")
