@@ -79,6 +79,17 @@ bool process_has_ended(pid_t child)
     return waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT) != 0 || facts.si_pid != 0;
 }
 
+void process_pin_thread(const char *list)
+{
+    cpu_set_t cpus[8] = {0};
+    for (char *at = (char *)list; *at; at += *at != 0) {
+        unsigned long first = strtoul(at, &at, 10), last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
+        for (; first <= last && first < 8 * sizeof cpus; first++)
+            CPU_SET_S(first, sizeof cpus, cpus);
+    }
+    sched_setaffinity(0, sizeof cpus, cpus);
+}
+
 int process_wait(pid_t child)
 {
     int status = W_EXITCODE(127, 0);

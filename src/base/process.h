@@ -32,6 +32,9 @@ void process_bring_here(pid_t child);
 /* It can still be waited for. */
 bool process_has_ended(pid_t child);
 
+/* Keep the calling thread, and all that it starts, to a list of CPUs such as "0-3,8". */
+void process_pin_thread(const char *list);
+
 /* Returns its status, for <sys/wait.h> to read. */
 int process_wait(pid_t child);
 

@@ -6,8 +6,6 @@
 
 #include "base/files.h"
 
-#include <sched.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,14 +18,8 @@ static int topology_file;
 
 void command_enter_site(const struct run_site *site)
 {
-    cpu_set_t cpus[8] = {0}; /* one holds 1,024, and Linux allows 8,192 */
-    for (char *at = (char *)site->cpus; at && *at; at += *at != 0) {
-        unsigned long first = strtoul(at, &at, 10), last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
-        for (; first <= last && first < 8 * sizeof cpus; first++)
-            CPU_SET_S(first, sizeof cpus, cpus);
-    }
     if (site->cpus)
-        sched_setaffinity(0, sizeof cpus, cpus);
+        process_pin_thread(site->cpus);
     int file = site->topology ? memfd_create("drove-topology", MFD_CLOEXEC) : -1;
     if (file > 0 && write(file, site->topology, strlen(site->topology)) == (ssize_t)strlen(site->topology))
         topology_file = file;

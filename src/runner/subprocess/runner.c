@@ -172,6 +172,8 @@ static int start_child(struct subprocess *subprocess, struct error *err)
     /* A worker may take long to start, and no run's timeout applies to that. */
     struct drove_cancellation stop = {starts_programs(subprocess) ? subprocess->runner.job_is_stopping : NULL,
                                       subprocess->runner.cancellation.context};
+    if (subprocess->runner.site.cpus)
+        process_pin_thread(subprocess->runner.site.cpus);
     int rc = spawn(subprocess, err);
     if (rc)
         return rc;
@@ -290,10 +292,13 @@ static struct outcome *subprocess_end(struct runner *runner, enum stop_reason re
     return outcome;
 }
 
-/* A child is too dear to start again whenever its lane changes workers. One with CPUs of its own stays on them. */
+/* A child is too dear to start again whenever its lane changes workers. One with CPUs of its own stays on them, and the
+ * thread goes there instead, since waking another core for each message is slow. */
 static void subprocess_move_here(struct runner *runner)
 {
-    if (subprocess_of(runner)->child && !runner->site.cpus)
+    if (runner->site.cpus)
+        process_pin_thread(runner->site.cpus);
+    else if (subprocess_of(runner)->child)
         process_bring_here(subprocess_of(runner)->child);
 }
 
