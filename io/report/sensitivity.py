@@ -12,7 +12,7 @@ from .report import Section, Table
 from .results import Results
 from .sweeps import Columns
 
-MAX_BARS = 20  # factors
+MAX_BARS, MAX_PAIRS = 20, 10  # factors, and pairs of them
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,41 @@ def _bars(results: Results, reducer: str, analysis: Analysis, names: list[str], 
     return figure
 
 
+def _pairs(results: Results, reducer: str, names: list[str]) -> Chart:
+    first, second = np.triu_indices(len(names), 1)
+    value, low, high = (_read(results, reducer, f"S2{end}")[first, second] for end in ("", "_ci95_low", "_ci95_high"))
+    shown = np.argsort(-value, kind="stable")[:MAX_PAIRS]
+    rows, caption = np.arange(len(shown)), "The black lines are 95% intervals."
+    height = max(0.9 + 0.36 * len(rows), 2)
+    figure = Chart(f"interactions-{reducer}", f"Interactions in {reducer}", height=height, caption=caption)
+    panel = figure.panels[0]
+    panel.barh(rows, value[shown], 0.6, color=BLUE)
+    panel.hlines(rows, low[shown], high[shown], color=INK, linewidth=1.1)
+    panel.set_yticks(rows, [words.fitted(f"{names[first[at]]} with {names[second[at]]}", 26, 2) for at in shown])
+    panel.set_ylim(len(rows) - 0.5, -0.5)
+    panel.grid(False, axis="y")
+    panel.set_xlabel("S2: share of the variance that they cause only together")
+    figure.notes += [f"The largest {len(shown)} of {len(value)} pairs"] * (len(shown) < len(value))
+    return figure
+
+
+def _over_time(results: Results, stat: str, names: list[str]) -> Chart | None:
+    analysis = next((a for a in ANALYSES if results.file.has(f"sensitivity/{stat}:{next(iter(a.indices))}")), None)
+    index = next(iter(analysis.indices)) if analysis else ""
+    if not analysis or not np.isfinite(values := _read(results, stat, index)).any():
+        return None
+    shown = np.argsort(-np.nansum(values, axis=1), kind="stable")[: len(chart.DISTINCT) - 1]
+    caption = "There is a gap where the stat is the same in every run, or where some runs have ended."
+    figure = Chart(f"sensitivity-over-time-{stat}", f"What {stat} depends on, over time", caption=caption)
+    for at, colour in zip(shown, chart.DISTINCT, strict=False):
+        figure.panels[0].plot(results.file.floats("sensitivity/tick"), values[at], color=colour)
+        figure.keys.append((chart.swatch(colour), names[at]))
+    figure.panels[0].set_xlabel("tick")
+    figure.label_y(f"{index} of {stat}")
+    figure.notes += [f"The {len(shown)} of {len(names)} factors that matter most"] * (len(shown) < len(names))
+    return figure
+
+
 def section(results: Results, columns: Columns) -> Section:
     file, found = results.file, Section("Sensitivity")
     if not file.has("sensitivity/factor"):
@@ -98,10 +133,12 @@ def section(results: Results, columns: Columns) -> Section:
         if lacking := sum(int(file.integers(f"sensitivity/{reducer}:left_out", piece).sum()) for piece in rows):
             figure.notes.append(f"{lacking:,} of the design's {total:,} rows lack a value, and are left out")
         found.pictures.append(figure)
+        found.pictures += [_pairs(results, reducer, names)] if file.has(f"sensitivity/{reducer}:S2") else []
         cells = [[names[at], *(words.number(value[at]) for value in values)] for at in order]
         found.tables.append(Table(f"The indices of {reducer}", ["factor", *analysis.indices], cells, is_folded=True))
+    found.pictures += filter(None, (_over_time(results, stat, names) for stat in columns.stats))
     for reducer in columns.vectors:
         leading = (next(iter(analysis.indices)) for analysis in ANALYSES)
-        indices = [index for index in leading if file.has(f"sensitivity/{reducer}:{index}")]
+        indices = [index for index in leading if ":" in reducer and file.has(f"sensitivity/{reducer}:{index}")]
         found.pictures += [vectors.sensitivity(results, reducer, index) for index in indices]
     return found

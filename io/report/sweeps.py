@@ -61,7 +61,7 @@ def is_grid(part: Part, found: Survey) -> bool:
         return part.design == "factorial"
     if not part.design and len(found.kept) <= MAX_COMPARED:
         return False
-    if part.design in ("lhs", "random", "sobol", "saltelli", "morris") or not found.values:
+    if part.design in ("lhs", "random", "sobol", "saltelli", "morris", "radial") or not found.values:
         return False
     combinations = math.prod(level_count(found, factor) for factor in found.values)
     return combinations == len(found.kept) == len(np.unique(np.array(list(found.values.values())), axis=1).T)

@@ -111,7 +111,7 @@ static bool name_featured(const struct measure *measure, hid_t summary)
 static bool describe_file(const struct creation *creation)
 {
     const struct layout *layout = creation->layout;
-    const int64_t format = layout->has_vectors ? FORMAT_OF_VECTORS : FORMAT_OF_SCALARS;
+    const int64_t format = layout->needs_format_2 ? FORMAT_OF_VECTORS : FORMAT_OF_SCALARS;
     const int64_t filled = layout->series_filled && layout->shard.count == 1;
     return h5_set_numbers(creation->file, FORMAT_ATTRIBUTE, CELL_I32, &format, 0) &&
            h5_set_text(creation->file, "model", layout->study->entry->name) &&

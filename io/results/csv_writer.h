@@ -31,6 +31,8 @@ int export_archive(struct csv_writer *writer, struct error *err);
 int export_posterior(struct csv_writer *writer, struct error *err);
 int export_generations(struct csv_writer *writer, struct error *err);
 int export_sensitivity(struct csv_writer *writer, struct error *err);
+int export_interactions(struct csv_writer *writer, struct error *err);
+int export_sensitivity_series(struct csv_writer *writer, struct error *err);
 int export_left_out(struct csv_writer *writer, struct error *err);
 int export_snapshots(struct csv_writer *writer, struct error *err);
 int export_snapshot_cells(struct csv_writer *writer, struct error *err);

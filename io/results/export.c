@@ -199,6 +199,8 @@ static const struct {
               {"ledger", export_ledger},
               {"observed", export_observed},
               {"sensitivity", export_sensitivity},
+              {"interactions", export_interactions},
+              {"sensitivity_series", export_sensitivity_series},
               {"left_out", export_left_out},
               {"search", export_search},
               {"best", export_best},

@@ -16,7 +16,8 @@ static int begin(struct exporting *exporting, struct error *err)
     struct results *results = exporting->writer->results;
     int rc = sensitivity_open(results, &exporting->sensitivity, err);
     if (rc == 0 && exporting->sensitivity.analysis.kind == ANALYSIS_NONE)
-        return error_at(err, NOWHERE, "%s has no sensitivity indices; they need the design oat, morris or saltelli",
+        return error_at(err, NOWHERE,
+                        "%s has no sensitivity indices; they need the design oat, morris, radial or saltelli",
                         results->path);
     if (rc == 0 && !results_summary_is_done(results))
         return error_at(err, NOWHERE,
@@ -61,6 +62,78 @@ int export_sensitivity(struct csv_writer *writer, struct error *err)
     for (struct array **next = writer->arrays, *array; (array = *next) && rc == 0; next++) {
         exporting.reducer = array->name;
         rc = results_is_reducer(writer->results, array) ? write_reducer(&exporting, factors, err) : 0;
+    }
+    return rc;
+}
+
+int export_interactions(struct csv_writer *writer, struct error *err)
+{
+    struct exporting exporting = {.writer = writer};
+    struct interaction *pairs;
+    const char **factors = NULL;
+    int rc = begin(&exporting, err);
+    if (rc || (rc = sensitivity_read_factors(&exporting.sensitivity, &factors, err)))
+        return rc;
+    if (!exporting.sensitivity.analysis.second_order)
+        return error_at(err, NOWHERE, "%s has no interactions; they need second_order = true", writer->results->path);
+    csv_writer_headings(writer, "column,factor,other_factor,S2,S2_ci95_low,S2_ci95_high");
+    for (struct array **next = writer->arrays, *array; (array = *next); next++) {
+        size_t count = results_is_reducer(writer->results, array)
+                           ? sensitivity_read_interactions(&exporting.sensitivity, array->name, &pairs)
+                           : 0;
+        for (size_t at = 0; at < count; at++) {
+            text_csv_cell(&writer->line, array->name);
+            csv_writer_add_name(writer, factors[pairs[at].factor]);
+            csv_writer_add_name(writer, factors[pairs[at].other]);
+            for (int part = 0; part < INDEX_PARTS; part++)
+                text_printf(&writer->line, ",%s", number_text(pairs[at].parts[part]).text);
+            csv_writer_end_line(writer);
+        }
+    }
+    return 0;
+}
+
+static int write_over_time(struct exporting *exporting, const char *const *factors, struct array *tick,
+                           struct error *err)
+{
+    struct csv_writer *writer = exporting->writer;
+    const struct analysis_method *method = exporting->sensitivity.method;
+    struct array *indices[MAX_INDICES] = {0};
+    int rc = 0;
+    for (int index = 0; index < method->index_count && rc == 0; index++)
+        rc = sensitivity_require(&exporting->sensitivity, exporting->reducer, method->indices[index].name, "",
+                                 &indices[index], err);
+    for (uint64_t cell = 0; rc == 0 && cell < (uint64_t)exporting->sensitivity.analysis.factor_count * tick->cells;
+         cell++) {
+        text_csv_cell(&writer->line, exporting->reducer);
+        csv_writer_add_name(writer, factors[cell / tick->cells]);
+        csv_writer_add_cell(writer, tick, cell % tick->cells);
+        for (int index = 0; index < method->index_count; index++)
+            csv_writer_add_cell(writer, indices[index], cell);
+        csv_writer_end_line(writer);
+    }
+    return rc;
+}
+
+int export_sensitivity_series(struct csv_writer *writer, struct error *err)
+{
+    struct exporting exporting = {.writer = writer};
+    struct array *tick = results_find(writer->results, SENSITIVITY_TICK);
+    const char **factors = NULL;
+    int rc = begin(&exporting, err);
+    if (rc || (rc = sensitivity_read_factors(&exporting.sensitivity, &factors, err)))
+        return rc;
+    if (!tick)
+        return error_at(err, NOWHERE, "%s has no indices over time; add over_time = true, and --resume",
+                        writer->results->path);
+    text_puts(&writer->line, "stat,factor,tick");
+    for (int index = 0; index < exporting.sensitivity.method->index_count; index++)
+        text_printf(&writer->line, ",%s", exporting.sensitivity.method->indices[index].name);
+    csv_writer_end_line(writer);
+    for (struct array **next = writer->arrays, *array; (array = *next) && rc == 0; next++) {
+        exporting.reducer = array->name;
+        if (results_in_group(array, "") && array->has_scales && array->axes == 3)
+            rc = write_over_time(&exporting, factors, tick, err);
     }
     return rc;
 }

@@ -66,7 +66,7 @@ static const struct field *provide_named_axis(struct layout *layout, const char 
         values[at] = axis_value(axis, at);
         are_whole &= values[at] == trunc(values[at]) && fabs(values[at]) < 0x1p53;
     }
-    layout->has_vectors = true;
+    layout->needs_format_2 = true;
     return append(layout, (struct field){.path = path,
                                          .type = axis->labels ? CELL_STRING
                                                  : are_whole  ? CELL_I64
@@ -309,16 +309,19 @@ void layout_add_string(struct layout *layout, const char *path, const char *abou
                            .path = path, .about = about, .text = text, .type = CELL_STRING, .content = CONTENT_TEXT});
 }
 
+const struct field *layout_add_names(struct layout *layout, const char *path, const char *const *names, uint64_t count)
+{
+    return layout_add(
+        layout,
+        (struct field){.path = path, .type = CELL_STRING, .content = CONTENT_NAMES, .names = names, .length = count});
+}
+
 const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block)
 {
     const char **names = arena_zeroed(&layout->arena, (size_t)block->factor_count, sizeof *names);
     for (int at = 0; at < block->factor_count; at++)
         names[at] = block->factors[at].param->id;
-    return layout_add(layout, (struct field){.path = path,
-                                             .type = CELL_STRING,
-                                             .content = CONTENT_NAMES,
-                                             .names = names,
-                                             .length = (uint64_t)block->factor_count});
+    return layout_add_names(layout, path, names, (uint64_t)block->factor_count);
 }
 
 static void add_provenance(struct layout *layout)

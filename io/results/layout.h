@@ -7,7 +7,8 @@
 #include "plan/shard.h"
 #include "run/study.h"
 
-/* A file has the lowest format whose readers would not misread it. Those of format 1 take a vector for a series. */
+/* A file has the lowest format whose readers would not misread it. Those of format 1 take a vector for a series, and
+ * know of no second-order design. */
 enum { FORMAT_OF_SCALARS = 1, FORMAT_OF_VECTORS = 2, RESULTS_FORMAT = FORMAT_OF_VECTORS };
 enum { MAX_NOTES = 1000 };
 
@@ -83,7 +84,7 @@ struct layout {
     struct shard shard;
     struct field *first, *last;
     int count;
-    bool series_filled, has_vectors;
+    bool series_filled, needs_format_2;
     double bytes;
 };
 
@@ -107,7 +108,8 @@ void layout_add_string(struct layout *layout, const char *path, const char *abou
 struct field layout_reducer(const struct layout *layout, const struct reducer *reducer);
 /* The config axis of a group, and the values that label it. */
 const struct field *layout_add_configs(struct layout *layout, const char *group);
-/* An axis of a block's factors, by name. */
+/* An axis of names, and one of a block's factors. */
+const struct field *layout_add_names(struct layout *layout, const char *path, const char *const *names, uint64_t count);
 const struct field *layout_add_factors(struct layout *layout, const char *path, const struct block *block);
 const char *layout_labels(struct layout *layout, const char *const *names, int count);
 

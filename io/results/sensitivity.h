@@ -7,6 +7,8 @@
 #include "io/results/results.h"
 #include "sensitivity/analysis.h"
 
+#include <math.h>
+
 #define SENSITIVITY_GROUP "sensitivity/"
 #define SENSITIVITY_FACTOR SENSITIVITY_GROUP "factor"
 #define SENSITIVITY_ROW SENSITIVITY_GROUP "row"
@@ -15,6 +17,9 @@
 #define SENSITIVITY_SEED SENSITIVITY_GROUP "design_seed"
 #define SENSITIVITY_GRID_LEVELS SENSITIVITY_GROUP "levels"
 #define SENSITIVITY_FACTOR_LEVELS SENSITIVITY_GROUP "factor_levels"
+#define SENSITIVITY_OTHER_FACTOR SENSITIVITY_GROUP "other_factor"
+#define SENSITIVITY_TICK SENSITIVITY_GROUP "tick"
+#define SECOND_ORDER "S2"
 
 /* What follows a reducer's name and a colon, besides the indices. */
 #define SENSITIVITY_ROWS "rows"
@@ -51,10 +56,28 @@ bool sensitivity_run_is_lacking(uint64_t status, double value);
 /* Fill the tables of every `shares`th reducer, from number `share` on. Every run must be committed. Not collective. */
 int results_write_sensitivity(struct results *results, int share, int shares, struct error *err);
 
+/* The part of that for one series, if the block has over_time. */
+int sensitivity_write_over_time(const struct sensitivity *sensitivity, const struct array *series, struct error *err);
+
+/* Processors differ in the NaN that they make, and one zero is enough. */
+static inline double sensitivity_as_stored(double value)
+{
+    return isnan(value) ? NAN : value + 0.0;
+}
+
 /* The rest read a file whose summary is done. What they give lasts as long as the results are open. */
 int sensitivity_read_factors(const struct sensitivity *sensitivity, const char ***names, struct error *err);
 int sensitivity_read_findings(const struct sensitivity *sensitivity, const char *reducer, struct finding **findings,
                               struct error *err);
+
+struct interaction {
+    int factor, other;
+    double parts[INDEX_PARTS];
+};
+
+/* Of each pair of factors, once. Returns how many, which is 0 unless the block has second_order. */
+size_t sensitivity_read_interactions(const struct sensitivity *sensitivity, const char *reducer,
+                                     struct interaction **pairs);
 
 struct lacking_run {
     uint64_t row, run, config, replicate;

@@ -4,13 +4,20 @@
 
 const char *const index_part_endings[INDEX_PARTS] = {"", "_ci95_low", "_ci95_high"};
 
+static const struct field *add_groups(struct layout *layout, const char *path, const struct block *block)
+{
+    const char **names = arena_zeroed(&layout->arena, (size_t)block->group_count, sizeof *names);
+    for (const struct factor *at = block->factors; at < block->factors + block->factor_count; at++)
+        names[at->group_index] = factor_group_name(at);
+    return layout_add_names(layout, path, names, (uint64_t)block->group_count);
+}
+
 static const struct field *add_factors(struct layout *layout, const struct block *block)
 {
-    size_t count = (size_t)block->factor_count;
-    double *levels = arena_zeroed(&layout->arena, count, sizeof *levels);
-    for (size_t at = 0; at < count; at++)
-        levels[at] = (double)probing_levels(block, &block->factors[at]);
-    const struct field *factor = layout_add_factors(layout, SENSITIVITY_FACTOR, block);
+    double *levels = arena_zeroed(&layout->arena, (size_t)block->group_count, sizeof *levels);
+    for (const struct factor *at = block->factors; at < block->factors + block->factor_count; at++)
+        levels[at->group_index] = at->group ? 0 : (double)probing_levels(block, at);
+    const struct field *factor = add_groups(layout, SENSITIVITY_FACTOR, block);
     layout_add(layout, (struct field){.path = SENSITIVITY_FACTOR_LEVELS,
                                       .about = "How many values the factor has; 0 for any in a range",
                                       .type = CELL_I64,
@@ -67,6 +74,41 @@ static void add_reducer(struct layout *layout, const struct analysis_method *met
                                       AXES(row)});
 }
 
+/* The first release would take its rows for shorter ones. */
+static void add_interactions(struct layout *layout, const struct block *block, const struct field *factor)
+{
+    const struct field *other = add_groups(layout, SENSITIVITY_OTHER_FACTOR, block);
+    layout->needs_format_2 = true;
+    FOR_REDUCER_DATASETS (at, &layout->study->measure) {
+        struct field reducer = layout_reducer(layout, at);
+        for (int part = 0; part < INDEX_PARTS; part++)
+            layout_add(layout, (struct field){
+                                   .path = arena_printf(&layout->arena, SENSITIVITY_GROUP "%s:" SECOND_ORDER "%s",
+                                                        reducer.path, index_part_endings[part]),
+                                   .about = part == INDEX_VALUE
+                                                ? "The share of the variance that the two factors cause only together"
+                                                : NULL,
+                                   .vector_axis = reducer.vector_axis,
+                                   .type = CELL_REAL,
+                                   AXES(factor, other)});
+    }
+}
+
+static void add_over_time(struct layout *layout, const struct analysis_method *method, const struct field *factor)
+{
+    const struct measure *measure = &layout->study->measure;
+    const struct field *tick = layout_add_axis(layout, SENSITIVITY_TICK, CONTENT_TICKS, measure_series_length(measure));
+    for (const struct measured_stat *stat = measure->stats; stat < measure->stats + measure->stat_count;
+         stat += stat->length)
+        for (int index = 0; index < method->index_count; index++)
+            layout_add(layout, (struct field){.path = arena_printf(&layout->arena, SENSITIVITY_GROUP "%s:%s",
+                                                                   stat->declared->name, method->indices[index].name),
+                                              .about = method->indices[index].about,
+                                              .vector_axis = stat->axis,
+                                              .type = CELL_REAL,
+                                              AXES(factor, tick)});
+}
+
 void sensitivity_lay_out(struct layout *layout)
 {
     const struct measure *measure = &layout->study->measure;
@@ -74,10 +116,16 @@ void sensitivity_lay_out(struct layout *layout)
     if (!block)
         return;
     enum analysis_kind kind = block->design->analysis;
+    const struct analysis shape = {
+        .kind = kind, .factor_count = block->group_count, .second_order = block->second_order};
     const struct field *factor = add_factors(layout, block);
-    const struct field *row = layout_add_axis(layout, SENSITIVITY_ROW, CONTENT_INDEX,
-                                              block->configs / analysis_row_length(kind, block->factor_count));
+    const struct field *row =
+        layout_add_axis(layout, SENSITIVITY_ROW, CONTENT_INDEX, block->configs / analysis_row_length(&shape));
     add_design(layout, block);
     FOR_REDUCER_DATASETS (at, measure)
         add_reducer(layout, &analysis_methods[kind], layout_reducer(layout, at), factor, row);
+    if (block->second_order)
+        add_interactions(layout, block, factor);
+    if (block->over_time)
+        add_over_time(layout, &analysis_methods[kind], factor);
 }

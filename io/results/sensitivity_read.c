@@ -43,6 +43,30 @@ int sensitivity_read_findings(const struct sensitivity *sensitivity, const char 
     return rc;
 }
 
+size_t sensitivity_read_interactions(const struct sensitivity *sensitivity, const char *reducer,
+                                     struct interaction **pairs)
+{
+    int factors = sensitivity->analysis.second_order ? sensitivity->analysis.factor_count : 0;
+    struct error unused;
+    struct array *array;
+    size_t count = 0;
+    *pairs = arena_zeroed(&sensitivity->results->arena, (size_t)factors * (size_t)factors + 1, sizeof **pairs);
+    for (int part = 0; part < INDEX_PARTS && factors; part++) {
+        if (sensitivity_require(sensitivity, reducer, SECOND_ORDER, index_part_endings[part], &array, &unused))
+            return 0;
+        count = 0;
+        for (int cell = 0; cell < factors * factors; cell++) {
+            if (cell / factors >= cell % factors)
+                continue;
+            struct interaction *pair = &(*pairs)[count++];
+            pair->factor = cell / factors;
+            pair->other = cell % factors;
+            pair->parts[part] = array_real_at(array, (uint64_t)cell);
+        }
+    }
+    return count;
+}
+
 int sensitivity_visit_lacking(const struct sensitivity *sensitivity, const char *reducer,
                               void (*visit)(void *context, const struct lacking_run *run), void *context,
                               struct error *err)

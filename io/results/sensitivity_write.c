@@ -5,6 +5,7 @@
 #include "io/results/vectors.h"
 #include "measure/summary.h"
 #include "plan/probing.h"
+#include "plan/sobol.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,6 +23,9 @@ static bool is_possible(const struct sensitivity *sensitivity)
     return analysis->rows > 0 && sensitivity->first_config < configs &&
            analysis->rows <= (configs - sensitivity->first_config) / sensitivity->row_length &&
            (analysis->kind != ANALYSIS_OAT || oat_rows == analysis->rows) &&
+           (!analysis->second_order ||
+            (analysis->kind == ANALYSIS_SALTELLI && analysis->factor_count <= MAX_SECOND_ORDER_FACTORS)) &&
+           (analysis->kind != ANALYSIS_RADIAL || all_move) &&
            (!is_morris || (all_move && analysis->grid_levels > 1 && analysis->grid_levels <= MAX_GRID_LEVELS));
 }
 
@@ -53,12 +57,15 @@ int sensitivity_open(struct results *results, struct sensitivity *sensitivity, s
     *analysis = (struct analysis){
         .kind = (enum analysis_kind)kind, .factor_count = (int)levels->cells, .rows = row->cells, .levels = counts};
     sensitivity->method = &analysis_methods[kind];
-    sensitivity->row_length = analysis_row_length(analysis->kind, analysis->factor_count);
+    analysis->second_order = results_find(results, SENSITIVITY_OTHER_FACTOR);
+    sensitivity->row_length = analysis_row_length(analysis);
     rc = array_read(levels, 0, levels->cells, CELL_U64, counts, err);
     if (rc == 0 && kind != ANALYSIS_OAT)
         rc = results_read_counter(results, SENSITIVITY_SEED, &analysis->seed, err);
     if (rc == 0 && kind == ANALYSIS_MORRIS)
         rc = results_read_counter(results, SENSITIVITY_GRID_LEVELS, &analysis->grid_levels, err);
+    if (rc == 0 && kind == ANALYSIS_RADIAL)
+        rc = sobol_prepare(NOWHERE, err);
     return rc || is_possible(sensitivity) ? rc : refuse(results, err);
 }
 
@@ -152,9 +159,8 @@ static int write_findings(const struct sensitivity *sensitivity, const char *red
     int rc = 0;
     for (int index = 0; index < method->index_count; index++) {
         for (int part = 0; part < index_part_count(method) && rc == 0; part++) {
-            /* Processors differ in the NaN that they make, and one zero is enough. */
             for (uint64_t at = 0; at < count; at++)
-                cells[at] = isnan(findings[at].indices[index][part]) ? NAN : findings[at].indices[index][part] + 0.0;
+                cells[at] = sensitivity_as_stored(findings[at].indices[index][part]);
             rc = sensitivity_require(sensitivity, reducer, method->indices[index].name, index_part_endings[part],
                                      &array, err);
             if (rc == 0)
@@ -170,16 +176,40 @@ static int write_findings(const struct sensitivity *sensitivity, const char *red
     return array_write(array, 0, count, CELL_U64, rows, err);
 }
 
+static int write_interactions(const struct sensitivity *sensitivity, const char *reducer,
+                              const struct finding *findings, struct error *err)
+{
+    uint64_t count = (uint64_t)sensitivity->analysis.factor_count;
+    double cells[MAX_SECOND_ORDER_FACTORS * MAX_SECOND_ORDER_FACTORS];
+    struct array *array = NULL;
+    int rc = 0;
+    for (int part = 0; part < INDEX_PARTS && rc == 0; part++) {
+        for (uint64_t cell = 0; cell < count * count; cell++)
+            cells[cell] = sensitivity_as_stored(findings[cell / count].with[cell % count][part]);
+        if ((rc = sensitivity_require(sensitivity, reducer, SECOND_ORDER, index_part_endings[part], &array, err)) == 0)
+            rc = array_write(array, 0, count * count, CELL_REAL, cells, err);
+    }
+    return rc;
+}
+
 static int analyse(const struct sensitivity *sensitivity, const struct array *column, struct error *err)
 {
     struct reader *reader = alloc_zeroed(1, sizeof *reader);
-    struct finding *findings = alloc_zeroed((size_t)sensitivity->analysis.factor_count, sizeof *findings);
+    size_t count = (size_t)sensitivity->analysis.factor_count;
+    struct finding *findings = alloc_zeroed(count, sizeof *findings);
+    double(*pairs)[INDEX_PARTS] =
+        sensitivity->analysis.second_order ? alloc_zeroed(count * count, sizeof *pairs) : NULL;
+    for (size_t at = 0; pairs && at < count; at++)
+        findings[at].with = pairs + at * count;
     *reader = (struct reader){.sensitivity = sensitivity, .column = column, .err = err};
     int rc = sensitivity_require(sensitivity, column->name, SENSITIVITY_LEFT_OUT, "", &reader->left_out, err);
     if (rc == 0) {
         analysis_find(&sensitivity->analysis, (struct row_source){read_row, reader}, findings);
         rc = reader->rc ? reader->rc : write_findings(sensitivity, column->name, findings, err);
     }
+    if (rc == 0 && pairs)
+        rc = write_interactions(sensitivity, column->name, findings, err);
+    free(pairs);
     free(findings);
     free(reader);
     return rc;
@@ -191,10 +221,12 @@ int results_write_sensitivity(struct results *results, int share, int shares, st
     int rc = sensitivity_open(results, &sensitivity, err), number = 0;
     if (rc || sensitivity.analysis.kind == ANALYSIS_NONE)
         return rc;
+    bool is_over_time = results_find(results, SENSITIVITY_TICK);
     for (struct array *array = results->first; array; array = array->next) {
-        bool is_own = results_is_reducer(results, array) && number++ % shares == share;
+        bool is_series = is_over_time && results_in_group(array, "") && array->has_scales && array_rank(array) == 3;
+        bool is_own = (is_series || results_is_reducer(results, array)) && number++ % shares == share;
         for (uint64_t element = 0; is_own && element < array_elements(array) && rc == 0; element++)
-            rc = analyse(&sensitivity, vector_element(array, element), err);
+            rc = (is_series ? sensitivity_write_over_time : analyse)(&sensitivity, vector_element(array, element), err);
     }
     return rc;
 }

@@ -7,6 +7,7 @@
 #include "plan/probing.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static int read_table(const struct spec_source *source, const struct node *node, struct block *block,
                       struct study *study, struct error *err)
@@ -31,6 +32,8 @@ static int check_keys_fit(const struct node *node, const struct design *design, 
                 {"samples", design->sampled},
                 {"design_seed", design_is_seeded(design)},
                 {"levels", design->analysis == ANALYSIS_MORRIS},
+                {"second_order", design->analysis == ANALYSIS_SALTELLI},
+                {"over_time", design->analysis != ANALYSIS_NONE},
                 {"file", design->from_table},
                 {"table_text", design->from_table},
                 {"ignore", design->from_table},
@@ -87,6 +90,38 @@ static void warn_of_unvisited_values(const struct block *block, struct study *st
                         block->grid_levels, factor->levels, factor->param->id);
 }
 
+/* In the order in which they first appear. */
+static int number_groups(struct block *block, struct error *err)
+{
+    for (struct factor *factor = block->factors; factor < block->factors + block->factor_count; factor++) {
+        const struct factor *first = block->factors;
+        while (strcmp(factor_group_name(first), factor_group_name(factor)) != 0)
+            first++;
+        if (!first->group != !factor->group)
+            return error_at(err, factor->place, "%s names both a group and a factor that is not in it",
+                            factor_group_name(factor));
+        factor->group_index = first == factor ? block->group_count++ : first->group_index;
+    }
+    return 0;
+}
+
+static int read_indices(const struct node *node, struct block *block, const struct study *study, struct error *err)
+{
+    static const char *const truths[] = {"false", "true"};
+    int second_order = 0, over_time = 0, rc;
+    if ((rc = node_choice(node_child(node, "second_order"), NAMES_OF(truths), &second_order, err)) ||
+        (rc = node_choice(node_child(node, "over_time"), NAMES_OF(truths), &over_time, err)) ||
+        (rc = number_groups(block, err)))
+        return rc;
+    block->second_order = second_order;
+    block->over_time = over_time;
+    if (second_order && (block->group_count < 2 || block->group_count > MAX_SECOND_ORDER_FACTORS))
+        return error_at(err, node->place, "second_order needs 2 to %d factors or groups", MAX_SECOND_ORDER_FACTORS);
+    if (over_time && !study->measure.series_every)
+        return error_at(err, node->place, "over_time needs the time series, so series_every cannot be 0");
+    return 0;
+}
+
 static int read_block(const struct spec_source *source, const struct node *node, struct study *study, struct error *err)
 {
     struct plan *plan = &study->plan;
@@ -100,8 +135,9 @@ static int read_block(const struct spec_source *source, const struct node *node,
     if ((rc = check_keys_fit(node, design, err)))
         return rc;
     if (design->analysis != ANALYSIS_NONE && plan_analysed_block(plan))
-        return error_at(err, node->place,
-                        "a spec can have only one block of oat, morris or saltelli; give this one a spec of its own");
+        return error_at(
+            err, node->place,
+            "a spec can have only one block of oat, morris, radial or saltelli; give this one a spec of its own");
     *block = (struct block){.design = design, .place = node->place};
     block->seed = plan_design_seed(plan, plan->block_count++);
     if (block->design->from_table)
@@ -110,6 +146,8 @@ static int read_block(const struct spec_source *source, const struct node *node,
     if (rc)
         return rc;
     if ((rc = spec_read_factors(factors, block, study, err)))
+        return rc;
+    if (design->analysis != ANALYSIS_NONE && (rc = read_indices(node, block, study, err)))
         return rc;
     if (design->analysis != ANALYSIS_MORRIS)
         return 0;

@@ -73,8 +73,10 @@ bool command_may_lack_time(const struct node *root, const struct study *study)
     const struct node *run = node_child(root, "run"), *measure = node_child(root, "measure");
     enum worker_series series = command->worker ? command->worker->series : SERIES_UNKNOWN;
     bool has_steps = node_child(run, "steps") || (command->worker && command->worker->steps);
-    return !(series == SERIES_RETURNED || command->time || command->tick_length > 0 || command->ends_early ||
-             node_child(root, "observed") || (has_steps && series == SERIES_UNKNOWN) || node_child(run, "warmup") ||
+    const struct block *analysed = plan_analysed_block(&study->plan);
+    return !(series == SERIES_RETURNED || (analysed && analysed->over_time) || command->time ||
+             command->tick_length > 0 || command->ends_early || node_child(root, "observed") ||
+             (has_steps && series == SERIES_UNKNOWN) || node_child(run, "warmup") ||
              node_child(measure, "stats_every") || node_child(measure, "series_every"));
 }
 

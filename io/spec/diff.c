@@ -186,8 +186,8 @@ static bool compare_observed(struct comparison *comparison, const struct pair *p
     return true;
 }
 
-/* No run depends on them, but the file must be made again. */
-static bool compare_baselines(struct comparison *comparison, const struct pair *pair)
+/* No run depends on it, but the file must be made again. */
+static bool compare_analysis(struct comparison *comparison, const struct pair *pair)
 {
     if (!node_equals(pair->kept, pair->given))
         record_values(comparison, pair, SPEC_GROWN);
@@ -258,7 +258,8 @@ static const struct {
 } rules[] = {
     {"", "model", compare_model},
     {"", "observed", compare_observed},
-    {"", "compare", compare_baselines},
+    {"", "compare", compare_analysis},
+    {"block", "over_time", compare_analysis},
     {"", "action", compare_repeated},
     {"", "block", compare_repeated},
     {"set", NULL, compare_setting},

@@ -79,7 +79,7 @@ static int read_target(const struct node *node, struct study *study, struct fact
 static int read_files(const struct node *node, struct arena *arena, struct factor *factor, struct error *err)
 {
     const struct node *files = node_child(node, "files");
-    if (!files || !node_child(node, "input") || node->count != 2)
+    if (!files || !node_child(node, "input") || node->count != 2 + (factor->group != NULL))
         return error_at(err, node->place,
                         "write a factor of files as { input = \"NAME\", files = [\"a.csv\", \"b.csv\"] }");
     int rc = node_expect(files, NODE_ARRAY, err);
@@ -175,7 +175,7 @@ static int read_normal(const struct node *normal, const struct design *design, s
     if (factor->form != FACTOR_SPAN)
         return error_at(err, normal->place,
                         "for %s to be normal it needs a range with no step, in a search or a sampled design", id);
-    if (design->analysis == ANALYSIS_MORRIS || design->analysis == ANALYSIS_OAT)
+    if (design->analysis != ANALYSIS_NONE && design->analysis != ANALYSIS_SALTELLI)
         return error_at(err, normal->place, "%s steps evenly through the range of %s, so it cannot be normal",
                         design->name, id);
     if (factor->logarithmic)
@@ -194,8 +194,8 @@ static int read_normal(const struct node *normal, const struct design *design, s
 
 static int read_factor(const struct node *node, struct block *block, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"param", "action", "values", "range", "levels",
-                                       "scale", "normal", "set",    "input", "files"};
+    static const char *const keys[] = {"param",  "action", "values", "range", "levels", "scale",
+                                       "normal", "set",    "input",  "files", "group"};
     struct factor *factor = &block->factors[block->factor_count];
     int rc = node_expect_keys(node, NAMES_OF(keys), err);
     if (rc || (rc = read_target(node, study, factor, err)))
@@ -204,6 +204,10 @@ static int read_factor(const struct node *node, struct block *block, struct stud
         if (block->factors[at].column == factor->column)
             return error_at(err, node->place, "%s is varied twice in one block", factor->param->id);
     block->factor_count++;
+    const struct node *group = node_child(node, "group");
+    if (group && (block->design->analysis != ANALYSIS_SALTELLI || group->kind != NODE_VALUE || !*group->text))
+        return error_at(err, group->place, "group needs a name, and the design saltelli");
+    factor->group = group ? group->text : NULL;
     if (node_child(node, "input") || node_child(node, "files"))
         return read_files(node, &study->arena, factor, err);
     const struct node *values = node_child(node, "values"), *levels = node_child(node, "levels");
@@ -255,6 +259,10 @@ static void write_target(const struct plan *plan, const struct factor *factor, s
 static void write_factor(const struct plan *plan, const struct factor *factor, struct text *out)
 {
     write_target(plan, factor, out);
+    if (factor->group) {
+        text_puts(out, ", group = ");
+        text_quote(out, factor->group);
+    }
     if (factor->form == FACTOR_LIST) {
         for (uint64_t level = 0; level < factor->levels; level++) {
             text_puts(out, level ? ", " : factor->files ? ", files = [" : ", values = [");

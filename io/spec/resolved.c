@@ -98,6 +98,8 @@ static void write_block(const struct plan *plan, const struct block *block, stru
         spec_write_seed("design_seed", block->seed, out);
     if (block->design->analysis == ANALYSIS_MORRIS)
         text_printf(out, "levels = %" PRIu64 "\n", block->grid_levels);
+    text_puts(out, block->second_order ? "second_order = true\n" : "");
+    text_puts(out, block->over_time ? "over_time = true\n" : "");
     spec_write_factors(plan, "factors", block, out);
 }
 

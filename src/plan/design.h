@@ -7,15 +7,17 @@
 #include "plan/factor.h"
 
 /* How a block's outputs are turned into sensitivity indices. The values are stored in results files. */
-enum analysis_kind { ANALYSIS_NONE, ANALYSIS_OAT, ANALYSIS_MORRIS, ANALYSIS_SALTELLI, ANALYSIS_KINDS };
+enum analysis_kind { ANALYSIS_NONE, ANALYSIS_OAT, ANALYSIS_MORRIS, ANALYSIS_SALTELLI, ANALYSIS_RADIAL, ANALYSIS_KINDS };
 
 struct block {
     const struct design *design;
     struct place place;
     struct factor *factors;
     int factor_count;
-    uint64_t samples, seed;      /* of a sampled design */
-    uint64_t grid_levels;        /* of morris */
+    uint64_t samples, seed; /* of a sampled design */
+    uint64_t grid_levels;   /* of morris */
+    int group_count;        /* of saltelli. A factor that is in no group counts as one */
+    bool second_order, over_time;
     uint64_t validation_configs; /* of a search, which follow its samples */
     uint64_t first_config, configs;
 };

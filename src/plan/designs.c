@@ -10,7 +10,8 @@
     ROW(sobol)       \
     ROW(oat)         \
     ROW(morris)      \
-    ROW(saltelli)
+    ROW(saltelli)    \
+    ROW(radial)
 
 #define DECLARE(name) extern const struct design name##_design;
 DESIGNS(DECLARE)

@@ -28,8 +28,16 @@ struct factor {
     wide_int first, stride;
     int exponent;
     bool reaches_max;
+    const char *group; /* or NULL */
+    int group_index;
     const struct node *files; /* the spec's list, if the column is an input's */
 };
+
+/* What its sensitivity indices are listed under. */
+static inline const char *factor_group_name(const struct factor *factor)
+{
+    return factor->group ? factor->group : factor->param->id;
+}
 
 /* Each of these completes a factor whose column, param and place are set. `values` must outlive it. */
 void factor_from_list(struct factor *factor, const double *values, uint64_t count);

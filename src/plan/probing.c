@@ -3,6 +3,7 @@
 #include "common/philox.h"
 #include "common/shuffle.h"
 #include "drove/maths.h"
+#include "plan/sobol.h"
 
 #include <math.h>
 
@@ -57,6 +58,22 @@ struct morris_move morris_move(uint64_t seed, uint64_t grid_levels, int factor_c
     uint64_t from = drove_philox_draw_64(seed, trajectory, DROVE_STREAM_DESIGN_POINT, (uint32_t)factor) % grid_levels;
     return (struct morris_move){drove_shuffled((uint64_t)factor, (uint64_t)factor_count, order), from,
                                 (from + grid_levels / 2) % grid_levels};
+}
+
+uint64_t radial_grid(uint64_t levels)
+{
+    return levels ? levels : MAX_GRID_LEVELS;
+}
+
+/* An effect is divided by its step, so a very short one would magnify a model's noise without bound. */
+struct morris_move radial_move(uint64_t seed, uint64_t grid, uint64_t star, int factor)
+{
+    enum { SHORTEST_STEPS_IN_RANGE = 16 };
+    uint64_t shortest = (grid + SHORTEST_STEPS_IN_RANGE - 1) / SHORTEST_STEPS_IN_RANGE;
+    uint64_t from = (uint64_t)(sobol_scrambled(seed, star, 2 * factor) * (double)grid);
+    uint64_t step =
+        shortest + (uint64_t)(sobol_scrambled(seed, star, 2 * factor + 1) * (double)(grid - 2 * shortest + 1));
+    return (struct morris_move){0, from, (from + step) % grid};
 }
 
 double morris_step(struct morris_move move, uint64_t grid_levels, uint64_t levels)

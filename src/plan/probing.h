@@ -5,7 +5,7 @@
 
 #include "plan/design.h"
 
-enum { DEFAULT_GRID_LEVELS = 4, MAX_GRID_LEVELS = 1000000 };
+enum { DEFAULT_GRID_LEVELS = 4, MAX_GRID_LEVELS = 1000000, MAX_SECOND_ORDER_FACTORS = 64 };
 
 /* At least one factor, and more than one value of each. */
 int probing_require_variation(const struct block *block, struct error *err);
@@ -23,6 +23,11 @@ struct morris_move {
 };
 
 struct morris_move morris_move(uint64_t seed, uint64_t grid_levels, int factor_count, uint64_t trajectory, int factor);
+
+/* The radial design has a grid for each factor: its own values if it has so many probing_levels(), or else a fine one.
+ * A move is from the centre of a star, and has no turn. */
+uint64_t radial_grid(uint64_t levels);
+struct morris_move radial_move(uint64_t seed, uint64_t grid, uint64_t star, int factor);
 
 /* The move as a signed share of the range of a factor with so many probing_levels(). */
 double morris_step(struct morris_move move, uint64_t grid_levels, uint64_t levels);

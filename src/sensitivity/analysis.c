@@ -5,8 +5,17 @@
 #include "plan/probing.h"
 #include "sensitivity/bootstrap.h"
 
+#include <string.h>
+
 /* Outputs that differ by no more than this share of their size differ only by rounding. */
 #define ROUNDING 0x1p-50
+
+/* clang-format off */
+#define EFFECTS                                                          \
+    {"mu", "The mean elementary effect, per whole range of the factor"}, \
+    {"mu_star", "The mean size of the elementary effects"},              \
+    {"sigma", "The standard deviation of the elementary effects"}
+/* clang-format on */
 
 const struct analysis_method analysis_methods[ANALYSIS_KINDS] = {
     [ANALYSIS_NONE] = {.name = "none"},
@@ -18,14 +27,8 @@ const struct analysis_method analysis_methods[ANALYSIS_KINDS] = {
                       {{"swing", "high - low"},
                        {"low", "The lowest output over the factor's levels and the base point"},
                        {"high", "The highest output over the factor's levels and the base point"}}},
-    [ANALYSIS_MORRIS] = {"morris",
-                         "trajectories",
-                         true,
-                         3,
-                         MORRIS_MU_STAR,
-                         {{"mu", "The mean elementary effect, per whole range of the factor"},
-                          {"mu_star", "The mean size of the elementary effects"},
-                          {"sigma", "The standard deviation of the elementary effects"}}},
+    [ANALYSIS_MORRIS] = {"morris", "trajectories", true, 3, MORRIS_MU_STAR, {EFFECTS}},
+    [ANALYSIS_RADIAL] = {"radial", "stars", true, 3, MORRIS_MU_STAR, {EFFECTS}},
     [ANALYSIS_SALTELLI] = {"saltelli",
                            "base samples",
                            true,
@@ -35,9 +38,12 @@ const struct analysis_method analysis_methods[ANALYSIS_KINDS] = {
                             {"ST", "The share of the variance that the factor has a part in"}}},
 };
 
-uint64_t analysis_row_length(enum analysis_kind kind, int factor_count)
+uint64_t analysis_row_length(const struct analysis *analysis)
 {
-    return kind == ANALYSIS_OAT ? 1 : (uint64_t)factor_count + (kind == ANALYSIS_MORRIS ? 1 : 2);
+    uint64_t factors = (uint64_t)analysis->factor_count;
+    if (analysis->kind == ANALYSIS_SALTELLI)
+        return factors * (1U + analysis->second_order) + 2;
+    return analysis->kind == ANALYSIS_OAT ? 1 : factors + 1;
 }
 
 static bool is_constant(double low, double high)
@@ -77,6 +83,7 @@ struct estimation {
     double centre;
     bool is_constant;
     uint64_t rows;
+    int pairs; /* that get a second-order index */
     /* Morris's effects are summed as distances from the first row's, for the same reason. */
     bool has_origins;
     double origins[MAX_COLUMNS];
@@ -102,14 +109,14 @@ static void survey(struct estimation *estimation, struct row_source source, doub
     estimation->is_constant = is_constant(low, high);
 }
 
-/* Both methods sum these over the rows, and then TERMS_PER_FACTOR of each factor. */
+/* Both methods sum these over the rows, then TERMS_PER_FACTOR of each factor, and then one of each pair. */
 enum { TERM_ROWS, TERM_SUM, TERM_SQUARES, SHARED_TERMS, TERMS_PER_FACTOR = 3 };
 
 static void saltelli_add(struct estimation *estimation, uint64_t row, const double *outputs, double *sums)
 {
     (void)row;
     int count = estimation->analysis->factor_count;
-    double a = outputs[0], b = outputs[count + 1], *own = sums + SHARED_TERMS;
+    double a = outputs[0], b = outputs[analysis_row_length(estimation->analysis) - 1], *own = sums + SHARED_TERMS;
     sums[TERM_SUM] += a + b;
     sums[TERM_SQUARES] += a * a + b * b;
     for (int factor = 0; factor < count; factor++, own += TERMS_PER_FACTOR) {
@@ -117,20 +124,38 @@ static void saltelli_add(struct estimation *estimation, uint64_t row, const doub
         own[0] += b * change;
         own[1] += change * change;
     }
+    for (int factor = 0; factor < count && estimation->pairs; factor++)
+        for (int other = factor + 1; other < count; other++)
+            *own++ += outputs[count + factor + 1] * outputs[other + 1] - a * b;
 }
 
-/* The first-order estimator is that of Saltelli and others (2010), and the total one Jansen's (1999). */
+/* The first-order estimator is that of Saltelli and others (2010), the total one Jansen's (1999), and the second-order
+ * one Saltelli's (2002). */
 static void saltelli_estimate(const void *context, const double *sums, double *indices)
 {
     const struct estimation *estimation = context;
     double rows = sums[TERM_ROWS], mean = sums[TERM_SUM] / (2 * rows), squares = sums[TERM_SQUARES] / (2 * rows);
     /* A and B may be constant where the configs between them are not, and then this difference is all rounding. */
     double variance = squares - mean * mean > 0x1p-36 * squares ? squares - mean * mean : NAN;
-    const double *own = sums + SHARED_TERMS;
-    for (int factor = 0; factor < estimation->analysis->factor_count; factor++, own += TERMS_PER_FACTOR) {
+    const double *own = sums + SHARED_TERMS, *first = indices;
+    size_t count = (size_t)estimation->analysis->factor_count;
+    for (size_t factor = 0; factor < count; factor++, own += TERMS_PER_FACTOR) {
         *indices++ = own[0] / rows / variance;
         *indices++ = own[1] / (2 * rows) / variance;
     }
+    for (size_t factor = 0; factor < count && estimation->pairs; factor++)
+        for (size_t other = factor + 1; other < count; other++)
+            *indices++ = *own++ / rows / variance - first[2 * factor] - first[2 * other];
+}
+
+static double effect_of(const struct analysis *analysis, uint64_t row, const double *outputs, int factor)
+{
+    uint64_t levels = analysis->levels[factor], grid = radial_grid(levels);
+    if (analysis->kind == ANALYSIS_RADIAL)
+        return (outputs[factor + 1] - outputs[0]) /
+               morris_step(radial_move(analysis->seed, grid, row, factor), grid, levels);
+    struct morris_move move = morris_move(analysis->seed, analysis->grid_levels, analysis->factor_count, row, factor);
+    return (outputs[move.turn + 1] - outputs[move.turn]) / morris_step(move, analysis->grid_levels, levels);
 }
 
 static void morris_add(struct estimation *estimation, uint64_t row, const double *outputs, double *sums)
@@ -138,10 +163,7 @@ static void morris_add(struct estimation *estimation, uint64_t row, const double
     const struct analysis *analysis = estimation->analysis;
     double *own = sums + SHARED_TERMS;
     for (int factor = 0; factor < analysis->factor_count; factor++, own += TERMS_PER_FACTOR) {
-        struct morris_move move =
-            morris_move(analysis->seed, analysis->grid_levels, analysis->factor_count, row, factor);
-        double effect = (outputs[move.turn + 1] - outputs[move.turn]) /
-                        morris_step(move, analysis->grid_levels, analysis->levels[factor]);
+        double effect = effect_of(analysis, row, outputs, factor);
         if (!estimation->has_origins)
             estimation->origins[factor] = effect;
         double distance = effect - estimation->origins[factor];
@@ -168,8 +190,8 @@ static void report(const struct estimation *estimation, const double *values, co
                    struct finding *findings)
 {
     const struct analysis *analysis = estimation->analysis;
-    bool is_morris = analysis->kind == ANALYSIS_MORRIS;
-    int exponent = is_morris ? estimation->exponent : 0, signed_index = is_morris ? MORRIS_MU : SALTELLI_FIRST;
+    bool has_effects = analysis->kind != ANALYSIS_SALTELLI;
+    int exponent = has_effects ? estimation->exponent : 0, signed_index = has_effects ? MORRIS_MU : SALTELLI_FIRST;
     for (int factor = 0; factor < analysis->factor_count; factor++) {
         for (int index = 0; index < analysis_methods[analysis->kind].index_count; index++, values++, half_widths++) {
             double *parts = findings[factor].indices[index], low = *values - *half_widths;
@@ -178,32 +200,44 @@ static void report(const struct estimation *estimation, const double *values, co
             parts[INDEX_HIGH] = ldexp(*values + *half_widths, exponent);
         }
     }
+    for (int factor = 0; factor < analysis->factor_count && estimation->pairs; factor++) {
+        for (int other = factor + 1; other < analysis->factor_count; other++, values++, half_widths++) {
+            const double parts[INDEX_PARTS] = {*values, *values - *half_widths, *values + *half_widths};
+            memcpy(findings[factor].with[other], parts, sizeof parts);
+            memcpy(findings[other].with[factor], parts, sizeof parts);
+        }
+    }
 }
 
 static void find_with_intervals(const struct analysis *analysis, struct row_source source, struct finding *findings)
 {
     struct estimation estimation = {.analysis = analysis};
-    bool is_morris = analysis->kind == ANALYSIS_MORRIS;
-    uint64_t length = analysis_row_length(analysis->kind, analysis->factor_count);
-    double outputs[MAX_COLUMNS + 2], values[MAX_COLUMNS * MAX_INDICES], half_widths[MAX_COLUMNS * MAX_INDICES];
+    bool has_effects = analysis->kind != ANALYSIS_SALTELLI;
+    uint64_t length = analysis_row_length(analysis);
+    estimation.pairs =
+        analysis->second_order && findings->with ? analysis->factor_count * (analysis->factor_count - 1) / 2 : 0;
+    enum { MOST_VALUES = MAX_COLUMNS * MAX_INDICES + MAX_SECOND_ORDER_FACTORS * MAX_SECOND_ORDER_FACTORS / 2 };
+    double outputs[MAX_COLUMNS + 2], values[MOST_VALUES], half_widths[MOST_VALUES] = {0};
     survey(&estimation, source, outputs, length);
     for (int factor = 0; factor < analysis->factor_count; factor++)
         findings[factor].rows = estimation.rows;
     if (estimation.rows < 2)
         return;
     struct bootstrap *bootstrap =
-        bootstrap_create(analysis->rows, SHARED_TERMS + TERMS_PER_FACTOR * analysis->factor_count);
+        bootstrap_create(analysis->skips_intervals ? 1 : analysis->rows,
+                         SHARED_TERMS + TERMS_PER_FACTOR * analysis->factor_count + estimation.pairs);
     for (uint64_t row = 0; row < analysis->rows; row++) {
         if (!source.read(source.context, row, outputs))
             continue;
         for (uint64_t at = 0; at < length; at++)
             outputs[at] = estimation.is_constant ? 0 : ldexp(outputs[at], -estimation.exponent) - estimation.centre;
-        double *sums = bootstrap_sums(bootstrap, row);
+        double *sums = bootstrap_sums(bootstrap, analysis->skips_intervals ? 0 : row);
         sums[TERM_ROWS]++;
-        (is_morris ? morris_add : saltelli_add)(&estimation, row, outputs, sums);
+        (has_effects ? morris_add : saltelli_add)(&estimation, row, outputs, sums);
     }
-    struct statistics statistics = {is_morris ? morris_estimate : saltelli_estimate, &estimation,
-                                    analysis->factor_count * analysis_methods[analysis->kind].index_count};
+    struct statistics statistics = {has_effects ? morris_estimate : saltelli_estimate, &estimation,
+                                    analysis->factor_count * analysis_methods[analysis->kind].index_count +
+                                        estimation.pairs};
     bootstrap_estimate(bootstrap, statistics, analysis->seed, values, half_widths);
     report(&estimation, values, half_widths, findings);
     bootstrap_destroy(bootstrap);
@@ -215,5 +249,8 @@ void analysis_find(const struct analysis *analysis, struct row_source source, st
         for (int index = 0; index < MAX_INDICES; index++)
             for (int part = 0; part < INDEX_PARTS; part++)
                 findings[factor].indices[index][part] = NAN;
+    for (int cell = 0; findings->with && cell < analysis->factor_count * analysis->factor_count; cell++)
+        for (int part = 0; part < INDEX_PARTS; part++)
+            findings[cell / analysis->factor_count].with[cell % analysis->factor_count][part] = NAN;
     (analysis->kind == ANALYSIS_OAT ? find_swings : find_with_intervals)(analysis, source, findings);
 }

@@ -8,14 +8,15 @@
 /* All that the estimators need to know of a block. Its configs form rows, which are used or left out whole. */
 struct analysis {
     enum analysis_kind kind;
-    int factor_count;
+    int factor_count; /* of which a group is one */
     uint64_t rows, seed;
     uint64_t grid_levels;   /* of morris */
     const uint64_t *levels; /* each factor's probing_levels() */
+    bool second_order, skips_intervals;
 };
 
-/* Configs in a row: a base sample of saltelli, a trajectory of morris, or one config of oat. */
-uint64_t analysis_row_length(enum analysis_kind kind, int factor_count);
+/* Configs in a row: a base sample of saltelli, a trajectory of morris, a star of radial, or one config of oat. */
+uint64_t analysis_row_length(const struct analysis *analysis);
 
 enum { MAX_INDICES = 3 };
 
@@ -42,7 +43,8 @@ enum index_part { INDEX_VALUE, INDEX_LOW, INDEX_HIGH, INDEX_PARTS };
 /* What is found of one factor. What the rows cannot tell is NaN. */
 struct finding {
     double indices[MAX_INDICES][INDEX_PARTS];
-    uint64_t rows; /* that the indices rest on */
+    uint64_t rows;               /* that the indices rest on */
+    double (*with)[INDEX_PARTS]; /* its second-order index with each factor, if the caller gives room for those */
 };
 
 /* `read` gives the finite outputs of a row's configs, or returns false if the row is left out. It is called for every

@@ -1,6 +1,7 @@
 #include "sensitivity/bootstrap.h"
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "common/philox.h"
 #include "measure/summary.h"
 
@@ -20,7 +21,8 @@ struct bootstrap {
 
 struct bootstrap *bootstrap_create(uint64_t rows, int term_count)
 {
-    struct bootstrap *bootstrap = alloc_zeroed(1, sizeof *bootstrap + sizeof(double) * MAX_GROUPS * (size_t)term_count);
+    struct bootstrap *bootstrap =
+        alloc_zeroed(1, sizeof *bootstrap + sizeof(double) * smaller(rows, MAX_GROUPS) * (size_t)term_count);
     bootstrap->term_count = (size_t)term_count;
     while ((rows - 1) >> bootstrap->shift >= MAX_GROUPS)
         bootstrap->shift++;

@@ -73,7 +73,9 @@ LEVELS = """[{ param = "infection_rate", range = { min = 0.1, max = 0.3, step = 
 """
 OBJECTIVE = 'objective = { column = "Infected:max", goal = "maximize", aggregate = "mean" }\n'
 DESIGNS = dict.fromkeys(["factorial", "zip", "oat"], f"factors = {LEVELS}")
-DESIGNS |= dict.fromkeys(["random", "lhs", "sobol", "morris", "saltelli"], f"samples = 8\nfactors = {FACTORS}")
+DESIGNS |= dict.fromkeys(
+    ["random", "lhs", "sobol", "morris", "saltelli", "radial"], f"samples = 8\nfactors = {FACTORS}"
+)
 DESIGNS["table"] = 'table_text = "infection_rate\\n0.1\\n0.25\\n"'
 METHODS = dict.fromkeys(["random", "hill_climb", "genetic", "cma_es"], OBJECTIVE) | {
     "pse": '[search.pse]\nx_axis = { column = "Infected:max", cells = 8, min = 0, max = 256 }\n'

@@ -29,7 +29,8 @@ static bool read_row(void *context, uint64_t row, double *outputs)
 {
     const struct experiment *experiment = context;
     const struct block *block = plan_analysed_block(&experiment->study->plan);
-    uint64_t length = analysis_row_length(block->design->analysis, block->factor_count);
+    uint64_t length =
+        analysis_row_length(&(struct analysis){.kind = block->design->analysis, .factor_count = block->factor_count});
     for (uint64_t at = 0; at < length; at++) {
         double values[MAX_COLUMNS];
         double noise =
@@ -44,10 +45,12 @@ static void analyse(struct experiment experiment, struct finding *findings)
 {
     const struct block *block = plan_analysed_block(&experiment.study->plan);
     enum analysis_kind kind = block->design->analysis;
-    uint64_t levels[MAX_COLUMNS], rows = block->configs / analysis_row_length(kind, block->factor_count);
+    uint64_t levels[MAX_COLUMNS],
+        rows =
+            block->configs / analysis_row_length(&(struct analysis){.kind = kind, .factor_count = block->factor_count});
     for (int at = 0; at < block->factor_count; at++)
         levels[at] = probing_levels(block, &block->factors[at]);
-    struct analysis analysis = {kind, block->factor_count, rows, block->seed, block->grid_levels, levels};
+    struct analysis analysis = {kind, block->factor_count, rows, block->seed, block->grid_levels, levels, false, false};
     analysis_find(&analysis, (struct row_source){read_row, &experiment}, findings);
 }
 

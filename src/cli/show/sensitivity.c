@@ -106,7 +106,7 @@ static void print_leader(const struct verdicts *verdicts, const struct verdict *
         printf("which has a part in %.0f%% of its variance and causes %.0f%% alone.\n",
                100 * fmin(leader[SALTELLI_TOTAL][INDEX_VALUE], 1),
                100 * fmin(fmax(leader[SALTELLI_FIRST][INDEX_VALUE], 0), fmin(leader[SALTELLI_TOTAL][INDEX_VALUE], 1)));
-    else if (analysis->kind == ANALYSIS_MORRIS)
+    else if (analysis->kind != ANALYSIS_OAT)
         terminal_printf(stdout, "whose whole range moves it by %s on average.\n",
                         rounded(verdicts, leader[MORRIS_MU_STAR][INDEX_VALUE]).text);
     else
@@ -184,6 +184,7 @@ static void print_verdict(const struct view *view, const struct verdict *verdict
     if (size > 0) {
         print_leader(verdicts, verdict);
         print_indices(view, verdict);
+        show_interactions_as_text(view, &verdicts->sensitivity, verdict->reducer, verdicts->factors);
     }
     if (verdict->lacking_count)
         print_lacking(verdicts, verdict);
@@ -199,6 +200,9 @@ void show_sensitivity_as_text(const struct view *view)
                     sensitivity->method->name, sensitivity->method->has_intervals ? ", with 95% intervals" : "");
     for (int at = 0; at < view->reducer_count; at++)
         print_verdict(view, &view->verdicts->items[at]);
+    if (sensitivity->analysis.kind == ANALYSIS_MORRIS)
+        puts("\nEach step is half a range, which can hide an effect that repeats. The design radial has steps of all "
+             "lengths.");
 }
 
 static void add_factor(struct json *json, const struct verdicts *verdicts, const struct verdict *verdict, int factor)
@@ -225,6 +229,7 @@ static void add_verdict(struct json *json, const struct verdicts *verdicts, cons
     for (int at = 0; at < verdicts->sensitivity.analysis.factor_count; at++)
         add_factor(json, verdicts, verdict, verdict->ranking[at]);
     json_close(json, ']');
+    show_interactions_as_json(json, &verdicts->sensitivity, verdict->reducer, verdicts->factors);
     json_number(json, "rows_left_out", (double)verdict->rows_left_out);
     json_number(json, "left_out_count", (double)verdict->lacking_count);
     json_open(json, "left_out", '[');

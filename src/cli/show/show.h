@@ -44,6 +44,11 @@ void show_add_cell(struct json *json, struct array *array, uint64_t index);
 int show_sensitivity_gather(struct view *view, struct error *err);
 void show_sensitivity_as_text(const struct view *view);
 void show_sensitivity_as_json(const struct view *view, struct json *json);
+struct sensitivity;
+void show_interactions_as_text(const struct view *view, const struct sensitivity *sensitivity, const char *reducer,
+                               const char *const *factors);
+void show_interactions_as_json(struct json *json, const struct sensitivity *sensitivity, const char *reducer,
+                               const char *const *factors);
 
 /* The folder of a failed run's logs, or NULL if it has none. */
 const char *show_logs_of(const struct results *results, uint64_t run, struct arena *arena);

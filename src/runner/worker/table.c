@@ -77,7 +77,8 @@ static int find_times(const struct command *command, const struct worker_reply *
 int worker_read_rows(const struct command *command, const struct worker_reply *reply, struct arena *arena,
                      struct command_rows *rows, struct error *err)
 {
-    const struct worker_column *sources[MAX_COMMAND_STATS + MAX_TIME_COLUMNS];
+    const struct worker_column **sources =
+        arena_zeroed(arena, (size_t)command->column_count + MAX_TIME_COLUMNS, sizeof(struct worker_column *));
     struct output_table table = {0};
     int rc = find_stats(command, reply, arena, sources, &table, err);
     if (rc || (rc = find_times(command, reply, arena, sources, &table, err)))
