@@ -118,7 +118,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path(), help="on the disk to try (default: this one)")
     parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument("--seconds", type=float, default=35, help="of a long run")
-    parser.add_argument("--side", type=int, default=512, help="of the scenarios' grid")
+    parser.add_argument("--side", type=int, default=1024, help="of the scenarios' grid")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2], help="for the scenarios")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
