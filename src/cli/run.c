@@ -80,6 +80,9 @@ static void print_start_again(void *context)
 static void print_stop(const struct printer *printer, const struct job_end *end)
 {
     const struct job_options *options = printer->options;
+    if (end->checkpoints && !printer->is_quiet)
+        terminal_printf(stderr, "%s run%s in progress will carry on from %s\n", number_as_count(end->checkpoints).text,
+                        text_plural(end->checkpoints), end->checkpoints == 1 ? "its checkpoint" : "their checkpoints");
     terminal_printf(stderr, "stopped early with %s of %s runs saved in %s; to carry on",
                     number_as_count(end->done).text, number_as_count(end->runs).text, options->out);
     if (options->resume && getenv("SLURM_JOB_ID"))

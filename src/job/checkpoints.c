@@ -44,13 +44,14 @@ static uint64_t identity_of(const struct study *study)
 }
 
 /* Rank 0's. */
-static int sweep(const struct job *job, struct results *results, struct text *kept, struct error *err)
+static int sweep(const struct job *job, struct results *results, bool keeps_pending, struct text *kept,
+                 struct error *err)
 {
     const struct checkpoint_folder *folder = job->study->checkpoints;
     struct ranges pending = {0};
     if (access(folder->path.chars, F_OK) != 0)
         return 0;
-    int rc = job->target.resumes ? results_find_runs(results, 1U << STATUS_PENDING, &pending, err) : 0;
+    int rc = keeps_pending ? results_find_runs(results, 1U << STATUS_PENDING, &pending, err) : 0;
     if (rc == 0)
         checkpoint_folder_sweep(folder, &pending, kept);
     if (kept->length)
@@ -80,7 +81,7 @@ int job_open_checkpoints(struct job *job, struct results *results, struct error 
         beginnings_use_folder(study->beginnings, comm_sum((uint64_t)workers_capacity(job->workers).engines));
     results->raw.make_room = checkpoint_folder_make_room;
     results->raw.context = study->checkpoints;
-    int rc = job->comm->rank ? 0 : sweep(job, results, &kept, err);
+    int rc = job->comm->rank ? 0 : sweep(job, results, job->target.resumes, &kept, err);
     comm_broadcast_text(job->comm, &kept);
     for (size_t at = 0; at < kept.length / sizeof(uint64_t); at++)
         checkpoint_folder_add(study->checkpoints, ((const uint64_t *)kept.chars)[at]);
@@ -96,16 +97,32 @@ void job_remove_checkpoints(const struct job *job)
     checkpoint_folder_destroy(folder);
 }
 
-void job_close_checkpoints(const struct job *job, bool is_done)
+/* Rank 0's. If the statuses cannot be read, the next job sweeps. */
+static uint64_t count_saved_runs(const struct job *job, struct results *results)
+{
+    struct text kept = {0};
+    struct error unused;
+    uint64_t count = 0;
+    sweep(job, results, true, &kept, &unused);
+    const uint64_t *runs = (const uint64_t *)kept.chars;
+    for (size_t at = 0; at < kept.length / sizeof *runs; at++)
+        count += at == 0 || runs[at] != runs[at - 1];
+    text_free(&kept);
+    return count;
+}
+
+void job_close_checkpoints(struct job *job, struct results *results, int ending)
 {
     const struct checkpoint_folder *folder = job->study->checkpoints;
     bool has_dropped_a_run = comm_sum(atomic_load(&folder->has_dropped_a_run)) > 0;
     struct text line = {0};
     if (job->comm->rank != 0)
         return;
-    if (is_done)
+    if (ending == EXIT_STOPPED)
+        job->checkpoints = count_saved_runs(job, results);
+    if (ending == 0)
         checkpoint_folder_sweep(folder, NULL, NULL);
-    if (is_done || !has_dropped_a_run)
+    if (ending == 0 || !has_dropped_a_run)
         return;
     text_printf(&line, "the runs in progress will start again from tick 0, since %s cannot be saved%s\n",
                 job->study->entry->name,

@@ -231,6 +231,7 @@ static int announce_end(struct job *job, bool is_stopped, struct error *err)
                           .runs = job->runs - statuses[STATUS_NOT_NEEDED],
                           .not_ok = statuses_not_ok(statuses),
                           .not_needed = statuses[STATUS_NOT_NEEDED],
+                          .checkpoints = job->checkpoints,
                           .seconds = clock_seconds() - job->began};
     end.how = is_stopped ? JOB_STOPPED : end.how;
     end.done = end.runs - statuses[STATUS_PENDING];

@@ -30,6 +30,7 @@ struct job_end {
     } how;
     uint64_t runs, done, not_ok; /* of those that are needed */
     uint64_t done_now, not_needed;
+    uint64_t checkpoints; /* pending runs that have one */
     double seconds;
 };
 

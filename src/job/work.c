@@ -102,7 +102,7 @@ static int fill_file(struct work *work, struct error *err)
         (rc = comm_agree(comm, comm->rank ? 0 : record_job(work, err), err)))
         return rc;
     int ending = run_passes(work, err);
-    job_close_checkpoints(work->job, ending == 0);
+    job_close_checkpoints(work->job, results, ending);
     same_model_gather_outputs(work->job->study);
     if (ending && ending != EXIT_STOPPED)
         return ending;

@@ -15,8 +15,9 @@ struct job {
     bool deadline_is_slurms;
     struct study *study;
     struct layout layout;
-    uint64_t runs; /* of this shard */
-    int watched;   /* a reducer, or -1 */
+    uint64_t runs;        /* of this shard */
+    int watched;          /* a reducer, or -1 */
+    uint64_t checkpoints; /* runs that have one, after a stop */
     struct target target;
     const char *runs_folder; /* NULL unless the model is an existing program */
     struct rank_placement share;

@@ -106,6 +106,7 @@ def test_the_runs_of_a_pack_are_saved_and_end_on_either_side(tmp_path):
     drove(f"run {study} --out reference.h5")
     code, said = stop_at_next_checkpoint(f"{study} --backend opencl --concurrent 1 --pack 3")
     assert (code, sorted(saved_ticks())) == (75, ["0-0", "1-0", "2-0"]), said
+    assert "3 runs in progress will carry on from their checkpoints" in said
     stopped = shutil.copytree(".", tmp_path.with_name(f"{tmp_path.name}-stopped"))
     assert not complaints(finish(study))
     shutil.copytree(stopped, ".", dirs_exist_ok=True)
