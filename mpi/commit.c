@@ -138,8 +138,6 @@ int commit_runs(const struct comm *comm, struct results *results, const struct l
         return rc;
     struct outcome **outcomes = in_order(finished, comm->rank);
     rc = results_write_rows(results, layout, outcomes, finished->count, err);
-    if (rc == 0)
-        rc = checksums_write_runs(results, layout, outcomes, finished->count, err);
     rc = write_notes(comm, results, outcomes, finished->count, rc, err);
     rc = commit_flush(comm, results, rc, err);
     if (rc == 0)

@@ -72,7 +72,7 @@ static struct reply beat(struct loop *loop)
         coordinator_beat(&loop->coordinator, loop->reports, loop->replies);
     comm_scatter(loop->replies, &reply, sizeof reply);
     member_receive(&loop->member, &reply, clock_seconds());
-    for (int at = 0; at < RANGES_PER_BEAT && reply.leases[at].count; at++) {
+    for (int at = 0; at < LEASES_PER_BEAT && reply.leases[at].count; at++) {
         double leased_at = trace_now();
         run_queue_add(loop->run_queue, reply.leases[at]);
         trace_span(TRACE_LEASE, leased_at, reply.leases[at].first, (uint32_t)reply.leases[at].count);

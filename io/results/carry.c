@@ -48,12 +48,15 @@ static int carry_piece(const struct transfer *transfer, struct range runs, struc
     if (rc == 0 && count)
         rc = array_read(transfer->source, first * transfer->cells, count * transfer->cells, type, transfer->given, err);
     cells_blank(transfer->taken, type, runs.count * transfer->cells);
-    for (uint64_t at = 0, place = 0, next; at < runs.count && place < count && rc == 0; at++, place = next) {
-        next = runs_before(transfer, runs.first + at + 1) - first;
-        if (next == place || (!is_status && transfer->statuses[at] == STATUS_PENDING))
-            continue;
-        memcpy(transfer->taken + at * transfer->bytes, transfer->given + place * transfer->bytes, transfer->bytes);
-        has_any = true;
+    uint64_t replicates = transfer->to->replicates, replicate = runs.first % replicates;
+    for (uint64_t at = 0, place = 0; at < runs.count && place < count && rc == 0; at++) {
+        bool is_given = replicate < transfer->from->replicates;
+        if (is_given && (is_status || transfer->statuses[at] != STATUS_PENDING)) {
+            memcpy(transfer->taken + at * transfer->bytes, transfer->given + place * transfer->bytes, transfer->bytes);
+            has_any = true;
+        }
+        place += is_given;
+        replicate = replicate + 1 < replicates ? replicate + 1 : 0;
     }
     if (rc || !(has_any || transfer->blanks_rest))
         return rc;
@@ -155,7 +158,7 @@ static int carry_job(struct results *from, struct results *to, uint64_t job, str
     return rc;
 }
 
-int carry_records(struct results *from, struct results *to, struct error *err)
+int carry_jobs(struct results *from, struct results *to, struct error *err)
 {
     struct array *rows = NULL;
     uint64_t before = 0, jobs = 0;
@@ -169,9 +172,14 @@ int carry_records(struct results *from, struct results *to, struct error *err)
     for (uint64_t job = 0; rc == 0 && job < smaller(jobs, rows->lengths[0]); job++)
         rc = carry_job(from, to, job, err);
     jobs += before;
-    if (rc)
-        return rc;
-    if ((rc = results_write_cells(to, JOB_COUNT, 0, 1, CELL_U64, &jobs, err)))
+    return rc ? rc : results_write_cells(to, JOB_COUNT, 0, 1, CELL_U64, &jobs, err);
+}
+
+int carry_records(struct results *from, struct results *to, struct error *err)
+{
+    uint64_t before = 0;
+    int rc = results_read_counter(to, JOB_COUNT, &before, err);
+    if (rc || (rc = carry_jobs(from, to, err)))
         return rc;
     if ((rc = ledger_table_carry(from, to, before, err)))
         return rc;

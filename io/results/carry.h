@@ -14,4 +14,7 @@ int carry_candidates(struct results *from, struct results *to, struct error *err
 /* Add its notes, ledger and jobs to those that `to` has, as far as there is room. */
 int carry_records(struct results *from, struct results *to, struct error *err);
 
+/* Only its jobs. */
+int carry_jobs(struct results *from, struct results *to, struct error *err);
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "io/results/search.h"
 #include "io/results/snapshots.h"
+#include "io/results/write.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,9 +16,12 @@
 
 /* The trailer is a word for each run, and then these. */
 enum footer { FOOTER_STAMP, FOOTER_TABLES, FOOTER_FIXED, FOOTER_MAGIC, FOOTER_WORDS };
+/* That of a compacted file, which no job writes, is only these. */
+enum { COMPACT_SUM, COMPACT_MAGIC, COMPACT_WORDS };
 enum { WORD = sizeof(uint64_t), PIECE_BYTES = 1 << 20, PIECE_RUNS = 1 << 13, SMALL_SERIES_BYTES = 1 << 28 };
 
-#define MAGIC 0x316D7573766F7264U /* "drovsum1" */
+#define MAGIC 0x316D7573766F7264U            /* "drovsum1" */
+#define MAGIC_OF_COMPACT 0x316B6170766F7264U /* "drovpak1" */
 #define GOLDEN 0x9E3779B97F4A7C15U
 #define LOW_HALF 0xFFFFFFFFU
 
@@ -157,8 +161,23 @@ static uint64_t sum_own_snapshots(const struct results *results, const struct la
     return sum;
 }
 
+/* For one stretch of runs. */
+static int write_sums(struct results *results, struct outcome *const *outcomes, const uint64_t *sums, size_t count,
+                      struct error *err)
+{
+    uint64_t first = outcomes[0]->run, length = outcomes[count - 1]->run - first + 1;
+    uint64_t *words = alloc_resize(NULL, length, WORD);
+    int rc = length > count ? move_words(results, first, length, words, NULL, err) : 0;
+    for (size_t at = 0; at < count; at++)
+        words[outcomes[at]->run - first] = sums[at];
+    if (rc == 0)
+        rc = move_words(results, first, length, NULL, words, err);
+    free(words);
+    return rc;
+}
+
 int checksums_write_runs(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
-                         size_t count, struct error *err)
+                         const bool *follows_saved, size_t count, struct error *err)
 {
     if (!results->has_trailer || count == 0)
         return 0;
@@ -173,16 +192,16 @@ int checksums_write_runs(struct results *results, const struct layout *layout, s
     }
     *end++ = (struct column){results->status, offsetof(struct outcome, status), 1};
     uint64_t *sums = alloc_zeroed(count, sizeof *sums);
-    int rc = 0;
-    for (size_t at = 0, first = 0; at < count && rc == 0; at++) {
+    for (size_t at = 0; at < count; at++) {
         const struct outcome *outcome = outcomes[at];
         sums[at] = sum_own_snapshots(results, layout, outcome);
         for (const struct column *column = columns; column < end; column++)
             sums[at] ^= sum_row(column->array, outcome->run, (const char *)outcome + column->place, column->bytes);
-        if (at + 1 < count && outcomes[at + 1]->run == outcome->run + 1)
-            continue;
-        rc = move_words(results, outcomes[first]->run, at + 1 - first, NULL, sums + first, err);
-        first = at + 1;
+    }
+    int rc = 0;
+    for (size_t first = 0, length; first < count && rc == 0; first += length) {
+        length = results_stretch(outcomes + first, follows_saved + first, count - first, WORD);
+        rc = write_sums(results, outcomes + first, sums + first, length, err);
     }
     free(sums);
     free(columns);
@@ -302,13 +321,35 @@ static int check_tables(struct results *results, struct error *err)
 
 int checksums_check_data(struct results *results, bool reads_series, struct error *err)
 {
-    if (!results->has_trailer)
+    if (!results->has_trailer || results->is_compact)
         return 0;
     uint64_t series_bytes = 0;
     for (const struct array *array = results->first; array; array = array->next)
         series_bytes += is_series(array) ? extent_of(array).count / results->shard.count : 0;
     int rc = check_runs(results, reads_series || series_bytes <= SMALL_SERIES_BYTES, err);
     return rc ? rc : check_tables(results, err);
+}
+
+static int check_compact(struct results *results, struct error *err)
+{
+    uint64_t words[COMPACT_WORDS], sum = 0;
+    int rc = move_words(results, 0, COMPACT_WORDS, words, NULL, err);
+    if (rc || (rc = sum_bytes(results, (struct range){0, results->end}, 0, 1, &sum, err)))
+        return rc;
+    return words[COMPACT_MAGIC] == MAGIC_OF_COMPACT && words[COMPACT_SUM] == sum
+               ? 0
+               : damaged(results, "it fails its checksum", err);
+}
+
+int checksums_append_to_compact(const char *draft, const char *path, struct error *err)
+{
+    struct results *results;
+    uint64_t words[COMPACT_WORDS] = {[COMPACT_MAGIC] = MAGIC_OF_COMPACT};
+    int rc = results_open_raw_draft(draft, path, &results, err);
+    if (rc == 0 && (rc = sum_bytes(results, (struct range){0, results->end}, 0, 1, &words[COMPACT_SUM], err)) == 0)
+        rc = move_words(results, 0, COMPACT_WORDS, NULL, words, err);
+    results_close(results);
+    return rc;
 }
 
 int checksums_check_fixed(struct results *results, struct error *err)
@@ -320,6 +361,10 @@ int checksums_check_fixed(struct results *results, struct error *err)
     results->has_trailer = (uint64_t)facts.st_size > results->end;
     if (!results->has_trailer)
         return 0;
+    results->is_compact =
+        !results->status->is_in_place && (uint64_t)facts.st_size >= results->end + COMPACT_WORDS * WORD;
+    if (results->is_compact)
+        return check_compact(results, err);
     bool is_whole = (uint64_t)facts.st_size >= results->end + (results->runs + FOOTER_WORDS) * WORD;
     int rc = is_whole ? move_words(results, results->runs, FOOTER_WORDS, footer, NULL, err) : 0;
     if (rc == 0 && footer[FOOTER_MAGIC] != MAGIC)

@@ -17,11 +17,14 @@ int checksums_check_data(struct results *results, bool reads_series, struct erro
  * unsealed. */
 int checksums_append(const char *draft, const char *path, bool seals, struct error *err);
 
+/* The same for one that has been compressed. Every command then checks all its bytes. */
+int checksums_append_to_compact(const char *draft, const char *path, struct error *err);
+
 /* The rest are a job's. None is collective, and none flushes. */
 
-/* For runs in order of id, along with their rows. */
+/* As results_write_rows() does, which calls this. */
 int checksums_write_runs(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
-                         size_t count, struct error *err);
+                         const bool *follows_saved, size_t count, struct error *err);
 
 /* The tables, such as the summary and the ledger, have a checksum only between jobs. The shares of all ranks add up to
  * it, and UNSEALED stands for none. */

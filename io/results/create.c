@@ -272,7 +272,7 @@ static int carry_everything(struct results *from, struct results *to, struct err
     int rc = check_nothing_is_lost(from, to, err);
     if (rc)
         return rc;
-    if ((rc = carry_runs(from, to, WHOLE_STUDY, false, err)))
+    if ((rc = carry_runs(from, to, to->shard, false, err)))
         return rc;
     if ((rc = carry_candidates(from, to, err)))
         return rc;
@@ -293,8 +293,15 @@ static int take_over(const char *path, const char *draft, struct error *err)
     return rc;
 }
 
+static int fill_draft(const char *draft, const char *path, struct draft_filler filler, struct error *err)
+{
+    struct results *to;
+    int rc = results_open_draft(draft, path, &to, err);
+    return results_close_draft(to, rc ? rc : filler.fill(filler.context, to, err), err);
+}
+
 int results_create(const struct layout *layout, const char *path, enum creation_mode mode, bool (*must_stop)(void),
-                   struct error *err)
+                   struct draft_filler filler, struct error *err)
 {
     struct text draft = {0};
     struct ranges reserved = {0};
@@ -305,10 +312,14 @@ int results_create(const struct layout *layout, const char *path, enum creation_
         goto done;
     if (mode == CREATE_GROWING && (rc = take_over(path, draft.chars, err)))
         goto done;
+    if (filler.fill && (rc = fill_draft(draft.chars, path, filler, err)))
+        goto done;
     if ((rc = checksums_append(draft.chars, path, false, err)))
         goto done;
     rc = disk_publish(draft.chars, path, mode != CREATE_NEW, layout->shard.count > 1 ? &reserved : NULL, err);
 done:
+    if (rc && filler.abandon)
+        filler.abandon(filler.context);
     if (rc)
         unlink(draft.chars);
     ranges_free(&reserved);

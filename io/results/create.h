@@ -4,6 +4,7 @@
 #define IO_RESULTS_CREATE_H
 
 #include "io/results/layout.h"
+#include "io/results/results.h"
 
 enum creation_mode {
     CREATE_NEW,
@@ -11,9 +12,16 @@ enum creation_mode {
     CREATE_GROWING /* from the file at `path`, whose runs and records it takes over */
 };
 
+/* What else goes into the file before it has its name. Either function may be NULL. */
+struct draft_filler {
+    int (*fill)(void *context, struct results *draft, struct error *err);
+    void (*abandon)(void *context); /* after a failure, while the draft is still there */
+    void *context;
+};
+
 /* For one process, holding the file's lock. A large file takes a while, so `must_stop` is asked now and then, and gives
  * EXIT_STOPPED. Then, or on failure, whatever was at `path` is untouched. */
 int results_create(const struct layout *layout, const char *path, enum creation_mode mode, bool (*must_stop)(void),
-                   struct error *err);
+                   struct draft_filler filler, struct error *err);
 
 #endif

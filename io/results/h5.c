@@ -79,6 +79,15 @@ uint64_t h5_end(hid_t file)
     return user_block ? size : end;
 }
 
+bool h5_reclaim(hid_t type, hid_t space, void *cells)
+{
+#if H5_VERSION_GE(1, 12, 0)
+    return H5Treclaim(type, space, H5P_DEFAULT, cells) >= 0;
+#else
+    return H5Dvlen_reclaim(type, space, H5P_DEFAULT, cells) >= 0;
+#endif
+}
+
 /* Only what has a varying length lies in a heap. */
 static bool read_if_in_heap(hid_t object, bool is_attribute)
 {
@@ -93,11 +102,7 @@ static bool read_if_in_heap(hid_t object, bool is_attribute)
         void *cells = alloc_zeroed((size_t)count, H5Tget_size(type));
         well = (is_attribute ? H5Aread(object, type, cells)
                              : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells)) >= 0;
-#if H5_VERSION_GE(1, 12, 0)
-        well = well && H5Treclaim(type, space, H5P_DEFAULT, cells) >= 0;
-#else
-        well = well && H5Dvlen_reclaim(type, space, H5P_DEFAULT, cells) >= 0;
-#endif
+        well = well && h5_reclaim(type, space, cells);
         free(cells);
         h5_release(type);
     }

@@ -28,6 +28,9 @@ uint64_t h5_end(hid_t file);
 /* Whether every string and attribute in the file can be read. */
 bool h5_read_every_text(hid_t file);
 
+/* Free what reading gave to cells of varying length. */
+bool h5_reclaim(hid_t type, hid_t space, void *cells);
+
 /* Whether it is in HDF5's format. */
 bool h5_is_file(const char *path);
 

@@ -8,6 +8,7 @@
 #include "io/results/h5.h"
 #include "io/results/hashes.h"
 #include "io/results/ledger.h"
+#include "io/results/repack.h"
 #include "io/results/search.h"
 #include "io/results/sensitivity.h"
 #include "io/results/write.h"
@@ -182,13 +183,24 @@ static int fill(struct merge *merge, struct results *draft, uint64_t statuses[ST
     return results_mark_summary(draft, true, err);
 }
 
+static int copy_first(const char *first, const char *draft, const char *path, struct error *err)
+{
+    struct results *from;
+    int rc = results_open_quickly(first, &from, err);
+    if (rc == 0)
+        rc = from->status->is_in_place ? disk_copy(first, draft, path, err)
+                                       : results_repack(from, draft, path, STORAGE_CONTIGUOUS, err);
+    results_close(from);
+    return rc;
+}
+
 int merge_write(struct merge *merge, const char *path, bool replace, uint64_t statuses[STATUSES], struct error *err)
 {
     struct text name = {0};
     struct results *draft = NULL;
     text_printf(&name, "%s" DRAFT_ENDING, path);
     unlink(name.chars);
-    int rc = disk_copy(merge->paths[0], name.chars, path, err);
+    int rc = copy_first(merge->paths[0], name.chars, path, err);
     if (rc)
         goto done;
     if ((rc = results_open_draft(name.chars, path, &draft, err)) == 0)

@@ -73,8 +73,7 @@ static int move_cells(const struct array *array, uint64_t first, uint64_t count,
 {
     const char *verb = to ? "read" : "write";
     if (!array->is_in_place)
-        return error_of_machine(err, "cannot %s %s: %s is not contiguous; undo that with 'h5repack -f NONE -l CONTI'",
-                                verb, array->file, array->path);
+        return error_of_machine(err, "cannot %s %s: %s is not contiguous", verb, array->file, array->path);
     if (array->type == CELL_STRING || first > array->cells || count > array->cells - first)
         return error_of_machine(err, "cannot %s %s: %s has the wrong type or shape", verb, array->file, array->path);
     size_t size = H5Tget_size(array->stored_type);

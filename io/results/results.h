@@ -17,6 +17,7 @@ struct results {
     struct raw_file raw;
     uint64_t end;     /* of the bytes that HDF5 addresses */
     bool has_trailer; /* of checksums, from there on */
+    bool is_compact;  /* so that the trailer is one checksum of all that */
     uint64_t stamp;   /* the last that this process wrote there, or 0 */
     bool is_remote;
     struct array *first, *last, *status;

@@ -17,7 +17,7 @@ static const struct {
     [FACT_BATCH] = {SEARCH_GROUP "batch", "The batch that it was asked for in"},
     [FACT_ORIGIN] = {SEARCH_ORIGIN, "How it was made"},
     [FACT_FIRST] = {SEARCH_GROUP "original_config", "The config that it evaluates again, or else itself"},
-    [FACT_OFFSET] = {SEARCH_GROUP "replicate_offset", "Added to its replicates' numbers to give their seeds"},
+    [FACT_OFFSET] = {SEARCH_REPLICATE_OFFSET, "Added to its replicates' numbers to give their seeds"},
 };
 
 #define OBJECTIVE SEARCH_GROUP "objective"

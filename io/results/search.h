@@ -22,6 +22,7 @@
 #define SEARCH_BEST_HIGH "search/best_objective_ci95_high"
 #define SEARCH_VALIDATED "search/validated"
 #define SEARCH_ORIGIN "search/origin"
+#define SEARCH_REPLICATE_OFFSET "search/replicate_offset"
 #define SEARCH_BEST_REPLICATES "search/best_replicates"
 
 void search_lay_out(struct layout *layout);
@@ -43,5 +44,12 @@ uint64_t search_lasting_configs(const struct results *results);
 /* The proposal for a config, as the file has it. */
 int search_read_entry(struct results *results, const struct plan *plan, uint64_t config, struct proposals_entry *entry,
                       struct error *err);
+
+/* The same as the search has it. */
+void search_fill_entry(const struct search *search, const struct plan *plan, uint64_t config,
+                       struct proposals_entry *entry);
+
+/* Tell the search its awaited batch, whose runs are all in the file. */
+int search_tell_from(struct results *results, struct search *search, struct range runs, struct error *err);
 
 #endif

@@ -145,7 +145,7 @@ int snapshots_blank(struct results *results, struct range runs, struct error *er
     return rc;
 }
 
-static int copy_row(struct results *from, uint64_t from_row, struct results *to, uint64_t to_row, struct error *err)
+int snapshots_copy_row(struct results *from, uint64_t from_row, struct results *to, uint64_t to_row, struct error *err)
 {
     int rc = 0;
     for (const struct array *target = to->first; target && rc == 0; target = target->next) {
@@ -180,7 +180,7 @@ int snapshots_carry(struct results *from, struct results *to, struct shard shard
                 continue;
             if (from && status_is_of_a_run(status))
                 from_row = snapshots_row_of_run(from, run / to->replicates * from->replicates + run % to->replicates);
-            rc = from_row < 0 ? 0 : copy_row(from, (uint64_t)from_row, to, (uint64_t)row, err);
+            rc = from_row < 0 ? 0 : snapshots_copy_row(from, (uint64_t)from_row, to, (uint64_t)row, err);
         }
     }
     return rc;

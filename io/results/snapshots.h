@@ -34,4 +34,6 @@ int snapshots_blank(struct results *results, struct range runs, struct error *er
 /* Copy those of the shard's runs that `to` has as made. `from` may be NULL. */
 int snapshots_carry(struct results *from, struct results *to, struct shard shard, struct error *err);
 
+int snapshots_copy_row(struct results *from, uint64_t from_row, struct results *to, uint64_t to_row, struct error *err);
+
 #endif

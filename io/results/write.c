@@ -1,6 +1,7 @@
 #include "io/results/write.h"
 
 #include "base/number.h"
+#include "io/results/checksums.h"
 #include "io/results/snapshots.h"
 
 #include <stdlib.h>
@@ -9,23 +10,55 @@
 /* Rows are turned into columns through a buffer of about this size. */
 enum { STAGE_BYTES = 1 << 20, WRITE_BEHIND_BYTES = 4 << 20 };
 
+/* A gap of up to this much costs less to read and write again than another write would. */
+enum { GAP_BYTES = 8 << 10 };
+
+/* The row of a run that is saved is one that no rank writes, so putting its bytes back as they are disturbs nobody. */
+static bool *find_saved_gaps(struct results *results, struct outcome *const *outcomes, size_t count)
+{
+    bool *follows_saved = alloc_zeroed(count + 1, sizeof *follows_saved);
+    struct array statuses = *results->status;
+    statuses.chunk = NULL; /* of its own, so that they are read afresh. One that cannot be read counts as pending */
+    for (size_t at = 1; at < count; at++) {
+        uint64_t run = outcomes[at - 1]->run + 1, end = outcomes[at]->run;
+        while (run < end && end - run <= GAP_BYTES / sizeof(double) &&
+               status_is_of_a_run(array_at(&statuses, run).bits))
+            run++;
+        follows_saved[at] = run == end;
+    }
+    free(statuses.chunk);
+    return follows_saved;
+}
+
+size_t results_stretch(struct outcome *const *outcomes, const bool *follows_saved, size_t count, size_t row_bytes)
+{
+    uint64_t most = STAGE_BYTES / row_bytes, gap = GAP_BYTES / row_bytes + 1;
+    size_t length = 1;
+    while (length < count && follows_saved[length] && outcomes[length]->run - outcomes[0]->run < most &&
+           outcomes[length]->run - outcomes[length - 1]->run <= gap)
+        length++;
+    return length;
+}
+
 static int write_column(struct results *results, const struct field *field, struct outcome *const *outcomes,
-                        size_t count, size_t *written, struct error *err)
+                        const bool *follows_saved, size_t count, size_t *written, struct error *err)
 {
     struct array *array;
     int rc = results_require(results, field->path, &array, err);
     if (rc)
         return rc;
-    uint64_t cells = array->cells / results->runs;
-    size_t bytes = cells * cell_size(field->type), most = smaller(count, larger(1, STAGE_BYTES / bytes));
-    char *stage = alloc_resize(NULL, most, bytes);
+    uint64_t cells = array->cells / results->runs, reach = outcomes[count - 1]->run - outcomes[0]->run + 1;
+    size_t bytes = cells * cell_size(field->type);
+    char *stage = alloc_resize(NULL, smaller(reach, larger(1, STAGE_BYTES / bytes)), bytes);
     for (size_t done = 0, length; done < count && rc == 0; done += length) {
-        uint64_t first = outcomes[done]->run;
-        for (length = 0; length < most && done + length < count && outcomes[done + length]->run == first + length;
-             length++)
-            memcpy(stage + length * bytes, (const char *)outcomes[done + length] + field->outcome_offset, bytes);
-        rc = array_write(array, first * cells, length * cells, field->type, stage, err);
-        if ((*written += length * bytes) >= WRITE_BEHIND_BYTES) {
+        length = results_stretch(outcomes + done, follows_saved + done, count - done, bytes);
+        uint64_t first = outcomes[done]->run, rows = outcomes[done + length - 1]->run - first + 1;
+        if (rows > length && (rc = array_read(array, first * cells, rows * cells, field->type, stage, err)))
+            break;
+        for (struct outcome *const *outcome = outcomes + done; outcome < outcomes + done + length; outcome++)
+            memcpy(stage + ((*outcome)->run - first) * bytes, (const char *)*outcome + field->outcome_offset, bytes);
+        rc = array_write(array, first * cells, rows * cells, field->type, stage, err);
+        if ((*written += rows * bytes) >= WRITE_BEHIND_BYTES) {
             *written = 0;
             results_write_behind(results);
         }
@@ -39,10 +72,14 @@ int results_write_rows(struct results *results, const struct layout *layout, str
 {
     int rc = 0;
     size_t written = 0;
+    bool *follows_saved = find_saved_gaps(results, outcomes, count);
     for (const struct field *field = layout->first; field && count && rc == 0; field = field->next)
         if (field->outcome_offset)
-            rc = write_column(results, field, outcomes, count, &written, err);
-    return rc ? rc : snapshots_write(results, layout, outcomes, count, err);
+            rc = write_column(results, field, outcomes, follows_saved, count, &written, err);
+    if (rc == 0 && (rc = snapshots_write(results, layout, outcomes, count, err)) == 0)
+        rc = checksums_write_runs(results, layout, outcomes, follows_saved, count, err);
+    free(follows_saved);
+    return rc;
 }
 
 static int by_first_run(const void *a, const void *b)

@@ -6,9 +6,13 @@
 #include "io/results/layout.h"
 #include "io/results/results.h"
 
-/* Everything of these runs but their status and notes. They are in order of id. */
+/* Everything of these runs but their status and notes, with their checksums. They are in order of id. */
 int results_write_rows(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
                        size_t count, struct error *err);
+
+/* How many of some runs, from the first on, one write can take. `follows_saved` says of each whether all the runs
+ * between it and the one before are saved already, so that their rows can be read and written back. */
+size_t results_stretch(struct outcome *const *outcomes, const bool *follows_saved, size_t count, size_t row_bytes);
 
 /* Consecutive runs with one status. */
 struct status_span {

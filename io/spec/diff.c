@@ -1,5 +1,6 @@
 #include "io/spec/diff.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/toml_tree.h"
@@ -15,7 +16,7 @@ enum { SHOWN = 160, SHOWN_BEFORE = 60 };
 
 struct comparison {
     const char *texts[2], *whose;
-    bool is_search;
+    bool is_search, is_of_runs;
     struct arena arena;
     struct spec_diff diff;
     int line; /* of the change in `diff` */
@@ -250,12 +251,61 @@ static bool compare_repeated(struct comparison *comparison, const struct pair *p
     return true;
 }
 
-/* Every other key must have the same value in both. A key that a later release adds must be left out of the resolved
- * spec while it has its default, or have a rule here, since older files lack it. */
-static const struct {
+/* A choice reaches a program as its label, so the list may change. */
+static bool compare_param_type(struct comparison *comparison, const struct pair *pair)
+{
+    if (!node_equals(node_child(pair->kept, "type"), node_child(pair->given, "type")))
+        record_values(comparison, pair, SPEC_OTHER);
+    return true;
+}
+
+static bool compare_kept_files(struct comparison *comparison, const struct pair *pair)
+{
+    if (pair->given && !node_equals(pair->kept, pair->given))
+        record_values(comparison, pair, SPEC_OTHER);
+    return true;
+}
+
+/* Which parameters an action sets, but not to what. */
+static bool compare_set_params(struct comparison *comparison, const struct pair *pair)
+{
+    if (!pair->kept || !pair->given)
+        return false;
+    bool is_same = pair->kept->count == pair->given->count;
+    for (const struct node *kept = pair->kept->first; kept; kept = kept->next)
+        is_same &= node_child(pair->given, kept->key) != NULL;
+    return is_same && pass_over(comparison, pair);
+}
+
+struct rule {
     const char *table, *key; /* NULL for every key */
     bool (*compare)(struct comparison *comparison, const struct pair *pair);
-} rules[] = {
+};
+
+/* For spec_diff_of_runs(), ahead of the rules below. These keys choose the runs, give a config its values, or say what
+ * is kept of the samples. */
+static const struct rule rules_of_runs[] = {
+    {"", "block", pass_over},
+    {"", "search", pass_over},
+    {"", "adaptive", pass_over},
+    {"", "compare", pass_over},
+    {"set", NULL, pass_over},
+    {"inputs", NULL, pass_over},
+    {"action", "tick", pass_over},
+    {"action", "set", compare_set_params},
+    {"run", "replicates", pass_over},
+    {"measure", "reducers", pass_over},
+    {"measure", "series_every", pass_over},
+    {"measure", "snapshots", pass_over},
+    {"command.params", NULL, compare_param_type},
+    {"command", "keep", compare_kept_files},
+    {"worker.params", NULL, compare_param_type},
+    {"worker", "keep", compare_kept_files},
+};
+
+/* Every other key must have the same value in both. A key that a later release adds must be left out of the resolved
+ * spec while it has its default, or have a rule here, since older files lack it. */
+static const struct rule rules[] = {
     {"", "model", compare_model},
     {"", "observed", compare_observed},
     {"", "compare", compare_analysis},
@@ -280,12 +330,20 @@ static const struct {
     {"observed", "missing", pass_over}, /* it follows from the data */
 };
 
+static bool is_settled_by(const struct rule *list, int count, struct comparison *comparison, const struct pair *pair)
+{
+    for (const struct rule *rule = list; rule < list + count; rule++)
+        if (strcmp(rule->table, pair->table) == 0 && (!rule->key || strcmp(rule->key, pair->key) == 0) &&
+            rule->compare(comparison, pair))
+            return true;
+    return false;
+}
+
 static void compare_pair(struct comparison *comparison, const struct pair *pair)
 {
-    for (int at = 0; at < COUNT_OF(rules); at++)
-        if (strcmp(rules[at].table, pair->table) == 0 && (!rules[at].key || strcmp(rules[at].key, pair->key) == 0) &&
-            rules[at].compare(comparison, pair))
-            return;
+    if ((comparison->is_of_runs && is_settled_by(rules_of_runs, COUNT_OF(rules_of_runs), comparison, pair)) ||
+        is_settled_by(rules, COUNT_OF(rules), comparison, pair))
+        return;
     if (pair->kept && pair->given && pair->kept->kind == NODE_TABLE && pair->given->kind == NODE_TABLE) {
         const char *name = arena_printf(&comparison->arena, "%s%s%s", pair->table, *pair->table ? "." : "", pair->key);
         compare_tables(comparison, (struct pair){.table = name, .kept = pair->kept, .given = pair->given});
@@ -305,9 +363,9 @@ static void compare_tables(struct comparison *comparison, struct pair tables)
             compare_pair(comparison, &(struct pair){tables.table, tables.table_repeats, given->key, NULL, given});
 }
 
-struct spec_diff spec_diff_of(const char *kept, const char *given, const char *whose)
+static struct spec_diff compare_specs(const char *kept, const char *given, const char *whose, bool is_of_runs)
 {
-    struct comparison comparison = {.texts = {kept, given}, .whose = whose};
+    struct comparison comparison = {.texts = {kept, given}, .whose = whose, .is_of_runs = is_of_runs};
     struct node *kept_root, *given_root;
     struct error err;
     if (toml_tree_parse(kept, "its spec", &comparison.arena, &kept_root, &err) ||
@@ -320,4 +378,40 @@ struct spec_diff spec_diff_of(const char *kept, const char *given, const char *w
     }
     arena_free(&comparison.arena);
     return comparison.diff;
+}
+
+struct spec_diff spec_diff_of(const char *kept, const char *given, const char *whose)
+{
+    return compare_specs(kept, given, whose, false);
+}
+
+struct spec_diff spec_diff_of_runs(const char *kept, const char *given, const char *whose)
+{
+    return compare_specs(kept, given, whose, true);
+}
+
+/* It becomes the name of a dataset, and of a file. */
+const char *spec_input_key(const char *input, const char *label, struct arena *arena)
+{
+    char *key = arena_printf(arena, "%s.%s", input, label);
+    for (char *slash = key; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    return key;
+}
+
+/* The file that [inputs] gives an input has the input's own name as its key, whatever its label. */
+void spec_hash_input_files(const char *spec, const char *input, const char *const *labels, int count, uint64_t *hashes)
+{
+    struct arena arena = {0};
+    struct node *root = NULL;
+    struct error unused;
+    const struct node *inputs = toml_tree_parse(spec, "", &arena, &root, &unused) ? NULL : node_child(root, "inputs");
+    for (int at = 0; at < count; at++) {
+        const struct node *file = labels[at] ? node_child(inputs, spec_input_key(input, labels[at], &arena)) : NULL;
+        file = file ? file : node_child(inputs, input);
+        const char *fingerprint = file ? input_fingerprint(spec, file, &arena) : "";
+        fingerprint = fingerprint ? fingerprint : spec;
+        hashes[at] = hash_bytes(0, fingerprint, strlen(fingerprint));
+    }
+    arena_free(&arena);
 }

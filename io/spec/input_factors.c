@@ -3,6 +3,8 @@
  * only labels. */
 #include "io/spec/input_file.h"
 
+#include "io/spec/diff.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -40,19 +42,11 @@ static int label_of(const struct listing *listing, const struct node *node, cons
         LONGEST_LABEL);
 }
 
-/* It becomes the name of a dataset, and of a file. */
-static const char *key_of(const struct listing *listing, const char *label)
-{
-    char *key = arena_printf(&listing->study->arena, "%s.%s", listing->input, label);
-    for (char *slash = key; (slash = strchr(slash, '/'));)
-        *slash = '_';
-    return key;
-}
-
 /* A bare name stands for the file in [inputs] that has it as a label, if there is one. */
 static int resolve(const struct listing *listing, const char *label, const struct node **node)
 {
-    const struct node *listed = node_child(listing->inputs, key_of(listing, label));
+    const struct node *listed =
+        node_child(listing->inputs, spec_input_key(listing->input, label, &listing->study->arena));
     const struct node *usual = node_child(listing->inputs, listing->input);
     const char *usual_label = "";
     int rc = usual ? label_of(listing, usual, &usual_label) : 0;
@@ -69,7 +63,7 @@ static int find_level(struct listing *listing, const struct node *given, double 
     int rc = label_of(listing, node, &label);
     if (rc || (rc = resolve(listing, label, &node)))
         return rc;
-    const char *key = key_of(listing, label);
+    const char *key = spec_input_key(listing->input, label, &listing->study->arena);
     int at = 0;
     while (at < list->count && strcmp(list->files[at].name, key) != 0)
         at++;

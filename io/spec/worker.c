@@ -154,6 +154,8 @@ static int ask_worker(const struct spec_source *source, struct worker_process *p
         return rc;
     worker->files = node_child(greeting, "files");
     worker->steps = node_child(greeting, "steps");
+    const struct node *uses_config = node_child(greeting, "uses_config");
+    worker->ignores_config = uses_config && uses_config->text && strcmp(uses_config->text, "false") == 0;
     if ((rc = worker_complete_params(source, greeting, study, table, err)) ||
         (rc = command_read_params(table, &study->arena, (struct drove_schema *)&study->model->schema, err)) ||
         (rc = command_check_files(source, table, study, err)))

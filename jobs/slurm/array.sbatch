@@ -10,7 +10,7 @@
 #
 # DROVE names the program, in place of the one on the PATH or beside this script.
 # DROVE_LAUNCHER is mpirun (the default) or srun, whose --mpi is SLURM_MPI_TYPE or else pmix.
-# To save and stop early: scancel --batch --signal=USR2 JOB, but USR1 under MPICH's mpirun, which USR2 kills.
+# To save and stop early: scancel --batch --signal=USR2 JOB
 #
 #SBATCH --job-name=drove
 #SBATCH --array=0-3
@@ -19,6 +19,7 @@
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
 #SBATCH --cpus-per-task=8
+# shellcheck disable=SC2034,SC2154 # Variables go to and from the functions that Drove prints.
 set -euo pipefail
 
 if (($# < 2)); then
@@ -52,6 +53,9 @@ srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="${SLURM_CP
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 
-# With exec, a signal to this script reaches the launcher, which passes it on. --resume starts afresh if it must.
-exec "${launcher[@]}" "$drove" run "$spec" --shard "$shard/$shards" --out "$folder/$shard-of-$shards.h5" \
-    --resume "$@"
+# These pass signals on, and start Drove again if a rank or a node dies. The text is in jobs/slurm/functions.sh.
+functions=$("$drove" --slurm-functions)
+eval "$functions"
+out=$folder/$shard-of-$shards.h5
+launch "$spec" --shard "$shard/$shards" "$@"
+exit "$status"

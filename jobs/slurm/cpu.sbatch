@@ -5,7 +5,7 @@
 #
 # DROVE names the program, in place of the one on the PATH or beside this script.
 # DROVE_LAUNCHER is mpirun (the default) or srun, whose --mpi is SLURM_MPI_TYPE or else pmix.
-# To save and stop early: scancel --batch --signal=USR2 JOB, but USR1 under MPICH's mpirun, which USR2 kills.
+# To save and stop early: scancel --batch --signal=USR2 JOB
 #
 #SBATCH --job-name=drove
 #SBATCH --nodes=2
@@ -14,6 +14,9 @@
 #SBATCH --ntasks-per-node=1
 # This gives the site's default memory. For all of it, submit with --mem=0.
 #SBATCH --exclusive
+# The job goes on if a node other than its first is lost.
+#SBATCH --no-kill
+# shellcheck disable=SC2034,SC2154 # Variables go to and from the functions that Drove prints.
 set -euo pipefail
 
 if (($# < 2)); then
@@ -39,5 +42,8 @@ srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpu-bind=none --wait=60) 
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 
-# With exec, a signal to this script reaches the launcher, which passes it on. --resume starts afresh if it must.
-exec "${launcher[@]}" "$drove" run "$spec" --out "$out" --resume --backend cpu "$@"
+# These pass signals on, and start Drove again if a rank or a node dies. The text is in jobs/slurm/functions.sh.
+functions=$("$drove" --slurm-functions)
+eval "$functions"
+launch "$spec" --backend cpu "$@"
+exit "$status"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a study that is longer than one job may be: each time that Drove saves and stops, the job goes back in the queue.
-# It gives up when a turn commits nothing new, since the next would do no better.
+# It gives up when a turn saves no new run and no checkpoint, since the next would do no better.
 #
 #   sbatch [SBATCH OPTION...] requeue.sbatch SPEC.toml OUT.h5 [DROVE OPTION...]
 #
@@ -18,6 +18,9 @@
 # Every turn writes to the same log.
 #SBATCH --open-mode=append
 #SBATCH --requeue
+# The job goes on if a node other than its first is lost.
+#SBATCH --no-kill
+# shellcheck disable=SC2034,SC2154 # Variables go to and from the functions that Drove prints.
 set -euo pipefail
 
 if (($# < 2)); then
@@ -43,53 +46,24 @@ srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpu-bind=none --wait=60) 
 *) echo "DROVE_LAUNCHER must be mpirun or srun, not $DROVE_LAUNCHER" >&2 && exit 2 ;;
 esac
 
-# count NAME: the number of that name in $shown, or 0 if there was no file to show.
-count() {
-    local number
-    number=$(sed -n "/^ \{2,4\}\"$1\": [0-9]/ { s/.*: //; s/,//; p; q; }" <<<"$shown")
-    echo "${number:-0}"
-}
+# These pass signals on, and start Drove again if a rank or a node dies. The text is in jobs/slurm/functions.sh.
+functions=$("$drove" --slurm-functions)
+eval "$functions"
 
-# --resume takes up timed_out and gpu_error runs again, so those are no progress.
-read_counts() {
-    shown=$("$drove" show "$out" --json 2>/dev/null) || true
-    ok=$(count ok) settled=$(($(count "done") - $(count timed_out) - $(count gpu_error)))
-}
-
-read_counts
-ok_before=$ok settled_before=$settled
-echo "Turn $((${SLURM_RESTART_COUNT:-0} + 1)) starts with $settled runs done." >&2
-
-# Open MPI's mpirun may swallow USR1, and USR2 kills MPICH's.
-stop=USR2
-if [[ $("${launcher[0]}" --version) == *HYDRA* ]]; then
-    stop=USR1
-fi
-
-# A shell handles signals only while its command is in the background.
-"${launcher[@]}" "$drove" run "$spec" --out "$out" --resume "$@" &
-launched=$!
-is_cancelled=false
-trap 'kill -$stop $launched 2>/dev/null || true' USR1 USR2
-trap 'is_cancelled=true; kill -$stop $launched 2>/dev/null || true' TERM
-
-# A signal ends a wait early, and it may come twice.
-while kill -0 $launched 2>/dev/null; do
-    wait $launched || true
-done
-status=0
-wait $launched || status=$?
+measure
+at_first=$progress
+echo "Turn $((${SLURM_RESTART_COUNT:-0} + 1)) starts with ${progress%% *} runs done." >&2
+launch "$spec" "$@"
 
 # No run is pending and all are ok (0) or not (3), or the study was refused (2): another turn would change nothing.
-case $status in 0 | 2 | 3) exit $status ;; esac
+case $status in 0 | 2 | 3) exit "$status" ;; esac
 # Slurm itself is ending the job, and requeues it if that is due, as after preemption.
 if $is_cancelled; then
-    exit $status
+    exit "$status"
 fi
 
-read_counts
-# Under --retry-failed, fewer runs may be settled although more are ok.
-if ((settled <= settled_before && ok <= ok_before)); then
+measure
+if ! has_advanced "$at_first"; then
     why="Drove failed with exit code $status, as told above"
     if ((status == 75)); then
         why="Drove stopped before any run finished. If runs were failing, it says why above. If they need longer, raise sbatch's --time, or --timeout"
@@ -97,5 +71,5 @@ if ((settled <= settled_before && ok <= ok_before)); then
     echo "Giving up, as this turn committed nothing new: $why." >&2
     exit 1
 fi
-echo "Requeueing, with $settled runs done and $(count pending) pending." >&2
+echo "Requeueing, with ${progress%% *} runs done and $(count pending) pending." >&2
 scontrol requeue "$SLURM_JOB_ID"

@@ -46,7 +46,7 @@ static uint64_t claim_prefetches(const struct round *round, uint64_t spare)
 static uint64_t fill_leases(struct ranges *pool, struct reply *reply, uint64_t count)
 {
     uint64_t left = count;
-    for (int at = 0; at < RANGES_PER_BEAT && left; at++) {
+    for (int at = 0; at < LEASES_PER_BEAT && left; at++) {
         reply->leases[at] = ranges_take_low(pool, left);
         left -= reply->leases[at].count;
     }

@@ -7,7 +7,8 @@
 
 #include <stdbool.h>
 
-enum { RANGES_PER_BEAT = 8 };
+/* Where saved runs lie between the pending ones, as after more replicates are added, a lease is a run or two. */
+enum { RANGES_PER_BEAT = 8, LEASES_PER_BEAT = 32 };
 
 /* The bounds of a pause between beats. The longest is also how late a stop may be noticed. */
 #define SHORTEST_PAUSE_S 250e-6
@@ -48,7 +49,7 @@ struct failure_tally {
 
 /* To each rank. The verdict and `commit` are the same for all. */
 struct reply {
-    struct range leases[RANGES_PER_BEAT];
+    struct range leases[LEASES_PER_BEAT];
     uint64_t give_back; /* unstarted runs to return in the next report */
     double pause_s;     /* until the next beat, unless the rank runs dry first */
     struct failure_tally failures;

@@ -71,9 +71,7 @@ static int release_new_configs(struct feed_state *feed, struct feed_update *upda
     struct proposals_entry *entry = alloc_zeroed(1, bytes), *kept = alloc_zeroed(1, bytes);
     int rc = 0;
     for (; feed->released < configs.first + configs.count && rc == 0; feed->released++) {
-        const struct candidate *candidate = search_candidate(feed->search, feed->released);
-        *entry = (struct proposals_entry){feed->released, candidate->replicate_offset};
-        memcpy(entry->values, candidate->values, bytes - sizeof *entry);
+        search_fill_entry(feed->search, plan, feed->released, entry);
         uint64_t pending = release_pending(feed, entry->config);
         if (pending)
             text_add(&update->entries, (const char *)entry, bytes);
@@ -91,55 +89,12 @@ static int release_new_configs(struct feed_state *feed, struct feed_update *upda
                : search_write_candidates(feed->options.results, feed->options.layout, feed->search, configs, err);
 }
 
-/* The last sample of a reducer's stat, or NULL if the file lacks it. */
-static struct array *find_final(const struct results *results, const struct reducer *reducer)
-{
-    struct text name = {0};
-    text_printf(&name, "%.*s:final", (int)strcspn(reducer->name, ":"), reducer->name);
-    struct array *final = results_find(results, name.chars);
-    text_free(&name);
-    return final;
-}
-
-/* A stat that ends undefined may have diverged, and what came before that must not win. Other stats do not matter. */
-static int read_output(const struct feed_state *feed, const struct reducer *reducer, struct range runs, double *values,
-                       struct error *err)
-{
-    struct array *array, *final = find_final(feed->options.results, reducer);
-    int rc = results_require(feed->options.results, reducer->name, &array, err);
-    for (uint64_t run = runs.first; run < runs.first + runs.count && rc == 0; run++) {
-        uint64_t status = status_of(feed, run);
-        bool has_diverged = status == STATUS_NON_FINITE && final && !isfinite(array_real_at(final, run));
-        values[run - runs.first] = status_has_values(status) && !has_diverged ? array_real_at(array, run) : NAN;
-    }
-    return rc;
-}
-
-static int tell(struct feed_state *feed, struct range runs, struct error *err)
-{
-    const struct search_options *options = feed->search->history.options;
-    struct results *results = feed->options.results;
-    double *outputs[OUTPUTS] = {0};
-    int rc = 0;
-    for (enum output output = 0; output < OUTPUTS && rc == 0; output++) {
-        if (!options->outputs[output].reducer)
-            continue;
-        outputs[output] = alloc_zeroed(runs.count, sizeof(double));
-        rc = read_output(feed, options->outputs[output].reducer, runs, outputs[output], err);
-    }
-    if (rc == 0 && (rc = results_check(results, err)) == 0)
-        search_tell(feed->search, (const double *const *)outputs);
-    for (enum output output = 0; output < OUTPUTS; output++)
-        free(outputs[output]);
-    return rc;
-}
-
 /* Gives the runs of the first batch that is not complete, if there is one, and how many of them are pending. */
 static int tell_complete_batches(struct feed_state *feed, struct range *runs, uint64_t *pending, struct error *err)
 {
     uint64_t replicates = feed->options.results->replicates;
     int rc = 0;
-    for (*pending = 0; rc == 0; rc = tell(feed, *runs, err)) {
+    for (*pending = 0; rc == 0; rc = search_tell_from(feed->options.results, feed->search, *runs, err)) {
         struct range configs = search_awaited(feed->search);
         *runs = (struct range){configs.first * replicates, configs.count * replicates};
         for (uint64_t at = 0; at < runs->count; at++)

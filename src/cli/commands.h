@@ -30,6 +30,7 @@ int command_export(const struct arguments *arguments, struct error *err);
 int command_plot(const struct arguments *arguments, struct error *err);
 int command_diff(const struct arguments *arguments, struct error *err);
 int command_merge(const struct arguments *arguments, struct error *err);
+int command_compact(const struct arguments *arguments, struct error *err);
 int command_replay(const struct arguments *arguments, struct error *err);
 int command_model(const struct arguments *arguments, struct error *err);
 int command_load(const struct arguments *arguments, struct error *err);

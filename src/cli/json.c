@@ -8,7 +8,9 @@
 
 struct text *json_value(struct json *json, const char *key)
 {
-    if (json->depth)
+    if (json->is_one_line)
+        text_puts(&json->text, json->follows_item ? ", " : "");
+    else if (json->depth)
         text_printf(&json->text, "%s\n%*s", json->follows_item ? "," : "", 2 * json->depth, "");
     if (key) {
         text_quote(&json->text, key);
@@ -28,7 +30,7 @@ void json_open(struct json *json, const char *key, char bracket)
 void json_close(struct json *json, char bracket)
 {
     json->depth--;
-    if (json->follows_item)
+    if (json->follows_item && !json->is_one_line)
         text_printf(&json->text, "\n%*s", 2 * json->depth, "");
     text_add(&json->text, &bracket, 1);
     json->follows_item = true;

@@ -10,6 +10,7 @@ struct json {
     struct text text;
     int depth;
     bool follows_item;
+    bool is_one_line; /* and so not indented */
 };
 
 void json_open(struct json *json, const char *key, char bracket);

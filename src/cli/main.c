@@ -4,6 +4,7 @@
 #include "cli/exit.h"
 #include "cli/manual.h"
 #include "cli/say.h"
+#include "cli/slurm_files.h"
 #include "io/results/results.h"
 #include "job/load_study.h"
 #include "job/stop.h"
@@ -84,6 +85,14 @@ static const struct command_row commands[] = {
      GROUP_MERGE,
      {.alone = command_merge},
      "  drove merge shard-*.h5 --out sir.h5\n"},
+    {"compact",
+     "FILE.h5 [--out NEW.h5]",
+     "Compress a finished file, to keep or to share",
+     1,
+     1,
+     GROUP_COMPACT,
+     {.alone = command_compact},
+     "  drove compact sir.h5\n"},
     {"replay",
      "FILE.h5 --config C --replicate R --out STATES.h5 [options]",
      "Make a recorded run again, check its digest, and write its states",
@@ -202,6 +211,10 @@ static int run_alone(char *const *words, struct error *err)
     }
     if (strcmp(words[1], "--man") == 0) {
         manual_print_page(commands, COUNT_OF(commands));
+        return 0;
+    }
+    if (strcmp(words[1], "--slurm-functions") == 0) {
+        fputs(slurm_files->text, stdout);
         return 0;
     }
     if (strcmp(words[1], "--complete") == 0) {

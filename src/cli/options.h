@@ -21,6 +21,7 @@ enum option_group {
     GROUP_REPLAY = 256,
     GROUP_MERGE = 512,
     GROUP_PLOT = 1024,
+    GROUP_COMPACT = 1 << 15,
     GROUP_PLACE = 128 /* the part of the machine's options that says where ranks work */
 };
 
@@ -29,6 +30,7 @@ enum option_id {
     OPTION_RESUME,
     OPTION_RETRY_FAILED,
     OPTION_OVERWRITE,
+    OPTION_REUSE,
     OPTION_SHARD,
     OPTION_SET,
     OPTION_VARY,
@@ -65,6 +67,7 @@ enum option_id {
     OPTION_TIMEOUT,
     OPTION_TRACE,
     OPTION_QUIET,
+    OPTION_PROGRESS,
     OPTION_PRESET,
     OPTION_NODES,
     OPTION_LOAD_SEED,
@@ -100,6 +103,8 @@ enum option_id {
     OPTION_REPLAY_INPUT,
     OPTION_MERGE_OUT,
     OPTION_MERGE_OVERWRITE,
+    OPTION_COMPACT_OUT,
+    OPTION_COMPACT_OVERWRITE,
     OPTION_PLOT_OUT,
     OPTION_FIGURES,
     OPTION_FORMAT,

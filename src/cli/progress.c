@@ -25,10 +25,15 @@ void progress_begin(struct progress *progress, double now)
     schedule(progress, now);
 }
 
+uint64_t progress_done(const struct progress *progress)
+{
+    return smaller(progress->done_before + progress->latest.done + progress->latest.spared, progress->runs);
+}
+
 static void describe(const struct progress *progress, double now, struct text *line)
 {
     const struct job_progress *latest = &progress->latest;
-    uint64_t all_done = smaller(progress->done_before + latest->done + latest->spared, progress->runs);
+    uint64_t all_done = progress_done(progress);
     double rate = (double)latest->done / (now - progress->began);
     text_printf(line, "%s/%s runs (%.0f%%)", number_as_count(all_done).text, number_as_count(progress->runs).text,
                 floor(100 * (double)all_done / (double)progress->runs));

@@ -20,6 +20,9 @@ struct progress {
 void progress_begin(struct progress *progress, double now);
 void progress_update(struct progress *progress, const struct job_progress *latest, double now);
 
+/* With those that earlier jobs did, and those that are not needed. */
+uint64_t progress_done(const struct progress *progress);
+
 /* Clear the terminal's line for whatever comes next. With a watched column, leave one last line. */
 void progress_end(struct progress *progress, double now);
 

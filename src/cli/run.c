@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/terminal.h"
 #include "cli/commands.h"
+#include "cli/events.h"
 #include "cli/given_spec.h"
 #include "cli/job_options.h"
 #include "cli/progress.h"
@@ -16,15 +17,16 @@
 struct printer {
     const struct comm *comm;
     struct arguments *arguments;
-    const struct job_options *options;
+    struct job_options options;
     bool is_quiet;
     struct progress progress;
+    struct events events;
 };
 
 static void print_start(void *context, const struct job_start *start)
 {
     struct printer *printer = context;
-    const struct job_options *options = printer->options;
+    const struct job_options *options = &printer->options;
     struct text line = {0};
     printer->progress = (struct progress){.out = printer->is_quiet ? NULL : stderr,
                                           .is_terminal = launcher_shows_terminal(),
@@ -48,6 +50,15 @@ static void print_start(void *context, const struct job_start *start)
     say_warnings(&start->study->warnings);
     say_warnings(start->warnings);
     text_free(&line);
+    events_start(&printer->events, start, options->out, printer->comm->size);
+}
+
+static void print_reuse(void *context, const char *path, uint64_t runs)
+{
+    struct printer *printer = context;
+    if (!printer->is_quiet)
+        terminal_printf(stderr, "reused %s run%s of %s\n", number_as_count(runs).text, text_plural(runs), path);
+    events_reuse(&printer->events, path, runs);
 }
 
 static void begin_pass(void *context, uint64_t done_before, uint64_t not_ok_before)
@@ -62,6 +73,7 @@ static void advance(void *context, const struct job_progress *latest)
 {
     struct printer *printer = context;
     progress_update(&printer->progress, latest, clock_seconds());
+    events_progress(&printer->events, &printer->progress);
 }
 
 static void end_pass(void *context)
@@ -79,7 +91,7 @@ static void print_start_again(void *context)
 
 static void print_stop(const struct printer *printer, const struct job_end *end)
 {
-    const struct job_options *options = printer->options;
+    const struct job_options *options = &printer->options;
     if (end->checkpoints && !printer->is_quiet)
         terminal_printf(stderr, "%s run%s in progress will carry on from %s\n", number_as_count(end->checkpoints).text,
                         text_plural(end->checkpoints), end->checkpoints == 1 ? "its checkpoint" : "their checkpoints");
@@ -94,7 +106,7 @@ static void print_stop(const struct printer *printer, const struct job_end *end)
 
 static void print_finish(const struct printer *printer, const struct job_end *end)
 {
-    const char *out = printer->options->out;
+    const char *out = printer->options.out;
     uint64_t spared = end->not_needed;
     if (!printer->is_quiet && end->how == JOB_ALREADY_FINISHED)
         terminal_printf(stderr, "finished: %s already holds all %s run%s\n", out, number_as_count(end->done).text,
@@ -109,32 +121,42 @@ static void print_finish(const struct printer *printer, const struct job_end *en
 
 static void print_end(void *context, const struct job_end *end)
 {
-    const struct printer *printer = context;
+    struct printer *printer = context;
+    events_keep_end(&printer->events, end);
     if (end->how == JOB_FINISHED || end->how == JOB_ALREADY_FINISHED)
         print_finish(printer, end);
     else if (end->how == JOB_STOPPED)
         print_stop(printer, end);
     else
-        terminal_printf(stderr, "stopped before %s was %s; the same command starts again\n", printer->options->out,
+        terminal_printf(stderr, "stopped before %s was %s; the same command starts again\n", printer->options.out,
                         end->how == JOB_STOPPED_ENLARGING ? "enlarged" : "created");
 }
 
-int command_run(const struct comm *comm, struct arguments *arguments, struct error *err)
+static void list_reused(struct job_options *options, struct arguments *arguments)
 {
-    struct job_options options;
+    const char **paths = arena_zeroed(&arguments->arena, (size_t)arguments->option_count + 1, sizeof *paths);
+    for (const struct option_given *at = arguments->options; at < arguments->options + arguments->option_count; at++)
+        if (at->id == OPTION_REUSE)
+            paths[options->reused_count++] = at->value;
+    options->reused = paths;
+}
+
+static int run(struct printer *printer, struct error *err)
+{
+    const struct comm *comm = printer->comm;
+    struct arguments *arguments = printer->arguments;
+    struct job_options *options = &printer->options;
     struct spec_source source = {0};
-    int rc = job_options_read(&options, arguments, comm->rank, comm->size, err);
-    if (rc == 0 && !options.out)
+    int rc = events_open(&printer->events, arguments_find(arguments, OPTION_PROGRESS), comm->rank, err);
+    if (rc == 0 && (rc = job_options_read(options, arguments, comm->rank, comm->size, err)) == 0 && !options->out)
         rc = error_at(err, NOWHERE, "say where the results go, with --out FILE.h5");
     if ((rc = comm_agree(comm, rc, err)) || (rc = given_spec_read_once(comm, arguments, &source, err)))
         return rc;
-    options.command_line = arguments_as_command(arguments, OPTIONS);
-    struct printer printer = {.comm = comm,
-                              .arguments = arguments,
-                              .options = &options,
-                              .is_quiet = arguments_find(arguments, OPTION_QUIET) != NULL};
-    const struct job_listener listener = {.context = &printer,
+    options->command_line = arguments_as_command(arguments, OPTIONS);
+    list_reused(options, arguments);
+    const struct job_listener listener = {.context = printer,
                                           .start = print_start,
+                                          .reuse = print_reuse,
                                           .begin_pass = begin_pass,
                                           .advance = advance,
                                           .end_pass = end_pass,
@@ -142,5 +164,14 @@ int command_run(const struct comm *comm, struct arguments *arguments, struct err
                                           .end = print_end,
                                           .warn = say_warnings,
                                           .warn_of_rank = say_warning_of_rank};
-    return job_run(comm, &source, &options, &listener, err);
+    return job_run(comm, &source, options, &listener, err);
+}
+
+int command_run(const struct comm *comm, struct arguments *arguments, struct error *err)
+{
+    struct printer printer = {
+        .comm = comm, .arguments = arguments, .is_quiet = arguments_find(arguments, OPTION_QUIET) != NULL};
+    int rc = run(&printer, err);
+    events_close(&printer.events, rc, err);
+    return rc;
 }

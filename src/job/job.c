@@ -4,19 +4,17 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "gpu/crash_marker.h"
-#include "io/results/create.h"
 #include "io/results/disk.h"
 #include "job/checkpoints.h"
+#include "job/job_file.h"
 #include "job/load_study.h"
 #include "job/place_ranks.h"
 #include "job/same_model.h"
 #include "job/slurm.h"
-#include "job/stop.h"
 #include "job/work.h"
 #include "mpi/launcher.h"
 #include "mpi/trace_file.h"
 #include "runner/command/command.h"
-#include "runner/command/runs_folder.h"
 #include "search/search.h"
 #include "trace/trace.h"
 #include "workers/program_sites.h"
@@ -48,7 +46,7 @@ static int fit_study(struct job *job, struct error *err)
         (rc = job_options_find_watched(options, &job->study->measure, &job->watched, err)))
         return rc;
     job->runs = shard_runs(options->shard, plan_runs(&job->study->plan));
-    return is_first ? target_claim(&job->target, options, job->study, &job->warnings, err) : 0;
+    return is_first ? job_claim_file(job, err) : 0;
 }
 
 static int prepare_study(struct job *job, const struct spec_source *source, struct error *err)
@@ -62,6 +60,7 @@ static int prepare_study(struct job *job, const struct spec_source *source, stru
     same_model_share_files(comm, job->study);
     job->may_start_again = job->study->expects_no_time && !target->has_values;
     comm_broadcast(&job->may_start_again, sizeof job->may_start_again);
+    comm_broadcast(&job->saw_time, sizeof job->saw_time);
     comm_broadcast(&job->watched, sizeof job->watched);
     comm_broadcast_text(comm, &target->path);
     comm_broadcast(&target->is_finished, sizeof target->is_finished);
@@ -177,43 +176,6 @@ static void announce_start(struct job *job)
     text_free(&warnings);
 }
 
-/* Rank 0's. */
-static int create_file(struct job *job, struct error *err)
-{
-    struct target *target = &job->target;
-    if (target->resumes && !target->grows)
-        return 0;
-    enum creation_mode mode = target->grows ? CREATE_GROWING : job->options.overwrite ? CREATE_REPLACING : CREATE_NEW;
-    int rc = results_create(&job->layout, target->path.chars, mode, stop_is_asked, err);
-    if (rc == EXIT_STOPPED)
-        job->listener->end(job->listener->context,
-                           &(struct job_end){.how = target->grows ? JOB_STOPPED_ENLARGING : JOB_STOPPED_CREATING});
-    return rc ? rc : lock_follow(&target->lock, target->path.chars, err);
-}
-
-/* After the results file is made, so that the old study's files go only once it has. */
-static int prepare_runs_folder(struct job *job, struct error *err)
-{
-    const char *folder = job->runs_folder = runs_folder_of(job->target.path.chars, &job->study->arena);
-    struct text warnings = {0};
-    int rc =
-        job->comm->rank ? 0 : runs_folder_prepare(folder, job->target.resumes, job->options.overwrite, &warnings, err);
-    job->listener->warn(&warnings);
-    text_free(&warnings);
-    workers_set_runs_folder(job->workers, folder, comm_sum(job->comm->rank == 0 && access(folder, F_OK) == 0));
-    return comm_agree(job->comm, rc, err);
-}
-
-static int prepare_file(struct job *job, struct error *err)
-{
-    double began = trace_now();
-    int rc = comm_agree(job->comm, job->comm->rank ? 0 : create_file(job, err), err);
-    if (rc == 0 && job->study->model->kind == DROVE_KIND_COMMAND)
-        rc = prepare_runs_folder(job, err);
-    trace_span(TRACE_PLAN_FILE, began, 0, 0);
-    return rc;
-}
-
 /* Rank 0's. Returns the job's exit code. */
 static int announce_end(struct job *job, bool is_stopped, struct error *err)
 {
@@ -245,13 +207,15 @@ static int run_study(struct job *job, const struct spec_source *source, struct e
     int rc;
     if ((rc = begin_trace(job, err)) || (rc = prepare_study(job, source, err)))
         return rc;
+    if (job->saw_time)
+        return EXIT_STOPPED;
     trace_span(TRACE_PLAN_STUDY, job->began, 0, 0);
     crash_marker_locate(job->target.path.chars, job->study);
     if (!job->target.is_finished) {
         if ((rc = prepare_workers(job, err)))
             return rc;
         announce_start(job);
-        if ((rc = prepare_file(job, err)))
+        if ((rc = job_prepare_file(job, err)))
             return rc;
         rc = job_work(job, err);
     } else if (job->comm->rank == 0) {
@@ -286,6 +250,7 @@ static int attempt(struct job *job, const struct spec_source *source, struct err
     if (trace_is_on)
         save_trace(job, rc);
     target_release(&job->target);
+    reuse_free(&job->reuse);
     workers_destroy(job->workers);
     rank_placement_free(&job->share);
     rank_list_free(&job->ranks);

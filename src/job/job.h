@@ -38,6 +38,8 @@ struct job_end {
 struct job_listener {
     void *context;
     void (*start)(void *context, const struct job_start *start);
+    /* For each file of --reuse, once the results file has been made. */
+    void (*reuse)(void *context, const char *path, uint64_t runs);
     /* A job makes one pass over the runs that have never been tried, and one over any that it tries again. */
     void (*begin_pass)(void *context, uint64_t done_before, uint64_t not_ok_before);
     void (*advance)(void *context, const struct job_progress *latest);

@@ -8,8 +8,10 @@
 #include "workers/options.h"
 
 struct job_options {
-    const char *out;          /* or NULL, where no job will run */
-    const char *command_line; /* for the results file to record */
+    const char *out;           /* or NULL, where no job will run */
+    const char *command_line;  /* for the results file to record */
+    const char *const *reused; /* the files of --reuse */
+    int reused_count;
     struct side_file trace;
     const char *watch; /* a reducer or a stat, or NULL */
     struct place watch_place;

@@ -5,6 +5,8 @@
 #include "model/rule.h"
 #include "runner/command/command.h"
 
+#include <ctype.h>
+
 /* A job watches these as it does a command's files, since each new subprocess loads them again. */
 static int list_libraries(struct study *study, struct error *err)
 {
@@ -144,6 +146,100 @@ int same_model_for_resume(struct results *results, const struct study *study, bo
         rc = check_first_release(results, study, warnings, err);
     depends_destroy(kept);
     return rc;
+}
+
+int same_model_check_stops(struct results *results, const struct stop_rule *stop, struct error *err)
+{
+    struct array *reasons, *ticks;
+    if (!stop->set || stop->from == stop->min_tick)
+        return 0;
+    int rc = results_require(results, "stop_reason", &reasons, err);
+    if (rc || (rc = results_require(results, "ticks", &ticks, err)))
+        return rc;
+    for (uint64_t run = 0; run < results->runs; run++)
+        if (status_has_values(array_at(results->status, run).bits) && array_at(reasons, run).bits == STOP_CONDITION &&
+            array_at(ticks, run).bits < stop->from)
+            return error_at(
+                err, NOWHERE,
+                "%s holds runs that stopped before the observed data end at tick %u, so their distances may "
+                "be wrong; run the study afresh, with another --out or with --overwrite",
+                results->path, stop->from);
+    return results_check(results, err);
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* Whether a file's name has a label that the old study's choice lacked, which may be what picks it. */
+static bool is_picked_by_new_label(const struct results *results, const struct study *study, const char *name)
+{
+    const struct plan *plan = &study->plan;
+    struct arena arena = {0};
+    bool is_picked = false;
+    for (const struct column *column = plan->columns; column < plan->columns + plan->param_count; column++) {
+        const struct array *kept = results_find(results, column->param.id);
+        if (column->param.type != DROVE_PARAM_CHOICE || !kept || !kept->labels)
+            continue;
+        const char *before = arena_printf(&arena, "|%s|", kept->labels);
+        for (char *rest = arena_printf(&arena, "%s", column->param.labels); rest;) {
+            const char *label = strsep(&rest, "|");
+            is_picked |=
+                has_word(depends_shown_name(name), label) && !strstr(before, arena_printf(&arena, "|%s|", label));
+        }
+    }
+    arena_free(&arena);
+    return is_picked;
+}
+
+/* Stricter than for a resumed job: a file that the old study did not know of may have had any contents then. The
+ * study's own list is left as it is. */
+static int check_files_for_reuse(struct results *results, const struct study *study, struct error *refusal,
+                                 struct error *err)
+{
+    struct depends *kept = depends_create(study->folder), *own = depends_create(study->folder);
+    struct text lines = {0};
+    depends_write(study->depends, true, &lines);
+    depends_read(own, text_string(&lines));
+    own->unchecked = study->depends->unchecked;
+    int rc = hashes_read(results, kept, err);
+    const char *unknown = NULL;
+    for (const struct dependency *item = own->items; item < own->items + own->count && !unknown; item++)
+        if (item->role != ROLE_OUTPUT && !depends_find(kept, item->name) &&
+            !is_picked_by_new_label(results, study, item->name))
+            unknown = item->name;
+    const char *changed = unknown ? NULL : depends_resume(own, kept, true);
+    if (!results_find(results, FILE_HASHES))
+        error_describe(refusal, NOWHERE, "it is from a release that kept no hashes of a command's files");
+    else if (changed || unknown)
+        error_describe(refusal, NOWHERE, "%.200s %s. If that affects no result, add unchecked = [\"%.200s\"] to [%s]",
+                       depends_shown_name(changed ? changed : unknown),
+                       changed ? "has changed" : "was not among the files of its runs",
+                       depends_shown_name(changed ? changed : unknown), command_of(study)->table);
+    text_free(&lines);
+    depends_destroy(own);
+    depends_destroy(kept);
+    return rc;
+}
+
+int same_model_for_reuse(struct results *results, const struct study *study, struct error *refusal, struct error *err)
+{
+    if (same_model_check_stops(results, &study->measure.stop, &(struct error){{0}}))
+        error_describe(refusal, NOWHERE, "its runs could stop before the observed data end");
+    if (*refusal->text)
+        return results_check(results, err);
+    if (study->model->kind == DROVE_KIND_COMMAND)
+        return check_files_for_reuse(results, study, refusal, err);
+    struct text doubts = {0};
+    if (check_rule(results, study, "", refusal) == 0 && study->bundle.length &&
+        check_build_deps(results, study, "", &doubts, refusal) == 0 && doubts.length)
+        error_describe(refusal, NOWHERE, "it is from a release that kept no record of what DROVE_CFLAGS adds");
+    text_free(&doubts);
+    return 0;
 }
 
 /* A replay may well be on another machine, with its own build of these. The digest answers for them. */

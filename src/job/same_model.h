@@ -17,7 +17,13 @@ void same_model_share_files(const struct comm *comm, struct study *study);
 int same_model_for_resume(struct results *results, const struct study *study, bool has_values, struct text *warnings,
                           struct error *err);
 
-/* The same for a study that was read from the results. */
+/* The same for a file of another study. `refusal` starts empty, and says why its runs may be another model's. */
+int same_model_for_reuse(struct results *results, const struct study *study, struct error *refusal, struct error *err);
+
+/* The first release let a run stop before the observed data ended, and such runs must not be mixed with today's. */
+int same_model_check_stops(struct results *results, const struct stop_rule *stop, struct error *err);
+
+/* As for resuming, with a study that was read from the results. */
 int same_model_for_replay(struct results *results, struct study *study, struct error *err);
 
 /* Rank 0's, at a job's start and as it goes. `*outputs` starts at -1, and spares writing the same list again. */

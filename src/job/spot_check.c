@@ -51,67 +51,104 @@ static uint64_t choose_run(const struct results *results, struct array *times)
     return results->runs;
 }
 
-static int digest_again(struct results *results, const struct study *study, uint64_t run, uint64_t *digest,
-                        struct error *err)
+/* What made the file, such as "Drove 0.1", if that is not what is running now. Otherwise `origin` stays empty. */
+static int find_origin(struct results *results, const struct study *study, struct text *origin, const char **advice,
+                       struct error *err)
 {
-    const struct plan *plan = &study->plan;
-    uint64_t config = run / results->replicates;
-    int rc = plan->proposals.entries
-                 ? search_read_entry(results, plan, config, proposals_entry(&plan->proposals, config), err)
-                 : 0;
+    struct text version = {0}, command = {0};
+    int rc = study->bundle.length ? read_last_fact(results, JOB_VERSION, &version, err) : 0;
+    if (rc == 0 && version.length && strcmp(version.chars, DROVE_VERSION) != 0) {
+        text_printf(origin, "Drove %s", version.chars);
+        *advice = "see the changelog, and";
+    } else if (rc == 0 && version.length && (rc = read_last_fact(results, JOB_COMMAND, &command, err)) == 0 &&
+               !has_same_compiler(study, text_string(&command))) {
+        text_puts(origin, "another compiler");
+        *advice = "set DROVE_CC as in provenance/command, or";
+    }
+    text_free(&command);
+    text_free(&version);
+    return rc;
+}
+
+/* Make the study's `run`, and compare it with the file's run `kept`. */
+static int compare_run(struct results *results, uint64_t kept, const struct study *study, uint64_t run, bool *agrees,
+                       struct error *err)
+{
+    struct array *digests;
+    int rc = results_require(results, "digest", &digests, err);
     if (rc)
         return rc;
     struct runner *runner = runner_create(study, RUNNER_FOR_JOB, (struct drove_cancellation){0});
     struct outcome *outcome = NULL;
-    rc = runner_do_run(runner, config * plan->replicates + run % results->replicates, &outcome, err);
-    if (rc == 0)
-        *digest = outcome->digest;
+    rc = runner_do_run(runner, run, &outcome, err);
+    *agrees = rc == 0 && outcome->digest == array_at(digests, kept).bits;
     outcome_destroy(outcome);
     runner_destroy(runner);
     return rc;
 }
 
-/* `origin` is what made the file, such as "Drove 0.1". */
+static void warn_of_long_runs(const struct results *results, const char *origin, struct text *warnings)
+{
+    text_printf(warnings,
+                "%s is from %s, and its runs are too long to check now; 'drove replay' shows whether they "
+                "still agree\n",
+                results->path, origin);
+}
+
 static int check_a_run(struct results *results, const struct study *study, const char *origin, const char *advice,
                        struct text *warnings, struct error *err)
 {
-    struct array *times, *digests;
+    const struct plan *plan = &study->plan;
+    struct array *times;
     int rc = results_require(results, "execution/wall_ms", &times, err);
-    if (rc || (rc = results_require(results, "digest", &digests, err)))
+    if (rc)
         return rc;
-    uint64_t run = choose_run(results, times), digest = 0;
+    uint64_t run = choose_run(results, times), config = run / results->replicates,
+             replicate = run % results->replicates;
     if (run == results->runs) {
-        text_printf(warnings,
-                    "%s is from %s, and its runs are too long to check now; 'drove replay' shows whether they "
-                    "still agree\n",
-                    results->path, origin);
+        warn_of_long_runs(results, origin, warnings);
         return 0;
     }
-    if ((rc = digest_again(results, study, run, &digest, err)) || digest == array_at(digests, run).bits)
+    bool agrees = false;
+    if (plan->proposals.entries &&
+        (rc = search_read_entry(results, plan, config, proposals_entry(&plan->proposals, config), err)))
+        return rc;
+    if ((rc = compare_run(results, run, study, config * plan->replicates + replicate, &agrees, err)) || agrees)
         return rc;
     return error_at(err, NOWHERE,
                     "%s is from %s, under which %s gave another result at config %" PRIu64 ", replicate %" PRIu64
                     "; %s run the study afresh with another --out or with --overwrite",
-                    results->path, origin, study->entry->name, run / results->replicates, run % results->replicates,
-                    advice);
+                    results->path, origin, study->entry->name, config, replicate, advice);
 }
 
 int spot_check(struct results *results, const struct study *study, struct text *warnings, struct error *err)
 {
-    if (!study->bundle.length)
-        return 0;
-    struct text version = {0}, command = {0}, origin = {0};
-    int rc = read_last_fact(results, JOB_VERSION, &version, err);
-    if (rc == 0 && version.length && strcmp(version.chars, DROVE_VERSION) != 0) {
-        text_printf(&origin, "Drove %s", version.chars);
-        rc = check_a_run(results, study, origin.chars, "see the changelog, and", warnings, err);
-    } else if (rc == 0 && version.length && (rc = read_last_fact(results, JOB_COMMAND, &command, err)) == 0 &&
-               !has_same_compiler(study, text_string(&command))) {
-        rc =
-            check_a_run(results, study, "another compiler", "set DROVE_CC as in provenance/command, or", warnings, err);
-    }
+    struct text origin = {0};
+    const char *advice = "";
+    int rc = find_origin(results, study, &origin, &advice, err);
+    if (rc == 0 && origin.length)
+        rc = check_a_run(results, study, origin.chars, advice, warnings, err);
     text_free(&origin);
-    text_free(&command);
-    text_free(&version);
+    return rc;
+}
+
+int spot_check_pair(struct results *results, uint64_t kept, const struct study *study, uint64_t run,
+                    struct error *disagreement, struct text *warnings, struct error *err)
+{
+    struct text origin = {0};
+    struct array *times;
+    const char *advice;
+    bool agrees = true;
+    int rc = find_origin(results, study, &origin, &advice, err);
+    if (rc == 0 && origin.length && (rc = results_require(results, "execution/wall_ms", &times, err)) == 0) {
+        if (array_real_at(times, kept) > LONGEST_RUN_MS)
+            warn_of_long_runs(results, origin.chars, warnings);
+        else
+            rc = compare_run(results, kept, study, run, &agrees, err);
+    }
+    if (rc == 0 && !agrees)
+        error_describe(disagreement, NOWHERE, "it is from %s, under which %s gave another result", origin.chars,
+                       study->entry->name);
+    text_free(&origin);
     return rc;
 }

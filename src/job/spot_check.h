@@ -9,6 +9,11 @@
 
 int spot_check(struct results *results, const struct study *study, struct text *warnings, struct error *err);
 
+/* The same for a file of another study, whose run `kept` is this one's `run`. If they differ, `disagreement` says so.
+ */
+int spot_check_pair(struct results *results, uint64_t kept, const struct study *study, uint64_t run,
+                    struct error *disagreement, struct text *warnings, struct error *err);
+
 /* Add what goes before a job's command line in the file, so that a later job can tell that its compiler is another. */
 void spot_check_write_compiler(const struct study *study, struct text *out);
 

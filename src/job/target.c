@@ -1,9 +1,11 @@
 #include "job/target.h"
 
+#include "base/number.h"
 #include "io/results/disk.h"
 #include "io/results/layout.h"
 #include "io/results/results.h"
 #include "io/spec/diff.h"
+#include "job/reuse.h"
 #include "job/same_model.h"
 #include "job/spot_check.h"
 
@@ -14,9 +16,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int check_study(struct target *target, struct results *results, const struct study *study, struct shard shard,
-                       struct error *err)
+static int refuse_study(struct results *results, const struct job_options *options, const struct layout *layout,
+                        const char *change, struct error *err)
 {
+    uint64_t saved = reuse_count(layout, results), runs = shard_runs(layout->shard, plan_runs(&layout->study->plan));
+    if (!saved)
+        return error_at(err, NOWHERE, "%s holds a different study: %s; choose another --out, or use --overwrite",
+                        results->path, change);
+    return error_at(err, NOWHERE,
+                    "%s holds a different study: %s; choose another --out, or use --overwrite. With either, --reuse "
+                    "%.200s would save %s%s of the %s runs",
+                    results->path, change, options->out, layout->study->search.method ? "at least " : "",
+                    number_as_count(saved).text, number_as_count(runs).text);
+}
+
+static int check_study(struct target *target, struct results *results, const struct job_options *options,
+                       const struct layout *layout, struct error *err)
+{
+    const struct study *study = layout->study;
+    struct shard shard = options->shard;
     struct text kept = {0};
     int rc = results_read_string(results, RESOLVED_SPEC, &kept, err);
     struct spec_diff diff = spec_diff_of(text_string(&kept), text_string(&study->resolved), "this one");
@@ -24,8 +42,7 @@ static int check_study(struct target *target, struct results *results, const str
     /* A search from the first release has no room for its validation. */
     target->grows = diff.relation == SPEC_GROWN || results->configs < study->plan.configs;
     if (rc == 0 && diff.relation == SPEC_OTHER)
-        return error_at(err, NOWHERE, "%s holds a different study: %s; choose another --out, or use --overwrite",
-                        results->path, diff.change);
+        return refuse_study(results, options, layout, diff.change, err);
     if (rc == 0 && results->shard.count == 1 && shard.count > 1)
         return error_at(err, NOWHERE, "%s holds the whole study; leave out --shard, or choose another --out",
                         results->path);
@@ -40,35 +57,13 @@ static int check_study(struct target *target, struct results *results, const str
     return rc;
 }
 
-/* The first release let a run stop before the observed data ended, and such runs must not be mixed with today's. */
-static int check_stops(struct results *results, const struct stop_rule *stop, struct error *err)
-{
-    struct array *reasons, *ticks;
-    if (!stop->set || stop->from == stop->min_tick)
-        return 0;
-    int rc = results_require(results, "stop_reason", &reasons, err);
-    if (rc || (rc = results_require(results, "ticks", &ticks, err)))
-        return rc;
-    for (uint64_t run = 0; run < results->runs; run++)
-        if (status_has_values(array_at(results->status, run).bits) && array_at(reasons, run).bits == STOP_CONDITION &&
-            array_at(ticks, run).bits < stop->from)
-            return error_at(
-                err, NOWHERE,
-                "%s holds runs that stopped before the observed data end at tick %u, so their distances may "
-                "be wrong; run the study afresh, with another --out or with --overwrite",
-                results->path, stop->from);
-    return results_check(results, err);
-}
-
-static int check_in_place(const struct results *results, struct error *err)
+/* A compacted file's rows are not, so a job must first write it out again. */
+static bool is_in_place(const struct results *results)
 {
     for (const struct array *array = results->first; array; array = array->next)
         if (array->has_scales && !array->is_in_place)
-            return error_at(
-                err, NOWHERE,
-                "%s has been compressed or chunked, so no job can write it; undo that with 'h5repack -f NONE -l CONTI'",
-                results->path);
-    return 0;
+            return false;
+    return true;
 }
 
 /* A search's later configs rest on its outcomes, so those are final. */
@@ -89,9 +84,10 @@ static void plan_work(struct target *target, const struct job_options *options, 
 }
 
 static int check_resumable(struct target *target, struct results *results, const struct job_options *options,
-                           const struct study *study, struct text *warnings, struct error *err)
+                           const struct layout *layout, struct text *warnings, struct error *err)
 {
-    int rc = check_study(target, results, study, options->shard, err);
+    const struct study *study = layout->study;
+    int rc = check_study(target, results, options, layout, err);
     if (rc)
         return rc;
     if ((rc = results_count_statuses(results, target->statuses, err)))
@@ -103,9 +99,8 @@ static int check_resumable(struct target *target, struct results *results, const
     target->is_finished = !target->grows && results_are_finished(results, target->statuses);
     if (target->is_finished)
         return 0;
-    if (!target->grows && (rc = check_in_place(results, err)))
-        return rc;
-    if ((rc = check_stops(results, &study->measure.stop, err)))
+    target->grows |= !is_in_place(results);
+    if ((rc = same_model_check_stops(results, &study->measure.stop, err)))
         return rc;
     return target->has_values ? spot_check(results, study, warnings, err) : 0;
 }
@@ -136,14 +131,14 @@ bool target_is_in_place(const struct target *target, const char *out)
     return disk_has_name(target->lock.file, target->path.chars) && disk_has_name(target->lock.file, out);
 }
 
-int target_claim(struct target *target, const struct job_options *options, const struct study *study,
+int target_claim(struct target *target, const struct job_options *options, const struct layout *layout,
                  struct text *warnings, struct error *err)
 {
     int rc = target_lock(target, options->out, err);
     if (rc)
         return rc;
     const char *out = options->out, *path = target->path.chars;
-    target->statuses[STATUS_PENDING] = shard_runs(options->shard, plan_runs(&study->plan));
+    target->statuses[STATUS_PENDING] = shard_runs(options->shard, plan_runs(&layout->study->plan));
     if (access(path, F_OK) != 0 || options->overwrite)
         return 0;
     if (!options->resume)
@@ -151,7 +146,7 @@ int target_claim(struct target *target, const struct job_options *options, const
     target->resumes = true;
     struct results *results;
     if ((rc = results_open(path, &results, err)) == 0)
-        rc = check_resumable(target, results, options, study, warnings, err);
+        rc = check_resumable(target, results, options, layout, warnings, err);
     results_close(results);
     if (rc == 0 && !target->is_finished && access(path, W_OK) != 0)
         return error_at(err, NOWHERE, "cannot write %s: %s", out, strerror(errno));

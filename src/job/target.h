@@ -2,6 +2,7 @@
 #ifndef JOB_TARGET_H
 #define JOB_TARGET_H
 
+#include "io/results/layout.h"
 #include "io/results/lock.h"
 #include "job/options.h"
 #include "run/outcome.h"
@@ -11,7 +12,7 @@ struct target {
     struct text path; /* with links followed, so that two names for one file share a lock */
     struct lock lock;
     bool resumes; /* it is there, and holds this study */
-    bool grows;   /* or rather, the start of it */
+    bool grows;   /* into a new file: a larger one, or one with more runs or without compression */
     bool is_finished;
     bool has_values;             /* as some of the runs that it holds already do */
     unsigned reopened;           /* a bit for each status whose runs are to be done again */
@@ -23,7 +24,7 @@ int target_lock(struct target *target, const char *out, struct error *err);
 
 /* Lock the file, and check that it is free to be written or that this study can carry on with it. Changes nothing in
  * it. */
-int target_claim(struct target *target, const struct job_options *options, const struct study *study,
+int target_claim(struct target *target, const struct job_options *options, const struct layout *layout,
                  struct text *warnings, struct error *err);
 
 /* Whether `out` still leads to the file that is locked. */

@@ -134,7 +134,7 @@ int job_work(struct job *job, struct error *err)
         .runs_folder = job->runs_folder,
         .policy = job->options.policy,
         .watched_reducer = job->watched,
-        .file_is_new = !job->target.resumes,
+        .file_is_new = !job->target.resumes && !job->reuse.count,
         .save_every_s = job->options.save_every_s,
         .deadline = job->deadline,
         .most_early_s = job->deadline_is_slurms ? (job->deadline - job->began) / 2 : 0,

@@ -5,6 +5,7 @@
 #include "io/results/layout.h"
 #include "job/job.h"
 #include "job/rank_list.h"
+#include "job/reuse.h"
 #include "job/target.h"
 
 struct job {
@@ -19,6 +20,7 @@ struct job {
     int watched;          /* a reducer, or -1 */
     uint64_t checkpoints; /* runs that have one, after a stop */
     struct target target;
+    struct reuse reuse;
     const char *runs_folder; /* NULL unless the model is an existing program */
     struct rank_placement share;
     struct workers *workers;

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness import PATIENCE_S, execute
@@ -110,6 +110,18 @@ class Cluster:
 
     def is_idle(self):
         return self.call("squeue", "--noheader") == ""
+
+    def processes_on(self, node):
+        """By their ids on this machine: the cluster's processes that have the node's host name, with their names."""
+        cluster = Path(f"/proc/{self.keeper.pid}/ns/net").readlink()
+        found = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if (folder / "ns/net").readlink() == cluster:
+                    found[int(folder.name)] = (folder / "ns/uts").readlink(), (folder / "cmdline").read_text()
+        host = next(host for host, line in found.values() if line.startswith(f"slurmd\0-N\0{node}\0"))
+        assert host != Path("/proc/self/ns/uts").readlink()
+        return {process: line.split("\0")[0] for process, (own, line) in found.items() if own == host}
 
     def cancel_all(self):
         self.call("scancel", "--partition=all")

@@ -119,7 +119,7 @@ def test_a_file_that_another_tool_has_changed_is_not_harmed():
         file["provenance/model_source"][()] = b"/* Older */" + file["provenance/model_source"][()]
     assert "holds mine, which a larger file would lose" in errors(drove(f"{study} --reps 3", code=2))[0]
     execute(["h5repack", "-f", "GZIP=1", "-m", "1", "out.h5", "small.h5"])
-    assert "h5repack" in errors(drove(f"{study} --reps 2 --out small.h5", code=2))[0]
+    assert "holds mine" in errors(drove(f"{study} --reps 2 --out small.h5", code=2))[0]
     assert "resuming with 1 to do" in drove(f"{study} --reps 2").stderr
     assert read("out.h5")["mine"].tolist() == [[7, 8]]
 

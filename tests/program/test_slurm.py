@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -45,10 +47,14 @@ wait $! || wait $!
 OFF_THE_PATH = {"DROVE": "", "PATH": ":".join(path for path in os.get_exec_path() if not Path(path, "drove").exists())}
 
 
-@pytest.fixture(scope="module")
-def _cluster():
+def require_slurm():
     if why := slurm_cluster.obstacle():
         (pytest.fail if os.environ.get("DROVE_SLURM") == "need" else pytest.skip)(why)
+
+
+@pytest.fixture(scope="module")
+def _cluster():
+    require_slurm()
     with slurm_cluster.started() as cluster:
         yield cluster
 
@@ -310,4 +316,63 @@ def test_a_job_stops_ahead_of_slurms_limit_and_requeues_itself_until_done(slurm)
     said = expect_end(slurm, job, 0, restarts=2)
     assert "Turn 1 starts with 0 runs done" in said
     assert f"Turn 3 starts with {RUNS - 1} runs done" in said
+    check_as_unbroken()
+
+
+def kill_all(processes):
+    """None lives to tell of the others' end."""
+    for number in [signal.SIGSTOP, signal.SIGKILL]:
+        for process in processes:
+            with suppress(ProcessLookupError):
+                os.kill(process, number)
+
+
+def kill_rank(slurm, node):
+    kill_all([process for process, name in slurm.processes_on(node).items() if name == str(DROVE)])
+
+
+def test_a_job_carries_on_after_a_rank_dies(slurm):
+    prepare(HELD)
+    hold(LAST)
+    job = submit(slurm, "cpu.sbatch")
+    wait_for_runs(slurm, job, RUNS - 1)
+    kill_rank(slurm, slurm_cluster.nodes_within_reach("mpirun")[-1])
+    slurm.wait_until(lambda: "Starting it again" in log(job) or slurm.facts(job)["JobState"] in ENDED)
+    release(LAST)
+    assert "resuming with 1 to do" in expect_end(slurm, job, 0)
+    check_as_unbroken()
+
+
+def test_a_job_whose_ranks_keep_dying_gives_up(slurm):
+    Path("my study.toml").write_text(GRIDS)
+    Path("drove").write_text(f'#!/bin/sh\n[ "$1" = run ] && kill -KILL $$\nexec "{DROVE}" "$@"\n')
+    Path("drove").chmod(0o755)
+    said = expect_end(slurm, submit(slurm, "cpu.sbatch", launcher="srun", DROVE=Path("drove").resolve()), 137)
+    assert said.count("Starting it again") == 1
+    assert "making no progress" in said
+
+
+@full_only
+@pytest.mark.parametrize(("script", "launcher"), [("cpu", "mpirun"), ("requeue", "srun")])
+def test_a_job_carries_on_without_a_node_that_dies(script, launcher):
+    """In a cluster of its own, since the node stays dead."""
+    require_slurm()
+    if slurm_cluster.nodes_within_reach(launcher) != slurm_cluster.NODES:
+        pytest.skip("this mpirun cannot reach a second node")
+    prepare(HELD)
+    hold(LAST)
+    with slurm_cluster.started() as own:
+        job = submit(own, f"{script}.sbatch", launcher=launcher, DROVE_NODE_PATIENCE=3)
+        wait_for_runs(own, job, RUNS - 1)
+        doomed = own.processes_on("n2")
+        assert {"slurmd", str(DROVE)} <= set(doomed.values())
+        kill_all(doomed)
+        release(LAST)
+        if launcher == "mpirun":  # which notices its lost daemon at once
+            own.wait_until(lambda: own.facts(job)["JobState"] != "RUNNING")
+        # As Slurm does by itself once SlurmdTimeout has passed.
+        own.call("scontrol", "update", "NodeName=n2", "State=DOWN", "Reason=lost")
+        said = expect_end(own, job, 0)
+    assert "n2 did not answer. Starting it again on n1" in said
+    assert [each["hosts"] for each in show("out.h5")["jobs"]] == ["n1 (1), n2 (1)", "n1 (1)"]
     check_as_unbroken()

@@ -149,7 +149,7 @@ static uint64_t beat(struct simulation *simulation)
         node_charge(node, costs->beat_cpu + costs->polling_share * (simulation->now - node->clock));
         node_work(&simulation->cluster, node, simulation->now, false);
         member_receive(&node->member, reply, simulation->now);
-        for (int at = 0; at < RANGES_PER_BEAT && reply->leases[at].count; at++)
+        for (int at = 0; at < LEASES_PER_BEAT && reply->leases[at].count; at++)
             ranges_add(&node->ready, reply->leases[at]);
         node_work(&simulation->cluster, node, simulation->now, false);
         running += node->state.taken;

@@ -102,6 +102,10 @@ int command_fill(const struct command *command, const char *word, const struct c
 int command_fill_template(const struct command *command, const char *path, const struct command_run *run,
                           struct place named_at, struct text *out, struct error *err);
 
+/* Whether the program is given its config's id, so that a run may depend on that. Only where the spec was first read.
+ */
+bool command_sees_config(const struct command *command);
+
 /* A run's samples, with ticks that rise. Zero it before its first use. */
 struct command_rows {
     uint32_t *ticks;

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "formats/text_file.h"
 #include "plan/value.h"
+#include "runner/worker/worker.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -266,4 +267,35 @@ int command_fill_template(const struct command *command, const char *path, const
         rc = fill(&(struct filling){command, run, marks[0], marks[1], NULL, {path, 1}, out}, text, err);
     arena_free(&arena);
     return rc;
+}
+
+/* Whether a word, or the template at that path, is filled in differently for another config. */
+static bool shows_config(const struct command *command, const char *word, bool is_template)
+{
+    const double values[DROVE_MAX_PARAMS] = {0};
+    struct text filled[2] = {{0}};
+    struct error unused;
+    int rc = 0;
+    for (uint64_t config = 0; config < 2 && rc == 0; config++)
+        rc = (is_template ? command_fill_template
+                          : command_fill)(command, word, &(struct command_run){.values = values, .config = config},
+                                          NOWHERE, &filled[config], &unused);
+    bool shows = rc || strcmp(text_string(&filled[0]), text_string(&filled[1])) != 0;
+    text_free(&filled[0]);
+    text_free(&filled[1]);
+    return shows;
+}
+
+bool command_sees_config(const struct command *command)
+{
+    struct arena arena = {0};
+    bool sees = command->worker && !command->worker->ignores_config;
+    for (int at = 0; at < command->word_count && !command->worker; at++)
+        sees |= shows_config(command, command->words[at], false);
+    for (int at = 0; at < command->variable_count; at++)
+        sees |= shows_config(command, command->variables[at].value, false);
+    for (int at = 0; at < command->template_count; at++)
+        sees |= shows_config(command, command_locate(command, command->templates[at].value, &arena), true);
+    arena_free(&arena);
+    return sees;
 }

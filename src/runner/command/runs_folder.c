@@ -133,3 +133,40 @@ int runs_folder_join(const char *folder, const char *other, struct error *err)
     arena_free(&arena);
     return rc;
 }
+
+int runs_folder_copy_run(const char *from, uint64_t from_run, uint64_t from_replicates, const char *to, uint64_t to_run,
+                         uint64_t to_replicates, struct error *err)
+{
+    struct arena arena = {0};
+    const char *source = runs_folder_of_run(from, from_run, from_replicates, &arena);
+    const char *target = runs_folder_of_run(to, to_run, to_replicates, &arena);
+    runs_folder_forget_run(target);
+    int rc = access(source, F_OK) != 0 || (folders_make_shared(arena_printf(&arena, "%s", target)) &&
+                                           file_tree_copy(source, target, &(struct file_choice){.may_link = true}))
+                 ? 0
+                 : error_of_machine(err, "cannot copy %.400s to %.400s: %s", source, target, strerror(errno));
+    arena_free(&arena);
+    return rc;
+}
+
+/* It is renamed first, so that a kill cannot leave a part of it that would be taken for the whole. */
+void runs_folder_drop_draft(const char *draft)
+{
+    struct text spent = {0};
+    text_printf(&spent, "%s.old", draft);
+    runs_folder_forget_run(spent.chars);
+    if (rename(draft, spent.chars) == 0)
+        scratch_remove(&spent);
+    text_free(&spent);
+}
+
+int runs_folder_publish(const char *draft, const char *folder, struct error *err)
+{
+    if (access(draft, F_OK) != 0)
+        return 0;
+    find_runs(folder, true);
+    int rc = runs_folder_join(folder, draft, err);
+    if (rc == 0)
+        runs_folder_drop_draft(draft);
+    return rc;
+}

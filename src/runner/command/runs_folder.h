@@ -40,4 +40,13 @@ int runs_folder_prepare(const char *folder, bool resumes, bool overwrites, struc
 /* Add the runs and logs of another such folder, which is left as it is. */
 int runs_folder_join(const char *folder, const char *other, struct error *err);
 
+/* Give a run in the folder `to` the files of one in `from`, if that has any. */
+int runs_folder_copy_run(const char *from, uint64_t from_run, uint64_t from_replicates, const char *to, uint64_t to_run,
+                         uint64_t to_replicates, struct error *err);
+
+/* A draft is such a folder, made beside the draft of a results file. If there is one, put its runs in place of the
+ * folder's and remove it. This may be done again after a kill. */
+int runs_folder_publish(const char *draft, const char *folder, struct error *err);
+void runs_folder_drop_draft(const char *draft);
+
 #endif

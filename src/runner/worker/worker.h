@@ -24,7 +24,8 @@ struct worker {
     const struct node *files; /* a list of those that it has imported, or NULL */
     const struct node *steps; /* its own default, or NULL */
     enum worker_series series;
-    const char **unset; /* parameters that have no default, and no value under [set] */
+    bool ignores_config; /* the id in a request, as its greeting says */
+    const char **unset;  /* parameters that have no default, and no value under [set] */
     int unset_count;
 };
 

@@ -60,6 +60,7 @@ local(envir = new.env(parent = baseenv()), {
     names <- setdiff(names(defaults), c(given_by_drove, "..."))
     params <- lapply(stats::setNames(names, names), describe_param, defaults)
     greeting <- list(protocol = 1, more_params = "..." %in% names(defaults), real_numbers = TRUE)
+    greeting$uses_config <- "config" %in% names(defaults)
     if (length(params)) greeting$params <- params
     if ("steps" %in% names(defaults) && is.numeric(defaults[["steps"]])) greeting$steps <- defaults[["steps"]]
     greeting

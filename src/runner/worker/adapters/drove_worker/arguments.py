@@ -75,7 +75,7 @@ class Arguments:
         facts: dict[str, object] = {"params": {name: self._describe(name) for name in self._params}}
         if "steps" in self.named and type(self.named["steps"].default) is int:
             facts["steps"] = self.named["steps"].default
-        return {**facts, "more_params": self.takes_any}
+        return {**facts, "more_params": self.takes_any, "uses_config": "config" in self._given}
 
     def call(self, model: Any, request: dict[str, Any]) -> Any:
         values = request["params"]
