@@ -21,7 +21,11 @@ class Spec:
         return re.findall(r'^\[\[block\]\]\ndesign = "(\w+)"$', self.text, re.MULTILINE)
 
     def implies(self, name: str) -> bool:
-        """Whether a parameter that varies does so only with the size of an input's file."""
+        """Whether a parameter that varies does so only with others, or with the size of an input's file."""
+        table = self.text.partition("\n[derive]\n")[2].partition("\n\n")[0]
+        keys = re.findall(rf"^({_STRING}|[^ ]+) = ", table, re.MULTILINE)
+        if name in [_name("param", key) if key.startswith('"') else key for key in keys]:
+            return True
         varied = {_name("param", quoted) for quoted in re.findall(rf"{{ param = ({_STRING})", self.text)}
         return "{ input = " in self.text and not name.startswith(("action.", "input.")) and name not in varied
 

@@ -287,6 +287,7 @@ struct rule {
 static const struct rule rules_of_runs[] = {
     {"", "block", pass_over},
     {"", "search", pass_over},
+    {"", "constraints", pass_over},
     {"", "adaptive", pass_over},
     {"", "compare", pass_over},
     {"set", NULL, pass_over},

@@ -66,8 +66,7 @@ static int read_target(const struct node *node, struct study *study, struct fact
             param->text, param->text, param->text);
     rc = action  ? find_action(plan, action, set, &factor->column, err)
          : input ? find_input(study, input, &factor->column, err)
-                 : names_require(NAMES(plan->columns, plan->param_count), param->text, "parameter", param->place,
-                                 &factor->column, err);
+                 : spec_find_param(plan, param->text, param->place, &factor->column, err);
     if (rc)
         return rc;
     factor->param = &plan->columns[factor->column].param;
@@ -238,7 +237,8 @@ int spec_read_factors(const struct node *factors, struct block *block, struct st
 
 static void write_target(const struct plan *plan, const struct factor *factor, struct text *out)
 {
-    const char *key = factor->files ? "input" : factor->column >= plan->param_count ? "action" : "param";
+    bool is_param = factor->column < plan->param_count || plan_is_variable(plan, factor->column);
+    const char *key = factor->files ? "input" : is_param ? "param" : "action";
     const char *id = factor->param->id, *set = NULL;
     for (int at = 0; at < plan->scheduled_count; at++) {
         const struct scheduled_action *scheduled = &plan->schedule[at];
@@ -249,7 +249,7 @@ static void write_target(const struct plan *plan, const struct factor *factor, s
         }
     }
     text_printf(out, "  { %s = ", key);
-    text_quote(out, factor->column >= plan->param_count ? strchr(id, '.') + 1 : id);
+    text_quote(out, is_param ? id : strchr(id, '.') + 1);
     if (set) {
         text_puts(out, ", set = ");
         text_quote(out, set);

@@ -49,8 +49,10 @@ static void write_settings(const struct study *study, struct text *out)
 {
     const struct plan *plan = &study->plan;
     text_puts(out, "\n[set]\n");
-    for (const struct column *column = plan->columns; column < plan->columns + plan->param_count; column++) {
-        if (!column->fixed_is_used || column->is_left_out)
+    for (const struct column *column = plan->columns; column < plan->columns + plan_column_count(plan); column++) {
+        int index = (int)(column - plan->columns);
+        if (!column->fixed_is_used || column->is_left_out ||
+            (index >= plan->param_count && !plan_is_variable(plan, index)))
             continue;
         text_toml_key(out, column->param.id);
         text_puts(out, " = ");
@@ -112,6 +114,7 @@ void spec_write_resolved(const struct study *study, struct text *out)
                     hash_bytes(0, entry->source, strlen(entry->source)));
     else
         command_write_string("model", entry->name, out);
+    spec_write_formulas(plan, out);
     if (study->model->kind == DROVE_KIND_COMMAND)
         command_write(study, out);
     write_settings(study, out);

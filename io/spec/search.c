@@ -141,6 +141,7 @@ static int read_space(const struct node *search, struct study *study, struct err
     *space = (struct block){.design = &search_design, .place = search->place, .seed = plan_design_seed(plan, 0)};
     plan->block_count = 1;
     study->search.space = space;
+    study->search.plan = plan;
     int rc = node_require(search, "max_evaluations", &budget, err);
     if (rc)
         return rc;

@@ -67,6 +67,9 @@ static int check_strays(const struct node *table, struct error *err)
                     {"stats_every", "measure", "stats_every"},
                     {"series_every", "measure", "series_every"},
                     {"threads", "execution", "concurrent"}};
+    if (table && strcmp(table->key, "the spec") != 0 && node_child(table, "constraints"))
+        return error_at(err, node_child(table, "constraints")->place,
+                        "constraints belongs at the top of the spec, above every [table]");
     for (int at = 0; table && at < COUNT_OF(settings); at++) {
         const struct node *node = node_child(table, settings[at].written);
         if (node && (strcmp(table->key, settings[at].home) != 0 || strcmp(node->key, settings[at].key) != 0))
@@ -140,7 +143,7 @@ static int read_set(const struct node *set, struct plan *plan, struct error *err
     for (const struct node *node = set ? set->first : NULL; node && rc == 0; node = node->next) {
         if (node->kind == NODE_TABLE && node->first)
             return node_refuse_dotted(node, err);
-        rc = names_require(NAMES(plan->columns, plan->param_count), node->key, "parameter", node->place, &index, err);
+        rc = spec_find_param(plan, node->key, node->place, &index, err);
         if (rc == 0 && node->kind == NODE_ARRAY)
             rc = error_at(err, node->place, "[set] gives %s one value; to try several, make it a factor of a [[block]]",
                           node->key);
@@ -241,9 +244,9 @@ static void warn_of_idle_settings(const struct node *set, struct study *study)
 
 int spec_read(const struct spec_source *source, struct study *study, struct error *err)
 {
-    static const char *const keys[] = {"model",  "set",      "inputs",   "run",       "measure",
-                                       "seeds",  "action",   "block",    "execution", "command",
-                                       "search", "observed", "adaptive", "worker",    "compare"};
+    static const char *const keys[] = {"model",    "set",    "inputs",    "run",         "measure", "seeds",
+                                       "action",   "block",  "execution", "command",     "search",  "observed",
+                                       "adaptive", "worker", "compare",   "constraints", "derive"};
     const struct node *root = source->root;
     static const char *const sections[] = {"run", "measure", "seeds", "execution"};
     int rc = check_strays(root, err);
@@ -255,8 +258,6 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = read_model(source, study, err)))
         return rc;
-    if ((rc = read_set(node_child(root, "set"), &study->plan, err)))
-        return rc;
     if ((rc = read_run(root, study, err)))
         return rc;
     if ((rc = spec_read_measure(root, study, err)))
@@ -267,8 +268,14 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = spec_read_actions(node_child(root, "action"), study, err)))
         return rc;
+    if ((rc = spec_read_formulas(root, study, err)))
+        return rc;
+    if ((rc = read_set(node_child(root, "set"), &study->plan, err)))
+        return rc;
     rc = node_child(root, "search") ? spec_read_search(root, study, err) : spec_read_blocks(source, study, err);
     if (rc)
+        return rc;
+    if ((rc = spec_check_formulas(root, &study->plan, err)))
         return rc;
     if ((rc = spec_read_inputs(source, study, err)))
         return rc;

@@ -59,10 +59,20 @@ int spec_find_stats(struct study *study, const char *name, struct place place, s
 /* The same, but a whole vector is refused. */
 int spec_find_stat(struct study *study, const char *name, struct place place, int *stat, struct error *err);
 
+/* Whether a results file has a use of its own for this name. */
+bool spec_name_is_taken(const char *name, const struct node *root);
+
+/* A parameter of the model, or a variable that formulas use. */
+int spec_find_param(const struct plan *plan, const char *name, struct place place, int *column, struct error *err);
+
 int spec_find_input(const struct study *study, const char *name, struct place place, int *index, struct error *err);
 
 /* The parts of spec_read() that have files of their own. */
 int spec_read_length(const struct node *root, struct study *study, struct error *err);
+/* After the actions, and then once the blocks have been read. */
+int spec_read_formulas(const struct node *root, struct study *study, struct error *err);
+int spec_check_formulas(const struct node *root, const struct plan *plan, struct error *err);
+void spec_write_formulas(const struct plan *plan, struct text *out);
 int spec_read_actions(const struct node *actions, struct study *study, struct error *err);
 void spec_write_actions(const struct study *study, struct text *out);
 /* Once the blocks have been read. */

@@ -81,3 +81,20 @@ int spec_find_stat(struct study *study, const char *name, struct place place, in
     return error_at(err, place, "%s has a number for each %s, and this needs one of them, such as %s",
                     first->declared->name, first->axis->name, first->name);
 }
+
+bool spec_name_is_taken(const char *name, const struct node *root)
+{
+    static const char *const taken[] = {"adaptive",  "block",    "config",      "digest",      "done",
+                                        "execution", "observed", "provenance",  "replicate",   "run",
+                                        "search",    "seed",     "snapshots",   "sensitivity", "status",
+                                        "tick",      "summary",  "stop_reason", "ticks",       "compare"};
+    return names_find(NAMES_OF(taken), name) >= 0 || (strcmp(name, "distance") == 0 && node_child(root, "observed"));
+}
+
+int spec_find_param(const struct plan *plan, const char *name, struct place place, int *column, struct error *err)
+{
+    *column = names_find(NAMES(plan->columns, plan_column_count(plan)), name);
+    return plan_is_variable(plan, *column)
+               ? 0
+               : names_require(NAMES(plan->columns, plan->param_count), name, "parameter", place, column, err);
+}

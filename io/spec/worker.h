@@ -18,15 +18,13 @@ void worker_write_program(const struct command *command, struct text *out);
 
 /* The parts of worker_read() that have files of their own. */
 
-/* Whether a results file has a use of its own for this name. */
-bool worker_name_is_taken(const char *name, const struct node *root);
-
 /* The values that a spec gives to one parameter. */
 struct given_values {
     const char *name;
     const char *first, *last; /* NULL if there are none */
     struct node *words;       /* a list of the different ones, up to one more than a choice may have */
     bool has_text, has_number, has_real;
+    enum spelling derived;   /* what sort of number [derive] gives it, or 0 */
     const struct node *span; /* a range that a design or a search samples, or NULL */
 };
 

@@ -16,15 +16,6 @@ struct completion {
     struct node *params;
 };
 
-bool worker_name_is_taken(const char *name, const struct node *root)
-{
-    static const char *const taken[] = {"adaptive",  "block",    "config",      "digest",      "done",
-                                        "execution", "observed", "provenance",  "replicate",   "run",
-                                        "search",    "seed",     "snapshots",   "sensitivity", "status",
-                                        "tick",      "summary",  "stop_reason", "ticks",       "compare"};
-    return names_find(NAMES_OF(taken), name) >= 0 || (strcmp(name, "distance") == 0 && node_child(root, "observed"));
-}
-
 /* What the spec declares, or else what the worker says. It may give a parameter as its default alone. */
 static const struct node *fact(const struct completion *completion, const char *name, const char *key)
 {
@@ -94,13 +85,13 @@ static void add_choices(const struct completion *completion, const struct given_
 /* One that is left out keeps whatever default it has in the worker. */
 static bool may_be_left_out(const struct completion *completion, const struct given_values *given)
 {
-    return !given->first && !node_child(completion->declared, given->name);
+    return !given->first && !given->derived && !node_child(completion->declared, given->name);
 }
 
 static bool can_be_recorded(const struct completion *completion, const char *name, const struct node *preset)
 {
     return *preset->text && !strchr(preset->text, '|') && command_can_name_param(name) &&
-           !worker_name_is_taken(name, completion->source->root);
+           !spec_name_is_taken(name, completion->source->root);
 }
 
 static int add_param(const struct completion *completion, const struct given_values *given, bool is_crowded,
@@ -179,7 +170,10 @@ int worker_complete_params(const struct spec_source *source, const struct node *
     completion.params->first = completion.params->last = NULL;
     completion.params->count = 0;
     worker_find_values(source, &study->arena, given, count);
-    for (int at = 0; at < count && rc == 0; at++)
+    for (int at = 0; at < count && rc == 0; at++) {
+        if (given[at].derived && !fact(&completion, given[at].name, "default"))
+            worker_add_value(&given[at], "1", given[at].derived, &study->arena);
         rc = add_param(&completion, &given[at], count > DROVE_MAX_PARAMS, err);
+    }
     return rc;
 }

@@ -56,8 +56,7 @@ static void take_names(const struct spec_source *source, const struct worker_rep
             text_printf(&study->warnings, "%.100s is not a number or a list of numbers, so it is not recorded\n", name);
         if (!column->values || worker_column_is_time(command, column) || node_child(read, name))
             continue;
-        if (names_find(NAMES(schema->params, schema->param_count), name) >= 0 ||
-            worker_name_is_taken(name, source->root))
+        if (names_find(NAMES(schema->params, schema->param_count), name) >= 0 || spec_name_is_taken(name, source->root))
             name = arena_printf(&study->arena, "%s" RENAMED_STAT_ENDING, name);
         node_add(&study->arena, stats, NODE_VALUE, NULL, name, stats->place);
     }

@@ -126,6 +126,16 @@ void worker_find_values(const struct spec_source *source, struct arena *arena, s
     const struct node *set = node_child(source->root, "set");
     for (const struct node *node = set && set->kind == NODE_TABLE ? set->first : NULL; node; node = node->next)
         add_node(&finder, given_to(&finder, node->key), node);
+    /* Its own values are not known yet, but it must be passed to the worker, and is most likely real. */
+    const struct node *derive = node_child(source->root, "derive");
+    for (const struct node *node = derive && derive->kind == NODE_TABLE ? derive->first : NULL; node;
+         node = node->next) {
+        bool is_whole = strncmp(node->text, "round(", strlen("round(")) == 0 ||
+                        strncmp(node->text, "floor(", strlen("floor(")) == 0 ||
+                        strncmp(node->text, "ceil(", strlen("ceil(")) == 0;
+        if (given_to(&finder, node->key))
+            given_to(&finder, node->key)->derived = is_whole ? SPELLED_PLAINLY : SPELLED_AS_REAL;
+    }
     if (node_child(source->root, "block"))
         search_below(&finder, node_child(source->root, "block"), false);
     if (node_child(source->root, "search"))

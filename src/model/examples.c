@@ -24,7 +24,7 @@ void examples_make_single(struct plan *plan, struct block *block, const double *
     plan->blocks = block;
     plan->block_count = 1;
     plan->configs = plan->replicates = 1;
-    plan->implication_count = 0;
+    plan->implication_count = plan->derived_count = plan->constraint_count = 0;
     plan->proposals = (struct proposals){0};
     for (int at = 0; at < plan_column_count(plan); at++)
         plan->columns[at].fixed = plan->columns[at].low = plan->columns[at].high = values[at];

@@ -20,6 +20,11 @@ struct block {
     bool second_order, over_time;
     uint64_t validation_configs; /* of a search, which follow its samples */
     uint64_t first_config, configs;
+    /* With formulas: the design's index of each config, which in a search repeat with a period; the size of a Latin
+     * hypercube that was made larger, or 0; and the least and most of each derived value. */
+    const uint32_t *kept;
+    uint64_t kept_period, strata;
+    double (*derived_bounds)[2];
 };
 
 struct design {
@@ -32,6 +37,7 @@ struct design {
     void (*place)(const struct block *block, uint64_t index, double *values);
     enum analysis_kind analysis;
     bool is_zip;                       /* pairs its factors' levels off */
+    bool is_stratified;                /* so that its points depend on `samples` */
     bool is_dyadic;                    /* spreads its points evenly only if `samples` is a power of two */
     const struct design *with_samples; /* takes its place in a block that has `samples` */
 };

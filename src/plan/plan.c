@@ -1,13 +1,15 @@
 #include "plan/plan.h"
 
 #include "common/philox.h"
+#include "plan/formulas.h"
 
 #include <assert.h>
 #include <math.h>
 
 void plan_init(struct plan *plan, const struct drove_schema *schema)
 {
-    *plan = (struct plan){.param_count = schema->param_count, .replicates = 1};
+    *plan = (struct plan){
+        .param_count = schema->param_count, .kind_param_count = schema->kind_param_count, .replicates = 1};
     for (int at = 0; at < schema->param_count; at++)
         plan->columns[at] = (struct column){.param = schema->params[at], .fixed = schema->params[at].preset};
 }
@@ -90,6 +92,9 @@ static struct bounds bounds_in_block(const struct plan *plan, const struct block
 {
     const struct factor *factor = plan_find_factor(block, column);
     double fixed = plan->columns[column].fixed;
+    for (int at = 0; at < plan->derived_count; at++)
+        if (plan->derived[at].column == column)
+            return (struct bounds){block->derived_bounds[at][0], block->derived_bounds[at][1], false};
     if (factor) {
         double high = factor->step > 0 ? factor_level(factor, factor->levels - 1) : factor->max;
         /* Its base point is the fixed values. */
@@ -137,7 +142,7 @@ int plan_finish(struct plan *plan, struct error *err)
     plan->configs = 0;
     for (struct block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
         int rc = block->design->count(block, err);
-        if (rc)
+        if (rc || (rc = formulas_fit_block(plan, block, err)))
             return rc;
         if (block->configs > MAX_RUNS / plan->replicates - plan->configs)
             return error_at(err, block->place, "this makes more than 10^12 runs, which is the limit");
@@ -156,6 +161,15 @@ const struct block *plan_analysed_block(const struct plan *plan)
     return NULL;
 }
 
+void plan_place(const struct plan *plan, const struct block *block, uint64_t index, double *values)
+{
+    for (int at = 0; at < plan_column_count(plan); at++)
+        values[at] = plan->columns[at].fixed;
+    block->design->place(block, index, values);
+    take_implied(plan, block, values);
+    formulas_derive(plan, values);
+}
+
 int plan_example(const struct plan *plan, uint64_t config, double *values)
 {
     int low = 0, high = plan->block_count;
@@ -163,11 +177,10 @@ int plan_example(const struct plan *plan, uint64_t config, double *values)
         int middle = (low + high) / 2;
         *(plan->blocks[middle].first_config <= config ? &low : &high) = middle;
     }
-    for (int at = 0; at < plan_column_count(plan); at++)
-        values[at] = plan->columns[at].fixed;
     const struct block *block = &plan->blocks[low];
-    block->design->place(block, config - block->first_config, values);
-    take_implied(plan, block, values);
+    uint64_t index = config - block->first_config;
+    plan_place(plan, block, !block->kept ? index : block->kept[block->kept_period ? index % block->kept_period : index],
+               values);
     return low;
 }
 
@@ -178,6 +191,7 @@ void plan_proposal(const struct plan *plan, const double *factors, double *value
     for (int at = 0; at < plan->blocks->factor_count; at++)
         values[plan->blocks->factors[at].column] = factors[at];
     take_implied(plan, plan->blocks, values);
+    formulas_derive(plan, values);
 }
 
 int plan_config(const struct plan *plan, uint64_t config, double *values)

@@ -3,6 +3,7 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
+#include "base/text.h"
 #include "plan/design.h"
 #include "plan/proposals.h"
 
@@ -19,14 +20,15 @@ enum {
 /* What an input's column is called, and its file in the resolved spec and under provenance/. */
 #define INPUT_PREFIX "input."
 
-/* One of a config's values: a parameter, the tick of a scheduled action, a value that an action sets, or which of an
- * input's files it has. */
+/* One of a config's values: a parameter, the tick of a scheduled action, a value that an action sets, a
+ * variable that only formulas use, or which of an input's files it has. */
 struct column {
     /* A tick's is an integer called action.NAME, and a file's a choice called input.NAME. That of a value which is set
      * is its parameter's, but called action.NAME.PARAM. */
     struct drove_param param;
-    double fixed;       /* where no factor varies it */
-    double low, high;   /* over all configs */
+    double fixed;     /* where no factor varies it */
+    double low, high; /* over all configs */
+    bool is_derived;
     bool fixed_is_used; /* by some block */
     bool is_left_out;   /* of the saved spec and the results file, as it has its default and nothing uses it */
 };
@@ -50,9 +52,14 @@ struct implication {
 };
 
 struct plan {
-    struct column columns[MAX_COLUMNS]; /* parameters, ticks, values that are set, and then inputs */
+    struct column columns[MAX_COLUMNS]; /* parameters, ticks, values that are set, variables, and then inputs */
     struct scheduled_action schedule[MAX_SCHEDULED];
-    int param_count, scheduled_count, setting_count, input_count;
+    int param_count, scheduled_count, setting_count, variable_count, input_count;
+    int kind_param_count;                        /* the first parameters, which shape a run's state */
+    const struct formula *derived, *constraints; /* the first in the order that they are worked out */
+    int derived_count, constraint_count;
+    struct arena *arena; /* these two are needed only if there are formulas */
+    struct text *warnings;
     const struct implication *implications; /* of those for one parameter, the largest counts */
     int implication_count;
     struct block *blocks;
@@ -78,7 +85,13 @@ void plan_bound_columns(struct plan *plan);
 
 static inline int plan_column_count(const struct plan *plan)
 {
-    return plan->param_count + plan->scheduled_count + plan->setting_count + plan->input_count;
+    return plan->param_count + plan->scheduled_count + plan->setting_count + plan->variable_count + plan->input_count;
+}
+
+static inline bool plan_is_variable(const struct plan *plan, int column)
+{
+    int first = plan->param_count + plan->scheduled_count + plan->setting_count;
+    return column >= first && column < first + plan->variable_count;
 }
 
 static inline uint64_t plan_runs(const struct plan *plan)
@@ -98,6 +111,8 @@ const struct block *plan_analysed_block(const struct plan *plan);
 int plan_config(const struct plan *plan, uint64_t config, double *values);
 /* The same from the values that a search has given its factors. */
 void plan_proposal(const struct plan *plan, const double *factors, double *values);
+/* The same from an index of a block's design, whatever the constraints. */
+void plan_place(const struct plan *plan, const struct block *block, uint64_t index, double *values);
 /* The same for checks that come before any run. A search gives a random config of its space. */
 int plan_example(const struct plan *plan, uint64_t config, double *values);
 

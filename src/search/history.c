@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "plan/plan.h"
+#include "plan/formulas.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,6 +50,15 @@ bool history_holds(const struct history *history, const double *point)
     double values[MAX_COLUMNS];
     decode(history, point, values);
     return *slot_of(history, values) != 0;
+}
+
+bool history_allows(const struct history *history, const double *point)
+{
+    double values[MAX_COLUMNS];
+    if (!history->options->plan)
+        return true;
+    decode(history, point, values);
+    return formulas_allow_proposal(history->options->plan, values);
 }
 
 static void widen_slots(struct history *history)

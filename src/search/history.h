@@ -68,6 +68,9 @@ void history_free(struct history *history);
 /* Whether some candidate already has the values of this point. */
 bool history_holds(const struct history *history, const double *point);
 
+/* Whether the point meets the spec's constraints. */
+bool history_allows(const struct history *history, const double *point);
+
 void history_add(struct history *history, const double *point, enum origin origin, uint32_t batch);
 void history_repeat(struct history *history, uint64_t first, uint32_t batch);
 

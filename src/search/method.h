@@ -9,7 +9,7 @@
 #include "search/history.h"
 #include "search/rng.h"
 
-/* After this many points that were taken already, the config gets a random new one instead. */
+/* After this many points that were taken already or break a constraint, the config gets a random new one instead. */
 enum { MAX_ATTEMPTS = 32, MAX_TABLES = 24 };
 
 struct proposal {

@@ -25,6 +25,7 @@ struct output_options {
 
 struct search_options {
     const struct method *method; /* or NULL if the study is no search */
+    const struct plan *plan;     /* with any constraints, or NULL */
     const struct block *space;   /* its samples are max_evaluations, and its seed is the search's */
     uint64_t replicates, batch_size;
     uint64_t lookahead;       /* batches that are asked for beyond the oldest that has not been told */

@@ -14,6 +14,9 @@ enum { BLIND_CONFIGS = 1 << 16 };
 /* Looks for a free config at random, before a finite space is walked through or any other is given up. */
 enum { RANDOM_TRIES = 64 };
 
+/* Draws that may break the constraints before one meets them. At least one in 10,000 of the space does. */
+enum { CONSTRAINED_TRIES = 1000000 };
+
 const char *const ending_names[ENDINGS] = {"none", "budget", "exhausted", "converged"};
 
 static uint64_t lookahead_of(const struct search_options *options)
@@ -42,17 +45,19 @@ static bool find_free_point(struct search *search, struct proposal *proposal)
     const struct history *history = &search->history;
     const struct block *space = history->options->space;
     proposal->origin = ORIGIN_RANDOM;
-    for (int tries = 0; tries < RANDOM_TRIES; tries++) {
+    for (int tries = 0, draws = 0; tries < RANDOM_TRIES && draws < CONSTRAINED_TRIES; draws++) {
         for (int at = 0; at < history->factors; at++)
             proposal->point[at] = rng_uniform(&proposal->rng);
-        if (!history_holds(history, proposal->point))
+        bool is_allowed = history_allows(history, proposal->point);
+        if (is_allowed && !history_holds(history, proposal->point))
             return true;
+        tries += is_allowed;
     }
     for (uint64_t configs = configs_of(space); search->walked < configs;) {
         uint64_t index = drove_shuffled(search->walked++, configs, space->seed);
         for (int at = 0; at < history->factors; index /= factor_distinct(&space->factors[at++]))
             proposal->point[at] = factor_fraction_of(&space->factors[at], index % factor_distinct(&space->factors[at]));
-        if (!history_holds(history, proposal->point))
+        if (!history_holds(history, proposal->point) && history_allows(history, proposal->point))
             return true;
     }
     return false;
@@ -64,7 +69,8 @@ static bool is_usable(const struct history *history, struct proposal *proposal)
         return true;
     for (int at = 0; at < history->factors; at++)
         proposal->point[at] = fmin(fmax(proposal->point[at], 0), 1 - 0x1p-53);
-    return history->options->method->samples_posterior || !history_holds(history, proposal->point);
+    return (history->options->method->samples_posterior || !history_holds(history, proposal->point)) &&
+           history_allows(history, proposal->point);
 }
 
 static bool ask_runoff(struct search *search)
@@ -90,7 +96,9 @@ static bool ask_method(struct search *search)
     const struct method *method = history->options->method;
     double point[MAX_COLUMNS];
     struct proposal proposal = {.rng = {history->options->space->seed, history->asked, 0}, .point = point};
-    for (; proposal.attempt < MAX_ATTEMPTS; proposal.attempt++) {
+    /* A posterior's weights would be wrong for a point that the method did not draw. */
+    int attempts = method->samples_posterior ? CONSTRAINED_TRIES : MAX_ATTEMPTS;
+    for (; proposal.attempt < attempts; proposal.attempt++) {
         enum offer offer = method->propose(search->state, history, &proposal);
         assert(offer != OFFER_LATER || history->told < history->asked);
         search->ending = offer == OFFER_NEVER ? ENDING_CONVERGED : ENDING_NONE;
@@ -99,7 +107,7 @@ static bool ask_method(struct search *search)
         if (is_usable(history, &proposal))
             break;
     }
-    if (proposal.attempt == MAX_ATTEMPTS && !find_free_point(search, &proposal)) {
+    if (proposal.attempt == attempts && (method->samples_posterior || !find_free_point(search, &proposal))) {
         search->is_exhausted = true;
         return ask_runoff(search);
     }
