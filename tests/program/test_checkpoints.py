@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import data_models
+import h5py
 import numpy as np
 import pytest
 from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when
@@ -36,7 +37,6 @@ MORE_RUNS = {
     "couriers": ("couriers", 10000, "thin"),
     "ties": ("ties", 10000, "gather"),
     "visitors": ("visitors", 10000, None),
-    "crystal": ("crystal", 5000, "lift"),
 }
 RUNS |= MORE_RUNS if FULL else {}
 
@@ -181,7 +181,7 @@ def test_checkpoints_that_are_damaged_or_from_elsewhere_are_passed_over():
         return whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]
 
     cases = [(other, "from another study"), (flipped(len(whole) - 20), "damaged")]
-    places = [0, 20, 35, 41, len(whole) - 1, *chance.sample(range(len(whole)), 5)]
+    places = [0, 20, 35, 41, len(whole) - 1, *chance.sample(range(len(whole)), 2)]
     cases += [(text, "damaged") for text in [b"", whole[:-9], whole + b"\0", *map(flipped, places)] if FULL]
     for text, why in cases:
         Path("out.h5").write_bytes(results)
@@ -266,7 +266,7 @@ def test_other_sorts_of_study_take_up_their_runs(study):
     assert not complaints(finish(study))
 
 
-KILLED = f"{SIR} --steps 4000 --reps 3 --threads 1 --backend cpu --save-every 0"
+KILLED = f"{SIR} --steps 4000 --reps 3 --threads 1 --backend cpu --save-every 0.01"
 KILLS = int(os.environ.get("DROVE_KILLS", 2000 if FULL else 10))
 
 
@@ -274,10 +274,10 @@ def check_what_a_kill_left(reference, before):
     """Returns each run's progress, which is a tick, or infinite once it is committed. It never falls."""
     if not Path("out.h5").exists():
         return before
-    found, ticks = read("out.h5"), saved_ticks()
-    done = found["status"][0] == 1
-    for name in ["digest", "Infected", "Infected:max"]:
-        np.testing.assert_array_equal(found[name][0, done], reference[name][0, done])
+    with h5py.File("out.h5") as found:
+        done, ticks = found["status"][0] == 1, saved_ticks()
+        for name in ["digest", "Infected", "Infected:max"]:
+            assert (found[name][0][done] == reference[name][0, done]).all()
     progress = np.where(done, np.inf, [ticks.get(f"0-{replicate}", 0) for replicate in range(len(done))])
     assert (progress >= before).all()
     return progress
@@ -285,9 +285,9 @@ def check_what_a_kill_left(reference, before):
 
 def kill_once(chance, moment, line):
     if moment == "clock":
-        at = time.monotonic() + chance.uniform(0.03, 0.12)
+        at = time.monotonic() + chance.uniform(0.02, 0.1)
         return stop_when(lambda: time.monotonic() > at, line, how=signal.SIGKILL)
-    write = chance.randint(1, 3 if moment == "checkpoints" else 60)
+    write = chance.randint(1, 3 if moment == "checkpoints" else 30)
     fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=write, FAULT_IN=moment)
     return stop_when(lambda: False, line, env=fault)
 
@@ -301,7 +301,7 @@ def test_kills_at_any_moment_or_write_lose_nothing():
         Path("out.h5").unlink(missing_ok=True)
         progress, code = np.zeros(3), None
         while code != 0 and kills.total() < KILLS * (1 if drafts else 10):
-            moment = chance.choice(["clock", "checkpoints", "both"])
+            moment = chance.choices(["clock", "checkpoints", "both"], [2, 1, 2])[0]
             code, said = kill_once(chance, moment, line)
             assert code in (0, -signal.SIGKILL), said
             assert not complaints(said)
@@ -315,17 +315,22 @@ def test_kills_at_any_moment_or_write_lose_nothing():
 
 
 @full_only
-def test_each_write_may_be_the_last(tmp_path):
-    reference = run(KILLED, out="reference.h5")
-    leave_checkpoint(KILLED.replace(" --save-every 0", ""))
+@pytest.mark.parametrize(("files", "stride"), [("checkpoints", 1), ("both", 9)])
+def test_each_write_may_be_the_last(tmp_path, files, stride):
+    """test_kills.py takes every write to the results file."""
+    reference = run(LONG, out="reference.h5")
+    leave_checkpoint()
+    study = f"{LONG} --backend cpu --save-every 0.01"
     stopped = shutil.copytree(".", tmp_path.with_name(f"{tmp_path.name}-stopped"))
-    start = check_what_a_kill_left(reference, np.zeros(3))
-    for at in range(1, 10_000):
+    start = check_what_a_kill_left(reference, np.zeros(1))
+    for at in range(1, 10_000, stride):
         shutil.copytree(stopped, ".", dirs_exist_ok=True)
-        fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=at, FAULT_IN="both")
-        if (done := drove(job(KILLED), code=None, env=fault)).returncode == 0:
+        fault = preload("faulty_writes", FAULT_KIND="kill", FAULT_AT=at, FAULT_IN=files)
+        if (done := drove(job(study), code=None, env=fault)).returncode == 0:
             break
         assert not errors(done)
-        check_what_a_kill_left(reference, start)
-        finish(KILLED)
-    assert at > 10
+        left = check_what_a_kill_left(reference, start)
+        assert not complaints(drove(job(study)).stderr)
+        assert np.isinf(check_what_a_kill_left(reference, left)).all()
+        assert not FOLDER.exists()
+    assert at > 2

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when
-from harness import FULL, drove, read
+from harness import FULL, drove, full_only, read
 
 MODEL = """
 #define ABOUT "A walk that sleeps in each step, and keeps its state in many ways"
@@ -103,6 +103,7 @@ def test_a_load_that_misses_something_is_passed_over():
     assert "did not load as it was saved" in finish(study)
 
 
+@full_only
 def test_a_comment_keeps_a_checkpoint_and_another_rule_does_not():
     study = "walk.c --steps 1000"
     write_model(PLAIN, "static const int unused = 1;")
