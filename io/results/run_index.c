@@ -105,7 +105,8 @@ int run_index_create(struct results *file, const struct study *study, bool by_co
     int columns = plan_column_count(plan);
     index->parts = arena_zeroed(&index->arena, (size_t)columns + MAX_INPUTS, sizeof *index->parts);
     for (int at = 0; at < columns - plan->input_count; at++)
-        add_part(index, plan->columns[at].param.id, at, NULL, specs);
+        if (!plan_is_variable(plan, at))
+            add_part(index, plan->columns[at].param.id, at, NULL, specs);
     for (int at = 0; at < MAX_INPUTS; at++) {
         if (!input_name(schema, at))
             continue;

@@ -288,6 +288,7 @@ static const struct rule rules_of_runs[] = {
     {"", "block", pass_over},
     {"", "search", pass_over},
     {"", "constraints", pass_over},
+    {"", "derive", pass_over},
     {"", "adaptive", pass_over},
     {"", "compare", pass_over},
     {"set", NULL, pass_over},

@@ -91,6 +91,15 @@ def test_derived_values_reach_the_model_its_actions_and_the_file():
     drove("replay out.h5 --config 1 --replicate 0 --out states.h5")
 
 
+def test_runs_are_reused_by_the_values_that_reach_the_model():
+    run(spec("", block(TENTHS)), out="plain.h5")
+    factors = '{ param = "k", values = [1, 2, 30] }, { param = "x2", values = [0, 1] }'
+    line = "run " + spec('constraints = ["x2 > 0"]\nderive = { x1 = "k / 10" }', block(factors))
+    assert "reused 2 runs" in drove(f"{line} --out reused.h5 --reuse plain.h5").stderr
+    drove(f"{line} --out fresh.h5")
+    drove("diff fresh.h5 reused.h5")
+
+
 def test_a_function_takes_derived_values_and_a_constraint_on_a_choice():
     Path("sim.py").write_text("def simulate(rate, n, mode='a'):\n    return rate + len(range(n)) + 100 * (mode == 'b')")
     top = """constraints = ["mode == 'a' or k > 1"]\nderive = { rate = "k / 4", n = "round(k * 10)" }"""
