@@ -362,7 +362,7 @@ int checksums_check_fixed(struct results *results, struct error *err)
     if (!results->has_trailer)
         return 0;
     results->is_compact =
-        !results->status->is_in_place && (uint64_t)facts.st_size >= results->end + COMPACT_WORDS * WORD;
+        !results->status->is_in_place && (uint64_t)facts.st_size >= results->end + (uint64_t)COMPACT_WORDS * WORD;
     if (results->is_compact)
         return check_compact(results, err);
     bool is_whole = (uint64_t)facts.st_size >= results->end + (results->runs + FOOTER_WORDS) * WORD;

@@ -104,7 +104,7 @@ static bool copy_dataset(const struct level *level, hid_t from, const char *name
 {
     hid_t stored = H5Dget_type(from), type = H5Tcopy(stored), space = H5Dget_space(from);
     hid_t properties = H5Dget_create_plist(from), to = H5I_INVALID_HID;
-    hsize_t lengths[H5S_MAX_RANK], chunk[H5S_MAX_RANK];
+    hsize_t lengths[H5S_MAX_RANK], chunk[H5S_MAX_RANK] = {0};
     int axes = H5Sget_simple_extent_dims(space, lengths, NULL);
     bool has_cells = H5Sget_simple_extent_npoints(space) > 0;
     if (has_cells)

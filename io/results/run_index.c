@@ -86,7 +86,9 @@ static void add_part(struct run_index *index, const char *name, int column, cons
     part->file_coding = coding_of(&index->arena, array ? array->labels : input ? NULL : labels, specs[1], input);
     part->array = array && array->axes ? array : NULL;
     if (!part->array)
-        part->file_word = word_of(part->file_coding, array ? array_real_at(array, 0) : input ? 0 : param->preset);
+        part->file_word = word_of(part->file_coding, array             ? array_real_at(array, 0)
+                                                     : param && !input ? param->preset
+                                                                       : 0);
     index->key_words += part->array != NULL;
 }
 

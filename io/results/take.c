@@ -213,7 +213,7 @@ static int gather(struct copy *copy, struct error *err)
     enum cell_type type = copy->target->type;
     uint64_t cells = row_cells(copy->taking->from, copy->source), bytes = cells * cell_size(type);
     uint64_t most = larger(READ_BYTES / bytes, 1), gap = GAP_BYTES / bytes + 1;
-    if (most * bytes > copy->given_bytes)
+    if (!copy->given || most * bytes > copy->given_bytes)
         copy->given = alloc_resize(copy->given, copy->given_bytes = most * bytes, 1);
     int rc = 0;
     for (const struct run_pair *pair = copy->pairs, *end = pair + copy->count, *next; pair < end && rc == 0;) {

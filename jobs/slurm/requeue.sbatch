@@ -13,7 +13,7 @@
 #SBATCH --ntasks-per-node=1
 # This gives the site's default memory. For all of it, submit with --mem=0.
 #SBATCH --exclusive
-# The length of a turn, which must fit the longest run. Drove learns it from Slurm, and stops ahead of it.
+# The length of a turn, which must fit any run that has no checkpoints. Drove stops ahead of it.
 #SBATCH --time=01:00:00
 # Every turn writes to the same log.
 #SBATCH --open-mode=append

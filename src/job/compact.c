@@ -9,8 +9,10 @@
 #include "job/target.h"
 #include "runner/command/runs_folder.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,8 +78,10 @@ static int copy_runs_folder(struct compaction *compaction, const char *path, str
 static int claim(const struct compaction *compaction, bool is_copy, struct target *target, struct error *err)
 {
     struct stat facts;
-    if (stat(compaction->path, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return results_vet(compaction->path, err);
+    if (stat(compaction->path, &facts) != 0)
+        return error_at(err, NOWHERE, "cannot read %s: %s", compaction->path, strerror(errno));
+    if (!S_ISREG(facts.st_mode))
+        return error_at(err, NOWHERE, "%s is not a results file", compaction->path);
     if (!is_copy)
         return target_lock(target, compaction->path, err);
     int rc = lock_check_free(compaction->path, err);
@@ -106,7 +110,7 @@ int compact_results(struct compaction *compaction, struct error *err)
     compaction->was_compact = from->is_compact && !is_copy;
     if (!compaction->was_compact && (rc = write_copy(from, target.path.chars, !is_copy || compaction->replaces, err)))
         goto done;
-    compaction->bytes_after = bytes_of(target.path.chars);
+    compaction->bytes_after = bytes_of(text_string(&target.path));
     rc = is_copy ? copy_runs_folder(compaction, target.path.chars, err) : 0;
 done:
     results_close(from);

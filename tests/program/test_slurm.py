@@ -258,6 +258,13 @@ def test_a_turn_is_ended_with_the_signal_that_mpichs_mpirun_passes_on(slurm):
     assert f"{RUNS - 1} of {RUNS} runs saved" in log(job)
 
 
+def test_a_turn_that_saves_only_a_checkpoint_is_requeued(slurm):
+    Path("my study.toml").write_text(GRIDS.replace("steps = 20", "steps = 2000000000") + "measure.series_every = 0")
+    job = submit(slurm, "requeue.sbatch", "--time-limit 2 --backend cpu", "srun")
+    expect_requeue(slurm, job)
+    assert "Requeueing, with 0 runs done" in log(job)
+
+
 def test_neither_a_refused_study_nor_failed_runs_are_requeued(slurm):
     assert "my study.toml" in expect_end(slurm, submit(slurm, "requeue.sbatch", launcher="srun"), 2)
     Path("my study.toml").write_text(HELD)
