@@ -13,6 +13,9 @@ target_link_libraries(time_dispatcher PRIVATE drove_core MPI::MPI_C)
 add_executable(compare_searches compare_searches.c)
 target_link_libraries(compare_searches PRIVATE unit test_models)
 
+add_executable(search_problems search_problems.c)
+target_link_libraries(search_problems PRIVATE unit test_models)
+
 # compare.py compiles its own copy. This one is for the warnings, the linters and the tests.
 add_executable(plain_c peers/plain_c/main.c peers/plain_c/ants.c peers/plain_c/boids.c peers/plain_c/life.c
   peers/plain_c/sir.c)

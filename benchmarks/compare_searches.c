@@ -7,10 +7,10 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The others look for variety or for a posterior. */
+/* The others look for variety, a posterior or a front, or are for smaller budgets. */
 static bool is_optimiser(const struct method *method)
 {
-    return !method->has_axes && !method->samples_posterior;
+    return !method->has_axes && !method->samples_posterior && !method->trades_off && !method->most_evaluations;
 }
 
 static void compare_optimisers(int budget, const char *keys)

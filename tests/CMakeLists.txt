@@ -47,7 +47,7 @@ endif()
 
 drove_suites(unit ${threaded} base maths plan sensitivity measure tables data sheets output rule spec spec_diff automaton draws
   distributions generators trace messages ledger cadence coordinator member simulation placement progress fuzz
-  normal eigen search evolution exploration cma_es abc_smc coverage)
+  normal eigen search evolution exploration cma_es abc_smc coverage bayes)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 
 add_library(fuzz_targets STATIC fuzz/bytes.c fuzz/fuzz.c fuzz/studies.c fuzz/tables.c)

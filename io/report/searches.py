@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from . import archive, chart, posterior, responses, series, sweeps, words
-from .chart import BLUE, INK, MAX_VECTOR_POINTS, RED, Chart
+from . import archive, chart, criteria, posterior, responses, series, sweeps, words
+from .chart import BLUE, GREY, INK, MAX_VECTOR_POINTS, RED, Chart
 from .estimates import Estimates, Quantity, Survey, bare, drawable, of_reducer, sample_of, survey
 from .hdf import Floats, Integers, pieces
 from .report import Section, Table
@@ -72,7 +72,8 @@ def _records(results: Results, told: int, sign: int) -> tuple[Integers, Floats]:
     """The configs that beat all before them, with their objectives."""
     ids, values, record = np.zeros(0, np.int64), np.zeros(0), np.inf
     for rows in pieces(range(told)):
-        so_far = np.fmin.accumulate(np.append(record, sign * drawable(results.file.floats("search/objective", rows))))
+        costs = sign * drawable(results.file.floats("search/objective", rows))
+        so_far = np.fmin.accumulate(np.append(record, np.where(criteria.meeting(results, rows), costs, np.nan)))
         better = np.flatnonzero(so_far[1:] < so_far[:-1])
         ids, values, record = np.append(ids, rows.start + better), np.append(values, so_far[1:][better]), so_far[-1]
         if len(ids) > MAX_STEPS:
@@ -87,12 +88,18 @@ def progress(results: Results, found: Survey, told: int, sign: int) -> Chart:
     panel, known = figure.panels[0], found.kept.known()
     part = known.at(sample_of(known.ids, responses.MAX_POINTS))
     size, is_dense = responses.dot_size(len(part)), len(part) > MAX_VECTOR_POINTS
-    panel.plot(part.ids + 1, part.mean, "o", color=BLUE, ms=size, mew=0, alpha=0.55, rasterized=is_dense)
+    meets = criteria.meeting(results, slice(0, told))[part.ids]
+    for chosen, colour in [(meets, BLUE), (~meets, GREY)][: 1 + (not meets.all())]:
+        dots = part.ids[chosen] + 1, part.mean[chosen]
+        panel.plot(*dots, "o", color=colour, ms=size, mew=0, alpha=0.55, rasterized=is_dense)
     ids, values = _records(results, told, sign)
-    panel.plot(np.append(ids + 1, told), np.append(values, values[-1:]), color=RED, drawstyle="steps-post")
+    panel.plot(
+        np.append(ids + 1, [told][: len(ids)]), np.append(values, values[-1:]), color=RED, drawstyle="steps-post"
+    )
     figure.keys = [(chart.swatch(BLUE, "o", ""), "a config"), (chart.swatch(RED), "the best so far")]
+    figure.keys += [(chart.swatch(GREY, "o", ""), criteria.MISSES)] * (not meets.all())
     answer = results.file.number("search/best_objective", 0)
-    if math.isfinite(answer) and answer != values[-1]:
+    if math.isfinite(answer) and [answer] != values[-1:].tolist():
         panel.axhline(answer, color=INK, linewidth=1.2, linestyle="--")
         figure.keys.append((chart.swatch(INK, line="--"), "the answer"))
         figure.caption += " Some values are luck, so the answer comes from further runs of the best config."
@@ -111,7 +118,7 @@ def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
     found = survey(results, [range(told)], _objective(results))
     name, section = found.quantity.name, Section(SEARCH)
     if not (len(best) and found.known):
-        section.findings.append(f"No config has a finite {name} so far.")
+        section.findings += criteria.unmet(results, "best") or [f"No config has a finite {name} so far."]
         return [section]
     factors, sign = results.factors_named("search/factor"), -1 if file.text("search/goal") == "maximize" else 1
     objectives, runs = file.floats("search/best_objective"), file.integers("search/best_replicates")
@@ -120,6 +127,7 @@ def _optimum(results: Results, columns: Columns, told: int) -> list[Section]:
         f"at {results.describe(int(best[0]), factors, 12)} (config {best[0]})."
     )
     section.findings.append(_basis(results, int(runs[0])))
+    section.findings += criteria.verdicts(results, _is_validated(results))
     for factor_name, end in zip(file.texts("search/factor"), file.integers("search/best_at_end").tolist(), strict=True):
         if end in ENDS:
             section.findings.append(
@@ -166,6 +174,8 @@ def sections(results: Results, columns: Columns) -> list[Section]:
         return [Section(SEARCH, [f"{algorithm} has not finished its first batch."])]
     if file.has("search/particle_config"):
         made = [posterior.section(results)]
+    elif file.has("search/front"):
+        made = [criteria.front_section(results, told)]
     elif file.has("search/hits"):
         made = [archive.section(results, told)]
     else:

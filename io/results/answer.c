@@ -95,6 +95,54 @@ static int read_validation(struct results *results, struct answer *answer, struc
     return 0;
 }
 
+static int read_names(struct results *results, const struct array *names, struct kept_criteria *criteria,
+                      struct error *err)
+{
+    struct text name = {0};
+    int rc = 0;
+    criteria->count = (int)smaller(names->cells, MAX_REQUIREMENTS);
+    criteria->names = arena_zeroed(&results->arena, (size_t)criteria->count, sizeof *criteria->names);
+    for (int at = 0; at < criteria->count && rc == 0; at++) {
+        text_clear(&name);
+        rc = array_read_text(names, (uint64_t)at, &name, err);
+        criteria->names[at] = arena_printf(&results->arena, "%s", text_string(&name));
+    }
+    text_free(&name);
+    return rc;
+}
+
+static int read_front(struct results *results, struct answer *answer, struct error *err)
+{
+    struct kept_front *front = &answer->front;
+    const struct array *names = results_find(results, SEARCH_GROUP "criterion");
+    const struct wanted wanted[] = {
+        {"objectives", &front->objectives.values}, {"maximizes", &front->maximizes}, {"front", &front->configs}};
+    int rc = names ? require_all(results, wanted, COUNT_OF(wanted), err) : 0;
+    if (rc || !names)
+        return rc;
+    front->length = answer->told ? count_configs(front->configs) : 0;
+    return read_names(results, names, &front->objectives, err);
+}
+
+static int read_requirements(struct results *results, struct answer *answer, struct error *err)
+{
+    struct kept_requirements *kept = &answer->requirements;
+    const struct array *names = results_find(results, SEARCH_GROUP "requirement");
+    struct array *nearest = NULL;
+    const struct wanted wanted[] = {{"required", &kept->all.values},
+                                    {"miss", &kept->miss},
+                                    {"best_required", &kept->value},
+                                    {"best_required_ci95_low", &kept->low},
+                                    {"best_required_ci95_high", &kept->high},
+                                    {"best_meets", &kept->is_met},
+                                    {"nearest", &nearest}};
+    int rc = names ? require_all(results, wanted, COUNT_OF(wanted), err) : 0;
+    if (rc || !names)
+        return rc;
+    kept->nearest = answer->told ? array_at(nearest, 0).integer : -1;
+    return read_names(results, names, &kept->all, err);
+}
+
 int results_read_answer(struct results *results, struct answer *answer, struct error *err)
 {
     struct array *names = NULL, *told = NULL, *ending = NULL;
@@ -123,6 +171,8 @@ int results_read_answer(struct results *results, struct answer *answer, struct e
         return rc;
     answer->told = array_at(told, 0).bits;
     answer->ending = array_at(ending, 0).bits < ENDINGS ? (enum ending)array_at(ending, 0).bits : ENDING_NONE;
+    if ((rc = read_front(results, answer, err)) || (rc = read_requirements(results, answer, err)))
+        return rc;
     if (answer->told == 0)
         return 0;
     answer->ranked = count_configs(answer->best);

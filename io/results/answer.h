@@ -19,6 +19,26 @@ struct archive {
     uint64_t filled;
 };
 
+/* Several objectives, or requirements. */
+struct kept_criteria {
+    int count;
+    const char **names;
+    struct array *values; /* by config, and then by these */
+};
+
+struct kept_front {
+    struct kept_criteria objectives;
+    struct array *maximizes, *configs;
+    uint64_t length;
+};
+
+struct kept_requirements {
+    struct kept_criteria all;
+    struct array *miss;                        /* by config */
+    struct array *value, *low, *high, *is_met; /* by requirement, of the best config or else the nearest */
+    int64_t nearest;                           /* or -1 if some config meets them, or none has a value */
+};
+
 struct answer {
     const char *algorithm; /* or NULL if the study is no search */
     const char *column, *goal, *aggregate;
@@ -33,6 +53,8 @@ struct answer {
     /* The arrays of these are NULL if the method has none. */
     struct kept_posterior posterior;
     struct archive archive;
+    struct kept_front front;
+    struct kept_requirements requirements;
 };
 
 int results_read_answer(struct results *results, struct answer *answer, struct error *err);

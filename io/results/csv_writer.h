@@ -27,6 +27,7 @@ void csv_writer_headings(struct csv_writer *writer, const char *leading);
 /* The tables that have files of their own. */
 int export_search(struct csv_writer *writer, struct error *err);
 int export_best(struct csv_writer *writer, struct error *err);
+int export_front(struct csv_writer *writer, struct error *err);
 int export_archive(struct csv_writer *writer, struct error *err);
 int export_posterior(struct csv_writer *writer, struct error *err);
 int export_generations(struct csv_writer *writer, struct error *err);

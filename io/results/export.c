@@ -204,6 +204,7 @@ static const struct {
               {"left_out", export_left_out},
               {"search", export_search},
               {"best", export_best},
+              {"front", export_front},
               {"archive", export_archive},
               {"posterior", export_posterior},
               {"generations", export_generations},

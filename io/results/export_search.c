@@ -54,6 +54,25 @@ static void end_with_factors(struct csv_writer *writer, const struct answer *ans
     csv_writer_end_line(writer);
 }
 
+static void end_headings_with_criteria(struct csv_writer *writer, const struct answer *answer)
+{
+    const struct kept_criteria *both[] = {&answer->front.objectives, &answer->requirements.all};
+    for (int which = 0; which < COUNT_OF(both); which++)
+        for (int at = 0; at < both[which]->count; at++)
+            csv_writer_add_name(writer, both[which]->names[at]);
+    csv_writer_end_line(writer);
+}
+
+static void end_with_criteria(struct csv_writer *writer, const struct answer *answer, uint64_t config)
+{
+    const struct kept_criteria *both[] = {&answer->front.objectives, &answer->requirements.all};
+    add_factors(writer, answer, config);
+    for (int which = 0; which < COUNT_OF(both); which++)
+        for (uint64_t at = 0, count = (uint64_t)both[which]->count; at < count; at++)
+            csv_writer_add_cell(writer, both[which]->values, config * count + at);
+    csv_writer_end_line(writer);
+}
+
 int export_search(struct csv_writer *writer, struct error *err)
 {
     static const char *const paths[] = {SEARCH_GROUP "batch", SEARCH_GROUP "origin", SEARCH_GROUP "original_config",
@@ -65,12 +84,15 @@ int export_search(struct csv_writer *writer, struct error *err)
         rc = results_require(writer->results, paths[at], &writer->columns[writer->count++], err);
     if (rc || (rc = results_require(writer->results, SEARCH_GROUP "origin", &origin, err)))
         return rc;
-    write_headings(writer, &answer, "config");
+    if (answer.requirements.miss)
+        writer->columns[writer->count++] = answer.requirements.miss;
+    add_headings(writer, &answer, "config");
+    end_headings_with_criteria(writer, &answer);
     for (uint64_t config = 0;
          config < origin->cells && array_at(origin, config).bits != ORIGIN_NONE && !ferror(writer->out); config++) {
         text_printf(&writer->line, "%" PRIu64, config);
         add_columns(writer, config);
-        end_with_factors(writer, &answer, config);
+        end_with_criteria(writer, &answer, config);
     }
     return 0;
 }
@@ -81,6 +103,9 @@ int export_best(struct csv_writer *writer, struct error *err)
     int rc = begin(writer, &answer, err);
     if (rc)
         return rc;
+    if (answer.front.configs)
+        return error_at(err, NOWHERE, "%s has several objectives, so no config is the best; use --table front",
+                        writer->results->path);
     struct array *ends[] = {results_find(writer->results, SEARCH_BEST_LOW),
                             results_find(writer->results, SEARCH_BEST_HIGH)};
     add_headings(writer, &answer, "place,config,objective,replicates");
@@ -95,6 +120,24 @@ int export_best(struct csv_writer *writer, struct error *err)
         for (int at = 0; at < COUNT_OF(ends) && answer.is_validated; at++)
             csv_writer_add_cell(writer, ends[at], place);
         csv_writer_end_line(writer);
+    }
+    return 0;
+}
+
+int export_front(struct csv_writer *writer, struct error *err)
+{
+    struct answer answer;
+    int rc = begin(writer, &answer, err);
+    if (rc)
+        return rc;
+    if (!answer.front.configs)
+        return error_at(err, NOWHERE, "%s has no Pareto front, since its search had no list of objectives",
+                        writer->results->path);
+    add_headings(writer, &answer, "config");
+    end_headings_with_criteria(writer, &answer);
+    for (uint64_t place = 0; place < answer.front.length; place++) {
+        text_printf(&writer->line, "%" PRIu64, array_at(answer.front.configs, place).bits);
+        end_with_criteria(writer, &answer, array_at(answer.front.configs, place).bits);
     }
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "io/results/search.h"
 
 #include "base/number.h"
+#include "io/results/criteria.h"
 
 #include <assert.h>
 #include <math.h>
@@ -140,6 +141,7 @@ void search_lay_out(struct layout *layout)
     layout_add_factors(layout, SEARCH_FACTOR, options->space);
     add_candidates(layout);
     add_ranking(layout);
+    criteria_lay_out(layout, find_axis(layout, "config"));
     add_tables(layout);
 }
 
@@ -184,13 +186,14 @@ int search_write_objectives(struct results *results, const struct search *search
                             struct error *err)
 {
     const struct search_options *options = search->history.options;
-    if (!options->outputs[OUTPUT_OBJECTIVE].reducer)
-        return 0;
+    int rc = criteria_write_configs(results, search, configs, err);
+    if (rc || !options->outputs[OUTPUT_OBJECTIVE].reducer)
+        return rc;
     double *cells = alloc_zeroed(configs.count, sizeof *cells);
     for (uint64_t at = 0; at < configs.count; at++)
         cells[at] =
             search_objective_of(options, search_candidate(search, configs.first + at)->outputs[OUTPUT_OBJECTIVE]);
-    int rc = results_write_cells(results, OBJECTIVE, configs.first, configs.count, CELL_REAL, cells, err);
+    rc = results_write_cells(results, OBJECTIVE, configs.first, configs.count, CELL_REAL, cells, err);
     free(cells);
     return rc;
 }
@@ -239,6 +242,8 @@ static int write_ranking(struct results *results, const struct search *search, s
     if ((rc = results_write_cells(results, SEARCH_BEST_OBJECTIVE, 0, MAX_RANKED, CELL_REAL, objectives, err)))
         return rc;
     if ((rc = results_write_cells(results, SEARCH_BEST_REPLICATES, 0, MAX_RANKED, CELL_I64, replicates, err)))
+        return rc;
+    if ((rc = criteria_write_answer(results, search, count ? best : NULL, err)))
         return rc;
     return options->validation_runs ? write_interval(results, options, &estimate, err) : 0;
 }

@@ -30,6 +30,8 @@ static int read_objective(const struct node *search, struct study *study, struct
     const struct measure *measure = &study->measure;
     const struct node *objective = node_child(search, "objective"), *goal = node_child(objective, "goal");
     int distance = names_find(NAMES(measure->reducers, measure->reducer_count), "distance"), maximizes = 0;
+    if (node_child(search, "objectives") || options->method->trades_off)
+        return 0;
     if (!objective && (distance >= 0 || options->method->has_axes)) {
         output->reducer = distance >= 0 ? &measure->reducers[distance] : NULL;
         return 0;
@@ -99,7 +101,7 @@ static int read_settings(const struct node *search, struct study *study, struct 
         if (node && (rc = node_expect(node, NODE_VALUE, err)) == 0)
             rc = value_parse(&method->settings[at], node->text, node->place, &options->settings[at], err);
     }
-    for (enum output axis = OUTPUT_X; axis < OUTPUTS && method->has_axes && rc == 0; axis++)
+    for (enum output axis = OUTPUT_X; axis <= OUTPUT_Y && method->has_axes && rc == 0; axis++)
         rc = read_axis(table, axis, study, err);
     if (rc == 0 && method->has_axes && options->outputs[OUTPUT_X].cells * options->outputs[OUTPUT_Y].cells > MAX_CELLS)
         return error_at(err, table->place, "the two axes make more than %d cells, which is the limit; lower cells",
@@ -110,8 +112,8 @@ static int read_settings(const struct node *search, struct study *study, struct 
 /* Another method's table is passed over, so that trying several is a change of one word. */
 static int read_method(const struct node *search, struct study *study, struct error *err)
 {
-    static const char *const own[] = {"algorithm", "max_evaluations", "batch_size",  "lookahead",
-                                      "objective", "space",           "design_seed", "validation_runs"};
+    static const char *const own[] = {"algorithm", "max_evaluations", "batch_size",      "lookahead",  "objective",
+                                      "space",     "design_seed",     "validation_runs", "objectives", "require"};
     int index = 0, count = COUNT_OF(own);
     const char **keys = arena_zeroed(&study->arena, (size_t)count + (size_t)method_names().count, sizeof *keys);
     memcpy(keys, own, sizeof own);
@@ -147,6 +149,12 @@ static int read_space(const struct node *search, struct study *study, struct err
         return rc;
     if ((rc = node_count(budget, 1, MAX_EVALUATIONS, &space->samples, err)))
         return rc;
+    const struct method *method = study->search.method;
+    if (method->most_evaluations && space->samples > method->most_evaluations)
+        return error_at(err, budget->place,
+                        "%s takes at most %" PRIu64 " evaluations, since each costs more to choose than the last; "
+                        "lower max_evaluations, or use cma_es or genetic",
+                        method->name, method->most_evaluations);
     if (space->samples * plan->replicates > MAX_SEARCH_RUNS)
         return error_at(err, budget->place, "max_evaluations times replicates must be at most 10^8");
     if ((rc = node_count(node_child(search, "design_seed"), 0, UINT64_MAX, &space->seed, err)))
@@ -195,7 +203,7 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
         return rc;
     if ((rc = node_count(node_child(search, "lookahead"), 0, MAX_LOOKAHEAD, &options->lookahead, err)))
         return rc;
-    if ((rc = read_objective(search, study, err)))
+    if ((rc = read_objective(search, study, err)) || (rc = spec_read_criteria(search, study, err)))
         return rc;
     if ((rc = read_settings(search, study, err)) || (rc = read_validation(search, study, err)))
         return rc;
@@ -238,6 +246,7 @@ void spec_write_search(const struct study *study, struct text *out)
         text_printf(out, ", goal = \"%s\", aggregate = \"%s\" }\n", goal_names[options->maximizes],
                     aggregate_names[objective->aggregate]);
     }
+    spec_write_criteria(options, out);
     spec_write_factors(&study->plan, "space", options->space, out);
     text_printf(out, "\n[search.%s]\n", method->name);
     for (int at = 0; at < method->setting_count; at++) {
@@ -245,7 +254,7 @@ void spec_write_search(const struct study *study, struct text *out)
         value_write_literal(&method->settings[at], options->settings[at], out);
         text_puts(out, "\n");
     }
-    for (enum output axis = OUTPUT_X; axis < OUTPUTS && method->has_axes; axis++)
+    for (enum output axis = OUTPUT_X; axis <= OUTPUT_Y && method->has_axes; axis++)
         write_axis(&options->outputs[axis], axis_keys[axis], out);
     if (method->has_axes)
         text_printf(out, "aggregate = \"%s\"\n", aggregate_names[options->outputs[OUTPUT_X].aggregate]);

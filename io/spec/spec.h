@@ -96,6 +96,9 @@ int spec_read_column(const struct node *table, struct study *study, const struct
 
 void spec_write_seed(const char *key, uint64_t seed, struct text *out);
 void spec_write_factors(const struct plan *plan, const char *key, const struct block *block, struct text *out);
+/* `objectives` and `require`, which follow the method and the objective. */
+int spec_read_criteria(const struct node *search, struct study *study, struct error *err);
+void spec_write_criteria(const struct search_options *options, struct text *out);
 void spec_write_search(const struct study *study, struct text *out);
 void spec_write_comparison(const struct study *study, struct text *out);
 void spec_write_adaptive(const struct precision *precision, struct text *out);

@@ -84,7 +84,7 @@ static const struct option_row options[OPTIONS] = {
     [OPTION_TABLE] = {"--table", "NAME", GROUP_EXPORT,
                       "runs (the default), series, summary, compare, configs, execution, notes, ledger, observed, "
                       "sensitivity, interactions, sensitivity_series, "
-                      "left_out, search, best, archive, posterior or generations"},
+                      "left_out, search, best, front, archive, posterior or generations"},
     [OPTION_CONFIG] = {"--config", "C", GROUP_REPLAY, "the run's config (0)"},
     [OPTION_REPLICATE] = {"--replicate", "R", GROUP_REPLAY, "and its replicate (0)"},
     [OPTION_EVERY] = {"--every", "N", GROUP_REPLAY, "ticks between states (only the first and the last)"},

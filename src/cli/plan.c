@@ -9,6 +9,7 @@
 #include "io/results/layout.h"
 #include "job/load_study.h"
 #include "plan/value.h"
+#include "search/criteria.h"
 #include "search/search.h"
 
 enum { CONFIGS_LISTED = 8 };
@@ -71,6 +72,18 @@ static void print_decisions(const struct study *study, struct table *table, stru
         text_printf(line, "%s the %s of %s", goal_names[search->maximizes], aggregate_names[objective->aggregate],
                     objective->reducer->name);
         table_row(table, (const char *[]){"objective", line->chars, NULL});
+    }
+    for (int at = 0; at < search->objective_count + search->requirement_count; at++) {
+        const struct output_options *criterion = search_criterion(search, at);
+        bool is_required = at >= search->objective_count;
+        text_clear(line);
+        text_printf(line, "%s the %s of ", is_required ? "that" : goal_names[criterion->maximizes],
+                    aggregate_names[criterion->aggregate]);
+        if (is_required)
+            requirement_write(criterion, line);
+        else
+            text_puts(line, criterion->reducer->name);
+        table_row(table, (const char *[]){is_required ? "require" : "objective", line->chars, NULL});
     }
     text_clear(line);
     text_printf(line, "%s runs in the first", number_as_count(search_first_batch(search) * search->replicates).text);

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "plan/formulas.h"
+#include "plan/plan.h"
+#include "search/criteria.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,8 +23,13 @@ void history_init(struct history *history, const struct search_options *options)
 
 void history_free(struct history *history)
 {
-    for (uint64_t config = 0; config < history->asked; config++)
-        free(history->candidates[config].costs);
+    for (uint64_t config = 0; config < history->asked; config++) {
+        struct candidate *candidate = &history->candidates[config];
+        for (int at = 0; candidate->required && at < history->options->requirement_count; at++)
+            free(candidate->required[at]);
+        free(candidate->required);
+        free(candidate->costs);
+    }
     free(history->candidates);
     free(history->slots);
     arena_free(&history->arena);
@@ -147,7 +154,7 @@ static void pool(struct history *history, const struct candidate *told, const do
     for (uint64_t at = 1; at < options->replicates; at++)
         history->has_seen_noise |= costs[at] != costs[0];
     if (first->times_told == 1)
-        learn_noise(history, told->outputs[OUTPUT_OBJECTIVE] - first->cost);
+        learn_noise(history, told->outputs[OUTPUT_OBJECTIVE] - first->outputs[OUTPUT_OBJECTIVE]);
     first->cost = told->outputs[OUTPUT_OBJECTIVE];
     if (!options->reevaluates)
         return;
@@ -156,12 +163,59 @@ static void pool(struct history *history, const struct candidate *told, const do
     first->cost = history_aggregate(first->costs, count, options->outputs[OUTPUT_OBJECTIVE].aggregate);
 }
 
+void history_required(const struct history *history, uint64_t config, double costs[MAX_REQUIREMENTS])
+{
+    const struct search_options *options = history->options;
+    const struct candidate *first = &history->candidates[config];
+    for (int at = 0; at < options->requirement_count; at++)
+        costs[at] = first->required ? history_aggregate(first->required[at], first->times_told * options->replicates,
+                                                        search_requirement(options, at)->aggregate)
+                                    : first->criteria[options->objective_count + at];
+}
+
+static void pool_required(const struct search_options *options, struct candidate *first, int at, const double *costs)
+{
+    uint64_t count = first->times_told * options->replicates;
+    if (!first->required)
+        first->required = alloc_zeroed((size_t)options->requirement_count, sizeof *first->required);
+    first->required[at] = alloc_resize(first->required[at], count, sizeof *costs);
+    memcpy(first->required[at] + count - options->replicates, costs, options->replicates * sizeof *costs);
+}
+
+/* After the objective has been pooled. `costs` is room for the replicates. */
+static void tell_criteria(struct history *history, struct candidate *told, const double *const *replicates,
+                          double *costs)
+{
+    const struct search_options *options = history->options;
+    struct candidate *first = &history->candidates[told->first];
+    int count = options->objective_count + options->requirement_count;
+    if (count == 0)
+        return;
+    told->criteria = arena_zeroed(&history->arena, (size_t)count, sizeof *told->criteria);
+    for (int at = 0; at < count; at++) {
+        const struct output_options *criterion = search_criterion(options, at);
+        for (uint64_t run = 0; run < options->replicates; run++) {
+            costs[run] = criterion_cost_of(criterion, replicates[at][run]);
+            history->has_seen_noise |= costs[run] != costs[0];
+        }
+        told->criteria[at] = history_aggregate(costs, options->replicates, criterion->aggregate);
+        history->has_seen_noise |= told->criteria[at] != first->criteria[at];
+        if (options->reevaluates && at >= options->objective_count)
+            pool_required(options, first, at - options->objective_count, costs);
+    }
+    double required[MAX_REQUIREMENTS] = {0};
+    history_required(history, told->first, required);
+    first->miss = requirements_miss(options, required);
+    if (first->miss > 0 && isfinite(first->cost))
+        first->cost = cost_of_missing(first->miss);
+}
+
 void history_tell(struct history *history, const double *const replicates[OUTPUTS])
 {
     const struct search_options *options = history->options;
     struct candidate *told = &history->candidates[history->told++];
     double *values = alloc_resize(NULL, options->replicates, sizeof *values);
-    for (enum output output = 0; output < OUTPUTS; output++) {
+    for (enum output output = 0; output < OUTPUT_CRITERIA; output++) {
         told->outputs[output] = INFINITY;
         if (!options->outputs[output].reducer)
             continue;
@@ -175,6 +229,7 @@ void history_tell(struct history *history, const double *const replicates[OUTPUT
             pool(history, told, values);
     }
     history->candidates[told->first].times_told++;
+    tell_criteria(history, told, replicates + OUTPUT_CRITERIA, values);
     free(values);
 }
 

@@ -27,12 +27,15 @@ struct candidate {
     uint64_t first;            /* the config that it evaluates again, or else its own */
     uint64_t replicate_offset; /* which makes that config's seeds fresh */
     /* Once told: the aggregate of its own replicates, which for the objective is a cost. */
-    double outputs[OUTPUTS];
+    double outputs[OUTPUT_CRITERIA];
+    double *criteria; /* likewise, as costs, or NULL if the search has none */
     /* Of a first evaluation, with those that repeat it: how many have been asked for and told, and the aggregate cost
-     * of all the replicates that have been told. */
+     * of all the replicates that have been told. If those miss a requirement, it is cost_of_missing() instead. */
     uint32_t times_asked, times_told;
     double cost;
-    double *costs; /* those replicates', if the search re-evaluates */
+    double *costs;     /* those replicates', if the search re-evaluates */
+    double **required; /* and theirs for each requirement */
+    double miss;       /* as requirements_miss() gives it */
 };
 
 enum { NOISE_MEMORY = 16, MAX_REPEATS = 64 };
@@ -53,7 +56,7 @@ struct history {
      * the first evaluations, on average. */
     uint64_t checks, checks_passed;
     double noise;
-    bool has_seen_noise; /* two runs of one config have had different objectives */
+    bool has_seen_noise; /* two runs of one config have had different objectives or criteria */
     /* Private. */
     struct arena arena;
     double *spare;
@@ -81,6 +84,9 @@ double history_aggregate(double *values, uint64_t count, enum aggregate aggregat
 
 /* Tell the next config. `replicates` has those of each output that is used, and NaN for a run that failed. */
 void history_tell(struct history *history, const double *const replicates[OUTPUTS]);
+
+/* The cost for each requirement of a told first evaluation, over all its replicates. */
+void history_required(const struct history *history, uint64_t config, double costs[MAX_REQUIREMENTS]);
 
 /* The cost of a told first evaluation, plus `noise_penalty` times the noise over how often it has been told. */
 double history_penalised_cost(const struct history *history, uint64_t config, double noise_penalty);

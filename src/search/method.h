@@ -41,6 +41,8 @@ struct method {
     const struct drove_param *settings;
     int setting_count;
     uint64_t batch_size, lookahead; /* unless the spec says */
+    uint64_t most_evaluations;      /* or 0 for MAX_EVALUATIONS */
+    bool trades_off;                /* several `objectives`, in place of one */
     bool is_blind;                  /* to outcomes, so that any lookahead gives the same course */
     bool has_axes;                  /* x_axis and y_axis, and then it needs no objective */
     bool samples_posterior; /* so that it minimises, seeds are independent, and two candidates may have one config */
@@ -59,6 +61,8 @@ struct method {
     void (*accept)(void *state, const struct history *history);
     /* The config history->told - 1 has been told. */
     void (*tell)(void *state, const struct history *history);
+    /* Replace each told config's cost by an estimate that allows for noise, without changing the course. */
+    void (*smooth)(const void *state, const struct history *history, double *costs);
 
     /* List up to MAX_TABLES, and return how many. */
     int (*describe)(const struct search_options *options, struct search_table *tables);

@@ -7,6 +7,8 @@
     ROW(genetic)     \
     ROW(pse)         \
     ROW(cma_es)      \
+    ROW(nsga2)       \
+    ROW(bayes)       \
     ROW(abc_smc)
 
 #define DECLARE(name) extern const struct method name##_method;

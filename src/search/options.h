@@ -4,12 +4,22 @@
 
 #include "measure/reducer.h"
 #include "plan/design.h"
+#include "reduce/condition.h"
 
 /* Rank 0 remembers every candidate. */
 enum { MAX_EVALUATIONS = 10000000, MAX_SEARCH_RUNS = 100000000, MAX_LOOKAHEAD = 1000, MAX_SETTINGS = 16 };
 
-/* What a search reads of each run. */
-enum output { OUTPUT_OBJECTIVE, OUTPUT_X, OUTPUT_Y, OUTPUTS };
+/* Each config is compared with the whole of a Pareto front, which may hold a large share of them. */
+enum { MAX_OBJECTIVES = 8, MAX_REQUIREMENTS = 16, MAX_FRONT_EVALUATIONS = 200000 };
+
+/* What a search reads of each run. Its criteria are its `objectives`, if it has several, and then its requirements. */
+enum output {
+    OUTPUT_OBJECTIVE,
+    OUTPUT_X,
+    OUTPUT_Y,
+    OUTPUT_CRITERIA,
+    OUTPUTS = OUTPUT_CRITERIA + MAX_OBJECTIVES + MAX_REQUIREMENTS
+};
 
 enum aggregate { AGGREGATE_MEDIAN, AGGREGATE_MEAN, AGGREGATES };
 static const char *const aggregate_names[AGGREGATES] = {"median", "mean"}, *const goal_names[] = {"minimize",
@@ -21,6 +31,9 @@ struct output_options {
     /* Of an axis. An end that the spec leaves out is NaN. */
     uint64_t cells;
     double min, max;
+    /* Of a criterion. A requirement maximises if it is a lower bound. */
+    bool maximizes;
+    struct condition condition;
 };
 
 struct search_options {
@@ -31,8 +44,19 @@ struct search_options {
     uint64_t lookahead;       /* batches that are asked for beyond the oldest that has not been told */
     uint64_t validation_runs; /* of the best config, once the search is over */
     struct output_options outputs[OUTPUTS];
+    int objective_count, requirement_count; /* the first is 0 unless there are several */
     bool maximizes, reevaluates;
     double settings[MAX_SETTINGS]; /* in the method's order */
 };
+
+static inline const struct output_options *search_criterion(const struct search_options *options, int at)
+{
+    return &options->outputs[OUTPUT_CRITERIA + at];
+}
+
+static inline const struct output_options *search_requirement(const struct search_options *options, int at)
+{
+    return search_criterion(options, options->objective_count + at);
+}
 
 #endif

@@ -158,6 +158,7 @@ void search_destroy(struct search *search)
     if (search->state)
         search->history.options->method->destroy(search->state);
     validation_free(&search->validation);
+    front_free(&search->front);
     history_free(&search->history);
     free(search);
 }
@@ -187,6 +188,8 @@ static void tell_history(struct search *search, const double *const outputs[OUTP
         for (enum output output = 0; output < OUTPUTS; output++)
             replicates[output] = outputs[output] ? outputs[output] + at * options->replicates : NULL;
         history_tell(&search->history, replicates);
+        if (options->objective_count)
+            front_offer(&search->front, &search->history, search->history.told - 1);
         if (options->method->tell && !search->is_in_runoff)
             options->method->tell(search->state, &search->history);
     }
@@ -196,7 +199,7 @@ void search_tell(struct search *search, const double *const outputs[OUTPUTS])
 {
     const struct history *history = &search->history;
     if (search->validation.asked) {
-        validation_tell(&search->validation, history, outputs[OUTPUT_OBJECTIVE], ++search->batches_told);
+        validation_tell(&search->validation, history, outputs, ++search->batches_told);
         return;
     }
     tell_history(search, outputs);
@@ -207,20 +210,47 @@ void search_tell(struct search *search, const double *const outputs[OUTPUTS])
         validation_begin(&search->validation, history, best, search->batches_told);
 }
 
+/* By the method's estimates if there are any, which may be NULL. */
+static bool ranks_before(const struct history *history, const double *estimates, uint64_t config, uint64_t other)
+{
+    return estimates ? estimates[config] < estimates[other] : history_is_better(history, config, other);
+}
+
 size_t search_best(const struct search *search, uint64_t *configs, size_t most)
 {
     const struct history *history = &search->history;
     size_t count = 0;
+    double *estimates = NULL;
+    if (history->options->method->smooth && history->has_seen_noise) {
+        estimates = alloc_zeroed(history->told, sizeof *estimates);
+        for (uint64_t config = 0; config < history->told; config++)
+            estimates[config] = history->candidates[config].cost;
+        history->options->method->smooth(search->state, history, estimates);
+    }
     for (uint64_t config = 0; config < history->told; config++) {
-        if (!isfinite(history->candidates[config].cost))
+        if (!isfinite(history->candidates[config].cost) || history->candidates[config].miss > 0)
             continue;
         size_t at = count;
         count += count < most;
-        for (; at && history_is_better(history, config, configs[at - 1]); at--)
+        for (; at && ranks_before(history, estimates, config, configs[at - 1]); at--)
             if (at < most)
                 configs[at] = configs[at - 1];
         if (at < most)
             configs[at] = config;
     }
+    free(estimates);
     return count;
+}
+
+bool search_nearest(const struct search *search, uint64_t *nearest)
+{
+    double least = INFINITY;
+    for (uint64_t config = 0; config < search->history.told; config++) {
+        const struct candidate *candidate = &search->history.candidates[config];
+        if (candidate->first == config && candidate->miss < least) {
+            least = candidate->miss;
+            *nearest = config;
+        }
+    }
+    return least < INFINITY;
 }

@@ -5,6 +5,7 @@
 
 #include "base/ranges.h"
 #include "search/method.h"
+#include "search/pareto.h"
 #include "search/runoff.h"
 #include "search/validation.h"
 
@@ -16,6 +17,7 @@ struct search {
     struct history history;
     enum ending ending;
     struct validation validation;
+    struct front front; /* if there are several objectives */
     /* Private. */
     void *state;
     uint32_t batches_asked, batches_told;
@@ -58,8 +60,11 @@ struct range search_awaited(const struct search *search);
 /* Tell that batch. Each output that is used has a value for each of its runs, and NaN for one that failed. */
 void search_tell(struct search *search, const double *const outputs[OUTPUTS]);
 
-/* Up to `most` first evaluations of finite cost, best first. Returns how many. */
+/* Up to `most` first evaluations of finite cost that meet the requirements, best first. Returns how many. */
 size_t search_best(const struct search *search, uint64_t *configs, size_t most);
+
+/* The first evaluation that misses the requirements by least, if any has a value for them all. */
+bool search_nearest(const struct search *search, uint64_t *nearest);
 
 /* The objective that a cost stands for. */
 static inline double search_objective_of(const struct search_options *options, double cost)

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "measure/summary.h"
+#include "search/criteria.h"
 #include "search/method.h"
 
 #include <math.h>
@@ -38,7 +39,8 @@ void validation_begin(struct validation *validation, const struct history *histo
     uint64_t configs = validation_configs(options), replicates = options->replicates;
     validation->best = best;
     validation->candidates = alloc_zeroed(configs, sizeof *validation->candidates);
-    validation->costs = alloc_zeroed(configs * replicates, sizeof *validation->costs);
+    for (int at = 0; at <= options->requirement_count; at++)
+        validation->costs[at] = alloc_zeroed(configs * replicates, sizeof(double));
     /* Under common seeds, a seed that only a rival was run with has had a part in the choice too. */
     for (uint64_t config = 0; config < history->told; config++)
         validation->replicate_offset =
@@ -62,20 +64,29 @@ static bool is_yes_or_no(const struct history *history)
 static bool looks_deterministic(const struct validation *validation, const struct history *history)
 {
     for (uint64_t run = 0; run < validation->told * history->options->replicates; run++)
-        if (validation->costs[run] != validation->costs[0])
+        if (validation->costs[0][run] != validation->costs[0][0])
             return false;
+    for (int at = 0; at < history->options->requirement_count; at++)
+        for (uint64_t run = 0; run < validation->told * history->options->replicates; run++)
+            if (validation->costs[1 + at][run] != history->candidates[validation->best].criteria[at])
+                return false;
     double cost = validation->candidates[0].outputs[OUTPUT_OBJECTIVE];
     return cost == history->candidates[validation->best].outputs[OUTPUT_OBJECTIVE] && !history->has_seen_noise &&
            !is_yes_or_no(history);
 }
 
-void validation_tell(struct validation *validation, const struct history *history, const double *objectives,
+void validation_tell(struct validation *validation, const struct history *history, const double *const outputs[OUTPUTS],
                      uint32_t next_batch)
 {
     const struct search_options *options = history->options;
     uint64_t configs = validation_configs(options);
+    const double *objectives = outputs[OUTPUT_OBJECTIVE];
+    for (int at = 0; at < options->requirement_count; at++)
+        for (uint64_t run = 0; run < (validation->asked - validation->told) * options->replicates; run++)
+            validation->costs[1 + at][validation->told * options->replicates + run] =
+                criterion_cost_of(search_requirement(options, at), outputs[OUTPUT_CRITERIA + at][run]);
     for (; validation->told < validation->asked; validation->told++) {
-        double *costs = validation->costs + validation->told * options->replicates;
+        double *costs = validation->costs[0] + validation->told * options->replicates;
         for (uint64_t at = 0; at < options->replicates; at++)
             costs[at] = history_cost_of(options, *objectives++);
         validation->candidates[validation->told].outputs[OUTPUT_OBJECTIVE] =
@@ -83,16 +94,14 @@ void validation_tell(struct validation *validation, const struct history *histor
     }
     if (!looks_deterministic(validation, history))
         ask_up_to(validation, history, configs, next_batch);
-    if (validation->told == validation->asked)
-        number_sort(validation->costs, validation->told * options->replicates);
+    for (int at = 0; at <= options->requirement_count && validation->told == validation->asked; at++)
+        number_sort(validation->costs[at], validation->told * options->replicates);
 }
 
-bool validation_estimate(const struct validation *validation, const struct history *history,
-                         struct cost_estimate *estimate)
+static bool estimate_from(const struct validation *validation, const struct history *history, double *costs,
+                          enum aggregate aggregate, struct cost_estimate *estimate)
 {
     uint64_t runs = validation->told * history->options->replicates;
-    enum aggregate aggregate = history->options->outputs[OUTPUT_OBJECTIVE].aggregate;
-    double *costs = validation->costs;
     if (runs == 0 || validation->told < validation->asked)
         return false;
     *estimate = (struct cost_estimate){history_aggregate(costs, runs, aggregate), NAN, NAN, runs};
@@ -116,8 +125,23 @@ bool validation_estimate(const struct validation *validation, const struct histo
     return true;
 }
 
+bool validation_estimate(const struct validation *validation, const struct history *history,
+                         struct cost_estimate *estimate)
+{
+    return estimate_from(validation, history, validation->costs[0],
+                         history->options->outputs[OUTPUT_OBJECTIVE].aggregate, estimate);
+}
+
+bool validation_estimate_required(const struct validation *validation, const struct history *history, int requirement,
+                                  struct cost_estimate *estimate)
+{
+    return estimate_from(validation, history, validation->costs[1 + requirement],
+                         search_requirement(history->options, requirement)->aggregate, estimate);
+}
+
 void validation_free(struct validation *validation)
 {
     free(validation->candidates);
-    free(validation->costs);
+    for (int at = 0; at < COUNT_OF(validation->costs); at++)
+        free(validation->costs[at]);
 }

@@ -13,7 +13,7 @@ struct validation {
     uint64_t asked, told;
     /* Private. */
     uint64_t best, replicate_offset;
-    double *costs; /* of the runs that have been told */
+    double *costs[1 + MAX_REQUIREMENTS]; /* of the runs that have been told: the objective's, and each requirement's */
 };
 
 /* For a spec that does not say. */
@@ -30,7 +30,7 @@ void validation_begin(struct validation *validation, const struct history *histo
 
 /* Tell the batch that was asked for, as search_tell() is told. Asks for the rest, as `next_batch`, if there is noise.
  */
-void validation_tell(struct validation *validation, const struct history *history, const double *objectives,
+void validation_tell(struct validation *validation, const struct history *history, const double *const outputs[OUTPUTS],
                      uint32_t next_batch);
 
 struct cost_estimate {
@@ -41,6 +41,10 @@ struct cost_estimate {
 /* Returns false until all has been told. */
 bool validation_estimate(const struct validation *validation, const struct history *history,
                          struct cost_estimate *estimate);
+
+/* The same for a requirement. */
+bool validation_estimate_required(const struct validation *validation, const struct history *history, int requirement,
+                                  struct cost_estimate *estimate);
 
 void validation_free(struct validation *validation);
 

@@ -196,6 +196,41 @@ void variation_mix(const struct variation *variation, struct proposal *proposal,
             proposal->point[at] = other[at];
 }
 
+void variation_blend(const struct variation *variation, struct proposal *proposal, const double *other, double index)
+{
+    struct rng *rng = &proposal->rng;
+    for (int at = 0; at < variation->count; at++) {
+        const struct gene *gene = &variation->genes[at];
+        if (rng_uniform(rng) < 0.5)
+            continue;
+        if (gene->is_label) {
+            proposal->point[at] = other[at];
+            continue;
+        }
+        double own = position_at(gene, proposal->point[at]), half = (position_at(gene, other[at]) - own) / 2;
+        double chance = rng_uniform(rng),
+               spread = power(chance < 0.5 ? 2 * chance : 0.5 / (1 - chance), 1 / (index + 1));
+        double child = own + half + (rng_uniform(rng) < 0.5 ? -spread : spread) * half;
+        /* The end of a normal factor may be any number of deviations away. */
+        if (gene->factor->sd == 0)
+            child = fmin(fmax(child, 0), 1);
+        proposal->point[at] = moved(gene, proposal->point[at], child - own);
+    }
+}
+
+void variation_locate(const struct variation *variation, const double *point, double *positions)
+{
+    for (int at = 0; at < variation->count; at++) {
+        const struct gene *gene = &variation->genes[at];
+        positions[at] = position_at(gene, gene->count ? fraction_of_rank(gene, rank_at(gene, point[at])) : point[at]);
+    }
+}
+
+bool variation_is_label(const struct variation *variation, int factor)
+{
+    return variation->genes[factor].is_label;
+}
+
 double variation_distance(const struct variation *variation, const double *one, const double *other)
 {
     double sum = 0;

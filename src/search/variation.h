@@ -30,6 +30,15 @@ void variation_shift(const struct variation *variation, struct proposal *proposa
 /* Take each factor from the other point, or not, at even odds. */
 void variation_mix(const struct variation *variation, struct proposal *proposal, const double *other);
 
+/* Deb and Agrawal's simulated binary crossover with the other point, in each factor at even odds. The child's value
+ * lies near either parent's, and the nearer the larger `index` is. One that passes an end stops there, since the best
+ * trade-offs often lie at an end. A label is one parent's. */
+void variation_blend(const struct variation *variation, struct proposal *proposal, const double *other, double index);
+
+/* For each factor, a number in [0, 1] that grows with the value, and is the same for all points of that value. */
+void variation_locate(const struct variation *variation, const double *point, double *positions);
+bool variation_is_label(const struct variation *variation, int factor);
+
 /* The root mean square of the differences in the real factors, or 0 if there are none. */
 double variation_distance(const struct variation *variation, const double *one, const double *other);
 

@@ -82,7 +82,10 @@ static void tell_batch(struct search *search, struct range configs)
     double *outputs = alloc_zeroed(runs, sizeof *outputs);
     for (uint64_t at = 0; at < runs; at++)
         outputs[at] = at % 7 == 3 ? NAN : search_candidate(search, configs.first + at % configs.count)->values[0];
-    search_tell(search, (const double *const[]){outputs, outputs, outputs});
+    const double *columns[OUTPUTS];
+    for (int output = 0; output < OUTPUTS; output++)
+        columns[output] = outputs;
+    search_tell(search, columns);
     free(outputs);
 }
 

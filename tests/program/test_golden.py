@@ -78,6 +78,9 @@ DESIGNS |= dict.fromkeys(
 )
 DESIGNS["table"] = 'table_text = "infection_rate\\n0.1\\n0.25\\n"'
 METHODS = dict.fromkeys(["random", "hill_climb", "genetic", "cma_es"], OBJECTIVE) | {
+    "bayes": OBJECTIVE + 'require = ["Infected:argmax >= 8"]\n',
+    "nsga2": 'objectives = [{ column = "Infected:max", goal = "maximize" }, '
+    '{ column = "Infected:argmax", goal = "maximize" }]\n',
     "pse": '[search.pse]\nx_axis = { column = "Infected:max", cells = 8, min = 0, max = 256 }\n'
     'y_axis = { column = "Infected:argmax", cells = 6 }\n',
     "abc_smc": '[search.abc_smc]\npopulation = 20\n[observed]\nfile = "cases.csv"\ntick = "day"\n'

@@ -16,6 +16,8 @@ SETTINGS = {
     "hill_climb": "reevaluate = true",
     "genetic": "population = 12",
     "cma_es": "",
+    "nsga2": "population = 12",
+    "bayes": "",
     "pse": 'initial_samples = 12\nx_axis = { column = "Bowl:final", cells = 6 }\n'
     'y_axis = { column = "Reading:final", cells = 3 }',
     "abc_smc": "population = 12",
@@ -31,10 +33,15 @@ JOB = "run study.toml --out out.h5 --resume"
 
 
 def write(method="genetic", budget=96, head=KNOBS, space=MIXED, column="Bowl:final", steps=0, batch=8):
+    goal = f'objective = {{ column = "{column}" }}'
+    if method == "nsga2":
+        goal = f'objectives = [{{ column = "{column}" }}, {{ column = "Reading:final", goal = "maximize" }}]'
+    if method in ("nsga2", "bayes"):
+        goal += '\nrequire = ["Reading:max < 3"]'
     Path("study.toml").write_text(
         f"run = {{ steps = {steps}, replicates = 3 }}\n{head}\n"
         f'[search]\nalgorithm = "{method}"\nmax_evaluations = {budget}\nbatch_size = {batch}\n'
-        f'objective = {{ column = "{column}" }}\nspace = {space}\n[search.{method}]\n{SETTINGS[method]}\n'
+        f"{goal}\nspace = {space}\n[search.{method}]\n{SETTINGS[method]}\n"
     )
 
 

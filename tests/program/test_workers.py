@@ -341,12 +341,12 @@ def test_no_worker_outlives_its_job(stats, how, monkeypatch):
         assert not list(Path("scratch").glob("drove*"))
 
 
-@pytest.mark.parametrize("method", ["cma_es", "genetic", "hill_climb", "random"])
+@pytest.mark.parametrize("method", ["cma_es", "genetic", "hill_climb", "random", "bayes"])
 def test_a_search_finds_a_functions_minimum(method):
     spec = f"""
         [search]
         algorithm = "{method}"
-        max_evaluations = 400
+        max_evaluations = {48 if method == "bayes" else 400}
         objective = {{ column = "value:final" }}
         space = [{{ param = "x", range = {{ min = -5, max = 5 }} }}, {{ param = "y", range = {{ min = -5, max = 5 }} }}]
     """

@@ -19,7 +19,10 @@ struct search *function_search_run(const struct study *study, objective_function
             for (size_t output = 0; output < OUTPUTS; output++)
                 table[output * runs + run] = outputs[output];
         }
-        search_tell(search, (const double *const[]){table, table + runs, table + 2 * runs});
+        const double *columns[OUTPUTS];
+        for (size_t output = 0; output < OUTPUTS; output++)
+            columns[output] = table + output * runs;
+        search_tell(search, columns);
         free(table);
     }
     return search;

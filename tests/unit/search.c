@@ -1,4 +1,5 @@
 /* What every search method owes its users. */
+#include "base/number.h"
 #include "tests/unit/function_search.h"
 
 #include <math.h>
@@ -14,8 +15,11 @@ static struct study *study_of(const struct method *method, int budget, const cha
 {
     return unit_study(
         "model = 'knobs'\n[search]\nalgorithm = '%s'\nmax_evaluations = %d\nbatch_size = 12\n"
-        "objective = { column = 'Bowl:final' }\nspace = %s\n%s\n[search.%s]\n%s",
-        method->name, budget, space, more, method->name,
+        "%s\nspace = %s\n%s\n[search.%s]\n%s",
+        method->name, method->most_evaluations ? (int)smaller((uint64_t)budget, method->most_evaluations) : budget,
+        method->trades_off ? "objectives = [{ column = 'Bowl:final' }, { column = 'Reading:final' }]"
+                           : "objective = { column = 'Bowl:final' }",
+        space, more, method->name,
         method->has_axes
             ? "x_axis = { column = 'Bowl:final', cells = 8 }\ny_axis = { column = 'Reading:final', cells = 8 }"
             : "");
@@ -28,13 +32,14 @@ static void bumpy(const double *values, int factors, uint64_t seed, double outpu
     for (int at = 0; at < factors; at++)
         sum += fabs(values[at] - 2);
     outputs[OUTPUT_OBJECTIVE] = outputs[OUTPUT_X] = (uint64_t)(sum * 64) % 8 == 7 ? NAN : sum;
-    outputs[OUTPUT_Y] = values[0];
+    outputs[OUTPUT_CRITERIA] = outputs[OUTPUT_OBJECTIVE];
+    outputs[OUTPUT_Y] = outputs[OUTPUT_CRITERIA + 1] = values[0];
 }
 
 static void always_failing(const double *values, int factors, uint64_t seed, double outputs[OUTPUTS])
 {
     (void)values, (void)factors, (void)seed;
-    outputs[OUTPUT_OBJECTIVE] = outputs[OUTPUT_X] = outputs[OUTPUT_Y] = NAN;
+    outputs[OUTPUT_OBJECTIVE] = outputs[OUTPUT_X] = outputs[OUTPUT_Y] = outputs[OUTPUT_CRITERIA] = NAN;
 }
 
 static bool have_same_values(const struct history *one, uint64_t a, const struct history *other, uint64_t b)
@@ -66,17 +71,18 @@ static uint64_t check_candidates(const struct history *history)
 static void a_larger_budget_carries_on_the_same_course(void)
 {
     for (int index = 0; index < method_names().count; index++) {
-        struct study *small = study_of(method_at(index), 301, MIXED_SPACE, ""),
-                     *large = study_of(method_at(index), 700, MIXED_SPACE, "");
-        struct study *reseeded = study_of(method_at(index), 301, MIXED_SPACE, "design_seed = 1");
+        int few = method_at(index)->most_evaluations ? 41 : 301;
+        struct study *small = study_of(method_at(index), few, MIXED_SPACE, ""),
+                     *large = study_of(method_at(index), 2 * few + 8, MIXED_SPACE, "");
+        struct study *reseeded = study_of(method_at(index), few, MIXED_SPACE, "design_seed = 1");
         struct search *start = function_search_run(small, bumpy), *whole = function_search_run(large, bumpy),
                       *other = function_search_run(reseeded, bumpy);
         uint64_t same = 0, same_by_chance = 0;
-        for (uint64_t config = 0; config < 301; config++) {
+        for (uint64_t config = 0; config < (uint64_t)few; config++) {
             same += have_same_values(&start->history, config, &whole->history, config);
             same_by_chance += have_same_values(&start->history, config, &other->history, config);
         }
-        CU_ASSERT(same == 301 && same_by_chance < 30);
+        CU_ASSERT(same == (uint64_t)few && same_by_chance < same / 10);
         CU_ASSERT_EQUAL(start->ending, ENDING_BUDGET);
         check_candidates(&whole->history);
         search_destroy(start), search_destroy(whole), search_destroy(other);
@@ -151,7 +157,7 @@ static void a_search_in_which_all_fails_has_no_best(void)
         struct study *study = study_of(method_at(index), 400, MIXED_SPACE, "lookahead = 3");
         struct search *search = function_search_run(study, always_failing);
         uint64_t best;
-        CU_ASSERT_EQUAL(search_best(search, &best, 1), 0);
+        CU_ASSERT_EQUAL(search_best(search, &best, 1) + search->front.count, 0);
         CU_ASSERT(check_candidates(&search->history) > 100);
         search_destroy(search);
         study_destroy(study);

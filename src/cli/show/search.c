@@ -1,5 +1,5 @@
 /* A search's answer, in `drove show`. */
-#include "cli/show/show.h"
+#include "cli/show/search.h"
 
 #include "base/number.h"
 #include "base/terminal.h"
@@ -16,7 +16,7 @@ enum { ROWS = 5, MAX_LABELS_LISTED = 6 };
 /* Less than this, and a posterior's tails rest on a handful of particles. */
 enum { SOUND_ESS = 100 };
 
-static struct digits rounded(double value)
+struct digits show_rounded(double value)
 {
     struct digits digits = {"-"};
     if (!isnan(value))
@@ -24,19 +24,19 @@ static struct digits rounded(double value)
     return digits;
 }
 
-static uint64_t rows_of(const struct view *view)
+uint64_t show_answer_rows(const struct view *view)
 {
     return view->rows_are_given ? view->rows : ROWS;
 }
 
-static void add_factor_headings(struct table *table, const struct answer *answer)
+void show_add_factor_headings(struct table *table, const struct answer *answer)
 {
     table_cell(table, "config");
     for (int at = 0; at < answer->factor_count; at++)
         table_cell(table, answer->factors[at]->name);
 }
 
-static void add_factor_cells(struct table *table, const struct answer *answer, uint64_t config)
+void show_add_factor_cells(struct table *table, const struct answer *answer, uint64_t config)
 {
     struct text cell = {0};
     table_cell(table, number_text((double)config).text);
@@ -46,6 +46,14 @@ static void add_factor_cells(struct table *table, const struct answer *answer, u
         table_cell(table, cell.chars);
     }
     text_free(&cell);
+}
+
+void show_add_factor_values(struct json *json, const struct answer *answer, uint64_t config)
+{
+    json_open(json, "values", '{');
+    for (int at = 0; at < answer->factor_count; at++)
+        show_add_cell(json, answer->factors[at], answer_cell_of(answer->factors[at], config));
+    json_close(json, '}');
 }
 
 static void print_best_value(const struct answer *answer)
@@ -60,7 +68,7 @@ static void print_best_value(const struct answer *answer)
     if (runs > 1 && !answer->is_validated)
         text_printf(&line, ", as the %s of %s replicates", answer->aggregate, number_as_count(runs).text);
     terminal_printf(stdout, "The %s %s is %s, with %s.\n", strcmp(answer->goal, "maximize") == 0 ? "highest" : "lowest",
-                    answer->column, rounded(objective).text, text_string(&line));
+                    answer->column, show_rounded(objective).text, text_string(&line));
     text_free(&line);
     if (!answer->is_validated) {
         puts("  That has not been validated on fresh seeds, so with a random model it is likely too good.");
@@ -71,15 +79,15 @@ static void print_best_value(const struct answer *answer)
     if (!isfinite(objective))
         printf(", where one that failed or had no value counts as the worst");
     else if (!isnan(answer->low))
-        terminal_printf(stdout, ", with a 95%% interval of %s to %s", rounded(answer->low).text,
-                        rounded(answer->high).text);
+        terminal_printf(stdout, ", with a 95%% interval of %s to %s", show_rounded(answer->low).text,
+                        show_rounded(answer->high).text);
     puts(".");
 }
 
 static void explain_ranking(const struct view *view)
 {
     const struct answer *answer = &view->overview.answer;
-    uint64_t rows = smaller(answer->ranked, rows_of(view));
+    uint64_t rows = smaller(answer->ranked, show_answer_rows(view));
     double sign = strcmp(answer->goal, "maximize") == 0 ? -1 : 1;
     bool is_out_of_order = false;
     for (uint64_t place = 1 + answer->is_validated; place < rows; place++)
@@ -87,7 +95,9 @@ static void explain_ranking(const struct view *view)
                            sign * array_real_at(answer->best_objective, place - 1);
     if (answer->is_validated && answer->low != answer->high && rows > 1)
         puts("  Only the first was validated. The others have the values that ranked them, which luck makes too good.");
-    if (is_out_of_order)
+    if (is_out_of_order && strcmp(answer->algorithm, "bayes") == 0)
+        puts("  The order is by the Gaussian process's estimates, which also draw on each config's neighbours.");
+    else if (is_out_of_order)
         puts("  A config with fewer replicates ranks lower, since it may have been lucky.");
 }
 
@@ -96,21 +106,23 @@ static void print_best(const struct view *view)
     const struct answer *answer = &view->overview.answer;
     struct table table = {0};
     if (answer->ranked == 0) {
-        terminal_printf(stdout, "No config has a finite %s of %s, so there is no best.\n", answer->aggregate,
+        terminal_printf(stdout, "No config %shas a finite %s of %s, so there is no best.\n",
+                        answer->requirements.miss ? "both meets the requirements and " : "", answer->aggregate,
                         answer->column);
         return;
     }
     print_best_value(answer);
-    add_factor_headings(&table, answer);
+    show_requirements_as_text(answer);
+    show_add_factor_headings(&table, answer);
     table_cell(&table, answer->column);
     table_cell(&table, "replicates");
     int beside = view->columns_are_given && view->overview.has_summary ? view->reducer_count : 0;
     for (int at = 0; at < beside; at++)
         table_cell(&table, view->reducers[at].name);
     table_end_row(&table);
-    for (uint64_t place = 0; place < smaller(answer->ranked, rows_of(view)); place++) {
-        add_factor_cells(&table, answer, array_at(answer->best, place).bits);
-        table_cell(&table, rounded(array_real_at(answer->best_objective, place)).text);
+    for (uint64_t place = 0; place < smaller(answer->ranked, show_answer_rows(view)); place++) {
+        show_add_factor_cells(&table, answer, array_at(answer->best, place).bits);
+        table_cell(&table, show_rounded(array_real_at(answer->best_objective, place)).text);
         table_cell(&table, number_as_count(array_at(answer->best_replicates, place).bits).text);
         /* The validation's first config follows the search's last. */
         uint64_t config = place == 0 && answer->is_validated ? answer->told : array_at(answer->best, place).bits;
@@ -168,10 +180,10 @@ static void print_archive(const struct view *view)
     terminal_printf(stdout, "The model fills %s of %s cells, over %s from %s and %s from %s. The rarest:\n",
                     number_as_count(archive->filled).text, number_as_count(archive->hits->cells).text,
                     archive->columns[0], spans[0].chars, archive->columns[1], spans[1].chars);
-    add_factor_headings(&table, answer);
+    show_add_factor_headings(&table, answer);
     table_row(&table, (const char *[]){archive->columns[0], archive->columns[1], "hits", NULL});
-    for (uint64_t row = 0; row < rows_of(view) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
-        add_factor_cells(&table, answer, array_at(archive->occupants, cell).bits);
+    for (uint64_t row = 0; row < show_answer_rows(view) && (cell = next_rarest(archive, cell)) != UINT64_MAX; row++) {
+        show_add_factor_cells(&table, answer, array_at(archive->occupants, cell).bits);
         write_span(archive, 0, cell / across, cell / across, &spans[0]);
         write_span(archive, 1, cell % across, cell % across, &spans[1]);
         table_row(&table, (const char *[]){spans[0].chars, spans[1].chars,
@@ -227,7 +239,8 @@ static void print_posterior(const struct view *view)
         "After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
         "%.0f.\n",
         number_as_count(posterior->generations).text, text_plural(posterior->generations),
-        number_as_count(posterior->particles).text, answer->column, rounded(posterior->tolerance).text, posterior->ess);
+        number_as_count(posterior->particles).text, answer->column, show_rounded(posterior->tolerance).text,
+        posterior->ess);
     for (int at = 0; at < answer->factor_count; at++) {
         if (answer->factors[at]->labels)
             continue;
@@ -266,6 +279,12 @@ void show_search_as_text(const struct view *view)
         puts("There is no answer yet.");
         return;
     }
+    if (answer->requirements.nearest >= 0 && answer->requirements.miss) {
+        show_unmet_requirements_as_text(answer);
+        return;
+    }
+    if (answer->front.configs)
+        show_front_as_text(view);
     if (answer->archive.hits)
         print_archive(view);
     if (answer->posterior.configs)
@@ -324,13 +343,11 @@ void show_search_as_json(struct json *json, const struct view *view)
             json_number(json, "ci95_low", answer->low);
             json_number(json, "ci95_high", answer->high);
         }
-        json_open(json, "values", '{');
-        for (int at = 0; at < answer->factor_count; at++)
-            show_add_cell(json, answer->factors[at], answer_cell_of(answer->factors[at], config));
-        json_close(json, '}');
+        show_add_factor_values(json, answer, config);
         json_close(json, '}');
     }
     json_close(json, ']');
+    show_criteria_as_json(json, answer);
     if (answer->archive.hits) {
         json_number(json, "cells", (double)answer->archive.hits->cells);
         json_number(json, "cells_filled", (double)answer->archive.filled);

@@ -6,6 +6,7 @@
 #include "drove/maths.h"
 #include "plan/normal.h"
 #include "plan/plan.h"
+#include "search/criteria.h"
 #include "search/search.h"
 #include "search/strategy.h"
 
@@ -210,7 +211,8 @@ static void log_generation(struct cma *cma, const struct history *history, doubl
     row[SIZE] = cma->strategy->population;
     row[LAST_CONFIG] = (double)history->told - 1;
     row[DEVIATION] = cma->strategy->sigma;
-    row[MEDIAN_OBJECTIVE] = search_objective_of(history->options, median);
+    bool misses = history->options->requirement_count && median >= LEAST_COST_OF_MISSING / 2;
+    row[MEDIAN_OBJECTIVE] = misses ? NAN : search_objective_of(history->options, median);
     for (int at = 0; at < cma->size; at++)
         centre[at] = factor_at(&cma->factors[at], folded(&cma->factors[at], cma->strategy->mean[at]));
 }
