@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Compares nsga2 with pymoo's NSGA-II, and bayes with Optuna's default sampler, at equal budgets over 20 seeds.
 
 Usage: search_peers.py [--build build] [--peers-only]

@@ -66,9 +66,10 @@ def _trade_offs(results: Results, values: Floats, front: Integers) -> Chart:
     size = responses.dot_size(len(some))
     for panel, (across, up) in zip(figure.panels, pairs, strict=False):
         for ids, colour, _ in groups:
-            style = {"ms": size + 1.5 * (ids is front), "alpha": 1 if ids is front else 0.35, "mew": 0}
+            ms, alpha = (size + 1.5, 1.0) if ids is front else (size, 0.35)
             dots = values[ids, across], values[ids, up]
-            panel.plot(*dots, "o", color=colour, rasterized=len(ids) > MAX_VECTOR_POINTS, **style)
+            panel.plot(*dots, "o", color=colour, ms=ms, mew=0, alpha=alpha, rasterized=len(ids) > MAX_VECTOR_POINTS)
+        chart.number_axis(panel.xaxis, ticks=5)
         panel.set_xlabel(labels[across])
         panel.set_ylabel(labels[up])
     figure.keys = [(chart.swatch(colour, "o", ""), label) for ids, colour, label in reversed(groups) if len(ids)]

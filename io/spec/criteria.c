@@ -66,12 +66,7 @@ static int read_objectives(const struct node *search, struct study *study, struc
 static int read_condition(const struct node *node, struct study *study, struct output_options *requirement,
                           struct error *err)
 {
-    char *text = text_trim(arena_printf(&study->arena, "%s", node->text)), *sign = text + strlen(text);
-    /* The last comparison, since a reducer such as first>=500 has one of its own. */
-    while (sign > text && !strchr(CONDITION_SIGNS, sign[-1]))
-        sign--;
-    while (sign > text && strchr(CONDITION_SIGNS, sign[-1]))
-        sign--;
+    char *text = text_trim(arena_printf(&study->arena, "%s", node->text)), *sign = text + condition_find(text);
     struct condition *condition = &requirement->condition;
     if (sign == text || !condition_parse(condition, sign) || !isfinite(condition->threshold) ||
         condition->comparison == EQUAL_TO || condition->comparison == OTHER_THAN)

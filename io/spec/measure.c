@@ -159,12 +159,7 @@ static int read_stop(const struct node *stop, struct study *study, struct error 
     if (rc)
         return rc;
     char *text = text_trim(arena_printf(&study->arena, "%s", condition->text));
-    /* From the end, since a stat's name may hold a comparison of its own. */
-    size_t name_length = strlen(text);
-    while (name_length && !strchr(CONDITION_SIGNS, text[name_length - 1]))
-        name_length--;
-    while (name_length && strchr(CONDITION_SIGNS, text[name_length - 1]))
-        name_length--;
+    size_t name_length = condition_find(text);
     if (!condition_parse(&rule->condition, text + name_length))
         return error_at(err, condition->place,
                         "cannot read the condition '%.80s'; write a stat, one of < <= > >= == !=, and a number",

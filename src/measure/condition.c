@@ -21,6 +21,16 @@ bool condition_parse(struct condition *condition, const char *text)
     return false;
 }
 
+size_t condition_find(const char *text)
+{
+    size_t at = strlen(text);
+    while (at && !strchr(CONDITION_SIGNS, text[at - 1]))
+        at--;
+    while (at && strchr(CONDITION_SIGNS, text[at - 1]))
+        at--;
+    return at;
+}
+
 const char *condition_sign(struct condition condition)
 {
     return signs[condition.comparison];

@@ -341,6 +341,21 @@ def test_no_worker_outlives_its_job(stats, how, monkeypatch):
         assert not list(Path("scratch").glob("drove*"))
 
 
+def test_a_search_finds_a_functions_pareto_front():
+    spec = """
+        [search]
+        algorithm = "nsga2"
+        max_evaluations = 200
+        objectives = [{ column = "near:final" }, { column = "far:final" }]
+        require = ["far:final <= 1"]
+        space = [{ param = "x", range = { min = -5, max = 5 } }]
+    """
+    run(study("def simulate(x): return {'near': x**2, 'far': (x - 2) ** 2}", spec))
+    front = [float(row["x"]) for row in export("out.h5", "front")]
+    assert 1 <= front[0] < 1.1
+    assert 1.9 < front[-1] < 2.1
+
+
 @pytest.mark.parametrize("method", ["cma_es", "genetic", "hill_climb", "random", "bayes"])
 def test_a_search_finds_a_functions_minimum(method):
     spec = f"""

@@ -12,8 +12,8 @@ static double wave(const double *point)
 static struct prediction predict(struct gaussian_process *process, const double *point)
 {
     struct prediction prediction = gaussian_process_predict(process, point);
-    for (double bound = prediction.sd; gaussian_process_tighten(process, &prediction); bound = prediction.sd)
-        CU_ASSERT(prediction.sd <= bound);
+    for (struct prediction bound = prediction; gaussian_process_tighten(process, &prediction); bound = prediction)
+        CU_ASSERT(prediction.sd <= bound.sd);
     return prediction;
 }
 

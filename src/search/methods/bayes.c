@@ -141,7 +141,7 @@ static void gather(const struct bayes *bayes, const struct history *history, int
 
 static void learn(struct bayes *bayes, const struct history *history)
 {
-    struct sample sample;
+    struct sample sample = {0};
     /* The objective is last, so that its sample remains. */
     for (int model = bayes->model_count; model--;) {
         gather(bayes, history, model, &sample);
