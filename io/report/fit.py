@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from . import chart, posterior, searches, series
+from . import chart, posterior, residuals, searches, series
 from .chart import BLUE, INK, MAX_VECTOR_POINTS, Chart
 from .estimates import drawable, of_reducer, sample_of, survey
-from .hdf import Integers
+from .hdf import Floats, Integers
 from .posterior import Particles
 from .report import Section
 from .responses import MAX_POINTS
@@ -22,13 +22,25 @@ def _draws(results: Results, cloud: Particles) -> dict[int, Integers]:
     return {c: np.resize(runs[c], count) for c, count in zip(runs, counts.tolist(), strict=True) if len(runs[c])}
 
 
-def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior: bool) -> Chart:
+def _at_ticks(rows: Floats, sampled: Floats, ticks: Floats) -> Floats:
+    """Each run's values at the ticks, or NaN where the series lacks one."""
+    places = np.minimum(np.searchsorted(sampled, ticks), len(sampled) - 1)
+    return np.where(sampled[places] == ticks, rows[:, places], np.nan)
+
+
+def _charts(results: Results, stat: str, runs: dict[int, Integers], is_posterior: bool) -> list[Chart]:
     ticks, data = results.file.floats("observed/tick"), drawable(results.file.floats(f"observed/{stat}"))
     shown = series.window(results, int(ticks.max()), covering=True)
     rows = np.concatenate([shown.read(results, stat, config, replicates) for config, replicates in runs.items()])
-    figure = Chart(f"fit-{stat}", f"{stat} against the data")
-    panel = figure.panels[0]
-    series.draw_runs(panel, shown.ticks, rows, BLUE)
+    is_change, distinct = stat in results.spec.changes(), np.unique(ticks)
+    label = f"change in {stat}" if is_change else stat
+    figure = Chart(f"fit-{stat}", f"The {label} against the data" if is_change else f"{stat} against the data")
+    panel, modelled = figure.panels[0], _at_ticks(rows, shown.ticks, distinct)
+    if is_change:
+        modelled = np.diff(modelled, prepend=np.nan)
+        series.draw_runs(panel, distinct[1:], modelled[:, 1:], BLUE)
+    else:
+        series.draw_runs(panel, shown.ticks, rows, BLUE)
     known = np.flatnonzero(np.isfinite(data))
     if shown.places.step == 1 and not np.isin(ticks[known], shown.ticks).all():
         panel.lines[0].set(linestyle=":", marker="s" if len(shown.ticks) <= MAX_VECTOR_POINTS else "", markersize=4)
@@ -36,12 +48,21 @@ def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior:
     drawn = known[sample_of(known, MAX_POINTS)]
     is_dense = len(drawn) > MAX_VECTOR_POINTS
     panel.plot(ticks[drawn], data[drawn], "o", color=INK, markersize=2 if is_dense else 4, rasterized=is_dense)
+    if results.spec.distance() == "normal" and not is_dense:
+        panel.errorbar(
+            ticks[drawn], data[drawn], results.file.floats(f"observed/{stat}:sd")[drawn], fmt="none", color=INK
+        )
+        figure.notes.append("Bars are one sd each way")
     model = "posterior mean" if is_posterior else "the best config"
     figure.keys = [(chart.swatch(INK, "o", ""), "observed"), (chart.swatch(BLUE), model)]
     figure.keys += [(chart.patch(BLUE, 0.22), "90% of its runs")] * (len(rows) > 1)
     if is_posterior:
         figure.notes.append(f"{len(rows)} runs, drawn from the particles by weight")
-        figure.caption = "These runs were accepted for lying near the data. New runs at the same values may vary more."
+        figure.caption = (
+            "The band is the model's, without the error of an observation."
+            if results.file.has("search/power")
+            else "These runs were accepted for lying near the data. New runs at the same values may vary more."
+        )
     else:
         config = next(iter(runs))
         named = results.file.whole("search/original_config", config) if results.is_search else config
@@ -51,13 +72,14 @@ def _chart(results: Results, stat: str, runs: dict[int, Integers], is_posterior:
     shown.note(figure)
     chart.number_axis(panel.xaxis, is_integer=True)
     panel.set_xlabel("tick")
-    figure.label_y(stat)
-    return figure
+    figure.label_y(label)
+    mean = modelled.mean(axis=0)[np.searchsorted(distinct, ticks)]
+    return [figure, *residuals.draw(stat, ticks, *residuals.of(results, stat, data, mean))]
 
 
 def section(results: Results, columns: Columns) -> Section:
     found, cloud = Section("The fit"), posterior.particles(results)
-    stats = [name for name in results.file.datasets("observed") if name != "tick"]
+    stats = [name for name in results.file.datasets("observed") if name != "tick" and ":" not in name]
     if not stats:
         return found
     if cloud:
@@ -81,5 +103,6 @@ def section(results: Results, columns: Columns) -> Section:
         found.remarks.append("The file keeps no series, so the fit cannot be drawn; set series_every above 0.")
     elif runs:
         asked = [stat for stat in stats if stat in columns.stats] if columns.are_asked else []
-        found.pictures += [_chart(results, stat, runs, bool(cloud)) for stat in asked or stats[:MAX_STATS]]
+        for stat in asked or stats[:MAX_STATS]:
+            found.pictures += _charts(results, stat, runs, bool(cloud))
     return found

@@ -1,4 +1,4 @@
-"""The posterior of ABC-SMC: each factor's, each pair's, and the generations that led to it."""
+"""The posterior of an SMC search: each factor's, each pair's, and the generations that led to it."""
 
 from dataclasses import dataclass
 
@@ -83,8 +83,26 @@ def pairs(results: Results, cloud: Particles, summary: dict[str, Floats]) -> Cha
     return figure
 
 
+def _powers(results: Results, done: slice) -> list[Chart]:
+    powers = results.file.floats("search/power", done)
+    if len(powers) < 2 or not powers.min() > 0:
+        return []
+    figure = Chart("search-progress", "The power of the likelihood in each generation")
+    panel = figure.panels[0]
+    panel.plot(np.cumsum(results.file.floats("search/proposals", done)), powers, "o-", color=BLUE, markersize=4)
+    if powers.max() > 10 * powers.min():
+        chart.make_log(panel, "y", powers)
+    panel.set_xlim(left=0)
+    panel.set_xlabel("evaluations")
+    figure.label_y("power")
+    figure.caption = "The power 0 gives the prior, and 1 the posterior."
+    return [figure]
+
+
 def generations(results: Results) -> list[Chart]:
     done = slice(0, max(results.file.whole("search/generations"), 0))
+    if results.file.has("search/power"):
+        return _powers(results, done)
     tolerances = drawable(results.file.floats("search/tolerance", done))
     if np.isfinite(tolerances).sum() < 2:
         return []
@@ -102,6 +120,11 @@ def generations(results: Results) -> list[Chart]:
 
 def section(results: Results) -> Section:
     file, cloud = results.file, particles(results)
+    is_tempered = file.has("search/power")
+    if not cloud and is_tempered:
+        unfinished = Section("Posterior", ["There is no posterior, since the likelihood's power has not reached 1."])
+        unfinished.pictures += generations(results)
+        return unfinished
     if not cloud:
         return Section(
             "Posterior", ["There is no posterior yet. It takes several times the population in evaluations."]
@@ -123,12 +146,12 @@ def section(results: Results) -> Section:
             found.findings.append(f"{factor.name} has the median {median}, and the 95% interval {low} to {high}.")
             rows.append([factor.name, median, low, high, *(words.number(summary[part][at]) for part in PARTS[3:])])
     found.findings[MAX_PAIRED:] = []
+    within = "" if is_tempered else f" within a distance of {words.number(file.number('search/posterior_tolerance'))}"
     found.findings.append(
-        f"It rests on {words.count(len(cloud.configs), 'particle')} within a distance of "
-        f"{words.number(file.number('search/posterior_tolerance'))}, which count for "
+        f"It rests on {words.count(len(cloud.configs), 'particle')}{within}, which count for "
         f"{words.number(file.number('search/posterior_ess'), 3)} independent ones."
     )
-    if file.whole("search/generations") == 1:
+    if file.whole("search/generations") == 1 and not is_tempered:
         found.findings.insert(
             0, "The only generation is from the prior, so this is little more; raise max_evaluations."
         )

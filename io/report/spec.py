@@ -29,6 +29,15 @@ class Spec:
         varied = {_name("param", quoted) for quoted in re.findall(rf"{{ param = ({_STRING})", self.text)}
         return "{ input = " in self.text and not name.startswith(("action.", "input.")) and name not in varied
 
+    def distance(self) -> str:
+        found = re.search(r'^\[observed\]\ndistance = "(\w+)"$', self.text, re.MULTILINE)
+        return found[1] if found else ""
+
+    def changes(self) -> set[str]:
+        """The stats whose changes were observed."""
+        matches = re.findall(rf'({_STRING}) = {{ column = {_STRING}, of = "change"', self.text)
+        return {_name("stat", quoted) for quoted in matches}
+
     def logarithmic(self) -> set[str]:
         """The factors that are spaced by ratio wherever they have a range."""
         factor = rf"^  {{ (param|action) = ({_STRING})(?:, set = ({_STRING}))?, range = (.*)$"

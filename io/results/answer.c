@@ -44,7 +44,7 @@ static int read_factors(struct results *results, const struct array *names, stru
 
 static int read_posterior(struct results *results, struct kept_posterior *posterior, struct error *err)
 {
-    struct array *generations = NULL, *ess = NULL, *tolerance = NULL, **parts = posterior->parts;
+    struct array *generations = NULL, *ess = NULL, **parts = posterior->parts;
     const struct wanted wanted[] = {{"posterior_mean", &parts[POSTERIOR_MEAN]},
                                     {"posterior_sd", &parts[POSTERIOR_SD]},
                                     {"posterior_median", &parts[POSTERIOR_MEDIAN]},
@@ -53,15 +53,19 @@ static int read_posterior(struct results *results, struct kept_posterior *poster
                                     {"particle_config", &posterior->configs},
                                     {"particle_weight", &posterior->weights},
                                     {"generations", &generations},
-                                    {"posterior_ess", &ess},
-                                    {"posterior_tolerance", &tolerance}};
+                                    {"posterior_ess", &ess}};
     int rc = require_all(results, wanted, COUNT_OF(wanted), err);
     if (rc)
         return rc;
     posterior->generations = array_at(generations, 0).integer > 0 ? array_at(generations, 0).bits : 0;
     posterior->particles = count_configs(posterior->configs);
     posterior->ess = array_real_at(ess, 0);
-    posterior->tolerance = array_real_at(tolerance, 0);
+    struct array *tolerance = results_find(results, SEARCH_GROUP "posterior_tolerance");
+    struct array *powers = results_find(results, SEARCH_GROUP "power");
+    posterior->is_tempered = powers != NULL;
+    posterior->tolerance = tolerance ? array_real_at(tolerance, 0) : NAN;
+    if (powers && posterior->generations && posterior->generations <= powers->cells)
+        posterior->power = array_real_at(powers, posterior->generations - 1);
     return 0;
 }
 

@@ -11,6 +11,8 @@ struct kept_posterior {
     struct array *configs, *weights;      /* by particle */
     uint64_t generations, particles;      /* those in use */
     double ess, tolerance;
+    bool is_tempered; /* so that it has no tolerance, and no particles until the power is 1 */
+    double power;
 };
 
 struct archive {

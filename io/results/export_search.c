@@ -173,6 +173,10 @@ int export_posterior(struct csv_writer *writer, struct error *err)
     int rc = begin(writer, &answer, err);
     if (rc || !posterior->configs)
         return rc ? rc : lack(writer, &answer, "posterior", err);
+    if (posterior->is_tempered && posterior->particles == 0)
+        return error_at(err, NOWHERE,
+                        "%s has no posterior, since the likelihood's power has not reached 1; 'drove show' says why",
+                        writer->results->path);
     if (posterior->generations == 0)
         return error_at(err, NOWHERE,
                         "%s has no posterior yet, since no generation is complete; that takes several times the "

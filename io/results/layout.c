@@ -219,16 +219,24 @@ static void add_observed(struct layout *layout)
                                                                  .content = CONTENT_VALUES,
                                                                  .length = observed->rows,
                                                                  .values = observed->ticks});
-    const char *about =
-        arena_printf(&layout->arena, "Observed, and compared by %s; NaN is a gap", observed->form->name);
-    for (int at = 0; at < observed->column_count; at++) {
-        const char *stat = layout->study->measure.stats[observed->columns[at].stat].name;
-        layout_add(layout, (struct field){.path = arena_printf(&layout->arena, OBSERVED_GROUP "%s", stat),
-                                          .about = about,
-                                          .type = CELL_REAL,
-                                          .content = CONTENT_VALUES,
-                                          .values = observed->columns[at].values,
-                                          AXES(tick)});
+    const char *spread_key = observed->form->spread_key;
+    for (const struct observed_column *at = observed->columns; at < observed->columns + observed->column_count; at++) {
+        const char *stat = layout->study->measure.stats[at->rule.stat].name;
+        struct field field = {.path = arena_printf(&layout->arena, OBSERVED_GROUP "%s", stat),
+                              .about = arena_printf(&layout->arena, "Observed%s, and compared by %s; NaN is a gap",
+                                                    at->rule.is_change ? " change since the tick before" : "",
+                                                    observed->form->name),
+                              .type = CELL_REAL,
+                              .content = CONTENT_VALUES,
+                              .values = at->values,
+                              AXES(tick)};
+        layout_add(layout, field);
+        if (spread_key) {
+            field.path = arena_printf(&layout->arena, OBSERVED_GROUP "%s:%s", stat, spread_key);
+            field.about = arena_printf(&layout->arena, "The %s of each observation", spread_key);
+            field.values = at->spreads;
+            layout_add(layout, field);
+        }
     }
 }
 

@@ -32,9 +32,11 @@ static void add_design(struct layout *layout, const struct block *block)
     const char *names[ANALYSIS_KINDS];
     for (int kind = 0; kind < ANALYSIS_KINDS; kind++)
         names[kind] = analysis_methods[kind].name;
+    /* Files with other labels differ, so a design that format 1 had keeps the labels that it had there. */
+    int labels = 1 + (int)(block->design->analysis > ANALYSIS_SALTELLI ? block->design->analysis : ANALYSIS_SALTELLI);
     layout_add(layout, (struct field){.path = SENSITIVITY_DESIGN,
                                       .about = "The design of the analysed block",
-                                      .labels = layout_labels(layout, names, ANALYSIS_KINDS),
+                                      .labels = layout_labels(layout, names, labels),
                                       .type = CELL_U8,
                                       .content = CONTENT_NUMBER,
                                       .number = block->design->analysis});

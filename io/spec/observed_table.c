@@ -11,15 +11,18 @@
 /* Every process holds them, and so does the resolved spec. */
 enum { MAX_ROWS = 1000000 };
 
+enum { MAX_WIDTH = 1 + 2 * DROVE_MAX_STATS };
+
 struct table {
     struct table_rows rows;
     const struct measure *measure;
     const struct calendar *calendar;
-    /* The tick comes first, and then each of the observed columns. */
+    /* The tick comes first, then each of the observed columns, and then the columns of spreads. */
     int width;
-    const char *wanted[1 + DROVE_MAX_STATS];
-    bool tick_is_default;
-    int cells[1 + DROVE_MAX_STATS];
+    const char *wanted[MAX_WIDTH];
+    bool tick_is_default, has_changes;
+    int cells[MAX_WIDTH];
+    int spread_columns[DROVE_MAX_STATS]; /* of each observed column, or 0 */
     struct missing_watch *watches;
     struct headings headings;
     uint32_t rows_kept;
@@ -153,7 +156,30 @@ static int read_value(struct table *table, int column, double *value)
             "%.40s in column %d is negative, and the distance %s needs counts; list it under the key missing, or "
             "choose another distance",
             rows_cell(rows, at), at + 1, form->name);
+    if (rc == 0 && form == &distance_forms[DISTANCE_LOG_NORMAL] && *value <= 0)
+        return error_at(rows->err, rows->csv.place,
+                        "%.40s in column %d has no logarithm, which the distance log_normal needs; list it under the "
+                        "key missing, or choose another distance",
+                        rows_cell(rows, at), at + 1);
     *value = *value == 0 ? 0 : *value; /* -0 is the same data */
+    return rc;
+}
+
+/* Only that of a value is read. */
+static int read_spread(struct table *table, int column, double *row)
+{
+    const struct table_rows *rows = &table->rows;
+    const struct distance_form *form = table->measure->observed.form;
+    int spread = table->spread_columns[column - 1], at = table->headings.first + table->cells[spread];
+    const struct drove_state_field field = {.name = table->wanted[spread], .type = DROVE_FIELD_DOUBLE};
+    row[spread] = NAN;
+    if (isnan(row[column]))
+        return 0;
+    int rc = rows_datum(rows, at, &field, &table->watches[spread], &row[spread]);
+    if (rc == 0 && !(row[spread] > 0 && (!form->needs_counts || row[spread] <= MAX_DISPERSION)))
+        return error_at(rows->err, rows->csv.place, "'%.40s' in column %d is the %s of %.80s, so it must be above 0%s",
+                        rows_cell(rows, at), at + 1, form->spread_key, table->wanted[column],
+                        form->needs_counts ? " and at most 1e9" : "");
     return rc;
 }
 
@@ -199,7 +225,7 @@ static int check_bare_row(const struct table *table)
                : 0;
 }
 
-static int read_tick(struct table *table, double *row)
+static int read_tick(struct table *table, bool has_a_value, double *row)
 {
     const struct table_rows *rows = &table->rows;
     int at = table->headings.first + table->cells[0];
@@ -218,7 +244,7 @@ static int read_tick(struct table *table, double *row)
     if (rc)
         return rc;
     row[0] = tick;
-    return check_sampled(table, tick, rows->csv.place);
+    return has_a_value ? check_sampled(table, tick, rows->csv.place) : 0;
 }
 
 /* Such as 20d and 14n, the width and type that the USGS puts under each heading. */
@@ -244,23 +270,36 @@ static bool only_describes_columns(const struct table *table)
     return are_formats || !strpbrk(tick, "0123456789!");
 }
 
-/* A row of nothing but gaps says no more than a missing one, and is not kept. */
+static bool has_a_tick(const struct table *table)
+{
+    const char *cell = rows_cell(&table->rows, table->headings.first + table->cells[0]);
+    return table->dates ? date_formats_of(cell, ALL_DATE_FORMATS) != 0 : csv_is_number(cell) && *cell != '-';
+}
+
+static bool is_all_gaps(const struct table *table, const double *row)
+{
+    for (int column = 1; column < table->width; column++)
+        if (!isnan(row[column]))
+            return false;
+    return true;
+}
+
+/* A row of nothing but gaps says no more than a missing one, unless a change may be counted from it. */
 static int read_row(struct table *table)
 {
     const struct table_rows *rows = &table->rows;
     double *row = table->numbers + (size_t)table->rows_kept * (size_t)table->width;
-    bool has_a_value = false;
     int rc = headings_align(&table->headings, &rows->csv, rows->err);
     if (rc || only_describes_columns(table) || (rc = rows_check_length(rows, &table->headings)))
         return rc;
-    for (int column = 1; column < table->width; column++) {
-        if ((rc = read_value(table, column, &row[column])))
+    for (int column = 1; column <= table->measure->observed.column_count; column++)
+        if ((rc = read_value(table, column, &row[column])) ||
+            (table->spread_columns[column - 1] && (rc = read_spread(table, column, row))))
             return rc;
-        has_a_value |= !isnan(row[column]);
-    }
-    if (!has_a_value)
+    bool has_a_value = !is_all_gaps(table, row);
+    if (!has_a_value && !(table->has_changes && has_a_tick(table)))
         return check_bare_row(table);
-    if ((rc = read_tick(table, row)) == 0 && ++table->rows_kept > MAX_ROWS)
+    if ((rc = read_tick(table, has_a_value, row)) == 0 && ++table->rows_kept > MAX_ROWS)
         return error_at(rows->err, rows->csv.place, "the table has more than %d rows; thin it out", MAX_ROWS);
     return rc;
 }
@@ -271,8 +310,10 @@ static int ticks_from_dates(struct table *table)
     int rc = calendar_ticks(table->calendar, table->dates, table->rows_kept, path, table->rows.err);
     for (size_t row = 0; row < table->rows_kept && rc == 0; row++) {
         uint32_t tick = (uint32_t)smaller((uint64_t)table->dates[row].tick, UINT32_MAX);
-        table->numbers[row * (size_t)table->width] = tick;
-        rc = check_sampled(table, tick, (struct place){path, table->dates[row].line});
+        double *numbers = table->numbers + row * (size_t)table->width;
+        numbers[0] = tick;
+        if (!is_all_gaps(table, numbers))
+            rc = check_sampled(table, tick, (struct place){path, table->dates[row].line});
     }
     return rc;
 }
@@ -285,7 +326,7 @@ static int read_rows(struct table *table)
         rc = read_row(table);
     if (rc || (rc = headings_finish(&table->headings, true, rows->err)))
         return rc;
-    for (int column = 1; column < table->width && rc == 0; column++)
+    for (int column = 1; column <= table->measure->observed.column_count && rc == 0; column++)
         rc = missing_check(missing_suspect(&table->watches[column], true), &rows->options->keys, rows->csv.place.source,
                            table->wanted[column], rows->err);
     return rc || !table->dates ? rc : ticks_from_dates(table);
@@ -316,19 +357,22 @@ static void arrange(const struct table *table, struct observed *observed, struct
     for (size_t row = 0; row < observed->rows; row++)
         listings[row] = (struct listing){table->numbers + row * (size_t)table->width, table->width};
     qsort(listings, observed->rows, sizeof *listings, by_numbers);
-    for (int column = 0; column < table->width; column++) {
+    double *ticks = arena_zeroed(arena, observed->rows, sizeof *ticks);
+    for (size_t row = 0; row < observed->rows; row++)
+        ticks[row] = listings[row].numbers[0];
+    observed->ticks = ticks;
+    for (int at = 0; at < observed->column_count; at++) {
+        struct observed_column *column = &observed->columns[at];
         double *values = arena_zeroed(arena, observed->rows, sizeof *values);
-        uint32_t given = 0;
+        double *spreads = arena_zeroed(arena, observed->rows, sizeof *spreads);
         for (size_t row = 0; row < observed->rows; row++) {
-            values[row] = listings[row].numbers[column];
-            given += isnan(values[row]) ? 0U : 1U;
+            const double *numbers = listings[row].numbers;
+            values[row] = numbers[1 + at];
+            spreads[row] = table->spread_columns[at] ? numbers[table->spread_columns[at]] : column->spread;
+            column->given += isnan(values[row]) ? 0U : 1U;
         }
-        if (column == 0) {
-            observed->ticks = values;
-        } else {
-            observed->columns[column - 1].values = values;
-            observed->columns[column - 1].given = given;
-        }
+        column->values = values;
+        column->spreads = spreads;
     }
     free(listings);
 }
@@ -341,8 +385,14 @@ int observed_table_read(struct study *study, const struct observed_options *opti
     struct table table = {.measure = &study->measure,
                           .calendar = &options->calendar,
                           .width = 1 + observed->column_count,
-                          .tick_is_default = !options->headings[0]};
-    memcpy(table.wanted, options->headings, sizeof table.wanted);
+                          .wanted = {options->tick_heading},
+                          .tick_is_default = !options->tick_heading};
+    for (int at = 0; at < observed->column_count; at++) {
+        table.wanted[1 + at] = options->headings[at];
+        table.has_changes |= observed->columns[at].rule.is_change != 0;
+        if (options->spread_headings[at])
+            table.wanted[table.spread_columns[at] = table.width++] = options->spread_headings[at];
+    }
     if (table.tick_is_default)
         table.wanted[0] = options->calendar.start_text ? "date" : "tick";
     rows_init(&table.rows, text, &reading, err);
@@ -359,6 +409,8 @@ int observed_table_read(struct study *study, const struct observed_options *opti
             rc =
                 error_at(err, table.headings.place,
                          "the column %.80s has no values; give it some, or take it out of match", table.wanted[1 + at]);
+    if (rc == 0 && table.has_changes)
+        rc = observed_changes_settle(study, table.headings.place, err);
     free(table.numbers);
     free(table.watches);
     free(table.dates);

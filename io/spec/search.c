@@ -57,6 +57,26 @@ static int read_objective(const struct node *search, struct study *study, struct
     return read_aggregate(objective, output, err);
 }
 
+static int check_likelihood(const struct node *search, const struct study *study, struct error *err)
+{
+    const struct search_options *options = &study->search;
+    const struct distance_form *form = study->measure.observed.form;
+    const char *name = options->method->name;
+    if (!options->method->needs_likelihood)
+        return 0;
+    if (!form || !form->is_likelihood || options->outputs[OUTPUT_OBJECTIVE].reducer != study->measure.reducers)
+        return error_at(err, search->place,
+                        "%s needs a likelihood as its objective: [observed] with the distance normal, log_normal, "
+                        "poisson or negative_binomial; abc_smc needs none",
+                        name);
+    if (options->replicates > 1)
+        return error_at(err, search->place,
+                        "%s weighs each run by its own likelihood, so it needs replicates = 1; raise max_evaluations "
+                        "instead",
+                        name);
+    return 0;
+}
+
 static int read_axis(const struct node *table, enum output which, struct study *study, struct error *err)
 {
     static const char *const keys[] = {"column", "cells", "min", "max"};
@@ -205,7 +225,8 @@ int spec_read_search(const struct node *root, struct study *study, struct error 
         return rc;
     if ((rc = read_objective(search, study, err)) || (rc = spec_read_criteria(search, study, err)))
         return rc;
-    if ((rc = read_settings(search, study, err)) || (rc = read_validation(search, study, err)))
+    if ((rc = check_likelihood(search, study, err)) || (rc = read_settings(search, study, err)) ||
+        (rc = read_validation(search, study, err)))
         return rc;
     if (options->method->warn)
         options->method->warn(options, &study->warnings);

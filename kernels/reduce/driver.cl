@@ -33,17 +33,25 @@ DROVE_INLINE double fold_samples(const struct new_samples *samples, struct reduc
 
 /* Every observed tick is a sampled one, and a run's final sample stands for all later ticks. */
 DROVE_INLINE double fold_distance(const struct new_samples *samples, DROVE_GLOBAL const struct reduce_plan *plan,
-                                  struct fold *fold)
+                                  struct fold *fold, DROVE_GLOBAL double *earlier)
 {
     DROVE_GLOBAL const double *ticks =
         (DROVE_GLOBAL const double *)((DROVE_GLOBAL const struct reducer_rule *)(plan + 1) + plan->reducer_count);
     for (uint32_t sample = samples->first; sample < samples->end; sample++) {
         double until = samples->ends_run && sample + 1 == samples->end ? DROVE_NO_TICK
                                                                        : drove_sample_tick(samples->options, sample);
-        for (; fold->seen < plan->rows && ticks[fold->seen] <= until; fold->seen++)
-            for (size_t column = 0; column < plan->column_count; column++)
-                fold->value += distance_term(plan->form, ticks[(column + 1) * plan->rows + fold->seen],
-                                             sample_stat(samples, sample, plan->column_stats[column]));
+        for (; fold->seen < plan->rows && ticks[fold->seen] <= until; fold->seen++) {
+            bool ends_tick = fold->seen + 1 == plan->rows || ticks[fold->seen + 1] != ticks[fold->seen];
+            for (size_t column = 0; column < plan->column_count; column++) {
+                struct match_rule rule = plan->matches[column];
+                DROVE_GLOBAL const double *datum = ticks + (2 * column + 1) * plan->rows + fold->seen;
+                double value = sample_stat(samples, sample, (uint32_t)rule.stat);
+                fold->value += match_term(plan->form, rule, *datum, datum[plan->rows], value,
+                                          ticks[fold->seen] == ticks[0] ? 0 : earlier[column]);
+                if (ends_tick)
+                    earlier[column] = value;
+            }
+        }
     }
     return value_with_one_nan(fold->value);
 }
@@ -52,13 +60,14 @@ DROVE_INLINE void write_reducers(const struct new_samples *samples, DROVE_GLOBAL
                                  DROVE_GLOBAL struct reducer_state *states, DROVE_GLOBAL double *numbers)
 {
     DROVE_GLOBAL const struct reducer_rule *rules = (DROVE_GLOBAL const struct reducer_rule *)(plan + 1);
+    DROVE_GLOBAL double *earlier = (DROVE_GLOBAL double *)(states + plan->reducer_count);
     for (size_t at = get_local_id(0); at < plan->reducer_count; at += get_local_size(0)) {
         struct reducer_state state = {0};
         if (samples->begins_run)
             totals_begin(&state.totals);
         else
             state = states[at];
-        numbers[at] = at < plan->first_fold ? fold_distance(samples, plan, &state.fold)
+        numbers[at] = at < plan->first_fold ? fold_distance(samples, plan, &state.fold, earlier)
                                             : fold_samples(samples, rules[at], &state);
         states[at] = state;
     }

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { COMPARED_CHARS = 64, LISTED_NAMES = 20 };
+enum { COMPARED_CHARS = 64, LISTED_NAMES = 24 };
 
 const char *names_at(struct names names, int index)
 {

@@ -35,8 +35,8 @@ static void print_observed(const struct study *study, struct table *table, struc
         return;
     text_clear(line);
     for (const struct observed_column *at = observed->columns; at < observed->columns + observed->column_count; at++)
-        text_printf(line, "%s value%s of %s, ", number_as_count(at->given).text, text_plural(at->given),
-                    study->measure.stats[at->stat].name);
+        text_printf(line, "%s %s%s of %s, ", number_as_count(at->given).text, at->rule.is_change ? "change" : "value",
+                    text_plural(at->given), study->measure.stats[at->rule.stat].name);
     text_printf(line, "from tick %.0f to %.0f; the distance is %s", observed->ticks[0],
                 observed->ticks[observed->rows - 1], observed->form->name);
     table_row(table, (const char *[]){"observed", line->chars, NULL});

@@ -51,6 +51,8 @@ static bool sampler_from_slot(struct sampler *sampler, const struct device_row *
     if (measure->observed.form) {
         sampler->distance.sum = states[0].fold.value;
         sampler->distance.next_row = states[0].fold.seen;
+        memcpy(sampler->distance.earlier, states + measure->reducer_count,
+               (size_t)measure->observed.column_count * sizeof(double));
     }
     sampler->flaws = row->flaws;
     sampler_seek_series(sampler, row->points);
@@ -67,8 +69,11 @@ static bool sampler_to_slot(const struct sampler *sampler, struct device_row *ro
     double *numbers = row_numbers(row, measure);
     for (int at = measure_first_fold(measure); at < measure->reducer_count; at++)
         states[at] = (struct reducer_state){sampler->stats[measure->reducers[at].rule.stat].totals, sampler->folds[at]};
-    if (measure->observed.form)
+    if (measure->observed.form) {
         states[0].fold = (struct fold){.value = sampler->distance.sum, .seen = sampler->distance.next_row};
+        memcpy(states + measure->reducer_count, sampler->distance.earlier,
+               (size_t)measure->observed.column_count * sizeof(double));
+    }
     /* The device gives these again with each readback. */
     for (int at = 0; at < measure->reducer_count; at++)
         numbers[at] = NAN;

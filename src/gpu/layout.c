@@ -71,7 +71,8 @@ void device_study_lay_out(struct device_study *device_study)
              config_words = value_words;
     for (int at = 0; at < study->plan.scheduled_count; at++)
         config_words += study->plan.schedule[at].setting_count ? value_words : 0;
-    options->values_at = (uint32_t)study->measure.reducer_count * DROVE_WORDS_OF(struct reducer_state);
+    options->values_at = (uint32_t)study->measure.reducer_count * DROVE_WORDS_OF(struct reducer_state) +
+                         (uint32_t)study->measure.observed.column_count * DROVE_WORDS_OF(double);
     options->schedule_at = options->values_at + config_words;
     options->tables_at = (uint32_t)round_up(
         options->schedule_at + options->scheduled_count * DROVE_WORDS_OF(struct drove_slot_action), ALIGNMENT_WORDS);

@@ -18,13 +18,16 @@ static void write_plan(const struct measure *measure, struct text *bytes)
         plan.column_count = (uint32_t)observed->column_count;
     }
     for (uint32_t at = 0; at < plan.column_count; at++)
-        plan.column_stats[at] = (uint32_t)observed->columns[at].stat;
+        plan.matches[at] = observed->columns[at].rule;
     text_add(bytes, (const char *)&plan, sizeof plan);
     for (int at = 0; at < measure->reducer_count; at++)
         text_add(bytes, (const char *)&measure->reducers[at].rule, sizeof(struct reducer_rule));
-    for (uint32_t at = 0; plan.rows && at <= plan.column_count; at++)
-        text_add(bytes, (const char *)(at ? observed->columns[at - 1].values : observed->ticks),
-                 plan.rows * sizeof(double));
+    if (plan.rows)
+        text_add(bytes, (const char *)observed->ticks, plan.rows * sizeof(double));
+    for (uint32_t at = 0; at < plan.column_count; at++) {
+        text_add(bytes, (const char *)observed->columns[at].values, plan.rows * sizeof(double));
+        text_add(bytes, (const char *)observed->columns[at].spreads, plan.rows * sizeof(double));
+    }
 }
 
 int reduction_prepare(struct device_study *device_study, struct error *err)

@@ -124,7 +124,7 @@ void sampler_save(const struct sampler *sampler, FILE *stream)
     stream_put(stream, sampler->stats, (size_t)measure->stat_count * sizeof *sampler->stats);
     stream_put(stream, sampler->folds, (size_t)measure->reducer_count * sizeof *sampler->folds);
     if (measure->observed.form)
-        stream_put(stream, distance->latest, (size_t)measure->observed.column_count * sizeof(double));
+        stream_put(stream, distance->latest, distance_state_bytes(distance));
     for (const struct sampled_stat *at = sampler->stats; at < sampler->stats + measure->stat_count;
          at += at->series_stride)
         stream_put(stream, sampler->numbers + at->series_start,
@@ -146,8 +146,7 @@ bool sampler_load(struct sampler *sampler, FILE *stream)
     distance->sum = saved.sum;
     bool is_whole = stream_get(stream, sampler->stats, (size_t)measure->stat_count * sizeof *sampler->stats) &&
                     stream_get(stream, sampler->folds, (size_t)measure->reducer_count * sizeof *sampler->folds) &&
-                    (!measure->observed.form ||
-                     stream_get(stream, distance->latest, (size_t)measure->observed.column_count * sizeof(double)));
+                    (!measure->observed.form || stream_get(stream, distance->latest, distance_state_bytes(distance)));
     for (const struct sampled_stat *at = sampler->stats; is_whole && at < sampler->stats + measure->stat_count;
          at += at->series_stride)
         is_whole = stream_get(stream, sampler->numbers + at->series_start,

@@ -46,6 +46,7 @@ struct method {
     bool is_blind;                  /* to outcomes, so that any lookahead gives the same course */
     bool has_axes;                  /* x_axis and y_axis, and then it needs no objective */
     bool samples_posterior; /* so that it minimises, seeds are independent, and two candidates may have one config */
+    bool needs_likelihood;  /* as its objective: the distance of one run, in a form that is one */
 
     /* All but propose may be NULL. This one refuses settings that do not fit together, fills in those whose
      * default depends on the rest, and says whether the search re-evaluates. */

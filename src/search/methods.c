@@ -9,7 +9,8 @@
     ROW(cma_es)      \
     ROW(nsga2)       \
     ROW(bayes)       \
-    ROW(abc_smc)
+    ROW(abc_smc)     \
+    ROW(tempered_smc)
 
 #define DECLARE(name) extern const struct method name##_method;
 METHODS(DECLARE)

@@ -1,4 +1,4 @@
-/* What ABC-SMC proposes from: a mixture of normals fitted to weighted points, in a space where the prior is the
+/* What the SMC methods propose from: a mixture of normals fitted to weighted points, in a space where the prior is the
  * standard normal. That space has no edge, so no draw is refused and the density is known exactly. */
 #ifndef SEARCH_MIXTURE_H
 #define SEARCH_MIXTURE_H

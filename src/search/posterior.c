@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct posterior posterior_within(const struct particle *particles, size_t count, double tolerance, size_t most)
+static struct posterior weigh(const struct particle *particles, size_t count, double tolerance, size_t most,
+                              double power)
 {
     struct posterior posterior = {.configs = alloc_zeroed(count + 1, sizeof(uint64_t)),
                                   .weights = alloc_zeroed(count + 1, sizeof(double))};
@@ -14,8 +15,8 @@ struct posterior posterior_within(const struct particle *particles, size_t count
         if (particles[at].distance > tolerance)
             continue;
         posterior.configs[posterior.count] = particles[at].config;
-        weights[posterior.count++] = particles[at].log_weight;
-        heaviest = fmax(heaviest, particles[at].log_weight);
+        weights[posterior.count] = particles[at].log_weight - (power > 0 ? power * particles[at].distance / 2 : 0);
+        heaviest = fmax(heaviest, weights[posterior.count++]);
     }
     for (size_t at = 0; at < posterior.count; at++)
         sum += weights[at] = natural_exp(fmax(weights[at] - heaviest, -600));
@@ -25,6 +26,16 @@ struct posterior posterior_within(const struct particle *particles, size_t count
     }
     posterior.ess = posterior.count ? sum * sum / squares : 0;
     return posterior;
+}
+
+struct posterior posterior_within(const struct particle *particles, size_t count, double tolerance, size_t most)
+{
+    return weigh(particles, count, tolerance, most, 0);
+}
+
+struct posterior posterior_tempered(const struct particle *particles, size_t count, double power)
+{
+    return weigh(particles, count, INFINITY, count, power);
 }
 
 void posterior_free(struct posterior *posterior)
@@ -82,4 +93,12 @@ double posterior_quantile(const struct posterior *posterior, const struct histor
     double value = sorted[at].value;
     free(sorted);
     return value;
+}
+
+double posterior_statistic(const struct posterior *posterior, const struct history *history, int which, int factor)
+{
+    static const double shares[POSTERIOR_STATISTICS] = {[2] = 0.5, 0.025, 0.975};
+    if (which < 2)
+        return which == 0 ? posterior_mean(posterior, history, factor) : posterior_sd(posterior, history, factor);
+    return posterior_quantile(posterior, history, factor, shares[which]);
 }

@@ -18,11 +18,34 @@ struct posterior {
 
 /* Of the first `most` particles that are within the tolerance. There may be none. */
 struct posterior posterior_within(const struct particle *particles, size_t count, double tolerance, size_t most);
+/* Of them all, each weighted by the likelihood exp(-distance / 2) to a power. */
+struct posterior posterior_tempered(const struct particle *particles, size_t count, double power);
 void posterior_free(struct posterior *posterior);
 
 /* In the factor's own units. Each needs a particle. A quantile is a value that some particle has. */
 double posterior_mean(const struct posterior *posterior, const struct history *history, int factor);
 double posterior_sd(const struct posterior *posterior, const struct history *history, int factor);
 double posterior_quantile(const struct posterior *posterior, const struct history *history, int factor, double share);
+
+/* Rows for a method's list of tables. */
+#define POSTERIOR_PARTICLE_TABLES                                                             \
+    {"particle", "The particles of the posterior", 0, {NULL}, true},                          \
+        {"particle_config", "The particle's config", 0, {"particle"}, true},                  \
+        {"particle_weight", "The particle's share of the posterior", 0, {"particle"}, false}, \
+    {                                                                                         \
+        "posterior_ess", "The posterior's effective sample size", 0, {NULL}, false            \
+    }
+#define POSTERIOR_STATISTIC_TABLES                                                  \
+    {"posterior_mean", "The weighted mean", 0, {"factor"}, false},                  \
+        {"posterior_sd", "The weighted standard deviation", 0, {"factor"}, false},  \
+        {"posterior_median", "The weighted median", 0, {"factor"}, false},          \
+        {"posterior_ci95_low", "The weighted 2.5% quantile", 0, {"factor"}, false}, \
+    {                                                                               \
+        "posterior_ci95_high", "The weighted 97.5% quantile", 0, {"factor"}, false  \
+    }
+enum { POSTERIOR_STATISTICS = 5 };
+
+/* The one at this place in POSTERIOR_STATISTIC_TABLES. */
+double posterior_statistic(const struct posterior *posterior, const struct history *history, int which, int factor);
 
 #endif

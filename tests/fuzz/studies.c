@@ -69,9 +69,10 @@ static void check_observed(const struct measure *measure, const struct observed 
         REQUIRE(tick <= measure->last_tick && measure_is_sampled(measure, (uint32_t)tick));
         for (int at = 0; at < observed->column_count; at++) {
             double value = observed->columns[at].values[row], same = again->columns[at].values[row];
+            double spread = observed->columns[at].spreads[row];
             REQUIRE(isnan(value) ? isnan(same)
-                                 : value == same && distance_term(observed_form(observed), value, value) == 0);
-            REQUIRE(isnan(value) || distance_term(observed_form(observed), value, tick - 3) >= 0);
+                                 : value == same && distance_term(observed_form(observed), value, value, spread) == 0);
+            REQUIRE(isnan(value) || distance_term(observed_form(observed), value, tick - 3, spread) >= 0);
         }
     }
 }

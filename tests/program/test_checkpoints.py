@@ -55,7 +55,7 @@ id = "seed_outbreak"
 tick = {late}
 [observed]
 file = "seen.csv"
-match = {{ Infected = "Infected" }}
+match = {{ Infected = "Infected", Susceptible = {{ column = "Infected", of = "change" }} }}
 [measure]
 series_every = {every}
 reducers = [{{ column = "Infected", kinds = ["first>=2000", "argmax", "mean@100..{late}"] }}]

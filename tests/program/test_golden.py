@@ -85,6 +85,8 @@ METHODS = dict.fromkeys(["random", "hill_climb", "genetic", "cma_es"], OBJECTIVE
     'y_axis = { column = "Infected:argmax", cells = 6 }\n',
     "abc_smc": '[search.abc_smc]\npopulation = 20\n[observed]\nfile = "cases.csv"\ntick = "day"\n'
     'match = { Infected = "cases" }\n',
+    "tempered_smc": '[search.tempered_smc]\npopulation = 20\n[observed]\nfile = "cases.csv"\ntick = "day"\n'
+    'distance = "negative_binomial"\nmatch = { Infected = { column = "cases", dispersion = 2, weight = 0.5 } }\n',
 }
 SEARCH = '[search]\nalgorithm = "{}"\nmax_evaluations = 160\nbatch_size = 20\n'
 SPECS = {f"design {name}": f'[[block]]\ndesign = "{name}"\n{rest}' for name, rest in DESIGNS.items()}
@@ -99,7 +101,7 @@ SPECS["adaptive"] = f'[adaptive]\ncolumn = "Infected:max"\nhalf_width = 2\n[[blo
 def results_of(study):
     if study in SPECS:
         Path("cases.csv").write_text("day,cases\n4,60\n8,90\n12,50\n")
-        replicates = 400 if study == "adaptive" else 1 if study == "search abc_smc" else 2
+        replicates = 400 if study == "adaptive" else 1 if study.endswith("_smc") else 2
         Path("spec.toml").write_text(EPIDEMIC.format(replicates=replicates) + SPECS[study])
     return run(f"{LINES.get(study, 'spec.toml')} --backend cpu", program=DROVE)
 

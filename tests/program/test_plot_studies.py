@@ -97,7 +97,7 @@ def test_a_posterior_is_drawn_by_weight_with_its_fit():
     )
     drawn, is_used = Drawn(), results["search/particle_config"] >= 0
     configs, weights = results["search/particle_config"][is_used], results["search/particle_weight"][is_used]
-    assert drawn.names == ["posterior", "fit-infected", "search-progress"]
+    assert drawn.names == ["posterior", "fit-infected", "residuals-infected", "search-progress"]
     assert drawn.findings[0].startswith(f"beta has the median {results['search/posterior_median'][0]:.4g},")
     dots = drawn.panel("posterior", 2).collections[0]
     assert_array_equal(dots.get_offsets().T, [results["beta"][configs], results["initial_infected"][configs]])
@@ -142,7 +142,7 @@ def test_a_sweep_with_data_opens_with_the_fit_of_its_best_config():
     )
     results, drawn = study(text), Drawn()
     best = results["summary/distance:mean"].argmin()
-    assert drawn.names[:2] == ["fit-infected", "response-distance"]
+    assert drawn.names[:3] == ["fit-infected", "residuals-infected", "response-distance"]
     assert drawn.findings[0].endswith(f"(config {best}).")
     assert_allclose(drawn.line("fit-infected"), [results["tick"], results["Infected"][best].mean(axis=0)])
     shaded = band(drawn.panel("fit-infected").collections[0], results["tick"])
@@ -192,3 +192,18 @@ def test_adaptive_replicates_show_how_many_each_config_took():
     run("s.toml --shard 0/2")
     assert len(Drawn().report.warnings) == 1
     assert np.isfinite(Drawn().line("replicates")[1]).sum() == 3
+
+
+def test_changes_are_drawn_with_their_errors_and_residuals():
+    results = study("""model = "compartment_sir"
+        set = { method = "ode", initial_infected = 20 }
+        run.steps = 12
+        [observed]
+        table_text = "tick,new,error\\n4,30,2\\n8,50,3\\n12,99,4"
+        distance = "normal"
+        match.Recovered = { column = "new", of = "change", sd = "error" }""")
+    drawn, changes = Drawn(), np.diff(results["Recovered"][0, 0, ::4])
+    assert_allclose(drawn.line("fit-recovered"), [[4, 8, 12], changes])
+    residuals = drawn.panel("residuals-recovered").lines[1].get_ydata()
+    assert_allclose(residuals, ([30, 50, 99] - changes) / [2, 3, 4])
+    assert (residuals**2).sum() == pytest.approx(results["distance"][0, 0])

@@ -225,22 +225,44 @@ static void print_shares(const struct kept_posterior *posterior, struct array *f
     free(shares);
 }
 
+static double heaviest_weight(const struct kept_posterior *posterior)
+{
+    double heaviest = 0;
+    for (uint64_t at = 0; at < posterior->particles && at < posterior->weights->cells; at++)
+        heaviest = fmax(heaviest, array_real_at(posterior->weights, at));
+    return heaviest;
+}
+
+static void print_no_posterior(const struct answer *answer)
+{
+    if (!answer->posterior.is_tempered) {
+        puts("There is no posterior yet, since no generation is complete. It takes several times the population.");
+        return;
+    }
+    printf("There is no posterior, since the likelihood's power has reached %.3g, and not 1.\n",
+           answer->posterior.power);
+    puts(answer->ending == ENDING_CONVERGED ? "  A few runs took nearly all the weight. That comes of a stochastic "
+                                              "model, which abc_smc suits better, or "
+                                              "of parameters that the data tie closely together."
+                                            : "  If the budget is spent, raise max_evaluations and --resume.");
+}
+
 static void print_posterior(const struct view *view)
 {
     const struct answer *answer = &view->overview.answer;
     const struct kept_posterior *posterior = &answer->posterior;
     struct table table = {0};
-    if (posterior->generations == 0) {
-        puts("There is no posterior yet, since no generation is complete. It takes several times the population.");
+    if (posterior->generations == 0 || (posterior->is_tempered && posterior->particles == 0)) {
+        print_no_posterior(answer);
         return;
     }
-    terminal_printf(
-        stdout,
-        "After %s generation%s, the posterior has %s particles with %s at most %s, and an effective sample size of "
-        "%.0f.\n",
-        number_as_count(posterior->generations).text, text_plural(posterior->generations),
-        number_as_count(posterior->particles).text, answer->column, show_rounded(posterior->tolerance).text,
-        posterior->ess);
+    printf("After %s generation%s, the posterior has %s particles", number_as_count(posterior->generations).text,
+           text_plural(posterior->generations), number_as_count(posterior->particles).text);
+    if (posterior->is_tempered)
+        printf(", of which the heaviest has %.2g%% of the weight", 100 * heaviest_weight(posterior));
+    else
+        terminal_printf(stdout, " with %s at most %s", answer->column, show_rounded(posterior->tolerance).text);
+    printf(", and an effective sample size of %.0f.\n", posterior->ess);
     for (int at = 0; at < answer->factor_count; at++) {
         if (answer->factors[at]->labels)
             continue;
@@ -260,7 +282,7 @@ static void print_posterior(const struct view *view)
     for (int at = 0; at < answer->factor_count; at++)
         if (answer->factors[at]->labels)
             print_shares(posterior, answer->factors[at]);
-    if (posterior->generations == 1)
+    if (posterior->generations == 1 && !posterior->is_tempered)
         puts("  The first generation is from the prior, so this is little more than that; raise max_evaluations.");
     if (posterior->ess < SOUND_ESS)
         puts("  That is too small a sample to trust its intervals; raise the population.");
@@ -300,9 +322,10 @@ static void add_posterior(struct json *json, const struct answer *answer)
     json_number(json, "generations", (double)posterior->generations);
     json_number(json, "particles", (double)posterior->particles);
     json_number(json, "posterior_ess", posterior->ess);
-    json_number(json, "posterior_tolerance", posterior->tolerance);
+    json_number(json, posterior->is_tempered ? "power" : "posterior_tolerance",
+                posterior->is_tempered ? posterior->power : posterior->tolerance);
     json_open(json, "posterior", '{');
-    for (int at = 0; at < answer->factor_count && posterior->generations; at++) {
+    for (int at = 0; at < answer->factor_count && posterior->particles; at++) {
         struct array *factor = answer->factors[at];
         int count = 0;
         double *shares = factor->labels ? label_shares(posterior, factor, &count) : NULL;

@@ -40,12 +40,8 @@ enum {
     PARTICLE_WEIGHT,
     POSTERIOR_ESS,
     POSTERIOR_TOLERANCE,
-    MEAN,
-    SD,
-    MEDIAN,
-    CI95_LOW,
-    CI95_HIGH,
-    TABLES
+    SUMMARY,
+    TABLES = SUMMARY + POSTERIOR_STATISTICS
 };
 static const struct search_table tables[TABLES] = {
     {"generation", "Generations, of which the first is from the prior", 0, {NULL}, true},
@@ -54,16 +50,9 @@ static const struct search_table tables[TABLES] = {
     {"acceptance", "The share of the generation's proposals that it accepted", 0, {"generation"}, false},
     {"proposals", "Configs evaluated during the generation", 0, {"generation"}, true},
     {"generations", "Complete generations", 0, {NULL}, true},
-    {"particle", "The particles of the posterior", 0, {NULL}, true},
-    {"particle_config", "The particle's config", 0, {"particle"}, true},
-    {"particle_weight", "The particle's share of the posterior", 0, {"particle"}, false},
-    {"posterior_ess", "The posterior's effective sample size", 0, {NULL}, false},
+    POSTERIOR_PARTICLE_TABLES,
     {"posterior_tolerance", "The distance that the posterior's particles are within", 0, {NULL}, false},
-    {"posterior_mean", "The weighted mean", 0, {"factor"}, false},
-    {"posterior_sd", "The weighted standard deviation", 0, {"factor"}, false},
-    {"posterior_median", "The weighted median", 0, {"factor"}, false},
-    {"posterior_ci95_low", "The weighted 2.5% quantile", 0, {"factor"}, false},
-    {"posterior_ci95_high", "The weighted 97.5% quantile", 0, {"factor"}, false},
+    POSTERIOR_STATISTIC_TABLES,
 };
 
 /* A mixture, and the first config that was drawn from it. */
@@ -237,15 +226,6 @@ static int describe(const struct search_options *options, struct search_table *l
     return TABLES;
 }
 
-static double summarise(const struct posterior *posterior, const struct history *history, int table, int factor)
-{
-    if (table == MEAN)
-        return posterior_mean(posterior, history, factor);
-    if (table == SD)
-        return posterior_sd(posterior, history, factor);
-    return posterior_quantile(posterior, history, factor, table == MEDIAN ? 0.5 : table == CI95_LOW ? 0.025 : 0.975);
-}
-
 /* The posterior is of the nearest configs so far, so an unfinished generation lowers its tolerance. Until one is
  * complete they are only a sample of the prior, and its tables stay blank. */
 static void fill(void *state, const struct history *history, int table, double *cells)
@@ -263,8 +243,8 @@ static void fill(void *state, const struct history *history, int table, double *
         cells[at] = table == PARTICLE_CONFIG ? (double)posterior.configs[at] : posterior.weights[at];
     if (table == POSTERIOR_ESS || table == POSTERIOR_TOLERANCE)
         *cells = table == POSTERIOR_ESS ? posterior.ess : tolerance;
-    for (int factor = 0; factor < history->factors && table >= MEAN; factor++)
-        cells[factor] = summarise(&posterior, history, table, factor);
+    for (int factor = 0; factor < history->factors && table >= SUMMARY; factor++)
+        cells[factor] = posterior_statistic(&posterior, history, table - SUMMARY, factor);
     posterior_free(&posterior);
 }
 
