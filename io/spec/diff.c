@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/toml_tree.h"
+#include "io/spec/input_key.h"
 #include "io/spec/worker_name.h"
 
 #include <math.h>
@@ -390,15 +391,6 @@ struct spec_diff spec_diff_of(const char *kept, const char *given, const char *w
 struct spec_diff spec_diff_of_runs(const char *kept, const char *given, const char *whose)
 {
     return compare_specs(kept, given, whose, true);
-}
-
-/* It becomes the name of a dataset, and of a file. */
-const char *spec_input_key(const char *input, const char *label, struct arena *arena)
-{
-    char *key = arena_printf(arena, "%s.%s", input, label);
-    for (char *slash = key; (slash = strchr(slash, '/'));)
-        *slash = '_';
-    return key;
 }
 
 /* The file that [inputs] gives an input has the input's own name as its key, whatever its label. */

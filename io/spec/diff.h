@@ -23,9 +23,6 @@ struct spec_diff spec_diff_of(const char *kept, const char *given, const char *w
 /* SPEC_OTHER unless the same config and seed make the same run in both, with the same samples and kept files. */
 struct spec_diff spec_diff_of_runs(const char *kept, const char *given, const char *whose);
 
-/* What the file of an input that is a factor is called under [inputs]. */
-const char *spec_input_key(const char *input, const char *label, struct arena *arena);
-
 /* A hash of what was read from each of an input's files, by their labels. That of an input which is no factor is NULL.
  */
 void spec_hash_input_files(const char *spec, const char *input, const char *const *labels, int count, uint64_t *hashes);

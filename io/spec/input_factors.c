@@ -3,7 +3,7 @@
  * only labels. */
 #include "io/spec/input_file.h"
 
-#include "io/spec/diff.h"
+#include "io/spec/input_key.h"
 
 #include <ctype.h>
 #include <string.h>
