@@ -67,15 +67,21 @@ static int check_strays(const struct node *table, struct error *err)
                     {"stats_every", "measure", "stats_every"},
                     {"series_every", "measure", "series_every"},
                     {"threads", "execution", "concurrent"}};
-    if (table && strcmp(table->key, "the spec") != 0 && node_child(table, "constraints"))
-        return error_at(err, node_child(table, "constraints")->place,
-                        "constraints belongs at the top of the spec, above every [table]");
     for (int at = 0; table && at < COUNT_OF(settings); at++) {
         const struct node *node = node_child(table, settings[at].written);
         if (node && (strcmp(table->key, settings[at].home) != 0 || strcmp(node->key, settings[at].key) != 0))
             return error_at(err, node->place, "unknown key '%s'; did you mean '%s' under [%s]?", node->key,
                             settings[at].key, settings[at].home);
     }
+    return 0;
+}
+
+/* TOML puts a line that follows a [table] or a [[block]] inside it. A parameter of that name holds no list. */
+static int check_stray_constraints(const struct node *table, struct error *err)
+{
+    const struct node *stray = node_child(table, "constraints");
+    if (stray && stray->kind == NODE_ARRAY)
+        return error_at(err, stray->place, "constraints belongs at the top of the spec, above every [table]");
     return 0;
 }
 
@@ -252,6 +258,12 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
     int rc = check_strays(root, err);
     for (int at = 0; at < COUNT_OF(sections) && rc == 0; at++)
         rc = check_strays(node_child(root, sections[at]), err);
+    for (const struct node *table = root->first; table && rc == 0; table = table->next) {
+        rc = check_stray_constraints(table, err);
+        for (const struct node *item = table->kind == NODE_ARRAY ? table->first : NULL; item && rc == 0;
+             item = item->next)
+            rc = check_stray_constraints(item, err);
+    }
     if (rc)
         return rc;
     if ((rc = node_expect_keys(root, NAMES_OF(keys), err)))

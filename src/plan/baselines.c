@@ -1,6 +1,7 @@
 #include "plan/baselines.h"
 
 #include "base/hash.h"
+#include "plan/formulas.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,9 @@ static struct member member_of(const struct baselines *baselines, const struct p
             if (size->column == at->column && !plan_find_factor(&plan->blocks[member.block], size->param))
                 values[size->param] = 0;
     }
+    /* A derived value follows from the others, and may well follow a given one. */
+    for (const struct formula *at = plan->derived; at < plan->derived + plan->derived_count; at++)
+        values[at->column] = 0;
     for (uint64_t half = 0; half < 2; half++)
         member.key[half] = hash_bytes(half, values, (size_t)plan_column_count(plan) * sizeof *values);
     return member;

@@ -12,10 +12,10 @@ EXAMPLE = ROOT / "jobs/examples/lockdown_effect.toml"
 COMPARE = "[compare]\nbaseline = { infection_rate = 0.1 }"
 
 
-def spec(more=COMPARE, replicates=12, rates="[0.2, 0.1, 0.11]"):
+def spec(more=COMPARE, replicates=12, rates="[0.2, 0.1, 0.11]", start=", initial_infected_pct = 0.02"):
     Path("spec.toml").write_text(f"""
         model = "sir"
-        set = {{ grid_width = 16, grid_height = 16, initial_infected_pct = 0.02 }}
+        set = {{ grid_width = 16, grid_height = 16{start} }}
         run = {{ steps = 12, replicates = {replicates} }}
         measure = {{ series_every = 0, reducers = [{{ column = "Infected", kinds = ["first>=60"] }}] }}
         [[block]]
@@ -158,6 +158,18 @@ def test_sampled_blocks_with_one_seed_are_compared_point_by_point():
     blocks = "\n".join(f'{LHS}{{ param = "infection_rate", values = [{rate}] }}]' for rate in (0.3, 0.1))
     results = run(spec(f"{blocks}\n{COMPARE}"))
     assert results["compare/baseline:config"][6:].tolist() == [10, 11, 12, 13] * 2
+
+
+def test_a_value_that_is_derived_from_the_baselines_does_not_keep_configs_apart():
+    results = run(spec(f'{COMPARE}\n[derive]\ninitial_infected_pct = "infection_rate / 10"', start=""))
+    assert results["compare/baseline:config"].tolist() == [2, 3] * 3
+
+
+def test_times_that_some_runs_lack_are_compared_by_their_shares():
+    reached = 100 * run(spec(rates="[0.01, 0.1]"))["summary/Infected:first>=60:reached"]
+    assert reached[0] < reached[2]
+    shown = drove("show out.h5 --column 'Infected:first>=60'").stdout
+    assert f"{reached[0]:.4g}% against {reached[2]:.4g}% reach it" in shown
 
 
 def test_a_time_that_some_runs_lack_has_its_share_and_a_median_that_allows_for_them():

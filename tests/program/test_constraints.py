@@ -138,6 +138,7 @@ def test_a_posterior_has_the_constrained_prior_where_the_data_say_nothing():
         ('constraints = ["sqr(x1) < 1"]', "", "did you mean 'sqrt'"),
         (f'constraints = ["{"(" * 99}1{")" * 99} < 2"]', "", "deeply nested"),
         ("", 'constraints = ["x1 < 1"]', "belongs at the top"),
+        ("", block(TENTHS) + '\nconstraints = ["x1 < 1"]', "belongs at the top"),
         ('derive = { x1 = "x2", x2 = "x1" }', "", "derived from itself"),
         ('derive = { x33 = "x1" }', "", "did you mean 'x3'"),
         ('derive = { x1 = "x3" }', block(TENTHS), "cannot be a factor too"),

@@ -1,10 +1,11 @@
 """tempered_smc, against posteriors that are known."""
 
+import signal
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import DROVE, FULL, ROOT, drove, errors, export, run, show
+from harness import DROVE, FULL, ROOT, drove, errors, export, read, run, show, spoiled
 from scipy import stats
 
 EXAMPLE = ROOT / "jobs/examples/boarding_school_posterior.toml"
@@ -85,6 +86,17 @@ def test_a_tempered_sample_is_not_passed_off_as_the_posterior_and_a_larger_budge
     drove(f"run {reading(2, 1e-5)} --out out.h5 --resume", ranks=2)
     run("study.toml", out="fresh.h5")
     drove("diff out.h5 fresh.h5")
+
+
+def test_the_course_is_the_same_across_kills():
+    run(reading(2, 0.01, population=200, more="batch_size = 20"), out="unbroken.h5")
+    job = "run study.toml --out out.h5 --resume"
+    drove(f"{job} --time-limit 1ns", code=75)
+    for write in (200, 200):
+        assert spoiled(f"{job} --threads 1 --save-every 0", "kill", write).returncode == -signal.SIGKILL
+    assert read("out.h5")["status"].any()
+    drove(job, ranks=3)
+    drove("diff unbroken.h5 out.h5")
 
 
 def test_noise_far_above_the_errors_gives_no_posterior():

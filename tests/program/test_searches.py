@@ -3,6 +3,7 @@
 import random
 import signal
 import sys
+import sys
 from pathlib import Path
 
 import h5py
@@ -176,6 +177,19 @@ def test_a_file_whose_search_went_another_way_is_refused():
         file["x0"][20], file["status"][90], file["summary/done"][()] = 0.5, 0, 0
     assert "went another way at config 20" in drove(JOB, code=2, ranks=2).stderr
     assert read("out.h5")["x0"][20] == 0.5
+
+
+def test_bayes_does_not_keep_going_back_to_where_runs_fail():
+    Path("edge.py").write_text(
+        "def cost(a=0.5, b=0.5, c=0.5):\n    assert a < 0.95\n    return {'y': a * a + b * b + c / 10}\n"
+    )
+    space = ", ".join(f'{{ param = "{name}", range = {{ min = 0, max = 1 }} }}' for name in "abc")
+    head = f'model = "edge.py:cost"\nworker.python = "{sys.executable}"\nconstraints = ["a + b >= 1"]'
+    Path("study.toml").write_text(
+        f'{head}\n[search]\nalgorithm = "bayes"\nmax_evaluations = 60\nobjective.column = "y:final"\nspace = [{space}]'
+    )
+    tried = run("study.toml", code=3)["a"][:60]
+    assert (tried >= 0.95).sum() <= 6
 
 
 def test_a_small_batch_gets_a_warning():

@@ -26,6 +26,15 @@ static void add_row(struct table *table, const struct view *view, uint64_t confi
             table_cell(table, "-");
             continue;
         }
+        /* The runs that reach a level are not a fair sample, so the difference of their times would mislead. */
+        double reached = show_share_reached(at, config), of_baseline = show_share_reached(at, baseline);
+        if (reached < 1 || of_baseline < 1) {
+            struct text cell = {0};
+            text_printf(&cell, "%.4g%% against %.4g%% reach it", 100 * reached, 100 * of_baseline);
+            table_cell(table, cell.chars);
+            text_free(&cell);
+            continue;
+        }
         struct summarised difference = {.parts = {[SUMMARY_MEAN] = parts[DIFFERENCE_MEAN],
                                                   [SUMMARY_HIGH] = parts[DIFFERENCE_HIGH],
                                                   [SUMMARY_COUNT] = parts[DIFFERENCE_COUNT]}};

@@ -33,6 +33,8 @@ void show_search_as_json(struct json *json, const struct view *view);
 void show_write_value(struct array *array, uint64_t index, struct text *out);
 /* The mean, to the precision that its interval deserves, and how many runs it rests on if that is not all. */
 void show_add_estimate(struct table *table, const struct view *view, const struct summarised *reducer, uint64_t config);
+/* The share of runs that have a first-passage time, or 1 for any other reducer. */
+double show_share_reached(const struct summarised *reducer, uint64_t config);
 /* Its number, and the values that differ between configs. */
 void show_add_config_headings(struct table *table, const struct view *view);
 void show_add_config(struct table *table, const struct view *view, uint64_t config);

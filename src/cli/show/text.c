@@ -59,12 +59,17 @@ static void print_notes(const struct view *view)
     text_free(&status);
 }
 
+double show_share_reached(const struct summarised *reducer, uint64_t config)
+{
+    return reducer->reached ? array_real_at(reducer->reached, config) : 1;
+}
+
 void show_add_estimate(struct table *table, const struct view *view, const struct summarised *reducer, uint64_t config)
 {
     double mean = array_real_at(reducer->parts[SUMMARY_MEAN], config);
     double count = array_real_at(reducer->parts[SUMMARY_COUNT], config);
     double half_width = array_real_at(reducer->parts[SUMMARY_HIGH], config) - mean;
-    double reached = reducer->reached ? array_real_at(reducer->reached, config) : 1;
+    double reached = show_share_reached(reducer, config);
     struct text cell = {0};
     if (reached < 1 && reducer->quantiles[0]) {
         double median = array_real_at(reducer->quantiles[0], config);
@@ -135,7 +140,7 @@ static void print_unseen_chance(const struct view *view)
     double fewest = INFINITY;
     for (const struct summarised *reducer = view->reducers; reducer < view->reducers + view->reducer_count; reducer++)
         for (uint64_t config = 0; config < smaller(view->results->configs, larger(view->rows, 1)); config++)
-            if (array_real_at(reducer->parts[SUMMARY_SD], config) == 0)
+            if (array_real_at(reducer->parts[SUMMARY_SD], config) == 0 && show_share_reached(reducer, config) == 1)
                 fewest = fmin(fewest, array_real_at(reducer->parts[SUMMARY_COUNT], config));
     if (isfinite(fewest))
         terminal_printf(

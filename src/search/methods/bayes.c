@@ -160,6 +160,11 @@ static void learn(struct bayes *bayes, const struct history *history)
             bayes->leader = sample.configs[at];
         }
     }
+    /* A config that failed gave no value. Left out, its surroundings would stay uncertain, and so promising, for ever.
+     */
+    for (uint64_t config = 0; bayes->is_known[OBJECTIVE] && config < history->told; config++)
+        if (!isfinite(value_for(history, &history->candidates[config], OBJECTIVE)))
+            gaussian_process_expect(bayes->models[OBJECTIVE], position_of(bayes, history, config));
 }
 
 static void expect(struct bayes *bayes, const double *position)
