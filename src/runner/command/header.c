@@ -8,6 +8,7 @@
 
 #define OPENING "[({<"
 #define CLOSING "])}>"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* What a stat or `time` asks for. Cases#2 is the second column that is called Cases. */
 struct wanted {
@@ -153,14 +154,26 @@ void header_find_times(const struct command *command, struct header *header)
                 header->columns[header->stat_count + header->time_count++] = column;
 }
 
+/* Of the marks that make a header a comment, and of any label after them, as in "# columns: tick A". */
+static size_t length_of_marks(const struct command *command, const char *text)
+{
+    size_t marks = strspn(text, " \t");
+    if (text[marks] != '#' || name_at(command, 0)[0] == '#')
+        return 0;
+    marks += strspn(text + marks, "# \t");
+    const char *end = text + marks + strspn(text + marks, LETTERS " ");
+    if (end == text + marks || (*end != ':' && *end != '=') || (end[1] != ' ' && end[1] != '\t'))
+        return marks;
+    return (size_t)(end + 1 - text) + strspn(end + 1, " \t");
+}
+
 /* Returns how many of the names it has before one that it lacks. */
 static int try_separator(const struct command *command, struct line line, char separator, struct arena *arena,
                          struct header *header)
 {
     struct cells cells = {0};
     *header = (struct header){.separator = separator, .stat_count = command->column_count};
-    size_t marks = strspn(line.text, " \t");
-    marks = line.text[marks] == '#' && name_at(command, 0)[0] != '#' ? marks + strspn(line.text + marks, "# \t") : 0;
+    size_t marks = length_of_marks(command, line.text);
     header->line = line;
     line.text += marks;
     line.length -= marks;
@@ -208,7 +221,7 @@ static int read_best(const struct command *command, struct line line, struct are
 /* A quick test, since most lines are not headers. */
 static bool holds_start_of(struct line line, const char *name)
 {
-    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    size_t length = strspn(name, LETTERS "0123456789_");
     for (size_t at = 0; at + length <= line.length; at++)
         if (strncasecmp(line.text + at, name, length) == 0)
             return true;

@@ -15,6 +15,16 @@ bool cells_is_word(const struct cells *cells, int at)
              !cells->items[at][strspn(cells->items[at], "0123456789+-.eEdD*")]);
 }
 
+bool cells_look_like_total(const struct cells *cells)
+{
+    static const char *const labels[] = {"total",   "totals", "subtotal", "grand total", "sum",        "mean",
+                                         "average", "avg",    "median",   "total:*",     "total[ (]*", "[a-z]*[:=]"};
+    for (int at = 0; cells->count && at < COUNT_OF(labels); at++)
+        if (fnmatch(labels[at], cells->items[0], FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
 static int count_words(const struct cells *cells)
 {
     int words = 0;

@@ -12,7 +12,7 @@ struct reader {
     struct arena *arena;
     struct output_table *table;
     struct cells cells;
-    bool rows_start_with_numbers;
+    bool rows_start_with_numbers, rows_look_like_totals;
     /* What has come since the latest row. */
     bool saw_text, saw_other_header, saw_header;
     bool is_in_other_table;
@@ -26,6 +26,9 @@ enum line_kind reader_classify(struct reader *reader, const struct header *heade
 
 /* Numbers that have run together, as 1.5-2.5 have, are a fault in a row and no word. */
 bool cells_is_word(const struct cells *cells, int at);
+
+/* Whether the first cell is a word such as Total or Mean, or a word and a colon. */
+bool cells_look_like_total(const struct cells *cells);
 
 /* After any blanks. */
 bool line_starts_with(struct line line, char mark);

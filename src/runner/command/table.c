@@ -39,7 +39,7 @@ static void begin_table(struct reader *reader, const struct header *header)
     *table = (struct output_table){.header = *header};
     if (!header->time_count)
         table->trends = arena_zeroed(reader->arena, (size_t)header->width, sizeof *table->trends);
-    reader->rows_start_with_numbers = false;
+    reader->rows_start_with_numbers = reader->rows_look_like_totals = false;
 }
 
 /* A comment is the header only if no plain line is: the last before the rows, unless an earlier one has a time. */
@@ -80,6 +80,19 @@ static int find_header(struct reader *reader, struct line first, struct error *e
                                         : header_refuse(reader->command, first, err);
 }
 
+void trend_follow(struct trend *trend, size_t row, double value)
+{
+    if (row == 0) {
+        *trend = (struct trend){.first = value, .last = value, .rises = true, .is_even = true};
+        return;
+    }
+    double gap = value - trend->last;
+    trend->rises &= gap > 0;
+    trend->is_even &= row == 1 || fabs(gap - trend->gap) <= 0.01 * gap;
+    trend->gap = gap;
+    trend->last = value;
+}
+
 static void follow_trends(struct reader *reader)
 {
     const struct output_table *table = reader->table;
@@ -90,15 +103,7 @@ static void follow_trends(struct reader *reader)
         if (table->count && !trend->rises)
             continue;
         cells_read(&reader->cells, column, &value, &unused);
-        if (table->count == 0) {
-            *trend = (struct trend){.first = value, .last = value, .rises = true, .is_even = true};
-            continue;
-        }
-        double gap = value - trend->last;
-        trend->rises = gap > 0;
-        trend->is_even &= table->count == 1 || fabs(gap - trend->gap) <= 0.01 * gap;
-        trend->gap = gap;
-        trend->last = value;
+        trend_follow(trend, table->count, value);
     }
 }
 
@@ -110,6 +115,7 @@ static void add_row(struct reader *reader, struct place place)
         reader->rows_start_with_numbers = !cells_is_word(&reader->cells, 0) && *reader->cells.items[0];
     else if ((reader->saw_text || reader->saw_header) && !table->break_at.line)
         table->break_at = place;
+    reader->rows_look_like_totals |= cells_look_like_total(&reader->cells);
     follow_trends(reader);
     if (table->count == table->room)
         table->numbers = alloc_resize(table->numbers, table->room = 2 * table->room + 16, width * sizeof(double));
@@ -185,11 +191,34 @@ static int take_text(struct reader *reader, struct line line, struct error *err)
     return 0;
 }
 
+/* A total may have a number in every column, even the next time. Its label is a row's if other rows come after it. */
+static bool is_total(const struct reader *reader, struct line line)
+{
+    const struct header *header = &reader->table->header;
+    if (!reader->table->count || reader->rows_look_like_totals || !cells_look_like_total(&reader->cells))
+        return false;
+    struct reader ahead = {.command = reader->command,
+                           .arena = reader->arena,
+                           .table = reader->table,
+                           .rows_start_with_numbers = reader->rows_start_with_numbers};
+    struct header other;
+    bool has_more = false;
+    while (!has_more && *(line = line_next(line)).text) {
+        enum line_kind kind = reader_classify(&ahead, header, &line);
+        if (kind == LINE_IS_TEXT &&
+            (is_all_words(&ahead.cells, header->width) || header_read(reader->command, line, reader->arena, &other)))
+            break;
+        has_more = kind == LINE_IS_ROW && !cells_look_like_total(&ahead.cells);
+    }
+    cells_free(&ahead.cells);
+    return !has_more;
+}
+
 static int take_line(struct reader *reader, struct line *line, struct error *err)
 {
     const struct output_table *table = reader->table;
     enum line_kind kind = reader_classify(reader, &table->header, line);
-    if (kind == LINE_IS_TEXT)
+    if (kind == LINE_IS_TEXT || (kind != LINE_IS_BLANK && is_total(reader, *line)))
         return take_text(reader, *line, err);
     bool is_after_table = table->count && reader->saw_text;
     if (kind == LINE_IS_BLANK || reader->is_in_other_table ||

@@ -10,6 +10,8 @@ struct trend {
     bool rises, is_even;
 };
 
+void trend_follow(struct trend *trend, size_t row, double value);
+
 struct output_table {
     struct header header;
     double *numbers; /* for each row, one for each of the header's `columns`, and then its line. To be freed */
