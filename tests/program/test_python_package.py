@@ -83,6 +83,23 @@ def test_a_path_runs_under_a_launcher_and_a_refusal_is_raised(drove):
         drove.run({"model": "ising", "run": {"steps": 10**9}, "measure": {"series_every": 0}}, "b.h5", time_limit=0.3)
 
 
+def test_options_may_be_dicts_and_kept_files_outlast_results_in_memory(drove, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", os.getcwd())
+    found = drove.run(
+        "sir", set={"grid_width": 8, "grid_height": 4}, vary={"infection_rate": np.array([0.1, 0.3])}, steps=1
+    )
+    assert found["infection_rate"].values.tolist() == [0.1, 0.3]
+    assert (found["grid_width"], found["grid_height"]) == (8, 4)
+    assert not list(Path().glob("drove-*"))
+    drove.run(
+        {
+            "model": "command",
+            "command": {"argv": ["sh", "-c", "echo A; echo 7 | tee log"], "stats": ["A"], "keep": ["log"]},
+        }
+    )
+    assert [path.read_text() for path in Path().glob("drove-*/results.h5.runs/0/0/log")] == ["7\n"]
+
+
 def test_a_run_that_is_not_done_reads_as_nan_whatever_its_row_holds(drove):
     run(SIR)
     with h5py.File("out.h5", "r+") as file:

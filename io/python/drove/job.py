@@ -30,10 +30,28 @@ def _program() -> str:
     return found
 
 
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+
+
+def _spell(value: Any) -> str:
+    if _is_list(value):
+        return ",".join(map(_spell, value))
+    value = value.item() if hasattr(value, "item") else value
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _option_values(given: Any) -> list[Any]:
+    """One for each time that the option is given."""
+    if isinstance(given, Mapping):
+        return [f"{name}={_spell(value)}" for name, value in given.items()]
+    return list(given) if _is_list(given) else [given]
+
+
 def _option_words(options: Mapping[str, Any]) -> list[str]:
     words = []
     for name, given in options.items():
-        for value in given if isinstance(given, list | tuple) else [given]:
+        for value in _option_values(given):
             if value is not None and value is not False:
                 words += ["--" + name.replace("_", "-")] + ([] if value is True else [str(value)])
     return words
@@ -71,6 +89,16 @@ def _message(code: int, lines: list[str]) -> str:
     return "\n".join(lines[first:]).removeprefix(ERROR) or f"drove ended with exit code {code}"
 
 
+def _clear_scratch(target: Path) -> None:
+    """Kept files and the logs of failed runs cannot be held in memory, so they stay."""
+    target.unlink(missing_ok=True)
+    runs = target.with_name(target.name + ".runs")
+    if runs.exists():
+        sys.stderr.write(f"drove: the runs' kept files and logs are in {runs}; give out= to choose where\n")
+    else:
+        shutil.rmtree(target.parent, ignore_errors=True)
+
+
 def run(
     spec: Mapping[str, Any] | str | os.PathLike[str],
     out: str | os.PathLike[str] | None = None,
@@ -93,9 +121,13 @@ def run(
             file.write(to_toml(spec).encode())
             file.flush()
             spec = Path(file.name).name
-        target = Path(stack.enter_context(tempfile.TemporaryDirectory()), "results.h5") if out is None else Path(out)
+        target = Path(tempfile.mkdtemp(prefix="drove-"), "results.h5") if out is None else Path(out).expanduser()
+        if out is None:
+            stack.callback(_clear_scratch, target)
         words = [*(shlex.split(launcher) if isinstance(launcher, str) else launcher), _program()]
-        code, lines = _follow([*words, "run", os.fspath(spec), "--out", str(target), *_option_words(options)])
+        code, lines = _follow(
+            [*words, "run", str(Path(spec).expanduser()), "--out", str(target), *_option_words(options)]
+        )
         if code not in (0, SOME_RUNS_NOT_OK):
             raise (Stopped if code == STOPPED else DroveError)(_message(code, lines), code)
         found = results.open(target)

@@ -145,7 +145,8 @@ def open(path: str | os.PathLike[str], group: str | None = None) -> xarray.Datas
     If the configs are a full grid, each of those parameters is a dimension. Otherwise they index the dimension config.
     The stats of a run that failed, timed out or is not done are NaN.
     """
-    Path(path).stat()
+    path = Path(path).expanduser()
+    path.stat()
     if not h5py.is_hdf5(path):
         raise DroveError(f"{path} is not one of Drove's results files")
     found = xarray.open_dataset(path, engine=_Backend, group=group or "/")
