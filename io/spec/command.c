@@ -3,8 +3,11 @@
 #include "base/number.h"
 #include "base/process.h"
 #include "io/spec/worker.h"
+#include "plan/formulas.h"
 
+#include <fnmatch.h>
 #include <signal.h>
+#include <unistd.h>
 
 static const struct catalogue_entry entry = {.name = COMMAND_MODEL, .source = ""};
 
@@ -161,13 +164,43 @@ static int check_first_word(const struct command *command, const char *word, str
     return rc;
 }
 
+/* Other programs may write the file that they are given, or look for it elsewhere. */
+static bool is_interpreter(const char *program)
+{
+    static const char *const names[] = {"python*", "Rscript", "julia", "sh", "bash", "perl", "ruby"};
+    for (int at = 0; at < COUNT_OF(names); at++)
+        if (fnmatch(names[at], command_link_name(program), 0) == 0)
+            return true;
+    return false;
+}
+
+static int check_script(const struct command *command, struct place place, struct error *err)
+{
+    struct text word = {0};
+    struct arena arena = {0};
+    if (command->word_count > 1 && is_interpreter(command->words[0]))
+        command_fill(command, command->words[1], NULL, place, &word, err);
+    const char *script = text_string(&word);
+    int rc = 0;
+    if (*script == '/' && !strchr(script, '{') && access(script, F_OK) != 0)
+        rc = error_at(err, place, "argv names %.400s, but there is no such file", script);
+    else if (*script && *script != '/' && !is_put_there(command, script) &&
+             !process_can_start(command_link_name(script)) &&
+             access(command_locate(command, script, &arena), F_OK) == 0)
+        rc = error_at(err, place, "each run starts in an empty folder, so write %.200s as {spec_dir}/%.200s", script,
+                      script);
+    text_free(&word);
+    arena_free(&arena);
+    return rc;
+}
+
 int command_check_programs(const struct node *table, const struct command *command, struct error *err)
 {
     static const char *const launchers[] = {"mpirun", "mpiexec", "srun"};
     const struct node *argv = node_child(table, "argv");
     struct place place = (argv ? argv : table)->place;
     int rc = check_first_word(command, command->words[0], place, err);
-    if (rc || !command->ranks)
+    if (rc || (rc = check_script(command, place, err)) || !command->ranks)
         return rc;
     if (names_find(NAMES_OF(launchers), command_link_name(command->words[0])) >= 0)
         return error_at(err, place, "with ranks, Drove starts the launcher itself, so take %.200s out of argv",
@@ -196,4 +229,34 @@ void command_write(const struct study *study, struct text *out)
     write_checkpoint(command, out);
     command_write_readings(command, out);
     command_write_params(command, out);
+}
+
+static bool is_in_a_formula(const struct plan *plan, int column)
+{
+    for (int at = 0; at < plan->derived_count; at++)
+        if (expression_uses(plan->derived[at].expression, column))
+            return true;
+    return false;
+}
+
+/* A template with the wrong marks gives every config the same input. Without one, a parameter may only be a label. */
+int command_check_plan(struct study *study, struct error *err)
+{
+    const struct command *command = command_of(study);
+    const struct plan *plan = &study->plan;
+    for (int at = 0; at < plan->param_count; at++) {
+        const char *name = plan->columns[at].param.id;
+        if (!column_varies(&plan->columns[at]) || command_sees_param(command, at) || is_in_a_formula(plan, at) ||
+            command_sees_config(command))
+            continue;
+        if (command->template_count)
+            return error_at(
+                err, NOWHERE,
+                "%s is varied, but the program is never given it; write %s%s%s in a template, or {%s} in argv or env",
+                name, command->delimiters[0] ? command->delimiters[0] : "{", name,
+                command->delimiters[0] ? command->delimiters[1] : "}", name);
+        text_printf(&study->warnings, "%s is varied, but the program is never given it; write {%s} in argv\n", name,
+                    name);
+    }
+    return 0;
 }

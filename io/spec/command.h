@@ -15,4 +15,7 @@ bool command_may_lack_time(const struct node *root, const struct study *study);
 /* Whether its program and its launcher are there, if those are the same for every run. */
 int command_check_programs(const struct node *table, const struct command *command, struct error *err);
 
+/* Once the plan is finished: whether each parameter that it varies reaches the program. */
+int command_check_plan(struct study *study, struct error *err);
+
 #endif

@@ -299,6 +299,8 @@ int spec_read(const struct spec_source *source, struct study *study, struct erro
         return rc;
     if ((rc = worker_check_plan(study, err)))
         return rc;
+    if (command_of(study) && !source->kept_inputs && (rc = command_check_plan(study, err)))
+        return rc;
     if ((rc = network_settle_plan(&study->model->schema, study->inputs, &study->plan, &study->warnings, err)))
         return rc;
     if ((rc = spec_check_model(study, err)))

@@ -153,6 +153,7 @@ static int ask_worker(const struct spec_source *source, struct worker_process *p
     if (rc || (rc = greet(model, process, study, &greeting, err)))
         return rc;
     worker->files = node_child(greeting, "files");
+    worker->data[0] = node_child(greeting, "data");
     worker->steps = node_child(greeting, "steps");
     const struct node *uses_config = node_child(greeting, "uses_config");
     worker->ignores_config = uses_config && uses_config->text && strcmp(uses_config->text, "false") == 0;
@@ -172,7 +173,7 @@ static int read_model(const struct spec_source *source, struct node *table, stru
     struct arena *arena = &study->arena;
     const char *const keys[] = {languages[command->worker->language].key, "time", "tick_length", "ends_early",
                                 COMMAND_SHARED_KEYS};
-    struct worker_process process = {.shares_parent = true};
+    struct worker_process process = {.shares_parent = true, .lists_data = true};
     int rc;
     if ((rc = node_expect_keys(table, NAMES_OF(keys), err)) ||
         (rc = read_program(table, arena, command->worker, command, err)) ||

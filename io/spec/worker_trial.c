@@ -6,6 +6,7 @@
 #include "plan/value.h"
 
 #include <math.h>
+#include <strings.h>
 
 /* A study may have configs that fail, so there are trials of the first values, the last and the defaults. */
 enum { FIRST_VALUES, LAST_VALUES, DEFAULTS, TRIALS };
@@ -49,6 +50,7 @@ static void take_names(const struct spec_source *source, const struct worker_rep
     const struct drove_schema *schema = &study->model->schema;
     const struct node *read = node_child(node_child(source->root, WORKER_MODEL), "read");
     command->worker->series = SERIES_NOT_RETURNED;
+    command->worker->data[1] = reply->data ? node_copy(&study->arena, NULL, reply->data) : NULL;
     for (const struct worker_column *column = reply->columns; column < reply->columns + reply->count; column++) {
         const char *name = column->name;
         command->worker->series = column->is_list && column->values ? SERIES_RETURNED : command->worker->series;
@@ -77,6 +79,35 @@ static int check_lengths(const struct worker_reply *reply, struct place place, s
         list = column->is_list && column->values ? column : list;
     }
     return 0;
+}
+
+/* Every list becomes a stat, so only its name shows that one such as `year` says when the others were measured. */
+static int check_no_hidden_time(const struct spec_source *source, const struct worker_reply *reply,
+                                const struct study *study, struct place place, struct error *err)
+{
+    static const char *const names[] = {"times", "steps",   "ticks",   "timestep",   "time_step", "ts",    "days",
+                                        "year",  "years",   "month",   "months",     "week",      "weeks", "hour",
+                                        "hours", "minutes", "seconds", "generation", "iteration", "epoch"};
+    const struct command *command = command_of(study);
+    const struct worker_column *suspect = NULL;
+    for (const struct worker_column *column = reply->columns; column < reply->columns + reply->count; column++) {
+        if (command->time || command->counts_rows || worker_column_is_time(command, column))
+            return 0;
+        bool rises = column->values && column->count > 1, counts_rows = true, has_name = false;
+        for (size_t row = 0; rises && row < column->count; row++) {
+            rises = row == 0 || column->values[row] > column->values[row - 1];
+            counts_rows &= column->values[row] == (double)row;
+        }
+        for (int at = 0; at < COUNT_OF(names); at++)
+            has_name |= strcasecmp(column->name, names[at]) == 0;
+        bool is_whole = column->count == (size_t)study->measure.last_tick + 1 && !node_child(source->root, "observed");
+        suspect = !suspect && has_name && rises && !counts_rows && !is_whole ? column : suspect;
+    }
+    return suspect ? error_at(err, place,
+                              "%s may be the time; under [worker], set time = \"%s\", or time = false for a value each "
+                              "tick from 0",
+                              suspect->name, suspect->name)
+                   : 0;
 }
 
 /* The worker's start does not count towards the timeout. */
@@ -109,7 +140,8 @@ int worker_find_stats(const struct spec_source *source, struct worker_process *p
                                   .run = {.values = values, .seed = 1 + (uint64_t)trial}};
         choose_values(source, study, trial, values);
         has_run = run_trial(process, &attempt, timeout_of(source), &reply) == DROVE_HALT_NONE;
-        if (has_run && (rc = check_lengths(&reply, table->place, err)) == 0)
+        if (has_run && (rc = check_lengths(&reply, table->place, err)) == 0 &&
+            (rc = check_no_hidden_time(source, &reply, study, table->place, err)) == 0)
             take_names(source, &reply, study, stats);
         if (!has_run && trial == TRIALS - 1)
             rc = worker_refuse(&attempt, "the trial runs that look for the model's stats failed", table->place, err);

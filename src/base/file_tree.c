@@ -43,7 +43,7 @@ static bool copy_end(const FTSENT *entry, const char *to, off_t bytes)
     return sent == 0;
 }
 
-static bool copy_entry(const FTSENT *entry, struct text *to, off_t bytes, bool may_link)
+static bool copy_entry(const FTSENT *entry, struct text *to, off_t bytes, const struct file_choice *choice)
 {
     char target[PATH_MAX] = {0};
     if (entry->fts_info == FTS_F && bytes < entry->fts_statp->st_size)
@@ -53,8 +53,8 @@ static bool copy_entry(const FTSENT *entry, struct text *to, off_t bytes, bool m
     if (entry->fts_info != FTS_F)
         return readlink(entry->fts_path, target, sizeof target - 1) > 0 && symlink(target, to->chars) == 0;
     /* A file that has another name may be changed through that. */
-    if (may_link && bytes == entry->fts_statp->st_size && entry->fts_statp->st_nlink == 1 &&
-        link(entry->fts_path, to->chars) == 0)
+    if (choice->may_link && bytes == entry->fts_statp->st_size &&
+        (choice->trusts_links || entry->fts_statp->st_nlink == 1) && link(entry->fts_path, to->chars) == 0)
         return true;
     return copy_end(entry, to->chars, bytes);
 }
@@ -80,7 +80,7 @@ bool file_tree_copy(const char *from, const char *to, const struct file_choice *
         off_t bytes = choice->choose ? choice->choose(choice->context, name, entry->fts_statp->st_size)
                                      : entry->fts_statp->st_size;
         /* What a program made unreadable is no fault of the destination's. */
-        is_copied = bytes < 0 || copy_entry(entry, &path, bytes, choice->may_link) || errno == EEXIST ||
+        is_copied = bytes < 0 || copy_entry(entry, &path, bytes, choice) || errno == EEXIST ||
                     (errno == EACCES && access(entry->fts_path, R_OK) != 0);
     }
     int cause = errno;

@@ -14,7 +14,8 @@ struct file_choice {
      * is cut short gets ".tail" after its name. Folders are then made only as files need them. */
     off_t (*choose)(void *context, const char *name, off_t size);
     void *context;
-    bool may_link; /* hard links serve where they can, since nothing will write to the files again */
+    bool may_link;     /* hard links serve where they can, since nothing will write to the files again */
+    bool trusts_links; /* nor through another name that one has already */
 };
 
 /* A symbolic link is copied as a link, and is never followed. Nothing that is at the destination is replaced. */

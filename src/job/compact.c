@@ -6,12 +6,11 @@
 #include "io/results/compare.h"
 #include "io/results/disk.h"
 #include "io/results/repack.h"
+#include "job/kept_files.h"
 #include "job/target.h"
-#include "runner/command/runs_folder.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,17 +60,13 @@ done:
     return rc;
 }
 
-static int copy_runs_folder(struct compaction *compaction, const char *path, struct error *err)
+static int write_copy_with_kept_files(struct compaction *compaction, struct results *from, const char *path,
+                                      struct error *err)
 {
-    struct arena arena = {0};
-    char *source = realpath(compaction->path, NULL);
-    const char *folder = runs_folder_of(path, &arena);
-    int rc = runs_folder_prepare(folder, false, compaction->replaces, &compaction->warnings, err);
-    if (rc == 0 && source)
-        rc = runs_folder_join(folder, runs_folder_of(source, &arena), err);
-    free(source);
-    arena_free(&arena);
-    return rc;
+    int rc = kept_files_gather(&compaction->path, 1, path, &compaction->warnings, err);
+    if (rc == 0)
+        rc = write_copy(from, path, compaction->replaces, err);
+    return kept_files_finish(rc, path, compaction->replaces, &compaction->warnings, err);
 }
 
 /* A file that is only read may be where no lock file can be made. */
@@ -108,10 +103,11 @@ int compact_results(struct compaction *compaction, struct error *err)
         goto done;
     compaction->bytes_before = bytes_of(compaction->path);
     compaction->was_compact = from->is_compact && !is_copy;
-    if (!compaction->was_compact && (rc = write_copy(from, target.path.chars, !is_copy || compaction->replaces, err)))
-        goto done;
+    if (is_copy)
+        rc = write_copy_with_kept_files(compaction, from, target.path.chars, err);
+    else if (!compaction->was_compact)
+        rc = write_copy(from, target.path.chars, true, err);
     compaction->bytes_after = bytes_of(text_string(&target.path));
-    rc = is_copy ? copy_runs_folder(compaction, target.path.chars, err) : 0;
 done:
     results_close(from);
     target_release(&target);

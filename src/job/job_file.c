@@ -5,6 +5,7 @@
 #include "io/results/create.h"
 #include "io/results/disk.h"
 #include "job/stop.h"
+#include "runner/command/command.h"
 #include "runner/command/runs_folder.h"
 #include "trace/trace.h"
 
@@ -55,6 +56,7 @@ int job_claim_file(struct job *job, struct error *err)
         rc = settle_runs_folder(job, err);
     }
     job->reuse.layout = &job->layout;
+    job->reuse.replaced = target->resumes ? NULL : target->path.chars;
     if (rc || target->is_finished || (rc = check_sources_are_free(job, err)) ||
         (rc = reuse_survey(&job->reuse, job->options.reused, job->options.reused_count, err)))
         return rc;
@@ -113,6 +115,9 @@ static int prepare_runs_folder(struct job *job, struct error *err)
         job->comm->rank ? 0 : runs_folder_prepare(folder, job->target.resumes, job->options.overwrite, &warnings, err);
     if (rc == 0 && job->comm->rank == 0)
         rc = runs_folder_publish(runs_folder_draft(job), folder, err);
+    if (job->comm->rank == 0 && job->target.has_values && command_of(job->study)->keep_count && access(folder, F_OK))
+        text_printf(&warnings, "%s is gone, with the files that earlier runs kept; those runs are not done again\n",
+                    folder);
     job->listener->warn(&warnings);
     text_free(&warnings);
     workers_set_runs_folder(job->workers, folder, comm_sum(job->comm->rank == 0 && access(folder, F_OK) == 0));

@@ -2,12 +2,12 @@
 
 #include "base/files.h"
 #include "io/results/disk.h"
+#include "job/kept_files.h"
 #include "job/target.h"
-#include "runner/command/runs_folder.h"
 
 #include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static int claim(const struct merge *merge, const char *out, bool replaces, struct target *target, struct error *err)
@@ -24,21 +24,6 @@ static int claim(const struct merge *merge, const char *out, bool replaces, stru
     return rc;
 }
 
-static int join_runs_folders(const struct merge *merge, const char *path, bool replaces, struct text *warnings,
-                             struct error *err)
-{
-    struct arena arena = {0};
-    const char *folder = runs_folder_of(path, &arena);
-    int rc = runs_folder_prepare(folder, false, replaces, warnings, err);
-    for (int at = 0; at < merge->count && rc == 0; at++) {
-        char *shard = realpath(merge->paths[at], NULL);
-        rc = shard ? runs_folder_join(folder, runs_folder_of(shard, &arena), err) : 0;
-        free(shard);
-    }
-    arena_free(&arena);
-    return rc;
-}
-
 int join_shards(struct merge *merge, const char *out, bool replaces, uint64_t statuses[STATUSES], struct text *warnings,
                 struct error *err)
 {
@@ -47,10 +32,11 @@ int join_shards(struct merge *merge, const char *out, bool replaces, uint64_t st
     if (rc)
         return rc;
     struct target target = {0};
-    if ((rc = claim(merge, out, replaces, &target, err)) == 0)
-        rc = merge_write(merge, target.path.chars, replaces, statuses, err);
-    if (rc == 0)
-        rc = join_runs_folders(merge, target.path.chars, replaces, warnings, err);
+    if ((rc = claim(merge, out, replaces, &target, err)) == 0) {
+        if ((rc = kept_files_gather(merge->paths, merge->count, target.path.chars, warnings, err)) == 0)
+            rc = merge_write(merge, target.path.chars, replaces, statuses, err);
+        rc = kept_files_finish(rc, target.path.chars, replaces, warnings, err);
+    }
     target_release(&target);
     return rc;
 }

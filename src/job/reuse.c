@@ -1,5 +1,6 @@
 #include "job/reuse.h"
 
+#include "base/files.h"
 #include "base/number.h"
 #include "io/results/carry.h"
 #include "io/results/notes.h"
@@ -34,7 +35,7 @@ struct turn {
     struct run_pair *pairs;
     struct notes notes;
     uint64_t taken, moved; /* the second are those that have another id */
-    uint64_t unfinished, without_reducers, without_snapshots;
+    uint64_t unfinished, without_reducers, without_snapshots, without_files;
     struct error why_refused; /* empty unless it is */
 };
 
@@ -84,12 +85,15 @@ static int index_runs(struct turn *turn, struct error *err)
     int rc = run_index_create(from, turn->study, turn->by_config, &turn->index, err);
     if (rc)
         return rc;
+    bool keeps = command_of(turn->study) && command_of(turn->study)->keep_count;
     struct range runs;
     for (uint64_t done = 0; (runs = shard_range(from->shard, from->runs, done, UINT64_MAX)).count; done += runs.count) {
         for (uint64_t run = runs.first; run < runs.first + runs.count; run++) {
             uint64_t status = array_at(from->status, run).bits;
             if (!status_has_values(status) && !(status == STATUS_FAILED && turn->study->search.method))
                 turn->unfinished += status_is_of_a_run(status);
+            else if (keeps && status != STATUS_FAILED && !runs_folder_has_run(turn->from_folder, run, from->replicates))
+                turn->without_files++;
             else if (taking_has_reducers(&turn->taking, run))
                 run_index_add(turn->index, run);
             else
@@ -285,11 +289,18 @@ static void turn_free(struct turn *turn)
     free(turn->pairs);
 }
 
-static void note_refusal(const struct turn *turn, struct reuse_source *source)
+/* Whoever reuses a file in place does not mean to lose all of it. */
+static int note_refusal(const struct turn *turn, struct reuse_source *source, struct error *err)
 {
     source->is_refused = refuses(turn);
+    if (source->is_refused && turn->reuse->replaced && file_is_same(source->path, turn->reuse->replaced))
+        return error_at(err, NOWHERE,
+                        "no run of %.200s can be reused: %.500s. So it is left as it is; choose another --out, or "
+                        "leave out --reuse to replace it",
+                        source->path, turn->why_refused.text);
     if (source->is_refused)
         text_printf(&turn->reuse->warnings, "no run of %s can be reused: %s\n", source->path, turn->why_refused.text);
+    return 0;
 }
 
 static void note_count(const struct turn *turn, uint64_t count, const char *why)
@@ -302,6 +313,7 @@ static void note_count(const struct turn *turn, uint64_t count, const char *why)
 static void note_what_is_left(const struct turn *turn)
 {
     note_count(turn, turn->unfinished, "having failed or timed out");
+    note_count(turn, turn->without_files, "since the kept files are gone");
     note_count(turn, turn->without_reducers, "since their series do not settle the new reducers");
     note_count(turn, turn->without_snapshots, "since it lacks the snapshots that this study takes of them");
     bool moves_runs = turn->by_config || turn->study->plan.independent_seeds;
@@ -329,7 +341,7 @@ int reuse_survey(struct reuse *reuse, const char *const *paths, int count, struc
         struct reuse_source *source = &reuse->sources[reuse->count];
         source->path = paths[reuse->count];
         if ((rc = results_open_quickly(source->path, &turn.from, err)) == 0 && (rc = check_study(&turn, err)) == 0) {
-            note_refusal(&turn, source);
+            rc = note_refusal(&turn, source, err);
             reuse->has_seen_time |= !source->is_refused && turn.study->expects_no_time && has_time(turn.from);
         }
         turn_free(&turn);
@@ -363,8 +375,7 @@ int reuse_fill(void *context, struct results *draft, struct error *err)
     for (struct reuse_source *source = reuse->sources; source < reuse->sources + reuse->count && rc == 0; source++) {
         struct turn turn = turn_of(reuse, draft, true);
         if (!source->is_refused && (rc = results_open_with_series(source->path, &turn.from, err)) == 0 &&
-            (rc = take(&turn, err)) == 0) {
-            note_refusal(&turn, source);
+            (rc = take(&turn, err)) == 0 && (rc = note_refusal(&turn, source, err)) == 0) {
             if (!source->is_refused)
                 note_what_is_left(&turn);
             source->taken = turn.taken;

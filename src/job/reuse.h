@@ -18,6 +18,7 @@ struct reuse {
     const struct layout *layout;
     struct reuse_source *sources;
     int count;
+    const char *replaced;     /* the file that the job will overwrite, or NULL */
     const char *runs_folder;  /* where a command's kept files go, or NULL */
     uint64_t taken[STATUSES]; /* from them all */
     bool has_seen_time;       /* in a study that expects none */

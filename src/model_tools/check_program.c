@@ -15,6 +15,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -103,6 +104,20 @@ static void describe_folder(struct trial *trial)
         text_printf(&trial->lines, "  and %d more\n", listed - MOST_NAMES);
 }
 
+static void describe_idle_patterns(struct trial *trial)
+{
+    const struct command *command = command_of(trial->study);
+    struct arena *arena = &trial->study->arena;
+    for (int at = 0; at < command->keep_count; at++) {
+        const char *pattern =
+            arena_printf(arena, "%s/%s", runs_folder_of_run(trial->scratch.chars, 0, 1, arena), command->keep[at]);
+        glob_t matches = {0};
+        if (glob(pattern, GLOB_PERIOD, NULL, &matches) == GLOB_NOMATCH)
+            text_printf(&trial->lines, "  nothing matches %s, which keep names\n", command->keep[at]);
+        globfree(&matches);
+    }
+}
+
 static void describe_rows(const struct drove_schema *schema, const struct command_rows *rows, struct text *lines)
 {
     text_printf(lines, "Read:     %s row%s\n  %8s", number_as_count(rows->count).text, text_plural(rows->count),
@@ -134,6 +149,7 @@ static int try_run(struct trial *trial, struct error *err)
         rc = error_of_machine(err, "%s", runner->job_error.text);
     if (rc == 0 && !stop_is_asked()) {
         describe_folder(trial);
+        describe_idle_patterns(trial);
         if (status_has_values(outcome->status))
             describe_rows(&trial->study->model->schema, command_runner_rows(runner), &trial->lines);
         text_printf(&trial->lines, "Status:   %s, in %s%s%s\n", status_names[outcome->status],

@@ -233,7 +233,7 @@ static int refuse_edit(const struct depends *depends, const struct dependency *i
     return error_of_machine(
         err,
         "%.300s has changed since the job began, so the runs that came after are not saved; put it "
-        "back and --resume, or if that changes no result, add unchecked = [\"%.300s\"] to [command]",
+        "back and --resume, or if that changes no result, add unchecked = [\"%.300s\"] to [command] or [worker]",
         name, name);
 }
 

@@ -154,6 +154,41 @@ def test_another_studys_files_are_set_aside_and_shards_bring_theirs_to_a_merge()
     assert not Path("out.h5.runs").exists()
 
 
+def test_kept_files_that_are_gone_are_named_and_a_run_that_kept_none_is_not():
+    shell(f"[ $2 = 3 ] || echo $2 > log; {ONE}", 'keep = ["log", "*.vtk"]', configs=4)
+    checked = drove("model check spec.toml", env={"TMPDIR": str(Path.cwd())}).stdout
+    assert "nothing matches *.vtk" in checked
+    assert "nothing matches log" not in checked
+    for shard in "01":
+        drove(f"run spec.toml --shard {shard}/2 --out {shard}.h5")
+    assert "warning" not in drove("merge 0.h5 1.h5 --out out.h5").stderr
+    assert "warning" not in drove("compact out.h5 --out small.h5").stderr
+    assert Path("small.h5.runs/2/0/log").samefile("out.h5.runs/2/0/log")
+    assert "reused 4 runs" in drove("run spec.toml --out again.h5 --reuse small.h5").stderr
+    Path("0.h5").rename("moved.h5")
+    assert "kept files of 2 runs are missing" in drove("merge moved.h5 1.h5 --out part.h5").stderr
+    assert "kept files of 2 runs are missing" in drove("compact part.h5 --out less.h5").stderr
+    Path("out.h5").rename("away.h5")
+    Path("spec.toml").write_text(Path("spec.toml").read_text() + "[run]\nreplicates = 2\n")
+    assert "away.h5.runs is gone" in drove("run spec.toml --out away.h5 --resume").stderr
+    assert not list(Path().glob("*.partial*"))
+
+
+def test_a_varied_parameter_or_a_script_that_would_not_reach_the_program_is_reported_first():
+    spec = Path(shell(ONE, 'templates = { deck = "deck.in" }', configs=2))
+    whole = spec.read_text().replace(', "{n}"', "")
+    Path("deck.in").write_text("n = {{n}}")
+    for text, words in [
+        (whole, "n is varied, but the program is never given it; write {n} in a template"),
+        (whole.replace("{spec_dir}/sim.sh", "sim.sh"), "write sim.sh as {spec_dir}/sim.sh"),
+        (whole.replace("sim.sh", "sin.sh"), "sin.sh, but there is no such file"),
+    ]:
+        spec.write_text(text)
+        assert words in errors(drove("run spec.toml --out out.h5", code=2))[0]
+    spec.write_text(whole.replace('templates = { deck = "deck.in" }', ""))
+    assert "warning: n is varied" in drove("run spec.toml --out out.h5").stderr
+
+
 def test_a_file_that_cannot_be_kept_ends_the_job_and_leaves_its_run_pending():
     shell(f'echo > log; [ -e "$1/mended" ] || touch "$1/out.h5.runs"; {ONE}', 'keep = ["log"]')
     assert "cannot keep" in errors(drove("run spec.toml --out out.h5", code=1))[0]

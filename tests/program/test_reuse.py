@@ -261,6 +261,10 @@ def test_kept_files_follow_their_runs():
     assert kept("out.h5.runs") == kept("fresh.h5.runs") != {}
     assert len(kept("old.h5.runs")) == 2
     assert "keep" in check(choices(["a", "b"], keys='keep = ["*"]'), 0)
+    shutil.rmtree("old.h5.runs/0")
+    assert "1 run of old.h5 cannot be reused, since the kept files are gone" in check(choices(["a", "b"], keys=keys), 1)
+    assert kept("out.h5.runs") == kept("fresh.h5.runs")
+    assert Path("out.h5.runs/1/0/kept.txt").samefile("old.h5.runs/1/0/kept.txt")
     shutil.rmtree("old.h5.runs")
     assert "kept are not in" in check(choices(["a", "b"], keys=keys), 0)
 
@@ -311,6 +315,7 @@ def test_a_refusal_to_resume_counts_the_runs_and_the_file_can_replace_itself():
         )
     assert "--reuse" not in errors(drove(f"run {study} --seed 1 --out out.h5 --resume", code=2))[0]
     assert "exists" in errors(drove(f"run {study} --out out.h5 --reuse out.h5", code=2))[0]
+    assert "left as it is" in errors(drove(f"run {study} --seed 1 --out out.h5 --reuse out.h5 --overwrite", code=2))[0]
     check(study, 6, "--reuse out.h5 --overwrite", ranks=2)
 
 

@@ -194,6 +194,10 @@ def test_an_exception_a_crash_or_a_hang_costs_one_run():
     assert "drove_worker" not in log
     assert (kept / "drove-stdout.txt").read_text() == "noise { 1\n"
     assert "no good at 1" in execute(["sh", kept / "drove-repeat.sh"], env={"TMPDIR": os.getcwd()}).stderr
+    drove("compact out.h5 --out small.h5")
+    Path("out.h5.runs").rename("gone")
+    script = str(kept / "drove-repeat.sh").replace("out.h5", "small.h5")
+    assert "no good at 1" in execute(["sh", script], env={"TMPDIR": os.getcwd()}).stderr
 
 
 def test_a_slow_import_is_no_part_of_a_runs_time():
@@ -303,6 +307,45 @@ def test_a_model_in_a_package_has_links_templates_and_kept_files():
     assert Path("out.h5.runs/1/0/trace.log").read_text() == "took 2.5 s"
     Path("pack/part.py").write_text("BASE = 1")
     assert "pack/part.py has changed" in errors(drove(f"run {spec} --out out.h5 --resume", code=2))[0]
+
+
+@pytest.mark.parametrize("name", ["early.txt", "north.txt", "south.txt"])
+def test_no_run_is_reused_or_resumed_once_a_file_that_the_function_reads_has_changed(name):
+    source = """
+        from pathlib import Path
+        EARLY = int(open("early.txt").read())
+        Path("note.txt").write_text(str(Path("/proc/self").readlink()))
+        def simulate(x="north"):
+            return EARLY + int((Path(__file__).parent / f"{x}.txt").read_text())
+    """
+    numbers = {"early.txt": 10, "north.txt": 1, "south.txt": 2}
+    for each, number in numbers.items():
+        Path(each).write_text(str(number))
+    spec = study(source, sweep(["north", "south"]))
+    run(spec, "old.h5")
+    assert (
+        "reused 2 runs" in drove(f"run {study(source, sweep(['south', 'north']))} --out same.h5 --reuse old.h5").stderr
+    )
+    study(source, sweep(["north", "south"]))
+    numbers[name] = 20
+    Path(name).write_text("20")
+    assert f"{name} has changed" in errors(drove(f"run {spec} --out old.h5 --resume", code=2))[0]
+    assert run(f"{spec} --reuse old.h5")["value:final"][:, 0].tolist() == [
+        numbers["early.txt"] + numbers[each] for each in ["north.txt", "south.txt"]
+    ]
+
+
+def test_a_time_or_a_seed_under_another_name_is_pointed_out():
+    source = 'def simulate(random_state=42): return {"year": [0, 5, 10], "A": [1, 2, 3]}'
+    assert 'set time = "year"' in refusal(study(source))
+    drove(f"""run {study(source, worker='stats = ["A"]')} --out out.h5""", code=3)
+    assert 'set time = "year"' in notes()[0]
+    said = drove(f"""run {study(source, worker='time = "year"')} --out out.h5 --overwrite""").stderr
+    assert "random_state is 42 in every run" in said
+    assert read("out.h5")["A"][0, 0, [0, 5, 10]].tolist() == [1, 2, 3]
+    assert "declared under [worker.params]" in refusal(
+        study('def simulate(**given): return given["x"]', sweep([1])) + " --overwrite"
+    )
 
 
 def test_resuming_needs_no_trial_run_and_refuses_another_function():

@@ -68,3 +68,14 @@ def test_a_script_that_cannot_be_loaded_is_refused():
     assert "no package called" in drove("run sim.R:simulate --out out.h5", code=2).stderr
     Path("sim.R").write_text("run.it <- function() 1")
     assert "it has run.it" in drove("run sim.R:run.model --out out.h5", code=2).stderr
+
+
+def test_the_files_that_a_script_reads_are_hashed_and_those_that_it_writes_are_not():
+    Path("early.csv").write_text("k\n5\n")
+    Path("late.txt").write_text("2\n")
+    Path("sim.R").write_text(
+        'k <- read.csv("early.csv")$k\nwrite.csv(k, "copy.csv")\nhere <- getwd()\n'
+        'simulate <- function(x = 1) k * x + scan(file.path(here, "late.txt"))\n'
+    )
+    checked = drove("model check sim.R:simulate", env={"TMPDIR": os.getcwd()}).stdout
+    assert "Hashed:   sim.R, early.csv, late.txt, Rscript\n" in checked

@@ -105,6 +105,8 @@ int command_fill_template(const struct command *command, const char *path, const
 /* Whether the program is given its config's id, so that a run may depend on that. Only where the spec was first read.
  */
 bool command_sees_config(const struct command *command);
+/* The same for a parameter that has more than one value. */
+bool command_sees_param(const struct command *command, int param);
 
 /* A run's samples, with ticks that rise. Zero it before its first use. */
 struct command_rows {

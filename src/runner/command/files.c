@@ -271,15 +271,42 @@ static void search_links(struct search *search)
             search_pattern(search, literal(search, command->links[at]), 0);
 }
 
+/* If a trial run read sites/north.csv, and north is a choice, the other runs will read the other choices' files. */
+static void search_siblings(struct search *search, const char *path)
+{
+    const struct drove_schema *schema = &search->command->study->model->schema;
+    for (const struct drove_param *param = schema->params; param < schema->params + schema->param_count; param++) {
+        char *labels =
+            param->type == DROVE_PARAM_CHOICE ? arena_printf(&search->arena, "%s", value_labels(param)) : NULL;
+        for (const char *label; (label = strsep(&labels, "|"));)
+            for (const char *at = path; *label && (at = strstr(at, label)); at++)
+                search_variants(
+                    search,
+                    arena_printf(&search->arena, "%.*s{%s}%s", (int)(at - path), path, param->id, at + strlen(label)),
+                    0, ROLE_DATA);
+    }
+}
+
+static void search_list(struct search *search, const struct node *files, enum file_role role)
+{
+    const char *folder = arena_printf(&search->arena, "%s/", search->depends->folder);
+    for (const struct node *file = files ? files->first : NULL; file; file = file->next)
+        if (file->text)
+            add_named(search, file->text + (starts_with(file->text, folder) ? strlen(folder) : 0), role);
+}
+
 /* It starts in the spec's folder. */
 static void search_worker(struct search *search, const struct worker *worker)
 {
-    const char *folder = arena_printf(&search->arena, "%s/", search->depends->folder);
     search->may_enter_folder = true;
     if (worker->script)
         add_named(search, worker->script, ROLE_CODE);
-    for (const struct node *file = worker->files ? worker->files->first : NULL; file; file = file->next)
-        add_named(search, file->text + (starts_with(file->text, folder) ? strlen(folder) : 0), ROLE_CODE);
+    search_list(search, worker->files, ROLE_CODE);
+    for (int at = 0; at < COUNT_OF(worker->data); at++)
+        search_list(search, worker->data[at], ROLE_DATA);
+    for (const struct node *file = worker->data[1] ? worker->data[1]->first : NULL; file; file = file->next)
+        if (file->text)
+            search_siblings(search, file->text);
 }
 
 int command_list_files(const struct study *study, struct depends *depends, struct error *err)

@@ -70,7 +70,8 @@ static void add_word(struct text *line, const char *word)
     command_quote_words((const char *[]){word, NULL}, line);
 }
 
-static void add_command_line(const struct attempt *attempt, struct text *line)
+/* `runs` is what the shell is to read in place of the path of FILE.h5.runs, or NULL. */
+static void add_command_line(const struct attempt *attempt, const char *runs, struct text *line)
 {
     const struct command *command = attempt->command;
     struct text variable = {0};
@@ -82,8 +83,12 @@ static void add_command_line(const struct attempt *attempt, struct text *line)
         command_fill(command, command->variables[at].value, &attempt->run, NOWHERE, &variable, &checked_before);
         add_word(line, variable.chars);
     }
-    text_puts(line, command->variable_count ? " " : "");
-    command_quote_words(attempt->words, line);
+    size_t length = strlen(attempt->site->runs_folder);
+    for (const char *const *word = attempt->words; *word; word++) {
+        bool is_inside = runs && strncmp(*word, attempt->site->runs_folder, length) == 0 && (*word)[length] == '/';
+        text_printf(line, "%s%s", word > attempt->words || command->variable_count ? " " : "", is_inside ? runs : "");
+        command_quote_words((const char *[]){*word + (is_inside ? length : 0), NULL}, line);
+    }
     text_puts(line, "\n");
     text_free(&variable);
 }
@@ -94,6 +99,8 @@ static void write_script(const struct attempt *attempt, struct text *script)
     const struct command *command = attempt->command;
     text_puts(script, "#!/bin/sh\n# Repeats this run in a new folder.\nset -e\ncd \"$(dirname \"$0\")\"\n"
                       "folder=$(mktemp -d)\n");
+    /* A worker's adapter is there, wherever the logs have been moved or merged to. */
+    text_puts(script, command->worker ? "runs=$(cd ../.. && pwd)\n" : "");
     if (command->template_count + command->link_count) {
         text_puts(script, "cp -P --parents --");
         for (int at = 0; at < command->template_count; at++)
@@ -103,7 +110,7 @@ static void write_script(const struct attempt *attempt, struct text *script)
         text_puts(script, " \"$folder\"\n");
     }
     text_puts(script, "cd \"$folder\"\necho \"Running in $folder\" >&2\nexec </dev/null ");
-    add_command_line(attempt, script);
+    add_command_line(attempt, command->worker ? "\"$runs\"" : NULL, script);
 }
 
 static bool save_end(const char *folder, const char *name, const struct text *text, struct arena *arena)
@@ -154,7 +161,7 @@ static bool add_to_shared_log(struct attempt *attempt, uint64_t run, const char 
                 why_failed);
     if (attempt->words) {
         text_puts(&entry, "$ ");
-        add_command_line(attempt, &entry);
+        add_command_line(attempt, NULL, &entry);
     }
     for (const struct text *printed = attempt->capture.printed; printed < attempt->capture.printed + 2; printed++) {
         size_t length = smaller(printed->length, SHARED_LOG_BYTES);
@@ -193,7 +200,9 @@ int attempt_keep(struct attempt *attempt, struct keeper *keeper, uint64_t run, c
     struct choice choice = {command, site->keeps_every_log || (why_failed && has_room_for_folder(attempt, keeper)), 0,
                             0};
     bool has_files = attempt->folder.length && (choice.wants_logs || command->keep_count);
-    if ((has_files && !file_tree_copy(attempt->folder.chars, folder, &(struct file_choice){choose, &choice, true})) ||
+    struct file_choice files = {.choose = choose, .context = &choice, .may_link = true};
+    if ((!why_failed && !folders_make_shared(arena_printf(&attempt->arena, "%s/", folder))) ||
+        (has_files && !file_tree_copy(attempt->folder.chars, folder, &files)) ||
         (choice.wants_logs ? !save_logs(attempt, folder, why_failed)
                            : why_failed && !add_to_shared_log(attempt, run, why_failed)))
         return error_of_machine(err, "cannot keep a run's files in %.600s: %s", folder, strerror(errno));

@@ -269,33 +269,49 @@ int command_fill_template(const struct command *command, const char *path, const
     return rc;
 }
 
-/* Whether a word, or the template at that path, is filled in differently for another config. */
-static bool shows_config(const struct command *command, const char *word, bool is_template)
+/* Whether a word, or the template at that path, is filled in differently for `other` than for a run of zeros. */
+static bool shows_change(const struct command *command, const char *word, bool is_template,
+                         const struct command_run *other)
 {
-    const double values[DROVE_MAX_PARAMS] = {0};
+    const struct command_run runs[] = {{.values = (double[DROVE_MAX_PARAMS]){0}}, *other};
     struct text filled[2] = {{0}};
     struct error unused;
     int rc = 0;
-    for (uint64_t config = 0; config < 2 && rc == 0; config++)
-        rc = (is_template ? command_fill_template
-                          : command_fill)(command, word, &(struct command_run){.values = values, .config = config},
-                                          NOWHERE, &filled[config], &unused);
+    for (int at = 0; at < 2 && rc == 0; at++)
+        rc = (is_template ? command_fill_template : command_fill)(command, word, &runs[at], NOWHERE, &filled[at],
+                                                                  &unused);
     bool shows = rc || strcmp(text_string(&filled[0]), text_string(&filled[1])) != 0;
     text_free(&filled[0]);
     text_free(&filled[1]);
     return shows;
 }
 
-bool command_sees_config(const struct command *command)
+static bool sees_change(const struct command *command, const struct command_run *other)
 {
     struct arena arena = {0};
-    bool sees = command->worker && !command->worker->ignores_config;
+    bool sees = false;
     for (int at = 0; at < command->word_count && !command->worker; at++)
-        sees |= shows_config(command, command->words[at], false);
+        sees = sees || shows_change(command, command->words[at], false, other);
+    for (int at = 0; at < command->launcher_count; at++)
+        sees = sees || shows_change(command, command->launcher[at], false, other);
     for (int at = 0; at < command->variable_count; at++)
-        sees |= shows_config(command, command->variables[at].value, false);
+        sees = sees || shows_change(command, command->variables[at].value, false, other);
     for (int at = 0; at < command->template_count; at++)
-        sees |= shows_config(command, command_locate(command, command->templates[at].value, &arena), true);
+        sees =
+            sees || shows_change(command, command_locate(command, command->templates[at].value, &arena), true, other);
     arena_free(&arena);
     return sees;
+}
+
+bool command_sees_config(const struct command *command)
+{
+    return (command->worker && !command->worker->ignores_config) ||
+           sees_change(command, &(struct command_run){.values = (double[DROVE_MAX_PARAMS]){0}, .config = 1});
+}
+
+bool command_sees_param(const struct command *command, int param)
+{
+    double values[DROVE_MAX_PARAMS] = {0};
+    values[param] = 1;
+    return command->worker || sees_change(command, &(struct command_run){.values = values});
 }

@@ -25,6 +25,14 @@ const char *runs_folder_of_run(const char *folder, uint64_t run, uint64_t replic
     return arena_printf(arena, "%s/%" PRIu64 "/%" PRIu64, folder, run / replicates, run % replicates);
 }
 
+bool runs_folder_has_run(const char *folder, uint64_t run, uint64_t replicates)
+{
+    struct arena arena = {0};
+    bool exists = access(runs_folder_of_run(folder, run, replicates, &arena), F_OK) == 0;
+    arena_free(&arena);
+    return exists;
+}
+
 static void remove_all(const char *folder, const char *name)
 {
     struct text path = {0};
@@ -99,10 +107,17 @@ int runs_folder_prepare(const char *folder, bool resumes, bool overwrites, struc
     return 0;
 }
 
-static off_t choose_runs(void *context, const char *name, off_t size)
+/* If there is such a folder. */
+static bool link_tree(const char *from, const char *to, struct arena *arena)
 {
-    (void)context;
-    return strspn(name, "0123456789") && name[strspn(name, "0123456789")] == '/' ? size : -1;
+    return access(from, F_OK) != 0 ||
+           (folders_make_shared(arena_printf(arena, "%s", to)) &&
+            file_tree_copy(from, to, &(struct file_choice){.may_link = true, .trusts_links = true}));
+}
+
+static bool link_entry(const char *folder, const char *other, const char *name, struct arena *arena)
+{
+    return link_tree(arena_printf(arena, "%s/%s", other, name), arena_printf(arena, "%s/%s", folder, name), arena);
 }
 
 /* Shards that ran on one node have logs of one name. */
@@ -124,9 +139,13 @@ int runs_folder_join(const char *folder, const char *other, struct error *err)
     if (!entries)
         return 0;
     struct arena arena = {0};
-    bool is_joined = file_tree_copy(other, folder, &(struct file_choice){choose_runs, NULL, true});
-    for (const struct dirent *entry; is_joined && (entry = readdir(entries));)
-        is_joined = !is_shared_log(entry->d_name) || join_log(folder, other, entry->d_name, &arena);
+    bool is_joined = true;
+    for (const struct dirent *entry; is_joined && (entry = readdir(entries));) {
+        if (is_shared_log(entry->d_name))
+            is_joined = join_log(folder, other, entry->d_name, &arena);
+        else if (is_config(entry->d_name) || strcmp(entry->d_name, KEPT_ADAPTER) == 0)
+            is_joined = link_entry(folder, other, entry->d_name, &arena);
+    }
     int rc =
         is_joined ? 0 : error_of_machine(err, "cannot copy %.400s into %.400s: %s", other, folder, strerror(errno));
     closedir(entries);
@@ -141,8 +160,8 @@ int runs_folder_copy_run(const char *from, uint64_t from_run, uint64_t from_repl
     const char *source = runs_folder_of_run(from, from_run, from_replicates, &arena);
     const char *target = runs_folder_of_run(to, to_run, to_replicates, &arena);
     runs_folder_forget_run(target);
-    int rc = access(source, F_OK) != 0 || (folders_make_shared(arena_printf(&arena, "%s", target)) &&
-                                           file_tree_copy(source, target, &(struct file_choice){.may_link = true}))
+    bool has_script = access(arena_printf(&arena, "%s/" KEPT_SCRIPT, source), F_OK) == 0;
+    int rc = link_tree(source, target, &arena) && (!has_script || link_entry(to, from, KEPT_ADAPTER, &arena))
                  ? 0
                  : error_of_machine(err, "cannot copy %.400s to %.400s: %s", source, target, strerror(errno));
     arena_free(&arena);
@@ -162,7 +181,7 @@ void runs_folder_drop_draft(const char *draft)
 
 int runs_folder_publish(const char *draft, const char *folder, struct error *err)
 {
-    if (access(draft, F_OK) != 0)
+    if (access(draft, F_OK) != 0 || rename(draft, folder) == 0)
         return 0;
     find_runs(folder, true);
     int rc = runs_folder_join(folder, draft, err);

@@ -30,6 +30,10 @@ const char *runs_folder_of(const char *results, struct arena *arena);
 
 const char *runs_folder_of_run(const char *folder, uint64_t run, uint64_t replicates, struct arena *arena);
 
+/* In a study that keeps files, each run with values has a folder, even if it kept none. So one without has lost them.
+ */
+bool runs_folder_has_run(const char *folder, uint64_t run, uint64_t replicates);
+
 /* Remove a run's folder if it has one. */
 void runs_folder_forget_run(const char *run_folder);
 

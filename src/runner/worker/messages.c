@@ -80,6 +80,8 @@ int worker_parse_reply(const char *line, struct arena *arena, struct worker_repl
     *reply = (struct worker_reply){.columns = arena_zeroed(arena, json_object_size(stats) + 1, sizeof *reply->columns),
                                    .error = error_in(message, arena),
                                    .wants_restart = json_is_true(json_object_get(message, "restart"))};
+    json_t *data = json_object_get(message, "data");
+    reply->data = json_is_array(data) ? add_node(NULL, NULL, data, arena) : NULL;
     if (rc || (!reply->error && !json_is_object(stats)))
         rc = refuse("a line of JSON with stats or an error", line, err);
     for (void *at = json_object_iter(stats); at; at = json_object_iter_next(stats, at))

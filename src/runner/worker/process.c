@@ -120,6 +120,8 @@ static const char **environment_of(const struct worker_process *process, struct 
     set_variable(variables, command, "TMPDIR", process->scratch.chars, arena);
     /* Or the order of a set of strings would differ from one worker to the next. */
     set_variable(variables, command, "PYTHONHASHSEED", "0", arena);
+    if (process->lists_data)
+        set_variable(variables, command, "DROVE_LIST_DATA", "1", arena);
     return variables;
 }
 
@@ -230,5 +232,5 @@ void worker_stop(struct worker_process *process, const struct command *command)
     struct text *texts[] = {&process->request, &process->reply, process->capture.printed, process->capture.printed + 1};
     for (int at = 0; at < COUNT_OF(texts); at++)
         text_free(texts[at]);
-    *process = (struct worker_process){.shares_parent = process->shares_parent};
+    *process = (struct worker_process){.shares_parent = process->shares_parent, .lists_data = process->lists_data};
 }

@@ -74,6 +74,18 @@ static int find_times(const struct command *command, const struct worker_reply *
     return 0;
 }
 
+/* Of the lists that are not recorded, since one may be the time under another name. */
+static void follow_trends(const struct worker_reply *reply, struct arena *arena, struct output_table *table)
+{
+    table->trends = arena_zeroed(arena, (size_t)reply->count + 1, sizeof *table->trends);
+    for (int at = 0; at < reply->count; at++) {
+        const struct worker_column *column = &reply->columns[at];
+        if (column->values && column->count == table->count && !header_has_stat_at(&table->header, at))
+            for (size_t row = 0; row < table->count; row++)
+                trend_follow(&table->trends[at], row, column->values[row]);
+    }
+}
+
 int worker_read_rows(const struct command *command, const struct worker_reply *reply, struct arena *arena,
                      struct command_rows *rows, struct error *err)
 {
@@ -83,6 +95,8 @@ int worker_read_rows(const struct command *command, const struct worker_reply *r
     int rc = find_stats(command, reply, arena, sources, &table, err);
     if (rc || (rc = find_times(command, reply, arena, sources, &table, err)))
         return rc;
+    if (!table.header.time_count && table.count > 1)
+        follow_trends(reply, arena, &table);
     int width = table.header.stat_count + table.header.time_count;
     table.numbers = arena_zeroed(arena, table.count * output_table_width(&table), sizeof *table.numbers);
     for (size_t row = 0; row < table.count; row++)

@@ -21,8 +21,9 @@ struct worker {
     const char *script;        /* the source if it is a file, or NULL */
     const char *interpreter;   /* as the spec has it, or NULL */
     /* The rest is known only where the spec was first read. */
-    const struct node *files; /* a list of those that it has imported, or NULL */
-    const struct node *steps; /* its own default, or NULL */
+    const struct node *files;   /* a list of those that it has imported, or NULL */
+    const struct node *data[2]; /* lists of those that it read as it started and in its trial run, or NULL */
+    const struct node *steps;   /* its own default, or NULL */
     enum worker_series series;
     bool ignores_config; /* the id in a request, as its greeting says */
     const char **unset;  /* parameters that have no default, and no value under [set] */
@@ -32,6 +33,7 @@ struct worker {
 /* A zeroed one is not running. */
 struct worker_process {
     bool shares_parent; /* with other threads and children, so that only its own group is killed */
+    bool lists_data;    /* an adapter is to watch which files the model reads */
     pid_t child;
     int requests, replies, lifeline;
     int unread_requests; /* the worker's end, held so that a write to one that has died raises no SIGPIPE */
@@ -75,7 +77,8 @@ struct worker_column {
 struct worker_reply {
     struct worker_column *columns;
     int count;
-    const char *error; /* or NULL */
+    const char *error;       /* or NULL */
+    const struct node *data; /* the files that it read, or NULL */
     bool wants_restart;
 };
 

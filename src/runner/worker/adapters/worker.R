@@ -112,14 +112,44 @@ local(envir = new.env(parent = baseenv()), {
     }
   }
 
+  # The files that the model reads, by way of the functions that R's readers and those of its packages call. Tracing
+  # slows every run, so Drove asks for it only in the worker that it first meets.
+  home <- getwd()
+  began <- Sys.time()
+  opened <- character()
+  watch_files <- function() {
+    note <- function(path) {
+      if (is.character(path)) opened <<- c(opened, ifelse(grepl("^[/~]", path), path, file.path(getwd(), path)))
+    }
+    paths <- c(file = "description", gzfile = "description", normalizePath = "path")
+    for (reader in names(paths)) {
+      suppressMessages(trace(reader, as.call(list(note, as.name(paths[[reader]]))), print = FALSE, where = baseenv()))
+    }
+  }
+
+  # Relative to the spec if they are in its folder. A file that has changed since the start is an output.
+  data_files <- function(run_folder = NULL) {
+    paths <- unique(path.expand(opened))
+    others <- c(.libPaths(), R.home(), Sys.getenv("TMPDIR"), run_folder, "/usr", "/etc", "/proc", "/sys")
+    for (folder in others[nzchar(others)]) paths <- paths[!startsWith(paths, paste0(folder, "/"))]
+    paths <- paths[which(utils::file_test("-f", paths) & file.mtime(paths) < began)]
+    I(ifelse(startsWith(paths, paste0(home, "/")), substring(paths, nchar(home) + 2), paths))
+  }
+
+  reply_to <- function(request, done) {
+    c(list(stats = done$value), if (!is.null(request$trial)) list(data = data_files(request$folder)))
+  }
+
   load_model <- function(script, name) {
+    if (nzchar(Sys.getenv("DROVE_LIST_DATA"))) watch_files()
     set.seed(0)
     source(script, keep.source = TRUE)
     if (!exists(name, globalenv(), mode = "function", inherits = FALSE)) {
       own <- Filter(function(each) is.function(globalenv()[[each]]), ls(globalenv()))
+      if (!length(own)) own <- "none"
       stop(sprintf("%s has no function %s; it has %s", basename(script), name, toString(own)), call. = FALSE)
     }
-    describe(globalenv()[[name]])
+    c(describe(globalenv()[[name]]), list(data = data_files()))
   }
 
   serve <- function(script, name) {
@@ -140,7 +170,7 @@ local(envir = new.env(parent = baseenv()), {
         columns_of(result)
       })
       # A failed run may have left connections open, of which R has few.
-      send(if (is.null(done$error)) list(stats = done$value) else c(done, restart = length(getAllConnections()) > 5))
+      send(if (is.null(done$error)) reply_to(request, done) else c(done, restart = length(getAllConnections()) > 5))
       restore_state(state)
     }
   }

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from . import errors, loading
 from .arguments import Arguments
 from .columns import columns_of, to_json
+from .data_files import DataFiles
 from .mesa_model import MesaModel, is_mesa_model
 from .seeds import Seeds
 from .state import State
@@ -33,7 +34,13 @@ class Function:
         return self._arguments.describe()
 
     def run(self, request: dict[str, Any]) -> dict[str, Any]:
-        return columns_of(self._arguments.call(self._function, request), request.get("time"))
+        try:
+            return columns_of(self._arguments.call(self._function, request), request.get("time"))
+        except KeyError as error:
+            if not (self._arguments.takes_any and request.get("trial")):
+                raise
+            advice = "what goes to **kwargs must be declared under [worker.params]"
+            raise errors.ModelError(f"{errors.report(error)}; {advice}") from None
 
 
 def _send(line: str) -> None:
@@ -56,12 +63,12 @@ def _receive() -> bytes:
 
 class Worker:
     def __init__(self, source: str, name: str) -> None:
-        self._seeds = Seeds()
+        self._seeds, self._data_files = Seeds(), DataFiles()
         module, model = loading.load(source, name)
         self._model = MesaModel(model) if is_mesa_model(model) else Function(model)
         self._state = State(lambda: loading.own_modules(module, model))
         files = [each.__file__ for each in loading.own_modules(module, model)]
-        self.greeting = {"protocol": 1, **self._model.describe(), "files": files}
+        self.greeting = {"protocol": 1, **self._model.describe(), "files": files, "data": self._data_files.names()}
 
     def serve(self, is_fork: bool) -> bool:
         """Returns whether Drove has more runs, which another process must do."""
@@ -72,6 +79,8 @@ class Worker:
                 os.chdir(request["folder"])
                 self._seeds.begin_run(request["seed"], self._state.generators)
                 reply = '{"stats": ' + encode(self._model.run(request))
+                if "trial" in request:
+                    reply += ', "data": ' + encode(self._data_files.names(request["folder"]))
                 is_spent = self._state.may_have_changed()
             except BaseException as error:
                 reply, is_spent = '{"error": ' + encode(errors.report(error)), True
