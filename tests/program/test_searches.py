@@ -3,7 +3,6 @@
 import random
 import signal
 import sys
-import sys
 from pathlib import Path
 
 import h5py
