@@ -9,9 +9,6 @@
 /* A sampled range with no more whole numbers than this is as likely to be meant as real. */
 enum { FEW_LEVELS = 3 };
 
-static const char *const other_seeds[] = {"random_state", "random_seed", "rng_seed",   "rseed",
-                                          "Seed",         "SEED",        "random.seed"};
-
 struct completion {
     const struct spec_source *source;
     const struct node *greeting, *declared;
@@ -112,11 +109,6 @@ static int add_param(const struct completion *completion, const struct given_val
     if (!preset && !given->first && (declared || is_true(fact(completion, name, "required"))) && !stand_in)
         return error_at(err, completion->params->place, "%s has no default; give it a value under [set], or vary it",
                         name);
-    if (preset && may_be_left_out(completion, given) && names_find(NAMES_OF(other_seeds), name) >= 0)
-        text_printf(
-            &study->warnings,
-            "%s is %s in every run, so replicates may all be the same; an argument called seed gets each run's own\n",
-            name, preset->text);
     if (may_be_left_out(completion, given) && (preset ? is_crowded || !can_be_recorded(completion, name, preset)
                                                       : !is_true(fact(completion, name, "required"))))
         return 0;

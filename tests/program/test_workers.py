@@ -335,14 +335,13 @@ def test_no_run_is_reused_or_resumed_once_a_file_that_the_function_reads_has_cha
     ]
 
 
-def test_a_time_or_a_seed_under_another_name_is_pointed_out():
-    source = 'def simulate(random_state=42): return {"year": [0, 5, 10], "A": [1, 2, 3]}'
+def test_a_time_under_another_name_is_pointed_out_and_a_seed_is_given():
+    source = 'def simulate(random_state=42): return {"year": [0, 5, 10], "A": [1, 2, random_state]}'
     assert 'set time = "year"' in refusal(study(source))
     drove(f"""run {study(source, worker='stats = ["A"]')} --out out.h5""", code=3)
     assert 'set time = "year"' in notes()[0]
-    said = drove(f"""run {study(source, worker='time = "year"')} --out out.h5 --overwrite""").stderr
-    assert "random_state is 42 in every run" in said
-    assert read("out.h5")["A"][0, 0, [0, 5, 10]].tolist() == [1, 2, 3]
+    results = run(study(source, worker='time = "year"'))
+    assert results["A"][0, 0, [0, 5, 10]].tolist() == [1, 2, results["seed"][0, 0]]
     assert "declared under [worker.params]" in refusal(
         study('def simulate(**given): return given["x"]', sweep([1])) + " --overwrite"
     )

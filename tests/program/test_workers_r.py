@@ -79,3 +79,9 @@ def test_the_files_that_a_script_reads_are_hashed_and_those_that_it_writes_are_n
     )
     checked = drove("model check sim.R:simulate", env={"TMPDIR": os.getcwd()}).stdout
     assert "Hashed:   sim.R, early.csv, late.txt, Rscript\n" in checked
+
+
+def test_a_seed_under_another_name_is_each_runs_own():
+    Path("given.R").write_text("simulate <- function(random.seed = 42) list(y = random.seed)")
+    results = run("given.R:simulate --reps 2")
+    assert (results["y:final"] == results["seed"]).all()

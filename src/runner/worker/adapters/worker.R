@@ -2,7 +2,13 @@
 # script and the function's name as its arguments. The script has the global environment to itself, and cannot
 # mask what is used here.
 local(envir = new.env(parent = baseenv()), {
-  given_by_drove <- c("seed", "steps", "config", "replicate")
+  seed_names <- c("seed", "Seed", "SEED", "random_state", "random_seed", "random.seed", "rng_seed", "rseed")
+  # The keys of a request, named by the arguments that take them.
+  given_by_drove <- function(arguments) {
+    keys <- intersect(c("steps", "config", "replicate"), arguments)
+    seed <- utils::head(intersect(seed_names, arguments), 1)
+    stats::setNames(c(keys, rep("seed", length(seed))), c(keys, seed))
+  }
   requests <- file("/dev/fd/3", "r", raw = TRUE, encoding = "native.enc")
   replies <- file("/dev/fd/4", "w", raw = TRUE)
 
@@ -57,7 +63,7 @@ local(envir = new.env(parent = baseenv()), {
 
   describe <- function(model) {
     defaults <- as.list(formals(model))
-    names <- setdiff(names(defaults), c(given_by_drove, "..."))
+    names <- setdiff(names(defaults), c(names(given_by_drove(as.character(names(defaults)))), "..."))
     params <- lapply(stats::setNames(names, names), describe_param, defaults)
     greeting <- list(protocol = 1, more_params = "..." %in% names(defaults), real_numbers = TRUE)
     greeting$uses_config <- "config" %in% names(defaults)
@@ -158,7 +164,7 @@ local(envir = new.env(parent = baseenv()), {
     loaded <- attempt(function() load_model(script, name))
     send(if (is.null(loaded$error)) loaded$value else loaded)
     if (!is.null(loaded$error)) quit(status = 1)
-    given <- intersect(given_by_drove, names(formals(globalenv()[[name]])))
+    given <- given_by_drove(as.character(names(formals(globalenv()[[name]]))))
     state <- save_state()
     kinds <- RNGkind()
     while (length(line <- readLines(requests, 1, encoding = "UTF-8"))) {
@@ -166,7 +172,7 @@ local(envir = new.env(parent = baseenv()), {
       setwd(request$folder)
       set.seed(request$seed, kinds[1], kinds[2], kinds[3])
       done <- attempt(function() {
-        result <- do.call(name, c(request$params, request[given]), envir = globalenv())
+        result <- do.call(name, c(request$params, stats::setNames(request[given], names(given))), envir = globalenv())
         columns_of(result)
       })
       # A failed run may have left connections open, of which R has few.

@@ -10,7 +10,8 @@ import re
 import typing
 from typing import Any
 
-GIVEN_BY_DROVE = ("seed", "steps", "config", "replicate")
+GIVEN_BY_DROVE = ("steps", "config", "replicate")
+SEED_NAMES = ("seed", "Seed", "SEED", "random_state", "random_seed", "rng_seed", "rseed")
 TYPES = {"float": "real", "int": "int", "bool": "bool", "str": "choice"}
 
 
@@ -53,8 +54,10 @@ class Arguments:
             )
         except Exception:  # An annotation may name what only a type checker imports.
             self._hints = {name: each.annotation for name, each in self.named.items()}
-        self._params = [name for name in self.named if name not in GIVEN_BY_DROVE + supplied]
-        self._given = [name for name in self.named if name in GIVEN_BY_DROVE]
+        self._given = {name: name for name in GIVEN_BY_DROVE if name in self.named}
+        if seeds := [name for name in SEED_NAMES if name in self.named]:
+            self._given[seeds[0]] = "seed"
+        self._params = [name for name in self.named if name not in self._given and name not in supplied]
         choices = {name: _choices(self.named[name], self._hints.get(name)) for name in self._params}
         self._choices = {name: labels for name, labels in choices.items() if labels}
         self._positional = [each for each in self.named.values() if each.kind is each.POSITIONAL_ONLY]
@@ -79,8 +82,8 @@ class Arguments:
 
     def call(self, model: Any, request: dict[str, Any]) -> Any:
         values = request["params"]
-        for name in self._given:
-            values[name] = request[name]
+        for name, key in self._given.items():
+            values[name] = request[key]
         for name, labels in self._choices.items():
             if name in values:
                 values[name] = labels.get(values[name], values[name])
