@@ -105,3 +105,17 @@ def test_ticks_follow_the_models_own_collection_and_its_generators_are_seeded():
     luck = results["luck"][:, :, 0]
     assert luck[0, 0] == luck[1, 0] != luck[0, 1]
     assert run("model.py:Counter --steps 1000 --stop 'count >= 5' --stats-every 2")["ticks"].tolist() == [[6]]
+
+
+def test_what_earlier_runs_leak_is_not_searched_for_garbage_again():
+    Path("leaky.py").write_text("""
+import gc, sys, mesa
+class Leaky(mesa.Model):
+    def __init__(self, seed=None):
+        tracked = len(gc.get_objects())
+        super().__init__(seed=seed)
+        sys.leaked = [getattr(sys, "leaked", None), [[] for _ in range(5000)]]
+        self.datacollector = mesa.DataCollector({"Tracked": lambda model: tracked})
+        self.datacollector.collect(self)
+""")
+    assert run("leaky.py:Leaky --steps 0 --reps 4 --threads 1")["Tracked:final"].max() < 5000

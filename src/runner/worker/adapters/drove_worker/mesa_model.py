@@ -88,6 +88,10 @@ class MesaModel:
             del ids[earlier]
         earlier = None
         gc.collect()
+        # Mesa's caches keep old cells alive too. Frozen, they do not make each collection longer than the last, and
+        # the second one here leaves the collector's counts as if they had never been.
+        gc.freeze()
+        gc.collect()
         model, step = self._start(request)
         collector = _collector_of(model)
         collected = collector.model_vars
