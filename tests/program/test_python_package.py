@@ -108,7 +108,8 @@ def test_a_run_that_is_not_done_reads_as_nan_whatever_its_row_holds(drove):
 
 
 def test_every_group_of_every_released_file_opens(drove):
-    shutil.unpack_archive(ROOT / "tests/released/format1/results.tar.xz")
+    for archive in (ROOT / "tests/released").glob("*/results.tar.xz"):
+        shutil.unpack_archive(archive)
     paths = list(Path().rglob("*.h5"))
     assert len(paths) > 5
     for path in paths:
