@@ -8,7 +8,7 @@ dependencies:
   - make
   - pkg-config
   - openmpi=5
-  - hdf5=1.14.*=mpi_openmpi*
+  - hdf5=2.*=mpi_openmpi*
   - libhwloc
   - libxml2-devel # without it, pkg-config does not find hwloc
   - ocl-icd

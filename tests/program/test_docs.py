@@ -21,7 +21,7 @@ FOLDERS = [*SOURCE_FOLDERS, "jobs", "tests", "benchmarks"]
 
 # Blocks with these commands set a machine up or need Slurm, and test_installing.py and test_slurm.py try those.
 SETS_UP = re.compile(
-    r"\b(quickstart\.sh|run\.sh|cmake|cpack|apt|micromamba|module|spack|pip|sbatch|mesa)\b|a made-up node"
+    r"\b(quickstart\.sh|run\.sh|cmake|cpack|apt|micromamba|module|spack|apptainer|pip|sbatch|mesa)\b|a made-up node"
 )
 TAKES_MINUTES = re.compile(r"^(benchmarks/\w+\.py|build/time_\w+)")
 # This compiles a model five times over, which costs as much as the rest of the manual.

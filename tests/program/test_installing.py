@@ -90,7 +90,12 @@ def test_every_installed_example_has_the_files_that_it_reads(moved):
     assert EXAMPLE.relative_to(EXAMPLE.parent) in names
     outside = without_checkout()
     for name in names:
-        execute([*outside, moved / "bin/drove", "plan", examples / name])
+        # These cannot be planned until their program is built or installed.
+        if name.parent.name in ["fortran", "lammps", "mesa", "ngspice"]:
+            for path in (EXAMPLE.parent / name.parent).iterdir():
+                assert ".h5" in path.suffixes or (examples / name.parent / path.name).exists(), path
+        else:
+            execute([*outside, moved / "bin/drove", "plan", examples / name])
 
 
 def test_every_installed_model_parses_with_the_installed_headers_alone(moved):
@@ -143,6 +148,22 @@ def test_the_package_asks_for_every_library_and_program_that_it_uses(package):
         assert owners(needed) & named_in("Depends"), needed
     assert named_in("Recommends") == {"python3-h5py", "python3-matplotlib"}
     assert "Inst drove" in execute(["apt-get", "install", "--simulate", "--reinstall", package]).stdout
+
+
+def test_the_spack_package_has_the_version_of_the_program():
+    recipe = (ROOT / "jobs/packaging/spack_repo/drove/packages/drove/package.py").read_text()
+    assert re.search(r'version\("(.*)"\)', recipe)[1] in drove("--version", program=DROVE).stdout.split()
+
+
+@full_only
+def test_the_apptainer_definition_copies_all_that_the_build_and_the_install_read():
+    Path("source").mkdir()
+    for name in re.findall(r"^ +(\S+) /source/$", (ROOT / "jobs/packaging/drove.def").read_text(), re.MULTILINE):
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, Path("source", name))
+    execute(["cmake", "-S", "source", "-B", "build"])
+    installed = set(re.findall(rf'"({Path("source").resolve()}/[^"]+)"', Path("build/cmake_install.cmake").read_text()))
+    assert installed
+    assert all(Path(path).exists() for path in installed)
 
 
 @full_only

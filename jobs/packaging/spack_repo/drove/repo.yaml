@@ -1,0 +1,3 @@
+repo:
+  namespace: drove
+  api: v2.0
