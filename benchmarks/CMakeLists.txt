@@ -26,3 +26,6 @@ drove_sources(peers peers/plain_c/sequential)
 add_executable(plain_c_sequential ${peers})
 target_compile_options(plain_c_sequential PRIVATE -O2)
 target_link_libraries(plain_c_sequential PRIVATE m)
+
+add_executable(plain_c_outbreak peers/plain_c/network/outbreak.c)
+target_compile_options(plain_c_outbreak PRIVATE -O2)

@@ -7,7 +7,7 @@ set(DROVE_VARIANTS "${DROVE_TEST_VARIANTS}")
 # The same program with models that exist only to be awkward.
 drove_compile_models(awkward models/cyclic.c models/ladder.c models/probe.c models/rivals.c models/walker.c
   models/moss.c models/herd.c models/gossip.c models/knobs.c models/couriers.c models/ties.c models/crystal.c
-  models/visitors.c)
+  models/visitors.c models/whispers.c models/beacons.c)
 drove_catalogue(test_models built_in awkward)
 add_executable(drove_with_test_models ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(drove_with_test_models PRIVATE drove_cli test_models)

@@ -8,6 +8,7 @@
  *   NUM_AGENTS   the default of num_agents (1000)
  *   WORLD_SIZE   the default of world_width and world_height (100)
  *   SENSES       SENSE(type, name) entries, if agents sense each other
+ *   SENSED_IF    a condition on `other` and `p`, if only some of them can be sensed
  *   CLAIMS       if they compete for agents or cells
  *   MAX_AGENTS   the default of max_agents, if they are born and die
  *   LAYERS       FIELD entries, if a grid of unit cells lies under them

@@ -5,6 +5,8 @@
  *
  *   FIELDS      FIELD(type, name, help) entries, of float, double, int or byte
  *   SENSES      SENSE(type, name) entries: what a node gathers from its neighbours
+ *   SENSED_IF   a condition on `other` and `p`, if only some nodes can be sensed
+ *   UPDATED_IF  a condition on `me`, `senses` and `p`, if only some can change in a step
  *   NUM_AGENTS  the default of num_agents, which counts the nodes (1000)
  *
  *   TICK_STAGES, READS_BY_ID, MESSAGE_FIELDS and MAX_MEAN_MESSAGES, as in drove/agents.h
@@ -35,6 +37,13 @@
 #define DROVE_HAS_REWIRING
 #define DROVE_REWIRING_PARAM BOOL(keep_rewiring, 0, "Whether each step starts by rewiring one edge")
 #define DROVE_KIND_ACTIONS ACTION(rewire, "Move one random edge to a random pair that has none")
+#endif
+
+#ifdef UPDATED_IF
+#ifdef MESSAGE_FIELDS
+#error "UPDATED_IF cannot tell who has a message, so a model with MESSAGE_FIELDS must do without it"
+#endif
+#define DROVE_SKIPS_UPDATES
 #endif
 
 #ifdef EDGE_FIELDS

@@ -1,9 +1,18 @@
 /* Sorting agents into bins, by row, column and id. That is the order in which any agent senses the others, so the bins'
- * shape is part of every result. It depends on the world, the radius and the count of agents alone. */
+ * shape is part of every result. It depends on the world, the radius and the count of agents alone.
+ *
+ * With SENSED_IF there are two sets of bins. Hidden agents are in the second, where nobody looks for neighbours. */
 #ifndef DROVE_PHASED_BINS_H
 #define DROVE_PHASED_BINS_H
 
 #include "phased/context.h"
+
+#ifdef DROVE_HIDES_MEMBERS
+#include "phased/conditions.h"
+enum { DROVE_SETS_OF_BINS = 2 };
+#else
+enum { DROVE_SETS_OF_BINS = 1 };
+#endif
 
 enum { DROVE_MAX_BINS_ON_A_SIDE = 32768 };
 
@@ -11,7 +20,7 @@ struct drove_bins {
     struct drove_bin_axis axes[DROVE_DIMENSIONS];
     drove_length sides[DROVE_DIMENSIONS];
     drove_square radius_squared;
-    size_t count;
+    size_t count; /* in all sets */
     DROVE_GLOBAL uint32_t *starts, *keys, *ranks, *unordered, *slots;
     struct drove_member_planes sorted;
 };
@@ -76,7 +85,7 @@ DROVE_INLINE void drove_shape_bins(struct drove_context *context, struct drove_b
     while (drove_coarsen_bins(&context->params, 2 * context->member_count + DROVE_SPARE_BINS, counts))
         continue;
     bins->radius_squared = (float)(range * range);
-    bins->count = 1;
+    bins->count = DROVE_SETS_OF_BINS;
     UNROLL
     for (int axis = 0; axis < DROVE_DIMENSIONS; axis++) {
         drove_bin_axis_set(&bins->axes[axis], counts[axis], drove_world_side(&context->params, axis), range);
@@ -153,6 +162,9 @@ DROVE_INLINE void drove_bins_count(const struct drove_context *context, const st
     DROVE_EACH_ITEM (slot, context->args, context->member_count) {
         int row = drove_bin_row_of(bins, &context->members, slot);
         uint32_t key = (uint32_t)(row * bins->axes[0].bins + drove_bin_of(bins, &context->members, slot, 0));
+#ifdef DROVE_HIDES_MEMBERS
+        key += drove_slot_can_be_sensed(context, slot) ? 0 : (uint32_t)bins->count / DROVE_SETS_OF_BINS;
+#endif
         bins->keys[slot] = key;
         bins->ranks[slot] = drove_shared_add(&bins->starts[key], 1);
     }

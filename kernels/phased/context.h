@@ -6,6 +6,9 @@
 #include "phased/stages.h"
 #include "phased/types.h"
 #include "phased/work_sharing.h"
+#ifndef __OPENCL_VERSION__
+#include "phased/places_host.h"
+#endif
 
 struct drove_context {
     DROVE_GLOBAL struct drove_store *store;
@@ -31,6 +34,9 @@ struct drove_context {
 #endif
 #ifdef TABLE
     Table table;
+#endif
+#ifndef __OPENCL_VERSION__
+    struct drove_places *places; /* while members start or act, and otherwise NULL */
 #endif
     uintptr_t failure, refusal; /* the number of a message that some rule gave, or 0 */
 };
@@ -169,6 +175,9 @@ DROVE_INLINE void drove_context_open(struct drove_context *context, DROVE_GLOBAL
     context->member_count = store->members;
     context->is_listed = store->is_listed;
     context->failure = context->refusal = 0;
+#ifndef __OPENCL_VERSION__
+    context->places = NULL;
+#endif
 #ifdef TICK_STAGES
     context->stage = drove_stage_of(args->rule == DROVE_RULE_STEP ? drove_stage_of_event(args->stream) : 0);
 #endif

@@ -39,28 +39,31 @@ DROVE_INLINE uint64_t drove_digest_messages(const struct drove_context *context)
 }
 #endif
 
-#ifdef DROVE_HAS_EDGES
-DROVE_INLINE uint64_t drove_digest_edges(const struct drove_context *context)
+DROVE_INLINE uint64_t drove_digest_links(const struct drove_context *context)
 {
-    struct drove_links links;
-    struct drove_edge_planes planes;
     uint64_t digest = 0;
+#ifdef DROVE_HAS_LINKS
+    struct drove_links links;
+    drove_store_find_links(context->store, DROVE_PART_LINKS, &links);
+#ifdef DROVE_HAS_EDGES
+    struct drove_edge_planes planes;
     drove_edges_find(context->store, DROVE_PART_LINKS, &links, &planes);
+#endif
     DROVE_EACH_ITEM (node, context->args, context->member_count) {
         for (uint32_t link = links.starts[node]; link < links.starts[node + 1]; link++) {
             uint64_t term = drove_digest_begin(4, (uint64_t)node << 32 | links.ends[link]);
+            term = drove_digest_add(term, links.weights[link]);
 #define FIELD(type, name, help) term = drove_digest_add(term, planes.name[link]);
-            FIELD(float, weight, )
             DROVE_EDGE_FIELDS
 #undef FIELD
             digest += term;
         }
     }
+#endif
     return digest;
 }
-#endif
 
-DROVE_INLINE uint64_t drove_digest_share(const struct drove_context *context)
+DROVE_INLINE uint64_t drove_digest_all_but_links(const struct drove_context *context)
 {
     DROVE_GLOBAL struct drove_store *store = context->store;
     uint64_t digest = context->args.worker ? 0 : drove_digest_begin(1, (uint64_t)store->width << 32 | store->next_id);
@@ -85,16 +88,6 @@ DROVE_INLINE uint64_t drove_digest_share(const struct drove_context *context)
 #endif
 #ifdef DROVE_HAS_MESSAGES
     digest += drove_digest_messages(context);
-#endif
-#if defined(DROVE_HAS_EDGES)
-    digest += drove_digest_edges(context);
-#elif defined(DROVE_HAS_LINKS)
-    struct drove_links links;
-    drove_store_find_links(store, DROVE_PART_LINKS, &links);
-    DROVE_EACH_ITEM (node, context->args, context->member_count)
-        for (uint32_t link = links.starts[node]; link < links.starts[node + 1]; link++)
-            digest +=
-                drove_digest_add(drove_digest_begin(4, (uint64_t)node << 32 | links.ends[link]), links.weights[link]);
 #endif
     return digest;
 }

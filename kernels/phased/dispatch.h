@@ -35,7 +35,11 @@
 
 #if defined(DROVE_HAS_BINS)
 #include "phased/neighbours.h"
-#define DROVE_SENSE_PHASES DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_SENSE)
+#define DROVE_SENSE_PHASES \
+    (DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_ORDER_BINS) | DROVE_PHASE_BIT(DROVE_PHASE_SENSE))
+#elif defined(DROVE_HIDES_MEMBERS)
+#include "phased/sparse_links.h"
+#define DROVE_SENSE_PHASES DROVE_PHASES_FROM(DROVE_PHASE_MARK_SENSED, DROVE_PHASE_SENSE)
 #elif defined(DROVE_HAS_LINKS) && defined(SENSES)
 #include "phased/links.h"
 #define DROVE_SENSE_PHASES DROVE_PHASE_BIT(DROVE_PHASE_SENSE)
@@ -134,8 +138,10 @@ DROVE_INLINE void drove_phase_dispatch_with_bins(struct drove_context *context, 
     else if (phase == DROVE_PHASE_SCAN_BINS)
         drove_scan_run(bins.starts, bins.count);
     else if (phase == DROVE_PHASE_SENSE)
-        DROVE_FOR_OWN_ENTRY (context, DROVE_PHASE_SENSE)
+        DROVE_FOR_OWN_ENTRY (context, DROVE_PHASE_SENSE) {
             drove_neighbours_sense(context, &bins);
+            drove_neighbours_check_hidden(context, &bins);
+        }
 }
 #endif
 
@@ -164,6 +170,11 @@ DROVE_INLINE void drove_phase_dispatch(struct drove_context *context, enum drove
         break;
     case DROVE_PHASE_ORDER_INBOXES:
         drove_inboxes_order(context);
+        break;
+#endif
+#if defined(DROVE_HAS_LINKS) && defined(DROVE_HIDES_MEMBERS)
+    case DROVE_PHASE_MARK_SENSED:
+        drove_links_mark(context);
         break;
 #endif
 #if defined(DROVE_HAS_LINKS) && defined(SENSES)

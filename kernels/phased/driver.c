@@ -128,7 +128,14 @@ static uint64_t drove_phased_digest(struct drove_store *store, struct drove_phas
 {
     struct drove_context context;
     drove_context_open(&context, store, &args);
-    return drove_digest_share(&context);
+    return drove_digest_all_but_links(&context);
+}
+
+static uint64_t drove_phased_digest_links(struct drove_store *store, struct drove_phase_args args)
+{
+    struct drove_context context;
+    drove_context_open(&context, store, &args);
+    return drove_digest_links(&context);
 }
 
 static const struct drove_phased_driver drove_phased_driver = {
@@ -157,6 +164,9 @@ static const struct drove_phased_driver drove_phased_driver = {
 #ifdef DROVE_HAS_LINKS
     .edge_layers = DROVE_EDGE_LAYER_COUNT,
 #endif
+#ifdef DROVE_HIDES_MEMBERS
+    .hides_members = true,
+#endif
 #ifdef DROVE_HAS_REWIRING
     .rewires = true,
 #endif
@@ -176,6 +186,7 @@ static const struct drove_phased_driver drove_phased_driver = {
     .phases_of_stage = drove_phased_phases_of_stage,
     .execute = drove_phased_execute,
     .digest = drove_phased_digest,
+    .digest_links = drove_phased_digest_links,
 };
 
 const struct drove_model DROVE_MODEL_SYMBOL = {

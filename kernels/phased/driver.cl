@@ -112,7 +112,7 @@ __kernel void drove_finish(DROVE_GLOBAL struct drove_slot *slots, DROVE_GLOBAL u
         return;
     struct drove_context context;
     drove_context_open(&context, resident.store, &resident.args);
-    uint64_t digest = drove_digest_share(&context);
+    uint64_t digest = drove_digest_all_but_links(&context) + drove_digest_links(&context);
     if (digest)
         drove_atomic_add_64(&readback->digest_low, digest);
 }

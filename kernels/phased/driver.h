@@ -21,6 +21,7 @@ struct drove_phased_driver {
     const char *edge_layer_names;               /* separated by |, or NULL without EDGE_LAYERS */
     int edge_layers;                            /* 1 without them, or 0 if it is no network */
     bool sees_edges, rewires, has_depth;
+    bool hides_members;                    /* with SENSED_IF */
     uint32_t halo;                         /* cells beyond each edge */
     uint32_t sums, deposits, accumulators; /* sums; layers in DEPOSITS; and those that are ADDED */
     struct {
@@ -30,7 +31,9 @@ struct drove_phased_driver {
 
     drove_phase_set (*phases_of_stage)(uint32_t stage);
     void (*execute)(struct drove_store *store, enum drove_phase phase, struct drove_phase_args args);
+    /* A run's digest is the sum of these two. */
     uint64_t (*digest)(struct drove_store *store, struct drove_phase_args args);
+    uint64_t (*digest_links)(struct drove_store *store, struct drove_phase_args args);
 };
 
 #endif

@@ -75,6 +75,8 @@ DROVE_INLINE void drove_edge_edit(Run *run, int layer, int from, int to, bool ad
 {
     if (adds && from == to)
         run_fail(run, "add_edge cannot join a node to itself");
+    if (run->is_left_out)
+        run_fail(run, "a call that SENSED_IF or UPDATED_IF leaves out would have added or cut an edge; widen that");
     if (!drove_may_name_edge(run, layer, from, to) || run->is_second_link)
         return;
     drove_link_edit(run, layer, to, from, adds);

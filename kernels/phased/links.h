@@ -2,40 +2,10 @@
 #ifndef DROVE_PHASED_LINKS_H
 #define DROVE_PHASED_LINKS_H
 
-#include "phased/senses.h"
+#include "phased/link_visit.h"
 #ifndef __OPENCL_VERSION__
 #include "phased/lanes_host.h"
 #endif
-
-/* A node's id is its slot. A link that is not one of the node's own is only read. */
-DROVE_INLINE void drove_link_visit(struct drove_context *context, const struct drove_links *links,
-                                   const drove_member *me, int degree, int link, bool is_own, Senses *senses)
-{
-    drove_member other;
-    Run run;
-#ifdef DROVE_HAS_EDGES
-    int end = (int)drove_link_node(links->ends[link]);
-#else
-    int end = (int)links->ends[link];
-#endif
-#define FIELD(type, name, help) other.name = context->members.name[end];
-    DROVE_MEMBER_FIELDS
-#undef FIELD
-    other.id = end;
-    drove_member_open_run(&run, context, DROVE_ROLE_PAIR, me, (uint32_t)me->id);
-    run.other = links->ends[link];
-    run.degree = degree;
-    run.weight = links->weights[link];
-#ifdef DROVE_HAS_EDGES
-    struct drove_links same;
-    struct drove_edge_planes planes;
-    drove_edges_find(context->store, DROVE_PART_LINKS, &same, &planes);
-    drove_edge_load(&planes, (size_t)link, links->ends[link], &run.edge);
-#endif
-    if (is_own)
-        drove_call_sense(&context->params, me, &other, senses, &run);
-    drove_run_close(&run, context);
-}
 
 /* From a node's link number `done` on. */
 DROVE_INLINE void drove_links_finish(struct drove_context *context, const struct drove_links *links,
@@ -44,7 +14,8 @@ DROVE_INLINE void drove_links_finish(struct drove_context *context, const struct
 {
     int first = (int)links->starts[me->id], degree = (int)links->starts[me->id + 1] - first;
     for (int link = done; link < degree; link++)
-        drove_link_visit(context, links, me, degree, first + link, true, senses);
+        drove_link_visit(context, links, me, degree, first + link, links->ends[first + link], DROVE_VISIT_SENSES,
+                         senses);
     drove_senses_store(planes, (size_t)me->id, senses);
 }
 
@@ -67,9 +38,10 @@ DROVE_INLINE void drove_links_sense_together(struct drove_context *context, cons
         DROVE_VECTORISED
         for (int lane = 0; lane < DROVE_SENSE_LANES; lane++) {
             int degree = (int)(starts[lane + 1] - starts[lane]);
+            int at = ((int)starts[lane] + link) & -(link < degree);
             drove_lane_load(&lanes, lane, &me, &senses);
-            drove_link_visit(context, links, &me, degree, ((int)starts[lane] + link) & -(link < degree), link < degree,
-                             &senses);
+            drove_link_visit(context, links, &me, degree, at, links->ends[at],
+                             link < degree ? DROVE_VISIT_SENSES : DROVE_VISIT_ONLY_READS, &senses);
             drove_lane_store(&lanes, lane, &senses);
         }
     }

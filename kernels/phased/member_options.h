@@ -1,6 +1,13 @@
-/* The declarations that agents and networks share, and that add parameters. Their headers include this first. */
+/* The declarations that agents and networks share. Their headers include this first. */
 #ifndef DROVE_PHASED_MEMBER_OPTIONS_H
 #define DROVE_PHASED_MEMBER_OPTIONS_H
+
+#ifdef SENSED_IF
+#ifndef SENSES
+#error "SENSED_IF needs SENSES"
+#endif
+#define DROVE_HIDES_MEMBERS
+#endif
 
 #ifdef MESSAGE_FIELDS
 #ifndef MAX_MEAN_MESSAGES

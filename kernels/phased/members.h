@@ -3,6 +3,9 @@
 #define DROVE_PHASED_MEMBERS_H
 
 #include "phased/senses.h"
+#ifdef DROVE_SKIPS_UPDATES
+#include "phased/conditions.h"
+#endif
 #ifdef CLAIMS
 #include "phased/claims.h"
 #endif
@@ -145,7 +148,11 @@ DROVE_INLINE void drove_member_advance(struct drove_context *context, const stru
 #endif
     if (is_step) {
         drove_senses_recall(context, &parts->senses, slot, &senses);
+#ifdef DROVE_SKIPS_UPDATES
+        drove_update_if_due(context, &me, &senses, &run);
+#else
         drove_call_update_member(&context->params, &me, &senses, &run);
+#endif
 #ifdef DROVE_CELL_FIELDS
     } else if (context->args.rule == DROVE_RULE_INITIAL) {
         drove_start_in_own_cell(context, &me, &run);
@@ -220,10 +227,54 @@ DROVE_INLINE void drove_members_advance(struct drove_context *context)
     }
 }
 #else
+#ifdef DROVE_SKIPS_UPDATES
+/* A bit for each of some nodes, which is set if it is to be updated or checked. */
+DROVE_INLINE uint32_t drove_nodes_due(const struct drove_context *context, const struct drove_member_parts *parts,
+                                      size_t first, uint32_t count)
+{
+    uint32_t due = 0, period = drove_check_period(context);
+    DROVE_VECTORISED
+    for (uint32_t at = 0; at < count; at++) {
+        drove_member me;
+        Senses senses;
+        drove_member_load(&context->members, first + at, &me);
+        drove_senses_recall(context, &parts->senses, first + at, &senses);
+        due |= (uint32_t)drove_is_updated(&context->params, &me, &senses) << at;
+    }
+    for (uint32_t at = drove_slots_to_check(context, period, (uint32_t)first); at < count; at += period)
+        due |= 1U << at;
+    return due;
+}
+
+DROVE_INLINE void drove_nodes_step_due(struct drove_context *context, const struct drove_member_parts *parts)
+{
+    DROVE_EACH_ITEM (word, context->args, drove_mark_words(context)) {
+        size_t first = word * DROVE_MARKS_IN_A_WORD, left = context->member_count - first;
+        uint32_t due = left < DROVE_MARKS_IN_A_WORD ? drove_nodes_due(context, parts, first, (uint32_t)left)
+                                                    : drove_nodes_due(context, parts, first, DROVE_MARKS_IN_A_WORD);
+        for (; due; due &= due - 1) {
+            struct drove_member_batch batch;
+            size_t slot = first + (size_t)__builtin_ctz(due);
+            drove_member_advance(context, parts, true, slot, &batch, 0);
+            drove_batch_store(context, parts, &batch, slot, 1);
+        }
+    }
+}
+#endif
+
 DROVE_INLINE void drove_members_advance(struct drove_context *context)
 {
     struct drove_member_parts parts;
+    struct drove_places places;
+    places.bits = 0;
     drove_find_member_parts(context, &parts);
+#ifdef DROVE_SKIPS_UPDATES
+    if (context->args.rule == DROVE_RULE_STEP) {
+        DROVE_FOR_OWN_ENTRY (context, DROVE_PHASE_MEMBERS)
+            drove_nodes_step_due(context, &parts);
+        return;
+    }
+#endif
     DROVE_EACH_ITEM (item, context->args, (context->member_count + DROVE_BATCH_MEMBERS - 1) / DROVE_BATCH_MEMBERS) {
         size_t first = item * DROVE_BATCH_MEMBERS, left = context->member_count - first;
         size_t count = left < DROVE_BATCH_MEMBERS ? left : DROVE_BATCH_MEMBERS;
@@ -235,8 +286,10 @@ DROVE_INLINE void drove_members_advance(struct drove_context *context)
                     drove_member_advance(context, &parts, true, first + at, &batch, at);
             }
         } else {
+            context->places = &places;
             for (size_t at = 0; at < count; at++)
                 drove_member_advance(context, &parts, false, first + at, &batch, at);
+            context->places = NULL;
         }
         drove_batch_store(context, &parts, &batch, first, count);
     }

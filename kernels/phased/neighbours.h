@@ -126,6 +126,42 @@ DROVE_INLINE void drove_neighbour_visit(struct drove_context *context, const str
     drove_run_close(&run, context);
 }
 
+/* Where the bins of hidden agents start. Without SENSED_IF there is only the count of agents. */
+DROVE_INLINE DROVE_GLOBAL uint32_t *drove_hidden_starts(const struct drove_bins *bins)
+{
+    return bins->starts + bins->count / DROVE_SETS_OF_BINS;
+}
+
+/* For the agents whose senses this worker has just stored. */
+DROVE_INLINE void drove_neighbours_check_hidden(struct drove_context *context, const struct drove_bins *bins)
+{
+#ifdef DROVE_HIDES_MEMBERS
+    struct drove_bins hidden = *bins;
+    struct drove_sense_planes planes;
+    uint32_t period = drove_check_period(context);
+    hidden.starts = drove_hidden_starts(bins);
+    drove_senses_find(context, &planes);
+    DROVE_EACH_ITEM (place, context->args, context->member_count) {
+        uint32_t slot = bins->slots[place];
+        struct drove_walk walk;
+        drove_member me, other;
+        Senses senses;
+        if (drove_slots_to_check(context, period, slot))
+            continue;
+        drove_member_load(&bins->sorted, place, &me);
+        drove_senses_load(&planes, slot, &senses);
+        for (drove_walk_begin(&walk, &hidden, place, place); drove_walk_next(&walk, &hidden);) {
+            for (size_t at = walk.first; at < walk.end; at++) {
+                Senses after = senses;
+                drove_member_load(&bins->sorted, at, &other);
+                drove_neighbour_visit(context, bins, &me, slot, &other, 0, &after);
+                drove_expect_same_senses(context, &senses, &after);
+            }
+        }
+    }
+#endif
+}
+
 #ifdef __OPENCL_VERSION__
 DROVE_INLINE void drove_sense_one(struct drove_context *context, uint32_t place, Senses *senses)
 {
@@ -232,7 +268,8 @@ DROVE_INLINE void drove_neighbours_sense(struct drove_context *context, const st
     size_t end = DROVE_SHARE_END(context->args, context->member_count);
     for (size_t first = DROVE_SHARE_FIRST(context->args, context->member_count), count; first < end; first += count) {
         size_t row = (size_t)drove_bin_row_of(bins, &bins->sorted, first);
-        size_t row_end = bins->starts[(row + 1) * (size_t)bins->axes[0].bins];
+        const uint32_t *hidden = drove_hidden_starts(bins), *starts = first < *hidden ? bins->starts : hidden;
+        size_t row_end = starts[(row + 1) * (size_t)bins->axes[0].bins];
         count = (row_end < end ? row_end : end) - first;
         count = count < DROVE_SENSE_LANES ? count : DROVE_SENSE_LANES;
         drove_neighbours_sense_together(context, bins, &planes, first, count);

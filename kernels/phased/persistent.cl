@@ -163,6 +163,7 @@ DROVE_INLINE void drove_persistent_execute_chosen(const struct drove_persistent_
     drove_persistent_execute(state, DROVE_PHASE_COUNT_BINS);
     drove_persistent_execute(state, DROVE_PHASE_FILL_BINS);
     drove_persistent_execute(state, DROVE_PHASE_ORDER_BINS);
+    drove_persistent_execute(state, DROVE_PHASE_MARK_SENSED);
     drove_persistent_execute(state, DROVE_PHASE_SENSE);
     drove_persistent_execute(state, DROVE_PHASE_CLAIM);
     drove_persistent_execute(state, DROVE_PHASE_RESOLVE);

@@ -93,6 +93,10 @@ __kernel void drove_order_bins(DROVE_ARGUMENTS)
 }
 #endif
 
+#if defined(DROVE_HAS_LINKS) && defined(DROVE_HIDES_MEMBERS)
+DROVE_KERNEL(mark_sensed, DROVE_PHASE_MARK_SENSED, DROVE_STAGE_STEP)
+#endif
+
 #ifdef SENSES
 DROVE_KERNEL(sense, DROVE_PHASE_SENSE, DROVE_STAGE_STEP)
 #endif

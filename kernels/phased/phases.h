@@ -35,6 +35,8 @@ enum drove_phase {
     DROVE_PHASE_FILL_BINS,  /* list each bin's agents */
     DROVE_PHASE_ORDER_BINS, /* copy them out by bin and id, since the order of sensing decides how sums round */
 
+    DROVE_PHASE_MARK_SENSED, /* find where in a network there is anything to sense (sparse_links.h) */
+
     /* All that a member learns of others is gathered before any of them changes, so members need no second copy. */
     DROVE_PHASE_SENSE,   /* sense(), for each neighbour (neighbours.h, links.h) */
     DROVE_PHASE_CLAIM,   /* claim(), which may use what was sensed (claims.h) */

@@ -55,7 +55,8 @@ typedef struct {
     uintptr_t failure, refusal;
     int reach;
     uint32_t target, births;
-    bool dies;
+    bool dies, has_drawn;
+    bool is_left_out; /* by a condition, so that the rule must do nothing (conditions.h) */
 #ifdef DROVE_HAS_MESSAGES
     uint32_t sent;
 #endif
@@ -114,7 +115,7 @@ DROVE_INLINE void drove_run_open(Run *run, const struct drove_context *context, 
     run->other = run->births = 0;
     run->failure = run->refusal = 0;
     run->target = DROVE_NO_PLACE;
-    run->dies = false;
+    run->dies = run->has_drawn = run->is_left_out = false;
     UNROLL
     for (int name = 0; name < DROVE_DRAW_NAMES / 2; name++)
         run->draws[name] = run->draws[name + DROVE_DRAW_NAMES / 2] = 0;
@@ -155,6 +156,7 @@ DROVE_INLINE uint32_t drove_run_name_of(Run *run, int name)
 DROVE_INLINE uint64_t draw_bits(Run *run, int name)
 {
     uint32_t at = drove_run_name_of(run, name), count = run->draws[at]++;
+    run->has_drawn = true;
     struct drove_philox block = drove_philox_draw(run->context->seed ^ run->other, run->entity, run->tick,
                                                   drove_stream_of(run->context->args.stream, run->role, at / 2), count);
     return at % 2 ? (uint64_t)block.word[3] << 32 | block.word[2] : (uint64_t)block.word[1] << 32 | block.word[0];
@@ -170,9 +172,15 @@ DROVE_INLINE int draw_place(Run *run, int name)
         return 0;
     }
 #endif
+    run->has_drawn = true;
     uint32_t stream = drove_stream_of(context->args.stream, DROVE_ROLE_SHUFFLE, drove_run_name_of(run, name));
     struct drove_philox block = drove_philox_draw(context->seed, 0, run->tick, stream, run->role);
-    return (int)drove_shuffled(run->slot, run->count, (uint64_t)block.word[1] << 32 | block.word[0]);
+    uint64_t key = (uint64_t)block.word[1] << 32 | block.word[0];
+#ifndef __OPENCL_VERSION__
+    if (context->places)
+        return (int)drove_place_of(context->places, run->slot, run->count, key);
+#endif
+    return (int)drove_shuffled(run->slot, run->count, key);
 }
 
 #include "drove/draws.h"

@@ -14,6 +14,7 @@ enum drove_part {
     DROVE_PART_SPARE_MEMBERS,
     DROVE_PART_EARLIER_MEMBERS, /* as the stage or action found them */
     DROVE_PART_SENSES,
+    DROVE_PART_MARKS, /* of a network with SENSED_IF: see sparse_links.h */
     DROVE_PART_CELLS, /* after an even number of updates, and after an odd one unless they have a spare */
     DROVE_PART_SPARE_CELLS,
     DROVE_PART_BIN_STARTS, /* in DROVE_PART_SORTED */

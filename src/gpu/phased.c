@@ -31,6 +31,7 @@ static const char *const phase_kernels[DROVE_PHASE_LIMIT] = {
     [DROVE_PHASE_SCAN_BINS] = "drove_scan",
     [DROVE_PHASE_FILL_BINS] = "drove_fill_bins",
     [DROVE_PHASE_ORDER_BINS] = "drove_order_bins",
+    [DROVE_PHASE_MARK_SENSED] = "drove_mark_sensed",
     [DROVE_PHASE_SENSE] = "drove_sense",
     [DROVE_PHASE_CLAIM] = "drove_claim",
     [DROVE_PHASE_RESOLVE] = "drove_resolve",

@@ -75,6 +75,19 @@ static void edges_are_edited_alike(void)
                         1);
 }
 
+/* The last two runs of the network, and the last of the agents, fail the check of their conditions. */
+static void conditions_leave_out_the_same(void)
+{
+    CU_ASSERT_EQUAL(check_both_ways("whispers --steps 4 --act rouse@2 --zip --vary num_agents=9,1500,300,300,300 "
+                                    "--vary directed=0,0,1,0,0 --vary misuse=none,none,none,hears_all,draws_idle"),
+                    2);
+    if (unit_is_full())
+        CU_ASSERT_EQUAL(check_both_ways("beacons --steps 3 --zip --vary num_agents=1,9000,700,300 "
+                                        "--vary world_width=30,200,1,30 --vary world_height=30,30,1,30 "
+                                        "--vary lit_share=1,0.1,0.5,0.1 --vary misuse=none,none,none,sees_all"),
+                        1);
+}
+
 static void slices_are_the_same(void)
 {
     if (unit_is_full())
@@ -95,5 +108,5 @@ static void a_pack_that_fills_the_device_takes_the_persistent_kernel(void)
 
 SUITE(phases, TEST(crowded_bins_are_put_in_order), TEST(scans_and_sums_span_tiles_and_work_groups),
       TEST(failures_keep_their_ticks_notes_and_samples), TEST(stages_messages_and_counts_are_the_same),
-      TEST(edges_are_edited_alike), TEST(slices_are_the_same),
+      TEST(edges_are_edited_alike), TEST(conditions_leave_out_the_same), TEST(slices_are_the_same),
       TEST(a_pack_that_fills_the_device_takes_the_persistent_kernel));

@@ -117,3 +117,16 @@ def test_a_list_that_does_not_suit_the_study_is_refused():
         "at most 1000000000 edges"
         in errors(drove("plan gossip --set num_agents=2e8 --set average_node_degree=11", code=2))[0]
     )
+
+
+def test_a_run_has_its_own_links_whatever_the_run_before_left_in_the_store():
+    """A replay starts from an empty store, and fails unless it reaches the same digest."""
+    for name, step in [("near", 1), ("far", 7)]:
+        Path(f"{name}.csv").write_text("from,to\n" + "".join(f"{node},{(node + step) % 20}\n" for node in range(20)))
+    block = '[[block]]\nfactors = [{{ input = "edges", files = ["{}.csv"] }}, {{ param = "{}", values = [{}] }}]\n'
+    turns = [("near", "keep_rewiring", "true, false"), ("far", "directed", "false, true")]
+    blocks = "".join(block.format(*turn) for turn in turns)
+    Path("spec.toml").write_text(f'model = "gossip"\n[run]\nsteps = 2\nreplicates = 2\n{blocks}')
+    assert run("spec.toml --threads 1")["digest"].shape == (4, 2)
+    for config, replicate in [(0, 1), (1, 0), (1, 1), (2, 0), (3, 0)]:
+        drove(f"replay out.h5 --config {config} --replicate {replicate} --out states.h5 --overwrite")

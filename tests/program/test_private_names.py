@@ -19,6 +19,8 @@ MODELS = {
     "kernels/models/ants.c": "phased",
     "tests/models/couriers.c": "phased",
     "tests/models/ties.c": "phased",
+    "tests/models/whispers.c": "phased",
+    "tests/models/beacons.c": "phased",
     "tests/models/crystal.c": "phased",
     "kernels/models/compartment_sir.c": "serial",
     "kernels/templates/events.c": "sequential",

@@ -179,7 +179,7 @@ static enum start place_layers(const struct phased_world *world, const struct ed
     return START_OK;
 }
 
-enum start graph_build(const struct phased_world *world)
+static enum start make_links(const struct phased_world *world)
 {
     struct edges layers[DROVE_MAX_EDGE_LAYERS] = {0};
     size_t edge_count = 0;
@@ -191,6 +191,55 @@ enum start graph_build(const struct phased_world *world)
     for (int at = 0; at < world->driver->edge_layers; at++)
         free(layers[at].each);
     return start;
+}
+
+static bool rules_change_links(const struct drove_phased_driver *driver)
+{
+    drove_phase_set phases = phased_closing_start_phases(driver);
+    for (uint32_t stage = 0; stage < driver->stages; stage++)
+        phases |= driver->phases_of_stage(stage);
+    return phases & DROVE_PHASES_FROM(DROVE_PHASE_EDGES, DROVE_PHASE_LIST_EDITS);
+}
+
+static struct link_source source_of(const struct phased_world *world)
+{
+    struct link_source source = {.nodes = world->store->members,
+                                 .is_directed = is_directed(world),
+                                 .place = world->store->parts[DROVE_PART_LINKS],
+                                 .store_bytes = world->bytes};
+    for (int at = 0; at < world->driver->edge_layers; at++) {
+        const struct input *list = graph_layer_of(world->model, world->inputs, at).list;
+        if (!list->path)
+            return (struct link_source){0};
+        source.lists[at] = list->table.numbers;
+    }
+    return rules_change_links(world->driver) ? (struct link_source){0} : source;
+}
+
+/* A rule that has crashed may have written anywhere. */
+struct link_source graph_left_in_store(const struct phased_world *world)
+{
+    bool are_intact =
+        world->link_source.nodes && !world->store->splice.links && !world->store->diagnostics.failure.after_tick;
+    return are_intact ? world->link_source : (struct link_source){0};
+}
+
+/* Sorting an edge list into links can take longer than all the ticks of a run. */
+enum start graph_build(struct phased_world *world, const struct link_source *left)
+{
+    struct drove_store *store = world->store;
+    struct link_source source = source_of(world);
+    bool are_there = source.nodes && memcmp(&source, left, sizeof source) == 0;
+    enum start start = are_there ? START_OK : make_links(world);
+    if (are_there && !world->driver->sees_edges)
+        store->links = drove_store_words(store, DROVE_PART_LINKS)[store->members];
+    if (start != START_OK)
+        return start;
+    if (source.nodes && !are_there)
+        world->links_digest =
+            world->driver->digest_links(store, (struct drove_phase_args){0, 0, DROVE_RULE_NONE, 0, 1});
+    world->link_source = source;
+    return START_OK;
 }
 
 size_t graph_read(const struct phased_world *world, int column, double *numbers)

@@ -21,8 +21,11 @@ uint64_t graph_most_edges(const struct drove_model *model, const struct input *i
 /* How many edges a run may come to have, or 0 if rules cannot add any. */
 uint64_t graph_edge_room(const struct drove_model *model, const double *values);
 
-/* Write the links of a store that has been laid out. */
-enum start graph_build(const struct phased_world *world);
+/* The source of the links that the store's last run has left there, or zeros if it may have changed them. */
+struct link_source graph_left_in_store(const struct phased_world *world);
+
+/* Write the links of a store that has been laid out, unless they are those that were left there. */
+enum start graph_build(struct phased_world *world, const struct link_source *left);
 
 /* What graph_read() can give of each edge. Its fields follow. */
 enum { GRAPH_FROM, GRAPH_TO, GRAPH_LAYER, GRAPH_WEIGHT, GRAPH_FIRST_FIELD };

@@ -139,6 +139,7 @@ uint64_t phased_lay_out(const struct phased_world *world, const double *values, 
 static enum start write_head(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
 {
     struct drove_store head;
+    world->link_source = (struct link_source){0};
     if (!(world->bytes = phased_lay_out(world, values, &head, note)))
         return START_FAILED;
     head.seed = seed;
@@ -160,8 +161,9 @@ static enum start write_head(struct phased_world *world, const double *values, u
 
 enum start phased_open_store(struct phased_world *world, const double *values, uint64_t seed, struct note *note)
 {
+    struct link_source left = graph_left_in_store(world);
     enum start start = write_head(world, values, seed, note);
-    return start == START_OK && world->model->kind == DROVE_KIND_NETWORK ? graph_build(world) : start;
+    return start == START_OK && world->model->kind == DROVE_KIND_NETWORK ? graph_build(world, &left) : start;
 }
 
 static enum start phased_start(struct world *any, const double *values, uint64_t seed, struct note *note)
@@ -226,9 +228,12 @@ static enum drove_halt phased_halt(const struct world *any)
 static uint64_t phased_digest(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
-    return phased_halt(any)
-               ? 0
-               : world->driver->digest(world->store, (struct drove_phase_args){world->tick, 0, DROVE_RULE_NONE, 0, 1});
+    struct drove_phase_args whole = {world->tick, 0, DROVE_RULE_NONE, 0, 1};
+    if (phased_halt(any))
+        return 0;
+    bool is_known = graph_left_in_store(world).nodes;
+    return world->driver->digest(world->store, whole) +
+           (is_known ? world->links_digest : world->driver->digest_links(world->store, whole));
 }
 
 /* The bytes are the store, as on a device. There a model that reads its stats has always measured its tick. */

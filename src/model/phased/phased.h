@@ -13,6 +13,13 @@ enum { MAX_MESSAGES = 1000000000, MAX_EDITED_EDGES = 500000000 };
 
 extern const struct tiler phased_tiler;
 
+/* All that decides the links of a network whose edges come from files and that no rule changes, and where they
+ * lie. For any other run it is zeros. */
+struct link_source {
+    const double *lists[DROVE_MAX_EDGE_LAYERS];
+    uint64_t nodes, is_directed, place, store_bytes;
+};
+
 struct phased_world {
     const struct drove_model *model;
     const struct drove_phased_driver *driver;
@@ -20,6 +27,8 @@ struct phased_world {
     const double *config;
     struct drove_store *store;
     size_t bytes, capacity;
+    struct link_source link_source; /* of the run that was started in the store, if it was not loaded */
+    uint64_t links_digest;          /* of the links from that source */
     uint32_t tick;
     bool is_measured;         /* whether the store's stats are of this tick */
     atomic_bool is_cut_short; /* and not failed, if the store reports a failure */

@@ -1,0 +1,81 @@
+"""SENSED_IF and UPDATED_IF change no result of a model that keeps to them, and fail the runs of one that does not.
+tests/unit/tiles.c cuts the same models into tiles, and tests/device/phases.c gives them to both sorts of kernel."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ROOT, command, drove, errors, execute, full_only, notes, run
+
+OUTBREAK = ROOT / "benchmarks/outbreak.c"
+STUDIES = {
+    "whispers": "--steps 12 --act rouse@5 --vary num_agents=9,33,300,2100 --vary directed=0,1 --vary hush=0,2",
+    "beacons": "--steps 6 --vary num_agents=0,1,40,900 --vary lit_share=0,0.1,1 --vary range=1,20",
+    "outbreak": "--steps 25 --set first_cases=9 --set spread=0.2 --act rewire@3 --vary keep_rewiring=0,1 "
+    "--vary directed=0,1 --vary num_agents=70,2500",
+}
+
+
+def source_of(model):
+    return (OUTBREAK if model == "outbreak" else ROOT / f"tests/models/{model}.c").read_text()
+
+
+@pytest.mark.parametrize("model", ["whispers", "beacons", pytest.param("outbreak", marks=full_only)])
+def test_the_conditions_change_no_bit(model):
+    plain, removed = re.subn(r"#define (SENSED|UPDATED)_IF .*\n", "", source_of(model))
+    assert removed
+    Path("plain.c").write_text(plain)
+    without = run(f"plain.c {STUDIES[model]} --threads 1")
+    found = run(f"{OUTBREAK if model == 'outbreak' else model} {STUDIES[model]} --threads 1")
+    assert len(set(found["digest"].flat)) > found["digest"].size / 2
+    for name in ["digest", "Infectious" if model == "outbreak" else "Memory"]:
+        np.testing.assert_array_equal(found[name], without[name], name)
+
+
+@pytest.mark.parametrize(
+    ("model", "misuse", "complaint"),
+    [
+        ("whispers", "hears_all", "sense used a neighbour that SENSED_IF leaves out"),
+        ("whispers", "cuts_any", "would have added or cut an edge"),
+        ("whispers", "changes_idle", "a node that UPDATED_IF leaves out would have changed"),
+        ("whispers", "draws_idle", "or made a draw"),
+        ("beacons", "sees_all", "sense used a neighbour that SENSED_IF leaves out"),
+    ],
+)
+def test_a_condition_that_leaves_out_too_much_fails_the_run(model, misuse, complaint):
+    run(f"{model} --steps 2 --set misuse={misuse} --vary num_agents=60,20000", code=3)
+    assert [complaint in note for note in notes().values()] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("model", "old", "new", "complaint"),
+    [
+        ("beacons", "SENSED_IF other->is_lit", "SENSED_IF", "SENSED_IF needs a value"),
+        ("beacons", "SENSED_IF other->is_lit", "UPDATED_IF me->is_lit", "has no UPDATED_IF, which is for: network"),
+        ("whispers", "#define MAX_MEAN_DEGREE", "#define MESSAGE_FIELDS\n#define MAX_MEAN_DEGREE", "who has a message"),
+    ],
+)
+def test_a_condition_that_cannot_be_used_is_refused(model, old, new, complaint):
+    Path("mine.c").write_text(source_of(model).replace(old, new))
+    done = drove("models mine.c", code=2)
+    assert errors(done)
+    assert complaint in done.stderr
+
+
+@full_only
+@pytest.mark.parametrize(
+    ("model", "large"), [("whispers", "max_mean_degree=30,300"), ("beacons", "num_agents=40,8000")]
+)
+def test_a_second_opencl_finds_no_race_or_overrun(model, large):
+    if not shutil.which("oclgrind"):
+        pytest.skip("Oclgrind is not installed")
+    study = f"{model} --steps 1 --vary {large} " + ("--set num_agents=70" if model == "whispers" else "--set range=0.5")
+    checks = ["--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", "found.log"]
+    words = command(f"run {study} --out out.h5 --backend opencl --concurrent 2")
+    done = execute(["oclgrind", *checks, "--max-wgsize", "16", "--compute-units", "2", *words])
+    assert Path("found.log").read_text() == ""
+    assert {"persistent", "sense"} <= set(re.findall(r"Instructions executed for kernel 'drove_(\w+)'", done.stdout))
+    drove(f"run {study} --out reference.h5 --backend cpu")
+    assert drove("diff reference.h5 out.h5").stdout.startswith("identical")
