@@ -1,6 +1,5 @@
 """A results file: its factors, reducers and series, and which of its runs are done."""
 
-import bisect
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -150,9 +149,11 @@ class Results:
 
     def blocks(self) -> list[range]:
         """The configs of each block."""
-        count = max(len(self.spec.designs()), 1)
-        every = range(self.configs)
-        starts = [bisect.bisect_left(every, at, key=lambda c: self.file.whole("block", c)) for at in range(1, count)]
+        later = np.arange(1, len(self.spec.designs()))
+        before = np.zeros(len(later), np.int64)
+        for rows in pieces(range(self.configs)) if len(later) else []:
+            before += np.searchsorted(self.file.integers("block", rows), later)
+        starts = before.tolist()
         return [range(start, stop) for start, stop in zip([0, *starts], [*starts, self.configs], strict=True)]
 
     def describe(self, config: int, factors: list[Factor], most: int = 6) -> str:
