@@ -6,6 +6,15 @@
 
 #include <stdio.h>
 
+enum { CSV_RECENT_CELLS = 256 };
+
+/* A real number or a label, as it was last written. */
+struct csv_cell {
+    const char *labels;
+    uint64_t bits;
+    struct text text; /* with its comma. Empty until it is first used */
+};
+
 struct csv_writer {
     struct results *results;
     FILE *out;
@@ -14,9 +23,18 @@ struct csv_writer {
     struct array **columns; /* with room for every array */
     int count;
     struct text line, cell;
+    /* By a hash of the value. Most of a table's repeat, down a column or along a row, and a copy is far cheaper than a
+     * search for the shortest digits. */
+    struct csv_cell recent[CSV_RECENT_CELLS];
 };
 
-/* These two put a comma first. */
+void csv_writer_free(struct csv_writer *writer);
+
+/* Begin a line with a run's id, config and replicate. */
+void csv_writer_begin_run(struct csv_writer *writer, uint64_t run);
+
+/* These three put a comma first. */
+void csv_writer_add_count(struct csv_writer *writer, uint64_t count);
 void csv_writer_add_cell(struct csv_writer *writer, struct array *array, uint64_t index);
 void csv_writer_add_name(struct csv_writer *writer, const char *name);
 void csv_writer_end_line(struct csv_writer *writer);

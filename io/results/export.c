@@ -4,9 +4,9 @@
 #include "io/results/differences.h"
 #include "io/results/ledger.h"
 #include "io/results/notes.h"
+#include "io/results/numerals.h"
 #include "io/results/vectors.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,12 +34,6 @@ static void write_row(struct csv_writer *writer, const uint64_t cells[SERIES_AXE
     csv_writer_end_line(writer);
 }
 
-static void begin_run_row(struct csv_writer *writer, uint64_t run)
-{
-    uint64_t replicates = writer->results->replicates;
-    text_printf(&writer->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, run, run / replicates, run % replicates);
-}
-
 static bool run_is_blank(const struct csv_writer *writer, uint64_t run)
 {
     return !status_is_of_a_run(array_at(writer->results->status, run).bits);
@@ -49,7 +43,7 @@ static int write_by_run(struct csv_writer *writer)
 {
     csv_writer_headings(writer, "run,config,replicate");
     for (uint64_t run = 0; run < writer->results->runs && !ferror(writer->out); run++) {
-        begin_run_row(writer, run);
+        csv_writer_begin_run(writer, run);
         write_row(writer, (uint64_t[]){0, run / writer->results->replicates, run, 0}, run_is_blank(writer, run));
     }
     return 0;
@@ -59,7 +53,7 @@ static int write_by_config(struct csv_writer *writer)
 {
     csv_writer_headings(writer, "config");
     for (uint64_t config = 0; config < writer->results->configs && !ferror(writer->out); config++) {
-        text_printf(&writer->line, "%" PRIu64, config);
+        numerals_add_unsigned(&writer->line, config);
         write_row(writer, (uint64_t[]){0, config, 0, 0}, false);
     }
     return 0;
@@ -128,8 +122,8 @@ static int export_series(struct csv_writer *writer, struct error *err)
         if (end == 0 && array_at(results->status, run).bits == STATUS_FAILED)
             continue;
         for (uint64_t index = 0; index < tick->cells && array_at(tick, index).integer <= end; index++) {
-            begin_run_row(writer, run);
-            text_printf(&writer->line, ",%" PRId64, array_at(tick, index).integer);
+            csv_writer_begin_run(writer, run);
+            csv_writer_add_cell(writer, tick, index);
             write_row(writer, (uint64_t[]){0, 0, 0, run * tick->cells + index}, false);
         }
     }
@@ -159,7 +153,7 @@ static int export_notes(struct csv_writer *writer, struct error *err)
         return rc;
     csv_writer_headings(writer, "run,config,replicate,status,note");
     for (size_t at = 0; at < notes.count; at++) {
-        begin_run_row(writer, notes.items[at].run);
+        csv_writer_begin_run(writer, notes.items[at].run);
         csv_writer_add_cell(writer, writer->results->status, notes.items[at].run);
         csv_writer_add_name(writer, notes.items[at].text);
         csv_writer_end_line(writer);
@@ -180,7 +174,7 @@ static int export_ledger(struct csv_writer *writer, struct error *err)
         return rc;
     csv_writer_end_line(writer);
     for (uint64_t row = 0; row < used && row < writer->columns[0]->cells && !ferror(writer->out); row++) {
-        text_printf(&writer->line, "%" PRIu64, row);
+        numerals_add_unsigned(&writer->line, row);
         write_row(writer, (uint64_t[]){0, row, 0, 0}, false);
     }
     return 0;
@@ -224,7 +218,6 @@ int results_export(struct results *results, int table, FILE *out, struct error *
     writer.arrays = vectors_list_elements(results, &count);
     writer.columns = arena_zeroed(&results->arena, count, sizeof(struct array *));
     int rc = tables[table].write(&writer, err);
-    text_free(&writer.line);
-    text_free(&writer.cell);
+    csv_writer_free(&writer);
     return rc ? rc : results_check(results, err);
 }

@@ -2,9 +2,6 @@
 #include "io/results/csv_writer.h"
 #include "io/results/snapshots.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 static enum frame_form form_of(const struct array *array)
 {
     if (array->axes != 4)
@@ -50,10 +47,10 @@ static void write_snapshot(struct csv_writer *writer, uint64_t snapshot, struct 
             is_used &= (place[axis] = rest % first->lengths[axis]) < extents[axis];
         if (!is_used)
             continue;
-        text_printf(&writer->line, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRId64, run, run / results->replicates,
-                    run % results->replicates, array_at(ticks, snapshot % ticks->cells).integer);
+        csv_writer_begin_run(writer, run);
+        csv_writer_add_cell(writer, ticks, snapshot % ticks->cells);
         for (int axis = 3; axis < first->axes; axis++)
-            text_printf(&writer->line, ",%" PRIu64, place[axis]);
+            csv_writer_add_count(writer, place[axis]);
         for (int column = 0; column < writer->count; column++)
             csv_writer_add_cell(writer, writer->columns[column], snapshot * cells + at);
         csv_writer_end_line(writer);
