@@ -40,20 +40,34 @@ int commit_end(const struct comm *comm, struct results *results, struct error *e
     return commit_flush(comm, results, comm->rank ? 0 : checksums_seal(results, sum, err), err);
 }
 
-static int by_run(const void *a, const void *b)
+/* Outcomes that follow each other both in their list and by id. */
+struct batch {
+    struct outcome *first;
+    struct range runs;
+};
+
+static int by_first_run(const void *a, const void *b)
 {
-    uint64_t first = (*(struct outcome *const *)a)->run, second = (*(struct outcome *const *)b)->run;
-    return (first > second) - (first < second);
+    return number_order_counts(&((const struct batch *)a)->runs.first, &((const struct batch *)b)->runs.first);
 }
 
+/* Tiny runs arrive in batches of thousands, so it is those that are sorted. */
 static struct outcome **in_order(const struct outcome_list *finished, int rank)
 {
-    struct outcome **outcomes = alloc_zeroed(finished->count, sizeof(struct outcome *)), **next = outcomes;
+    struct outcome **outcomes = alloc_resize(NULL, finished->count, sizeof(struct outcome *)), **next = outcomes;
+    struct batch *batches = alloc_resize(NULL, finished->count, sizeof *batches), *end = batches;
     for (struct outcome *outcome = finished->first; outcome; outcome = outcome->next) {
         outcome->rank = rank;
-        *next++ = outcome;
+        if (end > batches && outcome->run == end[-1].runs.first + end[-1].runs.count)
+            end[-1].runs.count++;
+        else
+            *end++ = (struct batch){outcome, {outcome->run, 1}};
     }
-    qsort(outcomes, finished->count, sizeof(struct outcome *), by_run);
+    qsort(batches, (size_t)(end - batches), sizeof *batches, by_first_run);
+    for (struct batch *batch = batches; batch < end; batch++)
+        for (struct outcome *outcome = batch->first; batch->runs.count--; outcome = outcome->next)
+            *next++ = outcome;
+    free(batches);
     return outcomes;
 }
 
@@ -160,14 +174,17 @@ int commit_reopening(const struct comm *comm, struct results *results, const str
 int commit_summary(const struct comm *comm, struct results *results, struct error *err)
 {
     double began = trace_now();
-    uint64_t each =
-        larger((results->configs - 1) / (uint64_t)comm->size + 1, LEAST_RUNS_TO_SUMMARISE / results->replicates);
-    uint64_t first = smaller(each * (uint64_t)comm->rank, results->configs);
+    uint64_t ranks = (uint64_t)comm->size, rank = (uint64_t)comm->rank;
+    uint64_t each = larger((results->configs - 1) / ranks + 1, LEAST_RUNS_TO_SUMMARISE / results->replicates);
+    /* Where the configs are too few to go round, several ranks take the same ones, and share out the reducers. */
+    uint64_t pieces = (results->configs - 1) / each + 1;
+    uint64_t sharers = results->replicates < LEAST_RUNS_TO_SUMMARISE ? 1 : ranks / pieces;
+    uint64_t first = smaller(each * (rank / sharers), results->configs);
     struct range configs = {first, smaller(each, results->configs - first)};
     /* A network file system may keep rank 0's latest statuses from other nodes until they are flushed. */
     int rc = commit_flush(comm, results, 0, err);
     if (rc == 0) {
-        rc = results_write_summary(results, configs, err);
+        rc = results_write_summary(results, configs, rank % sharers, sharers, err);
         if (rc == 0)
             rc = results_write_sensitivity(results, comm->rank, comm->size, err);
         rc = commit_flush(comm, results, rc, err);

@@ -161,50 +161,53 @@ static uint64_t sum_own_snapshots(const struct results *results, const struct la
     return sum;
 }
 
+static inline void add_rows(struct array array, const uint64_t *runs, size_t count, const char *cells, size_t bytes,
+                            uint64_t *sums)
+{
+    for (size_t at = 0; at < count; at++)
+        sums[at] ^= sum_row(&array, runs[at], cells + (runs[at] - runs[0]) * bytes, bytes);
+}
+
+void checksums_add_column(const struct results *results, const struct array *array, const struct new_rows *rows,
+                          struct range stretch, const char *cells)
+{
+    if (!results->has_trailer || !results_is_by_run(results, array))
+        return;
+    size_t bytes = extent_of(array).count / results->runs;
+    if (bytes == WORD) /* a constant, which leaves no inner loop */
+        add_rows(*array, rows->runs + stretch.first, stretch.count, cells, WORD, rows->sums + stretch.first);
+    else
+        add_rows(*array, rows->runs + stretch.first, stretch.count, cells, bytes, rows->sums + stretch.first);
+}
+
 /* For one stretch of runs. */
-static int write_sums(struct results *results, struct outcome *const *outcomes, const uint64_t *sums, size_t count,
+static int write_sums(struct results *results, const uint64_t *runs, const uint64_t *sums, size_t count,
                       struct error *err)
 {
-    uint64_t first = outcomes[0]->run, length = outcomes[count - 1]->run - first + 1;
+    uint64_t first = runs[0], length = runs[count - 1] - first + 1;
     uint64_t *words = alloc_resize(NULL, length, WORD);
     int rc = length > count ? move_words(results, first, length, words, NULL, err) : 0;
     for (size_t at = 0; at < count; at++)
-        words[outcomes[at]->run - first] = sums[at];
+        words[runs[at] - first] = sums[at];
     if (rc == 0)
         rc = move_words(results, first, length, NULL, words, err);
     free(words);
     return rc;
 }
 
-int checksums_write_runs(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
-                         const bool *follows_saved, size_t count, struct error *err)
+int checksums_write_runs(struct results *results, const struct layout *layout, const struct new_rows *rows,
+                         struct error *err)
 {
-    if (!results->has_trailer || count == 0)
+    if (!results->has_trailer)
         return 0;
-    struct column {
-        const struct array *array;
-        size_t place, bytes;
-    } *columns = alloc_zeroed((size_t)layout->count, sizeof *columns), *end = columns;
-    for (const struct field *field = layout->first; field; field = field->next) {
-        const struct array *array = field->outcome_offset ? results_find(results, field->path) : NULL;
-        if (array && results_is_by_run(results, array))
-            *end++ = (struct column){array, field->outcome_offset, extent_of(array).count / results->runs};
-    }
-    *end++ = (struct column){results->status, offsetof(struct outcome, status), 1};
-    uint64_t *sums = alloc_zeroed(count, sizeof *sums);
-    for (size_t at = 0; at < count; at++) {
-        const struct outcome *outcome = outcomes[at];
-        sums[at] = sum_own_snapshots(results, layout, outcome);
-        for (const struct column *column = columns; column < end; column++)
-            sums[at] ^= sum_row(column->array, outcome->run, (const char *)outcome + column->place, column->bytes);
-    }
+    for (size_t at = 0; at < rows->count; at++)
+        rows->sums[at] ^= sum_row(results->status, rows->runs[at], &rows->outcomes[at]->status, 1) ^
+                          sum_own_snapshots(results, layout, rows->outcomes[at]);
     int rc = 0;
-    for (size_t first = 0, length; first < count && rc == 0; first += length) {
-        length = results_stretch(outcomes + first, follows_saved + first, count - first, WORD);
-        rc = write_sums(results, outcomes + first, sums + first, length, err);
+    for (size_t first = 0, length; first < rows->count && rc == 0; first += length) {
+        length = results_stretch(rows, first, WORD);
+        rc = write_sums(results, rows->runs + first, rows->sums + first, length, err);
     }
-    free(sums);
-    free(columns);
     return rc;
 }
 

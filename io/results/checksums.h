@@ -22,9 +22,13 @@ int checksums_append_to_compact(const char *draft, const char *path, struct erro
 
 /* The rest are a job's. None is collective, and none flushes. */
 
-/* As results_write_rows() does, which calls this. */
-int checksums_write_runs(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
-                         const bool *follows_saved, size_t count, struct error *err);
+/* For results_write_rows(). The first takes a stretch of each column as it is about to be written, from the row of the
+ * stretch's first run on. The second adds the statuses and snapshots, and writes the sums. */
+struct new_rows;
+void checksums_add_column(const struct results *results, const struct array *array, const struct new_rows *rows,
+                          struct range stretch, const char *cells);
+int checksums_write_runs(struct results *results, const struct layout *layout, const struct new_rows *rows,
+                         struct error *err);
 
 /* The tables, such as the summary and the ledger, have a checksum only between jobs. The shares of all ranks add up to
  * it, and UNSEALED stands for none. */

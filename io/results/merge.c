@@ -175,7 +175,7 @@ static int fill(struct merge *merge, struct results *draft, uint64_t statuses[ST
         rc = results_write_cells(draft, ADAPTIVE_SETTLED, 0, 1, CELL_U8, &is_settled, err);
     if (rc || !merge->is_finished)
         return rc;
-    rc = results_write_summary(draft, (struct range){0, draft->configs}, err);
+    rc = results_write_summary(draft, (struct range){0, draft->configs}, 0, 1, err);
     if (rc)
         return rc;
     if ((rc = results_write_sensitivity(draft, 0, 1, err)))

@@ -29,19 +29,34 @@ struct summarising {
     struct quantile_search *search; /* in their place, of the one cell */
 };
 
+static double ranked_value(const struct summarising *work, double value)
+{
+    return work->is_passage && isnan(value) ? NEVER : value;
+}
+
 static void take(const struct summarising *work, uint64_t cell, double value)
 {
-    double ranked = work->is_passage && isnan(value) ? NEVER : value;
+    double ranked = ranked_value(work, value);
     if (!isfinite(ranked))
         return;
-    if (work->search)
-        quantile_search_add(work->search, ranked);
-    if (work->values)
-        work->values[cell * work->results->replicates + work->ranked[cell]] = ranked;
-    if (work->moments) {
-        work->ranked[cell]++;
-        moments_add(&work->moments[cell], value);
+    work->values[cell * work->results->replicates + work->ranked[cell]++] = ranked;
+    moments_add(&work->moments[cell], value);
+}
+
+/* Spoils the values. */
+static void take_for_search(const struct summarising *work, const uint8_t *statuses, double *values, uint64_t count)
+{
+    uint64_t kept = 0;
+    for (uint64_t at = 0; at < count; at++) {
+        double value = values[at], ranked = ranked_value(work, value);
+        if (!status_has_values(statuses[at]) || !isfinite(ranked))
+            continue;
+        values[kept++] = ranked;
+        if (work->moments)
+            moments_add(work->moments, value);
     }
+    *work->ranked += work->moments ? kept : 0;
+    quantile_search_add(work->search, values, kept);
 }
 
 static int read_runs(const struct summarising *work, struct error *err)
@@ -57,7 +72,9 @@ static int read_runs(const struct summarising *work, struct error *err)
         rc = array_read(results->status, first, count, CELL_U8, statuses, err);
         if (rc == 0)
             rc = array_read(work->column, first * elements, count * elements, CELL_REAL, values, err);
-        for (uint64_t at = 0; at < count && rc == 0; at++) {
+        if (rc == 0 && work->search)
+            take_for_search(work, statuses, values, count);
+        for (uint64_t at = 0; at < count && rc == 0 && !work->search; at++) {
             for (uint64_t element = 0; element < elements && status_has_values(statuses[at]); element++)
                 take(work, cell + element, values[at * elements + element]);
             if (++replicate == results->replicates) {
@@ -73,10 +90,10 @@ static int read_for_search(struct summarising work, double quantiles[QUANTILES],
 {
     int rc = 0;
     work.search = quantile_search_create();
-    for (int pass = 0; pass < QUANTILE_PASSES && rc == 0; pass++, work.moments = NULL) {
+    do {
         rc = read_runs(&work, err);
-        quantile_search_end_pass(work.search);
-    }
+        work.moments = NULL;
+    } while (rc == 0 && quantile_search_end_pass(work.search));
     quantile_search_finish(work.search, quantiles);
     return rc;
 }
@@ -143,12 +160,15 @@ static int summarise_column(struct results *results, struct array *column, struc
     return rc;
 }
 
-int results_write_summary(struct results *results, struct range configs, struct error *err)
+int results_write_summary(struct results *results, struct range configs, uint64_t first, uint64_t stride,
+                          struct error *err)
 {
     int rc = 0;
+    uint64_t reducers = 0;
     for (struct array *array = results->first; array && rc == 0; array = array->next)
-        rc = results_is_reducer(results, array) ? summarise_column(results, array, configs, err) : 0;
-    return rc ? rc : differences_write(results, configs, err);
+        if (results_is_reducer(results, array) && reducers++ % stride == first)
+            rc = summarise_column(results, array, configs, err);
+    return rc || first ? rc : differences_write(results, configs, err);
 }
 
 int results_mark_summary(struct results *results, bool is_done, struct error *err)

@@ -14,51 +14,61 @@ enum { STAGE_BYTES = 1 << 20, WRITE_BEHIND_BYTES = 4 << 20 };
 enum { GAP_BYTES = 8 << 10 };
 
 /* The row of a run that is saved is one that no rank writes, so putting its bytes back as they are disturbs nobody. */
-static bool *find_saved_gaps(struct results *results, struct outcome *const *outcomes, size_t count)
+static void find_saved_gaps(struct results *results, const struct new_rows *rows)
 {
-    bool *follows_saved = alloc_zeroed(count + 1, sizeof *follows_saved);
     struct array statuses = *results->status;
     statuses.chunk = NULL; /* of its own, so that they are read afresh. One that cannot be read counts as pending */
-    for (size_t at = 1; at < count; at++) {
-        uint64_t run = outcomes[at - 1]->run + 1, end = outcomes[at]->run;
+    for (size_t at = 1; at < rows->count; at++) {
+        uint64_t run = rows->runs[at - 1] + 1, end = rows->runs[at];
         while (run < end && end - run <= GAP_BYTES / sizeof(double) &&
                status_is_of_a_run(array_at(&statuses, run).bits))
             run++;
-        follows_saved[at] = run == end;
+        rows->follows_saved[at] = run == end;
     }
     free(statuses.chunk);
-    return follows_saved;
 }
 
-size_t results_stretch(struct outcome *const *outcomes, const bool *follows_saved, size_t count, size_t row_bytes)
+size_t results_stretch(const struct new_rows *rows, size_t first, size_t row_bytes)
 {
-    uint64_t most = STAGE_BYTES / row_bytes, gap = GAP_BYTES / row_bytes + 1;
-    size_t length = 1;
-    while (length < count && follows_saved[length] && outcomes[length]->run - outcomes[0]->run < most &&
-           outcomes[length]->run - outcomes[length - 1]->run <= gap)
-        length++;
-    return length;
+    const uint64_t *runs = rows->runs, most = STAGE_BYTES / row_bytes, gap = GAP_BYTES / row_bytes + 1;
+    size_t end = first + 1;
+    while (end < rows->count && rows->follows_saved[end] && runs[end] - runs[first] < most &&
+           runs[end] - runs[end - 1] <= gap)
+        end++;
+    return end - first;
 }
 
-static int write_column(struct results *results, const struct field *field, struct outcome *const *outcomes,
-                        const bool *follows_saved, size_t count, size_t *written, struct error *err)
+static inline void gather(const struct new_rows *rows, struct range stretch, size_t place, size_t bytes, char *stage)
+{
+    struct outcome *const *outcomes = rows->outcomes + stretch.first;
+    const uint64_t *runs = rows->runs + stretch.first, first = runs[0];
+    for (size_t at = 0; at < stretch.count; at++)
+        memcpy(stage + (runs[at] - first) * bytes, (const char *)outcomes[at] + place, bytes);
+}
+
+static int write_column(struct results *results, const struct field *field, const struct new_rows *rows,
+                        size_t *written, struct error *err)
 {
     struct array *array;
     int rc = results_require(results, field->path, &array, err);
     if (rc)
         return rc;
-    uint64_t cells = array->cells / results->runs, reach = outcomes[count - 1]->run - outcomes[0]->run + 1;
+    uint64_t cells = array->cells / results->runs, reach = rows->runs[rows->count - 1] - rows->runs[0] + 1;
     size_t bytes = cells * cell_size(field->type);
     char *stage = alloc_resize(NULL, smaller(reach, larger(1, STAGE_BYTES / bytes)), bytes);
-    for (size_t done = 0, length; done < count && rc == 0; done += length) {
-        length = results_stretch(outcomes + done, follows_saved + done, count - done, bytes);
-        uint64_t first = outcomes[done]->run, rows = outcomes[done + length - 1]->run - first + 1;
-        if (rows > length && (rc = array_read(array, first * cells, rows * cells, field->type, stage, err)))
+    for (struct range stretch = {0}; stretch.first < rows->count && rc == 0; stretch.first += stretch.count) {
+        stretch.count = results_stretch(rows, stretch.first, bytes);
+        uint64_t first = rows->runs[stretch.first], length = rows->runs[stretch.first + stretch.count - 1] - first + 1;
+        if (length > stretch.count && (rc = array_read(array, first * cells, length * cells, field->type, stage, err)))
             break;
-        for (struct outcome *const *outcome = outcomes + done; outcome < outcomes + done + length; outcome++)
-            memcpy(stage + ((*outcome)->run - first) * bytes, (const char *)*outcome + field->outcome_offset, bytes);
-        rc = array_write(array, first * cells, rows * cells, field->type, stage, err);
-        if ((*written += rows * bytes) >= WRITE_BEHIND_BYTES) {
+        /* Most columns have one number for each run, which then takes no call to copy. */
+        if (bytes == sizeof(double))
+            gather(rows, stretch, field->outcome_offset, sizeof(double), stage);
+        else
+            gather(rows, stretch, field->outcome_offset, bytes, stage);
+        checksums_add_column(results, array, rows, stretch, stage);
+        rc = array_write(array, first * cells, length * cells, field->type, stage, err);
+        if ((*written += length * bytes) >= WRITE_BEHIND_BYTES) {
             *written = 0;
             results_write_behind(results);
         }
@@ -70,15 +80,21 @@ static int write_column(struct results *results, const struct field *field, stru
 int results_write_rows(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
                        size_t count, struct error *err)
 {
+    struct new_rows rows = {outcomes, count, alloc_resize(NULL, count, sizeof *rows.runs),
+                            alloc_zeroed(count, sizeof *rows.follows_saved), alloc_zeroed(count, sizeof *rows.sums)};
+    for (size_t at = 0; at < count; at++)
+        rows.runs[at] = outcomes[at]->run;
+    find_saved_gaps(results, &rows);
     int rc = 0;
     size_t written = 0;
-    bool *follows_saved = find_saved_gaps(results, outcomes, count);
     for (const struct field *field = layout->first; field && count && rc == 0; field = field->next)
         if (field->outcome_offset)
-            rc = write_column(results, field, outcomes, follows_saved, count, &written, err);
+            rc = write_column(results, field, &rows, &written, err);
     if (rc == 0 && (rc = snapshots_write(results, layout, outcomes, count, err)) == 0)
-        rc = checksums_write_runs(results, layout, outcomes, follows_saved, count, err);
-    free(follows_saved);
+        rc = checksums_write_runs(results, layout, &rows, err);
+    free(rows.runs);
+    free(rows.follows_saved);
+    free(rows.sums);
     return rc;
 }
 

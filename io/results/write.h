@@ -10,9 +10,19 @@
 int results_write_rows(struct results *results, const struct layout *layout, struct outcome *const *outcomes,
                        size_t count, struct error *err);
 
-/* How many of some runs, from the first on, one write can take. `follows_saved` says of each whether all the runs
- * between it and the one before are saved already, so that their rows can be read and written back. */
-size_t results_stretch(struct outcome *const *outcomes, const bool *follows_saved, size_t count, size_t row_bytes);
+/* Those runs on their way to the file. Each list has an entry for each. */
+struct new_rows {
+    struct outcome *const *outcomes;
+    size_t count;
+    uint64_t *runs; /* their ids, side by side: fetching each from its outcome for each column takes twice as long */
+    /* Whether all the runs between it and the one before are saved already, so that their rows can be read and written
+     * back. */
+    bool *follows_saved;
+    uint64_t *sums; /* the checksums of the columns that have been written */
+};
+
+/* How many of them, from `first` on, one write can take. */
+size_t results_stretch(const struct new_rows *rows, size_t first, size_t row_bytes);
 
 /* Consecutive runs with one status. */
 struct status_span {
@@ -42,8 +52,10 @@ int results_forget_runs(struct results *results, const struct ranges *runs, stru
 
 int results_write_job(struct results *results, const char *const facts[JOB_FACTS], struct error *err);
 
-/* Summarise some configs from the rows in the file, all of which must be committed. */
-int results_write_summary(struct results *results, struct range configs, struct error *err);
+/* Summarise some configs from the rows in the file, all of which must be committed. Takes reducer number `first`,
+ * and every `stride`th one after it. */
+int results_write_summary(struct results *results, struct range configs, uint64_t first, uint64_t stride,
+                          struct error *err);
 int results_mark_summary(struct results *results, bool is_done, struct error *err);
 
 #endif

@@ -36,7 +36,7 @@ static bool is_stuck(const struct member *member, const struct run_queue_state *
 
 static uint64_t runs_lasting(const struct member *member, double seconds)
 {
-    uint64_t most = member->room / 2 + 1;
+    uint64_t most = member->room;
     return (uint64_t)fmin(seconds / fmax(gap_s(member), 1e-9), (double)most);
 }
 

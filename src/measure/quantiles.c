@@ -10,7 +10,7 @@
 
 const struct summary_quantile summary_quantiles[QUANTILES] = {{"median", 0.5}, {"q05", 0.05}, {"q95", 0.95}};
 
-enum { DIGIT_BITS = 64 / QUANTILE_PASSES, DIGITS = 1 << DIGIT_BITS, FEW = 4096 };
+enum { DIGIT_BITS = 16, DIGITS = 1 << DIGIT_BITS, FEW = 4096 };
 
 /* Each quantile needs the value below it and the one above. */
 enum { WANTED = 2 * QUANTILES };
@@ -18,6 +18,7 @@ enum { WANTED = 2 * QUANTILES };
 struct quantile_search {
     int pass;
     uint64_t count;
+    uint64_t first_key, varied_bits; /* those in which some key differs from the first */
     uint64_t keys[WANTED], ranks[WANTED]; /* the digits that are settled, and the rank among values that have those */
     /* Those that have the same digits so far share one table of counts. */
     int table_count, tables[WANTED];
@@ -45,11 +46,9 @@ void quantiles_of(double *values, uint64_t count, double quantiles[QUANTILES])
 {
     if (count > FEW) {
         struct quantile_search *search = quantile_search_create();
-        for (int pass = 0; pass < QUANTILE_PASSES; pass++) {
-            for (uint64_t at = 0; at < count; at++)
-                quantile_search_add(search, values[at]);
-            quantile_search_end_pass(search);
-        }
+        do
+            quantile_search_add(search, values, count);
+        while (quantile_search_end_pass(search));
         quantile_search_finish(search, quantiles);
         return;
     }
@@ -79,16 +78,32 @@ static double value_of(uint64_t key)
     return (union drove_maths_bits){.bits = key >> 63 ? key ^ 1ULL << 63 : ~key}.real;
 }
 
-void quantile_search_add(struct quantile_search *search, double value)
+void quantile_search_add(struct quantile_search *search, const double *values, uint64_t count)
 {
-    uint64_t digits = key_of(value) >> (64 - DIGIT_BITS * (search->pass + 1));
-    search->count += search->pass == 0;
-    for (int at = 0; at < search->table_count; at++)
-        if (digits / DIGITS == search->table_keys[at])
-            search->counts[at][digits % DIGITS]++;
+    if (search->pass == 0 && count) {
+        uint64_t first_key = search->first_key = search->count ? search->first_key : key_of(values[0]), varied = 0;
+        for (uint64_t at = 0; at < count; at++)
+            varied |= key_of(values[at]) ^ first_key;
+        search->varied_bits |= varied;
+        search->count += count;
+    }
+    int shift = 64 - DIGIT_BITS * (search->pass + 1);
+    for (int table = 0; table < search->table_count; table++) {
+        uint64_t lowest = search->table_keys[table] * DIGITS;
+        for (uint64_t at = 0; at < count; at++) {
+            uint64_t digit = (key_of(values[at]) >> shift) - lowest;
+            if (digit < DIGITS)
+                search->counts[table][digit]++;
+        }
+    }
 }
 
-void quantile_search_end_pass(struct quantile_search *search)
+static uint64_t unsettled_bits(const struct quantile_search *search)
+{
+    return search->pass * DIGIT_BITS < 64 ? UINT64_MAX >> search->pass * DIGIT_BITS : 0;
+}
+
+bool quantile_search_end_pass(struct quantile_search *search)
 {
     for (int at = 0; at < WANTED && search->count; at++) {
         uint64_t digit = 0, rank = search->pass ? search->ranks[at] : rank_of(at, search->count);
@@ -108,13 +123,16 @@ void quantile_search_end_pass(struct quantile_search *search)
         search->table_keys[search->tables[at] = table] = search->keys[at];
     }
     search->pass++;
+    /* Whole numbers, for one, are all alike in their last digits. */
+    return search->varied_bits & unsettled_bits(search);
 }
 
 void quantile_search_finish(struct quantile_search *search, double quantiles[QUANTILES])
 {
     double found[WANTED];
+    uint64_t unsettled = unsettled_bits(search);
     for (int at = 0; at < WANTED; at++)
-        found[at] = value_of(search->keys[at]);
+        found[at] = value_of(search->keys[at] * (unsettled + 1) | (search->first_key & unsettled));
     interpolate(found, search->count, quantiles);
     free(search);
 }

@@ -5,6 +5,8 @@
 
 #include "measure/summary.h"
 
+#include <stdbool.h>
+
 enum { QUANTILES = 3, SUMMARY_DATASETS = SUMMARY_PARTS + QUANTILES };
 
 extern const struct summary_quantile {
@@ -21,13 +23,12 @@ static inline const char *summary_dataset_name(int index)
 /* Of finite values, which it reorders. With none they are NaN. */
 void quantiles_of(double *values, uint64_t count, double quantiles[QUANTILES]);
 
-/* The same for values that are too many to hold. They are gone through QUANTILE_PASSES times, and each pass settles 16
- * bits of those that are wanted. */
-enum { QUANTILE_PASSES = 4 };
-
+/* The same for values that are too many to hold. They are gone through up to four times, and each pass settles 16 bits
+ * of those that are wanted. */
 struct quantile_search *quantile_search_create(void);
-void quantile_search_add(struct quantile_search *search, double value);
-void quantile_search_end_pass(struct quantile_search *search);
+void quantile_search_add(struct quantile_search *search, const double *values, uint64_t count);
+/* Returns whether it needs another. */
+bool quantile_search_end_pass(struct quantile_search *search);
 /* Destroys it. */
 void quantile_search_finish(struct quantile_search *search, double quantiles[QUANTILES]);
 
