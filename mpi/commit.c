@@ -14,9 +14,9 @@
  */
 enum { LEAST_RUNS_TO_SUMMARISE = 1 << 18 };
 
-int commit_open(const struct comm *comm, const char *path, struct results **out, struct error *err)
+int commit_open(const struct comm *comm, const char *name, const char *path, struct results **out, struct error *err)
 {
-    return comm_agree(comm, results_open_for_job(path, comm->size, out, err), err);
+    return comm_agree(comm, results_open_for_job(name, path, comm->size, out, err), err);
 }
 
 int commit_begin(const struct comm *comm, struct results *results, struct error *err)
@@ -139,8 +139,8 @@ static int finish_commit(const struct comm *comm, struct results *results, struc
     int rc = write_statuses(comm, results, outcomes, count, spans, err);
     if (rc == 0)
         rc = results_flush(results, err);
-    if (rc == 0 && comm->rank == 0 && !disk_has_name(results->raw.descriptor, results->path))
-        rc = error_of_machine(err, "%s was moved while the job ran", results->path);
+    if (rc == 0 && comm->rank == 0 && !disk_has_name(results->raw.descriptor, results->name))
+        rc = error_of_machine(err, "%s was moved while the job ran", results->name);
     return comm_agree(comm, rc, err);
 }
 

@@ -7,8 +7,8 @@
 #include "io/results/results.h"
 #include "mpi/comm.h"
 
-/* Open the file on every rank. Close `*out` whether or not this fails. */
-int commit_open(const struct comm *comm, const char *path, struct results **out, struct error *err);
+/* Open the file on every rank, by a name that is its path or its draft's. Close `*out` whether or not this fails. */
+int commit_open(const struct comm *comm, const char *name, const char *path, struct results **out, struct error *err);
 
 /* Before a job's first write, and after its last: the tables have a checksum only between jobs. */
 int commit_begin(const struct comm *comm, struct results *results, struct error *err);

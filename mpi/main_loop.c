@@ -177,13 +177,17 @@ static int commit(struct loop *loop)
 /* Collective. Fails only where a commit does. */
 static int beat_until_verdict(struct loop *loop, struct reply *reply)
 {
+    const struct main_loop_options *options = loop->options;
     int rc = 0;
     while (rc == 0 && (*reply = beat(loop)).verdict == VERDICT_CARRY_ON) {
+        double pause_s = fmin(reply->pause_s, fmax(options->save_every_s / 2, SHORTEST_PAUSE_S));
         if (reply->commit)
             rc = commit(loop);
-        else
-            run_queue_wait_for_change(loop->run_queue,
-                                      fmin(reply->pause_s, fmax(loop->options->save_every_s / 2, SHORTEST_PAUSE_S)));
+        if (rc == 0 && loop->rc == 0 &&
+            late_fill_is_due(options->fill, options->results, loop->coordinator.latest.done, options->save_every_s))
+            loop->rc = late_fill_advance(options->fill, options->results, options->layout, LONGEST_PAUSE_S, loop->err);
+        else if (!reply->commit)
+            run_queue_wait_for_change(loop->run_queue, pause_s);
     }
     return rc;
 }

@@ -18,15 +18,17 @@ struct creation {
     const struct layout *layout;
     const char *path;
     bool (*must_stop)(void);
+    bool leaves_rows_unfilled;
     hid_t file;
     struct array *arrays; /* by field index */
     struct text coordinates;
     struct ranges *reserved; /* of a sparse file's bytes */
 };
 
-static hid_t dataset_properties(const struct field *field)
+static hid_t dataset_properties(const struct creation *creation, const struct field *field)
 {
     const double blank = NAN;
+    bool is_left = field->is_sparse || (creation->leaves_rows_unfilled && field->is_by_run && field->starts_as_zeros);
     hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_attr_creation_order(properties, CREATION_ORDER);
     H5Pset_obj_track_times(properties, false);
@@ -35,7 +37,7 @@ static hid_t dataset_properties(const struct field *field)
     if (field->type == CELL_REAL && field->content == CONTENT_BLANK)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
     if (field->type != CELL_STRING)
-        H5Pset_fill_time(properties, field->content == CONTENT_BLANK && !field->is_sparse ? H5D_FILL_TIME_ALLOC
+        H5Pset_fill_time(properties, field->content == CONTENT_BLANK && !is_left ? H5D_FILL_TIME_ALLOC
                                                                                           : H5D_FILL_TIME_NEVER);
     return properties;
 }
@@ -74,7 +76,7 @@ static bool create_dataset(struct creation *creation, const struct field *field)
     for (int axis = 0; axis < field->axes; axis++)
         array->cells *= array->lengths[axis] = lengths[axis] = field->scales[axis]->length;
     hid_t type = h5_type(field->type, true), space = H5Screate_simple(field->axes, lengths, NULL);
-    hid_t properties = dataset_properties(field), naming = H5Pcreate(H5P_LINK_CREATE);
+    hid_t properties = dataset_properties(creation, field), naming = H5Pcreate(H5P_LINK_CREATE);
     H5Pset_char_encoding(naming, H5T_CSET_UTF8);
     struct text path = {0};
     add_stored_path(&path, field->path);
@@ -224,11 +226,15 @@ static int populate(struct creation *creation, struct error *err)
 
 /* The library's oldest file format is asked for, as it is not the default from HDF5 2.0 on. The newest superblocks
  * carry an "open for writing" flag, which a kill would leave set. */
-static int write_draft(const struct layout *layout, const char *draft, const char *path, bool (*must_stop)(void),
-                       struct ranges *reserved, struct error *err)
+static int write_draft(struct creation creation, const char *draft, struct error *err)
 {
+    const struct layout *layout = creation.layout;
     const struct plan *plan = &layout->study->plan;
-    struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop, .reserved = reserved};
+    const char *path = creation.path;
+    unlink(draft); /* left by a job that was killed here */
+    int rc = disk_check_room(path, layout->bytes, err);
+    if (rc)
+        return rc;
     creation.arrays = alloc_zeroed((size_t)layout->count, sizeof *creation.arrays);
     text_puts(&creation.coordinates, "block");
     /* netCDF's list has no way to quote a blank. */
@@ -246,7 +252,7 @@ static int write_draft(const struct layout *layout, const char *draft, const cha
         H5Pset_sieve_buf_size(access, 0);
     creation.file = H5Fcreate(draft, H5F_ACC_EXCL, properties, access);
     h5_release(access);
-    int rc = creation.file < 0 ? h5_failure(err, "create", path) : populate(&creation, err);
+    rc = creation.file < 0 ? h5_failure(err, "create", path) : populate(&creation, err);
     for (int at = 0; at < layout->count; at++)
         if (creation.arrays[at].id > 0 && H5Dclose(creation.arrays[at].id) < 0 && rc == 0)
             rc = h5_failure(err, "write", path);
@@ -306,9 +312,9 @@ int results_create(const struct layout *layout, const char *path, enum creation_
     struct text draft = {0};
     struct ranges reserved = {0};
     text_printf(&draft, "%s" DRAFT_ENDING, path);
-    unlink(draft.chars); /* left by a job that was killed here */
-    int rc = disk_check_room(path, layout->bytes, err);
-    if (rc || (rc = write_draft(layout, draft.chars, path, must_stop, &reserved, err)))
+    struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop, .reserved = &reserved};
+    int rc = write_draft(creation, draft.chars, err);
+    if (rc)
         goto done;
     if (mode == CREATE_GROWING && (rc = take_over(path, draft.chars, err)))
         goto done;
@@ -324,5 +330,17 @@ done:
         unlink(draft.chars);
     ranges_free(&reserved);
     text_free(&draft);
+    return rc;
+}
+
+int results_create_unfilled(const struct layout *layout, const char *draft, const char *path, bool (*must_stop)(void),
+                            struct error *err)
+{
+    struct creation creation = {.layout = layout, .path = path, .must_stop = must_stop, .leaves_rows_unfilled = true};
+    int rc = write_draft(creation, draft, err);
+    if (rc == 0 && (rc = checksums_append(draft, path, false, err)) == 0)
+        rc = disk_reserve(draft, path, NULL, err);
+    if (rc)
+        unlink(draft);
     return rc;
 }

@@ -24,4 +24,8 @@ struct draft_filler {
 int results_create(const struct layout *layout, const char *path, enum creation_mode mode, bool (*must_stop)(void),
                    struct draft_filler filler, struct error *err);
 
+/* The same for a whole study's new file, which is left as a draft for late_fill.h to finish. */
+int results_create_unfilled(const struct layout *layout, const char *draft, const char *path, bool (*must_stop)(void),
+                            struct error *err);
+
 #endif

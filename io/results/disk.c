@@ -163,13 +163,16 @@ static int rename_unless_taken(const char *from, const char *to)
     return -1;
 }
 
-int disk_publish(const char *draft, const char *path, bool replace, const struct ranges *reserved, struct error *err)
+int disk_reserve(const char *draft, const char *path, const struct ranges *reserved, struct error *err)
 {
     int cause = reserve_and_sync(draft, reserved);
-    if (cause == 0 && (replace ? rename(draft, path) : rename_unless_taken(draft, path)))
-        cause = errno;
-    if (cause)
-        return error_of_machine(err, "cannot write %s: %s", path, strerror(cause));
+    return cause ? error_of_machine(err, "cannot write %s: %s", path, strerror(cause)) : 0;
+}
+
+int disk_rename(const char *draft, const char *path, bool replace, struct error *err)
+{
+    if (replace ? rename(draft, path) : rename_unless_taken(draft, path))
+        return error_of_machine(err, "cannot write %s: %s", path, strerror(errno));
     /* Not every file system can sync a folder, and the file is whole either way. */
     int descriptor = open_folder_of(path);
     if (descriptor >= 0) {
@@ -177,4 +180,10 @@ int disk_publish(const char *draft, const char *path, bool replace, const struct
         close(descriptor);
     }
     return 0;
+}
+
+int disk_publish(const char *draft, const char *path, bool replace, const struct ranges *reserved, struct error *err)
+{
+    int rc = disk_reserve(draft, path, reserved, err);
+    return rc ? rc : disk_rename(draft, path, replace, err);
 }

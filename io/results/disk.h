@@ -32,8 +32,11 @@ int disk_copy(const char *from, const char *draft, const char *path, struct erro
 /* The same from an open file, whatever room there is. */
 int disk_copy_open(int source, const char *draft, const char *path, struct error *err);
 
-/* Reserve the draft's space, or only some ranges of its bytes, if the file system can. Then make it durable, and give
- * it the name `path`. */
+/* Reserve the draft's space, or only some ranges of its bytes, if the file system can. Then make it durable. */
+int disk_reserve(const char *draft, const char *path, const struct ranges *reserved, struct error *err);
+/* Give it the name `path`. */
+int disk_rename(const char *draft, const char *path, bool replace, struct error *err);
+/* Both. */
 int disk_publish(const char *draft, const char *path, bool replace, const struct ranges *reserved, struct error *err);
 
 #endif

@@ -44,8 +44,9 @@ static const struct field *append(struct layout *layout, struct field described)
     bool is_of_summary = strncmp(field->path, SUMMARY_GROUP, strlen(SUMMARY_GROUP)) == 0;
     bool is_named_axis = field->length && field->content != CONTENT_INDEX;
     field->is_by_run = field->axes > 1 && strcmp(field->scales[1]->path, "replicate") == 0;
-    field->is_sparse = layout->shard.count > 1 && (field->is_by_run || (is_of_summary && !is_named_axis)) &&
-                       bytes >= SMALLEST_SPARSE_BYTES;
+    field->starts_as_zeros = bytes >= SMALLEST_SPARSE_BYTES;
+    field->is_sparse =
+        layout->shard.count > 1 && (field->is_by_run || (is_of_summary && !is_named_axis)) && field->starts_as_zeros;
     layout->bytes += !field->is_sparse ? bytes : field->is_by_run ? bytes / (double)layout->shard.count : 0;
     field->index = layout->count++;
     *(layout->last ? &layout->last->next : &layout->first) = field;

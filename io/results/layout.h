@@ -73,6 +73,7 @@ struct field {
     const char *const *names;
     const struct drove_named_axis *vector_axis; /* one more after the scales that are given, or NULL */
     bool has_coordinates, is_by_run;
+    bool starts_as_zeros; /* if nothing is written in it */
     bool is_sparse; /* in a shard's file: only the shard's own runs take room */
     int index;
     struct field *next;

@@ -303,12 +303,13 @@ static int open_raw(struct results *results, const char *name, struct error *err
     return 0;
 }
 
-int results_open_for_job(const char *path, int ranks, struct results **out, struct error *err)
+int results_open_for_job(const char *name, const char *path, int ranks, struct results **out, struct error *err)
 {
     struct results *results = *out = begin_opening(path);
     results->raw.locks_ranges = ranks > 1 && disk_is_nfs(path);
     results->is_remote = disk_is_remote(path);
-    return open_raw(results, path, err);
+    results->name = arena_printf(&results->arena, "%s", name);
+    return open_raw(results, name, err);
 }
 
 int results_open_raw_draft(const char *draft, const char *path, struct results **out, struct error *err)

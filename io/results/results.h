@@ -11,6 +11,7 @@
 struct results {
     struct arena arena;
     const char *path, *model;
+    const char *name; /* in a job, the one that it has now: the path, or its draft's */
     const char *featured; /* reducers worth showing first, separated by | */
     int64_t file;         /* HDF5's, which a job has closed */
     int format;
@@ -43,7 +44,7 @@ int results_vet(const char *path, struct error *err);
 
 /* For one of a job's `ranks`, to read and write numbers and characters. None of these is collective.
  * Close `*out` whether or not opening fails. */
-int results_open_for_job(const char *path, int ranks, struct results **out, struct error *err);
+int results_open_for_job(const char *name, const char *path, int ranks, struct results **out, struct error *err);
 /* Make this rank's writes durable. */
 int results_flush(struct results *results, struct error *err);
 /* Have the disk start on what has been written, so that it works while more is. Promises nothing. */

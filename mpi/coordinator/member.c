@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 /* A rank has room for whichever comes first. */
-enum { UNSAVED_BYTES = 64 << 20, UNSAVED_RUNS_PER_SLOT = 16384 };
+enum { UNSAVED_BYTES = 64 << 20, UNSAVED_RUNS_PER_SLOT = 65536 };
 
 struct member member_for(struct capacity capacity, size_t outcome_bytes, double save_every_s, double now)
 {

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "io/results/disk.h"
 #include "io/results/write.h"
 #include "model/rule.h"
 #include "run/beginnings.h"
@@ -65,7 +66,9 @@ int job_open_checkpoints(struct job *job, struct results *results, struct error 
     struct study *study = job->study;
     struct text kept = {0};
     /* A model may change the working folder. */
-    char *absolute = realpath(job->target.path.chars, NULL);
+    char *absolute = realpath(results->name, NULL);
+    if (absolute && job->target.draft)
+        absolute[strlen(absolute) - strlen(DRAFT_ENDING)] = 0;
     struct checkpoint_options options = {.results = absolute ? absolute : job->target.path.chars,
                                          .identity = job->comm->rank ? 0 : identity_of(study),
                                          .every_s = job->options.save_every_s,

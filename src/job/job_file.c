@@ -5,6 +5,7 @@
 #include "io/results/create.h"
 #include "io/results/disk.h"
 #include "job/stop.h"
+#include "mpi/feeds/feed.h"
 #include "runner/command/runs_folder.h"
 #include "trace/trace.h"
 
@@ -81,6 +82,14 @@ static void announce_reuse(struct job *job)
     job->listener->warn(&reuse->warnings);
 }
 
+/* Rank 0's. Only a sweep leaves no run out, and so needs no row to be blank while it works. A command's kept files go by
+ * the name of its results file. */
+static bool fills_late(const struct job *job)
+{
+    return !job->target.resumes && !job->reuse.count && feed_kind_of(job->study) == &sweep_feed &&
+           job->study->model->kind != DROVE_KIND_COMMAND && late_fill_suits(&job->layout);
+}
+
 /* Rank 0's. In a file that is resumed no run changes its id, so kept files can go straight to their places. */
 static int create_file(struct job *job, struct error *err)
 {
@@ -94,14 +103,17 @@ static int create_file(struct job *job, struct error *err)
         filler.abandon = drop_kept_files;
     }
     enum creation_mode mode = target->grows ? CREATE_GROWING : job->options.overwrite ? CREATE_REPLACING : CREATE_NEW;
-    int rc = results_create(&job->layout, target->path.chars, mode, stop_is_asked, filler, err);
+    int rc = target->draft ? results_create_unfilled(&job->layout, target->draft, target->path.chars, stop_is_asked, err)
+                           : results_create(&job->layout, target->path.chars, mode, stop_is_asked, filler, err);
     if (rc == EXIT_STOPPED)
         job->listener->end(job->listener->context,
                            &(struct job_end){.how = target->grows ? JOB_STOPPED_ENLARGING : JOB_STOPPED_CREATING});
     if (rc)
         return rc;
     announce_reuse(job);
-    return lock_follow(&target->lock, target->path.chars, err);
+    if (target->draft)
+        target->fill = late_fill_begin(&job->layout, job->options.overwrite);
+    return lock_follow(&target->lock, target->draft ? target->draft : target->path.chars, err);
 }
 
 /* Collective. After the results file is made, so that the old study's files go only once it has. */
@@ -122,6 +134,8 @@ static int prepare_runs_folder(struct job *job, struct error *err)
 int job_prepare_file(struct job *job, struct error *err)
 {
     double began = trace_now();
+    if (comm_sum(job->comm->rank == 0 && fills_late(job)))
+        job->target.draft = arena_printf(&job->study->arena, "%s" DRAFT_ENDING, job->target.path.chars);
     int rc = comm_agree(job->comm, job->comm->rank ? 0 : create_file(job, err), err);
     if (rc == 0 && job->study->model->kind == DROVE_KIND_COMMAND)
         rc = prepare_runs_folder(job, err);

@@ -128,6 +128,8 @@ int target_lock(struct target *target, const char *out, struct error *err)
 
 bool target_is_in_place(const struct target *target, const char *out)
 {
+    if (target->fill.is_under_way)
+        return disk_has_name(target->lock.file, target->draft);
     return disk_has_name(target->lock.file, target->path.chars) && disk_has_name(target->lock.file, out);
 }
 
@@ -165,6 +167,8 @@ int target_recount(struct target *target, bool verifies, struct error *err)
 
 void target_release(struct target *target)
 {
+    if (target->fill.is_under_way)
+        unlink(target->draft);
     lock_release(&target->lock);
     text_free(&target->path);
 }

@@ -2,6 +2,7 @@
 #ifndef JOB_TARGET_H
 #define JOB_TARGET_H
 
+#include "io/results/late_fill.h"
 #include "io/results/layout.h"
 #include "io/results/lock.h"
 #include "job/options.h"
@@ -11,6 +12,8 @@
 struct target {
     struct text path; /* with links followed, so that two names for one file share a lock */
     struct lock lock;
+    const char *draft; /* the name under which the job opens it, if it is filled late; on every rank */
+    struct late_fill fill;
     bool resumes; /* it is there, and holds this study */
     bool grows;   /* into a new file: a larger one, or one with more runs or without compression */
     bool is_finished;
@@ -27,12 +30,13 @@ int target_lock(struct target *target, const char *out, struct error *err);
 int target_claim(struct target *target, const struct job_options *options, const struct layout *layout,
                  struct text *warnings, struct error *err);
 
-/* Whether `out` still leads to the file that is locked. */
+/* Whether `out` still leads to the file that is locked, or that is still the draft. */
 bool target_is_in_place(const struct target *target, const char *out);
 
 /* Count the statuses again, once no rank has the file open. `verifies` reads every run back against its checksum. */
 int target_recount(struct target *target, bool verifies, struct error *err);
 
+/* Removes a draft that never got its name. */
 void target_release(struct target *target);
 
 #endif

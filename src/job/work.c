@@ -10,6 +10,7 @@
 #include "mpi/commit.h"
 #include "mpi/main_loop.h"
 
+#include <math.h>
 #include <time.h>
 
 struct work {
@@ -59,7 +60,9 @@ static void advance(void *context, const struct job_progress *latest)
     struct error unused;
     record_files(work, &unused);
     work->latest = *latest;
-    listener->advance(listener->context, latest);
+    if (work->loop.fill->is_under_way)
+        work->latest.saved = 0;
+    listener->advance(listener->context, &work->latest);
 }
 
 /* `pending` counts the runs that are left for this pass and any later one. */
@@ -93,6 +96,20 @@ static int run_passes(struct work *work, struct error *err)
     return rc;
 }
 
+/* However the runs have ended, those that were committed are kept. The first failure is the one to report. */
+static int finish_late_fill(struct work *work, int ending, struct error *err)
+{
+    const struct main_loop_options *loop = &work->loop;
+    struct error failure;
+    if (!work->job->target.draft)
+        return ending;
+    int rc = late_fill_advance(loop->fill, loop->results, loop->layout, INFINITY, &failure);
+    if (comm_agree(loop->comm, rc, &failure) == 0 || (ending && ending != EXIT_STOPPED))
+        return ending;
+    *err = failure;
+    return EXIT_MACHINE;
+}
+
 static int fill_file(struct work *work, struct error *err)
 {
     const struct comm *comm = work->job->comm;
@@ -101,7 +118,7 @@ static int fill_file(struct work *work, struct error *err)
     if ((rc = job_open_checkpoints(work->job, results, err)) || (rc = commit_begin(comm, results, err)) ||
         (rc = comm_agree(comm, comm->rank ? 0 : record_job(work, err), err)))
         return rc;
-    int ending = run_passes(work, err);
+    int ending = finish_late_fill(work, run_passes(work, err), err);
     job_close_checkpoints(work->job, results, ending);
     same_model_gather_outputs(work->job->study);
     if (ending && ending != EXIT_STOPPED)
@@ -121,7 +138,10 @@ static int check_in_place(const struct job *job, int rc, struct error *err)
     bool is_moved = job->comm->rank == 0 && !target_is_in_place(&job->target, out);
     if (!comm_sum(is_moved))
         return rc;
-    return comm_agree(job->comm, is_moved ? rescue_results(job->target.lock.file, out, err) : 0, err);
+    if (is_moved)
+        rc = job->target.fill.is_under_way ? error_of_machine(err, "%s was moved while the job ran", job->target.draft)
+                                           : rescue_results(job->target.lock.file, out, err);
+    return comm_agree(job->comm, is_moved ? rc : 0, err);
 }
 
 int job_work(struct job *job, struct error *err)
@@ -130,6 +150,7 @@ int job_work(struct job *job, struct error *err)
     work.loop = (struct main_loop_options){
         .comm = job->comm,
         .layout = &job->layout,
+        .fill = &job->target.fill,
         .workers = job->workers,
         .runs_folder = job->runs_folder,
         .policy = job->options.policy,
@@ -144,7 +165,8 @@ int job_work(struct job *job, struct error *err)
         .listener = &work,
         .saw_time = job->may_start_again ? &job->saw_time : NULL,
     };
-    int rc = commit_open(job->comm, job->target.path.chars, &work.loop.results, err);
+    const char *path = job->target.path.chars;
+    int rc = commit_open(job->comm, job->target.draft ? job->target.draft : path, path, &work.loop.results, err);
     /* Ranks open it by name, so they all have the file that is locked only if it still has that name. */
     if ((rc = check_in_place(job, rc, err)) == 0)
         rc = check_in_place(job, fill_file(&work, err), err);
