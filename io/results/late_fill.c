@@ -12,7 +12,7 @@
 enum { PIECE_BYTES = 4 << 20 };
 
 /* The fill waits for a job that is on course to end within the first time. Leases take the second to reach full size. */
-#define PATIENCE_S 3.0
+#define PATIENCE_S 5.0
 #define WARM_UP_S 0.1
 
 /* The other columns are blank as zeros. */

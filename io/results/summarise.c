@@ -46,17 +46,18 @@ static void take(const struct summarising *work, uint64_t cell, double value)
 /* Spoils the values. */
 static void take_for_search(const struct summarising *work, const uint8_t *statuses, double *values, uint64_t count)
 {
+    double ranked[ARRAY_CHUNK];
     uint64_t kept = 0;
     for (uint64_t at = 0; at < count; at++) {
-        double value = values[at], ranked = ranked_value(work, value);
-        if (!status_has_values(statuses[at]) || !isfinite(ranked))
-            continue;
-        values[kept++] = ranked;
-        if (work->moments)
-            moments_add(work->moments, value);
+        values[kept] = values[at];
+        ranked[kept] = ranked_value(work, values[at]);
+        kept += status_has_values(statuses[at]) && isfinite(ranked[kept]);
     }
-    *work->ranked += work->moments ? kept : 0;
-    quantile_search_add(work->search, values, kept);
+    if (work->moments) {
+        moments_add_all(work->moments, values, kept);
+        *work->ranked += kept;
+    }
+    quantile_search_add(work->search, ranked, kept);
 }
 
 static int read_runs(const struct summarising *work, struct error *err)

@@ -110,7 +110,7 @@ static int begin_run(struct lane *lane, uint64_t run, double now, struct error *
     lane->reason = started ? STOP_NONE : STOP_FAULT;
     lane->tick_s = lane->latest_tick_s = lane->runner->stepper ? stepper_step_guess_s(lane->runner->stepper) : SLICE_S;
     lane->tiles = lane->wanted_tiles = 1;
-    lane->began = clock_seconds();
+    lane->began = lane->runner->stepper ? lane->runner->stepper->started_at : clock_seconds();
     if (lane->options->outage_watch)
         outage_watch_note_start(lane->options->outage_watch, lane->began);
     return 0;

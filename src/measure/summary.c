@@ -12,18 +12,32 @@ enum { MANY_DEGREES = 1000 };
 /* A skewness, about that of an event with a chance of 5%. */
 enum { LONG_TAIL = 4 };
 
-void moments_add(struct moments *moments, double value)
+static inline void add(struct moments *moments, double value)
 {
     if (!isfinite(value))
         return;
     double sum = moments->sum + value, distance = value - moments->running_mean;
     moments->sum_error += fabs(moments->sum) >= fabs(value) ? moments->sum - sum + value : value - sum + moments->sum;
     moments->sum = sum;
-    double count = (double)++moments->count, step = distance / count;
+    /* Each value waits for the last one's division, so a reducer that does not vary is spared it. */
+    double count = (double)++moments->count, step = distance == 0 ? distance : distance / count;
     moments->running_mean += step;
     double square = distance * (value - moments->running_mean);
     moments->cubes += step * (square * (count - 2) - 3 * moments->squares);
     moments->squares += square;
+}
+
+void moments_add(struct moments *moments, double value)
+{
+    add(moments, value);
+}
+
+void moments_add_all(struct moments *moments, const double *values, uint64_t count)
+{
+    struct moments in_registers = *moments;
+    for (uint64_t at = 0; at < count; at++)
+        add(&in_registers, values[at]);
+    *moments = in_registers;
 }
 
 /* The chance that |T| < t: the incomplete beta function I_x(1/2, n/2), as a hypergeometric series.

@@ -18,6 +18,7 @@ struct moments {
 
 /* Passes over a value that is not finite, such as that of a reducer with nothing to report. */
 void moments_add(struct moments *moments, double value);
+void moments_add_all(struct moments *moments, const double *values, uint64_t count);
 
 /* The mean needs one value and the rest two; otherwise they are NaN. Not for two threads at once. */
 void moments_summarise(const struct moments *moments, double parts[SUMMARY_PARTS]);

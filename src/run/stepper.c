@@ -64,7 +64,8 @@ int stepper_start(struct stepper *stepper, bool *started, struct error *err)
     enum start start = stepper->kind->start(stepper->world, recorder->values, recorder->outcome->seed, &recorder->note);
     if (start == START_NO_MEMORY)
         return study_out_of_memory(stepper->study, err);
-    recorder->outcome->build_ms = (clock_seconds() - stepper->began) * 1e3;
+    stepper->started_at = clock_seconds();
+    recorder->outcome->build_ms = (stepper->started_at - stepper->began) * 1e3;
     *started = start == START_OK;
     return 0;
 }

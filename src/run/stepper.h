@@ -28,8 +28,8 @@ struct stepper {
     bool resumes;         /* the run was begun with stepper_resume() */
     uint64_t branch_tick; /* the next at which other runs may part from it, or UINT64_MAX */
     uint32_t saved_tick;  /* up to which a stop would cost it nothing */
-    /* On clock_seconds(): when it was opened, when it was at that tick, and when it was last shared. */
-    double began, saved_at, shared_at;
+    /* On clock_seconds(): when it was opened, started or loaded, at that tick, and last shared. */
+    double began, started_at, saved_at, shared_at;
     double looked_at; /* for another rank's beginning, in vain, in any run */
     double earlier_s; /* that it had before its checkpoint was loaded */
     double saving_s;  /* that its latest checkpoint took, or 0 */

@@ -95,7 +95,7 @@ int stepper_resume(struct stepper *stepper, uint64_t run, bool *started, struct 
     if (is_loaded) {
         *started = true;
         stepper->saved_tick = stepper->cursor.tick;
-        stepper->shared_at = stepper->saved_at = clock_seconds();
+        stepper->started_at = stepper->shared_at = stepper->saved_at = clock_seconds();
         stepper->recorder.outcome->build_ms = (stepper->saved_at - stepper->began) * 1e3;
     }
     stepper->resumes = true;
