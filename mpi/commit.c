@@ -145,13 +145,14 @@ static int finish_commit(const struct comm *comm, struct results *results, struc
 }
 
 int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct text *spans, struct error *err)
+                const struct outcome_list *finished, struct commit_listener listener, struct text *spans, struct error *err)
 {
     int rc = check_stamp(comm, results, err);
     if (rc)
         return rc;
     struct outcome **outcomes = in_order(finished, comm->rank);
     rc = results_write_rows(results, layout, outcomes, finished->count, err);
+    listener.before_flush(listener.context);
     rc = write_notes(comm, results, outcomes, finished->count, rc, err);
     rc = commit_flush(comm, results, rc, err);
     if (rc == 0)

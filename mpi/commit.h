@@ -14,10 +14,15 @@ int commit_open(const struct comm *comm, const char *name, const char *path, str
 int commit_begin(const struct comm *comm, struct results *results, struct error *err);
 int commit_end(const struct comm *comm, struct results *results, struct error *err);
 
+struct commit_listener {
+    void (*before_flush)(void *context); /* once this rank has written its rows, and only has to wait */
+    void *context;
+};
+
 /* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,
  * in order. Fails if the file has been written over, or afterwards if it has lost its name. */
 int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct text *spans, struct error *err);
+                const struct outcome_list *finished, struct commit_listener listener, struct text *spans, struct error *err);
 
 /* Make what has been written durable. Fails if `rc` says that some rank already has. */
 int commit_flush(const struct comm *comm, struct results *results, int rc, struct error *err);

@@ -11,12 +11,14 @@
 #include "trace/trace.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct loop {
     const struct main_loop_options *options;
     const struct feed_kind *feed_kind;
     struct run_queue *run_queue;
     struct member member;
+    struct range leases[LEASES_PER_BEAT]; /* of the latest beat, until they are queued */
     struct outages outages;
     int rc; /* a failure of this rank alone, not yet agreed */
     struct error *err;
@@ -58,6 +60,17 @@ static struct report make_report(struct loop *loop)
     return report;
 }
 
+static void queue_leases(void *context)
+{
+    struct loop *loop = context;
+    for (struct range *lease = loop->leases; lease < loop->leases + LEASES_PER_BEAT && lease->count; lease++) {
+        double leased_at = trace_now();
+        run_queue_add(loop->run_queue, *lease);
+        trace_span(TRACE_LEASE, leased_at, lease->first, (uint32_t)lease->count);
+        lease->count = 0;
+    }
+}
+
 /* Collective. */
 static struct reply beat(struct loop *loop)
 {
@@ -72,11 +85,10 @@ static struct reply beat(struct loop *loop)
         coordinator_beat(&loop->coordinator, loop->reports, loop->replies);
     comm_scatter(loop->replies, &reply, sizeof reply);
     member_receive(&loop->member, &reply, clock_seconds());
-    for (int at = 0; at < LEASES_PER_BEAT && reply.leases[at].count; at++) {
-        double leased_at = trace_now();
-        run_queue_add(loop->run_queue, reply.leases[at]);
-        trace_span(TRACE_LEASE, leased_at, reply.leases[at].first, (uint32_t)reply.leases[at].count);
-    }
+    memcpy(loop->leases, reply.leases, sizeof loop->leases);
+    /* Lanes would take the core from the writing of a large commit, and then have nothing to do while it is flushed. */
+    if (!reply.commit || 2 * report.unsaved < report.room)
+        queue_leases(loop);
     outages_follow_beat(&loop->outages, options->comm, &report, &reply);
     trace_span(TRACE_BEAT, began, 0, 0);
     if (options->comm->rank == 0)
@@ -154,7 +166,7 @@ static int commit(struct loop *loop)
     if (options->saw_time)
         look_for_time(options, &finished);
     member_begin_commit(&loop->member, &state, began);
-    int rc = commit_runs(options->comm, options->results, options->layout, &finished, &spans, loop->err);
+    int rc = commit_runs(options->comm, options->results, options->layout, &finished, (struct commit_listener){queue_leases, loop}, &spans, loop->err);
     for (const struct outcome *outcome = finished.first; outcome && rc == 0; outcome = outcome->next)
         checkpoint_folder_remove(options->layout->study->checkpoints, outcome->run);
     if (rc == 0)
