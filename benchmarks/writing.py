@@ -2,7 +2,7 @@
 """How near a sweep that only writes series comes to `dd` with fsync, on the same disk.
 
 Drove's side is a whole `drove run` of `chain_load` with no work in its steps, on every core. The two take turns.
-Series of up to 1 GiB are written twice, first as NaN, so a size on each side of that is tried.
+Series of up to 1 GiB read as NaN until their runs are done, so a size on each side of that is tried.
 """
 
 import argparse

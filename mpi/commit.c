@@ -145,7 +145,8 @@ static int finish_commit(const struct comm *comm, struct results *results, struc
 }
 
 int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct commit_listener listener, struct text *spans, struct error *err)
+                const struct outcome_list *finished, struct commit_listener listener, struct text *spans,
+                struct error *err)
 {
     int rc = check_stamp(comm, results, err);
     if (rc)

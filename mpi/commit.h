@@ -22,7 +22,8 @@ struct commit_listener {
 /* Every rank writes its finished runs; once those are durable, rank 0 marks them done. It is left with their stretches,
  * in order. Fails if the file has been written over, or afterwards if it has lost its name. */
 int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct commit_listener listener, struct text *spans, struct error *err);
+                const struct outcome_list *finished, struct commit_listener listener, struct text *spans,
+                struct error *err);
 
 /* Make what has been written durable. Fails if `rc` says that some rank already has. */
 int commit_flush(const struct comm *comm, struct results *results, int rc, struct error *err);
@@ -30,7 +31,7 @@ int commit_flush(const struct comm *comm, struct results *results, int rc, struc
 /* Make rank 0's `runs` pending again. */
 int commit_reopening(const struct comm *comm, struct results *results, const struct ranges *runs, struct error *err);
 
-/* Once no run is pending: the ranks share out the configs to summarise, and then rank 0 marks the summary done. */
+/* Once no run is pending: the ranks share out the summary, and then rank 0 marks the summary done. */
 int commit_summary(const struct comm *comm, struct results *results, struct error *err);
 
 #endif

@@ -166,7 +166,8 @@ static int commit(struct loop *loop)
     if (options->saw_time)
         look_for_time(options, &finished);
     member_begin_commit(&loop->member, &state, began);
-    int rc = commit_runs(options->comm, options->results, options->layout, &finished, (struct commit_listener){queue_leases, loop}, &spans, loop->err);
+    int rc = commit_runs(options->comm, options->results, options->layout, &finished,
+                         (struct commit_listener){queue_leases, loop}, &spans, loop->err);
     for (const struct outcome *outcome = finished.first; outcome && rc == 0; outcome = outcome->next)
         checkpoint_folder_remove(options->layout->study->checkpoints, outcome->run);
     if (rc == 0)

@@ -15,7 +15,7 @@ struct main_loop_options {
     const struct comm *comm;
     const struct layout *layout;
     struct results *results; /* from commit_open() */
-    struct late_fill *fill; /* which may still be under way afterwards */
+    struct late_fill *fill;  /* which may still be under way afterwards */
     struct workers *workers; /* prepared, and not yet started */
     const char *runs_folder; /* of an existing program, or NULL */
     enum policy policy;      /* rank 0's counts */

@@ -37,8 +37,8 @@ static hid_t dataset_properties(const struct creation *creation, const struct fi
     if (field->type == CELL_REAL && field->content == CONTENT_BLANK)
         H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &blank);
     if (field->type != CELL_STRING)
-        H5Pset_fill_time(properties, field->content == CONTENT_BLANK && !is_left ? H5D_FILL_TIME_ALLOC
-                                                                                          : H5D_FILL_TIME_NEVER);
+        H5Pset_fill_time(properties,
+                         field->content == CONTENT_BLANK && !is_left ? H5D_FILL_TIME_ALLOC : H5D_FILL_TIME_NEVER);
     return properties;
 }
 

@@ -11,7 +11,8 @@
 #define LARGEST_BYTES 0x1p31
 enum { PIECE_BYTES = 4 << 20 };
 
-/* The fill waits for a job that is on course to end within the first time. Leases take the second to reach full size. */
+/* The fill waits for a job that is on course to end within the first time. Leases take the second to reach full size.
+ */
 #define PATIENCE_S 5.0
 #define WARM_UP_S 0.1
 
@@ -84,7 +85,7 @@ int late_fill_advance(struct late_fill *fill, struct results *results, const str
 {
     if (!fill->is_under_way)
         return 0;
-    uint64_t most = PIECE_BYTES / bytes_of_a_run(layout) + 1, unfilled = fill->unfilled;
+    uint64_t most = PIECE_BYTES / larger(bytes_of_a_run(layout), 1) + 1, unfilled = fill->unfilled;
     int rc = 0;
     for (double until = clock_seconds() + seconds; unfilled && rc == 0 && clock_seconds() < until;) {
         uint64_t count = smaller(most, unfilled);

@@ -74,7 +74,7 @@ struct field {
     const struct drove_named_axis *vector_axis; /* one more after the scales that are given, or NULL */
     bool has_coordinates, is_by_run;
     bool starts_as_zeros; /* if nothing is written in it */
-    bool is_sparse; /* in a shard's file: only the shard's own runs take room */
+    bool is_sparse;       /* in a shard's file: only the shard's own runs take room */
     int index;
     struct field *next;
 };

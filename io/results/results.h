@@ -11,7 +11,7 @@
 struct results {
     struct arena arena;
     const char *path, *model;
-    const char *name; /* in a job, the one that it has now: the path, or its draft's */
+    const char *name;     /* in a job, the one that it has now: the path, or its draft's */
     const char *featured; /* reducers worth showing first, separated by | */
     int64_t file;         /* HDF5's, which a job has closed */
     int format;

@@ -82,8 +82,8 @@ static void announce_reuse(struct job *job)
     job->listener->warn(&reuse->warnings);
 }
 
-/* Rank 0's. Only a sweep leaves no run out, and so needs no row to be blank while it works. A command's kept files go by
- * the name of its results file. */
+/* Rank 0's. Only a sweep leaves no run out, and so needs no row to be blank while it works. A command's kept files go
+ * by the name of its results file. */
 static bool fills_late(const struct job *job)
 {
     return !job->target.resumes && !job->reuse.count && feed_kind_of(job->study) == &sweep_feed &&
@@ -103,8 +103,9 @@ static int create_file(struct job *job, struct error *err)
         filler.abandon = drop_kept_files;
     }
     enum creation_mode mode = target->grows ? CREATE_GROWING : job->options.overwrite ? CREATE_REPLACING : CREATE_NEW;
-    int rc = target->draft ? results_create_unfilled(&job->layout, target->draft, target->path.chars, stop_is_asked, err)
-                           : results_create(&job->layout, target->path.chars, mode, stop_is_asked, filler, err);
+    int rc = target->draft
+                 ? results_create_unfilled(&job->layout, target->draft, target->path.chars, stop_is_asked, err)
+                 : results_create(&job->layout, target->path.chars, mode, stop_is_asked, filler, err);
     if (rc == EXIT_STOPPED)
         job->listener->end(job->listener->context,
                            &(struct job_end){.how = target->grows ? JOB_STOPPED_ENLARGING : JOB_STOPPED_CREATING});

@@ -18,7 +18,7 @@ enum { WANTED = 2 * QUANTILES };
 struct quantile_search {
     int pass;
     uint64_t count;
-    uint64_t first_key, varied_bits; /* those in which some key differs from the first */
+    uint64_t first_key, varied_bits;      /* those in which some key differs from the first */
     uint64_t keys[WANTED], ranks[WANTED]; /* the digits that are settled, and the rank among values that have those */
     /* Those that have the same digits so far share one table of counts. */
     int table_count, tables[WANTED];

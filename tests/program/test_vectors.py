@@ -171,6 +171,16 @@ def test_quantiles_of_few_and_of_very_many_replicates(replicates):
             np.testing.assert_allclose(results[f"summary/{reducer}:{name}"], expected, rtol=1e-13)
 
 
+def test_ranks_share_out_the_reducers_of_one_large_config():
+    results = run("chain_load --set cost_us=0 --steps 1 --series-every 0 --reps 270000", ranks=3)
+    reducers = [name for name in results if f"summary/{name}:mean" in results]
+    assert len(reducers) == 8
+    for reducer in reducers:
+        found = [results[f"summary/{reducer}:{part}"][0] for part in ["count", "mean", "q05", "median", "q95"]]
+        values = results[reducer][0]
+        np.testing.assert_allclose(found, [270000, values.mean(), *np.quantile(values, [0.05, 0.5, 0.95])], rtol=1e-12)
+
+
 def test_xarray_export_and_show_know_the_labels():
     results = run(study())
     with xarray.open_dataset("out.h5", engine="netcdf4") as data:

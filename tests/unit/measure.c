@@ -1,5 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "base/number.h"
+#include "measure/quantiles.h"
 #include "measure/sampler.h"
 #include "measure/summary.h"
 
@@ -152,7 +154,25 @@ static void few_or_equal_values_give_exact_answers(void)
     }
 }
 
+/* The smaller the step, the later the digit in which the values first differ. */
+static void quantiles_of_many_values_match_gsl_whichever_digits_vary(void)
+{
+    enum { COUNT = 5001 };
+    static const double origins[] = {0.1, -0.1, 0}, steps[] = {0, 0x1p-56, 0x1p-40, 0x1p-24, 1, -1.1};
+    static double values[COUNT];
+    for (int trial = 0; trial < COUNT_OF(origins) * COUNT_OF(steps); trial++) {
+        double quantiles[QUANTILES];
+        for (int at = 0; at < COUNT; at++)
+            values[at] = origins[trial / COUNT_OF(steps)] + steps[trial % COUNT_OF(steps)] * (at * 37 % 1009 - 300);
+        quantiles_of(values, COUNT, quantiles);
+        number_sort(values, COUNT);
+        for (int at = 0; at < QUANTILES; at++)
+            CU_ASSERT_EQUAL(quantiles[at],
+                            gsl_stats_quantile_from_sorted_data(values, 1, COUNT, summary_quantiles[at].share));
+    }
+}
+
 SUITE(measure, TEST(every_reducer_folds_as_documented), TEST(only_final_reports_what_is_not_finite),
       TEST(an_extreme_keeps_the_sign_of_the_first_zero), TEST(a_stop_off_the_series_feeds_only_the_reducers),
       TEST(student_t_matches_gsl), TEST(the_summary_matches_gsl_far_from_zero),
-      TEST(few_or_equal_values_give_exact_answers));
+      TEST(few_or_equal_values_give_exact_answers), TEST(quantiles_of_many_values_match_gsl_whichever_digits_vary));

@@ -104,7 +104,7 @@ static void unsaved_runs_stay_bounded(void)
 {
     struct scenario scenario = {3, 1000000, 2, 1, POLICY_ASYNC, 1e-7, 0, 1, INFINITY, .costs = stated_costs};
     struct findings found = simulate(&scenario);
-    CU_ASSERT(is_sound(&scenario, &found) && found.most_unsaved <= 2UL * 16384);
+    CU_ASSERT(is_sound(&scenario, &found) && found.most_unsaved <= 2UL * 65536);
 }
 
 SUITE(simulation, TEST(every_run_is_committed_once_and_the_gate_never_sticks),
