@@ -11,6 +11,18 @@ struct drove_row_counter {
     struct drove_subtotal before, here, ends;
 };
 
+/* The cells on each side of one, and those with the cell itself. */
+struct drove_row_sums {
+    struct drove_subtotal sides, all;
+};
+
+DROVE_INLINE struct drove_row_sums drove_row_sums_at(const uint32_t *row)
+{
+    drove_word left = drove_word_load(row - 1), right = drove_word_load(row + 1);
+    return (struct drove_row_sums){drove_subtotal_of_two(left, right),
+                                   drove_subtotal_of_three(left, right, drove_word_load(row))};
+}
+
 #ifdef DROVE_ISA_AVX512
 /* Every load at x - 1 or x + 1 would straddle two cache lines, so each column is summed once and moved a lane each way.
  * Narrower vectors straddle less often and are dearer to move, and are faster the plain way. */

@@ -95,13 +95,18 @@ DROVE_INLINE void drove_draws_decide(struct drove_draws *draws, uint32_t attempt
     for (uint32_t index = 0; length && index < DROVE_BLOCKS_PER_DRAW; index++) {
         struct drove_block_bounds block;
         drove_block_bounds_init(&block, moves, index);
+        drove_word drawn[DROVE_DRAWS_CAPACITY][4];
+        for (uint32_t at = 0; at + 1 < length; at += 2)
+            drove_rng_draw_two(&draws->rng, (uint32_t[]){open[at]->entity, open[at + 1]->entity}, index, &drawn[at]);
+        if (length % 2)
+            drove_rng_draw(&draws->rng, open[length - 1]->entity, index, drawn[length - 1]);
         for (uint32_t at = 0; at < length; at++) {
             struct drove_pending *vector = open[at];
             struct drove_nibbles bounds = drove_block_bounds_for(&block, vector);
             if (DROVE_STEPS_BY_TERMS)
                 drove_joint_give_bounds(draws->table, attempt, vector->in, vector->counts, vector->undecided, index,
                                         &bounds);
-            vector->moved |= drove_nibbles_compare(bounds, &draws->rng, vector->entity, index, &vector->undecided);
+            vector->moved |= drove_nibbles_decide(bounds, drawn[at], &vector->undecided);
         }
         uint32_t kept = 0;
         for (uint32_t at = 0; at < length; at++) {

@@ -262,13 +262,11 @@ DROVE_INLINE void drove_nibbles_give(struct drove_nibbles *bounds, drove_word ce
 }
 
 /* Compare four more bits of each undecided cell's draw with its bound. Returns the cells found to be below: those whose
- * first differing bit is 1 in the bound. A word seldom needs more than three blocks. `entity` is its place in the
- * lattice, row * width + x. */
-DROVE_INLINE drove_word drove_nibbles_compare(struct drove_nibbles bounds, const struct drove_rng *rng, uint32_t entity,
-                                              uint32_t index, drove_word *undecided)
+ * first differing bit is 1 in the bound. A word seldom needs more than three blocks. */
+DROVE_INLINE drove_word drove_nibbles_decide(struct drove_nibbles bounds, const drove_word planes[4],
+                                             drove_word *undecided)
 {
-    drove_word planes[4], below = drove_word_all(0), left = *undecided;
-    drove_rng_draw(rng, entity, index, planes);
+    drove_word below = drove_word_all(0), left = *undecided;
     UNROLL
     for (int plane = 0; plane < 4; plane++) {
         drove_word decided = left & (planes[plane] ^ bounds.plane[plane]);
@@ -277,6 +275,15 @@ DROVE_INLINE drove_word drove_nibbles_compare(struct drove_nibbles bounds, const
     }
     *undecided = left;
     return below;
+}
+
+/* The same, with Philox block `index` of the word whose place in the lattice, row * width + x, is `entity`. */
+DROVE_INLINE drove_word drove_nibbles_compare(struct drove_nibbles bounds, const struct drove_rng *rng, uint32_t entity,
+                                              uint32_t index, drove_word *undecided)
+{
+    drove_word planes[4];
+    drove_rng_draw(rng, entity, index, planes);
+    return drove_nibbles_decide(bounds, planes, undecided);
 }
 
 #endif

@@ -110,6 +110,71 @@ DROVE_INLINE void drove_summary_of_step(struct drove_move_summary *summary, cons
 #endif
 }
 
+/* The cells that a rule with no draws leaves in state `to`. The count chooses among the answers for each count, which
+ * for a constant rule folds further than making the moves one by one: Life comes to three operations. */
+DROVE_INLINE drove_word drove_cells_next_in(const struct drove_move_summary *summary, const drove_word in[STATES],
+                                            struct drove_count count, int to)
+{
+    drove_word with[DROVE_MAX_NEIGHBOURS + 1];
+    UNROLL
+    for (int k = 0; k <= DROVE_MAX_NEIGHBOURS; k++) {
+        with[k] = in[to];
+        UNROLL
+        for (int other = 0; other < STATES; other++) {
+            with[k] = summary->certain[to][other] >> k & 1U ? with[k] & ~in[to] : with[k];
+            with[k] = summary->certain[other][to] >> k & 1U ? with[k] | in[other] : with[k];
+        }
+    }
+    drove_word low = drove_word_choose(count.twos, drove_word_choose(count.ones, with[3], with[2]),
+                                       drove_word_choose(count.ones, with[1], with[0]));
+    drove_word high = drove_word_choose(count.twos, drove_word_choose(count.ones, with[7], with[6]),
+                                        drove_word_choose(count.ones, with[5], with[4]));
+    return drove_word_choose(count.fours, high, low) ^ (count.eights & (with[8] ^ with[0]));
+}
+
+/* A step with no draws is short, so a few rows go together, and share the sums along the rows that lie
+ * between them. AVX-512 shares the sums of columns instead. */
+enum { DROVE_ROWS_TOGETHER = 4 };
+
+/* They must have the same bits for cells, and none but the last may be the grid's bottom row. */
+DROVE_INLINE bool drove_rows_go_together(const struct drove_lattice *lattice, bool has_draws, uint32_t index)
+{
+    uint32_t last = index + DROVE_ROWS_TOGETHER - 1, bottom = lattice->shape.last_row;
+    return DROVE_LANES < 16 && DROVE_COUNTED_STATES == 1 && NEIGHBOURS == 8 && UPDATE == SYNCHRONOUS &&
+           __builtin_constant_p(has_draws) && !has_draws && last < lattice->end_row &&
+           (last <= bottom || index > bottom);
+}
+
+DROVE_INLINE void drove_rows_step_together(const struct drove_lattice *lattice,
+                                           const struct drove_move_summary *summary, uint32_t index)
+{
+    struct drove_lattice_shape shape = lattice->shape;
+    const uint32_t *top[3], *bottom[3];
+    drove_row_surroundings(lattice, 0, index, top);
+    drove_row_surroundings(lattice, 0, index + DROVE_ROWS_TOGETHER - 1, bottom);
+    struct drove_row now = drove_row_of(lattice, lattice->front, index);
+    struct drove_row next = drove_row_of(lattice, lattice->back, index);
+    now.cells = drove_word_all(0xFFFFFFFFU); /* masked once, at the end */
+    for (size_t x = 0; x < shape.width; x += DROVE_LANES) {
+        struct drove_row_sums above = drove_row_sums_at(top[0] + x), level = drove_row_sums_at(top[1] + x);
+        UNROLL
+        for (size_t row = 0; row < DROVE_ROWS_TOGETHER; row++) {
+            size_t at = row * shape.stride + x;
+            struct drove_row_sums below =
+                drove_row_sums_at(row + 1 < DROVE_ROWS_TOGETHER ? top[1] + at + shape.stride : bottom[2] + x);
+            struct drove_count count = drove_count_neighbours(above.all, level.sides, below.all);
+            drove_word in[STATES], out[STATES];
+            drove_row_load(&now, at, in);
+            UNROLL
+            for (int to = 0; to < STATES; to++)
+                out[to] = drove_cells_next_in(summary, in, count, to) & next.cells;
+            drove_row_store(&next, at, out);
+            above = level;
+            level = below;
+        }
+    }
+}
+
 /* Make the step that reaches `tick`, or one colour's half of it. */
 DROVE_INLINE void drove_lattice_step(struct drove_lattice *lattice, const struct drove_move_summary *summary,
                                      const struct drove_move_table *table, uint32_t tick, uint32_t colour)
@@ -122,6 +187,11 @@ DROVE_INLINE void drove_lattice_step(struct drove_lattice *lattice, const struct
     if (has_draws)
         drove_draws_begin(&draws, lattice, lattice->back, table, tick, DROVE_STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
+        if (drove_rows_go_together(lattice, has_draws, index)) {
+            drove_rows_step_together(lattice, summary, index);
+            index += DROVE_ROWS_TOGETHER - 1;
+            continue;
+        }
         struct drove_row_counter counters[DROVE_COUNTED_STATES] = {0};
         UNROLL
         for (uint32_t which = 0; which < DROVE_COUNTED_STATES; which++) {

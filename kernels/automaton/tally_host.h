@@ -9,22 +9,30 @@ DROVE_INLINE uint32_t drove_tally_plane(const struct drove_lattice *lattice, uin
     struct drove_lattice_shape shape = lattice->shape;
     size_t last_x = (size_t)(shape.width - 1) / DROVE_LANES * DROVE_LANES;
     drove_word total = drove_word_all(0), inside = drove_row_lanes_inside(shape, (uint32_t)last_x);
+    drove_word fours = drove_word_all(0);
+    struct drove_subtotal rest = {drove_word_all(0), drove_word_all(0)};
     const uint32_t *row = drove_row_start(lattice, plane, lattice->first_row);
     for (uint32_t index = lattice->first_row; index < lattice->end_row; index++, row += shape.stride) {
         size_t x = 0;
-        /* Adding three vectors bit by bit leaves two to count. */
-        for (; x + (size_t)3 * DROVE_LANES <= last_x; x += (size_t)3 * DROVE_LANES) {
-            const uint32_t *middle = row + x + DROVE_LANES;
-            struct drove_subtotal sum = drove_subtotal_of_three(drove_word_load(row + x), drove_word_load(middle),
-                                                                drove_word_load(middle + DROVE_LANES));
-            drove_word twos = drove_word_byte_sums(sum.twos);
-            total += drove_word_fold_bytes(drove_word_byte_sums(sum.ones) + twos + twos);
+        /* Adding the vectors bit by bit leaves only the carry out of every four to count (Harley and Seal). */
+        for (; x + (size_t)4 * DROVE_LANES <= last_x; x += (size_t)4 * DROVE_LANES) {
+            const uint32_t *half = row + x + (size_t)2 * DROVE_LANES;
+            struct drove_subtotal first =
+                drove_subtotal_of_three(drove_word_load(row + x), drove_word_load(row + x + DROVE_LANES), rest.ones);
+            struct drove_subtotal second =
+                drove_subtotal_of_three(drove_word_load(half), drove_word_load(half + DROVE_LANES), first.ones);
+            struct drove_subtotal carries = drove_subtotal_of_three(first.twos, second.twos, rest.twos);
+            rest = (struct drove_subtotal){second.ones, carries.ones};
+            fours += drove_word_fold_bytes(drove_word_byte_sums(carries.twos));
         }
         drove_word bytes = drove_word_byte_sums(drove_word_load(row + last_x) & inside);
         for (; x < last_x; x += DROVE_LANES)
             bytes += drove_word_byte_sums(drove_word_load(row + x));
         total += drove_word_fold_bytes(bytes);
     }
+    if (last_x >= (size_t)4 * DROVE_LANES)
+        total +=
+            4 * fours + drove_word_fold_bytes(drove_word_byte_sums(rest.ones) + 2 * drove_word_byte_sums(rest.twos));
     return drove_word_sum(total);
 }
 

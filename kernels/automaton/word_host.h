@@ -178,4 +178,51 @@ DROVE_INLINE void drove_rng_draw(const struct drove_rng *rng, uint32_t entity, u
         planes[plane] = (drove_word)((blocks[0][plane] & 0xFFFFFFFFU) | blocks[1][plane] << 32);
 }
 
+#ifdef DROVE_ISA_AVX2
+/* The high halves of the lanes' products with `factor`. Of every four lanes, the middle two change places. */
+DROVE_INLINE drove_word drove_word_multiply_high(drove_word word, uint32_t factor)
+{
+    drove_word_pairs even = drove_pairs_multiply((drove_word_pairs)word, factor);
+    drove_word_pairs odd = drove_pairs_multiply((drove_word_pairs)word >> 32, factor);
+    return (drove_word)_mm256_shuffle_ps((__m256)even, (__m256)odd, _MM_SHUFFLE(3, 1, 3, 1));
+}
+#endif
+
+/* drove_rng_draw() for two vectors. One alone leaves the multipliers waiting for the round before. */
+DROVE_INLINE void drove_rng_draw_two(const struct drove_rng *rng, const uint32_t entities[2], uint32_t index,
+                                     drove_word planes[2][4])
+{
+#ifdef DROVE_ISA_AVX2
+    /* Sixteen registers hold two blocks only with every lane in use. A low half is used a round later than its high
+     * half, by when the lanes have changed places twice, so the two always meet in the same order. */
+    UNROLL
+    for (int which = 0; which < 2; which++) {
+        planes[which][0] = drove_word_counting_from(entities[which]);
+        planes[which][1] = drove_word_all(rng->tick);
+        planes[which][2] = drove_word_all(rng->stream);
+        planes[which][3] = drove_word_all(index);
+    }
+    UNROLL
+    for (int round = 0; round < DROVE_PHILOX_ROUNDS; round++) {
+        UNROLL
+        for (int which = 0; which < 2; which++) {
+            drove_word *block = planes[which], first = block[0], second = block[2];
+            block[0] = drove_word_multiply_high(second, DROVE_PHILOX_MULTIPLIER_1) ^ (block[1] ^ rng->keys[round][0]);
+            block[1] = second * DROVE_PHILOX_MULTIPLIER_1;
+            block[2] = drove_word_multiply_high(first, DROVE_PHILOX_MULTIPLIER_0) ^ (block[3] ^ rng->keys[round][1]);
+            block[3] = first * DROVE_PHILOX_MULTIPLIER_0;
+        }
+    }
+    _Static_assert(DROVE_PHILOX_ROUNDS % 2 == 0, "only the low halves are left out of order");
+    UNROLL
+    for (int which = 0; which < 2; which++) {
+        planes[which][1] = (drove_word)_mm256_shuffle_epi32((__m256i)planes[which][1], _MM_SHUFFLE(3, 1, 2, 0));
+        planes[which][3] = (drove_word)_mm256_shuffle_epi32((__m256i)planes[which][3], _MM_SHUFFLE(3, 1, 2, 0));
+    }
+#else
+    drove_rng_draw(rng, entities[0], index, planes[0]);
+    drove_rng_draw(rng, entities[1], index, planes[1]);
+#endif
+}
+
 #endif

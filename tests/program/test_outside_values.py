@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from draws import mix
 from harness import DROVE, FULL, execute, run, size, world
+from scipy import ndimage
 
 
 def assert_mean(samples, mean, sd=0.0, runs=1):
@@ -161,3 +162,40 @@ def test_the_virus_spreads_as_netlogos_does():
     assert_mean(results["Infected:max"], 614.2, 17.9, 400)
     assert_mean(results["Infected:argmax"], 73.5, 6.9, 400)
     assert_mean(results["Resistant:final"], 761.4, 13.4, 400)
+
+
+RELAY = """
+#define ABOUT "Three states, with the first counted"
+#define STATES 3
+#define COUNTED 0
+#define NEIGHBOURS 8
+#define BOUNDARY {}
+#define STATS STAT(ones, "Ones", "In state 1") STAT(twos, "Twos", "In state 2")
+#include "drove/automaton.h"
+RULE void initial(const Params *p, int x, int y, Chances *first)
+{{
+    first->to[(x * x + y * (x + y)) % 7 % 4 % 3] = 1;
+}}
+RULE void transition(const Params *p, int state, int near, Chances *next)
+{{
+    next->to[near == 8 ? 2 : (state + near % 5) % 3] = 1;
+}}
+RULE void measure(const Params *p, const Census *census, Stats *stats)
+{{
+    stats->ones = census->in_state[1];
+    stats->twos = census->in_state[2];
+}}
+"""
+
+
+@pytest.mark.parametrize(("boundary", "mode"), [("BOUNDED", "constant"), ("TORUS", "wrap")])
+def test_a_rule_of_three_states_with_no_chances_matches_numpy_on_tall_grids(boundary, mode):
+    Path("relay.c").write_text(RELAY.format(boundary))
+    results = run("relay.c --set grid_width=43 --vary grid_height=128,283,291 --steps 20")
+    for config, height in enumerate(results["grid_height"]):
+        y, x = np.mgrid[:height, :43]
+        cells = (x * x + y * (x + y)) % 7 % 4 % 3
+        for tick in range(21):
+            assert [results[stat][config, 0, tick] for stat in ("Ones", "Twos")] == [(cells == s).sum() for s in (1, 2)]
+            near = ndimage.convolve((cells == 0) * 1, [[1, 1, 1], [1, 0, 1], [1, 1, 1]], mode=mode)
+            cells = np.where(near == 8, 2, (cells + near % 5) % 3)
