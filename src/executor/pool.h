@@ -18,6 +18,7 @@ struct worker {
     struct slot_cache free_slots;
     uint32_t streak, turns; /* tasks taken from `next` in a row, and tasks taken in all */
     uint64_t rng;
+    double stole_at;
     int index;
     _Atomic uint64_t counts[COUNTS];
     struct error err;

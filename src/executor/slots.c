@@ -1,9 +1,7 @@
 #include "executor/slots.h"
 
 #include <stdlib.h>
-
-/* Slots pass between threads in batches, or one that only ends tasks would hoard what another has to allocate. */
-enum { BATCH_SLOTS = 128 };
+#include <string.h>
 
 struct slab {
     struct slot slots[BATCH_SLOTS];
@@ -22,58 +20,61 @@ void slots_free(struct slots *slots)
         older = slab->older;
         free(slab);
     }
+    free(slots->free);
     pthread_mutex_destroy(&slots->lock);
 }
 
-static struct slot *add_slab(struct slots *slots)
+static void add_slab(struct slots *slots)
 {
     struct slab *slab = alloc_lines(1, sizeof *slab);
-    for (int at = 0; at < BATCH_SLOTS; at++) {
-        slab->slots[at].executor = slots->executor;
-        slab->slots[at].next_free = at + 1 < BATCH_SLOTS ? &slab->slots[at + 1] : NULL;
-    }
     slab->older = slots->slabs;
     slots->slabs = slab;
-    return slab->slots;
+    /* The stack doubles whenever the count passes a power of two. */
+    if ((slots->slot_count & (slots->slot_count - 1)) == 0)
+        slots->free = alloc_resize(slots->free, 2 * slots->slot_count + BATCH_SLOTS, sizeof(struct slot *));
+    slots->slot_count += BATCH_SLOTS;
+    for (int at = BATCH_SLOTS; at--;) {
+        slab->slots[at].executor = slots->executor;
+        slots->free[slots->free_count++] = &slab->slots[at];
+    }
 }
 
-static struct slot *take_batch(struct slots *slots)
+static void take_batch(struct slots *slots, struct slot_cache *cache)
 {
     pthread_mutex_lock(&slots->lock);
-    struct slot *batch = slots->batches ? slots->batches : add_slab(slots);
-    slots->batches = batch->next_batch;
+    if (slots->free_count == 0)
+        add_slab(slots);
+    slots->free_count -= BATCH_SLOTS;
+    memcpy(cache->stack, slots->free + slots->free_count, BATCH_SLOTS * sizeof(struct slot *));
     pthread_mutex_unlock(&slots->lock);
-    return batch;
+    cache->count = BATCH_SLOTS;
+    for (int at = BATCH_SLOTS; at--;)
+        slot_prefetch(cache->stack[at]);
 }
 
-static void give_batch(struct slots *slots, struct slot *batch)
+/* The older half goes, since the newer is likelier to be in this core's cache. */
+static void give_batch(struct slots *slots, struct slot_cache *cache)
 {
     pthread_mutex_lock(&slots->lock);
-    batch->next_batch = slots->batches;
-    slots->batches = batch;
+    memcpy(slots->free + slots->free_count, cache->stack, BATCH_SLOTS * sizeof(struct slot *));
+    slots->free_count += BATCH_SLOTS;
     pthread_mutex_unlock(&slots->lock);
+    memcpy(cache->stack, cache->stack + BATCH_SLOTS, BATCH_SLOTS * sizeof(struct slot *));
+    cache->count = BATCH_SLOTS;
 }
 
 struct slot *slots_take(struct slots *slots, struct slot_cache *cache)
 {
     if (cache->count == 0)
-        *cache = (struct slot_cache){cache->spare_batch ? cache->spare_batch : take_batch(slots), NULL, BATCH_SLOTS};
-    struct slot *slot = cache->first;
-    cache->first = slot->next_free;
-    cache->count--;
-    return slot;
+        take_batch(slots, cache);
+    return cache->stack[--cache->count];
 }
 
 void slots_give(struct slots *slots, struct slot_cache *cache, struct slot *slot)
 {
-    if (cache->count == BATCH_SLOTS) {
-        if (cache->spare_batch)
-            give_batch(slots, cache->spare_batch);
-        *cache = (struct slot_cache){.spare_batch = cache->first};
-    }
-    slot->next_free = cache->first;
-    cache->first = slot;
-    cache->count++;
+    if (cache->count == COUNT_OF(cache->stack))
+        give_batch(slots, cache);
+    cache->stack[cache->count++] = slot;
 }
 
 void slots_visit(struct slots *slots, void (*visit)(struct slot *slot, void *context), void *context)

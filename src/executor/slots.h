@@ -29,20 +29,35 @@ struct slot {
     void *state;
     struct executor *executor;
     struct waiter *waiters; /* under the parking's lock */
-    struct slot *next_free, *next_batch;
 };
 
-/* Free slots that one thread can use without a lock. A zeroed one is empty. */
+/* For writing. */
+static inline void slot_prefetch(const struct slot *slot)
+{
+#ifdef __x86_64__
+    /* The built-in function asks only to read, unless it is compiled for a newer processor than the baseline. */
+    __asm__("prefetchw %0" : : "m"(*(const char *)slot));
+#else
+    __builtin_prefetch(slot, 1);
+#endif
+}
+
+/* Slots pass between threads in batches, or one that only ends tasks would hoard what another has to allocate. */
+enum { BATCH_SLOTS = 128 };
+
+/* Free slots that one thread can use without a lock. A zeroed one is empty. They are listed and not linked, so that
+ * those from another core can all be fetched at once. */
 struct slot_cache {
-    struct slot *first, *spare_batch;
-    int count; /* from `first` on */
+    int count;
+    struct slot *stack[2 * BATCH_SLOTS];
 };
 
 struct slots {
     _Alignas(LINE_BYTES) pthread_mutex_t lock;
     struct executor *executor;
     struct slab *slabs;
-    struct slot *batches;
+    struct slot **free; /* a stack, with room for every slot */
+    size_t free_count, slot_count;
 };
 
 void slots_init(struct slots *slots, struct executor *executor);

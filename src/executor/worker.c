@@ -9,6 +9,9 @@
 #define SEARCH_S 40e-6
 enum { LONGEST_BACKOFF = 64 };
 
+/* Lets a victim gather tiny tasks, so that the cache misses of a steal are shared among many. */
+#define BETWEEN_STEALS_S 5e-6
+
 /* Tasks that keep waking each other must starve neither the worker's queue nor the injector. */
 enum { LONGEST_STREAK = 32, TURNS_PER_INJECTOR_LOOK = 61 };
 
@@ -66,6 +69,9 @@ void worker_schedule(struct slot *slot)
 /* Keep the first of some tasks to run, and publish the rest. */
 static struct slot *keep_first(struct worker *worker, struct slot *const *tasks, uint32_t task_count)
 {
+    /* Another core wrote them last, and fetching them all at once hides the wait for each. */
+    for (uint32_t at = 0; at < task_count; at++)
+        slot_prefetch(tasks[at]);
     if (task_count > 1)
         publish(worker, tasks + 1, task_count - 1);
     return tasks[0];
@@ -95,6 +101,7 @@ static struct slot *steal(struct worker *worker)
     for (uint32_t tried = 0; tried < workers; tried++, victim = victim + 1 < workers ? victim + 1 : 0) {
         uint32_t taken = queue_take(&executor->workers[victim].queue, stolen, BUCKET_TASKS);
         if (taken) {
+            worker->stole_at = clock_seconds();
             count(worker, COUNT_STEALS, 1);
             count(worker, COUNT_STOLEN, taken);
             trace_span(TRACE_STEAL, trace_now(), taken, victim);
@@ -121,6 +128,8 @@ static void recheck_queues(struct executor *executor)
 static struct slot *search(struct worker *worker)
 {
     double deadline = 0;
+    while (clock_seconds() < worker->stole_at + BETWEEN_STEALS_S)
+        spin_pause();
     for (int backoff = 4;; backoff = backoff < LONGEST_BACKOFF ? 2 * backoff : backoff) {
         struct slot *slot = take_bucket(worker);
         if (slot || (slot = steal(worker)))
