@@ -14,9 +14,9 @@
  */
 enum { LEAST_RUNS_TO_SUMMARISE = 1 << 18 };
 
-int commit_open(const struct comm *comm, const char *path, struct results **out, struct error *err)
+int commit_open(const struct comm *comm, const char *name, const char *path, struct results **out, struct error *err)
 {
-    return comm_agree(comm, results_open_for_job(path, comm->size, out, err), err);
+    return comm_agree(comm, results_open_for_job(name, path, comm->size, out, err), err);
 }
 
 int commit_begin(const struct comm *comm, struct results *results, struct error *err)
@@ -40,20 +40,34 @@ int commit_end(const struct comm *comm, struct results *results, struct error *e
     return commit_flush(comm, results, comm->rank ? 0 : checksums_seal(results, sum, err), err);
 }
 
-static int by_run(const void *a, const void *b)
+/* Outcomes that follow each other both in their list and by id. */
+struct batch {
+    struct outcome *first;
+    struct range runs;
+};
+
+static int by_first_run(const void *a, const void *b)
 {
-    uint64_t first = (*(struct outcome *const *)a)->run, second = (*(struct outcome *const *)b)->run;
-    return (first > second) - (first < second);
+    return number_order_counts(&((const struct batch *)a)->runs.first, &((const struct batch *)b)->runs.first);
 }
 
+/* Tiny runs arrive in batches of thousands, so it is those that are sorted. */
 static struct outcome **in_order(const struct outcome_list *finished, int rank)
 {
-    struct outcome **outcomes = alloc_zeroed(finished->count, sizeof(struct outcome *)), **next = outcomes;
+    struct outcome **outcomes = alloc_resize(NULL, finished->count, sizeof(struct outcome *)), **next = outcomes;
+    struct batch *batches = alloc_resize(NULL, finished->count, sizeof *batches), *end = batches;
     for (struct outcome *outcome = finished->first; outcome; outcome = outcome->next) {
         outcome->rank = rank;
-        *next++ = outcome;
+        if (end > batches && outcome->run == end[-1].runs.first + end[-1].runs.count)
+            end[-1].runs.count++;
+        else
+            *end++ = (struct batch){outcome, {outcome->run, 1}};
     }
-    qsort(outcomes, finished->count, sizeof(struct outcome *), by_run);
+    qsort(batches, (size_t)(end - batches), sizeof *batches, by_first_run);
+    for (struct batch *batch = batches; batch < end; batch++)
+        for (struct outcome *outcome = batch->first; batch->runs.count--; outcome = outcome->next)
+            *next++ = outcome;
+    free(batches);
     return outcomes;
 }
 
@@ -125,19 +139,21 @@ static int finish_commit(const struct comm *comm, struct results *results, struc
     int rc = write_statuses(comm, results, outcomes, count, spans, err);
     if (rc == 0)
         rc = results_flush(results, err);
-    if (rc == 0 && comm->rank == 0 && !disk_has_name(results->raw.descriptor, results->path))
-        rc = error_of_machine(err, "%s was moved while the job ran", results->path);
+    if (rc == 0 && comm->rank == 0 && !disk_has_name(results->raw.descriptor, results->name))
+        rc = error_of_machine(err, "%s was moved while the job ran", results->name);
     return comm_agree(comm, rc, err);
 }
 
 int commit_runs(const struct comm *comm, struct results *results, const struct layout *layout,
-                const struct outcome_list *finished, struct text *spans, struct error *err)
+                const struct outcome_list *finished, struct commit_listener listener, struct text *spans,
+                struct error *err)
 {
     int rc = check_stamp(comm, results, err);
     if (rc)
         return rc;
     struct outcome **outcomes = in_order(finished, comm->rank);
     rc = results_write_rows(results, layout, outcomes, finished->count, err);
+    listener.before_flush(listener.context);
     rc = write_notes(comm, results, outcomes, finished->count, rc, err);
     rc = commit_flush(comm, results, rc, err);
     if (rc == 0)
@@ -160,14 +176,17 @@ int commit_reopening(const struct comm *comm, struct results *results, const str
 int commit_summary(const struct comm *comm, struct results *results, struct error *err)
 {
     double began = trace_now();
-    uint64_t each =
-        larger((results->configs - 1) / (uint64_t)comm->size + 1, LEAST_RUNS_TO_SUMMARISE / results->replicates);
-    uint64_t first = smaller(each * (uint64_t)comm->rank, results->configs);
+    uint64_t ranks = (uint64_t)comm->size, rank = (uint64_t)comm->rank;
+    uint64_t each = larger((results->configs - 1) / ranks + 1, LEAST_RUNS_TO_SUMMARISE / results->replicates);
+    /* Where the configs are too few to go round, several ranks take the same ones, and share out the reducers. */
+    uint64_t pieces = (results->configs - 1) / each + 1;
+    uint64_t sharers = results->replicates < LEAST_RUNS_TO_SUMMARISE ? 1 : ranks / pieces;
+    uint64_t first = smaller(each * (rank / sharers), results->configs);
     struct range configs = {first, smaller(each, results->configs - first)};
     /* A network file system may keep rank 0's latest statuses from other nodes until they are flushed. */
     int rc = commit_flush(comm, results, 0, err);
     if (rc == 0) {
-        rc = results_write_summary(results, configs, err);
+        rc = results_write_summary(results, configs, rank % sharers, sharers, err);
         if (rc == 0)
             rc = results_write_sensitivity(results, comm->rank, comm->size, err);
         rc = commit_flush(comm, results, rc, err);

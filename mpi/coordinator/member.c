@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 /* A rank has room for whichever comes first. */
-enum { UNSAVED_BYTES = 64 << 20, UNSAVED_RUNS_PER_SLOT = 16384 };
+enum { UNSAVED_BYTES = 64 << 20, UNSAVED_RUNS_PER_SLOT = 65536 };
 
 struct member member_for(struct capacity capacity, size_t outcome_bytes, double save_every_s, double now)
 {
@@ -36,7 +36,7 @@ static bool is_stuck(const struct member *member, const struct run_queue_state *
 
 static uint64_t runs_lasting(const struct member *member, double seconds)
 {
-    uint64_t most = member->room / 2 + 1;
+    uint64_t most = member->room;
     return (uint64_t)fmin(seconds / fmax(gap_s(member), 1e-9), (double)most);
 }
 
