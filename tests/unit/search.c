@@ -11,15 +11,24 @@
 #define SMALL_SPACE \
     "[{ param = 'n0', range = { min = 1, max = 40, scale = 'log' } }, { param = 'x1', values = [1, 2, 2, 4] }]"
 
+#define LIKELIHOOD "[observed]\ndistance = 'poisson'\nmatch = { Bowl = 'n' }\ntable_text = \"tick,n\\n0,1\\n\"\n"
+
+static const char *objective_of(const struct method *method)
+{
+    if (method->needs_likelihood)
+        return "objective = { column = 'distance' }";
+    return method->trades_off ? "objectives = [{ column = 'Bowl:final' }, { column = 'Reading:final' }]"
+                              : "objective = { column = 'Bowl:final' }";
+}
+
 static struct study *study_of(const struct method *method, int budget, const char *space, const char *more)
 {
     return unit_study(
-        "model = 'knobs'\n[search]\nalgorithm = '%s'\nmax_evaluations = %d\nbatch_size = 12\n"
+        "model = 'knobs'\n%s[search]\nalgorithm = '%s'\nmax_evaluations = %d\nbatch_size = 12\n"
         "%s\nspace = %s\n%s\n[search.%s]\n%s",
-        method->name, method->most_evaluations ? (int)smaller((uint64_t)budget, method->most_evaluations) : budget,
-        method->trades_off ? "objectives = [{ column = 'Bowl:final' }, { column = 'Reading:final' }]"
-                           : "objective = { column = 'Bowl:final' }",
-        space, more, method->name,
+        method->needs_likelihood ? LIKELIHOOD : "", method->name,
+        method->most_evaluations ? (int)smaller((uint64_t)budget, method->most_evaluations) : budget,
+        objective_of(method), space, more, method->name,
         method->has_axes
             ? "x_axis = { column = 'Bowl:final', cells = 8 }\ny_axis = { column = 'Reading:final', cells = 8 }"
             : "");

@@ -114,7 +114,7 @@ static void ishigamis_shares_are_found_at_any_seed(void)
     int seeds = unit_is_full() ? 1000 : 5, beyond = 0;
     double worst = 0;
     for (int seed = 0; seed < seeds; seed++) {
-        struct finding findings[3];
+        struct finding findings[3] = {0};
         double error = 0;
         analyse_ishigami("saltelli", 4096, seed, (struct experiment){.scale = 1}, findings);
         for (int at = 0; at < 6; at++) {
@@ -135,7 +135,7 @@ static void measure_coverage(const char *design, int samples, double noise, cons
     int seeds = unit_is_full() ? 1000 : 100, count = strcmp(design, "morris") == 0 ? 3 : 2;
     int held[MAX_INDICES] = {0};
     for (int seed = 0; seed < seeds; seed++) {
-        struct finding findings[3];
+        struct finding findings[3] = {0};
         analyse_ishigami(design, samples, seed, (struct experiment){.scale = 1, .noise = noise}, findings);
         for (int factor = 0; factor < 3; factor++)
             for (int index = 0; index < count; index++)
@@ -199,7 +199,7 @@ static void large_means_and_extreme_sizes_cost_no_precision(void)
     static const struct experiment changes[] = {{.shift = 1e10, .scale = 1}, {.scale = 1e300}, {.scale = 1e-300}};
     for (int is_morris = 0; is_morris < 2; is_morris++) {
         const char *design = is_morris ? "morris" : "saltelli";
-        struct finding plain[3], found[3];
+        struct finding plain[3] = {0}, found[3] = {0};
         analyse_ishigami(design, 64, 1, (struct experiment){.scale = 1}, plain);
         for (const struct experiment *change = changes; change < changes + COUNT_OF(changes); change++) {
             analyse_ishigami(design, 64, 1, *change, found);
@@ -217,7 +217,7 @@ static void a_constant_output_has_no_shares_and_no_effects(void)
     /* The second differs in its last bit. */
     static const struct experiment constants[] = {{.shift = 0.1}, {.shift = 1, .noise = 0x1p-51}, {0}};
     for (const struct experiment *constant = constants; constant < constants + COUNT_OF(constants); constant++) {
-        struct finding shares[3], effects[3];
+        struct finding shares[3] = {0}, effects[3] = {0};
         analyse_ishigami("saltelli", 16, 0, *constant, shares);
         analyse_ishigami("morris", 16, 0, *constant, effects);
         for (int at = 0; at < 3 * INDEX_PARTS; at++) {
@@ -232,7 +232,7 @@ static void a_constant_output_has_no_shares_and_no_effects(void)
 static void too_few_rows_give_no_indices(void)
 {
     for (uint64_t every = 1; every <= 2; every++) {
-        struct finding findings[3];
+        struct finding findings[3] = {0};
         analyse_ishigami("morris", 3, 0, (struct experiment){.scale = 1, .left_out_every = every}, findings);
         CU_ASSERT(findings[0].rows == every - 1 && isnan(findings[0].indices[MORRIS_MU_STAR][INDEX_VALUE]));
     }
@@ -256,7 +256,7 @@ static void morris_finds_the_slope_of_every_kind_of_factor(void)
     static const double slopes[] = {1, -2, 3, 4, -5};
     for (int levels = 2; levels <= 8; levels += 2) {
         struct study *study = unit_study(MIXED "design='morris'\nsamples=20\nlevels=%d", levels);
-        struct finding findings[5];
+        struct finding findings[5] = {0};
         analyse((struct experiment){study, linear, .scale = 1}, findings);
         for (int at = 0; at < 5; at++) {
             CU_ASSERT(fabs(findings[at].indices[MORRIS_MU][INDEX_VALUE] - slopes[at]) < 1e-12);
@@ -271,7 +271,7 @@ static void saltelli_shares_out_the_variance_of_every_kind_of_factor(void)
 {
     static const double variances[] = {1.0 / 12, 4.0 / 12, 9.0 / 8, 16.0 / 6, 25.0 / 4};
     struct study *study = unit_study(MIXED "design='saltelli'\nsamples=2048");
-    struct finding findings[5];
+    struct finding findings[5] = {0};
     double total = 0;
     analyse((struct experiment){study, linear, .scale = 1}, findings);
     for (int at = 0; at < 5; at++)
