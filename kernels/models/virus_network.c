@@ -6,6 +6,7 @@ enum { SUSCEPTIBLE, INFECTED, RESISTANT };
     FIELD(int, state, "0 susceptible, 1 infected or 2 resistant") \
     FIELD(int, timer, "Ticks since its last check")
 #define SENSES SENSE(double, risk)
+#define SENSED_IF other->state == INFECTED
 
 #define PARAMS                                                                                         \
     INTEGER(initial_outbreak_size, 3, 0, MAX_MEMBERS, "Nodes that start infected")                     \

@@ -128,23 +128,25 @@ DROVE_INLINE void drove_links_push(struct drove_context *context, const struct d
                                 (uint32_t)word * DROVE_MARKS_IN_A_WORD + (uint32_t)__builtin_ctz(marks));
 }
 
-/* The links that lead to a mark are listed first, since a branch on each would often be mispredicted. */
+/* The links that lead to a mark are listed first, since a branch on each would often be mispredicted, as would one on
+ * where a node's links end. So each node is noted at its first link, and a link's node is the highest so far. */
 DROVE_INLINE void drove_links_pull(struct drove_context *context, const struct drove_sensing *sensing)
 {
     const struct drove_links *links = &sensing->links;
-    uint32_t node = sensing->first, last = links->starts[sensing->end], listed[DROVE_LINKS_AT_ONCE] = {0};
-    for (uint32_t link = links->starts[node]; link < last;) {
-        uint32_t count = 0;
-        for (uint32_t end = last - link < DROVE_LINKS_AT_ONCE ? last : link + DROVE_LINKS_AT_ONCE; link < end; link++) {
+    uint32_t begun[DROVE_LINKS_AT_ONCE] = {0}, nodes[DROVE_LINKS_AT_ONCE] = {0}, listed[DROVE_LINKS_AT_ONCE] = {0};
+    uint32_t node = 0, next = sensing->first, last = links->starts[sensing->end];
+    for (uint32_t first = links->starts[next]; first < last; first += DROVE_LINKS_AT_ONCE) {
+        uint32_t end = last - first < DROVE_LINKS_AT_ONCE ? last : first + DROVE_LINKS_AT_ONCE, count = 0;
+        for (; links->starts[next] < end; next++)
+            begun[links->starts[next] - first] = next;
+        for (size_t link = first; link < end; link++) {
             uint32_t other = drove_node_of_end(links->ends[link]);
-            listed[count] = link;
+            nodes[count] = node = begun[link - first] > node ? begun[link - first] : node;
+            listed[count] = (uint32_t)link;
             count += sensing->marks[other / DROVE_MARKS_IN_A_WORD] >> other % DROVE_MARKS_IN_A_WORD & 1U;
         }
-        for (uint32_t at = 0; at < count; at++) {
-            while (links->starts[node + 1] <= listed[at])
-                node++;
-            drove_node_sense(context, sensing, node, listed[at], links->ends[listed[at]]);
-        }
+        for (uint32_t at = 0; at < count; at++)
+            drove_node_sense(context, sensing, nodes[at], listed[at], links->ends[listed[at]]);
     }
 }
 

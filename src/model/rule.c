@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "model/catalogue.h"
 #include "model/lexer.h"
 
 #include <stdbool.h>
@@ -132,7 +133,17 @@ uint64_t rule_hash(const char *source)
     return hash;
 }
 
-int rule_first_change(const char *kept, const char *given)
+/* Past the definition of SENSED_IF, if it starts here. */
+static size_t pass_sensed_if(const struct token *items, size_t at)
+{
+    if (!token_is(items[at], "#") || !token_is(items[at + 1], "define") || !token_is(items[at + 2], "SENSED_IF"))
+        return at;
+    while (!token_is(items[at], "\n"))
+        at++;
+    return at + 1;
+}
+
+static int first_change(const char *kept, const char *given, bool passes_given_sensed_if)
 {
     struct tokens both[2] = {0};
     tokenise(kept, &both[0]);
@@ -142,9 +153,26 @@ int rule_first_change(const char *kept, const char *given)
     while (old[a].length && are_same(old[a], new[b])) {
         a = pass_help(old, a + 1);
         b = pass_help(new, b + 1);
+        b = passes_given_sensed_if ? pass_sensed_if(new, b) : b;
     }
     int line = are_same(old[a], new[b]) ? 0 : new[b].line;
     for (int at = 0; at < COUNT_OF(both); at++)
         tokens_free(&both[at]);
     return line;
+}
+
+/* The golden digests show that a built-in model's SENSED_IF changes no result. Nothing shows that of any other's. */
+static bool is_built_in_without_sensed_if(const char *text, const char *other)
+{
+    for (int at = 0; at < catalogue_size; at++)
+        if (first_change(other, catalogue[at].source, false) == 0)
+            return first_change(text, other, true) == 0;
+    return false;
+}
+
+int rule_first_change(const char *kept, const char *given)
+{
+    int line = first_change(kept, given, false);
+    return line && !is_built_in_without_sensed_if(kept, given) && !is_built_in_without_sensed_if(given, kept) ? line
+                                                                                                              : 0;
 }

@@ -4,11 +4,12 @@
 
 #include <stdint.h>
 
-/* Returns 0 if they differ only in comments, white space and help texts. Otherwise it is the line of `given` on which
+/* Returns 0 if they differ only in comments, white space and help texts, or if one is a built-in model and the other
+ * lacks only its SENSED_IF. Otherwise it is the line of `given` on which
  * they part. */
 int rule_first_change(const char *kept, const char *given);
 
-/* The same for any two texts that do not differ in that sense. */
+/* The same for any two texts that differ only in comments, white space and help texts. */
 uint64_t rule_hash(const char *source);
 
 #endif

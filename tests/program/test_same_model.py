@@ -133,3 +133,24 @@ def test_so_may_a_users_model():
     run("mine.c --steps 0")
     Path("mine.c").write_text("// Mine\n" + source.replace('#define ABOUT "', '#define ABOUT "Now: '))
     assert "resuming with 1 to do" in drove("run mine.c --steps 0 --reps 2 --out out.h5 --resume").stderr
+
+
+def test_a_built_in_model_may_gain_a_condition_for_being_sensed():
+    study, condition = "--steps 3 --reps 2 --set num_agents=50", "#define SENSED_IF other->state == INFECTED\n"
+    for shard in range(2):
+        drove(f"run virus_network {study} --shard {shard}/2 --out {shard}.h5")
+
+    def make_older(old, new):
+        with h5py.File("0.h5", "r+") as file:
+            source = file["provenance/model_source"]
+            assert old in source[()].decode()
+            source[()] = source[()].decode().replace(old, new)
+
+    resume = f"run virus_network {study} --shard 0/2 --out 0.h5 --resume"
+    make_older(condition, "#define SENSED_IF other->timer\n")
+    assert "another rule of the model" in refusal(resume)
+    make_older("#define SENSED_IF other->timer\n", "")
+    drove(resume)
+    drove("merge 0.h5 1.h5 --out out.h5")
+    drove("merge 1.h5 0.h5 --out other.h5")
+    drove("replay 0.h5 --replicate 0 --out states.h5")

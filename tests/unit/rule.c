@@ -34,6 +34,7 @@ static void only_an_edit_that_can_change_a_result_counts(void)
         {"key", "other", 5},
         {"int f", "// \\\nint f", 6},
         {"; }\n", "; }\nint more;", 6},
+        {"#define TWICE", "#define SENSED_IF other->n\n#define TWICE", 4},
     };
     for (int at = 0; at < COUNT_OF(edits); at++) {
         struct text edited = {0};
