@@ -16,20 +16,22 @@ DROVE_INLINE bool drove_run_may_act(const Run *run)
 }
 
 #ifdef DROVE_CELL_FIELDS
+enum { DROVE_CELL_X_BITS = 16 };
+
 /* A cell's coordinates in one word, which is never DROVE_NO_PLACE. */
 DROVE_INLINE uint32_t drove_cell_pack(uint32_t x, uint32_t y)
 {
-    return y << 16 | x;
+    return y << DROVE_CELL_X_BITS | x;
 }
 
 DROVE_INLINE uint32_t drove_cell_x(uint32_t packed)
 {
-    return packed & 0xFFFFU;
+    return packed & ((1U << DROVE_CELL_X_BITS) - 1);
 }
 
 DROVE_INLINE uint32_t drove_cell_y(uint32_t packed)
 {
-    return packed >> 16;
+    return packed >> DROVE_CELL_X_BITS;
 }
 
 /* The packed cell at an offset, or DROVE_NO_PLACE beyond a BOUNDED edge. */

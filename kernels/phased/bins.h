@@ -5,7 +5,7 @@
 #ifndef DROVE_PHASED_BINS_H
 #define DROVE_PHASED_BINS_H
 
-#include "phased/context.h"
+#include "phased/routes.h"
 
 #ifdef DROVE_HIDES_MEMBERS
 #include "phased/conditions.h"
@@ -93,11 +93,12 @@ DROVE_INLINE void drove_shape_bins(struct drove_context *context, struct drove_b
     }
 }
 
-DROVE_INLINE void drove_bins_find(const struct drove_context *context, struct drove_bins *bins)
+DROVE_INLINE void drove_bins_find_for(const struct drove_context *context,
+                                      DROVE_GLOBAL const struct drove_bin_grid *grid, struct drove_bins *bins)
 {
     UNROLL
     for (int axis = 0; axis < DROVE_DIMENSIONS; axis++) {
-        bins->axes[axis] = context->store->bins.axes[axis];
+        bins->axes[axis] = grid->axes[axis];
 #ifdef DROVE_HAS_DOUBLE_POSITIONS
         bins->sides[axis] = drove_world_side(&context->params, axis);
 #else
@@ -108,20 +109,25 @@ DROVE_INLINE void drove_bins_find(const struct drove_context *context, struct dr
     double range = radius(&context->params);
     bins->radius_squared = range * range;
 #else
-    bins->radius_squared = context->store->bins.radius_squared;
+    bins->radius_squared = grid->radius_squared;
 #endif
 #ifdef DROVE_HAS_WHOLE_POSITIONS
     /* Below this, the rounding to a float lets a radius such as the square root of 5 mean what it says. */
     if (bins->radius_squared >= 0x1p24)
         bins->radius_squared = (double)radius(&context->params) * radius(&context->params);
 #endif
-    bins->count = context->store->bins.count;
+    bins->count = grid->count;
     bins->starts = drove_store_words(context->store, DROVE_PART_BIN_STARTS);
     bins->keys = drove_store_words(context->store, DROVE_PART_BIN_KEYS);
     bins->ranks = bins->keys + context->slots;
     bins->unordered = bins->ranks + context->slots;
     bins->slots = bins->unordered + context->slots;
     drove_members_find(context->store, DROVE_PART_SORTED, &bins->sorted);
+}
+
+DROVE_INLINE void drove_bins_find(const struct drove_context *context, struct drove_bins *bins)
+{
+    drove_bins_find_for(context, &context->store->bins, bins);
 }
 
 /* Which bin an agent is in, along one axis. */
@@ -157,14 +163,20 @@ DROVE_INLINE void drove_bins_clear(struct drove_context *context)
         context->store->bins = grid;
 }
 
+DROVE_INLINE uint32_t drove_bin_key_of(const struct drove_context *context, const struct drove_bins *bins, size_t slot)
+{
+    int row = drove_bin_row_of(bins, &context->members, slot);
+    uint32_t key = (uint32_t)(row * bins->axes[0].bins + drove_bin_of(bins, &context->members, slot, 0));
+#ifdef DROVE_HIDES_MEMBERS
+    key += drove_slot_can_be_sensed(context, slot) ? 0 : (uint32_t)bins->count / DROVE_SETS_OF_BINS;
+#endif
+    return key;
+}
+
 DROVE_INLINE void drove_bins_count(const struct drove_context *context, const struct drove_bins *bins)
 {
     DROVE_EACH_ITEM (slot, context->args, context->member_count) {
-        int row = drove_bin_row_of(bins, &context->members, slot);
-        uint32_t key = (uint32_t)(row * bins->axes[0].bins + drove_bin_of(bins, &context->members, slot, 0));
-#ifdef DROVE_HIDES_MEMBERS
-        key += drove_slot_can_be_sensed(context, slot) ? 0 : (uint32_t)bins->count / DROVE_SETS_OF_BINS;
-#endif
+        uint32_t key = drove_bin_key_of(context, bins, slot);
         bins->keys[slot] = key;
         bins->ranks[slot] = drove_shared_add(&bins->starts[key], 1);
     }
@@ -200,7 +212,62 @@ DROVE_INLINE void drove_bins_order(const struct drove_context *context, const st
     }
 }
 #else
-/* One thread gave the ranks, so each bin is in the order of ids already. */
+/* Buckets divide the bins evenly and in order, so a tile has a run of bins and a run of places. */
+DROVE_INLINE uint32_t drove_bin_multiplier(const struct drove_bins *bins)
+{
+    return UINT32_MAX / (uint32_t)bins->count;
+}
+
+DROVE_INLINE size_t drove_first_bin_of_bucket(const struct drove_bins *bins, size_t bucket)
+{
+    uint64_t multiplier = drove_bin_multiplier(bins);
+    uint64_t bin = (((uint64_t)bucket << DROVE_BUCKET_SHIFT) + multiplier - 1) / multiplier;
+    return bin < bins->count ? bin : bins->count;
+}
+
+DROVE_INLINE void drove_bins_route(struct drove_context *context)
+{
+    struct drove_bin_grid grid = {.crowded = 0};
+    struct drove_bins bins;
+    drove_shape_bins(context, &grid);
+    drove_bins_find_for(context, &grid, &bins);
+    if (context->args.worker == 0)
+        context->store->bins = grid;
+    DROVE_EACH_ITEM (unit, context->args, drove_store_member_units(context->member_count)) {
+        size_t first = unit * DROVE_SUM_UNIT, count = drove_members_in_unit(context, unit);
+        for (size_t slot = first; slot < first + count; slot++)
+            bins.keys[slot] = drove_bin_key_of(context, &bins, slot);
+        drove_route_sort(drove_route_unit_at(context, 0, unit), bins.keys + first, count, 0,
+                         drove_bin_multiplier(&bins));
+    }
+}
+
+/* A counting sort of one tile's bins. Listing an agent moves its bin's start on, so they are then moved back. */
+DROVE_INLINE void drove_bins_sort(const struct drove_context *context)
+{
+    struct drove_bins bins;
+    drove_bins_find(context, &bins);
+    size_t bucket = DROVE_SHARE_FIRST(context->args, DROVE_ROUTE_BUCKETS);
+    size_t first = drove_first_bin_of_bucket(&bins, bucket);
+    size_t end = drove_first_bin_of_bucket(&bins, DROVE_SHARE_END(context->args, DROVE_ROUTE_BUCKETS));
+    uint32_t first_place = 0;
+    for (size_t unit = 0; unit < drove_store_member_units(context->member_count); unit++)
+        first_place += drove_route_unit_at(context, 0, unit)->starts[bucket];
+    for (size_t bin = first; bin < end; bin++)
+        bins.starts[bin] = 0;
+    DROVE_EACH_ROUTED (slot, context, 0)
+        bins.starts[bins.keys[slot]]++;
+    for (uint32_t bin = (uint32_t)first, place = first_place; bin < end; bin++)
+        place += drove_shared_swap(&bins.starts[bin], place);
+    DROVE_EACH_ROUTED (slot, context, 0)
+        bins.unordered[bins.starts[bins.keys[slot]]++] = (uint32_t)slot;
+    for (uint32_t bin = (uint32_t)first, place = first_place; bin < end; bin++)
+        place = drove_shared_swap(&bins.starts[bin], place);
+    if (context->args.worker == 0)
+        bins.starts[bins.count] = context->member_count;
+}
+
+/* One thread has listed each bin, so it is in the order of ids already. */
 DROVE_INLINE void drove_bins_order(const struct drove_context *context, const struct drove_bins *bins)
 {
     DROVE_EACH_ITEM (place, context->args, context->member_count) {

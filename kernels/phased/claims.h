@@ -4,6 +4,7 @@
 #ifndef DROVE_PHASED_CLAIMS_H
 #define DROVE_PHASED_CLAIMS_H
 
+#include "phased/routes.h"
 #include "phased/senses.h"
 
 DROVE_INLINE void drove_claims_make(struct drove_context *context)
@@ -33,12 +34,20 @@ DROVE_INLINE uint64_t drove_claim_rank(const struct drove_context *context, uint
     return (uint64_t)block.word[0] << 32 | id;
 }
 
+#ifndef __OPENCL_VERSION__
+/* The holders of 256 targets go together, so that tiles seldom share a line of the cache. Releasing uses it again. */
+DROVE_INLINE void drove_claims_route(const struct drove_context *context)
+{
+    drove_route_scatter(context, 0, drove_store_words(context->store, DROVE_PART_TARGETS), 8);
+}
+#endif
+
 /* The holder only ever gets better, so the last is the same in any order. */
 DROVE_INLINE void drove_claims_resolve(const struct drove_context *context)
 {
     DROVE_GLOBAL const uint32_t *targets = drove_store_words(context->store, DROVE_PART_TARGETS);
     DROVE_GLOBAL uint32_t *holders = drove_store_words(context->store, DROVE_PART_HOLDERS);
-    DROVE_EACH_ITEM (item, context->args, context->member_count) {
+    DROVE_EACH_ROUTED (item, context, 0) {
         uint32_t slot = (uint32_t)item, expected = 0;
         for (bool goes_on = targets[slot] != DROVE_NO_PLACE; goes_on;) {
             uint32_t holder = drove_shared_swap_if(&holders[targets[slot]], expected, slot + 1);
@@ -68,7 +77,7 @@ DROVE_INLINE void drove_claims_release(const struct drove_context *context)
 {
     DROVE_GLOBAL const uint32_t *targets = drove_store_words(context->store, DROVE_PART_TARGETS);
     DROVE_GLOBAL uint32_t *holders = drove_store_words(context->store, DROVE_PART_HOLDERS);
-    DROVE_EACH_ITEM (slot, context->args, context->member_count)
+    DROVE_EACH_ROUTED (slot, context, 0)
         if (targets[slot] != DROVE_NO_PLACE)
             drove_shared_swap(&holders[targets[slot]], 0);
 }

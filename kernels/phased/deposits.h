@@ -5,6 +5,7 @@
 #define DROVE_PHASED_DEPOSITS_H
 
 #include "phased/cells.h"
+#include "phased/routes.h"
 
 enum { DROVE_ACCUMULATOR_FRACTION, DROVE_ACCUMULATOR_LOW, DROVE_ACCUMULATOR_HIGH, DROVE_ACCUMULATOR_IS_USED };
 
@@ -15,6 +16,21 @@ DROVE_INLINE DROVE_GLOBAL uint32_t *drove_accumulator_at(const struct drove_cont
     return drove_store_words(context->store, DROVE_PART_ACCUMULATORS) +
            (row * (size_t)context->width + drove_cell_x(cell)) * DROVE_ACCUMULATOR_WORDS;
 }
+
+#ifndef __OPENCL_VERSION__
+/* Sums go by row. A largest value needs no route, since most of a crowd's deposits only read it. */
+DROVE_INLINE void drove_deposits_route(const struct drove_context *context)
+{
+    __attribute__((unused)) char *deposits = drove_store_part(context->store, DROVE_PART_DEPOSITS);
+#define LARGEST(layer)
+#define ADDED(layer)                                           \
+    drove_route_scatter(context, DROVE_ACCUMULATOR_ON_##layer, \
+                        drove_deposit_cells(deposits, context->slots, DROVE_DEPOSIT_ON_##layer), DROVE_CELL_X_BITS);
+    DEPOSITS
+#undef LARGEST
+#undef ADDED
+}
+#endif
 
 /* Adding 0 leaves only one zero, as two that compare equal would depend on the order. */
 DROVE_INLINE void drove_deposits_take_largest(const struct drove_context *context, int deposit,
@@ -27,7 +43,7 @@ DROVE_INLINE void drove_deposits_take_largest(const struct drove_context *contex
             continue;
         float value = (float)drove_deposit_values(deposits, context->slots, deposit)[slot] + 0.0F;
         DROVE_EACH_IMAGE (column, row, context, (int)drove_cell_x(cell), (int)drove_cell_y(cell))
-            drove_shared_max(&layer[row * context->stride + column], value);
+            drove_shared_max(&context->args, &layer[row * context->stride + column], value);
     }
 }
 
@@ -46,7 +62,7 @@ DROVE_INLINE void drove_accumulator_add(DROVE_GLOBAL uint32_t *accumulator, int6
 DROVE_INLINE void drove_deposits_accumulate(const struct drove_context *context, int deposit, int accumulator)
 {
     DROVE_GLOBAL char *deposits = drove_store_part(context->store, DROVE_PART_DEPOSITS);
-    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
+    DROVE_EACH_ROUTED (slot, context, accumulator) {
         uint32_t cell = drove_deposit_cells(deposits, context->slots, deposit)[slot];
         if (cell == DROVE_NO_PLACE)
             continue;
@@ -99,24 +115,23 @@ DROVE_INLINE double drove_accumulator_fit(struct drove_context *context, double 
 /* NOLINTBEGIN(bugprone-narrowing-conversions): a total becomes the layer's own type */
 DROVE_INLINE void drove_deposits_add_totals(struct drove_context *context)
 {
-    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
-        __attribute__((unused)) int x, y;
-        __attribute__((unused)) double total, one_half = 0.5;
-        __attribute__((unused)) Cell sample;
+    __attribute__((unused)) int x, y;
+    __attribute__((unused)) double total, one_half = 0.5;
+    __attribute__((unused)) Cell sample;
 #define LARGEST(layer)
-#define ADDED(layer)                                                                                          \
-    if (drove_accumulator_take(context, slot, DROVE_DEPOSIT_ON_##layer, DROVE_ACCUMULATOR_ON_##layer, &x, &y, \
-                               &total)) {                                                                     \
-        sample.layer = one_half;                                                                              \
-        total = drove_accumulator_fit(context, context->cells.layer[y * context->stride + x] + total,         \
-                                      sample.layer == 0, sizeof sample.layer);                                \
-        DROVE_EACH_IMAGE (column, row, context, x, y)                                                         \
-            context->cells.layer[row * context->stride + column] = total;                                     \
-    }
-        DEPOSITS
+#define ADDED(layer)                                                                                              \
+    DROVE_EACH_ROUTED (slot, context, DROVE_ACCUMULATOR_ON_##layer)                                               \
+        if (drove_accumulator_take(context, slot, DROVE_DEPOSIT_ON_##layer, DROVE_ACCUMULATOR_ON_##layer, &x, &y, \
+                                   &total)) {                                                                     \
+            sample.layer = one_half;                                                                              \
+            total = drove_accumulator_fit(context, context->cells.layer[y * context->stride + x] + total,         \
+                                          sample.layer == 0, sizeof sample.layer);                                \
+            DROVE_EACH_IMAGE (column, row, context, x, y)                                                         \
+                context->cells.layer[row * context->stride + column] = total;                                     \
+        }
+    DEPOSITS
 #undef LARGEST
 #undef ADDED
-    }
 }
 /* NOLINTEND(bugprone-narrowing-conversions) */
 #pragma GCC diagnostic pop

@@ -36,7 +36,7 @@
 #if defined(DROVE_HAS_BINS)
 #include "phased/neighbours.h"
 #define DROVE_SENSE_PHASES \
-    (DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_ORDER_BINS) | DROVE_PHASE_BIT(DROVE_PHASE_SENSE))
+    (DROVE_PHASES_OF_BINNING | DROVE_PHASE_BIT(DROVE_PHASE_ORDER_BINS) | DROVE_PHASE_BIT(DROVE_PHASE_SENSE))
 #elif defined(DROVE_HIDES_MEMBERS)
 #include "phased/sparse_links.h"
 #define DROVE_SENSE_PHASES DROVE_PHASES_FROM(DROVE_PHASE_MARK_SENSED, DROVE_PHASE_SENSE)
@@ -49,7 +49,7 @@
 
 #ifdef CLAIMS
 #define DROVE_CLAIM_PHASES \
-    (DROVE_PHASES_FROM(DROVE_PHASE_CLAIM, DROVE_PHASE_RESOLVE) | DROVE_PHASE_BIT(DROVE_PHASE_RELEASE))
+    (DROVE_PHASE_BIT(DROVE_PHASE_CLAIM) | DROVE_PHASE_BIT(DROVE_PHASE_RESOLVE) | DROVE_PHASE_BIT(DROVE_PHASE_RELEASE))
 #else
 #define DROVE_CLAIM_PHASES 0
 #endif
@@ -142,6 +142,30 @@ DROVE_INLINE void drove_phase_dispatch_with_bins(struct drove_context *context, 
             drove_neighbours_sense(context, &bins);
             drove_neighbours_check_hidden(context, &bins);
         }
+}
+#endif
+
+#ifndef __OPENCL_VERSION__
+DROVE_INLINE void drove_phase_dispatch_for_tiles(struct drove_context *context, enum drove_phase phase)
+{
+#ifdef DROVE_HAS_BINS
+    if (phase == DROVE_PHASE_ROUTE_BINS)
+        drove_bins_route(context);
+    if (phase == DROVE_PHASE_SORT_BINS)
+        drove_bins_sort(context);
+#endif
+#ifdef CLAIMS
+    if (phase == DROVE_PHASE_ROUTE_CLAIMS)
+        drove_claims_route(context);
+#endif
+#ifdef LAYERS
+    if (phase == DROVE_PHASE_ROUTE_DEPOSITS)
+        drove_deposits_route(context);
+#endif
+#ifdef DROVE_HAS_OCCUPANCY
+    if (phase == DROVE_PHASE_ROUTE_OCCUPANTS)
+        drove_occupants_route(context);
+#endif
 }
 #endif
 
@@ -266,6 +290,15 @@ DROVE_INLINE void drove_phase_dispatch(struct drove_context *context, enum drove
     case DROVE_PHASE_MEASURE:
         drove_sums_measure(context);
         break;
+#ifndef __OPENCL_VERSION__
+    case DROVE_PHASE_ROUTE_BINS:
+    case DROVE_PHASE_SORT_BINS:
+    case DROVE_PHASE_ROUTE_CLAIMS:
+    case DROVE_PHASE_ROUTE_DEPOSITS:
+    case DROVE_PHASE_ROUTE_OCCUPANTS:
+        drove_phase_dispatch_for_tiles(context, phase);
+        break;
+#endif
     default:
 #ifdef DROVE_HAS_BINS
         drove_phase_dispatch_with_bins(context, phase);

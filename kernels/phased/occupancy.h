@@ -4,6 +4,7 @@
 #define DROVE_PHASED_OCCUPANCY_H
 
 #include "phased/cells.h"
+#include "phased/routes.h"
 
 #pragma push_macro("OCCUPANTS")
 #undef OCCUPANTS
@@ -19,6 +20,20 @@ DROVE_INLINE void drove_occupants_clear(const struct drove_context *context)
     CELL_OCCUPANCY
 #undef OCCUPANTS
 }
+
+#ifndef __OPENCL_VERSION__
+/* By row. */
+DROVE_INLINE void drove_occupants_route(const struct drove_context *context)
+{
+    DROVE_EACH_ITEM (unit, context->args, drove_store_member_units(context->member_count)) {
+        uint32_t rows[DROVE_SUM_UNIT];
+        size_t count = drove_members_in_unit(context, unit);
+        for (size_t at = 0; at < count; at++)
+            rows[at] = (uint32_t)(int)context->members.y[unit * DROVE_SUM_UNIT + at];
+        drove_route_sort(drove_route_unit_at(context, 0, unit), rows, count, 0, DROVE_SCATTERING_MULTIPLIER);
+    }
+}
+#endif
 
 DROVE_INLINE void drove_occupant_add(const struct drove_context *context, DROVE_GLOBAL int *layer, int x, int y)
 {
@@ -42,7 +57,7 @@ DROVE_INLINE void drove_occupants_count(const struct drove_context *context)
 {
     struct drove_cell_planes planes;
     drove_cells_find(context->store, drove_cell_generation(&context->args, true), &planes);
-    DROVE_EACH_ITEM (slot, context->args, context->member_count) {
+    DROVE_EACH_ROUTED (slot, context, 0) {
         drove_member me;
         drove_member_load(&context->members, slot, &me);
         drove_occupant_count(context, &planes, &context->params, &me);

@@ -7,9 +7,10 @@
  * with the same bits.
  *
  * Where items write to one place, they do so in a way that no order changes: a largest value, a sum of whole numbers or
- * the best claimant. A device uses atomics for that, and the host gives the phase to one thread.
+ * the best claimant. A device uses atomics for that, and tiles give each such place to one of them (routes.h).
  *
- * A model has only the phases that its declarations need: see dispatch.h. */
+ * A model has only the phases that its declarations need: see dispatch.h. The ROUTE phases are in no model's set, and
+ * src/model/phased/tiles.c adds them. */
 #ifndef DROVE_PHASED_PHASES_H
 #define DROVE_PHASED_PHASES_H
 
@@ -33,18 +34,22 @@ enum drove_phase {
     DROVE_PHASE_SUM_BINS,   /* on a device, the first half of a scan that several work-groups share */
     DROVE_PHASE_SCAN_BINS,  /* turn the counts into where each bin starts */
     DROVE_PHASE_FILL_BINS,  /* list each bin's agents */
+    DROVE_PHASE_ROUTE_BINS, /* tiles have this and the next in place of those five */
+    DROVE_PHASE_SORT_BINS,
     DROVE_PHASE_ORDER_BINS, /* copy them out by bin and id, since the order of sensing decides how sums round */
 
     DROVE_PHASE_MARK_SENSED, /* find where in a network there is anything to sense (sparse_links.h) */
 
     /* All that a member learns of others is gathered before any of them changes, so members need no second copy. */
-    DROVE_PHASE_SENSE,   /* sense(), for each neighbour (neighbours.h, links.h) */
-    DROVE_PHASE_CLAIM,   /* claim(), which may use what was sensed (claims.h) */
+    DROVE_PHASE_SENSE, /* sense(), for each neighbour (neighbours.h, links.h) */
+    DROVE_PHASE_CLAIM, /* claim(), which may use what was sensed (claims.h) */
+    DROVE_PHASE_ROUTE_CLAIMS,
     DROVE_PHASE_RESOLVE, /* find each target's best claimant */
     DROVE_PHASE_MEMBERS, /* update_agent(), update_node() or an action, in place (members.h) */
     DROVE_PHASE_RELEASE, /* clear the targets that were claimed, now that every agent has read its result */
 
     /* Deposits were only noted, so that every agent saw the same layers. The cells' own rule sees them applied. */
+    DROVE_PHASE_ROUTE_DEPOSITS,
     DROVE_PHASE_DEPOSIT,      /* keep each cell's largest, or add to its accumulator (deposits.h) */
     DROVE_PHASE_ADD_DEPOSITS, /* add each accumulator's total to its cell, with one rounding */
     DROVE_PHASE_CELLS,        /* update_cell() or an action (cells.h) */
@@ -63,6 +68,7 @@ enum drove_phase {
 
     /* Once every agent is where it will be (occupancy.h). */
     DROVE_PHASE_CLEAR_OCCUPANTS,
+    DROVE_PHASE_ROUTE_OCCUPANTS,
     DROVE_PHASE_COUNT_OCCUPANTS,
 
     /* Stats (sums.h). Floating-point sums depend on their order, so the tree is fixed, whoever does the adding. */
@@ -95,7 +101,9 @@ DROVE_INLINE enum drove_phase drove_first_phase(drove_phase_set phases)
 
 #define DROVE_PHASES_OF_REWIRING DROVE_PHASES_FROM(DROVE_PHASE_CHOOSE_SPLICE, DROVE_PHASE_SPLICE)
 #define DROVE_PHASES_OF_EDITS DROVE_PHASES_FROM(DROVE_PHASE_LIST_EDITS, DROVE_PHASE_COMPACT)
-#define DROVE_PHASES_OF_OCCUPANCY DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_OCCUPANTS, DROVE_PHASE_COUNT_OCCUPANTS)
+#define DROVE_PHASES_OF_BINNING DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_FILL_BINS)
+#define DROVE_PHASES_OF_OCCUPANCY \
+    (DROVE_PHASE_BIT(DROVE_PHASE_CLEAR_OCCUPANTS) | DROVE_PHASE_BIT(DROVE_PHASE_COUNT_OCCUPANTS))
 #define DROVE_PHASES_OF_STATS DROVE_PHASES_FROM(DROVE_PHASE_TALLY, DROVE_PHASE_MEASURE)
 
 /* These have one item. */
@@ -104,12 +112,10 @@ DROVE_INLINE enum drove_phase drove_first_phase(drove_phase_set phases)
      DROVE_PHASE_BIT(DROVE_PHASE_MEASURE))
 
 /* On the host, one thread does all of these. They call no rule that scales, and need atomics if they are shared. */
-#define DROVE_PHASES_OF_ONE_THREAD                                                                             \
-    (DROVE_PHASES_OF_ONE_ITEM | DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_BINS, DROVE_PHASE_FILL_BINS) |             \
-     DROVE_PHASE_BIT(DROVE_PHASE_RESOLVE) | DROVE_PHASES_FROM(DROVE_PHASE_RELEASE, DROVE_PHASE_ADD_DEPOSITS) | \
-     DROVE_PHASES_FROM(DROVE_PHASE_SUM_TURNOVER, DROVE_PHASE_RESIZE) | DROVE_PHASE_BIT(DROVE_PHASE_GATHER) |   \
-     DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_INBOXES, DROVE_PHASE_FILL_INBOXES) |                                  \
-     DROVE_PHASE_BIT(DROVE_PHASE_LIST_EDITS) | DROVE_PHASE_BIT(DROVE_PHASE_COUNT_OCCUPANTS))
+#define DROVE_PHASES_OF_ONE_THREAD                                                                                  \
+    (DROVE_PHASES_OF_ONE_ITEM | DROVE_PHASES_FROM(DROVE_PHASE_SUM_TURNOVER, DROVE_PHASE_RESIZE) |                   \
+     DROVE_PHASE_BIT(DROVE_PHASE_GATHER) | DROVE_PHASES_FROM(DROVE_PHASE_CLEAR_INBOXES, DROVE_PHASE_FILL_INBOXES) | \
+     DROVE_PHASE_BIT(DROVE_PHASE_LIST_EDITS))
 
 /* Which of the model's rules a phase calls: one of these, or else an action's number. DROVE_RULE_NONE calls none. */
 enum { DROVE_RULE_STEP = -1, DROVE_RULE_INITIAL = -2, DROVE_RULE_NONE = -3 };
@@ -122,6 +128,9 @@ struct drove_phase_args {
     uint32_t tick, stream;
     int rule;
     uint32_t worker, workers;
+#ifndef __OPENCL_VERSION__
+    struct drove_route_unit *routes; /* that the tiles share, or NULL */
+#endif
 };
 
 /* On a device, a turn is a step, then a stage for each action that is due, then stats. */

@@ -54,6 +54,15 @@ enum {
  * adds every 64th partial sum, and the subtotals are added last. */
 enum { DROVE_SUM_UNIT = 1024, DROVE_SUM_PARTIALS = 16, DROVE_SUM_SUBTOTALS = 64 };
 
+/* A unit's members by bucket, for routes.h. Routes belong to a run's tiles, and are not in its store. */
+enum { DROVE_ROUTE_BUCKET_BITS = 7, DROVE_ROUTE_BUCKETS = 1 << DROVE_ROUTE_BUCKET_BITS };
+
+#ifndef __OPENCL_VERSION__
+struct drove_route_unit {
+    uint16_t starts[DROVE_ROUTE_BUCKETS + 1], members[DROVE_SUM_UNIT];
+};
+#endif
+
 /* One edge's move, as places in the old links. An undirected edge is two links. */
 struct drove_splice {
     uint32_t links;

@@ -1,5 +1,5 @@
-/* How the work of a phase is shared out. On the host each tile takes a run of items, and only a lone thread writes to
- * places that several items may want. On a device work-items take them in turn, and such writes are atomic. */
+/* How the work of a phase is shared out. On the host each tile takes a run of items, and a place that several may want
+ * is written by only one (routes.h). On a device work-items take them in turn, and such writes are atomic. */
 #ifndef DROVE_PHASED_WORK_SHARING_H
 #define DROVE_PHASED_WORK_SHARING_H
 
@@ -24,7 +24,7 @@ DROVE_INLINE bool drove_shared_set_once(DROVE_GLOBAL uint32_t *place, uint32_t v
     return atomic_cmpxchg(place, 0, value) == 0;
 }
 
-DROVE_INLINE void drove_shared_max(DROVE_GLOBAL float *place, float value)
+DROVE_INLINE void drove_shared_max(const struct drove_phase_args *args, DROVE_GLOBAL float *place, float value)
 {
     DROVE_GLOBAL uint32_t *bits = (DROVE_GLOBAL uint32_t *)place;
     for (uint32_t seen = atomic_or(bits, 0), old = ~seen; seen != old && value > as_float(seen);) {
@@ -72,9 +72,17 @@ DROVE_INLINE bool drove_shared_set_once(uint32_t *place, uint32_t value)
     return __atomic_compare_exchange_n(place, &none, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-DROVE_INLINE void drove_shared_max(float *place, float value)
+/* Likewise. */
+DROVE_INLINE void drove_shared_max(const struct drove_phase_args *args, float *place, float value)
 {
-    *place = value > *place ? value : *place;
+    float seen;
+    if (args->workers == 1) {
+        *place = value > *place ? value : *place;
+        return;
+    }
+    __atomic_load(place, &seen, __ATOMIC_RELAXED);
+    while (value > seen && !__atomic_compare_exchange(place, &seen, &value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
 }
 
 #endif

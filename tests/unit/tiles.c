@@ -107,6 +107,18 @@ static void any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none(vo
                                2 + (round + at) % 3);
 }
 
+/* Over several units of a route, in worlds so small that many agents write to each cell and its images. */
+static void crowds_are_routed_to_tiles_with_the_results_of_none(void)
+{
+    static const char *const studies[] = {
+        "model='herd'\nset={" CROWD(2500, 23) ", crowd=2500, range=0.7, max_agents=6000}",
+        "model='couriers'\nset={" CROWD(2100, 30) ", max_agents=6000}",
+        "model='beacons'\nset={num_agents=3073, range=1}",
+    };
+    for (int at = 0; at < COUNT_OF(studies); at++)
+        compare_with_whole(unit_study("run={steps=12, replicates=2}\n%s", studies[at]), 2 + at);
+}
+
 static void actions_fall_between_the_same_steps(void)
 {
     compare_with_whole(unit_study("model='sir'\nrun={steps=60, replicates=4}\n"
@@ -195,6 +207,6 @@ static void tiles_are_for_large_runs_with_workers_to_spare(void)
 
 SUITE(tiles, TEST(any_cut_gives_the_results_of_none),
       TEST(any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none),
-      TEST(actions_fall_between_the_same_steps), TEST(a_stop_condition_leaves_every_tile_at_its_tick),
-      TEST(a_timeout_ends_all_tiles_at_one_tick), TEST(endless_tiles_hide_no_other_run_and_yield_to_a_stop),
-      TEST(tiles_are_for_large_runs_with_workers_to_spare));
+      TEST(crowds_are_routed_to_tiles_with_the_results_of_none), TEST(actions_fall_between_the_same_steps),
+      TEST(a_stop_condition_leaves_every_tile_at_its_tick), TEST(a_timeout_ends_all_tiles_at_one_tick),
+      TEST(endless_tiles_hide_no_other_run_and_yield_to_a_stop), TEST(tiles_are_for_large_runs_with_workers_to_spare));

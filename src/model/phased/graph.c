@@ -237,7 +237,7 @@ enum start graph_build(struct phased_world *world, const struct link_source *lef
         return start;
     if (source.nodes && !are_there)
         world->links_digest =
-            world->driver->digest_links(store, (struct drove_phase_args){0, 0, DROVE_RULE_NONE, 0, 1});
+            world->driver->digest_links(store, (struct drove_phase_args){0, 0, DROVE_RULE_NONE, 0, 1, NULL});
     world->link_source = source;
     return START_OK;
 }

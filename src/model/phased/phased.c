@@ -93,7 +93,7 @@ void phased_execute(struct phased_world *world, drove_phase_set phases, struct d
 
 static void execute_whole(struct phased_world *world, drove_phase_set phases, int rule, uint32_t stream)
 {
-    phased_execute(world, phases, (struct drove_phase_args){world->tick, stream, rule, 0, 1});
+    phased_execute(world, phases, (struct drove_phase_args){world->tick, stream, rule, 0, 1, NULL});
     phased_write_note(world);
 }
 
@@ -228,7 +228,7 @@ static enum drove_halt phased_halt(const struct world *any)
 static uint64_t phased_digest(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
-    struct drove_phase_args whole = {world->tick, 0, DROVE_RULE_NONE, 0, 1};
+    struct drove_phase_args whole = {world->tick, 0, DROVE_RULE_NONE, 0, 1, NULL};
     if (phased_halt(any))
         return 0;
     bool is_known = graph_left_in_store(world).nodes;

@@ -27,8 +27,9 @@ struct phased_world {
     const double *config;
     struct drove_store *store;
     size_t bytes, capacity;
-    struct link_source link_source; /* of the run that was started in the store, if it was not loaded */
-    uint64_t links_digest;          /* of the links from that source */
+    struct link_source link_source;  /* of the run that was started in the store, if it was not loaded */
+    uint64_t links_digest;           /* of the links from that source */
+    struct drove_route_unit *routes; /* while it is in tiles */
     uint32_t tick;
     bool is_measured;         /* whether the store's stats are of this tick */
     atomic_bool is_cut_short; /* and not failed, if the store reports a failure */

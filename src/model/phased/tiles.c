@@ -19,10 +19,25 @@ struct tile {
     int stage_began;
 };
 
+/* Tiles need a route before each phase in which several members may write to one place. */
+static drove_phase_set with_routes(drove_phase_set phases)
+{
+    if (phases & DROVE_PHASES_OF_BINNING)
+        phases ^= DROVE_PHASES_OF_BINNING | DROVE_PHASES_FROM(DROVE_PHASE_ROUTE_BINS, DROVE_PHASE_SORT_BINS);
+    if (phases & DROVE_PHASE_BIT(DROVE_PHASE_RESOLVE))
+        phases |= DROVE_PHASE_BIT(DROVE_PHASE_ROUTE_CLAIMS);
+    if (phases & DROVE_PHASE_BIT(DROVE_PHASE_ADD_DEPOSITS))
+        phases |= DROVE_PHASE_BIT(DROVE_PHASE_ROUTE_DEPOSITS);
+    if (phases & DROVE_PHASE_BIT(DROVE_PHASE_COUNT_OCCUPANTS))
+        phases |= DROVE_PHASE_BIT(DROVE_PHASE_ROUTE_OCCUPANTS);
+    return phases;
+}
+
 /* The phases of one pass, or none if it is past the last. */
 static drove_phase_set phases_of_pass(drove_phase_set phases, int pass)
 {
     drove_phase_set found = 0;
+    phases = with_routes(phases);
     for (int at = 0; at <= pass; at++) {
         drove_phase_set shared = phases & ~DROVE_PHASES_OF_ONE_THREAD, first_shared = shared & -shared;
         found = phases & (first_shared - 1) ? phases & (first_shared - 1) : first_shared;
@@ -80,6 +95,10 @@ static struct tile *share_cut(struct world *any, int index, int count, struct ne
     struct tile *tile = alloc_lines(1, sizeof *tile);
     *tile = (struct tile){world, (uint32_t)index, (uint32_t)count, world->tick, world->is_measured, 0, 0};
     neighbours->count = 0;
+    if (index == 0 && world->model->kind == DROVE_KIND_AGENTS) {
+        size_t units = drove_store_member_units(world->store->capacity) * larger(world->driver->accumulators, 1);
+        world->routes = alloc_zeroed(units, sizeof *world->routes);
+    }
     return tile;
 }
 
@@ -89,7 +108,8 @@ static void make_pass(const struct tile *tile, drove_phase_set all_phases, int p
     bool is_shared = !(phases & DROVE_PHASES_OF_ONE_THREAD);
     if (is_shared || tile->index == 0)
         phased_execute(tile->world, phases,
-                       (struct drove_phase_args){tile->tick, stream, rule, tile->index, is_shared ? tile->count : 1});
+                       (struct drove_phase_args){tile->tick, stream, rule, tile->index, is_shared ? tile->count : 1,
+                                                 tile->world->routes});
 }
 
 static void share_step(struct tile *tile, uint32_t tick_reached, int pass)
@@ -142,6 +162,8 @@ static void share_join(struct tile *tile)
     tile->world->tick = tile->tick;
     tile->world->is_measured = tile->is_measured;
     phased_write_note(tile->world);
+    free(tile->world->routes);
+    tile->world->routes = NULL;
     free(tile);
 }
 
