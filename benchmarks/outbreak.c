@@ -1,4 +1,4 @@
-#define ABOUT "An SEIR outbreak on a contact network, for benchmarks/outbreak.py"
+#define ABOUT "An SEIR outbreak on a contact network, for benchmarks/outbreaks.py"
 
 enum { SUSCEPTIBLE, EXPOSED, INFECTIOUS, RECOVERED };
 #define FIELDS FIELD(int, state, "0 susceptible, 1 exposed, 2 infectious or 3 recovered")
