@@ -167,6 +167,9 @@ static const struct drove_phased_driver drove_phased_driver = {
 #ifdef DROVE_HIDES_MEMBERS
     .hides_members = true,
 #endif
+#ifdef DROVE_SKIPS_UPDATES
+    .skips_updates = true,
+#endif
 #ifdef DROVE_HAS_REWIRING
     .rewires = true,
 #endif

@@ -21,7 +21,7 @@ struct drove_phased_driver {
     const char *edge_layer_names;               /* separated by |, or NULL without EDGE_LAYERS */
     int edge_layers;                            /* 1 without them, or 0 if it is no network */
     bool sees_edges, rewires, has_depth;
-    bool hides_members;                    /* with SENSED_IF */
+    bool hides_members, skips_updates;     /* with SENSED_IF, and with UPDATED_IF */
     uint32_t halo;                         /* cells beyond each edge */
     uint32_t sums, deposits, accumulators; /* sums; layers in DEPOSITS; and those that are ADDED */
     struct {

@@ -246,8 +246,21 @@ DROVE_INLINE uint32_t drove_nodes_due(const struct drove_context *context, const
     return due;
 }
 
+/* By its bits, since a tally may tell one zero from the other. */
+DROVE_INLINE bool drove_batch_changes_node(const struct drove_context *context, const struct drove_member_batch *batch,
+                                           size_t slot)
+{
+    bool differs = false;
+#define FIELD(type, name, help) \
+    differs |= __builtin_memcmp(batch->fields.name, &context->members.name[slot], sizeof(type)) != 0;
+    DROVE_MEMBER_FIELDS
+#undef FIELD
+    return differs;
+}
+
 DROVE_INLINE void drove_nodes_step_due(struct drove_context *context, const struct drove_member_parts *parts)
 {
+    uint32_t *changes = drove_store_words(context->store, DROVE_PART_CHANGES);
     DROVE_EACH_ITEM (word, context->args, drove_mark_words(context)) {
         size_t first = word * DROVE_MARKS_IN_A_WORD, left = context->member_count - first;
         uint32_t due = left < DROVE_MARKS_IN_A_WORD ? drove_nodes_due(context, parts, first, (uint32_t)left)
@@ -256,6 +269,7 @@ DROVE_INLINE void drove_nodes_step_due(struct drove_context *context, const stru
             struct drove_member_batch batch;
             size_t slot = first + (size_t)__builtin_ctz(due);
             drove_member_advance(context, parts, true, slot, &batch, 0);
+            changes[word] |= (uint32_t)drove_batch_changes_node(context, &batch, slot) << (slot - first);
             drove_batch_store(context, parts, &batch, slot, 1);
         }
     }

@@ -33,6 +33,7 @@ enum drove_part {
     DROVE_PART_SENT,       /* messages */
     DROVE_PART_RECEIVED,
     DROVE_PART_INBOXES, /* each member's first */
+    DROVE_PART_CHANGES, /* with UPDATED_IF, on the host: a bit for each node that has changed since the last tally */
     DROVE_PART_PARTIAL_SUMS,
     DROVE_PART_COUNTS, /* of histograms */
     DROVE_PART_MEASURES,
@@ -110,6 +111,7 @@ struct drove_store {
     uint32_t earlier_members;
     uint32_t message_room, messages_sent, messages_received;
     uint32_t link_room, edits;
+    uint32_t keeps_partials, padding;               /* whether the partial sums are right but for DROVE_PART_CHANGES */
     uint32_t given_of_layer[DROVE_MAX_EDGE_LAYERS]; /* a bit for the weight and each field that its edge list gives */
     struct drove_splice splice;
     struct drove_diagnostics diagnostics;

@@ -4,6 +4,9 @@
 #define DROVE_PHASED_SUMS_H
 
 #include "phased/run.h"
+#ifdef DROVE_SKIPS_UPDATES
+#include "phased/conditions.h"
+#endif
 
 union drove_sum_list {
     Sums sums;
@@ -107,11 +110,43 @@ DROVE_INLINE void drove_unit_add(const struct drove_context *context, size_t uni
 #endif
 }
 
+#if defined(DROVE_SKIPS_UPDATES) && !defined(__OPENCL_VERSION__)
+/* Beyond this, a whole unit in vectors is quicker. */
+enum { DROVE_MOST_PARTIALS_REDONE = 4, DROVE_MARK_WORDS_IN_A_UNIT = DROVE_SUM_UNIT / DROVE_MARKS_IN_A_WORD };
+
+/* Add up again only the partial sums in which a node has changed. Returns false if the whole unit is to be done. */
+DROVE_INLINE bool drove_unit_refresh(const struct drove_context *context, size_t unit)
+{
+    uint32_t *changes = drove_store_words(context->store, DROVE_PART_CHANGES) + unit * DROVE_MARK_WORDS_IN_A_UNIT;
+    uint32_t stale = 0;
+    for (int word = 0; word < DROVE_MARK_WORDS_IN_A_UNIT; word++)
+        stale |= drove_shared_swap(&changes[word], 0);
+    stale = (stale | stale >> DROVE_SUM_PARTIALS) & ((1U << DROVE_SUM_PARTIALS) - 1);
+    if (!context->store->keeps_partials || __builtin_popcount(stale) > DROVE_MOST_PARTIALS_REDONE)
+        return false;
+    size_t end =
+        (unit + 1) * DROVE_SUM_UNIT < context->member_count ? (unit + 1) * DROVE_SUM_UNIT : context->member_count;
+    for (; stale; stale &= stale - 1) {
+        size_t partial = (size_t)__builtin_ctz(stale);
+        struct drove_partials partials = {{{0}}};
+        for (size_t slot = unit * DROVE_SUM_UNIT + partial; slot < end; slot += DROVE_SUM_PARTIALS)
+            drove_partial_add(context, false, slot, &partials, 0);
+        for (size_t sum = 0; sum < DROVE_SUM_COUNT; sum++)
+            drove_sums_of_unit(context, unit, sum)[partial] = partials.of[sum][0];
+    }
+    return true;
+}
+#else
+#define drove_unit_refresh(context, unit) false
+#endif
+
 DROVE_INLINE void drove_sums_tally(const struct drove_context *context)
 {
     size_t per_unit = DROVE_SHARES_OF_UNIT;
     drove_measures_tally(context);
     DROVE_EACH_ITEM (item, context->args, drove_sums_units(context) * per_unit) {
+        if (drove_unit_refresh(context, item))
+            continue;
         struct drove_partials partials = {{{0}}};
         drove_unit_add(context, item / per_unit, item % per_unit, &partials);
         for (size_t sum = 0; sum < DROVE_SUM_COUNT; sum++)
@@ -158,6 +193,7 @@ DROVE_INLINE void drove_sums_measure(const struct drove_context *context)
     union drove_sample sample = {.stats = total.sums};
 #endif
     drove_sample_store(&sample, drove_store_stats(store));
+    store->keeps_partials = true;
 }
 
 #endif

@@ -71,6 +71,6 @@ RULE void talk(const Params *p, Node *me, const Senses *senses, Run *run)
 
 RULE void tally_node(const Params *p, const Node *me, Sums *sums)
 {
-    sums->memory = me->memory;
+    sums->memory = me->memory / (0.3 + p->zeal);
     sums->talking = me->breath > 0;
 }

@@ -1,6 +1,7 @@
 """SENSED_IF and UPDATED_IF change no result of a model that keeps to them, and fail the runs of one that does not.
 tests/unit/tiles.c cuts the same models into tiles, and tests/device/phases.c gives them to both sorts of kernel."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -10,12 +11,27 @@ import pytest
 from harness import ROOT, command, drove, errors, execute, full_only, notes, run
 
 OUTBREAK = ROOT / "benchmarks/outbreak.c"
+# The actions of the first change what every node adds to its stats, at ticks when few nodes change by themselves.
 STUDIES = {
-    "whispers": "--steps 12 --act rouse@5 --vary num_agents=9,33,300,2100 --vary directed=0,1 --vary hush=0,2",
-    "beacons": "--steps 6 --vary num_agents=0,1,40,900 --vary lit_share=0,0.1,1 --vary range=1,20",
-    "outbreak": "--steps 25 --set first_cases=9 --set spread=0.2 --act rewire@3 --vary keep_rewiring=0,1 "
-    "--vary directed=0,1 --vary num_agents=70,2500",
+    "whispers": (
+        'action = [{ id = "rouse", tick = 8 }, { name = "calm", tick = 5, set = { zeal = 0.02 } }]',
+        {"num_agents": [9, 33, 300, 4200], "directed": [False, True], "hush": [0, 3]},
+    ),
+    "beacons": ("", {"num_agents": [0, 1, 40, 900], "lit_share": [0, 0.1, 1], "range": [1, 20]}),
+    "outbreak": (
+        'set = { first_cases = 9, spread = 0.3 }\naction = [{ id = "rewire", tick = 3 }]',
+        {"num_agents": [70, 2500], "directed": [False, True], "keep_rewiring": [False, True]},
+    ),
 }
+
+
+def run_study(model, given):
+    more, factors = STUDIES[model]
+    listed = ", ".join(f'{{ param = "{name}", values = {json.dumps(values)} }}' for name, values in factors.items())
+    Path("spec.toml").write_text(
+        f'model = "{given}"\nrun = {{ steps = 12 }}\n{more}\n[[block]]\nfactors = [{listed}]\n'
+    )
+    return run("spec.toml --threads 1")
 
 
 def source_of(model):
@@ -27,8 +43,8 @@ def test_the_conditions_change_no_bit(model):
     plain, removed = re.subn(r"#define (SENSED|UPDATED)_IF .*\n", "", source_of(model))
     assert removed
     Path("plain.c").write_text(plain)
-    without = run(f"plain.c {STUDIES[model]} --threads 1")
-    found = run(f"{OUTBREAK if model == 'outbreak' else model} {STUDIES[model]} --threads 1")
+    without = run_study(model, "plain.c")
+    found = run_study(model, OUTBREAK if model == "outbreak" else model)
     assert len(set(found["digest"].flat)) > found["digest"].size / 2
     for name in ["digest", "Infectious" if model == "outbreak" else "Memory"]:
         np.testing.assert_array_equal(found[name], without[name], name)

@@ -95,7 +95,8 @@ static void any_share_of_a_grid_agents_or_a_network_gives_the_results_of_none(vo
         "model='couriers'\nset={" CROWD(400, 20) ", max_agents=2000}\naction=[{id='thin', tick=9}]",
         "model='ties'\nset={num_agents=150, max_mean_degree=150}\naction=[{id='gather', tick=5}]\n"
         "[[block]]\nfactors=[{param='directed', values=[false, true]}]",
-        "model='whispers'\nset={num_agents=1500}\naction=[{id='rouse', tick=20}]\n"
+        "model='whispers'\nset={num_agents=1500}\n"
+        "action=[{id='rouse', tick=21}, {name='rest', tick=30, set={talkers=0, zeal=0.01}}]\n"
         "[[block]]\nfactors=[{param='directed', values=[false, true]}, {param='zeal', values=[0.03, 0.1]}]",
         "model='beacons'\nset={num_agents=700}",
         "model='crystal'\nset={grid_width=300, grid_height=7, grid_depth=20}\naction=[{id='lift', tick=5}]",

@@ -214,6 +214,7 @@ static void phased_act(struct world *any, const struct scheduled_action *schedul
 {
     (void)tick;
     struct phased_world *world = phased_of(any);
+    world->store->keeps_partials = false;
     if (scheduled->setting_count)
         plan_apply_settings(scheduled, world->config, world->store->values);
     else
@@ -257,6 +258,7 @@ static bool phased_load(struct world *any, const double *values, uint64_t seed, 
     if (write_head(world, values, seed, note) != START_OK || !stream_get(stream, world->store, world->bytes))
         return false;
     values_find_data(&world->model->schema, world->inputs, world->store->values);
+    world->store->keeps_partials = false; /* a device notes no changes */
     world->tick = tick;
     world->is_measured = world->driver->reads_stats;
     phased_write_note(world);

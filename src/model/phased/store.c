@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "model/phased/graph.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -135,6 +136,8 @@ uint64_t store_lay_out(const struct drove_model *model, const struct input *inpu
         [DROVE_PART_SENT] = messages,
         [DROVE_PART_RECEIVED] = messages,
         [DROVE_PART_INBOXES] = driver->message_bytes ? word * slots : 0,
+        [DROVE_PART_CHANGES] =
+            driver->skips_updates ? drove_store_member_units(head->capacity) * DROVE_SUM_UNIT / CHAR_BIT : 0,
         [DROVE_PART_PARTIAL_SUMS] = sizeof(double) * driver->sums * (DROVE_SUM_SUBTOTALS + units * DROVE_SUM_PARTIALS),
         [DROVE_PART_COUNTS] = word * driver->measures.counts,
         [DROVE_PART_MEASURES] =

@@ -136,6 +136,8 @@ static void share_step(struct tile *tile, uint32_t tick_reached, int pass)
 static void share_act(struct tile *tile, const struct scheduled_action *scheduled, uint32_t tick, int pass)
 {
     (void)tick;
+    if (pass == 0 && tile->index == 0)
+        tile->world->store->keeps_partials = false;
     if (scheduled->setting_count && pass == 0 && tile->index == 0)
         plan_apply_settings(scheduled, tile->world->config, tile->world->store->values);
     if (scheduled->setting_count)
