@@ -136,13 +136,17 @@ DROVE_INLINE drove_word drove_cells_next_in(const struct drove_move_summary *sum
  * between them. AVX-512 shares the sums of columns instead. */
 enum { DROVE_ROWS_TOGETHER = 4 };
 
+#if DROVE_LANES < 16 && DROVE_COUNTED_STATES == 1 && NEIGHBOURS == 8 && UPDATE == SYNCHRONOUS
+#define DROVE_STEPS_ROWS_TOGETHER true
+#else
+#define DROVE_STEPS_ROWS_TOGETHER false
+#endif
+
 /* They must have the same bits for cells, and none but the last may be the grid's bottom row. */
-DROVE_INLINE bool drove_rows_go_together(const struct drove_lattice *lattice, bool has_draws, uint32_t index)
+DROVE_INLINE bool drove_rows_go_together(const struct drove_lattice *lattice, uint32_t index)
 {
     uint32_t last = index + DROVE_ROWS_TOGETHER - 1, bottom = lattice->shape.last_row;
-    return DROVE_LANES < 16 && DROVE_COUNTED_STATES == 1 && NEIGHBOURS == 8 && UPDATE == SYNCHRONOUS &&
-           __builtin_constant_p(has_draws) && !has_draws && last < lattice->end_row &&
-           (last <= bottom || index > bottom);
+    return last < lattice->end_row && (last <= bottom || index > bottom);
 }
 
 DROVE_INLINE void drove_rows_step_together(const struct drove_lattice *lattice,
@@ -187,7 +191,8 @@ DROVE_INLINE void drove_lattice_step(struct drove_lattice *lattice, const struct
     if (has_draws)
         drove_draws_begin(&draws, lattice, lattice->back, table, tick, DROVE_STREAM_STEP);
     for (uint32_t index = lattice->first_row, end = lattice->end_row; index < end; index++) {
-        if (drove_rows_go_together(lattice, has_draws, index)) {
+        if (DROVE_STEPS_ROWS_TOGETHER && __builtin_constant_p(has_draws) && !has_draws &&
+            drove_rows_go_together(lattice, index)) {
             drove_rows_step_together(lattice, summary, index);
             index += DROVE_ROWS_TOGETHER - 1;
             continue;

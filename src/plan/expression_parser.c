@@ -79,7 +79,7 @@ static void next_token(struct parser *parser)
         end = closing + 1;
     } else if (isdigit((unsigned char)start[*start == '.'])) {
         parser->kind = TOKEN_NUMBER;
-        (void)!strtod(start, (char **)&end);
+        (void)strtod(start, (char **)&end);
     } else if (is_in_name(*start)) {
         parser->kind = TOKEN_NAME;
         while (is_in_name(*end))

@@ -200,7 +200,7 @@ static void report(const struct estimation *estimation, const double *values, co
             parts[INDEX_HIGH] = ldexp(*values + *half_widths, exponent);
         }
     }
-    for (int factor = 0; factor < analysis->factor_count && estimation->pairs; factor++) {
+    for (int factor = 0; factor < analysis->factor_count && estimation->pairs && findings->with; factor++) {
         for (int other = factor + 1; other < analysis->factor_count; other++, values++, half_widths++) {
             const double parts[INDEX_PARTS] = {*values, *values - *half_widths, *values + *half_widths};
             memcpy(findings[factor].with[other], parts, sizeof parts);
