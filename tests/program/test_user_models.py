@@ -304,11 +304,12 @@ def test_the_rules_of_built_in_models_are_vectorised(model, files):
         or "lacks" in drove("plan sir --isa avx2", code=None).stderr
     ):
         pytest.skip("this reads GCC's report on AVX2")
-    shutil.copy(ROOT / f"kernels/models/{model}.c", ".")
+    # With SENSED_IF, links are walked one at a time.
+    Path(f"{model}.c").write_text(re.sub("#define SENSED_IF.*", "", (ROOT / f"kernels/models/{model}.c").read_text()))
     said = drove(f"plan {model}.c --isa avx2", env={"DROVE_CFLAGS": "-fopt-info-vec-optimized"}).stderr
     for file in files.split():
         text = (ROOT / f"kernels/phased/{file}.h").read_text()
-        line = text[: text.index("VECTORISED\n")].count("\n") + 2
+        line = text[: text.rindex("VECTORISED\n")].count("\n") + 2
         assert re.search(rf"{file}.h:{line}:\d+: optimized: loop vectorized using 32", said)
 
 
