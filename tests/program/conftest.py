@@ -1,4 +1,29 @@
+import random
+from collections import defaultdict
+
 import pytest
+from harness import FULL
+
+# These guard the bits and the released files, or take their own samples.
+UNSAMPLED = {"test_golden", "test_same_bits", "test_released_files", "test_docs"}
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of a test with over two cases, the default run takes a seeded half. The full run and -k take them all."""
+    if FULL or config.option.keyword:
+        return
+    cases = defaultdict(list)
+    for item in items:
+        if item.path.stem not in UNSAMPLED and not item.get_closest_marker("skipif"):
+            cases[f"{item.path.stem}.{item.originalname}"].append(item)
+    left_out = [
+        item
+        for name, each in cases.items()
+        if len(each) > 2
+        for item in random.Random(name).sample(each, len(each) // 2)
+    ]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(autouse=True)

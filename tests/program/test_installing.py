@@ -84,6 +84,7 @@ def test_neither_program_looks_for_libraries_in_the_current_folder(moved):
             assert all(entry.startswith(("/", "$ORIGIN")) for entry in search_path.split(":")), search_path
 
 
+@full_only
 def test_every_installed_example_has_the_files_that_it_reads(moved):
     examples = moved / "share/drove/jobs/examples"
     names = sorted(path.relative_to(EXAMPLE.parent) for path in EXAMPLE.parent.rglob("*.toml"))
@@ -130,6 +131,7 @@ def test_the_package_works_as_it_unpacks(package, reference):
     use_as_a_newcomer(usr, reference)
 
 
+@full_only
 def test_the_package_asks_for_every_library_and_program_that_it_uses(package):
     def named_in(field):
         return set(re.findall(r"(?:^|[,|] )([\w.+-]+)", execute(["dpkg-deb", "--field", package, field]).stdout))
