@@ -5,7 +5,7 @@ import pytest
 from harness import FULL
 
 # These guard the bits and the released files, or take their own samples.
-UNSAMPLED = {"test_golden", "test_same_bits", "test_released_files", "test_docs"}
+UNSAMPLED = ("test_golden", "same_bits", "test_released_files", "test_docs")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -14,7 +14,7 @@ def pytest_collection_modifyitems(config, items):
         return
     cases = defaultdict(list)
     for item in items:
-        if item.path.stem not in UNSAMPLED and not item.get_closest_marker("skipif"):
+        if not item.path.stem.endswith(UNSAMPLED) and not item.get_closest_marker("skipif"):
             cases[f"{item.path.stem}.{item.originalname}"].append(item)
     left_out = [
         item
