@@ -134,6 +134,8 @@ void events_close(struct events *events, int code, const struct error *err)
         add_count(&json, "not_needed", events->end.not_needed);
         add_count(&json, "reused", events->reused);
         add_count(&json, "checkpoints", events->end.checkpoints);
+        add_count(&json, "checkpoints_written", events->end.checkpoints_written);
+        json_number(&json, "checkpoint_seconds", events->end.checkpoint_s);
     }
     print(events, &json);
     close(events->descriptor);

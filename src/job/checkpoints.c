@@ -118,6 +118,8 @@ void job_close_checkpoints(struct job *job, struct results *results, int ending)
 {
     const struct checkpoint_folder *folder = job->study->checkpoints;
     bool has_dropped_a_run = comm_sum(atomic_load(&folder->has_dropped_a_run)) > 0;
+    job->checkpoints_written = comm_sum(atomic_load(&folder->tally.written));
+    job->checkpoint_us = comm_sum(atomic_load(&folder->tally.microseconds));
     struct text line = {0};
     if (job->comm->rank != 0)
         return;

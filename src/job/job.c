@@ -194,6 +194,8 @@ static int announce_end(struct job *job, bool is_stopped, struct error *err)
                           .not_ok = statuses_not_ok(statuses),
                           .not_needed = statuses[STATUS_NOT_NEEDED],
                           .checkpoints = job->checkpoints,
+                          .checkpoints_written = job->checkpoints_written,
+                          .checkpoint_s = (double)job->checkpoint_us / 1e6,
                           .seconds = clock_seconds() - job->began};
     end.how = is_stopped ? JOB_STOPPED : end.how;
     end.done = end.runs - statuses[STATUS_PENDING];

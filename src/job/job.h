@@ -31,6 +31,9 @@ struct job_end {
     uint64_t runs, done, not_ok; /* of those that are needed */
     uint64_t done_now, not_needed;
     uint64_t checkpoints; /* pending runs that have one */
+    /* Of this job, over all ranks. */
+    uint64_t checkpoints_written;
+    double checkpoint_s;
     double seconds;
 };
 

@@ -19,6 +19,7 @@ struct job {
     uint64_t runs;        /* of this shard */
     int watched;          /* a reducer, or -1 */
     uint64_t checkpoints; /* runs that have one, after a stop */
+    uint64_t checkpoints_written, checkpoint_us;
     struct target target;
     struct reuse reuse;
     const char *runs_folder; /* NULL unless the model is an existing program */

@@ -91,11 +91,13 @@ void checkpoint_write(struct stepper *stepper, double worked_s, double began,
 {
     struct checkpoint_folder *folder = stepper->study->checkpoints;
     int at_first = atomic_fetch_add(&folder->writers, 1) + 1;
-    checkpoint_file_write(folder, stepper->recorder.outcome->run, worked_s, write, context);
+    bool is_written = checkpoint_file_write(folder, stepper->recorder.outcome->run, worked_s, write, context);
     int at_last = atomic_fetch_sub(&folder->writers, 1);
     stepper->saved_at = clock_seconds();
     stepper->saved_tick = stepper->cursor.tick;
     stepper->saving_s = stepper->saved_at - began;
+    atomic_fetch_add(&folder->tally.written, is_written);
+    atomic_fetch_add(&folder->tally.microseconds, (uint64_t)(1e6 * stepper->saving_s));
     checkpoint_folder_note_cost(folder, stepper->saving_s, at_first > at_last ? at_first : at_last);
 }
 

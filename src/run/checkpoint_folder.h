@@ -29,6 +29,17 @@ struct checkpoint_options {
     void (*warn)(const char *line); /* from any thread */
 };
 
+/* The checkpoints that were written whole, and the time of every attempt. */
+struct checkpoint_tally {
+    _Atomic uint64_t written, microseconds;
+};
+
+static inline void checkpoint_tally_move(struct checkpoint_tally *to, struct checkpoint_tally *from)
+{
+    atomic_fetch_add(&to->written, atomic_exchange(&from->written, 0));
+    atomic_fetch_add(&to->microseconds, atomic_exchange(&from->microseconds, 0));
+}
+
 struct checkpoint_folder {
     struct checkpoint_options options;
     const struct plan *plan;
@@ -41,6 +52,7 @@ struct checkpoint_folder {
     struct text warnings; /* that have been given */
     /* What saving a run has taken lately, and its share of that among those that were saved at once; or 0. */
     _Atomic double cost_s, share_s;
+    struct checkpoint_tally tally;
     atomic_int writers;
     _Atomic double stopped_at;     /* on clock_seconds(), once the job has begun to stop; or 0 */
     atomic_bool has_dropped_a_run; /* at a stop, since its model cannot be saved */

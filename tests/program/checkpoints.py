@@ -1,5 +1,6 @@
 """Stopping jobs in the middle of their runs, and looking at the checkpoints that they leave."""
 
+import json
 import os
 import signal
 import struct
@@ -28,6 +29,12 @@ def saved_ticks():
 
 def complaints(said):
     return [line for line in said.splitlines() if "starts again" in line or "not saved" in line]
+
+
+def tally(line, **how):
+    """The checkpoints that a job says it wrote, and their seconds."""
+    end = json.loads(drove(f"{line} --progress json", **how).stdout.splitlines()[-1])
+    return end["checkpoints_written"], end["checkpoint_seconds"]
 
 
 def job(study):

@@ -12,7 +12,7 @@ import data_models
 import h5py
 import numpy as np
 import pytest
-from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when
+from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when, tally
 from harness import DROVE, FULL, ROOT, drove, errors, full_only, preload, read, run, size, world
 from sequential_models import write_model
 
@@ -235,6 +235,13 @@ def test_a_full_disk_costs_checkpoints_and_no_commit(kind):
     full = preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=1, FAULT_IN="checkpoints")
     said = finish(f"{LONG} --save-every 0 --backend cpu", env=full)
     assert said.count("was not saved, and a stop will cost it its work: No space left on device") == 1
+
+
+def test_the_last_event_counts_the_checkpoints_that_were_written():
+    line = f"run {LONG} --save-every 0 --backend cpu --out out.h5 --overwrite"
+    assert min(tally(f"{line} --threads 1", ranks=2)) > 0
+    assert tally(line.replace("--save-every 0", "--save-every 1h")) == (0, 0)
+    assert tally(line, env=preload("faulty_writes", FAULT_KIND="full", FAULT_AT=1, FAULT_IN="checkpoints"))[0] == 0
 
 
 def test_a_commit_that_finds_the_disk_full_removes_checkpoints():

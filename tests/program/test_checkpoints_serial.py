@@ -4,7 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when
+from checkpoints import FOLDER, complaints, finish, job, relay, saved_ticks, stop_at_next_checkpoint, stop_when, tally
 from harness import FULL, drove, full_only, read
 
 MODEL = """
@@ -126,6 +126,11 @@ def test_a_model_that_does_not_say_how_is_told_at_a_stop():
     assert code == 75
     assert f"will start again from tick 0, since walk cannot be saved; define {PLAIN}" in said
     assert not saved_ticks()
+
+
+def test_the_checkpoints_of_a_subprocess_are_counted():
+    write_model(PLAIN)
+    assert min(tally("run walk.c --steps 300 --save-every 0 --out out.h5")) > 0
 
 
 def test_a_missing_save_is_named():

@@ -20,6 +20,7 @@ bool checkpoint_news_exchange(struct checkpoint_news *news, struct runner *runne
     if (checkpoint_job_is_stopping(runner->study))
         atomic_store(&news->job_is_stopping, true);
     runner->earlier_s = atomic_load(&news->earlier_s);
+    checkpoint_tally_move(&folder->tally, &news->tally);
     bool is_saving = atomic_load(&news->is_saving);
     double saving_s = atomic_exchange(&news->saving_s, 0);
     if (is_saving || saving_s > 0)
@@ -71,6 +72,7 @@ bool checkpoint_news_rest(struct checkpoint_news *news, struct stepper *stepper)
         return true;
     atomic_store(&news->is_saving, true);
     (is_stopping ? checkpoint_save_at_stop : checkpoint_save)(stepper);
+    checkpoint_tally_move(&news->tally, &stepper->study->checkpoints->tally);
     atomic_store(&news->saving_s, stepper->saving_s);
     atomic_store(&news->is_saving, false);
     return !is_stopping;

@@ -12,6 +12,7 @@ struct checkpoint_news {
     /* From the subprocess. The lane clears the time of a save, and the flag of a warning, when it has taken them. */
     _Atomic uint32_t is_saving, has_warning;
     _Atomic double earlier_s, saving_s;
+    struct checkpoint_tally tally;
     char warning[256];
 };
 
