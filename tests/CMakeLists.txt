@@ -111,7 +111,8 @@ endforeach()
 set_tests_properties(program.compare program.scaling PROPERTIES LABELS full)
 drove_pytest(benchmarks
   "${CMAKE_CURRENT_SOURCE_DIR}/program/test_compare.py::test_a_peer_agrees_with_drove_and_is_timed[c]"
-  ${CMAKE_CURRENT_SOURCE_DIR}/program/test_scaling.py::test_a_strong_point_that_differs_is_named_and_kept)
+  ${CMAKE_CURRENT_SOURCE_DIR}/program/test_scaling.py::test_a_strong_point_that_differs_is_named_and_kept
+  "${CMAKE_CURRENT_SOURCE_DIR}/program/test_scaling.py::test_a_ready_made_workload_gives_the_same_results_on_every_layout[python]")
 
 # The longest start first, so that no core waits for one of them at the end.
 set_tests_properties(device.phases program.devices program.docs program.interruptions program.same_bits program.slurm

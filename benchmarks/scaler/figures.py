@@ -14,6 +14,7 @@ class Sample:
 
     own: Reading
     base: Reading | None
+    workers: int
     widening: float  # its workers over the base's
     run_bytes: int
 
@@ -43,7 +44,7 @@ def work_s(reading: Reading) -> float:
     return reading.work_s
 
 
-COLUMNS = [
+USUAL_COLUMNS = [
     Column("command_s", "command s", ".2f", lambda sample: sample.own.command_s, shows_range=True),
     Column("work_s", "work s", ".2f", lambda sample: sample.own.work_s),
     Column("startup_s", "start-up s", ".2f", lambda sample: sample.own.command_s - sample.own.work_s),
@@ -54,6 +55,11 @@ COLUMNS = [
     Column("commit_overhead", "commit", ".1%", lambda sample: sample.own.commit_overhead),
     Column("write_mb_s", "write MB/s", ".1f", lambda at: at.own.runs * at.run_bytes / at.own.commit_s / 1e6),
 ]
+CHECKPOINT_COLUMNS = [
+    Column("checkpoints", "checkpoints", ",.0f", lambda sample: sample.own.checkpoints),
+    Column("checkpoint_overhead", "their time", ".2%", lambda at: at.own.checkpoint_s / at.workers / at.own.work_s),
+]
+COLUMNS = [*USUAL_COLUMNS, *CHECKPOINT_COLUMNS]
 
 
 @dataclass(frozen=True)
@@ -75,8 +81,9 @@ class Point:
 
 def point_of(plan: Plan, kind: str, layout: Layout, readings: dict[Trial, Reading]) -> Point:
     base, trials = plan.layouts[0], plan.trials_of(kind, layout)
+    widening = layout.workers / base.workers
     samples = [
-        Sample(readings[trial], readings.get(beside), layout.workers / base.workers, plan.workload.run_bytes)
+        Sample(readings[trial], readings.get(beside), layout.workers, widening, plan.workload.run_bytes)
         for trial, beside in zip(trials, plan.trials_of(kind, base), strict=True)
         if trial in readings
     ]

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from timing import DEFAULT_DROVE
 
+from scaler.ready_made import DEFAULT, WORKLOADS
+
 KINDS = ["strong", "weak"]
 EXAMPLES = """\
 examples:
   scaling.py                                              up to this machine's or allocation's cores
+  scaling.py --workload python                            another ready-made study
   scaling.py --ranks 1,2,4 --threads 1,8 -- study.toml    a study of your own
   scaling.py --slurm --nodes 16 --partition big           as Slurm jobs
 
@@ -47,7 +50,8 @@ def parse(description: str | None) -> argparse.Namespace:
         allow_abbrev=False,
     )
     add = parser.add_argument_group("work").add_argument
-    add("study", nargs="*", metavar="SPEC.toml|MODEL", help="as for drove run (default: a built-in SIR study)")
+    add("study", nargs="*", metavar="SPEC.toml|MODEL", help="as for drove run, in place of --workload")
+    add("--workload", choices=list(WORKLOADS), help=f"a ready-made study (default: {DEFAULT})")
     add("--kind", choices=KINDS, help="only this kind of scaling (default: both)")
     add("--seconds", type=seconds, help="the length of a weak point, and of the widest strong one, if scaling is ideal")
     add("--replicates", type=count, metavar="N", help="of a strong point, in place of --seconds")
@@ -90,6 +94,10 @@ def parse(description: str | None) -> argparse.Namespace:
     options = parser.parse_args()
     if options.seconds and options.replicates:
         parser.error("give --seconds or --replicates, not both")
+    if options.study and options.workload:
+        parser.error("give --workload or a study of your own, not both")
+    if not options.study:
+        options.workload = options.workload or DEFAULT
     if options.report and options.overwrite:
         parser.error("--overwrite would remove what --report is to report")
     for name in ["partition", "account", "time", "sbatch", "together", "no_wait"]:

@@ -39,6 +39,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Workload:
+    name: str | None  # if it is ready-made
     title: str
     words: list[str]  # of `drove run`, without the spec or the replicates
     spec: str | None  # as Drove spells it out

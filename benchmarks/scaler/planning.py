@@ -15,10 +15,11 @@ from scaler.launcher import read_launcher
 from scaler.layouts import choose_layouts, find_machine
 from scaler.options import KINDS
 from scaler.plan import Layout, Plan
+from scaler.ready_made import WORKLOADS
 from scaler.workload import Probe, check_study, probe, study_words
 
 # These decide what is measured. The others may change from one command to the next.
-FIXED = ["kind", "seconds", "replicates", "rounds", "launcher", "slurm", "partition"]
+FIXED = ["workload", "kind", "seconds", "replicates", "rounds", "launcher", "slurm", "partition"]
 FIXED += ["ranks", "threads", "nodes", "cores_per_node", "ranks_per_node", "oversubscribe"]
 LONGEST_DEFAULT_S, SHORTEST_DEFAULT_S, BASE_POINT_S = 10, 2, 120
 
@@ -53,13 +54,14 @@ def choose_replicates(options: argparse.Namespace, found: Probe, layouts: list[L
 
 
 def make_plan(options: argparse.Namespace, drove: str, folder: Folder) -> Plan:
-    if options.study:
-        check_study(drove, options.study)
+    study = options.study or WORKLOADS[options.workload]
+    check_study(drove, study)
     machine = find_machine(options, drove)
     layouts, left_out = choose_layouts(options, machine)
     launcher = read_launcher(options.launcher, layouts)
     folder.clear()
-    found = probe(drove, options.study, folder, bool(options.seconds or not (options.study or options.replicates)))
+    for_length = bool(options.seconds or not (options.study or options.replicates))
+    found = probe(drove, study, options.workload, folder, for_length)
     kinds = [options.kind] if options.kind else KINDS
     if found.decides_its_runs and (kinds != ["strong"] or options.seconds or options.replicates):
         raise Refusal(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timing import print_table
 
-from scaler.figures import COLUMNS, Column, Point, Spread
+from scaler.figures import COLUMNS, USUAL_COLUMNS, Column, Point, Spread
 from scaler.plan import Layout, Trial
 from scaler.trials import Reading
 
@@ -26,12 +26,14 @@ def cell(point: Point, column: Column) -> str:
 
 
 def as_text(points: list[Point], rounds: int) -> str:
-    rows = [["layout", "nodes", "runs", *(column.heading for column in COLUMNS), ""]]
+    has_checkpoints = any(point.rounds and point.figures["checkpoints"].max for point in points)
+    columns = COLUMNS if has_checkpoints else USUAL_COLUMNS
+    rows = [["layout", "nodes", "runs", *(column.heading for column in columns), ""]]
     for point in points:
         labels = ["oversubscribed"] if point.oversubscribed else []
         labels += [f"{point.rounds} of {rounds} rounds"] if point.rounds < rounds else []
         what = [point.layout.name, str(point.layout.nodes), f"{point.runs:,}"]
-        rows.append([*what, *(cell(point, column) for column in COLUMNS), ", ".join(labels)])
+        rows.append([*what, *(cell(point, column) for column in columns), ", ".join(labels)])
     with redirect_stdout(io.StringIO()) as text:
         print_table(rows)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

@@ -1,5 +1,6 @@
 """Running one trial, and reading what it cost from its results file."""
 
+import json
 import shlex
 import time
 from collections import Counter
@@ -10,6 +11,7 @@ from scaler.commands import Failure, call, counted, failure_of, hash_of, json_of
 from scaler.folder import Folder, load, save
 from scaler.launcher import launch_words
 from scaler.plan import Plan, Trial
+from scaler.ready_made import WITH_CHECKPOINTS
 from scaler.sameness import compare_with_its_size
 from scaler.workload import study_words
 
@@ -22,6 +24,8 @@ class Reading:
     commits: int
     commit_s: float
     commit_overhead: float
+    checkpoints: int
+    checkpoint_s: float  # summed over workers
     runs: int
     not_ok: int
     file_bytes: int
@@ -49,6 +53,19 @@ def is_oversubscribed(ranks: list[Any]) -> bool:
     return any(rank["workers"] > rank["cores"] for rank in ranks) or max(users.values(), default=0) > 1
 
 
+def checkpoints_of(plan: Plan, printed: str) -> tuple[int, float]:
+    """How many were written, and their seconds, which only the job's last event tells."""
+    ends = [json.loads(line) for line in printed.splitlines() if line.startswith('{"event": "end"')]
+    if not ends or "checkpoints_written" not in ends[-1]:
+        raise Failure(
+            "Drove did not report its checkpoints; build it from this checkout, and leave its output as it is"
+        )
+    written = ends[-1]["checkpoints_written"]
+    if not written and plan.workload.name == WITH_CHECKPOINTS:
+        raise Failure("no checkpoint was written; the trial's log has any warning")
+    return written, ends[-1]["checkpoint_seconds"]
+
+
 def measure(plan: Plan, folder: Folder, trial: Trial) -> Reading:
     if hash_of(plan.drove) != plan.drove_hash:
         raise Failure(f"{plan.drove} has changed since the benchmark began")
@@ -60,7 +77,7 @@ def measure(plan: Plan, folder: Folder, trial: Trial) -> Reading:
         raise Failure(f"the launcher started a job of {counted(len(placed), 'rank')}, and not {layout.ranks}")
     study, *further = study_words(plan.workload, folder, trial.replicates)
     backend = [] if any(word.startswith(("--backend", "--device")) for word in further) else ["--backend", "cpu"]
-    words = [*drove, "run", study, *further, *backend, *threads, "--out", str(results)]
+    words = [*drove, "run", study, *further, *backend, *threads, "--progress", "json", "--out", str(results)]
     results.unlink(missing_ok=True)
     began = time.perf_counter()
     done = call(words, plan.workload.folder)
@@ -74,6 +91,7 @@ def measure(plan: Plan, folder: Folder, trial: Trial) -> Reading:
         why = "".join(f": {note['note']}" for note in shown["notes"][:1])
         raise Failure(f"no run was ok{why}" if shown["finished"] else "Drove stopped before the last run")
     runs = shown["done"] - statuses["not_needed"]
+    checkpoints, checkpoint_s = checkpoints_of(plan, done.stdout)
     return Reading(
         command_s=command_s,
         work_s=max(rank["wall_s"] for rank in ranks),
@@ -81,6 +99,8 @@ def measure(plan: Plan, folder: Folder, trial: Trial) -> Reading:
         commits=shown["commits"],
         commit_s=shown["commit_s"],
         commit_overhead=shown["commit_overhead"],
+        checkpoints=checkpoints,
+        checkpoint_s=checkpoint_s,
         runs=runs,
         not_ok=runs - statuses["ok"],
         file_bytes=results.stat().st_size,

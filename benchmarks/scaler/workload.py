@@ -12,13 +12,10 @@ from scaler.commands import Refusal, call, exported, failure_of, json_of, output
 from scaler.folder import Folder
 from scaler.plan import Workload
 
-# A slow epidemic that is alive at the last tick, so that every run costs much the same.
-BUILT_IN = shlex.split(
-    "sir --set grid_width=256 --set grid_height=256 --set infection_rate=0.01 --set recovery_rate=0.005 --steps 1000"
-)
-OURS = ["--out", "--threads", "--shard", "--resume", "--retry-failed", "--overwrite", "--time-limit"]
+OURS = ["--out", "--threads", "--shard", "--resume", "--retry-failed", "--overwrite", "--time-limit", "--progress"]
 PROBE_S = 1
 REPLICATES = re.compile(r"^replicates = \d+$", re.MULTILINE)
+SCRIPT = re.compile(r'^model = "(?=[^/].*\.(py|R):)', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,18 @@ def study_words(workload: Workload, folder: Folder, replicates: int) -> list[str
     return [str(spec), *workload.words]
 
 
+def escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def link_neighbours(home: Path, folder: Folder) -> None:
+    """A results file has no copy of the modules and data that a script or program finds beside its spec."""
+    for entry in home.iterdir():
+        link = folder.study / entry.name
+        if not link.exists() and not re.fullmatch(r"\d+reps\.toml", entry.name) and entry != folder.path:
+            link.symlink_to(entry)
+
+
 def unpack(drove: str, results: Path, original: Path, folder: Folder) -> str:
     """Copies the spec with its model and inputs, so that jobs in a queue do not see later edits. Returns its text."""
     output_of([drove, "show", str(results), "--unpack", str(folder.study)])
@@ -69,22 +78,21 @@ def unpack(drove: str, results: Path, original: Path, folder: Folder) -> str:
             if not given:
                 raise Refusal(f'cannot find the input {name} in {original}; write it as {name} = "FILE"')
             copy.symlink_to(home / given[2])
-    as_argument = str(home).replace("{", "{{").replace("}", "}}")
-    quoted = as_argument.replace("\\", "\\\\").replace('"', '\\"')
+    if re.search(r"^\[(worker|command)\]$", spec, re.MULTILINE):
+        link_neighbours(home, folder)
+    quoted = escaped(str(home).replace("{", "{{").replace("}", "}}"))
+    spec = SCRIPT.sub(lambda found: found[0] + escaped(f"{home}/"), spec, count=1)
     return re.sub(r"\{\{|\{spec_dir\}", lambda found: "{{" if found[0] == "{{" else quoted, spec)
 
 
-def run_briefly(drove: str, study: list[str], results: Path) -> Any:
-    """On one core of this machine. Returns what `drove show` says of it."""
-    how = ["--backend", "cpu", "--threads", "1", "--time-limit", str(PROBE_S), "--quiet", "--overwrite"]
+def run_briefly(drove: str, study: list[str], results: Path, is_ready_made: bool) -> Any:
+    """On one core of this machine. Returns what `drove show` says of it. A ready-made study is known to end soon."""
+    how = ["--backend", "cpu", "--threads", "1", "--quiet", "--overwrite"]
+    how += [] if is_ready_made else ["--time-limit", str(PROBE_S)]
     done = call([drove, "run", *without("--device", study), *how, "--out", str(results)])
     if done.returncode not in (0, 3, 75):
         raise failure_of(done)
     return json_of([drove, "show", str(results), "--json", "--rows", "1"])
-
-
-def run_seconds(shown: Any) -> float | None:
-    return shown["ranks"][0]["wall_s"] / shown["done"] if shown["done"] else None
 
 
 def numbers_in_a_run(drove: str, study: list[str], results: Path) -> tuple[int, int]:
@@ -99,12 +107,13 @@ def numbers_in_a_run(drove: str, study: list[str], results: Path) -> tuple[int, 
     return reducers, ticks * len(headings[headings.index("tick") + 1 :])
 
 
-def probe(drove: str, given: list[str], folder: Folder, for_length: bool) -> Probe:
+def probe(drove: str, study: list[str], name: str | None, folder: Folder, for_length: bool) -> Probe:
     """With `for_length`, a study that ends too soon to be timed is run again with more replicates."""
-    study, results = given or BUILT_IN, folder.results("probe")
-    shown = first = run_briefly(drove, study, results)
+    results, is_ready_made = folder.results("probe"), name is not None
+    shown = first = run_briefly(drove, study, results, is_ready_made)
     reducers, samples = numbers_in_a_run(drove, study, results)
     workload = Workload(
+        name=name,
         title=shlex.join(study),
         words=study[1:] if is_spec(study) else without("--reps", study),
         spec=unpack(drove, results, Path(study[0]), folder) if is_spec(study) else None,
@@ -115,7 +124,10 @@ def probe(drove: str, given: list[str], folder: Folder, for_length: bool) -> Pro
         run_s=None,
     )
     decides_its_runs = "search" in shown or "adaptive" in shown
-    while for_length and not decides_its_runs and shown["finished"] and shown["ranks"][0]["wall_s"] < PROBE_S / 2:
-        shown = run_briefly(drove, study_words(workload, folder, 8 * shown["replicates"]), results)
+    # The runs' own times leave out a worker's imports, but also most of the cost of a tiny run.
+    clock = "busy_s" if is_ready_made else "wall_s"
+    while for_length and not decides_its_runs and shown["finished"] and shown["ranks"][0][clock] < PROBE_S / 2:
+        shown = run_briefly(drove, study_words(workload, folder, 8 * shown["replicates"]), results, is_ready_made)
     results.unlink()
-    return Probe(replace(workload, run_s=run_seconds(shown)), first["replicates"], decides_its_runs)
+    run_s = shown["ranks"][0][clock] / shown["done"] if shown["done"] else None
+    return Probe(replace(workload, run_s=run_s), first["replicates"], decides_its_runs)

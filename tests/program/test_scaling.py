@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import slurm_cluster
-from harness import DROVE, EXAMPLE, FULL, MPIRUN, ROOT, drove, execute, files_here, read, show, size
+from harness import DROVE, EXAMPLE, FULL, MPIRUN, ROOT, drove, execute, files_here, preload, read, show, size
 
 SCALING = [sys.executable, "-B", str(ROOT / "benchmarks/scaling.py"), "--drove", str(DROVE), "--out", "out"]
 SMALL = f"sir {size(16)} --steps 10 --vary infection_rate=0.1,0.2"
@@ -30,6 +30,7 @@ argv = ["sh", "{spec_dir}/sim.sh", "{replicate}"]
 stats = ["Value"]
 """
 SIM = 'echo Value; for tick in 0 1 2; do if [ "$LAYOUT $1 $tick" = "1x2 %d %d" ]; then echo 9; else echo 5; fi; done'
+FULL_DISK = preload("faulty_writes", FAULT_KIND="full", FAULT_AT=1, FAULT_IN="checkpoints")
 
 full_only = pytest.mark.skipif(not FULL, reason="the benchmark's rarer paths belong to the full tests")
 
@@ -38,6 +39,12 @@ def without_matplotlib():
     Path("hidden").mkdir(exist_ok=True)
     Path("hidden/matplotlib.py").write_text("raise ImportError('hidden')")
     return {"PYTHONPATH": str(Path("hidden").resolve())}
+
+
+def with_mesa():
+    """Workers use the python3 on the PATH."""
+    modules = [without_matplotlib()["PYTHONPATH"], str(DROVE.parent / "python")]
+    return {"PYTHONPATH": ":".join(modules), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
 
 def scaling(line, code=0, plots=False):
@@ -230,6 +237,7 @@ def test_a_launcher_that_starts_other_ranks_than_asked_fails_the_point():
     [
         ("--ranks 1,0", "'0' is not a whole number above 0"),
         ("--partition big", "--partition needs --slurm"),
+        ("--workload python -- sir", "give --workload or a study of your own"),
         ("--report", "holds no scaling benchmark"),
         ("--drove nowhere", "cannot find the program nowhere"),
         (f"{TWO_CORES} --ranks 3", "no layout fits 1 node of 2 cores"),
@@ -266,6 +274,44 @@ def test_the_built_in_study_is_sized_from_a_probe():
     scaling(f"{THREADS} --launcher none --seconds 0.3")
     plan = json.loads(Path("out/plan.json").read_text())
     assert 0 <= plan["replicates"] - 2 * 0.3 / plan["workload"]["run_s"] < 2
+
+
+@pytest.mark.parametrize("name", ["sequential", "python", pytest.param("mesa", marks=full_only)])
+def test_a_ready_made_workload_gives_the_same_results_on_every_layout(name):
+    line = f"{THREADS} --launcher none --replicates 2 --keep --workload"
+    done = execute([*SCALING, *shlex.split(line), name], 0, with_mesa())
+    assert "Results: identical in all 3 trials.\n" in done.stdout
+    assert "checkpoints" not in done.stdout.partition("Strong scaling")[2]
+    model = {"sequential": "sugarscape", "python": "epidemic.py:simulate", "mesa": ":BoltzmannWealth"}[name]
+    assert model in show("out/results/reference-2reps.h5")["model"]
+    assert "before a change to --workload;" in scaling(f"{line} automaton", code=2).stderr
+
+
+@full_only
+def test_checkpoints_are_counted_and_a_trial_without_any_fails():
+    line = f"{TWO_CORES} --ranks 2 --rounds 1 --replicates 2 --workload checkpoints"
+    assert re.search(r"checkpoints +their time", scaling(line).stdout)
+    (trial,) = rows_of("trials.csv")
+    assert int(trial["checkpoints"]) >= 2
+    share = float(trial["checkpoint_s"]) / (2 * float(trial["work_s"]))
+    assert float(points()["strong", "2x1"]["checkpoint_overhead"]) == pytest.approx(share)
+    assert share > 0
+    full = shlex.join(f"{name}={value}" for name, value in FULL_DISK.items())
+    line = f"{TWO_CORES} --threads 1 --rounds 1 --replicates 1 --workload checkpoints --overwrite"
+    launcher = shlex.quote(f"env RANKS={{ranks}} {full}")
+    assert "no checkpoint was written" in scaling(f"{line} --launcher {launcher}", code=3).stdout
+
+
+def test_a_spec_finds_its_script_modules_and_data():
+    Path("my study/specs").mkdir(parents=True)
+    Path("my study/sim.py").write_text("from part import HALF\ndef f(seed): return HALF + int(open('n.txt').read())\n")
+    Path("my study/part.py").write_text("HALF = 0.5\n")
+    Path("my study/specs/n.txt").write_text("7\n")
+    Path("my study/specs/2reps.toml").write_text('model = "../sim.py:f"\nworker = { link = ["n.txt"] }\n')
+    assert "identical" in scaling(f"{THREADS} --launcher none --keep --replicates 2 'my study/specs/2reps.toml'").stdout
+    assert read("out/results/reference-2reps.h5")["value:final"].tolist() == [[7.5, 7.5]]
+    scaling(f"{THREADS} --launcher none --overwrite --kind strong -- {SMALL}")
+    assert Path("my study/specs/n.txt").exists()
 
 
 @pytest.fixture(scope="module")
@@ -312,6 +358,13 @@ def test_jobs_wait_in_the_queue_and_are_submitted_again_only_if_they_fail(cluste
     assert "Results: identical in all 3 trials." in on_slurm(cluster, line)
     assert jobs_so_far() == [narrow, str(int(wide) + 1)]
     assert hosts_of_trials() == [1, 1, nodes]
+
+
+@pytest.mark.parametrize("name", ["sequential", "python", "checkpoints"])
+def test_ready_made_workloads_run_as_jobs(cluster, name):
+    line = f"--slurm --launcher srun --ranks 1,2 --ranks-per-node 1 --rounds 1 --replicates 2 --workload {name}"
+    assert "Results: identical in all 3 trials." in on_slurm(cluster, line)
+    assert hosts_of_trials() == [1, 1, 2]
 
 
 def test_a_job_that_slurm_refuses_is_reported(cluster):
