@@ -50,7 +50,7 @@ static double value_of(const struct posterior *posterior, const struct history *
 }
 
 /* Summed from one particle's value, so that particles which agree give exactly that. */
-double posterior_mean(const struct posterior *posterior, const struct history *history, int factor)
+static double posterior_mean(const struct posterior *posterior, const struct history *history, int factor)
 {
     double origin = value_of(posterior, history, 0, factor), sum = 0;
     for (size_t at = 0; at < posterior->count; at++)
@@ -58,7 +58,7 @@ double posterior_mean(const struct posterior *posterior, const struct history *h
     return origin + sum;
 }
 
-double posterior_sd(const struct posterior *posterior, const struct history *history, int factor)
+static double posterior_sd(const struct posterior *posterior, const struct history *history, int factor)
 {
     double mean = posterior_mean(posterior, history, factor), sum = 0;
     for (size_t at = 0; at < posterior->count; at++) {
@@ -80,7 +80,9 @@ static int by_value(const void *a, const void *b)
     return (one->weight > other->weight) - (one->weight < other->weight);
 }
 
-double posterior_quantile(const struct posterior *posterior, const struct history *history, int factor, double share)
+/* A value that some particle has. */
+static double posterior_quantile(const struct posterior *posterior, const struct history *history, int factor,
+                                 double share)
 {
     struct weighted *sorted = alloc_zeroed(posterior->count, sizeof *sorted);
     for (size_t at = 0; at < posterior->count; at++)
@@ -95,10 +97,28 @@ double posterior_quantile(const struct posterior *posterior, const struct histor
     return value;
 }
 
-double posterior_statistic(const struct posterior *posterior, const struct history *history, int which, int factor)
+static double statistic(const struct posterior *posterior, const struct history *history, enum posterior_table table,
+                        int factor)
 {
-    static const double shares[POSTERIOR_STATISTICS] = {[2] = 0.5, 0.025, 0.975};
-    if (which < 2)
-        return which == 0 ? posterior_mean(posterior, history, factor) : posterior_sd(posterior, history, factor);
-    return posterior_quantile(posterior, history, factor, shares[which]);
+    static const double shares[] = {
+        [POSTERIOR_TABLE_MEDIAN] = 0.5, [POSTERIOR_TABLE_LOW] = 0.025, [POSTERIOR_TABLE_HIGH] = 0.975};
+    if (table == POSTERIOR_TABLE_MEAN)
+        return posterior_mean(posterior, history, factor);
+    if (table == POSTERIOR_TABLE_SD)
+        return posterior_sd(posterior, history, factor);
+    return posterior_quantile(posterior, history, factor, shares[table]);
+}
+
+void posterior_fill(const struct posterior *posterior, const struct history *history, enum posterior_table table,
+                    double *cells)
+{
+    if (table == POSTERIOR_TABLE_CONFIG || table == POSTERIOR_TABLE_WEIGHT) {
+        for (size_t at = 0; at < posterior->count; at++)
+            cells[at] = table == POSTERIOR_TABLE_CONFIG ? (double)posterior->configs[at] : posterior->weights[at];
+    } else if (table == POSTERIOR_TABLE_ESS) {
+        *cells = posterior->ess;
+    } else if (posterior->count) {
+        for (int factor = 0; factor < history->factors; factor++)
+            cells[factor] = statistic(posterior, history, table, factor);
+    }
 }

@@ -22,11 +22,6 @@ struct posterior posterior_within(const struct particle *particles, size_t count
 struct posterior posterior_tempered(const struct particle *particles, size_t count, double power);
 void posterior_free(struct posterior *posterior);
 
-/* In the factor's own units. Each needs a particle. A quantile is a value that some particle has. */
-double posterior_mean(const struct posterior *posterior, const struct history *history, int factor);
-double posterior_sd(const struct posterior *posterior, const struct history *history, int factor);
-double posterior_quantile(const struct posterior *posterior, const struct history *history, int factor, double share);
-
 /* Rows for a method's list of tables. */
 #define POSTERIOR_PARTICLE_TABLES                                                             \
     {"particle", "The particles of the posterior", 0, {NULL}, true},                          \
@@ -43,9 +38,24 @@ double posterior_quantile(const struct posterior *posterior, const struct histor
     {                                                                               \
         "posterior_ci95_high", "The weighted 97.5% quantile", 0, {"factor"}, false  \
     }
-enum { POSTERIOR_STATISTICS = 5 };
 
-/* The one at this place in POSTERIOR_STATISTIC_TABLES. */
-double posterior_statistic(const struct posterior *posterior, const struct history *history, int which, int factor);
+/* Those rows, in their order. */
+enum posterior_table {
+    POSTERIOR_TABLE_PARTICLE,
+    POSTERIOR_TABLE_CONFIG,
+    POSTERIOR_TABLE_WEIGHT,
+    POSTERIOR_TABLE_ESS,
+    POSTERIOR_TABLE_MEAN,
+    POSTERIOR_TABLE_SD,
+    POSTERIOR_TABLE_MEDIAN,
+    POSTERIOR_TABLE_LOW,
+    POSTERIOR_TABLE_HIGH,
+    POSTERIOR_TABLES
+};
+
+/* Fill one that is no axis. Statistics are in the factors' own units, and are left as they are if there is no particle.
+ */
+void posterior_fill(const struct posterior *posterior, const struct history *history, enum posterior_table table,
+                    double *cells);
 
 #endif

@@ -36,12 +36,8 @@ enum {
     PROPOSALS,
     GENERATIONS,
     PARTICLE,
-    PARTICLE_CONFIG,
-    PARTICLE_WEIGHT,
-    POSTERIOR_ESS,
-    POSTERIOR_TOLERANCE,
-    SUMMARY,
-    TABLES = SUMMARY + POSTERIOR_STATISTICS
+    FINAL_TOLERANCE = PARTICLE + POSTERIOR_TABLE_MEAN, /* which stands between the posterior's own tables */
+    TABLES = PARTICLE + POSTERIOR_TABLES + 1
 };
 static const struct search_table tables[TABLES] = {
     {"generation", "Generations, of which the first is from the prior", 0, {NULL}, true},
@@ -238,13 +234,12 @@ static void fill(void *state, const struct history *history, int table, double *
     if (table <= GENERATIONS || abc->generations == 0)
         return;
     double tolerance = tolerance_reached(abc);
+    if (table == FINAL_TOLERANCE) {
+        *cells = tolerance;
+        return;
+    }
     struct posterior posterior = posterior_within(abc->particles, abc->count, tolerance, ROOM * abc->population);
-    for (size_t at = 0; at < posterior.count && table <= PARTICLE_WEIGHT; at++)
-        cells[at] = table == PARTICLE_CONFIG ? (double)posterior.configs[at] : posterior.weights[at];
-    if (table == POSTERIOR_ESS || table == POSTERIOR_TOLERANCE)
-        *cells = table == POSTERIOR_ESS ? posterior.ess : tolerance;
-    for (int factor = 0; factor < history->factors && table >= SUMMARY; factor++)
-        cells[factor] = posterior_statistic(&posterior, history, table - SUMMARY, factor);
+    posterior_fill(&posterior, history, (enum posterior_table)(table - PARTICLE - (table > FINAL_TOLERANCE)), cells);
     posterior_free(&posterior);
 }
 

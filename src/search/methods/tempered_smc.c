@@ -23,19 +23,7 @@ static const struct drove_param settings[] = {
     {"ess_share", DROVE_PARAM_REAL, 0.3, 0.05, 0.95, "Of a generation's ESS, which a rise in the power leaves", NULL},
 };
 
-enum {
-    GENERATION,
-    POWER,
-    ESS,
-    PROPOSALS,
-    GENERATIONS,
-    PARTICLE,
-    PARTICLE_CONFIG,
-    PARTICLE_WEIGHT,
-    POSTERIOR_ESS,
-    SUMMARY,
-    TABLES = SUMMARY + POSTERIOR_STATISTICS
-};
+enum { GENERATION, POWER, ESS, PROPOSALS, GENERATIONS, PARTICLE, TABLES = PARTICLE + POSTERIOR_TABLES };
 static const struct search_table tables[TABLES] = {
     {"generation", "Generations, of which the first is from the prior", MAX_GENERATIONS, {NULL}, true},
     {"power", "The power of the likelihood that the generation reached; 1 is the posterior", 0, {"generation"}, false},
@@ -200,12 +188,7 @@ static void fill(void *state, const struct history *history, int table, double *
         return;
     struct posterior last = posterior_tempered(smc->particles, smc->count, 1);
     const struct posterior *posterior = smc->is_finished || last.ess > smc->guide.ess ? &last : &smc->guide;
-    for (size_t at = 0; at < posterior->count && table <= PARTICLE_WEIGHT; at++)
-        cells[at] = table == PARTICLE_CONFIG ? (double)posterior->configs[at] : posterior->weights[at];
-    if (table == POSTERIOR_ESS)
-        *cells = posterior->ess;
-    for (int factor = 0; factor < history->factors && table >= SUMMARY && posterior->count; factor++)
-        cells[factor] = posterior_statistic(posterior, history, table - SUMMARY, factor);
+    posterior_fill(posterior, history, (enum posterior_table)(table - PARTICLE), cells);
     posterior_free(&last);
 }
 
