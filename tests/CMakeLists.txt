@@ -34,7 +34,8 @@ function(drove_suites folder)
   endforeach()
 endfunction()
 
-add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/function_search.c unit/lanes_fixture.c unit/unit.c)
+add_library(unit STATIC unit/landscapes.c unit/patterns.c unit/function_search.c unit/lanes_fixture.c unit/readings.c
+  unit/unit.c)
 target_link_libraries(unit PUBLIC drove_spec drove_toml PkgConfig::CUNIT)
 
 # ThreadSanitizer has only the suites that start threads.
@@ -45,9 +46,9 @@ if(DROVE_SANITIZE STREQUAL "thread")
   return()
 endif()
 
-drove_suites(unit ${threaded} base maths plan sensitivity measure tables data sheets output rule spec spec_diff automaton draws
-  distributions generators trace messages ledger cadence coordinator member simulation placement progress fuzz
-  normal eigen search evolution exploration cma_es abc_smc coverage bayes)
+drove_suites(unit ${threaded} base maths plan sensitivity measure tables data rasters edge_lists input_tables
+  output rule spec spec_diff automaton draws distributions generators trace messages ledger cadence coordinator member
+  simulation placement progress fuzz normal eigen search evolution exploration cma_es abc_smc coverage bayes)
 target_link_libraries(unit_tests PRIVATE drove_cli simulator fuzz_targets PkgConfig::GSL)
 
 add_library(fuzz_targets STATIC fuzz/bytes.c fuzz/fuzz.c fuzz/studies.c fuzz/tables.c)
