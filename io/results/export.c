@@ -7,6 +7,7 @@
 #include "io/results/numerals.h"
 #include "io/results/vectors.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -103,7 +104,16 @@ static int export_compare(struct csv_writer *writer, struct error *err)
     return export_with_summary(writer, COMPARE_GROUP, err);
 }
 
-/* A run has a row for each tick that it reached. One that could not start has none. */
+static bool has_a_sample(const struct csv_writer *writer, uint64_t cell)
+{
+    for (int at = 0; at < writer->count; at++)
+        if (!isnan(array_real_at(writer->columns[at], cell)))
+            return true;
+    return false;
+}
+
+/* A run has a row for each tick that it reached, and for those that `ends_early` has filled in after that. One that
+ * could not start has none. */
 static int export_series(struct csv_writer *writer, struct error *err)
 {
     struct results *results = writer->results;
@@ -119,9 +129,13 @@ static int export_series(struct csv_writer *writer, struct error *err)
         if (run_is_blank(writer, run))
             continue;
         int64_t end = array_at(ticks, run).integer;
-        if (end == 0 && array_at(results->status, run).bits == STATUS_FAILED)
+        uint64_t status = array_at(results->status, run).bits;
+        if (end == 0 && status == STATUS_FAILED)
             continue;
-        for (uint64_t index = 0; index < tick->cells && array_at(tick, index).integer <= end; index++) {
+        for (uint64_t index = 0; index < tick->cells; index++) {
+            if (array_at(tick, index).integer > end &&
+                !(status_has_values(status) && has_a_sample(writer, run * tick->cells + index)))
+                break;
             csv_writer_begin_run(writer, run);
             csv_writer_add_cell(writer, tick, index);
             write_row(writer, (uint64_t[]){0, 0, 0, run * tick->cells + index}, false);

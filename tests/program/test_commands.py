@@ -96,12 +96,14 @@ def test_an_early_end_holds_only_where_the_spec_says_so():
     data = '[observed]\nmatch = { A = "a" }\ntable_text = "tick,a\\n2,4\\n6,7"'
     found = run(spec(cases, rest))
     assert (found["ticks"], found["A:final"], found["A:mean"]) == (3, 8, 4)
+    assert [row["A"] for row in export("out.h5", "series")] == ["0", "4"]
     found = run(spec(cases, rest + data), code=3)
     assert np.isnan(found["distance"])
     assert "ends_early" in notes()[0]
     found = run(spec(cases, rest + data, "ends_early = true"))
     assert (found["ticks"], found["A:final"], found["A:mean"], found["distance"]) == (3, 8, 5, 1)
     assert list(found["A"].flat) == [0, 4, 8, 8]
+    assert [row["A"] for row in export("out.h5", "series")] == ["0", "4", "8", "8"]
 
 
 def test_a_negative_number_is_not_taken_for_an_option():
