@@ -85,13 +85,9 @@ static int check_link(const struct spec_source *source, struct place place, stru
                         command->links[index]);
     if (source->out && (file_is_same(target, source->out) || is_below(source->out, target, &study->arena)))
         return error_at(err, place, "link names %.200s, which --out would change", command->links[index]);
-    bool is_taken = command->output && strcmp(command->output, name) == 0;
+    bool is_taken = false;
     for (int at = 0; at < index; at++)
         is_taken |= strcmp(command_link_name(command->links[at]), name) == 0;
-    for (int at = 0; at < command->template_count; at++)
-        is_taken |= strcmp(command->templates[at].name, name) == 0;
-    for (int at = 0; at < command->reading_count; at++)
-        is_taken |= command->readings[at].file && strcmp(command->readings[at].file, name) == 0;
     return is_taken ? error_at(err, place, "two files in the run's folder would be called %.200s", name) : 0;
 }
 
@@ -105,5 +101,5 @@ int command_check_files(const struct spec_source *source, const struct node *tab
         return rc;
     for (int at = 0; at < command->link_count && rc == 0; at++)
         rc = check_link(source, links->place, study, at, err);
-    return rc;
+    return rc ? rc : command_check_own_paths(command, links->place, err);
 }

@@ -44,6 +44,8 @@ int command_read_list(const struct node *table, const char *key, int most, struc
 /* The path of a file that the program writes in its own folder. `node` may be NULL. */
 int command_read_inner_path(const struct node *node, const struct command *command, const char **path,
                             struct error *err);
+/* That no file which a run writes or keeps is a link or below one. Patterns hide some links until they are expanded. */
+int command_check_own_paths(const struct command *command, struct place place, struct error *err);
 /* Of each value in a list or a table, which may be NULL. */
 int command_check_placeholders(const struct node *words, const struct command *command, struct error *err);
 /* These write nothing for an empty list or a NULL. */

@@ -86,15 +86,32 @@ static const char *link_above(const struct command *command, const char *path)
     return NULL;
 }
 
+static int check_unshared(const char *path, struct place place, const struct command *command, struct error *err)
+{
+    const char *link = path ? link_above(command, path) : NULL;
+    return link ? error_at(err, place, "'%.100s' is not the run's own, since every run shares the link %.100s", path,
+                           link)
+                : 0;
+}
+
+int command_check_own_paths(const struct command *command, struct place place, struct error *err)
+{
+    int rc = check_unshared(command->output, place, command, err);
+    for (int at = 0; at < command->template_count && rc == 0; at++)
+        rc = check_unshared(command->templates[at].name, place, command, err);
+    for (int at = 0; at < command->reading_count && rc == 0; at++)
+        rc = check_unshared(command->readings[at].file, place, command, err);
+    for (int at = 0; at < command->keep_count && rc == 0; at++)
+        rc = check_unshared(command->keep[at], place, command, err);
+    return rc;
+}
+
 static int check_inner_path(const char *what, const char *path, struct place place, const struct command *command,
                             struct error *err)
 {
     if (!stays_inside(path))
         return error_at(err, place, "%s must be a plain path inside the run's own folder, such as \"out.csv\"", what);
-    if (link_above(command, path))
-        return error_at(err, place, "'%.100s' is not the run's own, since every run shares the link %.100s", path,
-                        link_above(command, path));
-    return 0;
+    return check_unshared(path, place, command, err);
 }
 
 int command_read_inner_path(const struct node *node, const struct command *command, const char **path,

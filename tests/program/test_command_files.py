@@ -49,6 +49,8 @@ def test_other_delimiters_leave_braces_alone_and_a_windows_file_is_the_same():
         ('templates = { in.txt = "t" }', "", "needs quotes"),
         ('templates = { "../in" = "t" }', "", "inside the run's own folder"),
         ('templates = { "data/in" = "t" }\nlink = ["data"]', "", "every run shares the link data"),
+        ('templates = { "data/in" = "t" }\nlink = ["dat?"]', "", "every run shares the link data"),
+        ('keep = ["t"]\nlink = ["data/*"]', "", "every run shares the link t"),
         ('link = ["lost"]', "", "link names lost, but"),
         ('link = ["t", "data/t"]', "", "two files in the run's folder would be called t"),
         ('link = ["."]', "", "by its name"),
