@@ -149,6 +149,11 @@ int worker_find_stats(const struct spec_source *source, struct worker_process *p
     }
     if (rc == 0 && stats->count == 0)
         return error_at(err, table->place, "the model returned no number and no list of numbers, so it has no stats");
+    if (rc == 0 && stats->count > MAX_COMMAND_STATS)
+        return error_at(err, table->place,
+                        "the model returned %d stats, and at most %d can be recorded; say which with stats = [...] "
+                        "under [worker]",
+                        stats->count, MAX_COMMAND_STATS);
     if (rc == 0 && clock_seconds() - began > LONG_TRIAL_S)
         text_printf(&study->warnings, "a trial run took %s to find the stats; list them in [worker] to save that\n",
                     number_as_time(clock_seconds() - began).text);

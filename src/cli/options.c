@@ -83,8 +83,8 @@ static const struct option_row options[OPTIONS] = {
                        "write that spec, with its model and inputs, into a new folder"},
     [OPTION_TABLE] = {"--table", "NAME", GROUP_EXPORT,
                       "runs (the default), series, summary, compare, configs, execution, notes, ledger, observed, "
-                      "sensitivity, interactions, sensitivity_series, "
-                      "left_out, search, best, front, archive, posterior or generations"},
+                      "sensitivity, interactions, sensitivity_series, left_out, search, best, front, archive, "
+                      "posterior, generations, snapshots, snapshot_cells or snapshot_edges"},
     [OPTION_CONFIG] = {"--config", "C", GROUP_REPLAY, "the run's config (0)"},
     [OPTION_REPLICATE] = {"--replicate", "R", GROUP_REPLAY, "and its replicate (0)"},
     [OPTION_EVERY] = {"--every", "N", GROUP_REPLAY, "ticks between states (only the first and the last)"},
@@ -228,6 +228,7 @@ static void list_reducer_kinds(struct text *help)
         const char *example = reducer_kind_example(at), *quote = strpbrk(example, "<>") ? "'" : "";
         text_printf(help, "%s %s%s%s%s", at ? "," : "", quote, names_at(reducer_kind_names(), at), example, quote);
     }
+    text_puts(help, "; those from min to argmax also take a window, as in mean@100..300");
 }
 
 void option_write_help(enum option_id id, struct text *help)

@@ -34,7 +34,15 @@ int job_options_find_watched(const struct job_options *options, const struct mea
         if (is_called(measure, at, final.chars) || is_called(measure, at, options->watch))
             *reducer = at;
     text_free(&final);
-    return *reducer >= 0 ? 0 : names_require(names, options->watch, "reducer", options->watch_place, reducer, err);
+    if (*reducer >= 0)
+        return 0;
+    size_t stem = strcspn(options->watch, ":");
+    for (const struct measured_stat *stat = measure->stats; stat < measure->stats + measure->stat_count; stat++)
+        if (stat->axis && strncmp(stat->name, options->watch, stem) == 0 && stat->name[stem] == '[')
+            return error_at(err, options->watch_place,
+                            "%s has a number for each %s, and this needs one of them, such as %s%s",
+                            stat->declared->name, stat->axis->name, stat->name, options->watch + stem);
+    return names_require(names, options->watch, "reducer", options->watch_place, reducer, err);
 }
 
 int job_options_fit(struct job_options *options, const struct study *study, struct error *err)

@@ -74,7 +74,7 @@ struct names reducer_kind_names(void)
 
 const char *reducer_kind_example(int index)
 {
-    return kinds[index].suffix->example;
+    return kinds[index].suffix == &window ? "" : kinds[index].suffix->example;
 }
 
 int reducer_parse(struct reducer *reducer, int stat, const char *stat_name, const char *kind, struct place place,

@@ -27,7 +27,7 @@ static inline const char *reducer_dataset_name(const struct reducer *reducer)
 bool reducer_is_passage(const char *name);
 
 struct names reducer_kind_names(void);
-/* Of what may follow a kind's name, such as @100..300 or >=500. Empty if nothing may. */
+/* Of what must follow a kind's name, such as @50 or >=500. Empty if nothing must. */
 const char *reducer_kind_example(int index);
 
 /* `kind` is such as max, first>=500 or mean@100..300. Names are kept in the arena. */

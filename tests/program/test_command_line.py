@@ -168,6 +168,15 @@ def test_help_and_version():
         assert f"drove {name} " in drove(f"{name} --help").stdout.split("Examples:")[1]
 
 
+def test_help_names_every_table_and_reducers_that_work():
+    tables = re.search(r"valid: (.*)\)", drove("export x.h5 --table nothing", code=2).stderr)[1].split(", ")
+    assert "snapshots" in tables
+    assert set(tables) <= set(re.findall(r"\w+", drove("export --help").stdout))
+    kinds = re.search(r"add one of (.*?);", drove("run --help").stdout)[1].split(", ")
+    assert "argmax" in kinds
+    drove("plan sir " + " ".join(f"--reduce Infected:{kind}" for kind in kinds))
+
+
 def test_limits_cap_the_runs_at_once_and_quiet_is_quiet():
     line = "run sir --steps 1 --out x.h5 --overwrite --threads 4"
     assert "3 runs at a time" in drove(f"{line} --concurrent 3").stderr

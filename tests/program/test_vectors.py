@@ -204,6 +204,7 @@ def test_xarray_export_and_show_know_the_labels():
 
 def test_an_element_can_be_watched():
     assert "Ill[65+]:max" in drove(f"run {study()} --out out.h5 --watch Ill[2]:max").stderr
+    assert "needs one of them, such as Ill[" in drove(f"plan {study()} --watch Ill:max", code=2).stderr
 
 
 def test_a_label_is_part_of_the_model_that_is_resumed():

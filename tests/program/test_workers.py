@@ -119,6 +119,7 @@ def test_each_argument_has_the_type_that_its_signature_and_the_spec_give_it():
         ("def simulate(x=None): return 1", sweep([1]) + "\n[[block]]", "", "not every block varies it"),
         ("def simulate(): print('done')", "", "", "the function returned None"),
         ("def simulate(): return {'a': [1, 2], 'b': [1]}", "", "", "a has 2 values and b has 1"),
+        ("def simulate(): return {f's{at}': at for at in range(257)}", "", "", "returned 257 stats, and at most 256"),
         ("def simulate(): return open('spec.toml')", "", "", 'add link = ["spec.toml"]'),
         ("def simulate(): return 1", "", 'env = { S = "{seed}" }', "the same for every run"),
         ("def simulate(): return 1", "", "ranks = 2", "unknown key 'ranks'"),
