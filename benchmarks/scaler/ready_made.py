@@ -14,6 +14,6 @@ WORKLOADS = {
     "python": [f"{EXAMPLES}/python/epidemic.py:simulate", *shlex.split("--set size=5000 --steps 150")],
     "mesa": shlex.split("mesa.examples.basic.boltzmann_wealth_model.model:BoltzmannWealth --set n=100 --steps 100"),
     WITH_CHECKPOINTS: shlex.split(
-        f"{EPIDEMIC} --set grid_width=1024 --set grid_height=1024 --steps 8000 --series-every 8 --save-every 0.25s"
+        f"{EPIDEMIC} --set grid_width=1024 --set grid_height=1024 --steps 40000 --series-every 40 --save-every 0.25s"
     ),
 }
