@@ -1,6 +1,8 @@
 #include "io/results/compare.h"
 
+#include "base/number.h"
 #include "io/results/differences.h"
+#include "io/results/search.h"
 #include "io/results/sensitivity.h"
 #include "io/results/snapshots.h"
 #include "io/results/vectors.h"
@@ -32,7 +34,10 @@ static bool is_quantile(const struct array *array)
 
 static bool have_same_labels(const struct array *a, const struct array *b)
 {
-    bool are_same = a->is_vector == b->is_vector && strcmp(a->labels ? a->labels : "", b->labels ? b->labels : "") == 0;
+    const char *one = a->labels ? a->labels : "", *other = b->labels ? b->labels : "";
+    /* The origins that a search may give grow at the end from release to release, and keep their codes. */
+    size_t compared = strcmp(a->path, SEARCH_ORIGIN) == 0 ? smaller(strlen(one), strlen(other)) : SIZE_MAX;
+    bool are_same = a->is_vector == b->is_vector && strncmp(one, other, compared) == 0;
     for (uint64_t at = 0; are_same && a->is_vector && at < array_elements(a); at++)
         are_same = strcmp(a->element_labels[at], b->element_labels[at]) == 0;
     return are_same;

@@ -208,6 +208,18 @@ def test_a_search_is_replayed_though_it_has_no_validation():
     assert "recorded digest" in drove("replay half_searched.h5 --config 3 --replicate 1 --out states.h5").stdout
 
 
+def test_searches_do_not_differ_because_the_first_release_knew_fewer_origins():
+    Path("plain.toml").write_text(Path("search.toml").read_text().replace("[search]", "[search]\nvalidation_runs = 0"))
+    run("plain.toml")
+    released = shape_of("half_searched.h5")["search/origin", "labels"]
+    assert released != shape_of("out.h5")["search/origin", "labels"]
+    for labels, code in [(released, 0), (released.replace("random", "guessed"), 1)]:
+        shutil.copy("out.h5", "earlier.h5")
+        with h5py.File("earlier.h5", "r+") as file:
+            file["search/origin"].attrs["labels"] = labels
+        drove("diff earlier.h5 out.h5", code=code)
+
+
 def test_a_finished_file_takes_more_replicates():
     released = read("finished.h5")
     Path("more.toml").write_text(Path("sweep.toml").read_text().replace("replicates = 3", "replicates = 4"))
