@@ -183,7 +183,7 @@ def test_an_exception_a_crash_or_a_hang_costs_one_run():
     assert results["status"][:, 0].tolist() == [3, 1, 3, 1, 5, 1, 3, 1, 3, 1, 3, 1]
     assert results["y:final"][1::2, 0].tolist() == [0, 10, 11, 12, 13, 14]
     why = notes()
-    assert why[0].startswith("sim.py, line 5: ValueError: no good at 1")
+    assert why[0] == "sim.py, line 5: ValueError: no good at 1; output: noise { 1"
     assert "signal 11" in why[2]
     assert "noise { 3" in why[4]
     assert "SystemExit" in why[6]

@@ -34,6 +34,7 @@ struct attempt {
     bool (*job_is_stopping)(void *context); /* set it to have the program signalled for a checkpoint; see restart.h */
     bool may_be_saved;                      /* since the program has had that signal, and has not died of it */
     struct error problem;                   /* if it failed */
+    bool gave_reason;                       /* a worker named the problem, which its traceback only repeats */
 };
 
 /* Set the problem. Returns DROVE_HALT_FAILED. */

@@ -35,7 +35,7 @@ void attempt_write_note(const struct attempt *attempt, enum drove_halt halt, str
 {
     struct text lines[2] = {{0}}, whole = {0};
     const char *printed = on_one_line(&attempt->capture.printed[0], &lines[0]);
-    const char *errors = on_one_line(&attempt->capture.printed[1], &lines[1]);
+    const char *errors = attempt->gave_reason ? "" : on_one_line(&attempt->capture.printed[1], &lines[1]);
     size_t used =
         strlen(attempt->problem.text) + sizeof ": ...; output: ..." + (halt == DROVE_HALT_FAILED ? 0 : TIMEOUT_WORDS);
     size_t room = sizeof note->text - smaller(used, sizeof note->text);

@@ -85,6 +85,7 @@ enum drove_halt worker_ask(struct worker_process *process, struct attempt *attem
     /* It may have caught the signal that stops the job, and reported that. */
     if (command_is_cancelled(attempt->cancellation, 0))
         return DROVE_HALT_CUT_SHORT;
+    attempt->gave_reason = is_sound;
     return is_sound ? fail_with(attempt, reply->error) : DROVE_HALT_FAILED;
 }
 
