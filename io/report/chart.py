@@ -80,7 +80,9 @@ class PlainNumbers(ticker.Formatter):
 
 
 def number_axis(axis: Axis, is_integer: bool = False, ticks: int = 6) -> None:
-    axis.set_major_locator(ticker.MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=is_integer, min_n_ticks=1))
+    # It takes two marks to show a scale, but asking for them around a constant integer would give fractions.
+    fewest = 1 if is_integer else 2
+    axis.set_major_locator(ticker.MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=is_integer, min_n_ticks=fewest))
     axis.set_major_formatter(PlainNumbers())
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import drove, run
+from harness import ROOT, drove, run
 from numpy.testing import assert_allclose, assert_array_equal
 from reports import Drawn, band, hdf, page, spans
 
@@ -192,6 +192,13 @@ def test_adaptive_replicates_show_how_many_each_config_took():
     run("s.toml --shard 0/2")
     assert len(Drawn().report.warnings) == 1
     assert np.isfinite(Drawn().line("replicates")[1]).sum() == 3
+
+
+def test_a_narrow_panel_has_enough_marks_to_show_its_scale():
+    run(str(ROOT / "jobs/examples/nsga2_lockdown.toml"))
+    panel = Drawn().panel("front-settings")
+    low, high = panel.get_xlim()
+    assert sum(low <= mark <= high for mark in panel.get_xticks()) >= 2
 
 
 def test_changes_are_drawn_with_their_errors_and_residuals():
