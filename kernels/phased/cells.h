@@ -115,9 +115,18 @@ DROVE_INLINE void drove_row_fill_halo(const struct drove_context *context, const
                                       int y)
 {
     for (int x = 0; x < context->width && DROVE_IMAGE_REACH > 0; x++) {
-        x = drove_is_inner(x, context->width) && drove_is_inner(y, context->height) ? context->width - DROVE_IMAGE_REACH
-                                                                                    : x;
+        x = drove_is_inner(x, context->width) ? context->width - DROVE_IMAGE_REACH : x;
         drove_cell_fill_halo(context, planes, x, y);
+    }
+    if (drove_is_inner(y, context->height))
+        return;
+    for (int row = drove_first_image(y, context->height); row < context->height + DROVE_IMAGE_REACH;
+         row += context->height) {
+#define FIELD(type, name, help)                                                                 \
+    __builtin_memmove(planes->name + row * context->stride, planes->name + y * context->stride, \
+                      (size_t)context->width * sizeof(type));
+        DROVE_CELL_FIELDS
+#undef FIELD
     }
 }
 

@@ -252,7 +252,7 @@ static enum task_status cut(struct lane *lane)
 {
     batch_flush(&lane->batch, INFINITY);
     lane->tiles = lane->wanted_tiles;
-    lane->tiling = tiling_cut(lane->options->executor, lane->runner->stepper, lane->tiles);
+    lane->tiling = tiling_cut(lane->options->executor, lane->options->workers, lane->runner->stepper, lane->tiles);
     run_queue_count_busy(lane->options->run_queue, lane->tiles - 1);
     extend_horizon(lane);
     return TASK_WAITS;

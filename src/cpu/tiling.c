@@ -1,14 +1,14 @@
 #include "cpu/tiling.h"
 
 #include "base/number.h"
+#include "cpu/team.h"
 #include "trace/trace.h"
 
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* A few tiles for each worker even out their costs. Below this length, moving rows between cores outweighs the gain. */
-enum { TILES_PER_WORKER = 4 };
+/* Below this length, moving rows between cores outweighs the gain. */
 #define SHORTEST_TILE_S 10e-6
 
 /* A timeout waits for the ticks that tiles have been let into. A lead of one would be a barrier. */
@@ -32,9 +32,8 @@ struct tile_task {
     struct cursor cursor;
     enum event event; /* the one that is next; EVENT_PAUSE between ticks */
     int pass, parity; /* the first is within the event */
-    uint64_t passes_made;
-    double seconds; /* on this tick so far */
-    char *reports;  /* a ring, by tick */
+    double seconds;   /* on this tick so far */
+    char *reports;    /* a ring, by tick */
 };
 
 struct countdown {
@@ -45,7 +44,6 @@ struct tiling {
     struct countdown missing[TILING_LEAD]; /* by tick: the tiles that have yet to complete it */
     _Alignas(LINE_BYTES) _Atomic uint32_t horizon;
     atomic_bool has_blocked_tile;
-    _Alignas(LINE_BYTES) _Atomic uint64_t passes_made; /* by all the tiles, if all meet */
     _Alignas(LINE_BYTES) struct stepper *stepper;
     const struct tiler *tiler;
     struct tile_plan tile_plan;
@@ -54,7 +52,9 @@ struct tiling {
     struct task owner;
     struct tile_task *tiles;
     const void **tallies;
-    int count, ended_tasks;
+    struct team *team;  /* if all meet */
+    struct task *tasks; /* the team's, or else one for each tile */
+    int count, task_count, ended_tasks;
 };
 
 int tiling_choose(int present, int most, double tick_s, int workers, int runs)
@@ -97,13 +97,8 @@ static bool is_ready(struct tile_task *tile)
 {
     if (tile->event == EVENT_PAUSE && may_step(tile))
         tile->event = stepper_next(tile->tiling->stepper, &tile->cursor, UINT64_MAX);
-    const struct tiling *tiling = tile->tiling;
-    if (!is_a_pass(tile))
-        return false;
-    if (tiling->tile_plan.all_meet)
-        return atomic_load_explicit(&tiling->passes_made, memory_order_acquire) >=
-               tile->passes_made * (uint64_t)tiling->count;
-    return atomic_load_explicit(&tile->arrived[tile->parity], memory_order_acquire) == tile->neighbours.count;
+    return is_a_pass(tile) &&
+           atomic_load_explicit(&tile->arrived[tile->parity], memory_order_acquire) == tile->neighbours.count;
 }
 
 static void do_event(struct tile_task *tile)
@@ -127,16 +122,13 @@ static void do_event(struct tile_task *tile)
 
 static void wake_all(const struct tiling *tiling)
 {
-    for (int index = 0; index < tiling->count; index++)
-        task_wake(tiling->tiles[index].task);
+    for (int index = 0; index < tiling->task_count; index++)
+        task_wake(tiling->tasks[index]);
 }
 
 static void tell_neighbours(struct tile_task *tile)
 {
     struct tiling *tiling = tile->tiling;
-    if (tiling->tile_plan.all_meet && atomic_fetch_add_explicit(&tiling->passes_made, 1, memory_order_acq_rel) + 1 ==
-                                          ++tile->passes_made * (uint64_t)tiling->count)
-        wake_all(tiling);
     for (int at = 0; at < tile->neighbours.count; at++) {
         struct tile_task *other = &tiling->tiles[tile->neighbours.tiles[at]];
         int arrived = atomic_fetch_add_explicit(&other->arrived[tile->parity], 1, memory_order_acq_rel) + 1;
@@ -157,27 +149,47 @@ static void complete_tick(struct tile_task *tile)
 }
 
 /* One pass, and the tally after it if that needs no neighbour. */
+static void make_pass(struct tile_task *tile)
+{
+    double began = clock_seconds();
+    do_event(tile);
+    if (tile->event == EVENT_SAMPLE && !is_a_pass(tile))
+        do_event(tile);
+    tile->seconds += clock_seconds() - began;
+    trace_span(TRACE_TILE, began, tile->tiling->run, (uint32_t)(tile - tile->tiling->tiles));
+    if (tile->event == EVENT_PAUSE || tile->event == EVENT_END)
+        complete_tick(tile);
+}
+
 static enum task_status tile_resume(void *state, struct error *err)
 {
     (void)err;
     struct tile_task *tile = state;
     if (!is_ready(tile))
         return TASK_WAITS;
-    double began = clock_seconds();
     /* Relaxed: no neighbour adds to this count again until it has been told of this pass. */
     atomic_store_explicit(&tile->arrived[tile->parity], 0, memory_order_relaxed);
     tile->parity ^= 1;
-    do_event(tile);
-    if (tile->event == EVENT_SAMPLE && !is_a_pass(tile))
-        do_event(tile);
-    tile->seconds += clock_seconds() - began;
-    trace_span(TRACE_TILE, began, tile->tiling->run, (uint32_t)(tile - tile->tiling->tiles));
+    make_pass(tile);
     tell_neighbours(tile);
-    if (tile->event == EVENT_PAUSE || tile->event == EVENT_END)
-        complete_tick(tile);
     if (is_ready(tile))
         task_wake(tile->task);
     return TASK_WAITS;
+}
+
+static uint32_t make_pass_in_team(void *context, int index)
+{
+    const struct tiling *tiling = context;
+    struct tile_task *tile = &tiling->tiles[index];
+    if (tile->event == EVENT_PAUSE)
+        tile->event = stepper_next(tiling->stepper, &tile->cursor, UINT64_MAX);
+    make_pass(tile);
+    return tile->event == EVENT_END ? UINT32_MAX : tile->event == EVENT_PAUSE ? tile->cursor.tick : 0;
+}
+
+static void team_name(const void *context, struct text *out)
+{
+    text_printf(out, "the tiles of run %s", number_as_count(((const struct tiling *)context)->run).text);
 }
 
 static void tile_name(const void *state, struct text *out)
@@ -187,9 +199,28 @@ static void tile_name(const void *state, struct text *out)
                 number_as_count(tile->tiling->run).text, tile->cursor.tick);
 }
 
-struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, int count)
+static void create_tasks(struct tiling *tiling, struct executor *executor, int workers)
 {
     static const struct task_type tile_type = {tile_resume, NULL, tile_name};
+    tiling->task_count = tiling->tile_plan.all_meet && workers < tiling->count ? workers : tiling->count;
+    tiling->tasks = alloc_zeroed((size_t)tiling->task_count, sizeof *tiling->tasks);
+    if (tiling->tile_plan.all_meet) {
+        struct team_work work = {.make_pass = make_pass_in_team,
+                                 .name = team_name,
+                                 .context = tiling,
+                                 .tiles = tiling->count,
+                                 .first_tick = tiling->stepper->cursor.tick,
+                                 .horizon = &tiling->horizon,
+                                 .has_waiting_task = &tiling->has_blocked_tile};
+        tiling->team = team_create(executor, &work, tiling->tasks, tiling->task_count);
+        return;
+    }
+    for (int index = 0; index < tiling->count; index++)
+        tiling->tasks[index] = tiling->tiles[index].task = task_create(executor, &tile_type, &tiling->tiles[index]);
+}
+
+struct tiling *tiling_cut(struct executor *executor, int workers, struct stepper *stepper, int count)
+{
     struct tiling *tiling = alloc_lines(1, sizeof *tiling);
     tiling->stepper = stepper;
     tiling->tiler = stepper->kind->tiler;
@@ -212,8 +243,8 @@ struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, in
         tile->event = EVENT_PAUSE;
         tile->reports = alloc_lines(TILING_LEAD, tiling->report_bytes);
         atomic_init(&tile->arrived[0], tile->neighbours.count);
-        tile->task = task_create(executor, &tile_type, tile);
     }
+    create_tasks(tiling, executor, workers);
     return tiling;
 }
 
@@ -283,11 +314,11 @@ bool tiling_is_paused(const struct tiling *tiling)
 
 bool tiling_end_tasks(struct tiling *tiling)
 {
-    for (int index = tiling->ended_tasks; index < tiling->count; index++)
-        task_cancel(tiling->tiles[index].task);
-    while (tiling->ended_tasks < tiling->count && task_await(tiling->tiles[tiling->ended_tasks].task))
+    for (int index = tiling->ended_tasks; index < tiling->task_count; index++)
+        task_cancel(tiling->tasks[index]);
+    while (tiling->ended_tasks < tiling->task_count && task_await(tiling->tasks[tiling->ended_tasks]))
         tiling->ended_tasks++;
-    return tiling->ended_tasks == tiling->count;
+    return tiling->ended_tasks == tiling->task_count;
 }
 
 void tiling_destroy(struct tiling *tiling)
@@ -298,6 +329,8 @@ void tiling_destroy(struct tiling *tiling)
         tiling->tiler->join(tiling->tiles[index].tile);
         free(tiling->tiles[index].reports);
     }
+    team_destroy(tiling->team);
+    free(tiling->tasks);
     free(tiling->tiles);
     free(tiling->tallies);
     free(tiling);

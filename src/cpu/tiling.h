@@ -1,4 +1,4 @@
-/* One run, stepped by tiles that are tasks. A tile waits for its neighbours alone, unless its kind has all meet.
+/* One run, stepped in tiles. Each is a task that waits for its neighbours alone; or, if all meet, a team steps them.
  * The task that cut the run is its owner: it is woken as ticks complete, takes their samples in order, and says how far
  * the tiles may go. All these calls are its own. */
 #ifndef CPU_TILING_H
@@ -17,7 +17,7 @@ struct tiling;
 int tiling_choose(int present, int most, double tick_s, int workers, int runs);
 
 /* Cut a run that rests with its tick complete into 2 or more tiles. They do not move until the horizon is extended. */
-struct tiling *tiling_cut(struct executor *executor, struct stepper *stepper, int count);
+struct tiling *tiling_cut(struct executor *executor, int workers, struct stepper *stepper, int count);
 
 /* Move the stepper's cursor over the ticks that every tile has completed. Returns why the run ended, or STOP_NONE.
  * If the cursor moved, `tick_s` becomes what its latest tick cost all the tiles together. */

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/spin.h"
 #include "trace/trace.h"
 
 /* Waking a thread takes tens of microseconds, so a search shorter than that would cost more than it saves. */
@@ -22,15 +23,6 @@ static void count(struct worker *worker, enum count_id id, uint64_t more)
 {
     uint64_t sum = atomic_load_explicit(&worker->counts[id], memory_order_relaxed) + more;
     atomic_store_explicit(&worker->counts[id], sum, memory_order_relaxed);
-}
-
-static void spin_pause(void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
 }
 
 /* Put tasks where other workers can get them. When the queue is full, its older half moves to the injector. */

@@ -9,6 +9,9 @@
 
 enum { MAX_TILE_NEIGHBOURS = 8 };
 
+/* A few tiles for each worker even out their costs. */
+enum { TILES_PER_WORKER = 4 };
+
 struct world;
 struct tile;
 

@@ -102,13 +102,23 @@ static struct tile *share_cut(struct world *any, int index, int count, struct ne
     return tile;
 }
 
+/* In a network with SENSED_IF, each share of sensing may go through all the sensed nodes, so a worker gets only one. */
+static uint32_t shares_of(const struct tile *tile, drove_phase_set phases)
+{
+    const struct drove_phased_driver *driver = tile->world->driver;
+    if (phases == DROVE_PHASE_BIT(DROVE_PHASE_SENSE) && driver->edge_layers && driver->hides_members)
+        return (uint32_t)larger(2, tile->count / TILES_PER_WORKER);
+    return phases & DROVE_PHASES_OF_ONE_THREAD ? 1 : tile->count;
+}
+
+/* If there are fewer shares than tiles, they go to tiles that are evenly spaced. */
 static void make_pass(const struct tile *tile, drove_phase_set all_phases, int pass, int rule, uint32_t stream)
 {
     drove_phase_set phases = phases_of_pass(all_phases, pass);
-    bool is_shared = !(phases & DROVE_PHASES_OF_ONE_THREAD);
-    if (is_shared || tile->index == 0)
+    uint64_t shares = shares_of(tile, phases), share = (tile->index * shares + tile->count - 1) / tile->count;
+    if (share * tile->count / shares == tile->index)
         phased_execute(tile->world, phases,
-                       (struct drove_phase_args){tile->tick, stream, rule, tile->index, is_shared ? tile->count : 1,
+                       (struct drove_phase_args){tile->tick, stream, rule, (uint32_t)share, (uint32_t)shares,
                                                  tile->world->routes});
 }
 
