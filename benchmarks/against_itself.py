@@ -89,10 +89,10 @@ def as_users_files(drove: Path, rounds: int) -> list[list[str]]:
 
 def in_tiles(drove: Path, rounds: int, threads: int) -> list[list[str]]:
     large = [
-        BOIDS.at_equal_density(100_000),
-        ANTS.at_equal_density(100_000),
-        replace(VIRUS, steps=2000).at_equal_density(100_000),
-        GRAY_SCOTT,
+        replace(BOIDS, steps=150).at_equal_density(100_000),
+        replace(ANTS, steps=1200).at_equal_density(100_000),
+        replace(VIRUS, steps=6000).at_equal_density(100_000),
+        replace(GRAY_SCOTT, steps=8000),
     ]
     return [
         compare(work.model, partial(work.rate, drove, threads), partial(work.rate, drove), rounds) for work in large

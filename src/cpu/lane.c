@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "cpu/batch.h"
 #include "cpu/outage.h"
+#include "cpu/parallel_loop.h"
 #include "cpu/tiling.h"
 #include "run/checkpoint.h"
 #include "run/checkpoint_folder.h"
@@ -14,6 +15,9 @@
 
 /* A lane looks at the clock and the run queue, and lets other tasks in, after about this much work. */
 #define SLICE_S 250e-6
+
+/* Below this, the work would be done before a sleeping worker had woken to help. */
+#define SHORTEST_SHARED_LOOP_S 200e-6
 
 /* Where a model's own code steps, any step may be far dearer than the last. */
 enum { MAX_OPAQUE_STEPS = 32 };
@@ -79,18 +83,42 @@ static bool job_is_stopping(void *state)
     return run_queue_is_closed(((const struct lane *)state)->options->run_queue);
 }
 
+/* NULL unless the lane's runs can be cut into tiles. */
+static const struct tiler *tiler_of(const struct lane *lane)
+{
+    return lane->runner->stepper ? lane->runner->stepper->kind->tiler : NULL;
+}
+
+static int choose_tiles(const struct lane *lane, int present, int most, double tick_s)
+{
+    const struct lane_options *options = lane->options;
+    uint64_t runs =
+        (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(options->run_queue);
+    return (options->choose_tiles ? options->choose_tiles : tiling_choose)(
+        present, most, tick_s, options->workers, (int)smaller(larger(runs, 1), (uint64_t)options->lanes));
+}
+
+static void share_with_idle_workers(void *state, double work_s, loop_body *body, void *argument)
+{
+    const struct lane *lane = state;
+    const struct lane_options *options = lane->options;
+    bool may_pay = options->choose_tiles || (work_s >= SHORTEST_SHARED_LOOP_S && options->slowdown <= 1);
+    int shares = may_pay ? choose_tiles(lane, 0, TILES_PER_WORKER * options->workers, work_s) : 1;
+    if (shares > 1)
+        parallel_loop_run(options->executor, options->workers, (uint32_t)shares, body, argument);
+    else
+        body(argument, 0, 1);
+}
+
 static void create_runner(struct lane *lane)
 {
     lane->runner = runner_create(lane->options->study, RUNNER_FOR_JOB, (struct drove_cancellation){must_end, lane});
     lane->runner->job_is_stopping = job_is_stopping;
     if (lane->options->sites)
         lane->runner->site = lane->options->sites[lane->index];
-}
-
-/* NULL unless the lane's runs can be cut into tiles. */
-static const struct tiler *tiler_of(const struct lane *lane)
-{
-    return lane->runner->stepper ? lane->runner->stepper->kind->tiler : NULL;
+    if (tiler_of(lane) && tiler_of(lane)->set_parallel_loop)
+        tiler_of(lane)->set_parallel_loop(lane->runner->stepper->world,
+                                          (struct parallel_loop){share_with_idle_workers, lane});
 }
 
 static int begin_run(struct lane *lane, uint64_t run, double now, struct error *err)
@@ -176,14 +204,10 @@ static void check_timeout_and_tiles(struct lane *lane, double now)
         lane->reason = STOP_TIMEOUT;
     if (!tiler || lane->wanted_tiles != lane->tiles || options->slowdown > 1)
         return;
-    uint64_t runs =
-        (uint64_t)atomic_load_explicit(lane->busy, memory_order_relaxed) + run_queue_ready(options->run_queue);
     struct tile_plan tile_plan = tiler->tile_plan(lane->runner->stepper->world);
     double between_barriers_s =
         lane->tick_s / (tile_plan.all_meet ? tile_plan.step_passes + tile_plan.tally_passes : 1);
-    lane->wanted_tiles = (options->choose_tiles ? options->choose_tiles : tiling_choose)(
-        lane->tiles, tile_plan.most_tiles, between_barriers_s, options->workers,
-        (int)smaller(runs, (uint64_t)options->lanes));
+    lane->wanted_tiles = choose_tiles(lane, lane->tiles, tile_plan.most_tiles, between_barriers_s);
 }
 
 /* Keep the core, as a slower one would be kept, for longer than the work since `began` took. Returns the time. */

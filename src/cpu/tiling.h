@@ -13,7 +13,7 @@ enum { TILING_LEAD = 8 };
 struct tiling;
 
 /* How many tiles a run should be in, or 1 to keep it whole. A tick costs `tick_s` of one core's time, and `runs` share
- * `workers`. The answer stays at `present` unless it would change much. */
+ * `workers`. The answer stays at `present` unless it would change much; that is 0 for a loop that is done once. */
 int tiling_choose(int present, int most, double tick_s, int workers, int runs);
 
 /* Cut a run that rests with its tick complete into 2 or more tiles. They do not move until the horizon is extended. */

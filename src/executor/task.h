@@ -48,6 +48,9 @@ void task_cancel(struct task task);
 /* From a task only: whether `other` has ended and been released. If not, the caller is woken when it has. */
 bool task_await(struct task other);
 
+/* From a task only: let other workers start those that it has woken or spawned, without waiting for it to return. */
+void task_offer_woken(void);
+
 /* From a task only: itself, and the index of the worker that it is on. */
 struct task task_self(void);
 int task_worker(void);

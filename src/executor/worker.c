@@ -45,6 +45,11 @@ static void publish_next(struct worker *worker)
     worker->next = NULL;
 }
 
+void task_offer_woken(void)
+{
+    publish_next(this_worker);
+}
+
 void worker_schedule(struct slot *slot)
 {
     struct executor *executor = slot->executor;

@@ -28,6 +28,15 @@ struct neighbours {
     int count, tiles[MAX_TILE_NEIGHBOURS];
 };
 
+typedef void loop_body(void *argument, uint32_t share, uint32_t shares);
+
+/* How a world that is whole borrows idle workers. `run` calls `body` for each share of work that would take one core
+ * about `work_s`, and returns when all are done. */
+struct parallel_loop {
+    void (*run)(void *context, double work_s, loop_body *body, void *argument);
+    void *context;
+};
+
 struct tiler {
     struct tile_plan (*tile_plan)(const struct world *world);
     /* Tile `index` of `count`. Until they are joined, the world may be used only for stats. */
@@ -41,6 +50,8 @@ struct tiler {
     void (*join)(struct tile *tile);
     /* Whether a rule had ended the run by a tick that every tile has completed. */
     enum drove_halt (*halt_by)(const struct world *world, uint32_t tick);
+    /* For starts and digests. May be NULL. */
+    void (*set_parallel_loop)(struct world *world, struct parallel_loop loop);
 };
 
 #endif

@@ -20,7 +20,7 @@ static int cut_at_random(int present, int most, double tick_s, int workers, int 
 {
     (void)tick_s, (void)workers, (void)runs;
     uint64_t draw = drove_hash_mix(++choices);
-    int wanted = present == 1 || draw % 8 == 0 ? 1 + (int)(draw / 8 % (uint64_t)most) : present;
+    int wanted = present <= 1 || draw % 8 == 0 ? 1 + (int)(draw / 8 % (uint64_t)most) : present;
     cuts += present > 1;
     return wanted;
 }

@@ -112,5 +112,5 @@ static enum drove_halt band_halt_by(const struct world *world, uint32_t tick)
     return automaton_kind.halt(world);
 }
 
-const struct tiler automaton_tiler = {band_tile_plan, band_cut,   band_step, band_act,
-                                      band_tally,     band_stats, band_join, band_halt_by};
+const struct tiler automaton_tiler = {band_tile_plan, band_cut,  band_step,    band_act, band_tally,
+                                      band_stats,     band_join, band_halt_by, NULL};

@@ -97,6 +97,48 @@ static void execute_whole(struct phased_world *world, drove_phase_set phases, in
     phased_write_note(world);
 }
 
+/* For work that goes once over the store. */
+static void share_out(const struct phased_world *world, loop_body *body, void *argument)
+{
+    const double seconds_per_byte = 0.2e-9;
+    if (world->loop.run)
+        world->loop.run(world->loop.context, (double)world->bytes * seconds_per_byte, body, argument);
+    else
+        body(argument, 0, 1);
+}
+
+static void clear_share(void *world, uint32_t share, uint32_t shares)
+{
+    store_clear(world, share, shares);
+}
+
+struct start_phase {
+    struct phased_world *world;
+    drove_phase_set phase;
+};
+
+static void start_share(void *argument, uint32_t share, uint32_t shares)
+{
+    const struct start_phase *start = argument;
+    phased_execute(start->world, start->phase,
+                   (struct drove_phase_args){0, DROVE_STREAM_INITIAL, DROVE_RULE_INITIAL, share, shares, NULL});
+}
+
+/* Only the phases that call an initial rule are shared, since the others would need routes. */
+static void execute_start(struct phased_world *world, drove_phase_set phases)
+{
+    const drove_phase_set with_rules =
+        DROVE_PHASE_BIT(DROVE_PHASE_CELLS) | DROVE_PHASE_BIT(DROVE_PHASE_MEMBERS) | DROVE_PHASE_BIT(DROVE_PHASE_EDGES);
+    for (; phases; phases &= phases - 1) {
+        struct start_phase start = {world, phases & -phases};
+        if (start.phase & with_rules)
+            share_out(world, start_share, &start);
+        else
+            start_share(&start, 0, 1);
+    }
+    phased_write_note(world);
+}
+
 /* A position may round onto the far edge as a float, so the driver is given the chance to bring it in. */
 static void place_members(struct phased_world *world)
 {
@@ -111,15 +153,15 @@ static void populate(struct phased_world *world)
 {
     if (world->driver->cells.count) {
         store_place_rasters(world);
-        execute_whole(world, DROVE_PHASE_BIT(DROVE_PHASE_CELLS), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
+        execute_start(world, DROVE_PHASE_BIT(DROVE_PHASE_CELLS));
         if (store_place_rasters(world))
-            execute_whole(world, DROVE_PHASE_BIT(DROVE_PHASE_HALO), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
+            execute_start(world, DROVE_PHASE_BIT(DROVE_PHASE_HALO));
     }
     if (world->driver->members.count) {
         place_members(world);
-        execute_whole(world, phased_members_start_phases(world->driver), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
+        execute_start(world, phased_members_start_phases(world->driver));
         place_members(world);
-        execute_whole(world, phased_closing_start_phases(world->driver), DROVE_RULE_INITIAL, DROVE_STREAM_INITIAL);
+        execute_start(world, phased_closing_start_phases(world->driver));
     }
 }
 
@@ -172,7 +214,7 @@ static enum start phased_start(struct world *any, const double *values, uint64_t
     enum start start = phased_open_store(world, values, seed, note);
     if (start != START_OK)
         return start;
-    store_clear(world);
+    share_out(world, clear_share, world);
     populate(world);
     return phased_halt_by(world, 0) == DROVE_HALT_FAILED ? START_FAILED : START_OK;
 }
@@ -226,15 +268,30 @@ static enum drove_halt phased_halt(const struct world *any)
     return phased_halt_by((const struct phased_world *)any, MAX_TICK);
 }
 
+struct digest {
+    const struct phased_world *world;
+    bool has_links; /* already */
+    _Atomic uint64_t sum;
+};
+
+static void digest_share(void *argument, uint32_t share, uint32_t shares)
+{
+    struct digest *digest = argument;
+    const struct phased_world *world = digest->world;
+    struct drove_phase_args args = {world->tick, 0, DROVE_RULE_NONE, share, shares, NULL};
+    digest->sum += world->driver->digest(world->store, args) +
+                   (digest->has_links ? 0 : world->driver->digest_links(world->store, args));
+}
+
 static uint64_t phased_digest(const struct world *any)
 {
     const struct phased_world *world = (const struct phased_world *)any;
-    struct drove_phase_args whole = {world->tick, 0, DROVE_RULE_NONE, 0, 1, NULL};
     if (phased_halt(any))
         return 0;
-    bool is_known = graph_left_in_store(world).nodes;
-    return world->driver->digest(world->store, whole) +
-           (is_known ? world->links_digest : world->driver->digest_links(world->store, whole));
+    bool has_links = graph_left_in_store(world).nodes;
+    struct digest digest = {world, has_links, has_links ? world->links_digest : 0};
+    share_out(world, digest_share, &digest);
+    return digest.sum;
 }
 
 /* The bytes are the store, as on a device. There a model that reads its stats has always measured its tick. */

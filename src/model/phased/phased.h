@@ -34,6 +34,7 @@ struct phased_world {
     bool is_measured;         /* whether the store's stats are of this tick */
     atomic_bool is_cut_short; /* and not failed, if the store reports a failure */
     struct drove_cancellation cancellation;
+    struct parallel_loop loop; /* or zeros */
     struct note *note;
 };
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "model/phased/graph.h"
+#include "phased/work_sharing.h"
 
 #include <limits.h>
 #include <math.h>
@@ -175,16 +176,21 @@ static void copy_table(const struct phased_world *world)
         memcpy(rows, table->numbers, sizeof *rows * table->width * table->height);
 }
 
-void store_clear(const struct phased_world *world)
+void store_clear(const struct phased_world *world, uint32_t share, uint32_t shares)
 {
     struct drove_store *store = world->store;
-    for (int part = 0; part + 1 < DROVE_STORE_PARTS; part++)
-        if (drove_part_is_cleared(part))
-            memset(drove_store_part(store, (enum drove_part)part), 0, store->parts[part + 1] - store->parts[part]);
+    struct drove_phase_args args = {.worker = share, .workers = shares};
     uint32_t *ids = drove_store_words(store, DROVE_PART_MEMBERS);
-    for (uint32_t slot = 0; slot < store->members; slot++)
-        ids[slot] = slot;
-    if (store->table_rows)
+    DROVE_EACH_ITEM (slot, args, store->members)
+        ids[slot] = (uint32_t)slot;
+    for (int part = 0; part + 1 < DROVE_STORE_PARTS; part++) {
+        size_t kept = part == DROVE_PART_MEMBERS ? store->members * sizeof *ids : 0;
+        size_t bytes = store->parts[part + 1] - store->parts[part] - kept, first = DROVE_SHARE_FIRST(args, bytes);
+        if (drove_part_is_cleared(part))
+            memset(drove_store_part(store, (enum drove_part)part) + kept + first, 0,
+                   DROVE_SHARE_END(args, bytes) - first);
+    }
+    if (store->table_rows && share == 0)
         copy_table(world);
 }
 

@@ -14,8 +14,8 @@ double store_message_room(const struct drove_model *model, const double *values)
 /* Of a run's cells, members and links at its start, without the room that a tick works in. */
 uint64_t store_state_bytes(const struct drove_model *model, const struct input *inputs, const double *values);
 
-/* Zero what a run reads before it writes, number the members, and copy in any table. */
-void store_clear(const struct phased_world *world);
+/* Zero what a run reads before it writes, number the members, and copy in any table; or do one share of that. */
+void store_clear(const struct phased_world *world, uint32_t share, uint32_t shares);
 
 /* Write what the input files give. The first returns whether there was any. */
 bool store_place_rasters(const struct phased_world *world);

@@ -184,5 +184,10 @@ static enum drove_halt share_halt_by(const struct world *any, uint32_t tick)
     return phased_halt_by((const struct phased_world *)any, tick);
 }
 
-const struct tiler phased_tiler = {share_tile_plan, share_cut,   share_step, share_act,
-                                   share_tally,     share_stats, share_join, share_halt_by};
+static void set_parallel_loop(struct world *world, struct parallel_loop loop)
+{
+    phased_of(world)->loop = loop;
+}
+
+const struct tiler phased_tiler = {share_tile_plan, share_cut,  share_step,    share_act,        share_tally,
+                                   share_stats,     share_join, share_halt_by, set_parallel_loop};
