@@ -19,6 +19,7 @@ struct worker {
     uint32_t streak, turns; /* tasks taken from `next` in a row, and tasks taken in all */
     uint64_t rng;
     double stole_at;
+    uint32_t turns_at_steal;
     int index;
     _Atomic uint64_t counts[COUNTS];
     struct error err;

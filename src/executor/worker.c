@@ -13,6 +13,10 @@ enum { LONGEST_BACKOFF = 64 };
 /* Lets a victim gather tiny tasks, so that the cache misses of a steal are shared among many. */
 #define BETWEEN_STEALS_S 5e-6
 
+/* A task shorter than this costs about as much to move as to run, so a thief of those stays away for longer. */
+#define TINY_TASK_S 250e-9
+#define BETWEEN_TINY_STEALS_S 40e-6
+
 /* Tasks that keep waking each other must starve neither the worker's queue nor the injector. */
 enum { LONGEST_STREAK = 32, TURNS_PER_INJECTOR_LOOK = 61 };
 
@@ -99,6 +103,7 @@ static struct slot *steal(struct worker *worker)
         uint32_t taken = queue_take(&executor->workers[victim].queue, stolen, BUCKET_TASKS);
         if (taken) {
             worker->stole_at = clock_seconds();
+            worker->turns_at_steal = worker->turns;
             count(worker, COUNT_STEALS, 1);
             count(worker, COUNT_STOLEN, taken);
             trace_span(TRACE_STEAL, trace_now(), taken, victim);
@@ -125,7 +130,8 @@ static void recheck_queues(struct executor *executor)
 static struct slot *search(struct worker *worker)
 {
     double deadline = 0;
-    while (clock_seconds() < worker->stole_at + BETWEEN_STEALS_S)
+    bool were_tiny = clock_seconds() - worker->stole_at < TINY_TASK_S * (worker->turns - worker->turns_at_steal);
+    while (clock_seconds() < worker->stole_at + (were_tiny ? BETWEEN_TINY_STEALS_S : BETWEEN_STEALS_S))
         spin_pause();
     for (int backoff = 4;; backoff = backoff < LONGEST_BACKOFF ? 2 * backoff : backoff) {
         struct slot *slot = take_bucket(worker);

@@ -10,7 +10,7 @@
 
 const struct summary_quantile summary_quantiles[QUANTILES] = {{"median", 0.5}, {"q05", 0.05}, {"q95", 0.95}};
 
-enum { DIGIT_BITS = 16, DIGITS = 1 << DIGIT_BITS, FEW = 4096 };
+enum { DIGIT_BITS = 16, DIGITS = 1 << DIGIT_BITS, FEW = 4096, MOST_KEPT = 1 << 18 };
 
 /* Each quantile needs the value below it and the one above. */
 enum { WANTED = 2 * QUANTILES };
@@ -24,6 +24,9 @@ struct quantile_search {
     int table_count, tables[WANTED];
     uint64_t table_keys[WANTED];
     uint32_t counts[WANTED][DIGITS];
+    /* The values that a pass after the first has counted. If all fit, the passes after it need only those. */
+    uint64_t kept_count;
+    double kept[MOST_KEPT];
 };
 
 static uint64_t rank_of(int wanted, uint64_t count)
@@ -88,14 +91,19 @@ void quantile_search_add(struct quantile_search *search, const double *values, u
         search->count += count;
     }
     int shift = 64 - DIGIT_BITS * (search->pass + 1);
+    uint64_t kept = search->kept_count;
     for (int table = 0; table < search->table_count; table++) {
         uint64_t lowest = search->table_keys[table] * DIGITS;
         for (uint64_t at = 0; at < count; at++) {
             uint64_t digit = (key_of(values[at]) >> shift) - lowest;
-            if (digit < DIGITS)
-                search->counts[table][digit]++;
+            if (digit >= DIGITS)
+                continue;
+            search->counts[table][digit]++;
+            if (search->pass && kept++ < MOST_KEPT)
+                search->kept[kept - 1] = values[at];
         }
     }
+    search->kept_count = kept;
 }
 
 static uint64_t unsettled_bits(const struct quantile_search *search)
@@ -103,7 +111,7 @@ static uint64_t unsettled_bits(const struct quantile_search *search)
     return search->pass * DIGIT_BITS < 64 ? UINT64_MAX >> search->pass * DIGIT_BITS : 0;
 }
 
-bool quantile_search_end_pass(struct quantile_search *search)
+static bool settle_digit(struct quantile_search *search)
 {
     for (int at = 0; at < WANTED && search->count; at++) {
         uint64_t digit = 0, rank = search->pass ? search->ranks[at] : rank_of(at, search->count);
@@ -125,6 +133,17 @@ bool quantile_search_end_pass(struct quantile_search *search)
     search->pass++;
     /* Whole numbers, for one, are all alike in their last digits. */
     return search->varied_bits & unsettled_bits(search);
+}
+
+bool quantile_search_end_pass(struct quantile_search *search)
+{
+    uint64_t count = search->kept_count;
+    bool goes_on = settle_digit(search);
+    /* With no room left, nothing more is kept. */
+    for (search->kept_count = MOST_KEPT; goes_on && count && count <= MOST_KEPT; goes_on = settle_digit(search))
+        quantile_search_add(search, search->kept, count);
+    search->kept_count = 0;
+    return goes_on;
 }
 
 void quantile_search_finish(struct quantile_search *search, double quantiles[QUANTILES])
