@@ -97,7 +97,10 @@ DROVE_INLINE void drove_draws_decide(struct drove_draws *draws, uint32_t attempt
         drove_block_bounds_init(&block, moves, index);
         drove_word drawn[DROVE_DRAWS_CAPACITY][4];
         for (uint32_t at = 0; at + 1 < length; at += 2)
-            drove_rng_draw_two(&draws->rng, (uint32_t[]){open[at]->entity, open[at + 1]->entity}, index, &drawn[at]);
+            drove_rng_draw_two(&draws->rng,
+                               (drove_word[]){drove_word_counting_from(open[at]->entity),
+                                              drove_word_counting_from(open[at + 1]->entity)},
+                               index, &drawn[at]);
         if (length % 2)
             drove_rng_draw(&draws->rng, open[length - 1]->entity, index, drawn[length - 1]);
         for (uint32_t at = 0; at < length; at++) {

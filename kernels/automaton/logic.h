@@ -18,7 +18,7 @@
 #ifdef __OPENCL_VERSION__
 #include "automaton/word_device.cl"
 #else
-#include "automaton/word_host.h"
+#include "common/word_host.h"
 #endif
 
 enum { DROVE_ALL_COUNTS = (1 << (NEIGHBOURS + 1)) - 1 };

@@ -1,4 +1,4 @@
-/* The device's Word: one work-item carries one 32-cell word. The counterpart of word_host.h. */
+/* The device's Word: one work-item carries one 32-cell word. The counterpart of common/word_host.h. */
 
 #include "common/philox.h"
 

@@ -8,6 +8,9 @@
 #include "phased/work_sharing.h"
 #ifndef __OPENCL_VERSION__
 #include "phased/places_host.h"
+#ifdef DROVE_SKIPS_UPDATES
+#include "phased/draws_ahead_host.h"
+#endif
 #endif
 
 struct drove_context {
@@ -36,7 +39,8 @@ struct drove_context {
     Table table;
 #endif
 #ifndef __OPENCL_VERSION__
-    struct drove_places *places; /* while members start or act, and otherwise NULL */
+    struct drove_places *places;           /* while members start or act, and otherwise NULL */
+    struct drove_draws_ahead *draws_ahead; /* likewise, while the nodes that are due step */
 #endif
     uintptr_t failure, refusal; /* the number of a message that some rule gave, or 0 */
 };
@@ -177,6 +181,7 @@ DROVE_INLINE void drove_context_open(struct drove_context *context, DROVE_GLOBAL
     context->failure = context->refusal = 0;
 #ifndef __OPENCL_VERSION__
     context->places = NULL;
+    context->draws_ahead = NULL;
 #endif
 #ifdef TICK_STAGES
     context->stage = drove_stage_of(args->rule == DROVE_RULE_STEP ? drove_stage_of_event(args->stream) : 0);

@@ -258,21 +258,42 @@ DROVE_INLINE bool drove_batch_changes_node(const struct drove_context *context, 
     return differs;
 }
 
-DROVE_INLINE void drove_nodes_step_due(struct drove_context *context, const struct drove_member_parts *parts)
+/* A node's id is its slot. */
+DROVE_INLINE void drove_nodes_step_listed(struct drove_context *context, const struct drove_member_parts *parts,
+                                          struct drove_draws_ahead *ahead, size_t count)
 {
     uint32_t *changes = drove_store_words(context->store, DROVE_PART_CHANGES);
+    ahead->stream = 0;
+    for (size_t at = 0; at < count; at++) {
+        struct drove_member_batch batch;
+        size_t slot = ahead->ids[at];
+        if (ahead->stream != ahead->wanted)
+            drove_draws_ahead_fill(ahead, context->seed, context->args.tick, count);
+        ahead->at = (uint32_t)at;
+        drove_member_advance(context, parts, true, slot, &batch, 0);
+        changes[slot / DROVE_MARKS_IN_A_WORD] |= (uint32_t)drove_batch_changes_node(context, &batch, slot)
+                                                 << slot % DROVE_MARKS_IN_A_WORD;
+        drove_batch_store(context, parts, &batch, slot, 1);
+    }
+}
+
+DROVE_INLINE void drove_nodes_step_due(struct drove_context *context, const struct drove_member_parts *parts)
+{
+    struct drove_draws_ahead ahead = {0};
+    size_t count = 0;
+    context->draws_ahead = &ahead;
     DROVE_EACH_ITEM (word, context->args, drove_mark_words(context)) {
         size_t first = word * DROVE_MARKS_IN_A_WORD, left = context->member_count - first;
         uint32_t due = left < DROVE_MARKS_IN_A_WORD ? drove_nodes_due(context, parts, first, (uint32_t)left)
                                                     : drove_nodes_due(context, parts, first, DROVE_MARKS_IN_A_WORD);
-        for (; due; due &= due - 1) {
-            struct drove_member_batch batch;
-            size_t slot = first + (size_t)__builtin_ctz(due);
-            drove_member_advance(context, parts, true, slot, &batch, 0);
-            changes[word] |= (uint32_t)drove_batch_changes_node(context, &batch, slot) << (slot - first);
-            drove_batch_store(context, parts, &batch, slot, 1);
+        for (; due; due &= due - 1)
+            ahead.ids[count++] = (uint32_t)first + (uint32_t)__builtin_ctz(due);
+        if (count > DROVE_DRAWS_AT_ONCE - DROVE_MARKS_IN_A_WORD || word + 1 == word_end) {
+            drove_nodes_step_listed(context, parts, &ahead, count);
+            count = 0;
         }
     }
+    context->draws_ahead = NULL;
 }
 #endif
 

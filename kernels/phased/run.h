@@ -157,8 +157,14 @@ DROVE_INLINE uint64_t draw_bits(Run *run, int name)
 {
     uint32_t at = drove_run_name_of(run, name), count = run->draws[at]++;
     run->has_drawn = true;
-    struct drove_philox block = drove_philox_draw(run->context->seed ^ run->other, run->entity, run->tick,
-                                                  drove_stream_of(run->context->args.stream, run->role, at / 2), count);
+    uint32_t stream = drove_stream_of(run->context->args.stream, run->role, at / 2);
+#if defined(DROVE_SKIPS_UPDATES) && !defined(__OPENCL_VERSION__)
+    struct drove_draws_ahead *ahead = run->context->draws_ahead;
+    if (run->role == DROVE_ROLE_MEMBER && ahead && count == 0 && drove_draws_ahead_have(ahead, stream))
+        return drove_draws_ahead_bits(ahead, at % 2);
+#endif
+    struct drove_philox block =
+        drove_philox_draw(run->context->seed ^ run->other, run->entity, run->tick, stream, count);
     return at % 2 ? (uint64_t)block.word[3] << 32 | block.word[2] : (uint64_t)block.word[1] << 32 | block.word[0];
 }
 

@@ -50,6 +50,20 @@ def test_the_conditions_change_no_bit(model):
         np.testing.assert_array_equal(found[name], without[name], name)
 
 
+def test_a_node_that_is_due_gets_the_same_draws_by_any_name_and_in_any_order():
+    draws = "draw_integer(run, me->id % 5, 99) + draw_integer(run, 3, 99) + draw_integer(run, me->id % 3, 99)"
+    draws = "".join(f"me->sum = me->sum * 0.5 + {draw};" for draw in draws.split(" + "))
+    source = OUTBREAK.read_text().replace("#define FIELDS ", '#define FIELDS FIELD(double, sum, "Of draws") ')
+    source = source.replace("    if (me->state == SUS", f"if (me->state == EXPOSED) {{ {draws} }} if (me->state == SUS")
+    assert draws in source
+    Path("due.c").write_text(source)
+    Path("all.c").write_text(re.sub(r"#define UPDATED_IF .*\n", "", source))
+    due, every = (
+        run(f"{name}.c --set num_agents=2500 --set spread=0.3 --steps 12 --reps 2") for name in ["due", "all"]
+    )
+    np.testing.assert_array_equal(due["digest"], every["digest"])
+
+
 @pytest.mark.parametrize(
     ("model", "misuse", "complaint"),
     [

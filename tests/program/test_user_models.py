@@ -194,6 +194,13 @@ def test_a_models_own_names_are_not_the_c_librarys():
     assert run("mine.c --steps 1")["Sum:final"] == 0.25
 
 
+@pytest.mark.parametrize("model", ["kernels/models/sir.c", "benchmarks/outbreak.c"])
+def test_a_rule_may_have_a_name_from_stdlib(model):
+    rule = "RULE int random(int n) { return n; }\nRULE void"
+    Path("mine.c").write_text((ROOT / model).read_text().replace("RULE void", rule, 1))
+    assert run("mine.c --steps 1")["status"] == 1
+
+
 def test_a_header_that_flags_bring_in_is_never_stale():
     Path("mine.c").write_text(UNRULY.replace("= state->sum;", "= VALUE;"))
     for value in (1, 2):

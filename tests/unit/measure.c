@@ -157,7 +157,7 @@ static void few_or_equal_values_give_exact_answers(void)
 /* The smaller the step, the later the digit in which the values first differ. */
 static void quantiles_of_many_values_match_gsl_whichever_digits_vary(void)
 {
-    enum { COUNT = 5001 };
+    enum { COUNT = 300001 }; /* more than a search keeps, if they are alike in their first digits */
     static const double origins[] = {0.1, -0.1, 0}, steps[] = {0, 0x1p-56, 0x1p-40, 0x1p-24, 1, -1.1};
     static double values[COUNT];
     for (int trial = 0; trial < COUNT_OF(origins) * COUNT_OF(steps); trial++) {

@@ -1,9 +1,16 @@
-/* The host's Word: as many 32-cell words as fit one vector. The build defines DROVE_ISA_AVX512, DROVE_ISA_AVX2 or
- * neither. Everything has a portable version, and the intrinsics only replace what compilers do badly. */
-#ifndef DROVE_AUTOMATON_WORD_HOST_H
-#define DROVE_AUTOMATON_WORD_HOST_H
+/* The host's Word: as many 32-bit words as fit one vector, such as those of an automaton's cells. The build defines
+ * DROVE_ISA_AVX512, DROVE_ISA_AVX2 or neither. Everything has a portable version, and the intrinsics only replace what
+ * compilers do badly. */
+#ifndef DROVE_COMMON_WORD_HOST_H
+#define DROVE_COMMON_WORD_HOST_H
 
 #include "common/philox.h"
+
+/* These keep the intrinsics' headers from including stdlib.h, whose names a model may have used, such as `random`. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): they are GCC's and Clang's guards of mm_malloc.h */
+#define _MM_MALLOC_H_INCLUDED
+#define __MM_MALLOC_H
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 #if defined(DROVE_ISA_AVX512)
 #include <immintrin.h>
@@ -150,13 +157,13 @@ DROVE_INLINE void drove_rng_init(struct drove_rng *rng, uint64_t seed, uint32_t 
     rng->stream = stream;
 }
 
-/* drove_philox_draw() for the entities from `entity` on, one in each lane.
+/* drove_philox_draw() for an entity in each lane.
  * Even and odd lanes run apart, each in the low half of a pair, where the multiplier wants it. The high halves hold
  * rubbish that is never read, and no lane has to move until the end. */
-DROVE_INLINE void drove_rng_draw(const struct drove_rng *rng, uint32_t entity, uint32_t index, drove_word planes[4])
+DROVE_INLINE void drove_rng_draw_lanes(const struct drove_rng *rng, drove_word lanes, uint32_t index,
+                                       drove_word planes[4])
 {
-    drove_word_pairs entities = (drove_word_pairs)drove_word_counting_from(entity),
-                     tick = (drove_word_pairs)drove_word_all(rng->tick);
+    drove_word_pairs entities = (drove_word_pairs)lanes, tick = (drove_word_pairs)drove_word_all(rng->tick);
     drove_word_pairs stream = (drove_word_pairs)drove_word_all(rng->stream),
                      indices = (drove_word_pairs)drove_word_all(index);
     drove_word_pairs blocks[2][4] = {{entities, tick, stream, indices}, {entities >> 32, tick, stream, indices}};
@@ -178,6 +185,12 @@ DROVE_INLINE void drove_rng_draw(const struct drove_rng *rng, uint32_t entity, u
         planes[plane] = (drove_word)((blocks[0][plane] & 0xFFFFFFFFU) | blocks[1][plane] << 32);
 }
 
+/* For the entities from `entity` on. */
+DROVE_INLINE void drove_rng_draw(const struct drove_rng *rng, uint32_t entity, uint32_t index, drove_word planes[4])
+{
+    drove_rng_draw_lanes(rng, drove_word_counting_from(entity), index, planes);
+}
+
 #ifdef DROVE_ISA_AVX2
 /* The high halves of the lanes' products with `factor`. Of every four lanes, the middle two change places. */
 DROVE_INLINE drove_word drove_word_multiply_high(drove_word word, uint32_t factor)
@@ -188,8 +201,8 @@ DROVE_INLINE drove_word drove_word_multiply_high(drove_word word, uint32_t facto
 }
 #endif
 
-/* drove_rng_draw() for two vectors. One alone leaves the multipliers waiting for the round before. */
-DROVE_INLINE void drove_rng_draw_two(const struct drove_rng *rng, const uint32_t entities[2], uint32_t index,
+/* drove_rng_draw_lanes() for two vectors. One alone leaves the multipliers waiting for the round before. */
+DROVE_INLINE void drove_rng_draw_two(const struct drove_rng *rng, const drove_word entities[2], uint32_t index,
                                      drove_word planes[2][4])
 {
 #ifdef DROVE_ISA_AVX2
@@ -197,7 +210,7 @@ DROVE_INLINE void drove_rng_draw_two(const struct drove_rng *rng, const uint32_t
      * half, by when the lanes have changed places twice, so the two always meet in the same order. */
     UNROLL
     for (int which = 0; which < 2; which++) {
-        planes[which][0] = drove_word_counting_from(entities[which]);
+        planes[which][0] = entities[which];
         planes[which][1] = drove_word_all(rng->tick);
         planes[which][2] = drove_word_all(rng->stream);
         planes[which][3] = drove_word_all(index);
@@ -220,8 +233,8 @@ DROVE_INLINE void drove_rng_draw_two(const struct drove_rng *rng, const uint32_t
         planes[which][3] = (drove_word)_mm256_shuffle_epi32((__m256i)planes[which][3], _MM_SHUFFLE(3, 1, 2, 0));
     }
 #else
-    drove_rng_draw(rng, entities[0], index, planes[0]);
-    drove_rng_draw(rng, entities[1], index, planes[1]);
+    drove_rng_draw_lanes(rng, entities[0], index, planes[0]);
+    drove_rng_draw_lanes(rng, entities[1], index, planes[1]);
 #endif
 }
 
