@@ -49,6 +49,8 @@ def plot(request: Request) -> str:
         output.check_folder(request.figures)
     report = compose(request.file, request.columns)
     files = output.figure_files(report, request.figures, request.format) if request.figures else {}
+    if not files and not request.out:
+        raise BadInput(f"{request.file} has nothing to draw as a figure; --out gives a report of what it has")
     for path in files:
         output.check_figure(path, request.file, request.out, request.overwrite)
     contents = {path: render() for path, render in files.items()}

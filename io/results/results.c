@@ -13,10 +13,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <hdf5_hl.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct array *)a)->path, ((const struct array *)b)->path);
+}
 
 struct walk {
     struct results *results;
@@ -65,6 +71,8 @@ static void add_array(const struct walk *walk, hid_t dataset, const char *name)
     array->is_in_place = array->offset != HADDR_UNDEF;
     *(results->last ? &results->last->next : &results->first) = array;
     results->last = array;
+    if (!tsearch(array, &results->by_path, by_path))
+        alloc_out_of_memory();
     results->array_count++;
 }
 
@@ -333,6 +341,11 @@ void results_write_behind(struct results *results)
         sync_file_range(results->raw.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+static void leave_to_arena(void *array)
+{
+    (void)array;
+}
+
 void results_close(struct results *results)
 {
     if (!results)
@@ -350,6 +363,7 @@ void results_close(struct results *results)
         H5Fclose(results->file);
     if (results->raw.descriptor >= 0)
         close(results->raw.descriptor);
+    tdestroy(results->by_path, leave_to_arena);
     arena_free(&results->arena);
     free(results);
     if (is_guarded)
@@ -358,10 +372,8 @@ void results_close(struct results *results)
 
 struct array *results_find(const struct results *results, const char *path)
 {
-    struct array *array = results->first;
-    while (array && strcmp(array->path, path) != 0)
-        array = array->next;
-    return array ? array : vectors_find_element(results, path);
+    struct array *const *found = tfind(&(struct array){.path = path}, &results->by_path, by_path);
+    return found ? *found : vectors_find_element(results, path);
 }
 
 int results_require(const struct results *results, const char *path, struct array **array, struct error *err)

@@ -22,6 +22,7 @@ struct results {
     uint64_t stamp;   /* the last that this process wrote there, or 0 */
     bool is_remote;
     struct array *first, *last, *status;
+    void *by_path; /* the same arrays, in a tree of search.h's */
     size_t array_count;
     uint64_t configs, replicates, runs; /* of the whole study */
     struct shard shard;

@@ -14,7 +14,7 @@ struct arena_block {
     max_align_t bytes[];
 };
 
-static _Noreturn void out_of_memory(void)
+void alloc_out_of_memory(void)
 {
     fputs("drove: error: out of memory\n", stderr);
     _Exit(EXIT_MACHINE);
@@ -24,7 +24,7 @@ void *alloc_zeroed(size_t count, size_t size)
 {
     void *block = calloc(count ? count : 1, size ? size : 1);
     if (!block)
-        out_of_memory();
+        alloc_out_of_memory();
     return block;
 }
 
@@ -32,18 +32,18 @@ void *alloc_resize(void *block, size_t count, size_t size)
 {
     void *resized = reallocarray(block, count ? count : 1, size ? size : 1);
     if (!resized)
-        out_of_memory();
+        alloc_out_of_memory();
     return resized;
 }
 
 void *alloc_lines(size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
-        out_of_memory();
+        alloc_out_of_memory();
     size_t bytes = (count * size / LINE_BYTES + 1) * LINE_BYTES;
     void *block = aligned_alloc(LINE_BYTES, bytes);
     if (!block)
-        out_of_memory();
+        alloc_out_of_memory();
     return memset(block, 0, bytes);
 }
 
@@ -61,7 +61,7 @@ void *alloc_large(size_t bytes)
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
-        out_of_memory();
+        alloc_out_of_memory();
     struct arena_block *block = alloc_zeroed(1, sizeof *block + count * size);
     block->older = arena->newest;
     arena->newest = block;

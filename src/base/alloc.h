@@ -7,6 +7,9 @@
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* For a library call that could not allocate. */
+void alloc_out_of_memory(void) __attribute__((noreturn));
+
 /* Release with free(). */
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *alloc_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

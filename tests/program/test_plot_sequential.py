@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, replayed
+from harness import ROOT, drove, replayed
 from numpy.testing import assert_allclose, assert_array_equal
 from reports import Drawn
 
@@ -142,5 +142,6 @@ def test_a_replay_with_nothing_to_draw_says_so():
         RULE void measure(const Params *p, Stats *stats, Run *run) {}
     """)
     replayed("idle.c --steps 3")
+    assert "nothing to draw" in drove("plot states.h5 --figures figures", code=2).stderr
     drawn = Drawn("states.h5")
     assert (drawn.names, drawn.findings) == ([], ["This replay has no state to draw."])

@@ -91,7 +91,8 @@ def test_each_name_of_a_driver_is_documented_or_has_the_prefix(model):
         names |= names_in(drivers_text(driver, options, ROOT / model))
     assert {"Params", "RULE", "natural_log", "drove_philox", "DROVE_STREAM_STEP"} <= names
     names -= set(re.findall(r"(?:TYPE|EDGE_LAYER|EACH_[A-Z]+|SENSING|CLAIMING)\((\w+)", (ROOT / model).read_text()))
-    assert sorted(name for name in names - documented() - STANDARD if not name.startswith(("drove_", "DROVE_"))) == []
+    prefixed = re.compile("drove_|DROVE_|_[A-Z_]")  # C keeps the last for the compiler
+    assert sorted(name for name in names - documented() - STANDARD if not prefixed.match(name)) == []
 
 
 # Words that a driver might well want, as macros, types, tags, constants, functions and actions.
