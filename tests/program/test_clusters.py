@@ -29,6 +29,8 @@ JOB = f"run {STUDY} --out out.h5 --resume"
 
 
 def mounted(habits, line=JOB, **env):
+    """Open MPI 5 would warn that /dev/shm is on NFS too, and leave a NUL at the start of Drove's next line."""
+    env["OMPI_MCA_shmem_mmap_enable_nfs_warning"] = 0
     return with_environment(preload("faulty_mounts", MOUNT=habits, **env), command(line))
 
 

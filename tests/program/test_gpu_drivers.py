@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -41,12 +43,19 @@ def node(files, driver=(), **settings):
     return preload("pretend_gpus", OPENCL_VENDOR_PATH="vendors", LD_LIBRARY_PATH=libraries, **settings)
 
 
+@cache
+def path_of_pocl():
+    """Asked of the dynamic loader, since conda's linker does not search the system's folders."""
+    script = "import ctypes, sys; ctypes.CDLL(sys.argv[1]); print(open('/proc/self/maps').read())"
+    mapped = execute([sys.executable, "-c", script, POCL_ICD.read_text().strip()]).stdout
+    return next(word for word in mapped.split() if "/libpocl.so" in word)
+
+
 def container(**settings):
     """A node that has NVIDIA's library, but no nvidia.icd."""
     if not POCL_ICD.exists():
         pytest.skip("PoCL is not installed")
-    pocl = POCL_ICD.read_text().strip()
-    return node(NVIDIA, [pocl if "/" in pocl else f"-l:{pocl}"], PRETEND_GPUS="0", PRETEND_KIND="nvidia") | settings
+    return node(NVIDIA, [path_of_pocl()], PRETEND_GPUS="0", PRETEND_KIND="nvidia") | settings
 
 
 def listed(env, options=""):
