@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/number.h"
 #include "mpi/launcher.h"
 
@@ -31,11 +32,38 @@ static void await(MPI_Request *request)
     }
 }
 
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5
+enum { LEAVES_FOLDERS = true };
+#else
+enum { LEAVES_FOLDERS = false };
+#endif
+
+/* With no launcher, Open MPI 5 makes folders in $TMPDIR that it neither needs nor removes, so it is lent one of ours.
+ * Returns the level of support for threads. */
+static int start_library(void)
+{
+    struct text scratch = {0}, usual = {0};
+    const char *given = getenv("TMPDIR");
+    text_puts(&usual, given ? given : "");
+    bool is_lent = LEAVES_FOLDERS && launcher_rank() < 0 && !launcher_is_plain_srun() && scratch_make(&scratch);
+    if (is_lent)
+        setenv("TMPDIR", scratch.chars, 1);
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    if (is_lent && given)
+        setenv("TMPDIR", text_string(&usual), 1);
+    else if (is_lent)
+        unsetenv("TMPDIR");
+    scratch_remove(&scratch);
+    text_free(&usual);
+    return provided;
+}
+
 int comm_start(struct comm *comm, struct error *err)
 {
-    int provided, launched = launcher_size();
+    int launched = launcher_size();
     launcher_prepare();
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    int provided = start_library();
     MPI_Comm_rank(MPI_COMM_WORLD, &comm->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &comm->size);
     if (comm->rank == 0)
