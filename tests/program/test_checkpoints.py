@@ -210,7 +210,7 @@ def test_a_fresh_job_starts_with_no_checkpoints_and_leaves_other_files():
 
 
 def test_a_study_that_grows_keeps_its_checkpoints():
-    study = f"{SIR} --steps 6000 --threads 1 --vary initial_infected_pct=0.01,0.02"
+    study = f"{SIR} --steps 300000 --threads 1 --vary initial_infected_pct=0.01,0.02"
     drove(f"run {study} --reps 2 --out reference.h5")
     code, said = stop_when(lambda: "1-0" in saved_ticks(), f"{job(study)} --save-every 0.01")
     if code == 0:
