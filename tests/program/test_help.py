@@ -67,7 +67,7 @@ def test_help_lists_the_designs_and_reducers_that_completion_offers(helps):
     assert "lhs" in designs
     assert "factorial" not in designs
     assert re.search("draw N samples by (.*)", helps["run"])[1].split(", ") == designs
-    assert re.findall("[a-z]+", re.search("add one of (.*)", helps["run"])[1]) == kinds
+    assert re.findall("[a-z]+", re.search("add one of (.*);", helps["run"])[1]) == kinds
 
 
 def test_completion_has_nothing_to_say_of_nonsense():
