@@ -4,6 +4,9 @@ if(OpenMP_C_FOUND)
   target_link_libraries(time_scheduler PRIVATE drove_job OpenMP::OpenMP_C)
 endif()
 
+add_executable(time_cache_line time_cache_line.c)
+target_link_libraries(time_cache_line PRIVATE drove_job)
+
 add_executable(simulate_jobs simulate_jobs.c)
 target_link_libraries(simulate_jobs PRIVATE simulator)
 

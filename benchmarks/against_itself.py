@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from timing import DEFAULT_DROVE, cost_of_run, print_table, square
+from timing import DEFAULT_DROVE, cache_line_ns, cost_of_run, print_table, square
 
 MODELS = Path(__file__).resolve().parents[1] / "kernels" / "models"
 
@@ -53,7 +53,7 @@ def compare(title: str, first: Callable[[], float], second: Callable[[], float],
     tops, bottoms = zip(*((first(), second()) for _ in range(rounds)), strict=True)
     ratios = [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
     rates = [f"{statistics.median(side):.2e}" for side in (tops, bottoms)]
-    return [title, *rates, f"{statistics.median(ratios):.2f}", f"{min(ratios):.2f} to {max(ratios):.2f}"]
+    return [title, *rates, f"{statistics.median(ratios):.2f}", " ".join(f"{ratio:.2f}" for ratio in ratios)]
 
 
 def by_size(drove: Path, rounds: int) -> list[list[str]]:
@@ -87,6 +87,17 @@ def as_users_files(drove: Path, rounds: int) -> list[list[str]]:
     return rows
 
 
+def speed_up(work: Workload, drove: Path, rounds: int, threads: int) -> list[str]:
+    latencies = []
+
+    def threaded() -> float:
+        before, rate = cache_line_ns(drove), work.rate(drove, threads)
+        latencies.append(f"{before}-{cache_line_ns(drove)}")
+        return rate
+
+    return [*compare(work.model, threaded, partial(work.rate, drove), rounds), " ".join(latencies)]
+
+
 def in_tiles(drove: Path, rounds: int, threads: int) -> list[list[str]]:
     large = [
         replace(BOIDS, steps=150).at_equal_density(100_000),
@@ -94,9 +105,7 @@ def in_tiles(drove: Path, rounds: int, threads: int) -> list[list[str]]:
         replace(VIRUS, steps=6000).at_equal_density(100_000),
         replace(GRAY_SCOTT, steps=8000),
     ]
-    return [
-        compare(work.model, partial(work.rate, drove, threads), partial(work.rate, drove), rounds) for work in large
-    ]
+    return [speed_up(work, drove, rounds, threads) for work in large]
 
 
 def main() -> None:
@@ -106,10 +115,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     drove, rounds = options.drove, options.rounds
-    headings = ["updates/s", "against", "ratio", "range"]
+    headings = ["updates/s", "against", "ratio", "each round"]
     print_table([["By size", *headings], *by_size(drove, rounds)])
     print_table([["A user's copy over the built-in", *headings], *as_users_files(drove, rounds)])
-    print_table([[f"{options.threads} threads over one", *headings], *in_tiles(drove, rounds, options.threads)])
+    headings = [f"{options.threads} threads over one", *headings, "ns for a cache line, before-after"]
+    print_table([headings, *in_tiles(drove, rounds, options.threads)])
 
 
 if __name__ == "__main__":

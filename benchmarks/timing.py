@@ -37,6 +37,11 @@ def cost_of_run(drove: Path, study: list[str], out: Path | None = None) -> Cost:
         return cost_of([str(drove), "run", *study, *how])
 
 
+def cache_line_ns(drove: Path) -> str:
+    """How long a cache line takes to pass between two cores just now, by the program that is built beside `drove`."""
+    return subprocess.check_output([drove.with_name("time_cache_line")], text=True).strip()
+
+
 def mpirun(ranks: int) -> list[str]:
     """On this node, with each rank bound to a core while there are enough."""
     root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
