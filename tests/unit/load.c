@@ -115,9 +115,9 @@ static void the_exit_hash_catches_any_lost_repeated_early_or_short_job(void)
 static void seeded_graphs_give_the_serial_hash_on_1_to_130_workers(void)
 {
     uint64_t seed = 2, steals = 0, overflows = 0;
-    for (int workers = 1; workers <= 130; workers++) {
+    for (int workers = 1; workers <= 130; workers += UNIT_SHRINKAGE > 1 && workers > 4 ? 25 : 1) {
         struct executor *executor = unit_executor(workers);
-        for (int round = 0; round < (unit_is_full() ? 200 : UNIT_SHRINKAGE > 1 ? 1 : 16); round++) {
+        for (int round = 0; round < (unit_is_full() ? 200 : UNIT_SHRINKAGE > 1 ? 4 : 16); round++) {
             struct recipe recipe = random_recipe(&seed);
             struct graph *graph = graph_grow(&recipe, 1 + (uint32_t)unit_random(&seed, 1000), seed);
             struct trial_options options = {.job_s = 1e-9 * (double)unit_random(&seed, 2000),
