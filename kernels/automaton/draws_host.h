@@ -99,6 +99,7 @@ DROVE_INLINE void drove_draws_decide(struct drove_draws *draws, uint32_t attempt
         for (uint32_t at = 0; at + 1 < length; at += 2)
             drove_rng_draw_two(&draws->rng,
                                (drove_word[]){drove_word_counting_from(open[at]->entity),
+                                              /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): set above */
                                               drove_word_counting_from(open[at + 1]->entity)},
                                index, &drawn[at]);
         if (length % 2)
@@ -169,6 +170,7 @@ DROVE_INLINE void drove_draws_add(struct drove_draws *draws, const drove_word in
                                   const struct drove_count counts[DROVE_COUNTED_STATES], drove_word cells,
                                   uint32_t entity, uint32_t offset)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a step that draws has begun its list */
     struct drove_pending *vector = &draws->list[draws->length];
     UNROLL
     for (int state = 0; state < STATES; state++)

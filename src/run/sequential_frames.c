@@ -64,6 +64,7 @@ static struct sources *find_sources(const struct drove_sequential_driver *driver
     if (driver->type_names)
         add_own(sources, DROVE_AGENTS, "type", DROVE_FIELD_BYTE, driver->type_at)->shown.labels = driver->type_names;
     for (int axis = 0; axis < driver->dimensions; axis++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no space has more than three dimensions */
         add_own(sources, DROVE_AGENTS, axes[axis], driver->has_lattice ? DROVE_FIELD_INT : DROVE_FIELD_DOUBLE, 0)
             ->axis = axis;
     add_declared(sources, DROVE_AGENTS, driver->agents);

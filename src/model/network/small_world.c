@@ -9,7 +9,7 @@
 static struct drove_edge_ends edge_of_ring(uint64_t nodes, uint64_t count, uint64_t index)
 {
     uint64_t steps = 1 + index / nodes, node = index % nodes, rest = count % nodes;
-    if (index >= count - rest && 2 * steps < nodes)
+    if (rest > 0 && index >= count - rest && 2 * steps < nodes)
         node = node * nodes / rest;
     return (struct drove_edge_ends){(uint32_t)node, (uint32_t)((node + steps) % nodes), 1};
 }

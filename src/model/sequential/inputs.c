@@ -113,12 +113,12 @@ static void place_raster(const struct sequential_world *world, int index)
 void sequential_place_inputs(const struct sequential_world *world)
 {
     const struct drove_sequential_driver *driver = world->driver;
-    const struct input *table = sequential_table(world->model, world->inputs);
+    bool has_table = driver->column_count > 0;
     size_t slot = 1;
     for (int type = 0; type < driver->counts; slot += (size_t)world->store->values[type++])
         if (world->inputs[type].path)
             place_agents(world, type, slot);
-    for (int at = first_raster(driver); at < world->model->schema.input_count - (table != NULL); at++)
+    for (int at = first_raster(driver); at < world->model->schema.input_count - has_table; at++)
         if (world->inputs[at].path)
             place_raster(world, at);
 }
