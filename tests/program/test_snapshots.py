@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import signal
 from pathlib import Path
 
 import h5py
@@ -135,8 +136,9 @@ def test_a_kill_at_any_write_loses_none():
     for write in itertools.count(1, 1 if FULL else 17):
         for path in Path().glob("out.h5*"):
             path.unlink()
-        if spoiled("run study.toml --out out.h5 --threads 1 --backend cpu", "kill", write).returncode == 0:
+        if (done := spoiled("run study.toml --out out.h5 --threads 1 --backend cpu", "kill", write)).returncode == 0:
             break
+        assert done.returncode == -signal.SIGKILL, done.stderr
         drove("run study.toml --out out.h5 --resume")
         assert_identical("whole.h5")
         kills += 1
