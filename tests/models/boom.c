@@ -42,7 +42,7 @@ RULE void setup(const Params *p, Run *run)
 RULE void receive(const Params *p, Agent *me, Run *run)
 {
     run->world->gifts++;
-    me->counts[1]++;
+    me->counts[1]++; /* NOLINT(clang-analyzer-core.NullDereference): it is always scheduled for an agent */
     if (me->wealth < 0)
         return;
     me->wealth += degree_of(run, me);
