@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 import sys
 import tarfile
 from pathlib import Path
@@ -284,6 +285,7 @@ def test_a_kill_at_any_write_loses_no_run_and_no_kept_file(source):
         shutil.copy("first.h5", source)
         shutil.copytree("first.h5.runs", f"{source}.runs")
         code = spoiled(job, "kill", at).returncode
+        assert code in (0, -signal.SIGKILL)
         drove(job)
         assert branded() == 2
         drove("diff fresh.h5 out.h5")
