@@ -1,6 +1,7 @@
 /* The marker has two lines: a hash of the study's resolved spec, and the cause. */
 #include "gpu/crash_marker.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "model/guard.h"
@@ -83,18 +84,29 @@ void crash_marker_write(int signal, const char *devices)
     close(file);
 }
 
-/* Several of a driver's threads may crash at once, and none may end the process before the marker is whole. So each
- * writes it. */
+/* The first thread to come prints it, and the others wait for that. */
+static void print_error_once(int signal)
+{
+    static atomic_flag is_claimed = ATOMIC_FLAG_INIT;
+    static atomic_bool is_printed;
+    if (!atomic_flag_test_and_set(&is_claimed)) {
+        write_parts(STDERR_FILENO,
+                    (const char *[]){"drove: error: ", crashes[index_of(signal)].name, " while ", model, " ran on ",
+                                     suspects, "; what was saved is safe, and --resume finds the runs that cause it\n",
+                                     NULL});
+        atomic_store(&is_printed, true);
+    }
+    while (!atomic_load(&is_printed))
+        clock_sleep(0.001);
+}
+
+/* Several of a driver's threads may crash at once, and none may end the process before the error is printed and the
+ * marker is whole. So each writes the marker. */
 static void on_crash(int signal, siginfo_t *info, void *context)
 {
-    static atomic_flag was_said = ATOMIC_FLAG_INIT;
     const struct sigaction *next = &displaced[index_of(signal)];
     if (atomic_load(&armed) > 0 && (info->si_code > 0 || info->si_pid == getpid())) {
-        if (!atomic_flag_test_and_set(&was_said))
-            write_parts(STDERR_FILENO,
-                        (const char *[]){
-                            "drove: error: ", crashes[index_of(signal)].name, " while ", model, " ran on ", suspects,
-                            "; what was saved is safe, and --resume finds the runs that cause it\n", NULL});
+        print_error_once(signal);
         crash_marker_write(signal, suspects);
     }
     if (next->sa_handler != SIG_DFL && next->sa_handler != SIG_IGN &&

@@ -150,6 +150,10 @@ def test_a_study_in_which_every_run_aborts_is_finished_by_the_cores():
     assert all("signal 6 (Aborted)" in note for note in notes().values())
 
 
+def test_two_threads_that_crash_at_once_give_one_error():
+    assert len(errors(crash(job(SWEEP), env=aborting(1) | {"ABORT_TWICE": "1"}))) == 1
+
+
 @pytest.mark.parametrize(("again", "ranks"), [("", 0), pytest.param("--overwrite", 2, marks=full_only)])
 def test_an_abort_in_the_trial_run_is_remembered_before_there_is_a_file(again, ranks):
     line = f"run {SWEEP} --out out.h5 --backend opencl {again}"

@@ -1,6 +1,7 @@
 /* Preloaded into the program, to call abort() on a thread of its own after a launch, as ROCm does at a memory fault.
  * With ABORT_AT=0 that is the first launch of the trial run, which the main thread makes. Otherwise it is that launch,
- * counted from 1, of those that each process makes on other threads. */
+ * counted from 1, of those that each process makes on other threads. With ABORT_TWICE set, a second thread aborts
+ * while the first is about to print an error. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "tests/support/next_opencl.h"
 
@@ -10,12 +11,24 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 static void *call_abort(void *unused)
 {
     (void)unused;
     abort();
+}
+
+ssize_t writev(int fd, const struct iovec *iovec, int count)
+{
+    static atomic_flag has_aborted = ATOMIC_FLAG_INIT;
+    pthread_t thread;
+    if (fd == STDERR_FILENO && getenv("ABORT_TWICE") && !atomic_flag_test_and_set(&has_aborted) &&
+        pthread_create(&thread, NULL, call_abort, NULL) == 0)
+        nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+    return NEXT(writev)(fd, iovec, count);
 }
 
 static bool is_due(cl_kernel kernel)
