@@ -76,7 +76,7 @@ def finish(study, code=0, **how):
 def relay(study_of, steps, layouts, how=signal.SIGUSR2, last=""):
     """Hand one run from layout to layout, each of which must take it further. On a machine that is so fast that the run
     ends sooner, it is made longer."""
-    for factor in [1, 2, 4, 8, 16]:
+    for factor in [1, 2, 4, 8, 16, 32, 64, 128]:
         study, reached = study_of(factor * steps), 0
         Path("out.h5").unlink(missing_ok=True)
         for ranks, layout in layouts:

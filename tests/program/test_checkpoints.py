@@ -34,7 +34,7 @@ MORE_RUNS = {
     "moss": (f"moss {size(100, 130)} --stats-every 6", 3000, "stir"),
     "boids": (f"boids {world(700, 300)}", 3000, "randomise_headings"),
     "ants": (f"ants {world(3000, 250)} --stats-every 7", 2000, "reset_colony"),
-    "whispers": ("whispers --set num_agents=3000 --set zeal=0.08", 300, "rouse"),
+    "whispers": ("whispers --set num_agents=3000 --set zeal=0.08", 1000, "rouse"),
     "beacons": ("beacons", 20000, None),
     "couriers": ("couriers", 10000, "thin"),
     "ties": ("ties", 10000, "gather"),
