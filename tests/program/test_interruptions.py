@@ -27,6 +27,7 @@ from harness import (
     show,
     size,
     wait_until,
+    with_environment,
 )
 
 # Runs of about 10 ms, so that several commits happen.
@@ -67,8 +68,7 @@ def check_resume(ranks=0):
 
 
 def spoiled(kind, at):
-    fault = preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at)
-    return ["env", *(f"{key}={value}" for key, value in fault.items()), *command(JOB)]
+    return with_environment(preload("faulty_writes", FAULT_KIND=kind, FAULT_AT=at), command(JOB))
 
 
 @pytest.mark.parametrize(("kind", "code", "stride"), [("kill", -signal.SIGKILL, 97), ("full", 1, 101), ("sync", 1, 3)])
